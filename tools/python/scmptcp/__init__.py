@@ -1,0 +1,1 @@
+"""The launcher, the bundled ONOS and the lab."""

@@ -1,0 +1,54 @@
+"""Parses the command line, and turns errors into messages and exit statuses."""
+
+import argparse
+import importlib
+import signal
+import sys
+from types import FrameType
+
+from scmptcp import console
+from scmptcp.errors import LauncherError
+
+# Each module has add_arguments(parser) and run(args), which returns the exit status.
+COMMANDS = {
+    "demo": ("scmptcp.demo", "install, build, and compare two routing policies on real traffic"),
+    "test": ("scmptcp.suites", "run the everyday tests, one suite, or all of them"),
+    "onos": ("scmptcp.onos.command", "start, stop or talk to the bundled ONOS"),
+    "lab": ("scmptcp.lab.command", "run a scenario on real switches and real MPTCP"),
+}
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="tools/scmptcp", description="Multipath TCP routing for ONOS.")
+    commands = parser.add_subparsers(dest="subcommand", required=True, metavar="COMMAND")
+    for name, (module_name, summary) in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        command.add_argument("--json", action="store_true", help="print one JSON document and nothing else")
+        if argv[:1] == [name]:
+            module = importlib.import_module(module_name)
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser.parse_args(argv)
+
+
+def _interrupt(_signal: int, _frame: FrameType | None) -> None:
+    raise KeyboardInterrupt
+
+
+def main(argv: list[str]) -> int:
+    args = _parse(argv)
+    signal.signal(signal.SIGTERM, _interrupt)
+    try:
+        return int(args.run(args))
+    except LauncherError as error:
+        message, status = str(error), error.exit_status
+    except KeyboardInterrupt:
+        message, status = "interrupted", 1
+    console.say(f"scmptcp: {message}")
+    if args.json:
+        console.print_json({"error": message})
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,37 @@
+"""Installs the Debian packages that a job needs, saying which."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable
+
+from scmptcp import console
+from scmptcp.errors import LauncherError
+
+
+def _missing(names: Iterable[str]) -> list[str]:
+    wanted = sorted(set(names))
+    query = ["dpkg-query", "--show", "--showformat=${Package} ${db:Status-Status}\n", *wanted]
+    lines = subprocess.run(query, capture_output=True, text=True, check=False).stdout.splitlines()
+    return [name for name in wanted if f"{name} installed" not in lines]
+
+
+def require(names: Iterable[str]) -> None:
+    """Returns once the packages are installed. Where there is no dpkg, the user is trusted to have their like."""
+    if not shutil.which("dpkg-query") or not (missing := _missing(names)):
+        return
+    listed = " ".join(missing)
+    if os.geteuid() != 0:
+        raise LauncherError(f"Debian packages are missing. As root, run: apt-get install {listed}")
+    console.say(f"Installing Debian packages: {listed}")
+    for command in (["update"], ["install", "-y", "--no-install-recommends", *missing]):
+        done = subprocess.run(
+            ["apt-get", "-qq", "-o", "DPkg::Lock::Timeout=300", *command],
+            env={**os.environ, "DEBIAN_FRONTEND": "noninteractive"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        if done.returncode != 0:
+            raise LauncherError(f"apt-get {command[0]} failed:\n{done.stderr[-2000:]}")
