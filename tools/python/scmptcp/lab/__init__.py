@@ -1,0 +1,1 @@
+"""Real switches, links and MPTCP hosts inside private namespaces. See docs/lab.md."""

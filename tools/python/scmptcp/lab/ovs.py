@@ -1,0 +1,108 @@
+"""A private Open vSwitch on the userspace datapath, which needs no kernel module and no system service."""
+
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Self
+
+from scmptcp.errors import LauncherError
+from scmptcp.lab import processes, sandbox
+from scmptcp.waiting import wait_for
+
+PACKAGES = ("openvswitch-switch", *sandbox.PACKAGES)
+OPENFLOW_PORT = 6653
+
+# Where every ovs-* tool looks by default. The sandbox's /run is private, so the machine's own switch is out of reach.
+_RUN = Path("/run/openvswitch")
+_DOOMED_GROUP = 7
+
+
+class OpenVSwitch:
+    """The two daemons, as a context manager. There can be one at a time in a sandbox."""
+
+    def __init__(self, log_dir: Path = sandbox.SCRATCH) -> None:
+        self._log_dir = log_dir
+        self._daemons: list[subprocess.Popen[bytes]] = []
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.stop()
+
+    def start(self) -> None:
+        sandbox.require_inside()
+        _RUN.mkdir()
+        try:
+            database = _RUN / "conf.db"
+            processes.output("ovsdb-tool", "create", database)
+            self._spawn("ovsdb-server", str(database), f"--remote=punix:{_RUN}/db.sock")
+            wait_for("ovsdb-server to listen", (_RUN / "db.sock").exists, 30, 0.02)
+            # By default the statistics of every port are also written to the database, which nobody reads.
+            settings = ["other_config:stats-update-interval=3600000", "other_config:n-revalidator-threads=1"]
+            self.vsctl("--retry", "--no-wait", "init", "--", "set", "Open_vSwitch", ".", *settings)
+            processes.favour(self._spawn("ovs-vswitchd", "--disable-system"))
+        except BaseException:
+            self.stop()
+            raise
+
+    def _spawn(self, program: str, *arguments: str) -> "subprocess.Popen[bytes]":
+        with (self._log_dir / f"{program}.log").open("w") as log:
+            argv = [program, *arguments, "--pidfile", "-vsyslog:off", "-vconsole:info"]
+            self._daemons.append(subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log))
+        return self._daemons[-1]
+
+    def stop(self) -> None:
+        processes.end(self._daemons)
+        self._daemons.clear()
+        shutil.rmtree(_RUN, ignore_errors=True)
+        # The taps of bridges outlive the daemon. Deleting them as a group waits for the kernel once, not once each.
+        taps = json.loads(processes.output("ip", "-json", "-details", "link", "show", "type", "tun"))
+        names = [tap["ifname"] for tap in taps if tap and tap["linkinfo"]["info_data"]["persist"]]
+        if names:
+            marks = [f"link set {name} group {_DOOMED_GROUP}" for name in names]
+            processes.ip_batch([*marks, f"link delete group {_DOOMED_GROUP}"])
+
+    def vsctl(self, *arguments: str) -> str:
+        """Runs ovs-vsctl, which returns once the switch has applied the change."""
+        return processes.output("ovs-vsctl", "--timeout=100", *arguments)
+
+    def ofctl(self, *arguments: str, stdin: str = "") -> str:
+        return processes.output("ovs-ofctl", "-O", "OpenFlow13", *arguments, stdin=stdin)
+
+    def add_bridge(self, name: str, datapath_id: int, controller_port: int | None = OPENFLOW_PORT) -> None:
+        """Adds an OpenFlow 1.3 switch that forwards nothing by itself."""
+        settings = ["datapath_type=netdev", "fail_mode=secure", "protocols=OpenFlow13"]
+        settings += [f"other_config:datapath-id={datapath_id:016x}", "other_config:disable-in-band=true"]
+        self.vsctl("add-br", name, "--", "set", "Bridge", name, *settings)
+        if controller_port:
+            self.connect([name], controller_port)
+
+    def connect(self, bridges: list[str], controller_port: int = OPENFLOW_PORT) -> None:
+        """Points the bridges at a controller on loopback."""
+        settings = [f'target="tcp:127.0.0.1:{controller_port}"', "max_backoff=1000", "inactivity_probe=30000"]
+        arguments = []
+        for index, bridge in enumerate(bridges):
+            arguments += ["--", f"--id=@c{index}", "create", "Controller", *settings]
+            arguments += ["--", "set", "Bridge", bridge, f"controller=@c{index}"]
+        self.vsctl(*arguments)
+
+    def add_ports(self, ports: list[tuple[str, str, int]]) -> None:
+        """Adds existing interfaces, each given as (bridge, interface, OpenFlow port number)."""
+        arguments = []
+        for bridge, interface, number in ports:
+            arguments += ["--", "add-port", bridge, interface]
+            arguments += ["--", "set", "Interface", interface, f"ofport_request={number}"]
+        if ports:
+            self.vsctl(*arguments)
+        # ovs-vsctl succeeds even if the switch could not open a port.
+        if failed := self.vsctl("--bare", "--columns=error", "find", "Interface", "error!=[]").strip():
+            raise LauncherError(f"Open vSwitch refused a port: {failed}")
+
+    def overrun_packets(self) -> int:
+        """Counts the packets lost because the switch did not read a port in time. No port counter shows them."""
+        sockets = processes.output("ss", "--packet", "--all", "--memory", "--no-header")
+        return sum(int(drops) for drops in re.findall(r",d(\d+)\)", sockets))
