@@ -1,0 +1,81 @@
+package org.scmptcp.engine;
+
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.scmptcp.engine.load.RateMeter;
+import org.scmptcp.engine.topology.Direction;
+
+/** What a flow's counters say: whether it is idle, and which way its data goes. */
+final class Activity {
+    /** Less than this is keep-alives, not load. */
+    private static final double MIN_DATA_BPS = 4000;
+    /** A direction with less than this share of the other's bytes carries only acknowledgements. */
+    private static final double MIN_DATA_SHARE = 0.25;
+    /** A flow whose counters stop coming is given up this long after it would have counted as idle. */
+    private static final long NO_COUNTERS_GRACE_MS = 300_000;
+
+    private final long startedAtMs;
+    private final Map<Direction, Reading> readings = new EnumMap<>(Direction.class);
+    private long activeAtMs;
+
+    Activity(long nowMs) {
+        startedAtMs = nowMs;
+        activeAtMs = nowMs;
+    }
+
+    void touch(long nowMs) {
+        activeAtMs = nowMs;
+    }
+
+    void read(long nowMs, Direction direction, long bytes) {
+        Reading reading = readings.computeIfAbsent(direction, d -> new Reading());
+        if (bytes != reading.bytes) {
+            touch(nowMs);
+        }
+        reading.bytes = bytes;
+        reading.atMs = nowMs;
+        reading.hasRate |= reading.meter.read(nowMs, bytes);
+    }
+
+    long startedAtMs() {
+        return startedAtMs;
+    }
+
+    long activeAtMs() {
+        return activeAtMs;
+    }
+
+    /** For how long the counters of both directions have shown no traffic. A skipped poll proves nothing. */
+    long quietMs() {
+        return readings.size() < 2
+                ? 0 : readings.values().stream().mapToLong(reading -> reading.atMs).min().orElseThrow() - activeAtMs;
+    }
+
+    boolean isIdle(long nowMs, long timeoutMs) {
+        return quietMs() >= timeoutMs || nowMs - activeAtMs >= timeoutMs + NO_COUNTERS_GRACE_MS;
+    }
+
+    /** The directions that carry data, once both have been measured. */
+    Optional<Set<Direction>> dataDirections() {
+        if (readings.values().stream().filter(reading -> reading.hasRate).count() < 2) {
+            return Optional.empty();
+        }
+        Set<Direction> directions = EnumSet.allOf(Direction.class);
+        directions.removeIf(d -> bps(d) < Math.max(MIN_DATA_BPS, bps(d.opposite()) * MIN_DATA_SHARE));
+        return Optional.of(directions);
+    }
+
+    private double bps(Direction direction) {
+        return readings.get(direction).meter.bps();
+    }
+
+    private static final class Reading {
+        final RateMeter meter = new RateMeter();
+        long bytes;
+        long atMs;
+        boolean hasRate;
+    }
+}

@@ -1,0 +1,62 @@
+package org.scmptcp.engine;
+
+import java.util.Optional;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.wire.PathInfo;
+import org.scmptcp.engine.wire.Segment;
+
+/** Makes a flow out of the first segment that is seen of it: a route, a place in a connection, and rules. */
+final class Admission {
+    private final Context context;
+    private final FlowTable flows;
+    private final Connections connections;
+    private final Planner planner;
+    private final Pinner pinner;
+
+    Admission(Context context, FlowTable flows, Connections connections, Planner planner, Pinner pinner) {
+        this.context = context;
+        this.flows = flows;
+        this.connections = connections;
+        this.planner = planner;
+        this.pinner = pinner;
+    }
+
+    /** Returns nothing if the segment is to be forwarded without a trace. */
+    Optional<Flow> admit(Port inPort, Segment segment, Optional<Membership> known) {
+        Optional<Port> farPort = context.destination(segment.frame()).filter(port -> !port.equals(inPort));
+        if (segment.isReset() || farPort.isEmpty()) {
+            return Optional.empty();
+        }
+        if (flows.size() >= context.setting(Settings.MAX_FLOWS)
+                || flows.withTuple(segment.tuple()).size() >= FlowTable.MAX_PER_TUPLE) {
+            context.count(Counter.FLOW_LIMIT);
+            return Optional.empty();
+        }
+        if (segment.isSyn()) {
+            connections.forgetEarlierUse(segment, inPort);
+        }
+
+        Ends ends = known.map(membership -> membership.ends)
+                .orElse(Ends.of(segment).toward(segment.isSynAck() ? Direction.REVERSE : Direction.FORWARD));
+        Flow flow = new Flow(ends, context.nowMs());
+        boolean forward = flow.directionOf(segment.tuple()) == Direction.FORWARD;
+        Optional<Membership> membership = known.isPresent()
+                ? known.filter(connections::makeRoomIn) : connections.startedBy(segment, ends);
+        Optional<PathInfo> info = segment.options().pathInfo().filter(found -> segment.isSyn());
+        Port source = forward ? inPort : farPort.get();
+        if (!planner.route(flow, source, forward ? farPort.get() : inPort, membership, info)) {
+            return Optional.empty();
+        }
+
+        membership.ifPresent(member -> connections.add(member, flow, segment));
+        flow.join = known.isPresent();
+        context.count(membership.isEmpty() ? Counter.PLAIN_FLOWS
+                : known.isEmpty() ? Counter.CONNECTIONS : segment.isSyn() ? Counter.JOINS : Counter.RESUMED);
+        flows.add(flow);
+        pinner.installTransit(flow);
+        return Optional.of(flow);
+    }
+}

@@ -1,0 +1,180 @@
+package org.scmptcp.engine;
+
+import com.google.common.collect.Lists;
+import com.google.common.hash.Hashing;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.store.ConnectionStore;
+import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.wire.PathInfo;
+import org.scmptcp.engine.wire.Segment;
+import org.scmptcp.engine.wire.Version;
+
+/** Groups flows into connections, and keeps the records of those that this node owns. */
+final class Connections {
+    private final Context context;
+    private final Cluster cluster;
+    private final ConnectionStore store;
+    private final Set<String> owned = new HashSet<>();
+    /** The idle subflows, oldest first. The limits on connections and their subflows bound them. */
+    private final Recent<Ends, Map.Entry<String, Ends>> idle = new Recent<>(Integer.MAX_VALUE);
+
+    Connections(Context context, Cluster cluster, ConnectionStore store) {
+        this.context = context;
+        this.cluster = cluster;
+        this.store = store;
+    }
+
+    /** The connection that a segment starts, if it is MP_CAPABLE's. Nothing is stored yet. */
+    Optional<Membership> startedBy(Segment segment, Ends ends) {
+        Optional<Version> version = segment.options().capable();
+        // A SYN/ACK that comes back by another gateway is a flow of its own, but not a second connection.
+        boolean starts = segment.isSyn() || segment.isSynAck() && store.withTuple(segment.tuple()).isEmpty();
+        if (version.isEmpty() || !starts || !makeRoom()) {
+            return Optional.empty();
+        }
+        String id = Hashing.sha256().hashUnencodedChars(ends + " " + segment.seq() + " " + context.nowMs()).toString();
+        return Optional.of(new Membership(
+                Connection.builder().id(id.substring(0, 16)).owner(cluster.self()).version(version.get())
+                        .maxSubflows(segment.options().pathInfo().map(PathInfo::maxSubflows)).build(), ends, false));
+    }
+
+    /** The connection that a join's token names. If several have it, the one whose hosts look most alike. */
+    Optional<Membership> joinedBy(Segment syn) {
+        Optional<Integer> token = syn.options().joinToken();
+        return Lists.reverse(store.withToken(token.orElseThrow())).stream()
+                .map(connection -> new Membership(connection, Ends.of(syn), !connection.serverToken().equals(token)))
+                .max(Comparator.comparingInt(Connections::likeness));
+    }
+
+    private static int likeness(Membership join) {
+        return join.connection.subflows().stream().mapToInt(subflow -> {
+            Ends ends = subflow.ends()
+                    .toward(subflow.openedByServer() == join.openedByServer ? Direction.FORWARD : Direction.REVERSE);
+            return (ends.tuple().dst().equals(join.ends.tuple().dst()) ? 1 : 0)
+                    + (ends.tuple().src().equals(join.ends.tuple().src()) ? 1 : 0)
+                    + (ends.srcMac() == join.ends.srcMac() ? 1 : 0) + (ends.dstMac() == join.ends.dstMac() ? 1 : 0);
+        }).max().orElse(0);
+    }
+
+    /** The connection that has the segment's flow on record. */
+    Optional<Membership> holding(Segment segment, Port inPort) {
+        return Lists.reverse(store.withTuple(segment.tuple())).stream()
+                .flatMap(connection -> connection.subflows().stream()
+                        .filter(subflow -> subflow.ends().directionOf(segment, inPort, subflow.route()).isPresent())
+                        .map(subflow -> new Membership(connection, subflow.ends(), subflow.openedByServer())))
+                .findFirst();
+    }
+
+    /** A SYN on the ports of a retained subflow proves that subflow closed. */
+    void forgetEarlierUse(Segment syn, Port inPort) {
+        holding(syn, inPort).filter(old -> owned.contains(old.connection.id())).ifPresent(old -> {
+            context.count(Counter.PORT_REUSED);
+            forget(old.connection.id(), old.ends);
+        });
+    }
+
+    /** Tells whether the connection can take the subflow, dropping one that is not live if need be. */
+    boolean makeRoomIn(Membership member) {
+        Connection connection = member.connection;
+        if (connection.subflows().size() < Connection.MAX_SUBFLOWS || connection.subflow(member.ends).isPresent()) {
+            return true;
+        }
+        Optional<Subflow> spent = connection.subflows().stream().filter(subflow -> !subflow.isLive()).findFirst();
+        spent.ifPresentOrElse(old -> forget(connection.id(), old.ends()), () -> context.count(Counter.SUBFLOW_LIMIT));
+        return spent.isPresent();
+    }
+
+    private boolean makeRoom() {
+        while (owned.size() >= context.setting(Settings.MAX_CONNECTIONS)) {
+            Optional<Map.Entry<String, Ends>> oldest = idle.removeOldest();
+            if (oldest.isEmpty()) {
+                context.count(Counter.CONNECTION_LIMIT);
+                return false;
+            }
+            forget(oldest.get().getKey(), oldest.get().getValue());
+        }
+        return true;
+    }
+
+    /** Records a routed flow as a subflow. */
+    void add(Membership member, Flow flow, Segment first) {
+        Connection connection = store.get(member.connection.id()).orElse(member.connection.without(flow.ends));
+        Subflow.State state = flow.control != null && !flow.control.opens() ? Subflow.State.REFUSED
+                : first.isSyn() || first.isSynAck() ? Subflow.State.OPENING : Subflow.State.ACTIVE;
+        Optional<Integer> pathId = first.isSyn()
+                ? first.options().pathInfo().map(PathInfo::pathId)
+                : connection.subflow(flow.ends).flatMap(Subflow::pathId);
+        flow.connectionId = connection.id();
+        idle.remove(flow.ends);
+        write(connection.with(Subflow.of(flow.ends, member.openedByServer, pathId, state, flow.route)));
+    }
+
+    Optional<Connection> of(Flow flow) {
+        return Optional.ofNullable(flow.connectionId).flatMap(store::get);
+    }
+
+    Optional<Subflow> subflowOf(Flow flow) {
+        return of(flow).flatMap(connection -> connection.subflow(flow.ends));
+    }
+
+    void change(Flow flow, UnaryOperator<Connection.Builder> change) {
+        of(flow).ifPresent(connection -> write(change.apply(connection.toBuilder()).build()));
+    }
+
+    /** Moves the flow's subflow to a new state, if it is in the given one. */
+    void advance(Flow flow, Subflow.State from, Subflow.State to) {
+        subflowOf(flow).filter(subflow -> subflow.state() == from).ifPresent(subflow -> put(flow, subflow.with(to)));
+    }
+
+    /** Keeps the record of a flow that has lost its rules, unless it is not worth keeping. */
+    void retain(Flow flow) {
+        boolean keyed = of(flow).flatMap(Connection::serverKey).isPresent();
+        subflowOf(flow).filter(subflow -> keyed && subflow.isLive()).ifPresentOrElse(subflow -> {
+            put(flow, subflow.with(Subflow.State.IDLE));
+            idle.put(context.nowMs(), flow.ends, Map.entry(flow.connectionId, flow.ends));
+        }, () -> forget(flow));
+    }
+
+    /** Takes a flow out of its connection. From then on it is plain TCP. */
+    void forget(Flow flow) {
+        if (flow.connectionId != null) {
+            forget(flow.connectionId, flow.ends);
+            flow.connectionId = null;
+        }
+    }
+
+    void expire() {
+        idle.expire(context.nowMs() - context.setting(Settings.RETENTION_S) * 1000L)
+                .forEach(entry -> forget(entry.getKey(), entry.getValue()));
+    }
+
+    private void forget(String id, Ends ends) {
+        idle.remove(ends);
+        Optional<Connection> rest = store.get(id).map(connection -> connection.without(ends));
+        if (rest.isPresent() && !rest.get().subflows().isEmpty()) {
+            write(rest.get());
+        } else {
+            store.remove(id);
+            owned.remove(id);
+        }
+    }
+
+    private void put(Flow flow, Subflow subflow) {
+        write(of(flow).orElseThrow().with(subflow));
+    }
+
+    private void write(Connection connection) {
+        owned.add(connection.id());
+        store.put(connection.toBuilder().owner(cluster.self()).revision(connection.revision() + 1).build());
+    }
+}

@@ -1,0 +1,102 @@
+package org.scmptcp.engine;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.scmptcp.engine.decision.Decision;
+import org.scmptcp.engine.load.LoadModel;
+import org.scmptcp.engine.routing.NetworkView;
+import org.scmptcp.engine.settings.Setting;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.ShortestPaths;
+import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.Stations;
+import org.scmptcp.engine.topology.Topology;
+import org.scmptcp.engine.wire.Frame;
+
+/** What all parts of one engine share: the time, the settings, the network, and the decisions made so far. */
+final class Context implements NetworkView {
+    final Stations stations = new Stations();
+    private final LoadModel load = new LoadModel();
+    private final Map<Counter, Long> counters = new EnumMap<>(Counter.class);
+    private List<Decision> decisions = new ArrayList<>();
+    private Settings settings = Settings.DEFAULTS;
+    private Topology topology = Topology.EMPTY;
+    private ShortestPaths shortestPaths = new ShortestPaths(topology);
+    private long nowMs;
+
+    /** Runs the handling of one event, and returns what was decided meanwhile. */
+    List<Decision> at(long timeMs, Runnable handling) {
+        nowMs = timeMs;
+        handling.run();
+        List<Decision> made = decisions;
+        decisions = new ArrayList<>();
+        return made;
+    }
+
+    void decide(Decision decision) {
+        decisions.add(decision);
+    }
+
+    void send(Port port, byte[] frame) {
+        decide(dataplane -> dataplane.send(port, frame));
+    }
+
+    void count(Counter counter) {
+        counters.merge(counter, 1L, Long::sum);
+    }
+
+    long counted(Counter counter) {
+        return counters.getOrDefault(counter, 0L);
+    }
+
+    /** The host port behind which a station is. A station that was seen on what is now a link is nowhere. */
+    Optional<Port> locate(Station station) {
+        return stations.locate(station).filter(topology.hostPorts()::contains);
+    }
+
+    Optional<Port> destination(Frame frame) {
+        return locate(Station.of(frame.dstMac(), frame.vlan()));
+    }
+
+    Settings settings() {
+        return settings;
+    }
+
+    <T> T setting(Setting<T> setting) {
+        return settings.get(setting);
+    }
+
+    void setSettings(Settings newSettings) {
+        settings = newSettings;
+    }
+
+    void setTopology(Topology newTopology) {
+        topology = newTopology;
+        shortestPaths = new ShortestPaths(topology);
+        load.setTopology(topology);
+    }
+
+    @Override
+    public long nowMs() {
+        return nowMs;
+    }
+
+    @Override
+    public Topology topology() {
+        return topology;
+    }
+
+    @Override
+    public ShortestPaths shortestPaths() {
+        return shortestPaths;
+    }
+
+    @Override
+    public LoadModel load() {
+        return load;
+    }
+}

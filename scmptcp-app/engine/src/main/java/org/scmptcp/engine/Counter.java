@@ -1,0 +1,51 @@
+package org.scmptcp.engine;
+
+import com.google.common.base.CaseFormat;
+import org.scmptcp.engine.wire.Defect;
+
+/** What the engine counts. {@code docs/operating.md} explains each. */
+public enum Counter {
+    CONNECTIONS,
+    JOINS,
+    PLAIN_FLOWS,
+    RESUMED,
+    ASKED_FOR_MORE,
+    REFUSED,
+
+    TRUNCATED,
+    MALFORMED_HEADER,
+    FRAGMENT,
+    MALFORMED_OPTION,
+    UNKNOWN_OPTION,
+    NO_OPTION_SPACE,
+    UNKNOWN_TOKEN,
+    REPEATED_SYN,
+    PORT_REUSED,
+    STRAY_SEGMENT,
+    FALLBACK,
+    HANDSHAKE_RESET,
+    HANDSHAKE_TIMEOUT,
+    OUT_OF_SCOPE,
+    UNKNOWN_DESTINATION,
+    NO_ROUTE,
+    FLOOD_ECHO,
+
+    FLOOD_LIMIT,
+    FLOW_LIMIT,
+    CONNECTION_LIMIT,
+    SUBFLOW_LIMIT,
+    STATION_LIMIT,
+    HOLD_LIMIT,
+    OVERLOAD,
+    INSTALL_SLOW,
+    INSTALL_FAILED;
+
+    static Counter of(Defect defect) {
+        return valueOf(defect.name());
+    }
+
+    /** The name that operators see. */
+    public String label() {
+        return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, name());
+    }
+}

@@ -1,0 +1,155 @@
+package org.scmptcp.engine;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.scmptcp.engine.decision.Packet;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.wire.DefectException;
+import org.scmptcp.engine.wire.Frame;
+import org.scmptcp.engine.wire.Segment;
+
+/** Takes each packet to the flow, the node or the plain route that it belongs to. */
+final class Dispatcher {
+    private static final int MAX_WAITING_JOINS = 1024;
+
+    private final Context context;
+    private final FlowTable flows;
+    private final Connections connections;
+    private final Ownership ownership;
+    private final Admission admission;
+    private final Handshakes handshakes;
+    private final Lifecycle lifecycle;
+    private final PlainForwarder plain;
+    /** Joins that came before their connection's record or key did. */
+    private final Map<Ends, WaitingJoin> waiting = new LinkedHashMap<>();
+
+    Dispatcher(Context context, FlowTable flows, Connections connections, Ownership ownership, Admission admission,
+            Handshakes handshakes, Lifecycle lifecycle, PlainForwarder plain) {
+        this.context = context;
+        this.flows = flows;
+        this.connections = connections;
+        this.ownership = ownership;
+        this.admission = admission;
+        this.handshakes = handshakes;
+        this.lifecycle = lifecycle;
+        this.plain = plain;
+    }
+
+    void dispatch(Packet packet) {
+        Frame frame = null;
+        try {
+            frame = Frame.parse(packet.frame());
+            Optional<Segment> segment = Segment.parse(frame);
+            if (segment.isPresent() && isOurs(packet, segment.get())) {
+                dispatch(packet, segment.get());
+                return;
+            }
+        } catch (DefectException e) {
+            context.count(Counter.of(e.defect()));
+        }
+        if (frame != null) {
+            plain.forward(packet.inPort(), frame);
+        }
+    }
+
+    private boolean isOurs(Packet packet, Segment segment) {
+        if (!context.topology().hostPorts().contains(packet.inPort()) || segment.frame().isToGroup()) {
+            return false;
+        }
+        if (!segment.isWhole()) {
+            context.count(Counter.TRUNCATED);
+            return false;
+        }
+        if (!context.settings().scope().contains(segment.tuple())) {
+            context.count(Counter.OUT_OF_SCOPE);
+            return false;
+        }
+        return true;
+    }
+
+    private void dispatch(Packet packet, Segment segment) {
+        if (packet.stage() == Packet.Stage.FROM_SWITCH) {
+            segment.options().defect().map(Counter::of).ifPresent(context::count);
+        }
+        if (followKnownFlow(packet.inPort(), segment) || ownership.passOn(packet, segment)) {
+            return;
+        }
+        if (!segment.isSyn()) {
+            deliver(packet, segment, connections.holding(segment, packet.inPort()));
+        } else if (segment.options().joinToken().isEmpty()) {
+            deliver(packet, segment, Optional.empty());
+        } else if (waiting.containsKey(Ends.of(segment))) {
+            context.count(Counter.REPEATED_SYN);
+        } else {
+            int waitMs = waiting.size() < MAX_WAITING_JOINS ? context.setting(Settings.JOIN_WAIT_MS) : 0;
+            WaitingJoin join = new WaitingJoin(packet, segment, context.nowMs() + waitMs);
+            if (!settle(join)) {
+                waiting.put(Ends.of(segment), join);
+            }
+        }
+    }
+
+    void tick() {
+        waiting.values().removeIf(this::settle);
+        ownership.tick();
+    }
+
+    /** Delivers a join if its connection is known or its wait is over, and tells whether it did. */
+    private boolean settle(WaitingJoin join) {
+        Optional<Membership> membership = connections.joinedBy(join.segment);
+        if (membership.isEmpty() && context.nowMs() < join.untilMs) {
+            return false;
+        }
+        if (membership.isEmpty()) {
+            context.count(Counter.UNKNOWN_TOKEN);
+        }
+        if (!followKnownFlow(join.packet.inPort(), join.segment)) {
+            deliver(join.packet, join.segment, membership);
+        }
+        return true;
+    }
+
+    private boolean followKnownFlow(Port inPort, Segment segment) {
+        for (Flow flow : flows.withTuple(segment.tuple())) {
+            Direction direction = flow.ends.directionOf(segment, inPort, flow.route).orElse(null);
+            if (direction == null) {
+                continue;
+            }
+            if (flow.isSupersededBy(segment, direction)) {
+                context.count(Counter.PORT_REUSED);
+                lifecycle.end(flow);
+            } else if (!flow.route.toward(direction).source().equals(inPort)) {
+                lifecycle.unpin(flow);
+            } else {
+                handshakes.follow(flow, direction, segment);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void deliver(Packet packet, Segment segment, Optional<Membership> membership) {
+        if (membership.isPresent() && ownership.passToOwner(packet, segment, membership.get().connection.owner())) {
+            return;
+        }
+        admission.admit(packet.inPort(), segment, membership).ifPresentOrElse(
+                flow -> handshakes.begin(flow, flow.directionOf(segment.tuple()), segment),
+                () -> plain.forward(packet.inPort(), segment.frame()));
+    }
+
+    private static final class WaitingJoin {
+        final Packet packet;
+        final Segment segment;
+        final long untilMs;
+
+        WaitingJoin(Packet packet, Segment segment, long untilMs) {
+            this.packet = packet;
+            this.segment = segment;
+            this.untilMs = untilMs;
+        }
+    }
+}

@@ -1,0 +1,147 @@
+package org.scmptcp.engine;
+
+import java.util.List;
+import java.util.Set;
+import org.scmptcp.engine.decision.Decision;
+import org.scmptcp.engine.decision.Packet;
+import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.ConnectionStore;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.Topology;
+import org.scmptcp.engine.wire.Address;
+
+/**
+ * One node's engine. Each event method takes the time, from any clock that never goes back, and returns what is to be
+ * done. It is not thread-safe: one thread makes all the calls.
+ */
+public final class Engine {
+    /** How often {@link #tick} should be called. */
+    public static final long TICK_MS = 20;
+
+    private final Context context = new Context();
+    private final FlowTable flows = new FlowTable();
+    private final PlainForwarder plain = new PlainForwarder(context);
+    private final PlainRules plainRules = new PlainRules(context);
+    private final Interception interception = new Interception(context, flows);
+    private final RuleBook ruleBook = new RuleBook(context);
+    private final Pinner pinner = new Pinner(context, ruleBook, plain);
+    private final Lifecycle lifecycle;
+    private final Dispatcher dispatcher;
+
+    public Engine(Cluster cluster, ConnectionStore store) {
+        Connections connections = new Connections(context, cluster, store);
+        Planner planner = new Planner(context, flows);
+        lifecycle = new Lifecycle(context, flows, connections, planner, pinner);
+        Handshakes handshakes = new Handshakes(context, connections, planner, pinner);
+        Admission admission = new Admission(context, flows, connections, planner, pinner);
+        Ownership ownership = new Ownership(context, cluster);
+        dispatcher = new Dispatcher(context, flows, connections, ownership, admission, handshakes, lifecycle, plain);
+    }
+
+    public List<Decision> packet(long nowMs, Packet packet) {
+        return context.at(nowMs, () -> dispatcher.dispatch(packet));
+    }
+
+    public List<Decision> tick(long nowMs) {
+        return context.at(nowMs, () -> {
+            dispatcher.tick();
+            pinner.tick();
+            lifecycle.tick();
+            interception.tick();
+        });
+    }
+
+    /** New settings apply to flows from now on. A pinned flow keeps its route. */
+    public List<Decision> settingsChanged(long nowMs, Settings settings) {
+        return context.at(nowMs, () -> {
+            context.setSettings(settings);
+            interception.announce();
+        });
+    }
+
+    public List<Decision> topologyChanged(long nowMs, Topology topology) {
+        return context.at(nowMs, () -> {
+            context.setTopology(topology);
+            plainRules.updateAll();
+            interception.announce();
+            lifecycle.topologyChanged();
+        });
+    }
+
+    /** A station appeared, moved, or changed its addresses. */
+    public List<Decision> stationSeen(long nowMs, Station station, Port port, Set<Address> addresses) {
+        return context.at(nowMs, () -> {
+            boolean moved = context.stations.locate(station).filter(old -> !old.equals(port)).isPresent();
+            if (!context.stations.put(station, port, addresses)) {
+                context.count(Counter.STATION_LIMIT);
+            }
+            plainRules.update(station);
+            if (moved) {
+                lifecycle.stationMoved(station, port);
+            }
+        });
+    }
+
+    public List<Decision> stationGone(long nowMs, Station station) {
+        return context.at(nowMs, () -> {
+            context.stations.remove(station);
+            plainRules.update(station);
+        });
+    }
+
+    /** A port's byte counters, as totals, and the time at which they were read. */
+    public List<Decision> portCounters(long nowMs, Port port, long readAtMs, long receivedBytes, long sentBytes) {
+        return context.at(nowMs, () -> context.load().read(readAtMs, port, receivedBytes, sentBytes));
+    }
+
+    /** An ingress rule's byte counter, as a total. It must be reported even when it has not changed. */
+    public List<Decision> ruleCounter(long nowMs, long ruleSetId, Rule rule, long bytes) {
+        return context.at(nowMs, () -> ruleBook.flowOf(ruleSetId).ifPresent(flow -> lifecycle.read(flow, rule, bytes)));
+    }
+
+    public List<Decision> rulesInstalled(long nowMs, long ruleSetId) {
+        return context.at(nowMs, () -> pinner.installed(ruleSetId));
+    }
+
+    public List<Decision> rulesFailed(long nowMs, long ruleSetId) {
+        return context.at(nowMs, () -> pinner.failed(ruleSetId));
+    }
+
+    public List<Decision> rulesRemoved(long nowMs, long ruleSetId) {
+        return context.at(nowMs, () -> ruleBook.removed(ruleSetId));
+    }
+
+    /** Packets come faster than they are handled. For a while, new TCP is left to the plain rules. */
+    public List<Decision> overloaded(long nowMs) {
+        return context.at(nowMs, interception::overloaded);
+    }
+
+    public Settings settings() {
+        return context.settings();
+    }
+
+    public Topology topology() {
+        return context.topology();
+    }
+
+    public long counted(Counter counter) {
+        return context.counted(counter);
+    }
+
+    /** The TCP flows that this node handles, subflows or not. */
+    public int flowCount() {
+        return flows.size();
+    }
+
+    /** The stations that are at a host port. */
+    public int stationCount() {
+        return (int) context.stations.all().stream().filter(station -> context.locate(station).isPresent()).count();
+    }
+
+    /** False while an overload or a full flow table leaves new TCP to the plain rules. */
+    public boolean isIntercepting() {
+        return interception.isOn();
+    }
+}

@@ -1,0 +1,55 @@
+package org.scmptcp.engine;
+
+import java.util.Objects;
+import org.scmptcp.engine.load.Placement;
+import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.wire.PathControl;
+import org.scmptcp.engine.wire.Segment;
+import org.scmptcp.engine.wire.Tuple;
+
+/** A TCP flow that this node routes, subflow or not. It lives as long as its rules do. */
+final class Flow {
+    /** The last step of the handshake that was seen. */
+    enum Phase { SYN, SYN_ACK, OPEN }
+
+    final Ends ends;
+    final Pin pin;
+    final Activity activity;
+    Route route;
+    Placement placement;
+    Phase phase = Phase.OPEN;
+    /** The SYN's sequence number, unless the flow was met in mid-stream. */
+    Integer synSeq;
+    int synPayloadBytes;
+    /** Null for plain TCP. */
+    String connectionId;
+    boolean join;
+    /** What the SYN/ACK is to carry, or null. */
+    PathControl control;
+    /** Set when the handshake is reset. The rules stay a moment longer, for the RST itself. */
+    Long resetAtMs;
+
+    Flow(Ends ends, long nowMs) {
+        this.ends = ends;
+        pin = new Pin(ends);
+        activity = new Activity(nowMs);
+    }
+
+    Direction directionOf(Tuple tuple) {
+        return tuple.equals(ends.tuple()) ? Direction.FORWARD : Direction.REVERSE;
+    }
+
+    /** Tells whether a segment begins a new flow on this one's ports. A simultaneous open does not. */
+    boolean isSupersededBy(Segment segment, Direction direction) {
+        boolean over = resetAtMs != null;
+        return segment.isSyn() && (direction == Direction.FORWARD
+                ? over || !Objects.equals(synSeq, segment.seq()) : over || phase == Phase.OPEN);
+    }
+
+    /** Tells whether a number lies just past the SYN, or within the data that TCP Fast Open sent with it. */
+    boolean followsSyn(int number) {
+        return Integer.compareUnsigned(number - synSeq - 1, synPayloadBytes) <= 0;
+    }
+}

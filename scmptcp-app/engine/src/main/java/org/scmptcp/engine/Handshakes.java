@@ -1,0 +1,126 @@
+package org.scmptcp.engine;
+
+import java.util.Optional;
+import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.wire.OptionInjector;
+import org.scmptcp.engine.wire.Options;
+import org.scmptcp.engine.wire.Segment;
+
+/** Follows each flow's handshake: learns the keys, adds the command to the SYN/ACK, and notices a fallback. */
+final class Handshakes {
+    private final Context context;
+    private final Connections connections;
+    private final Planner planner;
+    private final Pinner pinner;
+
+    Handshakes(Context context, Connections connections, Planner planner, Pinner pinner) {
+        this.context = context;
+        this.connections = connections;
+        this.planner = planner;
+        this.pinner = pinner;
+    }
+
+    /** Handles the segment that a flow was made from. */
+    void begin(Flow flow, Direction direction, Segment segment) {
+        if (segment.isSyn()) {
+            flow.phase = Flow.Phase.SYN;
+            flow.synSeq = segment.seq();
+            flow.synPayloadBytes = segment.payloadBytes();
+            segment.options().senderKey()
+                    .ifPresent(key -> connections.change(flow, c -> c.clientKey(Optional.of(key))));
+            pinner.forward(flow, direction, segment.frame().bytes(), segment.frame().dstMac());
+            return;
+        }
+        if (segment.isSynAck()) {
+            flow.phase = Flow.Phase.SYN;
+            flow.synSeq = segment.ack() - 1;
+        }
+        follow(flow, direction, segment);
+    }
+
+    void follow(Flow flow, Direction direction, Segment segment) {
+        flow.activity.touch(context.nowMs());
+        byte[] frame = segment.frame().bytes();
+        boolean opening = flow.phase != Flow.Phase.OPEN && flow.resetAtMs == null;
+        if (segment.isSyn()) {
+            context.count(Counter.REPEATED_SYN);
+        } else if (opening && !belongsToHandshake(flow, direction, segment)) {
+            context.count(Counter.STRAY_SEGMENT);
+        } else if (opening && segment.isReset()) {
+            context.count(Counter.HANDSHAKE_RESET);
+            flow.resetAtMs = context.nowMs();
+            ungroup(flow);
+        } else if (opening && segment.isSynAck()) {
+            frame = answered(flow, segment);
+        } else if (opening && direction == Direction.FORWARD) {
+            completed(flow, segment);
+        }
+        pinner.forward(flow, direction, frame, segment.frame().dstMac());
+        if (flow.phase == Flow.Phase.OPEN) {
+            pinner.installIngress(flow);
+        }
+    }
+
+    /** Anyone can send a segment with the right ports, but only the two ends know the SYN's number. */
+    private static boolean belongsToHandshake(Flow flow, Direction direction, Segment segment) {
+        if (direction == Direction.REVERSE) {
+            return flow.followsSyn(segment.ack());
+        }
+        return segment.isReset() ? flow.followsSyn(segment.seq()) : !segment.isSynAck();
+    }
+
+    /** Returns the SYN/ACK as it is to leave. */
+    private byte[] answered(Flow flow, Segment synAck) {
+        boolean first = flow.phase == Flow.Phase.SYN;
+        flow.phase = Flow.Phase.SYN_ACK;
+        Options options = synAck.options();
+        if (flow.join ? !options.hasJoin() : options.senderKey().isEmpty()) {
+            fallBack(flow);
+        } else if (!flow.join) {
+            connections.change(flow, c -> c.version(options.capable().orElseThrow()).serverKey(options.senderKey()));
+        }
+        Optional<Connection> connection = connections.of(flow);
+        if (flow.control == null || connection.isEmpty()) {
+            return synAck.frame().bytes();
+        }
+        // On a flow's second crossing of the network, the command of the first is there already.
+        Optional<byte[]> injected = options.pathControl().isPresent()
+                ? Optional.empty() : OptionInjector.inject(synAck, flow.control.encode(connection.get().version()));
+        if (injected.isEmpty()) {
+            context.count(Counter.NO_OPTION_SPACE);
+            flow.control = null;
+            planner.cancel(flow);
+            connections.advance(flow, Subflow.State.REFUSED, Subflow.State.OPENING);
+        } else if (first) {
+            context.count(flow.control.opens() ? Counter.ASKED_FOR_MORE : Counter.REFUSED);
+        }
+        return injected.orElse(synAck.frame().bytes());
+    }
+
+    /** Handles the third ACK, or the first data if that was lost. It has both keys, whatever was missed before. */
+    private void completed(Flow flow, Segment ack) {
+        flow.phase = Flow.Phase.OPEN;
+        Options options = ack.options();
+        if (!options.hasMptcp()) {
+            fallBack(flow);
+        } else if (!flow.join && options.receiverKey().isPresent()) {
+            connections.change(flow, c -> c.version(options.capable().orElseThrow())
+                    .clientKey(options.senderKey()).serverKey(options.receiverKey()));
+        }
+        connections.advance(flow, Subflow.State.OPENING, Subflow.State.ACTIVE);
+    }
+
+    private void fallBack(Flow flow) {
+        if (flow.connectionId != null) {
+            context.count(Counter.FALLBACK);
+            ungroup(flow);
+        }
+    }
+
+    private void ungroup(Flow flow) {
+        planner.cancel(flow);
+        connections.forget(flow);
+    }
+}

@@ -1,0 +1,115 @@
+package org.scmptcp.engine;
+
+import java.util.stream.Stream;
+import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Station;
+
+/** Ends flows: when they are idle, reset or cut off. The controller sees no FIN, so counters and time decide. */
+final class Lifecycle {
+    private static final long SWEEP_MS = 100;
+    private static final long RESET_LINGER_MS = 1000;
+    /** A refused subflow that still carries data after this long was kept by its host. */
+    private static final long REFUSAL_MS = 10_000;
+
+    private final Context context;
+    private final FlowTable flows;
+    private final Connections connections;
+    private final Planner planner;
+    private final Pinner pinner;
+    private long sweptAtMs = Long.MIN_VALUE;
+
+    Lifecycle(Context context, FlowTable flows, Connections connections, Planner planner, Pinner pinner) {
+        this.context = context;
+        this.flows = flows;
+        this.connections = connections;
+        this.planner = planner;
+        this.pinner = pinner;
+    }
+
+    void read(Flow flow, Rule rule, long bytes) {
+        Direction direction = flow.directionOf(rule.tuple());
+        if (!flow.pin.isCounting(direction, rule)) {
+            return;
+        }
+        flow.activity.read(context.nowMs(), direction, bytes);
+        flow.activity.dataDirections().ifPresent(directions -> {
+            flow.placement.setActive(directions);
+            if (!directions.isEmpty() && context.nowMs() - flow.activity.startedAtMs() > REFUSAL_MS) {
+                connections.advance(flow, Subflow.State.REFUSED, Subflow.State.ACTIVE);
+            }
+        });
+    }
+
+    void tick() {
+        if (context.nowMs() < sweptAtMs + SWEEP_MS) {
+            return;
+        }
+        sweptAtMs = context.nowMs();
+        flows.all().forEach(this::check);
+        planner.expire();
+        connections.expire();
+    }
+
+    private void check(Flow flow) {
+        long nowMs = context.nowMs();
+        if (flow.resetAtMs != null) {
+            if (nowMs - flow.resetAtMs >= RESET_LINGER_MS) {
+                end(flow);
+            }
+        } else if (flow.phase != Flow.Phase.OPEN) {
+            if (nowMs - flow.activity.activeAtMs() >= context.setting(Settings.HANDSHAKE_TIMEOUT_MS)) {
+                pinAnyway(flow);
+            }
+        } else if (flow.pin.mayRetry(nowMs)
+                || flow.activity.isIdle(nowMs, context.setting(Settings.IDLE_TIMEOUT_S) * 1000L)) {
+            unpin(flow);
+        }
+    }
+
+    /** The rest of the handshake may have gone round us, so the flow is pinned all the same. */
+    private void pinAnyway(Flow flow) {
+        context.count(Counter.HANDSHAKE_TIMEOUT);
+        if (flow.phase == Flow.Phase.SYN_ACK) {
+            connections.advance(flow, Subflow.State.OPENING, Subflow.State.ACTIVE);
+        }
+        flow.phase = Flow.Phase.OPEN;
+        pinner.installIngress(flow);
+    }
+
+    void topologyChanged() {
+        planner.expire();
+        flows.all().stream().filter(flow -> !context.topology().carries(flow.route)).forEach(this::unpin);
+    }
+
+    void stationMoved(Station station, Port port) {
+        for (Flow flow : flows.all()) {
+            if (Stream.of(Direction.values()).anyMatch(direction -> !flow.route.toward(direction).target().equals(port)
+                    && station.equals(Station.of(flow.pin.dstMac(direction), flow.ends.tuple().vlan())))) {
+                unpin(flow);
+            }
+        }
+    }
+
+    /** Removes a flow's rules and retains its record. Its next packet, if there is one, gets it a new route. */
+    void unpin(Flow flow) {
+        release(flow);
+        connections.retain(flow);
+    }
+
+    /** Removes a flow that is known to be over. */
+    void end(Flow flow) {
+        release(flow);
+        connections.forget(flow);
+    }
+
+    private void release(Flow flow) {
+        flows.remove(flow);
+        flow.placement.release();
+        planner.cancel(flow);
+        pinner.remove(flow);
+    }
+}

@@ -1,0 +1,159 @@
+package org.scmptcp.engine;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.wire.Tuple;
+
+/**
+ * Pins flows to their routes.
+ *
+ * <p>OpenFlow rules in ONOS cannot match TCP flags, so a flow is invisible once its two ingress rules are in. The
+ * transit rules therefore go first, and the ingress rules after the handshake. In between, each packet is released
+ * onto its first link: handing it to the far edge would give TCP a false round-trip time.
+ */
+final class Pinner {
+    private static final int MAX_HELD_PER_FLOW = 64;
+    private static final int MAX_HELD = 8192;
+    private static final int MAX_RULE_SETS_PER_FLOW = 8;
+    /** A SYN is repeated after one second, so well before that it takes the plain route. */
+    private static final long MAX_HOLD_MS = 600;
+    private static final long MAX_INSTALL_MS = 10_000;
+
+    private final Context context;
+    private final RuleBook ruleBook;
+    private final PlainForwarder plain;
+    private final Set<Flow> installing = new LinkedHashSet<>();
+    private int held;
+
+    Pinner(Context context, RuleBook ruleBook, PlainForwarder plain) {
+        this.context = context;
+        this.ruleBook = ruleBook;
+        this.plain = plain;
+    }
+
+    void installTransit(Flow flow) {
+        flow.pin.level = ruleBook.nextLevel(flow.ends.tuple());
+        installMissing(flow);
+    }
+
+    void installIngress(Flow flow) {
+        flow.pin.ingressWanted = true;
+        installMissing(flow);
+    }
+
+    private void installMissing(Flow flow) {
+        Pin pin = flow.pin;
+        if (pin.awaited != null || pin.failedAtMs != null) {
+            return;
+        }
+        boolean withIngress = pin.transitReady && pin.ingressWanted;
+        List<Rule> missing = rules(flow).filter(rule -> (withIngress || !rule.ingress()) && !pin.has(rule))
+                .collect(toList());
+        if (missing.isEmpty()) {
+            pin.transitReady = true;
+        } else if (pin.level > Rule.MAX_LEVEL || pin.ruleSets.size() >= MAX_RULE_SETS_PER_FLOW) {
+            fail(flow);
+        } else {
+            pin.awaited = ruleBook.install(flow, missing);
+            pin.awaitedSinceMs = context.nowMs();
+            installing.add(flow);
+        }
+    }
+
+    private static Stream<Rule> rules(Flow flow) {
+        return Stream.of(Direction.values()).flatMap(direction -> {
+            Route route = flow.route.toward(direction);
+            Tuple tuple = flow.ends.toward(direction).tuple();
+            return IntStream.rangeClosed(0, route.hops()).mapToObj(i -> Rule.of(
+                    route.inPort(i), flow.pin.dstMac(direction), tuple, route.outPort(i), flow.pin.level, i == 0));
+        });
+    }
+
+    void forward(Flow flow, Direction direction, byte[] frame, long dstMac) {
+        Pin pin = flow.pin;
+        pin.learnDstMac(direction, dstMac);
+        if (pin.transitReady || pin.failedAtMs != null || isSlow(pin) && pin.held.isEmpty()) {
+            send(flow, direction, frame);
+        } else if (pin.held.size() < MAX_HELD_PER_FLOW && held < MAX_HELD) {
+            pin.held.add(Map.entry(direction, frame));
+            held++;
+        } else {
+            context.count(Counter.HOLD_LIMIT);
+            releaseHeld(flow);
+            send(flow, direction, frame);
+        }
+    }
+
+    void installed(long ruleSetId) {
+        ruleBook.flowOf(ruleSetId).filter(flow -> Objects.equals(flow.pin.awaited, ruleSetId)).ifPresent(flow -> {
+            flow.pin.awaited = null;
+            flow.pin.transitReady = true;
+            installing.remove(flow);
+            releaseHeld(flow);
+            installMissing(flow);
+        });
+    }
+
+    void failed(long ruleSetId) {
+        ruleBook.flowOf(ruleSetId).ifPresent(this::fail);
+    }
+
+    void tick() {
+        for (Flow flow : new ArrayList<>(installing)) {
+            if (context.nowMs() - flow.pin.awaitedSinceMs >= MAX_INSTALL_MS) {
+                fail(flow);
+            } else if (isSlow(flow.pin) && !flow.pin.held.isEmpty()) {
+                context.count(Counter.INSTALL_SLOW);
+                releaseHeld(flow);
+            }
+        }
+    }
+
+    /** Removes the flow's rules. What was held takes the plain route. */
+    void remove(Flow flow) {
+        flow.pin.awaited = null;
+        flow.pin.transitReady = false;
+        installing.remove(flow);
+        releaseHeld(flow);
+        List.copyOf(flow.pin.ruleSets.keySet()).forEach(ruleBook::remove);
+    }
+
+    private void fail(Flow flow) {
+        context.count(Counter.INSTALL_FAILED);
+        flow.pin.failedAtMs = context.nowMs();
+        remove(flow);
+    }
+
+    private boolean isSlow(Pin pin) {
+        return context.nowMs() - pin.awaitedSinceMs >= MAX_HOLD_MS;
+    }
+
+    private void releaseHeld(Flow flow) {
+        flow.pin.held.forEach(entry -> send(flow, entry.getKey(), entry.getValue()));
+        held -= flow.pin.held.size();
+        flow.pin.held.clear();
+    }
+
+    private void send(Flow flow, Direction direction, byte[] frame) {
+        Route route = flow.route.toward(direction);
+        // The first rule on the way must match the frame, or the next switch might have to send it straight back.
+        boolean pinned = flow.pin.transitReady && rules(flow).filter(rule -> !rule.ingress()
+                && flow.directionOf(rule.tuple()) == direction).limit(1).allMatch(flow.pin::has);
+        if (pinned) {
+            context.send(route.outPort(0), frame);
+        } else {
+            plain.forward(route.source(), route.target(), frame);
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package org.scmptcp.engine;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Sets;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.scmptcp.engine.load.Placement;
+import org.scmptcp.engine.routing.Choice;
+import org.scmptcp.engine.routing.RoutePlan;
+import org.scmptcp.engine.routing.RouteRequest;
+import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.wire.PathControl;
+import org.scmptcp.engine.wire.PathInfo;
+
+/** Asks the policy for a flow's route, turns its plan into a command, and caches the routes of the extra subflows. */
+final class Planner {
+    /** Long enough for a handshake over a slow path, with its SYN sent twice. */
+    private static final long CACHE_MS = 5000;
+    private static final Set<Direction> BOTH = Sets.immutableEnumSet(EnumSet.allOf(Direction.class));
+
+    private final Context context;
+    private final FlowTable flows;
+    /** By connection; at most {@link PathControl#MAX_COUNT} for each of its subflows. */
+    private final ListMultimap<String, CachedRoute> cache = ArrayListMultimap.create();
+
+    Planner(Context context, FlowTable flows) {
+        this.context = context;
+        this.flows = flows;
+    }
+
+    /** Gives the flow its route, its share of the load and its command, and tells whether there was a route. */
+    boolean route(Flow flow, Port source, Port target, Optional<Membership> membership, Optional<PathInfo> info) {
+        Set<Direction> directions = membership.map(this::dataDirections).orElse(BOTH);
+        Optional<RoutePlan> found = membership.filter(member -> info.isPresent())
+                .flatMap(member -> takeCached(member, source, target))
+                .or(() -> {
+                    List<Route> siblings = membership.map(this::siblingRoutes).orElse(List.of());
+                    int spare = membership.isEmpty() || info.isEmpty() ? 0 : Math.min(PathControl.MAX_COUNT,
+                            Math.min(info.get().maxSubflows(), Connection.MAX_SUBFLOWS) - siblings.size() - 1);
+                    return context.settings().routingPolicy()
+                            .plan(RouteRequest.of(source, target, directions, siblings, Math.max(0, spare)), context);
+                });
+        if (found.isEmpty()) {
+            return false;
+        }
+        RoutePlan plan = found.get();
+        boolean refused = plan.unwanted() && info.isPresent() && hasWorkingSibling(membership.orElseThrow());
+        flow.route = plan.choice().route();
+        flow.placement = place(plan.choice(), refused ? Set.of() : directions);
+        if (refused) {
+            flow.control = PathControl.close(info.get().pathId());
+        } else if (!plan.extras().isEmpty()) {
+            flow.control = PathControl.open(info.orElseThrow().pathId(), plan.extras().size());
+            Membership member = membership.orElseThrow();
+            plan.extras().forEach(extra -> cache.put(member.connection.id(),
+                    new CachedRoute(flow, member.openedByServer, extra, place(extra, directions), context.nowMs())));
+        }
+        return true;
+    }
+
+    /** Drops the routes that were cached for the subflows which this flow was to ask for. */
+    void cancel(Flow flow) {
+        cache.get(flow.connectionId).removeIf(cached -> cached.releaseIf(cached.origin == flow));
+    }
+
+    void expire() {
+        cache.values().removeIf(cached -> cached.releaseIf(
+                context.nowMs() - cached.atMs >= CACHE_MS || !context.topology().carries(cached.choice.route())));
+    }
+
+    private Placement place(Choice choice, Set<Direction> directions) {
+        return context.load().place(context.nowMs(), choice.route(), directions, choice.expectedBps());
+    }
+
+    private Optional<RoutePlan> takeCached(Membership member, Port source, Port target) {
+        for (CachedRoute cached : cache.get(member.connection.id())) {
+            Route route = cached.choice.route();
+            if (cached.releaseIf(route.source().equals(source) && route.target().equals(target))) {
+                cache.remove(member.connection.id(), cached);
+                return Optional.of(RoutePlan.of(cached.choice, List.of()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Stream<Subflow> siblings(Membership member) {
+        return member.connection.subflows().stream().filter(s -> s.isLive() && !s.ends().equals(member.ends));
+    }
+
+    /** The way in which the flow's forward direction runs along a sibling, which the other host may have opened. */
+    private static Direction along(Membership member, boolean siblingOpenedByServer) {
+        return siblingOpenedByServer == member.openedByServer ? Direction.FORWARD : Direction.REVERSE;
+    }
+
+    /** The routes of the live siblings, and of those that the host has been asked for. */
+    private List<Route> siblingRoutes(Membership member) {
+        return Stream.concat(
+                siblings(member).map(sibling -> sibling.route().toward(along(member, sibling.openedByServer()))),
+                cache.get(member.connection.id()).stream()
+                        .map(cached -> cached.choice.route().toward(along(member, cached.openedByServer))))
+                .collect(toList());
+    }
+
+    /** The directions in which the siblings carry data, or both if that is not known. */
+    private Set<Direction> dataDirections(Membership member) {
+        Set<Direction> directions = EnumSet.noneOf(Direction.class);
+        siblings(member).forEach(sibling -> flows.get(sibling.ends()).flatMap(flow -> flow.activity.dataDirections())
+                .ifPresent(found -> found.forEach(direction -> directions.add(
+                        sibling.openedByServer() == member.openedByServer ? direction : direction.opposite()))));
+        return directions.isEmpty() ? BOTH : directions;
+    }
+
+    /** A closed subflow looks like a quiet one, so only one that has just carried something counts as working. */
+    private boolean hasWorkingSibling(Membership member) {
+        return siblings(member).filter(sibling -> sibling.state() == Subflow.State.ACTIVE)
+                .flatMap(sibling -> flows.get(sibling.ends()).stream())
+                .anyMatch(flow -> flow.activity.quietMs() <= 0);
+    }
+
+    private static final class CachedRoute {
+        final Flow origin;
+        final boolean openedByServer;
+        final Choice choice;
+        final Placement placement;
+        final long atMs;
+
+        CachedRoute(Flow origin, boolean openedByServer, Choice choice, Placement placement, long atMs) {
+            this.origin = origin;
+            this.openedByServer = openedByServer;
+            this.choice = choice;
+            this.placement = placement;
+            this.atMs = atMs;
+        }
+
+        boolean releaseIf(boolean condition) {
+            if (condition) {
+                placement.release();
+            }
+            return condition;
+        }
+    }
+}

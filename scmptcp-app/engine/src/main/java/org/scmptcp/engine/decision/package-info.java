@@ -1,0 +1,2 @@
+/** What the engine asks of its host. */
+package org.scmptcp.engine.decision;

@@ -1,0 +1,34 @@
+package org.scmptcp.engine.routing;
+
+import com.google.auto.value.AutoValue;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import java.util.List;
+import java.util.Set;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Route;
+
+/** A flow that needs a route. */
+@AutoValue
+public abstract class RouteRequest {
+    public abstract Port source();
+
+    public abstract Port target();
+
+    /** The directions that carry data. A handshake does not tell an upload from a download, so often both. */
+    public abstract ImmutableSet<Direction> directions();
+
+    /** The routes of the connection's other subflows, each starting at the same host as this one. */
+    public abstract ImmutableList<Route> siblings();
+
+    /** How many more subflows the host could be asked for. */
+    public abstract int spareSubflows();
+
+    public static RouteRequest of(
+            Port source, Port target, Set<Direction> directions, List<Route> siblings, int spareSubflows) {
+        return new AutoValue_RouteRequest(
+                source, target, Sets.immutableEnumSet(directions), ImmutableList.copyOf(siblings), spareSubflows);
+    }
+}

@@ -1,0 +1,66 @@
+package org.scmptcp.engine.settings;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.scmptcp.engine.routing.RoutingPolicy;
+
+/** A value for every setting. {@code docs/settings.md} says what they do. */
+public final class Settings {
+    public static final Setting<Policy> POLICY = new Setting<>("policy", "lba", Policy::parse);
+    public static final Setting<Integer> EXTRA_HOPS = Setting.integer("extraHops", 3, 0, 16);
+    public static final Setting<Double> BOTTLENECK_UTILISATION = Setting.fraction("bottleneckUtilisation", 0.9);
+    public static final Setting<Integer> IDLE_TIMEOUT_S = Setting.integer("idleTimeoutS", 30, 1, 86_400);
+    public static final Setting<Integer> RETENTION_S = Setting.integer("retentionS", 600, 0, 604_800);
+    public static final Setting<Integer> HANDSHAKE_TIMEOUT_MS =
+            Setting.integer("handshakeTimeoutMs", 3000, 100, 60_000);
+    public static final Setting<Integer> JOIN_WAIT_MS = Setting.integer("joinWaitMs", 200, 0, 5000);
+    public static final Setting<Integer> MAX_FLOWS = Setting.integer("maxFlows", 10_000, 1, 1_000_000);
+    public static final Setting<Integer> MAX_CONNECTIONS = Setting.integer("maxConnections", 100_000, 1, 1_000_000);
+    public static final Setting<Set<Prefix>> SCOPE_PREFIXES = Setting.list("scopePrefixes", 8, Prefix::parse);
+    public static final Setting<Set<Integer>> SCOPE_PORTS =
+            Setting.list("scopePorts", 8, text -> Setting.parseInteger(text, 1, 65_535));
+
+    public static final List<Setting<?>> ALL = List.of(
+            POLICY, EXTRA_HOPS, BOTTLENECK_UTILISATION, IDLE_TIMEOUT_S, RETENTION_S, HANDSHAKE_TIMEOUT_MS,
+            JOIN_WAIT_MS, MAX_FLOWS, MAX_CONNECTIONS, SCOPE_PREFIXES, SCOPE_PORTS);
+    public static final Settings DEFAULTS = new Settings(Map.of());
+
+    private final Map<Setting<?>, String> texts;
+    private final Map<Setting<?>, Object> values = new HashMap<>();
+
+    private Settings(Map<Setting<?>, String> texts) {
+        this.texts = texts;
+        ALL.forEach(setting -> values.put(setting, setting.parse(text(setting))));
+    }
+
+    /**
+     * Returns these settings with one changed.
+     *
+     * @throws IllegalArgumentException if the value is refused; the message names the setting and the cause
+     */
+    public Settings with(Setting<?> setting, String text) {
+        Map<Setting<?>, String> changed = new HashMap<>(texts);
+        changed.put(setting, text);
+        return new Settings(changed);
+    }
+
+    @SuppressWarnings("unchecked") // The value came from the setting's own parser.
+    public <T> T get(Setting<T> setting) {
+        return (T) values.get(setting);
+    }
+
+    /** The value as the operator wrote it. */
+    public String text(Setting<?> setting) {
+        return texts.getOrDefault(setting, setting.defaultText());
+    }
+
+    public Scope scope() {
+        return Scope.of(get(SCOPE_PREFIXES), get(SCOPE_PORTS));
+    }
+
+    public RoutingPolicy routingPolicy() {
+        return get(POLICY).create(this);
+    }
+}

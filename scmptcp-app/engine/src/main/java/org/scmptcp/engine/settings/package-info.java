@@ -1,0 +1,2 @@
+/** The operator's settings, checked. */
+package org.scmptcp.engine.settings;

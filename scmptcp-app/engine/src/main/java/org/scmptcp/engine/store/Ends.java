@@ -1,0 +1,49 @@
+package org.scmptcp.engine.store;
+
+import com.google.auto.value.AutoValue;
+import java.util.Optional;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.wire.Segment;
+import org.scmptcp.engine.wire.Tuple;
+
+/** The two ends of a TCP flow, as its first segment named them. */
+@AutoValue
+public abstract class Ends {
+    public abstract Tuple tuple();
+
+    public abstract long srcMac();
+
+    public abstract long dstMac();
+
+    public static Ends of(Tuple tuple, long srcMac, long dstMac) {
+        return new AutoValue_Ends(tuple, srcMac, dstMac);
+    }
+
+    public static Ends of(Segment segment) {
+        return of(segment.tuple(), segment.frame().srcMac(), segment.frame().dstMac());
+    }
+
+    public Ends toward(Direction direction) {
+        return direction == Direction.FORWARD ? this : of(tuple().reversed(), dstMac(), srcMac());
+    }
+
+    /**
+     * The direction in which a segment travels on this flow, or nothing if it is on another.
+     *
+     * <p>The tuple is not enough: a flow that a router sends back into the network crosses it twice, as two flows.
+     * Nor need both MAC addresses agree, since a VRRP router is sent to at one address and answers from another.
+     */
+    public Optional<Direction> directionOf(Segment segment, Port inPort, Route route) {
+        for (Direction direction : Direction.values()) {
+            Ends ends = toward(direction);
+            Port usualPort = direction == Direction.FORWARD ? route.source() : route.target();
+            if (ends.tuple().equals(segment.tuple()) && (ends.srcMac() == segment.frame().srcMac()
+                    || ends.dstMac() == segment.frame().dstMac() && inPort.equals(usualPort))) {
+                return Optional.of(direction);
+            }
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,66 @@
+package org.scmptcp.engine.store;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.scmptcp.engine.wire.Tuple;
+
+/** One node's connections, indexed in memory. The engine bounds their number. */
+public class MemoryConnectionStore implements ConnectionStore {
+    private final Map<String, Connection> byId = new LinkedHashMap<>();
+    private final SetMultimap<Integer, String> byToken = LinkedHashMultimap.create();
+    private final SetMultimap<Tuple, String> byTuple = LinkedHashMultimap.create();
+
+    @Override
+    public void put(Connection connection) {
+        Connection old = byId.get(connection.id());
+        if (old != null && old.revision() > connection.revision()) {
+            return;
+        }
+        if (old != null) {
+            index(old, byToken::remove, byTuple::remove);
+        }
+        byId.put(connection.id(), connection);
+        index(connection, byToken::put, byTuple::put);
+    }
+
+    @Override
+    public void remove(String id) {
+        Optional.ofNullable(byId.remove(id)).ifPresent(old -> index(old, byToken::remove, byTuple::remove));
+    }
+
+    @Override
+    public Optional<Connection> get(String id) {
+        return Optional.ofNullable(byId.get(id));
+    }
+
+    @Override
+    public List<Connection> withToken(int token) {
+        return byToken.get(token).stream().map(byId::get).collect(toList());
+    }
+
+    @Override
+    public List<Connection> withTuple(Tuple tuple) {
+        return byTuple.get(tuple.canonical()).stream().map(byId::get).collect(toList());
+    }
+
+    @Override
+    public Collection<Connection> all() {
+        return Collections.unmodifiableCollection(byId.values());
+    }
+
+    private static void index(
+            Connection connection, BiConsumer<Integer, String> token, BiConsumer<Tuple, String> tuple) {
+        connection.clientToken().ifPresent(value -> token.accept(value, connection.id()));
+        connection.serverToken().ifPresent(value -> token.accept(value, connection.id()));
+        connection.subflows().forEach(subflow -> tuple.accept(subflow.ends().tuple().canonical(), connection.id()));
+    }
+}

@@ -1,0 +1,48 @@
+package org.scmptcp.engine.store;
+
+import com.google.auto.value.AutoValue;
+import java.util.Optional;
+import org.scmptcp.engine.topology.Route;
+
+/** One TCP flow of a connection. Its ends and route run from the host that opened it. */
+@AutoValue
+public abstract class Subflow {
+    /** Where a subflow stands. The codec stores the position, so new states go last. */
+    public enum State {
+        /** Its handshake is under way. */
+        OPENING,
+        ACTIVE,
+        /** Its rules timed out. It may be closed or only quiet: the controller sees no FIN. */
+        IDLE,
+        /** The host was told to close it. */
+        REFUSED
+    }
+
+    public abstract Ends ends();
+
+    public abstract boolean openedByServer();
+
+    /** The host's name for it, if its SYN carried path info. */
+    public abstract Optional<Integer> pathId();
+
+    public abstract State state();
+
+    public abstract Route route();
+
+    public static Subflow of(Ends ends, boolean openedByServer, Optional<Integer> pathId, State state, Route route) {
+        return new AutoValue_Subflow(ends, openedByServer, pathId, state, route);
+    }
+
+    public Subflow with(State newState) {
+        return of(ends(), openedByServer(), pathId(), newState, route());
+    }
+
+    public Subflow with(Route newRoute) {
+        return of(ends(), openedByServer(), pathId(), state(), newRoute);
+    }
+
+    /** Tells whether it takes up one of the host's subflows and some of the network. */
+    public boolean isLive() {
+        return state() == State.OPENING || state() == State.ACTIVE;
+    }
+}

@@ -1,0 +1,130 @@
+package org.scmptcp.engine.topology;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** The switches, links and host ports at one moment. Only a link that works in both directions is used. */
+public final class Topology {
+    public static final Topology EMPTY = new Builder().build();
+    /** Stands in for a capacity that is neither configured nor reported. */
+    public static final double ASSUMED_CAPACITY_BPS = 1e9;
+
+    private final ImmutableList<String> switches;
+    private final Map<String, Integer> switchIndex = new HashMap<>();
+    private final List<Edge> edges = new ArrayList<>();
+    private final Map<Link, Edge> edgeByLink = new HashMap<>();
+    private final List<List<Edge>> outgoing = new ArrayList<>();
+    private final ImmutableSet<Port> hostPorts;
+    private final ImmutableMap<Port, Double> capacityBps;
+
+    private Topology(Builder builder) {
+        switches = ImmutableList.copyOf(builder.switches);
+        hostPorts = ImmutableSet.copyOf(builder.hostPorts);
+        capacityBps = ImmutableMap.copyOf(builder.capacityBps);
+        for (String id : switches) {
+            switchIndex.put(id, outgoing.size());
+            outgoing.add(new ArrayList<>());
+        }
+        builder.delayMs.forEach((link, delayMs) -> {
+            Double backMs = builder.delayMs.get(link.reversed());
+            if (backMs != null && link.src().compareTo(link.dst()) < 0) {
+                add(link, delayMs);
+                add(link.reversed(), backMs);
+            }
+        });
+    }
+
+    private void add(Link link, double delayMs) {
+        Edge edge = new Edge(link, edges.size(), indexOf(link.src()), indexOf(link.dst()), delayMs);
+        edges.add(edge);
+        edgeByLink.put(link, edge);
+        outgoing.get(edge.from()).add(edge);
+    }
+
+    public List<String> switches() {
+        return switches;
+    }
+
+    public List<Edge> edges() {
+        return Collections.unmodifiableList(edges);
+    }
+
+    public Optional<Edge> edge(Link link) {
+        return Optional.ofNullable(edgeByLink.get(link));
+    }
+
+    public List<Edge> outgoing(int switchNumber) {
+        return outgoing.get(switchNumber);
+    }
+
+    /** The number of the port's switch, or -1 if it is not in this topology. */
+    public int indexOf(Port port) {
+        return switchIndex.getOrDefault(port.switchId(), -1);
+    }
+
+    /** The ports that are up and lead to no other switch. */
+    public Set<Port> hostPorts() {
+        return hostPorts;
+    }
+
+    /** The rate at which the port sends. A host port is taken to receive at the same rate. */
+    public double capacityBps(Port port) {
+        return capacityBps.getOrDefault(port, ASSUMED_CAPACITY_BPS);
+    }
+
+    /** Tells whether every part of the route is there. */
+    public boolean carries(Route route) {
+        return hostPorts.contains(route.source()) && hostPorts.contains(route.target())
+                && edgeByLink.keySet().containsAll(route.links());
+    }
+
+    /** Collects a topology's parts. The order in which they come has no effect on routes. */
+    public static final class Builder {
+        private final Set<String> switches = new TreeSet<>();
+        private final Set<Port> hostPorts = new TreeSet<>();
+        private final Map<Link, Double> delayMs =
+                new TreeMap<>(Comparator.comparing(Link::src).thenComparing(Link::dst));
+        private final Map<Port, Double> capacityBps = new HashMap<>();
+
+        public Builder addSwitch(String id) {
+            switches.add(id);
+            return this;
+        }
+
+        public Builder addHostPort(Port port) {
+            hostPorts.add(port);
+            return addSwitch(port.switchId());
+        }
+
+        /** Adds one direction of a link. A link from a switch to itself is ignored. */
+        public Builder addLink(Link link, double linkDelayMs) {
+            if (!link.src().switchId().equals(link.dst().switchId())) {
+                delayMs.put(link, linkDelayMs);
+            }
+            return addSwitch(link.src().switchId()).addSwitch(link.dst().switchId());
+        }
+
+        public Builder setCapacity(Port port, double bps) {
+            checkArgument(bps > 0 && Double.isFinite(bps), "the capacity of %s must be positive, not %s", port, bps);
+            capacityBps.put(port, bps);
+            return this;
+        }
+
+        public Topology build() {
+            return new Topology(this);
+        }
+    }
+}

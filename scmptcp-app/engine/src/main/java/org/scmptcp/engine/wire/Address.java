@@ -1,0 +1,72 @@
+package org.scmptcp.engine.wire;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.net.InetAddresses;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.Arrays;
+
+/** An IPv4 or IPv6 address. Unlike {@link InetAddress}, it keeps an IPv4-mapped address in its own family. */
+public final class Address {
+    private final byte[] bytes;
+
+    private Address(byte[] bytes) {
+        checkArgument(bytes.length == 4 || bytes.length == 16, "an address has 4 or 16 bytes, not %s", bytes.length);
+        this.bytes = bytes;
+    }
+
+    public static Address of(byte[] bytes) {
+        return new Address(bytes.clone());
+    }
+
+    public static Address at(byte[] frame, int offset, int length) {
+        return new Address(Arrays.copyOfRange(frame, offset, offset + length));
+    }
+
+    /** Parses a literal address. It never asks DNS. */
+    public static Address parse(String literal) {
+        return new Address(InetAddresses.forString(literal).getAddress());
+    }
+
+    public byte[] bytes() {
+        return bytes.clone();
+    }
+
+    public boolean isIpv6() {
+        return bytes.length == 16;
+    }
+
+    /** Tells whether both addresses are of one family and begin with the same {@code bits} bits. */
+    public boolean sharesPrefix(Address other, int bits) {
+        int whole = bits / 8;
+        return bytes.length == other.bytes.length
+                && Arrays.equals(bytes, 0, whole, other.bytes, 0, whole)
+                && (bits % 8 == 0 || ((bytes[whole] ^ other.bytes[whole]) & 0xff) >> (8 - bits % 8) == 0);
+    }
+
+    int compareTo(Address other) {
+        return Arrays.compareUnsigned(bytes, other.bytes);
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof Address && Arrays.equals(bytes, ((Address) other).bytes);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(bytes);
+    }
+
+    @Override
+    public String toString() {
+        try {
+            return InetAddresses.toAddrString(
+                    isIpv6() ? Inet6Address.getByAddress(null, bytes, -1) : InetAddress.getByAddress(bytes));
+        } catch (UnknownHostException e) {
+            throw new AssertionError("the constructor checked the length", e);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package org.scmptcp.engine.wire;
+
+/** An Ethernet frame with at most one VLAN tag. It shares the caller's bytes and never changes them. */
+public final class Frame {
+    public static final int UNTAGGED = -1;
+    public static final int IPV4 = 0x0800;
+    public static final int ARP = 0x0806;
+    public static final int IPV6 = 0x86dd;
+    private static final int VLAN = 0x8100;
+
+    private final byte[] bytes;
+    private final int payloadOffset;
+
+    private Frame(byte[] bytes, int payloadOffset) {
+        this.bytes = bytes;
+        this.payloadOffset = payloadOffset;
+    }
+
+    public static Frame parse(byte[] bytes) throws DefectException {
+        int payloadOffset = bytes.length >= 14 && Bytes.u16(bytes, 12) == VLAN ? 18 : 14;
+        if (bytes.length < payloadOffset) {
+            throw new DefectException(Defect.TRUNCATED);
+        }
+        return new Frame(bytes, payloadOffset);
+    }
+
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    public long dstMac() {
+        return Bytes.read(bytes, 0, 6);
+    }
+
+    public long srcMac() {
+        return Bytes.read(bytes, 6, 6);
+    }
+
+    /** Tells whether the destination is a broadcast or multicast address. */
+    public boolean isToGroup() {
+        return (bytes[0] & 1) != 0;
+    }
+
+    public int vlan() {
+        return payloadOffset == 14 ? UNTAGGED : Bytes.u16(bytes, 14) & 0xfff;
+    }
+
+    public int etherType() {
+        return Bytes.u16(bytes, payloadOffset - 2);
+    }
+
+    int payloadOffset() {
+        return payloadOffset;
+    }
+}

@@ -1,0 +1,173 @@
+package org.scmptcp.engine.wire;
+
+import java.util.Optional;
+import java.util.Set;
+
+/** What a segment's TCP options say about MPTCP. After a malformed option, they say nothing. */
+public final class Options {
+    static final int MPTCP = 30;
+    private static final int END = 0;
+    private static final int NOP = 1;
+    private static final Set<Integer> SIGNATURES = Set.of(19, 29);
+    private static final Set<Integer> OTHER_KNOWN_KINDS = Set.of(2, 3, 4, 5, 8, 28, 34, 172, 174, 254);
+    private static final int MP_CAPABLE = 0;
+    private static final int MP_JOIN = 1;
+    private static final int LAST_STANDARD_SUBTYPE = 8;
+
+    private final boolean syn;
+    private final boolean ack;
+    private int usedBytes;
+    private boolean anyMptcp;
+    private boolean signed;
+    private boolean join;
+    private Defect defect;
+    private Version capable;
+    private Key senderKey;
+    private Key receiverKey;
+    private Integer joinToken;
+    private PathInfo pathInfo;
+    private PathControl pathControl;
+
+    Options(byte[] bytes, int start, int end, boolean syn, boolean ack) {
+        this.syn = syn;
+        this.ack = ack;
+        int offset = start;
+        while (offset < end && bytes[offset] != END) {
+            int length = bytes[offset] == NOP ? 1 : offset + 1 < end ? Bytes.u8(bytes, offset + 1) : 0;
+            if (bytes[offset] != NOP && (length < 2 || offset + length > end || !read(bytes, offset, length))) {
+                defect = Defect.MALFORMED_OPTION;
+                break;
+            }
+            offset += length;
+        }
+        usedBytes = offset - start;
+    }
+
+    public Optional<Defect> defect() {
+        return Optional.ofNullable(defect);
+    }
+
+    /** Tells whether there is an option of MPTCP's kind, understood or not. */
+    public boolean hasMptcp() {
+        return anyMptcp;
+    }
+
+    /** The version in MP_CAPABLE. */
+    public Optional<Version> capable() {
+        return ifSound(capable);
+    }
+
+    public Optional<Key> senderKey() {
+        return ifSound(senderKey);
+    }
+
+    public Optional<Key> receiverKey() {
+        return ifSound(receiverKey);
+    }
+
+    public boolean hasJoin() {
+        return join && isSound();
+    }
+
+    /** The receiver's token in a join's SYN. */
+    public Optional<Integer> joinToken() {
+        return ifSound(joinToken);
+    }
+
+    public Optional<PathInfo> pathInfo() {
+        return ifSound(pathInfo);
+    }
+
+    public Optional<PathControl> pathControl() {
+        return ifSound(pathControl);
+    }
+
+    /** Tells whether an added option would leave the segment valid: TCP-MD5 and TCP-AO sign the header. */
+    boolean mayGrow() {
+        return isSound() && !signed;
+    }
+
+    /** The length of the options up to any end-of-list padding. */
+    int usedBytes() {
+        return usedBytes;
+    }
+
+    private boolean isSound() {
+        return defect != Defect.MALFORMED_OPTION;
+    }
+
+    private <T> Optional<T> ifSound(T value) {
+        return isSound() ? Optional.ofNullable(value) : Optional.empty();
+    }
+
+    /** Reads one option, and tells whether it is well formed. */
+    private boolean read(byte[] bytes, int offset, int length) {
+        int kind = Bytes.u8(bytes, offset);
+        if (kind == MPTCP) {
+            anyMptcp = true;
+            return length >= 3 && readMptcp(bytes, offset, length);
+        }
+        if (SIGNATURES.contains(kind)) {
+            signed = true;
+        } else if (!OTHER_KNOWN_KINDS.contains(kind)) {
+            defect = Defect.UNKNOWN_OPTION;
+        }
+        return true;
+    }
+
+    private boolean readMptcp(byte[] bytes, int offset, int length) {
+        int type = Bytes.u8(bytes, offset + 2);
+        if (type >> 4 == MP_CAPABLE) {
+            return readCapable(bytes, offset, length);
+        }
+        if (type >> 4 == MP_JOIN) {
+            return readJoin(bytes, offset, length);
+        }
+        // Ours stand on SYNs only, which keeps v0's subtype 8 apart from v1's MP_TCPRST.
+        if (syn && Version.isOurs(type)) {
+            return readOurs(bytes, offset, length);
+        }
+        if (type >> 4 > LAST_STANDARD_SUBTYPE) {
+            defect = Defect.UNKNOWN_OPTION;
+        }
+        return true;
+    }
+
+    private boolean readCapable(byte[] bytes, int offset, int length) {
+        Optional<Version> version = Version.of(bytes[offset + 2] & 0xf);
+        if (version.isEmpty()) {
+            defect = Defect.UNKNOWN_OPTION;
+            return true;
+        }
+        boolean v1 = version.get() == Version.V1;
+        boolean fits = syn ? length == (v1 && !ack ? 4 : 12) : length == 20 || v1 && (length == 22 || length == 24);
+        if (!fits || capable != null || join) {
+            return false;
+        }
+        capable = version.get();
+        senderKey = length >= 12 ? new Key(Bytes.read(bytes, offset + 4, 8)) : null;
+        receiverKey = length >= 20 ? new Key(Bytes.read(bytes, offset + 12, 8)) : null;
+        return true;
+    }
+
+    private boolean readJoin(byte[] bytes, int offset, int length) {
+        if (length != (!syn ? 24 : ack ? 16 : 12) || capable != null || join) {
+            return false;
+        }
+        join = true;
+        joinToken = length == 12 ? Integer.valueOf(Bytes.i32(bytes, offset + 4)) : null;
+        return true;
+    }
+
+    private boolean readOurs(byte[] bytes, int offset, int length) {
+        if (length == PathControl.BYTES) {
+            pathControl = PathControl.decode(Bytes.u8(bytes, offset + 3));
+            return true;
+        }
+        if (length != 5 || Bytes.u8(bytes, offset + 3) > PathControl.MAX_PATH_ID || bytes[offset + 4] == 0) {
+            return false;
+        }
+        pathInfo = PathInfo.of(Bytes.u8(bytes, offset + 3), Bytes.u8(bytes, offset + 4));
+        return true;
+    }
+}

@@ -1,0 +1,16 @@
+package org.scmptcp.engine.wire;
+
+import com.google.auto.value.AutoValue;
+
+/** The option by which a host names a subflow and states its limit. */
+@AutoValue
+public abstract class PathInfo {
+    public abstract int pathId();
+
+    /** The most subflows that the host allows the connection, the first included. */
+    public abstract int maxSubflows();
+
+    public static PathInfo of(int pathId, int maxSubflows) {
+        return new AutoValue_PathInfo(pathId, maxSubflows);
+    }
+}

@@ -1,0 +1,42 @@
+package org.scmptcp.engine.wire;
+
+import com.google.auto.value.AutoValue;
+
+/** One direction of a TCP flow. */
+@AutoValue
+public abstract class Tuple {
+    /** The VLAN id, or {@link Frame#UNTAGGED}. */
+    public abstract int vlan();
+
+    public abstract Address src();
+
+    public abstract int srcPort();
+
+    public abstract Address dst();
+
+    public abstract int dstPort();
+
+    public static Tuple of(int vlan, Address src, int srcPort, Address dst, int dstPort) {
+        return new AutoValue_Tuple(vlan, src, srcPort, dst, dstPort);
+    }
+
+    public Tuple reversed() {
+        return of(vlan(), dst(), dstPort(), src(), srcPort());
+    }
+
+    /** The same value for both directions. */
+    public Tuple canonical() {
+        int order = src().compareTo(dst());
+        return order < 0 || order == 0 && srcPort() <= dstPort() ? this : reversed();
+    }
+
+    @Override
+    public final String toString() {
+        return endpoint(src(), srcPort()) + " > " + endpoint(dst(), dstPort())
+                + (vlan() == Frame.UNTAGGED ? "" : " vlan " + vlan());
+    }
+
+    private static String endpoint(Address address, int port) {
+        return (address.isIpv6() ? "[" + address + "]" : address.toString()) + ":" + port;
+    }
+}
