@@ -18,6 +18,13 @@
   </licenses>
 
   <modules>
+    <module>scmptcp-app/engine</module>
+    <module>scmptcp-app/api</module>
+    <module>scmptcp-app/onos</module>
+    <module>scmptcp-cli</module>
+    <module>scmptcp-app/oar</module>
+    <module>tools/onos/loopback</module>
+    <module>tools/onos/provider</module>
   </modules>
 
   <properties>
@@ -25,8 +32,10 @@
     <maven.compiler.release>11</maven.compiler.release>
     <!-- The oldest ONOS that we support, and the libraries that it ships. -->
     <onos.version>2.5.6</onos.version>
+    <onos.imports>org.onosproject.*;version="[2.5,3)",org.onlab.*;version="[2.5,3)"</onos.imports>
     <guava.version>22.0</guava.version>
     <jackson.version>2.10.0</jackson.version>
+    <auto-value.version>1.11.0</auto-value.version>
   </properties>
 
   <dependencyManagement>
@@ -46,6 +55,12 @@
         <groupId>org.jgrapht</groupId>
         <artifactId>jgrapht-core</artifactId>
         <version>1.5.3</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.auto.value</groupId>
+        <artifactId>auto-value-annotations</artifactId>
+        <version>${auto-value.version}</version>
+        <scope>provided</scope>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -85,6 +100,13 @@
               <arg>-Xlint:all,-processing,-classfile,-path,-serial</arg>
               <arg>-Werror</arg>
             </compilerArgs>
+            <annotationProcessorPaths>
+              <path>
+                <groupId>com.google.auto.value</groupId>
+                <artifactId>auto-value</artifactId>
+                <version>${auto-value.version}</version>
+              </path>
+            </annotationProcessorPaths>
           </configuration>
         </plugin>
         <plugin>
@@ -100,6 +122,13 @@
           <artifactId>maven-bundle-plugin</artifactId>
           <version>5.1.9</version>
           <extensions>true</extensions>
+          <configuration>
+            <!-- Stock ONOS's framework rejects imports of java.*, and its bundles declare no service capabilities. -->
+            <instructions>
+              <_noimportjava>true</_noimportjava>
+              <_dsannotations-options>norequirements,nocapabilities</_dsannotations-options>
+            </instructions>
+          </configuration>
         </plugin>
         <plugin>
           <groupId>org.onosproject</groupId>
@@ -112,6 +141,8 @@
           <configuration>
             <configLocation>${maven.multiModuleProjectDirectory}/.mvn/checkstyle.xml</configLocation>
             <includeTestSourceDirectory>true</includeTestSourceDirectory>
+            <sourceDirectories>${project.build.sourceDirectory}</sourceDirectories>
+            <testSourceDirectories>${project.build.testSourceDirectory}</testSourceDirectories>
             <includeResources>false</includeResources>
             <includeTestResources>false</includeTestResources>
           </configuration>

@@ -1,0 +1,31 @@
+package org.scmptcp.api;
+
+import com.google.auto.value.AutoValue;
+import java.util.List;
+import java.util.Optional;
+
+/** One MPTCP connection. */
+@AutoValue
+public abstract class ConnectionInfo {
+    public abstract String id();
+
+    /** The MPTCP version: 0 or 1. */
+    public abstract int version();
+
+    /** The token in the server's joins, once the client's key has been seen. */
+    public abstract Optional<Integer> clientToken();
+
+    /** The token in the client's joins, once the server's key has been seen. */
+    public abstract Optional<Integer> serverToken();
+
+    /** The limit that the client announced. A client that announces none is sent no commands. */
+    public abstract Optional<Integer> maxSubflows();
+
+    /** In the order of their opening. */
+    public abstract List<SubflowInfo> subflows();
+
+    public static ConnectionInfo of(String id, int version, Optional<Integer> clientToken,
+            Optional<Integer> serverToken, Optional<Integer> maxSubflows, List<SubflowInfo> subflows) {
+        return new AutoValue_ConnectionInfo(id, version, clientToken, serverToken, maxSubflows, List.copyOf(subflows));
+    }
+}

@@ -1,0 +1,70 @@
+package org.scmptcp.api;
+
+import com.google.auto.value.AutoValue;
+import java.util.List;
+import java.util.Map;
+
+/** The application's health on this node. */
+@AutoValue
+public abstract class Status {
+    public abstract String policy();
+
+    public abstract int switches();
+
+    /** The usable links. Each direction counts as one. */
+    public abstract int links();
+
+    /** The links whose capacity is not configured, and so is taken from their port's speed. */
+    public abstract int linksWithoutCapacity();
+
+    public abstract int hosts();
+
+    /** The TCP flows that are pinned or about to be, subflows or not. */
+    public abstract int flows();
+
+    public abstract int connections();
+
+    /** The plain and interception rules that switches have yet to confirm. */
+    public abstract int plainRulesPending();
+
+    /** False while an overload leaves new TCP to the plain rules. */
+    public abstract boolean intercepting();
+
+    /** Events and reasons since the application started, by name. */
+    public abstract Map<String, Long> counters();
+
+    /** What the operator should attend to, each with what to do. */
+    public abstract List<String> warnings();
+
+    public static Builder builder() {
+        return new AutoValue_Status.Builder();
+    }
+
+    /** Builds a status. */
+    @AutoValue.Builder
+    public abstract static class Builder {
+        public abstract Builder policy(String policy);
+
+        public abstract Builder switches(int count);
+
+        public abstract Builder links(int count);
+
+        public abstract Builder linksWithoutCapacity(int count);
+
+        public abstract Builder hosts(int count);
+
+        public abstract Builder flows(int count);
+
+        public abstract Builder connections(int count);
+
+        public abstract Builder plainRulesPending(int count);
+
+        public abstract Builder intercepting(boolean intercepting);
+
+        public abstract Builder counters(Map<String, Long> counters);
+
+        public abstract Builder warnings(List<String> warnings);
+
+        public abstract Status build();
+    }
+}

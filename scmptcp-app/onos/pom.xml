@@ -1,0 +1,56 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>org.scmptcp</groupId>
+    <artifactId>scmptcp</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>scmptcp-onos</artifactId>
+  <packaging>bundle</packaging>
+  <description>The ONOS bundle: a thin shell around the engine.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.scmptcp</groupId>
+      <artifactId>scmptcp-api</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.scmptcp</groupId>
+      <artifactId>scmptcp-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.onosproject</groupId>
+      <artifactId>onos-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.osgi</groupId>
+      <artifactId>org.osgi.service.component.annotations</artifactId>
+      <version>1.3.0</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.apache.felix</groupId>
+        <artifactId>maven-bundle-plugin</artifactId>
+        <configuration>
+          <instructions>
+            <Export-Package/>
+            <!-- ONOS has no JGraphT. Conditional-Package would embed less of it, but fails at run time. -->
+            <Private-Package>org.scmptcp.app,org.scmptcp.engine.*,org.jgrapht.*,org.jheaps.*</Private-Package>
+            <Import-Package>!org.apfloat.*,!com.google.errorprone.*,${onos.imports},*</Import-Package>
+          </instructions>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,116 @@
+package org.scmptcp.app;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.Iterables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.onlab.packet.Ethernet;
+import org.onlab.packet.IPv4;
+import org.onlab.packet.IpPrefix;
+import org.onlab.packet.MacAddress;
+import org.onlab.packet.TpPort;
+import org.onosproject.core.ApplicationId;
+import org.onosproject.net.PortNumber;
+import org.onosproject.net.flow.DefaultFlowRule;
+import org.onosproject.net.flow.DefaultTrafficSelector;
+import org.onosproject.net.flow.DefaultTrafficTreatment;
+import org.onosproject.net.flow.FlowRule;
+import org.onosproject.net.flow.TrafficSelector;
+import org.onosproject.net.flow.criteria.Criteria;
+import org.onosproject.net.flow.criteria.Criterion;
+import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.settings.Prefix;
+import org.scmptcp.engine.settings.Scope;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.wire.Tuple;
+
+/** Writes the engine's rules as ONOS's. All are in table 0, below the 40000 of ONOS's own control requests. */
+final class FlowRules {
+    /** Above the 10 of ONOS's reactive forwarding, whose rules would hide later SYNs. */
+    static final int PLAIN_PRIORITY = 20_000;
+    static final int INTERCEPT_PRIORITY = 30_000;
+    static final int PINNED_PRIORITY = 31_000;
+
+    private final ApplicationId appId;
+
+    FlowRules(ApplicationId appId) {
+        this.appId = appId;
+    }
+
+    FlowRule pinned(Rule rule) {
+        Tuple tuple = rule.tuple();
+        TrafficSelector.Builder match = tcp(rule.inPort(), tuple.src().isIpv6())
+                .matchEthDst(MacAddress.valueOf(rule.dstMac()))
+                .matchVlanId(Translation.vlanId(tuple.vlan()))
+                .add(source(Translation.ip(tuple.src()).toIpPrefix()))
+                .add(destination(Translation.ip(tuple.dst()).toIpPrefix()))
+                .matchTcpSrc(TpPort.tpPort(tuple.srcPort()))
+                .matchTcpDst(TpPort.tpPort(tuple.dstPort()));
+        return rule(rule.inPort(), match, Translation.number(rule.outPort()), PINNED_PRIORITY + rule.level());
+    }
+
+    FlowRule plain(Station station, Port outPort) {
+        TrafficSelector.Builder match = DefaultTrafficSelector.builder()
+                .matchEthDst(MacAddress.valueOf(station.mac())).matchVlanId(Translation.vlanId(station.vlan()));
+        return rule(outPort, match, Translation.number(outPort), PLAIN_PRIORITY);
+    }
+
+    /**
+     * The rules that send a host port's TCP to the controller. A packet request would match on every port, and so
+     * would catch unpinned TCP again at each switch on its way.
+     */
+    List<FlowRule> intercept(Port port, Scope scope) {
+        List<FlowRule> rules = new ArrayList<>();
+        for (boolean ipv6 : List.of(false, true)) {
+            for (List<Criterion> addresses : addressMatches(scope, ipv6)) {
+                for (List<Criterion> ports : portMatches(scope)) {
+                    TrafficSelector.Builder match = tcp(port, ipv6);
+                    Iterables.concat(addresses, ports).forEach(match::add);
+                    rules.add(rule(port, match, PortNumber.CONTROLLER, INTERCEPT_PRIORITY));
+                }
+            }
+        }
+        return rules;
+    }
+
+    private static List<List<Criterion>> addressMatches(Scope scope, boolean ipv6) {
+        // A switch reports a /0 match as no match at all, and ONOS would not know its own rule again.
+        Stream<Prefix> family = scope.prefixes().stream().filter(prefix -> prefix.address().isIpv6() == ipv6);
+        return scope.prefixes().isEmpty() ? List.of(List.of()) : family
+                .map(prefix -> IpPrefix.valueOf(Translation.ip(prefix.address()), prefix.bits()))
+                .flatMap(prefix -> prefix.prefixLength() == 0
+                        ? Stream.of(List.<Criterion>of()) : either(source(prefix), destination(prefix)))
+                .collect(toList());
+    }
+
+    private static List<List<Criterion>> portMatches(Scope scope) {
+        return scope.ports().isEmpty() ? List.of(List.of()) : scope.ports().stream().map(TpPort::tpPort)
+                .flatMap(port -> either(Criteria.matchTcpSrc(port), Criteria.matchTcpDst(port))).collect(toList());
+    }
+
+    private static Stream<List<Criterion>> either(Criterion one, Criterion other) {
+        return Stream.of(List.of(one), List.of(other));
+    }
+
+    private static Criterion source(IpPrefix prefix) {
+        return prefix.isIp6() ? Criteria.matchIPv6Src(prefix) : Criteria.matchIPSrc(prefix);
+    }
+
+    private static Criterion destination(IpPrefix prefix) {
+        return prefix.isIp6() ? Criteria.matchIPv6Dst(prefix) : Criteria.matchIPDst(prefix);
+    }
+
+    private static TrafficSelector.Builder tcp(Port inPort, boolean ipv6) {
+        return DefaultTrafficSelector.builder().matchInPort(Translation.number(inPort))
+                .matchEthType(ipv6 ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4).matchIPProtocol(IPv4.PROTOCOL_TCP);
+    }
+
+    private FlowRule rule(Port at, TrafficSelector.Builder match, PortNumber output, int priority) {
+        return DefaultFlowRule.builder().fromApp(appId).forDevice(Translation.device(at)).withSelector(match.build())
+                .withTreatment(DefaultTrafficTreatment.builder().setOutput(output).build())
+                .withPriority(priority).makePermanent().build();
+    }
+}

@@ -1,0 +1,206 @@
+package org.scmptcp.app;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.onosproject.core.ApplicationId;
+import org.onosproject.net.flow.FlowEntry;
+import org.onosproject.net.flow.FlowId;
+import org.onosproject.net.flow.FlowRule;
+import org.onosproject.net.flow.FlowRuleEvent;
+import org.onosproject.net.flow.FlowRuleListener;
+import org.onosproject.net.flow.FlowRuleService;
+import org.onosproject.net.intent.FlowRuleIntent;
+import org.onosproject.net.intent.Intent;
+import org.onosproject.net.intent.IntentEvent;
+import org.onosproject.net.intent.IntentListener;
+import org.onosproject.net.intent.IntentService;
+import org.onosproject.net.intent.IntentState;
+import org.onosproject.net.intent.Key;
+import org.onosproject.net.intent.PathIntent;
+import org.scmptcp.engine.decision.Rule;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Installs each rule set as one intent, and reports its fate and its ingress counters.
+ *
+ * <p>An intent is purged only once it is withdrawn, since an earlier purge would leave its rules in the switches.
+ */
+final class IntentInstaller {
+    private static final long CHECK_MS = 2000;
+    private static final long STOP_WAIT_MS = 10_000;
+    private static final long STOP_POLL_MS = 100;
+    private static final Map<IntentEvent.Type, IntentState> STATES = Map.of(
+            IntentEvent.Type.INSTALLED, IntentState.INSTALLED, IntentEvent.Type.WITHDRAWN, IntentState.WITHDRAWN,
+            IntentEvent.Type.FAILED, IntentState.FAILED, IntentEvent.Type.CORRUPT, IntentState.CORRUPT);
+
+    private final Logger log = LoggerFactory.getLogger(getClass());
+    private final ApplicationId appId;
+    private final FlowRules flowRules;
+    private final IntentService intents;
+    private final FlowRuleService ruleService;
+    private final EngineLoop loop;
+    /** Keeps this activation's keys apart from those of an earlier one. */
+    private final String keyPrefix = "scmptcp-" + UUID.randomUUID().toString().substring(0, 8) + "-";
+    private final IntentListener intentListener = this::intentEvent;
+    private final FlowRuleListener ruleListener = this::ruleEvent;
+    private final Map<Key, RuleSet> sets = new HashMap<>();
+    private final Map<FlowId, Map.Entry<Long, Rule>> ingress = new ConcurrentHashMap<>();
+
+    IntentInstaller(ApplicationId appId, FlowRules flowRules, IntentService intents, FlowRuleService ruleService,
+            EngineLoop loop) {
+        this.appId = appId;
+        this.flowRules = flowRules;
+        this.intents = intents;
+        this.ruleService = ruleService;
+        this.loop = loop;
+    }
+
+    /** Clears away what an earlier activation left, whose rules could clash with new ones, and starts listening. */
+    void start() {
+        clear();
+        intents.addListener(intentListener);
+        ruleService.addListener(ruleListener);
+        loop.every(CHECK_MS, this::check);
+    }
+
+    /** Called once the engine's thread has ended. The flows go on along the plain rules. */
+    void stop() {
+        intents.removeListener(intentListener);
+        ruleService.removeListener(ruleListener);
+        clear();
+    }
+
+    void install(long id, List<Rule> rules) {
+        List<FlowRule> translated = new ArrayList<>();
+        for (Rule rule : rules) {
+            translated.add(flowRules.pinned(rule));
+            if (rule.ingress()) {
+                ingress.put(Iterables.getLast(translated).id(), Map.entry(id, rule));
+            }
+        }
+        RuleSet set = new RuleSet(id,
+                new FlowRuleIntent(appId, key(id), translated, List.of(), PathIntent.ProtectionType.PRIMARY, null));
+        sets.put(set.intent.key(), set);
+        intents.submit(set.intent);
+    }
+
+    void remove(long id) {
+        RuleSet set = sets.get(key(id));
+        set.leaving = true;
+        set.askedAtMs = EngineLoop.nowMs();
+        set.intent.flowRules().forEach(rule -> ingress.remove(rule.id()));
+        // While the installation is under way, a withdrawal could overtake its rules on their way to a switch.
+        if (set.settled) {
+            intents.withdraw(set.intent);
+        }
+    }
+
+    private Key key(long id) {
+        return Key.of(keyPrefix + id, appId);
+    }
+
+    private void intentEvent(IntentEvent event) {
+        IntentState state = STATES.get(event.type());
+        if (state != null && event.subject().appId().equals(appId)) {
+            loop.run(() -> Optional.ofNullable(sets.get(event.subject().key())).ifPresent(set -> reached(set, state)));
+        }
+    }
+
+    private void reached(RuleSet set, IntentState state) {
+        boolean first = !set.settled;
+        set.settled = true;
+        if (state == IntentState.WITHDRAWN) {
+            if (!set.leaving) {
+                // Someone else withdrew it.
+                loop.handle((engine, nowMs) -> engine.rulesFailed(nowMs, set.id));
+            }
+            intents.purge(set.intent);
+            sets.remove(set.intent.key());
+            loop.handle((engine, nowMs) -> engine.rulesRemoved(nowMs, set.id));
+        } else if (set.leaving) {
+            if (first) {
+                intents.withdraw(set.intent);
+            }
+        } else {
+            loop.handle((engine, nowMs) -> state == IntentState.INSTALLED
+                    ? engine.rulesInstalled(nowMs, set.id) : engine.rulesFailed(nowMs, set.id));
+        }
+    }
+
+    /** Repeats a withdrawal that failed or got no answer, as happens when a switch is away. */
+    private void check() {
+        for (RuleSet set : List.copyOf(sets.values())) {
+            if (set.leaving && EngineLoop.nowMs() - set.askedAtMs >= CHECK_MS) {
+                IntentState state = intents.getIntentState(set.intent.key());
+                set.askedAtMs = EngineLoop.nowMs();
+                if (state == null || state == IntentState.WITHDRAWN) {
+                    reached(set, IntentState.WITHDRAWN);
+                } else {
+                    intents.withdraw(set.intent);
+                }
+            }
+        }
+    }
+
+    private void ruleEvent(FlowRuleEvent event) {
+        Map.Entry<Long, Rule> counted = ingress.get(event.subject().id());
+        if (counted != null && event.subject() instanceof FlowEntry
+                && (event.type() == FlowRuleEvent.Type.RULE_UPDATED || event.type() == FlowRuleEvent.Type.RULE_ADDED)) {
+            long bytes = ((FlowEntry) event.subject()).bytes();
+            loop.postReading((engine, nowMs) -> engine.ruleCounter(nowMs, counted.getKey(), counted.getValue(), bytes));
+        }
+    }
+
+    /** Withdraws and purges all the application's intents, and waits for that. */
+    private void clear() {
+        long untilMs = EngineLoop.nowMs() + STOP_WAIT_MS;
+        Set<Key> withdrawn = new HashSet<>();
+        for (List<Intent> left = ours(); !left.isEmpty(); left = ours()) {
+            if (EngineLoop.nowMs() > untilMs) {
+                log.warn("{} intents are still not withdrawn. They are removed at the next activation.", left.size());
+                return;
+            }
+            for (Intent intent : left) {
+                if (intents.getIntentState(intent.key()) == IntentState.WITHDRAWN) {
+                    intents.purge(intent);
+                } else if (withdrawn.add(intent.key())) {
+                    intents.withdraw(intent);
+                }
+            }
+            Uninterruptibles.sleepUninterruptibly(STOP_POLL_MS, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private List<Intent> ours() {
+        return Streams.stream(Iterables.concat(intents.getIntents(), intents.getPending()))
+                .filter(intent -> intent.appId().equals(appId)).collect(toList());
+    }
+
+    private static final class RuleSet {
+        final long id;
+        final FlowRuleIntent intent;
+        /** Whether the installation has ended, well or badly. */
+        boolean settled;
+        boolean leaving;
+        long askedAtMs;
+
+        RuleSet(long id, FlowRuleIntent intent) {
+            this.id = id;
+            this.intent = intent;
+        }
+    }
+}

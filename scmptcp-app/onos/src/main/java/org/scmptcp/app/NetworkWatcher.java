@@ -1,0 +1,118 @@
+package org.scmptcp.app;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.onosproject.net.DeviceId;
+import org.onosproject.net.Host;
+import org.onosproject.net.HostId;
+import org.onosproject.net.config.NetworkConfigListener;
+import org.onosproject.net.config.NetworkConfigService;
+import org.onosproject.net.config.basics.BandwidthCapacity;
+import org.onosproject.net.device.DeviceEvent;
+import org.onosproject.net.device.DeviceListener;
+import org.onosproject.net.device.DeviceService;
+import org.onosproject.net.device.PortStatistics;
+import org.onosproject.net.host.HostListener;
+import org.onosproject.net.host.HostService;
+import org.onosproject.net.link.LinkListener;
+import org.onosproject.net.link.LinkService;
+import org.scmptcp.engine.topology.Link;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.wire.Address;
+
+/** Tells the engine about switches, links, capacities, hosts and port counters. */
+final class NetworkWatcher {
+    private final DeviceService devices;
+    private final LinkService links;
+    private final HostService hosts;
+    private final NetworkConfigService configs;
+    private final EngineLoop loop;
+    private final DeviceListener deviceListener = this::deviceEvent;
+    private final LinkListener linkListener = event -> topologyChanged();
+    private final HostListener hostListener = event -> hostChanged(event.subject().id());
+    private final NetworkConfigListener configListener = event -> {
+        if (event.configClass() == BandwidthCapacity.class) {
+            topologyChanged();
+        }
+    };
+    private final AtomicBoolean readQueued = new AtomicBoolean();
+    private final Set<HostId> queuedHosts = ConcurrentHashMap.newKeySet();
+    private List<Link> linksWithoutCapacity = List.of();
+
+    NetworkWatcher(DeviceService devices, LinkService links, HostService hosts, NetworkConfigService configs,
+            EngineLoop loop) {
+        this.devices = devices;
+        this.links = links;
+        this.hosts = hosts;
+        this.configs = configs;
+        this.loop = loop;
+    }
+
+    void start() {
+        devices.addListener(deviceListener);
+        links.addListener(linkListener);
+        hosts.addListener(hostListener);
+        configs.addListener(configListener);
+        topologyChanged();
+        hosts.getHosts().forEach(host -> hostChanged(host.id()));
+    }
+
+    void stop() {
+        devices.removeListener(deviceListener);
+        links.removeListener(linkListener);
+        hosts.removeListener(hostListener);
+        configs.removeListener(configListener);
+    }
+
+    /** Only for the engine's thread. */
+    List<Link> linksWithoutCapacity() {
+        return linksWithoutCapacity;
+    }
+
+    private void deviceEvent(DeviceEvent event) {
+        if (event.type() != DeviceEvent.Type.PORT_STATS_UPDATED) {
+            topologyChanged();
+            return;
+        }
+        DeviceId id = event.subject().id();
+        long readAtMs = EngineLoop.nowMs();
+        for (PortStatistics counters : devices.getPortStatistics(id)) {
+            Port port = Port.of(id.toString(), counters.portNumber().toLong());
+            loop.postReading((engine, nowMs) ->
+                    engine.portCounters(nowMs, port, readAtMs, counters.bytesReceived(), counters.bytesSent()));
+        }
+    }
+
+    /** A burst of events causes one reading of the whole topology. */
+    private void topologyChanged() {
+        if (readQueued.compareAndSet(false, true)) {
+            loop.post((engine, nowMs) -> {
+                readQueued.set(false);
+                TopologyReader reader = new TopologyReader(devices, links, configs);
+                linksWithoutCapacity = reader.linksWithoutCapacity();
+                return engine.topologyChanged(nowMs, reader.topology());
+            });
+        }
+    }
+
+    private void hostChanged(HostId id) {
+        if (!queuedHosts.add(id)) {
+            return;
+        }
+        loop.post((engine, nowMs) -> {
+            queuedHosts.remove(id);
+            Station station = Station.of(id.mac().toLong(), Translation.vlan(id.vlanId()));
+            Host host = hosts.getHost(id);
+            if (host == null || host.locations().isEmpty()) {
+                return engine.stationGone(nowMs, station);
+            }
+            Set<Address> addresses = host.ipAddresses().stream().map(ip -> Address.of(ip.toOctets())).collect(toSet());
+            return engine.stationSeen(nowMs, station, Translation.port(host.location()), addresses);
+        });
+    }
+}

@@ -1,0 +1,70 @@
+package org.scmptcp.app;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.Sets;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Set;
+import org.onosproject.net.flow.DefaultTrafficTreatment;
+import org.onosproject.net.flow.TrafficTreatment;
+import org.onosproject.net.packet.DefaultOutboundPacket;
+import org.onosproject.net.packet.PacketService;
+import org.scmptcp.engine.decision.Dataplane;
+import org.scmptcp.engine.decision.Packet;
+import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.settings.Scope;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Station;
+
+/** Carries out the engine's decisions with ONOS's services, on the engine's thread. */
+final class OnosDataplane implements Dataplane {
+    private final PacketService packets;
+    private final FlowRules rules;
+    private final IntentInstaller installer;
+    private final StandingRules standing;
+    private Set<Port> intercepted = Set.of();
+    private Scope interceptedScope;
+
+    OnosDataplane(PacketService packets, FlowRules rules, IntentInstaller installer, StandingRules standing) {
+        this.packets = packets;
+        this.rules = rules;
+        this.installer = installer;
+        this.standing = standing;
+    }
+
+    @Override
+    public void send(Port port, byte[] frame) {
+        TrafficTreatment output = DefaultTrafficTreatment.builder().setOutput(Translation.number(port)).build();
+        packets.emit(new DefaultOutboundPacket(Translation.device(port), output, ByteBuffer.wrap(frame)));
+    }
+
+    @Override
+    public void install(long ruleSetId, List<Rule> pinned) {
+        installer.install(ruleSetId, pinned);
+    }
+
+    @Override
+    public void remove(long ruleSetId) {
+        installer.remove(ruleSetId);
+    }
+
+    @Override
+    public void setPlainRules(Station station, List<Port> outPorts) {
+        standing.set(station, outPorts.stream().map(port -> rules.plain(station, port)).collect(toList()));
+    }
+
+    @Override
+    public void intercept(Set<Port> ports, Scope scope) {
+        Sets.difference(intercepted, ports).forEach(port -> standing.set(port, List.of()));
+        (scope.equals(interceptedScope) ? Sets.difference(ports, intercepted) : ports)
+                .forEach(port -> standing.set(port, rules.intercept(port, scope)));
+        intercepted = ports;
+        interceptedScope = scope;
+    }
+
+    @Override
+    public void handOver(String node, Packet packet) {
+        throw new IllegalStateException("an engine that is alone in its cluster gave a packet to " + node);
+    }
+}

@@ -1,0 +1,2 @@
+/** The Karaf commands. They format what {@link org.scmptcp.api.ScmptcpService} returns, and decide nothing. */
+package org.scmptcp.cli;
