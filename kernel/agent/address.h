@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Addresses and tuples. */
+#pragma once
+
+#include <netinet/in.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "wire.h"
+
+/* `bytes` holds 4 bytes for AF_INET and 16 for AF_INET6. */
+static inline struct address address_from(int family, const void *bytes)
+{
+	struct address address = { { 0, 0, htonl(0xffff), 0 } };
+
+	if (family == AF_INET)
+		memcpy(&address.words[3], bytes, sizeof(struct in_addr));
+	else
+		memcpy(&address, bytes, sizeof(address));
+	return address;
+}
+
+static inline int address_family(const struct address *address)
+{
+	return !address->words[0] && !address->words[1] && address->words[2] == htonl(0xffff) ? AF_INET : AF_INET6;
+}
+
+static inline bool same_address(const struct address *a, const struct address *b)
+{
+	return !memcmp(a, b, sizeof(*a));
+}
+
+/* True if the two differ at most in their local port. */
+static inline bool same_pair(const struct tuple *a, const struct tuple *b)
+{
+	return same_address(&a->local, &b->local) && same_address(&a->remote, &b->remote) &&
+	       a->remote_port == b->remote_port;
+}
+
+static inline bool same_tuple(const struct tuple *a, const struct tuple *b)
+{
+	return same_pair(a, b) && a->local_port == b->local_port;
+}

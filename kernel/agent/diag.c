@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "diag.h"
+
+#include <linux/inet_diag.h>
+#include <linux/mptcp.h>
+#include <linux/sock_diag.h>
+#include <netinet/tcp.h>
+
+#include "log.h"
+#include "netlink.h"
+
+#define LIVE_STATES \
+	(1 << TCP_SYN_SENT | 1 << TCP_ESTABLISHED | 1 << TCP_CLOSE_WAIT | 1 << TCP_FIN_WAIT1 | 1 << TCP_FIN_WAIT2)
+
+struct visit {
+	diag_visitor call;
+	void *context;
+};
+
+static struct mnl_socket *diagnostics;
+
+static int read_socket(const struct nlmsghdr *message, void *context)
+{
+	const struct inet_diag_msg *socket = mnl_nlmsg_get_payload(message);
+	struct attributes all = netlink_attributes(message, sizeof(*socket));
+	struct attributes upper_layer = netlink_nested(all.of[INET_DIAG_ULP_INFO]);
+	struct attributes subflow = netlink_nested(upper_layer.of[INET_ULP_INFO_MPTCP]);
+	const struct visit *visit = context;
+	struct subflow_facts facts;
+
+	if (!subflow.of[MPTCP_SUBFLOW_ATTR_TOKEN_LOC] || !(LIVE_STATES & 1 << socket->idiag_state))
+		return MNL_CB_OK;
+	facts = (struct subflow_facts){
+		.tuple = { address_from(socket->idiag_family, socket->id.idiag_src),
+			   address_from(socket->idiag_family, socket->id.idiag_dst), socket->id.idiag_sport,
+			   socket->id.idiag_dport },
+		.token = netlink_number(&subflow, MPTCP_SUBFLOW_ATTR_TOKEN_LOC),
+		.connecting = socket->idiag_state == TCP_SYN_SENT,
+		.fully_established =
+			netlink_number(&subflow, MPTCP_SUBFLOW_ATTR_FLAGS) & MPTCP_SUBFLOW_FLAG_FULLY_ESTABLISHED,
+		/* Timer 1 is the retransmission timer. One timeout is ordinary on a congested path. */
+		.timing_out = socket->idiag_timer == 1 && socket->idiag_retrans > 1,
+		.closing = socket->idiag_state != TCP_SYN_SENT && socket->idiag_state != TCP_ESTABLISHED,
+	};
+	visit->call(&facts, visit->context);
+	return MNL_CB_OK;
+}
+
+static int query(int family, uint16_t flags, const struct inet_diag_sockid *id, struct visit visit)
+{
+	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
+	struct nlmsghdr *request = netlink_begin(buffer, SOCK_DIAG_BY_FAMILY, flags);
+	struct inet_diag_req_v2 *wanted = mnl_nlmsg_put_extra_header(request, sizeof(*wanted));
+
+	wanted->sdiag_family = family;
+	wanted->sdiag_protocol = IPPROTO_TCP;
+	wanted->idiag_ext = 1 << (INET_DIAG_INFO - 1);
+	wanted->idiag_states = visit.call ? LIVE_STATES : 0;
+	if (id)
+		wanted->id = *id;
+	return netlink_request(diagnostics, request, read_socket, &visit);
+}
+
+bool diag_start(void)
+{
+	diagnostics = netlink_open(NETLINK_SOCK_DIAG);
+	if (!diagnostics || query(AF_INET, NLM_F_DUMP, NULL, (struct visit){ 0 }))
+		return log_error("the kernel has no TCP socket diagnostics (CONFIG_INET_DIAG)");
+	return true;
+}
+
+static void keep(const struct subflow_facts *facts, void *context)
+{
+	*(struct subflow_facts *)context = *facts;
+}
+
+bool diag_find(const struct tuple *tuple, int ifindex, struct subflow_facts *facts)
+{
+	struct inet_diag_sockid id = {
+		.idiag_sport = tuple->local_port,
+		.idiag_dport = tuple->remote_port,
+		.idiag_if = ifindex,
+		.idiag_cookie = { INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE },
+	};
+	int family = address_family(&tuple->local);
+	int first_word = family == AF_INET ? 3 : 0;
+
+	memcpy(id.idiag_src, &tuple->local.words[first_word], (4 - first_word) * sizeof(__be32));
+	memcpy(id.idiag_dst, &tuple->remote.words[first_word], (4 - first_word) * sizeof(__be32));
+	*facts = (struct subflow_facts){ 0 };
+	return !query(family, 0, &id, (struct visit){ keep, facts }) && same_tuple(&facts->tuple, tuple);
+}
+
+bool diag_list(diag_visitor visit, void *context)
+{
+	return !query(AF_INET, NLM_F_DUMP, NULL, (struct visit){ visit, context }) &&
+	       !query(AF_INET6, NLM_F_DUMP, NULL, (struct visit){ visit, context });
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What the kernel knows about subflows right now, from socket diagnostics. */
+#pragma once
+
+#include <stdint.h>
+
+#include "address.h"
+
+struct subflow_facts {
+	struct tuple tuple;
+	uint32_t token;
+	bool connecting;
+	bool fully_established; /* the peer has accepted it too */
+	bool timing_out;
+	bool closing;
+};
+
+typedef void (*diag_visitor)(const struct subflow_facts *facts, void *context);
+
+bool diag_start(void);
+/* False if there is no such subflow. A subflow that is bound to an interface is found only with that ifindex. */
+bool diag_find(const struct tuple *tuple, int ifindex, struct subflow_facts *facts);
+/* Visits every subflow in the namespace. `visit` must not call diag_find. False if the list is incomplete. */
+bool diag_list(diag_visitor visit, void *context);

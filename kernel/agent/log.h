@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Messages on standard error. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "wire.h"
+
+extern bool log_verbose;
+
+/* Returns false, so that a function can report its failure and return in one statement. */
+bool log_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* With --verbose, says what happened to a connection. `tuple` may be NULL. */
+void log_step(__u32 token, const struct tuple *tuple, const char *format, ...) __attribute__((format(printf, 3, 4)));

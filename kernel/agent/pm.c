@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "pm.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/genetlink.h>
+
+#include "counters.h"
+#include "log.h"
+#include "netlink.h"
+
+/* These two are newer than Debian 12's first linux/mptcp.h. */
+#define EVENT_FLAG_DENY_JOIN_ID0 1
+#define EVENT_FLAG_SERVER_SIDE 2
+
+/* Thousands of events. The memory is used only while they wait. */
+#define EVENT_QUEUE_BYTES (2 << 20)
+
+static struct mnl_socket *requests, *events;
+static uint16_t family_id;
+static uint32_t event_group;
+
+static struct nlmsghdr *begin(void *buffer, uint16_t family, uint8_t command)
+{
+	struct nlmsghdr *request = netlink_begin(buffer, family, 0);
+	struct genlmsghdr *header = mnl_nlmsg_put_extra_header(request, sizeof(*header));
+
+	header->cmd = command;
+	header->version = MPTCP_PM_VER;
+	return request;
+}
+
+static int read_family(const struct nlmsghdr *message, void *context __attribute__((unused)))
+{
+	struct attributes family = netlink_attributes(message, GENL_HDRLEN);
+	struct attributes groups = netlink_nested(family.of[CTRL_ATTR_MCAST_GROUPS]);
+
+	family_id = netlink_number(&family, CTRL_ATTR_FAMILY_ID);
+	for (int i = 0; i < NETLINK_ATTRIBUTES; i++) {
+		struct attributes group = netlink_nested(groups.of[i]);
+		const char *name = netlink_payload(&group, CTRL_ATTR_MCAST_GRP_NAME, sizeof(MPTCP_PM_EV_GRP_NAME));
+
+		if (name && !memcmp(name, MPTCP_PM_EV_GRP_NAME, sizeof(MPTCP_PM_EV_GRP_NAME)))
+			event_group = netlink_number(&group, CTRL_ATTR_MCAST_GRP_ID);
+	}
+	return MNL_CB_OK;
+}
+
+bool pm_start(void)
+{
+	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
+	struct nlmsghdr *request = begin(buffer, GENL_ID_CTRL, CTRL_CMD_GETFAMILY);
+	int queue_bytes = EVENT_QUEUE_BYTES;
+
+	if (!(requests = netlink_open(NETLINK_GENERIC)) || !(events = netlink_open(NETLINK_GENERIC)))
+		return log_error("cannot open a generic netlink socket: %m");
+	mnl_attr_put_strz(request, CTRL_ATTR_FAMILY_NAME, MPTCP_PM_NAME);
+	if (netlink_request(requests, request, read_family, NULL) || !event_group)
+		return log_error("the kernel has no MPTCP path manager events (generic netlink family " MPTCP_PM_NAME ")");
+	if (setsockopt(pm_event_fd(), SOL_SOCKET, SO_RCVBUFFORCE, &queue_bytes, sizeof(queue_bytes)) ||
+	    fcntl(pm_event_fd(), F_SETFL, O_NONBLOCK) ||
+	    mnl_socket_setsockopt(events, NETLINK_ADD_MEMBERSHIP, &event_group, sizeof(event_group)))
+		return log_error("cannot listen for MPTCP events: %m");
+	return true;
+}
+
+int pm_event_fd(void)
+{
+	return mnl_socket_get_fd(events);
+}
+
+static struct address read_address(const struct attributes *attributes, int ipv4_type, int ipv6_type)
+{
+	const void *ipv4 = netlink_payload(attributes, ipv4_type, sizeof(struct in_addr));
+	const void *ipv6 = netlink_payload(attributes, ipv6_type, sizeof(struct in6_addr));
+
+	return ipv4 ? address_from(AF_INET, ipv4) : address_from(AF_INET6, ipv6 ? ipv6 : &in6addr_any);
+}
+
+/* The kernel sends each event as a datagram of its own. */
+enum pm_result pm_next_event(struct pm_event *event)
+{
+	NETLINK_BUFFER(buffer, NETLINK_REPLY_BYTES);
+	const struct nlmsghdr *message = (const void *)buffer;
+	int bytes = mnl_socket_recvfrom(events, buffer, sizeof(buffer));
+	struct attributes found;
+	uint32_t flags;
+
+	if (bytes < 0)
+		return errno == EAGAIN ? PM_EMPTY : PM_OVERRUN;
+	*event = (struct pm_event){ .type = MPTCP_EVENT_UNSPEC };
+	if (!mnl_nlmsg_ok(message, bytes) || message->nlmsg_type != family_id ||
+	    mnl_nlmsg_get_payload_len(message) < GENL_HDRLEN)
+		return PM_EVENT;
+	found = netlink_attributes(message, GENL_HDRLEN);
+	flags = netlink_number(&found, MPTCP_ATTR_FLAGS);
+	event->type = ((const struct genlmsghdr *)mnl_nlmsg_get_payload(message))->cmd;
+	event->token = netlink_number(&found, MPTCP_ATTR_TOKEN);
+	event->tuple.local = read_address(&found, MPTCP_ATTR_SADDR4, MPTCP_ATTR_SADDR6);
+	event->tuple.remote = read_address(&found, MPTCP_ATTR_DADDR4, MPTCP_ATTR_DADDR6);
+	event->tuple.local_port = netlink_number(&found, MPTCP_ATTR_SPORT);
+	event->tuple.remote_port = netlink_number(&found, MPTCP_ATTR_DPORT);
+	event->remote_id = netlink_number(&found, MPTCP_ATTR_REM_ID);
+	/* Newer kernels have moved the side from its own attribute to a flag. */
+	event->server = netlink_number(&found, MPTCP_ATTR_SERVER_SIDE) || flags & EVENT_FLAG_SERVER_SIDE;
+	event->joins_denied = flags & EVENT_FLAG_DENY_JOIN_ID0;
+	event->reset = found.of[MPTCP_ATTR_ERROR] || found.of[MPTCP_ATTR_RESET_REASON];
+	return PM_EVENT;
+}
+
+struct endpoint {
+	const struct address *address;
+	__be16 port;
+	uint8_t id;
+	uint32_t flags;
+	int ifindex;
+};
+
+static void put_endpoint(struct nlmsghdr *request, int type, int family, const struct endpoint *endpoint)
+{
+	struct nlattr *nest = mnl_attr_nest_start(request, type);
+
+	mnl_attr_put_u16(request, MPTCP_PM_ADDR_ATTR_FAMILY, family);
+	if (family == AF_INET)
+		mnl_attr_put_u32(request, MPTCP_PM_ADDR_ATTR_ADDR4, endpoint->address->words[3]);
+	else
+		mnl_attr_put(request, MPTCP_PM_ADDR_ATTR_ADDR6, sizeof(*endpoint->address), endpoint->address);
+	mnl_attr_put_u8(request, MPTCP_PM_ADDR_ATTR_ID, endpoint->id);
+	/* Events give ports in network order, but requests take them in host order. */
+	if (endpoint->port)
+		mnl_attr_put_u16(request, MPTCP_PM_ADDR_ATTR_PORT, ntohs(endpoint->port));
+	if (endpoint->flags)
+		mnl_attr_put_u32(request, MPTCP_PM_ADDR_ATTR_FLAGS, endpoint->flags);
+	if (endpoint->ifindex)
+		mnl_attr_put_u32(request, MPTCP_PM_ADDR_ATTR_IF_IDX, endpoint->ifindex);
+	mnl_attr_nest_end(request, nest);
+}
+
+static int send_command(uint8_t command, uint32_t token, int family, const struct endpoint *local,
+			const struct endpoint *remote)
+{
+	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
+	struct nlmsghdr *request = begin(buffer, family_id, command);
+
+	mnl_attr_put_u32(request, MPTCP_PM_ATTR_TOKEN, token);
+	put_endpoint(request, MPTCP_PM_ATTR_ADDR, family, local);
+	if (remote)
+		put_endpoint(request, MPTCP_PM_ATTR_ADDR_REMOTE, family, remote);
+	return netlink_request(requests, request, NULL, NULL);
+}
+
+static int logged(int error, const char *what, uint32_t token, const struct tuple *tuple)
+{
+	counters.requests_failed += error != 0;
+	log_step(token, tuple, "%s: %s", what, error ? strerror(-error) : "done");
+	return error;
+}
+
+int pm_open(uint32_t token, const struct tuple *pair, uint8_t address_id, int ifindex)
+{
+	struct endpoint local = { .address = &pair->local, .id = address_id, .ifindex = ifindex };
+	struct endpoint remote = { .address = &pair->remote, .port = pair->remote_port };
+	int error = send_command(MPTCP_PM_CMD_SUBFLOW_CREATE, token, address_family(&pair->local), &local, &remote);
+
+	return logged(error, "open", token, pair);
+}
+
+int pm_close(uint32_t token, const struct tuple *tuple)
+{
+	struct endpoint local = { .address = &tuple->local, .port = tuple->local_port };
+	struct endpoint remote = { .address = &tuple->remote, .port = tuple->remote_port };
+	int family = address_family(&tuple->local);
+	int error = send_command(MPTCP_PM_CMD_SUBFLOW_DESTROY, token, family, &local, &remote);
+
+	/* An IPv4 subflow on an IPv6 socket is found only by its v4-mapped addresses. */
+	if (error == -ESRCH && family == AF_INET)
+		error = send_command(MPTCP_PM_CMD_SUBFLOW_DESTROY, token, AF_INET6, &local, &remote);
+	return logged(error, "close", token, tuple);
+}
+
+int pm_announce(uint32_t token, const struct address *address, uint8_t address_id)
+{
+	struct endpoint local = { .address = address, .id = address_id, .flags = MPTCP_PM_ADDR_FLAG_SIGNAL };
+	int error = send_command(MPTCP_PM_CMD_ANNOUNCE, token, address_family(address), &local, NULL);
+
+	return logged(error, "announce", token, NULL);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The kernel's userspace path manager, over generic netlink. Requests return 0 or a negative errno. */
+#pragma once
+
+#include <stdint.h>
+
+#include "address.h"
+
+#include <linux/mptcp.h>
+
+struct pm_event {
+	enum mptcp_event_type type;
+	uint32_t token;
+	struct tuple tuple; /* only its remote end in MPTCP_EVENT_ANNOUNCED */
+	uint8_t remote_id;
+	bool server;
+	bool joins_denied;
+	bool reset;
+};
+
+enum pm_result {
+	PM_EVENT,
+	PM_EMPTY,
+	PM_OVERRUN, /* events were lost */
+};
+
+bool pm_start(void);
+int pm_event_fd(void);
+enum pm_result pm_next_event(struct pm_event *event);
+
+int pm_open(uint32_t token, const struct tuple *pair, uint8_t address_id, int ifindex);
+int pm_close(uint32_t token, const struct tuple *tuple);
+int pm_announce(uint32_t token, const struct address *address, uint8_t address_id);

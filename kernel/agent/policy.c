@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: Apache-2.0
+/* Keeps a connection's picture up to date with the kernel's events and the controller's commands. */
+#include "policy.h"
+
+#include <stdlib.h>
+
+#include "counters.h"
+#include "plan.h"
+
+struct connection *policy_new(const struct kernel *kernel, uint32_t token, const struct tuple *first, bool server,
+			      int limit)
+{
+	struct connection shape = { .kernel = kernel, .token = token, .limit = limit, .server = server };
+	struct connection *connection = calloc(1, sizeof(shape) + subflow_capacity(&shape) * sizeof(struct subflow));
+
+	if (!connection)
+		return NULL;
+	*connection = shape;
+	connection->locals[0].address = first->local;
+	connection->local_count = 1;
+	connection->next_announcement = 1;
+	connection->remotes[0] =
+		(struct remote_address){ .address = first->remote, .port = first->remote_port, .usable = true, .paired = 1 };
+	plan_add(connection, first, ROLE_GIVEN, SUBFLOW_ESTABLISHED);
+	return connection;
+}
+
+void policy_free(struct connection *connection)
+{
+	FOR_EACH_SUBFLOW(subflow, connection)
+		plan_forget(connection, subflow);
+	free(connection);
+}
+
+void policy_local_addresses(struct connection *connection, const struct local_address *addresses, size_t count)
+{
+	struct local_address *first = &connection->locals[0];
+
+	for (size_t i = 0; i < count; i++)
+		if (same_address(&addresses[i].address, &first->address))
+			first->ifindex = addresses[i].ifindex;
+	for (size_t i = 0; first->ifindex && i < count; i++) {
+		bool skip = address_family(&addresses[i].address) != address_family(&first->address);
+
+		for (int known = 0; known < connection->local_count; known++)
+			skip |= same_address(&addresses[i].address, &connection->locals[known].address);
+		if (skip)
+			continue;
+		if (connection->local_count < MAX_ADDRESSES)
+			connection->locals[connection->local_count++] = addresses[i];
+		else
+			counters.addresses_ignored++;
+	}
+}
+
+void policy_established(struct connection *connection, bool joins_denied, uint64_t now_ms)
+{
+	if (connection->established)
+		return;
+	connection->established = true;
+	connection->extras_due_ms = now_ms + ADDRESS_WAIT_MS;
+	if (joins_denied)
+		connection->remotes[0].usable = false;
+}
+
+/* A peer must not be able to point our SYNs at this host's loopback services, or at a group. */
+static bool is_unicast_peer(const struct address *address)
+{
+	struct in6_addr ipv6;
+
+	if (address_family(address) == AF_INET) {
+		uint32_t top = ntohl(address->words[3]) >> 24;
+
+		return top != 0 && top != IN_LOOPBACKNET && top < 224 && ntohl(address->words[3]) >> 16 != 0xa9fe;
+	}
+	memcpy(&ipv6, address, sizeof(ipv6));
+	return !IN6_IS_ADDR_UNSPECIFIED(&ipv6) && !IN6_IS_ADDR_LOOPBACK(&ipv6) && !IN6_IS_ADDR_MULTICAST(&ipv6) &&
+	       !IN6_IS_ADDR_LINKLOCAL(&ipv6);
+}
+
+void policy_address_added(struct connection *connection, uint8_t id, const struct address *address, __be16 port)
+{
+	struct remote_address *place = NULL;
+
+	for (int i = MAX_ADDRESSES - 1; i >= 0; i--) {
+		struct remote_address *remote = &connection->remotes[i];
+
+		/* ADD_ADDR is repeated until its echo arrives. */
+		if (remote->usable && remote->port == port && same_address(&remote->address, address))
+			return;
+		if (!remote->usable && i > 0)
+			place = remote;
+	}
+	if (!place || !is_unicast_peer(address) ||
+	    address_family(address) != address_family(&connection->locals[0].address)) {
+		counters.addresses_ignored++;
+		return;
+	}
+	*place = (struct remote_address){ .address = *address, .port = port, .id = id, .usable = true };
+}
+
+/* The kernel itself closes the subflows to that address. */
+void policy_address_removed(struct connection *connection, uint8_t id)
+{
+	for (int i = 0; i < MAX_ADDRESSES; i++)
+		if (connection->remotes[i].id == id)
+			connection->remotes[i].usable = false;
+}
+
+static struct subflow *find(struct connection *connection, const struct tuple *tuple)
+{
+	FOR_EACH_SUBFLOW(subflow, connection)
+		if (subflow->state > SUBFLOW_REQUESTED && same_tuple(&subflow->tuple, tuple))
+			return subflow;
+	return NULL;
+}
+
+/* The first news of a join, whatever it is, tells us the port that the kernel chose. */
+static struct subflow *find_or_name(struct connection *connection, const struct tuple *tuple, uint64_t now_ms)
+{
+	struct subflow *known = find(connection, tuple);
+
+	if (known)
+		return known;
+	FOR_EACH_SUBFLOW(subflow, connection) {
+		if (subflow->state == SUBFLOW_REQUESTED && same_pair(&subflow->tuple, tuple)) {
+			subflow->tuple = *tuple;
+			subflow->state = SUBFLOW_CONNECTING;
+			subflow->due_ms = now_ms + JOIN_TIMEOUT_MS;
+			return subflow;
+		}
+	}
+	return NULL;
+}
+
+void policy_join_sent(struct connection *connection, const struct tuple *tuple, const struct path_lease *lease,
+		      uint64_t now_ms)
+{
+	struct subflow *subflow = find_or_name(connection, tuple, now_ms);
+
+	if (!subflow) {
+		connection->kernel->release(lease);
+		return;
+	}
+	/* The filter takes a second lease if its table lost the handshake between two SYNs. */
+	if (subflow->lease.path_id)
+		connection->kernel->release(&subflow->lease);
+	subflow->lease = *lease;
+}
+
+/* Under the userspace path manager the kernel accepts every join, so the limit is kept by closing one afterwards. */
+static void admit(struct connection *connection, const struct tuple *tuple)
+{
+	bool fits = plan_count_in_kernel(connection) < connection->limit;
+
+	if (!fits && !plan_another_works(connection, NULL)) {
+		FOR_EACH_SUBFLOW(dead, connection)
+			if (!fits && dead->state == SUBFLOW_ESTABLISHED)
+				fits = plan_close(connection, dead);
+	}
+	if (fits && plan_add(connection, tuple, ROLE_GIVEN, SUBFLOW_ESTABLISHED)) {
+		counters.joins_accepted++;
+		return;
+	}
+	counters.joins_over_limit++;
+	connection->kernel->close(connection->token, tuple);
+}
+
+void policy_subflow_established(struct connection *connection, const struct tuple *tuple, uint64_t now_ms)
+{
+	struct subflow *subflow = find_or_name(connection, tuple, now_ms);
+
+	if (!subflow) {
+		admit(connection, tuple);
+	} else if (subflow->state == SUBFLOW_CONNECTING) {
+		counters.joins_established++;
+		subflow->state = SUBFLOW_ESTABLISHED;
+		subflow->established_ms = now_ms;
+	}
+}
+
+/*
+ * A client's join counts as established at the SYN/ACK, but the server decides on the third ACK. Linux resets a join
+ * both when it is full and when it is not ready, so a reset is worth a retry. A FIN is a full agent's answer; only a
+ * pair tries again then, because it may have overtaken the FIN of the extra subflow that made way for it.
+ */
+static void subflow_gone(struct connection *connection, struct subflow *subflow, bool reset, uint64_t now_ms)
+{
+	bool rejected = subflow->state == SUBFLOW_ESTABLISHED && subflow->role != ROLE_GIVEN &&
+			now_ms - subflow->established_ms < PROBATION_MS;
+
+	if (rejected)
+		plan_join_failed(connection, subflow, reset || subflow->role == ROLE_PAIR, now_ms);
+	else if (subflow->state == SUBFLOW_CONNECTING || subflow->state == SUBFLOW_REQUESTED)
+		plan_join_failed(connection, subflow, true, now_ms);
+	else
+		plan_forget(connection, subflow);
+}
+
+void policy_subflow_closed(struct connection *connection, const struct tuple *tuple, bool reset, bool refused,
+			   uint64_t now_ms)
+{
+	struct subflow *subflow = find_or_name(connection, tuple, now_ms);
+
+	if (subflow && refused) {
+		counters.subflows_refused++;
+		plan_forget(connection, subflow);
+	} else if (subflow) {
+		subflow_gone(connection, subflow, reset, now_ms);
+	}
+}
+
+static void want_extras(struct connection *connection, const struct tuple *pair, int count)
+{
+	int places = connection->limit;
+
+	FOR_EACH_SUBFLOW(subflow, connection)
+		places -= subflow->state != SUBFLOW_UNUSED && subflow->state != SUBFLOW_CLOSING;
+	for (int i = 0; i < count; i++)
+		if (i >= places || !plan_add(connection, pair, ROLE_EXTRA, SUBFLOW_WANTED))
+			counters.subflows_without_room++;
+}
+
+void policy_command(struct connection *connection, const struct tuple *tuple, uint8_t command)
+{
+	struct subflow *subflow = find(connection, tuple);
+	int count = COMMAND_COUNT(command);
+
+	if (!subflow || subflow->state != SUBFLOW_ESTABLISHED || connection->server) {
+		counters.commands_expired++;
+	} else if (COMMAND_OPENS(command) ? count == 0 || count >= connection->limit : count != 1) {
+		counters.commands_bad_count++;
+	} else if (COMMAND_OPENS(command) && !plan_may_join(connection, tuple)) {
+		counters.commands_join_denied++;
+	} else if (COMMAND_OPENS(command)) {
+		counters.commands_obeyed++;
+		want_extras(connection, tuple, count);
+	} else if (!plan_another_works(connection, subflow)) {
+		counters.commands_last_subflow++;
+	} else if (plan_close(connection, subflow)) {
+		counters.commands_obeyed++;
+		counters.subflows_refused++;
+	}
+}
+
+void policy_audit_subflow(struct connection *connection, const struct tuple *tuple, bool connecting, uint64_t now_ms)
+{
+	struct subflow *subflow;
+
+	if (!connecting)
+		policy_subflow_established(connection, tuple, now_ms);
+	subflow = find_or_name(connection, tuple, now_ms);
+	if (subflow)
+		subflow->confirmed = true;
+}
+
+bool policy_audit_end(struct connection *connection, uint64_t now_ms)
+{
+	bool alive = false;
+
+	FOR_EACH_SUBFLOW(subflow, connection) {
+		alive |= subflow->confirmed;
+		if (in_kernel(subflow) && !subflow->confirmed)
+			subflow_gone(connection, subflow, true, now_ms);
+		subflow->confirmed = false;
+	}
+	return alive;
+}

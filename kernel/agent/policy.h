@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/*
+ * Decides which subflows of a connection to open and close. It makes no system call and has no clock: it is handed
+ * the time and an event, and acts through `struct kernel`. After any event, call policy_advance().
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "address.h"
+
+#define MAX_ADDRESSES 8         /* at each end of a connection, the first included */
+#define MAX_JOIN_ATTEMPTS 3     /* for one subflow */
+#define MAX_FAILED_JOINS 32     /* in a connection's life; then it opens nothing more */
+#define RETRY_DELAY_MS 250      /* times the number of attempts so far */
+#define JOIN_TIMEOUT_MS 16000   /* long enough for five SYNs */
+#define PROBATION_MS 3000       /* a join that the peer ends this soon was rejected, not lost */
+#define ADDRESS_WAIT_MS 100     /* how long extra subflows leave their room to the peer's ADD_ADDRs */
+#define ANNOUNCE_INTERVAL_MS 10 /* Linux holds only one ADD_ADDR at a time, at either end */
+#define NEVER UINT64_MAX
+
+struct local_address {
+	struct address address;
+	int ifindex;
+};
+
+/* Requests return 0 or a negative errno. */
+struct kernel {
+	/* Starts a join from any port. An ifindex of 0 leaves the interface to routing. */
+	int (*open)(uint32_t token, const struct tuple *pair, uint8_t address_id, int ifindex);
+	int (*close)(uint32_t token, const struct tuple *tuple);
+	int (*announce)(uint32_t token, const struct address *address, uint8_t address_id);
+	/* True if both ends have accepted the subflow and it is not timing out. */
+	bool (*works)(const struct tuple *tuple, int ifindex);
+	void (*release)(const struct path_lease *lease);
+};
+
+enum subflow_state {
+	SUBFLOW_UNUSED,
+	SUBFLOW_WANTED,     /* to be opened at due_ms */
+	SUBFLOW_REQUESTED,  /* the kernel has it, but we do not know its port yet */
+	SUBFLOW_CONNECTING, /* its SYN was seen; given up at due_ms */
+	SUBFLOW_ESTABLISHED,
+	SUBFLOW_CLOSING,    /* closed by us; the kernel has yet to confirm */
+};
+
+enum subflow_role {
+	ROLE_GIVEN, /* the first subflow, or one that the peer opened */
+	ROLE_PAIR,  /* the one subflow that each address pair gets */
+	ROLE_EXTRA, /* ordered by the controller */
+};
+
+struct subflow {
+	struct tuple tuple;
+	struct path_lease lease; /* path id 0 if it has none; the first subflow needs none */
+	uint8_t state;
+	uint8_t role;
+	uint8_t attempts;
+	bool confirmed; /* by the running audit */
+	uint64_t due_ms;
+	uint64_t established_ms;
+};
+
+struct remote_address {
+	struct address address;
+	__be16 port;
+	uint8_t id;
+	bool usable;
+	uint8_t paired; /* bit i: its pair with local address i has had its turn */
+};
+
+struct connection {
+	const struct kernel *kernel;
+	uint32_t token;
+	uint8_t limit;
+	bool server;
+	bool established;
+	uint8_t failed_joins;
+	uint8_t local_count;
+	uint8_t next_announcement;
+	uint64_t announce_due_ms;
+	uint64_t extras_due_ms;
+	struct local_address locals[MAX_ADDRESSES]; /* the index is the address id */
+	struct remote_address remotes[MAX_ADDRESSES];
+	struct subflow subflows[]; /* subflow_capacity() of them */
+};
+
+/* Pairs may wait while extras fill the limit, and the other way round. */
+static inline int subflow_capacity(const struct connection *connection)
+{
+	return 2 * connection->limit;
+}
+
+#define FOR_EACH_SUBFLOW(each, owner) \
+	for (struct subflow *each = (owner)->subflows; each < (owner)->subflows + subflow_capacity(owner); each++)
+
+/* Returns NULL without memory. `limit` is 1 to MAX_PATH_ID and counts the first subflow. */
+struct connection *policy_new(const struct kernel *kernel, uint32_t token, const struct tuple *first, bool server,
+			      int limit);
+void policy_free(struct connection *connection);
+
+/* The host's addresses. They are used only if the first subflow's own is among them. */
+void policy_local_addresses(struct connection *connection, const struct local_address *addresses, size_t count);
+/* Both ends have the keys. `joins_denied` is the peer's wish for no joins to its first address and port. */
+void policy_established(struct connection *connection, bool joins_denied, uint64_t now_ms);
+void policy_address_added(struct connection *connection, uint8_t id, const struct address *address, __be16 port);
+void policy_address_removed(struct connection *connection, uint8_t id);
+
+/* One of our joins sent its SYN. The policy now owns the lease. */
+void policy_join_sent(struct connection *connection, const struct tuple *tuple, const struct path_lease *lease,
+		      uint64_t now_ms);
+void policy_subflow_established(struct connection *connection, const struct tuple *tuple, uint64_t now_ms);
+/* `reset` if it ended with an error, `refused` if its SYN/ACK told us to close it. */
+void policy_subflow_closed(struct connection *connection, const struct tuple *tuple, bool reset, bool refused,
+			   uint64_t now_ms);
+/* The controller's command for an established subflow. The caller has matched its path id to the tuple. */
+void policy_command(struct connection *connection, const struct tuple *tuple, uint8_t command);
+
+/* After lost events: report each subflow that the kernel has, then end the audit. That is false if there was none. */
+void policy_audit_subflow(struct connection *connection, const struct tuple *tuple, bool connecting, uint64_t now_ms);
+bool policy_audit_end(struct connection *connection, uint64_t now_ms);
+
+/* Does what is due, and returns when to be called again, or NEVER. */
+uint64_t policy_advance(struct connection *connection, uint64_t now_ms);

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The managed connections by token, and when each next needs attention. */
+#pragma once
+
+#include "policy.h"
+
+#define MAX_CONNECTIONS 16384
+
+struct connection *table_find(uint32_t token);
+/* False if the table is full. Otherwise the table owns the connection. */
+bool table_add(struct connection *connection);
+void table_remove(uint32_t token);
+/* Removes the connections for which `keep` is false. It may call table_advance. */
+void table_filter(bool (*keep)(struct connection *connection));
+
+/* Runs policy_advance and remembers its answer. */
+void table_advance(struct connection *connection, uint64_t now_ms);
+/* Advances the connections that are due, and returns when the next one is, or NEVER. */
+uint64_t table_advance_due(uint64_t now_ms);

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Apache-2.0 */
+/* The two options, and what the BPF filters and the daemon tell each other about them. */
+#pragma once
+
+#include <linux/types.h>
+
+#define FIRST_PATH_ID 1
+#define MAX_PATH_ID 15
+
+/* The last byte of the path-control option. */
+#define COMMAND_OPENS(command) ((command) >> 7)
+#define COMMAND_COUNT(command) ((command) >> 4 & 7)
+#define COMMAND_PATH_ID(command) ((command) & 15)
+#define COMMAND_REFUSE(path_id) (1 << 4 | (path_id))
+
+/* IPv4 addresses are always held in their v4-mapped form, so a subflow has one name whatever its socket's family. */
+struct address {
+	__be32 words[4];
+};
+
+/* Used as a hash key, so it must stay free of padding. */
+struct tuple {
+	struct address local;
+	struct address remote;
+	__be16 local_port;
+	__be16 remote_port;
+};
+
+/* A path id in use. A join's SYN names its connection by the peer's token, and by nothing else. */
+struct path_lease {
+	__u32 peer_token;
+	__u32 path_id;
+};
+
+enum report_kind {
+	REPORT_JOIN,    /* the first SYN of a join left, with `lease` */
+	REPORT_COMMAND, /* a SYN/ACK brought `command` */
+};
+
+struct report {
+	struct tuple tuple;
+	struct path_lease lease;
+	__u32 ifindex;
+	__u8 kind;
+	__u8 command;
+};
+
+/* docs/agent.md explains each counter. */
+#define FILTER_COUNTERS(X) \
+	X(syns_marked) \
+	X(syns_without_room) \
+	X(syns_with_data) \
+	X(syns_other) \
+	X(syns_failed) \
+	X(commands_received) \
+	X(commands_malformed) \
+	X(commands_unsolicited) \
+	X(commands_unknown_path) \
+	X(commands_repeated) \
+	X(reports_lost)
+
+#define COUNTER_FIELD(name) __u64 name;
+
+struct filter_counters {
+	FILTER_COUNTERS(COUNTER_FIELD)
+};
