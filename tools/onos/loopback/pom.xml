@@ -1,0 +1,47 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>org.scmptcp</groupId>
+    <artifactId>scmptcp</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>scmptcp-runtime-loopback</artifactId>
+  <packaging>bundle</packaging>
+  <description>Keeps the sockets of the bundled ONOS on loopback.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.osgi</groupId>
+      <artifactId>org.osgi.core</artifactId>
+      <version>6.0.0</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+      <version>9.9</version>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <finalName>loopback</finalName>
+    <plugins>
+      <plugin>
+        <groupId>org.apache.felix</groupId>
+        <artifactId>maven-bundle-plugin</artifactId>
+        <configuration>
+          <instructions>
+            <Bundle-Activator>org.scmptcp.runtime.loopback.LoopbackWeaver</Bundle-Activator>
+            <Export-Package>!*</Export-Package>
+            <!-- ASM is embedded, because this bundle starts before any other. -->
+            <Private-Package>org.scmptcp.runtime.loopback,org.objectweb.asm</Private-Package>
+          </instructions>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,39 @@
+package org.scmptcp.runtime.link;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.onosproject.net.LinkKey;
+
+/** When each link last carried a probe. It holds only links heard within the stale age. */
+final class LinkAges {
+    /** As on stock ONOS. */
+    static final long STALE_MS = 10_000;
+    static final long OVERDUE_MS = 3_000;
+
+    private final Map<LinkKey, Long> lastHeardMs = new HashMap<>();
+
+    synchronized void heard(LinkKey link, long nowMs) {
+        lastHeardMs.put(link, nowMs);
+    }
+
+    /** Returns the links that have lost a probe, and deserve more of them before they are given up. */
+    synchronized List<LinkKey> overdue(long nowMs) {
+        return silentSince(nowMs - OVERDUE_MS);
+    }
+
+    /** Forgets and returns the links that have been silent for too long. */
+    synchronized List<LinkKey> removeStale(long nowMs) {
+        List<LinkKey> stale = silentSince(nowMs - STALE_MS);
+        stale.forEach(lastHeardMs::remove);
+        return stale;
+    }
+
+    private List<LinkKey> silentSince(long timeMs) {
+        return lastHeardMs.entrySet().stream()
+                .filter(entry -> entry.getValue() < timeMs)
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toList());
+    }
+}

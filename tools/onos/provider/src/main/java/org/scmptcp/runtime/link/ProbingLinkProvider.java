@@ -1,0 +1,157 @@
+package org.scmptcp.runtime.link;
+
+import java.nio.ByteBuffer;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.onlab.packet.Ethernet;
+import org.onosproject.cluster.ClusterMetadataService;
+import org.onosproject.core.ApplicationId;
+import org.onosproject.core.CoreService;
+import org.onosproject.mastership.MastershipService;
+import org.onosproject.net.ConnectPoint;
+import org.onosproject.net.DeviceId;
+import org.onosproject.net.Link;
+import org.onosproject.net.LinkKey;
+import org.onosproject.net.Port;
+import org.onosproject.net.device.DeviceEvent;
+import org.onosproject.net.device.DeviceListener;
+import org.onosproject.net.device.DeviceService;
+import org.onosproject.net.flow.DefaultTrafficSelector;
+import org.onosproject.net.flow.DefaultTrafficTreatment;
+import org.onosproject.net.flow.TrafficSelector;
+import org.onosproject.net.link.DefaultLinkDescription;
+import org.onosproject.net.link.LinkProvider;
+import org.onosproject.net.link.LinkProviderRegistry;
+import org.onosproject.net.link.LinkProviderService;
+import org.onosproject.net.packet.DefaultOutboundPacket;
+import org.onosproject.net.packet.PacketContext;
+import org.onosproject.net.packet.PacketPriority;
+import org.onosproject.net.packet.PacketProcessor;
+import org.onosproject.net.packet.PacketService;
+import org.onosproject.net.provider.AbstractProvider;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import org.scmptcp.runtime.OpenFlowIds;
+import org.scmptcp.runtime.Workers;
+
+/** Finds links by sending a probe out of every port, and drops them when a port goes down or the probes stop. */
+@Component(immediate = true, service = {})
+public final class ProbingLinkProvider extends AbstractProvider implements LinkProvider {
+    /** As many probes as stock ONOS, which sends two every three seconds. */
+    private static final long PROBE_PERIOD_MS = 1_500;
+    private static final long RETRY_PERIOD_MS = 250;
+    private static final TrafficSelector LLDP =
+            DefaultTrafficSelector.builder().matchEthType(Ethernet.TYPE_LLDP).build();
+
+    @Reference
+    private LinkProviderRegistry registry;
+    @Reference
+    private CoreService applications;
+    @Reference
+    private ClusterMetadataService cluster;
+    @Reference
+    private DeviceService devices;
+    @Reference
+    private MastershipService mastership;
+    @Reference
+    private PacketService packets;
+
+    private final LinkAges ages = new LinkAges();
+    private final PacketProcessor processor = this::receive;
+    private final DeviceListener deviceListener = this::deviceChanged;
+    private final ScheduledExecutorService timer = Workers.timer("link-probes");
+    private final ExecutorService worker = Workers.lossy("link-updates");
+    private ApplicationId appId;
+    private LinkProviderService core;
+    private Probes probes;
+
+    public ProbingLinkProvider() {
+        super(OpenFlowIds.PROVIDER);
+    }
+
+    @Activate
+    void activate() {
+        appId = applications.registerApplication("org.scmptcp.runtime.link");
+        probes = new Probes(cluster.getClusterMetadata().getClusterSecret());
+        core = registry.register(this);
+        devices.addListener(deviceListener);
+        packets.addProcessor(processor, PacketProcessor.advisor(0));
+        packets.requestPackets(LLDP, PacketPriority.CONTROL, appId);
+        timer.scheduleWithFixedDelay(Workers.logged(this::probeAll), 0, PROBE_PERIOD_MS, TimeUnit.MILLISECONDS);
+        timer.scheduleWithFixedDelay(Workers.logged(this::checkAges), 0, RETRY_PERIOD_MS, TimeUnit.MILLISECONDS);
+    }
+
+    @Deactivate
+    void deactivate() {
+        packets.cancelPackets(LLDP, PacketPriority.CONTROL, appId);
+        packets.removeProcessor(processor);
+        devices.removeListener(deviceListener);
+        timer.shutdownNow();
+        worker.shutdownNow();
+        registry.unregister(this);
+    }
+
+    private void probeAll() {
+        devices.getAvailableDevices().forEach(device -> devices.getPorts(device.id())
+                .forEach(port -> probe(new ConnectPoint(device.id(), port.number()))));
+    }
+
+    private void probe(ConnectPoint from) {
+        if (!from.port().isLogical() && isUp(from) && mastership.isLocalMaster(from.deviceId())) {
+            packets.emit(new DefaultOutboundPacket(from.deviceId(),
+                    DefaultTrafficTreatment.builder().setOutput(from.port()).build(),
+                    ByteBuffer.wrap(probes.write(from))));
+        }
+    }
+
+    private void checkAges() {
+        for (LinkKey link : ages.removeStale(nowMs())) {
+            // Probes arrive at the master of a link's far end, so only its silence counts.
+            if (mastership.isLocalMaster(link.dst().deviceId())) {
+                core.linkVanished(new DefaultLinkDescription(link.src(), link.dst(), Link.Type.DIRECT));
+            }
+        }
+        ages.overdue(nowMs()).forEach(link -> probe(link.src()));
+    }
+
+    private void receive(PacketContext context) {
+        Ethernet frame = context.inPacket().parsed();
+        if (frame == null || frame.getEtherType() != Ethernet.TYPE_LLDP) {
+            return;
+        }
+        probes.sender(frame).ifPresent(src -> {
+            context.block();
+            worker.execute(() -> heard(src, context.inPacket().receivedFrom()));
+        });
+    }
+
+    private void heard(ConnectPoint src, ConnectPoint dst) {
+        // A probe that was under way when a port went down must not bring the link back.
+        if (isUp(src) && isUp(dst)) {
+            ages.heard(LinkKey.linkKey(src, dst), nowMs());
+            core.linkDetected(new DefaultLinkDescription(src, dst, Link.Type.DIRECT));
+        }
+    }
+
+    private void deviceChanged(DeviceEvent event) {
+        DeviceId device = event.subject().id();
+        if (event.type() == DeviceEvent.Type.DEVICE_AVAILABILITY_CHANGED && !devices.isAvailable(device)) {
+            worker.execute(() -> core.linksVanished(device));
+        } else if (event.type() == DeviceEvent.Type.PORT_ADDED || event.type() == DeviceEvent.Type.PORT_UPDATED) {
+            ConnectPoint point = new ConnectPoint(device, event.port().number());
+            worker.execute(event.port().isEnabled() ? () -> probe(point) : () -> core.linksVanished(point));
+        }
+    }
+
+    private boolean isUp(ConnectPoint point) {
+        Port port = devices.getPort(point);
+        return port != null && port.isEnabled() && devices.isAvailable(point.deviceId());
+    }
+
+    private static long nowMs() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+}

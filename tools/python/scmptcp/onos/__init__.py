@@ -1,0 +1,1 @@
+"""The bundled ONOS: assembling it, running it and talking to it."""

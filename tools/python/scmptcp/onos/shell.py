@@ -1,0 +1,71 @@
+"""Karaf's shell, reached with OpenSSH's client: Karaf's own client would cost a JVM for each command."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from scmptcp import build
+from scmptcp.errors import LauncherError
+
+PORT = 8101
+_TIMEOUT_S = 60
+_ANSI_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+# Karaf hangs up after each command, and ssh says so whenever it has not hung up first.
+_HANG_UP = "Connection to 127.0.0.1 closed by remote host."
+
+
+class Shell:
+    """Logs in with a key of its own, which it keeps in Karaf's `etc` folder."""
+
+    def __init__(self, etc: Path) -> None:
+        self._etc = etc
+
+    def make_key(self) -> None:
+        key = self._etc / "client.key"
+        build.run(["ssh-keygen", "-q", "-t", "ecdsa", "-N", "", "-f", key])
+        public = key.with_suffix(".key.pub").read_text().split()[1]
+        (self._etc / "keys.properties").write_text(f"onos = {public},admin,manager,viewer,systembundles,ssh\n")
+
+    def run(self, command: str) -> str:
+        """Returns the command's output as plain text."""
+        if not command.strip():
+            raise LauncherError("the ONOS command is empty")
+        try:
+            done = subprocess.run(
+                [*self._ssh(), command],
+                cwd=self._etc,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=_TIMEOUT_S,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            raise LauncherError(f"the ONOS command '{command}' did not end within {_TIMEOUT_S} s") from None
+        output = _ANSI_CODE.sub("", done.stdout)
+        complaint = _ANSI_CODE.sub("", done.stderr).replace(_HANG_UP, "").strip()
+        # ONOS's commands report most failures on standard error, and still exit with 0.
+        if done.returncode != 0 or complaint:
+            raise LauncherError(f"the ONOS command '{command}' failed: {complaint or output.strip() or _HANG_UP}")
+        return output
+
+    def interact(self) -> int:
+        """Hands the terminal to the shell, and returns its exit status."""
+        return subprocess.run(self._ssh(), cwd=self._etc, check=False).returncode
+
+    @staticmethod
+    def _ssh() -> list[str]:
+        # The paths are relative because ssh would interpret spaces and percent signs in them.
+        options = (
+            "BatchMode=yes",
+            "IdentityFile=client.key",
+            "IdentitiesOnly=yes",
+            "IdentityAgent=none",
+            "UserKnownHostsFile=known_hosts",
+            "StrictHostKeyChecking=accept-new",
+            "UpdateHostKeys=no",
+            "KexAlgorithms=ecdh-sha2-nistp256",
+            "LogLevel=ERROR",
+        )
+        return ["ssh", "-F", "none", *(f"-o{option}" for option in options), "-p", str(PORT), "--", "onos@127.0.0.1"]
