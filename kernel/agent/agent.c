@@ -88,6 +88,8 @@ static struct connection *manage(const struct pm_event *event)
 	}
 	log_step(event->token, &event->tuple, "new connection as %s", event->server ? "server" : "client");
 	policy_local_addresses(connection, addresses, host_addresses(settings, addresses));
+	if (event->joins_denied)
+		policy_address_removed(connection, 0);
 	obey_held_command(connection, &event->tuple);
 	return connection;
 }
@@ -98,8 +100,8 @@ static void on_subflow_closed(struct connection *connection, const struct pm_eve
 	bool refused = inbox_take(&inbox, &event->tuple, &command, now_ms()) &&
 		       command == COMMAND_REFUSE(COMMAND_PATH_ID(command));
 
-	log_step(event->token, &event->tuple, event->reset ? "subflow failed" : "subflow closed");
-	policy_subflow_closed(connection, &event->tuple, event->reset, refused, now_ms());
+	log_step(event->token, &event->tuple, "subflow closed");
+	policy_subflow_closed(connection, &event->tuple, refused, now_ms());
 }
 
 static void on_event(const struct pm_event *event)
@@ -113,7 +115,7 @@ static void on_event(const struct pm_event *event)
 		return;
 	switch (event->type) {
 	case MPTCP_EVENT_ESTABLISHED:
-		policy_established(connection, event->joins_denied, now_ms());
+		policy_established(connection, now_ms());
 		break;
 	case MPTCP_EVENT_ANNOUNCED:
 		policy_address_added(connection, event->remote_id, &event->tuple.remote, event->tuple.remote_port);
@@ -169,7 +171,7 @@ static void audit(void)
 			if (facts->closing)
 				continue;
 			if (facts->fully_established)
-				policy_established(connection, false, now_ms());
+				policy_established(connection, now_ms());
 			policy_audit_subflow(connection, &facts->tuple, facts->connecting, now_ms());
 			if (!facts->connecting)
 				obey_held_command(connection, &facts->tuple);

@@ -51,13 +51,24 @@ static bool load(const struct settings *settings)
 	       (reports = ring_buffer__new(bpf_map__fd(skeleton->maps.reports), pass_report, NULL, NULL));
 }
 
-static int attach_filter(int ifindex, enum bpf_tc_attach_point point, const struct bpf_program *program)
+static bool attach_filter(const struct interface *interface, enum bpf_tc_attach_point point,
+			  const struct bpf_program *program)
 {
-	LIBBPF_OPTS(bpf_tc_hook, hook, .ifindex = ifindex, .attach_point = point);
+	LIBBPF_OPTS(bpf_tc_hook, hook, .ifindex = interface->index, .attach_point = point);
 	LIBBPF_OPTS(bpf_tc_opts, filter, .prog_fd = bpf_program__fd(program), .flags = BPF_TC_F_REPLACE,
 		    .handle = FILTER_HANDLE, .priority = FILTER_PRIORITY);
 
-	return bpf_tc_attach(&hook, &filter);
+	return !bpf_tc_attach(&hook, &filter) ||
+	       log_error("cannot attach a BPF filter to %s at priority %d (CONFIG_NET_CLS_BPF): %m", interface->name,
+			 FILTER_PRIORITY);
+}
+
+static __u32 attached_program(const struct interface *interface, enum bpf_tc_attach_point point)
+{
+	LIBBPF_OPTS(bpf_tc_hook, hook, .ifindex = interface->index, .attach_point = point);
+	LIBBPF_OPTS(bpf_tc_opts, filter, .handle = FILTER_HANDLE, .priority = FILTER_PRIORITY);
+
+	return bpf_tc_query(&hook, &filter) ? 0 : filter.prog_id;
 }
 
 static bool attach(const struct interface *interface)
@@ -66,16 +77,17 @@ static bool attach(const struct interface *interface)
 	int error = bpf_tc_hook_create(&hook);
 
 	if (error && error != -EEXIST)
-		return log_error("cannot add a clsact qdisc to %s (CONFIG_NET_SCH_INGRESS): %s", interface->name,
-				 strerror(-error));
+		return log_error("cannot add a clsact qdisc to %s (CONFIG_NET_SCH_INGRESS): %m", interface->name);
 	attachments[attachment_count++] = (struct attachment){ interface->index, !error };
-	error = attach_filter(interface->index, BPF_TC_INGRESS,
-			      interface->ethernet ? skeleton->progs.scmptcp_eth_in : skeleton->progs.scmptcp_ip_in);
-	if (!error)
-		error = attach_filter(interface->index, BPF_TC_EGRESS,
-				      interface->ethernet ? skeleton->progs.scmptcp_eth_out : skeleton->progs.scmptcp_ip_out);
-	return !error || log_error("cannot attach a BPF filter to %s at priority %d (CONFIG_NET_CLS_BPF): %s",
-				   interface->name, FILTER_PRIORITY, strerror(-error));
+	if (!attach_filter(interface, BPF_TC_INGRESS,
+			   interface->ethernet ? skeleton->progs.scmptcp_eth_in : skeleton->progs.scmptcp_ip_in) ||
+	    !attach_filter(interface, BPF_TC_EGRESS,
+			   interface->ethernet ? skeleton->progs.scmptcp_eth_out : skeleton->progs.scmptcp_ip_out))
+		return false;
+	/* The older ingress qdisc takes clsact's place, and without complaint puts an egress filter on ingress. */
+	return attached_program(interface, BPF_TC_INGRESS) != attached_program(interface, BPF_TC_EGRESS) ||
+	       log_error("%s has an ingress qdisc, which cannot hold an egress filter: replace it with clsact",
+			 interface->name);
 }
 
 bool filters_start(const struct settings *settings, report_handler on_report)

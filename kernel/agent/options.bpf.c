@@ -38,8 +38,8 @@ struct filter_counters counters = {};
 
 struct handshake {
 	__u32 syn_sequence;
-	__u8 path_id;
-	bool answered;
+	__u16 path_id;
+	__u16 answered;
 };
 
 /* An entry matters only until its SYN/ACK, and nothing tells us of handshakes that fail, so the oldest just go. */

@@ -69,15 +69,20 @@ static uint8_t address_id(const struct connection *connection, const struct addr
 	return 0;
 }
 
+static bool works(struct connection *connection, const struct subflow *subflow)
+{
+	int ifindex = connection->locals[address_id(connection, &subflow->tuple.local)].ifindex;
+
+	/* The kernel may be ahead of our picture, so it is asked about a join that we think is still connecting. */
+	return (subflow->state == SUBFLOW_ESTABLISHED || subflow->state == SUBFLOW_CONNECTING) &&
+	       connection->kernel->works(&subflow->tuple, ifindex);
+}
+
 bool plan_another_works(struct connection *connection, const struct subflow *except)
 {
-	FOR_EACH_SUBFLOW(other, connection) {
-		int ifindex = connection->locals[address_id(connection, &other->tuple.local)].ifindex;
-
-		if (other != except && other->state == SUBFLOW_ESTABLISHED &&
-		    connection->kernel->works(&other->tuple, ifindex))
+	FOR_EACH_SUBFLOW(other, connection)
+		if (other != except && works(connection, other))
 			return true;
-	}
 	return false;
 }
 
@@ -252,7 +257,7 @@ static void abandon_silent_joins(struct connection *connection, uint64_t now_ms)
 		if (subflow->state != SUBFLOW_CONNECTING || subflow->due_ms > now_ms)
 			continue;
 		subflow->due_ms = NEVER;
-		if (plan_close(connection, subflow)) {
+		if (!works(connection, subflow) && plan_close(connection, subflow)) {
 			counters.joins_failed++;
 			counters.joins_abandoned++;
 		}

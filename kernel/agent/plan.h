@@ -17,6 +17,6 @@ void plan_forget(struct connection *connection, struct subflow *subflow);
 /* Wants the subflow again after a delay if `retry` and the bounds allow that, and otherwise forgets it. */
 void plan_join_failed(struct connection *connection, struct subflow *subflow, bool retry, uint64_t now_ms);
 bool plan_close(struct connection *connection, struct subflow *subflow);
-/* True if an established subflow other than `except`, which may be NULL, can carry the connection. */
+/* True if a subflow other than `except`, which may be NULL, can carry the connection. */
 bool plan_another_works(struct connection *connection, const struct subflow *except);
 bool plan_may_join(const struct connection *connection, const struct tuple *pair);

@@ -104,7 +104,6 @@ enum pm_result pm_next_event(struct pm_event *event)
 	/* Newer kernels have moved the side from its own attribute to a flag. */
 	event->server = netlink_number(&found, MPTCP_ATTR_SERVER_SIDE) || flags & EVENT_FLAG_SERVER_SIDE;
 	event->joins_denied = flags & EVENT_FLAG_DENY_JOIN_ID0;
-	event->reset = found.of[MPTCP_ATTR_ERROR] || found.of[MPTCP_ATTR_RESET_REASON];
 	return PM_EVENT;
 }
 

@@ -14,8 +14,7 @@ struct pm_event {
 	struct tuple tuple; /* only its remote end in MPTCP_EVENT_ANNOUNCED */
 	uint8_t remote_id;
 	bool server;
-	bool joins_denied;
-	bool reset;
+	bool joins_denied; /* to the address and port of the first subflow */
 };
 
 enum pm_result {

@@ -53,14 +53,12 @@ void policy_local_addresses(struct connection *connection, const struct local_ad
 	}
 }
 
-void policy_established(struct connection *connection, bool joins_denied, uint64_t now_ms)
+void policy_established(struct connection *connection, uint64_t now_ms)
 {
 	if (connection->established)
 		return;
 	connection->established = true;
 	connection->extras_due_ms = now_ms + ADDRESS_WAIT_MS;
-	if (joins_denied)
-		connection->remotes[0].usable = false;
 }
 
 /* A peer must not be able to point our SYNs at this host's loopback services, or at a group. */
@@ -99,7 +97,6 @@ void policy_address_added(struct connection *connection, uint8_t id, const struc
 	*place = (struct remote_address){ .address = *address, .port = port, .id = id, .usable = true };
 }
 
-/* The kernel itself closes the subflows to that address. */
 void policy_address_removed(struct connection *connection, uint8_t id)
 {
 	for (int i = 0; i < MAX_ADDRESSES; i++)
@@ -148,22 +145,43 @@ void policy_join_sent(struct connection *connection, const struct tuple *tuple, 
 	subflow->lease = *lease;
 }
 
-/* Under the userspace path manager the kernel accepts every join, so the limit is kept by closing one afterwards. */
+/*
+ * Under the userspace path manager the kernel accepts every join of the peer, so the limit is kept by closing a
+ * subflow afterwards: the newcomer, unless it is the only one that works. Returns whether the newcomer stays.
+ */
+static bool keep_limit(struct connection *connection, struct subflow *newcomer)
+{
+	int live = 0;
+
+	FOR_EACH_SUBFLOW(subflow, connection)
+		live += in_kernel(subflow) && subflow->state != SUBFLOW_CLOSING;
+	if (live <= connection->limit)
+		return true;
+	counters.joins_over_limit++;
+	if (plan_another_works(connection, newcomer))
+		return !plan_close(connection, newcomer);
+	FOR_EACH_SUBFLOW(dead, connection)
+		if (dead != newcomer && (dead->state == SUBFLOW_ESTABLISHED || dead->state == SUBFLOW_CONNECTING) &&
+		    plan_close(connection, dead))
+			break;
+	return true;
+}
+
 static void admit(struct connection *connection, const struct tuple *tuple)
 {
-	bool fits = plan_count_in_kernel(connection) < connection->limit;
+	struct subflow *subflow = plan_add(connection, tuple, ROLE_GIVEN, SUBFLOW_ESTABLISHED);
 
-	if (!fits && !plan_another_works(connection, NULL)) {
-		FOR_EACH_SUBFLOW(dead, connection)
-			if (!fits && dead->state == SUBFLOW_ESTABLISHED)
-				fits = plan_close(connection, dead);
+	/* In a burst of joins every spare place is held by a closed subflow or a wish. Neither is worth more. */
+	FOR_EACH_SUBFLOW(spare, connection) {
+		if (!subflow && (spare->state == SUBFLOW_CLOSING || spare->state == SUBFLOW_WANTED)) {
+			plan_forget(connection, spare);
+			subflow = plan_add(connection, tuple, ROLE_GIVEN, SUBFLOW_ESTABLISHED);
+		}
 	}
-	if (fits && plan_add(connection, tuple, ROLE_GIVEN, SUBFLOW_ESTABLISHED)) {
-		counters.joins_accepted++;
-		return;
-	}
-	counters.joins_over_limit++;
-	connection->kernel->close(connection->token, tuple);
+	if (subflow)
+		counters.joins_accepted += keep_limit(connection, subflow);
+	else
+		connection->kernel->close(connection->token, tuple);
 }
 
 void policy_subflow_established(struct connection *connection, const struct tuple *tuple, uint64_t now_ms)
@@ -176,29 +194,26 @@ void policy_subflow_established(struct connection *connection, const struct tupl
 		counters.joins_established++;
 		subflow->state = SUBFLOW_ESTABLISHED;
 		subflow->established_ms = now_ms;
+		keep_limit(connection, subflow);
 	}
 }
 
 /*
- * A client's join counts as established at the SYN/ACK, but the server decides on the third ACK. Linux resets a join
- * both when it is full and when it is not ready, so a reset is worth a retry. A FIN is a full agent's answer; only a
- * pair tries again then, because it may have overtaken the FIN of the extra subflow that made way for it.
+ * A client's join counts as established at the SYN/ACK, but the server decides on the third ACK. The event does not
+ * say whether the server was full or only not ready, so a join that ends soon is tried again either way.
  */
-static void subflow_gone(struct connection *connection, struct subflow *subflow, bool reset, uint64_t now_ms)
+static void subflow_gone(struct connection *connection, struct subflow *subflow, uint64_t now_ms)
 {
 	bool rejected = subflow->state == SUBFLOW_ESTABLISHED && subflow->role != ROLE_GIVEN &&
 			now_ms - subflow->established_ms < PROBATION_MS;
 
-	if (rejected)
-		plan_join_failed(connection, subflow, reset || subflow->role == ROLE_PAIR, now_ms);
-	else if (subflow->state == SUBFLOW_CONNECTING || subflow->state == SUBFLOW_REQUESTED)
+	if (rejected || subflow->state == SUBFLOW_CONNECTING || subflow->state == SUBFLOW_REQUESTED)
 		plan_join_failed(connection, subflow, true, now_ms);
 	else
 		plan_forget(connection, subflow);
 }
 
-void policy_subflow_closed(struct connection *connection, const struct tuple *tuple, bool reset, bool refused,
-			   uint64_t now_ms)
+void policy_subflow_closed(struct connection *connection, const struct tuple *tuple, bool refused, uint64_t now_ms)
 {
 	struct subflow *subflow = find_or_name(connection, tuple, now_ms);
 
@@ -206,7 +221,7 @@ void policy_subflow_closed(struct connection *connection, const struct tuple *tu
 		counters.subflows_refused++;
 		plan_forget(connection, subflow);
 	} else if (subflow) {
-		subflow_gone(connection, subflow, reset, now_ms);
+		subflow_gone(connection, subflow, now_ms);
 	}
 }
 
@@ -261,7 +276,7 @@ bool policy_audit_end(struct connection *connection, uint64_t now_ms)
 	FOR_EACH_SUBFLOW(subflow, connection) {
 		alive |= subflow->confirmed;
 		if (in_kernel(subflow) && !subflow->confirmed)
-			subflow_gone(connection, subflow, true, now_ms);
+			subflow_gone(connection, subflow, now_ms);
 		subflow->confirmed = false;
 	}
 	return alive;

@@ -102,18 +102,18 @@ void policy_free(struct connection *connection);
 
 /* The host's addresses. They are used only if the first subflow's own is among them. */
 void policy_local_addresses(struct connection *connection, const struct local_address *addresses, size_t count);
-/* Both ends have the keys. `joins_denied` is the peer's wish for no joins to its first address and port. */
-void policy_established(struct connection *connection, bool joins_denied, uint64_t now_ms);
+/* Both ends have the keys. */
+void policy_established(struct connection *connection, uint64_t now_ms);
 void policy_address_added(struct connection *connection, uint8_t id, const struct address *address, __be16 port);
+/* No more joins to that address. Id 0 is the first subflow's. */
 void policy_address_removed(struct connection *connection, uint8_t id);
 
 /* One of our joins sent its SYN. The policy now owns the lease. */
 void policy_join_sent(struct connection *connection, const struct tuple *tuple, const struct path_lease *lease,
 		      uint64_t now_ms);
 void policy_subflow_established(struct connection *connection, const struct tuple *tuple, uint64_t now_ms);
-/* `reset` if it ended with an error, `refused` if its SYN/ACK told us to close it. */
-void policy_subflow_closed(struct connection *connection, const struct tuple *tuple, bool reset, bool refused,
-			   uint64_t now_ms);
+/* `refused` if its SYN/ACK told us to close it. */
+void policy_subflow_closed(struct connection *connection, const struct tuple *tuple, bool refused, uint64_t now_ms);
 /* The controller's command for an established subflow. The caller has matched its path id to the tuple. */
 void policy_command(struct connection *connection, const struct tuple *tuple, uint8_t command);
 

@@ -37,12 +37,13 @@ enum report_kind {
 	REPORT_COMMAND, /* a SYN/ACK brought `command` */
 };
 
+/* No padding here either: without CAP_PERFMON the verifier refuses to pass uninitialised bytes to a helper. */
 struct report {
 	struct tuple tuple;
 	struct path_lease lease;
 	__u32 ifindex;
-	__u8 kind;
-	__u8 command;
+	__u16 kind;
+	__u16 command;
 };
 
 /* docs/agent.md explains each counter. */

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* A model of Linux with one connection. It checks the policy's safety rules on every request. */
+#pragma once
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "counters.h"
+#include "policy.h"
+
+#define CHECK(condition) \
+	do { \
+		if (!(condition)) { \
+			fprintf(stderr, "%s:%d: seed %u: failed: %s\n", __FILE__, __LINE__, fake.seed, #condition); \
+			exit(EXIT_FAILURE); \
+		} \
+	} while (0)
+
+#define FAKE_SOCKETS 4096
+#define NO_COMMAND (-1)
+#define OPEN(count) (0x80 | (count) << 4)
+#define REFUSE COMMAND_REFUSE(0)
+
+enum socket_state { SOCKET_NEW, SOCKET_SYN_SENT, SOCKET_ESTABLISHED, SOCKET_DESTROYED, SOCKET_GONE };
+
+struct fake_socket {
+	struct tuple tuple;
+	enum socket_state state;
+	bool broken;
+};
+
+extern struct fake {
+	struct connection *connection;
+	unsigned int seed;
+	uint64_t now_ms, due_ms;
+	int open_error; /* the answer to every request for a join */
+	bool deaf;      /* events are lost */
+	int open_requests, announcements;
+	bool leased[MAX_PATH_ID + 1];
+	int socket_count;
+	struct fake_socket sockets[FAKE_SOCKETS]; /* the first subflow, then the joins in order */
+} fake;
+
+struct address fake_local(int index);
+struct address fake_remote(int index);
+#define FAKE_PORT 80
+
+void fake_start(int limit, int local_addresses, bool server);
+/* Frees the connection and checks that every path id came back. */
+void fake_end(void);
+
+void fake_advance(void);
+void fake_wait(uint64_t duration_ms);
+void fake_established(int command);
+void fake_add_address(int index);
+void fake_send_syn(struct fake_socket *socket);
+void fake_answer(struct fake_socket *socket, int command);
+void fake_close(struct fake_socket *socket);
+void fake_peer_joins(void);
+void fake_audit(void);
+/* Lets a friendly peer accept every join, until nothing more is due. */
+void fake_settle(void);
+
+int fake_live(void);
+int fake_live_on(int local, int remote);

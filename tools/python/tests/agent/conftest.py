@@ -1,0 +1,40 @@
+import contextlib
+import itertools
+
+import pytest
+from support.agent_hosts import Host, Pair
+
+from scmptcp import agent, packages
+
+
+@pytest.fixture(scope="session")
+def program():
+    packages.require(["iproute2", "util-linux"])
+    return agent.ensure_built()
+
+
+@pytest.fixture
+def new_host(program):
+    numbers = itertools.count(1)
+    with contextlib.ExitStack() as cleanup:
+        yield lambda: Host(next(numbers), program, cleanup)
+
+
+@pytest.fixture
+def host(new_host):
+    made = new_host()
+    made.add_tap()
+    return made
+
+
+@pytest.fixture
+def new_pair(new_host):
+    return lambda client_taps=1, server_taps=1: Pair(new_host(), new_host(), client_taps, server_taps)
+
+
+@pytest.fixture
+def pair(new_pair):
+    """One interface at each end, and an agent with a generous limit on the server."""
+    made = new_pair()
+    made.server_agent = made.server.start_agent(15)
+    return made

@@ -1,0 +1,219 @@
+"""Hosts in network namespaces of their own, joined by a wire that plays the controller's part."""
+
+import contextlib
+import ctypes
+import fcntl
+import json
+import os
+import select
+import signal
+import socket
+import struct
+import subprocess
+import threading
+from pathlib import Path
+
+from support.agent_frames import ACK, SYN, parse
+
+from scmptcp.waiting import wait_for
+
+CLONE_NEWNET = 0x40000000
+TUNSETIFF, IFF_TUN, IFF_TAP, IFF_NO_PI = 0x400454CA, 1, 2, 0x1000
+PORT = 5001
+TIMEOUT_S = 20
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+def until(what, probe):
+    return wait_for(what, probe, TIMEOUT_S, 0.01)
+
+
+@contextlib.contextmanager
+def _visiting(enter):
+    with open("/proc/thread-self/ns/net") as home:
+        assert enter() == 0, os.strerror(ctypes.get_errno())
+        try:
+            yield
+        finally:
+            assert _libc.setns(home.fileno(), CLONE_NEWNET) == 0
+
+
+class Agent:
+    def __init__(self, process):
+        self.process = process
+        assert process.stdout.readline() == "ready\n"
+
+    def counters(self):
+        self.process.send_signal(signal.SIGUSR1)
+        return json.loads(self.process.stdout.readline())
+
+    def reaches(self, **wanted):
+        """Waits until the named counters have exactly these values, and returns all of them."""
+
+        def probe():
+            self.last = self.counters()
+            return self.last if wanted.items() <= self.last.items() else None
+
+        try:
+            return until(f"the counters {wanted}", probe)
+        finally:
+            print({name: value for name, value in self.last.items() if value})
+
+    def stop(self, signal_number=signal.SIGTERM):
+        self.process.send_signal(signal_number)
+        return self.process.communicate(timeout=TIMEOUT_S)[0]
+
+
+class Host:
+    """Host n has the addresses 10.0.0.n1, 10.0.0.n2 ... and fd00::n1 ..., one of each family on each tap."""
+
+    def __init__(self, number, program, cleanup):
+        self.number, self.program, self.cleanup = number, program, cleanup
+        self.taps = {}
+        with _visiting(lambda: _libc.unshare(CLONE_NEWNET)):
+            self.namespace = os.open("/proc/thread-self/ns/net", os.O_RDONLY)
+        cleanup.callback(os.close, self.namespace)
+        self.sysctl("ipv4/conf/all/arp_ignore", 1)
+        for scope in ("all", "default"):
+            self.sysctl(f"ipv4/conf/{scope}/rp_filter", 0)
+            self.sysctl(f"ipv6/conf/{scope}/accept_dad", 0)
+        self.run("ip link set lo up")
+
+    def inside(self):
+        return _visiting(lambda: _libc.setns(self.namespace, CLONE_NEWNET))
+
+    def run(self, command):
+        with self.inside():
+            return subprocess.run(command.split(), check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def sysctl(self, name, value=None):
+        with self.inside():
+            if value is not None:
+                Path("/proc/sys/net", name).write_text(str(value))
+            return Path("/proc/sys/net", name).read_text().strip()
+
+    def address(self, index=0, ipv6=False):
+        return f"{'fd00::' if ipv6 else '10.0.0.'}{self.number}{index + 1}"
+
+    def configure(self, name, index):
+        self.run(f"ip address add {self.address(index)}/24 dev {name}")
+        self.run(f"ip address add {self.address(index, True)}/64 dev {name} nodad")
+        self.run(f"ip link set {name} up")
+
+    def add_tap(self, kind=IFF_TAP):
+        name = f"eth{len(self.taps)}"
+        with self.inside():
+            tap = os.open("/dev/net/tun", os.O_RDWR)
+        self.cleanup.callback(os.close, tap)
+        fcntl.ioctl(tap, TUNSETIFF, struct.pack("16sH22x", name.encode(), kind | IFF_NO_PI))
+        self.configure(name, len(self.taps))
+        self.taps[name] = tap
+        return tap
+
+    def start_agent(self, limit=5, interfaces=None, prefix=()):
+        command = [*prefix, self.program, "--verbose", "--max-subflows", str(limit), *(interfaces or self.taps)]
+        with self.inside():
+            process = self.cleanup.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        self.cleanup.callback(process.kill)
+        return Agent(process)
+
+    def socket(self, family, kind=socket.SOCK_STREAM, protocol=socket.IPPROTO_MPTCP):
+        with self.inside():
+            made = self.cleanup.enter_context(socket.socket(family, kind, protocol))
+        made.settimeout(TIMEOUT_S)
+        return made
+
+    def listen(self, family):
+        listener = self.socket(family)
+        listener.bind(("", PORT))
+        listener.listen()
+        return listener
+
+    def subflows(self):
+        """The local address, local port and remote address of each established TCP socket."""
+        found = []
+        for line in self.run("ss -Htn state established").splitlines():
+            (local, port), (remote, _) = (end.rsplit(":", 1) for end in line.split()[2:4])
+            plain = (text.split("%")[0].strip("[]").removeprefix("::ffff:") for text in (local, remote))
+            found.append((next(plain), int(port), next(plain)))
+        return found
+
+    def has_subflows(self, count):
+        return until(f"{count} subflows", lambda: len(found := self.subflows()) == count and found)
+
+
+class Wire:
+    """A hub between taps. `controller(syn, syn_ack)` gives the segments to deliver in place of each SYN/ACK."""
+
+    def __init__(self, taps, cleanup):
+        self.controller = lambda syn, syn_ack: [syn_ack]
+        self.drops = lambda segment: False
+        self.syn_frames = []
+        self.syn_taps = {}
+        self._syns = {}
+        self._taps = taps
+        self._wake, stop = os.pipe()
+        thread = threading.Thread(target=self._relay)
+        thread.start()
+        cleanup.callback(os.close, self._wake)
+        cleanup.callback(thread.join)
+        cleanup.callback(os.close, stop)
+
+    def syns(self):
+        """The latest SYN of each subflow, in the order of their first."""
+        return list(self._syns.values())
+
+    def commands(self, choose):
+        """Has the controller append `choose(syn)`, unless that is None, to each SYN/ACK."""
+        self.controller = lambda syn, syn_ack: [syn_ack.plus(choose(syn) or b"")]
+
+    def _handle(self, tap, frame):
+        if not (segment := parse(frame)):
+            return [frame]
+        if segment.flags & (SYN | ACK) == SYN:
+            self.syn_frames.append(frame)
+            self.syn_taps[segment.src] = tap
+            self._syns[segment.src, segment.sport, segment.dst] = segment
+        if self.drops(segment):
+            return []
+        if segment.flags & (SYN | ACK) == SYN | ACK:
+            return [
+                each.frame() for each in self.controller(self._syns[segment.dst, segment.dport, segment.src], segment)
+            ]
+        return [frame]
+
+    def _relay(self):
+        while self._wake not in (ready := select.select([self._wake, *self._taps], [], [])[0]):
+            for tap in ready:
+                for frame in self._handle(tap, os.read(tap, 2048)):
+                    for other in self._taps:
+                        if other != tap:
+                            os.write(other, frame)
+
+
+class Pair:
+    """A client and a server on one wire."""
+
+    def __init__(self, client, server, client_taps, server_taps):
+        self.client, self.server = client, server
+        taps = [client.add_tap() for _ in range(client_taps)] + [server.add_tap() for _ in range(server_taps)]
+        self.wire = Wire(taps, client.cleanup)
+        self.listener = None
+
+    def connect(self, family="ipv4"):
+        """Connects over "ipv4", "ipv6" or "mapped". Linux allows joins only after some data has been acknowledged."""
+        domain = socket.AF_INET if family == "ipv4" else socket.AF_INET6
+        self.listener = self.listener or self.server.listen(domain)
+        self.near = self.client.socket(domain)
+        self.near.connect(("::ffff:" * (family == "mapped") + self.server.address(ipv6=family == "ipv6"), PORT))
+        self.far = self.client.cleanup.enter_context(self.listener.accept()[0])
+        self.far.settimeout(TIMEOUT_S)
+        self.exchange(1)
+
+    def exchange(self, rounds=16):
+        """Checks that data gets across intact in both directions."""
+        for sender, receiver in [(self.near, self.far), (self.far, self.near)] * rounds:
+            data = os.urandom(8192)
+            sender.sendall(data)
+            with receiver.makefile("rb") as stream:
+                assert stream.read(len(data)) == data
