@@ -15,7 +15,7 @@ HOME = BUILD / "onos"
 
 _SOURCES = TOOLS / "onos"
 _OWN_GROUP = "org.scmptcp"
-_MODULES = ("loopback", "provider")
+_MODULES = ("weaver", "provider")
 
 
 class Artifact(NamedTuple):
@@ -104,4 +104,4 @@ def _configure(home: Path) -> None:
     for name in ("features.xml", "jvm.options"):
         shutil.copy(_SOURCES / name, home)
     with (home / "etc/startup.properties").open("a") as startup:
-        startup.write(f"\nmvn\\:{_OWN_GROUP}/loopback/0 = 2\n")
+        startup.write(f"\nmvn\\:{_OWN_GROUP}/weaver/0 = 2\n")

@@ -2,9 +2,11 @@
 
 import argparse
 import fcntl
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from scmptcp import build, console
@@ -13,7 +15,7 @@ from scmptcp.onos import assembly, rest
 from scmptcp.onos.instance import OPENFLOW_PORT, Onos
 from scmptcp.paths import BUILD
 
-STATE_DIR = BUILD / "run"
+STATE_DIR = Path(os.environ.get("SCMPTCP_STATE_DIR") or BUILD / "run")
 
 
 class _CommandWords(argparse.Action):
@@ -69,8 +71,8 @@ def _one_at_a_time() -> Iterator[None]:
     try:
         STATE_DIR.mkdir(parents=True, exist_ok=True)
         lock = (STATE_DIR / "lock").open("w")
-    except PermissionError as error:
-        raise LauncherError(f"cannot write {error.filename}: it belongs to another user") from None
+    except OSError as error:
+        raise LauncherError(f"cannot keep ONOS's state in {STATE_DIR}: {error.strerror}") from None
     with lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield

@@ -24,7 +24,7 @@ PORTS = {
 }
 
 # A boot takes a fraction of this on an idle machine.
-_BOOT_TIMEOUT_S = 240
+_BOOT_TIMEOUT_S = 180
 _LOG_TAIL_LINES = 30
 _LOG_RECORD_START = re.compile(r"^(?=\d{4}-\d\d-\d\dT\S+ \| )", re.MULTILINE)
 
@@ -146,17 +146,25 @@ class Onos:
     def _await(self, what: str, probe: Callable[[], object]) -> None:
         """Waits for a probe that may fail at first, but not for an ONOS that has died or logged an error."""
 
+        last_failure = ""
+
         def attempt() -> object:
+            nonlocal last_failure
+            last_failure = ""
             if errors := self.log_errors():
                 raise LauncherError(f"it logged an error:\n{errors[0][:3000]}")
             if not self.running:
                 raise LauncherError("its process ended")
             try:
                 return probe()
-            except LauncherError:
+            except LauncherError as failure:
+                last_failure = f": {failure}"
                 return None
 
-        wait_for(what, attempt, _BOOT_TIMEOUT_S, interval_s=0.25)
+        try:
+            wait_for(what, attempt, _BOOT_TIMEOUT_S, interval_s=0.25)
+        except LauncherError as error:
+            raise LauncherError(f"{error}{last_failure}") from None
 
     def _is_ready(self) -> bool:
         # A request that arrives before ONOS's services would be logged as an error.

@@ -40,8 +40,9 @@ public final class Treatments {
     }
 
     static List<OFInstruction> write(TrafficTreatment treatment, OFFactory factory) {
-        if (!treatment.deferred().isEmpty()) {
-            throw unsupported("deferred " + treatment.deferred());
+        if (!treatment.deferred().isEmpty() || treatment.tableTransition() != null || !treatment.meters().isEmpty()
+                || treatment.writeMetadata() != null || treatment.statTrigger() != null) {
+            throw unsupported(treatment);
         }
         List<OFInstruction> instructions = new ArrayList<>();
         List<OFAction> actions = actions(treatment, factory);

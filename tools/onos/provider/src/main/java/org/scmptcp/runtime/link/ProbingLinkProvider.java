@@ -24,6 +24,7 @@ import org.onosproject.net.link.DefaultLinkDescription;
 import org.onosproject.net.link.LinkProvider;
 import org.onosproject.net.link.LinkProviderRegistry;
 import org.onosproject.net.link.LinkProviderService;
+import org.onosproject.net.link.LinkService;
 import org.onosproject.net.packet.DefaultOutboundPacket;
 import org.onosproject.net.packet.PacketContext;
 import org.onosproject.net.packet.PacketPriority;
@@ -36,6 +37,8 @@ import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import org.scmptcp.runtime.OpenFlowIds;
 import org.scmptcp.runtime.Workers;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Finds links by sending a probe out of every port, and drops them when a port goes down or the probes stop. */
 @Component(immediate = true, service = {})
@@ -45,6 +48,7 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
     private static final long RETRY_PERIOD_MS = 250;
     private static final TrafficSelector LLDP =
             DefaultTrafficSelector.builder().matchEthType(Ethernet.TYPE_LLDP).build();
+    private static final Logger LOG = LoggerFactory.getLogger(ProbingLinkProvider.class);
 
     @Reference
     private LinkProviderRegistry registry;
@@ -54,6 +58,8 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
     private ClusterMetadataService cluster;
     @Reference
     private DeviceService devices;
+    @Reference
+    private LinkService links;
     @Reference
     private MastershipService mastership;
     @Reference
@@ -110,7 +116,9 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
     private void checkAges() {
         for (LinkKey link : ages.removeStale(nowMs())) {
             // Probes arrive at the master of a link's far end, so only its silence counts.
-            if (mastership.isLocalMaster(link.dst().deviceId())) {
+            if (mastership.isLocalMaster(link.dst().deviceId()) && links.getLink(link.src(), link.dst()) != null) {
+                LOG.info("Link {} to {} timed out: no probe crossed it for {} ms", link.src(), link.dst(),
+                        LinkAges.STALE_MS);
                 core.linkVanished(new DefaultLinkDescription(link.src(), link.dst(), Link.Type.DIRECT));
             }
         }

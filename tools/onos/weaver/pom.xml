@@ -9,9 +9,9 @@
     <relativePath>../../../pom.xml</relativePath>
   </parent>
 
-  <artifactId>scmptcp-runtime-loopback</artifactId>
+  <artifactId>scmptcp-runtime-weaver</artifactId>
   <packaging>bundle</packaging>
-  <description>Keeps the sockets of the bundled ONOS on loopback.</description>
+  <description>Changes two things in ONOS and Atomix that have no setting.</description>
 
   <dependencies>
     <dependency>
@@ -28,17 +28,17 @@
   </dependencies>
 
   <build>
-    <finalName>loopback</finalName>
+    <finalName>weaver</finalName>
     <plugins>
       <plugin>
         <groupId>org.apache.felix</groupId>
         <artifactId>maven-bundle-plugin</artifactId>
         <configuration>
           <instructions>
-            <Bundle-Activator>org.scmptcp.runtime.loopback.LoopbackWeaver</Bundle-Activator>
+            <Bundle-Activator>org.scmptcp.runtime.weaver.Weaver</Bundle-Activator>
             <Export-Package>!*</Export-Package>
             <!-- ASM is embedded, because this bundle starts before any other. -->
-            <Private-Package>org.scmptcp.runtime.loopback,org.objectweb.asm</Private-Package>
+            <Private-Package>org.scmptcp.runtime.weaver,org.objectweb.asm</Private-Package>
           </instructions>
         </configuration>
       </plugin>

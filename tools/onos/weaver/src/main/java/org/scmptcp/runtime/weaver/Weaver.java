@@ -1,0 +1,48 @@
+package org.scmptcp.runtime.weaver;
+
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.osgi.framework.BundleActivator;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.hooks.weaving.WeavingHook;
+import org.osgi.framework.hooks.weaving.WovenClass;
+
+/** Changes a few classes of ONOS and Atomix as they load, where there is no setting. The jars stay as published. */
+public final class Weaver implements BundleActivator, WeavingHook {
+    private static final Map<String, UnaryOperator<MethodVisitor>> CHANGES = Map.of(
+            "org.onosproject.openflow.controller.impl.Controller", LoopbackBinding::new,
+            "io.atomix.cluster.messaging.impl.NettyMessagingService", LoopbackBinding::new,
+            "io.atomix.cluster.messaging.impl.NettyUnicastService", LoopbackBinding::new,
+            "io.atomix.protocols.raft.partition.impl.RaftPartitionServer", QuickElection::new);
+
+    @Override
+    public void start(BundleContext context) {
+        context.registerService(WeavingHook.class, this, null);
+    }
+
+    @Override
+    public void stop(BundleContext context) {
+        // The framework unregisters the hook.
+    }
+
+    @Override
+    public void weave(WovenClass woven) {
+        UnaryOperator<MethodVisitor> change = CHANGES.get(woven.getClassName());
+        if (change == null) {
+            return;
+        }
+        ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+        new ClassReader(woven.getBytes()).accept(new ClassVisitor(Opcodes.ASM9, writer) {
+            @Override
+            public MethodVisitor visitMethod(int access, String name, String type, String generic, String[] thrown) {
+                return change.apply(super.visitMethod(access, name, type, generic, thrown));
+            }
+        }, 0);
+        woven.setBytes(writer.toByteArray());
+    }
+}
