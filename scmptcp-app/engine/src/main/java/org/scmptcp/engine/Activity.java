@@ -1,5 +1,6 @@
 package org.scmptcp.engine;
 
+import com.google.common.collect.Maps;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.Map;
@@ -58,14 +59,14 @@ final class Activity {
         return quietMs() >= timeoutMs || nowMs - activeAtMs >= timeoutMs + NO_COUNTERS_GRACE_MS;
     }
 
-    /** The directions that carry data, once both have been measured. */
-    Optional<Set<Direction>> dataDirections() {
+    /** The rate of each direction that carries data, once both have been measured. */
+    Optional<Map<Direction, Double>> dataRates() {
         if (readings.values().stream().filter(reading -> reading.hasRate).count() < 2) {
             return Optional.empty();
         }
         Set<Direction> directions = EnumSet.allOf(Direction.class);
         directions.removeIf(d -> bps(d) < Math.max(MIN_DATA_BPS, bps(d.opposite()) * MIN_DATA_SHARE));
-        return Optional.of(directions);
+        return Optional.of(Maps.toMap(directions, this::bps));
     }
 
     private double bps(Direction direction) {

@@ -36,9 +36,9 @@ final class Lifecycle {
             return;
         }
         flow.activity.read(context.nowMs(), direction, bytes);
-        flow.activity.dataDirections().ifPresent(directions -> {
-            flow.placement.setActive(directions);
-            if (!directions.isEmpty() && context.nowMs() - flow.activity.startedAtMs() > REFUSAL_MS) {
+        flow.activity.dataRates().ifPresent(rates -> {
+            flow.placement.setRates(rates);
+            if (!rates.isEmpty() && context.nowMs() - flow.activity.startedAtMs() > REFUSAL_MS) {
                 connections.advance(flow, Subflow.State.REFUSED, Subflow.State.ACTIVE);
             }
         });

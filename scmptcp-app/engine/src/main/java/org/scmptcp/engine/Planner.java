@@ -114,8 +114,8 @@ final class Planner {
     /** The directions in which the siblings carry data, or both if that is not known. */
     private Set<Direction> dataDirections(Membership member) {
         Set<Direction> directions = EnumSet.noneOf(Direction.class);
-        siblings(member).forEach(sibling -> flows.get(sibling.ends()).flatMap(flow -> flow.activity.dataDirections())
-                .ifPresent(found -> found.forEach(direction -> directions.add(
+        siblings(member).forEach(sibling -> flows.get(sibling.ends()).flatMap(flow -> flow.activity.dataRates())
+                .ifPresent(found -> found.keySet().forEach(direction -> directions.add(
                         sibling.openedByServer() == member.openedByServer ? direction : direction.opposite()))));
         return directions.isEmpty() ? BOTH : directions;
     }

@@ -13,11 +13,16 @@ import org.scmptcp.engine.topology.Topology;
 public final class LinkLoad {
     /** The time that a new flow is given to reach its rate. */
     private static final long RAMP_MS = 2000;
+    /** Port and rule counters are read at different moments, so a smaller gap between them means nothing. */
+    private static final double MIN_FOREIGN_SHARE = 0.2;
+    /** Even beside a flood, a flow gets something. */
+    private static final double MIN_OPEN_SHARE = 0.01;
 
     private final RateMeter meter = new RateMeter();
     private final Map<Placement, Allowance> allowances = new LinkedHashMap<>();
     private double capacityBps = Topology.ASSUMED_CAPACITY_BPS;
     private double rateBps;
+    private double routedBps;
     private int activeFlows;
 
     public double capacityBps() {
@@ -37,9 +42,19 @@ public final class LinkLoad {
         return activeFlows;
     }
 
-    /** The paper's estimate of what one more flow would get: the spare capacity, or an equal share if that is more. */
+    /** The part of the rate that the routed flows do not explain. */
+    public double foreignBps() {
+        double bps = meter.bps() - routedBps;
+        return bps < capacityBps * MIN_FOREIGN_SHARE ? 0 : bps;
+    }
+
+    /**
+     * The paper's estimate of what one more flow would get: the spare capacity, or an equal share if that is more.
+     * Foreign traffic has an unknown number of flows and may not yield at all, so only the rest is shared.
+     */
     public double availableBps() {
-        return Math.max(capacityBps - rateBps, capacityBps / (activeFlows + 1));
+        double sharedBps = Math.max(capacityBps - foreignBps(), capacityBps * MIN_OPEN_SHARE);
+        return Math.max(capacityBps - rateBps, sharedBps / (activeFlows + 1));
     }
 
     void setCapacity(double bps) {
@@ -53,8 +68,9 @@ public final class LinkLoad {
         }
     }
 
-    void addFlows(int count) {
-        activeFlows += count;
+    void addRouted(int flows, double bps) {
+        activeFlows += flows;
+        routedBps = activeFlows == 0 ? 0 : routedBps + bps;
     }
 
     void allow(Placement placement, long nowMs, double expectedBps) {

@@ -1,7 +1,7 @@
 package org.scmptcp.engine.load;
 
+import com.google.common.collect.Maps;
 import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -10,7 +10,7 @@ import org.scmptcp.engine.topology.Direction;
 /** One flow's share in the load of the links along its route, until it is released. */
 public final class Placement {
     private final Map<Direction, List<LinkLoad>> loads = new EnumMap<>(Direction.class);
-    private final Set<Direction> active = EnumSet.noneOf(Direction.class);
+    private final Map<Direction, Double> ratesBps = new EnumMap<>(Direction.class);
 
     Placement(List<LinkLoad> forward, List<LinkLoad> reverse) {
         loads.put(Direction.FORWARD, forward);
@@ -18,25 +18,27 @@ public final class Placement {
     }
 
     void expect(long nowMs, Set<Direction> directions, double bps) {
-        setActive(directions);
+        setRates(Maps.asMap(directions, direction -> bps));
         directions.forEach(direction -> loads.get(direction).forEach(load -> load.allow(this, nowMs, bps)));
     }
 
-    /** Says in which directions the flow carries data. In the others it no longer counts. */
-    public void setActive(Set<Direction> directions) {
+    /** Gives the rate of each direction in which the flow carries data. In the others it no longer counts. */
+    public void setRates(Map<Direction, Double> newRatesBps) {
         for (Direction direction : Direction.values()) {
-            if (directions.contains(direction) && active.add(direction)) {
-                loads.get(direction).forEach(load -> load.addFlows(1));
-            } else if (!directions.contains(direction) && active.remove(direction)) {
-                for (LinkLoad load : loads.get(direction)) {
-                    load.addFlows(-1);
+            int flows = Boolean.compare(newRatesBps.containsKey(direction), ratesBps.containsKey(direction));
+            double bps = newRatesBps.getOrDefault(direction, 0.0) - ratesBps.getOrDefault(direction, 0.0);
+            for (LinkLoad load : loads.get(direction)) {
+                load.addRouted(flows, bps);
+                if (flows < 0) {
                     load.disallow(this);
                 }
             }
         }
+        ratesBps.clear();
+        ratesBps.putAll(newRatesBps);
     }
 
     public void release() {
-        setActive(Set.of());
+        setRates(Map.of());
     }
 }

@@ -1,0 +1,292 @@
+package org.scmptcp.engine.fake;
+
+import static java.util.stream.Collectors.toSet;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import org.scmptcp.engine.Cluster;
+import org.scmptcp.engine.Counter;
+import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.decision.Dataplane;
+import org.scmptcp.engine.decision.Decision;
+import org.scmptcp.engine.decision.Packet;
+import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.settings.Scope;
+import org.scmptcp.engine.settings.Setting;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.topology.Link;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.Topology;
+import org.scmptcp.engine.wire.Address;
+import org.scmptcp.engine.wire.Frame;
+
+/** A network of fake switches under real engines. Tests push frames into it and see where they come out. */
+public final class Fabric {
+    public static final double LINK_BPS = 25e6;
+    public static final long INSTALL_MS = 10;
+    public static final long POLL_MS = 1000;
+    private static final int MAX_HOPS = 64;
+
+    public final Timeline time = new Timeline();
+    public final Tables tables = new Tables();
+    public final List<Engine> engines = new ArrayList<>();
+    public final List<LaggingStore> stores = new ArrayList<>();
+    /** The links that the engines know of. */
+    public final Set<Link> links;
+    /** Decides how long a rule set takes to install. A negative time makes it fail after that long. */
+    public ToLongFunction<List<Rule>> installMs = rules -> INSTALL_MS;
+    public int installs;
+    public int packetIns;
+    public int lost;
+
+    private final Map<Port, Port> cables = new HashMap<>();
+    private final Map<Port, Nic> nics = new LinkedHashMap<>();
+    private final Map<Port, Double> hostPorts = new LinkedHashMap<>();
+    private final Map<Port, Long> sentBytes = new HashMap<>();
+    private final Map<Port, Long> receivedBytes = new HashMap<>();
+    private final Map<byte[], Trip> trips = new IdentityHashMap<>();
+    private final Set<Long> removed = new HashSet<>();
+    private Settings settings = Settings.DEFAULTS;
+
+    public Fabric(List<Link> links, int nodes) {
+        this.links = new HashSet<>(links);
+        links.forEach(this::plug);
+        Set<String> names = IntStream.range(0, nodes).mapToObj(Integer::toString).collect(toSet());
+        for (int node = 0; node < nodes; node++) {
+            engines.add(new Engine(Cluster.of(Integer.toString(node), names), new LaggingStore(time, stores)));
+        }
+        time.every(Engine.TICK_MS, () -> tellAll(Engine::tick));
+        time.every(POLL_MS, this::poll);
+        announce();
+    }
+
+    public Nic host(int switchName, String address, double accessBps) {
+        return host(switchName, address, accessBps, Frame.UNTAGGED);
+    }
+
+    public Nic host(int switchName, String address, double accessBps, int vlan) {
+        Nic nic = new Nic(0x020000000001L + hostPorts.size(), Address.parse(address), vlan, null);
+        attach(nic, switchName, accessBps);
+        return nic;
+    }
+
+    /** Plugs an interface into a new port of a switch. */
+    public void attach(Nic nic, int switchName, double accessBps) {
+        nics.remove(nic.port);
+        nic.port = Graphs.port(switchName, 1000 + hostPorts.size());
+        nics.put(nic.port, nic);
+        hostPorts.put(nic.port, accessBps);
+        announce();
+        tellAll((engine, nowMs) ->
+                engine.stationSeen(nowMs, Station.of(nic.mac, nic.vlan), nic.port, Set.of(nic.address)));
+    }
+
+    public void plug(Link link) {
+        cables.put(link.src(), link.dst());
+        cables.put(link.dst(), link.src());
+    }
+
+    public void cut(Link link) {
+        cables.remove(link.src());
+        cables.remove(link.dst());
+        links.removeAll(List.of(link, link.reversed()));
+        announce();
+    }
+
+    /** Tells the engines the topology. A cable that is not among the links has two host ports. */
+    public void announce() {
+        Topology.Builder builder = Graphs.builder(links, LINK_BPS);
+        hostPorts.forEach((port, bps) -> builder.addHostPort(port).setCapacity(port, bps));
+        cables.forEach((a, b) -> {
+            if (!links.contains(Link.of(a, b)) && !links.contains(Link.of(b, a))) {
+                builder.addHostPort(a);
+            }
+        });
+        Topology topology = builder.build();
+        tellAll((engine, nowMs) -> engine.topologyChanged(nowMs, topology));
+    }
+
+    public void set(Setting<?> setting, Object value) {
+        settings = settings.with(setting, value.toString());
+        tellAll((engine, nowMs) -> engine.settingsChanged(nowMs, settings));
+    }
+
+    public void send(Nic from, byte[] frame) {
+        send(from, frame, frame.length);
+    }
+
+    /** Sends one frame that the counters take for many. */
+    public void send(Nic from, byte[] frame, long countedBytes) {
+        arrive(from.port, frame.clone(), new Trip(List.of(), countedBytes));
+    }
+
+    /** Sends a frame, waits for it at the given interface, and returns it as it arrived. */
+    public byte[] carry(Nic from, Nic to, byte[] frame) {
+        int before = to.received.size();
+        send(from, frame);
+        for (int waitedMs = 0; to.received.size() == before; waitedMs++) {
+            assertTrue(waitedMs < 1000, "the frame did not arrive before TCP would have sent it again");
+            time.run(1);
+        }
+        return to.last();
+    }
+
+    /** Adds to a link's counter, as traffic that no engine routed would. */
+    public void load(Link link, double bps) {
+        time.every(100, () -> sentBytes.merge(link.src(), (long) (bps / 80), Long::sum));
+    }
+
+    public long counted(Counter counter) {
+        return engines.stream().mapToLong(engine -> engine.counted(counter)).sum();
+    }
+
+    public List<Connection> connections() {
+        return List.copyOf(stores.get(0).all());
+    }
+
+    public Connection connection() {
+        return Iterables.getOnlyElement(connections());
+    }
+
+    public void assertNothingRemains() {
+        assertEquals(Map.of(), tables.ruleSets);
+        engines.forEach(engine -> assertEquals(0, engine.flowCount()));
+        stores.forEach(store -> assertEquals(List.of(), List.copyOf(store.all())));
+    }
+
+    public void tellAll(BiFunction<Engine, Long, List<Decision>> event) {
+        IntStream.range(0, engines.size()).forEach(node -> tell(node, event));
+    }
+
+    private void tell(int node, BiFunction<Engine, Long, List<Decision>> event) {
+        event.apply(engines.get(node), time.nowMs()).forEach(decision -> decision.applyTo(new Node(node)));
+    }
+
+    private void arrive(Port inPort, byte[] frame, Trip before) {
+        Trip trip = before.through(inPort.switchId());
+        assertTrue(trip.path.size() < MAX_HOPS, () -> "a loop: " + trip.path);
+        receivedBytes.merge(inPort, trip.countedBytes, Long::sum);
+        Optional<Port> out = tables.lookUp(inPort, frame, trip.countedBytes);
+        if (out.isEmpty()) {
+            packetIns++;
+            trips.put(frame, trip);
+            tell(Integer.parseInt(inPort.switchId()) % engines.size(),
+                    (engine, nowMs) -> engine.packet(nowMs, Packet.fromSwitch(inPort, frame)));
+        } else if (out.get().equals(inPort)) {
+            lost++;
+        } else {
+            leave(out.get(), frame, trip);
+        }
+    }
+
+    private void leave(Port port, byte[] frame, Trip trip) {
+        sentBytes.merge(port, trip.countedBytes, Long::sum);
+        if (nics.containsKey(port)) {
+            nics.get(port).received.add(frame);
+            nics.get(port).paths.add(trip.path);
+        } else if (cables.containsKey(port)) {
+            Port far = cables.get(port);
+            time.after(1, () -> arrive(far, frame.clone(), trip));
+        } else {
+            lost++;
+        }
+    }
+
+    private void poll() {
+        for (Port port : Sets.union(cables.keySet(), hostPorts.keySet())) {
+            tellAll((engine, nowMs) -> engine.portCounters(
+                    nowMs, port, nowMs, receivedBytes.getOrDefault(port, 0L), sentBytes.getOrDefault(port, 0L)));
+        }
+        new LinkedHashMap<>(tables.ruleSets).forEach((key, rules) -> rules.stream().filter(Rule::ingress).forEach(
+                rule -> tell((int) (key % engines.size()), (engine, nowMs) ->
+                        engine.ruleCounter(nowMs, key / engines.size(), rule, tables.bytes.getOrDefault(rule, 0L)))));
+    }
+
+    private static final class Trip {
+        final List<String> path;
+        final long countedBytes;
+
+        Trip(List<String> path, long countedBytes) {
+            this.path = path;
+            this.countedBytes = countedBytes;
+        }
+
+        Trip through(String switchId) {
+            return new Trip(ImmutableList.<String>builder().addAll(path).add(switchId).build(), countedBytes);
+        }
+    }
+
+    private final class Node implements Dataplane {
+        private final int node;
+
+        Node(int node) {
+            this.node = node;
+        }
+
+        @Override
+        public void send(Port port, byte[] frame) {
+            Trip trip = trips.getOrDefault(frame, new Trip(List.of(port.switchId()), frame.length));
+            leave(port, frame, trip);
+        }
+
+        @Override
+        public void install(long id, List<Rule> rules) {
+            installs++;
+            long delayMs = installMs.applyAsLong(rules);
+            time.after(Math.abs(delayMs), () -> {
+                if (!removed.contains(key(id))) {
+                    // A failure leaves some of the rules in.
+                    tables.add(key(id), delayMs < 0 ? rules.subList(0, rules.size() / 2) : rules);
+                    tell(node, (engine, nowMs) ->
+                            delayMs < 0 ? engine.rulesFailed(nowMs, id) : engine.rulesInstalled(nowMs, id));
+                }
+            });
+        }
+
+        @Override
+        public void remove(long id) {
+            time.after(INSTALL_MS, () -> {
+                assertTrue(removed.add(key(id)), "removed twice");
+                tables.remove(key(id));
+                tell(node, (engine, nowMs) -> engine.rulesRemoved(nowMs, id));
+            });
+        }
+
+        @Override
+        public void setPlainRules(Station station, List<Port> outPorts) {
+            tables.plain.put(station, outPorts);
+        }
+
+        @Override
+        public void intercept(Set<Port> ports, Scope scope) {
+            tables.intercepted = ports;
+            tables.scope = scope;
+        }
+
+        @Override
+        public void handOver(String other, Packet packet) {
+            time.after(1, () -> tell(Integer.parseInt(other), (engine, nowMs) -> engine.packet(nowMs, packet)));
+        }
+
+        private long key(long id) {
+            return id * engines.size() + node;
+        }
+    }
+}

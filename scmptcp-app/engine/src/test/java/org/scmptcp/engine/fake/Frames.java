@@ -1,0 +1,121 @@
+package org.scmptcp.engine.fake;
+
+import com.google.common.io.BaseEncoding;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.wire.Address;
+import org.scmptcp.engine.wire.DefectException;
+import org.scmptcp.engine.wire.Frame;
+import org.scmptcp.engine.wire.Segment;
+import org.scmptcp.engine.wire.Tuple;
+
+/** Builds frames, and checks their checksums, without any of the code under test. */
+public final class Frames {
+    public static final int SYN = 0x02;
+    public static final int RST = 0x04;
+    public static final int ACK = 0x10;
+    /** MSS, SACK, timestamps and window scale, as Linux puts them on a SYN. */
+    public static final String SYN_OPTIONS = "020405b40402080a000000010000000001030307";
+    public static final String TIMESTAMPS = "0101080a0000000200000001";
+    public static final long BROADCAST = 0xffffffffffffL;
+
+    private Frames() {
+    }
+
+    public static byte[] hex(String text) {
+        return BaseEncoding.base16().lowerCase().decode(text.replaceAll("\\s", ""));
+    }
+
+    public static byte[] tcp(Ends ends, int flags, int seq, int ack, String optionsHex, int payloadBytes) {
+        byte[] options = hex(optionsHex);
+        int header = 20 + (options.length + 3) / 4 * 4;
+        ByteBuffer tcp = ByteBuffer.allocate(header + payloadBytes)
+                .putShort((short) ends.tuple().srcPort()).putShort((short) ends.tuple().dstPort())
+                .putInt(seq).putInt(ack).put((byte) (header / 4 << 4)).put((byte) flags).putShort((short) 0xfaf0)
+                .putInt(0).put(options);
+        for (int i = 0; i < payloadBytes; i++) {
+            tcp.put(header + i, (byte) (i * 7 + seq));
+        }
+        return setChecksums(ip(ends, 6, tcp.array()));
+    }
+
+    public static byte[] ip(Ends ends, int protocol, byte[] payload) {
+        Tuple tuple = ends.tuple();
+        boolean ipv6 = tuple.src().isIpv6();
+        ByteBuffer ip = ByteBuffer.allocate(ipv6 ? 40 : 20);
+        if (ipv6) {
+            ip.putInt(6 << 28).putShort((short) payload.length).put((byte) protocol).put((byte) 64);
+        } else {
+            ip.putInt(0x45000000 | 20 + payload.length).putInt(0x4000).put((byte) 64).put((byte) protocol)
+                    .putChar('\0');
+        }
+        ip.put(tuple.src().bytes()).put(tuple.dst().bytes());
+        return ethernet(ends.srcMac(), ends.dstMac(), tuple.vlan(), ipv6
+                ? 0x86dd : 0x0800, concat(ip.array(), payload));
+    }
+
+    public static byte[] arp(long srcMac, long dstMac, int operation, String sender, String target) {
+        return ethernet(srcMac, dstMac, Frame.UNTAGGED, 0x0806, concat(
+                hex(String.format("000108000604%04x%012x", operation, srcMac)), Address.parse(sender).bytes(),
+                new byte[6], Address.parse(target).bytes()));
+    }
+
+    public static byte[] ethernet(long srcMac, long dstMac, int vlan, int etherType, byte[] payload) {
+        String tag = vlan == Frame.UNTAGGED ? "" : String.format("8100%04x", vlan);
+        return concat(hex(String.format("%012x%012x%s%04x", dstMac, srcMac, tag, etherType)), payload);
+    }
+
+    /** For a frame without IP options, extension headers or padding. */
+    public static byte[] setChecksums(byte[] frame) {
+        int start = frame[12] == (byte) 0x81 ? 18 : 14;
+        boolean ipv6 = frame[start] >> 4 == 6;
+        int tcp = start + (ipv6 ? 40 : 20);
+        ByteBuffer buffer = ByteBuffer.wrap(frame).putChar(tcp + 16, '\0');
+        buffer.putChar(tcp + 16,
+                (char) ~sum(Arrays.copyOfRange(frame, start + (ipv6 ? 8 : 12), frame.length), 6 + frame.length - tcp));
+        if (!ipv6) {
+            buffer.putChar(start + 10, '\0').putChar(start + 10, (char) ~sum(Arrays.copyOfRange(frame, start, tcp), 0));
+        }
+        return frame;
+    }
+
+    public static boolean hasValidChecksums(byte[] frame) {
+        return Arrays.equals(frame, setChecksums(frame.clone()));
+    }
+
+    public static Segment segment(byte[] frame) {
+        try {
+            return Segment.parse(Frame.parse(frame)).orElseThrow();
+        } catch (DefectException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    /** Changes a few bytes, and sometimes the length. */
+    public static byte[] mutate(byte[] original, Random random) {
+        byte[] bytes = Arrays.copyOf(original,
+                random.nextInt(4) == 0 ? random.nextInt(original.length + 8) : original.length);
+        for (int left = random.nextInt(4); left > 0 && bytes.length > 0; left--) {
+            bytes[random.nextInt(bytes.length)] = (byte) (random.nextBoolean() ? random.nextInt() : random.nextInt(32));
+        }
+        return bytes;
+    }
+
+    public static byte[] concat(byte[]... parts) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        Stream.of(parts).forEach(out::writeBytes);
+        return out.toByteArray();
+    }
+
+    private static int sum(byte[] bytes, long initial) {
+        long sum = initial;
+        for (int i = 0; i < bytes.length; i++) {
+            sum += (bytes[i] & 0xff) << (i % 2 == 0 ? 8 : 0);
+        }
+        return (int) ((sum - 1) % 0xffff + 1);
+    }
+}

@@ -1,0 +1,39 @@
+package org.scmptcp.engine.fake;
+
+import com.google.common.collect.Iterables;
+import java.util.ArrayList;
+import java.util.List;
+import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.wire.Address;
+import org.scmptcp.engine.wire.Tuple;
+
+/** A host's interface, with all that it received. */
+public final class Nic {
+    public final long mac;
+    public final Address address;
+    public final int vlan;
+    public final List<byte[]> received = new ArrayList<>();
+    /** The switches that each received frame crossed. */
+    public final List<List<String>> paths = new ArrayList<>();
+    public Port port;
+
+    Nic(long mac, Address address, int vlan, Port port) {
+        this.mac = mac;
+        this.address = address;
+        this.vlan = vlan;
+        this.port = port;
+    }
+
+    public Ends to(Nic other, int srcPort, int dstPort) {
+        return Ends.of(Tuple.of(vlan, address, srcPort, other.address, dstPort), mac, other.mac);
+    }
+
+    public byte[] last() {
+        return Iterables.getLast(received);
+    }
+
+    public List<String> lastPath() {
+        return Iterables.getLast(paths);
+    }
+}

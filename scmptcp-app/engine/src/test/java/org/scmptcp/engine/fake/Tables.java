@@ -1,0 +1,79 @@
+package org.scmptcp.engine.fake;
+
+import static org.junit.jupiter.api.Assertions.assertNotNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.scmptcp.engine.decision.Dataplane;
+import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.settings.Scope;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.wire.DefectException;
+import org.scmptcp.engine.wire.Frame;
+import org.scmptcp.engine.wire.Neighbours;
+import org.scmptcp.engine.wire.Segment;
+import org.scmptcp.engine.wire.Tuple;
+
+/** The flow tables of all switches, with the priorities that {@link Dataplane} prescribes. */
+public final class Tables {
+    public final Map<Long, List<Rule>> ruleSets = new LinkedHashMap<>();
+    final Map<Rule, Long> bytes = new HashMap<>();
+    final Map<Station, List<Port>> plain = new HashMap<>();
+    Set<Port> intercepted = Set.of();
+    Scope scope;
+
+    void add(long id, List<Rule> rules) {
+        for (Rule rule : rules) {
+            assertTrue(rules().noneMatch(old -> old.level() == rule.level() && old.dstMac() == rule.dstMac()
+                    && old.inPort().equals(rule.inPort()) && old.tuple().equals(rule.tuple())), "clash: " + rule);
+        }
+        ruleSets.put(id, rules);
+    }
+
+    void remove(long id) {
+        Optional.ofNullable(ruleSets.remove(id)).ifPresent(rules -> rules.forEach(bytes::remove));
+    }
+
+    public Stream<Rule> rules() {
+        return ruleSets.values().stream().flatMap(List::stream);
+    }
+
+    /** The port by which a frame leaves, or nothing if it goes to the controller. */
+    Optional<Port> lookUp(Port inPort, byte[] bytesIn, long countedBytes) {
+        Frame frame;
+        Optional<Tuple> tuple = Optional.empty();
+        try {
+            frame = Frame.parse(bytesIn);
+        } catch (DefectException e) {
+            return Optional.empty();
+        }
+        boolean tcp = true;
+        try {
+            tuple = Segment.parse(frame).map(Segment::tuple);
+            tcp = tuple.isPresent();
+        } catch (DefectException e) {
+            assertNotNull(e.defect());
+        }
+        Optional<Rule> pinned = tuple.flatMap(found -> rules().filter(rule -> rule.inPort().equals(inPort)
+                && rule.dstMac() == frame.dstMac() && rule.tuple().equals(found))
+                .max(Comparator.comparingInt(Rule::level)));
+        if (pinned.isPresent()) {
+            bytes.merge(pinned.get(), countedBytes, Long::sum);
+            return pinned.map(Rule::outPort);
+        }
+        if (Neighbours.isResolution(frame)
+                || tcp && intercepted.contains(inPort) && tuple.map(scope::contains).orElse(true)) {
+            return Optional.empty();
+        }
+        return plain.getOrDefault(Station.of(frame.dstMac(), frame.vlan()), List.of()).stream()
+                .filter(port -> port.switchId().equals(inPort.switchId())).findAny();
+    }
+}

@@ -1,0 +1,150 @@
+package org.scmptcp.engine.fake;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.common.collect.Lists;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.DoubleSupplier;
+import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.wire.Key;
+import org.scmptcp.engine.wire.PathControl;
+import org.scmptcp.engine.wire.Version;
+
+/** One MPTCP connection's two hosts. They send what Linux would, through a {@link Fabric}. */
+public final class Talk {
+    public static final int SERVER_PORT = 5001;
+
+    public final Key clientKey;
+    public final Key serverKey;
+    private final Fabric fabric;
+    private final Version version;
+    private final int maxSubflows;
+    private final Random random;
+    private int pathIds;
+
+    /** With a limit of 0, the hosts have no agent and announce nothing. */
+    public Talk(Fabric fabric, Version version, int maxSubflows, long seed) {
+        this.fabric = fabric;
+        this.version = version;
+        this.maxSubflows = maxSubflows;
+        random = new Random(seed);
+        clientKey = new Key(random.nextLong());
+        serverKey = new Key(random.nextLong());
+    }
+
+    /** The first subflow, not yet opened. */
+    public Leg first(Nic client, Nic server) {
+        boolean v1 = version == Version.V1;
+        String type = v1 ? "0101" : "0081";
+        return new Leg(client, server, v1 ? "1e04" + type : "1e0c" + type + hex(clientKey),
+                "1e0c" + type + hex(serverKey), "1e14" + type + hex(clientKey) + hex(serverKey));
+    }
+
+    /** A join, not yet opened, to the host that has the given key. */
+    public Leg join(Nic from, Nic to, Key receiverKey) {
+        return new Leg(from, to, String.format("1e0c1000%08x01020304", receiverKey.token(version)),
+                "1e101000" + "ab".repeat(12), "1e181000" + "cd".repeat(20));
+    }
+
+    public Leg join(Nic client, Nic server) {
+        return join(client, server, serverKey);
+    }
+
+    private static String hex(Key key) {
+        return String.format("%016x", key.secret());
+    }
+
+    /** One subflow. A test may change its fields before it opens it. */
+    public final class Leg {
+        public final Nic from;
+        public final Nic to;
+        public final int pathId = ++pathIds;
+        public Ends ends;
+        public Ends back;
+        public int seq = random.nextInt();
+        public String synOptions;
+        public String synAckOptions;
+        public String ackOptions;
+        /** What the SYN/ACK said when it arrived. */
+        public Optional<PathControl> control = Optional.empty();
+
+        Leg(Nic from, Nic to, String syn, String synAck, String ack) {
+            this.from = from;
+            this.to = to;
+            between(from.to(to, 1024 + random.nextInt(60_000), SERVER_PORT));
+            String info = String.format("1e05%s%02x%02x", version == Version.V1
+                    ? "f0" : "83", pathId % 16, maxSubflows);
+            synOptions = Frames.SYN_OPTIONS + syn + (maxSubflows > 0 ? info : "");
+            synAckOptions = Frames.SYN_OPTIONS + synAck;
+            ackOptions = Frames.TIMESTAMPS + ack;
+        }
+
+        public Leg between(Ends newEnds) {
+            ends = newEnds;
+            back = ends.toward(Direction.REVERSE);
+            return this;
+        }
+
+        public byte[] syn() {
+            return Frames.tcp(ends, Frames.SYN, seq, 0, synOptions, 0);
+        }
+
+        public byte[] synAck() {
+            return Frames.tcp(back, Frames.SYN | Frames.ACK, ~seq, seq + 1, synAckOptions, 0);
+        }
+
+        public byte[] ack() {
+            return Frames.tcp(ends, Frames.ACK, seq + 1, ~seq + 1, ackOptions, 0);
+        }
+
+        public byte[] data(Direction direction, int offset) {
+            boolean forward = direction == Direction.FORWARD;
+            return Frames.tcp(forward ? ends : back, Frames.ACK, (forward ? seq : ~seq) + 1 + offset,
+                    (forward ? ~seq : seq) + 1, Frames.TIMESTAMPS + "1e08200100000001", 100);
+        }
+
+        /** Goes through the handshake, checking that nothing but a command changes, and waits for the rules. */
+        public Leg open() {
+            assertArrayEquals(syn(), fabric.carry(from, to, syn()));
+            byte[] answer = fabric.carry(to, from, synAck());
+            control = Frames.segment(answer).options().pathControl();
+            assertTrue(control.isPresent() ? Frames.hasValidChecksums(answer) : Arrays.equals(synAck(), answer));
+            assertArrayEquals(ack(), fabric.carry(from, to, ack()));
+            fabric.time.run(2 * Fabric.INSTALL_MS);
+            return this;
+        }
+
+        /** The switches that data crosses now. */
+        public List<String> path() {
+            fabric.carry(from, to, data(Direction.FORWARD, 0));
+            return to.lastPath();
+        }
+
+        /** Checks that both directions take one path, without the controller. */
+        public void assertPinned() {
+            int before = fabric.packetIns;
+            List<String> path = path();
+            fabric.carry(to, from, data(Direction.REVERSE, 0));
+            assertEquals(Lists.reverse(path), from.lastPath());
+            assertEquals(before, fabric.packetIns, "packets that went to the controller");
+        }
+
+        /** Keeps sending, with acknowledgements coming back, for as long as the supplier gives a rate. */
+        public void stream(Direction direction, DoubleSupplier bps) {
+            boolean forward = direction == Direction.FORWARD;
+            fabric.time.every(100, () -> {
+                long bytes = (long) (bps.getAsDouble() / 80);
+                if (bytes > 0) {
+                    fabric.send(forward ? from : to, data(direction, 0), bytes);
+                    fabric.send(forward ? to : from, data(direction.opposite(), 0), bytes / 40);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package org.scmptcp.app;
+
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.never;
+import static org.mockito.Mockito.verify;
+import static org.mockito.Mockito.verifyNoInteractions;
+
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.mockito.ArgumentCaptor;
+import org.onosproject.core.ApplicationId;
+import org.onosproject.core.DefaultApplicationId;
+import org.onosproject.core.IdGenerator;
+import org.onosproject.net.flow.FlowRuleService;
+import org.onosproject.net.intent.Intent;
+import org.onosproject.net.intent.IntentEvent;
+import org.onosproject.net.intent.IntentListener;
+import org.onosproject.net.intent.IntentService;
+import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.wire.Address;
+import org.scmptcp.engine.wire.Tuple;
+
+class IntentInstallerTest {
+    private static final ApplicationId APP = new DefaultApplicationId(7, "test");
+    private static final Rule RULE = Rule.of(Port.of("of:1", 1), 2,
+            Tuple.of(-1, Address.parse("10.0.0.1"), 1, Address.parse("10.0.0.2"), 2), Port.of("of:1", 2), 0, true);
+
+    private final IdGenerator ids = new AtomicLong()::incrementAndGet;
+    private final Engine engine = mock(Engine.class);
+    private final IntentService intents = mock(IntentService.class);
+    private final IntentInstaller installer =
+            new IntentInstaller(APP, new FlowRules(APP), intents, mock(FlowRuleService.class), Loops.immediate(engine));
+    private final ArgumentCaptor<IntentListener> listener = ArgumentCaptor.forClass(IntentListener.class);
+    private final ArgumentCaptor<Intent> intent = ArgumentCaptor.forClass(Intent.class);
+
+    @BeforeEach
+    void install() {
+        Intent.bindIdGenerator(ids);
+        installer.start();
+        installer.install(5, List.of(RULE));
+        verify(intents).addListener(listener.capture());
+        verify(intents).submit(intent.capture());
+    }
+
+    @AfterEach
+    void unbind() {
+        Intent.unbindIdGenerator(ids);
+    }
+
+    private void reach(IntentEvent.Type type) {
+        listener.getValue().event(new IntentEvent(type, intent.getValue()));
+    }
+
+    @Test
+    void withdrawsOnlyAfterInstallingAndPurgesOnlyAfterWithdrawing() {
+        installer.remove(5);
+        verify(intents, never()).withdraw(any());
+
+        reach(IntentEvent.Type.INSTALLED);
+        verify(intents).withdraw(intent.getValue());
+        verify(intents, never()).purge(any());
+        verifyNoInteractions(engine);
+
+        reach(IntentEvent.Type.WITHDRAWN);
+        verify(intents).purge(intent.getValue());
+        verify(engine).rulesRemoved(0, 5);
+    }
+
+    @Test
+    void reportsRulesThatASwitchRefused() {
+        reach(IntentEvent.Type.CORRUPT);
+        verify(engine).rulesFailed(0, 5);
+    }
+
+    @Test
+    void reportsAnIntentThatSomeoneElseWithdrew() {
+        reach(IntentEvent.Type.INSTALLED);
+        reach(IntentEvent.Type.WITHDRAWN);
+
+        verify(engine).rulesInstalled(0, 5);
+        verify(engine).rulesFailed(0, 5);
+        verify(engine).rulesRemoved(0, 5);
+    }
+}

@@ -1,0 +1,24 @@
+package org.scmptcp.app;
+
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.doAnswer;
+import static org.mockito.Mockito.mock;
+
+import org.scmptcp.engine.Engine;
+
+/** An engine loop that runs its tasks at once, against a mock engine. */
+final class Loops {
+    private Loops() {
+    }
+
+    static EngineLoop immediate(Engine engine) {
+        EngineLoop loop = mock(EngineLoop.class);
+        doAnswer(call -> {
+            call.<Runnable>getArgument(0).run();
+            return null;
+        }).when(loop).run(any());
+        doAnswer(call -> call.<EngineLoop.Event>getArgument(0).handle(engine, 0)).when(loop).handle(any());
+        doAnswer(call -> call.<EngineLoop.Event>getArgument(0).handle(engine, 0)).when(loop).post(any());
+        return loop;
+    }
+}
