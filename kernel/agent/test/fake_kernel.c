@@ -216,6 +216,16 @@ void fake_audit(void)
 	fake_advance();
 }
 
+void fake_step(struct fake_socket *socket, int command)
+{
+	if (socket->state == SOCKET_NEW)
+		fake_send_syn(socket);
+	else if (socket->state == SOCKET_SYN_SENT)
+		fake_answer(socket, command);
+	else if (socket->state == SOCKET_DESTROYED)
+		fake_close(socket);
+}
+
 void fake_settle(void)
 {
 	for (int round = 0, busy = true; busy; round++) {
@@ -223,12 +233,7 @@ void fake_settle(void)
 		busy = false;
 		for (struct fake_socket *socket = fake.sockets; socket < fake.sockets + fake.socket_count; socket++) {
 			busy |= socket->state != SOCKET_ESTABLISHED && socket->state != SOCKET_GONE;
-			if (socket->state == SOCKET_NEW)
-				fake_send_syn(socket);
-			else if (socket->state == SOCKET_SYN_SENT)
-				fake_answer(socket, NO_COMMAND);
-			else if (socket->state == SOCKET_DESTROYED)
-				fake_close(socket);
+			fake_step(socket, NO_COMMAND);
 		}
 		if (!busy && fake.due_ms != NEVER) {
 			busy = true;

@@ -56,6 +56,8 @@ void fake_add_address(int index);
 void fake_send_syn(struct fake_socket *socket);
 void fake_answer(struct fake_socket *socket, int command);
 void fake_close(struct fake_socket *socket);
+/* Takes a socket that is opening or closing to its next state. */
+void fake_step(struct fake_socket *socket, int command);
 void fake_peer_joins(void);
 void fake_audit(void);
 /* Lets a friendly peer accept every join, until nothing more is due. */

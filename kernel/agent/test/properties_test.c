@@ -26,16 +26,6 @@ static struct fake_socket *any_socket(void)
 	return &fake.sockets[0];
 }
 
-static void step_forward(struct fake_socket *socket, int command)
-{
-	if (socket->state == SOCKET_NEW)
-		fake_send_syn(socket);
-	else if (socket->state == SOCKET_SYN_SENT)
-		fake_answer(socket, command);
-	else if (socket->state == SOCKET_DESTROYED)
-		fake_close(socket);
-}
-
 /* However late the peer's addresses come, every pair that fits gets a subflow, and extras fill what is left. */
 static void pairs_come_first(void)
 {
@@ -47,7 +37,7 @@ static void pairs_come_first(void)
 	for (int remote = 1; remote < remotes; remote++) {
 		for (int steps = below(20); steps; steps--) {
 			fake_wait(below(ADDRESS_WAIT_MS / 2));
-			step_forward(any_socket(), NO_COMMAND);
+			fake_step(any_socket(), NO_COMMAND);
 		}
 		fake_add_address(remote);
 		fake_add_address(1 + below(remote));
@@ -75,7 +65,7 @@ static void refusals_end(void)
 		fake_add_address(remote);
 	for (int step = 0; step < STEPS; step++) {
 		fake_wait(below(20));
-		step_forward(any_socket(), REFUSE);
+		fake_step(any_socket(), REFUSE);
 	}
 	CHECK(fake_live() == 1 && fake.due_ms == NEVER);
 	CHECK(fake.open_requests >= locals * remotes - 1 && fake.open_requests <= locals * remotes - 1 + ordered);
@@ -123,7 +113,7 @@ static void random_event(void)
 		fake_advance();
 		break;
 	default:
-		step_forward(socket, below(2) ? OPEN(below(8)) : below(256));
+		fake_step(socket, below(2) ? OPEN(below(8)) : below(256));
 	}
 }
 
