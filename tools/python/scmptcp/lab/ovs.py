@@ -1,9 +1,13 @@
 """A private Open vSwitch on the userspace datapath, which needs no kernel module and no system service."""
 
+import ctypes.util
 import json
+import os
 import re
 import shutil
+import socket
 import subprocess
+import time
 from pathlib import Path
 from typing import Self
 
@@ -11,12 +15,11 @@ from scmptcp.errors import LauncherError
 from scmptcp.lab import processes, sandbox
 from scmptcp.waiting import wait_for
 
-PACKAGES = ("openvswitch-switch", *sandbox.PACKAGES)
+PACKAGES = ("openvswitch-switch", "libtcmalloc-minimal4", *sandbox.PACKAGES)
 OPENFLOW_PORT = 6653
 
 # Where every ovs-* tool looks by default. The sandbox's /run is private, so the machine's own switch is out of reach.
 _RUN = Path("/run/openvswitch")
-_DOOMED_GROUP = 7
 
 
 class OpenVSwitch:
@@ -25,6 +28,7 @@ class OpenVSwitch:
     def __init__(self, log_dir: Path = sandbox.SCRATCH) -> None:
         self._log_dir = log_dir
         self._daemons: list[subprocess.Popen[bytes]] = []
+        self._probe: socket.socket | None = None
 
     def __enter__(self) -> Self:
         self.start()
@@ -44,27 +48,30 @@ class OpenVSwitch:
             # By default the statistics of every port are also written to the database, which nobody reads.
             settings = ["other_config:stats-update-interval=3600000", "other_config:n-revalidator-threads=1"]
             self.vsctl("--retry", "--no-wait", "init", "--", "set", "Open_vSwitch", ".", *settings)
-            processes.favour(self._spawn("ovs-vswitchd", "--disable-system"))
+            processes.favour(self._spawn("ovs-vswitchd", "--disable-system").pid)
         except BaseException:
             self.stop()
             raise
 
     def _spawn(self, program: str, *arguments: str) -> "subprocess.Popen[bytes]":
+        # The datapath allocates and frees 32 buffers at every visit to a port: a third of its time with glibc's malloc.
+        environment = {**os.environ, "LD_PRELOAD": ctypes.util.find_library("tcmalloc_minimal") or ""}
+        argv = [program, *arguments, "--pidfile", "-vsyslog:off", "-vconsole:info"]
         with (self._log_dir / f"{program}.log").open("w") as log:
-            argv = [program, *arguments, "--pidfile", "-vsyslog:off", "-vconsole:info"]
-            self._daemons.append(subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log))
-        return self._daemons[-1]
+            daemon = subprocess.Popen(argv, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        self._daemons.append(daemon)
+        return daemon
 
     def stop(self) -> None:
+        if self._probe:
+            self._probe.close()
+            self._probe = None
         processes.end(self._daemons)
         self._daemons.clear()
         shutil.rmtree(_RUN, ignore_errors=True)
-        # The taps of bridges outlive the daemon. Deleting them as a group waits for the kernel once, not once each.
+        # The taps of bridges outlive the daemon.
         taps = json.loads(processes.output("ip", "-json", "-details", "link", "show", "type", "tun"))
-        names = [tap["ifname"] for tap in taps if tap and tap["linkinfo"]["info_data"]["persist"]]
-        if names:
-            marks = [f"link set {name} group {_DOOMED_GROUP}" for name in names]
-            processes.ip_batch([*marks, f"link delete group {_DOOMED_GROUP}"])
+        processes.delete_interfaces(tap["ifname"] for tap in taps if tap and tap["linkinfo"]["info_data"]["persist"])
 
     def vsctl(self, *arguments: str) -> str:
         """Runs ovs-vsctl, which returns once the switch has applied the change."""
@@ -106,3 +113,17 @@ class OpenVSwitch:
         """Counts the packets lost because the switch did not read a port in time. No port counter shows them."""
         sockets = processes.output("ss", "--packet", "--all", "--memory", "--no-header")
         return sum(int(drops) for drops in re.findall(r",d(\d+)\)", sockets))
+
+    def response_ms(self) -> float:
+        """Times a trivial request. The loop that answers it also forwards, so a packet would have waited as long."""
+        try:
+            if not self._probe:
+                self._probe = socket.socket(socket.AF_UNIX)
+                self._probe.settimeout(60)
+                self._probe.connect(f"{_RUN}/ovs-vswitchd.{self._daemons[-1].pid}.ctl")
+            began = time.monotonic()
+            self._probe.sendall(b'{"method": "version", "params": [], "id": 0}')
+            self._probe.recv(4096)
+        except OSError as error:
+            raise LauncherError(f"ovs-vswitchd does not answer: {error}") from None
+        return (time.monotonic() - began) * 1000

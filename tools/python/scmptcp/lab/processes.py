@@ -11,6 +11,7 @@ from scmptcp.errors import LauncherError
 
 _TOOL_TIMEOUT_S = 120
 _GRACE_S = 5
+_DOOMED_GROUP = 7
 
 
 def output(*argv: str | Path, stdin: str = "") -> str:
@@ -30,10 +31,16 @@ def ip_batch(commands: Iterable[str], *options: str) -> None:
     output("ip", *options, "-batch", "-", stdin="".join(f"{command}\n" for command in commands))
 
 
-def favour(process: "subprocess.Popen[Any]") -> None:
-    """Lets a process that carries packets run ahead of the controller's JVM, where we are allowed to."""
+def delete_interfaces(names: Iterable[str]) -> None:
+    """Deletes them as a group, which waits for the kernel once instead of once for each."""
+    if marks := [f"link set {name} group {_DOOMED_GROUP}" for name in names]:
+        ip_batch([*marks, f"link delete group {_DOOMED_GROUP}"])
+
+
+def favour(thread_id: int) -> None:
+    """Lets a thread that carries packets run ahead of the controller's JVM, where we are allowed to."""
     with contextlib.suppress(PermissionError):
-        os.setpriority(os.PRIO_PROCESS, process.pid, -15)
+        os.setpriority(os.PRIO_PROCESS, thread_id, -15)
 
 
 def end(processes: Iterable["subprocess.Popen[Any]"]) -> None:

@@ -1,0 +1,60 @@
+"""tools/scmptcp demo: the paper's first experiment, under the baseline and under the paper's policy."""
+
+import argparse
+import dataclasses
+from typing import Any
+
+from scmptcp import console, scenario
+from scmptcp.lab import command, job, results
+
+SCENARIO = "paper-static-15"
+BASELINE, POLICY = "shortest", "lba"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    command.add_scale_argument(parser)
+
+
+def summarise(baseline: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "scenario": SCENARIO,
+        "ratio": round(ours["totalMbps"] / baseline["totalMbps"], 3) if baseline["totalMbps"] else None,
+        "runs": [
+            {**each, "subflows": sum(len(connection["subflows"]) for connection in each["connections"])}
+            for each in (baseline, ours)
+        ],
+    }
+
+
+def text(summary: dict[str, Any]) -> str:
+    runs = summary["runs"]
+    lines = [f"{SCENARIO}: {len(runs[0]['connections'])} MPTCP connections", ""]
+    lines.append("Policy      Mbit/s  Fairness  Subflows  Intact")
+    for each in runs:
+        figures = f"{each['totalMbps']:7.1f} {each['jain']:9.2f} {each['subflows']:9}"
+        lines.append(f"{each['policy']:<10} {figures}  {'yes' if each['intact'] else 'NO'}")
+    if summary["ratio"] is not None:
+        lines += ["", f"{POLICY} carried {summary['ratio']:.2f} times as much as {BASELINE}."]
+    lines.append(results.conditions_text(runs[0]))
+
+    connections = runs[-1]["connections"]
+    shown = max(range(len(connections)), key=lambda i: len({tuple(s["path"]) for s in connections[i]["subflows"]}))
+    lines += ["", f"Connection {connections[shown]['name']}, the one with the most paths under {POLICY}:"]
+    for each in runs:
+        connection = each["connections"][shown]
+        lines.append(f"  {each['policy']}, {connection['mbps']:.1f} Mbit/s")
+        lines += [f"    {s['src']} to {s['dst']} by switches {results.path_text(s)}" for s in connection["subflows"]]
+    lines.append("")
+    lines += [f"{each['policy']}: {line}" for each in runs for line in results.validity_lines(each)]
+    return "\n".join(lines)
+
+
+def run(args: argparse.Namespace) -> int:
+    # By its path, so that a file of the same name in the current folder is not taken for it.
+    played = dataclasses.replace(scenario.load(str(scenario.BUNDLED / f"{SCENARIO}.json")), file=SCENARIO)
+    summary = summarise(*job.run(played, [BASELINE, POLICY], command.checked_scale(args), job.DEFAULT_MTU))
+    if args.json:
+        console.print_json(summary)
+    else:
+        print(text(summary))
+    return 0 if all(each["intact"] for each in summary["runs"]) else 1

@@ -1,0 +1,62 @@
+"""tools/scmptcp lab"""
+
+import argparse
+
+from scmptcp import console, scenario
+from scmptcp.errors import BadInputError
+from scmptcp.lab import job, results, sizing
+from scmptcp.scenario_json import quote
+
+_SCALE_RANGE = (0.00001, 100)
+_MTU_RANGE = (1280, 9000)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    names = ", ".join(scenario.bundled_names())
+    parser.add_argument("scenario", metavar="SCENARIO", help=f"a JSON file (see docs/scenarios.md), or one of: {names}")
+    parser.add_argument(
+        "--policy", default=job.POLICIES[0], metavar="P", help=f"{' or '.join(job.POLICIES)} (default: %(default)s)"
+    )
+    add_scale_argument(parser)
+    parser.add_argument(
+        "--mtu",
+        type=int,
+        default=job.DEFAULT_MTU,
+        metavar="BYTES",
+        help="larger packets let the CPU carry higher rates (default: %(default)s)",
+    )
+
+
+def add_scale_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--scale",
+        type=float,
+        metavar="X",
+        help=f"run the links at X times the scenario's rates, and convert the results back"
+        f" (default: {sizing.DEFAULT_SCALE}, or less for a load that two cores cannot carry)",
+    )
+
+
+def _within(option: str, value: float | None, least: float, most: float) -> None:
+    if value is not None and not least <= value <= most:
+        raise BadInputError(f"{option}: expected a number from {least:g} to {most:g}, found {value:g}")
+
+
+def checked_scale(args: argparse.Namespace) -> float | None:
+    scale: float | None = args.scale
+    _within("--scale", scale, *_SCALE_RANGE)
+    return scale
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.policy not in job.POLICIES:
+        raise BadInputError(f"--policy: no policy is named {quote(args.policy)}; use {' or '.join(job.POLICIES)}")
+    _within("--mtu", args.mtu, *_MTU_RANGE)
+    [result] = job.run(scenario.load(args.scenario), [args.policy], checked_scale(args), args.mtu)
+    if args.json:
+        console.print_json(result)
+        if result["cpuLimited"] or not result["intact"]:
+            console.say("\n".join(results.validity_lines(result)))
+    else:
+        print(results.text(result))
+    return 0 if result["intact"] else 1

@@ -1,0 +1,128 @@
+"""The lab's view of ONOS and the application: telling it about a network, and asking what it did."""
+
+import json
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from scmptcp.errors import LauncherError
+from scmptcp.lab.fabric import Port
+from scmptcp.lab.host import Host, Interface
+from scmptcp.lab.wires import Wire
+from scmptcp.onos.instance import Onos
+from scmptcp.waiting import wait_for
+
+APPLICATION = "org.scmptcp.app"
+COMPONENT = "org.scmptcp.app.ScmptcpManager"
+POLLING_S = 1
+
+_TIMEOUT_S = 120
+_ANNOUNCE_INTERVAL_S = 2
+
+
+class Controller:
+    """Wraps a started ONOS, which can serve one network after another if it is reset between them."""
+
+    def __init__(self, onos: Onos) -> None:
+        self.onos = onos
+        self._interface_count = 0
+        onos.set_polling(POLLING_S)
+        self._first_settings = self.settings()
+
+    def status(self) -> Any:
+        return json.loads(self.onos.cli("scmptcp:status -j"))
+
+    def connections(self) -> Any:
+        return json.loads(self.onos.cli("scmptcp:connections -j"))["connections"]
+
+    def settings(self) -> dict[str, str]:
+        return dict(self.onos.rest("GET", f"configuration/{COMPONENT}")[COMPONENT])
+
+    def configure(self, **settings: object) -> None:
+        """Changes the application's settings. Returns once a new policy is in force."""
+        self.onos.configure(COMPONENT, **settings)
+        if "policy" in settings:
+            self.await_status(f"the policy {settings['policy']}", policy=settings["policy"])
+
+    def await_status(self, what: str, **expected: object) -> None:
+        """Waits until the fields of `scmptcp:status` have the expected values."""
+        seen: dict[str, object] = {}
+
+        def reached() -> bool:
+            status = self.status()
+            seen.update({field: status[field] for field in expected})
+            return seen == expected
+
+        try:
+            wait_for(what, reached, _TIMEOUT_S, 0.2)
+        except LauncherError as error:
+            raise LauncherError(f"{error} (expected {expected}, last saw {seen})") from None
+
+    def learn_links(self, switch_count: int, links: Sequence[tuple[Wire, Port, Port]]) -> None:
+        """Waits for discovery, then gives the real rates: Open vSwitch reports 10 Gbit/s for every port."""
+        self.await_status("the controller to discover the network", switches=switch_count, links=2 * len(links))
+        described = {}
+        for wire, a, b in links:
+            # A link's bandwidth is a whole number of Mbit/s. The capacity of its ports is exact, and takes precedence.
+            basic = {"bandwidth": max(1, round(wire.mbps)), "latency": round(wire.delay_ms * 1e6)}
+            described[f"{a}-{b}"] = described[f"{b}-{a}"] = {"basic": basic}
+        ports = _capacities([(wire, port) for wire, *ends in links for port in ends])
+        self.onos.rest("POST", "network/configuration", {"links": described, "ports": ports})
+        self.await_status("the links' capacities", linksWithoutCapacity=0, plainRulesPending=0)
+
+    def learn_hosts(self, ports: Sequence[tuple[Host, Interface, Wire, Port]]) -> None:
+        """Has each interface announce itself until ONOS, to which it is a host of its own, knows its addresses."""
+        self.onos.rest("POST", "network/configuration", {"ports": _capacities([entry[2:] for entry in ports])})
+        self._interface_count += len(ports)
+        next_round = 0.0
+
+        def all_located() -> bool:
+            nonlocal next_round
+            known = {host["mac"].lower(): host["ipAddresses"] for host in self.onos.rest("GET", "hosts")["hosts"]}
+            missing = [
+                (host, interface)
+                for host, interface, _, _ in ports
+                if any(str(address.ip) not in known.get(interface.mac, ()) for address in interface.addresses)
+            ]
+            if time.monotonic() >= next_round:
+                for host, interface in missing:
+                    host.announce(interface)
+                next_round = time.monotonic() + _ANNOUNCE_INTERVAL_S
+            return not missing
+
+        wait_for("ONOS to locate the hosts", all_located, _TIMEOUT_S)
+        self.await_status("the hosts' rules", hosts=self._interface_count, plainRulesPending=0, intercepting=True)
+
+    def reset(self) -> None:
+        """Forgets a closed network, and restarts the application with its first settings and no state."""
+        changed = {name: value for name, value in self._first_settings.items() if self.settings()[name] != value}
+        if changed:
+            self.configure(**changed)
+        self.onos.rest("DELETE", f"applications/{APPLICATION}/active")
+        wait_for("the application to stop", lambda: not self._answers(), _TIMEOUT_S)
+
+        def devices() -> Any:
+            return self.onos.rest("GET", "devices")["devices"]
+
+        wait_for("the switches to disconnect", lambda: not any(each["available"] for each in devices()), _TIMEOUT_S)
+        for subjects in ("links", "ports"):
+            self.onos.rest("DELETE", f"network/configuration/{subjects}")
+        for host in self.onos.rest("GET", "hosts")["hosts"]:
+            self.onos.rest("DELETE", f"hosts/{host['id']}")
+        for device in devices():
+            self.onos.rest("DELETE", f"devices/{device['id']}")
+        self._interface_count = 0
+        self.onos.rest("POST", f"applications/{APPLICATION}/active")
+        wait_for("the application to start", self._answers, _TIMEOUT_S)
+        self.await_status("the controller to forget the network", switches=0, links=0, hosts=0, connections=0)
+
+    def _answers(self) -> bool:
+        try:
+            self.status()
+        except (LauncherError, ValueError):
+            return False
+        return True
+
+
+def _capacities(ports: Sequence[tuple[Wire, Port]]) -> dict[str, object]:
+    return {str(port): {"bandwidthCapacity": {"capacityMbps": wire.mbps}} for wire, port in ports}

@@ -1,0 +1,181 @@
+"""One scenario under one policy: builds its network, plays its transfers, and measures them."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scmptcp import console
+from scmptcp.lab import results
+from scmptcp.lab.controller import Controller
+from scmptcp.lab.network import HostSpec, Network
+from scmptcp.lab.sockets import Subflow
+from scmptcp.lab.traffic import Transfer
+from scmptcp.lab.wires import Lateness
+from scmptcp.scenario import Link, Scenario
+
+_PROGRESS_INTERVAL_S = 5
+_PROBE_INTERVAL_S = 0.05
+# Long enough for several retransmission timeouts in a row.
+_DRAIN_TIMEOUT_S = 90
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """The lab's own counters at one time."""
+
+    time: float
+    lateness: Lateness
+    overrun_packets: int
+    dropped_packets: int
+
+    @staticmethod
+    def take(network: Network) -> "_Reading":
+        now, lateness = time.monotonic(), network.fabric.wires.lateness()
+        dropped = sum(tap.dropped_packets() for wire in network.wires for tap in wire.ends.values())
+        return _Reading(now, lateness, network.fabric.ovs.overrun_packets(), dropped)
+
+
+class Experiment:
+    """Real rates are the scenario's times `scale`. Delays and durations are not scaled."""
+
+    def __init__(self, scenario: Scenario, scale: float, mtu: int, controller: Controller) -> None:
+        self._scenario, self._scale, self._mtu, self._controller = scenario, scale, mtu, controller
+
+    def run(self, policy: str, log_dir: Path) -> dict[str, Any]:
+        scenario = self._scenario
+        self._controller.configure(policy=policy)
+        console.say(f"Starting {len(scenario.switches)} switches and {len(scenario.links)} links")
+        with Network(
+            [Link(link.a, link.b, link.mbps * self._scale, link.delay_ms) for link in scenario.links],
+            self._controller,
+            switches=scenario.switches,
+            congestion_control=scenario.congestion_control,
+            control_delay_ms=scenario.control_delay_ms,
+            mtu=self._mtu,
+            log_dir=log_dir,
+        ) as network:
+            console.say(f"Starting {2 * len(scenario.connections)} hosts")
+            hosts = network.add_hosts(self._host_specs())
+            console.say(
+                f"Running {policy} for {scenario.duration_s:g} s, at {self._scale:g} times the scenario's rates"
+            )
+            first = _Reading.take(network)
+            transfers = []
+            for connection, sender, receiver in zip(scenario.connections, hosts[::2], hosts[1::2], strict=True):
+                # Those that last to the end go on until their subflows have been noted.
+                lasts = connection.stop_s == scenario.duration_s
+                duration_s = None if lasts else connection.stop_s - connection.start_s
+                transfers.append(
+                    network.start_transfer(sender, receiver, delay_s=connection.start_s, duration_s=duration_s)
+                )
+            return {"policy": policy, **self._measure(network, transfers, first, log_dir)}
+
+    def _host_specs(self) -> list[HostSpec]:
+        scenario = self._scenario
+        prefix = ""
+        while any(name.startswith((f"{prefix}tx", f"{prefix}rx")) for name in scenario.switches):
+            prefix += "_"
+        return [
+            HostSpec(
+                name=f"{prefix}{role}{number}",
+                switches=switches,
+                mbps=connection.access_mbps * self._scale,
+                delay_ms=scenario.access_delay_ms,
+                max_subflows=scenario.max_subflows,
+            )
+            for number, connection in enumerate(scenario.connections, 1)
+            for role, switches in (("tx", connection.sender), ("rx", connection.receiver))
+        ]
+
+    def _play_until(self, until_s: float, began: float, network: Network, transfers: list[Transfer]) -> list[float]:
+        """Shows progress, and returns samples of how long the switches took to respond."""
+        waits_ms = []
+        report_s = ((time.monotonic() - began) // _PROGRESS_INTERVAL_S + 1) * _PROGRESS_INTERVAL_S
+        while (left_s := began + until_s - time.monotonic()) > 0:
+            time.sleep(min(_PROBE_INTERVAL_S, left_s))
+            waits_ms.append(network.fabric.ovs.response_ms())
+            if (now := time.monotonic()) - began >= report_s:
+                mbps = sum(each.goodput_mbps(now - _PROGRESS_INTERVAL_S, now) for each in transfers) / self._scale
+                counts = [count for each in transfers if not each.done and (count := len(each.subflows()))]
+                console.say(f"{report_s:6.0f} s: {mbps:6.1f} Mbit/s, {len(counts)} connections, {sum(counts)} subflows")
+                report_s += _PROGRESS_INTERVAL_S
+        return waits_ms
+
+    def _measure(self, network: Network, transfers: list[Transfer], first: _Reading, log_dir: Path) -> dict[str, Any]:
+        scenario = self._scenario
+        window_s = scenario.duration_s * 2 / 3
+        self._play_until(window_s, first.time, network, transfers)
+        before = _Reading.take(network)
+        waits_ms = self._play_until(scenario.duration_s, first.time, network, transfers)
+        after = _Reading.take(network)
+        lateness, overruns = after.lateness.since(before.lateness), after.overrun_packets - before.overrun_packets
+        live = [[] if transfer.done else transfer.subflows() for transfer in transfers]
+        routed, status = self._controller.connections(), self._controller.status()
+        results.save(log_dir / "controller.json", {"status": status, "connections": routed})
+        _drain(transfers)
+
+        paths = {
+            Subflow(each["src"], each["srcPort"], each["dst"], each["dstPort"]): network.switch_names(each["path"])
+            for connection in routed
+            for each in connection["subflows"]
+        }
+        connections: list[dict[str, Any]] = [
+            {
+                "name": connection.name,
+                "mbps": round(transfer.goodput_mbps(before.time, after.time) / self._scale, 3),
+                "intact": transfer.intact,
+                "error": transfer.error,
+                "mptcp": transfer.client_token is not None,
+                "subflows": [_describe(subflow, paths) for subflow in subflows],
+                "mbpsBySecond": self._timeline(transfer, first.time),
+            }
+            for connection, transfer, subflows in zip(scenario.connections, transfers, live, strict=True)
+        ]
+        measured = [
+            result["mbps"]
+            for result, connection in zip(connections, scenario.connections, strict=True)
+            if connection.stop_s > window_s
+        ]
+        return {
+            "scale": self._scale,
+            "mtu": self._mtu,
+            "congestionControl": scenario.congestion_control,
+            "totalMbps": round(sum(each["mbps"] for each in connections), 3),
+            "jain": round(results.jain(measured), 4),
+            "moves": status["counters"].get("moved", 0),
+            "intact": all(transfer.intact for transfer in transfers),
+            "synRetransmissions": sum(host.counter("TcpExtTCPSynRetrans") for host in network.hosts.values()),
+            "droppedPackets": after.dropped_packets - first.dropped_packets,
+            **results.cpu_verdict(lateness, waits_ms, overruns),
+            "warnings": status["warnings"],
+            "connections": connections,
+        }
+
+    def _timeline(self, transfer: Transfer, began: float) -> list[float]:
+        seconds = range(int(self._scenario.duration_s))
+        return [round(transfer.goodput_mbps(began + s, began + s + 1) / self._scale, 2) for s in seconds]
+
+
+def _drain(transfers: list[Transfer]) -> None:
+    console.say("Waiting for the last bytes, and comparing hashes")
+    for transfer in transfers:
+        transfer.stop()
+    deadline = time.monotonic() + _DRAIN_TIMEOUT_S
+    while time.monotonic() < deadline and not all(transfer.done for transfer in transfers):
+        time.sleep(0.1)
+    for transfer in transfers:
+        transfer.abort(f"{transfer} had not finished {_DRAIN_TIMEOUT_S} s after the end")
+
+
+def _describe(subflow: Subflow, paths: dict[Subflow, list[str]]) -> dict[str, Any]:
+    """Gives a subflow its path from sender to receiver, which is empty if the controller does not know it."""
+    backwards = Subflow(subflow.dst, subflow.dst_port, subflow.src, subflow.src_port)
+    path = paths.get(subflow) or paths.get(backwards, [])[::-1]
+    return {
+        "src": subflow.src,
+        "srcPort": subflow.src_port,
+        "dst": subflow.dst,
+        "dstPort": subflow.dst_port,
+        "path": path,
+    }

@@ -1,0 +1,96 @@
+"""The switches and the wires that plug into them."""
+
+import itertools
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import mininet.node
+
+from scmptcp.lab import processes
+from scmptcp.lab.host import Host, Interface
+from scmptcp.lab.ovs import OpenVSwitch
+from scmptcp.lab.wires import Tap, Wire, Wires, queue_packets
+
+# Each switch of this process gets a new id, so that nothing that a controller remembers of one network fits the next.
+_datapath_ids = itertools.count(1)
+
+
+@dataclass(frozen=True)
+class Port:
+    """Where a wire plugs into a switch."""
+
+    device_id: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.device_id}/{self.number}"
+
+
+class Fabric:
+    """Collects new wires, and plugs them in together: each change to Open vSwitch reconfigures every switch."""
+
+    def __init__(self, log_dir: Path, mtu: int) -> None:
+        self.ovs = OpenVSwitch(log_dir)
+        self.wires = Wires()
+        self.switches: dict[str, mininet.node.OVSSwitch] = {}
+        self._mtu = mtu
+        self._port_counts: dict[str, int] = {}
+        self._ip_commands: list[str] = []
+        self._new_ports: list[tuple[str, str, int]] = []
+        self._plugged_taps: list[str] = []
+
+    def start(self, names: Sequence[str]) -> None:
+        self.ovs.start()
+        for number, name in enumerate(names, 1):
+            options = {"datapath": "user", "protocols": "OpenFlow13", "inNamespace": False, "batch": True}
+            self.switches[name] = mininet.node.OVSSwitch(f"s{number}", dpid=f"{next(_datapath_ids):x}", **options)
+            self.switches[name].start([])
+        # The commands hold only the names that we made up above.
+        mininet.node.OVSSwitch.batchStartup(
+            list(self.switches.values()), run=lambda command, shell: processes.output("sh", "-c", command)
+        )
+
+    def device_id(self, switch: str) -> str:
+        return f"of:{self.switches[switch].dpid}"
+
+    def _new_port(self, switch: str) -> tuple[Tap, Port]:
+        number = self._port_counts[switch] = self._port_counts.get(switch, 0) + 1
+        bridge = self.switches[switch].name
+        tap = Tap(f"{bridge}-eth{number}", os.getpid())
+        self._new_ports.append((bridge, tap.name, number))
+        return tap, Port(self.device_id(switch), number)
+
+    def _lay(self, ends: dict[str, Tap], mbps: float, delay_ms: float) -> Wire:
+        first, second = ends.values()
+        wire = Wire(self.wires.add(first.name, second.name, mbps, delay_ms), ends, mbps, delay_ms)
+        for tap in (first, second):
+            place = "up" if tap.pid == os.getpid() else f"netns {tap.pid}"
+            queue = queue_packets(mbps, self._mtu)
+            self._ip_commands.append(f"link set {tap.name} mtu {self._mtu} txqueuelen {queue} {place}")
+        return wire
+
+    def lay_link(self, a: str, b: str, mbps: float, delay_ms: float) -> tuple[Wire, Port, Port]:
+        (tap_a, port_a), (tap_b, port_b) = self._new_port(a), self._new_port(b)
+        return self._lay({a: tap_a, b: tap_b}, mbps, delay_ms), port_a, port_b
+
+    def lay_access(
+        self, host: Host, interface: Interface, switch: str, mbps: float, delay_ms: float
+    ) -> tuple[Wire, Port]:
+        tap, port = self._new_port(switch)
+        return self._lay({host.name: Tap(interface.name, host.node.pid), switch: tap}, mbps, delay_ms), port
+
+    def plug_in(self) -> None:
+        """Brings up the wires laid since the last call."""
+        processes.ip_batch(self._ip_commands)
+        self._plugged_taps += [tap for _, tap, _ in self._new_ports]
+        self.ovs.add_ports(self._new_ports)
+        self._ip_commands, self._new_ports = [], []
+
+    def close(self) -> None:
+        self.ovs.stop()
+        processes.delete_interfaces(self._plugged_taps)
+        self.wires.close()
+        for switch in self.switches.values():
+            switch.terminate()

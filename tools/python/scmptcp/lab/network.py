@@ -1,0 +1,225 @@
+"""A network of real switches, links and hosts, for the lab command and for tests. It exists only inside a sandbox."""
+
+import contextlib
+import ipaddress
+import itertools
+import re
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from scmptcp import agent
+from scmptcp.errors import LauncherError
+from scmptcp.lab import processes, relay, sandbox
+from scmptcp.lab.capture import Capture
+from scmptcp.lab.controller import Controller
+from scmptcp.lab.fabric import Fabric, Port
+from scmptcp.lab.host import Host, Interface, set_sysctl
+from scmptcp.lab.ovs import OPENFLOW_PORT
+from scmptcp.lab.traffic import Plan, Pump, Transfer
+from scmptcp.lab.wires import Counters, Wire
+from scmptcp.scenario import Graph, Link
+
+# Like datapath ids, addresses are not reused by the next network of this process.
+_host_numbers = itertools.count(1)
+
+
+@dataclass(frozen=True)
+class HostSpec:
+    """A host with one interface on each of `switches`. Rates are real ones."""
+
+    name: str
+    switches: Sequence[str]
+    mbps: float = 10
+    delay_ms: float = 1
+    agent: bool = True
+    max_subflows: int = 5
+    ipv4: bool = True
+    ipv6: bool = False
+
+
+def _interface(number: int, index: int, prefixes: tuple[str | None, str | None]) -> Interface:
+    high, low = divmod(number, 256)
+    ipv4, ipv6 = (prefix and prefix.format(high=high, low=low, number=number, index=index + 1) for prefix in prefixes)
+    return Interface(
+        name=f"h{number}-eth{index}",
+        mac=f"02:00:00:{high:02x}:{low:02x}:{index + 1:02x}",
+        ipv4=ipaddress.IPv4Interface(ipv4) if ipv4 else None,
+        ipv6=ipaddress.IPv6Interface(ipv6) if ipv6 else None,
+    )
+
+
+class Network:
+    """Builds the switches and links, and returns once the controller, if there is one, knows them all.
+
+    Use it in a `with` statement, or call `close`. A sandbox has room for one network at a time.
+    """
+
+    def __init__(
+        self,
+        links: Sequence[Link],
+        controller: Controller | None = None,
+        *,
+        switches: Sequence[str] = (),
+        congestion_control: str = "reno",
+        control_delay_ms: float = 0,
+        mtu: int = 1500,
+        log_dir: Path = sandbox.SCRATCH,
+    ) -> None:
+        sandbox.require_inside()
+        self.controller = controller
+        self.hosts: dict[str, Host] = {}
+        self.wires: list[Wire] = []
+        self._congestion_control = congestion_control
+        self._log_dir = log_dir
+        self._helpers: list[subprocess.Popen[Any]] = []
+        # Or the kernel would talk on every switch port, and look like a host there.
+        with contextlib.suppress(FileNotFoundError):
+            set_sysctl("ipv6/conf/default/disable_ipv6", "1")
+        self.fabric = Fabric(log_dir, mtu)
+        self._pump = Pump()
+        try:
+            self._build(list(dict.fromkeys([*switches, *Graph(links).neighbours])), links, control_delay_ms)
+        except BaseException:
+            self.close()
+            raise
+
+    def _build(self, switches: list[str], links: Sequence[Link], control_delay_ms: float) -> None:
+        self.fabric.start(switches)
+        laid = [self.fabric.lay_link(link.a, link.b, link.mbps, link.delay_ms) for link in links]
+        self.wires += [wire for wire, _, _ in laid]
+        self.fabric.plug_in()
+        if self.controller:
+            port = OPENFLOW_PORT
+            if control_delay_ms:
+                process, port = relay.start(OPENFLOW_PORT, control_delay_ms)
+                self._helpers.append(process)
+            self.fabric.ovs.connect([self.bridge(name) for name in switches], port)
+            self.controller.learn_links(len(switches), laid)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._pump.close()
+        processes.end([*self._helpers, *(child for host in self.hosts.values() for child in host.children)])
+        for host in self.hosts.values():
+            host.node.terminate()
+        self.fabric.close()
+
+    def bridge(self, switch: str) -> str:
+        """The name by which ovs-ofctl knows a switch."""
+        return str(self.fabric.switches[switch].name)
+
+    def switch_names(self, device_ids: Sequence[str]) -> list[str]:
+        """Turns a path as the controller reports it into the names of our switches."""
+        names = {self.fabric.device_id(name): name for name in self.fabric.switches}
+        return [names[device_id] for device_id in device_ids]
+
+    def _new_host(self, name: str, interfaces: list[Interface]) -> Host:
+        if not re.fullmatch(r"[\w.-]+", name) or name in self.hosts or name in self.fabric.switches:
+            raise LauncherError(f"the host name {name!r} is taken, or is not a plain word")
+        self.hosts[name] = Host(name, interfaces, self._log_dir)
+        return self.hosts[name]
+
+    def add_host(self, name: str, switches: Sequence[str], **options: Any) -> Host:
+        """Adds one host. The options are the fields of HostSpec."""
+        return self.add_hosts([HostSpec(name, switches, **options)])[0]
+
+    def add_hosts(self, specs: Sequence[HostSpec]) -> list[Host]:
+        """Returns once the hosts' agents run, and the controller has located each interface and installed its rules."""
+        hosts = []
+        ports: list[tuple[Host, Interface, Wire, Port]] = []
+        for spec in specs:
+            number = next(_host_numbers)
+            ipv4 = "10.{high}.{low}.{index}/8" if spec.ipv4 else None
+            ipv6 = "fd00::{number}:{index}/64" if spec.ipv6 else None
+            host = self._new_host(spec.name, [_interface(number, i, (ipv4, ipv6)) for i in range(len(spec.switches))])
+            hosts.append(host)
+            for interface, switch in zip(host.interfaces, spec.switches, strict=True):
+                wire, port = self.fabric.lay_access(host, interface, switch, spec.mbps, spec.delay_ms)
+                self.wires.append(wire)
+                ports.append((host, interface, wire, port))
+        self.fabric.plug_in()
+        for host, spec in zip(hosts, specs, strict=True):
+            host.configure(self._congestion_control)
+            if spec.agent:
+                host.start_agent(agent.ensure_built(), spec.max_subflows)
+        for host in hosts:
+            if host.agent:
+                host.await_agent()
+        if self.controller:
+            self.controller.learn_hosts(ports)
+        return hosts
+
+    def add_host_behind(
+        self, router: Host, name: str, *, nat: bool = False, use_agent: bool = True, max_subflows: int = 5
+    ) -> Host:
+        """Puts a host on a private IPv4 subnet behind `router`, which should run no agent.
+
+        With `nat`, the router masquerades it. Without, the hosts added so far get a route to it.
+        """
+        number = next(_host_numbers)
+        inner, gateway = (_interface(number, index, ("192.168.{low}.{index}/24", None)) for index in (0, 1))
+        assert inner.ipv4 and gateway.ipv4
+        host = self._new_host(name, [inner])
+        peer = ["peer", "name", inner.name, "netns", str(host.node.pid)]
+        router.run("ip", "link", "add", "name", gateway.name, "up", "type", "veth", *peer)
+        router.run("ip", "address", "add", str(gateway.ipv4), "dev", gateway.name)
+        for owner, interface in ((router, gateway), (host, inner)):
+            owner.run("ethtool", "--offload", interface.name, "tx", "off", "tso", "off", "gso", "off")
+        host.configure(self._congestion_control)
+        host.add_route(ipaddress.IPv4Network("0.0.0.0/0"), str(gateway.ipv4.ip))
+        with router.namespace():
+            set_sysctl("ipv4/ip_forward", "1")
+        if nat:
+            rule = f'ip saddr {inner.ipv4.network} oifname != "{gateway.name}" masquerade'
+            chain = f"chain out {{ type nat hook postrouting priority srcnat; {rule}; }}"
+            router.run("nft", "-f", "-", stdin=f"table ip nat{number} {{\n{chain}\n}}\n")
+        else:
+            for other in self.hosts.values():
+                if other is not router and any(other.name in wire.ends for wire in self.wires):
+                    other.add_route(inner.ipv4.network, router.address())
+        if use_agent:
+            host.start_agent(agent.ensure_built(), max_subflows)
+            host.await_agent()
+        return host
+
+    def wire(self, a: str, b: str) -> Wire:
+        """The wire between two switches, or between a host and a switch, by their names."""
+        for wire in self.wires:
+            if set(wire.ends) == {a, b}:
+                return wire
+        raise LauncherError(f"no link joins {a} and {b}")
+
+    def counters(self, sender: str, receiver: str) -> Counters:
+        return self.fabric.wires.counters(self.wire(sender, receiver), sender)
+
+    def set_link(self, a: str, b: str, *, up: bool) -> None:
+        self.fabric.wires.set_up(self.wire(a, b), up)
+
+    def capture(self, at: str, towards: str, path: Path, pcap_filter: str = "") -> Capture:
+        """Captures both directions of a wire, at the end that belongs to the switch or host `at`."""
+        with self.hosts[at].namespace() if at in self.hosts else contextlib.nullcontext():
+            capture = Capture(self.wire(at, towards).ends[at].name, path, pcap_filter)
+        self._helpers.append(capture.process)
+        return capture
+
+    def start_transfer(self, client: Host, server: Host, **options: Any) -> Transfer:
+        """Starts a transfer in the background. The options are the fields of Plan."""
+        plan = Plan(**options)
+        if plan.mptcp:
+            client.use_kernel_path_manager(server=False, ipv6=plan.ipv6)
+            server.use_kernel_path_manager(server=True, ipv6=plan.ipv6)
+        transfer = Transfer(client, server, plan, self._congestion_control)
+        self._pump.add(transfer)
+        return transfer
+
+    def transfer(self, client: Host, server: Host, timeout_s: float = 60, **options: Any) -> Transfer:
+        """Runs a transfer, which needs a size or a duration, to its end."""
+        return self.start_transfer(client, server, **options).wait(timeout_s)

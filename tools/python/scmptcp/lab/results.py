@@ -1,0 +1,90 @@
+"""Figures drawn from a run, and their text form."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from scmptcp.lab.wires import Lateness
+
+# The wires move every 2 ms. Beyond these, packets waited for the CPU long enough to change what TCP does.
+_MAX_LATENESS_MS = 10
+_MAX_SWITCH_WAIT_MS = 10
+_MAX_OVERRUN_SHARE = 0.0005
+
+
+def jain(rates: Sequence[float]) -> float:
+    """Jain's fairness index: 1 if all rates are equal, and 1/n if one of n has everything."""
+    squares = sum(rate * rate for rate in rates)
+    return sum(rates) ** 2 / (len(rates) * squares) if squares else 1.0
+
+
+def cpu_verdict(lateness: Lateness, switch_waits_ms: Sequence[float], overrun_packets: int) -> dict[str, Any]:
+    """Judges whether the wires and the switches kept up."""
+    late_ms = lateness.percentile_ms(99)
+    wait_ms = sorted(switch_waits_ms)[len(switch_waits_ms) * 9 // 10] if switch_waits_ms else 0.0
+    limited = (
+        late_ms > _MAX_LATENESS_MS
+        or wait_ms > _MAX_SWITCH_WAIT_MS
+        or overrun_packets > _MAX_OVERRUN_SHARE * sum(lateness.frames)
+    )
+    return {
+        "cpuLimited": limited,
+        "latenessP99Ms": late_ms,
+        "switchWaitP90Ms": round(wait_ms, 1),
+        "overrunPackets": overrun_packets,
+    }
+
+
+def save(path: Path, document: object) -> None:
+    path.write_text(json.dumps(document, indent=2) + "\n")
+
+
+def path_text(subflow: dict[str, Any]) -> str:
+    return "-".join(subflow["path"]) or "(not known to the controller)"
+
+
+def conditions_text(result: dict[str, Any]) -> str:
+    return (
+        f"Rates are goodput over the last third of the run, in the scenario's units.\n"
+        f"The links ran at {result['scale']:g} times those rates, with {result['congestionControl']}."
+    )
+
+
+def validity_lines(result: dict[str, Any]) -> list[str]:
+    """Whether the figures can be trusted."""
+    evidence = (
+        f"links were up to {result['latenessP99Ms']} ms late (p99), switches {result['switchWaitP90Ms']:g} ms (p90)"
+    )
+    if result["cpuLimited"]:
+        lines = [
+            f"The CPU, not the network, was the limit: {evidence}, and they missed {result['overrunPackets']} packets."
+            " These rates are not valid; stop other work, or lower --scale."
+        ]
+    else:
+        lines = [f"The network, not the CPU, was the limit: {evidence}."]
+    for connection in result["connections"]:
+        if not connection["intact"]:
+            lines.append(f"Connection {connection['name']} is NOT intact: {connection['error']}.")
+        elif not connection["mptcp"]:
+            lines.append(f"Connection {connection['name']} fell back to plain TCP.")
+    if result["intact"]:
+        lines.append("Every transfer is intact, by SHA-256.")
+    return lines + [f"The controller warns: {warning}" for warning in result["warnings"]]
+
+
+def text(result: dict[str, Any]) -> str:
+    width = max(len("Connection"), *(len(connection["name"]) for connection in result["connections"]))
+    lines = [f"{'Connection':<{width}}   Mbit/s  Paths of its subflows at the end"]
+    for connection in result["connections"]:
+        paths = "  ".join(map(path_text, connection["subflows"])) or "none"
+        lines.append(f"{connection['name']:<{width}} {connection['mbps']:8.2f}  {paths}")
+    lines += [
+        "",
+        f"{result['policy']}: {result['totalMbps']:.1f} Mbit/s in all; Jain's fairness index {result['jain']:.2f}.",
+        f"Moves: {result['moves']}. SYN retransmissions: {result['synRetransmissions']}."
+        f" Packets dropped by full queues: {result['droppedPackets']}.",
+        conditions_text(result),
+        *validity_lines(result),
+    ]
+    return "\n".join(lines)

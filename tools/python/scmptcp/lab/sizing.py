@@ -1,0 +1,78 @@
+"""What the lab can hold, and how far a scenario's rates must be scaled down for the CPU to carry them."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from scmptcp.errors import BadInputError
+from scmptcp.scenario import MBPS_RANGE, Connection, Graph, Scenario
+
+MAX_SWITCHES = 128
+MAX_LINKS = 400
+# All namespaces share the kernel's neighbour table, which by default has room for 1,024 entries.
+MAX_INTERFACES = 400
+MAX_DURATION_S = 3600
+
+DEFAULT_SCALE = 0.2
+
+# What two cores carry beside the controller, in full-sized packets over one wire each, with their ACKs.
+_PACKET_HOPS_PER_S = 40_000
+
+
+def check_limits(scenario: Scenario) -> None:
+    interfaces = sum(len(connection.sender) + len(connection.receiver) for connection in scenario.connections)
+    for place, what, found, most in (
+        ("topology", "switches", len(scenario.switches), MAX_SWITCHES),
+        ("topology", "links", len(scenario.links), MAX_LINKS),
+        ("connections", "host interfaces", interfaces, MAX_INTERFACES),
+        ("durationS", "seconds", scenario.duration_s, MAX_DURATION_S),
+    ):
+        if found > most:
+            raise BadInputError(
+                f"{scenario.file}: {place}: {found:,g} {what} are more than the lab's limit of {most:,}"
+            )
+
+
+def check_scale(scenario: Scenario, scale: float) -> None:
+    slowest = min([link.mbps for link in scenario.links] + [each.access_mbps for each in scenario.connections])
+    if slowest * scale < MBPS_RANGE[0]:
+        raise BadInputError(
+            f"{scenario.file}: at a scale of {scale:g}, a link of {slowest:g} Mbit/s would be slower than the lab's"
+            f" limit of {MBPS_RANGE[0]:g} Mbit/s; raise its rate or --scale"
+        )
+
+
+def default_scale(scenario: Scenario, mtu: int) -> float:
+    """A fifth, or less where the load at the busiest time would be too much for the CPU. One significant digit."""
+    # The load rises only when a transfer starts.
+    peak_mbps = max(
+        _load_mbps(scenario, [each for each in scenario.connections if each.start_s <= start_s < each.stop_s])
+        for start_s in {connection.start_s for connection in scenario.connections}
+    )
+    fitting = _PACKET_HOPS_PER_S * mtu * 8e-6 / peak_mbps
+    if fitting >= DEFAULT_SCALE:
+        return DEFAULT_SCALE
+    digits = -math.floor(math.log10(fitting))
+    return float(math.floor(fitting * 10**digits) / 10**digits)
+
+
+def _load_mbps(scenario: Scenario, active: Sequence[Connection]) -> float:
+    """Estimates the sum of the rates on all wires. Access links, and the links of an end's switch, bound each rate."""
+    graph = Graph(scenario.links)
+    capacity = {
+        name: sum(link.mbps for link in scenario.links if name in (link.a, link.b)) for name in graph.neighbours
+    }
+    senders = Counter(switch for connection in active for switch in connection.sender)
+    receivers = Counter(switch for connection in active for switch in connection.receiver)
+    access_mbps = links_mbps = 0.0
+    for connection in active:
+        hops = graph.hops_from(connection.sender[0])[connection.receiver[0]]
+        local = bool(set(connection.sender) & set(connection.receiver))
+        mbps = min(
+            sum(min(connection.access_mbps, math.inf if local else capacity[name] / sharers[name]) for name in end)
+            for end, sharers in ((connection.sender, senders), (connection.receiver, receivers))
+        )
+        access_mbps += 2 * mbps
+        # Further subflows take detours, so allow one more hop.
+        links_mbps += (hops + 1) * mbps
+    return access_mbps + min(links_mbps, sum(capacity.values()))

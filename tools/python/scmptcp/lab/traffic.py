@@ -1,0 +1,250 @@
+"""Bulk transfers of random bytes over the hosts' own TCP and MPTCP, checked by SHA-256 at both ends.
+
+One thread serves every transfer, through sockets made in the hosts' namespaces. It looks at each a few dozen times a
+second, which costs far less than a pair of processes per transfer that wake for each packet.
+"""
+
+import bisect
+import errno
+import hashlib
+import math
+import os
+import socket
+import threading
+import time
+from array import array
+from collections.abc import Generator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+
+from scmptcp.errors import LauncherError
+from scmptcp.lab import processes, sockets
+from scmptcp.lab.host import Host
+
+_TICK_S = 0.025
+_SAMPLE_S = 0.25
+_MAX_SAMPLES = 100_000
+_WRITE_BYTES_RANGE = (8 << 10, 1 << 20)
+
+# How much each subflow should have waiting: enough never to run dry between ticks. Filling the socket's buffer instead
+# would commit seconds of data to a slow subflow, stall delivery behind it, and keep the transfer going past its stop.
+_BACKLOG_S = 4 * _TICK_S
+_MIN_BACKLOG_SEGMENTS = 6
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to transfer. With neither a size nor a duration, the transfer goes on until it is stopped."""
+
+    size_bytes: int | None = None
+    duration_s: float | None = None
+    delay_s: float = 0
+    mptcp: bool = True
+    download: bool = False
+    ipv6: bool = False
+    port: int = 0
+
+
+class Transfer:
+    """One connection from `client` to `server`. The client sends, unless the plan says to download."""
+
+    def __init__(self, client: Host, server: Host, plan: Plan, congestion_control: str) -> None:
+        self.client, self.server, self.plan = client, server, plan
+        self.sent_bytes = 0
+        self.received_bytes = 0
+        self.intact = False
+        self.error: str | None = None
+        self.connect_s: float | None = None
+        self.client_token: str | None = None
+        self.server_token: str | None = None
+        self.paused = False
+        """Set this to keep the connection open but idle."""
+
+        self._congestion_control = congestion_control
+        self._start_at = time.monotonic() + plan.delay_s
+        self._stop_at = self._start_at + (math.inf if plan.duration_s is None else plan.duration_s)
+        self._sent_hash, self._received_hash = hashlib.sha256(), hashlib.sha256()
+        self._sample_times, self._sample_bytes = array("d"), array("q")
+        self._client_socket: socket.socket | None = None
+        self._last_subflows: list[sockets.Subflow] = []
+        self._lock = threading.Lock()
+        self._done = threading.Event()
+        self._steps = self._run()
+
+    @property
+    def done(self) -> bool:
+        return self._done.is_set()
+
+    def stop(self) -> None:
+        """Sends no more. What was sent is still delivered and checked."""
+        self._stop_at = -math.inf
+
+    def wait(self, timeout_s: float = 60) -> "Transfer":
+        if not self._done.wait(timeout_s):
+            raise LauncherError(f"gave up after {timeout_s:g} s waiting for {self}")
+        return self
+
+    def subflows(self) -> list[sockets.Subflow]:
+        """The subflows that the client's kernel has established; once all data is delivered, those it had then."""
+        with self._lock:
+            return sockets.subflows(self._client_socket) if self._client_socket else self._last_subflows
+
+    def goodput_mbps(self, from_time: float, to_time: float) -> float:
+        """The rate of delivery to the receiving application between two readings of time.monotonic()."""
+        with self._lock:
+            return (self._received_by(to_time) - self._received_by(from_time)) * 8e-6 / (to_time - from_time)
+
+    def _received_by(self, when: float) -> float:
+        times, octets = self._sample_times, self._sample_bytes
+        after = bisect.bisect(times, when)
+        if after == 0:
+            return 0
+        if after == len(times):
+            return self.received_bytes
+        share = (when - times[after - 1]) / (times[after] - times[after - 1])
+        return octets[after - 1] + share * (octets[after] - octets[after - 1])
+
+    def __repr__(self) -> str:
+        progress = f"{self.received_bytes} of {self.sent_bytes} bytes delivered"
+        state = self.error or ("not connected" if self.connect_s is None else progress)
+        return f"the transfer between {self.client.name} and {self.server.name} ({state})"
+
+    def advance(self) -> None:
+        """Does what can be done without blocking."""
+        with self._lock:
+            try:
+                next(self._steps)
+                return
+            except StopIteration:
+                pass
+            except (OSError, LauncherError) as error:
+                self.error = str(error)
+            self._client_socket = None
+            self._done.set()
+
+    def abort(self, reason: str) -> None:
+        with self._lock:
+            if not self.done:
+                self._steps.close()
+                self.error, self._client_socket = reason, None
+                self._done.set()
+
+    def _open(self, host: Host, family: socket.AddressFamily) -> socket.socket:
+        with host.namespace():
+            sock = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_MPTCP if self.plan.mptcp else 0)
+        self._prepare(sock)
+        return sock
+
+    def _prepare(self, sock: socket.socket) -> None:
+        sock.setblocking(False)
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_CONGESTION, self._congestion_control.encode())
+
+    def _run(self) -> Generator[None, None, None]:
+        while time.monotonic() < min(self._start_at, self._stop_at):
+            yield
+        with ExitStack() as opened:
+            client, server = yield from self._connect(opened)
+            self._client_socket = client
+            self.client_token, self.server_token = sockets.token(client), sockets.token(server)
+            sender, receiver = (server, client) if self.plan.download else (client, server)
+            while (sending := self._send(sender)) or self.received_bytes < self.sent_bytes:
+                if not self._receive(receiver):
+                    raise LauncherError("the connection closed " + ("while sending" if sending else "too early"))
+                yield
+            self._last_subflows, self._client_socket = sockets.subflows(client), None
+            sender.shutdown(socket.SHUT_WR)
+            while self._receive(receiver):
+                yield
+        self.intact = self._sent_hash.digest() == self._received_hash.digest()
+        if not self.intact:
+            self.error = "the SHA-256 of the bytes received differs from that of the bytes sent"
+
+    def _connect(self, opened: ExitStack) -> Generator[None, None, tuple[socket.socket, socket.socket]]:
+        address = self.server.address(ipv6=self.plan.ipv6)
+        family = socket.AF_INET6 if ":" in address else socket.AF_INET
+        # Joins arrive at the listener, so it stays open to the end, on every address.
+        listener = opened.enter_context(self._open(self.server, family))
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(("", self.plan.port))
+        listener.listen(64)
+        client = opened.enter_context(self._open(self.client, family))
+        began = time.monotonic()
+        status = client.connect_ex((address, listener.getsockname()[1]))
+        while status in (0, errno.EINPROGRESS):
+            with suppress(BlockingIOError):
+                server = opened.enter_context(listener.accept()[0])
+                self._prepare(server)
+                self.connect_s = time.monotonic() - began
+                return client, server
+            yield
+            status = client.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
+        raise LauncherError(f"cannot connect to {address}: {os.strerror(status)}")
+
+    def _send(self, sender: socket.socket) -> bool:
+        """Tops up the backlog. Returns whether there is more to send."""
+        least, most = _WRITE_BYTES_RANGE
+        left = most if self.plan.size_bytes is None else self.plan.size_bytes - self.sent_bytes
+        if left == 0 or (time.monotonic() >= self._stop_at and self.sent_bytes):
+            return False
+        if self.paused and time.monotonic() < self._stop_at:
+            return True
+        if (wanted := _wanted_bytes(sender)) > 0:
+            data = os.urandom(min(max(wanted, least), most, left))
+            with suppress(BlockingIOError):
+                taken = sender.send(data, socket.MSG_NOSIGNAL)
+                self._sent_hash.update(data[:taken])
+                self.sent_bytes += taken
+        return True
+
+    def _receive(self, receiver: socket.socket) -> bool:
+        """Reads what has arrived. Returns whether the stream is still open."""
+        is_open = True
+        with suppress(BlockingIOError):
+            while data := receiver.recv(64 << 10):
+                self._received_hash.update(data)
+                self.received_bytes += len(data)
+            is_open = False
+        now, times = time.monotonic(), self._sample_times
+        if len(times) < _MAX_SAMPLES and (not times or now - times[-1] >= _SAMPLE_S or not is_open):
+            times.append(now)
+            self._sample_bytes.append(self.received_bytes)
+        return is_open
+
+
+def _wanted_bytes(sender: socket.socket) -> int:
+    """How far the subflows are, together, short of their backlogs. One with too much does not hold back the others."""
+    states = [state for state in sockets.send_states(sender) if state.established and not state.timed_out]
+    short = 0
+    for state in states:
+        backlog = max(_MIN_BACKLOG_SEGMENTS * state.segment_bytes, int(state.bytes_per_s * _BACKLOG_S))
+        short += max(0, backlog - state.unsent_bytes)
+    if sockets.token(sender) is None and states:
+        return short
+    # With no working subflow, a little is still written, so that a reset connection is noticed.
+    return (short if states else 1) - sockets.unassigned_bytes(sender)
+
+
+class Pump:
+    """The thread that advances the transfers."""
+
+    def __init__(self) -> None:
+        self._transfers: list[Transfer] = []
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._loop, name="traffic", daemon=True)
+        self._thread.start()
+
+    def add(self, transfer: Transfer) -> None:
+        self._transfers.append(transfer)
+
+    def _loop(self) -> None:
+        processes.favour(threading.get_native_id())
+        while not self._closing.wait(_TICK_S):
+            for transfer in self._transfers:
+                if not transfer.done:
+                    transfer.advance()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join()
+        for transfer in self._transfers:
+            transfer.abort("the network was closed")

@@ -1,0 +1,121 @@
+"""Drives tools/lab/wires.c, the process that gives links their rate, delay and queue."""
+
+import json
+import subprocess
+import threading
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+from scmptcp import build, packages
+from scmptcp.errors import LauncherError
+from scmptcp.lab import processes, sandbox
+from scmptcp.paths import BUILD, TOOLS
+
+PACKAGES = ("gcc", "libc6-dev", "make")
+PROGRAM = BUILD / "lab" / "bin" / "scmptcp-wires"
+
+# Reno fills a link whose queue holds one round trip, which is about this long across a constellation.
+_QUEUE_S = 0.2
+# At low rates that would be too few packets for several subflows to recover from a loss without a timeout.
+_QUEUE_PACKETS_RANGE = (24, 2000)
+
+
+def ensure_built() -> Path:
+    def make() -> None:
+        packages.require(PACKAGES)
+        build.run(["make", "--always-make", "-C", sources])
+
+    sources = TOOLS / "lab"
+    build.ensure("the link emulator", [sources / "Makefile", *sorted(sources.glob("*.[ch]"))], [PROGRAM], make)
+    return PROGRAM
+
+
+def queue_packets(mbps: float, mtu: int) -> int:
+    least, most = _QUEUE_PACKETS_RANGE
+    return max(least, min(most, round(mbps * 1e6 * _QUEUE_S / (8 * mtu))))
+
+
+@dataclass(frozen=True)
+class Lateness:
+    """How many frames were delivered 0 to 1 ms late, 1 to 2 ms late, and so on."""
+
+    frames: tuple[int, ...]
+
+    def since(self, earlier: "Lateness") -> "Lateness":
+        return Lateness(tuple(now - then for now, then in zip(self.frames, earlier.frames, strict=True)))
+
+    def percentile_ms(self, percent: float) -> int:
+        """The lateness that this share of the frames stayed under."""
+        wanted = sum(self.frames) * percent / 100
+        return next(ms for ms, seen in enumerate(accumulate(self.frames), 1) if seen >= wanted) if wanted else 0
+
+
+@dataclass(frozen=True)
+class Counters:
+    """One direction of a wire: what it delivered, what overflowed its queue, and what a cut destroyed."""
+
+    packets: int
+    octets: int
+    dropped: int
+    lost: int
+
+
+@dataclass(frozen=True)
+class Tap:
+    """One end of a wire, in the network namespace of the process `pid`."""
+
+    name: str
+    pid: int
+
+    def dropped_packets(self) -> int:
+        rows = (line.replace(":", " ").split() for line in Path(f"/proc/{self.pid}/net/dev").read_text().splitlines())
+        return next(int(row[12]) for row in rows if row[0] == self.name)
+
+
+@dataclass(frozen=True)
+class Wire:
+    """A link or an access link. Each end is named after its switch or host."""
+
+    number: int
+    ends: dict[str, Tap]
+    mbps: float
+    delay_ms: float
+
+
+class Wires:
+    def __init__(self) -> None:
+        sandbox.require_inside()
+        self._process = subprocess.Popen([PROGRAM], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self._lock = threading.Lock()
+        processes.favour(self._process.pid)
+
+    def _ask(self, command: str) -> Any:
+        assert self._process.stdin and self._process.stdout
+        with self._lock:
+            try:
+                print(command, file=self._process.stdin, flush=True)
+                answer = json.loads(self._process.stdout.readline())
+            except (BrokenPipeError, ValueError):
+                raise LauncherError(f"the link emulator ended with status {self._process.poll()}") from None
+        if "error" in answer:
+            raise LauncherError(f"the link emulator refused '{command}': {answer['error']}")
+        return answer
+
+    def add(self, first_tap: str, second_tap: str, mbps: float, delay_ms: float) -> int:
+        """Creates the two taps, down, and returns the number of the wire between them."""
+        return int(self._ask(f"add {first_tap} {second_tap} {round(mbps * 1e6)} {round(delay_ms * 1e3)}")["wire"])
+
+    def set_up(self, wire: Wire, up: bool) -> None:
+        self._ask(f"{'up' if up else 'down'} {wire.number}")
+
+    def counters(self, wire: Wire, sender: str) -> Counters:
+        packets, octets, lost = self._ask("stats")["lanes"][2 * wire.number + list(wire.ends).index(sender)]
+        return Counters(packets, octets, wire.ends[sender].dropped_packets(), lost)
+
+    def lateness(self) -> Lateness:
+        return Lateness(tuple(self._ask("stats")["lateness"]))
+
+    def close(self) -> None:
+        processes.end([self._process])

@@ -1,0 +1,46 @@
+"""The part of a job that runs inside the sandbox. It stops nothing at its end: the sandbox takes all with it."""
+
+import os
+import pickle
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+from scmptcp import console
+from scmptcp.errors import LauncherError
+from scmptcp.lab import processes, results
+from scmptcp.lab.controller import Controller
+from scmptcp.lab.experiment import Experiment
+from scmptcp.lab.job import JOB_FILE, OUTCOME_FILE, Job
+from scmptcp.onos.instance import Onos
+
+
+def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
+    console.say("Starting ONOS")
+    onos = Onos(folder / "onos")
+    onos.start(job.oar)
+    # Only now, so that ONOS does not inherit it. This thread times the switches, and must not wait for the CPU itself.
+    processes.favour(threading.get_native_id())
+    controller = Controller(onos)
+    experiment = Experiment(job.scenario, job.scale, job.mtu, controller)
+    outcome: list[dict[str, Any]] = []
+    for policy in job.policies:
+        if outcome:
+            controller.reset()
+        (folder / policy).mkdir()
+        outcome.append(experiment.run(policy, folder / policy))
+    return outcome
+
+
+def main(folder: Path) -> None:
+    # Standard output belongs to the launcher's result.
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    try:
+        results.save(folder / OUTCOME_FILE, _run(pickle.loads((folder / JOB_FILE).read_bytes()), folder))
+    except (LauncherError, OSError) as error:
+        results.save(folder / OUTCOME_FILE, {"error": str(error)})
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

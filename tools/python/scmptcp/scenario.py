@@ -1,0 +1,229 @@
+"""Scenarios: a network, and the transfers that cross it. The format is in docs/scenarios.md."""
+
+import re
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from scmptcp import scenario_json
+from scmptcp.errors import BadInputError
+from scmptcp.paths import TOOLS
+from scmptcp.scenario_json import Value, quote, suggest
+
+BUNDLED = TOOLS / "lab" / "scenarios"
+
+MAX_FILE_BYTES = 16 << 20
+MAX_SWITCHES = 10_000
+MAX_LINKS = 40_000
+MAX_CONNECTIONS = 100_000
+MAX_INTERFACES = 8
+MAX_SUBFLOWS = 15
+MBPS_RANGE = (0.01, 1_000_000)
+DELAY_MS_RANGE = (0, 10_000)
+DURATION_S_RANGE = (1, 86_400)
+
+
+@dataclass(frozen=True)
+class Link:
+    """A full-duplex link between two switches, with `mbps` each way."""
+
+    a: str
+    b: str
+    mbps: float
+    delay_ms: float
+
+
+@dataclass(frozen=True)
+class Connection:
+    """One bulk transfer between two hosts of its own, each given by the switches of its interfaces."""
+
+    name: str
+    sender: tuple[str, ...]
+    receiver: tuple[str, ...]
+    start_s: float
+    stop_s: float
+    access_mbps: float
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """A checked scenario, with its defaults filled in and each `count` expanded."""
+
+    file: str
+    switches: tuple[str, ...]
+    links: tuple[Link, ...]
+    access_delay_ms: float
+    max_subflows: int
+    duration_s: float
+    congestion_control: str
+    control_delay_ms: float
+    connections: tuple[Connection, ...]
+
+
+class Graph:
+    """Which switches the links join."""
+
+    def __init__(self, links: Iterable[Link]) -> None:
+        self.neighbours: dict[str, list[str]] = {}
+        for link in links:
+            self.neighbours.setdefault(link.a, []).append(link.b)
+            self.neighbours.setdefault(link.b, []).append(link.a)
+
+    def hops_from(self, start: str) -> dict[str, int]:
+        """The distance to every switch that can be reached."""
+        hops, queue = {start: 0}, deque([start])
+        while queue:
+            here = queue.popleft()
+            for there in self.neighbours.get(here, ()):
+                if there not in hops:
+                    hops[there] = hops[here] + 1
+                    queue.append(there)
+        return hops
+
+
+def lattice(rows: int, cols: int, mbps: float, delay_ms: float) -> list[Link]:
+    """The links of a grid whose switches are named "1", "2", ... row by row."""
+    links = []
+    for number in range(1, rows * cols + 1):
+        if number % cols:
+            links.append(Link(str(number), str(number + 1), mbps, delay_ms))
+        if number + cols <= rows * cols:
+            links.append(Link(str(number), str(number + cols), mbps, delay_ms))
+    return links
+
+
+def bundled_names() -> list[str]:
+    return sorted(file.stem for file in BUNDLED.glob("*.json"))
+
+
+def load(file_or_name: str) -> Scenario:
+    """Reads a file or, if there is no such file, the bundled scenario of that name."""
+    path, names = Path(file_or_name), bundled_names()
+    if (name := file_or_name.removesuffix(".json")) in names and not path.is_file():
+        path = BUNDLED / f"{name}.json"
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        hint = suggest(file_or_name, names) or f"; the bundled ones are {', '.join(names)}"
+        raise BadInputError(f"{file_or_name}: no such file or bundled scenario{hint}") from None
+    except OSError as error:
+        raise BadInputError(f"{file_or_name}: cannot be read: {error.strerror}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise BadInputError(f"{file_or_name}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    return parse(data, file_or_name)
+
+
+def parse(data: bytes, file: str) -> Scenario:
+    top = scenario_json.read(data, file).fields(
+        ["topology", "access", "maxSubflows", "durationS", "connections"],
+        ["congestionControl", "controlDelayMs", "description"],
+    )
+    if "description" in top and not isinstance(top["description"].raw, str):
+        top["description"].refuse("expected text in quotes")
+    switches, links = _topology(top["topology"])
+    access_mbps, access_delay_ms = _rate_and_delay(top["access"].fields(["mbps", "delayMs"]))
+    duration_s = top["durationS"].number(*DURATION_S_RANGE)
+    return Scenario(
+        file=file,
+        switches=tuple(switches),
+        links=tuple(links),
+        access_delay_ms=access_delay_ms,
+        max_subflows=top["maxSubflows"].integer(1, MAX_SUBFLOWS),
+        duration_s=duration_s,
+        congestion_control=_algorithm(top["congestionControl"]) if "congestionControl" in top else "reno",
+        control_delay_ms=top["controlDelayMs"].number(*DELAY_MS_RANGE) if "controlDelayMs" in top else 0.0,
+        connections=tuple(_connections(top["connections"], _islands(switches, links), access_mbps, duration_s)),
+    )
+
+
+def _rate_and_delay(fields: dict[str, Value]) -> tuple[float, float]:
+    return fields["mbps"].number(*MBPS_RANGE), fields["delayMs"].number(*DELAY_MS_RANGE)
+
+
+def _algorithm(value: Value) -> str:
+    if not re.fullmatch(r"[a-z0-9_-]{1,15}", name := value.name()):
+        value.refuse(f'expected an algorithm as Linux names it, such as "reno" or "cubic", found {quote(name)}')
+    return name
+
+
+def _topology(value: Value) -> tuple[list[str], list[Link]]:
+    kinds = {"lattice": _lattice, "links": _links}
+    given = value.fields([], kinds)
+    if len(given) != 1:
+        value.refuse(f"expected exactly one of {', '.join(map(quote, kinds))}")
+    [(kind, description)] = given.items()
+    return kinds[kind](description)
+
+
+def _lattice(value: Value) -> tuple[list[str], list[Link]]:
+    fields = value.fields(["rows", "cols", "mbps", "delayMs"])
+    rows, cols = (fields[key].integer(1, MAX_SWITCHES) for key in ("rows", "cols"))
+    if rows * cols > MAX_SWITCHES:
+        value.refuse(f"{rows} x {cols} is more than the limit of {MAX_SWITCHES:,} switches")
+    return [str(number + 1) for number in range(rows * cols)], lattice(rows, cols, *_rate_and_delay(fields))
+
+
+def _links(value: Value) -> tuple[list[str], list[Link]]:
+    links = []
+    places: dict[frozenset[str], str] = {}
+    for item in value.items(MAX_LINKS):
+        fields = item.fields(["a", "b", "mbps", "delayMs"])
+        a, b = fields["a"].name(), fields["b"].name()
+        if a == b:
+            item.refuse(f"both ends are switch {quote(a)}")
+        if (earlier := places.setdefault(frozenset((a, b)), item.path)) != item.path:
+            item.refuse(f"{earlier} already joins {quote(a)} and {quote(b)}, in both directions")
+        links.append(Link(a, b, *_rate_and_delay(fields)))
+    switches = list(Graph(links).neighbours)
+    if len(switches) > MAX_SWITCHES:
+        value.refuse(f"{len(switches):,} switches are more than the limit of {MAX_SWITCHES:,}")
+    return switches, links
+
+
+def _islands(switches: list[str], links: list[Link]) -> dict[str, str]:
+    """Gives each switch a label that it shares with exactly the switches that it can reach."""
+    graph = Graph(links)
+    islands: dict[str, str] = {}
+    for switch in switches:
+        if switch not in islands:
+            islands.update(dict.fromkeys(graph.hops_from(switch), switch))
+    return islands
+
+
+def _end(value: Value, islands: dict[str, str]) -> tuple[str, ...]:
+    for item in (items := value.items(MAX_INTERFACES)):
+        if (name := item.name()) not in islands:
+            some = ", ".join(map(quote, list(islands)[:3]))
+            item.refuse(f"the topology has no switch {quote(name)}; it has {len(islands):,}, such as {some}")
+    return tuple(item.name() for item in items)
+
+
+def _connections(value: Value, islands: dict[str, str], access_mbps: float, duration_s: float) -> list[Connection]:
+    connections: list[Connection] = []
+    for item in value.items(MAX_CONNECTIONS):
+        fields = item.fields(["from", "to"], ["name", "startS", "stopS", "count", "accessMbps"])
+        sender, receiver = _end(fields["from"], islands), _end(fields["to"], islands)
+        # The first subflow joins the first interfaces. Other pairs may be apart, as on two separate networks.
+        if islands[sender[0]] != islands[receiver[0]]:
+            item.refuse(f"no path leads from switch {quote(sender[0])} to switch {quote(receiver[0])}")
+        for key, end, other in (("from", sender, receiver), ("to", receiver, sender)):
+            for switch in end:
+                if all(islands[switch] != islands[far] for far in other):
+                    fields[key].refuse(f"no path leads from switch {quote(switch)} to the other host")
+        start_s = fields["startS"].number(0, duration_s) if "startS" in fields else 0.0
+        stop_s = fields["stopS"].number(0, duration_s) if "stopS" in fields else duration_s
+        if start_s >= stop_s:
+            fields.get("startS", item).refuse(f"the transfer starts at {start_s:g} s, but stops at {stop_s:g} s")
+        count = fields["count"].integer(1, MAX_CONNECTIONS) if "count" in fields else 1
+        if len(connections) + count > MAX_CONNECTIONS:
+            item.refuse(f"this makes more than the limit of {MAX_CONNECTIONS:,} connections")
+        mbps = fields["accessMbps"].number(*MBPS_RANGE) if "accessMbps" in fields else access_mbps
+        for copy in range(1, count + 1):
+            if "name" in fields:
+                name = fields["name"].name() + (f"-{copy}" if count > 1 else "")
+            else:
+                name = str(len(connections) + 1)
+            connections.append(Connection(name, sender, receiver, start_s, stop_s, mbps))
+    return connections

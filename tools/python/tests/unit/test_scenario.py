@@ -1,0 +1,178 @@
+import copy
+import json
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scmptcp import scenario
+from scmptcp.errors import BadInputError
+from scmptcp.scenario import Connection, Graph
+
+quick = settings(derandomize=True, deadline=None, database=None, max_examples=200)
+
+GOOD = {
+    "topology": {"lattice": {"rows": 2, "cols": 3, "mbps": 25, "delayMs": 20}},
+    "access": {"mbps": 5, "delayMs": 5},
+    "maxSubflows": 5,
+    "durationS": 60,
+    "connections": [
+        {"name": "Süd", "from": ["1", "2"], "to": ["6"], "startS": 10, "accessMbps": 20},
+        {"from": ["4"], "to": ["5"], "count": 2, "stopS": 30},
+    ],
+}
+TEXT = json.dumps(GOOD, indent=1, ensure_ascii=False)
+
+
+def parse(document):
+    return scenario.parse(json.dumps(document).encode(), "s.json")
+
+
+def refusal(data):
+    with pytest.raises(BadInputError) as caught:
+        scenario.parse(data if isinstance(data, bytes) else data.encode(), "s.json")
+    return str(caught.value)
+
+
+def changed(path, value):
+    document = copy.deepcopy(GOOD)
+    parent = document
+    for key in path[:-1]:
+        parent = parent[key]
+    parent[path[-1]] = value
+    return document
+
+
+def paths(node, here=()):
+    children = node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ()
+    for key, child in children:
+        yield (*here, key)
+        yield from paths(child, (*here, key))
+
+
+def links(*pairs):
+    return {"links": [{"a": a, "b": b, "mbps": 1, "delayMs": 0} for a, b in pairs]}
+
+
+def test_defaults_are_filled_in_and_counts_expanded():
+    read = parse(GOOD)
+    assert read.connections == (
+        Connection("Süd", ("1", "2"), ("6",), 10, 60, 20),
+        Connection("2", ("4",), ("5",), 0, 30, 5),
+        Connection("3", ("4",), ("5",), 0, 30, 5),
+    )
+    assert (read.congestion_control, read.control_delay_ms, read.access_delay_ms) == ("reno", 0, 5)
+
+
+def test_bundled_scenarios_load_by_name_and_a_file_comes_first(tmp_path, monkeypatch):
+    counts = {name: len(scenario.load(name).connections) for name in scenario.bundled_names()}
+    assert (counts["paper-static-15"], counts["paper-dynamic"]) == (15, 53)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "paper-static-15").write_text(TEXT)
+    assert len(scenario.load("paper-static-15").connections) == 3
+
+
+def test_unreadable_files_are_refused(tmp_path):
+    (tmp_path / "huge").write_bytes(b" " * (scenario.MAX_FILE_BYTES + 1))
+    for name, cause in (
+        ("paper-dinamic", 'did you mean "paper-dynamic"'),
+        (tmp_path, "Is a directory"),
+        (tmp_path / "huge", "16 MiB"),
+    ):
+        with pytest.raises(BadInputError, match=cause):
+            scenario.load(str(name))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_encodings_and_line_ends_make_no_difference(encoding):
+    assert scenario.parse(TEXT.replace("\n", "\r\n").encode(encoding), "s.json") == parse(GOOD)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ("", "line 1, column 1: the file is empty"),
+        ('{\n "a": [1,]}', "line 2, column 10: JSON allows no comma before a closing bracket"),
+        ("{\n// note\n}", "line 2, column 1: JSON allows no comments"),
+        ('{"a": 1', "line 1, column 8: the file ends too early"),
+        (b'{\n"a": "\xfc"}', "line 2: not valid UTF-8; save it as UTF-8"),
+        ("[" * 100_000, "top level: brackets are nested too deeply"),
+        ("[]", "top level: expected an object, found a list"),
+        ("{}", 'top level: the key "topology" is missing'),
+        (TEXT.replace('"rows": 2', '"rows": 2, "rows": 3'), 'topology.lattice: the key "rows" appears twice'),
+        (TEXT.replace("60", "9" * 5000), "durationS: expected a number from 1 to 86,400, found Infinity"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_bad_text_is_refused_with_its_place(data, message):
+    assert refusal(data) == f"s.json: {message}"
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        (("connections", 1, "starts"), 1, 'connections[1]: unknown key "starts"; did you mean "startS"?'),
+        (("access", "mbps"), "5", 'access.mbps: expected a number from 0.01 to 1,000,000, found the text "5"'),
+        (("access", "mbps"), 0, "access.mbps: expected a number from 0.01 to 1,000,000, found 0"),
+        (("access", "delayMs"), float("nan"), "access.delayMs: expected a number from 0 to 10,000, found NaN"),
+        (("maxSubflows",), True, "maxSubflows: expected a whole number from 1 to 15, found true"),
+        (("maxSubflows",), 2.5, "maxSubflows: expected a whole number from 1 to 15, found 2.5"),
+        (("connections",), [], "connections: expected 1 to 100,000 entries, found 0"),
+        (("connections", 0, "to"), ["7"], 'connections[0].to[0]: the topology has no switch "7"'),
+        (("connections", 0, "to"), [6], "connections[0].to[0]: expected a name in quotes"),
+        (("connections", 0, "name"), "\x1b[2J", "connections[0].name: expected a name in quotes"),
+        (("connections", 0, "stopS"), 10, "connections[0].startS: the transfer starts at 10 s, but stops at 10 s"),
+        (("connections", 1, "stopS"), 61, "connections[1].stopS: expected a number from 0 to 60, found 61"),
+        (("connections", 1, "count"), 100_000, "connections[1]: this makes more than the limit"),
+        (("congestionControl",), "../x", "congestionControl: expected an algorithm as Linux names it"),
+        (("topology",), {}, 'topology: expected exactly one of "lattice", "links"'),
+        (("topology", "lattice", "rows"), 5000, "topology.lattice: 5000 x 3 is more than the limit"),
+        (("topology",), links("11"), 'topology.links[0]: both ends are switch "1"'),
+        (("topology",), links("12", "21"), 'topology.links[1]: topology.links[0] already joins "2" and "1"'),
+        (("topology",), links("12", "45", "56"), 'connections[0]: no path leads from switch "1" to switch "6"'),
+        (("topology",), links("16", "24", "45"), 'connections[0].from: no path leads from switch "2"'),
+    ],
+)
+def test_bad_values_are_refused_with_their_place(path, value, message):
+    assert refusal(json.dumps(changed(path, value))).startswith(f"s.json: {message}")
+
+
+@quick
+@given(st.integers(1, 8), st.integers(1, 8))
+def test_lattice_distances_are_manhattan_distances(rows, cols):
+    hops = Graph(scenario.lattice(rows, cols, 1, 1)).hops_from("1")
+    assert hops == {str(row * cols + col + 1): row + col for row in range(rows) for col in range(cols)}
+
+
+json_values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4) | st.sampled_from("123456"),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["mbps", "from", "a"]), inner),
+    max_leaves=4,
+)
+
+
+def accepted_soundly_or_refused_clearly(data):
+    try:
+        read = scenario.parse(data, "s.json")
+    except BadInputError as error:
+        assert re.fullmatch(r"s\.json: [^:]+: .+", str(error))
+        assert str(error).isprintable()
+        return
+    assert all(link.mbps > 0 and link.delay_ms >= 0 for link in read.links)
+    for connection in read.connections:
+        assert 0 <= connection.start_s < connection.stop_s <= read.duration_s
+        assert {*connection.sender, *connection.receiver} <= set(read.switches)
+
+
+@quick
+@given(st.sampled_from(list(paths(GOOD))), json_values)
+def test_any_value_anywhere(path, value):
+    accepted_soundly_or_refused_clearly(json.dumps(changed(path, value)).encode())
+
+
+@quick
+@given(st.integers(0, len(TEXT)), st.integers(0, 20), st.binary(max_size=5))
+def test_any_damage_to_the_bytes(start, length, patch):
+    data = TEXT.encode()
+    accepted_soundly_or_refused_clearly(data[:start] + patch + data[start + length :])
