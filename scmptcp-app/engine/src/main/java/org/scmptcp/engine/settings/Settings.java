@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Set;
 import org.scmptcp.engine.routing.RoutingPolicy;
 
-/** A value for every setting. {@code docs/settings.md} says what they do. */
+/** A value for every setting. {@code docs/operating.md} says what they do. */
 public final class Settings {
     public static final Setting<Policy> POLICY = new Setting<>("policy", "lba", Policy::parse);
     public static final Setting<Integer> EXTRA_HOPS = Setting.integer("extraHops", 3, 0, 16);
