@@ -11,7 +11,7 @@
 
   <artifactId>scmptcp-runtime-weaver</artifactId>
   <packaging>bundle</packaging>
-  <description>Changes two things in ONOS and Atomix that have no setting.</description>
+  <description>Changes what the bundled ONOS cannot be given as a setting.</description>
 
   <dependencies>
     <dependency>

@@ -16,6 +16,7 @@ import org.osgi.framework.hooks.weaving.WovenClass;
 public final class Weaver implements BundleActivator, WeavingHook {
     private static final Map<String, UnaryOperator<MethodVisitor>> CHANGES = Map.of(
             "org.onosproject.openflow.controller.impl.Controller", LoopbackBinding::new,
+            "org.onosproject.openflow.controller.impl.OFChannelHandler", HeaderOnlyClassification::new,
             "io.atomix.cluster.messaging.impl.NettyMessagingService", LoopbackBinding::new,
             "io.atomix.cluster.messaging.impl.NettyUnicastService", LoopbackBinding::new,
             "io.atomix.protocols.raft.partition.impl.RaftPartitionServer", QuickElection::new);
