@@ -16,6 +16,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.onosproject.core.ApplicationId;
+import org.onosproject.net.device.DeviceService;
 import org.onosproject.net.flow.FlowEntry;
 import org.onosproject.net.flow.FlowId;
 import org.onosproject.net.flow.FlowRule;
@@ -37,9 +38,11 @@ import org.slf4j.LoggerFactory;
 /**
  * Installs each rule set as one intent, and reports its fate and its ingress counters.
  *
- * <p>An intent is purged only once it is withdrawn, since an earlier purge would leave its rules in the switches.
+ * <p>An intent is purged only once it is withdrawn, since an earlier purge would leave its rules in the switches. ONOS
+ * cannot withdraw one while it holds rules for a switch that is away, so that waits for the switch.
  */
 final class IntentInstaller {
+    private static final long NO_ID = -1;
     private static final long CHECK_MS = 2000;
     private static final long STOP_WAIT_MS = 10_000;
     private static final long STOP_POLL_MS = 100;
@@ -52,6 +55,7 @@ final class IntentInstaller {
     private final FlowRules flowRules;
     private final IntentService intents;
     private final FlowRuleService ruleService;
+    private final DeviceService devices;
     private final EngineLoop loop;
     /** Keeps this activation's keys apart from those of an earlier one. */
     private final String keyPrefix = "scmptcp-" + UUID.randomUUID().toString().substring(0, 8) + "-";
@@ -61,17 +65,22 @@ final class IntentInstaller {
     private final Map<FlowId, Map.Entry<Long, Rule>> ingress = new ConcurrentHashMap<>();
 
     IntentInstaller(ApplicationId appId, FlowRules flowRules, IntentService intents, FlowRuleService ruleService,
-            EngineLoop loop) {
+            DeviceService devices, EngineLoop loop) {
         this.appId = appId;
         this.flowRules = flowRules;
         this.intents = intents;
         this.ruleService = ruleService;
+        this.devices = devices;
         this.loop = loop;
     }
 
     /** Clears away what an earlier activation left, whose rules could clash with new ones, and starts listening. */
     void start() {
-        clear();
+        for (Intent left : clear()) {
+            RuleSet set = new RuleSet(NO_ID, (FlowRuleIntent) left);
+            set.leaving = true;
+            loop.run(() -> sets.put(left.key(), set));
+        }
         intents.addListener(intentListener);
         ruleService.addListener(ruleListener);
         loop.every(CHECK_MS, this::check);
@@ -149,7 +158,7 @@ final class IntentInstaller {
                 set.askedAtMs = EngineLoop.nowMs();
                 if (state == null || state == IntentState.WITHDRAWN) {
                     reached(set, IntentState.WITHDRAWN);
-                } else {
+                } else if (canWithdraw(set.intent)) {
                     intents.withdraw(set.intent);
                 }
             }
@@ -165,29 +174,40 @@ final class IntentInstaller {
         }
     }
 
-    /** Withdraws and purges all the application's intents, and waits for that. */
-    private void clear() {
+    private boolean canWithdraw(Intent intent) {
+        return ((FlowRuleIntent) intent).flowRules().stream()
+                .allMatch(rule -> devices.isAvailable(rule.deviceId()) || ruleService.getFlowEntry(rule) == null);
+    }
+
+    /** Withdraws and purges the application's intents, waits for that, and returns those that would not go. */
+    private List<Intent> clear() {
         long untilMs = EngineLoop.nowMs() + STOP_WAIT_MS;
         Set<Key> withdrawn = new HashSet<>();
-        for (List<Intent> left = ours(); !left.isEmpty(); left = ours()) {
-            if (EngineLoop.nowMs() > untilMs) {
-                log.warn("{} intents are still not withdrawn. They are removed at the next activation.", left.size());
-                return;
-            }
+        List<Intent> left = ours();
+        while (!left.isEmpty() && EngineLoop.nowMs() < untilMs) {
             for (Intent intent : left) {
                 if (intents.getIntentState(intent.key()) == IntentState.WITHDRAWN) {
                     intents.purge(intent);
+                    withdrawn.add(intent.key());
                 } else if (withdrawn.add(intent.key())) {
                     intents.withdraw(intent);
                 }
             }
+            if (left.stream().noneMatch(this::canWithdraw)) {
+                break;
+            }
             Uninterruptibles.sleepUninterruptibly(STOP_POLL_MS, TimeUnit.MILLISECONDS);
+            left = ours();
         }
+        if (!left.isEmpty()) {
+            log.warn("{} intents cannot be withdrawn yet, probably because a switch is away", left.size());
+        }
+        return left;
     }
 
     private List<Intent> ours() {
         return Streams.stream(Iterables.concat(intents.getIntents(), intents.getPending()))
-                .filter(intent -> intent.appId().equals(appId)).collect(toList());
+                .filter(intent -> intent.appId().equals(appId) && intent instanceof FlowRuleIntent).collect(toList());
     }
 
     private static final class RuleSet {

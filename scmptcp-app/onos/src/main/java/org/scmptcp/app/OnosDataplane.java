@@ -61,6 +61,7 @@ final class OnosDataplane implements Dataplane {
                 .forEach(port -> standing.set(port, rules.intercept(port, scope)));
         intercepted = ports;
         interceptedScope = scope;
+        standing.auditSoon();
     }
 
     @Override

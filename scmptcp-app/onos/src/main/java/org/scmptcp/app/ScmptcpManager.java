@@ -74,8 +74,8 @@ public class ScmptcpManager implements ScmptcpService {
         ApplicationId appId = coreService.registerApplication(APP_NAME);
         FlowRules rules = new FlowRules(appId);
         loop = new EngineLoop(new Engine(Cluster.single(clusterService.getLocalNode().id().id()), store));
-        installer = new IntentInstaller(appId, rules, intentService, flowRuleService, loop);
-        standingRules = new StandingRules(flowRuleService, loop);
+        installer = new IntentInstaller(appId, rules, intentService, flowRuleService, deviceService, loop);
+        standingRules = new StandingRules(appId, flowRuleService, deviceService, loop);
         settings = new SettingsBinder(componentConfigService, getClass().getName(), loop);
         network = new NetworkWatcher(deviceService, linkService, hostService, networkConfigService, loop);
         tap = new PacketTap(appId, packetService, loop);
@@ -84,9 +84,8 @@ public class ScmptcpManager implements ScmptcpService {
         componentConfigService.registerProperties(getClass());
         settings.apply(properties);
         installer.start();
-        standingRules.start(appId);
         network.start();
-        loop.run(standingRules::dropInherited);
+        standingRules.start();
         tap.start();
         log.info("Started");
     }

@@ -1,16 +1,16 @@
 package org.scmptcp.app;
 
+import com.google.common.collect.Iterables;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.onosproject.core.ApplicationId;
+import org.onosproject.net.device.DeviceService;
 import org.onosproject.net.flow.DefaultFlowRule;
 import org.onosproject.net.flow.FlowEntry;
 import org.onosproject.net.flow.FlowRule;
@@ -28,36 +28,49 @@ import org.slf4j.LoggerFactory;
  */
 final class StandingRules {
     private static final long BATCH_TIMEOUT_S = 5;
+    private static final long AUDIT_MS = 5000;
 
     private final Logger log = LoggerFactory.getLogger(getClass());
+    private final ApplicationId appId;
     private final FlowRuleService service;
+    private final DeviceService devices;
     private final EngineLoop loop;
     private final Map<Object, List<FlowRule>> groups = new HashMap<>();
     /** Rules are equal when their switch, priority and match are. The value is the rule to add, or nothing. */
     private final Map<FlowRule, Optional<FlowRule>> changes = new LinkedHashMap<>();
-    private final Set<FlowRule> inherited = new HashSet<>();
     private int inFlight;
+    private boolean auditDue = true;
 
-    StandingRules(FlowRuleService service, EngineLoop loop) {
+    StandingRules(ApplicationId appId, FlowRuleService service, DeviceService devices, EngineLoop loop) {
+        this.appId = appId;
         this.service = service;
+        this.devices = devices;
         this.loop = loop;
     }
 
-    /** Notes the rules that an earlier activation left. They keep traffic flowing until this one has its own. */
-    void start(ApplicationId appId) {
-        Iterable<FlowEntry> entries = service.getFlowEntriesById(appId);
-        loop.run(() -> entries.forEach(entry -> {
-            if (entry.priority() < FlowRules.PINNED_PRIORITY) {
-                inherited.add(new DefaultFlowRule(entry));
-            }
-        }));
+    void start() {
+        loop.every(AUDIT_MS, this::audit);
     }
 
-    /** Removes the inherited rules that this activation has not asked for. */
-    void dropInherited() {
-        groups.values().forEach(rules -> rules.forEach(inherited::remove));
-        inherited.forEach(rule -> change(rule, Optional.empty()));
-        inherited.clear();
+    /** ONOS refuses changes for a switch that is away, so its rules may be stale when it returns. */
+    void auditSoon() {
+        auditDue = true;
+    }
+
+    /** Makes ONOS's store agree with what is wanted. That also removes what an earlier activation left. */
+    private void audit() {
+        if (!auditDue || pending() > 0) {
+            return;
+        }
+        auditDue = false;
+        Map<FlowRule, FlowRule> stored = new HashMap<>();
+        for (FlowEntry entry : service.getFlowEntriesById(appId)) {
+            if (entry.priority() < FlowRules.PINNED_PRIORITY && devices.isAvailable(entry.deviceId())
+                    && entry.state() != FlowEntry.FlowEntryState.PENDING_REMOVE) {
+                stored.put(new DefaultFlowRule(entry), entry);
+            }
+        }
+        replace(stored, Iterables.concat(groups.values()));
     }
 
     /** Called once the engine's thread has ended. The plain rules stay, so that known hosts still reach each other. */
@@ -71,9 +84,13 @@ final class StandingRules {
         Map<FlowRule, FlowRule> old = new HashMap<>();
         groups.getOrDefault(group, List.of()).forEach(rule -> old.put(rule, rule));
         groups.compute(group, (key, value) -> rules.isEmpty() ? null : rules);
+        replace(old, rules);
+    }
+
+    private void replace(Map<FlowRule, FlowRule> old, Iterable<FlowRule> rules) {
         for (FlowRule rule : rules) {
             FlowRule before = old.remove(rule);
-            if (before == null || !before.exactMatch(rule)) {
+            if (before == null || !before.treatment().equals(rule.treatment())) {
                 change(rule, Optional.of(rule));
             }
         }
@@ -100,22 +117,22 @@ final class StandingRules {
         inFlight = changes.size();
         changes.clear();
 
-        // ONOS keeps what a switch has not confirmed, and sends it again after its next poll.
-        CompletableFuture<Void> done = new CompletableFuture<>();
-        done.completeOnTimeout(null, BATCH_TIMEOUT_S, TimeUnit.SECONDS).thenRun(() -> loop.run(() -> {
+        CompletableFuture<Boolean> done = new CompletableFuture<>();
+        done.completeOnTimeout(false, BATCH_TIMEOUT_S, TimeUnit.SECONDS).thenAccept(confirmed -> loop.run(() -> {
+            auditDue |= !confirmed;
             inFlight = 0;
             flush();
         }));
         service.apply(batch.build(new FlowRuleOperationsContext() {
             @Override
             public void onSuccess(FlowRuleOperations operations) {
-                done.complete(null);
+                done.complete(true);
             }
 
             @Override
             public void onError(FlowRuleOperations operations) {
                 log.debug("Some rules were not confirmed: {}", operations);
-                done.complete(null);
+                done.complete(false);
             }
         }));
     }

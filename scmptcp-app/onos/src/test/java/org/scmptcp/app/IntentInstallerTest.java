@@ -15,6 +15,7 @@ import org.mockito.ArgumentCaptor;
 import org.onosproject.core.ApplicationId;
 import org.onosproject.core.DefaultApplicationId;
 import org.onosproject.core.IdGenerator;
+import org.onosproject.net.device.DeviceService;
 import org.onosproject.net.flow.FlowRuleService;
 import org.onosproject.net.intent.Intent;
 import org.onosproject.net.intent.IntentEvent;
@@ -35,7 +36,8 @@ class IntentInstallerTest {
     private final Engine engine = mock(Engine.class);
     private final IntentService intents = mock(IntentService.class);
     private final IntentInstaller installer =
-            new IntentInstaller(APP, new FlowRules(APP), intents, mock(FlowRuleService.class), Loops.immediate(engine));
+            new IntentInstaller(APP, new FlowRules(APP), intents, mock(FlowRuleService.class),
+                    mock(DeviceService.class), Loops.immediate(engine));
     private final ArgumentCaptor<IntentListener> listener = ArgumentCaptor.forClass(IntentListener.class);
     private final ArgumentCaptor<Intent> intent = ArgumentCaptor.forClass(Intent.class);
 
