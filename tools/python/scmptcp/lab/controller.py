@@ -26,6 +26,7 @@ class Controller:
     def __init__(self, onos: Onos) -> None:
         self.onos = onos
         self._interface_count = 0
+        self._stopped = False
         onos.set_polling(POLLING_S)
         self._first_settings = self.settings()
 
@@ -93,13 +94,20 @@ class Controller:
         wait_for("ONOS to locate the hosts", all_located, _TIMEOUT_S)
         self.await_status("the hosts' rules", hosts=self._interface_count, plainRulesPending=0, intercepting=True)
 
-    def reset(self) -> None:
-        """Forgets a closed network, and restarts the application with its first settings and no state."""
-        changed = {name: value for name, value in self._first_settings.items() if self.settings()[name] != value}
-        if changed:
+    def stop_application(self) -> None:
+        """Restores its first settings and stops it. It can withdraw its intents only while the switches are there."""
+        if self._stopped:
+            return
+        now = self.settings()
+        if changed := {name: value for name, value in self._first_settings.items() if now[name] != value}:
             self.configure(**changed)
         self.onos.rest("DELETE", f"applications/{APPLICATION}/active")
+        self._stopped = True
         wait_for("the application to stop", lambda: not self._answers(), _TIMEOUT_S)
+
+    def reset(self) -> None:
+        """Forgets a closed network, and starts the application again with no state."""
+        self.stop_application()
 
         def devices() -> Any:
             return self.onos.rest("GET", "devices")["devices"]
@@ -113,6 +121,7 @@ class Controller:
             self.onos.rest("DELETE", f"devices/{device['id']}")
         self._interface_count = 0
         self.onos.rest("POST", f"applications/{APPLICATION}/active")
+        self._stopped = False
         wait_for("the application to start", self._answers, _TIMEOUT_S)
         self.await_status("the controller to forget the network", switches=0, links=0, hosts=0, connections=0)
 

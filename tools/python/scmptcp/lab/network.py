@@ -106,7 +106,12 @@ class Network:
         self.close()
 
     def close(self) -> None:
+        """Also stops the controller's application, until the controller is reset."""
         self._pump.close()
+        if self.controller:
+            # A dead controller must not hide the failure that brought us here. A reset would report it.
+            with contextlib.suppress(LauncherError):
+                self.controller.stop_application()
         processes.end([*self._helpers, *(child for host in self.hosts.values() for child in host.children)])
         for host in self.hosts.values():
             host.node.terminate()

@@ -16,7 +16,7 @@ MAX_DURATION_S = 3600
 DEFAULT_SCALE = 0.2
 
 # What two cores carry beside the controller, in full-sized packets over one wire each, with their ACKs.
-_PACKET_HOPS_PER_S = 40_000
+_PACKET_HOPS_PER_S = 30_000
 
 
 def check_limits(scenario: Scenario) -> None:

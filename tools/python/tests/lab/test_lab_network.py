@@ -1,11 +1,14 @@
 """The lab's links, hosts and transfers, on static rules. A busy machine only slows them, so no rate has a floor."""
 
 import itertools
+import os
 import re
+import signal
 import socket
 import struct
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from support.static_routes import route_statically
@@ -101,6 +104,21 @@ def test_a_burst_leaves_at_the_rate_and_its_overflow_is_counted(make_bare_networ
     openflow = network.fabric.ovs.ofctl("dump-ports", network.bridge("1"), port)
     assert int(re.search(r"tx pkts=\d+, bytes=\d+, drop=(\d+)", openflow)[1]) == after.dropped
     assert network.counters("2", "1").dropped == 0
+
+
+def test_packets_that_a_starved_switch_misses_are_counted(make_bare_network):
+    network, client, server = two_hosts(make_bare_network, Link("1", "2", 100, 1))
+    sender, _receiver = udp_pair(client, server)
+    assert network.fabric.ovs.overrun_packets() == 0
+    vswitchd = int(Path("/run/openvswitch/ovs-vswitchd.pid").read_text())
+    os.kill(vswitchd, signal.SIGSTOP)
+    try:
+        socket_bytes = int(Path("/proc/sys/net/core/rmem_default").read_text())
+        for _ in range(socket_bytes // 1400 + 10):
+            sender.send(bytes(1400))
+        wait_for("the loss to be counted", network.fabric.ovs.overrun_packets, 30)
+    finally:
+        os.kill(vswitchd, signal.SIGCONT)
 
 
 @pytest.mark.parametrize("ipv6", [False, True])

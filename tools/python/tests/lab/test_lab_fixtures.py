@@ -1,0 +1,28 @@
+"""One ONOS can serve one network after another."""
+
+from scmptcp.lab.network import Network
+from scmptcp.scenario import lattice
+from scmptcp.waiting import wait_for
+
+
+def test_a_reset_leaves_nothing_of_the_last_network_or_its_settings(controller, make_network):
+    defaults = controller.settings()
+    controller.configure(policy="shortest")
+    with Network(lattice(2, 2, 2.5, 1), controller) as first:
+        client, server = first.add_host("a", ["1"]), first.add_host("b", ["4"], agent=False)
+        assert first.transfer(client, server, size_bytes=20_000).intact
+        assert client.agent_counters()
+        assert len(controller.connections()) == 1
+
+    controller.reset()
+    assert (controller.settings(), controller.connections()) == (defaults, [])
+    wait_for("the intents to be purged", lambda: not controller.onos.rest("GET", "intents")["intents"], 30)
+
+    second = make_network([], switches=["only"])
+    client, server = (second.add_host(name, ["only"], ipv4=False, ipv6=True) for name in "ab")
+    transfer = second.transfer(client, server, size_bytes=20_000, download=True)
+    assert transfer.intact
+    [connection] = controller.connections()
+    assert connection["serverToken"] == transfer.server_token
+    assert second.switch_names(connection["subflows"][0]["path"]) == ["only"]
+    assert controller.status()["policy"] == "lba"
