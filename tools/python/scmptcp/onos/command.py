@@ -103,7 +103,7 @@ def _stop(onos: Onos) -> tuple[str, dict[str, object]]:
     return "ONOS stopped." if was_running else "ONOS was not running.", {"running": False, "wasRunning": was_running}
 
 
-def command_line(words: Sequence[str]) -> str:
+def _command_line(words: Sequence[str]) -> str:
     """A single word is a whole command line. Of several, each stays one argument in Karaf's shell."""
     if len(words) == 1:
         return words[0]
@@ -111,7 +111,8 @@ def command_line(words: Sequence[str]) -> str:
 
 
 def _quoted(word: str) -> str:
-    return "'" + word.replace("'", "'\"'\"'") + "'"
+    # Not shlex.quote: Karaf's shell fails on an apostrophe between double quotes.
+    return "'" + word.replace("'", r"'\''") + "'"
 
 
 def _cli(onos: Onos, words: Sequence[str], as_json: bool) -> int:
@@ -121,7 +122,7 @@ def _cli(onos: Onos, words: Sequence[str], as_json: bool) -> int:
         raise LauncherError("ONOS is not running. Start it with: tools/scmptcp onos start")
     if not words:
         return 0 if onos.interact() == 0 else 1
-    command = command_line(words)
+    command = _command_line(words)
     output = onos.cli(command)
     if as_json:
         console.print_json({"command": command, "output": output})

@@ -134,6 +134,7 @@ class Onos:
             f"-Dkaraf.data={self._base}/data",
             f"-Dkaraf.instances={self._base}/instances",
             f"-Dkaraf.log={self.log_path.parent}",
+            f"-Dkaraf.history={self._base}/history",
             f"-Duser.home={self._root}",
             f"-Djava.io.tmpdir={self._base}/data/tmp",
             f"-Djava.util.logging.config.file={self._base}/etc/java.util.logging.properties",

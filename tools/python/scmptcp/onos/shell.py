@@ -1,5 +1,6 @@
 """Karaf's shell, reached with OpenSSH's client: Karaf's own client would cost a JVM for each command."""
 
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -52,10 +53,12 @@ class Shell:
 
     def interact(self) -> int:
         """Hands the terminal to the shell, and returns its exit status."""
-        return subprocess.run(self._ssh(), cwd=self._etc, check=False).returncode
+        # Karaf's shell needs a terminal and its type, even when the commands come from a pipe.
+        environment = {**os.environ, "TERM": os.environ.get("TERM") or "dumb"}
+        return subprocess.run(self._ssh("RequestTTY=force"), cwd=self._etc, env=environment, check=False).returncode
 
     @staticmethod
-    def _ssh() -> list[str]:
+    def _ssh(*extra_options: str) -> list[str]:
         # The paths are relative because ssh would interpret spaces and percent signs in them.
         options = (
             "BatchMode=yes",
@@ -67,5 +70,6 @@ class Shell:
             "UpdateHostKeys=no",
             "KexAlgorithms=ecdh-sha2-nistp256",
             "LogLevel=ERROR",
+            *extra_options,
         )
         return ["ssh", "-F", "none", *(f"-o{option}" for option in options), "-p", str(PORT), "--", "onos@127.0.0.1"]

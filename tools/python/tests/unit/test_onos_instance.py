@@ -1,0 +1,61 @@
+"""What the bundled ONOS's launcher does without a running ONOS."""
+
+import os
+import sys
+
+import pytest
+
+from scmptcp.__main__ import _parse
+from scmptcp.errors import LauncherError
+from scmptcp.onos import assembly, instance
+from scmptcp.onos.instance import Onos
+from scmptcp.onos.process import DetachedProcess
+
+WAITER = [sys.executable, "-c", "import signal; signal.pause()", "the-mark"]
+
+
+@pytest.fixture
+def started(tmp_path):
+    process = DetachedProcess(tmp_path / "pid", "the-mark")
+    process.start(WAITER, tmp_path, os.environ, tmp_path / "output")
+    yield process
+    process.kill()
+
+
+def test_later_launcher_finds_and_ends_the_process(started, tmp_path):
+    later = DetachedProcess(tmp_path / "pid", "the-mark")
+    assert later.pid == started.pid
+    later.kill()
+    assert started.pid is None
+
+
+def test_reused_process_id_is_left_alone(started, tmp_path):
+    later = DetachedProcess(tmp_path / "pid", "another-mark")
+    assert later.pid is None
+    later.kill()
+    assert started.pid is not None
+
+
+def test_errors_come_with_their_stack_traces(tmp_path):
+    onos = Onos(tmp_path)
+    onos.log_path.parent.mkdir(parents=True)
+    error = "2026-01-02T03:04:05,678 | ERROR | main | Core | broke\njava.lang.Error\n\tat Core.run"
+    onos.log_path.write_text(f"{error}\n2026-01-02T03:04:06,000 | INFO  | main | Core | quoting | ERROR | \n")
+    assert onos.log_errors() == [error]
+
+
+def test_jvm_that_dies_is_reported_with_its_last_words(tmp_path, monkeypatch):
+    (tmp_path / "home/etc").mkdir(parents=True)
+    (tmp_path / "home/jvm.options").write_text("-XX:+NoSuchOption")
+    monkeypatch.setattr(assembly, "HOME", tmp_path / "home")
+    monkeypatch.setattr(instance, "PORTS", {})
+    onos = Onos(tmp_path)
+    with pytest.raises(LauncherError, match=r"(?s)its process ended.*NoSuchOption"):
+        onos.start(None)
+    assert not onos.running
+
+
+@pytest.mark.parametrize("line", ["--json cli flows -j", "cli --json flows -j", "cli flows -j --json"])
+def test_json_flag_is_ours_wherever_it_stands(line):
+    args = _parse(["onos", *line.split()])
+    assert (args.json, args.words) == (True, ["flows", "-j"])
