@@ -23,7 +23,7 @@
     <module>scmptcp-app/onos</module>
     <module>scmptcp-cli</module>
     <module>scmptcp-app/oar</module>
-    <module>tools/onos/loopback</module>
+    <module>tools/onos/weaver</module>
     <module>tools/onos/provider</module>
   </modules>
 
