@@ -1,6 +1,9 @@
 package org.scmptcp.engine.topology;
 
+import com.google.common.collect.ImmutableList;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -10,12 +13,12 @@ import org.jgrapht.graph.DirectedMultigraph;
 import org.jgrapht.traverse.ClosestFirstIterator;
 
 /**
- * The routes of an ordinary network: one tree per destination switch, by fewest hops and then by least delay. A tree
- * is computed when it is first needed, and there is at most one per switch.
+ * The routes of an ordinary network: one tree per destination switch, by fewest hops, then least delay, then the
+ * lowest next switch, so that a change elsewhere moves no route. A tree is computed when it is first needed.
  */
 public final class ShortestPaths {
-    /** Small enough that no path's delay outweighs a hop. */
-    private static final double HOPS_PER_MS = 1e-7;
+    /** A hop weighs more than any path's delay. Weights are whole microseconds, so that equal sums are equal. */
+    private static final double HOP_WEIGHT_US = 1e10;
 
     private final Topology topology;
     private final Graph<Integer, Edge> reversed = new DirectedMultigraph<>(null, null, false);
@@ -52,13 +55,19 @@ public final class ShortestPaths {
         return Optional.of(Route.of(source, links, target));
     }
 
+    private static double weight(Edge edge) {
+        return HOP_WEIGHT_US + Math.rint(edge.delayMs() * 1000);
+    }
+
     private Edge[] tree(int destination) {
         if (nextEdge[destination] == null) {
-            Graph<Integer, Edge> weighted =
-                    new AsWeightedGraph<>(reversed, edge -> 1 + edge.delayMs() * HOPS_PER_MS, false, false);
+            Graph<Integer, Edge> weighted = new AsWeightedGraph<>(reversed, ShortestPaths::weight, false, false);
             ClosestFirstIterator<Integer, Edge> search = new ClosestFirstIterator<>(weighted, destination);
+            List<Integer> reached = ImmutableList.copyOf(search);
+            Comparator<Edge> order = Comparator.<Edge>comparingDouble(
+                    edge -> weight(edge) + search.getShortestPathLength(edge.to())).thenComparingInt(Edge::to);
             Edge[] tree = new Edge[nextEdge.length];
-            search.forEachRemaining(number -> tree[number] = search.getSpanningTreeEdge(number));
+            reached.stream().skip(1).forEach(at -> tree[at] = Collections.min(topology.outgoing(at), order));
             nextEdge[destination] = tree;
         }
         return nextEdge[destination];
