@@ -20,7 +20,7 @@ import org.scmptcp.engine.wire.Frame;
 /** What all parts of one engine share: the time, the settings, the network, and the decisions made so far. */
 final class Context implements NetworkView {
     final Stations stations = new Stations();
-    private final LoadModel load = new LoadModel();
+    private final LoadModel load = new LoadModel(Settings.DEFAULTS.thresholds());
     private final Map<Counter, Long> counters = new EnumMap<>(Counter.class);
     private List<Decision> decisions = new ArrayList<>();
     private Settings settings = Settings.DEFAULTS;
@@ -72,6 +72,7 @@ final class Context implements NetworkView {
 
     void setSettings(Settings newSettings) {
         settings = newSettings;
+        load.setThresholds(settings.thresholds());
     }
 
     void setTopology(Topology newTopology) {

@@ -29,6 +29,7 @@ public enum Counter {
     UNKNOWN_DESTINATION,
     NO_ROUTE,
     FLOOD_ECHO,
+    UNREADABLE_SAMPLE,
 
     FLOOD_LIMIT,
     FLOW_LIMIT,

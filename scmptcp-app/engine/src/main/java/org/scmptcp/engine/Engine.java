@@ -5,8 +5,13 @@ import java.util.Set;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.load.FlowSample;
+import org.scmptcp.engine.load.LinkLoad;
+import org.scmptcp.engine.load.PortReading;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.ConnectionStore;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Edge;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
@@ -25,6 +30,7 @@ public final class Engine {
     private final PlainForwarder plain = new PlainForwarder(context);
     private final PlainRules plainRules = new PlainRules(context);
     private final Interception interception = new Interception(context, flows);
+    private final Sampling sampling = new Sampling(context, flows);
     private final RuleBook ruleBook = new RuleBook(context);
     private final Pinner pinner = new Pinner(context, ruleBook, plain);
     private final Lifecycle lifecycle;
@@ -91,9 +97,12 @@ public final class Engine {
         });
     }
 
-    /** A port's byte counters, as totals, and the time at which they were read. */
-    public List<Decision> portCounters(long nowMs, Port port, long readAtMs, long receivedBytes, long sentBytes) {
-        return context.at(nowMs, () -> context.load().read(readAtMs, port, receivedBytes, sentBytes));
+    public List<Decision> portCounters(long nowMs, PortReading reading) {
+        return context.at(nowMs, () -> context.load().read(reading));
+    }
+
+    public List<Decision> flowSample(long nowMs, FlowSample sample) {
+        return context.at(nowMs, () -> sampling.add(sample));
     }
 
     /** An ingress rule's byte counter, as a total. It must be reported even when it has not changed. */
@@ -124,6 +133,11 @@ public final class Engine {
 
     public Topology topology() {
         return context.topology();
+    }
+
+    /** The load on a link of the topology. It is live, so it is for the engine's thread only. */
+    public LinkLoad load(Edge edge) {
+        return context.load().of(edge, Direction.FORWARD);
     }
 
     public long counted(Counter counter) {

@@ -20,6 +20,7 @@ import org.onosproject.net.host.HostListener;
 import org.onosproject.net.host.HostService;
 import org.onosproject.net.link.LinkListener;
 import org.onosproject.net.link.LinkService;
+import org.scmptcp.engine.load.PortReading;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
@@ -82,9 +83,11 @@ final class NetworkWatcher {
         DeviceId id = event.subject().id();
         long readAtMs = EngineLoop.nowMs();
         for (PortStatistics counters : devices.getPortStatistics(id)) {
-            Port port = Port.of(id.toString(), counters.portNumber().toLong());
-            loop.postReading((engine, nowMs) ->
-                    engine.portCounters(nowMs, port, readAtMs, counters.bytesReceived(), counters.bytesSent()));
+            // A counter that a switch does not keep reads as -1.
+            PortReading reading = PortReading.of(PortReading.Source.OPENFLOW,
+                    Port.of(id.toString(), counters.portNumber().toLong()), readAtMs, counters.bytesReceived(),
+                    counters.bytesSent(), counters.packetsSent(), Math.max(0, counters.packetsTxDropped()));
+            loop.postReading((engine, nowMs) -> engine.portCounters(nowMs, reading));
         }
     }
 

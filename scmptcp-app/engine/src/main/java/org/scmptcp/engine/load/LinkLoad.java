@@ -1,11 +1,15 @@
 package org.scmptcp.engine.load;
 
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.scmptcp.engine.topology.Topology;
 
 /**
- * The load on one direction of a link, access links included.
+ * The load on one direction of a link, access links included. It comes from sFlow while that is fresh, and from
+ * OpenFlow's statistics otherwise.
  *
  * <p>Counters lag, so a flow's expected rate is added to the measured one until a whole measuring window lies after
  * its start. Otherwise a burst of connections would all take the same "empty" link.
@@ -18,15 +22,44 @@ public final class LinkLoad {
     /** Even beside a flood, a flow gets something. */
     private static final double MIN_OPEN_SHARE = 0.01;
 
-    private final RateMeter meter = new RateMeter();
+    private final Supplier<Thresholds> thresholds;
+    private final Map<PortReading.Source, Gauge> gauges = new EnumMap<>(PortReading.Source.class);
     private final Map<Placement, Allowance> allowances = new LinkedHashMap<>();
+    private final ForeignFlows foreign = new ForeignFlows();
     private double capacityBps = Topology.ASSUMED_CAPACITY_BPS;
+    private PortReading.Source source;
+    private long measuredAtMs;
+    private double measuredBps;
+    private double loss;
+    private Long congestedSinceMs;
     private double rateBps;
     private double routedBps;
-    private int activeFlows;
+    private int routedFlows;
+
+    LinkLoad(Supplier<Thresholds> thresholds) {
+        this.thresholds = thresholds;
+    }
 
     public double capacityBps() {
         return capacityBps;
+    }
+
+    /** Where the last measurement came from, if there has been one. */
+    public Optional<PortReading.Source> source() {
+        return Optional.ofNullable(source);
+    }
+
+    public long ageMs(long nowMs) {
+        return source == null ? Long.MAX_VALUE : nowMs - measuredAtMs;
+    }
+
+    public double measuredBps() {
+        return measuredBps;
+    }
+
+    /** The share of the offered packets that were dropped. */
+    public double loss() {
+        return loss;
     }
 
     /** The measured rate, plus what is expected of flows too new to show in it. */
@@ -38,43 +71,82 @@ public final class LinkLoad {
         return rateBps / capacityBps;
     }
 
+    /** The routed flows that carry data here, and the others that sFlow has seen. */
     public int activeFlows() {
-        return activeFlows;
+        return routedFlows + foreign.count();
+    }
+
+    /** Tells whether the link was measured to be a bottleneck, or what was placed since will make it one. */
+    public boolean isBottleneck() {
+        return congestedSinceMs != null || utilisation() >= thresholds.get().utilisation();
+    }
+
+    /** For how long every measurement has shown a bottleneck, or -1 if the last did not. */
+    public long congestedForMs() {
+        return congestedSinceMs == null ? -1 : measuredAtMs - congestedSinceMs;
     }
 
     /** The part of the rate that the routed flows do not explain. */
     public double foreignBps() {
-        double bps = meter.bps() - routedBps;
+        double bps = measuredBps - routedBps;
         return bps < capacityBps * MIN_FOREIGN_SHARE ? 0 : bps;
     }
 
     /**
      * The paper's estimate of what one more flow would get: the spare capacity, or an equal share if that is more.
-     * Foreign traffic has an unknown number of flows and may not yield at all, so only the rest is shared.
+     * Foreign traffic is not shared with, unless sFlow shows that it is TCP.
      */
     public double availableBps() {
-        double sharedBps = Math.max(capacityBps - foreignBps(), capacityBps * MIN_OPEN_SHARE);
-        return Math.max(capacityBps - rateBps, sharedBps / (activeFlows + 1));
+        return availableBps(rateBps, routedFlows + 1);
+    }
+
+    /** The same estimate for a flow that is on the link already, at the given rate. */
+    public double availableToBps(double ownBps) {
+        return availableBps(rateBps - ownBps, Math.max(1, routedFlows));
+    }
+
+    private double availableBps(double othersBps, int sharers) {
+        double unyieldingBps = foreignBps() * (1 - foreign.tcpShare());
+        double sharedBps = Math.max(capacityBps - unyieldingBps, capacityBps * MIN_OPEN_SHARE);
+        return Math.max(capacityBps - Math.max(0, othersBps), sharedBps / (sharers + foreign.tcpFlows()));
     }
 
     void setCapacity(double bps) {
         capacityBps = bps;
     }
 
-    void read(long nowMs, long totalBytes) {
-        if (meter.read(nowMs, totalBytes)) {
-            allowances.values().removeIf(allowance -> allowance.placedAtMs + RAMP_MS <= meter.windowStartMs());
-            recompute();
+    void read(PortReading.Source from, long atMs, long bytes, long packets, long drops) {
+        Gauge gauge = gauges.computeIfAbsent(from, key -> new Gauge());
+        boolean outranked = from == PortReading.Source.OPENFLOW && source == PortReading.Source.SFLOW
+                && ageMs(atMs) <= thresholds.get().sflowFreshMs();
+        if (!gauge.read(atMs, bytes, packets, drops) || outranked) {
+            return;
         }
+        source = from;
+        measuredAtMs = atMs;
+        measuredBps = gauge.bytes.bps();
+        loss = gauge.loss();
+        if (!thresholds.get().isBottleneck(congestedSinceMs != null, measuredBps / capacityBps, loss)) {
+            congestedSinceMs = null;
+        } else if (congestedSinceMs == null) {
+            congestedSinceMs = gauge.bytes.windowStartMs();
+        }
+        foreign.settle(atMs);
+        allowances.values().removeIf(allowance -> allowance.placedAtMs + RAMP_MS <= gauge.bytes.windowStartMs());
+        recompute();
+    }
+
+    ForeignFlows foreign() {
+        return foreign;
     }
 
     void addRouted(int flows, double bps) {
-        activeFlows += flows;
-        routedBps = activeFlows == 0 ? 0 : routedBps + bps;
+        routedFlows += flows;
+        routedBps = routedFlows == 0 ? 0 : routedBps + bps;
     }
 
     void allow(Placement placement, long nowMs, double expectedBps) {
-        allowances.put(placement, new Allowance(nowMs, meter.bps(), expectedBps));
+        allowances.put(placement, new Allowance(nowMs, measuredBps, expectedBps));
         rateBps += expectedBps;
     }
 
@@ -90,7 +162,7 @@ public final class LinkLoad {
         for (Allowance allowance : allowances.values()) {
             bps = Math.max(bps, allowance.measuredBeforeBps) + allowance.expectedBps;
         }
-        rateBps = Math.max(bps, meter.bps());
+        rateBps = Math.max(bps, measuredBps);
     }
 
     private static final class Allowance {

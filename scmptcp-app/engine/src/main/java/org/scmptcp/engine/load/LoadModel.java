@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Edge;
 import org.scmptcp.engine.topology.Port;
@@ -18,6 +19,15 @@ public final class LoadModel {
     private final Map<Port, LinkLoad> sent = new HashMap<>();
     private final Map<Port, LinkLoad> fromHosts = new HashMap<>();
     private LinkLoad[] byEdge = new LinkLoad[0];
+    private Thresholds thresholds;
+
+    public LoadModel(Thresholds thresholds) {
+        this.thresholds = thresholds;
+    }
+
+    public void setThresholds(Thresholds newThresholds) {
+        thresholds = newThresholds;
+    }
 
     /** Keeps what is known of the links that stay, and forgets the others. */
     public void setTopology(Topology topology) {
@@ -28,14 +38,24 @@ public final class LoadModel {
         byEdge = topology.edges().stream().map(edge -> sent.get(edge.link().src())).toArray(LinkLoad[]::new);
     }
 
-    private static void follow(Map<Port, LinkLoad> loads, Set<Port> ports, Topology topology) {
+    private void follow(Map<Port, LinkLoad> loads, Set<Port> ports, Topology topology) {
         loads.keySet().retainAll(ports);
-        ports.forEach(port -> loads.computeIfAbsent(port, p -> new LinkLoad()).setCapacity(topology.capacityBps(port)));
+        ports.forEach(port -> loads.computeIfAbsent(port, p -> new LinkLoad(() -> thresholds))
+                .setCapacity(topology.capacityBps(port)));
     }
 
-    public void read(long nowMs, Port port, long receivedBytes, long sentBytes) {
-        Optional.ofNullable(sent.get(port)).ifPresent(load -> load.read(nowMs, sentBytes));
-        Optional.ofNullable(fromHosts.get(port)).ifPresent(load -> load.read(nowMs, receivedBytes));
+    public void read(PortReading reading) {
+        Optional.ofNullable(sent.get(reading.port())).ifPresent(load -> load.read(reading.source(), reading.atMs(),
+                reading.sentBytes(), reading.sentPackets(), reading.droppedPackets()));
+        // What a host drops before its access link, no switch can count.
+        Optional.ofNullable(fromHosts.get(reading.port()))
+                .ifPresent(load -> load.read(reading.source(), reading.atMs(), reading.receivedBytes(), 0, 0));
+    }
+
+    /** Notes a sampled packet of a flow that we did not route. Equal values of {@code flow} are one flow. */
+    public void addForeign(long nowMs, FlowSample sample, Object flow, boolean tcp) {
+        Stream.concat(sample.inPort().map(fromHosts::get).stream(), sample.outPort().map(sent::get).stream())
+                .forEach(load -> load.foreign().add(nowMs, flow, tcp, Math.max(1, sample.representedBytes())));
     }
 
     /** The load that traffic meets on an edge when it goes along it, or against it. */

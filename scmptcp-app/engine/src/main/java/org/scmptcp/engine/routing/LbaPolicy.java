@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.load.Placement;
 import org.scmptcp.engine.topology.Direction;
@@ -24,11 +25,9 @@ import org.scmptcp.engine.topology.Topology;
  */
 public final class LbaPolicy implements RoutingPolicy {
     private final int extraHops;
-    private final double bottleneckUtilisation;
 
-    public LbaPolicy(int extraHops, double bottleneckUtilisation) {
+    public LbaPolicy(int extraHops) {
         this.extraHops = extraHops;
-        this.bottleneckUtilisation = bottleneckUtilisation;
     }
 
     @Override
@@ -72,7 +71,7 @@ public final class LbaPolicy implements RoutingPolicy {
                 trials.add(network.load().place(
                         network.nowMs(), route, request.directions(), last.get().expectedBps()));
                 siblings.add(route);
-                last = access.stream().anyMatch(this::isBottleneck) ? Optional.empty() : widest(siblings);
+                last = access.stream().anyMatch(LinkLoad::isBottleneck) ? Optional.empty() : widest(siblings);
                 last.ifPresent(extras::add);
             }
             trials.forEach(Placement::release);
@@ -83,7 +82,7 @@ public final class LbaPolicy implements RoutingPolicy {
             BitSet shunned = new BitSet();
             for (Route sibling : siblings) {
                 for (Link link : sibling.links()) {
-                    network.topology().edge(link).filter(edge -> utilisation(edge) >= bottleneckUtilisation)
+                    network.topology().edge(link).filter(this::isBottleneck)
                             .ifPresent(edge -> shunned.set(edge.index()));
                 }
             }
@@ -92,8 +91,8 @@ public final class LbaPolicy implements RoutingPolicy {
                     .map(route -> Choice.narrowest(route, request.directions(), network.load()));
         }
 
-        private boolean isBottleneck(LinkLoad load) {
-            return load.utilisation() >= bottleneckUtilisation;
+        private boolean isBottleneck(Edge edge) {
+            return Stream.of(directions).anyMatch(direction -> network.load().of(edge, direction).isBottleneck());
         }
 
         private double widthBps(Edge edge) {

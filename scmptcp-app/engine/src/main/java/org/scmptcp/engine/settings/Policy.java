@@ -9,7 +9,7 @@ import org.scmptcp.engine.routing.ShortestPolicy;
 
 /** The routing policies that an operator can choose. */
 public enum Policy {
-    LBA(settings -> new LbaPolicy(settings.get(Settings.EXTRA_HOPS), settings.get(Settings.BOTTLENECK_UTILISATION))),
+    LBA(settings -> new LbaPolicy(settings.get(Settings.EXTRA_HOPS))),
     SHORTEST(settings -> new ShortestPolicy());
 
     private final Function<Settings, RoutingPolicy> factory;

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.scmptcp.engine.load.Thresholds;
 import org.scmptcp.engine.routing.RoutingPolicy;
 
 /** A value for every setting. {@code docs/operating.md} says what they do. */
@@ -11,6 +12,8 @@ public final class Settings {
     public static final Setting<Policy> POLICY = new Setting<>("policy", "lba", Policy::parse);
     public static final Setting<Integer> EXTRA_HOPS = Setting.integer("extraHops", 3, 0, 16);
     public static final Setting<Double> BOTTLENECK_UTILISATION = Setting.fraction("bottleneckUtilisation", 0.9);
+    public static final Setting<Double> BOTTLENECK_LOSS = Setting.fraction("bottleneckLoss", 0.02);
+    public static final Setting<Integer> SFLOW_FRESH_MS = Setting.integer("sflowFreshMs", 5000, 500, 600_000);
     public static final Setting<Integer> IDLE_TIMEOUT_S = Setting.integer("idleTimeoutS", 30, 1, 86_400);
     public static final Setting<Integer> RETENTION_S = Setting.integer("retentionS", 600, 0, 604_800);
     public static final Setting<Integer> HANDSHAKE_TIMEOUT_MS =
@@ -23,7 +26,8 @@ public final class Settings {
             Setting.list("scopePorts", 8, text -> Setting.parseInteger(text, 1, 65_535));
 
     public static final List<Setting<?>> ALL = List.of(
-            POLICY, EXTRA_HOPS, BOTTLENECK_UTILISATION, IDLE_TIMEOUT_S, RETENTION_S, HANDSHAKE_TIMEOUT_MS,
+            POLICY, EXTRA_HOPS, BOTTLENECK_UTILISATION, BOTTLENECK_LOSS, SFLOW_FRESH_MS,
+            IDLE_TIMEOUT_S, RETENTION_S, HANDSHAKE_TIMEOUT_MS,
             JOIN_WAIT_MS, MAX_FLOWS, MAX_CONNECTIONS, SCOPE_PREFIXES, SCOPE_PORTS);
     public static final Settings DEFAULTS = new Settings(Map.of());
 
@@ -58,6 +62,10 @@ public final class Settings {
 
     public Scope scope() {
         return Scope.of(get(SCOPE_PREFIXES), get(SCOPE_PORTS));
+    }
+
+    public Thresholds thresholds() {
+        return Thresholds.of(get(BOTTLENECK_UTILISATION), get(BOTTLENECK_LOSS), get(SFLOW_FRESH_MS));
     }
 
     public RoutingPolicy routingPolicy() {

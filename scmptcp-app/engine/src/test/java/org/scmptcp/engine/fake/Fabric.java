@@ -26,6 +26,7 @@ import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.load.PortReading;
 import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
@@ -211,8 +212,8 @@ public final class Fabric {
 
     private void poll() {
         for (Port port : Sets.union(cables.keySet(), hostPorts.keySet())) {
-            tellAll((engine, nowMs) -> engine.portCounters(
-                    nowMs, port, nowMs, receivedBytes.getOrDefault(port, 0L), sentBytes.getOrDefault(port, 0L)));
+            tellAll((engine, nowMs) -> engine.portCounters(nowMs, PortReading.of(PortReading.Source.OPENFLOW,
+                    port, nowMs, receivedBytes.getOrDefault(port, 0L), sentBytes.getOrDefault(port, 0L), 0, 0)));
         }
         new LinkedHashMap<>(tables.ruleSets).forEach((key, rules) -> rules.stream().filter(Rule::ingress).forEach(
                 rule -> tell((int) (key % engines.size()), (engine, nowMs) ->

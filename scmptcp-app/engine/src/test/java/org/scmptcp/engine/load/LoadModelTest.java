@@ -1,8 +1,11 @@
 package org.scmptcp.engine.load;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -19,10 +22,11 @@ class LoadModelTest {
     private static final Link LINK = Graphs.link(1, 2);
     private static final Route ROUTE = Route.of(Graphs.port(1, 9), List.of(LINK), Graphs.port(2, 9));
 
-    private final LoadModel model = new LoadModel();
+    private final LoadModel model = new LoadModel(Thresholds.of(0.9, 0.02, 3000));
     private LinkLoad load;
     private long nowMs;
     private long bytes;
+    private long drops;
 
     @BeforeEach
     void connect() {
@@ -30,13 +34,22 @@ class LoadModelTest {
                 .addHostPort(ROUTE.source()).addHostPort(ROUTE.target()).build();
         model.setTopology(topology);
         load = model.of(topology.edge(LINK).orElseThrow(), Direction.FORWARD);
-        model.read(0, LINK.src(), 0, 0);
+        read(PortReading.Source.OPENFLOW, 0);
     }
 
     private void carryForASecond(double bps) {
         nowMs += 1000;
         bytes += (long) (bps / 8);
-        model.read(nowMs, LINK.src(), 0, bytes);
+        read(PortReading.Source.OPENFLOW, bytes);
+    }
+
+    private void read(PortReading.Source source, long sentBytes) {
+        model.read(PortReading.of(source, LINK.src(), nowMs, 0, sentBytes, sentBytes / 1000, drops));
+    }
+
+    private void sample(String flow, boolean tcp) {
+        model.addForeign(nowMs, new FlowSample(Optional.empty(), Optional.of(LINK.src()), new byte[0], 1000), flow,
+                tcp);
     }
 
     private Placement place(double bps) {
@@ -65,6 +78,50 @@ class LoadModelTest {
         carryForASecond(4e6);
         carryForASecond(4e6);
         assertEquals(4e6, load.rateBps());
+    }
+
+    @Test
+    void sflowIsPreferredWhileItIsFresh() {
+        read(PortReading.Source.SFLOW, 0);
+        carryForASecond(2e6);
+        read(PortReading.Source.SFLOW, 375_000);
+        IntStream.range(0, 3).forEach(i -> carryForASecond(2e6));
+        assertEquals(List.of(3e6, 3000L), List.of(load.rateBps(), load.ageMs(nowMs)));
+
+        carryForASecond(2e6);
+        assertEquals(List.of(2e6, 0L), List.of(load.rateBps(), load.ageMs(nowMs)));
+        assertEquals(Optional.of(PortReading.Source.OPENFLOW), load.source());
+    }
+
+    @Test
+    void bottleneckHasHysteresis() {
+        List<Boolean> seen = new ArrayList<>();
+        for (double bps : List.of(8.5e6, 9.5e6, 8.5e6, 7.5e6, 8.5e6)) {
+            carryForASecond(bps);
+            seen.add(load.isBottleneck());
+        }
+        assertEquals(List.of(false, true, true, false, false), seen);
+    }
+
+    @Test
+    void lossAloneMakesABottleneck() {
+        drops = 25;
+        carryForASecond(3.8e6);
+
+        assertEquals(0.05, load.loss(), 1e-9);
+        assertTrue(load.isBottleneck());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true,2e6", "false,1e6"})
+    void foreignTcpIsSharedWithAndOtherTrafficIsNot(boolean tcp, double availableBps) {
+        List.of("a", "b", "c", "d", "a").forEach(flow -> sample(flow, tcp));
+        carryForASecond(9e6);
+        assertEquals(4, load.activeFlows());
+        assertEquals(availableBps, load.availableBps(), 1);
+
+        IntStream.range(0, 11).forEach(i -> carryForASecond(0));
+        assertEquals(0, load.activeFlows());
     }
 
     @Test

@@ -1,0 +1,34 @@
+package org.scmptcp.engine;
+
+import java.util.Optional;
+import org.scmptcp.engine.load.FlowSample;
+import org.scmptcp.engine.wire.Conversation;
+import org.scmptcp.engine.wire.DefectException;
+import org.scmptcp.engine.wire.Frame;
+import org.scmptcp.engine.wire.Segment;
+
+/** Finds, among sFlow's packet samples, the flows that load a link although we did not route them. */
+final class Sampling {
+    private final Context context;
+    private final FlowTable flows;
+
+    Sampling(Context context, FlowTable flows) {
+        this.context = context;
+        this.flows = flows;
+    }
+
+    void add(FlowSample sample) {
+        try {
+            Frame frame = Frame.parse(sample.header());
+            Optional<Segment> segment = Segment.parse(frame);
+            if (segment.isEmpty()) {
+                Conversation.of(frame)
+                        .ifPresent(flow -> context.load().addForeign(context.nowMs(), sample, flow, false));
+            } else if (segment.get().payloadBytes() > 0 && flows.withTuple(segment.get().tuple()).isEmpty()) {
+                context.load().addForeign(context.nowMs(), sample, segment.get().tuple(), true);
+            }
+        } catch (DefectException e) {
+            context.count(Counter.UNREADABLE_SAMPLE);
+        }
+    }
+}

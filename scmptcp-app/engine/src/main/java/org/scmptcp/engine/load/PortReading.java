@@ -1,0 +1,32 @@
+package org.scmptcp.engine.load;
+
+import com.google.auto.value.AutoValue;
+import org.scmptcp.engine.topology.Port;
+
+/** A port's counters at one moment. All are totals; one that goes back starts a new measurement. */
+@AutoValue
+public abstract class PortReading {
+    /** Where counters come from. */
+    public enum Source { OPENFLOW, SFLOW }
+
+    public abstract Source source();
+
+    public abstract Port port();
+
+    /** When the switch read them, as nearly as is known, by the engine's clock. */
+    public abstract long atMs();
+
+    public abstract long receivedBytes();
+
+    public abstract long sentBytes();
+
+    public abstract long sentPackets();
+
+    /** The packets that the port should have sent and dropped instead. */
+    public abstract long droppedPackets();
+
+    public static PortReading of(Source source, Port port, long atMs,
+            long receivedBytes, long sentBytes, long sentPackets, long droppedPackets) {
+        return new AutoValue_PortReading(source, port, atMs, receivedBytes, sentBytes, sentPackets, droppedPackets);
+    }
+}
