@@ -1,0 +1,104 @@
+"""`tools/scmptcp test`: runs test suites, after installing and building what they need."""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from scmptcp import build, console, packages
+from scmptcp.lab import prerequisites, sandbox
+from scmptcp.paths import BUILD, PYTHON, ROOT
+
+_PYTEST_PACKAGES = ("python3-pytest", "python3-hypothesis")
+_CAPTURES_VARIABLE = "SCMPTCP_PUBLIC_CAPTURES"
+
+
+def _passes(command: Sequence[str | Path], cwd: Path = ROOT, env: dict[str, str] | None = None) -> bool:
+    return subprocess.run(command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, check=False).returncode == 0
+
+
+def _python_linters() -> Path:
+    """Debian 12 has no Ruff, so the Python linters live in a virtual environment."""
+    packages.require(["python3-venv"])
+    venv, pins = BUILD / "linters", PYTHON / "lint-requirements.txt"
+
+    def make() -> None:
+        build.run([sys.executable, "-m", "venv", "--clear", venv])
+        build.run([venv / "bin/pip", "install", "--requirement", pins])
+
+    build.ensure("the Python linters", [pins], [venv / "bin/ruff"], make)
+    return venv / "bin"
+
+
+def _lint() -> bool:
+    packages.require(["shellcheck"])
+    linters = _python_linters()
+    return all(
+        [
+            _passes(["shellcheck", "tools/scmptcp", ".ci/run"]),
+            _passes([linters / "ruff", "check", "."], PYTHON),
+            _passes([linters / "ruff", "format", "--check", "."], PYTHON),
+            _passes([linters / "mypy"], PYTHON),
+        ]
+    )
+
+
+def _java() -> bool:
+    captures = f"-Dscmptcp.publicCaptures={os.environ.get(_CAPTURES_VARIABLE, 'none')}"
+    command = ["mvn", "-B", "--no-transfer-progress", captures, "package", "checkstyle:check"]
+    return _passes(command, env=build.java_environment())
+
+
+def _pytest(suite: str) -> list[str]:
+    packages.require(_PYTEST_PACKAGES)
+    return [sys.executable, "-m", "pytest", f"tests/{suite}"]
+
+
+def _unit() -> bool:
+    return _passes(_pytest("unit"), PYTHON)
+
+
+def _on_real_network(suite: str) -> bool:
+    prerequisites.prepare([*prerequisites.TEST_PACKAGES, "iputils-ping"])
+    return sandbox.run(_pytest(suite), cwd=PYTHON) == 0
+
+
+EVERYDAY: dict[str, Callable[[], bool]] = {
+    "lint": _lint,
+    "java": _java,
+    "unit": _unit,
+    **{name: partial(_on_real_network, name) for name in ("agent", "onos", "lab")},
+}
+LONG: dict[str, Callable[[], bool]] = {name: partial(_on_real_network, name) for name in ("paper",)}
+SUITES = EVERYDAY | LONG
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "suite",
+        nargs="?",
+        choices=[*SUITES, "long", "all"],
+        help=f"one suite; 'long' for {', '.join(LONG)}; 'all'; by default, all but the long ones",
+    )
+    parser.epilog = f"{_CAPTURES_VARIABLE} may name a folder of third-party captures: see docs/development.md."
+
+
+def run(args: argparse.Namespace) -> int:
+    names = {None: EVERYDAY, "long": LONG, "all": SUITES}.get(args.suite, [args.suite])
+    results = []
+    with console.stdout_to_stderr(args.json):
+        for name in names:
+            console.say(f"== {name}")
+            start = time.monotonic()
+            passed = SUITES[name]()
+            results.append({"suite": name, "passed": passed, "seconds": round(time.monotonic() - start)})
+    if args.json:
+        console.print_json({"suites": results})
+    else:
+        for result in results:
+            print(f"{result['suite']:8} {'passed' if result['passed'] else 'FAILED'} in {result['seconds']} s")
+    return 0 if all(result["passed"] for result in results) else 1

@@ -1,0 +1,55 @@
+"""Shapes and questions that the end-to-end tests share."""
+
+from scmptcp.scenario import Link
+from scmptcp.waiting import wait_for
+
+
+def diamond(mbps=2, delay_ms=5):
+    """Two ways from 1 to 4: by 2, and by 3."""
+    return [Link(a, b, mbps, delay_ms) for a, b in ("12", "24", "13", "34")]
+
+
+def until(what, probe, timeout_s=40):
+    return wait_for(what, probe, timeout_s, 0.2)
+
+
+def counters(network):
+    return network.controller.status()["counters"]
+
+
+def subflows(network, state="active"):
+    """The subflows of all connections that are in a state."""
+    return [each for one in network.controller.connections() for each in one["subflows"] if each["state"] == state]
+
+
+def paths(network):
+    """The paths of the active subflows, such as "124", sorted."""
+    return sorted("".join(network.switch_names(each["path"])) for each in subflows(network))
+
+
+def intents(network):
+    return network.controller.onos.rest("GET", "intents")["intents"]
+
+
+def pinned_rules(network):
+    """The subflow rules in the switches themselves."""
+    dumps = (network.fabric.ovs.ofctl("dump-flows", network.bridge(name)) for name in network.fabric.switches)
+    return [line for dump in dumps for line in dump.splitlines() if "tp_src=" in line and "dl_dst=" in line]
+
+
+def syn_retransmissions(network):
+    return sum(host.counter("TcpExtTCPSynRetrans") for host in network.hosts.values())
+
+
+def finish(*transfers):
+    for transfer in transfers:
+        transfer.stop()
+    for transfer in transfers:
+        assert transfer.wait().intact, transfer
+
+
+def progress(transfer, more_bytes=100_000):
+    """Waits until that much more has been delivered."""
+    goal = transfer.received_bytes + more_bytes
+    until(f"progress of {transfer}", lambda: transfer.received_bytes >= goal or transfer.done)
+    assert not transfer.done, transfer
