@@ -10,6 +10,7 @@ import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.load.PortReading;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.ConnectionStore;
+import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Edge;
 import org.scmptcp.engine.topology.Port;
@@ -120,6 +121,11 @@ public final class Engine {
 
     public List<Decision> rulesRemoved(long nowMs, long ruleSetId) {
         return context.at(nowMs, () -> ruleBook.removed(ruleSetId));
+    }
+
+    /** A flow is known to be over. The controller sees no FIN, but a capture does. */
+    public List<Decision> flowEnded(long nowMs, Ends ends) {
+        return context.at(nowMs, () -> flows.get(ends).ifPresent(lifecycle::end));
     }
 
     /** Packets come faster than they are handled. For a while, new TCP is left to the plain rules. */

@@ -3,7 +3,7 @@ package org.scmptcp.engine.wire;
 import java.util.Set;
 
 /** Where an IP packet's parts lie in its frame. Extension headers are skipped, eight at most. */
-final class IpHeader {
+public final class IpHeader {
     static final int TCP = 6;
     private static final int MAX_EXTENSIONS = 8;
     private static final Set<Integer> SKIPPED_EXTENSIONS = Set.of(0, 43, 60);
@@ -11,10 +11,10 @@ final class IpHeader {
 
     final Address src;
     final Address dst;
-    final int protocol;
-    final int payloadOffset;
+    public final int protocol;
+    public final int payloadOffset;
     /** Where the packet ends by its own account. Ethernet padding may follow, and a capture may stop short. */
-    final int end;
+    public final int end;
 
     private IpHeader(Address src, Address dst, int protocol, int payloadOffset, int end) {
         this.src = src;
@@ -24,7 +24,7 @@ final class IpHeader {
         this.end = end;
     }
 
-    static IpHeader parse(Frame frame) throws DefectException {
+    public static IpHeader parse(Frame frame) throws DefectException {
         return frame.etherType() == Frame.IPV4
                 ? ipv4(frame.bytes(), frame.payloadOffset()) : ipv6(frame.bytes(), frame.payloadOffset());
     }

@@ -84,7 +84,7 @@ public final class Segment {
         return ip.end <= frame.bytes().length;
     }
 
-    IpHeader ip() {
+    public IpHeader ip() {
         return ip;
     }
 
