@@ -72,18 +72,27 @@ class Controller:
         self.await_status("the links' capacities", linksWithoutCapacity=0, plainRulesPending=0)
 
     def learn_hosts(self, ports: Sequence[tuple[Host, Interface, Wire, Port]]) -> None:
-        """Has each interface announce itself until ONOS, to which it is a host of its own, knows its addresses."""
-        self.onos.rest("POST", "network/configuration", {"ports": _capacities([entry[2:] for entry in ports])})
+        """Returns once new interfaces are located, and have their rules."""
+        self.locate_hosts(ports)
         self._interface_count += len(ports)
+        self.await_status("the hosts' rules", hosts=self._interface_count, plainRulesPending=0, intercepting=True)
+
+    def locate_hosts(self, ports: Sequence[tuple[Host, Interface, Wire, Port]]) -> None:
+        """Has each interface announce itself until ONOS, to which it is a host of its own, knows it at its port."""
+        self.onos.rest("POST", "network/configuration", {"ports": _capacities([entry[2:] for entry in ports])})
         next_round = 0.0
 
         def all_located() -> bool:
             nonlocal next_round
-            known = {host["mac"].lower(): host["ipAddresses"] for host in self.onos.rest("GET", "hosts")["hosts"]}
+            known = {
+                (host["mac"].lower(), Port(place["elementId"], int(place["port"]))): host["ipAddresses"]
+                for host in self.onos.rest("GET", "hosts")["hosts"]
+                for place in host["locations"]
+            }
             missing = [
                 (host, interface)
-                for host, interface, _, _ in ports
-                if any(str(address.ip) not in known.get(interface.mac, ()) for address in interface.addresses)
+                for host, interface, _, port in ports
+                if any(str(address.ip) not in known.get((interface.mac, port), ()) for address in interface.addresses)
             ]
             if time.monotonic() >= next_round:
                 for host, interface in missing:
@@ -92,7 +101,6 @@ class Controller:
             return not missing
 
         wait_for("ONOS to locate the hosts", all_located, _TIMEOUT_S)
-        self.await_status("the hosts' rules", hosts=self._interface_count, plainRulesPending=0, intercepting=True)
 
     def stop_application(self) -> None:
         """Restores its first settings and stops it. It can withdraw its intents only while the switches are there."""

@@ -81,6 +81,17 @@ class Fabric:
         tap, port = self._new_port(switch)
         return self._lay({host.name: Tap(interface.name, host.node.pid), switch: tap}, mbps, delay_ms), port
 
+    def replug(self, wire: Wire, old_switch: str, new_switch: str) -> Port:
+        """Moves the switch's end of an access link to a new port of another switch."""
+        old = wire.ends.pop(old_switch)
+        self.ovs.vsctl("del-port", old.name)
+        self._plugged_taps.remove(old.name)
+        new, port = self._new_port(new_switch)
+        wire.ends[new_switch] = new
+        self._ip_commands += [f"link set {old.name} down", f"link set {old.name} name {new.name} up"]
+        self.plug_in()
+        return port
+
     def plug_in(self) -> None:
         """Brings up the wires laid since the last call."""
         processes.ip_batch(self._ip_commands)

@@ -19,7 +19,7 @@ from scmptcp.lab.fabric import Fabric, Port
 from scmptcp.lab.host import Host, Interface, set_sysctl
 from scmptcp.lab.ovs import OPENFLOW_PORT
 from scmptcp.lab.traffic import Plan, Pump, Transfer
-from scmptcp.lab.wires import Counters, Wire
+from scmptcp.lab.wires import Counters, Tap, Wire
 from scmptcp.scenario import Graph, Link
 
 # Like datapath ids, addresses are not reused by the next network of this process.
@@ -74,6 +74,9 @@ class Network:
         self.wires: list[Wire] = []
         self._congestion_control = congestion_control
         self._log_dir = log_dir
+        self._openflow_port = OPENFLOW_PORT
+        self._cut_wires: set[int] = set()
+        self._down_switches: set[str] = set()
         self._helpers: list[subprocess.Popen[Any]] = []
         # Or the kernel would talk on every switch port, and look like a host there.
         with contextlib.suppress(FileNotFoundError):
@@ -92,11 +95,10 @@ class Network:
         self.wires += [wire for wire, _, _ in laid]
         self.fabric.plug_in()
         if self.controller:
-            port = OPENFLOW_PORT
             if control_delay_ms:
-                process, port = relay.start(OPENFLOW_PORT, control_delay_ms)
+                process, self._openflow_port = relay.start(OPENFLOW_PORT, control_delay_ms)
                 self._helpers.append(process)
-            self.fabric.ovs.connect([self.bridge(name) for name in switches], port)
+            self.fabric.ovs.connect([self.bridge(name) for name in switches], self._openflow_port)
             self.controller.learn_links(len(switches), laid)
 
     def __enter__(self) -> Self:
@@ -206,7 +208,50 @@ class Network:
         return self.fabric.wires.counters(self.wire(sender, receiver), sender)
 
     def set_link(self, a: str, b: str, *, up: bool) -> None:
-        self.fabric.wires.set_up(self.wire(a, b), up)
+        """Pulls or restores a cable. Both ends see their carrier change."""
+        wire = self.wire(a, b)
+        (self._cut_wires.discard if up else self._cut_wires.add)(wire.number)
+        self._set_carrier(wire)
+
+    def set_switch(self, name: str, *, up: bool) -> None:
+        """Switches the power off or on: the switch loses its controller, its rules and the carrier of every port.
+
+        Like `set_link`, it does not wait for the controller to notice. A link that was cut stays cut.
+        """
+        if name not in self.fabric.switches:
+            raise LauncherError(f"no switch is named {name}")
+        if up == (name not in self._down_switches):
+            return
+        (self._down_switches.discard if up else self._down_switches.add)(name)
+        if not up:
+            # First, since a dead switch cannot report its own ports.
+            self.fabric.ovs.vsctl("del-controller", self.bridge(name))
+            self.fabric.ovs.ofctl("del-flows", self.bridge(name))
+        for wire in self.wires:
+            if name in wire.ends:
+                self._set_carrier(wire)
+        if up and self.controller:
+            self.fabric.ovs.connect([self.bridge(name)], self._openflow_port)
+
+    def _set_carrier(self, wire: Wire) -> None:
+        up = wire.number not in self._cut_wires and self._down_switches.isdisjoint(wire.ends)
+        self.fabric.wires.set_up(wire, up)
+
+    def move_host(self, host: Host, switch: str, interface: int = 0) -> None:
+        """Plugs an interface into another switch. It keeps its addresses, and announces them until it is located."""
+        moved = host.interfaces[interface]
+        wire = next((each for each in self.wires if Tap(moved.name, host.node.pid) in each.ends.values()), None)
+        if not wire or switch not in self.fabric.switches.keys() - self._down_switches:
+            raise LauncherError(f"interface {interface} of host {host.name} cannot be moved to switch {switch}")
+        [old_switch] = wire.ends.keys() - {host.name}
+        self.fabric.wires.set_up(wire, False)
+        port = self.fabric.replug(wire, old_switch, switch)
+        self._cut_wires.discard(wire.number)
+        self._set_carrier(wire)
+        if self.controller:
+            self.controller.locate_hosts([(host, moved, wire, port)])
+        else:
+            host.announce(moved)
 
     def capture(self, at: str, towards: str, path: Path, pcap_filter: str = "") -> Capture:
         """Captures both directions of a wire, at the end that belongs to the switch or host `at`."""
