@@ -45,6 +45,26 @@ public final class Json {
         return json;
     }
 
+    public static ObjectNode links(List<LinkInfo> links) {
+        ObjectNode json = JsonNodeFactory.instance.objectNode();
+        json.putArray("links").addAll(links.stream().map(Json::link).collect(toList()));
+        return json;
+    }
+
+    public static ObjectNode link(LinkInfo link) {
+        return JsonNodeFactory.instance.objectNode()
+                .put("src", link.src().toString())
+                .put("dst", link.dst().toString())
+                .put("capacityBps", Math.round(link.capacityBps()))
+                .put("rateBps", Math.round(link.rateBps()))
+                .put("utilisation", link.utilisation())
+                .put("loss", link.loss())
+                .put("flows", link.flows())
+                .put("bottleneck", link.bottleneck())
+                .put("source", link.source().map(source -> source.name().toLowerCase(Locale.ROOT)).orElse(null))
+                .put("ageMs", link.ageMs().orElse(null));
+    }
+
     public static ObjectNode status(Status status) {
         ObjectNode json = JsonNodeFactory.instance.objectNode()
                 .put("policy", status.policy())

@@ -18,12 +18,10 @@ final class Activity {
     /** A flow whose counters stop coming is given up this long after it would have counted as idle. */
     private static final long NO_COUNTERS_GRACE_MS = 300_000;
 
-    private final long startedAtMs;
     private final Map<Direction, Reading> readings = new EnumMap<>(Direction.class);
     private long activeAtMs;
 
     Activity(long nowMs) {
-        startedAtMs = nowMs;
         activeAtMs = nowMs;
     }
 
@@ -41,8 +39,9 @@ final class Activity {
         reading.hasRate |= reading.meter.read(nowMs, bytes);
     }
 
-    long startedAtMs() {
-        return startedAtMs;
+    /** New ingress rules have new counters. */
+    void forgetReadings() {
+        readings.clear();
     }
 
     long activeAtMs() {
@@ -67,6 +66,11 @@ final class Activity {
         Set<Direction> directions = EnumSet.allOf(Direction.class);
         directions.removeIf(d -> bps(d) < Math.max(MIN_DATA_BPS, bps(d.opposite()) * MIN_DATA_SHARE));
         return Optional.of(Maps.toMap(directions, this::bps));
+    }
+
+    /** The rate of the busier direction's data, or 0 if there is none or it is not known. */
+    double dataBps() {
+        return dataRates().stream().flatMap(rates -> rates.values().stream()).max(Double::compare).orElse(0.0);
     }
 
     private double bps(Direction direction) {

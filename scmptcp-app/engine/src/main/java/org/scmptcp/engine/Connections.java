@@ -119,6 +119,31 @@ final class Connections {
         write(connection.with(Subflow.of(flow.ends, member.openedByServer, pathId, state, flow.route)));
     }
 
+    Optional<Connection> get(String id) {
+        return store.get(id);
+    }
+
+    /** Uses up the connection's next command counter. */
+    int nextCommand(String id) {
+        Connection connection = store.get(id).orElseThrow();
+        write(connection.toBuilder().commands(connection.commands() + 1).build());
+        return connection.commands() + 1;
+    }
+
+    Optional<Membership> membership(Flow flow) {
+        return subflowOf(flow).map(found -> new Membership(of(flow).orElseThrow(), flow.ends, found.openedByServer()));
+    }
+
+    void rerouted(Flow flow) {
+        subflowOf(flow).ifPresent(subflow -> put(flow, subflow.with(flow.route)));
+    }
+
+    /** Notes that a host has closed a subflow as it was told. */
+    void refused(Flow flow) {
+        flow.refusedAtMs = context.nowMs();
+        advance(flow, Subflow.State.ACTIVE, Subflow.State.REFUSED);
+    }
+
     Optional<Connection> of(Flow flow) {
         return Optional.ofNullable(flow.connectionId).flatMap(store::get);
     }

@@ -1,6 +1,7 @@
 package org.scmptcp.engine;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.decision.Packet;
@@ -34,14 +35,27 @@ public final class Engine {
     private final Sampling sampling = new Sampling(context, flows);
     private final RuleBook ruleBook = new RuleBook(context);
     private final Pinner pinner = new Pinner(context, ruleBook, plain);
+    private final Taps taps = new Taps(context, ruleBook);
     private final Lifecycle lifecycle;
+    private final Mover mover;
+    private final Commander commander;
+    private final Repair repair;
+    private final Adjuster adjuster;
+    private final Operations operations;
+    private final RuleEvents ruleEvents;
     private final Dispatcher dispatcher;
 
     public Engine(Cluster cluster, ConnectionStore store) {
         Connections connections = new Connections(context, cluster, store);
         Planner planner = new Planner(context, flows);
         lifecycle = new Lifecycle(context, flows, connections, planner, pinner);
-        Handshakes handshakes = new Handshakes(context, connections, planner, pinner);
+        mover = new Mover(context, ruleBook, pinner, taps, connections);
+        commander = new Commander(context, flows, connections, pinner, taps);
+        repair = new Repair(context, flows, connections, planner, mover, lifecycle);
+        adjuster = new Adjuster(context, flows, connections, planner, mover, commander);
+        operations = new Operations(context, flows, connections, planner, mover, commander);
+        ruleEvents = new RuleEvents(ruleBook, pinner, mover, taps);
+        Handshakes handshakes = new Handshakes(context, connections, planner, pinner, taps, commander);
         Admission admission = new Admission(context, flows, connections, planner, pinner);
         Ownership ownership = new Ownership(context, cluster);
         dispatcher = new Dispatcher(context, flows, connections, ownership, admission, handshakes, lifecycle, plain);
@@ -55,12 +69,15 @@ public final class Engine {
         return context.at(nowMs, () -> {
             dispatcher.tick();
             pinner.tick();
+            mover.tick();
             lifecycle.tick();
+            adjuster.tick();
+            commander.tick();
             interception.tick();
         });
     }
 
-    /** New settings apply to flows from now on. A pinned flow keeps its route. */
+    /** New settings apply to decisions from now on. */
     public List<Decision> settingsChanged(long nowMs, Settings settings) {
         return context.at(nowMs, () -> {
             context.setSettings(settings);
@@ -71,9 +88,9 @@ public final class Engine {
     public List<Decision> topologyChanged(long nowMs, Topology topology) {
         return context.at(nowMs, () -> {
             context.setTopology(topology);
+            repair.topologyChanged();
             plainRules.updateAll();
             interception.announce();
-            lifecycle.topologyChanged();
         });
     }
 
@@ -86,7 +103,7 @@ public final class Engine {
             }
             plainRules.update(station);
             if (moved) {
-                lifecycle.stationMoved(station, port);
+                repair.stationMoved(station, port);
             }
         });
     }
@@ -112,15 +129,15 @@ public final class Engine {
     }
 
     public List<Decision> rulesInstalled(long nowMs, long ruleSetId) {
-        return context.at(nowMs, () -> pinner.installed(ruleSetId));
+        return context.at(nowMs, () -> ruleEvents.installed(ruleSetId));
     }
 
     public List<Decision> rulesFailed(long nowMs, long ruleSetId) {
-        return context.at(nowMs, () -> pinner.failed(ruleSetId));
+        return context.at(nowMs, () -> ruleEvents.failed(ruleSetId));
     }
 
     public List<Decision> rulesRemoved(long nowMs, long ruleSetId) {
-        return context.at(nowMs, () -> ruleBook.removed(ruleSetId));
+        return context.at(nowMs, () -> ruleEvents.removed(ruleSetId));
     }
 
     /** A flow is known to be over. The controller sees no FIN, but a capture does. */
@@ -131,6 +148,30 @@ public final class Engine {
     /** Packets come faster than they are handled. For a while, new TCP is left to the plain rules. */
     public List<Decision> overloaded(long nowMs) {
         return context.at(nowMs, interception::overloaded);
+    }
+
+    /**
+     * Asks a host for more subflows like the one with the given source port.
+     *
+     * @throws IllegalArgumentException here and in the next two, if the request cannot be met
+     */
+    public List<Decision> open(
+            long nowMs, String connectionId, int srcPort, int count, Optional<Integer> addressId, boolean backup) {
+        return context.at(nowMs, () -> operations.open(connectionId, srcPort, count, addressId, backup));
+    }
+
+    public List<Decision> close(long nowMs, String connectionId, int srcPort) {
+        return context.at(nowMs, () -> operations.close(connectionId, srcPort));
+    }
+
+    /** Moves a subflow to the path through the given switches or, if there are none, to the policy's choice. */
+    public List<Decision> reroute(long nowMs, String connectionId, int srcPort, List<String> switches) {
+        return context.at(nowMs, () -> operations.reroute(connectionId, srcPort, switches));
+    }
+
+    /** The commands that were lately given up, each with its cause. */
+    public List<String> undeliveredCommands() {
+        return commander.undelivered();
     }
 
     public Settings settings() {

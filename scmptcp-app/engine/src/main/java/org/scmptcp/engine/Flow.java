@@ -1,10 +1,17 @@
 package org.scmptcp.engine;
 
+import static java.util.stream.Collectors.toList;
+
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.load.Placement;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.PathControl;
 import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
@@ -28,17 +35,38 @@ final class Flow {
     boolean join;
     /** What the SYN/ACK is to carry, or null. */
     PathControl control;
+    /** Tells whether the command goes in the SYN instead, for the receiver to relay. */
+    boolean relayed;
+    /** When the host was told to close the subflow. */
+    long refusedAtMs;
     /** Set when the handshake is reset. The rules stay a moment longer, for the RST itself. */
     Long resetAtMs;
 
     Flow(Ends ends, long nowMs) {
         this.ends = ends;
         pin = new Pin(ends);
+        refusedAtMs = nowMs;
         activity = new Activity(nowMs);
     }
 
     Direction directionOf(Tuple tuple) {
         return tuple.equals(ends.tuple()) ? Direction.FORWARD : Direction.REVERSE;
+    }
+
+    boolean leadsTo(Station station, Direction direction) {
+        return station.equals(Station.of(pin.dstMac(direction), ends.tuple().vlan()));
+    }
+
+    /** The rules of the present route, for one direction, from its ingress on. */
+    Stream<Rule> rules(Direction direction) {
+        Route way = route.toward(direction);
+        Tuple tuple = ends.toward(direction).tuple();
+        return IntStream.rangeClosed(0, way.hops())
+                .mapToObj(i -> Rule.of(way.inPort(i), pin.dstMac(direction), tuple, way.outPort(i), pin.level, i == 0));
+    }
+
+    List<Rule> rules() {
+        return Stream.of(Direction.values()).flatMap(this::rules).collect(toList());
     }
 
     /** Tells whether a segment begins a new flow on this one's ports. A simultaneous open does not. */

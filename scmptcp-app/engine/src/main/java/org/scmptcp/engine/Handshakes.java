@@ -14,12 +14,17 @@ final class Handshakes {
     private final Connections connections;
     private final Planner planner;
     private final Pinner pinner;
+    private final Taps taps;
+    private final Commander commander;
 
-    Handshakes(Context context, Connections connections, Planner planner, Pinner pinner) {
+    Handshakes(Context context, Connections connections, Planner planner, Pinner pinner, Taps taps,
+            Commander commander) {
         this.context = context;
         this.connections = connections;
         this.planner = planner;
         this.pinner = pinner;
+        this.taps = taps;
+        this.commander = commander;
     }
 
     /** Handles the segment that a flow was made from. */
@@ -30,7 +35,12 @@ final class Handshakes {
             flow.synPayloadBytes = segment.payloadBytes();
             segment.options().senderKey()
                     .ifPresent(key -> connections.change(flow, c -> c.clientKey(Optional.of(key))));
-            pinner.forward(flow, direction, segment.frame().bytes(), segment.frame().dstMac());
+            flow.relayed = flow.control != null && connections.of(flow).filter(Connection::needsRelay).isPresent();
+            if (flow.relayed) {
+                context.count(Counter.RELAYED);
+            }
+            pinner.forward(flow, direction, opening(flow, segment), segment.frame().dstMac());
+            commander.offer(flow, direction, segment);
             return;
         }
         if (segment.isSynAck()) {
@@ -42,10 +52,20 @@ final class Handshakes {
 
     void follow(Flow flow, Direction direction, Segment segment) {
         flow.activity.touch(context.nowMs());
+        if (!taps.isCopy(flow, direction, segment)) {
+            pass(flow, direction, segment);
+        }
+        if (!segment.isSyn()) {
+            commander.offer(flow, direction, segment);
+        }
+    }
+
+    private void pass(Flow flow, Direction direction, Segment segment) {
         byte[] frame = segment.frame().bytes();
         boolean opening = flow.phase != Flow.Phase.OPEN && flow.resetAtMs == null;
         if (segment.isSyn()) {
             context.count(Counter.REPEATED_SYN);
+            frame = opening(flow, segment);
         } else if (opening && !belongsToHandshake(flow, direction, segment)) {
             context.count(Counter.STRAY_SEGMENT);
         } else if (opening && segment.isReset()) {
@@ -71,6 +91,13 @@ final class Handshakes {
         return segment.isReset() ? flow.followsSyn(segment.seq()) : !segment.isSynAck();
     }
 
+    /** Returns the SYN as it is to leave. */
+    private byte[] opening(Flow flow, Segment syn) {
+        return connections.of(flow).filter(connection -> flow.relayed)
+                .flatMap(connection -> OptionInjector.replacePathInfo(syn, flow.control.encode(connection.version())))
+                .orElse(syn.frame().bytes());
+    }
+
     /** Returns the SYN/ACK as it is to leave. */
     private byte[] answered(Flow flow, Segment synAck) {
         boolean first = flow.phase == Flow.Phase.SYN;
@@ -82,7 +109,7 @@ final class Handshakes {
             connections.change(flow, c -> c.version(options.capable().orElseThrow()).serverKey(options.senderKey()));
         }
         Optional<Connection> connection = connections.of(flow);
-        if (flow.control == null || connection.isEmpty()) {
+        if (flow.control == null || flow.relayed || connection.isEmpty()) {
             return synAck.frame().bytes();
         }
         // On a flow's second crossing of the network, the command of the first is there already.
@@ -90,6 +117,9 @@ final class Handshakes {
                 ? Optional.empty() : OptionInjector.inject(synAck, flow.control.encode(connection.get().version()));
         if (injected.isEmpty()) {
             context.count(Counter.NO_OPTION_SPACE);
+            if (flow.join && options.pathControl().isEmpty()) {
+                connections.change(flow, c -> c.needsRelay(true));
+            }
             flow.control = null;
             planner.cancel(flow);
             connections.advance(flow, Subflow.State.REFUSED, Subflow.State.OPENING);
@@ -101,6 +131,13 @@ final class Handshakes {
 
     /** Handles the third ACK, or the first data if that was lost. It has both keys, whatever was missed before. */
     private void completed(Flow flow, Segment ack) {
+        if (flow.phase == Flow.Phase.SYN) {
+            // The SYN/ACK went round us, and so will those of later joins.
+            connections.change(flow, c -> c.needsRelay(true));
+            if (!flow.relayed) {
+                planner.cancel(flow);
+            }
+        }
         flow.phase = Flow.Phase.OPEN;
         Options options = ack.options();
         if (!options.hasMptcp()) {

@@ -1,14 +1,11 @@
 package org.scmptcp.engine;
 
-import java.util.stream.Stream;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
-import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 
-/** Ends flows: when they are idle, reset or cut off. The controller sees no FIN, so counters and time decide. */
+/** Ends flows: when they are idle or reset. The controller sees no FIN, so counters and time decide. */
 final class Lifecycle {
     private static final long SWEEP_MS = 100;
     private static final long RESET_LINGER_MS = 1000;
@@ -38,7 +35,7 @@ final class Lifecycle {
         flow.activity.read(context.nowMs(), direction, bytes);
         flow.activity.dataRates().ifPresent(rates -> {
             flow.placement.setRates(rates);
-            if (!rates.isEmpty() && context.nowMs() - flow.activity.startedAtMs() > REFUSAL_MS) {
+            if (!rates.isEmpty() && context.nowMs() - flow.refusedAtMs > REFUSAL_MS) {
                 connections.advance(flow, Subflow.State.REFUSED, Subflow.State.ACTIVE);
             }
         });
@@ -78,20 +75,6 @@ final class Lifecycle {
         }
         flow.phase = Flow.Phase.OPEN;
         pinner.installIngress(flow);
-    }
-
-    void topologyChanged() {
-        planner.expire();
-        flows.all().stream().filter(flow -> !context.topology().carries(flow.route)).forEach(this::unpin);
-    }
-
-    void stationMoved(Station station, Port port) {
-        for (Flow flow : flows.all()) {
-            if (Stream.of(Direction.values()).anyMatch(direction -> !flow.route.toward(direction).target().equals(port)
-                    && station.equals(Station.of(flow.pin.dstMac(direction), flow.ends.tuple().vlan())))) {
-                unpin(flow);
-            }
-        }
     }
 
     /** Removes a flow's rules and retains its record. Its next packet, if there is one, gets it a new route. */

@@ -8,12 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Route;
-import org.scmptcp.engine.wire.Tuple;
 
 /**
  * Pins flows to their routes.
@@ -23,12 +20,12 @@ import org.scmptcp.engine.wire.Tuple;
  * onto its first link: handing it to the far edge would give TCP a false round-trip time.
  */
 final class Pinner {
+    static final long MAX_INSTALL_MS = 10_000;
     private static final int MAX_HELD_PER_FLOW = 64;
     private static final int MAX_HELD = 8192;
     private static final int MAX_RULE_SETS_PER_FLOW = 8;
     /** A SYN is repeated after one second, so well before that it takes the plain route. */
     private static final long MAX_HOLD_MS = 600;
-    private static final long MAX_INSTALL_MS = 10_000;
 
     private final Context context;
     private final RuleBook ruleBook;
@@ -54,14 +51,17 @@ final class Pinner {
 
     private void installMissing(Flow flow) {
         Pin pin = flow.pin;
-        if (pin.awaited != null || pin.failedAtMs != null) {
+        if (pin.awaited != null || pin.failedAtMs != null || pin.isSwitching()) {
             return;
         }
         boolean withIngress = pin.transitReady && pin.ingressWanted;
-        List<Rule> missing = rules(flow).filter(rule -> (withIngress || !rule.ingress()) && !pin.has(rule))
+        List<Rule> missing = flow.rules().stream().filter(rule -> (withIngress || !rule.ingress()) && !pin.has(rule))
                 .collect(toList());
         if (missing.isEmpty()) {
             pin.transitReady = true;
+            if (!withIngress && pin.ingressWanted) {
+                installMissing(flow);
+            }
         } else if (pin.level > Rule.MAX_LEVEL || pin.ruleSets.size() >= MAX_RULE_SETS_PER_FLOW) {
             fail(flow);
         } else {
@@ -69,15 +69,6 @@ final class Pinner {
             pin.awaitedSinceMs = context.nowMs();
             installing.add(flow);
         }
-    }
-
-    private static Stream<Rule> rules(Flow flow) {
-        return Stream.of(Direction.values()).flatMap(direction -> {
-            Route route = flow.route.toward(direction);
-            Tuple tuple = flow.ends.toward(direction).tuple();
-            return IntStream.rangeClosed(0, route.hops()).mapToObj(i -> Rule.of(
-                    route.inPort(i), flow.pin.dstMac(direction), tuple, route.outPort(i), flow.pin.level, i == 0));
-        });
     }
 
     void forward(Flow flow, Direction direction, byte[] frame, long dstMac) {
@@ -95,18 +86,14 @@ final class Pinner {
         }
     }
 
-    void installed(long ruleSetId) {
-        ruleBook.flowOf(ruleSetId).filter(flow -> Objects.equals(flow.pin.awaited, ruleSetId)).ifPresent(flow -> {
+    void installed(Flow flow, long ruleSetId) {
+        if (Objects.equals(flow.pin.awaited, ruleSetId)) {
             flow.pin.awaited = null;
             flow.pin.transitReady = true;
             installing.remove(flow);
             releaseHeld(flow);
             installMissing(flow);
-        });
-    }
-
-    void failed(long ruleSetId) {
-        ruleBook.flowOf(ruleSetId).ifPresent(this::fail);
+        }
     }
 
     void tick() {
@@ -124,12 +111,15 @@ final class Pinner {
     void remove(Flow flow) {
         flow.pin.awaited = null;
         flow.pin.transitReady = false;
+        flow.pin.move = null;
+        flow.pin.tap = null;
+        flow.pin.copiesUntilMs.clear();
         installing.remove(flow);
         releaseHeld(flow);
         List.copyOf(flow.pin.ruleSets.keySet()).forEach(ruleBook::remove);
     }
 
-    private void fail(Flow flow) {
+    void fail(Flow flow) {
         context.count(Counter.INSTALL_FAILED);
         flow.pin.failedAtMs = context.nowMs();
         remove(flow);
@@ -148,8 +138,7 @@ final class Pinner {
     private void send(Flow flow, Direction direction, byte[] frame) {
         Route route = flow.route.toward(direction);
         // The first rule on the way must match the frame, or the next switch might have to send it straight back.
-        boolean pinned = flow.pin.transitReady && rules(flow).filter(rule -> !rule.ingress()
-                && flow.directionOf(rule.tuple()) == direction).limit(1).allMatch(flow.pin::has);
+        boolean pinned = flow.pin.transitReady && flow.rules(direction).skip(1).limit(1).allMatch(flow.pin::has);
         if (pinned) {
             context.send(route.outPort(0), frame);
         } else {

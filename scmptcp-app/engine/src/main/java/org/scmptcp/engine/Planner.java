@@ -5,10 +5,13 @@ import static java.util.stream.Collectors.toList;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Sets;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.scmptcp.engine.load.Placement;
 import org.scmptcp.engine.routing.Choice;
@@ -26,6 +29,7 @@ import org.scmptcp.engine.wire.PathInfo;
 final class Planner {
     /** Long enough for a handshake over a slow path, with its SYN sent twice. */
     private static final long CACHE_MS = 5000;
+    private static final long SILENT_MS = 2000;
     private static final Set<Direction> BOTH = Sets.immutableEnumSet(EnumSet.allOf(Direction.class));
 
     private final Context context;
@@ -61,11 +65,38 @@ final class Planner {
             flow.control = PathControl.close(info.get().pathId());
         } else if (!plan.extras().isEmpty()) {
             flow.control = PathControl.open(info.orElseThrow().pathId(), plan.extras().size());
-            Membership member = membership.orElseThrow();
-            plan.extras().forEach(extra -> cache.put(member.connection.id(),
-                    new CachedRoute(flow, member.openedByServer, extra, place(extra, directions), context.nowMs())));
+            plan.extras().forEach(extra -> reserve(flow, membership.orElseThrow(), extra, directions));
         }
         return true;
+    }
+
+    /** The route that a running flow would get now. */
+    Optional<RoutePlan> replan(
+            Flow flow, Port source, Port target, Optional<Membership> membership, Set<Direction> directions) {
+        List<Route> siblings = membership.map(this::siblingRoutes).orElse(List.of());
+        return context.settings().routingPolicy().plan(RouteRequest.of(source, target, directions, siblings, 0)
+                .forRunning(flow.placement.links(), flow.activity.dataBps()), context);
+    }
+
+    /** The route of one more subflow between the same addresses as a flow, if the policy would want one. */
+    Optional<Choice> planAnother(Flow like, Membership member, Set<Direction> directions) {
+        List<Route> siblings = new ArrayList<>(siblingRoutes(member));
+        siblings.add(like.route);
+        return context.settings().routingPolicy()
+                .plan(RouteRequest.of(like.route.source(), like.route.target(), directions, siblings, 0), context)
+                .filter(plan -> !plan.unwanted()).map(RoutePlan::choice);
+    }
+
+    /** Caches a route for a subflow that the host is about to be asked for, and counts it as load. */
+    void reserve(Flow origin, Membership member, Choice choice, Set<Direction> directions) {
+        cache.put(member.connection.id(),
+                new CachedRoute(origin, member.openedByServer, choice, place(choice, directions), context.nowMs()));
+    }
+
+    /** The directions in which a running flow carries data, or failing that its siblings do, or both. */
+    Set<Direction> dataDirections(Flow flow, Optional<Membership> membership) {
+        return flow.activity.dataRates().filter(rates -> !rates.isEmpty()).map(Map::keySet)
+                .or(() -> membership.map(this::dataDirections)).orElse(BOTH);
     }
 
     /** Drops the routes that were cached for the subflows which this flow was to ask for. */
@@ -93,8 +124,15 @@ final class Planner {
         return Optional.empty();
     }
 
-    private static Stream<Subflow> siblings(Membership member) {
-        return member.connection.subflows().stream().filter(s -> s.isLive() && !s.ends().equals(member.ends));
+    /** The other live subflows. One that is silent while another carries data is taken to be closed. */
+    private Stream<Subflow> siblings(Membership member) {
+        List<Subflow> live = member.connection.subflows().stream().filter(Subflow::isLive).collect(toList());
+        Function<Subflow,
+                Optional<Activity>> activity = subflow -> flows.get(subflow.ends()).map(flow -> flow.activity);
+        boolean busy = live.stream()
+                .anyMatch(subflow -> activity.apply(subflow).filter(a -> a.dataBps() > 0).isPresent());
+        return live.stream().filter(subflow -> !subflow.ends().equals(member.ends)
+                && !(busy && activity.apply(subflow).filter(a -> a.quietMs() >= SILENT_MS).isPresent()));
     }
 
     /** The way in which the flow's forward direction runs along a sibling, which the other host may have opened. */

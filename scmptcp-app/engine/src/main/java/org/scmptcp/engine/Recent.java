@@ -1,5 +1,7 @@
 package org.scmptcp.engine;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -31,6 +33,10 @@ final class Recent<K, V> {
     /** The value, if it was put after the given time. */
     Optional<V> getNewerThan(long timeMs, K key) {
         return Optional.ofNullable(entries.get(key)).filter(entry -> entry.atMs > timeMs).map(entry -> entry.value);
+    }
+
+    List<V> values() {
+        return entries.values().stream().map(entry -> entry.value).collect(toList());
     }
 
     void remove(K key) {

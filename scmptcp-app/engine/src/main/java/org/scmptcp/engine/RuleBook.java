@@ -22,12 +22,12 @@ final class RuleBook {
 
     /** A level above that of every rule which the tuple still has in a switch. */
     int nextLevel(Tuple tuple) {
-        return byTuple.get(tuple.canonical()).stream().mapToInt(entry -> entry.level + 1).max().orElse(0);
+        return byTuple.get(tuple.canonical()).stream().mapToInt(entry -> entry.first.level() + 1).max().orElse(0);
     }
 
     long install(Flow flow, List<Rule> rules) {
         long id = ++lastId;
-        Entry entry = new Entry(flow, rules.get(0).level());
+        Entry entry = new Entry(flow, rules.get(0));
         entries.put(id, entry);
         byTuple.put(flow.ends.tuple().canonical(), entry);
         flow.pin.ruleSets.put(id, rules);
@@ -40,9 +40,15 @@ final class RuleBook {
         context.decide(dataplane -> dataplane.remove(id));
     }
 
-    void removed(long id) {
-        Optional.ofNullable(entries.remove(id))
-                .ifPresent(entry -> byTuple.remove(entry.flow.ends.tuple().canonical(), entry));
+    /** Forgets a set, and returns the flow that had it. */
+    Optional<Flow> removed(long id) {
+        Optional<Entry> gone = Optional.ofNullable(entries.remove(id));
+        gone.ifPresent(entry -> byTuple.remove(entry.flow.ends.tuple().canonical(), entry));
+        return gone.map(entry -> entry.flow);
+    }
+
+    boolean hasCopyingRule(Flow flow) {
+        return byTuple.get(flow.ends.tuple().canonical()).stream().anyMatch(entry -> entry.first.copies());
     }
 
     /** The flow that uses the set, unless it has given it up. */
@@ -53,11 +59,12 @@ final class RuleBook {
 
     private static final class Entry {
         final Flow flow;
-        final int level;
+        /** All the rules of a set have one level and one purpose. */
+        final Rule first;
 
-        Entry(Flow flow, int level) {
+        Entry(Flow flow, Rule first) {
             this.flow = flow;
-            this.level = level;
+            this.first = first;
         }
     }
 }

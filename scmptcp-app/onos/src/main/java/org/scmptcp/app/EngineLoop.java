@@ -1,9 +1,11 @@
 package org.scmptcp.app;
 
+import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.MoreExecutors;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
@@ -96,8 +98,21 @@ final class EngineLoop {
 
     /** Asks a question between two events, from any other thread. */
     <T> T ask(Function<Engine, T> question) {
-        return CompletableFuture.supplyAsync(() -> question.apply(engine), thread)
-                .orTimeout(WAIT_S, TimeUnit.SECONDS).join();
+        try {
+            return CompletableFuture.supplyAsync(() -> question.apply(engine), thread)
+                    .orTimeout(WAIT_S, TimeUnit.SECONDS).join();
+        } catch (CompletionException e) {
+            Throwables.throwIfUnchecked(e.getCause());
+            throw new IllegalStateException("the engine did not answer within " + WAIT_S + " s", e);
+        }
+    }
+
+    /** Like {@link #post}, but waits, and throws what the engine throws. */
+    void call(Event event) {
+        ask(target -> {
+            handle(event);
+            return null;
+        });
     }
 
     Map<String, Long> counters() {

@@ -18,6 +18,7 @@ import org.onosproject.net.flow.DefaultTrafficSelector;
 import org.onosproject.net.flow.DefaultTrafficTreatment;
 import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.TrafficSelector;
+import org.onosproject.net.flow.TrafficTreatment;
 import org.onosproject.net.flow.criteria.Criteria;
 import org.onosproject.net.flow.criteria.Criterion;
 import org.scmptcp.engine.decision.Rule;
@@ -49,13 +50,16 @@ final class FlowRules {
                 .add(destination(Translation.ip(tuple.dst()).toIpPrefix()))
                 .matchTcpSrc(TpPort.tpPort(tuple.srcPort()))
                 .matchTcpDst(TpPort.tpPort(tuple.dstPort()));
-        return rule(rule.inPort(), match, Translation.number(rule.outPort()), PINNED_PRIORITY + rule.level());
+        PortNumber out = Translation.number(rule.outPort());
+        int priority = PINNED_PRIORITY + rule.level();
+        return rule.copies() ? rule(rule.inPort(), match, priority, out, PortNumber.CONTROLLER)
+                : rule(rule.inPort(), match, priority, out);
     }
 
     FlowRule plain(Station station, Port outPort) {
         TrafficSelector.Builder match = DefaultTrafficSelector.builder()
                 .matchEthDst(MacAddress.valueOf(station.mac())).matchVlanId(Translation.vlanId(station.vlan()));
-        return rule(outPort, match, Translation.number(outPort), PLAIN_PRIORITY);
+        return rule(outPort, match, PLAIN_PRIORITY, Translation.number(outPort));
     }
 
     /**
@@ -69,7 +73,7 @@ final class FlowRules {
                 for (List<Criterion> ports : portMatches(scope)) {
                     TrafficSelector.Builder match = tcp(port, ipv6);
                     Iterables.concat(addresses, ports).forEach(match::add);
-                    rules.add(rule(port, match, PortNumber.CONTROLLER, INTERCEPT_PRIORITY));
+                    rules.add(rule(port, match, INTERCEPT_PRIORITY, PortNumber.CONTROLLER));
                 }
             }
         }
@@ -108,9 +112,10 @@ final class FlowRules {
                 .matchEthType(ipv6 ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4).matchIPProtocol(IPv4.PROTOCOL_TCP);
     }
 
-    private FlowRule rule(Port at, TrafficSelector.Builder match, PortNumber output, int priority) {
+    private FlowRule rule(Port at, TrafficSelector.Builder match, int priority, PortNumber... outputs) {
+        TrafficTreatment.Builder treatment = DefaultTrafficTreatment.builder();
+        Stream.of(outputs).forEach(treatment::setOutput);
         return DefaultFlowRule.builder().fromApp(appId).forDevice(Translation.device(at)).withSelector(match.build())
-                .withTreatment(DefaultTrafficTreatment.builder().setOutput(output).build())
-                .withPriority(priority).makePermanent().build();
+                .withTreatment(treatment.build()).withPriority(priority).makePermanent().build();
     }
 }

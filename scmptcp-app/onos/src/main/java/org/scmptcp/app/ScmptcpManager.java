@@ -3,14 +3,17 @@ package org.scmptcp.app;
 import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.onosproject.cfg.ComponentConfigService;
 import org.onosproject.cluster.ClusterService;
 import org.onosproject.core.ApplicationId;
 import org.onosproject.core.CoreService;
+import org.onosproject.net.DeviceId;
 import org.onosproject.net.config.NetworkConfigService;
 import org.onosproject.net.device.DeviceService;
 import org.onosproject.net.flow.FlowRuleService;
@@ -24,6 +27,7 @@ import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Modified;
 import org.osgi.service.component.annotations.Reference;
 import org.scmptcp.api.ConnectionInfo;
+import org.scmptcp.api.LinkInfo;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.Status;
 import org.scmptcp.engine.Cluster;
@@ -112,6 +116,28 @@ public class ScmptcpManager implements ScmptcpService {
     }
 
     @Override
+    public List<LinkInfo> links() {
+        return loop.ask(engine -> engine.topology().edges().stream().sorted(Comparator.comparing(e -> e.link().src()))
+                .map(edge -> Translation.info(edge.link(), engine.load(edge), EngineLoop.nowMs())).collect(toList()));
+    }
+
+    @Override
+    public void open(String connectionId, int srcPort, int count, Optional<Integer> addressId, boolean backup) {
+        loop.call((engine, nowMs) -> engine.open(nowMs, connectionId, srcPort, count, addressId, backup));
+    }
+
+    @Override
+    public void close(String connectionId, int srcPort) {
+        loop.call((engine, nowMs) -> engine.close(nowMs, connectionId, srcPort));
+    }
+
+    @Override
+    public void reroute(String connectionId, int srcPort, List<DeviceId> path) {
+        List<String> switches = path.stream().map(DeviceId::toString).collect(toList());
+        loop.call((engine, nowMs) -> engine.reroute(nowMs, connectionId, srcPort, switches));
+    }
+
+    @Override
     public Status status() {
         return loop.ask(engine -> {
             Map<String, Long> counters = new TreeMap<>(loop.counters());
@@ -134,6 +160,7 @@ public class ScmptcpManager implements ScmptcpService {
 
     private List<String> warnings(Engine engine) {
         List<String> warnings = new ArrayList<>(settings.refusals());
+        warnings.addAll(engine.undeliveredCommands());
         List<Link> unknown = network.linksWithoutCapacity();
         if (!unknown.isEmpty()) {
             warnings.add(String.format("%d links have no configured capacity, so their port speed stands in. Set "

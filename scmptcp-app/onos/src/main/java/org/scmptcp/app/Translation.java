@@ -10,9 +10,12 @@ import org.onosproject.net.ConnectPoint;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.PortNumber;
 import org.scmptcp.api.ConnectionInfo;
+import org.scmptcp.api.LinkInfo;
 import org.scmptcp.api.SubflowInfo;
+import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Frame;
@@ -51,6 +54,17 @@ final class Translation {
         return ConnectionInfo.of(connection.id(), connection.version().number(), connection.clientToken(),
                 connection.serverToken(), connection.maxSubflows(),
                 connection.subflows().stream().map(Translation::info).collect(toList()));
+    }
+
+    static LinkInfo info(Link link, LinkLoad load, long nowMs) {
+        return LinkInfo.builder()
+                .src(new ConnectPoint(device(link.src()), number(link.src())))
+                .dst(new ConnectPoint(device(link.dst()), number(link.dst())))
+                .capacityBps(load.capacityBps()).rateBps(load.measuredBps()).loss(load.loss())
+                .flows(load.activeFlows()).bottleneck(load.congestedForMs() >= 0)
+                .source(load.source().map(source -> LinkInfo.Source.valueOf(source.name())))
+                .ageMs(load.source().map(source -> Math.max(0, load.ageMs(nowMs))))
+                .build();
     }
 
     private static SubflowInfo info(Subflow subflow) {

@@ -1,5 +1,7 @@
 package org.scmptcp.engine.load;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -79,7 +81,12 @@ public final class LoadModel {
     /** The loads on all of a route's links, its access links included. */
     public List<LinkLoad> along(Route route, Direction direction) {
         List<LinkLoad> loads = new ArrayList<>(access(route.source(), route.target(), direction));
-        route.toward(direction).links().forEach(link -> loads.add(sent.get(link.src())));
+        loads.addAll(between(route, direction));
         return loads;
+    }
+
+    /** The loads on a route's links between switches. */
+    public List<LinkLoad> between(Route route, Direction direction) {
+        return route.toward(direction).links().stream().map(link -> sent.get(link.src())).collect(toList());
     }
 }

@@ -1,5 +1,7 @@
 package org.scmptcp.engine.load;
 
+import static java.util.stream.Collectors.toList;
+
 import com.google.common.collect.Maps;
 import java.util.EnumMap;
 import java.util.List;
@@ -36,6 +38,11 @@ public final class Placement {
         }
         ratesBps.clear();
         ratesBps.putAll(newRatesBps);
+    }
+
+    /** The links on which the flow counts. */
+    public List<LinkLoad> links() {
+        return ratesBps.keySet().stream().flatMap(direction -> loads.get(direction).stream()).collect(toList());
     }
 
     public void release() {

@@ -88,7 +88,7 @@ public final class LbaPolicy implements RoutingPolicy {
             }
             return search.find(edge -> shunned.get(edge.index()) ? 0 : widthBps(edge), this::cost)
                     .map(links -> Route.of(request.source(), links, request.target()))
-                    .map(route -> Choice.narrowest(route, request.directions(), network.load()));
+                    .map(route -> request.choose(route, network.load()));
         }
 
         private boolean isBottleneck(Edge edge) {
@@ -98,7 +98,7 @@ public final class LbaPolicy implements RoutingPolicy {
         private double widthBps(Edge edge) {
             double bps = accessCapacityBps;
             for (Direction direction : directions) {
-                bps = Math.min(bps, network.load().of(edge, direction).availableBps());
+                bps = Math.min(bps, request.availableBps(network.load().of(edge, direction)));
             }
             return bps;
         }

@@ -4,8 +4,11 @@ import com.google.auto.value.AutoValue;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import org.scmptcp.engine.load.LinkLoad;
+import org.scmptcp.engine.load.LoadModel;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
@@ -26,9 +29,30 @@ public abstract class RouteRequest {
     /** How many more subflows the host could be asked for. */
     public abstract int spareSubflows();
 
+    /** The links that the flow loads already, if it is being rerouted. */
+    abstract ImmutableSet<LinkLoad> ownLinks();
+
+    abstract double ownBps();
+
     public static RouteRequest of(
             Port source, Port target, Set<Direction> directions, List<Route> siblings, int spareSubflows) {
+        return new AutoValue_RouteRequest(source, target, Sets.immutableEnumSet(directions),
+                ImmutableList.copyOf(siblings), spareSubflows, ImmutableSet.of(), 0);
+    }
+
+    /** The same request for a flow that is running, which does not compete with itself. */
+    public RouteRequest forRunning(Collection<LinkLoad> links, double bps) {
         return new AutoValue_RouteRequest(
-                source, target, Sets.immutableEnumSet(directions), ImmutableList.copyOf(siblings), spareSubflows);
+                source(), target(), directions(), siblings(), spareSubflows(), ImmutableSet.copyOf(links), bps);
+    }
+
+    double availableBps(LinkLoad link) {
+        return ownLinks().contains(link) ? link.availableToBps(ownBps()) : link.availableBps();
+    }
+
+    /** Expects the available bandwidth of the route's narrowest link, access links included. */
+    Choice choose(Route route, LoadModel load) {
+        return Choice.of(route, directions().stream().flatMap(direction -> load.along(route, direction).stream())
+                .mapToDouble(this::availableBps).min().orElseThrow());
     }
 }

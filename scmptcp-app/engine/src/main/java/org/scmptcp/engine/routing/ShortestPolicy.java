@@ -8,6 +8,6 @@ public final class ShortestPolicy implements RoutingPolicy {
     @Override
     public Optional<RoutePlan> plan(RouteRequest request, NetworkView network) {
         return network.shortestPaths().route(request.source(), request.target())
-                .map(route -> RoutePlan.of(Choice.narrowest(route, request.directions(), network.load()), List.of()));
+                .map(route -> RoutePlan.of(request.choose(route, network.load()), List.of()));
     }
 }

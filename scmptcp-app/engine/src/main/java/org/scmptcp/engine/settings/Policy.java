@@ -9,13 +9,25 @@ import org.scmptcp.engine.routing.ShortestPolicy;
 
 /** The routing policies that an operator can choose. */
 public enum Policy {
-    LBA(settings -> new LbaPolicy(settings.get(Settings.EXTRA_HOPS))),
-    SHORTEST(settings -> new ShortestPolicy());
+    LBA_ADJUST(Policy::lba, true),
+    LBA(Policy::lba, false),
+    SHORTEST(settings -> new ShortestPolicy(), false);
 
     private final Function<Settings, RoutingPolicy> factory;
+    private final boolean adjusts;
 
-    Policy(Function<Settings, RoutingPolicy> factory) {
+    Policy(Function<Settings, RoutingPolicy> factory, boolean adjusts) {
         this.factory = factory;
+        this.adjusts = adjusts;
+    }
+
+    private static RoutingPolicy lba(Settings settings) {
+        return new LbaPolicy(settings.get(Settings.EXTRA_HOPS));
+    }
+
+    /** Tells whether live connections are rerouted as the load changes. Every policy repairs. */
+    public boolean adjusts() {
+        return adjusts;
     }
 
     static Policy parse(String text) {

@@ -9,11 +9,14 @@ import org.scmptcp.engine.routing.RoutingPolicy;
 
 /** A value for every setting. {@code docs/operating.md} says what they do. */
 public final class Settings {
-    public static final Setting<Policy> POLICY = new Setting<>("policy", "lba", Policy::parse);
+    public static final Setting<Policy> POLICY = new Setting<>("policy", "lba-adjust", Policy::parse);
     public static final Setting<Integer> EXTRA_HOPS = Setting.integer("extraHops", 3, 0, 16);
     public static final Setting<Double> BOTTLENECK_UTILISATION = Setting.fraction("bottleneckUtilisation", 0.9);
     public static final Setting<Double> BOTTLENECK_LOSS = Setting.fraction("bottleneckLoss", 0.02);
     public static final Setting<Integer> SFLOW_FRESH_MS = Setting.integer("sflowFreshMs", 5000, 500, 600_000);
+    public static final Setting<Double> MIN_GAIN = Setting.fraction("minGain", 0.1);
+    public static final Setting<Integer> HOLD_DOWN_S = Setting.integer("holdDownS", 5, 1, 3600);
+    public static final Setting<Integer> COMMAND_TIMEOUT_S = Setting.integer("commandTimeoutS", 600, 1, 604_800);
     public static final Setting<Integer> IDLE_TIMEOUT_S = Setting.integer("idleTimeoutS", 30, 1, 86_400);
     public static final Setting<Integer> RETENTION_S = Setting.integer("retentionS", 600, 0, 604_800);
     public static final Setting<Integer> HANDSHAKE_TIMEOUT_MS =
@@ -27,7 +30,7 @@ public final class Settings {
 
     public static final List<Setting<?>> ALL = List.of(
             POLICY, EXTRA_HOPS, BOTTLENECK_UTILISATION, BOTTLENECK_LOSS, SFLOW_FRESH_MS,
-            IDLE_TIMEOUT_S, RETENTION_S, HANDSHAKE_TIMEOUT_MS,
+            MIN_GAIN, HOLD_DOWN_S, COMMAND_TIMEOUT_S, IDLE_TIMEOUT_S, RETENTION_S, HANDSHAKE_TIMEOUT_MS,
             JOIN_WAIT_MS, MAX_FLOWS, MAX_CONNECTIONS, SCOPE_PREFIXES, SCOPE_PORTS);
     public static final Settings DEFAULTS = new Settings(Map.of());
 

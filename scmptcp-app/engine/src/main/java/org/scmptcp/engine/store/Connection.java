@@ -33,6 +33,12 @@ public abstract class Connection {
     /** The limit that the client announced in path info. */
     public abstract Optional<Integer> maxSubflows();
 
+    /** The counter of the last command in mid-connection, or 0. */
+    public abstract int commands();
+
+    /** Tells whether a SYN/ACK has failed to bring a command, so that the receiver must relay them. */
+    public abstract boolean needsRelay();
+
     /** In the order of their opening. */
     public abstract ImmutableList<Subflow> subflows();
 
@@ -65,7 +71,7 @@ public abstract class Connection {
     public abstract Builder toBuilder();
 
     public static Builder builder() {
-        return new AutoValue_Connection.Builder().revision(0).subflows(List.of());
+        return new AutoValue_Connection.Builder().revision(0).commands(0).needsRelay(false).subflows(List.of());
     }
 
     /** Builds a connection. */
@@ -84,6 +90,10 @@ public abstract class Connection {
         public abstract Builder serverKey(Optional<Key> key);
 
         public abstract Builder maxSubflows(Optional<Integer> limit);
+
+        public abstract Builder commands(int counter);
+
+        public abstract Builder needsRelay(boolean needed);
 
         public abstract Builder subflows(List<Subflow> subflows);
 

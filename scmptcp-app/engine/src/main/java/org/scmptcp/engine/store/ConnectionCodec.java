@@ -36,6 +36,8 @@ public final class ConnectionCodec {
         writeOptional(out, connection.clientKey().map(Key::secret));
         writeOptional(out, connection.serverKey().map(Key::secret));
         writeOptional(out, connection.maxSubflows());
+        out.writeShort(connection.commands());
+        out.writeBoolean(connection.needsRelay());
         out.writeShort(connection.subflows().size());
         connection.subflows().forEach(subflow -> write(out, subflow));
         return out.toByteArray();
@@ -57,7 +59,8 @@ public final class ConnectionCodec {
                 .version(readEnum(in, Version.values()))
                 .clientKey(readOptional(in).map(Key::new))
                 .serverKey(readOptional(in).map(Key::new))
-                .maxSubflows(readOptional(in).map(Long::intValue));
+                .maxSubflows(readOptional(in).map(Long::intValue))
+                .commands(in.readUnsignedShort()).needsRelay(in.readBoolean());
         List<Subflow> subflows = new ArrayList<>();
         for (int left = within(in.readUnsignedShort(), Connection.MAX_SUBFLOWS, "subflows"); left > 0; left--) {
             subflows.add(readSubflow(in));

@@ -1,5 +1,6 @@
 package org.scmptcp.engine.wire;
 
+import java.util.Arrays;
 import java.util.Optional;
 
 /**
@@ -44,6 +45,22 @@ public final class OptionInjector {
         if (ipv4) {
             Checksums.adjust(out, ipStart + 10, length, length + growth);
         }
+        return Optional.of(out);
+    }
+
+    /** Returns a new frame with path control in the place of the SYN's path info, or nothing if it is signed. */
+    public static Optional<byte[]> replacePathInfo(Segment syn, byte[] pathControl) {
+        if (!syn.options().mayGrow() || syn.options().pathInfo().isEmpty()) {
+            return Optional.empty();
+        }
+        byte[] in = syn.frame().bytes();
+        byte[] out = in.clone();
+        int offset = syn.options().pathInfoOffset();
+        Arrays.fill(out, offset, offset + PathInfo.BYTES, (byte) Options.NOP);
+        System.arraycopy(pathControl, 0, out, offset, pathControl.length);
+        int tcpStart = syn.ip().payloadOffset;
+        Checksums.adjust(out, tcpStart + 16,
+                Checksums.sum(in, tcpStart, syn.headerBytes()), Checksums.sum(out, tcpStart, syn.headerBytes()));
         return Optional.of(out);
     }
 }

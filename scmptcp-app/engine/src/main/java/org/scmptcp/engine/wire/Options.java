@@ -7,7 +7,7 @@ import java.util.Set;
 public final class Options {
     static final int MPTCP = 30;
     private static final int END = 0;
-    private static final int NOP = 1;
+    static final int NOP = 1;
     private static final Set<Integer> SIGNATURES = Set.of(19, 29);
     private static final Set<Integer> OTHER_KNOWN_KINDS = Set.of(2, 3, 4, 5, 8, 28, 34, 172, 174, 254);
     private static final int MP_CAPABLE = 0;
@@ -26,7 +26,9 @@ public final class Options {
     private Key receiverKey;
     private Integer joinToken;
     private PathInfo pathInfo;
+    private int pathInfoOffset;
     private PathControl pathControl;
+    private Command command;
 
     Options(byte[] bytes, int start, int end, boolean syn, boolean ack) {
         this.syn = syn;
@@ -82,6 +84,16 @@ public final class Options {
         return ifSound(pathControl);
     }
 
+    /** A command in mid-connection. Its tag is not checked. */
+    public Optional<Command> command() {
+        return ifSound(command);
+    }
+
+    /** Where in the frame the path info begins. */
+    int pathInfoOffset() {
+        return pathInfoOffset;
+    }
+
     /** Tells whether an added option would leave the segment valid: TCP-MD5 and TCP-AO sign the header. */
     boolean mayGrow() {
         return isSound() && !signed;
@@ -127,7 +139,9 @@ public final class Options {
         if (syn && Version.isOurs(type)) {
             return readOurs(bytes, offset, length);
         }
-        if (type >> 4 > LAST_STANDARD_SUBTYPE) {
+        if (!syn && length == Command.BYTES && Version.isCommand(type)) {
+            command = Command.decode(bytes, offset);
+        } else if (type >> 4 > LAST_STANDARD_SUBTYPE) {
             defect = Defect.UNKNOWN_OPTION;
         }
         return true;
@@ -164,9 +178,11 @@ public final class Options {
             pathControl = PathControl.decode(Bytes.u8(bytes, offset + 3));
             return true;
         }
-        if (length != 5 || Bytes.u8(bytes, offset + 3) > PathControl.MAX_PATH_ID || bytes[offset + 4] == 0) {
+        if (length != PathInfo.BYTES || Bytes.u8(bytes, offset + 3) > PathControl.MAX_PATH_ID
+                || bytes[offset + 4] == 0) {
             return false;
         }
+        pathInfoOffset = offset;
         pathInfo = PathInfo.of(Bytes.u8(bytes, offset + 3), Bytes.u8(bytes, offset + 4));
         return true;
     }

@@ -32,7 +32,11 @@ public abstract class PathControl {
     }
 
     public byte[] encode(Version version) {
-        int command = (opens() ? 0x80 : 0) | count() << 4 | pathId();
-        return new byte[] {Options.MPTCP, BYTES, (byte) version.pathControlType(), (byte) command};
+        return new byte[] {Options.MPTCP, BYTES, (byte) version.pathControlType(), command()};
+    }
+
+    /** The byte that the wire protocol calls C. */
+    byte command() {
+        return (byte) ((opens() ? 0x80 : 0) | count() << 4 | pathId());
     }
 }

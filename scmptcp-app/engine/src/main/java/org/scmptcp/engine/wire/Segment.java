@@ -6,6 +6,7 @@ import java.util.Optional;
 public final class Segment {
     static final int BASE_HEADER_BYTES = 20;
     static final int MAX_HEADER_BYTES = 60;
+    private static final int FIN = 0x01;
     private static final int SYN = 0x02;
     private static final int RST = 0x04;
     private static final int ACK = 0x10;
@@ -73,6 +74,11 @@ public final class Segment {
 
     public boolean isReset() {
         return has(RST);
+    }
+
+    /** An ordinary segment of an open flow, with data or without. */
+    public boolean isPlainAck() {
+        return has(ACK) && !has(SYN | FIN | RST);
     }
 
     public int payloadBytes() {

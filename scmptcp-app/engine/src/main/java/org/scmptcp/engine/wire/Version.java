@@ -30,6 +30,14 @@ public enum Version {
         return pathControlType;
     }
 
+    int commandType() {
+        return pathControlType + 1;
+    }
+
+    static boolean isCommand(int type) {
+        return Arrays.stream(values()).anyMatch(version -> type == version.commandType());
+    }
+
     static boolean isOurs(int type) {
         return Arrays.stream(values()).anyMatch(v -> type == v.pathInfoType || type == v.pathControlType);
     }

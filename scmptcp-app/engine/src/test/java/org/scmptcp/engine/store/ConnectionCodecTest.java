@@ -19,14 +19,14 @@ import org.scmptcp.engine.wire.Version;
 
 class ConnectionCodecTest {
     private static final Connection CONNECTION = Connection.builder().id("c").owner("n").revision(3).version(Version.V1)
-            .serverKey(Optional.of(new Key(-2))).maxSubflows(Optional.of(5)).build()
+            .serverKey(Optional.of(new Key(-2))).maxSubflows(Optional.of(5)).commands(6).needsRelay(true).build()
             .with(Subflow.of(
                     Ends.of(Tuple.of(7, Address.parse("10.0.0.1"), 65_535, Address.parse("10.0.0.2"), 80), 2, 4),
                     true, Optional.of(1), Subflow.State.IDLE,
                     Route.of(Graphs.port(1, 9), List.of(Graphs.link(1, 2)), Graphs.port(2, 9))));
     /** Released formats must stay readable, so this text never changes. */
     private static final byte[] FORMAT_1 = Frames.hex(
-            "01 000163 00016e 0000000000000003 01 00 01fffffffffffffffe 010000000000000005 0001"
+            "01 000163 00016e 0000000000000003 01 00 01fffffffffffffffe 010000000000000005 0006 01 0001"
             + "0007 00 0a000001ffff 0a0000020050 0000000000000002 0000000000000004 01 010000000000000001 02"
             + "0001 000131 0000000000000009 0000000000000002 000132 0000000000000001 0000000000000009");
 

@@ -1,0 +1,215 @@
+package org.scmptcp.engine;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.scmptcp.engine.load.LinkLoad;
+import org.scmptcp.engine.routing.Choice;
+import org.scmptcp.engine.routing.RoutePlan;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.wire.PathControl;
+
+/**
+ * Keeps live connections off shared bottlenecks: Table 2 of the paper.
+ *
+ * <p>Where subflows of one connection share a bottleneck, the shortest stays and the others are rerouted, longest
+ * first, or closed if no route avoids it. Otherwise, a connection that bottlenecks hold back is asked for one more
+ * subflow when a free path appears.
+ *
+ * <p>Bulk TCP always fills some link, so the table alone would move subflows for ever. Each action needs a predicted
+ * gain, and doubles the time until the connection's next; under steady load, the actions therefore stop.
+ */
+final class Adjuster {
+    private static final long ROUND_MS = 1000;
+    /** The connections looked at in a round, so that handshakes never wait for long. */
+    private static final int MAX_PER_ROUND = 256;
+    /** A bottleneck is acted on once it has lasted this long, and while its measurement is this young. */
+    private static final long PERSISTENCE_MS = 2000;
+    private static final long MAX_AGE_MS = 15_000;
+    /** The hold-down starts afresh after this many of its lengths without an action. */
+    private static final int CALM_HOLD_DOWNS = 4;
+
+    private final Context context;
+    private final FlowTable flows;
+    private final Connections connections;
+    private final Planner planner;
+    private final Mover mover;
+    private final Commander commander;
+    /** In the order of their turns. */
+    private final Map<String, HoldDown> holdDowns = new LinkedHashMap<>();
+    private long nextRoundMs = Long.MIN_VALUE;
+
+    Adjuster(Context context, FlowTable flows, Connections connections, Planner planner, Mover mover,
+            Commander commander) {
+        this.context = context;
+        this.flows = flows;
+        this.connections = connections;
+        this.planner = planner;
+        this.mover = mover;
+        this.commander = commander;
+    }
+
+    void tick() {
+        if (context.nowMs() < nextRoundMs || !context.setting(Settings.POLICY).adjusts()) {
+            return;
+        }
+        nextRoundMs = context.nowMs() + ROUND_MS;
+        Map<String, List<Flow>> byConnection = flows.all().stream().filter(flow -> flow.connectionId != null)
+                .collect(Collectors.groupingBy(flow -> flow.connectionId, LinkedHashMap::new, toList()));
+        holdDowns.keySet().retainAll(byConnection.keySet());
+        byConnection.keySet().forEach(id -> holdDowns.computeIfAbsent(id, key -> new HoldDown()));
+        List<String> turn = holdDowns.keySet().stream()
+                .filter(id -> byConnection.get(id).stream().anyMatch(flow -> !bottlenecks(flow).isEmpty()))
+                .limit(MAX_PER_ROUND).collect(toList());
+        for (String id : turn) {
+            HoldDown holdDown = holdDowns.remove(id);
+            holdDowns.put(id, holdDown);
+            if (holdDown.isOver() && !commander.isBusy(id) && adjust(byConnection.get(id))) {
+                holdDown.extend();
+            }
+        }
+    }
+
+    /** Tells whether anything was done. */
+    private boolean adjust(List<Flow> all) {
+        List<Flow> live = all.stream().filter(flow -> connections.subflowOf(flow).filter(Subflow::isLive).isPresent())
+                .collect(toList());
+        if (!live.stream().allMatch(flow -> flow.activity.dataRates().isPresent() && mover.canMove(flow))) {
+            return false;
+        }
+        List<Flow> busy = live.stream().filter(flow -> flow.activity.dataBps() > 0).collect(toList());
+        double minGainBps = busy.stream().mapToDouble(flow -> flow.activity.dataBps()).sum()
+                * context.setting(Settings.MIN_GAIN);
+        return separate(busy, minGainBps) || widen(busy, minGainBps);
+    }
+
+    private boolean separate(List<Flow> busy, double minGainBps) {
+        List<Flow> staying = new ArrayList<>(busy);
+        staying.sort(Comparator.<Flow>comparingInt(flow -> flow.route.hops())
+                .thenComparingDouble(flow -> -flow.activity.dataBps()));
+        for (int i = staying.size() - 1; i > 0; i--) {
+            Flow flow = staying.get(i);
+            for (LinkLoad link : bottlenecks(flow)) {
+                List<Flow> shorter = staying.subList(0, i).stream().filter(other -> bottlenecks(other).contains(link))
+                        .collect(toList());
+                if (!shorter.isEmpty() && relocate(flow, link, shorter, minGainBps)) {
+                    staying.remove(i);
+                    break;
+                }
+            }
+        }
+        return staying.size() < busy.size();
+    }
+
+    /** Moves or closes a subflow that shares a bottleneck with shorter ones, and tells whether it did. */
+    private boolean relocate(Flow flow, LinkLoad shared, List<Flow> shorter, double minGainBps) {
+        Optional<Membership> membership = connections.membership(flow);
+        Set<Direction> directions = planner.dataDirections(flow, membership);
+        RoutePlan plan =
+                planner.replan(flow, flow.route.source(), flow.route.target(), membership, directions).orElseThrow();
+        double ownBps = flow.activity.dataBps();
+        double siblingsBps = shorter.stream().mapToDouble(other -> other.activity.dataBps()).sum();
+        // What it leaves behind goes to the link's other flows, its siblings among them, as far as they can take it.
+        double regainedBps = Math.min(ownBps * siblingsBps / Math.max(siblingsBps, shared.measuredBps() - ownBps),
+                shorter.stream().mapToDouble(other -> accessSpareBps(other, flow)).sum());
+        if (!plan.unwanted()) {
+            boolean gains = plan.choice().expectedBps() + regainedBps - ownBps >= minGainBps;
+            if (gains) {
+                mover.move(flow, plan.choice(), directions);
+            }
+            return gains;
+        }
+        // Closing gains nothing if the link is merely full, and nobody on it is waiting for more.
+        Connection connection = membership.orElseThrow().connection;
+        Subflow subflow = connection.subflow(flow.ends).orElseThrow();
+        boolean wanted = shared.loss() > 0 || shorter.stream().anyMatch(other -> accessSpareBps(other, flow) >= ownBps);
+        if (!wanted || commander.obstacle(connection, subflow).isPresent()) {
+            return false;
+        }
+        commander.issue(connection.id(), subflow, PathControl.close(subflow.pathId().orElseThrow()), Optional.empty(),
+                false);
+        return true;
+    }
+
+    /** Asks for one more subflow if there is a path for it with no bottleneck, and tells whether it did. */
+    private boolean widen(List<Flow> busy, double minGainBps) {
+        // A subflow that nothing in the network holds back shows that the hosts have no more to send.
+        if (busy.stream().anyMatch(flow -> bottlenecks(flow).isEmpty() && !isAccessFull(flow))) {
+            return false;
+        }
+        for (Flow like : busy) {
+            Membership member = connections.membership(like).orElseThrow();
+            Subflow subflow = member.connection.subflow(like.ends).orElseThrow();
+            if (isAccessFull(like) || busy.size() >= member.connection.maxSubflows().orElse(0)
+                    || commander.obstacle(member.connection, subflow).isPresent()) {
+                continue;
+            }
+            Set<Direction> directions = planner.dataDirections(like, Optional.of(member));
+            Optional<Choice> choice = planner.planAnother(like, member, directions)
+                    .filter(found -> Math.min(found.expectedBps(), accessSpareBps(like, null)) >= minGainBps)
+                    .filter(found -> directions.stream().flatMap(d -> context.load().along(found.route(), d).stream())
+                            .noneMatch(LinkLoad::isBottleneck));
+            if (choice.isPresent()) {
+                planner.reserve(like, member, choice.get(), directions);
+                commander.issue(member.connection.id(), subflow, PathControl.open(subflow.pathId().orElseThrow(), 1),
+                        Optional.empty(), false);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The lasting bottlenecks between switches that the flow's data crosses. */
+    private List<LinkLoad> bottlenecks(Flow flow) {
+        return dataDirections(flow).flatMap(direction -> context.load().between(flow.route, direction).stream())
+                .filter(link -> link.congestedForMs() >= PERSISTENCE_MS && link.ageMs(context.nowMs()) <= MAX_AGE_MS)
+                .collect(toList());
+    }
+
+    private List<LinkLoad> access(Flow flow) {
+        return dataDirections(flow)
+                .flatMap(direction -> context.load().access(flow.route.source(), flow.route.target(), direction)
+                        .stream())
+                .collect(toList());
+    }
+
+    private boolean isAccessFull(Flow flow) {
+        return access(flow).stream().anyMatch(LinkLoad::isBottleneck);
+    }
+
+    /** How much more the flow's access links could carry if another flow, or null, were gone. */
+    private double accessSpareBps(Flow flow, Flow gone) {
+        return access(flow).stream().mapToDouble(link -> Math.max(0, link.capacityBps() - link.rateBps())
+                + (gone != null && access(gone).contains(link) ? gone.activity.dataBps() : 0)).min().orElse(0);
+    }
+
+    private static Stream<Direction> dataDirections(Flow flow) {
+        return flow.activity.dataRates().stream().flatMap(rates -> rates.keySet().stream());
+    }
+
+    private final class HoldDown {
+        private long lengthMs;
+        private long untilMs = Long.MIN_VALUE;
+
+        boolean isOver() {
+            return context.nowMs() >= untilMs;
+        }
+
+        void extend() {
+            boolean calm = context.nowMs() >= untilMs + CALM_HOLD_DOWNS * lengthMs;
+            lengthMs = calm ? context.setting(Settings.HOLD_DOWN_S) * 1000L : 2 * lengthMs;
+            untilMs = context.nowMs() + lengthMs;
+        }
+    }
+}

@@ -1,0 +1,194 @@
+package org.scmptcp.engine;
+
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.wire.Command;
+import org.scmptcp.engine.wire.PathControl;
+import org.scmptcp.engine.wire.PureAck;
+import org.scmptcp.engine.wire.Segment;
+
+/**
+ * Delivers commands in mid-connection.
+ *
+ * <p>Data segments have no option space, and a pinned flow never reaches the controller. So a subflow is tapped until
+ * one segment for the recipient has been copied, and the command follows it in a pure ACK made from that. While the
+ * connection is idle there is no such segment, and the command waits. A connection's commands go one at a time,
+ * since a host ignores a counter below the last that it accepted.
+ */
+final class Commander {
+    private static final int MAX_ATTEMPTS = 5;
+    private static final long FIRST_REPEAT_MS = 1000;
+    private static final int MAX_ORDERS_PER_CONNECTION = 8;
+    private static final int MAX_ORDERS = 1024;
+    /** Guesses, one per attempt, at how long a copy takes to come back as a command. */
+    private static final int[] TURNAROUND_MS = {10, 50, 0, 200, 20};
+    private static final int MAX_REPORTS = 8;
+    private static final long REPORT_MS = 600_000;
+
+    private final Context context;
+    private final FlowTable flows;
+    private final Connections connections;
+    private final Pinner pinner;
+    private final Taps taps;
+    private final ListMultimap<String, Order> orders = MultimapBuilder.linkedHashKeys().arrayListValues().build();
+    private final Recent<Order, String> reports = new Recent<>(MAX_REPORTS);
+
+    Commander(Context context, FlowTable flows, Connections connections, Pinner pinner, Taps taps) {
+        this.context = context;
+        this.flows = flows;
+        this.connections = connections;
+        this.pinner = pinner;
+        this.taps = taps;
+    }
+
+    /** Says why no command can be given about this subflow, if that is so. */
+    Optional<String> obstacle(Connection connection, Subflow subject) {
+        if (subject.pathId().isEmpty()) {
+            return Optional.of("its host announced no path id, so it runs no agent");
+        }
+        if (connection.clientKey().isEmpty() || connection.serverKey().isEmpty()) {
+            return Optional.of("the connection's first handshake was not seen in full");
+        }
+        if (connection.commands() >= Command.MAX_COUNTER) {
+            return Optional.of("the connection has used up its " + Command.MAX_COUNTER + " commands");
+        }
+        return orders.get(connection.id()).size() >= MAX_ORDERS_PER_CONNECTION || orders.size() >= MAX_ORDERS
+                ? Optional.of("too many commands are waiting") : Optional.empty();
+    }
+
+    /** Issues a command to which there is no {@link #obstacle}. */
+    void issue(String connectionId, Subflow subject, PathControl control, Optional<Integer> addressId, boolean backup) {
+        Command command = Command.of(control, addressId, backup, connections.nextCommand(connectionId));
+        orders.put(connectionId, new Order(connectionId, subject, command, context.nowMs()));
+        context.count(control.opens() ? Counter.TOLD_TO_OPEN : Counter.TOLD_TO_CLOSE);
+    }
+
+    boolean isBusy(String connectionId) {
+        return orders.containsKey(connectionId);
+    }
+
+    /** Tells whether the connection has a subflow besides this one that is not closed or about to be. */
+    boolean hasOther(Connection connection, Subflow subject) {
+        Set<Ends> closing = orders.get(connection.id()).stream().filter(order -> !order.command.control().opens())
+                .map(order -> order.subject.ends()).collect(toSet());
+        return connection.subflows().stream().anyMatch(other -> !other.ends().equals(subject.ends())
+                && other.state() != Subflow.State.REFUSED && !closing.contains(other.ends()));
+    }
+
+    List<String> undelivered() {
+        return reports.values();
+    }
+
+    /** Looks at a segment of a flow, which is a join that was asked for, or may be able to carry a command. */
+    void offer(Flow flow, Direction direction, Segment segment) {
+        Order order = Iterables.getFirst(orders.get(flow.connectionId), null);
+        Subflow carrier = order == null ? null : connections.subflowOf(flow).orElse(null);
+        if (carrier == null) {
+            return;
+        }
+        if (segment.isSyn()) {
+            order.joined |= order.attempts > 0 && carrier.openedByServer() == order.subject.openedByServer();
+        } else if (isDue(order) && direction == order.towardRecipient(carrier) && segment.isPlainAck()
+                && flow.phase == Flow.Phase.OPEN && !isPointless(order)) {
+            send(order, flow, direction, segment);
+        }
+    }
+
+    private boolean isDue(Order order) {
+        return order.attempts < MAX_ATTEMPTS && context.nowMs() >= order.dueAtMs;
+    }
+
+    private void send(Order order, Flow flow, Direction direction, Segment sample) {
+        Connection connection = connections.of(flow).orElseThrow();
+        byte[] option = order.command.encode(connection.version(), connection.clientKey().orElseThrow(),
+                connection.serverKey().orElseThrow(), order.subject.openedByServer());
+        double aheadBytes = sample.payloadBytes() == 0
+                ? 0 : flow.activity.dataBps() / 8000 * TURNAROUND_MS[order.attempts];
+        pinner.forward(flow, direction, PureAck.after(sample, option, (int) aheadBytes), sample.frame().dstMac());
+        context.count(Counter.COMMAND_SENT);
+        if (order.attempts == 0) {
+            order.firstSentAtMs = context.nowMs();
+        }
+        order.dueAtMs = context.nowMs() + (FIRST_REPEAT_MS << order.attempts++);
+        untap(order);
+    }
+
+    void tick() {
+        reports.expire(context.nowMs() - REPORT_MS);
+        for (String connectionId : List.copyOf(orders.keySet())) {
+            Order order = orders.get(connectionId).get(0);
+            Optional<Connection> connection = connections.get(connectionId);
+            if (order.attempts > 0 && hasTakenEffect(order)) {
+                context.count(Counter.COMMAND_CONFIRMED);
+                if (!order.command.control().opens()) {
+                    flows.get(order.subject.ends()).ifPresent(connections::refused);
+                }
+                finish(order);
+            } else if (connection.isEmpty() || isPointless(order)) {
+                giveUp(order, "the connection's subflows have changed");
+            } else if (order.attempts == MAX_ATTEMPTS && context.nowMs() >= order.dueAtMs) {
+                giveUp(order, "it was sent " + MAX_ATTEMPTS + " times without effect. Check the host's agent");
+            } else if (context.nowMs() - order.issuedAtMs >= context.setting(Settings.COMMAND_TIMEOUT_S) * 1000L) {
+                giveUp(order, "the connection stayed idle for longer than commandTimeoutS");
+            } else if (isDue(order)) {
+                tap(order, connection.get());
+            }
+        }
+    }
+
+    /** A closing subflow sends its FINs and then nothing more. */
+    private boolean hasTakenEffect(Order order) {
+        return order.command.control().opens() ? order.joined : flows.get(order.subject.ends())
+                .filter(flow -> flow.activity.activeAtMs() >= order.firstSentAtMs && flow.activity.quietMs() > 0)
+                .isPresent();
+    }
+
+    /** The path id may by now name another subflow, and the last subflow is never closed. */
+    private boolean isPointless(Order order) {
+        return connections.get(order.connectionId).filter(connection -> connection.subflow(order.subject.ends())
+                .filter(subject -> subject.pathId().equals(order.subject.pathId())).isPresent()
+                && (order.command.control().opens() || hasOther(connection, order.subject))).isEmpty();
+    }
+
+    /** Taps one busy subflow, the slowest first since it makes the fewest copies; or, if none is busy, all. */
+    private void tap(Order order, Connection connection) {
+        List<Flow> carriers = connection.subflows().stream().filter(subflow -> subflow.state() == Subflow.State.ACTIVE)
+                .flatMap(subflow -> flows.get(subflow.ends()).stream()).collect(toList());
+        List<Flow> busy = carriers.stream().filter(flow -> flow.activity.dataBps() > 0)
+                .sorted(Comparator.comparingDouble(flow -> flow.activity.dataBps())).collect(toList());
+        order.tapped.retainAll(Set.copyOf(carriers));
+        for (Flow flow : busy.isEmpty() ? carriers : List.of(busy.get(order.attempts % busy.size()))) {
+            taps.add(flow, order.towardRecipient(connections.subflowOf(flow).orElseThrow()));
+            order.tapped.add(flow);
+        }
+    }
+
+    private void untap(Order order) {
+        order.tapped.forEach(taps::remove);
+        order.tapped.clear();
+    }
+
+    private void giveUp(Order order, String cause) {
+        context.count(Counter.COMMAND_UNDELIVERED);
+        reports.put(context.nowMs(), order, "Gave up " + order + ": " + cause + ".");
+        finish(order);
+    }
+
+    private void finish(Order order) {
+        untap(order);
+        orders.remove(order.connectionId, order);
+    }
+}

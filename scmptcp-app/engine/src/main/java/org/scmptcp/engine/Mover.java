@@ -1,0 +1,176 @@
+package org.scmptcp.engine;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.routing.Choice;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Edge;
+import org.scmptcp.engine.topology.Route;
+
+/**
+ * Changes the routes of pinned flows, making before breaking. Submitting an intent anew would not do that, so each
+ * step is a rule set of its own, at a higher level than the old rules, which go after a drain. If a step fails, the
+ * steps are taken back in reverse order, through the same safe states.
+ */
+final class Mover {
+    /** For the queues on the old route, on top of its delay. */
+    private static final long DRAIN_MS = 1000;
+
+    private final Context context;
+    private final RuleBook ruleBook;
+    private final Pinner pinner;
+    private final Taps taps;
+    private final Connections connections;
+    private final Set<Flow> moving = new LinkedHashSet<>();
+
+    Mover(Context context, RuleBook ruleBook, Pinner pinner, Taps taps, Connections connections) {
+        this.context = context;
+        this.ruleBook = ruleBook;
+        this.pinner = pinner;
+        this.taps = taps;
+        this.connections = connections;
+    }
+
+    /** The packets on a route that is still draining could meet half of a further one. */
+    boolean canMove(Flow flow) {
+        return flow.pin.isComplete() && flow.pin.move == null
+                && ruleBook.nextLevel(flow.ends.tuple()) <= Rule.MAX_LEVEL;
+    }
+
+    /** Starts a move that loses no packet. The flow must be one that {@link #canMove}. */
+    void move(Flow flow, Choice to, Set<Direction> directions) {
+        begin(flow, to, directions);
+        step(flow);
+    }
+
+    /** Replaces a broken route as fast as possible, whatever state the flow's rules are in. */
+    void repair(Flow flow, Choice to, Set<Direction> directions) {
+        if (flow.pin.isComplete() && ruleBook.nextLevel(flow.ends.tuple()) <= Rule.MAX_LEVEL) {
+            begin(flow, to, directions).hurry();
+            step(flow);
+        } else {
+            pinner.remove(flow);
+            assign(flow, to, directions);
+            pinner.installTransit(flow);
+        }
+    }
+
+    private Move begin(Flow flow, Choice to, Set<Direction> directions) {
+        taps.remove(flow);
+        Move move = new Move(Choice.of(flow.route, flow.activity.dataBps()), directions, flow.pin.level);
+        List<Rule> oldRules = flow.rules();
+        assign(flow, to, directions);
+        flow.pin.level = ruleBook.nextLevel(flow.ends.tuple());
+        move.plan(oldRules, flow.rules());
+        flow.pin.move = move;
+        moving.add(flow);
+        return move;
+    }
+
+    private void assign(Flow flow, Choice choice, Set<Direction> directions) {
+        flow.placement.release();
+        flow.route = choice.route();
+        flow.placement = context.load().place(context.nowMs(), flow.route, directions, choice.expectedBps());
+        flow.activity.forgetReadings();
+        connections.rerouted(flow);
+    }
+
+    private void step(Flow flow) {
+        Move move = flow.pin.move;
+        move.sinceMs = context.nowMs();
+        if (move.steps.isEmpty()) {
+            move.stage = Move.Stage.DRAINING;
+            context.count(context.topology().carries(move.from.route()) ? Counter.MOVED : Counter.REPAIRED);
+        } else {
+            move.awaited = ruleBook.install(flow, move.steps.remove());
+            move.done.push(move.awaited);
+        }
+    }
+
+    void installed(Flow flow, long ruleSetId) {
+        if (awaits(flow, Move.Stage.SWITCHING, ruleSetId)) {
+            step(flow);
+        }
+    }
+
+    /** Deals with a failed rule set if it belongs to a move, and tells whether it did. */
+    boolean failed(Flow flow, long ruleSetId) {
+        Move move = flow.pin.move;
+        if (move != null && move.stage == Move.Stage.SWITCHING && move.done.contains(ruleSetId)) {
+            revert(flow);
+            return true;
+        }
+        // Rules that are on their way out do not matter.
+        return move != null && flow.pin.ruleSets.get(ruleSetId).get(0).level() != flow.pin.level;
+    }
+
+    void removed(Flow flow, long ruleSetId) {
+        if (awaits(flow, Move.Stage.REVERTING, ruleSetId)) {
+            stepBack(flow);
+        }
+    }
+
+    /** Takes back a move that is under way if its old route still works, and tells whether it did. */
+    boolean retreat(Flow flow) {
+        Move move = flow.pin.move;
+        boolean possible =
+                move != null && move.stage == Move.Stage.SWITCHING && context.topology().carries(move.from.route());
+        if (possible) {
+            context.count(Counter.MOVE_FAILED);
+            assign(flow, move.from, move.directions);
+            flow.pin.level = move.fromLevel;
+            move.stage = Move.Stage.REVERTING;
+            stepBack(flow);
+        }
+        return possible;
+    }
+
+    private void revert(Flow flow) {
+        if (!retreat(flow)) {
+            pinner.fail(flow);
+        }
+    }
+
+    private void stepBack(Flow flow) {
+        Move move = flow.pin.move;
+        move.sinceMs = context.nowMs();
+        // The first step turns no packet, and must serve those that the others turned.
+        if (move.done.size() > 1) {
+            move.awaited = move.done.pop();
+            ruleBook.remove(move.awaited);
+        } else {
+            move.stage = Move.Stage.DRAINING;
+        }
+    }
+
+    void tick() {
+        for (Flow flow : List.copyOf(moving)) {
+            Move move = flow.pin.move;
+            if (move == null) {
+                moving.remove(flow);
+            } else if (move.stage != Move.Stage.DRAINING) {
+                if (context.nowMs() - move.sinceMs >= Pinner.MAX_INSTALL_MS) {
+                    revert(flow);
+                }
+            } else if (context.nowMs() - move.sinceMs >= DRAIN_MS + delayMs(move.from.route()) + delayMs(flow.route)) {
+                flow.pin.move = null;
+                Map.copyOf(flow.pin.ruleSets).entrySet().stream()
+                        .filter(set -> set.getValue().get(0).level() != flow.pin.level
+                                && !set.getValue().get(0).copies())
+                        .map(Map.Entry::getKey).sorted().forEach(ruleBook::remove);
+            }
+        }
+    }
+
+    private double delayMs(Route route) {
+        return route.links().stream().flatMap(link -> context.topology().edge(link).stream())
+                .mapToDouble(Edge::delayMs).sum();
+    }
+
+    private static boolean awaits(Flow flow, Move.Stage stage, long ruleSetId) {
+        return flow.pin.move != null && flow.pin.move.stage == stage && flow.pin.move.awaited == ruleSetId;
+    }
+}
