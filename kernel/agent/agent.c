@@ -10,12 +10,15 @@
 #include "diag.h"
 #include "filters.h"
 #include "inbox.h"
+#include "linux.h"
 #include "log.h"
 #include "pm.h"
+#include "signed.h"
 #include "table.h"
 
 /* So that a flood of events cannot keep timers and signals waiting. */
 #define EVENTS_PER_TURN 256
+#define ARRIVALS_PER_TURN 64
 
 static const struct settings *settings;
 static struct inbox inbox;
@@ -28,21 +31,6 @@ static uint64_t now_ms(void)
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * UINT64_C(1000) + now.tv_nsec / 1000000;
 }
-
-static bool subflow_works(const struct tuple *tuple, int ifindex)
-{
-	struct subflow_facts facts;
-
-	return diag_find(tuple, ifindex, &facts) && facts.fully_established && !facts.timing_out && !facts.closing;
-}
-
-static const struct kernel linux_kernel = {
-	.open = pm_open,
-	.close = pm_close,
-	.announce = pm_announce,
-	.works = subflow_works,
-	.release = filters_release,
-};
 
 static void on_report(const struct report *report)
 {
@@ -90,6 +78,9 @@ static struct connection *manage(const struct pm_event *event)
 	policy_local_addresses(connection, addresses, host_addresses(settings, addresses));
 	if (event->joins_denied)
 		policy_address_removed(connection, 0);
+	/* A client has yet to send the ACK that holds them. */
+	if (event->server)
+		signed_learn_keys(connection);
 	obey_held_command(connection, &event->tuple);
 	return connection;
 }
@@ -106,15 +97,21 @@ static void on_subflow_closed(struct connection *connection, const struct pm_eve
 
 static void on_event(const struct pm_event *event)
 {
-	struct connection *connection;
+	struct connection *connection = table_find(event->token);
 
-	if (event->type == MPTCP_EVENT_CREATED || event->type == MPTCP_EVENT_CLOSED)
+	if (connection && (event->type == MPTCP_EVENT_CREATED || event->type == MPTCP_EVENT_CLOSED)) {
+		/* The filters may have seen the keys again since we took them, and are not to keep them. */
+		signed_learn_keys(connection);
 		table_remove(event->token);
-	connection = event->type == MPTCP_EVENT_CREATED ? manage(event) : table_find(event->token);
+		connection = NULL;
+	}
+	if (event->type == MPTCP_EVENT_CREATED)
+		connection = manage(event);
 	if (!connection)
 		return;
 	switch (event->type) {
 	case MPTCP_EVENT_ESTABLISHED:
+		signed_learn_keys(connection);
 		policy_established(connection, now_ms());
 		break;
 	case MPTCP_EVENT_ANNOUNCED:
@@ -127,6 +124,7 @@ static void on_event(const struct pm_event *event)
 		log_step(event->token, &event->tuple, "subflow established");
 		policy_subflow_established(connection, &event->tuple, now_ms());
 		obey_held_command(connection, &event->tuple);
+		signed_relay_for(connection, &event->tuple);
 		break;
 	case MPTCP_EVENT_SUB_CLOSED:
 		on_subflow_closed(connection, event);
@@ -170,11 +168,15 @@ static void audit(void)
 
 			if (facts->closing)
 				continue;
-			if (facts->fully_established)
+			if (facts->fully_established) {
+				signed_learn_keys(connection);
 				policy_established(connection, now_ms());
+			}
 			policy_audit_subflow(connection, &facts->tuple, facts->connecting, now_ms());
-			if (!facts->connecting)
-				obey_held_command(connection, &facts->tuple);
+			if (facts->connecting)
+				continue;
+			obey_held_command(connection, &facts->tuple);
+			signed_relay_for(connection, &facts->tuple);
 		}
 		table_filter(end_audit);
 	} else {
@@ -207,20 +209,32 @@ static bool read_events(void)
 
 bool agent_run_until_readable(int fd)
 {
-	struct pollfd sources[] = { { fd, POLLIN, 0 }, { pm_event_fd(), POLLIN, 0 }, { filters_report_fd(), POLLIN, 0 } };
+	struct pollfd sources[] = {
+		{ fd, POLLIN, 0 },
+		{ pm_event_fd(), POLLIN, 0 },
+		{ filters_report_fd(), POLLIN, 0 },
+		{ filters_arrival_fd(), POLLIN, 0 },
+	};
 
 	while (!sources[0].revents) {
+		/* Taken before the events and obeyed after them, so that we know each subflow that a command names. */
+		struct arrival arrivals[ARRIVALS_PER_TURN];
+		size_t arrived = filters_read_arrivals(arrivals, ARRIVALS_PER_TURN);
 		bool drained = read_events();
 		uint64_t start_ms, due_ms;
+		int timeout_ms;
 
 		/* Events from before the loss are older than the audit's picture, so they go first. */
 		if (events_lost && drained) {
 			events_lost = false;
 			audit();
 		}
+		for (size_t i = 0; i < arrived; i++)
+			signed_receive(&arrivals[i], now_ms());
 		start_ms = now_ms();
 		due_ms = table_advance_due(start_ms);
-		if (poll(sources, 3, !drained ? 0 : due_ms == NEVER ? -1 : (int)(due_ms - start_ms)) < 0 && errno != EINTR)
+		timeout_ms = !drained ? 0 : due_ms == NEVER ? -1 : (int)(due_ms - start_ms);
+		if (poll(sources, sizeof(sources) / sizeof(*sources), timeout_ms) < 0 && errno != EINTR)
 			return log_error("cannot wait for events: %m");
 	}
 	return true;

@@ -10,7 +10,7 @@ void counters_print(FILE *out, const struct filter_counters *filters)
 #define PRINT(name, value) \
 	fprintf(out, "%s\"%s\": %llu", separator, name, (unsigned long long)(value)); \
 	separator = ", ";
-#define PRINT_FILTER(name) PRINT(#name, filters->name)
+#define PRINT_FILTER(name) PRINT(#name, filters->name + counters.shared.name)
 #define PRINT_DAEMON(name) PRINT(#name, counters.name)
 	FILTER_COUNTERS(PRINT_FILTER)
 	DAEMON_COUNTERS(PRINT_DAEMON)

@@ -15,6 +15,13 @@
 	X(commands_last_subflow) \
 	X(commands_join_denied) \
 	X(commands_expired) \
+	X(commands_forged) \
+	X(commands_replayed) \
+	X(commands_reflected) \
+	X(commands_without_keys) \
+	X(commands_unknown_address) \
+	X(relays_accepted) \
+	X(relays_dropped) \
 	X(joins_requested) \
 	X(joins_established) \
 	X(joins_failed) \
@@ -31,6 +38,7 @@
 
 struct daemon_counters {
 	DAEMON_COUNTERS(COUNTER_FIELD)
+	struct filter_counters shared; /* what the filters count too; the sum is printed */
 };
 
 extern struct daemon_counters counters;

@@ -9,8 +9,9 @@
 #include "log.h"
 #include "netlink.h"
 
-#define LIVE_STATES \
-	(1 << TCP_SYN_SENT | 1 << TCP_ESTABLISHED | 1 << TCP_CLOSE_WAIT | 1 << TCP_FIN_WAIT1 | 1 << TCP_FIN_WAIT2)
+#define CLOSING_STATES (1 << TCP_CLOSE_WAIT | 1 << TCP_FIN_WAIT1 | 1 << TCP_FIN_WAIT2)
+/* A server's join is reported as established just before it leaves SYN_RECV. */
+#define LIVE_STATES (1 << TCP_SYN_SENT | 1 << TCP_SYN_RECV | 1 << TCP_ESTABLISHED | CLOSING_STATES)
 
 struct visit {
 	diag_visitor call;
@@ -35,12 +36,14 @@ static int read_socket(const struct nlmsghdr *message, void *context)
 			   address_from(socket->idiag_family, socket->id.idiag_dst), socket->id.idiag_sport,
 			   socket->id.idiag_dport },
 		.token = netlink_number(&subflow, MPTCP_SUBFLOW_ATTR_TOKEN_LOC),
+		.peer_syn_sequence = netlink_number(&subflow, MPTCP_SUBFLOW_ATTR_SSN_OFFSET),
+		.backup = netlink_number(&subflow, MPTCP_SUBFLOW_ATTR_FLAGS) & MPTCP_SUBFLOW_FLAG_BKUP_LOC,
 		.connecting = socket->idiag_state == TCP_SYN_SENT,
 		.fully_established =
 			netlink_number(&subflow, MPTCP_SUBFLOW_ATTR_FLAGS) & MPTCP_SUBFLOW_FLAG_FULLY_ESTABLISHED,
 		/* Timer 1 is the retransmission timer. One timeout is ordinary on a congested path. */
 		.timing_out = socket->idiag_timer == 1 && socket->idiag_retrans > 1,
-		.closing = socket->idiag_state != TCP_SYN_SENT && socket->idiag_state != TCP_ESTABLISHED,
+		.closing = CLOSING_STATES & 1 << socket->idiag_state,
 	};
 	visit->call(&facts, visit->context);
 	return MNL_CB_OK;

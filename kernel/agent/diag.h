@@ -9,7 +9,9 @@
 struct subflow_facts {
 	struct tuple tuple;
 	uint32_t token;
+	uint32_t peer_syn_sequence;
 	bool connecting;
+	bool backup; /* at our request */
 	bool fully_established; /* the peer has accepted it too */
 	bool timing_out;
 	bool closing;

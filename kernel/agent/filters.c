@@ -12,7 +12,8 @@
 #define FILTER_HANDLE 0x5c
 
 static struct options *skeleton;
-static struct ring_buffer *reports;
+static struct ring_buffer *reports, *arrivals;
+static struct arrival *next_arrival, *arrivals_end;
 static report_handler handle_report;
 static struct attachment {
 	int ifindex;
@@ -32,6 +33,14 @@ static int pass_report(void *context __attribute__((unused)), void *report, size
 	return 0;
 }
 
+/* An error is the only way to stop libbpf before the ring is empty, which in a flood it never is. */
+static int copy_arrival(void *context __attribute__((unused)), void *arrival, size_t bytes)
+{
+	if (bytes == sizeof(struct arrival))
+		memcpy(next_arrival++, arrival, bytes);
+	return next_arrival == arrivals_end ? -ENOSPC : 0;
+}
+
 static bool load(const struct settings *settings)
 {
 	bool ethernet = false, bare_ip = false;
@@ -48,7 +57,8 @@ static bool load(const struct settings *settings)
 	bpf_program__set_autoload(skeleton->progs.scmptcp_ip_in, bare_ip);
 	bpf_program__set_autoload(skeleton->progs.scmptcp_ip_out, bare_ip);
 	return !options__load(skeleton) &&
-	       (reports = ring_buffer__new(bpf_map__fd(skeleton->maps.reports), pass_report, NULL, NULL));
+	       (reports = ring_buffer__new(bpf_map__fd(skeleton->maps.reports), pass_report, NULL, NULL)) &&
+	       (arrivals = ring_buffer__new(bpf_map__fd(skeleton->maps.arrivals), copy_arrival, NULL, NULL));
 }
 
 static bool attach_filter(const struct interface *interface, enum bpf_tc_attach_point point,
@@ -123,6 +133,7 @@ void filters_stop(void)
 	while (attachment_count)
 		detach(&attachments[--attachment_count]);
 	ring_buffer__free(reports);
+	ring_buffer__free(arrivals);
 	options__destroy(skeleton);
 }
 
@@ -139,6 +150,34 @@ void filters_read_reports(void)
 void filters_release(const struct path_lease *lease)
 {
 	bpf_map__delete_elem(skeleton->maps.leases, lease, sizeof(*lease), 0);
+}
+
+int filters_arrival_fd(void)
+{
+	return ring_buffer__epoll_fd(arrivals);
+}
+
+size_t filters_read_arrivals(struct arrival *into, size_t capacity)
+{
+	next_arrival = into;
+	arrivals_end = into + capacity;
+	ring_buffer__consume(arrivals);
+	return next_arrival - into;
+}
+
+bool filters_take_keys(const struct tuple *tuple, struct keys *found)
+{
+	return !bpf_map__lookup_and_delete_elem(skeleton->maps.seen_keys, tuple, sizeof(*tuple), found, sizeof(*found), 0);
+}
+
+bool filters_take_command_to_relay(const struct join_syn *syn, uint8_t *command)
+{
+	return !bpf_map__lookup_and_delete_elem(skeleton->maps.to_relay, syn, sizeof(*syn), command, sizeof(*command), 0);
+}
+
+void filters_post(const struct tuple *tuple, const struct signed_command *option)
+{
+	bpf_map__update_elem(skeleton->maps.outbox, tuple, sizeof(*tuple), option, sizeof(*option), BPF_ANY);
 }
 
 const struct filter_counters *filters_counters(void)

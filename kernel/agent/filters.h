@@ -13,4 +13,14 @@ void filters_stop(void);
 int filters_report_fd(void);
 void filters_read_reports(void);
 void filters_release(const struct path_lease *lease);
+
+int filters_arrival_fd(void);
+/* Takes at most `capacity` signed commands, and returns how many. */
+size_t filters_read_arrivals(struct arrival *arrivals, size_t capacity);
+/* These two remove what they find. `tuple` is the first subflow's. */
+bool filters_take_keys(const struct tuple *tuple, struct keys *found);
+bool filters_take_command_to_relay(const struct join_syn *syn, uint8_t *command);
+/* The option follows the subflow's next ACK with MP_PRIO. */
+void filters_post(const struct tuple *tuple, const struct signed_command *option);
+
 const struct filter_counters *filters_counters(void);

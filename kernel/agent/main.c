@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -115,6 +116,8 @@ int main(int argc, char **argv)
 	int signals = open_signals();
 	bool served;
 
+	/* A core dump would put the connections' keys on disk. */
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
 	setvbuf(stderr, NULL, _IOLBF, 0);
 	if (!parse_arguments(argc, argv, &settings))
 		return EXIT_BAD_INPUT;

@@ -28,6 +28,14 @@ struct subflow *plan_add(struct connection *connection, const struct tuple *tupl
 	return NULL;
 }
 
+struct subflow *plan_find(struct connection *connection, const struct tuple *tuple)
+{
+	FOR_EACH_SUBFLOW(subflow, connection)
+		if (subflow->state > SUBFLOW_REQUESTED && same_tuple(&subflow->tuple, tuple))
+			return subflow;
+	return NULL;
+}
+
 void plan_forget(struct connection *connection, struct subflow *subflow)
 {
 	if (subflow->lease.path_id)
@@ -69,19 +77,22 @@ static uint8_t address_id(const struct connection *connection, const struct addr
 	return 0;
 }
 
-static bool works(struct connection *connection, const struct subflow *subflow)
+int plan_ifindex(const struct connection *connection, const struct address *local)
 {
-	int ifindex = connection->locals[address_id(connection, &subflow->tuple.local)].ifindex;
+	return connection->locals[address_id(connection, local)].ifindex;
+}
 
+bool plan_works(struct connection *connection, const struct subflow *subflow)
+{
 	/* The kernel may be ahead of our picture, so it is asked about a join that we think is still connecting. */
 	return (subflow->state == SUBFLOW_ESTABLISHED || subflow->state == SUBFLOW_CONNECTING) &&
-	       connection->kernel->works(&subflow->tuple, ifindex);
+	       connection->kernel->works(&subflow->tuple, plan_ifindex(connection, &subflow->tuple.local));
 }
 
 bool plan_another_works(struct connection *connection, const struct subflow *except)
 {
 	FOR_EACH_SUBFLOW(other, connection)
-		if (other != except && works(connection, other))
+		if (other != except && plan_works(connection, other))
 			return true;
 	return false;
 }
@@ -103,7 +114,8 @@ static void open_subflow(struct connection *connection, struct subflow *subflow,
 	subflow->attempts++;
 	subflow->tuple.local_port = 0;
 	/* Joins from the first address are routed like the first subflow. The others must leave by their own interface. */
-	error = connection->kernel->open(connection->token, &subflow->tuple, id, id ? connection->locals[id].ifindex : 0);
+	error = connection->kernel->open(connection->token, &subflow->tuple, id, id ? connection->locals[id].ifindex : 0,
+					 subflow->backup);
 	if (error) {
 		bool hopeless = error == -ENETUNREACH || error == -EHOSTUNREACH || error == -EINVAL;
 
@@ -257,7 +269,7 @@ static void abandon_silent_joins(struct connection *connection, uint64_t now_ms)
 		if (subflow->state != SUBFLOW_CONNECTING || subflow->due_ms > now_ms)
 			continue;
 		subflow->due_ms = NEVER;
-		if (!works(connection, subflow) && plan_close(connection, subflow)) {
+		if (!plan_works(connection, subflow) && plan_close(connection, subflow)) {
 			counters.joins_failed++;
 			counters.joins_abandoned++;
 		}
@@ -287,7 +299,7 @@ uint64_t policy_advance(struct connection *connection, uint64_t now_ms)
 	if (!connection->established)
 		return NEVER;
 	if (connection->server)
-		return announce_next(connection, now_ms);
+		return earlier(announce_next(connection, now_ms), relay_advance(connection, now_ms));
 	abandon_silent_joins(connection, now_ms);
 	open_pairs(connection, now_ms);
 	open_extras(connection, now_ms);

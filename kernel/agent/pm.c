@@ -155,9 +155,9 @@ static int logged(int error, const char *what, uint32_t token, const struct tupl
 	return error;
 }
 
-int pm_open(uint32_t token, const struct tuple *pair, uint8_t address_id, int ifindex)
+int pm_open(uint32_t token, const struct tuple *pair, uint8_t address_id, int ifindex, bool backup)
 {
-	struct endpoint local = { .address = &pair->local, .id = address_id, .ifindex = ifindex };
+	struct endpoint local = { &pair->local, 0, address_id, backup ? MPTCP_PM_ADDR_FLAG_BACKUP : 0, ifindex };
 	struct endpoint remote = { .address = &pair->remote, .port = pair->remote_port };
 	int error = send_command(MPTCP_PM_CMD_SUBFLOW_CREATE, token, address_family(&pair->local), &local, &remote);
 
@@ -175,6 +175,15 @@ int pm_close(uint32_t token, const struct tuple *tuple)
 	if (error == -ESRCH && family == AF_INET)
 		error = send_command(MPTCP_PM_CMD_SUBFLOW_DESTROY, token, AF_INET6, &local, &remote);
 	return logged(error, "close", token, tuple);
+}
+
+int pm_set_backup(uint32_t token, const struct tuple *tuple, bool backup)
+{
+	struct endpoint local = { &tuple->local, tuple->local_port, .flags = backup ? MPTCP_PM_ADDR_FLAG_BACKUP : 0 };
+	struct endpoint remote = { .address = &tuple->remote, .port = tuple->remote_port };
+	int error = send_command(MPTCP_PM_CMD_SET_FLAGS, token, address_family(&tuple->local), &local, &remote);
+
+	return logged(error, "send an ACK", token, tuple);
 }
 
 int pm_announce(uint32_t token, const struct address *address, uint8_t address_id)

@@ -27,6 +27,8 @@ bool pm_start(void);
 int pm_event_fd(void);
 enum pm_result pm_next_event(struct pm_event *event);
 
-int pm_open(uint32_t token, const struct tuple *pair, uint8_t address_id, int ifindex);
+int pm_open(uint32_t token, const struct tuple *pair, uint8_t address_id, int ifindex, bool backup);
 int pm_close(uint32_t token, const struct tuple *tuple);
+/* Makes the subflow send a pure ACK with MP_PRIO. */
+int pm_set_backup(uint32_t token, const struct tuple *tuple, bool backup);
 int pm_announce(uint32_t token, const struct address *address, uint8_t address_id);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-/* Keeps a connection's picture up to date with the kernel's events and the controller's commands. */
+/* Keeps a connection's picture up to date with the kernel's events. */
 #include "policy.h"
 
 #include <stdlib.h>
@@ -21,7 +21,8 @@ struct connection *policy_new(const struct kernel *kernel, uint32_t token, const
 	connection->next_announcement = 1;
 	connection->remotes[0] =
 		(struct remote_address){ .address = first->remote, .port = first->remote_port, .usable = true, .paired = 1 };
-	plan_add(connection, first, ROLE_GIVEN, SUBFLOW_ESTABLISHED);
+	connection->first = *first;
+	plan_add(connection, first, ROLE_GIVEN, SUBFLOW_ESTABLISHED)->first = true;
 	return connection;
 }
 
@@ -29,6 +30,7 @@ void policy_free(struct connection *connection)
 {
 	FOR_EACH_SUBFLOW(subflow, connection)
 		plan_forget(connection, subflow);
+	explicit_bzero(&connection->seal, sizeof(connection->seal));
 	free(connection);
 }
 
@@ -104,18 +106,10 @@ void policy_address_removed(struct connection *connection, uint8_t id)
 			connection->remotes[i].usable = false;
 }
 
-static struct subflow *find(struct connection *connection, const struct tuple *tuple)
-{
-	FOR_EACH_SUBFLOW(subflow, connection)
-		if (subflow->state > SUBFLOW_REQUESTED && same_tuple(&subflow->tuple, tuple))
-			return subflow;
-	return NULL;
-}
-
 /* The first news of a join, whatever it is, tells us the port that the kernel chose. */
 static struct subflow *find_or_name(struct connection *connection, const struct tuple *tuple, uint64_t now_ms)
 {
-	struct subflow *known = find(connection, tuple);
+	struct subflow *known = plan_find(connection, tuple);
 
 	if (known)
 		return known;
@@ -167,7 +161,7 @@ static bool keep_limit(struct connection *connection, struct subflow *newcomer)
 	return true;
 }
 
-static void admit(struct connection *connection, const struct tuple *tuple)
+static void admit(struct connection *connection, const struct tuple *tuple, uint64_t now_ms)
 {
 	struct subflow *subflow = plan_add(connection, tuple, ROLE_GIVEN, SUBFLOW_ESTABLISHED);
 
@@ -178,10 +172,12 @@ static void admit(struct connection *connection, const struct tuple *tuple)
 			subflow = plan_add(connection, tuple, ROLE_GIVEN, SUBFLOW_ESTABLISHED);
 		}
 	}
-	if (subflow)
-		counters.joins_accepted += keep_limit(connection, subflow);
-	else
+	if (!subflow) {
 		connection->kernel->close(connection->token, tuple);
+		return;
+	}
+	subflow->established_ms = now_ms;
+	counters.joins_accepted += keep_limit(connection, subflow);
 }
 
 void policy_subflow_established(struct connection *connection, const struct tuple *tuple, uint64_t now_ms)
@@ -189,7 +185,7 @@ void policy_subflow_established(struct connection *connection, const struct tupl
 	struct subflow *subflow = find_or_name(connection, tuple, now_ms);
 
 	if (!subflow) {
-		admit(connection, tuple);
+		admit(connection, tuple, now_ms);
 	} else if (subflow->state == SUBFLOW_CONNECTING) {
 		counters.joins_established++;
 		subflow->state = SUBFLOW_ESTABLISHED;
@@ -222,39 +218,6 @@ void policy_subflow_closed(struct connection *connection, const struct tuple *tu
 		plan_forget(connection, subflow);
 	} else if (subflow) {
 		subflow_gone(connection, subflow, now_ms);
-	}
-}
-
-static void want_extras(struct connection *connection, const struct tuple *pair, int count)
-{
-	int places = connection->limit;
-
-	FOR_EACH_SUBFLOW(subflow, connection)
-		places -= subflow->state != SUBFLOW_UNUSED && subflow->state != SUBFLOW_CLOSING;
-	for (int i = 0; i < count; i++)
-		if (i >= places || !plan_add(connection, pair, ROLE_EXTRA, SUBFLOW_WANTED))
-			counters.subflows_without_room++;
-}
-
-void policy_command(struct connection *connection, const struct tuple *tuple, uint8_t command)
-{
-	struct subflow *subflow = find(connection, tuple);
-	int count = COMMAND_COUNT(command);
-
-	if (!subflow || subflow->state != SUBFLOW_ESTABLISHED || connection->server) {
-		counters.commands_expired++;
-	} else if (COMMAND_OPENS(command) ? count == 0 || count >= connection->limit : count != 1) {
-		counters.commands_bad_count++;
-	} else if (COMMAND_OPENS(command) && !plan_may_join(connection, tuple)) {
-		counters.commands_join_denied++;
-	} else if (COMMAND_OPENS(command)) {
-		counters.commands_obeyed++;
-		want_extras(connection, tuple, count);
-	} else if (!plan_another_works(connection, subflow)) {
-		counters.commands_last_subflow++;
-	} else if (plan_close(connection, subflow)) {
-		counters.commands_obeyed++;
-		counters.subflows_refused++;
 	}
 }
 

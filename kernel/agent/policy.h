@@ -9,6 +9,8 @@
 #include <stdint.h>
 
 #include "address.h"
+#include "relay.h"
+#include "seal.h"
 
 #define MAX_ADDRESSES 8         /* at each end of a connection, the first included */
 #define MAX_JOIN_ATTEMPTS 3     /* for one subflow */
@@ -28,11 +30,13 @@ struct local_address {
 /* Requests return 0 or a negative errno. */
 struct kernel {
 	/* Starts a join from any port. An ifindex of 0 leaves the interface to routing. */
-	int (*open)(uint32_t token, const struct tuple *pair, uint8_t address_id, int ifindex);
+	int (*open)(uint32_t token, const struct tuple *pair, uint8_t address_id, int ifindex, bool backup);
 	int (*close)(uint32_t token, const struct tuple *tuple);
 	int (*announce)(uint32_t token, const struct address *address, uint8_t address_id);
 	/* True if both ends have accepted the subflow and it is not timing out. */
 	bool (*works)(const struct tuple *tuple, int ifindex);
+	/* Sends a pure ACK on the subflow, and after it `option` unless that is NULL. */
+	int (*send_ack)(uint32_t token, const struct tuple *tuple, int ifindex, const struct signed_command *option);
 	void (*release)(const struct path_lease *lease);
 };
 
@@ -57,6 +61,8 @@ struct subflow {
 	uint8_t state;
 	uint8_t role;
 	uint8_t attempts;
+	bool first;
+	bool backup;
 	bool confirmed; /* by the running audit */
 	uint64_t due_ms;
 	uint64_t established_ms;
@@ -81,6 +87,9 @@ struct connection {
 	uint8_t next_announcement;
 	uint64_t announce_due_ms;
 	uint64_t extras_due_ms;
+	struct tuple first;
+	struct seal seal;
+	struct relay relay;
 	struct local_address locals[MAX_ADDRESSES]; /* the index is the address id */
 	struct remote_address remotes[MAX_ADDRESSES];
 	struct subflow subflows[]; /* subflow_capacity() of them */
@@ -116,6 +125,8 @@ void policy_subflow_established(struct connection *connection, const struct tupl
 void policy_subflow_closed(struct connection *connection, const struct tuple *tuple, bool refused, uint64_t now_ms);
 /* The controller's command for an established subflow. The caller has matched its path id to the tuple. */
 void policy_command(struct connection *connection, const struct tuple *tuple, uint8_t command);
+/* A command in mid-connection, from anyone. False unless it is authentic and new. */
+bool policy_signed_command(struct connection *connection, const struct signed_command *option);
 
 /* After lost events: report each subflow that the kernel has, then end the audit. That is false if there was none. */
 void policy_audit_subflow(struct connection *connection, const struct tuple *tuple, bool connecting, uint64_t now_ms);

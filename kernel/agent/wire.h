@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Apache-2.0 */
-/* The two options, and what the BPF filters and the daemon tell each other about them. */
+/* Our options, and what the BPF filters and the daemon tell each other about them. */
 #pragma once
 
 #include <linux/types.h>
 
+#define OPTION_MPTCP 30
 #define FIRST_PATH_ID 1
 #define MAX_PATH_ID 15
 
@@ -12,6 +13,26 @@
 #define COMMAND_COUNT(command) ((command) >> 4 & 7)
 #define COMMAND_PATH_ID(command) ((command) & 15)
 #define COMMAND_REFUSE(path_id) (1 << 4 | (path_id))
+
+#define SIGNED_SUBTYPE 0xf1
+#define SIGNED_RELAYED 0x80
+#define SIGNED_FROM_ADDRESS 0x02
+#define SIGNED_BACKUP 0x01
+
+/* A command in mid-connection, as it is on the wire. */
+struct signed_command {
+	__u8 kind, length, subtype;
+	__u8 command;
+	__u8 flags;
+	__u8 address_id;
+	__be16 counter;
+	__u8 tag[8];
+} __attribute__((aligned(4)));
+
+/* In the order of the handshake's third ACK. */
+struct keys {
+	__u8 client[8], server[8];
+};
 
 /* IPv4 addresses are always held in their v4-mapped form, so a subflow has one name whatever its socket's family. */
 struct address {
@@ -46,6 +67,19 @@ struct report {
 	__u16 command;
 };
 
+/* A signed command that nobody has checked yet. */
+struct arrival {
+	struct tuple tuple;
+	__u32 ifindex;
+	struct signed_command option;
+};
+
+/* The sequence number tells the SYN that TCP accepted from others with its tuple. */
+struct join_syn {
+	struct tuple tuple;
+	__u32 sequence;
+};
+
 /* docs/agent.md explains each counter. */
 #define FILTER_COUNTERS(X) \
 	X(syns_marked) \
@@ -58,6 +92,8 @@ struct report {
 	X(commands_unsolicited) \
 	X(commands_unknown_path) \
 	X(commands_repeated) \
+	X(commands_flooded) \
+	X(relays_sent) \
 	X(reports_lost)
 
 #define COUNTER_FIELD(name) __u64 name;

@@ -62,7 +62,7 @@ static bool works(const struct tuple *tuple, int ifindex __attribute__((unused))
 	return socket_of(tuple)->state == SOCKET_ESTABLISHED && !socket_of(tuple)->broken;
 }
 
-static int open_join(uint32_t token, const struct tuple *pair, uint8_t address_id, int ifindex)
+static int open_join(uint32_t token, const struct tuple *pair, uint8_t address_id, int ifindex, bool backup)
 {
 	struct address expected = fake_local(address_id);
 
@@ -71,7 +71,7 @@ static int open_join(uint32_t token, const struct tuple *pair, uint8_t address_i
 	CHECK(fake_live() < fake.connection->limit);
 	fake.open_requests++;
 	if (!fake.open_error)
-		add_socket(*pair, SOCKET_NEW);
+		add_socket(*pair, SOCKET_NEW)->backup = backup;
 	return fake.open_error;
 }
 
@@ -107,7 +107,7 @@ static void release(const struct path_lease *lease)
 
 void fake_start(int limit, int local_addresses, bool server)
 {
-	static const struct kernel kernel = { open_join, close_subflow, announce, works, release };
+	static const struct kernel kernel = { open_join, close_subflow, announce, works, NULL, release };
 	struct local_address addresses[2 * MAX_ADDRESSES];
 
 	memset(&counters, 0, sizeof(counters));

@@ -26,7 +26,7 @@ enum socket_state { SOCKET_NEW, SOCKET_SYN_SENT, SOCKET_ESTABLISHED, SOCKET_DEST
 struct fake_socket {
 	struct tuple tuple;
 	enum socket_state state;
-	bool broken;
+	bool broken, backup;
 };
 
 extern struct fake {

@@ -6,7 +6,7 @@ from pathlib import Path
 from scmptcp import build, packages
 from scmptcp.paths import BUILD, ROOT
 
-PACKAGES = ("bpftool", "clang", "gcc", "libbpf-dev", "libc6-dev", "libmnl-dev", "make")
+PACKAGES = ("bpftool", "clang", "gcc", "libbpf-dev", "libc6-dev", "libmnl-dev", "make", "nettle-dev")
 SOURCES = ROOT / "kernel/agent"
 OUTPUT = BUILD / "agent"
 

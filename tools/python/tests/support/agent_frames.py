@@ -1,10 +1,12 @@
 """Builds and takes apart Ethernet frames that hold TCP, independently of the agent's own parser."""
 
+import hmac
 import struct
 from dataclasses import dataclass, replace
 from ipaddress import ip_address
 
 FIN, SYN, RST, ACK = 1, 2, 4, 16
+RELAYED, FROM_ADDRESS, BACKUP = 0x80, 2, 1
 NOP = b"\x01"
 MP_CAPABLE = bytes.fromhex("1e040101")
 MSS = bytes.fromhex("020405b4")
@@ -24,6 +26,12 @@ def open_more(count, path_id):
 
 def refuse(path_id, count=1):
     return bytes([30, 4, 0xF0, count << 4 | path_id])
+
+
+def signed(keys, control, counter, flags=0, address_id=0, to_server=False):
+    """The mid-connection form of a path-control option."""
+    head = struct.pack("!BBBBBBH", 30, 16, 0xF1, control[3], flags, address_id, counter)
+    return head + hmac.digest(keys, head + bytes([to_server]), "sha256")[:8]
 
 
 def ones_sum(data):

@@ -2,18 +2,22 @@
 
 import contextlib
 import ctypes
+import errno
 import fcntl
 import json
 import os
+import re
 import select
 import signal
 import socket
 import struct
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
-from support.agent_frames import ACK, SYN, parse
+from support.agent_frames import ACK, RST, SYN, parse
 
 from scmptcp.waiting import wait_for
 
@@ -138,8 +142,23 @@ class Host:
             found.append((next(plain), int(port), next(plain)))
         return found
 
+    def mptcp_counters(self):
+        with self.inside():
+            rows = Path("/proc/thread-self/net/netstat").read_text().splitlines()
+        names, values = (row.split()[1:] for row in rows if row.startswith("MPTcp"))
+        return dict(zip(names, map(int, values), strict=True))
+
     def has_subflows(self, count):
         return until(f"{count} subflows", lambda: len(found := self.subflows()) == count and found)
+
+
+def _deliver(tap, frame):
+    try:
+        os.write(tap, frame)
+    except OSError as error:
+        # The interface is down.
+        if error.errno != errno.EIO:
+            raise
 
 
 class Wire:
@@ -148,6 +167,10 @@ class Wire:
     def __init__(self, taps, cleanup):
         self.controller = lambda syn, syn_ack: [syn_ack]
         self.drops = lambda segment: False
+        self.rewrites_syn = lambda syn: syn
+        self.keys = None
+        self.signed_frames = []
+        self._latest = {}
         self.syn_frames = []
         self.syn_taps = {}
         self._syns = {}
@@ -167,6 +190,25 @@ class Wire:
         """Has the controller append `choose(syn)`, unless that is None, to each SYN/ACK."""
         self.controller = lambda syn, syn_ack: [syn_ack.plus(choose(syn) or b"")]
 
+    def sample(self, syn, to_server=False):
+        """The latest segment on that SYN's subflow in one direction, cut down to a bare ACK."""
+        ends = (syn.src, syn.sport, syn.dst, syn.dport) if to_server else (syn.dst, syn.dport, syn.src, syn.sport)
+        latest = self._latest[ends]
+        end = latest.seq + len(latest.data) + bool(latest.flags & SYN)
+        return replace(latest, seq=end % 2**32, flags=ACK, options=b"", data=b"")
+
+    def inject(self, segment):
+        for tap in self._taps:
+            _deliver(tap, segment.frame())
+
+    def tell(self, syn, option, to_server=False, ahead=0):
+        """Sends an option in mid-connection, as the controller does."""
+        sample = self.sample(syn, to_server)
+        self.inject(replace(sample, seq=(sample.seq + ahead) % 2**32, options=option))
+
+    def reset(self, syn, to_server=False):
+        self.inject(replace(self.sample(syn, to_server), flags=RST | ACK))
+
     def _handle(self, tap, frame):
         if not (segment := parse(frame)):
             return [frame]
@@ -174,8 +216,15 @@ class Wire:
             self.syn_frames.append(frame)
             self.syn_taps[segment.src] = tap
             self._syns[segment.src, segment.sport, segment.dst] = segment
+        elif segment.mptcp_option(15) and not segment.flags & SYN:
+            self.signed_frames.append(frame)
+        elif len(capable := segment.mptcp_option(0) or b"") >= 20:
+            self.keys = capable[4:20]
         if self.drops(segment):
             return []
+        self._latest[segment.src, segment.sport, segment.dst, segment.dport] = segment
+        if segment.flags & (SYN | ACK) == SYN:
+            return [self.rewrites_syn(segment).frame()]
         if segment.flags & (SYN | ACK) == SYN | ACK:
             return [
                 each.frame() for each in self.controller(self._syns[segment.dst, segment.dport, segment.src], segment)
@@ -188,7 +237,7 @@ class Wire:
                 for frame in self._handle(tap, os.read(tap, 2048)):
                     for other in self._taps:
                         if other != tap:
-                            os.write(other, frame)
+                            _deliver(other, frame)
 
 
 class Pair:
@@ -200,7 +249,7 @@ class Pair:
         self.wire = Wire(taps, client.cleanup)
         self.listener = None
 
-    def connect(self, family="ipv4"):
+    def connect(self, family="ipv4", rounds=1):
         """Connects over "ipv4", "ipv6" or "mapped". Linux allows joins only after some data has been acknowledged."""
         domain = socket.AF_INET if family == "ipv4" else socket.AF_INET6
         self.listener = self.listener or self.server.listen(domain)
@@ -208,7 +257,38 @@ class Pair:
         self.near.connect(("::ffff:" * (family == "mapped") + self.server.address(ipv6=family == "ipv6"), PORT))
         self.far = self.client.cleanup.enter_context(self.listener.accept()[0])
         self.far.settimeout(TIMEOUT_S)
-        self.exchange(1)
+        self.exchange(rounds)
+
+    def joins_work(self, count):
+        """Waits until this many joins in all have been established, and the client has had the fourth ACK of each."""
+
+        def fully_established():
+            flags = re.findall(r"tcp-ulp-mptcp flags:(\w+)", self.client.run("ss -Htni state established"))
+            return flags and all("e" in each for each in flags)
+
+        until(f"{count} joins", lambda: self.server.mptcp_counters()["MPJoinAckRx"] == count)
+        until("the fourth ACKs", fully_established)
+
+    @contextlib.contextmanager
+    def traffic(self, kind):
+        """Keeps an "upload" or a "download" running, or nothing if "idle", and checks every byte."""
+        sender, receiver = (self.near, self.far) if kind == "upload" else (self.far, self.near)
+        stop = threading.Event()
+
+        def transfer():
+            with receiver.makefile("rb") as stream:
+                while kind != "idle" and not stop.is_set():
+                    data = os.urandom(32768)
+                    sender.sendall(data)
+                    assert stream.read(len(data)) == data
+
+        with ThreadPoolExecutor(1) as pool:
+            running = pool.submit(transfer)
+            try:
+                yield
+            finally:
+                stop.set()
+            running.result()
 
     def exchange(self, rounds=16):
         """Checks that data gets across intact in both directions."""
