@@ -1,5 +1,6 @@
-"""Scenarios: a network, and the transfers that cross it. The format is in docs/scenarios.md."""
+"""Scenarios: a network, the traffic that crosses it, and its failures. The format is in docs/scenarios.md."""
 
+import itertools
 import re
 from collections import deque
 from collections.abc import Iterable
@@ -17,6 +18,8 @@ MAX_FILE_BYTES = 16 << 20
 MAX_SWITCHES = 10_000
 MAX_LINKS = 40_000
 MAX_CONNECTIONS = 100_000
+MAX_UDP_FLOWS = 100_000
+MAX_LINK_FAILURES = 100_000
 MAX_INTERFACES = 8
 MAX_SUBFLOWS = 15
 MBPS_RANGE = (0.01, 1_000_000)
@@ -47,6 +50,28 @@ class Connection:
 
 
 @dataclass(frozen=True)
+class UdpFlow:
+    """Background traffic at a constant rate, between two hosts of its own, each given by its switch."""
+
+    name: str
+    sender: str
+    receiver: str
+    mbps: float
+    start_s: float
+    stop_s: float
+
+
+@dataclass(frozen=True)
+class LinkFailure:
+    """The link between two switches is down both ways from `down_s` until `up_s`, or for good."""
+
+    a: str
+    b: str
+    down_s: float
+    up_s: float | None
+
+
+@dataclass(frozen=True)
 class Scenario:
     """A checked scenario, with its defaults filled in and each `count` expanded."""
 
@@ -59,6 +84,8 @@ class Scenario:
     congestion_control: str
     control_delay_ms: float
     connections: tuple[Connection, ...]
+    udp_flows: tuple[UdpFlow, ...]
+    link_failures: tuple[LinkFailure, ...]
 
 
 class Graph:
@@ -118,13 +145,16 @@ def load(file_or_name: str) -> Scenario:
 def parse(data: bytes, file: str) -> Scenario:
     top = scenario_json.read(data, file).fields(
         ["topology", "access", "maxSubflows", "durationS", "connections"],
-        ["congestionControl", "controlDelayMs", "description"],
+        ["congestionControl", "controlDelayMs", "description", "linkFailures", "udpFlows"],
     )
     if "description" in top and not isinstance(top["description"].raw, str):
         top["description"].refuse("expected text in quotes")
     switches, links = _topology(top["topology"])
     access_mbps, access_delay_ms = _rate_and_delay(top["access"].fields(["mbps", "delayMs"]))
     duration_s = top["durationS"].number(*DURATION_S_RANGE)
+    islands = _islands(switches, links)
+    udp_flows = top["udpFlows"].items(MAX_UDP_FLOWS, least=0) if "udpFlows" in top else []
+    failures = top["linkFailures"].items(MAX_LINK_FAILURES, least=0) if "linkFailures" in top else []
     return Scenario(
         file=file,
         switches=tuple(switches),
@@ -134,7 +164,9 @@ def parse(data: bytes, file: str) -> Scenario:
         duration_s=duration_s,
         congestion_control=_algorithm(top["congestionControl"]) if "congestionControl" in top else "reno",
         control_delay_ms=top["controlDelayMs"].number(*DELAY_MS_RANGE) if "controlDelayMs" in top else 0.0,
-        connections=tuple(_connections(top["connections"], _islands(switches, links), access_mbps, duration_s)),
+        connections=tuple(_connections(top["connections"], islands, access_mbps, duration_s)),
+        udp_flows=tuple(_udp_flow(item, number, islands, duration_s) for number, item in enumerate(udp_flows, 1)),
+        link_failures=tuple(_link_failures(failures, links, islands, duration_s)),
     )
 
 
@@ -192,12 +224,28 @@ def _islands(switches: list[str], links: list[Link]) -> dict[str, str]:
     return islands
 
 
+def _switch(value: Value, islands: dict[str, str]) -> str:
+    if (name := value.name()) not in islands:
+        some = ", ".join(map(quote, list(islands)[:3]))
+        value.refuse(f"the topology has no switch {quote(name)}; it has {len(islands):,}, such as {some}")
+    return name
+
+
 def _end(value: Value, islands: dict[str, str]) -> tuple[str, ...]:
-    for item in (items := value.items(MAX_INTERFACES)):
-        if (name := item.name()) not in islands:
-            some = ", ".join(map(quote, list(islands)[:3]))
-            item.refuse(f"the topology has no switch {quote(name)}; it has {len(islands):,}, such as {some}")
-    return tuple(item.name() for item in items)
+    return tuple(_switch(item, islands) for item in value.items(MAX_INTERFACES))
+
+
+def _require_path(item: Value, sender: str, receiver: str, islands: dict[str, str]) -> None:
+    if islands[sender] != islands[receiver]:
+        item.refuse(f"no path leads from switch {quote(sender)} to switch {quote(receiver)}")
+
+
+def _start_and_stop(item: Value, fields: dict[str, Value], what: str, duration_s: float) -> tuple[float, float]:
+    start_s = fields["startS"].number(0, duration_s) if "startS" in fields else 0.0
+    stop_s = fields["stopS"].number(0, duration_s) if "stopS" in fields else duration_s
+    if start_s >= stop_s:
+        fields.get("startS", item).refuse(f"the {what} starts at {start_s:g} s, but stops at {stop_s:g} s")
+    return start_s, stop_s
 
 
 def _connections(value: Value, islands: dict[str, str], access_mbps: float, duration_s: float) -> list[Connection]:
@@ -206,16 +254,12 @@ def _connections(value: Value, islands: dict[str, str], access_mbps: float, dura
         fields = item.fields(["from", "to"], ["name", "startS", "stopS", "count", "accessMbps"])
         sender, receiver = _end(fields["from"], islands), _end(fields["to"], islands)
         # The first subflow joins the first interfaces. Other pairs may be apart, as on two separate networks.
-        if islands[sender[0]] != islands[receiver[0]]:
-            item.refuse(f"no path leads from switch {quote(sender[0])} to switch {quote(receiver[0])}")
+        _require_path(item, sender[0], receiver[0], islands)
         for key, end, other in (("from", sender, receiver), ("to", receiver, sender)):
             for switch in end:
                 if all(islands[switch] != islands[far] for far in other):
                     fields[key].refuse(f"no path leads from switch {quote(switch)} to the other host")
-        start_s = fields["startS"].number(0, duration_s) if "startS" in fields else 0.0
-        stop_s = fields["stopS"].number(0, duration_s) if "stopS" in fields else duration_s
-        if start_s >= stop_s:
-            fields.get("startS", item).refuse(f"the transfer starts at {start_s:g} s, but stops at {stop_s:g} s")
+        start_s, stop_s = _start_and_stop(item, fields, "transfer", duration_s)
         count = fields["count"].integer(1, MAX_CONNECTIONS) if "count" in fields else 1
         if len(connections) + count > MAX_CONNECTIONS:
             item.refuse(f"this makes more than the limit of {MAX_CONNECTIONS:,} connections")
@@ -227,3 +271,38 @@ def _connections(value: Value, islands: dict[str, str], access_mbps: float, dura
                 name = str(len(connections) + 1)
             connections.append(Connection(name, sender, receiver, start_s, stop_s, mbps))
     return connections
+
+
+def _udp_flow(item: Value, number: int, islands: dict[str, str], duration_s: float) -> UdpFlow:
+    fields = item.fields(["from", "to", "mbps"], ["name", "startS", "stopS"])
+    sender, receiver = _switch(fields["from"], islands), _switch(fields["to"], islands)
+    _require_path(item, sender, receiver, islands)
+    name = fields["name"].name() if "name" in fields else str(number)
+    mbps = fields["mbps"].number(*MBPS_RANGE)
+    return UdpFlow(name, sender, receiver, mbps, *_start_and_stop(item, fields, "flow", duration_s))
+
+
+def _link_failures(
+    items: list[Value], links: list[Link], islands: dict[str, str], duration_s: float
+) -> list[LinkFailure]:
+    by_link: dict[frozenset[str], list[tuple[LinkFailure, Value]]] = {frozenset((each.a, each.b)): [] for each in links}
+    failures = []
+    for item in items:
+        fields = item.fields(["a", "b", "downS"], ["upS"])
+        a, b = _switch(fields["a"], islands), _switch(fields["b"], islands)
+        if frozenset((a, b)) not in by_link:
+            item.refuse(f"no link joins {quote(a)} and {quote(b)}")
+        down_s = fields["downS"].number(0, duration_s)
+        if down_s == duration_s:
+            fields["downS"].refuse(f"the link fails at {down_s:g} s, when the run is over")
+        up_s = fields["upS"].number(0, duration_s) if "upS" in fields else None
+        if up_s is not None and up_s <= down_s:
+            fields["upS"].refuse(f"the link fails at {down_s:g} s, but returns at {up_s:g} s")
+        failures.append(LinkFailure(a, b, down_s, up_s))
+        by_link[frozenset((a, b))].append((failures[-1], item))
+    for of_one_link in by_link.values():
+        of_one_link.sort(key=lambda entry: entry[0].down_s)
+        for (earlier, earlier_item), (later, item) in itertools.pairwise(of_one_link):
+            if earlier.up_s is None or earlier.up_s >= later.down_s:
+                item.refuse(f"at {later.down_s:g} s this link is still down, by {earlier_item.path}")
+    return failures

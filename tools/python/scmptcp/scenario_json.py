@@ -64,11 +64,11 @@ class Value:
                 self.refuse(f"the key {quote(key)} is missing")
         return fields
 
-    def items(self, most: int) -> list["Value"]:
+    def items(self, most: int, least: int = 1) -> list["Value"]:
         if not isinstance(self.raw, list) or isinstance(self.raw, _Pairs):
             self._expected("a list")
-        if not 1 <= len(self.raw) <= most:
-            self.refuse(f"expected 1 to {most:,} entries, found {len(self.raw):,}")
+        if not least <= len(self.raw) <= most:
+            self.refuse(f"expected {least} to {most:,} entries, found {len(self.raw):,}")
         return [Value(raw, self.file, f"{self.path}[{index}]") for index, raw in enumerate(self.raw)]
 
     def number(self, least: float, most: float) -> float:

@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
     [result] = job.run(scenario.load(args.scenario), [args.policy], checked_scale(args), args.mtu)
     if args.json:
         console.print_json(result)
-        if result["cpuLimited"] or not result["intact"]:
+        if result["cpuLimited"] or result["fallbacks"] or not result["intact"]:
             console.say("\n".join(results.validity_lines(result)))
     else:
         print(results.text(result))

@@ -35,7 +35,9 @@ class Fabric:
         self.ovs = OpenVSwitch(log_dir)
         self.wires = Wires()
         self.switches: dict[str, mininet.node.OVSSwitch] = {}
-        self._mtu = mtu
+        self.ports: dict[str, Port] = {}
+        """By the name of their tap."""
+        self.mtu = mtu
         self._port_counts: dict[str, int] = {}
         self._ip_commands: list[str] = []
         self._new_ports: list[tuple[str, str, int]] = []
@@ -60,15 +62,16 @@ class Fabric:
         bridge = self.switches[switch].name
         tap = Tap(f"{bridge}-eth{number}", os.getpid())
         self._new_ports.append((bridge, tap.name, number))
-        return tap, Port(self.device_id(switch), number)
+        self.ports[tap.name] = Port(self.device_id(switch), number)
+        return tap, self.ports[tap.name]
 
     def _lay(self, ends: dict[str, Tap], mbps: float, delay_ms: float) -> Wire:
         first, second = ends.values()
         wire = Wire(self.wires.add(first.name, second.name, mbps, delay_ms), ends, mbps, delay_ms)
         for tap in (first, second):
             place = "up" if tap.pid == os.getpid() else f"netns {tap.pid}"
-            queue = queue_packets(mbps, self._mtu)
-            self._ip_commands.append(f"link set {tap.name} mtu {self._mtu} txqueuelen {queue} {place}")
+            queue = queue_packets(mbps, self.mtu)
+            self._ip_commands.append(f"link set {tap.name} mtu {self.mtu} txqueuelen {queue} {place}")
         return wire
 
     def lay_link(self, a: str, b: str, mbps: float, delay_ms: float) -> tuple[Wire, Port, Port]:
@@ -86,6 +89,7 @@ class Fabric:
         old = wire.ends.pop(old_switch)
         self.ovs.vsctl("del-port", old.name)
         self._plugged_taps.remove(old.name)
+        del self.ports[old.name]
         new, port = self._new_port(new_switch)
         wire.ends[new_switch] = new
         self._ip_commands += [f"link set {old.name} down", f"link set {old.name} name {new.name} up"]

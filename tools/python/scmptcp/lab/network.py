@@ -19,6 +19,7 @@ from scmptcp.lab.fabric import Fabric, Port
 from scmptcp.lab.host import Host, Interface, set_sysctl
 from scmptcp.lab.ovs import OPENFLOW_PORT
 from scmptcp.lab.traffic import Plan, Pump, Transfer
+from scmptcp.lab.udp import UdpStream
 from scmptcp.lab.wires import Counters, Tap, Wire
 from scmptcp.scenario import Graph, Link
 
@@ -269,6 +270,12 @@ class Network:
         transfer = Transfer(client, server, plan, self._congestion_control)
         self._pump.add(transfer)
         return transfer
+
+    def start_udp(self, sender: Host, receiver: Host, mbps: float, duration_s: float, delay_s: float = 0) -> UdpStream:
+        """Starts UDP at a constant real rate, in the background."""
+        stream = UdpStream(sender, receiver, mbps, self.fabric.mtu, delay_s, duration_s)
+        self._pump.add(stream)
+        return stream
 
     def transfer(self, client: Host, server: Host, timeout_s: float = 60, **options: Any) -> Transfer:
         """Runs a transfer, which needs a size or a duration, to its end."""

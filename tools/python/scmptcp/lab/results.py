@@ -44,6 +44,17 @@ def path_text(subflow: dict[str, Any]) -> str:
     return "-".join(subflow["path"]) or "(not known to the controller)"
 
 
+def _events_lines(result: dict[str, Any]) -> list[str]:
+    lines = [
+        f"UDP flow {flow['name']}: {flow['offeredMbps']:.2f} Mbit/s offered, {flow['deliveredMbps']:.2f} delivered."
+        for flow in result["udpFlows"]
+    ]
+    for failure in result["linkFailures"]:
+        until = "the end" if failure["upS"] is None else f"{failure['upS']:.1f} s"
+        lines.append(f"Link {failure['a']}-{failure['b']} was down from {failure['downS']:.1f} s to {until}.")
+    return lines
+
+
 def conditions_text(result: dict[str, Any]) -> str:
     return (
         f"Rates are goodput over the last third of the run, in the scenario's units.\n"
@@ -66,8 +77,8 @@ def validity_lines(result: dict[str, Any]) -> list[str]:
     for connection in result["connections"]:
         if not connection["intact"]:
             lines.append(f"Connection {connection['name']} is NOT intact: {connection['error']}.")
-        elif not connection["mptcp"]:
-            lines.append(f"Connection {connection['name']} fell back to plain TCP.")
+        if connection["fellBack"]:
+            lines.append(f"Connection {connection['name']} fell back to plain TCP: its rate is that of one path.")
     if result["intact"]:
         lines.append("Every transfer is intact, by SHA-256.")
     return lines + [f"The controller warns: {warning}" for warning in result["warnings"]]
@@ -78,12 +89,14 @@ def text(result: dict[str, Any]) -> str:
     lines = [f"{'Connection':<{width}}   Mbit/s  Paths of its subflows at the end"]
     for connection in result["connections"]:
         paths = "  ".join(map(path_text, connection["subflows"])) or "none"
-        lines.append(f"{connection['name']:<{width}} {connection['mbps']:8.2f}  {paths}")
+        note = " (plain TCP)" if connection["fellBack"] else ""
+        lines.append(f"{connection['name']:<{width}} {connection['mbps']:8.2f}  {paths}{note}")
     lines += [
         "",
         f"{result['policy']}: {result['totalMbps']:.1f} Mbit/s in all; Jain's fairness index {result['jain']:.2f}.",
         f"Moves: {result['moves']}. SYN retransmissions: {result['synRetransmissions']}."
         f" Packets dropped by full queues: {result['droppedPackets']}.",
+        *_events_lines(result),
         conditions_text(result),
         *validity_lines(result),
     ]

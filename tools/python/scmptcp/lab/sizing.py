@@ -25,6 +25,7 @@ def check_limits(scenario: Scenario) -> None:
         ("topology", "switches", len(scenario.switches), MAX_SWITCHES),
         ("topology", "links", len(scenario.links), MAX_LINKS),
         ("connections", "host interfaces", interfaces, MAX_INTERFACES),
+        ("udpFlows", "host interfaces", interfaces + 2 * len(scenario.udp_flows), MAX_INTERFACES),
         ("durationS", "seconds", scenario.duration_s, MAX_DURATION_S),
     ):
         if found > most:
@@ -40,20 +41,35 @@ def check_scale(scenario: Scenario, scale: float) -> None:
             f"{scenario.file}: at a scale of {scale:g}, a link of {slowest:g} Mbit/s would be slower than the lab's"
             f" limit of {MBPS_RANGE[0]:g} Mbit/s; raise its rate or --scale"
         )
+    for index, flow in enumerate(scenario.udp_flows):
+        if flow.mbps * scale < MBPS_RANGE[0]:
+            raise BadInputError(
+                f"{scenario.file}: udpFlows[{index}].mbps: at a scale of {scale:g}, {flow.mbps:g} Mbit/s would be less"
+                f" than the lab's limit of {MBPS_RANGE[0]:g} Mbit/s; raise it or --scale"
+            )
 
 
 def default_scale(scenario: Scenario, mtu: int) -> float:
     """A fifth, or less where the load at the busiest time would be too much for the CPU. One significant digit."""
-    # The load rises only when a transfer starts.
+    # The load rises only when a transfer or a UDP flow starts.
+    starts_s = {each.start_s for each in scenario.connections} | {each.start_s for each in scenario.udp_flows}
     peak_mbps = max(
         _load_mbps(scenario, [each for each in scenario.connections if each.start_s <= start_s < each.stop_s])
-        for start_s in {connection.start_s for connection in scenario.connections}
+        + _udp_load_mbps(scenario, start_s)
+        for start_s in starts_s
     )
     fitting = _PACKET_HOPS_PER_S * mtu * 8e-6 / peak_mbps
     if fitting >= DEFAULT_SCALE:
         return DEFAULT_SCALE
     digits = -math.floor(math.log10(fitting))
     return float(math.floor(fitting * 10**digits) / 10**digits)
+
+
+def _udp_load_mbps(scenario: Scenario, at_s: float) -> float:
+    """The most that UDP puts on the wires, its two access links included."""
+    graph = Graph(scenario.links)
+    active = (flow for flow in scenario.udp_flows if flow.start_s <= at_s < flow.stop_s)
+    return sum(flow.mbps * (graph.hops_from(flow.sender)[flow.receiver] + 2) for flow in active)
 
 
 def _load_mbps(scenario: Scenario, active: Sequence[Connection]) -> float:

@@ -20,6 +20,7 @@ from dataclasses import dataclass
 from scmptcp.errors import LauncherError
 from scmptcp.lab import processes, sockets
 from scmptcp.lab.host import Host
+from scmptcp.lab.udp import UdpStream
 
 _TICK_S = 0.025
 _SAMPLE_S = 0.25
@@ -57,6 +58,8 @@ class Transfer:
         self.connect_s: float | None = None
         self.client_token: str | None = None
         self.server_token: str | None = None
+        self.fell_back = False
+        """Whether MPTCP was asked for and either end turned to plain TCP, in the handshake or later."""
         self.paused = False
         """Set this to keep the connection open but idle."""
 
@@ -148,6 +151,7 @@ class Transfer:
             self.client_token, self.server_token = sockets.token(client), sockets.token(server)
             sender, receiver = (server, client) if self.plan.download else (client, server)
             while (sending := self._send(sender)) or self.received_bytes < self.sent_bytes:
+                self.fell_back = self.plan.mptcp and None in (sockets.token(client), sockets.token(server))
                 if not self._receive(receiver):
                     raise LauncherError("the connection closed " + ("while sending" if sending else "too early"))
                 yield
@@ -225,15 +229,15 @@ def _wanted_bytes(sender: socket.socket) -> int:
 
 
 class Pump:
-    """The thread that advances the transfers."""
+    """The thread that advances the transfers and the UDP streams."""
 
     def __init__(self) -> None:
-        self._transfers: list[Transfer] = []
+        self._transfers: list[Transfer | UdpStream] = []
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._loop, name="traffic", daemon=True)
         self._thread.start()
 
-    def add(self, transfer: Transfer) -> None:
+    def add(self, transfer: Transfer | UdpStream) -> None:
         self._transfers.append(transfer)
 
     def _loop(self) -> None:

@@ -1,8 +1,13 @@
 """The faults that the lab can cause, as ONOS and the hosts see them."""
 
+import json
+
 from support.system import diamond
 
+from scmptcp import scenario
 from scmptcp.lab import processes
+from scmptcp.lab.experiment import Experiment
+from scmptcp.lab.host import Host
 
 
 def port_state(network, at, towards):
@@ -28,3 +33,54 @@ def test_a_switch_goes_and_returns_and_a_host_moves(make_network, controller):
     assert place["elementId"] == network.fabric.device_id("2")
     assert network.transfer(client, server, size_bytes=50_000).intact
     assert network.counters("2", "server").octets > 50_000
+
+
+def play(controller, log_dir, **document):
+    common = {"access": {"mbps": 2, "delayMs": 1}, "maxSubflows": 1}
+    read = scenario.parse(json.dumps({**common, **document}).encode(), "s.json")
+    return Experiment(read, 0.5, 1500, controller).run("shortest", log_dir)
+
+
+def test_a_scenario_plays_udp_and_failures_and_reports_a_fallback(controller, tmp_path, monkeypatch):
+    configure = Host.configure
+
+    def strip_mptcp_at_the_second_receiver(host, *arguments):
+        configure(host, *arguments)
+        if host.name == "rx2":
+            chain = "chain c { type filter hook input priority 0; tcp flags syn reset tcp option mptcp; }"
+            host.run("nft", "-f", "-", stdin=f"table ip t {{\n{chain}\n}}\n")
+
+    monkeypatch.setattr(Host, "configure", strip_mptcp_at_the_second_receiver)
+    result = play(
+        controller,
+        tmp_path,
+        topology={"lattice": {"rows": 1, "cols": 4, "mbps": 4, "delayMs": 1}},
+        durationS=6,
+        connections=[{"from": ["3"], "to": ["4"]}, {"from": ["3"], "to": ["2"]}],
+        udpFlows=[
+            {"name": "crowded", "from": "1", "to": "2", "mbps": 8, "startS": 1},
+            {"name": "local", "from": "1", "to": "1", "mbps": 2, "stopS": 2},
+        ],
+        linkFailures=[
+            {"a": "1", "b": "2", "downS": 3},
+            {"a": "4", "b": "3", "downS": 2, "upS": 2.5},
+            {"a": "3", "b": "4", "downS": 5.5},
+        ],
+    )
+
+    # The first transfer ends cut off, and is checked once the link is back.
+    assert result["intact"]
+    lasting, brief, _ = result["linkFailures"]
+    assert lasting["downS"] >= 3 and lasting["upS"] is None
+    assert brief["downS"] >= 2 and brief["upS"] >= 2.5
+
+    crowded, local = result["udpFlows"]
+    assert 0 < local["deliveredMbps"] == local["offeredMbps"] <= 2.01
+    assert 4 < crowded["offeredMbps"] <= 8.01
+    # The link carried its 4 Mbit/s from the flow's start to the cut, at most.
+    assert 0 < crowded["deliveredMbps"] * 5 <= 4 * (lasting["downS"] - 0.9)
+    assert crowded["mbpsBySecond"][0] == 0
+
+    multipath, plain = result["connections"]
+    assert (result["fallbacks"], multipath["mptcp"], plain["mptcp"], plain["fellBack"]) == (1, True, False, True)
+    assert [subflow["path"] for subflow in plain["subflows"]] == [["3", "2"]]

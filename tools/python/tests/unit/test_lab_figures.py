@@ -16,20 +16,21 @@ from scmptcp.paths import TOOLS
 ON_TIME = Lateness((5000, 5000) + (0,) * 30)
 
 
-def line(mbps, connections):
+def line(mbps, connections, **more):
     document = {
         "topology": {"lattice": {"rows": 1, "cols": 3, "mbps": mbps, "delayMs": 1}},
         "access": {"mbps": mbps, "delayMs": 1},
         "maxSubflows": 1,
         "durationS": 10,
         "connections": connections,
+        **more,
     }
     return scenario.parse(json.dumps(document).encode(), "s.json")
 
 
 def result(policy, mbps, paths, **changes):
     subflows = [{"src": "10.0.1.1", "dst": "10.0.2.1", "path": list(path)} for path in paths]
-    connection = {"name": "A", "mbps": mbps, "intact": True, "error": None, "mptcp": True, "subflows": subflows}
+    connection = {"name": "A", "mbps": mbps, "intact": True, "error": None, "fellBack": False, "subflows": subflows}
     figures = {"policy": policy, "totalMbps": mbps, "jain": 1, "scale": 0.2, "congestionControl": "reno"}
     verdict = results.cpu_verdict(ON_TIME, [1.0], 0)
     return {**figures, **verdict, "intact": True, "warnings": [], "connections": [connection], **changes}
@@ -73,6 +74,36 @@ def test_what_the_lab_cannot_hold_is_refused():
         sizing.check_limits(dataclasses.replace(small, connections=small.connections * 201))
     with pytest.raises(BadInputError, match="a link of 1 Mbit/s would be slower"):
         sizing.check_scale(small, 0.001)
+
+
+def test_udp_counts_towards_the_load_and_the_limits():
+    def with_udp(mbps, count=1):
+        flow = {"from": "1", "to": "3", "mbps": mbps, "startS": 6}
+        return line(25, [{"from": ["1"], "to": ["3"], "stopS": 5}], udpFlows=[flow] * count)
+
+    assert sizing.default_scale(with_udp(10), 1500) == 0.2
+    assert sizing.default_scale(with_udp(10_000), 1500) < 0.02
+    with pytest.raises(BadInputError, match="udpFlows: 402 host interfaces"):
+        sizing.check_limits(with_udp(1, count=200))
+    with pytest.raises(BadInputError, match=r"udpFlows\[0\].mbps: at a scale of 0.2, 0.02 Mbit/s would be less"):
+        sizing.check_scale(with_udp(0.02), 0.2)
+
+
+def test_the_text_shows_fallbacks_udp_and_failures():
+    udp = [{"name": "video", "offeredMbps": 5, "deliveredMbps": 4}]
+    failures = [{"a": "1", "b": "2", "downS": 3, "upS": 4.5}, {"a": "2", "b": "4", "downS": 6, "upS": None}]
+    shown = result(
+        "lba", 2, ["134"], udpFlows=udp, linkFailures=failures, moves=0, synRetransmissions=0, droppedPackets=0
+    )
+    shown["connections"][0]["fellBack"] = True
+    for expected in (
+        "1-3-4 (plain TCP)",
+        "Connection A fell back to plain TCP",
+        "UDP flow video: 5.00 Mbit/s offered, 4.00 delivered.",
+        "Link 1-2 was down from 3.0 s to 4.5 s.",
+        "Link 2-4 was down from 6.0 s to the end.",
+    ):
+        assert expected in results.text(shown)
 
 
 def test_an_ordinary_user_is_told_to_be_root(monkeypatch):

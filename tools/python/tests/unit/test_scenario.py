@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from scmptcp import scenario
 from scmptcp.errors import BadInputError
-from scmptcp.scenario import Connection, Graph
+from scmptcp.scenario import Connection, Graph, LinkFailure, UdpFlow
 
 quick = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 
@@ -21,6 +21,11 @@ GOOD = {
         {"name": "Süd", "from": ["1", "2"], "to": ["6"], "startS": 10, "accessMbps": 20},
         {"from": ["4"], "to": ["5"], "count": 2, "stopS": 30},
     ],
+    "udpFlows": [
+        {"from": "1", "to": "5", "mbps": 2},
+        {"name": "v", "from": "2", "to": "2", "mbps": 3, "startS": 4, "stopS": 9},
+    ],
+    "linkFailures": [{"a": "2", "b": "1", "downS": 20}, {"a": "1", "b": "2", "downS": 5, "upS": 10}],
 }
 TEXT = json.dumps(GOOD, indent=1, ensure_ascii=False)
 
@@ -63,6 +68,20 @@ def test_defaults_are_filled_in_and_counts_expanded():
         Connection("3", ("4",), ("5",), 0, 30, 5),
     )
     assert (read.congestion_control, read.control_delay_ms, read.access_delay_ms) == ("reno", 0, 5)
+
+
+def test_udp_flows_and_link_failures_are_read_and_optional():
+    read = parse(GOOD)
+    assert read.udp_flows == (UdpFlow("1", "1", "5", 2, 0, 60), UdpFlow("v", "2", "2", 3, 4, 9))
+    assert read.link_failures == (LinkFailure("2", "1", 20, None), LinkFailure("1", "2", 5, 10))
+    without = parse({key: value for key, value in GOOD.items() if key not in ("udpFlows", "linkFailures")})
+    assert (without.udp_flows, without.link_failures) == ((), ())
+    assert without == parse({**GOOD, "udpFlows": [], "linkFailures": []})
+
+
+def test_udp_needs_a_path():
+    apart = {**changed(("topology",), links("12", "26", "45")), "linkFailures": []}
+    assert refusal(json.dumps(apart)) == 's.json: udpFlows[0]: no path leads from switch "1" to switch "5"'
 
 
 def test_bundled_scenarios_load_by_name_and_a_file_comes_first(tmp_path, monkeypatch):
@@ -125,6 +144,15 @@ def test_bad_text_is_refused_with_its_place(data, message):
         (("connections", 0, "stopS"), 10, "connections[0].startS: the transfer starts at 10 s, but stops at 10 s"),
         (("connections", 1, "stopS"), 61, "connections[1].stopS: expected a number from 0 to 60, found 61"),
         (("connections", 1, "count"), 100_000, "connections[1]: this makes more than the limit"),
+        (("udpFlows", 0, "to"), "7", 'udpFlows[0].to: the topology has no switch "7"'),
+        (("udpFlows", 0, "from"), ["1"], "udpFlows[0].from: expected a name in quotes"),
+        (("udpFlows", 0, "mbps"), 0, "udpFlows[0].mbps: expected a number from 0.01"),
+        (("udpFlows", 1, "stopS"), 4, "udpFlows[1].startS: the flow starts at 4 s, but stops at 4 s"),
+        (("linkFailures", 0, "b"), "6", 'linkFailures[0]: no link joins "2" and "6"'),
+        (("linkFailures", 0, "downS"), 60, "linkFailures[0].downS: the link fails at 60 s, when the run is over"),
+        (("linkFailures", 1, "upS"), 5, "linkFailures[1].upS: the link fails at 5 s, but returns at 5 s"),
+        (("linkFailures", 1, "upS"), 20, "linkFailures[0]: at 20 s this link is still down, by linkFailures[1]"),
+        (("linkFailures", 0, "downS"), 1, "linkFailures[1]: at 5 s this link is still down, by linkFailures[0]"),
         (("congestionControl",), "../x", "congestionControl: expected an algorithm as Linux names it"),
         (("topology",), {}, 'topology: expected exactly one of "lattice", "links"'),
         (("topology", "lattice", "rows"), 5000, "topology.lattice: 5000 x 3 is more than the limit"),
@@ -163,6 +191,12 @@ def accepted_soundly_or_refused_clearly(data):
     for connection in read.connections:
         assert 0 <= connection.start_s < connection.stop_s <= read.duration_s
         assert {*connection.sender, *connection.receiver} <= set(read.switches)
+    for flow in read.udp_flows:
+        assert 0 <= flow.start_s < flow.stop_s <= read.duration_s and flow.mbps > 0
+        assert {flow.sender, flow.receiver} <= set(read.switches)
+    for failure in read.link_failures:
+        assert failure.b in Graph(read.links).neighbours[failure.a]
+        assert 0 <= failure.down_s < (read.duration_s if failure.up_s is None else failure.up_s) <= read.duration_s
 
 
 @quick

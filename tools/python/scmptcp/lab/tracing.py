@@ -1,0 +1,59 @@
+"""Where the rules in the switches themselves send a flow, whatever the controller says."""
+
+import re
+from dataclasses import dataclass
+
+from scmptcp.lab.host import Host
+from scmptcp.lab.network import Network
+from scmptcp.lab.sockets import Subflow
+
+_RULE = re.compile(r"cookie=(?P<cookie>\w+),.* priority=(?P<priority>\d+),(?P<match>\S+) actions=(?P<actions>\S+)")
+
+
+@dataclass(frozen=True)
+class Hop:
+    """A switch, the cookie of its rule for the flow, and the switch or host to which that rule sends."""
+
+    switch: str
+    cookie: int
+    towards: str
+
+
+class Tracer:
+    """Reads the rules that pin single TCP flows, once, and follows them."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._winners: dict[tuple[str, str, Subflow], tuple[int, Hop]] = {}
+        for switch in network.fabric.switches:
+            self._read(switch)
+
+    def _read(self, switch: str) -> None:
+        neighbours = {
+            str(self._network.fabric.ports[wire.ends[switch].name].number): other
+            for wire in self._network.wires
+            if switch in wire.ends
+            for other in wire.ends.keys() - {switch}
+        }
+        dump = self._network.fabric.ovs.ofctl("--no-names", "dump-flows", self._network.bridge(switch))
+        for rule in _RULE.finditer(dump):
+            match = dict(re.findall(r"(\w+)=([^,]+)", rule["match"].replace("ipv6_", "nw_")))
+            output = re.search(r"output:(\d+)", rule["actions"])
+            if not output or not {"in_port", "nw_src", "tp_src", "nw_dst", "tp_dst"} <= match.keys():
+                continue
+            if {match["in_port"], output[1]} <= neighbours.keys():
+                flow = Subflow(match["nw_src"], int(match["tp_src"]), match["nw_dst"], int(match["tp_dst"]))
+                key, priority = (switch, neighbours[match["in_port"]], flow), int(rule["priority"])
+                if key not in self._winners or priority > self._winners[key][0]:
+                    self._winners[key] = priority, Hop(switch, int(rule["cookie"], 16), neighbours[output[1]])
+
+    def trace(self, sender: Host, flow: Subflow) -> list[Hop]:
+        """The hops from the sender to a host, or none if the rules end on the way or form a loop."""
+        key = next((key for key in self._winners if key[1:] == (sender.name, flow)), None)
+        hops: list[Hop] = []
+        while key in self._winners and (hop := self._winners[key][1]) not in hops:
+            hops.append(hop)
+            if hop.towards in self._network.hosts:
+                return hops
+            key = (hop.towards, hop.switch, flow)
+        return []
