@@ -25,6 +25,7 @@
     <module>scmptcp-app/oar</module>
     <module>tools/onos/weaver</module>
     <module>tools/onos/provider</module>
+    <module>tools/bench</module>
   </modules>
 
   <properties>

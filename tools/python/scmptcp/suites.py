@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from scmptcp import build, console, packages
+from scmptcp.bench import repair
 from scmptcp.lab import prerequisites, sandbox
 from scmptcp.paths import BUILD, PYTHON, ROOT
 
@@ -64,6 +65,8 @@ def _unit() -> bool:
 
 def _on_real_network(suite: str) -> bool:
     prerequisites.prepare([*prerequisites.TEST_PACKAGES, "iputils-ping"])
+    if suite == "faults":
+        repair.ensure_bundle()
     return sandbox.run(_pytest(suite), cwd=PYTHON) == 0
 
 
@@ -73,7 +76,7 @@ EVERYDAY: dict[str, Callable[[], bool]] = {
     "unit": _unit,
     **{name: partial(_on_real_network, name) for name in ("agent", "onos", "lab")},
 }
-LONG: dict[str, Callable[[], bool]] = {name: partial(_on_real_network, name) for name in ("paper",)}
+LONG: dict[str, Callable[[], bool]] = {name: partial(_on_real_network, name) for name in ("paper", "faults")}
 SUITES = EVERYDAY | LONG
 
 

@@ -59,12 +59,18 @@ def run(scenario: Scenario, policies: Sequence[str], scale: float | None, mtu: i
     if lack := prerequisites.congestion_control_lack(scenario.congestion_control):
         raise BadInputError(f"{scenario.file}: congestionControl: {lack}")
     job = Job(scenario, tuple(policies), scale, mtu, prerequisites.prepare())
-    with log_folder("last") as folder:
+    outcome, folder = run_worker("scmptcp.lab.worker", job, "last")
+    return [{"scenario": scenario.file, **result, "logs": str(folder)} for result in outcome]
+
+
+def run_worker(module: str, job: object, folder_name: str) -> tuple[list[dict[str, Any]], Path]:
+    """Runs a module that calls `worker.serve`, in a sandbox. Returns its results, and the folder of its logs."""
+    with log_folder(folder_name) as folder:
         (folder / JOB_FILE).write_bytes(pickle.dumps(job))
-        status = sandbox.run([sys.executable, "-P", "-m", "scmptcp.lab.worker", folder])
+        status = sandbox.run([sys.executable, "-P", "-m", module, folder])
         outcome = {"error": f"the lab ended with status {status}"}
         with contextlib.suppress(FileNotFoundError):
             outcome = json.loads((folder / OUTCOME_FILE).read_text())
     if isinstance(outcome, dict):
         raise LauncherError(f"{outcome['error']}\nThe logs are in {folder}")
-    return [{"scenario": scenario.file, **result, "logs": str(folder)} for result in outcome]
+    return outcome, folder

@@ -4,6 +4,7 @@ import os
 import pickle
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +17,17 @@ from scmptcp.lab.job import JOB_FILE, OUTCOME_FILE, Job
 from scmptcp.onos.instance import Onos
 
 
-def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
+def start_controller(folder: Path, oar: Path) -> Controller:
     console.say("Starting ONOS")
     onos = Onos(folder / "onos")
-    onos.start(job.oar)
+    onos.start(oar)
+    return Controller(onos)
+
+
+def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
+    controller = start_controller(folder, job.oar)
     # Only now, so that ONOS does not inherit it. This thread times the switches, and must not wait for the CPU itself.
     processes.favour(threading.get_native_id())
-    controller = Controller(onos)
     experiment = Experiment(job.scenario, job.scale, job.mtu, controller)
     outcome: list[dict[str, Any]] = []
     for policy in job.policies:
@@ -33,14 +38,16 @@ def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
     return outcome
 
 
-def main(folder: Path) -> None:
+def serve(run: Callable[[Any, Path], list[dict[str, Any]]]) -> None:
+    """Runs the job that `job.run_worker` left in a folder, and leaves the outcome beside it."""
+    folder = Path(sys.argv[1])
     # Standard output belongs to the launcher's result.
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     try:
-        results.save(folder / OUTCOME_FILE, _run(pickle.loads((folder / JOB_FILE).read_bytes()), folder))
+        results.save(folder / OUTCOME_FILE, run(pickle.loads((folder / JOB_FILE).read_bytes()), folder))
     except (LauncherError, OSError) as error:
         results.save(folder / OUTCOME_FILE, {"error": str(error)})
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    serve(_run)

@@ -1,0 +1,1 @@
+"""Benchmarks, each beside its baseline. docs/benchmarks.md gives their methods."""
