@@ -23,7 +23,8 @@ class Shell:
 
     def make_key(self) -> None:
         key = self._etc / "client.key"
-        build.run(["ssh-keygen", "-q", "-t", "ecdsa", "-N", "", "-f", key])
+        # Not ECDSA: Karaf reads a point's coordinates as signed numbers, and so rejects an occasional key.
+        build.run(["ssh-keygen", "-q", "-t", "rsa", "-b", "2048", "-N", "", "-f", key])
         public = key.with_suffix(".key.pub").read_text().split()[1]
         (self._etc / "keys.properties").write_text(f"onos = {public},admin,manager,viewer,systembundles,ssh\n")
 
