@@ -83,7 +83,8 @@ class LifecycleTest {
     void flowThatWakesWhileItsRulesAreLeavingGetsRulesThatDoNotClash() {
         Talk.Leg leg = talk.first(client, server).open();
         fabric.installMs = rules -> 1;
-        fabric.cut(Graphs.link(2, 3));
+        List.of(Graphs.link(2, 3), Graphs.link(3, 6)).forEach(fabric::cut);
+        fabric.heal(Graphs.link(3, 6));
         fabric.tellAll((engine, nowMs) -> engine.packet(nowMs, Packet.fromSwitch(client.port, leg.ack())));
         fabric.time.run(100);
 

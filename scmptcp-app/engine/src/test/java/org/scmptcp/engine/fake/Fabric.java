@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.ToLongFunction;
@@ -64,6 +65,7 @@ public final class Fabric {
     private final Map<Port, Long> receivedBytes = new HashMap<>();
     private final Map<byte[], Trip> trips = new IdentityHashMap<>();
     private final Set<Long> removed = new HashSet<>();
+    private final Random order = new Random(1);
     private Settings settings = Settings.DEFAULTS;
 
     public Fabric(List<Link> links, int nodes) {
@@ -102,6 +104,12 @@ public final class Fabric {
     public void plug(Link link) {
         cables.put(link.src(), link.dst());
         cables.put(link.dst(), link.src());
+    }
+
+    public void heal(Link link) {
+        plug(link);
+        links.add(link);
+        announce();
     }
 
     public void cut(Link link) {
@@ -184,12 +192,15 @@ public final class Fabric {
         Trip trip = before.through(inPort.switchId());
         assertTrue(trip.path.size() < MAX_HOPS, () -> "a loop: " + trip.path);
         receivedBytes.merge(inPort, trip.countedBytes, Long::sum);
-        Optional<Port> out = tables.lookUp(inPort, frame, trip.countedBytes);
-        if (out.isEmpty()) {
+        Runnable packetIn = () -> {
             packetIns++;
-            trips.put(frame, trip);
             tell(Integer.parseInt(inPort.switchId()) % engines.size(),
                     (engine, nowMs) -> engine.packet(nowMs, Packet.fromSwitch(inPort, frame)));
+        };
+        Optional<Port> out = tables.lookUp(inPort, frame, trip.countedBytes, () -> time.after(2, packetIn));
+        if (out.isEmpty()) {
+            trips.put(frame, trip);
+            packetIn.run();
         } else if (out.get().equals(inPort)) {
             lost++;
         } else {
@@ -251,14 +262,18 @@ public final class Fabric {
         public void install(long id, List<Rule> rules) {
             installs++;
             long delayMs = installMs.applyAsLong(rules);
-            time.after(Math.abs(delayMs), () -> {
-                if (!removed.contains(key(id))) {
-                    // A failure leaves some of the rules in.
-                    tables.add(key(id), delayMs < 0 ? rules.subList(0, rules.size() / 2) : rules);
-                    tell(node, (engine, nowMs) ->
-                            delayMs < 0 ? engine.rulesFailed(nowMs, id) : engine.rulesInstalled(nowMs, id));
+            // The switches take their rules one by one, and a failure leaves some out.
+            for (Rule rule : rules) {
+                if (delayMs >= 0 || order.nextBoolean()) {
+                    time.after(1 + order.nextInt((int) Math.abs(delayMs)), () -> {
+                        if (!removed.contains(key(id))) {
+                            tables.add(key(id), List.of(rule));
+                        }
+                    });
                 }
-            });
+            }
+            time.after(Math.abs(delayMs), () -> tell(node, (engine, nowMs) ->
+                    delayMs < 0 ? engine.rulesFailed(nowMs, id) : engine.rulesInstalled(nowMs, id)));
         }
 
         @Override

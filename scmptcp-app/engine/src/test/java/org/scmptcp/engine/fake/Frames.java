@@ -1,6 +1,7 @@
 package org.scmptcp.engine.fake;
 
 import com.google.common.io.BaseEncoding;
+import com.google.common.primitives.Longs;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -27,7 +28,7 @@ public final class Frames {
     }
 
     public static byte[] hex(String text) {
-        return BaseEncoding.base16().lowerCase().decode(text.replaceAll("\\s", ""));
+        return BaseEncoding.base16().lowerCase().decode(text.replace(" ", ""));
     }
 
     public static byte[] tcp(Ends ends, int flags, int seq, int ack, String optionsHex, int payloadBytes) {
@@ -65,8 +66,12 @@ public final class Frames {
     }
 
     public static byte[] ethernet(long srcMac, long dstMac, int vlan, int etherType, byte[] payload) {
-        String tag = vlan == Frame.UNTAGGED ? "" : String.format("8100%04x", vlan);
-        return concat(hex(String.format("%012x%012x%s%04x", dstMac, srcMac, tag, etherType)), payload);
+        ByteBuffer frame = ByteBuffer.allocate((vlan == Frame.UNTAGGED ? 14 : 18) + payload.length)
+                .put(Longs.toByteArray(dstMac), 2, 6).put(Longs.toByteArray(srcMac), 2, 6);
+        if (vlan != Frame.UNTAGGED) {
+            frame.putInt(0x8100 << 16 | vlan);
+        }
+        return frame.putShort((short) etherType).put(payload).array();
     }
 
     /** For a frame without IP options, extension headers or padding. */

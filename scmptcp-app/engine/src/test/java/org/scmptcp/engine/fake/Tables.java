@@ -3,11 +3,15 @@ package org.scmptcp.engine.fake;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -26,20 +30,28 @@ import org.scmptcp.engine.wire.Tuple;
 public final class Tables {
     public final Map<Long, List<Rule>> ruleSets = new LinkedHashMap<>();
     final Map<Rule, Long> bytes = new HashMap<>();
-    final Map<Station, List<Port>> plain = new HashMap<>();
+    public final Map<Station, List<Port>> plain = new HashMap<>();
+    private final ListMultimap<List<Object>, Rule> byMatch = ArrayListMultimap.create();
     Set<Port> intercepted = Set.of();
     Scope scope;
 
     void add(long id, List<Rule> rules) {
         for (Rule rule : rules) {
-            assertTrue(rules().noneMatch(old -> old.level() == rule.level() && old.dstMac() == rule.dstMac()
-                    && old.inPort().equals(rule.inPort()) && old.tuple().equals(rule.tuple())), "clash: " + rule);
+            assertTrue(byMatch.get(match(rule)).stream().noneMatch(old -> old.level() == rule.level()), "a clash");
+            byMatch.put(match(rule), rule);
         }
-        ruleSets.put(id, rules);
+        ruleSets.computeIfAbsent(id, key -> new ArrayList<>()).addAll(rules);
     }
 
     void remove(long id) {
-        Optional.ofNullable(ruleSets.remove(id)).ifPresent(rules -> rules.forEach(bytes::remove));
+        for (Rule rule : Objects.requireNonNullElse(ruleSets.remove(id), List.<Rule>of())) {
+            bytes.remove(rule);
+            byMatch.remove(match(rule), rule);
+        }
+    }
+
+    private static List<Object> match(Rule rule) {
+        return List.of(rule.inPort(), rule.dstMac(), rule.tuple());
     }
 
     public Stream<Rule> rules() {
@@ -47,7 +59,7 @@ public final class Tables {
     }
 
     /** The port by which a frame leaves, or nothing if it goes to the controller. */
-    Optional<Port> lookUp(Port inPort, byte[] bytesIn, long countedBytes) {
+    Optional<Port> lookUp(Port inPort, byte[] bytesIn, long countedBytes, Runnable copy) {
         Frame frame;
         Optional<Tuple> tuple = Optional.empty();
         try {
@@ -62,11 +74,13 @@ public final class Tables {
         } catch (DefectException e) {
             assertNotNull(e.defect());
         }
-        Optional<Rule> pinned = tuple.flatMap(found -> rules().filter(rule -> rule.inPort().equals(inPort)
-                && rule.dstMac() == frame.dstMac() && rule.tuple().equals(found))
+        Optional<Rule> pinned = tuple.flatMap(found -> byMatch.get(List.of(inPort, frame.dstMac(), found)).stream()
                 .max(Comparator.comparingInt(Rule::level)));
         if (pinned.isPresent()) {
             bytes.merge(pinned.get(), countedBytes, Long::sum);
+            if (pinned.get().copies()) {
+                copy.run();
+            }
             return pinned.map(Rule::outPort);
         }
         if (Neighbours.isResolution(frame)

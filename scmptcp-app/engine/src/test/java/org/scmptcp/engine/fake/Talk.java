@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.collect.Lists;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -12,6 +13,7 @@ import java.util.Random;
 import java.util.function.DoubleSupplier;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.wire.Command;
 import org.scmptcp.engine.wire.Key;
 import org.scmptcp.engine.wire.PathControl;
 import org.scmptcp.engine.wire.Version;
@@ -54,6 +56,20 @@ public final class Talk {
 
     public Leg join(Nic client, Nic server) {
         return join(client, server, serverKey);
+    }
+
+    /** The commands that an interface has received, with their tags checked. */
+    public List<Command> commands(Nic nic, boolean server) {
+        List<Command> commands = new ArrayList<>();
+        for (byte[] frame : nic.received) {
+            Frames.segment(frame).options().command().ifPresent(command -> {
+                assertTrue(Frames.hasValidChecksums(frame));
+                assertArrayEquals(command.encode(version, clientKey, serverKey, server),
+                        Arrays.copyOfRange(frame, frame.length - 16, frame.length));
+                commands.add(command);
+            });
+        }
+        return commands;
     }
 
     private static String hex(Key key) {

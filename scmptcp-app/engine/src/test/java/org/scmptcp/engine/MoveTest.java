@@ -1,0 +1,181 @@
+package org.scmptcp.engine;
+
+import static java.util.stream.Collectors.toList;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.scmptcp.engine.fake.Fabric;
+import org.scmptcp.engine.fake.Graphs;
+import org.scmptcp.engine.fake.Talk;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Link;
+import org.scmptcp.engine.wire.Version;
+
+class MoveTest {
+    private Fabric fabric = new Fabric(Graphs.lattice(4, 4), 1);
+    private Talk.Leg leg;
+    private int sent;
+
+    /** Opens a subflow that sends a numbered frame each way every millisecond. No plain rule hides a gap. */
+    private void connect(int from, int to) {
+        leg = new Talk(fabric, Version.V1, 0, 1)
+                .first(fabric.host(from, "10.0.0.1", 5e6), fabric.host(to, "10.0.0.2", 5e6)).open();
+        fabric.tables.plain.clear();
+        fabric.packetIns = 0;
+        leg.from.received.clear();
+        leg.to.received.clear();
+    }
+
+    private void talk(long ms) {
+        for (long i = 0; i < ms; i++) {
+            fabric.send(leg.from, leg.data(Direction.FORWARD, sent));
+            fabric.send(leg.to, leg.data(Direction.REVERSE, sent++));
+            fabric.time.run(1);
+        }
+    }
+
+    private void reroute(List<String> path) {
+        fabric.tellAll((engine, nowMs) ->
+                engine.reroute(nowMs, fabric.connection().id(), leg.ends.tuple().srcPort(), path));
+    }
+
+    /** On a full mesh, so that two paths often share links, and in opposite orders. */
+    private static List<String> randomPath(Random random) {
+        List<List<String>> parts = new ArrayList<>(
+                List.of(List.of("2", "3"), List.of("4", "5"), List.of("6", "7"), List.of("8")));
+        Collections.shuffle(parts, random);
+        List<String> path = new ArrayList<>(List.of("1"));
+        parts.subList(0, random.nextInt(5)).forEach(path::addAll);
+        path.add("9");
+        return path;
+    }
+
+    @Test
+    void losesNothingWhereverThePathsCrossAndWhicheverStepFails() {
+        Random random = new Random(4);
+        fabric = new Fabric(IntStream.rangeClosed(1, 9).boxed()
+                .flatMap(a -> IntStream.range(1, a).mapToObj(b -> Graphs.link(b, a))).collect(toList()), 1);
+        connect(1, 9);
+        fabric.installMs = rules -> (5 + random.nextInt(20)) * (random.nextInt(8) == 0 ? -1 : 1);
+        int mostSteps = 0;
+        for (int i = 0; i < 150; i++) {
+            List<String> before = fabric.connection().subflows().get(0).route().switches();
+            List<String> wanted = randomPath(random);
+            long failures = fabric.counted(Counter.MOVE_FAILED);
+            int installs = fabric.installs;
+            leg.to.paths.clear();
+            reroute(wanted);
+            talk(150);
+            fabric.time.run(1200);
+
+            List<String> expected = fabric.counted(Counter.MOVE_FAILED) > failures ? before : wanted;
+            assertEquals(List.of(expected, expected),
+                    List.of(leg.to.lastPath(), fabric.connection().subflows().get(0).route().switches()));
+            assertEquals(2 * expected.size(), fabric.tables.rules().count());
+            assertEquals(List.of(sent, sent, 0),
+                    List.of(leg.from.received.size(), leg.to.received.size(), fabric.packetIns), "move " + i);
+            assertTrue(leg.to.paths.stream().allMatch(path -> path.size() < before.size() + wanted.size()), "a loop");
+            mostSteps = Math.max(mostSteps, fabric.installs - installs);
+        }
+        assertTrue(mostSteps > 3 && fabric.counted(Counter.MOVE_FAILED) > 10 && fabric.counted(Counter.MOVED) > 50);
+    }
+
+    @Test
+    void moveOntoALinkThatDiesIsTakenBack() {
+        connect(1, 2);
+        reroute(List.of("1", "5", "6", "2"));
+        talk(5);
+        fabric.cut(Graphs.link(5, 6));
+        talk(1500);
+        fabric.time.run(10);
+
+        assertEquals(List.of("1", "2"), leg.to.lastPath());
+        assertEquals(sent, leg.to.received.size());
+        assertEquals(4, fabric.tables.rules().count());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1 5 2,no working link leads from 5 to '2'", "5 6 2,must run from 1 to 2", "1 5 1 2,twice"})
+    void impossiblePathIsRefused(String path, String cause) {
+        connect(1, 2);
+        String message = assertThrows(IllegalArgumentException.class, () -> reroute(List.of(path.split(" "))))
+                .getMessage();
+        assertTrue(message.contains(cause), message);
+    }
+
+    @Test
+    void deadLinkIsRepairedWithOneRuleSetAndNoPacketIn() {
+        connect(1, 4);
+        int installs = fabric.installs;
+        fabric.cut(Graphs.link(2, 3));
+        fabric.time.run(Fabric.INSTALL_MS);
+
+        leg.assertPinned();
+        assertEquals(List.of(1, 0), List.of(fabric.installs - installs, fabric.packetIns));
+        assertEquals(1, fabric.counted(Counter.REPAIRED));
+        fabric.time.run(1200);
+        assertEquals(2 * leg.path().size(), fabric.tables.rules().count());
+    }
+
+    @Test
+    void handshakeThatLosesItsLinkCarriesOnByAnother() {
+        Talk talk = new Talk(fabric, Version.V1, 0, 1);
+        leg = talk.first(fabric.host(1, "10.0.0.1", 5e6), fabric.host(2, "10.0.0.2", 5e6));
+        fabric.carry(leg.from, leg.to, leg.syn());
+        fabric.cut(Graphs.link(1, 2));
+        fabric.time.run(20);
+        leg.open().assertPinned();
+
+        assertEquals(Optional.of(talk.clientKey), fabric.connection().clientKey());
+    }
+
+    @Test
+    void anySequenceOfFaultsAndMovesEndsWithWorkingRules() {
+        for (int seed = 0; seed < 40; seed++) {
+            Random random = new Random(seed);
+            List<Link> links = Graphs.lattice(3, 3);
+            fabric = new Fabric(links, 1);
+            connect(1, 9);
+            fabric.installMs = rules -> (1 + random.nextInt(30)) * (random.nextInt(10) == 0 ? -1 : 1);
+            for (int i = 0; i < 60; i++) {
+                Link link = links.get(random.nextInt(links.size()));
+                if (random.nextInt(3) == 0) {
+                    fabric.cut(link);
+                } else if (random.nextInt(3) > 0) {
+                    fabric.heal(link);
+                } else {
+                    assertRefusedOrTaken(List.of("1", random.nextBoolean() ? "2" : "4", "5", "8", "9"));
+                }
+                talk(random.nextInt(3));
+                fabric.time.run(random.nextBoolean() ? random.nextInt(30) : random.nextInt(1500));
+            }
+            fabric.installMs = rules -> 5;
+            links.forEach(fabric::heal);
+            leg.stream(Direction.FORWARD, () -> 1e5);
+            fabric.time.run(8000);
+
+            leg.assertPinned();
+            assertEquals(2 * leg.path().size(), fabric.tables.rules().count(), "seed " + seed);
+            assertEquals(fabric.connection().subflows().get(0).route().switches(), leg.path());
+        }
+    }
+
+    private void assertRefusedOrTaken(List<String> path) {
+        try {
+            reroute(path);
+            assertEquals(path, fabric.connection().subflows().get(0).route().switches());
+        } catch (IllegalArgumentException e) {
+            assertTrue(e.getMessage().matches(".*(no working link|still changing|is idle).*"), e.getMessage());
+        }
+    }
+}
