@@ -100,6 +100,7 @@ class Network:
                 process, self._openflow_port = relay.start(OPENFLOW_PORT, control_delay_ms)
                 self._helpers.append(process)
             self.fabric.ovs.connect([self.bridge(name) for name in switches], self._openflow_port)
+            self.set_sflow(on=True)
             self.controller.learn_links(len(switches), laid)
 
     def __enter__(self) -> Self:
@@ -253,6 +254,14 @@ class Network:
             self.controller.locate_hosts([(host, moved, wire, port)])
         else:
             host.announce(moved)
+
+    def set_sflow(self, *, on: bool) -> None:
+        """Starts or stops every switch's sFlow agent. Under a controller they run from the start."""
+        bridges = [self.bridge(name) for name in self.fabric.switches]
+        if on:
+            self.fabric.ovs.start_sflow(bridges)
+        else:
+            self.fabric.ovs.stop_sflow(bridges)
 
     def capture(self, at: str, towards: str, path: Path, pcap_filter: str = "") -> Capture:
         """Captures both directions of a wire, at the end that belongs to the switch or host `at`."""

@@ -17,6 +17,10 @@ from scmptcp.waiting import wait_for
 
 PACKAGES = ("openvswitch-switch", "libtcmalloc-minimal4", *sandbox.PACKAGES)
 OPENFLOW_PORT = 6653
+SFLOW_PORT = 6343
+
+# At 1 Mbit/s this is about one sample a second, enough to see a flow, and it costs the switch little.
+_SFLOW_SAMPLING = 64
 
 # Where every ovs-* tool looks by default. The sandbox's /run is private, so the machine's own switch is out of reach.
 _RUN = Path("/run/openvswitch")
@@ -96,6 +100,17 @@ class OpenVSwitch:
             arguments += ["--", f"--id=@c{index}", "create", "Controller", *settings]
             arguments += ["--", "set", "Bridge", bridge, f"controller=@c{index}"]
         self.vsctl(*arguments)
+
+    def start_sflow(self, bridges: list[str]) -> None:
+        """Has the bridges send packet samples, and their counters every second, to a collector on loopback."""
+        settings = ["agent=lo", f'targets="127.0.0.1:{SFLOW_PORT}"', f"sampling={_SFLOW_SAMPLING}", "polling=1"]
+        arguments = ["--", "--id=@sflow", "create", "sFlow", *settings]
+        for bridge in bridges:
+            arguments += ["--", "set", "Bridge", bridge, "sflow=@sflow"]
+        self.vsctl(*arguments)
+
+    def stop_sflow(self, bridges: list[str]) -> None:
+        self.vsctl(*(word for bridge in bridges for word in ("--", "clear", "Bridge", bridge, "sflow")))
 
     def add_ports(self, ports: list[tuple[str, str, int]]) -> None:
         """Adds existing interfaces, each given as (bridge, interface, OpenFlow port number)."""

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from scmptcp.errors import LauncherError
+from scmptcp.lab.ovs import SFLOW_PORT
 from scmptcp.onos.instance import PORTS, Onos
 
 
@@ -19,7 +20,7 @@ def test_listens_only_on_loopback_from_the_first_moment(boot):
     addresses = {listener.rpartition(":")[0] for listener in boot.listeners}
     ports = {int(listener.rpartition(":")[2]) for listener in boot.listeners}
     assert addresses <= {"127.0.0.1", "[::ffff:127.0.0.1]"}
-    assert ports == set(PORTS)
+    assert ports == {*PORTS, SFLOW_PORT}
 
 
 def test_start_returns_with_the_application_active(boot):

@@ -136,7 +136,8 @@ final class EngineLoop {
         });
     }
 
-    private void guarded(Runnable task) {
+    /** Runs a task on the caller's thread, and counts and logs its fault. */
+    void guarded(Runnable task) {
         try {
             task.run();
         } catch (RuntimeException e) {

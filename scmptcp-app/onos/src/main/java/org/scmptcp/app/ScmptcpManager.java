@@ -14,6 +14,7 @@ import org.onosproject.cluster.ClusterService;
 import org.onosproject.core.ApplicationId;
 import org.onosproject.core.CoreService;
 import org.onosproject.net.DeviceId;
+import org.onosproject.net.config.NetworkConfigRegistry;
 import org.onosproject.net.config.NetworkConfigService;
 import org.onosproject.net.device.DeviceService;
 import org.onosproject.net.flow.FlowRuleService;
@@ -52,6 +53,8 @@ public class ScmptcpManager implements ScmptcpService {
     @Reference
     protected NetworkConfigService networkConfigService;
     @Reference
+    protected NetworkConfigRegistry networkConfigRegistry;
+    @Reference
     protected DeviceService deviceService;
     @Reference
     protected LinkService linkService;
@@ -72,6 +75,7 @@ public class ScmptcpManager implements ScmptcpService {
     private StandingRules standingRules;
     private NetworkWatcher network;
     private PacketTap tap;
+    private SflowCollector sflow;
 
     @Activate
     protected void activate(Map<String, Object> properties) {
@@ -80,7 +84,8 @@ public class ScmptcpManager implements ScmptcpService {
         loop = new EngineLoop(new Engine(Cluster.single(clusterService.getLocalNode().id().id()), store));
         installer = new IntentInstaller(appId, rules, intentService, flowRuleService, deviceService, loop);
         standingRules = new StandingRules(appId, flowRuleService, deviceService, loop);
-        settings = new SettingsBinder(componentConfigService, getClass().getName(), loop);
+        sflow = new SflowCollector(new SflowSwitches(deviceService, networkConfigService, networkConfigRegistry), loop);
+        settings = new SettingsBinder(componentConfigService, getClass().getName(), loop, sflow::moveTo);
         network = new NetworkWatcher(deviceService, linkService, hostService, networkConfigService, loop);
         tap = new PacketTap(appId, packetService, loop);
 
@@ -91,6 +96,7 @@ public class ScmptcpManager implements ScmptcpService {
         network.start();
         standingRules.start();
         tap.start();
+        sflow.start(settings.current().get(Settings.SFLOW_ADDRESS));
         log.info("Started");
     }
 
@@ -101,6 +107,7 @@ public class ScmptcpManager implements ScmptcpService {
 
     @Deactivate
     protected void deactivate() {
+        sflow.stop();
         tap.stop();
         network.stop();
         loop.stop();
@@ -141,6 +148,7 @@ public class ScmptcpManager implements ScmptcpService {
     public Status status() {
         return loop.ask(engine -> {
             Map<String, Long> counters = new TreeMap<>(loop.counters());
+            counters.putAll(sflow.counters());
             EnumSet.allOf(Counter.class).forEach(counter -> counters.put(counter.label(), engine.counted(counter)));
             return Status.builder()
                     .policy(engine.settings().get(Settings.POLICY).toString())
@@ -161,6 +169,7 @@ public class ScmptcpManager implements ScmptcpService {
     private List<String> warnings(Engine engine) {
         List<String> warnings = new ArrayList<>(settings.refusals());
         warnings.addAll(engine.undeliveredCommands());
+        sflow.warning().ifPresent(warnings::add);
         List<Link> unknown = network.linksWithoutCapacity();
         if (!unknown.isEmpty()) {
             warnings.add(String.format("%d links have no configured capacity, so their port speed stands in. Set "

@@ -25,7 +25,7 @@ class SettingsBinderTest {
     void badValueIsPutBackAndTheGoodOnesApply() {
         ComponentConfigService service = mock(ComponentConfigService.class);
         Engine engine = new Engine(Cluster.single("node"), new MemoryConnectionStore());
-        SettingsBinder binder = new SettingsBinder(service, "component", Loops.immediate(engine));
+        SettingsBinder binder = new SettingsBinder(service, "component", Loops.immediate(engine), address -> { });
         binder.apply(Map.of("extraHops", "2"));
         binder.apply(Map.of("extraHops", "many", "policy", "shortest"));
 

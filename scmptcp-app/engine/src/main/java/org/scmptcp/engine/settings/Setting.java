@@ -5,9 +5,12 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import com.google.common.net.InetAddresses;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
+import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -47,6 +50,20 @@ public final class Setting<T> {
             List<String> items = Splitter.onPattern("[,\\s]").omitEmptyStrings().splitToList(text);
             checkArgument(items.size() <= maxItems, "%s items are more than the limit of %s", items.size(), maxItems);
             return items.stream().map(item).collect(toImmutableSet());
+        });
+    }
+
+    /** A literal address with a port, or nothing. */
+    static Setting<Optional<InetSocketAddress>> listenAddress(String name, String defaultText) {
+        return new Setting<>(name, defaultText, text -> {
+            if (text.isEmpty()) {
+                return Optional.empty();
+            }
+            int colon = text.lastIndexOf(':');
+            checkArgument(colon > 0 && InetAddresses.isUriInetAddress(text.substring(0, colon)),
+                    "%s is not an address and port such as 192.0.2.1:6343 or [2001:db8::1]:6343", quote(text));
+            return Optional.of(new InetSocketAddress(InetAddresses.forUriString(text.substring(0, colon)),
+                    parseInteger(text.substring(colon + 1), 1, 65_535)));
         });
     }
 

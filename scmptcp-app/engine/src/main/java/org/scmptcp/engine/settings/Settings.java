@@ -1,8 +1,10 @@
 package org.scmptcp.engine.settings;
 
+import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.engine.load.Thresholds;
 import org.scmptcp.engine.routing.RoutingPolicy;
@@ -13,6 +15,8 @@ public final class Settings {
     public static final Setting<Integer> EXTRA_HOPS = Setting.integer("extraHops", 3, 0, 16);
     public static final Setting<Double> BOTTLENECK_UTILISATION = Setting.fraction("bottleneckUtilisation", 0.9);
     public static final Setting<Double> BOTTLENECK_LOSS = Setting.fraction("bottleneckLoss", 0.02);
+    public static final Setting<Optional<InetSocketAddress>> SFLOW_ADDRESS =
+            Setting.listenAddress("sflowAddress", "127.0.0.1:6343");
     public static final Setting<Integer> SFLOW_FRESH_MS = Setting.integer("sflowFreshMs", 5000, 500, 600_000);
     public static final Setting<Double> MIN_GAIN = Setting.fraction("minGain", 0.1);
     public static final Setting<Integer> HOLD_DOWN_S = Setting.integer("holdDownS", 5, 1, 3600);
@@ -29,7 +33,7 @@ public final class Settings {
             Setting.list("scopePorts", 8, text -> Setting.parseInteger(text, 1, 65_535));
 
     public static final List<Setting<?>> ALL = List.of(
-            POLICY, EXTRA_HOPS, BOTTLENECK_UTILISATION, BOTTLENECK_LOSS, SFLOW_FRESH_MS,
+            POLICY, EXTRA_HOPS, BOTTLENECK_UTILISATION, BOTTLENECK_LOSS, SFLOW_ADDRESS, SFLOW_FRESH_MS,
             MIN_GAIN, HOLD_DOWN_S, COMMAND_TIMEOUT_S, IDLE_TIMEOUT_S, RETENTION_S, HANDSHAKE_TIMEOUT_MS,
             JOIN_WAIT_MS, MAX_FLOWS, MAX_CONNECTIONS, SCOPE_PREFIXES, SCOPE_PORTS);
     public static final Settings DEFAULTS = new Settings(Map.of());
