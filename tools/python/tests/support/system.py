@@ -53,3 +53,21 @@ def progress(transfer, more_bytes=100_000):
     goal = transfer.received_bytes + more_bytes
     until(f"progress of {transfer}", lambda: transfer.received_bytes >= goal or transfer.done)
     assert not transfer.done, transfer
+
+
+def connect(network, client_at="1", server_at="4", download=False, **options):
+    """Starts an endless transfer between two new hosts."""
+    client, server = (
+        network.add_host(name, [at], **options) for name, at in (("client", client_at), ("server", server_at))
+    )
+    return network.start_transfer(client, server, download=download)
+
+
+def command(network, verb, subflow_port, *words):
+    """Runs a command on a subflow of the only connection."""
+    [connection] = network.controller.connections()
+    return network.controller.onos.cli(" ".join([f"scmptcp:{verb}", connection["id"], str(subflow_port), *words]))
+
+
+def await_paths(network, *wanted):
+    until(f"the paths {wanted}", lambda: paths(network) == list(wanted))

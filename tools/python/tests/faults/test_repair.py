@@ -1,0 +1,53 @@
+"""Transfers that outlive a switch, a partition and a move of their host."""
+
+from support.system import await_paths, connect, counters, diamond, finish, intents, progress, subflows, until
+
+
+def test_switch_that_goes_down_and_comes_back(make_network):
+    network = make_network(diamond(mbps=10))
+    transfer = connect(network, mbps=2)
+    await_paths(network, "124")
+
+    network.set_switch("2", up=False)
+    await_paths(network, "134")
+    progress(transfer)
+    until("the old intents to go", lambda: len(intents(network)) == 1)
+
+    network.set_switch("2", up=True)
+    network.controller.await_status("the switch's return", links=8, plainRulesPending=0)
+    network.set_switch("3", up=False)
+    await_paths(network, "124")
+    progress(transfer)
+    finish(transfer)
+    assert counters(network)["internalError"] == 0
+
+
+def test_traffic_resumes_after_a_partition(make_network):
+    network = make_network(diamond())
+    transfer = connect(network)
+    await_paths(network, "124", "134")
+
+    for far in "23":
+        network.set_link("1", far, up=False)
+    until("the subflows to be cut off", lambda: len(subflows(network, "idle")) == 2)
+    until("retransmissions to go nowhere", lambda: counters(network)["noRoute"] >= 4)
+    network.set_link("1", "3", up=True)
+    progress(transfer, 500_000)
+    finish(transfer)
+
+    assert len(network.controller.connections()) == 1
+    assert counters(network)["plainFlows"] == 0
+
+
+def test_either_host_may_move(make_network):
+    network = make_network(diamond(mbps=10))
+    transfer = connect(network, mbps=2)
+    await_paths(network, "124")
+
+    network.move_host(transfer.server, "3")
+    await_paths(network, "13")
+    progress(transfer)
+    network.move_host(transfer.client, "4")
+    await_paths(network, "43")
+    progress(transfer)
+    finish(transfer)
