@@ -18,6 +18,7 @@ import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.wire.PathControl;
 
 /**
@@ -37,6 +38,10 @@ final class Adjuster {
     /** A bottleneck is acted on once it has lasted this long, and while its measurement is this young. */
     private static final long PERSISTENCE_MS = 2000;
     private static final long MAX_AGE_MS = 15_000;
+    /** After its bottleneck has gone, a subflow's window takes this long to grow. A new one would slow-start. */
+    private static final long RECOVERY_MS = 10_000;
+    /** One flow's own sawtooth leaves less room than this share of its rate, and is no new path. */
+    private static final double MIN_ROOM_SHARE = 0.5;
     /** The hold-down starts afresh after this many of its lengths without an action. */
     private static final int CALM_HOLD_DOWNS = 4;
 
@@ -70,7 +75,7 @@ final class Adjuster {
         holdDowns.keySet().retainAll(byConnection.keySet());
         byConnection.keySet().forEach(id -> holdDowns.computeIfAbsent(id, key -> new HoldDown()));
         List<String> turn = holdDowns.keySet().stream()
-                .filter(id -> byConnection.get(id).stream().anyMatch(flow -> !bottlenecks(flow).isEmpty()))
+                .filter(id -> byConnection.get(id).stream().anyMatch(this::isHeldBack))
                 .limit(MAX_PER_ROUND).collect(toList());
         for (String id : turn) {
             HoldDown holdDown = holdDowns.remove(id);
@@ -145,7 +150,7 @@ final class Adjuster {
     /** Asks for one more subflow if there is a path for it with no bottleneck, and tells whether it did. */
     private boolean widen(List<Flow> busy, double minGainBps) {
         // A subflow that nothing in the network holds back shows that the hosts have no more to send.
-        if (busy.stream().anyMatch(flow -> bottlenecks(flow).isEmpty() && !isAccessFull(flow))) {
+        if (busy.stream().anyMatch(flow -> !isHeldBack(flow) && !isAccessFull(flow))) {
             return false;
         }
         for (Flow like : busy) {
@@ -157,9 +162,8 @@ final class Adjuster {
             }
             Set<Direction> directions = planner.dataDirections(like, Optional.of(member));
             Optional<Choice> choice = planner.planAnother(like, member, directions)
-                    .filter(found -> Math.min(found.expectedBps(), accessSpareBps(like, null)) >= minGainBps)
-                    .filter(found -> directions.stream().flatMap(d -> context.load().along(found.route(), d).stream())
-                            .noneMatch(LinkLoad::isBottleneck));
+                    .filter(found -> roomBps(found.route(), directions)
+                            >= Math.max(minGainBps, like.activity.dataBps() * MIN_ROOM_SHARE));
             if (choice.isPresent()) {
                 planner.reserve(like, member, choice.get(), directions);
                 commander.issue(member.connection.id(), subflow, PathControl.open(subflow.pathId().orElseThrow(), 1),
@@ -168,6 +172,18 @@ final class Adjuster {
             }
         }
         return false;
+    }
+
+    /** The spare capacity of a route, or 0 if it has a bottleneck or has only just lost one. */
+    private double roomBps(Route route, Set<Direction> directions) {
+        return directions.stream().flatMap(direction -> context.load().along(route, direction).stream())
+                .mapToDouble(link -> link.isBottleneck() || link.calmForMs() < PERSISTENCE_MS
+                        ? 0 : link.capacityBps() - link.rateBps()).min().orElseThrow();
+    }
+
+    private boolean isHeldBack(Flow flow) {
+        return dataDirections(flow).flatMap(direction -> context.load().between(flow.route, direction).stream())
+                .anyMatch(link -> link.calmForMs() < RECOVERY_MS && link.ageMs(context.nowMs()) <= MAX_AGE_MS);
     }
 
     /** The lasting bottlenecks between switches that the flow's data crosses. */
@@ -188,10 +204,10 @@ final class Adjuster {
         return access(flow).stream().anyMatch(LinkLoad::isBottleneck);
     }
 
-    /** How much more the flow's access links could carry if another flow, or null, were gone. */
+    /** How much more the flow's access links could carry if another flow were gone. */
     private double accessSpareBps(Flow flow, Flow gone) {
         return access(flow).stream().mapToDouble(link -> Math.max(0, link.capacityBps() - link.rateBps())
-                + (gone != null && access(gone).contains(link) ? gone.activity.dataBps() : 0)).min().orElse(0);
+                + (access(gone).contains(link) ? gone.activity.dataBps() : 0)).min().orElse(0);
     }
 
     private static Stream<Direction> dataDirections(Flow flow) {

@@ -14,7 +14,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.scmptcp.engine.fake.Bulk;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
+import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.wire.Version;
 
 class AdjusterTest {
     private Fabric fabric = new Fabric(Graphs.lattice(3, 3), 1);
@@ -53,6 +56,21 @@ class AdjusterTest {
         bulk.run(15_000);
         assertEquals(List.of("1-2", "1-4-5-2"), upload.paths());
         assertEquals(List.of(2L, 0L), List.of(actions(), fabric.counted(Counter.COMMAND_UNDELIVERED)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true,1", "false,0"})
+    void slowSubflowGetsCompanyOnlyIfABottleneckHasJustLetItGo(boolean wasCongested, int opened) {
+        fabric = new Fabric(Graphs.lattice(1, 2), 1);
+        new Talk(fabric, Version.V1, 2, 1).first(fabric.host(1, "10.0.0.1", 20e6), fabric.host(2, "10.0.0.2", 20e6))
+                .open().stream(Direction.FORWARD, () -> 2e6);
+        new Talk(fabric, Version.V1, 0, 2).first(fabric.host(1, "10.0.0.3", 99e6), fabric.host(2, "10.0.0.4", 99e6))
+                .open().stream(Direction.FORWARD, () -> wasCongested && fabric.time.nowMs() < 10_000 ? 23e6 : 0);
+        fabric.time.run(10_000);
+        assertEquals(0, actions());
+
+        fabric.time.run(20_000);
+        assertEquals(opened, fabric.counted(Counter.TOLD_TO_OPEN));
     }
 
     @Test

@@ -32,6 +32,7 @@ public final class LinkLoad {
     private double measuredBps;
     private double loss;
     private Long congestedSinceMs;
+    private long congestedAtMs = Long.MIN_VALUE / 2;
     private double rateBps;
     private double routedBps;
     private int routedFlows;
@@ -86,6 +87,11 @@ public final class LinkLoad {
         return congestedSinceMs == null ? -1 : measuredAtMs - congestedSinceMs;
     }
 
+    /** For how long no measurement has shown a bottleneck. */
+    public long calmForMs() {
+        return measuredAtMs - congestedAtMs;
+    }
+
     /** The part of the rate that the routed flows do not explain. */
     public double foreignBps() {
         double bps = measuredBps - routedBps;
@@ -131,6 +137,7 @@ public final class LinkLoad {
         } else if (congestedSinceMs == null) {
             congestedSinceMs = gauge.bytes.windowStartMs();
         }
+        congestedAtMs = congestedSinceMs == null ? congestedAtMs : atMs;
         foreign.settle(atMs);
         allowances.values().removeIf(allowance -> allowance.placedAtMs + RAMP_MS <= gauge.bytes.windowStartMs());
         recompute();
