@@ -11,8 +11,8 @@ COMMON := -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -Wshadow -I.
 SANITIZERS ?= $(if $(wildcard $(shell $(CC) -print-file-name=libasan.so)),\
 	-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 
-POLICY := policy.c plan.c obey.c counters.c inbox.c seal.c relay.c
-DAEMON := $(POLICY) main.c agent.c linux.c signed.c table.c filters.c pm.c diag.c host.c netlink.c log.c
+POLICY := policy.c plan.c obey.c repair.c addresses.c counters.c inbox.c seal.c relay.c
+DAEMON := $(POLICY) main.c agent.c linux.c signed.c table.c filters.c pm.c diag.c host.c links.c netlink.c log.c
 HEADERS := $(wildcard *.h)
 
 $(O)/scmptcp-agent: $(DAEMON:%.c=$(O)/%.o)

@@ -10,8 +10,10 @@
 #include "diag.h"
 #include "filters.h"
 #include "inbox.h"
+#include "links.h"
 #include "linux.h"
 #include "log.h"
+#include "plan.h"
 #include "pm.h"
 #include "signed.h"
 #include "table.h"
@@ -19,6 +21,7 @@
 /* So that a flood of events cannot keep timers and signals waiting. */
 #define EVENTS_PER_TURN 256
 #define ARRIVALS_PER_TURN 64
+#define NETWORK_INTERVAL_MS 50
 
 static const struct settings *settings;
 static struct inbox inbox;
@@ -62,11 +65,34 @@ static void obey_held_command(struct connection *connection, const struct tuple 
 	policy_command(connection, tuple, command);
 }
 
+static bool tell_addresses(struct connection *connection)
+{
+	const struct host_addresses *host = links_addresses();
+
+	policy_local_addresses(connection, host->addresses, host->count);
+	table_advance(connection, now_ms());
+	return true;
+}
+
+/* Returns when to be called again. Changes come in bursts and each look visits every connection, so they are paced. */
+static uint64_t follow_network(void)
+{
+	static uint64_t due_ms;
+
+	if (!links_changed())
+		return NEVER;
+	if (now_ms() < due_ms)
+		return due_ms;
+	links_refresh();
+	table_filter(tell_addresses);
+	due_ms = now_ms() + NETWORK_INTERVAL_MS;
+	return NEVER;
+}
+
 static struct connection *manage(const struct pm_event *event)
 {
 	struct connection *connection =
 		policy_new(&linux_kernel, event->token, &event->tuple, event->server, settings->max_subflows);
-	struct local_address addresses[MAX_HOST_ADDRESSES];
 
 	counters.connections_seen++;
 	if (!connection || !table_add(connection)) {
@@ -75,9 +101,9 @@ static struct connection *manage(const struct pm_event *event)
 		return NULL;
 	}
 	log_step(event->token, &event->tuple, "new connection as %s", event->server ? "server" : "client");
-	policy_local_addresses(connection, addresses, host_addresses(settings, addresses));
+	tell_addresses(connection);
 	if (event->joins_denied)
-		policy_address_removed(connection, 0);
+		policy_joins_denied(connection);
 	/* A client has yet to send the ACK that holds them. */
 	if (event->server)
 		signed_learn_keys(connection);
@@ -90,9 +116,11 @@ static void on_subflow_closed(struct connection *connection, const struct pm_eve
 	uint8_t command;
 	bool refused = inbox_take(&inbox, &event->tuple, &command, now_ms()) &&
 		       command == COMMAND_REFUSE(COMMAND_PATH_ID(command));
+	enum ending ending = event->error == ECONNREFUSED || event->error == ECONNRESET ? ENDING_RESET : ENDING_OTHER;
 
-	log_step(event->token, &event->tuple, "subflow closed");
-	policy_subflow_closed(connection, &event->tuple, refused, now_ms());
+	log_step(event->token, &event->tuple, "subflow closed%s%s", event->error ? ": " : "",
+		 event->error ? strerror(event->error) : "");
+	policy_subflow_closed(connection, &event->tuple, refused ? ENDING_REFUSED : ending, now_ms());
 }
 
 static void on_event(const struct pm_event *event)
@@ -214,6 +242,7 @@ bool agent_run_until_readable(int fd)
 		{ pm_event_fd(), POLLIN, 0 },
 		{ filters_report_fd(), POLLIN, 0 },
 		{ filters_arrival_fd(), POLLIN, 0 },
+		{ links_fd(), POLLIN, 0 },
 	};
 
 	while (!sources[0].revents) {
@@ -231,20 +260,22 @@ bool agent_run_until_readable(int fd)
 		}
 		for (size_t i = 0; i < arrived; i++)
 			signed_receive(&arrivals[i], now_ms());
+		due_ms = follow_network();
 		start_ms = now_ms();
-		due_ms = table_advance_due(start_ms);
-		timeout_ms = !drained ? 0 : due_ms == NEVER ? -1 : (int)(due_ms - start_ms);
+		due_ms = earlier(due_ms, table_advance_due(start_ms));
+		timeout_ms = !drained || due_ms <= start_ms ? 0 : due_ms == NEVER ? -1 : (int)(due_ms - start_ms);
 		if (poll(sources, sizeof(sources) / sizeof(*sources), timeout_ms) < 0 && errno != EINTR)
 			return log_error("cannot wait for events: %m");
 	}
 	return true;
 }
 
-bool agent_start(const struct settings *chosen)
+bool agent_start(struct settings *chosen)
 {
 	settings = chosen;
 	/* The path manager comes last: a connection that gets it while nobody listens rejects every join. */
-	return host_start() && diag_start() && pm_start() && filters_start(settings, on_report) && host_take_path_manager();
+	return host_start() && diag_start() && pm_start() && filters_start(settings, on_report) &&
+	       links_start(chosen, filters_move) && host_take_path_manager();
 }
 
 bool agent_stop(void)

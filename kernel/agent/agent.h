@@ -4,8 +4,8 @@
 
 #include "host.h"
 
-/* Call agent_stop() even if this fails. `settings` must outlive the agent. */
-bool agent_start(const struct settings *settings);
+/* Call agent_stop() even if this fails. `settings` must outlive the agent, which keeps its interfaces up to date. */
+bool agent_start(struct settings *settings);
 /* Undoes what the agent changed on the host, and returns whether it could. */
 bool agent_stop(void);
 /* Works until `fd` is readable. False if waiting failed. */

@@ -30,8 +30,12 @@
 	X(joins_over_limit) \
 	X(subflows_refused) \
 	X(subflows_evicted) \
+	X(subflows_lost) \
+	X(subflows_reopened) \
+	X(subflows_stranded) \
 	X(subflows_without_room) \
 	X(addresses_announced) \
+	X(addresses_withdrawn) \
 	X(addresses_ignored) \
 	X(requests_failed) \
 	X(netlink_overruns)

@@ -19,7 +19,6 @@ static struct attachment {
 	int ifindex;
 	bool made_qdisc;
 } attachments[MAX_INTERFACES];
-static int attachment_count;
 
 static int print_libbpf(enum libbpf_print_level level, const char *format, va_list arguments)
 {
@@ -81,14 +80,14 @@ static __u32 attached_program(const struct interface *interface, enum bpf_tc_att
 	return bpf_tc_query(&hook, &filter) ? 0 : filter.prog_id;
 }
 
-static bool attach(const struct interface *interface)
+static bool attach(struct attachment *attachment, const struct interface *interface)
 {
 	LIBBPF_OPTS(bpf_tc_hook, hook, .ifindex = interface->index, .attach_point = BPF_TC_INGRESS | BPF_TC_EGRESS);
 	int error = bpf_tc_hook_create(&hook);
 
 	if (error && error != -EEXIST)
 		return log_error("cannot add a clsact qdisc to %s (CONFIG_NET_SCH_INGRESS): %m", interface->name);
-	attachments[attachment_count++] = (struct attachment){ interface->index, !error };
+	*attachment = (struct attachment){ interface->index, !error };
 	if (!attach_filter(interface, BPF_TC_INGRESS,
 			   interface->ethernet ? skeleton->progs.scmptcp_eth_in : skeleton->progs.scmptcp_ip_in) ||
 	    !attach_filter(interface, BPF_TC_EGRESS,
@@ -107,7 +106,7 @@ bool filters_start(const struct settings *settings, report_handler on_report)
 	if (!load(settings))
 		return log_error("cannot load the BPF filters (--verbose shows why): %m");
 	for (int i = 0; i < settings->interface_count; i++)
-		if (!attach(&settings->interfaces[i]))
+		if (!attach(&attachments[i], &settings->interfaces[i]))
 			return false;
 	return true;
 }
@@ -118,6 +117,8 @@ static void detach(const struct attachment *attachment)
 	LIBBPF_OPTS(bpf_tc_hook, hook, .ifindex = attachment->ifindex, .attach_point = BPF_TC_INGRESS | BPF_TC_EGRESS);
 	LIBBPF_OPTS(bpf_tc_opts, filter, .handle = FILTER_HANDLE, .priority = FILTER_PRIORITY);
 
+	if (!attachment->ifindex)
+		return;
 	if (attachment->made_qdisc) {
 		bpf_tc_hook_destroy(&hook);
 		return;
@@ -128,10 +129,18 @@ static void detach(const struct attachment *attachment)
 	bpf_tc_detach(&hook, &filter);
 }
 
+void filters_move(int position, const struct interface *interface)
+{
+	detach(&attachments[position]);
+	attachments[position].ifindex = 0;
+	if (interface->index)
+		attach(&attachments[position], interface);
+}
+
 void filters_stop(void)
 {
-	while (attachment_count)
-		detach(&attachments[--attachment_count]);
+	for (int i = 0; i < MAX_INTERFACES; i++)
+		detach(&attachments[i]);
 	ring_buffer__free(reports);
 	ring_buffer__free(arrivals);
 	options__destroy(skeleton);

@@ -9,6 +9,8 @@ typedef void (*report_handler)(const struct report *report);
 /* Call filters_stop() even if this fails. */
 bool filters_start(const struct settings *settings, report_handler on_report);
 void filters_stop(void);
+/* Moves the filters of the settings' interface at `position` to the one that has its name now, if any. */
+void filters_move(int position, const struct interface *interface);
 
 int filters_report_fd(void);
 void filters_read_reports(void);

@@ -4,22 +4,19 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
-#include <linux/rtnetlink.h>
 #include <net/if.h>
 #include <net/if_arp.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "counters.h"
 #include "log.h"
-#include "netlink.h"
 
 #define SYSCTL(name) "/proc/sys/net/mptcp/" name
 #define SYSCTL_BYTES 32
 
-static struct mnl_socket *routing;
 static const char *changed_sysctl;
 static char old_path_manager[SYSCTL_BYTES];
 
@@ -110,8 +107,6 @@ bool host_start(void)
 		return log_error("the kernel has no MPTCP (CONFIG_MPTCP): cannot read " SYSCTL("enabled"));
 	if (value[0] == '0')
 		return log_error("MPTCP is switched off: run 'sysctl net.mptcp.enabled=1'");
-	if (!(routing = netlink_open(NETLINK_ROUTE)))
-		return log_error("cannot open a routing netlink socket: %m");
 	return is_only_agent();
 }
 
@@ -135,44 +130,4 @@ bool host_take_path_manager(void)
 bool host_restore_path_manager(void)
 {
 	return !changed_sysctl || write_sysctl(changed_sysctl, old_path_manager);
-}
-
-struct address_list {
-	const struct settings *settings;
-	struct local_address *addresses;
-	size_t count;
-};
-
-static int read_address(const struct nlmsghdr *message, void *context)
-{
-	const struct ifaddrmsg *header = mnl_nlmsg_get_payload(message);
-	struct attributes found = netlink_attributes(message, sizeof(*header));
-	bool ipv6 = header->ifa_family == AF_INET6, ours = false;
-	/* On a point-to-point link IFA_ADDRESS is the other end. */
-	const void *bytes = netlink_payload(&found, found.of[IFA_LOCAL] ? IFA_LOCAL : IFA_ADDRESS,
-					    ipv6 ? sizeof(struct in6_addr) : sizeof(struct in_addr));
-	struct address_list *list = context;
-
-	for (int i = 0; i < list->settings->interface_count; i++)
-		ours |= list->settings->interfaces[i].index == (int)header->ifa_index;
-	if (!ours || !bytes || (!ipv6 && header->ifa_family != AF_INET) || header->ifa_scope != RT_SCOPE_UNIVERSE ||
-	    header->ifa_flags & (IFA_F_TENTATIVE | IFA_F_DADFAILED | IFA_F_DEPRECATED))
-		return MNL_CB_OK;
-	if (list->count < MAX_HOST_ADDRESSES)
-		list->addresses[list->count++] =
-			(struct local_address){ address_from(header->ifa_family, bytes), header->ifa_index };
-	else
-		counters.addresses_ignored++;
-	return MNL_CB_OK;
-}
-
-size_t host_addresses(const struct settings *settings, struct local_address addresses[MAX_HOST_ADDRESSES])
-{
-	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
-	struct nlmsghdr *request = netlink_begin(buffer, RTM_GETADDR, NLM_F_DUMP);
-	struct address_list list = { settings, addresses, 0 };
-
-	mnl_nlmsg_put_extra_header(request, sizeof(struct ifaddrmsg));
-	counters.requests_failed += netlink_request(routing, request, read_address, &list) != 0;
-	return list.count;
 }

@@ -1,15 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The network namespace that the agent runs in: its settings, interfaces and addresses. */
+/* The network namespace that the agent runs in: its settings and interfaces. */
 #pragma once
 
 #include "policy.h"
 
 #define MAX_INTERFACES 16
-#define MAX_HOST_ADDRESSES 64
 
 struct interface {
 	const char *name;
-	int index;
+	int index;     /* 0 while no interface has the name */
 	bool ethernet; /* or else its packets begin with their IP header */
 };
 
@@ -24,6 +23,3 @@ bool host_find_interface(const char *name, struct interface *interface);
 bool host_start(void);
 bool host_take_path_manager(void);
 bool host_restore_path_manager(void);
-
-/* Lists the interfaces' global addresses that are fit for new subflows, and returns how many. */
-size_t host_addresses(const struct settings *settings, struct local_address addresses[MAX_HOST_ADDRESSES]);

@@ -8,7 +8,7 @@ static void want_extras(struct connection *connection, const struct tuple *pair,
 	int places = connection->limit;
 
 	FOR_EACH_SUBFLOW(subflow, connection)
-		places -= subflow->state != SUBFLOW_UNUSED && subflow->state != SUBFLOW_CLOSING;
+		places -= holds_place(subflow) && subflow->state != SUBFLOW_CLOSING;
 	for (int i = 0; i < count; i++) {
 		struct subflow *extra = i < places ? plan_add(connection, pair, ROLE_EXTRA, SUBFLOW_WANTED) : NULL;
 
@@ -39,7 +39,7 @@ static void obey_close(struct connection *connection, struct subflow *subflow, i
 		counters.commands_last_subflow++;
 	} else if (plan_close(connection, subflow)) {
 		counters.commands_obeyed++;
-		counters.subflows_refused++;
+		plan_refused(connection, subflow);
 	}
 }
 
@@ -61,8 +61,7 @@ static struct subflow *find_path(struct connection *connection, unsigned int pat
 	if (connection->server || !path_id)
 		return NULL;
 	FOR_EACH_SUBFLOW(subflow, connection)
-		if ((subflow->state == SUBFLOW_CONNECTING || subflow->state == SUBFLOW_ESTABLISHED) &&
-		    (subflow->first ? FIRST_PATH_ID : subflow->lease.path_id) == path_id)
+		if (is_live(subflow) && (subflow->first ? FIRST_PATH_ID : subflow->lease.path_id) == path_id)
 			return subflow;
 	return NULL;
 }
@@ -70,12 +69,15 @@ static struct subflow *find_path(struct connection *connection, unsigned int pat
 static void obey_signed_open(struct connection *connection, struct tuple pair, const struct signed_command *option)
 {
 	if (option->flags & SIGNED_FROM_ADDRESS) {
-		if (option->address_id >= connection->local_count) {
+		if (option->address_id >= connection->local_count || !connection->locals[option->address_id].present) {
 			counters.commands_unknown_address++;
 			return;
 		}
 		pair.local = connection->locals[option->address_id].address;
 	}
+	/* The bound stops loops of failed joins and the commands in their handshakes. This is none of those. */
+	if (!(option->flags & SIGNED_RELAYED))
+		connection->failed_joins = 0;
 	obey_open(connection, &pair, COMMAND_COUNT(option->command), option->flags & SIGNED_BACKUP);
 }
 

@@ -5,7 +5,9 @@
 #include <errno.h>
 #include <limits.h>
 
+#include "addresses.h"
 #include "counters.h"
+#include "repair.h"
 
 int plan_count_in_kernel(struct connection *connection)
 {
@@ -44,18 +46,13 @@ void plan_forget(struct connection *connection, struct subflow *subflow)
 	subflow->state = SUBFLOW_UNUSED;
 }
 
-void plan_join_failed(struct connection *connection, struct subflow *subflow, bool retry, uint64_t now_ms)
+void plan_refused(struct connection *connection, const struct subflow *subflow)
 {
-	counters.joins_failed++;
-	if (connection->failed_joins < MAX_FAILED_JOINS)
-		connection->failed_joins++;
-	plan_forget(connection, subflow);
-	if (retry && subflow->attempts < MAX_JOIN_ATTEMPTS) {
-		subflow->state = SUBFLOW_WANTED;
-		subflow->due_ms = now_ms + RETRY_DELAY_MS * subflow->attempts;
-	} else {
-		counters.joins_abandoned++;
-	}
+	struct remote_address *remote = plan_remote(connection, &subflow->tuple);
+
+	counters.subflows_refused++;
+	if (remote && subflow->role != ROLE_EXTRA)
+		remote->barred |= 1 << plan_address_id(connection, &subflow->tuple.local);
 }
 
 bool plan_close(struct connection *connection, struct subflow *subflow)
@@ -66,26 +63,29 @@ bool plan_close(struct connection *connection, struct subflow *subflow)
 	if (error && error != -ESRCH)
 		return false;
 	subflow->state = SUBFLOW_CLOSING;
+	subflow->lost = false;
 	return true;
 }
 
-static uint8_t address_id(const struct connection *connection, const struct address *local)
+int plan_address_id(const struct connection *connection, const struct address *local)
 {
-	for (uint8_t id = 0; id < connection->local_count; id++)
-		if (same_address(&connection->locals[id].address, local))
+	for (int id = 0; id < connection->local_count; id++)
+		if (connection->locals[id].present && same_address(&connection->locals[id].address, local))
 			return id;
-	return 0;
+	return -1;
 }
 
 int plan_ifindex(const struct connection *connection, const struct address *local)
 {
-	return connection->locals[address_id(connection, local)].ifindex;
+	int id = plan_address_id(connection, local);
+
+	return id < 0 ? 0 : connection->locals[id].ifindex;
 }
 
 bool plan_works(struct connection *connection, const struct subflow *subflow)
 {
 	/* The kernel may be ahead of our picture, so it is asked about a join that we think is still connecting. */
-	return (subflow->state == SUBFLOW_ESTABLISHED || subflow->state == SUBFLOW_CONNECTING) &&
+	return is_live(subflow) && !subflow->stranded &&
 	       connection->kernel->works(&subflow->tuple, plan_ifindex(connection, &subflow->tuple.local));
 }
 
@@ -97,29 +97,35 @@ bool plan_another_works(struct connection *connection, const struct subflow *exc
 	return false;
 }
 
-bool plan_may_join(const struct connection *connection, const struct tuple *pair)
+struct remote_address *plan_remote(struct connection *connection, const struct tuple *pair)
 {
-	for (const struct remote_address *remote = connection->remotes; remote < connection->remotes + MAX_ADDRESSES;
-	     remote++)
+	if (plan_address_id(connection, &pair->local) < 0)
+		return NULL;
+	for (struct remote_address *remote = connection->remotes; remote < connection->remotes + MAX_ADDRESSES; remote++)
 		if (remote->usable && remote->port == pair->remote_port && same_address(&remote->address, &pair->remote))
-			return connection->failed_joins < MAX_FAILED_JOINS;
-	return false;
+			return remote;
+	return NULL;
 }
 
-static void open_subflow(struct connection *connection, struct subflow *subflow, uint64_t now_ms)
+bool plan_may_join(struct connection *connection, const struct tuple *pair)
 {
-	uint8_t id = address_id(connection, &subflow->tuple.local);
+	return plan_remote(connection, pair) && connection->failed_joins < MAX_FAILED_JOINS;
+}
+
+void plan_open(struct connection *connection, struct subflow *subflow, uint64_t now_ms)
+{
+	int id = plan_address_id(connection, &subflow->tuple.local);
 	int error;
 
-	subflow->attempts++;
+	subflow->attempts += subflow->attempts < UINT8_MAX;
 	subflow->tuple.local_port = 0;
 	/* Joins from the first address are routed like the first subflow. The others must leave by their own interface. */
 	error = connection->kernel->open(connection->token, &subflow->tuple, id, id ? connection->locals[id].ifindex : 0,
 					 subflow->backup);
 	if (error) {
-		bool hopeless = error == -ENETUNREACH || error == -EHOSTUNREACH || error == -EINVAL;
+		bool no_route = error == -ENETUNREACH || error == -EHOSTUNREACH || error == -ENODEV;
 
-		plan_join_failed(connection, subflow, !hopeless, now_ms);
+		repair_join_failed(connection, subflow, no_route ? FAILURE_NO_ROUTE : FAILURE_REJECTED, now_ms);
 		return;
 	}
 	counters.joins_requested++;
@@ -137,6 +143,15 @@ static bool is_surplus(struct connection *connection, const struct subflow *subf
 	return false;
 }
 
+static bool is_served(struct connection *connection, const struct tuple *pair)
+{
+	FOR_EACH_SUBFLOW(subflow, connection)
+		if (subflow->state != SUBFLOW_UNUSED && subflow->state != SUBFLOW_CLOSING && !subflow->stranded &&
+		    subflow->role != ROLE_EXTRA && same_pair(&subflow->tuple, pair))
+			return true;
+	return false;
+}
+
 /* Wants a subflow on the unused pair whose addresses have the fewest, so that a tight limit still uses every link. */
 static bool want_next_pair(struct connection *connection)
 {
@@ -145,7 +160,7 @@ static bool want_next_pair(struct connection *connection)
 	int best_local = 0, best_load = INT_MAX, claimed = 0;
 
 	FOR_EACH_SUBFLOW(subflow, connection)
-		claimed += subflow->state != SUBFLOW_UNUSED && subflow->role != ROLE_EXTRA;
+		claimed += holds_place(subflow) && subflow->role != ROLE_EXTRA;
 	if (claimed >= connection->limit)
 		return false;
 	for (struct remote_address *remote = connection->remotes; remote < connection->remotes + MAX_ADDRESSES; remote++) {
@@ -153,10 +168,13 @@ static bool want_next_pair(struct connection *connection)
 			struct tuple pair = { connection->locals[local].address, remote->address, 0, remote->port };
 			int load = 0;
 
-			if (remote->paired & 1 << local)
+			if (!connection->locals[local].present)
+				continue;
+			remote->paired |= is_served(connection, &pair) << local;
+			if ((remote->paired | remote->barred) & 1 << local)
 				continue;
 			FOR_EACH_SUBFLOW(subflow, connection)
-				if (subflow->state != SUBFLOW_UNUSED && subflow->role != ROLE_EXTRA)
+				if (holds_place(subflow) && subflow->role != ROLE_EXTRA)
 					load += same_address(&subflow->tuple.local, &pair.local) +
 						same_address(&subflow->tuple.remote, &pair.remote);
 			if (load < best_load) {
@@ -195,7 +213,7 @@ static bool evict_extra(struct connection *connection)
 }
 
 /* Path id 1 stays with the first subflow even after it has closed, so joins have one id fewer than there are. */
-static int room(struct connection *connection)
+int plan_room(struct connection *connection)
 {
 	int joins = 0, free_ids, free_places = connection->limit - plan_count_in_kernel(connection);
 
@@ -211,7 +229,7 @@ static bool room_may_come(struct connection *connection)
 	FOR_EACH_SUBFLOW(subflow, connection)
 		if (subflow->state == SUBFLOW_CLOSING)
 			return true;
-	if (evict_extra(connection))
+	if (repair_close_stranded(connection) || evict_extra(connection))
 		return true;
 	FOR_EACH_SUBFLOW(subflow, connection)
 		if (subflow->state == SUBFLOW_REQUESTED && subflow->role == ROLE_EXTRA)
@@ -221,7 +239,7 @@ static bool room_may_come(struct connection *connection)
 
 static bool is_due(const struct subflow *subflow, enum subflow_role role, uint64_t now_ms)
 {
-	return subflow->state == SUBFLOW_WANTED && subflow->role == role && subflow->due_ms <= now_ms;
+	return subflow->state == SUBFLOW_WANTED && !subflow->lost && subflow->role == role && subflow->due_ms <= now_ms;
 }
 
 static void open_pairs(struct connection *connection, uint64_t now_ms)
@@ -232,11 +250,11 @@ static void open_pairs(struct connection *connection, uint64_t now_ms)
 				continue;
 			if (!plan_may_join(connection, &subflow->tuple)) {
 				plan_forget(connection, subflow);
-			} else if (room(connection) > 0) {
-				open_subflow(connection, subflow, now_ms);
+			} else if (plan_room(connection) > 0) {
+				plan_open(connection, subflow, now_ms);
 			} else if (!room_may_come(connection)) {
 				subflow->attempts++;
-				plan_join_failed(connection, subflow, true, now_ms);
+				repair_join_failed(connection, subflow, FAILURE_UNANSWERED, now_ms);
 			}
 		}
 	} while (want_next_pair(connection));
@@ -247,15 +265,15 @@ static void open_extras(struct connection *connection, uint64_t now_ms)
 	int reserved = 0;
 
 	FOR_EACH_SUBFLOW(subflow, connection)
-		reserved += subflow->state == SUBFLOW_WANTED && subflow->role == ROLE_PAIR;
+		reserved += subflow->state == SUBFLOW_WANTED && !subflow->lost && subflow->role == ROLE_PAIR;
 	FOR_EACH_SUBFLOW(subflow, connection) {
 		if (subflow->state == SUBFLOW_WANTED && subflow->role == ROLE_EXTRA &&
 		    subflow->due_ms < connection->extras_due_ms)
 			subflow->due_ms = connection->extras_due_ms;
 		if (!is_due(subflow, ROLE_EXTRA, now_ms))
 			continue;
-		if (room(connection) > reserved && plan_may_join(connection, &subflow->tuple)) {
-			open_subflow(connection, subflow, now_ms);
+		if (plan_room(connection) > reserved && plan_may_join(connection, &subflow->tuple)) {
+			plan_open(connection, subflow, now_ms);
 		} else {
 			counters.subflows_without_room++;
 			plan_forget(connection, subflow);
@@ -263,46 +281,23 @@ static void open_extras(struct connection *connection, uint64_t now_ms)
 	}
 }
 
-static void abandon_silent_joins(struct connection *connection, uint64_t now_ms)
-{
-	FOR_EACH_SUBFLOW(subflow, connection) {
-		if (subflow->state != SUBFLOW_CONNECTING || subflow->due_ms > now_ms)
-			continue;
-		subflow->due_ms = NEVER;
-		if (!plan_works(connection, subflow) && plan_close(connection, subflow)) {
-			counters.joins_failed++;
-			counters.joins_abandoned++;
-		}
-	}
-}
-
-static uint64_t announce_next(struct connection *connection, uint64_t now_ms)
-{
-	uint8_t id = connection->next_announcement;
-
-	if (connection->limit == 1 || id >= connection->local_count)
-		return NEVER;
-	if (now_ms >= connection->announce_due_ms) {
-		if (!connection->kernel->announce(connection->token, &connection->locals[id].address, id))
-			counters.addresses_announced++;
-		connection->next_announcement++;
-		connection->announce_due_ms = now_ms + ANNOUNCE_INTERVAL_MS;
-	}
-	return connection->next_announcement < connection->local_count ? connection->announce_due_ms : NEVER;
-}
-
 uint64_t policy_advance(struct connection *connection, uint64_t now_ms)
 {
-	uint64_t next_ms = NEVER;
+	uint64_t next_ms;
 
 	/* Until then the kernel answers a request for a join with ENOTCONN. */
 	if (!connection->established)
 		return NEVER;
+	next_ms = addresses_advance(connection, now_ms);
 	if (connection->server)
-		return earlier(announce_next(connection, now_ms), relay_advance(connection, now_ms));
-	abandon_silent_joins(connection, now_ms);
+		return earlier(next_ms, relay_advance(connection, now_ms));
+	repair_end_silent_joins(connection, now_ms);
 	open_pairs(connection, now_ms);
 	open_extras(connection, now_ms);
+	repair_reopen(connection, now_ms);
+	repair_last_resort(connection);
+	/* The last two may have given a pair another turn. */
+	open_pairs(connection, now_ms);
 	/* What is due and still wanted waits for an event, not for the clock. */
 	FOR_EACH_SUBFLOW(subflow, connection)
 		if ((subflow->state == SUBFLOW_WANTED || subflow->state == SUBFLOW_CONNECTING) &&

@@ -101,6 +101,7 @@ enum pm_result pm_next_event(struct pm_event *event)
 	event->tuple.local_port = netlink_number(&found, MPTCP_ATTR_SPORT);
 	event->tuple.remote_port = netlink_number(&found, MPTCP_ATTR_DPORT);
 	event->remote_id = netlink_number(&found, MPTCP_ATTR_REM_ID);
+	event->error = netlink_number(&found, MPTCP_ATTR_ERROR);
 	/* Newer kernels have moved the side from its own attribute to a flag. */
 	event->server = netlink_number(&found, MPTCP_ATTR_SERVER_SIDE) || flags & EVENT_FLAG_SERVER_SIDE;
 	event->joins_denied = flags & EVENT_FLAG_DENY_JOIN_ID0;
@@ -192,4 +193,32 @@ int pm_announce(uint32_t token, const struct address *address, uint8_t address_i
 	int error = send_command(MPTCP_PM_CMD_ANNOUNCE, token, address_family(address), &local, NULL);
 
 	return logged(error, "announce", token, NULL);
+}
+
+static int send_removal(uint32_t token, uint8_t address_id)
+{
+	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
+	struct nlmsghdr *request = begin(buffer, family_id, MPTCP_PM_CMD_REMOVE);
+
+	mnl_attr_put_u32(request, MPTCP_PM_ATTR_TOKEN, token);
+	mnl_attr_put_u8(request, MPTCP_PM_ATTR_LOC_ID, address_id);
+	return netlink_request(requests, request, NULL, NULL);
+}
+
+int pm_withdraw(uint32_t token, const struct address *address, uint8_t address_id)
+{
+	int error = send_removal(token, address_id);
+
+	/* Closing any one subflow makes Linux forget its address's id. Announcing it is the only way to restore that. */
+	if (error == -EINVAL && address_id && !pm_announce(token, address, address_id))
+		error = send_removal(token, address_id);
+	return logged(error, "withdraw", token, NULL);
+}
+
+/* No request only looks, but closing a subflow that cannot exist fails in one way for a good token, in another for a bad. */
+bool pm_exists(uint32_t token)
+{
+	struct endpoint nowhere = { .address = &(struct address){ { 0 } }, .port = htons(1) };
+
+	return send_command(MPTCP_PM_CMD_SUBFLOW_DESTROY, token, AF_INET, &nowhere, &nowhere) == -ESRCH;
 }

@@ -13,6 +13,7 @@ struct pm_event {
 	uint32_t token;
 	struct tuple tuple; /* only its remote end in MPTCP_EVENT_ANNOUNCED */
 	uint8_t remote_id;
+	uint8_t error; /* the errno with which a subflow ended, or 0 */
 	bool server;
 	bool joins_denied; /* to the address and port of the first subflow */
 };
@@ -32,3 +33,5 @@ int pm_close(uint32_t token, const struct tuple *tuple);
 /* Makes the subflow send a pure ACK with MP_PRIO. */
 int pm_set_backup(uint32_t token, const struct tuple *tuple, bool backup);
 int pm_announce(uint32_t token, const struct address *address, uint8_t address_id);
+int pm_withdraw(uint32_t token, const struct address *address, uint8_t address_id);
+bool pm_exists(uint32_t token);

@@ -13,7 +13,7 @@ struct entry {
 	struct connection *connection;
 	uint64_t due_ms;
 	LIST_ENTRY(entry) in_bucket;
-	LIST_ENTRY(entry) in_waiting; /* while due_ms is not NEVER: only connections with a join under way */
+	LIST_ENTRY(entry) in_waiting; /* while due_ms is not NEVER: only connections with something under way */
 };
 
 static LIST_HEAD(, entry) buckets[BUCKETS], waiting;

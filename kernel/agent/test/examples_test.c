@@ -131,6 +131,110 @@ static void the_inbox_gives_a_command_once_and_forgets_old_ones(void)
 	CHECK(counters.commands_expired == INBOX_CAPACITY);
 }
 
+static void the_protocols_example_is_obeyed(void)
+{
+	struct signed_command option;
+
+	memcpy(&option, "\x1e\x10\xf1\x91\x00\x00\x00\x01\x38\x05\xcc\x0d\x72\x1a\x47\x31", sizeof(option));
+	fake_start(5, 1, false);
+	fake_established(NO_COMMAND);
+	CHECK(policy_signed_command(fake.connection, &option));
+	fake_advance();
+	fake_settle();
+	CHECK(fake_live() == 2);
+}
+
+static void keys_that_do_not_give_the_token_are_not_kept(void)
+{
+	struct seal seal = { 0 };
+
+	fake_start(5, 1, false);
+	seal_learn(&seal, true, fake.connection->token, &fake.connection->seal.keys);
+	CHECK(fake.connection->seal.has_keys && !seal.has_keys);
+}
+
+static void relays_go_in_order_and_are_bounded(void)
+{
+	fake_start(5, 1, true);
+	fake_established(NO_COMMAND);
+	fake_peer_joins();
+	for (int i = 0; i <= RELAY_QUEUE; i++)
+		relay_add(&fake.connection->relay, i);
+	fake_advance();
+	fake.sockets[0].broken = true;
+	fake_settle();
+	CHECK(counters.relays_dropped == 1 && fake.relayed_count == RELAY_COPIES * RELAY_QUEUE);
+	CHECK(fake.sockets[0].acks == 1 && fake.sockets[1].acks == fake.relayed_count - 1);
+	for (int i = 0; i < fake.relayed_count; i++) {
+		struct signed_command expected = fake_sign(i / RELAY_COPIES, i / RELAY_COPIES + 1, SIGNED_RELAYED, 0, false);
+
+		CHECK(!memcmp(&fake.relayed[i], &expected, sizeof(expected)));
+	}
+	fake.connection->seal.last_sent = UINT16_MAX;
+	relay_add(&fake.connection->relay, REFUSE);
+	fake_wait(RELAY_INTERVAL_MS);
+	fake_advance();
+	CHECK(counters.relays_dropped == 2);
+}
+
+static void a_peer_that_has_lost_the_connection_is_left_alone_in_the_end(void)
+{
+	fake_start(5, 1, false);
+	fake_established(NO_COMMAND);
+	fake_reset(&fake.sockets[0]);
+	while (fake.due_ms != NEVER) {
+		CHECK(fake.open_requests <= MAX_FAILED_JOINS);
+		fake_wait(fake.due_ms - fake.now_ms);
+		if (fake_live())
+			fake_reset(&fake.sockets[fake.socket_count - 1]);
+	}
+	CHECK(fake.open_requests == MAX_FAILED_JOINS);
+}
+
+static void a_closed_pair_returns_only_as_the_last_resort(void)
+{
+	fake_start(5, 2, false);
+	fake_established(NO_COMMAND);
+	fake_settle();
+	fake_command(COMMAND_REFUSE(2), 0, 0);
+	fake_set_local(1, false);
+	fake_settle();
+	fake_set_local(1, true);
+	fake_settle();
+	CHECK(fake_live_on(1, 0) == 0);
+	fake_set_local(0, false);
+	fake_settle();
+	CHECK(fake_live_on(1, 0) == 1 && fake_live() == 1);
+}
+
+static void the_only_subflow_waits_for_its_address(void)
+{
+	fake_start(5, 1, false);
+	fake_established(NO_COMMAND);
+	fake_set_local(0, false);
+	fake_wait(3600000);
+	fake_set_local(0, true);
+	fake_settle();
+	CHECK(fake_works(&fake.sockets[0]) && fake.open_requests == 0 && fake.withdrawals == 0);
+}
+
+static void a_full_server_lets_a_new_address_in(void)
+{
+	fake_start(2, 1, true);
+	fake_established(NO_COMMAND);
+	fake_peer_joins();
+	fake_peer_joins_from(1);
+	CHECK(fake_works(&fake.sockets[0]) && fake_works(&fake.sockets[2]) && fake_live() == 2);
+}
+
+static void a_connection_under_repair_survives_an_audit(void)
+{
+	fake_start(2, 1, false);
+	fake_established(NO_COMMAND);
+	fake_reset(&fake.sockets[0]);
+	CHECK(policy_audit_end(fake.connection, fake.now_ms));
+}
+
 int main(void)
 {
 	static void (*const tests[])(void) = {
@@ -144,6 +248,14 @@ int main(void)
 		a_server_announces_a_bounded_number_of_addresses_one_at_a_time,
 		unfit_and_withdrawn_addresses_are_not_joined,
 		the_inbox_gives_a_command_once_and_forgets_old_ones,
+		the_protocols_example_is_obeyed,
+		keys_that_do_not_give_the_token_are_not_kept,
+		relays_go_in_order_and_are_bounded,
+		a_peer_that_has_lost_the_connection_is_left_alone_in_the_end,
+		a_closed_pair_returns_only_as_the_last_resort,
+		the_only_subflow_waits_for_its_address,
+		a_full_server_lets_a_new_address_in,
+		a_connection_under_repair_survives_an_audit,
 	};
 
 	for (size_t i = 0; i < sizeof(tests) / sizeof(*tests); i++) {

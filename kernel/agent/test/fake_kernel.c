@@ -2,8 +2,12 @@
 #include "fake_kernel.h"
 
 #include <errno.h>
+#include <nettle/hmac.h>
 
-#define TOKEN 7
+/* The keys of the example in docs/protocol.md, and the top of each one's SHA-256. */
+static const struct keys keys = { { 1, 2, 3, 4, 5, 6, 7, 8 }, { 0x11, 0x12, 0x13, 0x14, 0x15, 0x16, 0x17, 0x18 } };
+#define TOKEN_OF(server) ((server) ? 0xccad45acU : 0x66840ddaU)
+#define TOKEN TOKEN_OF(fake.connection->server)
 
 struct fake fake;
 
@@ -57,17 +61,30 @@ int fake_live_on(int local, int remote)
 	return count;
 }
 
+static int local_index(const struct address *address)
+{
+	return ntohl(address->words[3]) & 0xff;
+}
+
+bool fake_works(const struct fake_socket *socket)
+{
+	return socket->state == SOCKET_ESTABLISHED && !socket->broken &&
+	       !(fake.connection->follows_host && fake.absent[local_index(&socket->tuple.local)]);
+}
+
 static bool works(const struct tuple *tuple, int ifindex __attribute__((unused)))
 {
-	return socket_of(tuple)->state == SOCKET_ESTABLISHED && !socket_of(tuple)->broken;
+	return fake_works(socket_of(tuple));
 }
 
 static int open_join(uint32_t token, const struct tuple *pair, uint8_t address_id, int ifindex, bool backup)
 {
-	struct address expected = fake_local(address_id);
+	int local = local_index(&pair->local);
 
 	CHECK(token == TOKEN && fake.connection->established && !fake.connection->server);
-	CHECK(same_address(&pair->local, &expected) && ifindex == (address_id ? address_id + 1 : 0));
+	CHECK(!(fake.connection->follows_host && fake.absent[local]));
+	CHECK((address_id == 0) == (local == 0) && ifindex == (local ? local + 1 : 0));
+	CHECK(address_id < MAX_ADDRESSES && same_address(&pair->local, &fake.connection->locals[address_id].address));
 	CHECK(fake_live() < fake.connection->limit);
 	fake.open_requests++;
 	if (!fake.open_error)
@@ -92,11 +109,34 @@ static int close_subflow(uint32_t token, const struct tuple *tuple)
 
 static int announce(uint32_t token, const struct address *address, uint8_t address_id)
 {
-	struct address expected = fake_local(address_id);
-
-	CHECK(token == TOKEN && fake.connection->server && address_id == ++fake.announcements);
-	CHECK(same_address(address, &expected));
+	CHECK(token == TOKEN && fake.connection->server && !fake.absent[local_index(address)]);
+	CHECK(address_id > 0 && !fake.announced[address_id]);
+	fake.announced[address_id] = true;
+	fake.announcements++;
 	return 0;
+}
+
+static int withdraw(uint32_t token, const struct address *address, uint8_t address_id)
+{
+	CHECK(token == TOKEN && fake.absent[local_index(address)]);
+	CHECK(!fake.connection->server || fake.announced[address_id]);
+	fake.announced[address_id] = false;
+	fake.withdrawals++;
+	return 0;
+}
+
+static int send_ack(uint32_t token, const struct tuple *tuple, int ifindex, const struct signed_command *option)
+{
+	CHECK(token == TOKEN && (!option || (works(tuple, ifindex) && fake.relayed_count < RELAY_COPIES * RELAY_QUEUE)));
+	socket_of(tuple)->acks++;
+	if (option)
+		fake.relayed[fake.relayed_count++] = *option;
+	return 0;
+}
+
+static bool exists(uint32_t token)
+{
+	return token == TOKEN;
 }
 
 static void release(const struct path_lease *lease)
@@ -105,20 +145,63 @@ static void release(const struct path_lease *lease)
 	fake.leased[lease->path_id] = false;
 }
 
+static void list_addresses(void)
+{
+	struct local_address addresses[FAKE_LOCALS];
+	size_t count = 0;
+
+	for (int i = 0; i < FAKE_LOCALS; i++)
+		if (!fake.absent[i])
+			addresses[count++] = (struct local_address){ fake_local(i), i + 1, false };
+	policy_local_addresses(fake.connection, addresses, count);
+}
+
+void fake_set_local(int index, bool present)
+{
+	fake.absent[index] = !present;
+	list_addresses();
+	fake_advance();
+}
+
+struct signed_command fake_sign(uint8_t command, uint16_t counter, uint8_t flags, uint8_t address_id, bool to_server)
+{
+	uint8_t bytes[16] = { 30, 16, 0xf1, command, flags, address_id, counter >> 8, counter, to_server };
+	struct signed_command option;
+	struct hmac_sha256_ctx hmac;
+
+	hmac_sha256_set_key(&hmac, sizeof(keys), (const uint8_t *)&keys);
+	hmac_sha256_update(&hmac, 9, bytes);
+	hmac_sha256_digest(&hmac, 8, bytes + 8);
+	memcpy(&option, bytes, sizeof(option));
+	return option;
+}
+
+void fake_command(uint8_t command, uint8_t flags, uint8_t address_id)
+{
+	struct signed_command option = fake_sign(command, ++fake.counter, flags, address_id, fake.connection->server);
+
+	CHECK(policy_signed_command(fake.connection, &option));
+	fake_advance();
+}
+
 void fake_start(int limit, int local_addresses, bool server)
 {
-	static const struct kernel kernel = { open_join, close_subflow, announce, works, NULL, release };
-	struct local_address addresses[2 * MAX_ADDRESSES];
+	static const struct kernel kernel = { open_join, close_subflow, announce, withdraw,
+					      works, send_ack, exists, release };
 
 	memset(&counters, 0, sizeof(counters));
 	fake.now_ms = 1000;
 	fake.due_ms = NEVER;
 	fake.open_error = fake.open_requests = fake.announcements = fake.socket_count = fake.deaf = 0;
-	add_socket((struct tuple){ fake_local(0), fake_remote(0), 0, FAKE_PORT }, SOCKET_ESTABLISHED);
-	fake.connection = policy_new(&kernel, TOKEN, &fake.sockets[0].tuple, server, limit);
-	for (int i = 0; i < local_addresses; i++)
-		addresses[i] = (struct local_address){ fake_local(i), i + 1 };
-	policy_local_addresses(fake.connection, addresses, local_addresses);
+	fake.withdrawals = fake.relayed_count = fake.counter = 0;
+	for (int id = 0; id < MAX_ADDRESSES; id++)
+		fake.announced[id] = id == 0;
+	add_socket((struct tuple){ fake_local(0), fake_remote(0), 0, FAKE_PORT }, SOCKET_ESTABLISHED)->path_id = FIRST_PATH_ID;
+	fake.connection = policy_new(&kernel, TOKEN_OF(server), &fake.sockets[0].tuple, server, limit);
+	seal_learn(&fake.connection->seal, server, TOKEN, &keys);
+	for (int i = 0; i < FAKE_LOCALS; i++)
+		fake.absent[i] = i >= local_addresses;
+	list_addresses();
 }
 
 void fake_end(void)
@@ -171,6 +254,7 @@ void fake_send_syn(struct fake_socket *socket)
 	CHECK(socket->state == SOCKET_NEW && lease.path_id <= MAX_PATH_ID);
 	fake.leased[lease.path_id] = true;
 	socket->state = SOCKET_SYN_SENT;
+	socket->path_id = lease.path_id;
 	policy_join_sent(fake.connection, &socket->tuple, &lease, fake.now_ms);
 	fake_advance();
 }
@@ -187,18 +271,34 @@ void fake_answer(struct fake_socket *socket, int command)
 	fake_advance();
 }
 
-void fake_close(struct fake_socket *socket)
+static void end(struct fake_socket *socket, enum ending ending)
 {
 	socket->state = SOCKET_GONE;
 	if (fake.deaf)
 		return;
-	policy_subflow_closed(fake.connection, &socket->tuple, false, fake.now_ms);
+	policy_subflow_closed(fake.connection, &socket->tuple, ending, fake.now_ms);
 	fake_advance();
+}
+
+void fake_close(struct fake_socket *socket)
+{
+	end(socket, ENDING_OTHER);
+}
+
+void fake_reset(struct fake_socket *socket)
+{
+	end(socket, ENDING_RESET);
+}
+
+void fake_peer_joins_from(int remote)
+{
+	if (!fake.connection->follows_host || !fake.absent[0])
+		fake_answer(add_socket((struct tuple){ fake_local(0), fake_remote(remote), 0, 9999 }, SOCKET_NEW), NO_COMMAND);
 }
 
 void fake_peer_joins(void)
 {
-	fake_answer(add_socket((struct tuple){ fake_local(0), fake_remote(0), 0, 9999 }, SOCKET_NEW), NO_COMMAND);
+	fake_peer_joins_from(0);
 }
 
 void fake_audit(void)
@@ -212,7 +312,7 @@ void fake_audit(void)
 		else
 			socket->state = SOCKET_GONE;
 	}
-	CHECK(policy_audit_end(fake.connection, fake.now_ms) == alive);
+	CHECK(policy_audit_end(fake.connection, fake.now_ms) || !alive);
 	fake_advance();
 }
 

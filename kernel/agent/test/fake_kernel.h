@@ -17,6 +17,7 @@
 	} while (0)
 
 #define FAKE_SOCKETS 4096
+#define FAKE_LOCALS (2 * MAX_ADDRESSES)
 #define NO_COMMAND (-1)
 #define OPEN(count) (0x80 | (count) << 4)
 #define REFUSE COMMAND_REFUSE(0)
@@ -27,6 +28,7 @@ struct fake_socket {
 	struct tuple tuple;
 	enum socket_state state;
 	bool broken, backup;
+	int path_id, acks;
 };
 
 extern struct fake {
@@ -35,7 +37,12 @@ extern struct fake {
 	uint64_t now_ms, due_ms;
 	int open_error; /* the answer to every request for a join */
 	bool deaf;      /* events are lost */
-	int open_requests, announcements;
+	bool absent[FAKE_LOCALS];
+	int open_requests, announcements, withdrawals;
+	bool announced[MAX_ADDRESSES];
+	uint16_t counter; /* the controller's */
+	int relayed_count;
+	struct signed_command relayed[RELAY_COPIES * RELAY_QUEUE];
 	bool leased[MAX_PATH_ID + 1];
 	int socket_count;
 	struct fake_socket sockets[FAKE_SOCKETS]; /* the first subflow, then the joins in order */
@@ -53,15 +60,23 @@ void fake_advance(void);
 void fake_wait(uint64_t duration_ms);
 void fake_established(int command);
 void fake_add_address(int index);
+void fake_set_local(int index, bool present);
+/* The command under a tag for the client, or for the server. It is made without the product's code. */
+struct signed_command fake_sign(uint8_t command, uint16_t counter, uint8_t flags, uint8_t address_id, bool to_server);
+/* Sends the controller's next command. */
+void fake_command(uint8_t command, uint8_t flags, uint8_t address_id);
 void fake_send_syn(struct fake_socket *socket);
 void fake_answer(struct fake_socket *socket, int command);
 void fake_close(struct fake_socket *socket);
 /* Takes a socket that is opening or closing to its next state. */
 void fake_step(struct fake_socket *socket, int command);
+void fake_reset(struct fake_socket *socket);
 void fake_peer_joins(void);
+void fake_peer_joins_from(int remote);
 void fake_audit(void);
 /* Lets a friendly peer accept every join, until nothing more is due. */
 void fake_settle(void);
 
+bool fake_works(const struct fake_socket *socket);
 int fake_live(void);
 int fake_live_on(int local, int remote);

@@ -174,6 +174,21 @@ def test_lost_events_are_made_up_for(pair):
     pair.exchange()
 
 
+def test_a_connection_without_subflows_is_not_forgotten_after_lost_events(pair):
+    agent = pair.client.start_agent()
+    pair.connect()
+    pair.client.run(f"ip route add unreachable {pair.server.address()}")
+    pair.wire.reset(pair.wire.syns()[0])
+    agent.reaches(subflows_lost=1)
+    os.kill(agent.process.pid, signal.SIGSTOP)
+    overflow_event_queue(pair.client)
+    os.kill(agent.process.pid, signal.SIGCONT)
+    assert agent.reaches(connections=1)["netlink_overruns"] >= 1
+    pair.client.run(f"ip route del unreachable {pair.server.address()}")
+    agent.reaches(subflows_reopened=1)
+    pair.exchange()
+
+
 def test_every_counter_is_documented(host):
     manual = (ROOT / "docs/agent.md").read_text()
     assert [name for name in host.start_agent().counters() if f"`{name}`" not in manual] == []
