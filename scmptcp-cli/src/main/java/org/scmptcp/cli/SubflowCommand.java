@@ -1,6 +1,7 @@
 package org.scmptcp.cli;
 
 import org.apache.karaf.shell.api.action.Argument;
+import org.apache.karaf.shell.support.CommandException;
 import org.onosproject.cli.AbstractShellCommand;
 import org.scmptcp.api.ScmptcpService;
 
@@ -15,11 +16,12 @@ public abstract class SubflowCommand extends AbstractShellCommand {
     abstract void act(ScmptcpService service);
 
     @Override
-    protected void doExecute() {
+    protected void doExecute() throws CommandException {
         try {
             act(get(ScmptcpService.class));
         } catch (IllegalArgumentException e) {
-            error("Refused: %s", e.getMessage());
+            // Karaf shows this without a stack trace, and a script sees the failure.
+            throw new CommandException("Refused: " + e.getMessage(), e.getMessage(), e);
         }
     }
 }
