@@ -23,6 +23,7 @@
     <module>scmptcp-app/onos</module>
     <module>scmptcp-cli</module>
     <module>scmptcp-app/oar</module>
+    <module>tools/inspect</module>
     <module>tools/onos/weaver</module>
     <module>tools/onos/provider</module>
     <module>tools/bench</module>

@@ -1,0 +1,99 @@
+"""`tools/scmptcp inspect`: runs the engine over a capture. The work is done by the Java program in tools/inspect."""
+
+import argparse
+import ipaddress
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO
+
+from scmptcp import build, console
+from scmptcp.errors import BadInputError, LauncherError
+from scmptcp.paths import BUILD, ROOT
+
+PACKAGES = build.JAVA_PACKAGES
+_MODULE = "tools/inspect"
+_JARS = BUILD / "inspect"
+_BASE_HEAP_MIB = 128
+_HEAP_KIB_PER_FLOW = 8
+
+
+def ensure_built() -> Path:
+    """Returns the folder that holds the inspector and its libraries."""
+
+    def make() -> None:
+        build.maven(_MODULE)
+        shutil.rmtree(_JARS, ignore_errors=True)
+        shutil.copytree(ROOT / _MODULE / "target/dependency", _JARS)
+        shutil.copy(ROOT / _MODULE / "target/inspect.jar", _JARS)
+
+    sources = [ROOT / "pom.xml", ROOT / "scmptcp-app/engine", ROOT / _MODULE]
+    build.ensure("the inspector", sources, [_JARS / "inspect.jar"], make)
+    return _JARS
+
+
+def _number(low: int, high: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not low <= int(text) <= high:
+            raise argparse.ArgumentTypeError(f"{text} is not between {low} and {high}")
+        return int(text)
+
+    return number
+
+
+def _address(text: str) -> str:
+    try:
+        return str(ipaddress.ip_address(ipaddress.ip_address(text).packed))  # Packing drops an IPv6 zone.
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text} is not an IP address") from None
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="pcap or pcapng, gzipped or not, or one sFlow datagram; - for standard input")
+    add("--host", type=_address, metavar="ADDRESS", help="list only what involves this address")
+    add("--port", type=_number(0, 65_535), help="list only what involves this TCP port")
+    add("--limit", type=_number(1, 10_000), default=50, metavar="N", help="entries in each list of the text (50)")
+    add("--max-flows", type=_number(1, 900_000), default=100_000, metavar="N", help="open flows to follow (100000)")
+
+
+def _open(name: str) -> BinaryIO:
+    try:
+        return sys.stdin.buffer if name == "-" else Path(name).open("rb")
+    except OSError as error:
+        raise BadInputError(f"{name}: {error.strerror}") from None
+
+
+def run(args: argparse.Namespace) -> int:
+    properties = {
+        "json": args.json,
+        "host": args.host,
+        "port": args.port,
+        "limit": args.limit,
+        "maxFlows": args.max_flows,
+        "java.io.tmpdir": tempfile.gettempdir(),
+    }
+    with _open(args.file) as capture:
+        jars, environment = ensure_built(), build.java_environment()
+        command = [
+            f"{environment['JAVA_HOME']}/bin/java" if "JAVA_HOME" in environment else "java",
+            f"-Xmx{_BASE_HEAP_MIB + args.max_flows * _HEAP_KIB_PER_FLOW // 1024}m",
+            "-Xms48m",
+            "-XX:+UseSerialGC",
+            "-XX:-UsePerfData",
+            *(f"-D{name}={value}" for name, value in properties.items() if value is not None),
+            *("-cp", "*", "org.scmptcp.inspect.Main"),
+        ]
+        done = subprocess.run(
+            command, cwd=jars, env=environment, stdin=capture, stderr=subprocess.PIPE, text=True, check=False
+        )
+    name = "standard input" if args.file == "-" else args.file
+    if done.returncode != 0:
+        cause = done.stderr.strip() or f"the inspector ended with status {done.returncode}"
+        raise (BadInputError if done.returncode == BadInputError.exit_status else LauncherError)(f"{name}: {cause}")
+    for warning in done.stderr.splitlines():
+        console.say(f"scmptcp: warning: {name}: {warning}")
+    return 0
