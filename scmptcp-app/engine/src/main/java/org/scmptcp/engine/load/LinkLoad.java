@@ -158,7 +158,11 @@ public final class LinkLoad {
     }
 
     void disallow(Placement placement) {
-        if (allowances.remove(placement) != null) {
+        Allowance removed = allowances.remove(placement);
+        if (removed != null && source == null && !allowances.isEmpty()) {
+            // On a link that is never measured, allowances pile up, and the rate is just their sum.
+            rateBps -= removed.expectedBps;
+        } else if (removed != null) {
             recompute();
         }
     }
