@@ -57,7 +57,12 @@ public final class Address {
 
     @Override
     public int hashCode() {
-        return Arrays.hashCode(bytes);
+        // Arrays.hashCode multiplies by 31, which gives the 65,536 addresses of a /16 only 8,161 values.
+        int hash = 0;
+        for (byte part : bytes) {
+            hash = hash * 257 + part;
+        }
+        return hash;
     }
 
     @Override
