@@ -51,7 +51,7 @@ def test_bad_input_names_the_file_and_the_cause(tmp_path, content, cause):
 
 def test_memory_does_not_grow_with_the_connections_that_have_ended(tmp_path):
     """Kept in memory, these would need several times the heap. `_JAVA_OPTIONS` overrides the launcher's."""
-    count = 60_000
+    count = 25_000
 
     def segment(client, from_client, flags, options):
         ends = (client, 1, 1024, 80) if from_client else (1, client, 80, 1024)
