@@ -13,6 +13,10 @@ _TIMEOUT_S = 60
 _ANSI_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # Karaf hangs up after each command, and ssh says so whenever it has not hung up first.
 _HANG_UP = "Connection to 127.0.0.1 closed by remote host."
+# If Karaf hangs up just as ssh says goodbye, ssh says this instead, and exits with its own status.
+_LATE_GOODBYE = "client_loop: send disconnect: Broken pipe"
+# Karaf ends the session without sending what a command wrote to standard error.
+_ERRORS_TO_OUTPUT = "2>&1"
 
 
 class Shell:
@@ -34,7 +38,7 @@ class Shell:
             raise LauncherError("the ONOS command is empty")
         try:
             done = subprocess.run(
-                [*self._ssh(), command],
+                [*self._ssh(), f"{command.strip().rstrip(';')} {_ERRORS_TO_OUTPUT}"],
                 cwd=self._etc,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
@@ -46,9 +50,8 @@ class Shell:
         except subprocess.TimeoutExpired:
             raise LauncherError(f"the ONOS command '{command}' did not end within {_TIMEOUT_S} s") from None
         output = _ANSI_CODE.sub("", done.stdout)
-        complaint = _ANSI_CODE.sub("", done.stderr).replace(_HANG_UP, "").strip()
-        # ONOS's commands report most failures on standard error, and still exit with 0.
-        if done.returncode != 0 or complaint:
+        complaint = _ANSI_CODE.sub("", done.stderr).replace(_HANG_UP, "").replace(_LATE_GOODBYE, "").strip()
+        if complaint or (done.returncode != 0 and _LATE_GOODBYE not in done.stderr):
             raise LauncherError(f"the ONOS command '{command}' failed: {complaint or output.strip() or _HANG_UP}")
         return output
 

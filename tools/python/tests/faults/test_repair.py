@@ -5,6 +5,7 @@ from support.system import await_paths, connect, counters, diamond, finish, inte
 
 def test_switch_that_goes_down_and_comes_back(make_network):
     network = make_network(diamond(mbps=10))
+    network.controller.configure(policy="shortest")
     transfer = connect(network, mbps=2)
     await_paths(network, "124")
 
@@ -41,6 +42,7 @@ def test_traffic_resumes_after_a_partition(make_network):
 
 def test_either_host_may_move(make_network):
     network = make_network(diamond(mbps=10))
+    network.controller.configure(policy="shortest")
     transfer = connect(network, mbps=2)
     await_paths(network, "124")
 

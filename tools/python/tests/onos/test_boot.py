@@ -60,6 +60,10 @@ def test_failed_command_says_why(launcher, boot, command, cause):
     assert cause in done.stderr
 
 
+def test_complaint_of_a_command_is_shown(onos):
+    assert "No such device" in onos.cli("ports of:0000000000000009")
+
+
 def test_long_output_arrives_whole(onos, tmp_path):
     text = "".join(f"line {number}\n" for number in range(30_000))
     Path(tmp_path, "text").write_text(text)

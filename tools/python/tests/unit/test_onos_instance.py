@@ -10,6 +10,7 @@ from scmptcp.errors import LauncherError
 from scmptcp.onos import assembly, instance
 from scmptcp.onos.instance import Onos
 from scmptcp.onos.process import DetachedProcess
+from scmptcp.waiting import wait_for
 
 WAITER = [sys.executable, "-c", "import signal; signal.pause()", "the-mark"]
 
@@ -24,7 +25,8 @@ def started(tmp_path):
 
 def test_later_launcher_finds_and_ends_the_process(started, tmp_path):
     later = DetachedProcess(tmp_path / "pid", "the-mark")
-    assert later.pid == started.pid
+    # A new process shows its command line only a moment after it has been started.
+    assert wait_for("the process", lambda: later.pid, 30) == started.pid
     later.kill()
     assert started.pid is None
 
