@@ -102,7 +102,8 @@ final class Commander {
         if (segment.isSyn()) {
             order.joined |= order.attempts > 0 && carrier.openedByServer() == order.subject.openedByServer();
         } else if (isDue(order) && direction == order.towardRecipient(carrier) && segment.isPlainAck()
-                && flow.phase == Flow.Phase.OPEN && !isPointless(order)) {
+                && segment.options().hasDss() && !isPointless(order)) {
+            // Before it has seen a DSS, Linux would take an ACK without one for a fallback to TCP.
             send(order, flow, direction, segment);
         }
     }

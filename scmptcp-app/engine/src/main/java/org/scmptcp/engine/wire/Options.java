@@ -12,12 +12,14 @@ public final class Options {
     private static final Set<Integer> OTHER_KNOWN_KINDS = Set.of(2, 3, 4, 5, 8, 28, 34, 172, 174, 254);
     private static final int MP_CAPABLE = 0;
     private static final int MP_JOIN = 1;
+    private static final int DSS = 2;
     private static final int LAST_STANDARD_SUBTYPE = 8;
 
     private final boolean syn;
     private final boolean ack;
     private int usedBytes;
     private boolean anyMptcp;
+    private boolean dss;
     private boolean signed;
     private boolean join;
     private Defect defect;
@@ -52,6 +54,11 @@ public final class Options {
     /** Tells whether there is an option of MPTCP's kind, understood or not. */
     public boolean hasMptcp() {
         return anyMptcp;
+    }
+
+    /** Tells whether there is a data sequence signal, which shows that the sender takes the handshake for complete. */
+    public boolean hasDss() {
+        return dss && isSound();
     }
 
     /** The version in MP_CAPABLE. */
@@ -135,6 +142,7 @@ public final class Options {
         if (type >> 4 == MP_JOIN) {
             return readJoin(bytes, offset, length);
         }
+        dss |= type >> 4 == DSS;
         // Ours stand on SYNs only, which keeps v0's subtype 8 apart from v1's MP_TCPRST.
         if (syn && Version.isOurs(type)) {
             return readOurs(bytes, offset, length);
