@@ -3,10 +3,10 @@
 import argparse
 
 from scmptcp import console
-from scmptcp.bench import repair
+from scmptcp.bench import adjust, repair
 
 # Each module has SUMMARY, add_arguments(parser), measure(args), which returns the JSON document, and text(document).
-BENCHMARKS = {"repair": repair}
+BENCHMARKS = {"adjust": adjust, "repair": repair}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -33,8 +33,10 @@ def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
     for policy in job.policies:
         if outcome:
             controller.reset()
-        (folder / policy).mkdir()
-        outcome.append(experiment.run(policy, folder / policy))
+        earlier = job.policies[: len(outcome)].count(policy)
+        logs = folder / (f"{policy}-{earlier + 1}" if earlier else policy)
+        logs.mkdir()
+        outcome.append(experiment.run(policy, logs))
     return outcome
 
 
