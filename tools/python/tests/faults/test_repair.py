@@ -1,6 +1,17 @@
 """Transfers that outlive a switch, a partition and a move of their host."""
 
-from support.system import await_paths, connect, counters, diamond, finish, intents, progress, subflows, until
+from support.system import (
+    await_paths,
+    connect,
+    counters,
+    diamond,
+    finish,
+    intents,
+    pinned_rules,
+    progress,
+    subflows,
+    until,
+)
 
 
 def test_switch_that_goes_down_and_comes_back(make_network):
@@ -12,7 +23,8 @@ def test_switch_that_goes_down_and_comes_back(make_network):
     network.set_switch("2", up=False)
     await_paths(network, "134")
     progress(transfer)
-    until("the old intents to go", lambda: len(intents(network)) == 1)
+    until("the old intents to go", lambda: {each["state"] for each in intents(network)} == {"INSTALLED"})
+    until("the old rules to go", lambda: len(pinned_rules(network)) == 6)
 
     network.set_switch("2", up=True)
     network.controller.await_status("the switch's return", links=8, plainRulesPending=0)

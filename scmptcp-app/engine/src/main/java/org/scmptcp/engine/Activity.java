@@ -17,9 +17,12 @@ final class Activity {
     private static final double MIN_DATA_SHARE = 0.25;
     /** A flow whose counters stop coming is given up this long after it would have counted as idle. */
     private static final long NO_COUNTERS_GRACE_MS = 300_000;
+    /** A completed handshake vouches for a flow for this long, since its counters come later. */
+    private static final long VOUCHED_MS = 2000;
 
     private final Map<Direction, Reading> readings = new EnumMap<>(Direction.class);
     private long activeAtMs;
+    private long vouchedUntilMs = Long.MIN_VALUE;
 
     Activity(long nowMs) {
         activeAtMs = nowMs;
@@ -31,7 +34,8 @@ final class Activity {
 
     void read(long nowMs, Direction direction, long bytes) {
         Reading reading = readings.computeIfAbsent(direction, d -> new Reading());
-        if (bytes != reading.bytes) {
+        reading.moved = bytes != reading.bytes;
+        if (reading.moved) {
             touch(nowMs);
         }
         reading.bytes = bytes;
@@ -52,6 +56,15 @@ final class Activity {
     long quietMs() {
         return readings.size() < 2
                 ? 0 : readings.values().stream().mapToLong(reading -> reading.atMs).min().orElseThrow() - activeAtMs;
+    }
+
+    void established(long nowMs) {
+        vouchedUntilMs = nowMs + VOUCHED_MS;
+    }
+
+    /** A closed flow looks like a quiet one, and a broken one still retransmits. Only traffic both ways is proof. */
+    boolean isWorking(long nowMs) {
+        return nowMs < vouchedUntilMs || readings.values().stream().filter(reading -> reading.moved).count() == 2;
     }
 
     boolean isIdle(long nowMs, long timeoutMs) {
@@ -81,6 +94,7 @@ final class Activity {
         final RateMeter meter = new RateMeter();
         long bytes;
         long atMs;
+        boolean moved;
         boolean hasRate;
     }
 }

@@ -52,7 +52,7 @@ final class Admission {
         }
 
         membership.ifPresent(member -> connections.add(member, flow, segment));
-        flow.join = known.isPresent();
+        flow.join = known.isPresent() && segment.options().capable().isEmpty();
         context.count(membership.isEmpty() ? Counter.PLAIN_FLOWS
                 : known.isEmpty() ? Counter.CONNECTIONS : segment.isSyn() ? Counter.JOINS : Counter.RESUMED);
         flows.add(flow);

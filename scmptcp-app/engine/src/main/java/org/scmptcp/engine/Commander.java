@@ -57,7 +57,7 @@ final class Commander {
     /** Says why no command can be given about this subflow, if that is so. */
     Optional<String> obstacle(Connection connection, Subflow subject) {
         if (subject.pathId().isEmpty()) {
-            return Optional.of("its host announced no path id, so it runs no agent");
+            return Optional.of("it has no path id, so it is closed or its host runs no agent");
         }
         if (connection.clientKey().isEmpty() || connection.serverKey().isEmpty()) {
             return Optional.of("the connection's first handshake was not seen in full");
@@ -101,11 +101,21 @@ final class Commander {
         }
         if (segment.isSyn()) {
             order.joined |= order.attempts > 0 && carrier.openedByServer() == order.subject.openedByServer();
-        } else if (isDue(order) && direction == order.towardRecipient(carrier) && segment.isPlainAck()
-                && segment.options().hasDss() && !isPointless(order)) {
+        } else if (isDue(order) && direction == order.towardRecipient(carrier)) {
             // Before it has seen a DSS, Linux would take an ACK without one for a fallback to TCP.
-            send(order, flow, direction, segment);
+            if (segment.isPlainAck() && segment.options().hasDss() && isSafe(order)) {
+                send(order, flow, direction, segment);
+            } else if (!order.tapped.isEmpty()) {
+                order.dueAtMs = context.nowMs() + FIRST_REPEAT_MS;
+            }
+            untap(order);
         }
+    }
+
+    /** A close waits for as long as no other subflow is seen to work. */
+    private boolean isSafe(Order order) {
+        return !isPointless(order) && (order.command.control().opens() || flows.hasWorkingSubflow(
+                connections.get(order.connectionId).orElseThrow(), order.subject.ends(), context.nowMs()));
     }
 
     private boolean isDue(Order order) {
@@ -124,7 +134,6 @@ final class Commander {
             order.firstSentAtMs = context.nowMs();
         }
         order.dueAtMs = context.nowMs() + (FIRST_REPEAT_MS << order.attempts++);
-        untap(order);
     }
 
     void tick() {
@@ -143,8 +152,8 @@ final class Commander {
             } else if (order.attempts == MAX_ATTEMPTS && context.nowMs() >= order.dueAtMs) {
                 giveUp(order, "it was sent " + MAX_ATTEMPTS + " times without effect. Check the host's agent");
             } else if (context.nowMs() - order.issuedAtMs >= context.setting(Settings.COMMAND_TIMEOUT_S) * 1000L) {
-                giveUp(order, "the connection stayed idle for longer than commandTimeoutS");
-            } else if (isDue(order)) {
+                giveUp(order, "the connection, or the rest of it, stayed idle for longer than commandTimeoutS");
+            } else if (isDue(order) && isSafe(order)) {
                 tap(order, connection.get());
             }
         }

@@ -68,9 +68,10 @@ final class Connections {
 
     /** The connection that has the segment's flow on record. */
     Optional<Membership> holding(Segment segment, Port inPort) {
+        Optional<Port> outPort = context.destination(segment.frame());
         return Lists.reverse(store.withTuple(segment.tuple())).stream()
                 .flatMap(connection -> connection.subflows().stream()
-                        .filter(subflow -> subflow.ends().directionOf(segment, inPort, subflow.route()).isPresent())
+                        .filter(found -> found.ends().directionOf(segment, inPort, outPort, found.route()).isPresent())
                         .map(subflow -> new Membership(connection, subflow.ends(), subflow.openedByServer())))
                 .findFirst();
     }
@@ -114,6 +115,12 @@ final class Connections {
         Optional<Integer> pathId = first.isSyn()
                 ? first.options().pathInfo().map(PathInfo::pathId)
                 : connection.subflow(flow.ends).flatMap(Subflow::pathId);
+        // A host reuses the path id of a subflow that has closed, and commands for the old one must not hit the new.
+        for (Subflow old : connection.subflows()) {
+            if (pathId.isPresent() && old.pathId().equals(pathId) && old.openedByServer() == member.openedByServer) {
+                connection = connection.with(old.withoutPathId());
+            }
+        }
         flow.connectionId = connection.id();
         idle.remove(flow.ends);
         write(connection.with(Subflow.of(flow.ends, member.openedByServer, pathId, state, flow.route)));

@@ -115,7 +115,9 @@ final class Dispatcher {
 
     private boolean followKnownFlow(Port inPort, Segment segment) {
         for (Flow flow : flows.withTuple(segment.tuple())) {
-            Direction direction = flow.ends.directionOf(segment, inPort, flow.route).orElse(null);
+            Direction direction =
+                    flow.ends.directionOf(segment, inPort, context.destination(segment.frame()), flow.route)
+                            .orElse(null);
             if (direction == null) {
                 continue;
             }

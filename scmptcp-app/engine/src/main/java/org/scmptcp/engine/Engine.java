@@ -97,7 +97,7 @@ public final class Engine {
     /** A station appeared, moved, or changed its addresses. */
     public List<Decision> stationSeen(long nowMs, Station station, Port port, Set<Address> addresses) {
         return context.at(nowMs, () -> {
-            boolean moved = context.stations.locate(station).filter(old -> !old.equals(port)).isPresent();
+            boolean moved = !context.stations.locate(station).equals(Optional.of(port));
             if (!context.stations.put(station, port, addresses)) {
                 context.count(Counter.STATION_LIMIT);
             }

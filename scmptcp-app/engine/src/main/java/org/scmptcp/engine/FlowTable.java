@@ -5,7 +5,9 @@ import com.google.common.collect.SetMultimap;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.wire.Tuple;
 
 /** This node's flows. The setting {@code maxFlows} bounds their number. */
@@ -29,6 +31,13 @@ final class FlowTable {
 
     Optional<Flow> get(Ends ends) {
         return withTuple(ends.tuple()).stream().filter(flow -> flow.ends.equals(ends)).findAny();
+    }
+
+    /** Tells whether the connection is known to work without the given subflow. */
+    boolean hasWorkingSubflow(Connection connection, Ends without, long nowMs) {
+        return connection.subflows().stream()
+                .filter(subflow -> subflow.state() == Subflow.State.ACTIVE && !subflow.ends().equals(without))
+                .flatMap(subflow -> get(subflow.ends()).stream()).anyMatch(flow -> flow.activity.isWorking(nowMs));
     }
 
     /** A copy, so that flows may be removed while it is read. */

@@ -139,6 +139,7 @@ final class Handshakes {
             }
         }
         flow.phase = Flow.Phase.OPEN;
+        flow.activity.established(context.nowMs());
         Options options = ack.options();
         if (!options.hasMptcp()) {
             fallBack(flow);

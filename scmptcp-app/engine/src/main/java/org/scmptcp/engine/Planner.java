@@ -58,7 +58,8 @@ final class Planner {
             return false;
         }
         RoutePlan plan = found.get();
-        boolean refused = plan.unwanted() && info.isPresent() && hasWorkingSibling(membership.orElseThrow());
+        boolean refused = plan.unwanted() && info.isPresent()
+                && flows.hasWorkingSubflow(membership.orElseThrow().connection, flow.ends, context.nowMs());
         flow.route = plan.choice().route();
         flow.placement = place(plan.choice(), refused ? Set.of() : directions);
         if (refused) {
@@ -156,13 +157,6 @@ final class Planner {
                 .ifPresent(found -> found.keySet().forEach(direction -> directions.add(
                         sibling.openedByServer() == member.openedByServer ? direction : direction.opposite()))));
         return directions.isEmpty() ? BOTH : directions;
-    }
-
-    /** A closed subflow looks like a quiet one, so only one that has just carried something counts as working. */
-    private boolean hasWorkingSibling(Membership member) {
-        return siblings(member).filter(sibling -> sibling.state() == Subflow.State.ACTIVE)
-                .flatMap(sibling -> flows.get(sibling.ends()).stream())
-                .anyMatch(flow -> flow.activity.quietMs() <= 0);
     }
 
     private static final class CachedRoute {

@@ -137,6 +137,34 @@ class CommandTest {
     }
 
     @Test
+    void closeIsNotSentWhileTheOtherSubflowIsSilent() {
+        Talk.Leg first = talk.first(client, server).open();
+        Talk.Leg join = talk.join(client, server).open();
+        join.stream(Direction.FORWARD, () -> 1e6);
+        fabric.time.run(5000);
+        close(join);
+        fabric.time.run(5000);
+        assertEquals(List.of(), talk.commands(client, false));
+
+        first.stream(Direction.FORWARD, () -> 1e6);
+        fabric.time.run(1500);
+        assertEquals(PathControl.close(2), talk.commands(client, false).get(0).control());
+    }
+
+    @Test
+    void closeDoesNotHitTheSubflowThatInheritsItsPathId() {
+        Talk.Leg first = talk.first(client, server).open();
+        close(talk.join(client, server).open());
+        Talk.Leg heir = talk.join(client, server);
+        heir.synOptions = heir.synOptions.replace("1e05f003", "1e05f002");
+        heir.open();
+        first.stream(Direction.FORWARD, () -> 1e6);
+        fabric.time.run(5000);
+
+        assertEquals(List.of(), talk.commands(client, false));
+    }
+
+    @Test
     void hostWithoutTheAgentIsSentNothing() {
         Talk.Leg leg = new Talk(fabric, Version.V1, 0, 1).first(client, server).open();
         assertTrue(assertThrows(IllegalArgumentException.class, () -> open(leg)).getMessage().contains("no agent"));

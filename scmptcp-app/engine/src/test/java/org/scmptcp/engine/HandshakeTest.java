@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -167,15 +168,19 @@ class HandshakeTest {
         join.assertPinned();
     }
 
-    @Test
-    void neverRefusesTheOnlyWorkingSubflow() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void neverRefusesTheOnlyWorkingSubflow(boolean siblingRetransmits) {
         Fabric line = new Fabric(Graphs.lattice(1, 2), 1);
         Nic from = line.host(1, "10.0.0.1", 100e6);
         Nic to = line.host(2, "10.0.0.2", 100e6);
         line.load(Graphs.link(1, 2), Fabric.LINK_BPS);
         Talk hosts = new Talk(line, Version.V1, 5, 1);
-        hosts.first(from, to).open();
-        line.time.run(3 * Fabric.POLL_MS);
+        Talk.Leg dead = hosts.first(from, to).open();
+        if (siblingRetransmits) {
+            line.time.every(200, () -> line.send(from, dead.data(Direction.FORWARD, 0)));
+        }
+        line.time.run(3 * Fabric.POLL_MS + 10);
 
         assertEquals(Optional.empty(), hosts.join(from, to).open().control);
     }
@@ -236,6 +241,26 @@ class HandshakeTest {
 
         assertTrue(leg.open().control.isPresent());
         leg.assertPinned();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void trafficForAnotherGatewayGoesToThatGateway(boolean afterTheHandshake) {
+        Nic other = fabric.host(13, "10.0.0.254", 100e6);
+        Talk.Leg leg = talk.first(client, server);
+        if (afterTheHandshake) {
+            leg.open();
+        } else {
+            fabric.carry(client, server, leg.syn());
+        }
+        leg.back = Ends.of(leg.back.tuple(), server.mac, other.mac);
+        for (byte[] frame : List.of(leg.synAck(), leg.data(Direction.REVERSE, 0), leg.data(Direction.REVERSE, 100))) {
+            assertArrayEquals(frame, fabric.carry(server, other, frame));
+            fabric.time.run(4000);
+        }
+
+        assertEquals("8", Iterables.getLast(leg.path()));
+        assertEquals(1, fabric.connections().size());
     }
 
     @Test

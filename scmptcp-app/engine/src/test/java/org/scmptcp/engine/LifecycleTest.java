@@ -14,6 +14,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
@@ -24,6 +25,7 @@ import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Version;
 
 class LifecycleTest {
@@ -127,9 +129,13 @@ class LifecycleTest {
         leg.assertPinned();
     }
 
-    @Test
-    void flowFollowsAHostThatMoves() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void flowFollowsAHostThatMoves(boolean forgottenFirst) {
         Talk.Leg leg = talk.first(client, server).open();
+        if (forgottenFirst) {
+            fabric.tellAll((engine, nowMs) -> engine.stationGone(nowMs, Station.of(server.mac, server.vlan)));
+        }
         fabric.attach(server, 9, 5e6);
         fabric.time.run(100);
         assertEquals("9", Iterables.getLast(leg.path()));

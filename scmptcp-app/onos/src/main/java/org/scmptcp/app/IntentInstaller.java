@@ -78,6 +78,7 @@ final class IntentInstaller {
     void start() {
         for (Intent left : clear()) {
             RuleSet set = new RuleSet(NO_ID, (FlowRuleIntent) left);
+            set.settled = true;
             set.leaving = true;
             loop.run(() -> sets.put(left.key(), set));
         }
@@ -114,8 +115,13 @@ final class IntentInstaller {
         set.intent.flowRules().forEach(rule -> ingress.remove(rule.id()));
         // While the installation is under way, a withdrawal could overtake its rules on their way to a switch.
         if (set.settled) {
-            intents.withdraw(set.intent);
+            withdraw(set);
         }
+    }
+
+    private void withdraw(RuleSet set) {
+        set.withdrawalAsked = true;
+        intents.withdraw(set.intent);
     }
 
     private Key key(long id) {
@@ -142,7 +148,7 @@ final class IntentInstaller {
             loop.handle((engine, nowMs) -> engine.rulesRemoved(nowMs, set.id));
         } else if (set.leaving) {
             if (first) {
-                intents.withdraw(set.intent);
+                withdraw(set);
             }
         } else {
             loop.handle((engine, nowMs) -> state == IntentState.INSTALLED
@@ -156,10 +162,11 @@ final class IntentInstaller {
             if (set.leaving && EngineLoop.nowMs() - set.askedAtMs >= CHECK_MS) {
                 IntentState state = intents.getIntentState(set.intent.key());
                 set.askedAtMs = EngineLoop.nowMs();
-                if (state == null || state == IntentState.WITHDRAWN) {
+                // An intent that is still queued has no state yet.
+                if (state == null ? set.settled : state == IntentState.WITHDRAWN) {
                     reached(set, IntentState.WITHDRAWN);
-                } else if (canWithdraw(set.intent)) {
-                    intents.withdraw(set.intent);
+                } else if (!set.withdrawalAsked || canWithdraw(set.intent)) {
+                    withdraw(set);
                 }
             }
         }
@@ -216,6 +223,7 @@ final class IntentInstaller {
         /** Whether the installation has ended, well or badly. */
         boolean settled;
         boolean leaving;
+        boolean withdrawalAsked;
         long askedAtMs;
 
         RuleSet(long id, FlowRuleIntent intent) {

@@ -33,6 +33,7 @@ final class NetworkWatcher {
     private final HostService hosts;
     private final NetworkConfigService configs;
     private final EngineLoop loop;
+    private final Runnable onSwitchReturn;
     private final DeviceListener deviceListener = this::deviceEvent;
     private final LinkListener linkListener = event -> topologyChanged();
     private final HostListener hostListener = event -> hostChanged(event.subject().id());
@@ -46,12 +47,13 @@ final class NetworkWatcher {
     private List<Link> linksWithoutCapacity = List.of();
 
     NetworkWatcher(DeviceService devices, LinkService links, HostService hosts, NetworkConfigService configs,
-            EngineLoop loop) {
+            EngineLoop loop, Runnable onSwitchReturn) {
         this.devices = devices;
         this.links = links;
         this.hosts = hosts;
         this.configs = configs;
         this.loop = loop;
+        this.onSwitchReturn = onSwitchReturn;
     }
 
     void start() {
@@ -76,6 +78,10 @@ final class NetworkWatcher {
     }
 
     private void deviceEvent(DeviceEvent event) {
+        if (event.type() == DeviceEvent.Type.DEVICE_AVAILABILITY_CHANGED
+                || event.type() == DeviceEvent.Type.DEVICE_ADDED) {
+            loop.run(onSwitchReturn);
+        }
         if (event.type() != DeviceEvent.Type.PORT_STATS_UPDATED) {
             topologyChanged();
             return;

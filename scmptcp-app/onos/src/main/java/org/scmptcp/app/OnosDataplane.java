@@ -61,7 +61,6 @@ final class OnosDataplane implements Dataplane {
                 .forEach(port -> standing.set(port, rules.intercept(port, scope)));
         intercepted = ports;
         interceptedScope = scope;
-        standing.auditSoon();
     }
 
     @Override

@@ -86,7 +86,8 @@ public class ScmptcpManager implements ScmptcpService {
         standingRules = new StandingRules(appId, flowRuleService, deviceService, loop);
         sflow = new SflowCollector(new SflowSwitches(deviceService, networkConfigService, networkConfigRegistry), loop);
         settings = new SettingsBinder(componentConfigService, getClass().getName(), loop, sflow::moveTo);
-        network = new NetworkWatcher(deviceService, linkService, hostService, networkConfigService, loop);
+        network = new NetworkWatcher(deviceService, linkService, hostService, networkConfigService, loop,
+                standingRules::auditSoon);
         tap = new PacketTap(appId, packetService, loop);
 
         loop.start(new OnosDataplane(packetService, rules, installer, standingRules));

@@ -159,11 +159,9 @@ public final class LinkLoad {
 
     void disallow(Placement placement) {
         Allowance removed = allowances.remove(placement);
-        if (removed != null && source == null && !allowances.isEmpty()) {
-            // On a link that is never measured, allowances pile up, and the rate is just their sum.
-            rateBps -= removed.expectedBps;
-        } else if (removed != null) {
-            recompute();
+        // Nearly what recompute would give, in constant time: a repair releases thousands at once.
+        if (removed != null) {
+            rateBps = allowances.isEmpty() ? measuredBps : Math.max(measuredBps, rateBps - removed.expectedBps);
         }
     }
 

@@ -34,13 +34,19 @@ public abstract class Ends {
      *
      * <p>The tuple is not enough: a flow that a router sends back into the network crosses it twice, as two flows.
      * Nor need both MAC addresses agree, since a VRRP router is sent to at one address and answers from another.
+     * But a segment for another station elsewhere, such as a second gateway, cannot take this route.
+     *
+     * @param outPort where the segment's destination is, if that is known
      */
-    public Optional<Direction> directionOf(Segment segment, Port inPort, Route route) {
+    public Optional<Direction> directionOf(Segment segment, Port inPort, Optional<Port> outPort, Route route) {
         for (Direction direction : Direction.values()) {
             Ends ends = toward(direction);
-            Port usualPort = direction == Direction.FORWARD ? route.source() : route.target();
-            if (ends.tuple().equals(segment.tuple()) && (ends.srcMac() == segment.frame().srcMac()
-                    || ends.dstMac() == segment.frame().dstMac() && inPort.equals(usualPort))) {
+            boolean forward = direction == Direction.FORWARD;
+            boolean sameSrc = ends.srcMac() == segment.frame().srcMac();
+            boolean sameDst = ends.dstMac() == segment.frame().dstMac();
+            if (ends.tuple().equals(segment.tuple()) && (sameDst
+                    ? sameSrc || inPort.equals(forward ? route.source() : route.target())
+                    : sameSrc && outPort.map((forward ? route.target() : route.source())::equals).orElse(true))) {
                 return Optional.of(direction);
             }
         }

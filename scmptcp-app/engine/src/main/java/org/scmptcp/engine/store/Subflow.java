@@ -22,7 +22,7 @@ public abstract class Subflow {
 
     public abstract boolean openedByServer();
 
-    /** The host's name for it, if its SYN carried path info. */
+    /** The host's name for it, if its SYN carried path info and no later subflow has taken the name. */
     public abstract Optional<Integer> pathId();
 
     public abstract State state();
@@ -39,6 +39,10 @@ public abstract class Subflow {
 
     public Subflow with(Route newRoute) {
         return of(ends(), openedByServer(), pathId(), state(), newRoute);
+    }
+
+    public Subflow withoutPathId() {
+        return of(ends(), openedByServer(), Optional.empty(), state(), route());
     }
 
     /** Tells whether it takes up one of the host's subflows and some of the network. */
