@@ -1,7 +1,7 @@
 """One scenario under one policy: builds its network, plays its traffic and failures, and measures them."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from scmptcp.lab.udp import ACCESS_HEADROOM, UdpStream
 from scmptcp.lab.wires import Lateness
 from scmptcp.scenario import Link, Scenario
 
+_ADJUSTMENTS = ("moved", "toldToOpen", "toldToClose")
 _PROGRESS_INTERVAL_S = 5
 _PROBE_INTERVAL_S = 0.05
 # Long enough for several retransmission timeouts in a row.
@@ -49,6 +50,7 @@ class _Play:
     transfers: list[Transfer]
     streams: list[UdpStream]
     outages: Outages
+    adjustments: list[dict[str, float]] = field(default_factory=list)
 
 
 class Experiment:
@@ -132,7 +134,13 @@ class Experiment:
             if (now := time.monotonic()) - began >= report_s:
                 mbps = sum(each.goodput_mbps(now - _PROGRESS_INTERVAL_S, now) for each in transfers) / self._scale
                 counts = [count for each in transfers if not each.done and (count := len(each.subflows()))]
-                console.say(f"{report_s:6.0f} s: {mbps:6.1f} Mbit/s, {len(counts)} connections, {sum(counts)} subflows")
+                counters = self._controller.status()["counters"]
+                adjustments = sum(counters[name] for name in _ADJUSTMENTS)
+                play.adjustments.append({"byS": report_s, "count": adjustments})
+                console.say(
+                    f"{report_s:6.0f} s: {mbps:6.1f} Mbit/s, {len(counts)} connections, {sum(counts)} subflows,"
+                    f" {adjustments} adjustments"
+                )
                 report_s += _PROGRESS_INTERVAL_S
         play.outages.play()
         return waits_ms
@@ -177,7 +185,8 @@ class Experiment:
             "congestionControl": scenario.congestion_control,
             "totalMbps": round(sum(each["mbps"] for each in connections), 3),
             "jain": round(results.jain(measured), 4),
-            "moves": status["counters"].get("moved", 0),
+            "moves": status["counters"]["moved"],
+            "adjustments": play.adjustments,
             "intact": all(transfer.intact for transfer in transfers),
             "fallbacks": sum(transfer.fell_back for transfer in transfers),
             "synRetransmissions": sum(host.counter("TcpExtTCPSynRetrans") for host in network.hosts.values()),
