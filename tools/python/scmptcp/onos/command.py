@@ -121,7 +121,8 @@ def _cli(onos: Onos, words: Sequence[str], as_json: bool) -> int:
     if not onos.running:
         raise LauncherError("ONOS is not running. Start it with: tools/scmptcp onos start")
     if not words:
-        return 0 if onos.interact() == 0 else 1
+        onos.interact()
+        return 0
     command = _command_line(words)
     output = onos.cli(command)
     if as_json:

@@ -79,10 +79,10 @@ class Onos:
         self._require_running()
         return self._shell.run(command)
 
-    def interact(self) -> int:
-        """Runs an interactive shell, and returns its exit status."""
+    def interact(self) -> None:
+        """Runs an interactive shell."""
         self._require_running()
-        return self._shell.interact()
+        self._shell.interact()
 
     def rest(self, method: str, path: str, body: object = None) -> Any:
         """Calls a path below /onos/v1, with JSON in and out. Raises LauncherError if ONOS refuses."""

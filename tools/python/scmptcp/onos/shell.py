@@ -55,11 +55,13 @@ class Shell:
             raise LauncherError(f"the ONOS command '{command}' failed: {complaint or output.strip() or _HANG_UP}")
         return output
 
-    def interact(self) -> int:
-        """Hands the terminal to the shell, and returns its exit status."""
+    def interact(self) -> None:
+        """Hands the terminal to the shell."""
+        # At a logout Karaf may hang up before it sends a status, so ssh's says nothing. Try the login beforehand.
+        self.run("echo")
         # Karaf's shell needs a terminal and its type, even when the commands come from a pipe.
         environment = {**os.environ, "TERM": os.environ.get("TERM") or "dumb"}
-        return subprocess.run(self._ssh("RequestTTY=force"), cwd=self._etc, env=environment, check=False).returncode
+        subprocess.run(self._ssh("RequestTTY=force"), cwd=self._etc, env=environment, check=False)
 
     @staticmethod
     def _ssh(*extra_options: str) -> list[str]:

@@ -183,7 +183,8 @@ def test_a_connection_without_subflows_is_not_forgotten_after_lost_events(pair):
     os.kill(agent.process.pid, signal.SIGSTOP)
     overflow_event_queue(pair.client)
     os.kill(agent.process.pid, signal.SIGCONT)
-    assert agent.reaches(connections=1)["netlink_overruns"] >= 1
+    until("the overrun to be noticed", lambda: agent.counters()["netlink_overruns"])
+    agent.reaches(connections=1)
     pair.client.run(f"ip route del unreachable {pair.server.address()}")
     agent.reaches(subflows_reopened=1)
     pair.exchange()
