@@ -23,7 +23,7 @@ def test_switch_that_goes_down_and_comes_back(make_network):
     network.set_switch("2", up=False)
     await_paths(network, "134")
     progress(transfer)
-    until("the old intents to go", lambda: {each["state"] for each in intents(network)} == {"INSTALLED"})
+    until("the old intents to go", lambda: {each.get("state") for each in intents(network)} == {"INSTALLED"})
     until("the old rules to go", lambda: len(pinned_rules(network)) == 6)
 
     network.set_switch("2", up=True)

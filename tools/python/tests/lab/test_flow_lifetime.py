@@ -1,6 +1,13 @@
 """What is left when flows end, and what happens to those that only pause."""
 
+import pytest
 from support.system import counters, diamond, finish, intents, paths, pinned_rules, progress, subflows, until
+
+
+@pytest.fixture(autouse=True)
+def without_adjustment(controller):
+    """These tests count subflows, which lba-adjust may add to."""
+    controller.configure(policy="lba")
 
 
 def test_idle_connection_carries_on_and_a_closed_one_leaves_nothing(make_network):

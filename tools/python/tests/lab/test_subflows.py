@@ -7,6 +7,12 @@ from support import pcap
 from support.system import counters, diamond, finish, paths, progress, subflows, syn_retransmissions, until
 
 
+@pytest.fixture(autouse=True)
+def without_adjustment(controller):
+    """These tests count subflows, which lba-adjust may add to."""
+    controller.configure(policy="lba")
+
+
 def capture_diamond(network, folder):
     ends = (("client", "1"), ("1", "2"), ("1", "3"))
     return [network.capture(at, towards, folder / f"{at}-{towards}.pcap", "tcp") for at, towards in ends]

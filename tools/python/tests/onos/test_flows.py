@@ -61,7 +61,8 @@ def submit(onos, network):
     """Submits intents across both switches."""
 
     def states():
-        return [intent["state"] for intent in onos.rest("GET", "intents")["intents"]]
+        # One that is purged while ONOS lists it has no state.
+        return [intent.get("state") for intent in onos.rest("GET", "intents")["intents"]]
 
     def submit_and_await(state, *selectors):
         ends = {"ingressPoint": {"device": S1, "port": "2"}, "egressPoint": {"device": S2, "port": "2"}}
