@@ -182,15 +182,18 @@ final class Adjuster {
     }
 
     private boolean isHeldBack(Flow flow) {
-        return dataDirections(flow).flatMap(direction -> context.load().between(flow.route, direction).stream())
-                .anyMatch(link -> link.calmForMs() < RECOVERY_MS && link.ageMs(context.nowMs()) <= MAX_AGE_MS);
+        return freshLinks(flow).anyMatch(link -> link.calmForMs() < RECOVERY_MS);
     }
 
-    /** The lasting bottlenecks between switches that the flow's data crosses. */
+    /** The lasting bottlenecks that the flow's data crosses. */
     private List<LinkLoad> bottlenecks(Flow flow) {
+        return freshLinks(flow).filter(link -> link.congestedForMs() >= PERSISTENCE_MS).collect(toList());
+    }
+
+    /** The links between switches that the flow's data crosses, and whose measurement is young enough to act on. */
+    private Stream<LinkLoad> freshLinks(Flow flow) {
         return dataDirections(flow).flatMap(direction -> context.load().between(flow.route, direction).stream())
-                .filter(link -> link.congestedForMs() >= PERSISTENCE_MS && link.ageMs(context.nowMs()) <= MAX_AGE_MS)
-                .collect(toList());
+                .filter(link -> link.ageMs(context.nowMs()) <= MAX_AGE_MS);
     }
 
     private List<LinkLoad> access(Flow flow) {
