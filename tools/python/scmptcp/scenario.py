@@ -2,39 +2,28 @@
 
 import itertools
 import re
-from collections import deque
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from scmptcp import scenario_json
+from scmptcp import scenario_json, scenario_topology
 from scmptcp.errors import BadInputError
 from scmptcp.paths import TOOLS
 from scmptcp.scenario_json import Value, quote, suggest
+from scmptcp.scenario_topology import DELAY_MS_RANGE, MBPS_RANGE, rate_and_delay
+from scmptcp.scenario_topology import Graph as Graph
+from scmptcp.scenario_topology import Link as Link
+from scmptcp.scenario_topology import lattice as lattice
 
 BUNDLED = TOOLS / "lab" / "scenarios"
 
 MAX_FILE_BYTES = 16 << 20
-MAX_SWITCHES = 10_000
-MAX_LINKS = 40_000
 MAX_CONNECTIONS = 100_000
 MAX_UDP_FLOWS = 100_000
 MAX_LINK_FAILURES = 100_000
 MAX_INTERFACES = 8
 MAX_SUBFLOWS = 15
-MBPS_RANGE = (0.01, 1_000_000)
-DELAY_MS_RANGE = (0, 10_000)
 DURATION_S_RANGE = (1, 86_400)
-
-
-@dataclass(frozen=True)
-class Link:
-    """A full-duplex link between two switches, with `mbps` each way."""
-
-    a: str
-    b: str
-    mbps: float
-    delay_ms: float
+WINDOW_KIB_RANGE = (4, 1_048_576)
 
 
 @dataclass(frozen=True)
@@ -47,6 +36,12 @@ class Connection:
     start_s: float
     stop_s: float
     access_mbps: float
+    demand_mbps: float | None = None
+    """The application offers no more than this."""
+    window_kib: float | None = None
+    """The most that each subflow has in flight."""
+    agent: bool = True
+    """Whether the two hosts run the agent, and so announce themselves and obey path control."""
 
 
 @dataclass(frozen=True)
@@ -88,38 +83,6 @@ class Scenario:
     link_failures: tuple[LinkFailure, ...]
 
 
-class Graph:
-    """Which switches the links join."""
-
-    def __init__(self, links: Iterable[Link]) -> None:
-        self.neighbours: dict[str, list[str]] = {}
-        for link in links:
-            self.neighbours.setdefault(link.a, []).append(link.b)
-            self.neighbours.setdefault(link.b, []).append(link.a)
-
-    def hops_from(self, start: str) -> dict[str, int]:
-        """The distance to every switch that can be reached."""
-        hops, queue = {start: 0}, deque([start])
-        while queue:
-            here = queue.popleft()
-            for there in self.neighbours.get(here, ()):
-                if there not in hops:
-                    hops[there] = hops[here] + 1
-                    queue.append(there)
-        return hops
-
-
-def lattice(rows: int, cols: int, mbps: float, delay_ms: float) -> list[Link]:
-    """The links of a grid whose switches are named "1", "2", ... row by row."""
-    links = []
-    for number in range(1, rows * cols + 1):
-        if number % cols:
-            links.append(Link(str(number), str(number + 1), mbps, delay_ms))
-        if number + cols <= rows * cols:
-            links.append(Link(str(number), str(number + cols), mbps, delay_ms))
-    return links
-
-
 def bundled_names() -> list[str]:
     return sorted(file.stem for file in BUNDLED.glob("*.json"))
 
@@ -149,8 +112,8 @@ def parse(data: bytes, file: str) -> Scenario:
     )
     if "description" in top and not isinstance(top["description"].raw, str):
         top["description"].refuse("expected text in quotes")
-    switches, links = _topology(top["topology"])
-    access_mbps, access_delay_ms = _rate_and_delay(top["access"].fields(["mbps", "delayMs"]))
+    switches, links = scenario_topology.read(top["topology"])
+    access_mbps, access_delay_ms = rate_and_delay(top["access"].fields(["mbps", "delayMs"]))
     duration_s = top["durationS"].number(*DURATION_S_RANGE)
     islands = _islands(switches, links)
     udp_flows = top["udpFlows"].items(MAX_UDP_FLOWS, least=0) if "udpFlows" in top else []
@@ -170,48 +133,10 @@ def parse(data: bytes, file: str) -> Scenario:
     )
 
 
-def _rate_and_delay(fields: dict[str, Value]) -> tuple[float, float]:
-    return fields["mbps"].number(*MBPS_RANGE), fields["delayMs"].number(*DELAY_MS_RANGE)
-
-
 def _algorithm(value: Value) -> str:
     if not re.fullmatch(r"[a-z0-9_-]{1,15}", name := value.name()):
         value.refuse(f'expected an algorithm as Linux names it, such as "reno" or "cubic", found {quote(name)}')
     return name
-
-
-def _topology(value: Value) -> tuple[list[str], list[Link]]:
-    kinds = {"lattice": _lattice, "links": _links}
-    given = value.fields([], kinds)
-    if len(given) != 1:
-        value.refuse(f"expected exactly one of {', '.join(map(quote, kinds))}")
-    [(kind, description)] = given.items()
-    return kinds[kind](description)
-
-
-def _lattice(value: Value) -> tuple[list[str], list[Link]]:
-    fields = value.fields(["rows", "cols", "mbps", "delayMs"])
-    rows, cols = (fields[key].integer(1, MAX_SWITCHES) for key in ("rows", "cols"))
-    if rows * cols > MAX_SWITCHES:
-        value.refuse(f"{rows} x {cols} is more than the limit of {MAX_SWITCHES:,} switches")
-    return [str(number + 1) for number in range(rows * cols)], lattice(rows, cols, *_rate_and_delay(fields))
-
-
-def _links(value: Value) -> tuple[list[str], list[Link]]:
-    links = []
-    places: dict[frozenset[str], str] = {}
-    for item in value.items(MAX_LINKS):
-        fields = item.fields(["a", "b", "mbps", "delayMs"])
-        a, b = fields["a"].name(), fields["b"].name()
-        if a == b:
-            item.refuse(f"both ends are switch {quote(a)}")
-        if (earlier := places.setdefault(frozenset((a, b)), item.path)) != item.path:
-            item.refuse(f"{earlier} already joins {quote(a)} and {quote(b)}, in both directions")
-        links.append(Link(a, b, *_rate_and_delay(fields)))
-    switches = list(Graph(links).neighbours)
-    if len(switches) > MAX_SWITCHES:
-        value.refuse(f"{len(switches):,} switches are more than the limit of {MAX_SWITCHES:,}")
-    return switches, links
 
 
 def _islands(switches: list[str], links: list[Link]) -> dict[str, str]:
@@ -251,7 +176,9 @@ def _start_and_stop(item: Value, fields: dict[str, Value], what: str, duration_s
 def _connections(value: Value, islands: dict[str, str], access_mbps: float, duration_s: float) -> list[Connection]:
     connections: list[Connection] = []
     for item in value.items(MAX_CONNECTIONS):
-        fields = item.fields(["from", "to"], ["name", "startS", "stopS", "count", "accessMbps"])
+        fields = item.fields(
+            ["from", "to"], ["name", "startS", "stopS", "count", "accessMbps", "demandMbps", "windowKiB", "agent"]
+        )
         sender, receiver = _end(fields["from"], islands), _end(fields["to"], islands)
         # The first subflow joins the first interfaces. Other pairs may be apart, as on two separate networks.
         _require_path(item, sender[0], receiver[0], islands)
@@ -264,12 +191,17 @@ def _connections(value: Value, islands: dict[str, str], access_mbps: float, dura
         if len(connections) + count > MAX_CONNECTIONS:
             item.refuse(f"this makes more than the limit of {MAX_CONNECTIONS:,} connections")
         mbps = fields["accessMbps"].number(*MBPS_RANGE) if "accessMbps" in fields else access_mbps
+        demand_mbps = fields["demandMbps"].number(*MBPS_RANGE) if "demandMbps" in fields else None
+        window_kib = fields["windowKiB"].number(*WINDOW_KIB_RANGE) if "windowKiB" in fields else None
+        agent = fields["agent"].boolean() if "agent" in fields else True
         for copy in range(1, count + 1):
             if "name" in fields:
                 name = fields["name"].name() + (f"-{copy}" if count > 1 else "")
             else:
                 name = str(len(connections) + 1)
-            connections.append(Connection(name, sender, receiver, start_s, stop_s, mbps))
+            connections.append(
+                Connection(name, sender, receiver, start_s, stop_s, mbps, demand_mbps, window_kib, agent)
+            )
     return connections
 
 

@@ -82,6 +82,11 @@ class Value:
             self._expected(f"a whole number from {least} to {most:,}")
         return int(self.raw)
 
+    def boolean(self) -> bool:
+        if not isinstance(self.raw, bool):
+            self._expected("true or false, without quotes")
+        return self.raw
+
     def name(self) -> str:
         raw = self.raw
         if not isinstance(raw, str) or not 1 <= len(raw) <= MAX_NAME_LENGTH or not raw.isprintable():

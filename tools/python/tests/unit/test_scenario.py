@@ -19,7 +19,7 @@ GOOD = {
     "durationS": 60,
     "connections": [
         {"name": "Süd", "from": ["1", "2"], "to": ["6"], "startS": 10, "accessMbps": 20},
-        {"from": ["4"], "to": ["5"], "count": 2, "stopS": 30},
+        {"from": ["4"], "to": ["5"], "count": 2, "stopS": 30, "demandMbps": 1.5, "windowKiB": 32, "agent": False},
     ],
     "udpFlows": [
         {"from": "1", "to": "5", "mbps": 2},
@@ -63,9 +63,9 @@ def links(*pairs):
 def test_defaults_are_filled_in_and_counts_expanded():
     read = parse(GOOD)
     assert read.connections == (
-        Connection("Süd", ("1", "2"), ("6",), 10, 60, 20),
-        Connection("2", ("4",), ("5",), 0, 30, 5),
-        Connection("3", ("4",), ("5",), 0, 30, 5),
+        Connection("Süd", ("1", "2"), ("6",), 10, 60, 20, demand_mbps=None, window_kib=None, agent=True),
+        Connection("2", ("4",), ("5",), 0, 30, 5, demand_mbps=1.5, window_kib=32, agent=False),
+        Connection("3", ("4",), ("5",), 0, 30, 5, demand_mbps=1.5, window_kib=32, agent=False),
     )
     assert (read.congestion_control, read.control_delay_ms, read.access_delay_ms) == ("reno", 0, 5)
 
@@ -144,6 +144,9 @@ def test_bad_text_is_refused_with_its_place(data, message):
         (("connections", 0, "stopS"), 10, "connections[0].startS: the transfer starts at 10 s, but stops at 10 s"),
         (("connections", 1, "stopS"), 61, "connections[1].stopS: expected a number from 0 to 60, found 61"),
         (("connections", 1, "count"), 100_000, "connections[1]: this makes more than the limit"),
+        (("connections", 1, "agent"), "no", "connections[1].agent: expected true or false, without quotes"),
+        (("connections", 1, "demandMbps"), 0, "connections[1].demandMbps: expected a number from 0.01"),
+        (("connections", 1, "windowKiB"), 1, "connections[1].windowKiB: expected a number from 4 to 1,048,576"),
         (("udpFlows", 0, "to"), "7", 'udpFlows[0].to: the topology has no switch "7"'),
         (("udpFlows", 0, "from"), ["1"], "udpFlows[0].from: expected a name in quotes"),
         (("udpFlows", 0, "mbps"), 0, "udpFlows[0].mbps: expected a number from 0.01"),
