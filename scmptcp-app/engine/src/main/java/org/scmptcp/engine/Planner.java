@@ -51,8 +51,8 @@ final class Planner {
                     List<Route> siblings = membership.map(this::siblingRoutes).orElse(List.of());
                     int spare = membership.isEmpty() || info.isEmpty() ? 0 : Math.min(PathControl.MAX_COUNT,
                             Math.min(info.get().maxSubflows(), Connection.MAX_SUBFLOWS) - siblings.size() - 1);
-                    return context.settings().routingPolicy()
-                            .plan(RouteRequest.of(source, target, directions, siblings, Math.max(0, spare)), context);
+                    RouteRequest request = RouteRequest.of(source, target, directions, siblings, Math.max(0, spare));
+                    return context.settings().routingPolicy().plan(request.withTuple(flow.ends.tuple()), context);
                 });
         if (found.isEmpty()) {
             return false;
@@ -76,7 +76,7 @@ final class Planner {
             Flow flow, Port source, Port target, Optional<Membership> membership, Set<Direction> directions) {
         List<Route> siblings = membership.map(this::siblingRoutes).orElse(List.of());
         return context.settings().routingPolicy().plan(RouteRequest.of(source, target, directions, siblings, 0)
-                .forRunning(flow.placement.links(), flow.activity.dataBps()), context);
+                .withTuple(flow.ends.tuple()).forRunning(flow.placement.links(), flow.activity.dataBps()), context);
     }
 
     /** The route of one more subflow between the same addresses as a flow, if the policy would want one. */

@@ -6,12 +6,14 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.load.LoadModel;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.wire.Tuple;
 
 /** A flow that needs a route. */
 @AutoValue
@@ -29,6 +31,9 @@ public abstract class RouteRequest {
     /** How many more subflows the host could be asked for. */
     public abstract int spareSubflows();
 
+    /** The flow's tuple, unless it is yet to be opened. */
+    public abstract Optional<Tuple> tuple();
+
     /** The links that the flow loads already, if it is being rerouted. */
     abstract ImmutableSet<LinkLoad> ownLinks();
 
@@ -37,13 +42,18 @@ public abstract class RouteRequest {
     public static RouteRequest of(
             Port source, Port target, Set<Direction> directions, List<Route> siblings, int spareSubflows) {
         return new AutoValue_RouteRequest(source, target, Sets.immutableEnumSet(directions),
-                ImmutableList.copyOf(siblings), spareSubflows, ImmutableSet.of(), 0);
+                ImmutableList.copyOf(siblings), spareSubflows, Optional.empty(), ImmutableSet.of(), 0);
+    }
+
+    public RouteRequest withTuple(Tuple tuple) {
+        return new AutoValue_RouteRequest(source(), target(), directions(), siblings(), spareSubflows(),
+                Optional.of(tuple), ownLinks(), ownBps());
     }
 
     /** The same request for a flow that is running, which does not compete with itself. */
     public RouteRequest forRunning(Collection<LinkLoad> links, double bps) {
-        return new AutoValue_RouteRequest(
-                source(), target(), directions(), siblings(), spareSubflows(), ImmutableSet.copyOf(links), bps);
+        return new AutoValue_RouteRequest(source(), target(), directions(), siblings(), spareSubflows(), tuple(),
+                ImmutableSet.copyOf(links), bps);
     }
 
     double availableBps(LinkLoad link) {

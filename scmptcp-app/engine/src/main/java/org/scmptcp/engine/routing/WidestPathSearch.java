@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import org.scmptcp.engine.topology.Edge;
+import org.scmptcp.engine.topology.HopCounts;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Topology;
 
@@ -25,15 +26,17 @@ final class WidestPathSearch {
     private final Topology topology;
     private final int source;
     private final int target;
-    private final int[] hopsToTarget;
+    private final int switches;
+    private final HopCounts hopsToTarget;
     private final int maxHops;
 
     WidestPathSearch(Topology topology, int source, int target, int extraHops) {
         this.topology = topology;
         this.source = source;
         this.target = target;
-        hopsToTarget = hopsTo(topology, target);
-        maxHops = hopsToTarget[source] < 0 ? -1 : hopsToTarget[source] + extraHops;
+        switches = topology.switches().size();
+        hopsToTarget = new HopCounts(topology, target);
+        maxHops = hopsToTarget.reaches(source) ? hopsToTarget.from(source) + extraHops : -1;
     }
 
     /** Returns the path's links, or nothing if there is no path. An edge of width 0 is not used. */
@@ -47,11 +50,11 @@ final class WidestPathSearch {
 
     private double bestWidth(ToDoubleFunction<Edge> width) {
         // A state is dropped when its switch was reached as widely in fewer hops.
-        double[] widest = new double[hopsToTarget.length];
+        double[] widest = new double[switches];
         widest[source] = Double.POSITIVE_INFINITY;
-        int[] queuedAt = new int[hopsToTarget.length];
+        int[] queuedAt = new int[switches];
         int[] layer = {source};
-        int[] next = new int[hopsToTarget.length];
+        int[] next = new int[switches];
         for (int hops = 1; hops <= maxHops && layer.length > 0; hops++) {
             double[] reached = new double[layer.length];
             for (int i = 0; i < layer.length; i++) {
@@ -76,7 +79,7 @@ final class WidestPathSearch {
     }
 
     private List<Link> shortest(Predicate<Edge> usable, ToDoubleFunction<Edge> cost) {
-        int[] hops = new int[hopsToTarget.length];
+        int[] hops = new int[switches];
         double[] total = new double[hops.length];
         Edge[] via = new Edge[hops.length];
         int[] queue = new int[hops.length];
@@ -108,24 +111,6 @@ final class WidestPathSearch {
 
     /** Tells whether a path that takes the edge as its hop number {@code hops} can still arrive in time. */
     private boolean leadsOn(Edge edge, int hops) {
-        return hops + hopsToTarget[edge.to()] <= maxHops;
-    }
-
-    /** Breadth-first distances, with -1 for what is out of reach. Every edge has its reverse. */
-    private static int[] hopsTo(Topology topology, int target) {
-        int[] hops = new int[topology.switches().size()];
-        Arrays.fill(hops, -1);
-        hops[target] = 0;
-        int[] queue = new int[hops.length];
-        queue[0] = target;
-        for (int head = 0, tail = 1; head < tail; head++) {
-            for (Edge edge : topology.outgoing(queue[head])) {
-                if (hops[edge.to()] < 0) {
-                    hops[edge.to()] = hops[queue[head]] + 1;
-                    queue[tail++] = edge.to();
-                }
-            }
-        }
-        return hops;
+        return hops + hopsToTarget.from(edge.to()) <= maxHops;
     }
 }

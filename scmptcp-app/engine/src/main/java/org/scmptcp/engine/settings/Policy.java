@@ -3,6 +3,8 @@ package org.scmptcp.engine.settings;
 import com.google.common.base.CaseFormat;
 import java.util.Arrays;
 import java.util.function.Function;
+import org.scmptcp.engine.routing.DiversePolicy;
+import org.scmptcp.engine.routing.EcmpPolicy;
 import org.scmptcp.engine.routing.LbaPolicy;
 import org.scmptcp.engine.routing.RoutingPolicy;
 import org.scmptcp.engine.routing.ShortestPolicy;
@@ -11,7 +13,11 @@ import org.scmptcp.engine.routing.ShortestPolicy;
 public enum Policy {
     LBA_ADJUST(Policy::lba, true),
     LBA(Policy::lba, false),
-    SHORTEST(settings -> new ShortestPolicy(), false);
+    SHORTEST(settings -> new ShortestPolicy(), false),
+    ECMP(settings -> new EcmpPolicy(), false),
+    K_SHORTEST(settings -> DiversePolicy.K_SHORTEST, false),
+    DISJOINT(settings -> DiversePolicy.DISJOINT, false),
+    SMOC(settings -> DiversePolicy.SMOC, false);
 
     private final Function<Settings, RoutingPolicy> factory;
     private final boolean adjusts;

@@ -10,15 +10,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.Function;
-import java.util.stream.IntStream;
-import org.jgrapht.Graph;
-import org.jgrapht.GraphPath;
-import org.jgrapht.alg.shortestpath.AllDirectedPaths;
-import org.jgrapht.graph.DirectedMultigraph;
 import org.junit.jupiter.api.Test;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.topology.Edge;
-import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Topology;
 
 class WidestPathSearchTest {
@@ -27,7 +21,7 @@ class WidestPathSearchTest {
         int found = 0;
         for (int seed = 0; seed < 1500; seed++) {
             Random random = new Random(seed);
-            Topology topology = randomTopology(random);
+            Topology topology = SmallGraphs.random(random);
             int[] widths = random.ints(topology.edges().size(), 0, 2 + seed % 9).toArray();
             int[] costs = random.ints(widths.length, 1, 9).toArray();
             int target = topology.switches().size() - 1;
@@ -59,23 +53,9 @@ class WidestPathSearchTest {
         assertEquals(30, search.find(edge -> 1, edge -> 1).orElseThrow().size());
     }
 
-    private static Topology randomTopology(Random random) {
-        int switches = 2 + random.nextInt(7);
-        List<Link> links = IntStream.range(0, random.nextInt(switches * 5 / 2)).mapToObj(i -> Link.of(
-                Graphs.port(random.nextInt(switches), 2 * i), Graphs.port(random.nextInt(switches), 2 * i + 1)))
-                .collect(toList());
-        Topology.Builder builder = Graphs.builder(links, 1);
-        IntStream.range(0, switches).forEach(i -> builder.addSwitch(Integer.toString(i)));
-        return builder.build();
-    }
-
     private static List<List<Edge>> listPaths(Topology topology, int target, int extraHops) {
-        Graph<Integer, Edge> graph = new DirectedMultigraph<>(null, null, false);
-        IntStream.rangeClosed(0, target).forEach(graph::addVertex);
-        topology.edges().forEach(edge -> graph.addEdge(edge.from(), edge.to(), edge));
-        List<GraphPath<Integer, Edge>> paths = new AllDirectedPaths<>(graph).getAllPaths(0, target, true, null);
-        int shortest = paths.stream().mapToInt(GraphPath::getLength).min().orElse(0);
-        return paths.stream().filter(path -> path.getLength() <= shortest + extraHops).map(GraphPath::getEdgeList)
-                .collect(toList());
+        List<List<Edge>> paths = SmallGraphs.paths(topology, 0, target);
+        int shortest = paths.stream().mapToInt(List::size).min().orElse(0);
+        return paths.stream().filter(path -> path.size() <= shortest + extraHops).collect(toList());
     }
 }
