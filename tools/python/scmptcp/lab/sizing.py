@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from scmptcp.errors import BadInputError
-from scmptcp.scenario import MBPS_RANGE, Connection, Graph, Scenario
+from scmptcp.scenario import Connection, Graph, Scenario
+from scmptcp.scenario_topology import MBPS_RANGE
 
 MAX_SWITCHES = 128
 MAX_LINKS = 400

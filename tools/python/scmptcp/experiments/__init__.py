@@ -1,0 +1,1 @@
+"""Generated scenarios, and the experiments that compare the policies on them."""
