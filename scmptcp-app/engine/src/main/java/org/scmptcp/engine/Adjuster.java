@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.routing.RoutePlan;
+import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
-import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Route;
@@ -66,7 +66,7 @@ final class Adjuster {
     }
 
     void tick() {
-        if (context.nowMs() < nextRoundMs || !context.setting(Settings.POLICY).adjusts()) {
+        if (context.nowMs() < nextRoundMs || context.setting(Settings.POLICY) != Policy.LBA_ADJUST) {
             return;
         }
         nextRoundMs = context.nowMs() + ROUND_MS;
@@ -136,15 +136,8 @@ final class Adjuster {
             return gains;
         }
         // Closing gains nothing if the link is merely full, and nobody on it is waiting for more.
-        Connection connection = membership.orElseThrow().connection;
-        Subflow subflow = connection.subflow(flow.ends).orElseThrow();
         boolean wanted = shared.loss() > 0 || shorter.stream().anyMatch(other -> accessSpareBps(other, flow) >= ownBps);
-        if (!wanted || commander.obstacle(connection, subflow).isPresent()) {
-            return false;
-        }
-        commander.issue(connection.id(), subflow, PathControl.close(subflow.pathId().orElseThrow()), Optional.empty(),
-                false);
-        return true;
+        return wanted && commander.tryToIssue(flow, PathControl::close);
     }
 
     /** Asks for one more subflow if there is a path for it with no bottleneck, and tells whether it did. */
@@ -155,19 +148,15 @@ final class Adjuster {
         }
         for (Flow like : busy) {
             Membership member = connections.membership(like).orElseThrow();
-            Subflow subflow = member.connection.subflow(like.ends).orElseThrow();
-            if (isAccessFull(like) || busy.size() >= member.connection.maxSubflows().orElse(0)
-                    || commander.obstacle(member.connection, subflow).isPresent()) {
+            if (isAccessFull(like) || busy.size() >= member.connection.maxSubflows().orElse(0)) {
                 continue;
             }
             Set<Direction> directions = planner.dataDirections(like, Optional.of(member));
             Optional<Choice> choice = planner.planAnother(like, member, directions)
                     .filter(found -> roomBps(found.route(), directions)
                             >= Math.max(minGainBps, like.activity.dataBps() * MIN_ROOM_SHARE));
-            if (choice.isPresent()) {
+            if (choice.isPresent() && commander.tryToIssue(like, pathId -> PathControl.open(pathId, 1))) {
                 planner.reserve(like, member, choice.get(), directions);
-                commander.issue(member.connection.id(), subflow, PathControl.open(subflow.pathId().orElseThrow(), 1),
-                        Optional.empty(), false);
                 return true;
             }
         }

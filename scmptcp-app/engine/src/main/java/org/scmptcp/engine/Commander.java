@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntFunction;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Ends;
@@ -74,6 +75,15 @@ final class Commander {
         Command command = Command.of(control, addressId, backup, connections.nextCommand(connectionId));
         orders.put(connectionId, new Order(connectionId, subject, command, context.nowMs()));
         context.count(control.opens() ? Counter.TOLD_TO_OPEN : Counter.TOLD_TO_CLOSE);
+    }
+
+    /** Issues a plain command, made from a flow's path id, unless there is an obstacle. Tells whether it did. */
+    boolean tryToIssue(Flow subject, IntFunction<PathControl> control) {
+        Optional<Subflow> subflow = connections.subflowOf(subject)
+                .filter(found -> obstacle(connections.of(subject).orElseThrow(), found).isEmpty());
+        subflow.ifPresent(found -> issue(
+                subject.connectionId, found, control.apply(found.pathId().orElseThrow()), Optional.empty(), false));
+        return subflow.isPresent();
     }
 
     boolean isBusy(String connectionId) {

@@ -41,6 +41,7 @@ public final class Engine {
     private final Commander commander;
     private final Repair repair;
     private final Adjuster adjuster;
+    private final Rebalancer rebalancer;
     private final Operations operations;
     private final RuleEvents ruleEvents;
     private final Dispatcher dispatcher;
@@ -53,6 +54,8 @@ public final class Engine {
         commander = new Commander(context, flows, connections, pinner, taps);
         repair = new Repair(context, flows, connections, planner, mover, lifecycle);
         adjuster = new Adjuster(context, flows, connections, planner, mover, commander);
+        Survey survey = new Survey(context, flows, connections, mover, commander);
+        rebalancer = new Rebalancer(context, survey, connections, planner, mover, commander);
         operations = new Operations(context, flows, connections, planner, mover, commander);
         ruleEvents = new RuleEvents(ruleBook, pinner, mover, taps);
         Handshakes handshakes = new Handshakes(context, connections, planner, pinner, taps, commander);
@@ -72,6 +75,7 @@ public final class Engine {
             mover.tick();
             lifecycle.tick();
             adjuster.tick();
+            rebalancer.tick();
             commander.tick();
             interception.tick();
         });

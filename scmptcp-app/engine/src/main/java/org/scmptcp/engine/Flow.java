@@ -24,6 +24,7 @@ final class Flow {
     final Ends ends;
     final Pin pin;
     final Activity activity;
+    final Appetite appetite = new Appetite();
     Route route;
     Placement placement;
     Phase phase = Phase.OPEN;

@@ -25,6 +25,10 @@ final class FlowTable {
         byTuple.remove(flow.ends.tuple().canonical(), flow);
     }
 
+    boolean contains(Flow flow) {
+        return byTuple.containsEntry(flow.ends.tuple().canonical(), flow);
+    }
+
     List<Flow> withTuple(Tuple tuple) {
         return new ArrayList<>(byTuple.get(tuple.canonical()));
     }

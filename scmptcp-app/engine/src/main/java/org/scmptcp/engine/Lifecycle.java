@@ -35,6 +35,10 @@ final class Lifecycle {
         flow.activity.read(context.nowMs(), direction, bytes);
         flow.activity.dataRates().ifPresent(rates -> {
             flow.placement.setRates(rates);
+            if (rates.containsKey(direction)) {
+                flow.appetite.read(context.nowMs(), flow.activity.dataBps(), flow.placement.links(),
+                        connections.of(flow).map(connection -> connection.subflows().size()).orElse(1));
+            }
             if (!rates.isEmpty() && context.nowMs() - flow.refusedAtMs > REFUSAL_MS) {
                 connections.advance(flow, Subflow.State.REFUSED, Subflow.State.ACTIVE);
             }

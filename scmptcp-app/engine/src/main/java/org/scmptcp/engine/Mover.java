@@ -7,8 +7,6 @@ import java.util.Set;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.topology.Direction;
-import org.scmptcp.engine.topology.Edge;
-import org.scmptcp.engine.topology.Route;
 
 /**
  * Changes the routes of pinned flows, making before breaking. Submitting an intent anew would not do that, so each
@@ -155,7 +153,8 @@ final class Mover {
                 if (context.nowMs() - move.sinceMs >= Pinner.MAX_INSTALL_MS) {
                     revert(flow);
                 }
-            } else if (context.nowMs() - move.sinceMs >= DRAIN_MS + delayMs(move.from.route()) + delayMs(flow.route)) {
+            } else if (context.nowMs() - move.sinceMs >= DRAIN_MS + context.topology().delayMs(move.from.route())
+                    + context.topology().delayMs(flow.route)) {
                 flow.pin.move = null;
                 Map.copyOf(flow.pin.ruleSets).entrySet().stream()
                         .filter(set -> set.getValue().get(0).level() != flow.pin.level
@@ -163,11 +162,6 @@ final class Mover {
                         .map(Map.Entry::getKey).sorted().forEach(ruleBook::remove);
             }
         }
-    }
-
-    private double delayMs(Route route) {
-        return route.links().stream().flatMap(link -> context.topology().edge(link).stream())
-                .mapToDouble(Edge::delayMs).sum();
     }
 
     private static boolean awaits(Flow flow, Move.Stage stage, long ruleSetId) {

@@ -21,11 +21,13 @@ public final class LinkLoad {
     private static final double MIN_FOREIGN_SHARE = 0.2;
     /** Even beside a flood, a flow gets something. */
     private static final double MIN_OPEN_SHARE = 0.01;
+    private static final long FOREIGN_PERIOD_MS = 2000;
 
     private final Supplier<Thresholds> thresholds;
     private final Map<PortReading.Source, Gauge> gauges = new EnumMap<>(PortReading.Source.class);
     private final Map<Placement, Allowance> allowances = new LinkedHashMap<>();
     private final ForeignFlows foreign = new ForeignFlows();
+    private final LastingMinimum lastingForeignBps = new LastingMinimum();
     private double capacityBps = Topology.ASSUMED_CAPACITY_BPS;
     private PortReading.Source source;
     private long measuredAtMs;
@@ -36,6 +38,7 @@ public final class LinkLoad {
     private double rateBps;
     private double routedBps;
     private int routedFlows;
+    private boolean routedUpdated;
 
     LinkLoad(Supplier<Thresholds> thresholds) {
         this.thresholds = thresholds;
@@ -98,6 +101,21 @@ public final class LinkLoad {
         return bps < capacityBps * MIN_FOREIGN_SHARE ? 0 : bps;
     }
 
+    /** The capacity, less the lasting foreign traffic that does not give way to TCP. */
+    public double tcpCapacityBps() {
+        return Math.max(capacityBps - lastingForeignBps.get() * (1 - foreign.tcpShare()), capacityBps * MIN_OPEN_SHARE);
+    }
+
+    /** The flows that share {@link #tcpCapacityBps}, whoever routed them. */
+    public int tcpFlows() {
+        return routedFlows + foreign.tcpFlows();
+    }
+
+    /** What those flows carry, as far as the link's own counters bear it out. */
+    public double tcpBps() {
+        return Math.min(routedBps, measuredBps) + lastingForeignBps.get() * foreign.tcpShare();
+    }
+
     /**
      * The paper's estimate of what one more flow would get: the spare capacity, or an equal share if that is more.
      * Foreign traffic is not shared with, unless sFlow shows that it is TCP.
@@ -139,6 +157,9 @@ public final class LinkLoad {
         }
         congestedAtMs = congestedSinceMs == null ? congestedAtMs : atMs;
         foreign.settle(atMs);
+        // Until the rules' counters have caught up, a routed flow that has sped up looks like foreign traffic.
+        routedUpdated &= !lastingForeignBps.add(atMs, foreignBps(), FOREIGN_PERIOD_MS, routedUpdated
+                || routedFlows == 0);
         allowances.values().removeIf(allowance -> allowance.placedAtMs + RAMP_MS <= gauge.bytes.windowStartMs());
         recompute();
     }
@@ -148,6 +169,7 @@ public final class LinkLoad {
     }
 
     void addRouted(int flows, double bps) {
+        routedUpdated = true;
         routedFlows += flows;
         routedBps = routedFlows == 0 ? 0 : routedBps + bps;
     }

@@ -85,6 +85,12 @@ public final class LoadModel {
         return loads;
     }
 
+    /** The capacity that is unused all along a route. */
+    public double roomBps(Route route, Set<Direction> directions) {
+        return directions.stream().flatMap(direction -> along(route, direction).stream())
+                .mapToDouble(link -> Math.max(0, link.capacityBps() - link.rateBps())).min().orElseThrow();
+    }
+
     /** The loads on a route's links between switches. */
     public List<LinkLoad> between(Route route, Direction direction) {
         return route.toward(direction).links().stream().map(link -> sent.get(link.src())).collect(toList());

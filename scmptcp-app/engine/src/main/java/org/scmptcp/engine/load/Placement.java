@@ -40,6 +40,11 @@ public final class Placement {
         ratesBps.putAll(newRatesBps);
     }
 
+    /** The rate for which the flow counts, in each direction in which it does. */
+    public Map<Direction, Double> ratesBps() {
+        return Maps.immutableEnumMap(ratesBps);
+    }
+
     /** The links on which the flow counts. */
     public List<LinkLoad> links() {
         return ratesBps.keySet().stream().flatMap(direction -> loads.get(direction).stream()).collect(toList());

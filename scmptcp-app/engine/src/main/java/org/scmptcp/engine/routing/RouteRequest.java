@@ -56,12 +56,17 @@ public abstract class RouteRequest {
                 ImmutableSet.copyOf(links), bps);
     }
 
-    double availableBps(LinkLoad link) {
+    /** The link's capacity that no other flow uses. */
+    public double spareBps(LinkLoad link) {
+        return Math.max(0, link.capacityBps() - link.rateBps() + (ownLinks().contains(link) ? ownBps() : 0));
+    }
+
+    public double availableBps(LinkLoad link) {
         return ownLinks().contains(link) ? link.availableToBps(ownBps()) : link.availableBps();
     }
 
     /** Expects the available bandwidth of the route's narrowest link, access links included. */
-    Choice choose(Route route, LoadModel load) {
+    public Choice choose(Route route, LoadModel load) {
         return Choice.of(route, directions().stream().flatMap(direction -> load.along(route, direction).stream())
                 .mapToDouble(this::availableBps).min().orElseThrow());
     }

@@ -8,32 +8,27 @@ import org.scmptcp.engine.routing.EcmpPolicy;
 import org.scmptcp.engine.routing.LbaPolicy;
 import org.scmptcp.engine.routing.RoutingPolicy;
 import org.scmptcp.engine.routing.ShortestPolicy;
+import org.scmptcp.engine.utility.UtilityPolicy;
 
 /** The routing policies that an operator can choose. */
 public enum Policy {
-    LBA_ADJUST(Policy::lba, true),
-    LBA(Policy::lba, false),
-    SHORTEST(settings -> new ShortestPolicy(), false),
-    ECMP(settings -> new EcmpPolicy(), false),
-    K_SHORTEST(settings -> DiversePolicy.K_SHORTEST, false),
-    DISJOINT(settings -> DiversePolicy.DISJOINT, false),
-    SMOC(settings -> DiversePolicy.SMOC, false);
+    UTILITY(settings -> new UtilityPolicy(settings.delayBounds(), settings.get(Settings.MIN_GAIN))),
+    LBA_ADJUST(Policy::lba),
+    LBA(Policy::lba),
+    SHORTEST(settings -> new ShortestPolicy()),
+    ECMP(settings -> new EcmpPolicy()),
+    K_SHORTEST(settings -> DiversePolicy.K_SHORTEST),
+    DISJOINT(settings -> DiversePolicy.DISJOINT),
+    SMOC(settings -> DiversePolicy.SMOC);
 
     private final Function<Settings, RoutingPolicy> factory;
-    private final boolean adjusts;
 
-    Policy(Function<Settings, RoutingPolicy> factory, boolean adjusts) {
+    Policy(Function<Settings, RoutingPolicy> factory) {
         this.factory = factory;
-        this.adjusts = adjusts;
     }
 
     private static RoutingPolicy lba(Settings settings) {
         return new LbaPolicy(settings.get(Settings.EXTRA_HOPS));
-    }
-
-    /** Tells whether live connections are rerouted as the load changes. Every policy repairs. */
-    public boolean adjusts() {
-        return adjusts;
     }
 
     static Policy parse(String text) {

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.engine.load.Thresholds;
 import org.scmptcp.engine.routing.RoutingPolicy;
+import org.scmptcp.engine.utility.DelayBounds;
 
 /** A value for every setting. {@code docs/operating.md} says what they do. */
 public final class Settings {
@@ -19,6 +20,9 @@ public final class Settings {
             Setting.listenAddress("sflowAddress", "127.0.0.1:6343");
     public static final Setting<Integer> SFLOW_FRESH_MS = Setting.integer("sflowFreshMs", 5000, 500, 600_000);
     public static final Setting<Double> MIN_GAIN = Setting.fraction("minGain", 0.1);
+    public static final Setting<Double> MIN_UTILITY_GAIN = Setting.fraction("minUtilityGain", 0.02);
+    public static final Setting<Integer> EXTRA_DELAY_MS = Setting.integer("extraDelayMs", 250, 0, 60_000);
+    public static final Setting<Integer> DELAY_SPREAD_MS = Setting.integer("delaySpreadMs", 100, 0, 60_000);
     public static final Setting<Integer> HOLD_DOWN_S = Setting.integer("holdDownS", 5, 1, 3600);
     public static final Setting<Integer> COMMAND_TIMEOUT_S = Setting.integer("commandTimeoutS", 600, 1, 604_800);
     public static final Setting<Integer> IDLE_TIMEOUT_S = Setting.integer("idleTimeoutS", 30, 1, 86_400);
@@ -34,7 +38,8 @@ public final class Settings {
 
     public static final List<Setting<?>> ALL = List.of(
             POLICY, EXTRA_HOPS, BOTTLENECK_UTILISATION, BOTTLENECK_LOSS, SFLOW_ADDRESS, SFLOW_FRESH_MS,
-            MIN_GAIN, HOLD_DOWN_S, COMMAND_TIMEOUT_S, IDLE_TIMEOUT_S, RETENTION_S, HANDSHAKE_TIMEOUT_MS,
+            MIN_GAIN, MIN_UTILITY_GAIN, EXTRA_DELAY_MS, DELAY_SPREAD_MS,
+            HOLD_DOWN_S, COMMAND_TIMEOUT_S, IDLE_TIMEOUT_S, RETENTION_S, HANDSHAKE_TIMEOUT_MS,
             JOIN_WAIT_MS, MAX_FLOWS, MAX_CONNECTIONS, SCOPE_PREFIXES, SCOPE_PORTS);
     public static final Settings DEFAULTS = new Settings(Map.of());
 
@@ -73,6 +78,10 @@ public final class Settings {
 
     public Thresholds thresholds() {
         return Thresholds.of(get(BOTTLENECK_UTILISATION), get(BOTTLENECK_LOSS), get(SFLOW_FRESH_MS));
+    }
+
+    public DelayBounds delayBounds() {
+        return DelayBounds.of(get(EXTRA_DELAY_MS), get(DELAY_SPREAD_MS));
     }
 
     public RoutingPolicy routingPolicy() {

@@ -85,6 +85,11 @@ public final class Topology {
         return capacityBps.getOrDefault(port, ASSUMED_CAPACITY_BPS);
     }
 
+    /** The delay of those of the route's links that are there, one way. */
+    public double delayMs(Route route) {
+        return route.links().stream().flatMap(link -> edge(link).stream()).mapToDouble(Edge::delayMs).sum();
+    }
+
     /** Tells whether every part of the route is there. */
     public boolean carries(Route route) {
         return hostPorts.contains(route.source()) && hostPorts.contains(route.target())

@@ -19,7 +19,7 @@ class SettingsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', value = {
-        "policy|fastest|'fastest' is not one of [lba",
+        "policy|fastest|'fastest' is not one of [utility",
         "extraHops|-1|'-1' is not a whole number from 0 to 16",
         "idleTimeoutS|30s|'30s' is not a whole number",
         "bottleneckUtilisation|90|'90' is not above 0 and at most 1",

@@ -1,0 +1,135 @@
+package org.scmptcp.engine;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.Multimaps;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import org.scmptcp.engine.routing.Choice;
+import org.scmptcp.engine.settings.Policy;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Topology;
+import org.scmptcp.engine.utility.Change;
+import org.scmptcp.engine.utility.Search;
+import org.scmptcp.engine.wire.PathControl;
+
+/**
+ * The background half of the policy {@code utility}: surveys the traffic, has a {@link Search} look for a better
+ * arrangement, and brings that about.
+ *
+ * <p>The search goes by routes and capacities, not by the rates of bulk flows, so neither stale counters nor TCP's
+ * sawtooth can make it waver. Each plan raises the predicted utility, so under steady load the plans end.
+ */
+final class Rebalancer {
+    private static final long ROUND_MS = 1000;
+    /** For a plan's moves to drain and its commands to take effect. */
+    static final long SETTLE_MS = 2500;
+    /** A few milliseconds' work, which is all that a handshake may have to wait for. */
+    private static final long STEPS_PER_TICK = 300_000;
+    /** Rates that differ by less than this factor are the same situation. */
+    private static final double RATE_STEP = 1.5;
+
+    private final Context context;
+    private final Survey survey;
+    private final Mover mover;
+    private final Commander commander;
+    private final Widener widener;
+    private long nextRoundMs = Long.MIN_VALUE;
+    private Search search;
+    private List<Survey.Subject> subjects = List.of();
+    private Topology topology;
+    /** What the last search was given. If it found nothing, so would the next on the same. */
+    private List<Object> situation = List.of();
+
+    Rebalancer(Context context, Survey survey, Connections connections, Planner planner, Mover mover,
+            Commander commander) {
+        this.context = context;
+        this.survey = survey;
+        this.mover = mover;
+        this.commander = commander;
+        widener = new Widener(context, connections, planner, commander);
+    }
+
+    void tick() {
+        if (context.setting(Settings.POLICY) != Policy.UTILITY || topology != context.topology()) {
+            search = null;
+            subjects = List.of();
+            topology = context.topology();
+        } else if (search == null && context.nowMs() >= nextRoundMs) {
+            begin();
+        } else if (search != null && search.run(STEPS_PER_TICK)) {
+            carryOut(search.changes());
+            search = null;
+            subjects = List.of();
+        }
+    }
+
+    private void begin() {
+        nextRoundMs = context.nowMs() + ROUND_MS;
+        List<Survey.Subject> found = survey.next();
+        found.forEach(widener::consider);
+        List<Object> now = situation(found);
+        if (!now.equals(situation)) {
+            situation = now;
+            subjects = found;
+            search = new Search(
+                    context, context.settings().delayBounds(), Lists.transform(found, subject -> subject.transfer));
+        }
+    }
+
+    private List<Object> situation(List<Survey.Subject> found) {
+        List<Object> parts = new ArrayList<>(List.of(topology, context.settings()));
+        for (Survey.Subject subject : found) {
+            parts.add(List.of(subject.transfer.spareLanes(), subject.transfer.changeCost()));
+            subject.transfer.lanes().forEach(
+                    lane -> parts.add(List.of(lane.route(), lane.ratesBps().keySet(), step(lane.limitBps()))));
+        }
+        parts.add(topology.edges().stream().map(edge -> context.load().of(edge, Direction.FORWARD))
+                .map(link -> List.of(step(link.tcpCapacityBps()), link.tcpFlows())).collect(toList()));
+        return parts;
+    }
+
+    private static long step(double bps) {
+        return Math.round(Math.log(bps) / Math.log(RATE_STEP));
+    }
+
+    private void carryOut(List<Change> changes) {
+        Multimaps.index(changes, Change::transfer).asMap().forEach((index, own) -> {
+            Survey.Subject subject = subjects.get(index);
+            nextRoundMs = context.nowMs() + SETTLE_MS;
+            situation = List.of();
+            if (survey.isUnchanged(subject)) {
+                carryOut(subject, own);
+            }
+        });
+    }
+
+    private void carryOut(Survey.Subject subject, Collection<Change> changes) {
+        int subflows = subject.flows.size();
+        ListMultimap<Flow, Choice> opens = MultimapBuilder.linkedHashKeys().arrayListValues().build();
+        List<Flow> closes = new ArrayList<>();
+        for (Change change : changes) {
+            Flow flow = subject.flows.get(change.lane());
+            if (change.kind() == Change.Kind.MOVE) {
+                mover.move(flow, change.choice(), Set.copyOf(flow.placement.ratesBps().keySet()));
+            } else if (change.kind() == Change.Kind.OPEN) {
+                opens.put(flow, change.choice());
+            } else {
+                closes.add(flow);
+            }
+        }
+        for (Flow like : opens.keySet()) {
+            subflows += widener.open(like, opens.get(like)) ? opens.get(like).size() : 0;
+        }
+        for (Flow flow : closes) {
+            subflows -= commander.tryToIssue(flow, PathControl::close) ? 1 : 0;
+        }
+        subject.record.changed(subflows);
+    }
+}

@@ -1,0 +1,66 @@
+package org.scmptcp.engine;
+
+import org.scmptcp.engine.store.Connection;
+
+/** What the rebalancer and the widener remember of the connections and plain flows that they have lately changed. */
+final class Records {
+    private static final int LIMIT = 65_536;
+    private static final long KEEP_MS = 600_000;
+    private static final double HALF_LIFE_MS = 15_000;
+
+    private final Context context;
+    private final Recent<Object, Record> records = new Recent<>(LIMIT);
+
+    Records(Context context) {
+        this.context = context;
+    }
+
+    Record of(Object key) {
+        records.expire(context.nowMs() - KEEP_MS);
+        return records.get(key).orElseGet(() -> new Record(key));
+    }
+
+    /** One connection's or flow's. */
+    final class Record {
+        /** The rate before the widener's last subflows, or 0. */
+        double widenedFromBps;
+        private final Object key;
+        private double changes;
+        private long changedAtMs = Long.MIN_VALUE / 2;
+        private int expectedSubflows;
+        private int maxSubflows = Connection.MAX_SUBFLOWS;
+
+        private Record(Object key) {
+            this.key = key;
+        }
+
+        /** Notes a change, after which so many subflows should carry data. */
+        void changed(int subflows) {
+            changes = fadedChanges() + 1;
+            changedAtMs = context.nowMs();
+            expectedSubflows = subflows;
+            records.put(context.nowMs(), key, this);
+        }
+
+        long sinceChangeMs() {
+            return context.nowMs() - changedAtMs;
+        }
+
+        /** The lately made changes, each counting less as it ages. */
+        int recentChanges() {
+            return (int) fadedChanges();
+        }
+
+        /** The most subflows worth asking for, given how many carry data now that the last change is over. */
+        int maxSubflows(int subflows) {
+            // One that was asked for and did not stay was turned down, usually by the server's own limit.
+            maxSubflows = subflows < expectedSubflows ? subflows : maxSubflows;
+            expectedSubflows = 0;
+            return maxSubflows;
+        }
+
+        private double fadedChanges() {
+            return changes * Math.pow(0.5, sinceChangeMs() / HALF_LIFE_MS);
+        }
+    }
+}

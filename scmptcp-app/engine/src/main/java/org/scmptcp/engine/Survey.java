@@ -1,0 +1,117 @@
+package org.scmptcp.engine;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.utility.Lane;
+import org.scmptcp.engine.utility.Transfer;
+import org.scmptcp.engine.wire.PathControl;
+
+/** Goes round the connections and plain flows that carry data, a bounded number at a time, and describes them. */
+final class Survey {
+    private static final int MAX_TRANSFERS = 128;
+    private static final int MAX_FLOWS_LOOKED_AT = 4096;
+
+    private final Context context;
+    private final FlowTable flows;
+    private final Connections connections;
+    private final Mover mover;
+    private final Commander commander;
+    private final Records records;
+    private final Deque<Flow> round = new ArrayDeque<>();
+    private final Set<Object> seen = new HashSet<>();
+
+    Survey(Context context, FlowTable flows, Connections connections, Mover mover, Commander commander) {
+        this.context = context;
+        this.flows = flows;
+        this.connections = connections;
+        this.mover = mover;
+        this.commander = commander;
+        records = new Records(context);
+    }
+
+    /** The next of them, which are all unless there are many. */
+    List<Subject> next() {
+        if (round.isEmpty()) {
+            round.addAll(flows.all());
+            seen.clear();
+        }
+        List<Subject> subjects = new ArrayList<>();
+        for (int i = 0; i < MAX_FLOWS_LOOKED_AT && subjects.size() < MAX_TRANSFERS && !round.isEmpty(); i++) {
+            Flow flow = round.remove();
+            Object key = flow.connectionId == null ? flow.ends : flow.connectionId;
+            if (flows.contains(flow) && seen.add(key)) {
+                describe(flow, records.of(key)).ifPresent(subjects::add);
+            }
+        }
+        return subjects;
+    }
+
+    /** Tells whether what was described can still be acted on. */
+    boolean isUnchanged(Subject subject) {
+        List<Flow> live = live(subject.flows.get(0));
+        return live.containsAll(subject.flows) && isSettled(live) && IntStream.range(0, subject.flows.size())
+                .allMatch(i -> subject.flows.get(i).route.equals(subject.transfer.lanes().get(i).route()));
+    }
+
+    private Optional<Subject> describe(Flow any, Records.Record record) {
+        List<Flow> live = live(any);
+        // Until its counters come, a new flow is counted both ways. Most such flows are over by then.
+        List<Flow> busy = live.stream().filter(flow -> flow.placement.ratesBps().size() == 1
+                || flow.appetite.bps() > 0 && !flow.placement.ratesBps().isEmpty()).collect(toList());
+        if (busy.isEmpty()) {
+            return Optional.empty();
+        }
+        Optional<Connection> connection = connections.of(any);
+        List<Lane> lanes = busy.stream().map(flow -> lane(flow, connection)).collect(toList());
+        boolean settled = isSettled(live) && record.sinceChangeMs() >= Rebalancer.SETTLE_MS
+                && live.stream().allMatch(flow -> busy.contains(flow) || flow.placement.ratesBps().isEmpty());
+        if (!settled) {
+            return Optional.of(new Subject(busy, Transfer.of(lanes, 0, Double.POSITIVE_INFINITY), record));
+        }
+        int spare = Math.min(record.maxSubflows(busy.size()) - busy.size(),
+                connection.flatMap(Connection::maxSubflows).orElse(0) - live.size());
+        return Optional.of(new Subject(busy, Transfer.of(lanes, Math.max(0, Math.min(spare, PathControl.MAX_COUNT)),
+                context.setting(Settings.MIN_UTILITY_GAIN) * (1 + record.recentChanges())), record));
+    }
+
+    private Lane lane(Flow flow, Optional<Connection> connection) {
+        Optional<Subflow> subflow = connection.flatMap(found -> found.subflow(flow.ends));
+        return Lane.of(flow.route, flow.placement.ratesBps(), flow.appetite.limitBps(),
+                subflow.filter(Subflow::openedByServer).isPresent(),
+                subflow.filter(found -> commander.obstacle(connection.get(), found).isEmpty()).isPresent());
+    }
+
+    private List<Flow> live(Flow any) {
+        return connections.of(any).map(connection -> connection.subflows().stream().filter(Subflow::isLive)
+                .flatMap(subflow -> flows.get(subflow.ends()).stream()).collect(toList()))
+                .orElse(flows.contains(any) ? List.of(any) : List.of());
+    }
+
+    private boolean isSettled(List<Flow> live) {
+        return live.stream().allMatch(flow -> mover.canMove(flow) && !commander.isBusy(flow.connectionId));
+    }
+
+    /** A transfer, with the flow of each of its lanes. */
+    static final class Subject {
+        final List<Flow> flows;
+        final Transfer transfer;
+        final Records.Record record;
+
+        Subject(List<Flow> flows, Transfer transfer, Records.Record record) {
+            this.flows = flows;
+            this.transfer = transfer;
+            this.record = record;
+        }
+    }
+}

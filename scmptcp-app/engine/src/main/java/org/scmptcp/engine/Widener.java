@@ -1,0 +1,62 @@
+package org.scmptcp.engine;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import org.scmptcp.engine.routing.Choice;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.wire.PathControl;
+
+/**
+ * Asks for more subflows where windows, not links, hold a connection back.
+ *
+ * <p>From outside, a full window looks like an application with no more to send. So it is tried: the subflows are
+ * doubled, and again for as long as the rate rises with them.
+ */
+final class Widener {
+    /** TCP's initial window. A flow with less than this in flight is not limited by its window. */
+    private static final double MIN_WINDOW_BITS = 10 * 1460 * 8;
+
+    private final Context context;
+    private final Connections connections;
+    private final Planner planner;
+    private final Commander commander;
+
+    Widener(Context context, Connections connections, Planner planner, Commander commander) {
+        this.context = context;
+        this.connections = connections;
+        this.planner = planner;
+        this.commander = commander;
+    }
+
+    void consider(Survey.Subject subject) {
+        int most = Math.min(subject.transfer.spareLanes(), subject.flows.size());
+        double bps = subject.flows.stream().mapToDouble(flow -> flow.appetite.bps()).sum();
+        if (most == 0 || !subject.flows.stream().allMatch(flow -> flow.appetite.isLimited())
+                || bps < subject.record.widenedFromBps * (1 + context.setting(Settings.MIN_GAIN))) {
+            return;
+        }
+        Flow like = Collections.max(subject.flows, Comparator.comparingDouble(this::roomBps));
+        double eachBps = like.appetite.bps();
+        int count = (int) Math.min(most, Math.round(roomBps(like) / eachBps));
+        if (count > 0 && eachBps * 2 * context.topology().delayMs(like.route) / 1000 >= MIN_WINDOW_BITS
+                && open(like, Collections.nCopies(count, Choice.of(like.route, eachBps)))) {
+            subject.record.widenedFromBps = bps;
+            subject.record.changed(subject.flows.size() + count);
+        }
+    }
+
+    /** Asks for subflows like a flow, on the given routes, and tells whether the host could be asked. */
+    boolean open(Flow like, List<Choice> choices) {
+        boolean asked = commander.tryToIssue(like, pathId -> PathControl.open(pathId, choices.size()));
+        if (asked) {
+            Membership member = connections.membership(like).orElseThrow();
+            choices.forEach(choice -> planner.reserve(like, member, choice, like.placement.ratesBps().keySet()));
+        }
+        return asked;
+    }
+
+    private double roomBps(Flow flow) {
+        return context.load().roomBps(flow.route, flow.placement.ratesBps().keySet());
+    }
+}

@@ -1,0 +1,26 @@
+package org.scmptcp.engine.utility;
+
+import com.google.auto.value.AutoValue;
+import org.scmptcp.engine.routing.Choice;
+
+/** One thing to be done to a transfer. */
+@AutoValue
+public abstract class Change {
+    /** In the order in which they are to be done. */
+    public enum Kind { MOVE, OPEN, CLOSE }
+
+    public abstract Kind kind();
+
+    /** The transfer's place in the search's list. */
+    public abstract int transfer();
+
+    /** The place in the transfer of the lane to be moved or closed, or of the one whose addresses a new one gets. */
+    public abstract int lane();
+
+    /** The route and the predicted rate. A closed lane has its old route, and no rate. */
+    public abstract Choice choice();
+
+    static Change of(Kind kind, int transfer, int lane, Choice choice) {
+        return new AutoValue_Change(kind, transfer, lane, choice);
+    }
+}

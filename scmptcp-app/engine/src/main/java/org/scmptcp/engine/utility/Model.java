@@ -1,0 +1,63 @@
+package org.scmptcp.engine.utility;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.scmptcp.engine.load.LinkLoad;
+import org.scmptcp.engine.load.LoadModel;
+import org.scmptcp.engine.routing.NetworkView;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Edge;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.topology.Topology;
+
+/** The network as one search sees it. The pipes and path searches of a large one are made as they are needed. */
+final class Model {
+    final Sharing sharing = new Sharing();
+    final Topology topology;
+    final DelayBounds bounds;
+    private final LoadModel load;
+    private final Map<LinkLoad, Pipe> pipes = new IdentityHashMap<>();
+    private final Pipe[] byEdge;
+    private final Map<Integer, CheapestPathSearch> searches = new HashMap<>();
+    private final Map<LinkLoad, List<Double>> modelledBps = new IdentityHashMap<>();
+
+    Model(NetworkView network, DelayBounds bounds, List<Transfer> transfers) {
+        topology = network.topology();
+        load = network.load();
+        this.bounds = bounds;
+        byEdge = new Pipe[topology.edges().size()];
+        transfers.stream().flatMap(transfer -> transfer.lanes().stream()).forEach(lane -> lane.ratesBps().forEach(
+                (direction, bps) -> load.along(lane.route(), direction)
+                        .forEach(link -> modelledBps.computeIfAbsent(link, key -> new ArrayList<>()).add(bps))));
+    }
+
+    Pipe pipe(Edge edge, Direction direction) {
+        int index = direction == Direction.FORWARD ? edge.index() : edge.reverseIndex();
+        if (byEdge[index] == null) {
+            byEdge[index] = pipe(load.of(edge, direction));
+        }
+        return byEdge[index];
+    }
+
+    List<Pipe> access(Route route, Direction direction) {
+        return load.access(route.source(), route.target(), direction).stream().map(this::pipe).collect(toList());
+    }
+
+    CheapestPathSearch searchTo(Port target) {
+        return searches.computeIfAbsent(topology.indexOf(target), index -> new CheapestPathSearch(topology, index));
+    }
+
+    private Pipe pipe(LinkLoad link) {
+        return pipes.computeIfAbsent(link, key -> {
+            List<Double> modelled = modelledBps.getOrDefault(link, List.of());
+            return new Pipe(link.tcpCapacityBps(), link.tcpFlows() - modelled.size(),
+                    link.tcpBps() - modelled.stream().mapToDouble(bps -> bps).sum());
+        });
+    }
+}

@@ -1,0 +1,114 @@
+package org.scmptcp.engine.utility;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.scmptcp.engine.load.LinkLoad;
+import org.scmptcp.engine.load.Placement;
+import org.scmptcp.engine.routing.Choice;
+import org.scmptcp.engine.routing.NetworkView;
+import org.scmptcp.engine.routing.RoutePlan;
+import org.scmptcp.engine.routing.RouteRequest;
+import org.scmptcp.engine.routing.RoutingPolicy;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Edge;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.topology.Topology;
+
+/**
+ * Places a flow on the cheapest path within the delay bounds, where a link is free as far as it has room and otherwise
+ * costs what the flow would take from others. Further subflows are asked for only where they would find room unused.
+ * No subflow is refused: whether one is worth having shows once the rates are known.
+ */
+public final class UtilityPolicy implements RoutingPolicy {
+    /** A full link costs at least 1, so this allows a long detour, but no idle one. */
+    private static final double HOP_PRICE = 0.05;
+
+    private final DelayBounds bounds;
+    private final double minGain;
+
+    /** A further subflow must be expected to add {@code minGain} of the first one's rate. */
+    public UtilityPolicy(DelayBounds bounds, double minGain) {
+        this.bounds = bounds;
+        this.minGain = minGain;
+    }
+
+    @Override
+    public Optional<RoutePlan> plan(RouteRequest request, NetworkView network) {
+        Planning planning = new Planning(request, network);
+        if (Double.isInfinite(planning.leastMs)) {
+            return Optional.empty();
+        }
+        Choice first = planning.cheapest();
+        return Optional.of(RoutePlan.of(first, planning.extras(first)));
+    }
+
+    private final class Planning {
+        private final RouteRequest request;
+        private final NetworkView network;
+        private final Direction[] directions;
+        private final CheapestPathSearch search;
+        private final int source;
+        private final double leastMs;
+        private double quickestMs;
+
+        Planning(RouteRequest request, NetworkView network) {
+            this.request = request;
+            this.network = network;
+            Topology topology = network.topology();
+            directions = request.directions().toArray(new Direction[0]);
+            search = new CheapestPathSearch(topology, topology.indexOf(request.target()));
+            source = topology.indexOf(request.source());
+            leastMs = search.leastMs(source);
+            quickestMs = request.siblings().stream().filter(topology::carries).mapToDouble(topology::delayMs).min()
+                    .orElse(Double.POSITIVE_INFINITY);
+        }
+
+        Choice cheapest() {
+            double wantedBps = Arrays.stream(directions)
+                    .flatMap(direction -> network.load().access(request.source(), request.target(), direction).stream())
+                    .mapToDouble(request::availableBps).min().orElseThrow();
+            List<Edge> path = search.find(source, bounds.limitMs(leastMs, quickestMs), edge -> price(edge, wantedBps));
+            Route route = Route.of(request.source(), Lists.transform(path, Edge::link), request.target());
+            quickestMs = Math.min(quickestMs, network.topology().delayMs(route));
+            return request.choose(route, network.load());
+        }
+
+        List<Choice> extras(Choice first) {
+            List<Choice> extras = new ArrayList<>();
+            List<Placement> trials = new ArrayList<>();
+            double leastBps = minGain * first.expectedBps();
+            for (Choice last = first; extras.size() < request.spareSubflows();) {
+                trials.add(network.load()
+                        .place(network.nowMs(), last.route(), request.directions(), last.expectedBps()));
+                if (roomBps(Route.of(request.source(), List.of(), request.target())) < leastBps) {
+                    break;
+                }
+                last = cheapest();
+                if (roomBps(last.route()) < Math.max(leastBps, last.expectedBps() / 2)) {
+                    break;
+                }
+                extras.add(last);
+            }
+            trials.forEach(Placement::release);
+            return extras;
+        }
+
+        private double roomBps(Route route) {
+            return network.load().roomBps(route, request.directions());
+        }
+
+        private double price(Edge edge, double wantedBps) {
+            double price = 0;
+            for (Direction direction : directions) {
+                LinkLoad link = network.load().of(edge, direction);
+                double lacking = Math.max(0, 1 - request.spareBps(link) / wantedBps);
+                price = Math.max(price, HOP_PRICE * (1 + Math.min(1, link.utilisation()) / 2)
+                        + (lacking == 0 ? 0 : lacking * wantedBps / request.availableBps(link)));
+            }
+            return price;
+        }
+    }
+}
