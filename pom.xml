@@ -24,6 +24,7 @@
     <module>scmptcp-cli</module>
     <module>scmptcp-app/oar</module>
     <module>tools/inspect</module>
+    <module>tools/sim</module>
     <module>tools/onos/weaver</module>
     <module>tools/onos/provider</module>
     <module>tools/bench</module>

@@ -3,13 +3,14 @@
 import fcntl
 import hashlib
 import os
+import shutil
 import subprocess
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from scmptcp import console, packages
 from scmptcp.errors import LauncherError
-from scmptcp.paths import BUILD, ROOT
+from scmptcp.paths import BUILD, ROOT, TOOLS
 
 JAVA_PACKAGES = ("openjdk-17-jdk-headless", "maven")
 _NOT_SOURCES = {"target", "test", "__pycache__"}
@@ -24,17 +25,27 @@ def _files(inputs: Iterable[Path]) -> Iterator[Path]:
             yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
 
 
+def _open_lock(path: Path) -> int:
+    """Reading is enough for a lock, so a user who cannot write to the checkout may still use what is built there."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return os.open(path, os.O_RDONLY | os.O_CREAT, 0o666)
+    except OSError as error:
+        raise LauncherError(f"cannot build in {BUILD}: {error.strerror}") from None
+
+
 def ensure(what: str, inputs: Iterable[Path], outputs: Iterable[Path], make: Callable[[], None]) -> None:
     """Calls `make` unless the outputs exist and were made from inputs with the same contents."""
     stamp = BUILD / "stamps" / what.replace(" ", "-")
-    stamp.parent.mkdir(parents=True, exist_ok=True)
-    with stamp.with_suffix(".lock").open("w") as lock:
+    with os.fdopen(_open_lock(stamp.with_suffix(".lock"))) as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         digest = hashlib.sha256()
         for file in _files(inputs):
             digest.update(bytes(file.relative_to(ROOT)) + b"\0" + file.read_bytes())
         if stamp.exists() and stamp.read_text() == digest.hexdigest() and all(out.exists() for out in outputs):
             return
+        if not os.access(stamp.parent, os.W_OK):
+            raise LauncherError(f"{what} must be built anew, but this user cannot write to {stamp.parent}")
         console.say(f"Building {what}")
         stamp.unlink(missing_ok=True)
         make()
@@ -68,6 +79,25 @@ def maven(module: str) -> None:
     """Packages one module, given by its folder, and those that it depends on."""
     options = ["-B", "-q", "-Dmaven.test.skip=true", "-pl", module, "-am"]
     run(["mvn", *options, "clean", "package"], java_environment())
+
+
+def engine_program(what: str, name: str) -> Path:
+    """Builds tools/NAME, a program around the engine. Returns the folder that holds it and its libraries."""
+    module, jars = TOOLS / name, BUILD / name
+
+    def make() -> None:
+        maven(f"tools/{name}")
+        shutil.rmtree(jars, ignore_errors=True)
+        shutil.copytree(module / "target/dependency", jars)
+        shutil.copy(module / f"target/{name}.jar", jars)
+
+    ensure(what, [ROOT / "pom.xml", ROOT / "scmptcp-app/engine", module], [jars / f"{name}.jar"], make)
+    return jars
+
+
+def java(environment: dict[str, str]) -> str:
+    """The JVM of a `java_environment`."""
+    return f"{environment['JAVA_HOME']}/bin/java" if "JAVA_HOME" in environment else "java"
 
 
 def application() -> Path:

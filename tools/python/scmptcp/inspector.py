@@ -2,7 +2,6 @@
 
 import argparse
 import ipaddress
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,27 +11,15 @@ from typing import BinaryIO
 
 from scmptcp import build, console
 from scmptcp.errors import BadInputError, LauncherError
-from scmptcp.paths import BUILD, ROOT
 
 PACKAGES = build.JAVA_PACKAGES
-_MODULE = "tools/inspect"
-_JARS = BUILD / "inspect"
 _BASE_HEAP_MIB = 128
 _HEAP_KIB_PER_FLOW = 8
 
 
 def ensure_built() -> Path:
     """Returns the folder that holds the inspector and its libraries."""
-
-    def make() -> None:
-        build.maven(_MODULE)
-        shutil.rmtree(_JARS, ignore_errors=True)
-        shutil.copytree(ROOT / _MODULE / "target/dependency", _JARS)
-        shutil.copy(ROOT / _MODULE / "target/inspect.jar", _JARS)
-
-    sources = [ROOT / "pom.xml", ROOT / "scmptcp-app/engine", ROOT / _MODULE]
-    build.ensure("the inspector", sources, [_JARS / "inspect.jar"], make)
-    return _JARS
+    return build.engine_program("the inspector", "inspect")
 
 
 def _number(low: int, high: int) -> Callable[[str], int]:
@@ -79,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
     with _open(args.file) as capture:
         jars, environment = ensure_built(), build.java_environment()
         command = [
-            f"{environment['JAVA_HOME']}/bin/java" if "JAVA_HOME" in environment else "java",
+            build.java(environment),
             f"-Xmx{_BASE_HEAP_MIB + args.max_flows * _HEAP_KIB_PER_FLOW // 1024}m",
             "-Xms48m",
             "-XX:+UseSerialGC",

@@ -11,12 +11,16 @@ _SCALE_RANGE = (0.00001, 100)
 _MTU_RANGE = (1280, 9000)
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_scenario_arguments(parser: argparse.ArgumentParser) -> None:
     names = ", ".join(scenario.bundled_names())
     parser.add_argument("scenario", metavar="SCENARIO", help=f"a JSON file (see docs/scenarios.md), or one of: {names}")
     parser.add_argument(
         "--policy", default=job.POLICIES[0], metavar="P", help=f"{' or '.join(job.POLICIES)} (default: %(default)s)"
     )
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_scenario_arguments(parser)
     add_scale_argument(parser)
     parser.add_argument(
         "--mtu",
@@ -48,9 +52,13 @@ def checked_scale(args: argparse.Namespace) -> float | None:
     return scale
 
 
+def check_policy(policy: str) -> None:
+    if policy not in job.POLICIES:
+        raise BadInputError(f"--policy: no policy is named {quote(policy)}; use {' or '.join(job.POLICIES)}")
+
+
 def run(args: argparse.Namespace) -> int:
-    if args.policy not in job.POLICIES:
-        raise BadInputError(f"--policy: no policy is named {quote(args.policy)}; use {' or '.join(job.POLICIES)}")
+    check_policy(args.policy)
     _within("--mtu", args.mtu, *_MTU_RANGE)
     [result] = job.run(scenario.load(args.scenario), [args.policy], checked_scale(args), args.mtu)
     if args.json:

@@ -44,7 +44,7 @@ def path_text(subflow: dict[str, Any]) -> str:
     return "-".join(subflow["path"]) or "(not known to the controller)"
 
 
-def _events_lines(result: dict[str, Any]) -> list[str]:
+def events_lines(result: dict[str, Any]) -> list[str]:
     lines = [
         f"UDP flow {flow['name']}: {flow['offeredMbps']:.2f} Mbit/s offered, {flow['deliveredMbps']:.2f} delivered."
         for flow in result["udpFlows"]
@@ -81,22 +81,31 @@ def validity_lines(result: dict[str, Any]) -> list[str]:
             lines.append(f"Connection {connection['name']} fell back to plain TCP: its rate is that of one path.")
     if result["intact"]:
         lines.append("Every transfer is intact, by SHA-256.")
-    return lines + [f"The controller warns: {warning}" for warning in result["warnings"]]
+    return lines + warning_lines(result)
 
 
-def text(result: dict[str, Any]) -> str:
+def warning_lines(result: dict[str, Any]) -> list[str]:
+    return [f"The controller warns: {warning}" for warning in result["warnings"]]
+
+
+def rates_lines(result: dict[str, Any]) -> list[str]:
+    """The table of connections, and their total."""
     width = max(len("Connection"), *(len(connection["name"]) for connection in result["connections"]))
     lines = [f"{'Connection':<{width}}   Mbit/s  Paths of its subflows at the end"]
     for connection in result["connections"]:
         paths = "  ".join(map(path_text, connection["subflows"])) or "none"
-        note = " (plain TCP)" if connection["fellBack"] else ""
+        note = " (plain TCP)" if connection.get("fellBack") else ""
         lines.append(f"{connection['name']:<{width}} {connection['mbps']:8.2f}  {paths}{note}")
-    lines += [
-        "",
-        f"{result['policy']}: {result['totalMbps']:.1f} Mbit/s in all; Jain's fairness index {result['jain']:.2f}.",
+    total = f"{result['policy']}: {result['totalMbps']:.1f} Mbit/s in all; Jain's fairness index {result['jain']:.2f}."
+    return [*lines, "", total]
+
+
+def text(result: dict[str, Any]) -> str:
+    lines = [
+        *rates_lines(result),
         f"Moves: {result['moves']}. SYN retransmissions: {result['synRetransmissions']}."
         f" Packets dropped by full queues: {result['droppedPackets']}.",
-        *_events_lines(result),
+        *events_lines(result),
         conditions_text(result),
         *validity_lines(result),
     ]

@@ -1,0 +1,94 @@
+"""tools/scmptcp sim"""
+
+import argparse
+from typing import Any
+
+from scmptcp import console, scenario
+from scmptcp.errors import BadInputError, LauncherError
+from scmptcp.lab import results
+from scmptcp.lab.command import add_scenario_arguments, check_policy
+from scmptcp.scenario_json import quote
+from scmptcp.sim import optimum, runner
+
+PACKAGES = (*runner.PACKAGES, *optimum.PACKAGES)
+
+_SHARING_TEXT = {"subflow": "between subflows", "coupled": "between connections"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_scenario_arguments(parser)
+    add = parser.add_argument
+    add(
+        "--sharing",
+        default=runner.SHARINGS[0],
+        metavar="|".join(runner.SHARINGS),
+        help="share a link equally between subflows, or between connections (default: %(default)s)",
+    )
+    add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting (see docs/operating.md)")
+    add("--seed", type=int, default=0, metavar="N", help="for ports, keys and the phases of polls (default: 0)")
+    add(
+        "--poll-ms",
+        type=int,
+        default=runner.DEFAULT_POLL_MS,
+        metavar="MS",
+        help="how often counters are read (default: %(default)s, as in the lab; stock ONOS has 5000)",
+    )
+    add("--no-optimum", action="store_true", help="do not compute the optimum")
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise BadInputError(f"--set: expected NAME=VALUE, found {quote(text)}")
+    return name, value
+
+
+def _optimum(played: scenario.Scenario) -> dict[str, Any] | None:
+    """A run is worth having even where the solver is missing, or the scenario is too large for it."""
+    try:
+        best = optimum.solve(played)
+    except LauncherError as error:
+        console.say(f"scmptcp: warning: no optimum: {error}")
+        return None
+    return {
+        "totalMbps": round(best.total_mbps, 3),
+        "geometricMeanMbps": round(best.geometric_mean_mbps, 3),
+        "jain": round(best.jain, 4),
+        "ratesMbps": [round(rate, 3) for rate in best.rates_mbps],
+    }
+
+
+def _optimum_lines(result: dict[str, Any]) -> list[str]:
+    best = result["optimum"]
+    return [
+        f"That is {result[key] / best[key]:.0%} of the optimum's {what} of {best[key]:.2f} Mbit/s."
+        for key, what in (("totalMbps", "total"), ("geometricMeanMbps", "geometric mean"))
+        if best and best[key]
+    ]
+
+
+def _text(result: dict[str, Any]) -> str:
+    last = "" if result["lastActionS"] is None else f" The last was at {result['lastActionS']:.1f} s."
+    lines = [
+        *results.rates_lines(result),
+        f"The geometric mean is {result['geometricMeanMbps']:.2f} Mbit/s, and the worst {result['worstMbps']:.2f}.",
+        *_optimum_lines(result),
+        f"Moves: {result['moves']}. Commands to open: {result['opens']}, to close: {result['closes']}.{last}",
+        *results.events_lines(result),
+        f"Rates are simulated, over the last third of the run, with links shared {_SHARING_TEXT[result['sharing']]}.",
+        *results.warning_lines(result),
+    ]
+    return "\n".join(lines)
+
+
+def run(args: argparse.Namespace) -> int:
+    check_policy(args.policy)
+    played = scenario.load(args.scenario)
+    settings = dict(map(_setting, args.set))
+    [result] = runner.run([runner.Job(played, args.policy, args.sharing, args.seed, settings, args.poll_ms)])
+    result["optimum"] = None if args.no_optimum else _optimum(played)
+    if args.json:
+        console.print_json(result)
+    else:
+        print(_text(result))
+    return 0

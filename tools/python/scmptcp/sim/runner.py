@@ -1,0 +1,121 @@
+"""Plays scenarios on the flow-level model. The work is done by the Java program in tools/sim."""
+
+import dataclasses
+import json
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from scmptcp import build
+from scmptcp.errors import BadInputError, LauncherError
+from scmptcp.lab.results import jain
+from scmptcp.scenario import Scenario
+from scmptcp.scenario_json import quote
+from scmptcp.sim.optimum import geometric_mean
+
+PACKAGES = build.JAVA_PACKAGES
+
+SHARINGS = ("subflow", "coupled")
+"""Between what a link is shared equally: subflows, or connections. The first is the default."""
+
+DEFAULT_POLL_MS = 1000
+POLL_MS_RANGE = (100, 600_000)
+SEED_RANGE = (0, 2**63 - 1)
+MAX_INTERFACES = 100_000
+"""The engine keeps track of no more."""
+MAX_RATE_SAMPLES = 10_000_000
+"""A result has one for each second of each connection and UDP flow."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run. Equal jobs have equal results."""
+
+    scenario: Scenario
+    policy: str
+    sharing: str = SHARINGS[0]
+    seed: int = 0
+    settings: Mapping[str, object] = field(default_factory=dict, hash=False)
+    """The engine's settings by name, but for the policy."""
+    poll_ms: int = DEFAULT_POLL_MS
+
+
+def ensure_built() -> Path:
+    """Returns the folder that holds the simulator and its libraries."""
+    return build.engine_program("the simulator", "sim")
+
+
+def run(jobs: Sequence[Job]) -> list[dict[str, Any]]:
+    """Returns the results in the jobs' order. One JVM plays them all, on every core, so hand over many at once."""
+    lines = "".join(f"{_encode(job)}\n" for job in jobs)
+    jars, environment = ensure_built(), build.java_environment()
+    options = ["-XX:MaxRAMPercentage=70", "-XX:+UseParallelGC", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr"]
+    command = [build.java(environment), *options, "-cp", "*", "org.scmptcp.sim.Main"]
+    done = subprocess.run(
+        command, cwd=jars, env=environment, input=lines, capture_output=True, encoding="utf-8", check=False
+    )
+    if done.returncode != 0:
+        raise LauncherError(f"the simulator ended with status {done.returncode}:\n{done.stderr[-4000:]}")
+    # A name may hold characters that splitlines would take for the end of a line.
+    return [_result(job, json.loads(line)) for job, line in zip(jobs, done.stdout.split("\n")[:-1], strict=True)]
+
+
+def _encode(job: Job) -> str:
+    _check_size(job.scenario)
+    if job.sharing not in SHARINGS:
+        raise BadInputError(f"--sharing: expected {' or '.join(SHARINGS)}, found {quote(job.sharing)}")
+    for option, value, (least, most) in (("--seed", job.seed, SEED_RANGE), ("--poll-ms", job.poll_ms, POLL_MS_RANGE)):
+        if not least <= value <= most:
+            raise BadInputError(f"{option}: expected a number from {least:,} to {most:,}, found {value}")
+    if "policy" in job.settings:
+        raise BadInputError("--set: the policy is chosen with --policy")
+    return json.dumps(
+        {
+            "scenario": dataclasses.asdict(job.scenario),
+            "settings": {"policy": job.policy, **{name: str(value) for name, value in job.settings.items()}},
+            "coupled": job.sharing == "coupled",
+            "seed": job.seed,
+            "poll_ms": job.poll_ms,
+        }
+    )
+
+
+def _check_size(scenario: Scenario) -> None:
+    interfaces = 2 * len(scenario.udp_flows) + sum(len(each.sender + each.receiver) for each in scenario.connections)
+    samples = (len(scenario.connections) + len(scenario.udp_flows)) * int(scenario.duration_s)
+    for count, limit, what in (
+        (interfaces, MAX_INTERFACES, "host interfaces"),
+        (samples, MAX_RATE_SAMPLES, "seconds of connections and UDP flows"),
+    ):
+        if count > limit:
+            raise BadInputError(f"{scenario.file}: {count:,} {what} are more than the simulator's limit of {limit:,}")
+
+
+def _result(job: Job, played: dict[str, Any]) -> dict[str, Any]:
+    scenario = job.scenario
+    if "badInput" in played:
+        raise BadInputError(f"the engine's settings: {played['badInput']}")
+    if "error" in played:
+        raise LauncherError(f"{scenario.file}: the run of {job.policy} with seed {job.seed} failed: {played['error']}")
+    measured = [
+        result["mbps"]
+        for result, connection in zip(played["connections"], scenario.connections, strict=True)
+        if connection.stop_s > scenario.duration_s * 2 / 3
+    ]
+    return {
+        "scenario": scenario.file,
+        "policy": job.policy,
+        "sharing": job.sharing,
+        "seed": job.seed,
+        "congestionControl": scenario.congestion_control,
+        "totalMbps": round(sum(measured), 3),
+        "jain": round(jain(measured), 4),
+        "geometricMeanMbps": round(geometric_mean(measured), 3),
+        "worstMbps": min(measured, default=0.0),
+        **played,
+        "linkFailures": [
+            {"a": each.a, "b": each.b, "downS": each.down_s, "upS": each.up_s} for each in scenario.link_failures
+        ],
+    }

@@ -1,0 +1,166 @@
+package org.scmptcp.sim;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import org.scmptcp.engine.Cluster;
+import org.scmptcp.engine.Counter;
+import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.decision.Dataplane;
+import org.scmptcp.engine.decision.Decision;
+import org.scmptcp.engine.decision.Packet;
+import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.load.PortReading;
+import org.scmptcp.engine.settings.Scope;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.MemoryConnectionStore;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.Topology;
+import org.scmptcp.engine.wire.Frame;
+
+/** The engine, with the delays that ONOS and the control channel put between it and the switches. */
+final class Controller implements Dataplane {
+    /** What ONOS adds, beyond the control channel, to a message from or to a switch, and to a change of rules. */
+    private static final double MESSAGE_MS = 1;
+    private static final double RULES_MS = 10;
+    private static final int PACKET_BYTES = 1500;
+
+    final Engine engine = new Engine(Cluster.single("simulator"), new MemoryConnectionStore());
+    final Frames frames;
+
+    private final Timeline time;
+    private final Network network;
+    private final Tables tables;
+    private final Traffic traffic;
+    private final long messageUs;
+    private final long rulesUs;
+    private long actions;
+    private Long lastActionUs;
+
+    Controller(Timeline time, Network network, Tables tables, Traffic traffic, double controlDelayMs) {
+        this.time = time;
+        this.network = network;
+        this.tables = tables;
+        this.traffic = traffic;
+        messageUs = Timeline.ms(controlDelayMs + MESSAGE_MS);
+        rulesUs = Timeline.ms(controlDelayMs + RULES_MS);
+        frames = new Frames(time, tables, packet -> report(nowMs -> engine.packet(nowMs, packet)));
+    }
+
+    /** How long before the traffic the controller must start, to have its plain rules in and each link measured. */
+    static long warmUpUs(Job job) {
+        return Timeline.ms(2 * (job.pollMs + job.scenario.controlDelayMs + RULES_MS));
+    }
+
+    void start(Settings settings, int pollMs, Random random) {
+        tell(nowMs -> engine.settingsChanged(nowMs, settings));
+        tell(nowMs -> engine.topologyChanged(nowMs, network.topology()));
+        for (Nic nic : network.nics) {
+            Station station = Station.of(nic.mac, Frame.UNTAGGED);
+            tell(nowMs -> engine.stationSeen(nowMs, station, nic.jack.port, Set.of(nic.address)));
+        }
+        time.every(0, Timeline.ms(Engine.TICK_MS), () -> tell(engine::tick));
+        for (Switch each : network.switches) {
+            time.every(Timeline.ms(random.nextInt(pollMs)), Timeline.ms(pollMs), () -> pollPorts(each));
+            time.every(Timeline.ms(random.nextInt(pollMs)), Timeline.ms(pollMs), () -> pollRules(each));
+        }
+    }
+
+    void linksChanged() {
+        Topology topology = network.topology();
+        report(nowMs -> engine.topologyChanged(nowMs, topology));
+    }
+
+    /** The moves and the commands in mid-connection so far. */
+    long actions() {
+        return actions;
+    }
+
+    Optional<Long> lastActionUs() {
+        return Optional.ofNullable(lastActionUs);
+    }
+
+    /** Gives the engine an event at once, and carries out its decisions. */
+    void tell(Event event) {
+        event.handle(time.clockMs()).forEach(decision -> decision.applyTo(this));
+        long counted = engine.counted(Counter.MOVED) + engine.counted(Counter.TOLD_TO_OPEN)
+                + engine.counted(Counter.TOLD_TO_CLOSE);
+        if (counted > actions) {
+            actions = counted;
+            lastActionUs = time.nowUs();
+        }
+    }
+
+    /** Gives the engine an event that has yet to come from a switch. */
+    private void report(Event event) {
+        time.after(messageUs, () -> tell(event));
+    }
+
+    /** OpenFlow's statistics have no time of their own, so a reading passes for as young as its arrival. */
+    private void pollPorts(Switch polled) {
+        for (Jack jack : polled.jacks) {
+            long received = (long) jack.in.sent.bytes();
+            long sent = (long) jack.out.sent.bytes();
+            long dropped = (long) jack.out.dropped.bytes();
+            report(nowMs -> engine.portCounters(nowMs, PortReading.of(PortReading.Source.OPENFLOW, jack.port, nowMs,
+                    received, sent, sent / PACKET_BYTES, dropped / PACKET_BYTES)));
+        }
+    }
+
+    private void pollRules(Switch polled) {
+        for (Tables.Entry entry : tables.ingressRules(polled)) {
+            long bytes = (long) entry.matched.bytes();
+            report(nowMs -> engine.ruleCounter(nowMs, entry.ruleSetId, entry.rule, bytes));
+        }
+    }
+
+    @Override
+    public void send(Port port, byte[] frame) {
+        time.after(messageUs, () -> frames.fromController(network.jack(port), frame));
+    }
+
+    @Override
+    public void install(long ruleSetId, List<Rule> rules) {
+        time.after(rulesUs, () -> {
+            traffic.rulesChanged(tables.install(ruleSetId, rules));
+            report(nowMs -> engine.rulesInstalled(nowMs, ruleSetId));
+        });
+    }
+
+    @Override
+    public void remove(long ruleSetId) {
+        time.after(rulesUs, () -> {
+            traffic.rulesChanged(tables.remove(ruleSetId));
+            report(nowMs -> engine.rulesRemoved(nowMs, ruleSetId));
+        });
+    }
+
+    @Override
+    public void setPlainRules(Station station, List<Port> outPorts) {
+        time.after(rulesUs, () -> {
+            tables.setPlainRules(station.mac(), outPorts);
+            traffic.networkChanged();
+        });
+    }
+
+    @Override
+    public void intercept(Set<Port> ports, Scope scope) {
+        time.after(rulesUs, () -> {
+            tables.intercept(ports, scope);
+            traffic.networkChanged();
+        });
+    }
+
+    @Override
+    public void handOver(String node, Packet packet) {
+        throw new IllegalStateException("a cluster of one has no node " + node);
+    }
+
+    /** One call of the engine. */
+    @FunctionalInterface
+    interface Event {
+        List<Decision> handle(long nowMs);
+    }
+}

@@ -1,0 +1,86 @@
+package org.scmptcp.sim;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.scmptcp.engine.settings.Setting;
+import org.scmptcp.engine.settings.Settings;
+
+/** One run to be made. The launcher has checked the scenario and filled in its defaults. */
+final class Job {
+    Scenario scenario = new Scenario();
+    /** The engine's settings by name, the policy among them. */
+    Map<String, String> settings = new LinkedHashMap<>();
+    boolean coupled;
+    long seed;
+    int pollMs;
+
+    /**
+     * Checks the settings.
+     *
+     * @throws IllegalArgumentException if one is unknown, or its value is refused
+     */
+    Settings engineSettings() {
+        Settings checked = Settings.DEFAULTS;
+        for (Map.Entry<String, String> given : settings.entrySet()) {
+            Setting<?> setting = Settings.ALL.stream().filter(known -> known.name().equals(given.getKey())).findAny()
+                    .orElseThrow(() -> new IllegalArgumentException("no setting is named "
+                            + Setting.quote(given.getKey()) + "; there are "
+                            + String.join(", ", Lists.transform(Settings.ALL, Setting::name))));
+            checked = checked.with(setting, given.getValue());
+        }
+        return checked;
+    }
+
+    /** {@code docs/scenarios.md} has the meaning of this and its parts. */
+    static final class Scenario {
+        List<String> switches = new ArrayList<>();
+        List<Link> links = new ArrayList<>();
+        double accessDelayMs;
+        int maxSubflows;
+        double durationS;
+        double controlDelayMs;
+        List<Connection> connections = new ArrayList<>();
+        List<Udp> udpFlows = new ArrayList<>();
+        List<Failure> linkFailures = new ArrayList<>();
+    }
+
+    static final class Link {
+        String a;
+        String b;
+        double mbps;
+        double delayMs;
+    }
+
+    static final class Connection {
+        String name;
+        List<String> sender;
+        List<String> receiver;
+        double startS;
+        double stopS;
+        double accessMbps;
+        /** Null for no limit, as is the next. */
+        Double demandMbps;
+        Double windowKib;
+        boolean agent = true;
+    }
+
+    static final class Udp {
+        String name;
+        String sender;
+        String receiver;
+        double mbps;
+        double startS;
+        double stopS;
+    }
+
+    static final class Failure {
+        String a;
+        String b;
+        double downS;
+        /** Null if the link stays down. */
+        Double upS;
+    }
+}

@@ -1,0 +1,52 @@
+package org.scmptcp.sim;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.scmptcp.engine.settings.Settings;
+
+/** A scenario, set up and ready to be played by running its {@link #time}. */
+final class Simulation {
+    final Timeline time;
+    final Network network;
+    final Traffic traffic;
+    final Controller controller;
+    final List<Transfer> transfers = new ArrayList<>();
+    final List<UdpFlow> udpFlows = new ArrayList<>();
+
+    Simulation(Job job, Settings settings) {
+        Job.Scenario scenario = job.scenario;
+        Random random = new Random(job.seed);
+        time = new Timeline(-Controller.warmUpUs(job));
+        network = new Network(time, scenario);
+        Tables tables = new Tables(time, network);
+        traffic = new Traffic(time, network, tables, job.coupled);
+        controller = new Controller(time, network, tables, traffic, scenario.controlDelayMs);
+        // UDP's hosts come first: the engine's plain rules are limited, and only TCP can do without them.
+        for (Job.Udp plan : scenario.udpFlows) {
+            UdpFlow flow = new UdpFlow(time, network, plan);
+            udpFlows.add(flow);
+            time.at(Timeline.seconds(plan.startS), () -> traffic.add(flow));
+            time.at(Timeline.seconds(plan.stopS), () -> traffic.remove(flow));
+        }
+        for (Job.Connection plan : scenario.connections) {
+            Transfer transfer = new Transfer(this, plan, scenario.maxSubflows, random.nextLong());
+            transfers.add(transfer);
+            time.at(Timeline.seconds(plan.startS), transfer::start);
+            time.at(Timeline.seconds(plan.stopS), transfer::stop);
+        }
+        for (Job.Failure failure : scenario.linkFailures) {
+            time.at(Timeline.seconds(failure.downS), () -> setLink(failure.a, failure.b, false));
+            if (failure.upS != null) {
+                time.at(Timeline.seconds(failure.upS), () -> setLink(failure.a, failure.b, true));
+            }
+        }
+        controller.start(settings, job.pollMs, random);
+    }
+
+    void setLink(String a, String b, boolean up) {
+        network.setLink(a, b, up);
+        traffic.networkChanged();
+        controller.linksChanged();
+    }
+}

@@ -1,0 +1,174 @@
+package org.scmptcp.sim;
+
+import com.google.common.primitives.Longs;
+import java.util.List;
+import java.util.Optional;
+import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.wire.PathInfo;
+import org.scmptcp.engine.wire.Segment;
+import org.scmptcp.engine.wire.Tuple;
+
+/**
+ * Both ends' TCP for one subflow. Its data is a rate, and becomes segments only where a single one matters: to try a
+ * way that does not work, and for a rule that copies.
+ */
+final class Subflow {
+    private static final long FIRST_SYN_TIMEOUT_US = Timeline.seconds(1);
+    private static final long MAX_SYN_TIMEOUT_US = Timeline.seconds(8);
+    private static final long RETRY_US = Timeline.ms(500);
+    private static final long MIN_SAMPLE_GAP_US = Timeline.ms(5);
+    /** Two full frames, for which one acknowledgement comes. */
+    private static final double BITS_PER_SAMPLE = 24_000;
+
+    private enum State { CONNECTING, ESTABLISHED, CLOSED }
+
+    final Transfer transfer;
+    final Nic from;
+    final Nic to;
+    final Tuple tuple;
+    final int pathId;
+    /** Null until it is established. */
+    Way forth;
+    Way back;
+
+    private final Timeline time;
+    private final Frames frames;
+    private final Traffic traffic;
+    private final Segments segments;
+    private State state = State.CONNECTING;
+    /** Tells whether the server has acknowledged the end of the handshake. */
+    private boolean accepted;
+    private double bps;
+    private long nextSegmentUs = Long.MAX_VALUE;
+
+    Subflow(Simulation simulation, Transfer transfer, Nic from, Nic to, Tuple tuple, int pathId) {
+        time = simulation.time;
+        frames = simulation.controller.frames;
+        traffic = simulation.traffic;
+        this.transfer = transfer;
+        this.from = from;
+        this.to = to;
+        this.tuple = tuple;
+        this.pathId = pathId;
+        segments = transfer.segments(Ends.of(tuple, from.mac, to.mac), pathId);
+    }
+
+    void connect(Optional<PathInfo> info) {
+        sendSyn(segments.syn(info), FIRST_SYN_TIMEOUT_US);
+    }
+
+    private void sendSyn(byte[] syn, long timeoutUs) {
+        if (isConnecting()) {
+            frames.fromHost(from, syn);
+            time.after(timeoutUs, () -> sendSyn(syn, Math.min(2 * timeoutUs, MAX_SYN_TIMEOUT_US)));
+        }
+    }
+
+    void atServer(Segment segment) {
+        if (segment.isSyn()) {
+            frames.fromHost(to, segments.synAck());
+        } else if (Segments.isFin(segment)) {
+            frames.fromHost(to, segments.fin(Direction.REVERSE));
+        } else {
+            frames.fromHost(to, segments.ack());
+        }
+    }
+
+    void atClient(Segment segment) {
+        if (isConnecting() && segment.isSynAck()) {
+            state = State.ESTABLISHED;
+            frames.fromHost(from, segments.thirdAck());
+            traffic.add(this);
+            segment.options().pathControl().filter(control -> control.pathId() == pathId)
+                    .ifPresent(control -> transfer.obey(this, control, from));
+        } else if (isEstablished() && segment.options().command().isPresent()) {
+            transfer.obeySigned(segment);
+        } else if (isEstablished() && !accepted && segment.isPlainAck()) {
+            accepted = true;
+            traffic.ratesChanged();
+            transfer.accepted(this);
+        }
+    }
+
+    void close() {
+        if (isEstablished()) {
+            setBps(0);
+            traffic.remove(this);
+            frames.fromHost(from, segments.fin(Direction.FORWARD));
+        }
+        state = State.CLOSED;
+    }
+
+    boolean isConnecting() {
+        return state == State.CONNECTING;
+    }
+
+    boolean isEstablished() {
+        return state == State.ESTABLISHED;
+    }
+
+    boolean works() {
+        return isEstablished() && accepted && forth.arrives && back.arrives;
+    }
+
+    double bps() {
+        return bps;
+    }
+
+    /** The most that its window lets it send, which may be infinite. */
+    double windowBps() {
+        Double windowKib = transfer.plan.windowKib;
+        return windowKib == null ? Double.POSITIVE_INFINITY : windowKib * 8192e3 / (forth.delayMs() + back.delayMs());
+    }
+
+    /** Follows the rules anew, and tells whether that changes the links which its data takes. */
+    boolean retrace(Tables tables) {
+        List<List<Channel>> before = loaded();
+        if (forth != null) {
+            forth.count(0);
+            back.count(0);
+        }
+        forth = tables.trace(from, to, tuple);
+        back = tables.trace(to, from, tuple.reversed());
+        setBps(works() ? bps : 0);
+        return !before.equals(loaded());
+    }
+
+    private List<List<Channel>> loaded() {
+        return works() ? List.of(forth.channels, back.channels) : List.of();
+    }
+
+    void setBps(double newBps) {
+        transfer.received.setBps(Math.max(0, transfer.received.bps() - bps + newBps));
+        bps = newBps;
+        forth.count(bps);
+        back.count(bps * Traffic.ACK_SHARE);
+        planSegment();
+    }
+
+    private void planSegment() {
+        if (bps > 0 && !forth.isCopied() && !back.isCopied()) {
+            return;
+        }
+        long gapUs = bps == 0 ? RETRY_US : Timeline.seconds(BITS_PER_SAMPLE / bps);
+        long dueUs = time.nowUs() + Longs.constrainToRange(gapUs, MIN_SAMPLE_GAP_US, RETRY_US);
+        if (dueUs < nextSegmentUs) {
+            nextSegmentUs = dueUs;
+            time.at(dueUs, this::sendSegment);
+        }
+    }
+
+    private void sendSegment() {
+        if (!isEstablished() || time.nowUs() != nextSegmentUs) {
+            return;
+        }
+        nextSegmentUs = Long.MAX_VALUE;
+        if (bps == 0 || forth.isCopied()) {
+            frames.fromHost(from, accepted ? segments.data() : segments.thirdAck());
+        } else if (back.isCopied()) {
+            frames.fromHost(to, segments.ack());
+        }
+        planSegment();
+    }
+}

@@ -1,0 +1,134 @@
+package org.scmptcp.sim;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.settings.Scope;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.wire.Tuple;
+
+/** The flow tables of all switches, with the priorities that the engine's {@code Dataplane} prescribes. */
+final class Tables {
+    private final Timeline time;
+    private final Network network;
+    private final Map<Long, List<Entry>> ruleSets = new HashMap<>();
+    private final ListMultimap<Tuple, Entry> byTuple = ArrayListMultimap.create();
+    private final Map<Switch, Set<Entry>> ingress = new HashMap<>();
+    /** For each destination, the way out of each switch. */
+    private final Map<Long, Jack[]> plain = new HashMap<>();
+    private Set<Port> intercepted = Set.of();
+    private Scope scope;
+
+    Tables(Timeline time, Network network) {
+        this.time = time;
+        this.network = network;
+        network.switches.forEach(each -> ingress.put(each, new LinkedHashSet<>()));
+    }
+
+    /** Returns a tuple of the flow whose rules these are, as does {@link #remove}. */
+    Tuple install(long ruleSetId, List<Rule> rules) {
+        List<Entry> entries = new ArrayList<>(rules.size());
+        for (Rule rule : rules) {
+            Entry entry = new Entry(ruleSetId, rule, network.jack(rule.inPort()), network.jack(rule.outPort()),
+                    rule.ingress() ? new Meter(time) : null);
+            entries.add(entry);
+            byTuple.put(rule.tuple(), entry);
+            if (rule.ingress()) {
+                ingress.get(entry.in.owner).add(entry);
+            }
+        }
+        ruleSets.put(ruleSetId, entries);
+        return rules.get(0).tuple();
+    }
+
+    Tuple remove(long ruleSetId) {
+        List<Entry> entries = ruleSets.remove(ruleSetId);
+        for (Entry entry : entries) {
+            byTuple.remove(entry.rule.tuple(), entry);
+            ingress.get(entry.in.owner).remove(entry);
+        }
+        return entries.get(0).rule.tuple();
+    }
+
+    void setPlainRules(long dstMac, List<Port> outPorts) {
+        Jack[] bySwitch = new Jack[network.switches.size()];
+        outPorts.stream().map(network::jack).forEach(jack -> bySwitch[jack.owner.index] = jack);
+        plain.put(dstMac, bySwitch);
+    }
+
+    void intercept(Set<Port> ports, Scope newScope) {
+        intercepted = ports;
+        scope = newScope;
+    }
+
+    Set<Entry> ingressRules(Switch owner) {
+        return ingress.get(owner);
+    }
+
+    /** The rules of one direction of a TCP flow, in all switches. */
+    List<Entry> rulesOf(Tuple tuple) {
+        return byTuple.get(tuple);
+    }
+
+    /** Among {@link #rulesOf} a flow, the one that takes a packet; or null. */
+    static Entry winner(List<Entry> rules, Jack in, long dstMac) {
+        Entry best = null;
+        for (Entry entry : rules) {
+            if (entry.in == in && entry.rule.dstMac() == dstMac
+                    && (best == null || entry.rule.level() > best.rule.level())) {
+                best = entry;
+            }
+        }
+        return best;
+    }
+
+    /** The way out for a packet that no pinned rule takes, or null if it goes to the controller. UDP has no tuple. */
+    Jack unpinned(Jack in, long dstMac, Tuple tcp) {
+        Jack[] bySwitch = plain.get(dstMac);
+        boolean caught = tcp != null && intercepted.contains(in.port) && scope.contains(tcp);
+        return caught || bySwitch == null ? null : bySwitch[in.owner.index];
+    }
+
+    /** Follows the rules from one interface toward another. */
+    Way trace(Nic from, Nic to, Tuple tcp) {
+        List<Entry> rules = tcp == null ? List.of() : List.copyOf(rulesOf(tcp));
+        Way way = new Way(from.jack.in, winner(rules, from.jack, to.mac));
+        // A way that enters more ports than there are has entered one twice, and is a loop.
+        for (Jack in = from.jack; in != null && way.channels.size() <= network.channels.size();) {
+            way.switches.add(in.owner.name);
+            Entry pinned = winner(rules, in, to.mac);
+            Jack out = pinned == null ? unpinned(in, to.mac, tcp) : pinned.out;
+            if (out == null || out == in || !out.out.up) {
+                break;
+            }
+            way.channels.add(out.out);
+            way.arrives = out.nic == to;
+            in = out.peer;
+        }
+        return way;
+    }
+
+    /** A pinned rule in a switch. */
+    static final class Entry {
+        final long ruleSetId;
+        final Rule rule;
+        final Jack in;
+        final Jack out;
+        /** Null unless it is an ingress rule: nobody reads the others' counters. */
+        final Meter matched;
+
+        Entry(long ruleSetId, Rule rule, Jack in, Jack out, Meter matched) {
+            this.ruleSetId = ruleSetId;
+            this.rule = rule;
+            this.in = in;
+            this.out = out;
+            this.matched = matched;
+        }
+    }
+}

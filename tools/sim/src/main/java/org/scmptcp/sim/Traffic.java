@@ -1,0 +1,161 @@
+package org.scmptcp.sim;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.scmptcp.engine.wire.Tuple;
+
+/** The data of all flows, as a fluid that follows the installed rules. */
+final class Traffic {
+    /** Acknowledgements, as a share of the data's bytes: 66 bytes for two full frames. */
+    static final double ACK_SHARE = 0.022;
+
+    /** The share of its packets that a link drops to hold TCP back. */
+    private static final double TCP_LOSS = 0.005;
+    private static final double FULL = 1 - 1e-9;
+    /** TCP takes round trips to follow a change. Sharing anew at each one would cost flows times changes. */
+    private static final long MIN_STEP_US = Timeline.ms(100);
+
+    private final Timeline time;
+    private final Network network;
+    private final Tables tables;
+    private final boolean coupled;
+    private final Set<Transfer> transfers = new LinkedHashSet<>();
+    private final Set<UdpFlow> udpFlows = new LinkedHashSet<>();
+    private final Map<Tuple, Subflow> byTuple = new HashMap<>();
+    private boolean waysStale;
+    private boolean stepPlanned;
+    private long nextStepUs = Long.MIN_VALUE;
+
+    Traffic(Timeline time, Network network, Tables tables, boolean coupled) {
+        this.time = time;
+        this.network = network;
+        this.tables = tables;
+        this.coupled = coupled;
+    }
+
+    void add(Transfer transfer) {
+        transfers.add(transfer);
+    }
+
+    void remove(Transfer transfer) {
+        transfers.remove(transfer);
+    }
+
+    void add(Subflow subflow) {
+        byTuple.put(subflow.tuple.canonical(), subflow);
+        subflow.retrace(tables);
+    }
+
+    void remove(Subflow subflow) {
+        byTuple.remove(subflow.tuple.canonical());
+        ratesChanged();
+    }
+
+    void add(UdpFlow flow) {
+        udpFlows.add(flow);
+        flow.retrace(tables);
+        ratesChanged();
+    }
+
+    void remove(UdpFlow flow) {
+        udpFlows.remove(flow);
+        flow.delivered.setBps(0);
+        ratesChanged();
+    }
+
+    /** A flow's pinned rules have changed. */
+    void rulesChanged(Tuple tuple) {
+        Subflow subflow = byTuple.get(tuple.canonical());
+        if (subflow != null && subflow.retrace(tables)) {
+            ratesChanged();
+        }
+    }
+
+    /** Something has changed that may turn any flow. */
+    void networkChanged() {
+        waysStale = true;
+        ratesChanged();
+    }
+
+    void ratesChanged() {
+        if (!stepPlanned) {
+            stepPlanned = true;
+            time.at(nextStepUs, this::step);
+        }
+    }
+
+    private void step() {
+        stepPlanned = false;
+        nextStepUs = time.nowUs() + MIN_STEP_US;
+        if (waysStale) {
+            waysStale = false;
+            udpFlows.forEach(flow -> flow.retrace(tables));
+            transfers.forEach(transfer -> transfer.established().forEach(subflow -> subflow.retrace(tables)));
+        }
+        double[] udpBps = UdpFlow.spread(udpFlows, network.channels.size());
+        List<Subflow> working = new ArrayList<>();
+        transfers.forEach(transfer -> transfer.established().filter(Subflow::works).forEach(working::add));
+        double[] ratesBps = share(working, udpBps);
+        double[] dataBps = new double[udpBps.length];
+        double[] acksBps = new double[udpBps.length];
+        for (int i = 0; i < ratesBps.length; i++) {
+            Subflow subflow = working.get(i);
+            subflow.setBps(ratesBps[i]);
+            for (Channel channel : subflow.forth.channels) {
+                dataBps[channel.index] += ratesBps[i];
+            }
+            for (Channel channel : subflow.back.channels) {
+                acksBps[channel.index] += ratesBps[i] * ACK_SHARE;
+            }
+        }
+        for (Channel channel : network.channels) {
+            count(channel, udpBps[channel.index], dataBps[channel.index], acksBps[channel.index]);
+        }
+    }
+
+    /** The resources are what UDP leaves of the channels, and then one for each demand and each window. */
+    private double[] share(List<Subflow> subflows, double[] udpBps) {
+        double[] capacityBps = new double[udpBps.length + 2 * subflows.size()];
+        for (Channel channel : network.channels) {
+            capacityBps[channel.index] = Math.max(0, channel.capacityBps - udpBps[channel.index]);
+        }
+        int resources = udpBps.length;
+        int[][] uses = new int[subflows.size()][];
+        int[] groups = new int[subflows.size()];
+        int demand = 0;
+        for (int i = 0; i < uses.length; i++) {
+            Subflow subflow = subflows.get(i);
+            Double demandMbps = subflow.transfer.plan.demandMbps;
+            boolean sibling = i > 0 && subflows.get(i - 1).transfer == subflow.transfer;
+            groups[i] = coupled && sibling ? groups[i - 1] : i;
+            int[] used = new int[subflow.forth.channels.size() + 2];
+            int count = 0;
+            for (Channel channel : subflow.forth.channels) {
+                used[count++] = channel.index;
+            }
+            if (demandMbps != null) {
+                demand = sibling ? demand : resources++;
+                capacityBps[demand] = demandMbps * 1e6;
+                used[count++] = demand;
+            }
+            if (Double.isFinite(subflow.windowBps())) {
+                capacityBps[resources] = subflow.windowBps();
+                used[count++] = resources++;
+            }
+            uses[i] = Arrays.copyOf(used, count);
+        }
+        return WaterFilling.rates(Arrays.copyOf(capacityBps, resources), uses, groups);
+    }
+
+    private static void count(Channel channel, double udpBps, double dataBps, double acksBps) {
+        boolean holdsTcpBack = dataBps > 0 && udpBps + dataBps >= channel.capacityBps * FULL;
+        channel.sent.setBps(Math.min(channel.capacityBps, udpBps + dataBps + acksBps));
+        channel.dropped.setBps(
+                holdsTcpBack ? channel.capacityBps * TCP_LOSS : Math.max(0, udpBps - channel.capacityBps));
+    }
+}
