@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp import console
-from scmptcp.lab import results
+from scmptcp.lab import results, sizing, windows
 from scmptcp.lab.controller import Controller
 from scmptcp.lab.network import HostSpec, Network
 from scmptcp.lab.outages import Outages
@@ -75,6 +75,10 @@ class Experiment:
             specs = self._host_specs()
             console.say(f"Starting {len(specs)} hosts")
             hosts = network.add_hosts(specs)
+            for connection, sender, receiver in zip(scenario.connections, hosts[::2], hosts[1::2], strict=False):
+                if connection.window_kib:
+                    segments = sizing.window_segments(connection.window_kib, self._scale, self._mtu)
+                    windows.clamp(sender, receiver, segments)
             pairs = zip(hosts[::2], hosts[1::2], strict=True)
             console.say(
                 f"Running {policy} for {scenario.duration_s:g} s, at {self._scale:g} times the scenario's rates"
@@ -85,8 +89,11 @@ class Experiment:
                 # Those that last to the end go on until their subflows have been noted.
                 lasts = connection.stop_s == scenario.duration_s
                 duration_s = None if lasts else connection.stop_s - connection.start_s
+                demand_mbps = connection.demand_mbps and connection.demand_mbps * self._scale
                 transfers.append(
-                    network.start_transfer(*next(pairs), delay_s=connection.start_s, duration_s=duration_s)
+                    network.start_transfer(
+                        *next(pairs), delay_s=connection.start_s, duration_s=duration_s, demand_mbps=demand_mbps
+                    )
                 )
             streams = [
                 network.start_udp(*next(pairs), flow.mbps * self._scale, flow.stop_s - flow.start_s, flow.start_s)
@@ -106,6 +113,7 @@ class Experiment:
                 switches=switches,
                 mbps=connection.access_mbps * self._scale,
                 delay_ms=scenario.access_delay_ms,
+                agent=connection.agent,
                 max_subflows=scenario.max_subflows,
             )
             for number, connection in enumerate(scenario.connections, 1)
@@ -171,6 +179,7 @@ class Experiment:
                 "fellBack": transfer.fell_back,
                 "subflows": [_describe(subflow, paths) for subflow in subflows],
                 "mbpsBySecond": self._timeline(transfer, first.time),
+                "mbpsBySubflow": self._subflow_timelines(transfer, first.time),
             }
             for connection, transfer, subflows in zip(scenario.connections, transfers, live, strict=True)
         ]
@@ -212,6 +221,10 @@ class Experiment:
     def _timeline(self, transfer: Transfer, began: float) -> list[float]:
         seconds = range(int(self._scenario.duration_s))
         return [round(transfer.goodput_mbps(began + s, began + s + 1) / self._scale, 2) for s in seconds]
+
+    def _subflow_timelines(self, transfer: Transfer, began: float) -> list[list[float]]:
+        seconds = [transfer.subflow_mbps(began + s, began + s + 1) for s in range(int(self._scenario.duration_s))]
+        return [[round(second[subflow] / self._scale, 2) for second in seconds] for subflow in seconds[0]]
 
 
 def _drain(transfers: list[Transfer]) -> None:

@@ -7,7 +7,7 @@ import json
 import pickle
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ POLICIES = ("lba-adjust", "lba", "shortest", "ecmp", "k-shortest", "disjoint", "
 
 DEFAULT_MTU = 1500
 JOB_FILE, OUTCOME_FILE = "job.pickle", "outcome.json"
+RESULT_FILE = "result-{number}.json"
 
 
 @dataclass(frozen=True)
@@ -50,24 +51,50 @@ def log_folder(name: str) -> Iterator[Path]:
             return
 
 
-def run(scenario: Scenario, policies: Sequence[str], scale: float | None, mtu: int) -> list[dict[str, Any]]:
-    """Returns one result for each policy. Without a scale, one is chosen that the CPU can carry."""
+def checked_scale(scenario: Scenario, scale: float | None, mtu: int) -> float:
+    """Refuses what the lab cannot play. Without a scale, one is chosen that the CPU can carry."""
     sizing.check_limits(scenario)
     scale = scale or sizing.default_scale(scenario, mtu)
     sizing.check_scale(scenario, scale)
+    sizing.check_connections(scenario, scale, mtu)
+    return scale
+
+
+def run(
+    scenario: Scenario,
+    policies: Sequence[str],
+    scale: float | None,
+    mtu: int,
+    on_result: Callable[[dict[str, Any]], None] = lambda _: None,
+) -> list[dict[str, Any]]:
+    """Returns one result for each policy. `on_result` gets each as soon as it is there, even if a later run fails."""
+    scale = checked_scale(scenario, scale, mtu)
     prerequisites.check()
     if lack := prerequisites.congestion_control_lack(scenario.congestion_control):
         raise BadInputError(f"{scenario.file}: congestionControl: {lack}")
     job = Job(scenario, tuple(policies), scale, mtu, prerequisites.prepare())
-    outcome, folder = run_worker("scmptcp.lab.worker", job, "last")
-    return [{"scenario": scenario.file, **result, "logs": str(folder)} for result in outcome]
+    found: list[dict[str, Any]] = []
+
+    def collect(folder: Path) -> None:
+        while (file := folder / RESULT_FILE.format(number=len(found) + 1)).exists():
+            found.append({"scenario": scenario.file, **json.loads(file.read_text()), "logs": str(folder)})
+            on_result(found[-1])
+
+    run_worker("scmptcp.lab.worker", job, "last", collect)
+    return found
 
 
-def run_worker(module: str, job: object, folder_name: str) -> tuple[list[dict[str, Any]], Path]:
-    """Runs a module that calls `worker.serve`, in a sandbox. Returns its results, and the folder of its logs."""
+def run_worker(
+    module: str, job: object, folder_name: str, watch: Callable[[Path], None] = lambda _: None
+) -> tuple[list[dict[str, Any]], Path]:
+    """Runs a module that calls `worker.serve`, in a sandbox. Returns its results, and the folder of its logs.
+
+    `watch` is shown that folder now and then, and once more at the end.
+    """
     with log_folder(folder_name) as folder:
         (folder / JOB_FILE).write_bytes(pickle.dumps(job))
-        status = sandbox.run([sys.executable, "-P", "-m", module, folder])
+        status = sandbox.run([sys.executable, "-P", "-m", module, folder], meanwhile=lambda: watch(folder))
+        watch(folder)
         outcome = {"error": f"the lab ended with status {status}"}
         with contextlib.suppress(FileNotFoundError):
             outcome = json.loads((folder / OUTCOME_FILE).read_text())

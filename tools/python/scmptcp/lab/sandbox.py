@@ -5,12 +5,13 @@ with them. Our first process ends when the command does, or when its pipe to the
 however the launcher dies.
 """
 
+import contextlib
 import os
 import resource
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from scmptcp.errors import LauncherError
@@ -35,10 +36,11 @@ def require_inside() -> None:
         raise LauncherError("the lab's network can be built only inside scmptcp.lab.sandbox")
 
 
-def run(argv: Sequence[str | Path], cwd: Path | None = None) -> int:
+def run(argv: Sequence[str | Path], cwd: Path | None = None, meanwhile: Callable[[], None] = lambda: None) -> int:
     """Returns the command's exit status (128 + N after signal N) once every process in the sandbox is gone.
 
     The command shares our standard streams and can import scmptcp. It has a loopback interface and no other network.
+    `meanwhile` is called about once a second while it runs.
     """
     if os.geteuid() != 0:
         raise LauncherError("root is needed to make network namespaces: run this again with sudo")
@@ -63,7 +65,10 @@ def run(argv: Sequence[str | Path], cwd: Path | None = None) -> int:
     finally:
         os.close(watched)
     try:
-        process.wait()
+        while process.poll() is None:
+            meanwhile()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(timeout=1)
     finally:
         os.close(lifeline)
         process.wait()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from scmptcp.errors import BadInputError
 from scmptcp.scenario import Connection, Graph, Scenario
+from scmptcp.scenario_json import quote
 from scmptcp.scenario_topology import MBPS_RANGE
 
 MAX_SWITCHES = 128
@@ -15,6 +16,11 @@ MAX_INTERFACES = 400
 MAX_DURATION_S = 3600
 
 DEFAULT_SCALE = 0.2
+
+# With one segment in flight, every ACK would be a delayed one.
+_MIN_WINDOW_SEGMENTS = 2
+# IPv4, TCP, timestamps and MPTCP's mapping.
+_HEADER_BYTES = 76
 
 # What two cores carry beside the controller, in full-sized packets over one wire each, with their ACKs.
 _PACKET_HOPS_PER_S = 30_000
@@ -47,6 +53,26 @@ def check_scale(scenario: Scenario, scale: float) -> None:
             raise BadInputError(
                 f"{scenario.file}: udpFlows[{index}].mbps: at a scale of {scale:g}, {flow.mbps:g} Mbit/s would be less"
                 f" than the lab's limit of {MBPS_RANGE[0]:g} Mbit/s; raise it or --scale"
+            )
+
+
+def window_segments(window_kib: float, scale: float, mtu: int) -> int:
+    """Round trips are not scaled, so a window shrinks with the rates."""
+    return round(window_kib * 1024 * scale / (mtu - _HEADER_BYTES))
+
+
+def check_connections(scenario: Scenario, scale: float, mtu: int) -> None:
+    for each in scenario.connections:
+        place = f"{scenario.file}: connection {quote(each.name)}"
+        if each.demand_mbps and each.demand_mbps * scale < MBPS_RANGE[0]:
+            raise BadInputError(
+                f"{place}: demandMbps: at a scale of {scale:g}, {each.demand_mbps:g} Mbit/s would be less than the"
+                f" lab's limit of {MBPS_RANGE[0]:g} Mbit/s; raise it or --scale"
+            )
+        if each.window_kib and window_segments(each.window_kib, scale, mtu) < _MIN_WINDOW_SEGMENTS:
+            raise BadInputError(
+                f"{place}: windowKiB: at a scale of {scale:g}, {each.window_kib:g} KiB would be less than the lab's"
+                f" limit of {_MIN_WINDOW_SEGMENTS} packets; raise it or --scale"
             )
 
 
@@ -89,6 +115,7 @@ def _load_mbps(scenario: Scenario, active: Sequence[Connection]) -> float:
             sum(min(connection.access_mbps, math.inf if local else capacity[name] / sharers[name]) for name in end)
             for end, sharers in ((connection.sender, senders), (connection.receiver, receivers))
         )
+        mbps = min(mbps, connection.demand_mbps or math.inf)
         access_mbps += 2 * mbps
         # Further subflows take detours, so allow one more hop.
         links_mbps += (hops + 1) * mbps

@@ -15,8 +15,8 @@ _MAX_SUBFLOWS = 32
 _SOCKADDR_BYTES = 128
 
 _SUBFLOW_DATA = struct.Struct("IIII")
-# state, retransmits, snd_mss, rtt, snd_cwnd and notsent_bytes of struct tcp_info.
-_TCP_INFO = struct.Struct("BxB13xI48xI8xI60xI")
+# state, retransmits, snd_mss, rtt, snd_cwnd, bytes_acked and notsent_bytes of struct tcp_info.
+_TCP_INFO = struct.Struct("BxB13xI48xI8xI36xQ16xI")
 
 # Python's getsockopt cannot pass a request in, and returns at most 1 KiB.
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -40,6 +40,7 @@ class SendState:
     timed_out: bool
     segment_bytes: int
     bytes_per_s: float
+    acked_bytes: int
     unsent_bytes: int
 
 
@@ -58,8 +59,8 @@ def send_states(sock: socket.socket) -> list[SendState]:
     if infos is None:
         infos = [sock.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _TCP_INFO.size)]
     return [
-        SendState(state == _TCP_ESTABLISHED, timeouts > 0, mss, window * mss * 1e6 / max(rtt_us, 1), unsent)
-        for state, timeouts, mss, rtt_us, window, unsent in map(_TCP_INFO.unpack, infos)
+        SendState(state == _TCP_ESTABLISHED, timeouts > 0, mss, window * mss * 1e6 / max(rtt_us, 1), acked, unsent)
+        for state, timeouts, mss, rtt_us, window, acked, unsent in map(_TCP_INFO.unpack, infos)
     ]
 
 
@@ -87,6 +88,10 @@ def _endpoint(sockaddr: bytes) -> tuple[str, int]:
 
 def subflows(sock: socket.socket) -> list[Subflow]:
     """The established subflows. A plain TCP connection counts as one."""
+    return list(subflow_states(sock))
+
+
+def subflow_states(sock: socket.socket) -> dict[Subflow, SendState]:
     while True:
         # Addresses and states come from two calls, so read again if a subflow came or went between them.
         entries = _per_subflow(sock, _MPTCP_SUBFLOW_ADDRS, 2 * _SOCKADDR_BYTES)
@@ -94,9 +99,9 @@ def subflows(sock: socket.socket) -> list[Subflow]:
         if entries == _per_subflow(sock, _MPTCP_SUBFLOW_ADDRS, 2 * _SOCKADDR_BYTES):
             break
     if entries is None:
-        return [Subflow(*sock.getsockname()[:2], *sock.getpeername()[:2])] if states[0].established else []
-    return [
-        Subflow(*_endpoint(entry[:_SOCKADDR_BYTES]), *_endpoint(entry[_SOCKADDR_BYTES:]))
+        return {Subflow(*sock.getsockname()[:2], *sock.getpeername()[:2]): states[0]} if states[0].established else {}
+    return {
+        Subflow(*_endpoint(entry[:_SOCKADDR_BYTES]), *_endpoint(entry[_SOCKADDR_BYTES:])): state
         for entry, state in zip(entries, states, strict=False)
         if state.established
-    ]
+    }

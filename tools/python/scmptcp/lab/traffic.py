@@ -4,7 +4,6 @@ One thread serves every transfer, through sockets made in the hosts' namespaces.
 second, which costs far less than a pair of processes per transfer that wake for each packet.
 """
 
-import bisect
 import errno
 import hashlib
 import math
@@ -12,7 +11,6 @@ import os
 import socket
 import threading
 import time
-from array import array
 from collections.abc import Generator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -20,11 +18,15 @@ from dataclasses import dataclass
 from scmptcp.errors import LauncherError
 from scmptcp.lab import processes, sockets
 from scmptcp.lab.host import Host
+from scmptcp.lab.progress import Progress
 from scmptcp.lab.udp import UdpStream
 
 _TICK_S = 0.025
 _SAMPLE_S = 0.25
-_MAX_SAMPLES = 100_000
+_SUBFLOW_SAMPLE_S = 0.5
+_MAX_SUBFLOWS_NOTED = 256
+# A paced sender that was held up makes up for no more than this, as with a live source and a short buffer.
+_CATCH_UP_S = 1
 _WRITE_BYTES_RANGE = (8 << 10, 1 << 20)
 
 # How much each subflow should have waiting: enough never to run dry between ticks. Filling the socket's buffer instead
@@ -44,6 +46,8 @@ class Plan:
     download: bool = False
     ipv6: bool = False
     port: int = 0
+    demand_mbps: float | None = None
+    """The real rate at which the sender offers data. Without it, there is always more."""
 
 
 class Transfer:
@@ -67,7 +71,10 @@ class Transfer:
         self._start_at = time.monotonic() + plan.delay_s
         self._stop_at = self._start_at + (math.inf if plan.duration_s is None else plan.duration_s)
         self._sent_hash, self._received_hash = hashlib.sha256(), hashlib.sha256()
-        self._sample_times, self._sample_bytes = array("d"), array("q")
+        self._delivered = Progress(_SAMPLE_S)
+        self._acked: dict[sockets.Subflow, Progress] = {}
+        self._acked_at = -math.inf
+        self._credit_bytes, self._credited_at = 0.0, self._start_at
         self._client_socket: socket.socket | None = None
         self._last_subflows: list[sockets.Subflow] = []
         self._lock = threading.Lock()
@@ -95,17 +102,12 @@ class Transfer:
     def goodput_mbps(self, from_time: float, to_time: float) -> float:
         """The rate of delivery to the receiving application between two readings of time.monotonic()."""
         with self._lock:
-            return (self._received_by(to_time) - self._received_by(from_time)) * 8e-6 / (to_time - from_time)
+            return self._delivered.mbps(from_time, to_time)
 
-    def _received_by(self, when: float) -> float:
-        times, octets = self._sample_times, self._sample_bytes
-        after = bisect.bisect(times, when)
-        if after == 0:
-            return 0
-        if after == len(times):
-            return self.received_bytes
-        share = (when - times[after - 1]) / (times[after] - times[after - 1])
-        return octets[after - 1] + share * (octets[after] - octets[after - 1])
+    def subflow_mbps(self, from_time: float, to_time: float) -> dict[sockets.Subflow, float]:
+        """The same for what was acknowledged on each subflow that the sender has had, oldest first."""
+        with self._lock:
+            return {subflow: acked.mbps(from_time, to_time) for subflow, acked in self._acked.items()}
 
     def __repr__(self) -> str:
         progress = f"{self.received_bytes} of {self.sent_bytes} bytes delivered"
@@ -152,6 +154,7 @@ class Transfer:
             sender, receiver = (server, client) if self.plan.download else (client, server)
             while (sending := self._send(sender)) or self.received_bytes < self.sent_bytes:
                 self.fell_back = self.plan.mptcp and None in (sockets.token(client), sockets.token(server))
+                self._note_subflows(sender)
                 if not self._receive(receiver):
                     raise LauncherError("the connection closed " + ("while sending" if sending else "too early"))
                 yield
@@ -192,13 +195,35 @@ class Transfer:
             return False
         if self.paused and time.monotonic() < self._stop_at:
             return True
-        if (wanted := _wanted_bytes(sender)) > 0:
+        left = min(left, self._offered_bytes())
+        if left and (wanted := _wanted_bytes(sender)) > 0:
             data = os.urandom(min(max(wanted, least), most, left))
             with suppress(BlockingIOError):
                 taken = sender.send(data, socket.MSG_NOSIGNAL)
                 self._sent_hash.update(data[:taken])
                 self.sent_bytes += taken
+                self._credit_bytes -= taken
         return True
+
+    def _offered_bytes(self) -> int:
+        """What the application has ready."""
+        if self.plan.demand_mbps is None:
+            return _WRITE_BYTES_RANGE[1]
+        now, bytes_per_s = time.monotonic(), self.plan.demand_mbps * 1e6 / 8
+        earned = (now - self._credited_at) * bytes_per_s
+        self._credit_bytes, self._credited_at = min(self._credit_bytes + earned, _CATCH_UP_S * bytes_per_s), now
+        return int(self._credit_bytes)
+
+    def _note_subflows(self, sender: socket.socket) -> None:
+        if (now := time.monotonic()) - self._acked_at < _SUBFLOW_SAMPLE_S:
+            return
+        for subflow, state in sockets.subflow_states(sender).items():
+            if subflow not in self._acked and len(self._acked) < _MAX_SUBFLOWS_NOTED:
+                self._acked[subflow] = Progress(interval_s=0)
+                self._acked[subflow].note(max(self._acked_at, self._start_at), 0)
+            if subflow in self._acked:
+                self._acked[subflow].note(now, state.acked_bytes)
+        self._acked_at = now
 
     def _receive(self, receiver: socket.socket) -> bool:
         """Reads what has arrived. Returns whether the stream is still open."""
@@ -208,10 +233,7 @@ class Transfer:
                 self._received_hash.update(data)
                 self.received_bytes += len(data)
             is_open = False
-        now, times = time.monotonic(), self._sample_times
-        if len(times) < _MAX_SAMPLES and (not times or now - times[-1] >= _SAMPLE_S or not is_open):
-            times.append(now)
-            self._sample_bytes.append(self.received_bytes)
+        self._delivered.note(time.monotonic(), self.received_bytes, last=not is_open)
         return is_open
 
 

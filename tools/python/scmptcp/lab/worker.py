@@ -13,7 +13,7 @@ from scmptcp.errors import LauncherError
 from scmptcp.lab import processes, results
 from scmptcp.lab.controller import Controller
 from scmptcp.lab.experiment import Experiment
-from scmptcp.lab.job import JOB_FILE, OUTCOME_FILE, Job
+from scmptcp.lab.job import JOB_FILE, OUTCOME_FILE, RESULT_FILE, Job
 from scmptcp.onos.instance import Onos
 
 
@@ -37,6 +37,9 @@ def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
         logs = folder / (f"{policy}-{earlier + 1}" if earlier else policy)
         logs.mkdir()
         outcome.append(experiment.run(policy, logs))
+        # By a rename, so that the launcher never reads half of it.
+        results.save(logs / "result.json", outcome[-1])
+        (logs / "result.json").rename(folder / RESULT_FILE.format(number=len(outcome)))
     return outcome
 
 
