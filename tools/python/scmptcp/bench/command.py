@@ -3,10 +3,10 @@
 import argparse
 
 from scmptcp import console
-from scmptcp.bench import adjust, repair
+from scmptcp.bench import adjust, fidelity, optimality, repair
 
 # Each module has SUMMARY, add_arguments(parser), measure(args), which returns the JSON document, and text(document).
-BENCHMARKS = {"adjust": adjust, "repair": repair}
+BENCHMARKS = {"adjust": adjust, "fidelity": fidelity, "optimality": optimality, "repair": repair}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

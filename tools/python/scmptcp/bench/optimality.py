@@ -1,0 +1,179 @@
+"""How near each policy comes to the optimum, in the simulator, on scenarios that nobody has tuned it to."""
+
+import argparse
+import json
+import secrets
+import statistics
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from scmptcp import console, packages
+from scmptcp.experiments import generators, optima, options, plots, tables
+from scmptcp.lab.job import POLICIES
+from scmptcp.scenario_topology import MAX_SEED
+from scmptcp.sim import optimum, runner
+
+SUMMARY = "each policy's share of the optimum, on freshly generated scenarios in the simulator"
+
+_POLICY, _BASELINE = "utility", "shortest"
+_TOTAL_TARGETS = {"paper": 0.97, "hotspot": 0.95, "uniform": 0.92, "irregular": 0.92}
+_MEAN_TARGET = 0.9
+_MAX_SCENARIOS = 500
+# Closer than this is the rounding of the reported rates.
+_TIE = 0.001
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--scenarios", type=int, default=20, metavar="N", help="of each kind (default: %(default)s)")
+    parser.add_argument("--seed", type=int, metavar="N", help="of the first scenario (default: a fresh one)")
+    options.add_policies(parser)
+    parser.add_argument("--kinds", nargs="+", metavar="K", help=f"some of {', '.join(generators.KINDS)} (default: all)")
+    parser.add_argument(
+        "--sharing",
+        choices=runner.SHARINGS,
+        default=runner.SHARINGS[0],
+        help="who shares a link (default: %(default)s)",
+    )
+    parser.add_argument("--save", type=Path, metavar="DIR", help="keep the scenarios there, as KIND-SEED.json")
+    options.add_out(parser)
+
+
+def measure(args: argparse.Namespace) -> dict[str, Any]:
+    count = options.within("--scenarios", args.scenarios, 1, _MAX_SCENARIOS)
+    first = secrets.randbelow(10**6) if args.seed is None else options.within("--seed", args.seed, 0, MAX_SEED)
+    policies = plots.ordered([*options.chosen("--policies", args.policies, POLICIES), _BASELINE])
+    kinds = options.chosen("--kinds", args.kinds, generators.KINDS)
+    out, saved = options.folder("--out", args.out), args.save and options.folder("--save", args.save)
+    packages.require([*optimum.PACKAGES, *plots.PACKAGES])
+    console.say(f"To repeat this run, give --seed {first}")
+    runs = []
+    for kind in kinds:
+        console.say(f"Solving and simulating {count} {kind} scenarios")
+        runs += _runs(kind, range(first, first + count), policies, args.sharing, saved)
+    result = {"seed": first, "scenarios": count, "sharing": args.sharing, **summarise(runs)}
+    return {**result, "plot": _draw(result, out / "optimality.png")}
+
+
+def _runs(kind: str, seeds: range, policies: Sequence[str], sharing: str, saved: Path | None) -> list[dict[str, Any]]:
+    jobs, facts = [], []
+    for seed in seeds:
+        document = generators.KINDS[kind](seed)
+        if saved:
+            (saved / f"{kind}-{seed}.json").write_text(json.dumps(document, indent=1) + "\n")
+        scenario = generators.parsed(document, f"{kind}-{seed}")
+        best = optima.solve(scenario)
+        jobs += [runner.Job(scenario, policy, sharing) for policy in policies]
+        facts += [(seed, policy, best) for policy in policies]
+    return [
+        {
+            "kind": kind,
+            "seed": seed,
+            "policy": policy,
+            "totalShare": round(result["totalMbps"] / best.total_mbps, 4),
+            "meanShare": round(result["geometricMeanMbps"] / best.geometric_mean_mbps, 4),
+            "actionsPerConnection": round(
+                (result["moves"] + result["opens"] + result["closes"]) / len(result["connections"]), 2
+            ),
+            "lastActionS": result["lastActionS"],
+        }
+        for (seed, policy, best), result in zip(facts, runner.run(jobs), strict=True)
+    ]
+
+
+def summarise(runs: list[dict[str, Any]]) -> dict[str, Any]:
+    """`meetsTargets` is null unless our own policy ran."""
+    floors = {(run["kind"], run["seed"]): run["meanShare"] for run in runs if run["policy"] == _BASELINE}
+    groups: dict[str, dict[str, list[dict[str, Any]]]] = {}
+    for run in runs:
+        groups.setdefault(run["kind"], {}).setdefault(run["policy"], []).append(run)
+    kinds = {
+        kind: {policy: _figures(its, floors) for policy, its in by_policy.items()} for kind, by_policy in groups.items()
+    }
+    verdicts = [by_policy[_POLICY]["meetsTargets"] for by_policy in kinds.values() if _POLICY in by_policy]
+    return {
+        "meetsTargets": all(verdicts) if verdicts else None,
+        "targets": {"totalShare": _TOTAL_TARGETS, "meanShare": _MEAN_TARGET, "belowShortest": 0},
+        "kinds": kinds,
+        "runs": runs,
+    }
+
+
+def _figures(runs: list[dict[str, Any]], floors: dict[tuple[str, int], float]) -> dict[str, Any]:
+    figures: dict[str, Any] = {}
+    for key, pick in (("totalShare", min), ("meanShare", min), ("actionsPerConnection", max), ("lastActionS", max)):
+        values = [run[key] or 0 for run in runs]
+        worst = pick(values)
+        figures[key] = {
+            "median": round(statistics.median(values), 4),
+            "worst": worst,
+            "worstSeed": runs[values.index(worst)]["seed"],
+        }
+    below = [run["seed"] for run in runs if run["meanShare"] < floors[run["kind"], run["seed"]] - _TIE]
+    meets = (
+        figures["totalShare"]["median"] >= _TOTAL_TARGETS[runs[0]["kind"]]
+        and figures["meanShare"]["median"] >= _MEAN_TARGET
+        and not below
+    )
+    return {**figures, "belowShortest": len(below), "belowShortestSeeds": below, "meetsTargets": meets}
+
+
+def text(result: dict[str, Any]) -> str:
+    def cell(figure: dict[str, float], form: str) -> str:
+        return f"{figure['median']:{form}} ({figure['worst']:{form}})"
+
+    rows, verdicts = [], []
+    for kind, by_policy in result["kinds"].items():
+        rows.append([kind, "*target*", f"{_TOTAL_TARGETS[kind]:.0%}", f"{_MEAN_TARGET:.0%}", "0", "", ""])
+        for policy, each in by_policy.items():
+            shares = [cell(each["totalShare"], ".1%"), cell(each["meanShare"], ".1%"), str(each["belowShortest"])]
+            last = cell(each["lastActionS"], ".0f") if each["actionsPerConnection"]["worst"] else "none"
+            rows.append(["", f"`{policy}`", *shares, cell(each["actionsPerConnection"], ".1f"), last])
+        if ours := by_policy.get(_POLICY):
+            below = f"; it is below `{_BASELINE}` at {ours['belowShortestSeeds']}" if ours["belowShortest"] else ""
+            verdicts.append(
+                f"- {kind}: `{_POLICY}` {'meets' if ours['meetsTargets'] else 'MISSES'} the targets. Its worst total is"
+                f" at seed {ours['totalShare']['worstSeed']}, and mean at {ours['meanShare']['worstSeed']}{below}."
+            )
+    header = ["Kind", "Policy", "Total", "Geometric mean", f"Below `{_BASELINE}`", "Actions each", "Last action, s"]
+    parts = [
+        f"Shares of the optimum over {result['scenarios']} scenarios of each kind: the median, and in brackets the"
+        f" worst (`--seed {result['seed']} --sharing {result['sharing']}`).",
+        tables.markdown(header, rows, labels=2),
+        "\n".join(verdicts),
+        f"Plot: {result['plot']}",
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _draw(result: dict[str, Any], file: Path) -> str:
+    kinds = list(result["kinds"])
+    policies = list(result["kinds"][kinds[0]])
+    figure, panels = plots.figure(
+        "Share of the optimum",
+        f"Each dot is one of {result['scenarios']} generated scenarios, in the simulator. Large marks are medians;"
+        " dashed lines are the targets.",
+        2.2 + 0.44 * len(policies),
+        2,
+        len(kinds),
+        sharex=True,
+        sharey=True,
+    )
+    cells = [(key, kind) for key in ("totalShare", "meanShare") for kind in kinds]
+    for panel, (key, kind) in zip(panels, cells, strict=True):
+        for row, policy in enumerate(policies):
+            shares = [100 * run[key] for run in result["runs"] if (run["kind"], run["policy"]) == (kind, policy)]
+            look = plots.style(policy)
+            rows = [row + 0.5 * ((place + 0.5) / len(shares) - 0.5) for place in range(len(shares))]
+            panel.plot(shares, rows, ".", color=look.colour, alpha=0.45, markeredgewidth=0)
+            panel.plot(statistics.median(shares), row, look.marker, color=look.colour, markersize=8, mec="white")
+        target = _TOTAL_TARGETS[kind] if key == "totalShare" else _MEAN_TARGET
+        panel.axvline(100 * target, color=plots.INK, linewidth=0.8, linestyle="--", zorder=1)
+        panel.set_yticks(range(len(policies)), policies)
+        panel.set_ylim(len(policies) - 0.5, -0.5)
+        panel.grid(axis="y", visible=False)
+        panel.tick_params(labelbottom=True)
+        panel.set_xlabel("Total rate, %" if key == "totalShare" else "Geometric mean rate, %")
+    for panel, kind in zip(panels, kinds, strict=False):
+        panel.set_title(kind)
+    return plots.save(figure, file)

@@ -1,0 +1,48 @@
+"""The options that experiments and benchmarks share."""
+
+import argparse
+import tempfile
+from collections.abc import Collection
+from pathlib import Path
+
+from scmptcp.errors import BadInputError
+from scmptcp.lab.job import POLICIES
+from scmptcp.paths import BUILD
+from scmptcp.scenario_json import quote, suggest
+
+
+def add_policies(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--policies", nargs="+", metavar="P", help=f"some of {', '.join(POLICIES)} (default: all)")
+
+
+def add_out(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", type=Path, default=BUILD / "plots", metavar="DIR", help="where the plot goes (default: build/plots)"
+    )
+
+
+def chosen(option: str, words: list[str] | None, known: Collection[str]) -> list[str]:
+    """The names given, apart by spaces or commas, each once; or all of them."""
+    names = [name for word in words or known for name in word.split(",") if name] or [""]
+    for name in names:
+        if name not in known:
+            raise BadInputError(
+                f"{option}: unknown name {quote(name)}{suggest(name, known) or '; use ' + ', '.join(known)}"
+            )
+    return list(dict.fromkeys(names))
+
+
+def within(option: str, value: int, least: int, most: int) -> int:
+    if not least <= value <= most:
+        raise BadInputError(f"{option}: expected a whole number from {least} to {most:,}, found {value}")
+    return value
+
+
+def folder(option: str, path: Path) -> Path:
+    """Makes the folder now, so that a long run does not fail at its end."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path).close()
+    except OSError as error:
+        raise BadInputError(f"{option}: {path} cannot be used as a folder: {error.strerror}") from None
+    return path.resolve()
