@@ -24,8 +24,32 @@ public abstract class ConnectionInfo {
     /** In the order of their opening. */
     public abstract List<SubflowInfo> subflows();
 
+    /** Since it was first seen. */
+    public abstract long ageMs();
+
+    /** The sum of its subflows' rates, once any has been measured. */
+    public Optional<Double> rateBps() {
+        return subflows().stream().flatMap(subflow -> subflow.rateBps().stream()).reduce(Double::sum);
+    }
+
+    /** The delay of its slowest subflow's path, one way. */
+    public double delayMs() {
+        return subflows().stream().mapToDouble(SubflowInfo::delayMs).max().orElse(0);
+    }
+
+    /** Tells whether an operator has pinned any of its subflows. */
+    public boolean pinned() {
+        return subflows().stream().anyMatch(SubflowInfo::pinned);
+    }
+
     public static ConnectionInfo of(String id, int version, Optional<Integer> clientToken,
             Optional<Integer> serverToken, Optional<Integer> maxSubflows, List<SubflowInfo> subflows) {
-        return new AutoValue_ConnectionInfo(id, version, clientToken, serverToken, maxSubflows, List.copyOf(subflows));
+        return of(id, version, clientToken, serverToken, maxSubflows, subflows, 0);
+    }
+
+    public static ConnectionInfo of(String id, int version, Optional<Integer> clientToken,
+            Optional<Integer> serverToken, Optional<Integer> maxSubflows, List<SubflowInfo> subflows, long ageMs) {
+        return new AutoValue_ConnectionInfo(
+                id, version, clientToken, serverToken, maxSubflows, List.copyOf(subflows), ageMs);
     }
 }

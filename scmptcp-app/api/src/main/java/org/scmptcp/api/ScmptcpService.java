@@ -1,37 +1,117 @@
 package org.scmptcp.api;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.onosproject.event.ListenerService;
 import org.onosproject.net.DeviceId;
 
 /**
  * What scMPTCP knows, and what an operator can have it do. Each call may block briefly.
  *
- * <p>A subflow is named by its connection's id and its source port. An action returns once it is under way. One that
- * cannot be taken throws {@link IllegalArgumentException} with the cause.
+ * <p>A connection is named by its id, or by either of its tokens as eight hexadecimal digits. A subflow is named by
+ * its connection and its source port. An action returns once it is under way.
+ *
+ * <p>A call that is refused changes nothing, and throws {@link ScmptcpException}, which names the field at fault. In
+ * the mode {@code observe}, every action that would move traffic is refused. {@link IllegalStateException} means that
+ * the application itself is in trouble: its engine does not answer, or a pin or drain cannot be stored.
  */
-public interface ScmptcpService {
+public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpListener> {
     /** The application's name in ONOS. */
     String APP_NAME = "org.scmptcp.app";
 
-    /** The connections on record, live or retained, in the order in which they were first seen. */
+    Status status();
+
+    /** All the connections on record, live or retained, in the order in which they were first seen. */
     List<ConnectionInfo> connections();
 
-    /** The load on each direction of each usable link, sorted by its source. */
+    /** The connections that match, each with all its subflows. */
+    Page<ConnectionInfo> connections(Query query);
+
+    Page<SubflowInfo> subflows(Query query);
+
+    /** One connection. A token that several connections have is a conflict. */
+    ConnectionInfo connection(String connection);
+
+    /** The load on each direction of each usable link between switches, sorted by its source. */
     List<LinkInfo> links();
 
-    Status status();
+    /** The bottlenecks, access links included, the oldest first. */
+    List<Bottleneck> bottlenecks();
+
+    TopologyInfo topology();
+
+    /** The totals of each of the last 600 seconds that lies after a time since 1970, oldest first. Pass 0 for all. */
+    List<Sample> history(long afterMs);
+
+    /** Reads the event log. It is bounded, but routine events never push out the others. */
+    EventPage events(EventQuery query);
+
+    /** What sFlow's packet samples show, in either mode. */
+    Observation observation();
+
+    /** Explains each subflow of a connection. */
+    Explanation explain(String connection);
+
+    Explanation explain(String connection, int srcPort);
+
+    /** Explains any TCP flow, subflow or not. One that was never seen is explained too, as far as can be. */
+    Explanation explain(FlowId flow);
+
+    List<SettingInfo> settings();
+
+    /**
+     * Changes settings, all or none, and returns once they are in force.
+     *
+     * @param values by name; null stands for the default
+     */
+    void configure(Map<String, String> values);
+
+    /** Turns the ids or {@code name} annotations of switches into a path for {@link #reroute} or {@link #pin}. */
+    List<DeviceId> path(List<String> switches);
 
     /**
      * Tells a host to open more subflows between the same addresses as one that it has.
      *
      * @param addressId the MPTCP id of another of the host's addresses, to start them from
      */
-    void open(String connectionId, int srcPort, int count, Optional<Integer> addressId, boolean backup);
+    void open(String connection, int srcPort, int count, Optional<Integer> addressId, boolean backup);
 
-    /** Tells a host to close a subflow, which must not be the connection's last. */
-    void close(String connectionId, int srcPort);
+    /** Tells a host to close a subflow, which must be neither pinned nor the connection's last. */
+    void close(String connection, int srcPort);
 
-    /** Moves a subflow without loss: to the given path or, if that is empty, to the one that the policy prefers now. */
-    void reroute(String connectionId, int srcPort, List<DeviceId> path);
+    /**
+     * Moves a subflow without loss: to the given path or, if that is empty, to the one that the policy prefers now.
+     * The policy may move it again. A pinned subflow is refused, and so is a path that is drained.
+     */
+    void reroute(String connection, int srcPort, List<DeviceId> path);
+
+    /**
+     * Keeps a subflow on the given path or, if that is empty, on its present one. No policy moves or closes it. While
+     * the path is down or drained it takes another, and then goes back. A second pin replaces the first.
+     */
+    PinInfo pin(String connection, int srcPort, List<DeviceId> path);
+
+    void unpin(String connection, int srcPort);
+
+    /** Removes a pin whose connection may not be known, as after a restart. */
+    void unpin(FlowId flow);
+
+    /** The oldest first. */
+    List<PinInfo> pins();
+
+    /**
+     * Moves all traffic off a link or a switch without loss, and keeps new traffic off it. What has no other way
+     * stays. Draining it again changes nothing.
+     *
+     * @param target a switch, by its id or name; or a link, as {@code SWITCH/PORT}, {@code SWITCH/PORT-SWITCH/PORT}
+     *     or, if only one joins them, {@code SWITCH-SWITCH}
+     */
+    DrainInfo drain(String target);
+
+    /** Ends a drain, which is named as for {@link #drain}. Its {@link DrainInfo#id} works even while it is down. */
+    void restore(String target);
+
+    /** The oldest first. */
+    List<DrainInfo> drains();
 }

@@ -7,6 +7,16 @@ import java.util.Map;
 /** The application's health on this node. */
 @AutoValue
 public abstract class Status {
+    /** Whether there is anything to attend to. */
+    public enum Health { OK, WARNING }
+
+    /** The setting {@code mode}. */
+    public enum Mode {
+        ACTIVE,
+        /** No packet is requested or sent, no rule is installed, and actions are refused. */
+        OBSERVE
+    }
+
     public abstract String policy();
 
     public abstract int switches();
@@ -36,8 +46,27 @@ public abstract class Status {
     /** What the operator should attend to, each with what to do. */
     public abstract List<String> warnings();
 
+    /** The same warnings, in parts. */
+    public abstract List<Warning> problems();
+
+    public abstract Mode mode();
+
+    /** Access links included. */
+    public abstract int bottlenecks();
+
+    public abstract int pins();
+
+    public abstract int drains();
+
+    public abstract long uptimeMs();
+
+    public Health health() {
+        return warnings().isEmpty() ? Health.OK : Health.WARNING;
+    }
+
     public static Builder builder() {
-        return new AutoValue_Status.Builder();
+        return new AutoValue_Status.Builder().problems(List.of()).mode(Mode.ACTIVE).bottlenecks(0).pins(0).drains(0)
+                .uptimeMs(0);
     }
 
     /** Builds a status. */
@@ -64,6 +93,18 @@ public abstract class Status {
         public abstract Builder counters(Map<String, Long> counters);
 
         public abstract Builder warnings(List<String> warnings);
+
+        public abstract Builder problems(List<Warning> problems);
+
+        public abstract Builder mode(Mode mode);
+
+        public abstract Builder bottlenecks(int count);
+
+        public abstract Builder pins(int count);
+
+        public abstract Builder drains(int count);
+
+        public abstract Builder uptimeMs(long ms);
 
         public abstract Status build();
     }

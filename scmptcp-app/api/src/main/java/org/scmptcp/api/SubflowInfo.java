@@ -4,7 +4,9 @@ import com.google.auto.value.AutoValue;
 import java.util.List;
 import java.util.Optional;
 import org.onlab.packet.IpAddress;
+import org.onosproject.net.ConnectPoint;
 import org.onosproject.net.DeviceId;
+import org.onosproject.net.LinkKey;
 
 /** One subflow, from the end that opened it, with the addresses that the switches see. */
 @AutoValue
@@ -13,7 +15,7 @@ public abstract class SubflowInfo {
     public enum State {
         /** Its handshake is under way. */
         OPENING,
-        /** It is pinned to its path. */
+        /** It has rules along its path. */
         ACTIVE,
         /** Its rules timed out. It may be closed or only quiet, and its path is the last that it had. */
         IDLE,
@@ -41,8 +43,35 @@ public abstract class SubflowInfo {
     /** The switches that it crosses. Both directions use the same. */
     public abstract List<DeviceId> path();
 
+    public abstract String connectionId();
+
+    /** The links between those switches, in order. */
+    public abstract List<LinkKey> links();
+
+    /** The host port at its source. */
+    public abstract Optional<ConnectPoint> ingress();
+
+    /** The host port at its destination. */
+    public abstract Optional<ConnectPoint> egress();
+
+    /** The rate of its data, in both directions together. Empty until it is measured, and while it has no rules. */
+    public abstract Optional<Double> rateBps();
+
+    /** The configured delay of its path, one way. */
+    public abstract double delayMs();
+
+    /** Tells whether an operator has pinned it. */
+    public abstract boolean pinned();
+
+    /** Since it was first seen. */
+    public abstract long ageMs();
+
+    public FlowId flow() {
+        return FlowId.of(src(), srcPort(), dst(), dstPort());
+    }
+
     public static Builder builder() {
-        return new AutoValue_SubflowInfo.Builder();
+        return new AutoValue_SubflowInfo.Builder().connectionId("").links(List.of()).delayMs(0).pinned(false).ageMs(0);
     }
 
     /** Builds a subflow. */
@@ -65,6 +94,22 @@ public abstract class SubflowInfo {
         public abstract Builder state(State state);
 
         public abstract Builder path(List<DeviceId> path);
+
+        public abstract Builder connectionId(String id);
+
+        public abstract Builder links(List<LinkKey> links);
+
+        public abstract Builder ingress(Optional<ConnectPoint> port);
+
+        public abstract Builder egress(Optional<ConnectPoint> port);
+
+        public abstract Builder rateBps(Optional<Double> bps);
+
+        public abstract Builder delayMs(double ms);
+
+        public abstract Builder pinned(boolean pinned);
+
+        public abstract Builder ageMs(long ms);
 
         public abstract SubflowInfo build();
     }

@@ -27,10 +27,25 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Modified;
 import org.osgi.service.component.annotations.Reference;
+import org.scmptcp.api.Bottleneck;
 import org.scmptcp.api.ConnectionInfo;
+import org.scmptcp.api.DrainInfo;
+import org.scmptcp.api.EventPage;
+import org.scmptcp.api.EventQuery;
+import org.scmptcp.api.Explanation;
+import org.scmptcp.api.FlowId;
 import org.scmptcp.api.LinkInfo;
+import org.scmptcp.api.Observation;
+import org.scmptcp.api.Page;
+import org.scmptcp.api.PinInfo;
+import org.scmptcp.api.Query;
+import org.scmptcp.api.Sample;
+import org.scmptcp.api.ScmptcpListener;
 import org.scmptcp.api.ScmptcpService;
+import org.scmptcp.api.SettingInfo;
 import org.scmptcp.api.Status;
+import org.scmptcp.api.SubflowInfo;
+import org.scmptcp.api.TopologyInfo;
 import org.scmptcp.engine.Cluster;
 import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
@@ -165,6 +180,121 @@ public class ScmptcpManager implements ScmptcpService {
                     .warnings(warnings(engine))
                     .build();
         });
+    }
+
+    @Override
+    public Page<ConnectionInfo> connections(Query query) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Page<SubflowInfo> subflows(Query query) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public ConnectionInfo connection(String connection) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public List<Bottleneck> bottlenecks() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public TopologyInfo topology() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public List<Sample> history(long afterMs) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public EventPage events(EventQuery query) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Observation observation() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Explanation explain(String connection) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Explanation explain(String connection, int srcPort) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Explanation explain(FlowId flow) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public List<SettingInfo> settings() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void configure(Map<String, String> values) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public List<DeviceId> path(List<String> switches) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public PinInfo pin(String connection, int srcPort, List<DeviceId> path) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void unpin(String connection, int srcPort) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void unpin(FlowId flow) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public List<PinInfo> pins() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public DrainInfo drain(String target) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void restore(String target) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public List<DrainInfo> drains() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void addListener(ScmptcpListener listener) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void removeListener(ScmptcpListener listener) {
+        throw new UnsupportedOperationException();
     }
 
     private List<String> warnings(Engine engine) {

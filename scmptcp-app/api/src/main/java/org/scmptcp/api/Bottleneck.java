@@ -1,0 +1,26 @@
+package org.scmptcp.api;
+
+import com.google.auto.value.AutoValue;
+import java.util.List;
+
+/** A link that is measured to be a bottleneck, and who is on it. */
+@AutoValue
+public abstract class Bottleneck {
+    public static final int MAX_LISTED = 32;
+
+    /** It may be an access link, which no other path can avoid. */
+    public abstract LinkInfo link();
+
+    /** For how long every measurement has shown it. */
+    public abstract long forMs();
+
+    /** The subflows that carry data here. The link's other flows are plain TCP, or not routed by us. */
+    public abstract int subflowCount();
+
+    /** The fastest of them, up to {@value #MAX_LISTED}. */
+    public abstract List<SubflowInfo> subflows();
+
+    public static Bottleneck of(LinkInfo link, long forMs, int subflowCount, List<SubflowInfo> subflows) {
+        return new AutoValue_Bottleneck(link, forMs, subflowCount, List.copyOf(subflows));
+    }
+}

@@ -1,0 +1,31 @@
+package org.scmptcp.api;
+
+import com.google.auto.value.AutoValue;
+import java.util.List;
+import org.onosproject.net.DeviceId;
+
+/** A path as it looks now, at the time of the question. */
+@AutoValue
+public abstract class PathOption {
+    public abstract List<DeviceId> path();
+
+    /** One way. */
+    public abstract double delayMs();
+
+    /** What the flow could expect there: the spare capacity, or a fair share if that is more. */
+    public abstract double availableBps();
+
+    /** The {@link LinkInfo#id} of the link that has least to give. */
+    public abstract String limitingLink();
+
+    /** Tells whether this is the path of the plain rules. */
+    public abstract boolean shortest();
+
+    /** Why the flow is, or is not, on it. */
+    public abstract String reason();
+
+    public static PathOption of(List<DeviceId> path, double delayMs, double availableBps, String limitingLink,
+            boolean shortest, String reason) {
+        return new AutoValue_PathOption(List.copyOf(path), delayMs, availableBps, limitingLink, shortest, reason);
+    }
+}

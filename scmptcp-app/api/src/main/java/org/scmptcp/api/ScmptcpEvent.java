@@ -1,0 +1,40 @@
+package org.scmptcp.api;
+
+import org.onosproject.event.AbstractEvent;
+
+/** An entry of the event log, as listeners get it. */
+public final class ScmptcpEvent extends AbstractEvent<ScmptcpEvent.Type, EventInfo> {
+    /** What happened. */
+    public enum Type {
+        CONNECTION_OPENED,
+        /** Its last subflow lost its rules. The controller sees no FIN, so it may only be idle. */
+        CONNECTION_ENDED,
+        SUBFLOW_OPENED,
+        SUBFLOW_ENDED,
+        /** A subflow or a plain flow was given another path. */
+        MOVED,
+        COMMAND_ISSUED,
+        COMMAND_CONFIRMED,
+        COMMAND_GIVEN_UP,
+        BOTTLENECK_BEGAN,
+        BOTTLENECK_ENDED,
+        LINK_UP,
+        LINK_DOWN,
+        /** A handshake that began as MPTCP went on as plain TCP. */
+        FALLBACK,
+        OVERLOAD_BEGAN,
+        OVERLOAD_ENDED,
+        SETTINGS_CHANGED,
+        PINNED,
+        /** A pin was removed, or expired. */
+        UNPINNED,
+        DRAIN_BEGAN,
+        /** All that can leave has left. */
+        DRAIN_FINISHED,
+        RESTORED
+    }
+
+    public ScmptcpEvent(EventInfo info) {
+        super(info.kind(), info, info.timeMs());
+    }
+}

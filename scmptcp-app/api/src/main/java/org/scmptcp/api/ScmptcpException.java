@@ -1,0 +1,57 @@
+package org.scmptcp.api;
+
+/** A call that was refused, and so changed nothing. The message gives the cause, and is safe for a terminal. */
+public abstract class ScmptcpException extends IllegalArgumentException {
+    private static final long serialVersionUID = 1L;
+
+    /** Why a call is refused. */
+    public enum Kind { BAD_INPUT, NOT_FOUND, CONFLICT }
+
+    private final Kind kind;
+    private final String field;
+
+    private ScmptcpException(Kind kind, String field, String message) {
+        super(message);
+        this.kind = kind;
+        this.field = field;
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    /**
+     * What is at fault: {@code connection}, {@code srcPort}, {@code count}, {@code addressId}, {@code path},
+     * {@code target}, {@code src}, {@code dst}, {@code flow}, a query's key, or a setting's name such as {@code mode}.
+     */
+    public String field() {
+        return field;
+    }
+
+    /** The input is wrong in itself. HTTP's 400. */
+    public static final class BadInput extends ScmptcpException {
+        private static final long serialVersionUID = 1L;
+
+        public BadInput(String field, String message) {
+            super(Kind.BAD_INPUT, field, message);
+        }
+    }
+
+    /** The input names something that is not there. HTTP's 404. */
+    public static final class NotFound extends ScmptcpException {
+        private static final long serialVersionUID = 1L;
+
+        public NotFound(String field, String message) {
+            super(Kind.NOT_FOUND, field, message);
+        }
+    }
+
+    /** The present state forbids it. HTTP's 409. */
+    public static final class Conflict extends ScmptcpException {
+        private static final long serialVersionUID = 1L;
+
+        public Conflict(String field, String message) {
+            super(Kind.CONFLICT, field, message);
+        }
+    }
+}
