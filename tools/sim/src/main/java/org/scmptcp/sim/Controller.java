@@ -14,6 +14,7 @@ import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.load.PortReading;
 import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.ConnectionStore;
 import org.scmptcp.engine.store.MemoryConnectionStore;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
@@ -27,7 +28,8 @@ final class Controller implements Dataplane {
     private static final double RULES_MS = 10;
     private static final int PACKET_BYTES = 1500;
 
-    final Engine engine = new Engine(Cluster.single("simulator"), new MemoryConnectionStore());
+    final ConnectionStore store = new MemoryConnectionStore();
+    final Engine engine = new Engine(Cluster.single("simulator"), store);
     final Frames frames;
 
     private final Timeline time;
