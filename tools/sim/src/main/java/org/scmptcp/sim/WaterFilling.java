@@ -5,7 +5,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 
 /**
- * Shares resources among flows by progressive filling (Bertsekas and Gallager, Data Networks, section 6.5).
+ * Shares resources among flows by progressive filling.
  *
  * <p>Flows come in groups. Every group's rate rises at the same pace, in equal parts on those of its flows that still
  * rise, and a flow stops when one of its resources is full. With one flow in each group, the result is the max-min fair

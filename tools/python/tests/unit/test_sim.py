@@ -1,0 +1,249 @@
+"""The simulator, from a scenario to its result. Its Java tests cover the hosts, the counters and the water-filling."""
+
+import dataclasses
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+from scmptcp import packages, scenario
+from scmptcp.__main__ import main
+from scmptcp.errors import BadInputError
+from scmptcp.lab.job import POLICIES
+from scmptcp.paths import BUILD, ROOT
+from scmptcp.sim import command, runner
+from scmptcp.sim.runner import Job
+
+NOBODY = 65_534
+ONE = {"from": ["1"], "to": ["2"]}
+
+# Total and Jain's index by a separate model, in which each address pair has one subflow and the load is known exactly.
+SHORTEST = {
+    "paper-static-5": (25, 1.00),
+    "paper-static-15": (58, 0.80),
+    "paper-static-30": (71, 0.71),
+    "hotspot-6x6": (50, 0.68),
+    "uniform-6x6": (547, 0.71),
+}
+LBA_MBPS = {"paper-static-5": 25, "paper-static-15": 80, "paper-static-30": 100, "hotspot-6x6": 100, "uniform-6x6": 558}
+
+
+def lattice(connections, rows=2, cols=2, **keys):
+    """Links of 24 Mbit/s and 10 ms, and access links that are no limit."""
+    document = {
+        "topology": {"lattice": {"rows": rows, "cols": cols, "mbps": 24, "delayMs": 10}},
+        "access": {"mbps": 100, "delayMs": 5},
+        "maxSubflows": 4,
+        "durationS": 12,
+        "connections": connections,
+        **keys,
+    }
+    return scenario.parse(json.dumps(document).encode(), "test.json")
+
+
+def without_agents(played):
+    return dataclasses.replace(
+        played, connections=tuple(dataclasses.replace(each, agent=False) for each in played.connections)
+    )
+
+
+def failures(*links):
+    return [{"a": a, "b": b, "downS": 3, "upS": 6} for a, b in links]
+
+
+def udp(sender, receiver, mbps, **keys):
+    return {"from": sender, "to": receiver, "mbps": mbps, **keys}
+
+
+def jobs():
+    shared = lattice([{"from": ["1", "1", "1"], "to": ["2"]}, ONE])
+    chain = [udp("1", "3", 36), udp("1", "2", 12), udp("2", "3", 18)]
+    return {
+        **{("shortest", name): Job(scenario.load(name), "shortest") for name in SHORTEST},
+        **{("lba", name): Job(without_agents(scenario.load(name)), "lba") for name in LBA_MBPS},
+        **{("policy", name): Job(lattice([{"from": ["1", "1"], "to": ["4"]}]), name) for name in POLICIES},
+        "agent": Job(lattice([ONE]), "lba"),
+        "no agent": Job(lattice([{**ONE, "agent": False}]), "lba"),
+        "no detour": Job(lattice([ONE]), "lba", settings={"extraHops": 0}),
+        "out of scope": Job(lattice([ONE]), "lba", settings={"scopePorts": 80}),
+        "overloaded": Job(lattice([ONE, {**ONE, "startS": 2}]), "shortest", settings={"maxFlows": 1}),
+        "uncoupled": Job(shared, "shortest"),
+        "coupled": Job(shared, "shortest", "coupled"),
+        "coupled apart": Job(lattice([ONE]), "lba", "coupled"),
+        "demand": Job(lattice([{"from": ["1", "1"], "to": ["2"], "demandMbps": 4}, ONE]), "shortest"),
+        "window": Job(lattice([{"from": ["1", "3"], "to": ["2"], "windowKiB": 20}]), "shortest"),
+        "udp": Job(lattice([ONE], udpFlows=[udp("1", "2", 20, startS=2, stopS=6)]), "shortest"),
+        "udp overload": Job(lattice([ONE], rows=1, cols=3, udpFlows=chain), "shortest"),
+        "failure": Job(lattice([ONE], linkFailures=failures("12"), udpFlows=[udp("2", "1", 5)]), "shortest"),
+        "partition": Job(lattice([ONE], linkFailures=failures("12", "13"), udpFlows=[udp("2", "1", 5)]), "lba"),
+        "cut off": Job(lattice([ONE], rows=1, linkFailures=[{"a": "1", "b": "2", "downS": 3}]), "lba"),
+        "far controller": Job(lattice([ONE], controlDelayMs=400), "shortest"),
+        "times": Job(lattice([{**ONE, "stopS": 4}, {**ONE, "stopS": 10}, {**ONE, "name": "é😀"}]), "shortest"),
+        "adjusted": Job(scenario.load("paper-static-30"), "lba-adjust", seed=1),
+        "other seed": Job(scenario.load("paper-static-30"), "lba-adjust", seed=2),
+    }
+
+
+@pytest.fixture(scope="module")
+def played():
+    """One JVM plays them all."""
+    named = jobs()
+    return dict(zip(named, runner.run(list(named.values())), strict=True))
+
+
+def rates(result):
+    return [each["mbps"] for each in result["connections"]]
+
+
+def paths(result):
+    return ["-".join(each["path"]) for each in result["connections"][0]["subflows"]]
+
+
+def by_second(result):
+    return result["connections"][0]["mbpsBySecond"]
+
+
+@pytest.mark.parametrize("name", SHORTEST)
+def test_agrees_with_a_separate_model(played, name):
+    shortest = played["shortest", name]
+    assert (shortest["totalMbps"], shortest["jain"]) == approx(SHORTEST[name], rel=0.015)
+    assert played["lba", name]["totalMbps"] == approx(LBA_MBPS[name], rel=0.05)
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+def test_every_policy_runs(played, policy):
+    result = played["policy", policy]
+    assert set(paths(result)) <= {"1-2-4", "1-3-4"}
+    assert result["totalMbps"] == 24 * len(set(paths(result))) > 0
+
+
+def test_only_hosts_with_the_agent_open_more_subflows(played):
+    assert (paths(played["agent"]), rates(played["agent"])) == (["1-2", "1-3-4-2"], [48])
+    assert [(each["mbps"], each["delayMs"]) for each in played["agent"]["connections"][0]["subflows"]] == [
+        (24, 20),
+        (24, 40),
+    ]
+    assert paths(played["no agent"]) == ["1-2"]
+
+
+def test_settings_reach_the_engine(played):
+    assert paths(played["no detour"]) == ["1-2"]
+    assert (rates(played["out of scope"]), played["out of scope"]["counters"]) == ([24], {})
+    assert rates(played["overloaded"]) == [12, 12]
+    assert "maxFlows" in played["overloaded"]["warnings"][0]
+
+
+def test_coupled_connection_is_one_flow_on_a_shared_link_and_fills_separate_ones(played):
+    assert rates(played["uncoupled"]) == [18, 6]
+    assert rates(played["coupled"]) == [12, 12]
+    assert rates(played["coupled apart"]) == [48]
+
+
+def test_demand_limits_the_connection_and_a_window_each_subflow(played):
+    assert rates(played["demand"]) == [4, 20]
+    subflows = played["window"]["connections"][0]["subflows"]
+    assert [each["mbps"] for each in subflows] == approx([20 * 8.192 / 40, 20 * 8.192 / 60], abs=0.001)
+
+
+def test_udp_does_not_yield_and_loses_in_proportion(played):
+    assert by_second(played["udp"])[1:7] == [24, 4, 4, 4, 4, 24]
+    [flow] = played["udp"]["udpFlows"]
+    assert (flow["deliveredMbps"], flow["mbpsBySecond"][:7]) == (20, [0, 0, 20, 20, 20, 20, 0])
+    # The first link halves 36 and 12. The second gets what is left of the 36, and 18 more.
+    assert [each["deliveredMbps"] for each in played["udp overload"]["udpFlows"]] == [12, 6, 12]
+    assert (rates(played["udp overload"]), played["udp overload"]["geometricMeanMbps"]) == ([0], 0)
+
+
+def test_failure_stops_a_subflow_until_it_is_repaired(played):
+    result = played["failure"]
+    assert 20 < by_second(result)[3] < by_second(result)[4] == 24
+    assert (paths(result), result["counters"]["repaired"], result["moves"]) == (["1-3-4-2"], 1, 0)
+    assert result["udpFlows"][0]["mbpsBySecond"][4] == 5
+
+
+def test_partition_carries_nothing_until_it_heals(played):
+    assert by_second(played["partition"])[2:6] == [48, 0, 0, 0]
+    assert rates(played["partition"]) == [48]
+    assert played["partition"]["udpFlows"][0]["mbpsBySecond"][4:8:3] == [0, 5]
+    assert (rates(played["cut off"]), paths(played["cut off"])) == ([0], [""])
+
+
+def test_handshake_waits_for_a_far_controller(played):
+    assert by_second(played["far controller"])[:3] == [0, 0, 0]
+    assert rates(played["far controller"]) == [24]
+
+
+def test_figures_are_of_the_last_third(played):
+    result = played["times"]
+    assert rates(result) == [0, 6, 18]
+    assert [result[key] for key in ("totalMbps", "worstMbps", "jain", "geometricMeanMbps")] == [24, 6, 0.8, 10.392]
+    assert [(each["name"], len(each["subflows"])) for each in result["connections"]] == [("1", 0), ("2", 0), ("é😀", 1)]
+
+
+def test_actions_are_counted_over_time(played):
+    result = played["adjusted"]
+    actions = result["moves"] + result["opens"] + result["closes"]
+    settled_s = next(each["byS"] for each in result["adjustments"] if each["count"] == actions)
+    assert actions > 0
+    assert settled_s - 5 <= result["lastActionS"] < settled_s
+    assert played["agent"]["lastActionS"] is None
+
+
+def test_another_jvm_gives_the_same_result_and_another_seed_does_not(played):
+    assert runner.run([jobs()["adjusted"]]) == [played["adjusted"]]
+    assert played["other seed"]["connections"] != played["adjusted"]["connections"]
+
+
+def test_text_gives_the_share_of_the_optimum(capsys):
+    assert main(["sim", "paper-static-15", "--policy", "shortest"]) == 0
+    assert "That is 72% of the optimum's total of 80.00 Mbit/s." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--policy", "best"], 'no policy is named "best"'),
+        (["--sharing", "fair"], "--sharing: expected subflow or coupled"),
+        (["--seed", "-1"], "--seed: expected a number from 0"),
+        (["--poll-ms", "0"], "--poll-ms: expected a number from 100"),
+        (["--set", "extraHops"], "--set: expected NAME=VALUE"),
+        (["--set", "policy=lba"], "chosen with --policy"),
+        (["--set", "extraHops=99"], "extraHops: '99' is not a whole number"),
+        (["--set", "hops=1"], "no setting is named 'hops'; there are policy, extraHops"),
+    ],
+)
+def test_bad_option_is_named(capsys, arguments, message):
+    assert main(["sim", "paper-static-5", "--json", *arguments]) == 2
+    assert message in json.loads(capsys.readouterr().out)["error"]
+
+
+@pytest.mark.parametrize(
+    ("count", "duration_s", "message"), [(50_001, 1, "100,002 host interfaces"), (200, 86_400, "17,280,000 seconds")]
+)
+def test_scenario_beyond_the_limits_is_refused(count, duration_s, message):
+    with pytest.raises(BadInputError, match=f"test.json: {message}"):
+        runner.run([Job(lattice([{**ONE, "count": count}], durationS=duration_s), "lba")])
+
+
+def test_user_without_root_can_run_a_checkout_that_root_has_built():
+    packages.require(command.PACKAGES)
+    jars = runner.ensure_built()
+    as_nobody = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
+    # A copy, since the checkout may lie in a folder that only its owner can enter.
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder)
+        for part in (ROOT / "tools", ROOT / "scmptcp-app/engine", BUILD / "stamps", jars):
+            shutil.copytree(part, copy / part.relative_to(ROOT), ignore=shutil.ignore_patterns("target", "test*", ".*"))
+        shutil.copy(ROOT / "pom.xml", copy)
+        subprocess.run(["chmod", "-R", "a+rX", copy], check=True)
+        arguments = [copy / "tools/scmptcp", "sim", "paper-static-5", "--json"]
+        done = subprocess.run(arguments, cwd="/", capture_output=True, check=False, timeout=600, **as_nobody)
+    assert done.returncode == 0, done.stderr
+    result = json.loads(done.stdout)
+    assert result["totalMbps"] == 25
+    assert result["optimum"]["totalMbps"] == approx(25, abs=0.01)
