@@ -133,7 +133,8 @@ def text(result: dict[str, Any]) -> str:
             below = f"; it is below `{_BASELINE}` at {ours['belowShortestSeeds']}" if ours["belowShortest"] else ""
             verdicts.append(
                 f"- {kind}: `{_POLICY}` {'meets' if ours['meetsTargets'] else 'MISSES'} the targets. Its worst total is"
-                f" at seed {ours['totalShare']['worstSeed']}, and mean at {ours['meanShare']['worstSeed']}{below}."
+                f" at seed {ours['totalShare']['worstSeed']},"
+                f" and its worst mean at seed {ours['meanShare']['worstSeed']}{below}."
             )
     header = ["Kind", "Policy", "Total", "Geometric mean", f"Below `{_BASELINE}`", "Actions each", "Last action, s"]
     parts = [

@@ -130,7 +130,9 @@ def compare(panel: Any, xs: Sequence[int], by_policy: Mapping[str, Sequence[Sequ
         panel.hlines(medians, lefts, rights, INK, [style(OPTIMUM).dashes], linewidth=1, label=OPTIMUM, zorder=1)
     panel.set_xticks(range(len(xs)), xs)
     panel.grid(axis="x", visible=False)
-    panel.set_ylim(bottom=0)
+    for x in range(1, len(xs), 2):
+        panel.axvspan(x - 0.5, x + 0.5, color="#F6F6F6", linewidth=0, zorder=0)
+    panel.set(xlim=(-0.5, len(xs) - 0.5), ylim=(0, 1.06 * panel.dataLim.y1))
 
 
 def legend(panel: Any) -> None:

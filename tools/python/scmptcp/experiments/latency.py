@@ -1,0 +1,116 @@
+"""smoc's sweep: how many subflows one connection needs to fill long paths, when each has a limited window."""
+
+import itertools
+import statistics
+from typing import Any
+
+from scmptcp.errors import BadInputError
+from scmptcp.experiments import generators, plots, tables
+from scmptcp.experiments.player import Player, Trial
+from scmptcp.scenario import MAX_SUBFLOWS
+
+_FIXED, _ADAPTIVE = "smoc", "utility"
+_MBPS, _WINDOW_KIB = 100, 256
+_ROUND_TRIPS_MS = (0, 20, 40, 80, 120, 160, 200)
+# Hosts open a subflow for each pair of their interfaces. The original's 16 is beyond what path info can announce.
+_INTERFACES = {1: (1, 1), 2: (2, 1), 4: (2, 2), 8: (4, 2), 12: (4, 3), 15: (5, 3)}
+_ACCESS = {"mbps": 250, "delayMs": 1}
+_PATHS = {1: "One path", 2: "Two disjoint paths"}
+_BACKING = {"boxstyle": "round,pad=0.08", "color": "white"}
+
+
+def sweep_point(paths: int, round_trip_ms: int, subflows: int | None) -> generators.Document:
+    """With no count of subflows, each host has one interface, and the controller may ask for as many as it likes."""
+    links = [
+        {"a": end, "b": f"via{path + 1}", "mbps": _MBPS, "delayMs": round_trip_ms / 4}
+        for path in range(paths)
+        for end in ("west", "east")
+    ]
+    sending, receiving = _INTERFACES[subflows or 1]
+    return {
+        "topology": {"links": links},
+        "access": _ACCESS,
+        "maxSubflows": subflows or MAX_SUBFLOWS,
+        "durationS": 60,
+        "connections": [{"from": ["west"] * sending, "to": ["east"] * receiving, "windowKiB": _WINDOW_KIB}],
+    }
+
+
+def measure(player: Player) -> dict[str, Any]:
+    lines: list[tuple[int, str, int | None]] = [
+        (paths, policy, count)
+        for paths in _PATHS
+        for policy, counts in ((_FIXED, [count for count in _INTERFACES if count >= paths]), (_ADAPTIVE, [None]))
+        if policy in player.policies
+        for count in counts
+    ]
+    if not lines:
+        raise BadInputError(f"--policies: this experiment compares {_FIXED} and {_ADAPTIVE}; name either or both")
+    trials = [
+        Trial(generators.parsed(sweep_point(paths, ms, count), f"{paths} x {ms} ms, seed {seed}"), seed, [policy])
+        for (paths, policy, count), ms, seed in itertools.product(lines, _ROUND_TRIPS_MS, player.seeds)
+    ]
+    played = iter(player.play(trials))
+    series = []
+    for paths, policy, count in lines:
+        runs = [each[policy] for each in itertools.islice(played, len(_ROUND_TRIPS_MS) * len(player.seeds))]
+        series.append(
+            {
+                "paths": paths,
+                "policy": policy,
+                "fixedSubflows": count,
+                "mbps": player.by_seed([run["totalMbps"] for run in runs]),
+                "subflows": player.by_seed([len(run["connections"][0]["subflows"]) for run in runs]),
+            }
+        )
+    return {"roundTripsMs": _ROUND_TRIPS_MS, "windowKiB": _WINDOW_KIB, "series": series}
+
+
+def text(result: dict[str, Any]) -> str:
+    parts = []
+    for paths, title in _PATHS.items():
+        rows = []
+        for each in (each for each in result["series"] if each["paths"] == paths):
+            name, count = tables.name(each["policy"]), each["fixedSubflows"]
+            rates = [tables.spread(by_seed, ".0f") for by_seed in each["mbps"]]
+            rows.append([f"{name}, {tables.subflows(count)}" if count else name, *rates])
+            if not count:
+                rows.append(["subflows that it chose", *(tables.spread(by_seed, "g") for by_seed in each["subflows"])])
+        parts.append(tables.markdown([f"{title}, Mbit/s", *(f"{ms} ms" for ms in result["roundTripsMs"])], rows))
+    return "\n\n".join(parts)
+
+
+def draw(result: dict[str, Any], source: str) -> Any:
+    figure, panels = plots.figure(
+        f"One connection on paths of {_MBPS} Mbit/s, with a window of {result['windowKiB']} KiB for each subflow",
+        f"{source} Marks are medians, with whiskers to the extremes. Numbers are subflows: fixed for {_FIXED},"
+        f" chosen by {_ADAPTIVE}.",
+        4.6,
+        cols=len(_PATHS),
+    )
+    for panel, (paths, title) in zip(panels, _PATHS.items(), strict=True):
+        xs, top_mbps = result["roundTripsMs"], paths * _MBPS
+        plots.band(panel, xs, [[top_mbps] * len(xs)], plots.OPTIMUM, label=plots.OPTIMUM)
+        _draw_series(panel, xs, [each for each in result["series"] if each["paths"] == paths], top_mbps)
+        panel.set(title=title, xlabel="Round trip between the switches, ms", xticks=xs, ylim=(0, 1.1 * top_mbps))
+    panels[0].set_ylabel("Throughput, Mbit/s")
+    panels[0].legend(loc="lower left")
+    return figure
+
+
+def _draw_series(panel: Any, xs: list[int], series: list[dict[str, Any]], top_mbps: float) -> None:
+    label_mbps = 0.0
+    for place, each in enumerate(series):
+        look, count = plots.style(each["policy"]), each["fixedSubflows"]
+        plots.whiskers(panel, xs, each["mbps"], look, "" if count and place else each["policy"], linewidth=1.2)
+        medians = [*map(statistics.median, each["mbps"])]
+        lettering = {"textcoords": "offset points", "color": look.colour, "fontweight": "bold"}
+        if count:
+            # Lines that end together get their numbers one above the other.
+            label_mbps = max(medians[-1], label_mbps + 0.045 * top_mbps)
+            panel.annotate(str(count), (xs[-1], label_mbps), (13, 0), va="center", **lettering)
+        else:
+            for x, mbps, counts in zip(xs, medians, each["subflows"], strict=True):
+                panel.annotate(
+                    f"{statistics.median_low(counts)}", (x, mbps), (0, 7), ha="center", bbox=_BACKING, **lettering
+                )
