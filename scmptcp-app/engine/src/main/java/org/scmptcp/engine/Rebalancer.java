@@ -9,13 +9,17 @@ import com.google.common.collect.Multimaps;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.utility.Change;
+import org.scmptcp.engine.utility.Lane;
 import org.scmptcp.engine.utility.Search;
 import org.scmptcp.engine.wire.PathControl;
 
@@ -24,12 +28,17 @@ import org.scmptcp.engine.wire.PathControl;
  * arrangement, and brings that about.
  *
  * <p>The search goes by routes and capacities, not by the rates of bulk flows, so neither stale counters nor TCP's
- * sawtooth can make it waver. Each plan raises the predicted utility, so under steady load the plans end.
+ * sawtooth can make it waver. Each plan raises the predicted utility, and each change in the load allows
+ * only a few, so under steady load they end.
  */
 final class Rebalancer {
     private static final long ROUND_MS = 1000;
     /** For a plan's moves to drain and its commands to take effect. */
     static final long SETTLE_MS = 2500;
+    /** Subflows that come or go within this time after a plan are put down to it. */
+    private static final long OWN_EFFECTS_MS = 10_000;
+    /** After a change in the load. Later ones would find little. */
+    private static final int MAX_SEARCHES = 3;
     /** A few milliseconds' work, which is all that a handshake may have to wait for. */
     private static final long STEPS_PER_TICK = 300_000;
     /** Rates that differ by less than this factor are the same situation. */
@@ -44,8 +53,10 @@ final class Rebalancer {
     private Search search;
     private List<Survey.Subject> subjects = List.of();
     private Topology topology;
-    /** What the last search was given. If it found nothing, so would the next on the same. */
-    private List<Object> situation = List.of();
+    private List<Object> load;
+    private Map<Object, List<Route>> routes;
+    private long plannedAtMs = Long.MIN_VALUE;
+    private int searchesLeft;
 
     Rebalancer(Context context, Survey survey, Connections connections, Planner planner, Mover mover,
             Commander commander) {
@@ -74,25 +85,32 @@ final class Rebalancer {
         nextRoundMs = context.nowMs() + ROUND_MS;
         List<Survey.Subject> found = survey.next();
         found.forEach(widener::consider);
-        List<Object> now = situation(found);
-        if (!now.equals(situation)) {
-            situation = now;
+        List<Object> newLoad = load(found);
+        Map<Object, List<Route>> newRoutes =
+                found.stream().collect(Collectors.toMap(subject -> subject.record.key, Survey.Subject::routes));
+        if (!newLoad.equals(load) || !newRoutes.equals(routes) && context.nowMs() >= plannedAtMs + OWN_EFFECTS_MS) {
+            searchesLeft = MAX_SEARCHES;
+        }
+        load = newLoad;
+        routes = newRoutes;
+        if (searchesLeft > 0) {
             subjects = found;
-            search = new Search(
-                    context, context.settings().delayBounds(), Lists.transform(found, subject -> subject.transfer));
+            search = new Search(context, context.settings().delayBounds(),
+                    Lists.transform(found, subject -> subject.transfer), searchesLeft--);
         }
     }
 
-    private List<Object> situation(List<Survey.Subject> found) {
-        List<Object> parts = new ArrayList<>(List.of(topology, context.settings()));
-        for (Survey.Subject subject : found) {
-            parts.add(List.of(subject.transfer.spareLanes(), subject.transfer.changeCost()));
-            subject.transfer.lanes().forEach(
-                    lane -> parts.add(List.of(lane.route(), lane.ratesBps().keySet(), step(lane.limitBps()))));
-        }
-        parts.add(topology.edges().stream().map(edge -> context.load().of(edge, Direction.FORWARD))
-                .map(link -> List.of(step(link.tcpCapacityBps()), link.tcpFlows())).collect(toList()));
-        return parts;
+    /** All that a search depends on, but for what its own plans change. */
+    private List<Object> load(List<Survey.Subject> found) {
+        return List.of(topology, context.settings(),
+                found.stream().collect(Collectors.toMap(subject -> subject.record.key, Rebalancer::limit)),
+                topology.edges().stream().map(edge -> context.load().of(edge, Direction.FORWARD))
+                        .map(link -> List.of(step(link.tcpCapacityBps()), step(link.foreignTcpBps())))
+                        .collect(toList()));
+    }
+
+    private static long limit(Survey.Subject subject) {
+        return step(subject.transfer.lanes().stream().mapToDouble(Lane::limitBps).filter(Double::isFinite).sum());
     }
 
     private static long step(double bps) {
@@ -103,7 +121,7 @@ final class Rebalancer {
         Multimaps.index(changes, Change::transfer).asMap().forEach((index, own) -> {
             Survey.Subject subject = subjects.get(index);
             nextRoundMs = context.nowMs() + SETTLE_MS;
-            situation = List.of();
+            plannedAtMs = context.nowMs();
             if (survey.isUnchanged(subject)) {
                 carryOut(subject, own);
             }

@@ -22,9 +22,9 @@ final class Records {
 
     /** One connection's or flow's. */
     final class Record {
+        final Object key;
         /** The rate before the widener's last subflows, or 0. */
         double widenedFromBps;
-        private final Object key;
         private double changes;
         private long changedAtMs = Long.MIN_VALUE / 2;
         private int expectedSubflows;

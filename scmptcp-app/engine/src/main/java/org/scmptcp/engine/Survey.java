@@ -2,6 +2,7 @@ package org.scmptcp.engine;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.Lists;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -9,10 +10,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.utility.Lane;
 import org.scmptcp.engine.utility.Transfer;
 import org.scmptcp.engine.wire.PathControl;
@@ -60,8 +61,8 @@ final class Survey {
     /** Tells whether what was described can still be acted on. */
     boolean isUnchanged(Subject subject) {
         List<Flow> live = live(subject.flows.get(0));
-        return live.containsAll(subject.flows) && isSettled(live) && IntStream.range(0, subject.flows.size())
-                .allMatch(i -> subject.flows.get(i).route.equals(subject.transfer.lanes().get(i).route()));
+        return live.containsAll(subject.flows) && isSettled(live)
+                && Lists.transform(subject.flows, flow -> flow.route).equals(subject.routes());
     }
 
     private Optional<Subject> describe(Flow any, Records.Record record) {
@@ -112,6 +113,11 @@ final class Survey {
             this.flows = flows;
             this.transfer = transfer;
             this.record = record;
+        }
+
+        /** The routes when it was described. */
+        List<Route> routes() {
+            return transfer.lanes().stream().map(Lane::route).collect(toList());
         }
     }
 }

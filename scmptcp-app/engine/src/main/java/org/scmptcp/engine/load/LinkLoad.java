@@ -113,7 +113,11 @@ public final class LinkLoad {
 
     /** What those flows carry, as far as the link's own counters bear it out. */
     public double tcpBps() {
-        return Math.min(routedBps, measuredBps) + lastingForeignBps.get() * foreign.tcpShare();
+        return Math.min(routedBps, measuredBps) + foreignTcpBps();
+    }
+
+    public double foreignTcpBps() {
+        return lastingForeignBps.get() * foreign.tcpShare();
     }
 
     /**

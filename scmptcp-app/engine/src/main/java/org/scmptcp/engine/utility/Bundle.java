@@ -9,7 +9,7 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToDoubleBiFunction;
+import java.util.function.ToDoubleFunction;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Edge;
@@ -63,9 +63,9 @@ final class Bundle {
         legs = newLegs;
     }
 
-    /** The rate of the busier direction at the last sharing. */
+    /** The rate of the busier direction in the sharing that was kept. */
     double bps() {
-        return users.values().stream().mapToDouble(user -> user.bps).max().orElseThrow();
+        return users.values().stream().mapToDouble(user -> user.keptBps).max().orElseThrow();
     }
 
     /** What the present legs cost, their difference from the observed ones included. */
@@ -104,13 +104,13 @@ final class Bundle {
     }
 
     /** A leg on the cheapest path that is quick enough beside the given others. */
-    Leg cheapest(int lane, boolean added, List<Leg> others, ToDoubleBiFunction<Edge, Pipe> cost) {
+    Leg cheapest(int lane, boolean added, List<Leg> others, ToDoubleFunction<Pipe> cost) {
         Pair end = ends.get(lane);
         List<Edge> path = end.search().find(end.source, model.bounds.limitMs(end.leastMs(), quickestMs(others)),
                 edge -> {
                     double sum = 0;
                     for (Direction direction : end.directions) {
-                        sum += cost.applyAsDouble(edge, model.pipe(edge, direction));
+                        sum += cost.applyAsDouble(model.pipe(edge, direction));
                     }
                     return sum;
                 });

@@ -23,8 +23,17 @@ final class Leg {
         delayMs = ms;
     }
 
-    /** The rate of its busier direction at the last sharing. */
+    /** The rate of its busier direction in the sharing that was kept. */
     double bps() {
-        return strands.stream().mapToDouble(strand -> strand.bps).max().orElseThrow();
+        return strands.stream().mapToDouble(strand -> strand.keptBps).max().orElseThrow();
+    }
+
+    /** Counts its rate as spare in its pipes, or with a sign of -1 takes that back. */
+    void leave(int sign) {
+        for (Strand strand : strands) {
+            for (Pipe pipe : strand.pipes) {
+                pipe.leavingBps += sign * strand.keptBps;
+            }
+        }
     }
 }

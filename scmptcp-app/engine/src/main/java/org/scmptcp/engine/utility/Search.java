@@ -5,10 +5,9 @@ import static java.util.stream.Collectors.toList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.function.ToDoubleBiFunction;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.scmptcp.engine.routing.NetworkView;
-import org.scmptcp.engine.topology.Edge;
 
 /**
  * Looks for moves, opens and closes that raise the sum of the logarithms of the transfers' rates.
@@ -21,13 +20,20 @@ public final class Search {
     private static final int TRIALS_PER_TRANSFER = 150;
     private static final double START_TEMPERATURE = 0.02;
     private static final double NOISE = 1;
-    private static final double HOP_PRICE = 0.05;
+    private static final double HOP_PRICE = 0.03;
+    private static final double MIN_WANTED_SHARE = 0.2;
+    private static final double MAX_WANTED_SHARE = 1.5;
     private static final double MIN_GAIN = 1e-6;
+
+    private enum Mutation { MOVE, MOVE_ALL, OPEN, CLOSE, UNDO }
+
+    private static final List<Mutation> MUTATIONS = List.of(Mutation.MOVE, Mutation.MOVE, Mutation.MOVE, Mutation.MOVE,
+            Mutation.MOVE_ALL, Mutation.OPEN, Mutation.OPEN, Mutation.CLOSE, Mutation.CLOSE, Mutation.UNDO);
 
     private final Model model;
     private final List<Bundle> bundles = new ArrayList<>();
     private final List<Bundle> changeable;
-    private final SplittableRandom random = new SplittableRandom(0);
+    private final SplittableRandom random;
     private final int trials;
     private final double startScore;
     private int trial;
@@ -38,7 +44,8 @@ public final class Search {
     private List<List<Leg>> best;
 
     /** The transfers' routes must be in the network's topology, which must not change while the search runs. */
-    public Search(NetworkView network, DelayBounds bounds, List<Transfer> transfers) {
+    public Search(NetworkView network, DelayBounds bounds, List<Transfer> transfers, long seed) {
+        random = new SplittableRandom(seed);
         model = new Model(network, bounds, transfers);
         transfers.forEach(transfer -> bundles.add(new Bundle(model, transfer)));
         changeable = bundles.stream().filter(bundle -> Double.isFinite(bundle.transfer.changeCost())).collect(toList());
@@ -46,6 +53,7 @@ public final class Search {
         cost = changeable.stream().mapToDouble(Bundle::cost).sum();
         score = model.sharing.share() - cost;
         startScore = score;
+        model.sharing.keep();
         keepAsBest();
     }
 
@@ -66,6 +74,7 @@ public final class Search {
     public List<Change> changes() {
         IntStream.range(0, bundles.size()).forEach(i -> bundles.get(i).set(best.get(i)));
         model.sharing.share();
+        model.sharing.keep();
         return IntStream.range(0, bundles.size()).mapToObj(i -> bundles.get(i).changes(i)).flatMap(List::stream)
                 .collect(toList());
     }
@@ -76,23 +85,24 @@ public final class Search {
 
     private void attempt(Bundle bundle) {
         List<Leg> before = bundle.legs();
-        double costBefore = bundle.cost();
-        if (!mutate(bundle) || bundle.legs().equals(before)) {
-            bundle.set(before);
+        List<Leg> after = mutate(bundle);
+        if (after.equals(before)) {
             return;
         }
+        double costBefore = bundle.cost();
+        bundle.set(after);
         double newCost = cost - costBefore + bundle.cost();
         double newScore = model.sharing.share() - newCost;
         double temperature = START_TEMPERATURE * Math.max(0, 1 - 1.25 * trial / trials);
         if (newScore >= score + temperature * Math.log(random.nextDouble())) {
             cost = newCost;
             score = newScore;
+            model.sharing.keep();
             if (score > bestScore + MIN_GAIN) {
                 keepAsBest();
             }
         } else {
             bundle.set(before);
-            model.sharing.share();
         }
     }
 
@@ -101,52 +111,50 @@ public final class Search {
         best = bundles.stream().map(Bundle::legs).collect(toList());
     }
 
-    /** Changes a bundle's legs at random, and tells whether its hosts could follow. */
-    private boolean mutate(Bundle bundle) {
+    /** The bundle's legs with one change, at random. They are the present ones if its hosts could not follow. */
+    private List<Leg> mutate(Bundle bundle) {
         List<Leg> legs = new ArrayList<>(bundle.legs());
         Leg picked = legs.get(random.nextInt(legs.size()));
-        int kind = random.nextInt(10);
-        if (kind == 0) {
-            legs = bundle.observed;
-        } else if (kind <= 2) {
-            legs.remove(picked);
-        } else if (kind <= 4) {
-            legs.add(new Leg(picked.lane, true, List.of()));
-            if (!bundle.allows(legs)) {
-                return false;
-            }
-            legs.remove(legs.size() - 1);
-            legs.add(bundle.cheapest(picked.lane, true, legs, prices(bundle, List.of())));
-        } else if (kind == 5) {
-            ToDoubleBiFunction<Edge, Pipe> prices = prices(bundle, bundle.legs());
-            legs.replaceAll(leg -> bundle.cheapest(leg.lane, leg.added, List.of(), prices));
-        } else {
-            int at = legs.indexOf(picked);
-            legs.remove(at);
-            legs.add(at, bundle.cheapest(picked.lane, picked.added, legs, prices(bundle, List.of(picked))));
+        switch (MUTATIONS.get(random.nextInt(MUTATIONS.size()))) {
+            case UNDO:
+                return bundle.observed;
+            case CLOSE:
+                legs.remove(picked);
+                return bundle.allows(legs) ? legs : bundle.legs();
+            case OPEN:
+                legs.add(new Leg(picked.lane, true, List.of()));
+                if (!bundle.allows(legs)) {
+                    return bundle.legs();
+                }
+                legs.set(legs.size() - 1, bundle.cheapest(picked.lane, true, bundle.legs(), prices(bundle)));
+                return legs;
+            case MOVE_ALL:
+                return reroute(bundle, bundle.legs());
+            default:
+                return reroute(bundle, List.of(picked));
         }
-        if (kind <= 2 && !bundle.allows(legs)) {
-            return false;
-        }
-        bundle.set(legs);
-        return true;
     }
 
-    private ToDoubleBiFunction<Edge, Pipe> prices(Bundle bundle, List<Leg> leaving) {
+    private List<Leg> reroute(Bundle bundle, List<Leg> leaving) {
+        List<Leg> legs = new ArrayList<>(bundle.legs());
+        List<Leg> staying = new ArrayList<>(legs);
+        staying.removeAll(leaving);
+        ToDoubleFunction<Pipe> prices = prices(bundle);
+        leaving.forEach(leg -> leg.leave(1));
+        legs.replaceAll(leg -> leaving.contains(leg) ? bundle.cheapest(leg.lane, leg.added, staying, prices) : leg);
+        leaving.forEach(leg -> leg.leave(-1));
+        return legs;
+    }
+
+    /** The rate that a leg will get is not known before its path is, so each trial guesses anew. */
+    private ToDoubleFunction<Pipe> prices(Bundle bundle) {
         double userBps = bundle.bps();
-        double wantedBps = userBps * (0.2 + 1.3 * random.nextDouble());
-        double hopPrice = HOP_PRICE * (0.1 + 2 * random.nextDouble());
+        double wantedBps = userBps * random.nextDouble(MIN_WANTED_SHARE, MAX_WANTED_SHARE);
+        double hopPrice = HOP_PRICE * random.nextDouble(0.1, 2);
         double noise = NOISE * random.nextDouble();
-        return (edge, pipe) -> {
+        return pipe -> {
             pricedEdges++;
-            double spareBps = pipe.spareBps();
-            for (Leg leg : leaving) {
-                for (Strand strand : leg.strands) {
-                    spareBps += pipe.strands.contains(strand) ? strand.bps : 0;
-                }
-            }
-            double price = spareBps >= wantedBps ? 0 : (1 - spareBps / wantedBps) * pipe.price() * userBps;
-            return (hopPrice + price) * (1 + noise * random.nextDouble());
+            return (hopPrice + pipe.price(wantedBps) * userBps) * (1 + noise * random.nextDouble());
         };
     }
 }

@@ -8,7 +8,7 @@ import java.util.List;
 final class Sharing {
     private final List<Pipe> used = new ArrayList<>();
     private final List<Strand.User> users = new ArrayList<>();
-    private final MinHeap heap = new MinHeap();
+    private final List<Strand> strands = new ArrayList<>();
     private long steps;
 
     Strand.User addUser() {
@@ -17,6 +17,7 @@ final class Sharing {
     }
 
     void add(Strand strand) {
+        strands.add(strand);
         for (Pipe pipe : strand.pipes) {
             if (pipe.strands.isEmpty()) {
                 pipe.index = used.size();
@@ -27,6 +28,7 @@ final class Sharing {
     }
 
     void remove(Strand strand) {
+        strands.remove(strand);
         for (Pipe pipe : strand.pipes) {
             pipe.strands.remove(strand);
             if (pipe.strands.isEmpty()) {
@@ -43,26 +45,24 @@ final class Sharing {
         return steps;
     }
 
-    /** Raises all rates together, stops those in each pipe that fills, and returns the sum of the users' logarithms. */
+    /**
+     * Raises all rates together, stops those in each pipe that fills, and returns the sum of the users' logarithms.
+     * A round fills every pipe that none of its strands has a tighter one than, so a few rounds usually do.
+     */
     double share() {
         users.forEach(user -> user.bps = 0);
-        for (Pipe pipe : used) {
+        Pipe[] pipes = used.toArray(new Pipe[0]);
+        Strand[] rising = strands.toArray(new Strand[0]);
+        for (Pipe pipe : pipes) {
             pipe.leftBps = pipe.capacityBps;
             pipe.rising = pipe.strands.size();
-            for (int i = 0; i < pipe.rising; i++) {
-                pipe.strands.get(i).bps = -1;
-            }
-            heap.add(pipe.index, pipe.levelBps());
-            steps += pipe.rising;
         }
-        while (!heap.isEmpty()) {
-            Pipe pipe = used.get(heap.removeLeast());
-            // A pipe's level only rises as strands stop elsewhere, so its place in the heap is mended when it comes up.
-            if (pipe.rising > 0 && pipe.levelBps() > heap.leastKey()) {
-                heap.add(pipe.index, pipe.levelBps());
-            } else if (pipe.rising > 0) {
-                fill(pipe, pipe.levelBps());
+        for (int open = pipes.length, count = rising.length; count > 0;) {
+            open = measure(pipes, open);
+            for (int i = 0; i < count; i++) {
+                limit(rising[i]);
             }
+            count = stop(rising, count);
         }
         double utility = 0;
         for (Strand.User user : users) {
@@ -74,16 +74,51 @@ final class Sharing {
         return utility;
     }
 
-    private static void fill(Pipe full, double levelBps) {
-        for (Strand strand : full.strands) {
-            if (strand.bps < 0) {
-                strand.bps = levelBps;
-                strand.user.bps += levelBps;
-                for (Pipe pipe : strand.pipes) {
-                    pipe.leftBps -= levelBps;
-                    pipe.rising--;
-                }
+    /** Keeps the last sharing's rates and prices, which those of later trials do not replace. */
+    void keep() {
+        used.forEach(Pipe::keep);
+    }
+
+    /** Finds the level of each pipe that has rising strands, moves those pipes to the front, and counts them. */
+    private static int measure(Pipe[] pipes, int count) {
+        int open = 0;
+        for (int i = 0; i < count; i++) {
+            if (pipes[i].rising > 0) {
+                pipes[i].measure();
+                pipes[open++] = pipes[i];
             }
         }
+        return open;
+    }
+
+    private void limit(Strand strand) {
+        Pipe tightest = strand.pipes[0];
+        for (Pipe pipe : strand.pipes) {
+            tightest = pipe.levelBps < tightest.levelBps ? pipe : tightest;
+        }
+        for (Pipe pipe : strand.pipes) {
+            pipe.fills &= pipe.levelBps == tightest.levelBps;
+        }
+        strand.tightest = tightest;
+        steps += strand.pipes.length;
+    }
+
+    /** Stops the strands whose tightest pipe fills, moves the others to the front, and counts those. */
+    private static int stop(Strand[] strands, int count) {
+        int rising = 0;
+        for (int i = 0; i < count; i++) {
+            Strand strand = strands[i];
+            if (strand.tightest.fills) {
+                strand.bps = strand.tightest.levelBps;
+                strand.user.bps += strand.bps;
+                for (Pipe pipe : strand.pipes) {
+                    pipe.leftBps -= strand.bps;
+                    pipe.rising--;
+                }
+            } else {
+                strands[rising++] = strand;
+            }
+        }
+        return rising;
     }
 }

@@ -6,8 +6,10 @@ import java.util.List;
 final class Strand {
     final User user;
     final Pipe[] pipes;
-    /** Negative while {@link Sharing} is still raising it. */
+    /** Set by {@link Sharing}. */
+    Pipe tightest;
     double bps;
+    double keptBps;
 
     Strand(User user, List<Pipe> pipes) {
         this.user = user;
@@ -17,5 +19,6 @@ final class Strand {
     /** One direction of one connection: a term of the objective. */
     static final class User {
         double bps;
+        double keptBps;
     }
 }
