@@ -20,16 +20,17 @@ final class Frames {
 
     void fromHost(Nic nic, byte[] frame) {
         Segment segment = parse(frame);
-        cross(nic.jack.in, () -> arrive(nic.jack, segment));
+        cross(nic.jack.in, () -> arrive(nic.jack, segment, tables.rulesOf(segment.tuple())));
     }
 
     void fromController(Jack out, byte[] frame) {
-        leave(out, parse(frame));
+        Segment segment = parse(frame);
+        leave(out, segment, tables.rulesOf(segment.tuple()));
     }
 
-    private void arrive(Jack in, Segment segment) {
+    private void arrive(Jack in, Segment segment, Tables.Pinned rules) {
         Frame frame = segment.frame();
-        Tables.Entry pinned = Tables.winner(tables.rulesOf(segment.tuple()), in, frame.dstMac());
+        Tables.Entry pinned = rules.winner(in, frame.dstMac());
         Jack out = pinned == null ? tables.unpinned(in, frame.dstMac(), segment.tuple()) : pinned.out;
         if (pinned != null && pinned.matched != null) {
             pinned.matched.add(frame.bytes().length);
@@ -38,13 +39,13 @@ final class Frames {
             toController.accept(Packet.fromSwitch(in.port, frame.bytes()));
         }
         if (out != null && out != in) {
-            leave(out, segment);
+            leave(out, segment, rules);
         }
     }
 
-    private void leave(Jack out, Segment segment) {
+    private void leave(Jack out, Segment segment, Tables.Pinned rules) {
         if (out.peer != null) {
-            cross(out.out, () -> arrive(out.peer, segment));
+            cross(out.out, () -> arrive(out.peer, segment, rules));
         } else if (out.nic.mac == segment.frame().dstMac()) {
             cross(out.out, () -> out.nic.host.accept(segment));
         }

@@ -1,7 +1,5 @@
 package org.scmptcp.sim;
 
-import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.ListMultimap;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -18,7 +16,7 @@ final class Tables {
     private final Timeline time;
     private final Network network;
     private final Map<Long, List<Entry>> ruleSets = new HashMap<>();
-    private final ListMultimap<Tuple, Entry> byTuple = ArrayListMultimap.create();
+    private final Map<Tuple, Pinned> byTuple = new HashMap<>();
     private final Map<Switch, Set<Entry>> ingress = new HashMap<>();
     /** For each destination, the way out of each switch. */
     private final Map<Long, Jack[]> plain = new HashMap<>();
@@ -38,7 +36,7 @@ final class Tables {
             Entry entry = new Entry(ruleSetId, rule, network.jack(rule.inPort()), network.jack(rule.outPort()),
                     rule.ingress() ? new Meter(time) : null);
             entries.add(entry);
-            byTuple.put(rule.tuple(), entry);
+            rulesOf(rule.tuple()).add(entry);
             if (rule.ingress()) {
                 ingress.get(entry.in.owner).add(entry);
             }
@@ -50,7 +48,7 @@ final class Tables {
     Tuple remove(long ruleSetId) {
         List<Entry> entries = ruleSets.remove(ruleSetId);
         for (Entry entry : entries) {
-            byTuple.remove(entry.rule.tuple(), entry);
+            rulesOf(entry.rule.tuple()).remove(entry);
             ingress.get(entry.in.owner).remove(entry);
         }
         return entries.get(0).rule.tuple();
@@ -71,21 +69,9 @@ final class Tables {
         return ingress.get(owner);
     }
 
-    /** The rules of one direction of a TCP flow, in all switches. */
-    List<Entry> rulesOf(Tuple tuple) {
-        return byTuple.get(tuple);
-    }
-
-    /** Among {@link #rulesOf} a flow, the one that takes a packet; or null. */
-    static Entry winner(List<Entry> rules, Jack in, long dstMac) {
-        Entry best = null;
-        for (Entry entry : rules) {
-            if (entry.in == in && entry.rule.dstMac() == dstMac
-                    && (best == null || entry.rule.level() > best.rule.level())) {
-                best = entry;
-            }
-        }
-        return best;
+    /** The result stays up to date, so a frame need not look it up at each hop. */
+    Pinned rulesOf(Tuple tuple) {
+        return byTuple.computeIfAbsent(tuple, key -> new Pinned());
     }
 
     /** The way out for a packet that no pinned rule takes, or null if it goes to the controller. UDP has no tuple. */
@@ -97,12 +83,12 @@ final class Tables {
 
     /** Follows the rules from one interface toward another. */
     Way trace(Nic from, Nic to, Tuple tcp) {
-        List<Entry> rules = tcp == null ? List.of() : List.copyOf(rulesOf(tcp));
-        Way way = new Way(from.jack.in, winner(rules, from.jack, to.mac));
+        Pinned rules = tcp == null ? new Pinned() : rulesOf(tcp);
+        Way way = new Way(from.jack.in, rules.winner(from.jack, to.mac));
         // A way that enters more ports than there are has entered one twice, and is a loop.
         for (Jack in = from.jack; in != null && way.channels.size() <= network.channels.size();) {
             way.switches.add(in.owner.name);
-            Entry pinned = winner(rules, in, to.mac);
+            Entry pinned = rules.winner(in, to.mac);
             Jack out = pinned == null ? unpinned(in, to.mac, tcp) : pinned.out;
             if (out == null || out == in || !out.out.up) {
                 break;
@@ -112,6 +98,35 @@ final class Tables {
             in = out.peer;
         }
         return way;
+    }
+
+    /** The pinned rules of one direction of a TCP flow, in all switches. */
+    static final class Pinned {
+        private final List<Entry> entries = new ArrayList<>();
+        /** Those of the entries, side by side: in a large run, visiting each entry would miss the CPU's cache. */
+        private final List<Jack> inJacks = new ArrayList<>();
+
+        /** The rule that takes a packet, or null. */
+        Entry winner(Jack in, long dstMac) {
+            Entry best = null;
+            for (int i = 0; i < inJacks.size(); i++) {
+                if (inJacks.get(i) == in && entries.get(i).rule.dstMac() == dstMac
+                        && (best == null || entries.get(i).rule.level() > best.rule.level())) {
+                    best = entries.get(i);
+                }
+            }
+            return best;
+        }
+
+        private void add(Entry entry) {
+            entries.add(entry);
+            inJacks.add(entry.in);
+        }
+
+        private void remove(Entry entry) {
+            inJacks.remove(entries.indexOf(entry));
+            entries.remove(entry);
+        }
     }
 
     /** A pinned rule in a switch. */
