@@ -1,4 +1,4 @@
-"""What the experiments and their benchmarks make of results. A made-up simulator and lab stand in for the real ones."""
+"""What the experiments and their benchmarks make of results, mostly those of a made-up simulator and lab."""
 
 import dataclasses
 import json
@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from scmptcp.__main__ import main
 from scmptcp.bench import optimality
 from scmptcp.errors import LauncherError
-from scmptcp.experiments import fat_tree, generators, latency, optima, plots, tables
+from scmptcp.experiments import fat_tree, generators, latency, optima, paper_dynamic, plots, tables
+from scmptcp.experiments.player import Player
 from scmptcp.lab import job
 from scmptcp.sim import optimum, runner
 
@@ -189,3 +190,11 @@ def test_no_two_policies_share_a_colour_or_a_marker():
 
 def test_a_table_is_markdown_whatever_its_cells_hold():
     assert tables.markdown(["a", "b"], [["x|y", "1"]]) == "| a    |   b |\n| ---- | --: |\n| x\\|y |   1 |"
+
+
+def test_on_the_real_simulator_the_subflows_of_runs_cut_short_add_up_to_the_whole_run():
+    [ours] = paper_dynamic.measure_subflows(Player(["ecmp"], range(1, 2)))["policies"].values()
+    [whole] = ours["mbpsBySecond"]
+    assert len(ours["mbpsBySubflow"]) == 2 and whole[7] == 0 < whole[117]
+    for second in (7, 32, 52, 117):
+        assert sum(each[second] for each in ours["mbpsBySubflow"]) == pytest.approx(whole[second], abs=0.01)
