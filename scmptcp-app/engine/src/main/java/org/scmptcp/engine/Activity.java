@@ -21,6 +21,8 @@ final class Activity {
     private static final long VOUCHED_MS = 2000;
 
     private final Map<Direction, Reading> readings = new EnumMap<>(Direction.class);
+    /** By direction. They outlast a move, until the new rules' counters give others. */
+    private final double[] lastDataBps = {Double.NaN, Double.NaN};
     private long activeAtMs;
     private long vouchedUntilMs = Long.MIN_VALUE;
 
@@ -41,6 +43,12 @@ final class Activity {
         reading.bytes = bytes;
         reading.atMs = nowMs;
         reading.hasRate |= reading.meter.read(nowMs, bytes);
+        Reading other = readings.get(direction.opposite());
+        if (reading.hasRate && other != null && other.hasRate) {
+            for (Direction each : Direction.values()) {
+                lastDataBps[each.ordinal()] = carriesData(each) ? bps(each) : 0;
+            }
+        }
     }
 
     /** New ingress rules have new counters. */
@@ -77,13 +85,22 @@ final class Activity {
             return Optional.empty();
         }
         Set<Direction> directions = EnumSet.allOf(Direction.class);
-        directions.removeIf(d -> bps(d) < Math.max(MIN_DATA_BPS, bps(d.opposite()) * MIN_DATA_SHARE));
+        directions.removeIf(d -> !carriesData(d));
         return Optional.of(Maps.toMap(directions, this::bps));
     }
 
     /** The rate of the busier direction's data, or 0 if there is none or it is not known. */
     double dataBps() {
         return dataRates().stream().flatMap(rates -> rates.values().stream()).max(Double::compare).orElse(0.0);
+    }
+
+    /** The last measured rate of one direction's data, or NaN. It is cheap enough to ask of every flow. */
+    double lastDataBps(Direction direction) {
+        return lastDataBps[direction.ordinal()];
+    }
+
+    private boolean carriesData(Direction direction) {
+        return bps(direction) >= Math.max(MIN_DATA_BPS, bps(direction.opposite()) * MIN_DATA_SHARE);
     }
 
     private double bps(Direction direction) {

@@ -101,9 +101,11 @@ final class Adjuster {
 
     private boolean separate(List<Flow> busy, double minGainBps) {
         List<Flow> staying = new ArrayList<>(busy);
-        staying.sort(Comparator.<Flow>comparingInt(flow -> flow.route.hops())
+        // A pinned subflow stays, as if it were the shortest.
+        staying.sort(Comparator.<Flow, Boolean>comparing(flow -> !flow.fixed)
+                .thenComparingInt(flow -> flow.route.hops())
                 .thenComparingDouble(flow -> -flow.activity.dataBps()));
-        for (int i = staying.size() - 1; i > 0; i--) {
+        for (int i = staying.size() - 1; i > 0 && !staying.get(i).fixed; i--) {
             Flow flow = staying.get(i);
             for (LinkLoad link : bottlenecks(flow)) {
                 List<Flow> shorter = staying.subList(0, i).stream().filter(other -> bottlenecks(other).contains(link))

@@ -1,6 +1,8 @@
 package org.scmptcp.engine;
 
 import java.util.Optional;
+import org.scmptcp.engine.operate.PlainCause;
+import org.scmptcp.engine.operate.Step;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
@@ -27,16 +29,20 @@ final class Admission {
     /** Returns nothing if the segment is to be forwarded without a trace. */
     Optional<Flow> admit(Port inPort, Segment segment, Optional<Membership> known) {
         Optional<Port> farPort = context.destination(segment.frame()).filter(port -> !port.equals(inPort));
-        if (segment.isReset() || farPort.isEmpty()) {
+        if (segment.isReset() || farPort.isEmpty() || context.isObserving()) {
             return Optional.empty();
         }
         if (flows.size() >= context.setting(Settings.MAX_FLOWS)
                 || flows.withTuple(segment.tuple()).size() >= FlowTable.MAX_PER_TUPLE) {
             context.count(Counter.FLOW_LIMIT);
+            context.symptoms.notePlain(segment.tuple(), PlainCause.FLOW_LIMIT);
             return Optional.empty();
         }
         if (segment.isSyn()) {
             connections.forgetEarlierUse(segment, inPort);
+            if (flows.withTuple(segment.tuple()).isEmpty()) {
+                context.pins.remove(segment.tuple(), null, "portReused", "lapsed, since a new flow has its ports");
+            }
         }
 
         Ends ends = known.map(membership -> membership.ends)
@@ -47,7 +53,8 @@ final class Admission {
                 ? known.filter(connections::makeRoomIn) : connections.startedBy(segment, ends);
         Optional<PathInfo> info = segment.options().pathInfo().filter(found -> segment.isSyn());
         Port source = forward ? inPort : farPort.get();
-        if (!planner.route(flow, source, forward ? farPort.get() : inPort, membership, info)) {
+        if (!planner.route(flow, source, forward ? farPort.get() : inPort, membership, info,
+                segment.isSyn() || segment.isSynAck() ? Step.Cause.OPENED : Step.Cause.RESUMED)) {
             return Optional.empty();
         }
 
@@ -55,6 +62,7 @@ final class Admission {
         flow.join = known.isPresent() && segment.options().capable().isEmpty();
         context.count(membership.isEmpty() ? Counter.PLAIN_FLOWS
                 : known.isEmpty() ? Counter.CONNECTIONS : segment.isSyn() ? Counter.JOINS : Counter.RESUMED);
+        context.symptoms.admitted(flow, segment, known.isPresent());
         flows.add(flow);
         pinner.installTransit(flow);
         return Optional.of(flow);

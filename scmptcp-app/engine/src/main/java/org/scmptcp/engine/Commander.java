@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import org.scmptcp.engine.operate.Event;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Ends;
@@ -73,14 +75,17 @@ final class Commander {
     /** Issues a command to which there is no {@link #obstacle}. */
     void issue(String connectionId, Subflow subject, PathControl control, Optional<Integer> addressId, boolean backup) {
         Command command = Command.of(control, addressId, backup, connections.nextCommand(connectionId));
-        orders.put(connectionId, new Order(connectionId, subject, command, context.nowMs()));
+        Order order = new Order(connectionId, subject, command, context.nowMs());
+        orders.put(connectionId, order);
+        note(Event.Kind.COMMAND_ISSUED, order, () -> "Issued " + order + ".");
         context.count(control.opens() ? Counter.TOLD_TO_OPEN : Counter.TOLD_TO_CLOSE);
     }
 
     /** Issues a plain command, made from a flow's path id, unless there is an obstacle. Tells whether it did. */
     boolean tryToIssue(Flow subject, IntFunction<PathControl> control) {
         Optional<Subflow> subflow = connections.subflowOf(subject)
-                .filter(found -> obstacle(connections.of(subject).orElseThrow(), found).isEmpty());
+                .filter(found -> obstacle(connections.of(subject).orElseThrow(), found).isEmpty())
+                .filter(found -> !subject.fixed || control.apply(found.pathId().orElseThrow()).opens());
         subflow.ifPresent(found -> issue(
                 subject.connectionId, found, control.apply(found.pathId().orElseThrow()), Optional.empty(), false));
         return subflow.isPresent();
@@ -88,6 +93,11 @@ final class Commander {
 
     boolean isBusy(String connectionId) {
         return orders.containsKey(connectionId);
+    }
+
+    boolean isClosing(String connectionId, Subflow subject) {
+        return orders.get(connectionId).stream()
+                .anyMatch(order -> !order.command.control().opens() && order.subject.ends().equals(subject.ends()));
     }
 
     /** Tells whether the connection has a subflow besides this one that is not closed or about to be. */
@@ -153,6 +163,7 @@ final class Commander {
             Optional<Connection> connection = connections.get(connectionId);
             if (order.attempts > 0 && hasTakenEffect(order)) {
                 context.count(Counter.COMMAND_CONFIRMED);
+                note(Event.Kind.COMMAND_CONFIRMED, order, () -> "The host obeyed " + order + ".");
                 if (!order.command.control().opens()) {
                     flows.get(order.subject.ends()).ifPresent(connections::refused);
                 }
@@ -203,8 +214,15 @@ final class Commander {
 
     private void giveUp(Order order, String cause) {
         context.count(Counter.COMMAND_UNDELIVERED);
-        reports.put(context.nowMs(), order, "Gave up " + order + ": " + cause + ".");
+        String report = "Gave up " + order + ": " + cause + ".";
+        reports.put(context.nowMs(), order, report);
+        note(Event.Kind.COMMAND_GIVEN_UP, order, () -> report);
         finish(order);
+    }
+
+    private void note(Event.Kind kind, Order order, Supplier<String> message) {
+        context.journal.ofFlow(kind, order.connectionId, order.subject.ends().tuple(),
+                order.command.control().opens() ? "open" : "close", message);
     }
 
     private void finish(Order order) {

@@ -2,8 +2,10 @@ package org.scmptcp.engine;
 
 import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -17,6 +19,7 @@ import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.wire.PathInfo;
 import org.scmptcp.engine.wire.Segment;
+import org.scmptcp.engine.wire.Tuple;
 import org.scmptcp.engine.wire.Version;
 
 /** Groups flows into connections, and keeps the records of those that this node owns. */
@@ -28,10 +31,13 @@ final class Connections {
     /** The idle subflows, oldest first. The limits on connections and their subflows bound them. */
     private final Recent<Ends, Map.Entry<String, Ends>> idle = new Recent<>(Integer.MAX_VALUE);
 
+    private final Biographer biographer;
+
     Connections(Context context, Cluster cluster, ConnectionStore store) {
         this.context = context;
         this.cluster = cluster;
         this.store = store;
+        biographer = new Biographer(context);
     }
 
     /** The connection that a segment starts, if it is MP_CAPABLE's. Nothing is stored yet. */
@@ -123,11 +129,28 @@ final class Connections {
         }
         flow.connectionId = connection.id();
         idle.remove(flow.ends);
+        biographer.opened(connection, flow, first.isSyn() || first.isSynAck());
         write(connection.with(Subflow.of(flow.ends, member.openedByServer, pathId, state, flow.route)));
     }
 
     Optional<Connection> get(String id) {
         return store.get(id);
+    }
+
+    List<Connection> withTuple(Tuple tuple) {
+        return store.withTuple(tuple);
+    }
+
+    List<Connection> withToken(int token) {
+        return store.withToken(token);
+    }
+
+    Collection<Connection> all() {
+        return store.all();
+    }
+
+    Biographer biographer() {
+        return biographer;
     }
 
     /** Uses up the connection's next command counter. */
@@ -172,6 +195,7 @@ final class Connections {
     void retain(Flow flow) {
         boolean keyed = of(flow).flatMap(Connection::serverKey).isPresent();
         subflowOf(flow).filter(subflow -> keyed && subflow.isLive()).ifPresentOrElse(subflow -> {
+            biographer.ended(of(flow).orElseThrow(), flow, true);
             put(flow, subflow.with(Subflow.State.IDLE));
             idle.put(context.nowMs(), flow.ends, Map.entry(flow.connectionId, flow.ends));
         }, () -> forget(flow));
@@ -180,6 +204,7 @@ final class Connections {
     /** Takes a flow out of its connection. From then on it is plain TCP. */
     void forget(Flow flow) {
         if (flow.connectionId != null) {
+            of(flow).ifPresent(connection -> biographer.ended(connection, flow, false));
             forget(flow.connectionId, flow.ends);
             flow.connectionId = null;
         }
@@ -192,6 +217,7 @@ final class Connections {
 
     private void forget(String id, Ends ends) {
         idle.remove(ends);
+        biographer.forget(ends);
         Optional<Connection> rest = store.get(id).map(connection -> connection.without(ends));
         if (rest.isPresent() && !rest.get().subflows().isEmpty()) {
             write(rest.get());

@@ -7,7 +7,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.load.LoadModel;
+import org.scmptcp.engine.operate.Journal;
 import org.scmptcp.engine.routing.NetworkView;
+import org.scmptcp.engine.settings.Mode;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Port;
@@ -20,6 +22,9 @@ import org.scmptcp.engine.wire.Frame;
 /** What all parts of one engine share: the time, the settings, the network, and the decisions made so far. */
 final class Context implements NetworkView {
     final Stations stations = new Stations();
+    final Journal journal = new Journal(this::nowMs);
+    final PathPins pins = new PathPins(this);
+    final Symptoms symptoms = new Symptoms(this);
     private final LoadModel load = new LoadModel(Settings.DEFAULTS.thresholds());
     private final Map<Counter, Long> counters = new EnumMap<>(Counter.class);
     private List<Decision> decisions = new ArrayList<>();
@@ -42,7 +47,13 @@ final class Context implements NetworkView {
     }
 
     void send(Port port, byte[] frame) {
-        decide(dataplane -> dataplane.send(port, frame));
+        if (!isObserving()) {
+            decide(dataplane -> dataplane.send(port, frame));
+        }
+    }
+
+    boolean isObserving() {
+        return setting(Settings.MODE) == Mode.OBSERVE;
     }
 
     void count(Counter counter) {

@@ -9,6 +9,9 @@ import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.load.FlowSample;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.load.PortReading;
+import org.scmptcp.engine.operate.Drain;
+import org.scmptcp.engine.operate.PathPin;
+import org.scmptcp.engine.operate.Refusal;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.ConnectionStore;
 import org.scmptcp.engine.store.Ends;
@@ -18,6 +21,7 @@ import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.Address;
+import org.scmptcp.engine.wire.Tuple;
 
 /**
  * One node's engine. Each event method takes the time, from any clock that never goes back, and returns what is to be
@@ -45,6 +49,11 @@ public final class Engine {
     private final Operations operations;
     private final RuleEvents ruleEvents;
     private final Dispatcher dispatcher;
+    private final PinKeeper pins;
+    private final Drains drains;
+    private final Observer observer;
+    private final Monitor monitor;
+    private final Reports reports;
 
     public Engine(Cluster cluster, ConnectionStore store) {
         Connections connections = new Connections(context, cluster, store);
@@ -62,6 +71,12 @@ public final class Engine {
         Admission admission = new Admission(context, flows, connections, planner, pinner);
         Ownership ownership = new Ownership(context, cluster);
         dispatcher = new Dispatcher(context, flows, connections, ownership, admission, handshakes, lifecycle, plain);
+        pins = new PinKeeper(context, flows, connections, planner, mover);
+        drains = new Drains(context, flows, connections, planner, mover);
+        observer = new Observer(context, connections);
+        monitor = new Monitor(context, flows, connections, observer);
+        reports = new Reports(context, flows, connections, operations, monitor, observer, pins, drains,
+                new Explainer(context, flows, connections, planner, interception, drains));
     }
 
     public List<Decision> packet(long nowMs, Packet packet) {
@@ -74,24 +89,35 @@ public final class Engine {
             pinner.tick();
             mover.tick();
             lifecycle.tick();
+            pins.tick();
+            drains.tick();
             adjuster.tick();
             rebalancer.tick();
             commander.tick();
             interception.tick();
+            monitor.tick();
         });
     }
 
     /** New settings apply to decisions from now on. */
     public List<Decision> settingsChanged(long nowMs, Settings settings) {
         return context.at(nowMs, () -> {
+            boolean observed = context.isObserving();
+            monitor.settingsChanged(context.settings(), settings);
             context.setSettings(settings);
+            if (context.isObserving() != observed) {
+                // Entering the mode observe, this removes every rule. Leaving it, there are no flows.
+                flows.all().forEach(lifecycle::unpin);
+                plainRules.updateAll();
+            }
             interception.announce();
         });
     }
 
     public List<Decision> topologyChanged(long nowMs, Topology topology) {
         return context.at(nowMs, () -> {
-            context.setTopology(topology);
+            monitor.topologyChanged(context.topology(), topology);
+            drains.setTopology(topology);
             repair.topologyChanged();
             plainRules.updateAll();
             interception.announce();
@@ -120,11 +146,17 @@ public final class Engine {
     }
 
     public List<Decision> portCounters(long nowMs, PortReading reading) {
-        return context.at(nowMs, () -> context.load().read(reading));
+        return context.at(nowMs, () -> {
+            context.load().read(reading);
+            observer.read(reading);
+        });
     }
 
     public List<Decision> flowSample(long nowMs, FlowSample sample) {
-        return context.at(nowMs, () -> sampling.add(sample));
+        return context.at(nowMs, () -> {
+            sampling.add(sample);
+            observer.add(sample);
+        });
     }
 
     /** An ingress rule's byte counter, as a total. It must be reported even when it has not changed. */
@@ -157,7 +189,7 @@ public final class Engine {
     /**
      * Asks a host for more subflows like the one with the given source port.
      *
-     * @throws IllegalArgumentException here and in the next two, if the request cannot be met
+     * @throws Refusal here and in the next four, if the request cannot be met
      */
     public List<Decision> open(
             long nowMs, String connectionId, int srcPort, int count, Optional<Integer> addressId, boolean backup) {
@@ -171,6 +203,50 @@ public final class Engine {
     /** Moves a subflow to the path through the given switches or, if there are none, to the policy's choice. */
     public List<Decision> reroute(long nowMs, String connectionId, int srcPort, List<String> switches) {
         return context.at(nowMs, () -> operations.reroute(connectionId, srcPort, switches));
+    }
+
+    /**
+     * Checks a pin to the path through the given switches or, if there are none, to the subflow's present one. It
+     * changes nothing, so that the caller can store the pin first.
+     */
+    public PathPin draftPin(String connectionId, int srcPort, List<String> switches, long madeAtMs) {
+        return operations.draftPin(connectionId, srcPort, switches, madeAtMs);
+    }
+
+    /** Checks that a drain may be added, and changes nothing. */
+    public void checkDrain(Drain drain) {
+        operations.requireActive();
+        List<Drain> all = drains.all();
+        Refusal.Kind.CONFLICT.unless(all.size() < Drain.LIMIT || all.stream().anyMatch(d -> d.id().equals(drain.id())),
+                "target", "there are %s drains already, which is the limit", Drain.LIMIT);
+    }
+
+    /** Adds a pin that was drafted or stored. It applies whenever its flow and its path are there. */
+    public List<Decision> pin(long nowMs, PathPin pin) {
+        return context.at(nowMs, () -> pins.add(pin));
+    }
+
+    public List<Decision> unpin(long nowMs, Tuple tuple) {
+        return context.at(nowMs, () -> pins.remove(tuple));
+    }
+
+    /** Adds a drain that was checked or stored. It applies whenever its link or switch is there. */
+    public List<Decision> drain(long nowMs, Drain drain) {
+        return context.at(nowMs, () -> {
+            drains.add(drain);
+            plainRules.updateAll();
+        });
+    }
+
+    public List<Decision> restore(long nowMs, String drainId) {
+        return context.at(nowMs, () -> {
+            drains.remove(drainId);
+            plainRules.updateAll();
+        });
+    }
+
+    public Reports reports() {
+        return reports;
     }
 
     /** The commands that were lately given up, each with its cause. */
@@ -205,8 +281,8 @@ public final class Engine {
         return (int) context.stations.all().stream().filter(station -> context.locate(station).isPresent()).count();
     }
 
-    /** False while an overload or a full flow table leaves new TCP to the plain rules. */
+    /** False in the mode observe, and while an overload or a full flow table leaves new TCP to the plain rules. */
     public boolean isIntercepting() {
-        return interception.isOn();
+        return interception.isOn() && !context.isObserving();
     }
 }

@@ -8,6 +8,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.load.Placement;
+import org.scmptcp.engine.operate.Birth;
+import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Route;
@@ -25,6 +27,7 @@ final class Flow {
     final Pin pin;
     final Activity activity;
     final Appetite appetite = new Appetite();
+    Dossier dossier;
     Route route;
     Placement placement;
     Phase phase = Phase.OPEN;
@@ -33,6 +36,10 @@ final class Flow {
     int synPayloadBytes;
     /** Null for plain TCP. */
     String connectionId;
+    /** Why it is plain TCP, or null. */
+    PlainCause plainCause;
+    /** Tells whether an operator has pinned it to a path. No policy may then move or close it. */
+    boolean fixed;
     boolean join;
     /** What the SYN/ACK is to carry, or null. */
     PathControl control;
@@ -46,6 +53,7 @@ final class Flow {
     Flow(Ends ends, long nowMs) {
         this.ends = ends;
         pin = new Pin(ends);
+        dossier = new Dossier(Birth.of(ends, nowMs, nowMs));
         refusedAtMs = nowMs;
         activity = new Activity(nowMs);
     }

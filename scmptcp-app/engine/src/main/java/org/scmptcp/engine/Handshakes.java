@@ -1,6 +1,7 @@
 package org.scmptcp.engine;
 
 import java.util.Optional;
+import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
@@ -62,15 +63,25 @@ final class Handshakes {
 
     private void pass(Flow flow, Direction direction, Segment segment) {
         byte[] frame = segment.frame().bytes();
+        if (segment.isReset() && direction == Direction.REVERSE
+                && (flow.phase == Flow.Phase.OPEN || belongsToHandshake(flow, direction, segment))) {
+            context.symptoms.resetByPeer(flow);
+        }
         boolean opening = flow.phase != Flow.Phase.OPEN && flow.resetAtMs == null;
         if (segment.isSyn()) {
             context.count(Counter.REPEATED_SYN);
+            if (flow.connectionId != null && !flow.join && !segment.options().hasMptcp()) {
+                flow.plainCause = PlainCause.SYN_REPEATED_WITHOUT_OPTION;
+            }
             frame = opening(flow, segment);
         } else if (opening && !belongsToHandshake(flow, direction, segment)) {
             context.count(Counter.STRAY_SEGMENT);
         } else if (opening && segment.isReset()) {
             context.count(Counter.HANDSHAKE_RESET);
             flow.resetAtMs = context.nowMs();
+            if (flow.connectionId != null) {
+                context.symptoms.notePlain(flow, PlainCause.RESET);
+            }
             ungroup(flow);
         } else if (opening && segment.isSynAck()) {
             frame = answered(flow, segment);
@@ -104,7 +115,7 @@ final class Handshakes {
         flow.phase = Flow.Phase.SYN_ACK;
         Options options = synAck.options();
         if (flow.join ? !options.hasJoin() : options.senderKey().isEmpty()) {
-            fallBack(flow);
+            fallBack(flow, synAck, PlainCause.SYN_ACK_WITHOUT_OPTION);
         } else if (!flow.join) {
             connections.change(flow, c -> c.version(options.capable().orElseThrow()).serverKey(options.senderKey()));
         }
@@ -131,7 +142,8 @@ final class Handshakes {
 
     /** Handles the third ACK, or the first data if that was lost. It has both keys, whatever was missed before. */
     private void completed(Flow flow, Segment ack) {
-        if (flow.phase == Flow.Phase.SYN) {
+        boolean unanswered = flow.phase == Flow.Phase.SYN;
+        if (unanswered) {
             // The SYN/ACK went round us, and so will those of later joins.
             connections.change(flow, c -> c.needsRelay(true));
             if (!flow.relayed) {
@@ -142,17 +154,19 @@ final class Handshakes {
         flow.activity.established(context.nowMs());
         Options options = ack.options();
         if (!options.hasMptcp()) {
-            fallBack(flow);
+            fallBack(flow, ack, unanswered ? PlainCause.ANSWER_NOT_SEEN : PlainCause.ACK_WITHOUT_OPTION);
         } else if (!flow.join && options.receiverKey().isPresent()) {
+            context.symptoms.spokeMptcp(flow);
             connections.change(flow, c -> c.version(options.capable().orElseThrow())
                     .clientKey(options.senderKey()).serverKey(options.receiverKey()));
         }
         connections.advance(flow, Subflow.State.OPENING, Subflow.State.ACTIVE);
     }
 
-    private void fallBack(Flow flow) {
+    private void fallBack(Flow flow, Segment bare, PlainCause cause) {
         if (flow.connectionId != null) {
             context.count(Counter.FALLBACK);
+            context.symptoms.fellBack(flow, bare, cause);
             ungroup(flow);
         }
     }

@@ -1,6 +1,7 @@
 package org.scmptcp.engine;
 
 import java.util.Set;
+import org.scmptcp.engine.operate.Event;
 import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Port;
@@ -15,6 +16,7 @@ final class Interception {
     private final FlowTable flows;
     private long pausedUntilMs = Long.MIN_VALUE;
     private boolean on = true;
+    private long resumedAtMs = Long.MIN_VALUE / 2;
 
     Interception(Context context, FlowTable flows) {
         this.context = context;
@@ -23,6 +25,11 @@ final class Interception {
 
     boolean isOn() {
         return on;
+    }
+
+    /** When the last pause ended. */
+    long resumedAtMs() {
+        return resumedAtMs;
     }
 
     void overloaded() {
@@ -36,13 +43,19 @@ final class Interception {
             on = !on;
             if (!on) {
                 context.count(Counter.OVERLOAD);
+                String cause = room ? "Packets come faster than they are handled" : "There are maxFlows flows";
+                context.journal.ofPlace(
+                        Event.Kind.OVERLOAD_BEGAN, null, () -> cause + ", so new TCP takes plain routes.");
+            } else {
+                resumedAtMs = context.nowMs();
+                context.journal.ofPlace(Event.Kind.OVERLOAD_ENDED, null, () -> "New TCP is intercepted again.");
             }
             announce();
         }
     }
 
     void announce() {
-        Set<Port> ports = on ? context.topology().hostPorts() : Set.of();
+        Set<Port> ports = on && !context.isObserving() ? context.topology().hostPorts() : Set.of();
         Scope scope = context.settings().scope();
         context.decide(dataplane -> dataplane.intercept(ports, scope));
     }

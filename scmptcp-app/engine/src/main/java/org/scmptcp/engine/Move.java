@@ -11,6 +11,7 @@ import java.util.Set;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.wire.Tuple;
 
 /** One change of a flow's route, from its first rule until the old ones are gone. {@link Mover} drives it. */
@@ -25,12 +26,15 @@ final class Move {
     /** The rule sets asked for so far. */
     final Deque<Long> done = new ArrayDeque<>();
     Stage stage = Stage.SWITCHING;
+    /** The route whose rules go when the move is over: the old one or, if it is taken back, the new. */
+    Route left;
     /** The rule set whose installation or removal is awaited. */
     long awaited;
     long sinceMs;
 
     Move(Choice from, Set<Direction> directions, int fromLevel) {
         this.from = from;
+        left = from.route();
         this.directions = directions;
         this.fromLevel = fromLevel;
     }

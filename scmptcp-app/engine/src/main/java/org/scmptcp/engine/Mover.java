@@ -5,8 +5,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.operate.Event;
+import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.wire.Tuple;
 
 /**
  * Changes the routes of pinned flows, making before breaking. Submitting an intent anew would not do that, so each
@@ -38,29 +42,34 @@ final class Mover {
                 && ruleBook.nextLevel(flow.ends.tuple()) <= Rule.MAX_LEVEL;
     }
 
-    /** Starts a move that loses no packet. The flow must be one that {@link #canMove}. */
+    /** Starts a move of the policy's. */
     void move(Flow flow, Choice to, Set<Direction> directions) {
-        begin(flow, to, directions);
+        move(flow, to, directions, Step.Cause.POLICY);
+    }
+
+    /** Starts a move that loses no packet. The flow must be one that {@link #canMove}. */
+    void move(Flow flow, Choice to, Set<Direction> directions, Step.Cause cause) {
+        begin(flow, to, directions, cause);
         step(flow);
     }
 
     /** Replaces a broken route as fast as possible, whatever state the flow's rules are in. */
     void repair(Flow flow, Choice to, Set<Direction> directions) {
         if (flow.pin.isComplete() && ruleBook.nextLevel(flow.ends.tuple()) <= Rule.MAX_LEVEL) {
-            begin(flow, to, directions).hurry();
+            begin(flow, to, directions, Step.Cause.REPAIR).hurry();
             step(flow);
         } else {
             pinner.remove(flow);
-            assign(flow, to, directions);
+            assign(flow, to, directions, Step.Cause.REPAIR);
             pinner.installTransit(flow);
         }
     }
 
-    private Move begin(Flow flow, Choice to, Set<Direction> directions) {
+    private Move begin(Flow flow, Choice to, Set<Direction> directions, Step.Cause cause) {
         taps.remove(flow);
         Move move = new Move(Choice.of(flow.route, flow.activity.dataBps()), directions, flow.pin.level);
         List<Rule> oldRules = flow.rules();
-        assign(flow, to, directions);
+        assign(flow, to, directions, cause);
         flow.pin.level = ruleBook.nextLevel(flow.ends.tuple());
         move.plan(oldRules, flow.rules());
         flow.pin.move = move;
@@ -68,7 +77,11 @@ final class Mover {
         return move;
     }
 
-    private void assign(Flow flow, Choice choice, Set<Direction> directions) {
+    private void assign(Flow flow, Choice choice, Set<Direction> directions, Step.Cause cause) {
+        Step step = Narrows.record(context, flow, choice, directions, cause);
+        Tuple tuple = flow.ends.tuple();
+        context.journal.ofFlow(Event.Kind.MOVED, flow.connectionId, tuple, step.label(),
+                () -> tuple + " now takes " + Words.path(step.route()) + ". " + step.reason());
         flow.placement.release();
         flow.route = choice.route();
         flow.placement = context.load().place(context.nowMs(), flow.route, directions, choice.expectedBps());
@@ -118,7 +131,8 @@ final class Mover {
                 move != null && move.stage == Move.Stage.SWITCHING && context.topology().carries(move.from.route());
         if (possible) {
             context.count(Counter.MOVE_FAILED);
-            assign(flow, move.from, move.directions);
+            move.left = flow.route;
+            assign(flow, move.from, move.directions, Step.Cause.UNDONE);
             flow.pin.level = move.fromLevel;
             move.stage = Move.Stage.REVERTING;
             stepBack(flow);

@@ -1,13 +1,17 @@
 package org.scmptcp.engine;
 
-import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.stream.Collectors.toList;
+import static org.scmptcp.engine.operate.Refusal.Kind.BAD_INPUT;
+import static org.scmptcp.engine.operate.Refusal.Kind.CONFLICT;
+import static org.scmptcp.engine.operate.Refusal.Kind.NOT_FOUND;
 
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.scmptcp.engine.operate.PathPin;
+import org.scmptcp.engine.operate.Step;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.store.Connection;
@@ -18,8 +22,9 @@ import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.PathControl;
+import org.scmptcp.engine.wire.Tuple;
 
-/** What an operator can do to a connection. A request that cannot be met throws, naming the cause. */
+/** What an operator can do to a connection. A request that cannot be met throws a {@link Refusal}. */
 final class Operations {
     private static final int MAX_ADDRESS_ID = 255;
 
@@ -40,78 +45,120 @@ final class Operations {
         this.commander = commander;
     }
 
-    void open(String connectionId, int srcPort, int count, Optional<Integer> addressId, boolean backup) {
-        Connection connection = connection(connectionId);
-        Subflow like = commandable(connection, srcPort);
-        int most = Math.min(PathControl.MAX_COUNT, connection.maxSubflows().orElse(Connection.MAX_SUBFLOWS) - 1);
-        checkArgument(count >= 1 && count <= most, "the count must be from 1 to %s on this connection", most);
-        checkArgument(addressId.filter(id -> id < 0 || id > MAX_ADDRESS_ID).isEmpty(),
-                "an address id is from 0 to %s", MAX_ADDRESS_ID);
-        commander.issue(connectionId, like, PathControl.open(like.pathId().orElseThrow(), count), addressId, backup);
+    void requireActive() {
+        CONFLICT.unless(!context.isObserving(), "mode", "the mode is observe, which takes no action; set it to active");
     }
 
-    void close(String connectionId, int srcPort) {
-        Connection connection = connection(connectionId);
+    void open(String name, int srcPort, int count, Optional<Integer> addressId, boolean backup) {
+        requireActive();
+        Connection connection = connection(name);
+        Subflow like = commandable(connection, srcPort);
+        int most = Math.min(PathControl.MAX_COUNT, connection.maxSubflows().orElse(Connection.MAX_SUBFLOWS) - 1);
+        BAD_INPUT.unless(
+                count >= 1 && count <= most, "count", "the count must be from 1 to %s on this connection", most);
+        BAD_INPUT.unless(addressId.filter(id -> id < 0 || id > MAX_ADDRESS_ID).isEmpty(), "addressId",
+                "an address id is from 0 to %s", MAX_ADDRESS_ID);
+        commander.issue(connection.id(), like, PathControl.open(like.pathId().orElseThrow(), count), addressId, backup);
+    }
+
+    void close(String name, int srcPort) {
+        requireActive();
+        Connection connection = connection(name);
         Subflow subflow = commandable(connection, srcPort);
-        checkArgument(commander.hasOther(connection, subflow), "that is the connection's last subflow");
-        commander.issue(connectionId, subflow, PathControl.close(subflow.pathId().orElseThrow()), Optional.empty(),
+        requireUnpinned(subflow);
+        CONFLICT.unless(commander.hasOther(connection, subflow), "srcPort", "that is the connection's last subflow");
+        commander.issue(connection.id(), subflow, PathControl.close(subflow.pathId().orElseThrow()), Optional.empty(),
                 false);
     }
 
-    void reroute(String connectionId, int srcPort, List<String> switches) {
-        Flow flow = flows.get(subflow(connection(connectionId), srcPort).ends())
-                .orElseThrow(() -> new IllegalArgumentException("the subflow is idle, and has no rules to move"));
-        checkArgument(mover.canMove(flow), "the subflow's rules are still changing; try again in a moment");
+    void reroute(String name, int srcPort, List<String> switches) {
+        requireActive();
+        Subflow subflow = subflow(connection(name), srcPort);
+        requireUnpinned(subflow);
+        Flow flow = flows.get(subflow.ends())
+                .orElseThrow(() -> CONFLICT.of("srcPort", "the subflow is idle, and has no rules to move"));
+        Route now = flow.route;
+        Optional<Route> given = switches.isEmpty() ? Optional.empty() : Optional.of(through(now, switches));
+        CONFLICT.unless(
+                mover.canMove(flow), "srcPort", "the subflow's rules are still changing; try again in a moment");
         Optional<Membership> membership = connections.membership(flow);
         Set<Direction> directions = planner.dataDirections(flow, membership);
-        Route now = flow.route;
-        Choice choice = switches.isEmpty()
-                ? planner.replan(flow, now.source(), now.target(), membership, directions).orElseThrow().choice()
-                : Choice.of(through(now, switches), flow.activity.dataBps());
+        Choice choice = given.map(route -> Choice.of(route, new Narrows(context, flow, route, directions).availableBps))
+                .orElseGet(() -> planner.replan(flow, now.source(), now.target(), membership, directions)
+                        .orElseThrow().choice());
         if (!choice.route().equals(now)) {
-            mover.move(flow, choice, directions);
+            mover.move(flow, choice, directions, Step.Cause.OPERATOR);
         }
+    }
+
+    /** Checks a pin, and changes nothing. */
+    PathPin draftPin(String name, int srcPort, List<String> switches, long madeAtMs) {
+        requireActive();
+        Connection connection = connection(name);
+        Subflow subflow = subflow(connection, srcPort);
+        Tuple tuple = subflow.ends().tuple();
+        CONFLICT.unless(subflow.state() != Subflow.State.REFUSED && !commander.isClosing(connection.id(), subflow),
+                "srcPort", "the subflow has been told to close");
+        CONFLICT.unless(context.pins.get(tuple).isPresent() || context.pins.all().size() < PathPin.LIMIT, "srcPort",
+                "there are %s pins already, which is the limit", PathPin.LIMIT);
+        Route route = switches.isEmpty() ? subflow.route() : through(subflow.route(), switches);
+        CONFLICT.unless(context.topology().admits(route), "path", "the subflow's path is down or drained");
+        return PathPin.of(tuple, route, madeAtMs);
+    }
+
+    private void requireUnpinned(Subflow subflow) {
+        CONFLICT.unless(
+                context.pins.get(subflow.ends().tuple()).isEmpty(), "srcPort", "the subflow is pinned; unpin it first");
     }
 
     private Route through(Route now, List<String> switches) {
         String first = now.source().switchId();
         String last = now.target().switchId();
-        checkArgument(switches.get(0).equals(first) && Iterables.getLast(switches).equals(last),
+        BAD_INPUT.unless(switches.get(0).equals(first) && Iterables.getLast(switches).equals(last), "path",
                 "the path must run from %s to %s", first, last);
-        checkArgument(Set.copyOf(switches).size() == switches.size(), "the path crosses a switch twice");
-        Topology topology = context.topology();
+        BAD_INPUT.unless(Set.copyOf(switches).size() == switches.size(), "path", "the path crosses a switch twice");
         List<Link> links = new ArrayList<>();
-        int at = topology.indexOf(now.source());
-        for (String next : switches.subList(1, switches.size())) {
-            String from = topology.switches().get(at);
-            Edge edge = topology.outgoing(at).stream().filter(found -> found.link().dst().switchId().equals(next))
-                    .findFirst().orElseThrow(() -> new IllegalArgumentException(
-                            "no working link leads from " + from + " to " + Setting.quote(next)));
-            links.add(edge.link());
-            at = edge.to();
+        for (int hop = 1; hop < switches.size(); hop++) {
+            links.add(link(switches.get(hop - 1), switches.get(hop)));
         }
         return Route.of(now.source(), links, now.target());
     }
 
-    private Connection connection(String id) {
-        return connections.get(id)
-                .orElseThrow(() -> new IllegalArgumentException("no connection has the id " + Setting.quote(id)));
+    private Link link(String from, String to) {
+        Topology topology = context.topology();
+        List<Link> joining = topology.edges().stream().map(Edge::link)
+                .filter(link -> link.src().switchId().equals(from) && link.dst().switchId().equals(to))
+                .collect(toList());
+        BAD_INPUT.unless(!joining.isEmpty(), "path", "no working link leads from %s to %s", from, Setting.quote(to));
+        return joining.stream().filter(link -> !topology.isClosed(link)).findFirst()
+                .orElseThrow(() -> CONFLICT.of("path", "the way from %s to %s is drained", from, to));
+    }
+
+    /** Finds a connection by its id, or by a token in eight hexadecimal digits. */
+    Connection connection(String name) {
+        List<Connection> found = name.matches("\\p{XDigit}{8}")
+                ? connections.withToken(Integer.parseUnsignedInt(name, 16))
+                : connections.get(name).stream().collect(toList());
+        NOT_FOUND.unless(!found.isEmpty(), "connection", "no connection has the id or token %s", Setting.quote(name));
+        CONFLICT.unless(found.size() == 1, "connection", "%s connections have the token %s; use the id of one",
+                found.size(), name);
+        return found.get(0);
     }
 
     private Subflow commandable(Connection connection, int srcPort) {
         Subflow subflow = subflow(connection, srcPort);
-        checkArgument(subflow.state() != Subflow.State.REFUSED, "the subflow has been closed");
+        CONFLICT.unless(subflow.state() != Subflow.State.REFUSED, "srcPort", "the subflow has been closed");
         commander.obstacle(connection, subflow).ifPresent(cause -> {
-            throw new IllegalArgumentException("the subflow can take no command: " + cause);
+            throw CONFLICT.of("srcPort", "the subflow can take no command: %s", cause);
         });
         return subflow;
     }
 
-    private static Subflow subflow(Connection connection, int srcPort) {
+    static Subflow subflow(Connection connection, int srcPort) {
         List<Subflow> found = connection.subflows().stream()
                 .filter(subflow -> subflow.ends().tuple().srcPort() == srcPort).collect(toList());
-        checkArgument(found.size() == 1, "%s of the connection's subflows have the source port %s", found.size(),
-                srcPort);
+        (found.isEmpty() ? NOT_FOUND : CONFLICT).unless(found.size() == 1, "srcPort",
+                "%s of the connection's subflows have the source port %s", found.size(), srcPort);
         return found.get(0);
     }
 }

@@ -30,7 +30,7 @@ final class PlainRules {
 
     void update(Station station) {
         List<Port> old = outPorts.getOrDefault(station, List.of());
-        List<Port> wanted = context.locate(station).stream()
+        List<Port> wanted = context.locate(station).filter(target -> !context.isObserving()).stream()
                 .flatMap(target -> IntStream.range(0, context.topology().switches().size()).boxed()
                         .flatMap(number -> context.shortestPaths().outPort(number, target).stream()))
                 .collect(toList());

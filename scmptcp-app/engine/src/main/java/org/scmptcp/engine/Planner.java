@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.scmptcp.engine.load.Placement;
+import org.scmptcp.engine.operate.Step;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.routing.RoutePlan;
 import org.scmptcp.engine.routing.RouteRequest;
@@ -43,10 +44,13 @@ final class Planner {
     }
 
     /** Gives the flow its route, its share of the load and its command, and tells whether there was a route. */
-    boolean route(Flow flow, Port source, Port target, Optional<Membership> membership, Optional<PathInfo> info) {
+    boolean route(Flow flow, Port source, Port target, Optional<Membership> membership, Optional<PathInfo> info,
+            Step.Cause cause) {
         Set<Direction> directions = membership.map(this::dataDirections).orElse(BOTH);
-        Optional<RoutePlan> found = membership.filter(member -> info.isPresent())
-                .flatMap(member -> takeCached(member, source, target))
+        Optional<Choice> pinned = context.pins.choice(flow, source, target, directions);
+        Optional<RoutePlan> found = pinned.map(choice -> RoutePlan.of(choice, List.of()))
+                .or(() -> membership.filter(member -> info.isPresent())
+                        .flatMap(member -> takeCached(member, source, target)))
                 .or(() -> {
                     List<Route> siblings = membership.map(this::siblingRoutes).orElse(List.of());
                     int spare = membership.isEmpty() || info.isEmpty() ? 0 : Math.min(PathControl.MAX_COUNT,
@@ -60,6 +64,8 @@ final class Planner {
         RoutePlan plan = found.get();
         boolean refused = plan.unwanted() && info.isPresent()
                 && flows.hasWorkingSubflow(membership.orElseThrow().connection, flow.ends, context.nowMs());
+        Narrows.record(context, flow, plan.choice(), directions, pinned.isPresent() ? Step.Cause.PIN : cause);
+        flow.fixed = context.pins.get(flow.ends.tuple()).isPresent();
         flow.route = plan.choice().route();
         flow.placement = place(plan.choice(), refused ? Set.of() : directions);
         if (refused) {
@@ -107,7 +113,7 @@ final class Planner {
 
     void expire() {
         cache.values().removeIf(cached -> cached.releaseIf(
-                context.nowMs() - cached.atMs >= CACHE_MS || !context.topology().carries(cached.choice.route())));
+                context.nowMs() - cached.atMs >= CACHE_MS || !context.topology().admits(cached.choice.route())));
     }
 
     private Placement place(Choice choice, Set<Direction> directions) {
@@ -117,7 +123,8 @@ final class Planner {
     private Optional<RoutePlan> takeCached(Membership member, Port source, Port target) {
         for (CachedRoute cached : cache.get(member.connection.id())) {
             Route route = cached.choice.route();
-            if (cached.releaseIf(route.source().equals(source) && route.target().equals(target))) {
+            if (cached.releaseIf(route.source().equals(source) && route.target().equals(target)
+                    && context.topology().admits(route))) {
                 cache.remove(member.connection.id(), cached);
                 return Optional.of(RoutePlan.of(cached.choice, List.of()));
             }
@@ -142,7 +149,7 @@ final class Planner {
     }
 
     /** The routes of the live siblings, and of those that the host has been asked for. */
-    private List<Route> siblingRoutes(Membership member) {
+    List<Route> siblingRoutes(Membership member) {
         return Stream.concat(
                 siblings(member).map(sibling -> sibling.route().toward(along(member, sibling.openedByServer()))),
                 cache.get(member.connection.id()).stream()

@@ -1,5 +1,6 @@
 package org.scmptcp.engine;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.engine.routing.RoutePlan;
@@ -52,7 +53,9 @@ final class Repair {
         Set<Direction> directions = planner.dataDirections(flow, membership);
         Optional<RoutePlan> plan = hostPorts.contains(source) && hostPorts.contains(target) && !source.equals(target)
                 && flow.pin.failedAtMs == null
-                ? planner.replan(flow, source, target, membership, directions) : Optional.empty();
+                ? context.pins.choice(flow, source, target, directions).map(pinned -> RoutePlan.of(pinned, List.of()))
+                        .or(() -> planner.replan(flow, source, target, membership, directions))
+                : Optional.empty();
         plan.ifPresentOrElse(found -> mover.repair(flow, found.choice(), directions), () -> lifecycle.unpin(flow));
     }
 }

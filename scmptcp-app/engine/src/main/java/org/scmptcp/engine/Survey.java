@@ -62,7 +62,9 @@ final class Survey {
     boolean isUnchanged(Subject subject) {
         List<Flow> live = live(subject.flows.get(0));
         return live.containsAll(subject.flows) && isSettled(live)
-                && Lists.transform(subject.flows, flow -> flow.route).equals(subject.routes());
+                && Lists.transform(subject.flows, flow -> flow.route).equals(subject.routes())
+                && Lists.transform(subject.flows, flow -> flow.fixed)
+                        .equals(Lists.transform(subject.transfer.lanes(), Lane::fixed));
     }
 
     private Optional<Subject> describe(Flow any, Records.Record record) {
@@ -90,7 +92,8 @@ final class Survey {
         Optional<Subflow> subflow = connection.flatMap(found -> found.subflow(flow.ends));
         return Lane.of(flow.route, flow.placement.ratesBps(), flow.appetite.limitBps(),
                 subflow.filter(Subflow::openedByServer).isPresent(),
-                subflow.filter(found -> commander.obstacle(connection.get(), found).isEmpty()).isPresent());
+                subflow.filter(found -> commander.obstacle(connection.get(), found).isEmpty()).isPresent())
+                .withFixed(flow.fixed);
     }
 
     private List<Flow> live(Flow any) {

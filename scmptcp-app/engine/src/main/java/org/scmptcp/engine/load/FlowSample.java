@@ -9,6 +9,7 @@ public final class FlowSample {
     private final Optional<Port> outPort;
     private final byte[] header;
     private final long representedBytes;
+    private final long samplingRate;
 
     /**
      * Makes a sample.
@@ -17,6 +18,12 @@ public final class FlowSample {
      * @param representedBytes the packet's whole length times the sampling rate
      */
     public FlowSample(Optional<Port> inPort, Optional<Port> outPort, byte[] header, long representedBytes) {
+        this(inPort, outPort, header, representedBytes, 0);
+    }
+
+    public FlowSample(
+            Optional<Port> inPort, Optional<Port> outPort, byte[] header, long representedBytes, long samplingRate) {
+        this.samplingRate = samplingRate;
         this.inPort = inPort;
         this.outPort = outPort;
         this.header = header;
@@ -33,6 +40,11 @@ public final class FlowSample {
 
     public byte[] header() {
         return header;
+    }
+
+    /** One packet in this many is sampled, or 0 if that is not known. */
+    public long samplingRate() {
+        return samplingRate;
     }
 
     public long representedBytes() {

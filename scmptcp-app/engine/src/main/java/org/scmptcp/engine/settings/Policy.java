@@ -1,7 +1,6 @@
 package org.scmptcp.engine.settings;
 
 import com.google.common.base.CaseFormat;
-import java.util.Arrays;
 import java.util.function.Function;
 import org.scmptcp.engine.routing.DiversePolicy;
 import org.scmptcp.engine.routing.EcmpPolicy;
@@ -29,12 +28,6 @@ public enum Policy {
 
     private static RoutingPolicy lba(Settings settings) {
         return new LbaPolicy(settings.get(Settings.EXTRA_HOPS));
-    }
-
-    static Policy parse(String text) {
-        return Arrays.stream(values()).filter(policy -> policy.toString().equalsIgnoreCase(text)).findAny()
-                .orElseThrow(() -> new IllegalArgumentException(
-                        Setting.quote(text) + " is not one of " + Arrays.toString(values())));
     }
 
     RoutingPolicy create(Settings settings) {

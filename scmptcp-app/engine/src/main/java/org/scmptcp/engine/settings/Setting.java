@@ -1,6 +1,7 @@
 package org.scmptcp.engine.settings;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.base.CharMatcher;
@@ -24,20 +25,38 @@ public final class Setting<T> {
 
     private final String name;
     private final String defaultText;
+    private final String allowed;
+    private final List<String> choices;
     private final Function<String, T> parser;
 
-    Setting(String name, String defaultText, Function<String, T> parser) {
+    private Setting(String name, String defaultText, String allowed, Function<String, T> parser) {
+        this(name, defaultText, allowed, List.of(), parser);
+    }
+
+    private Setting(String name, String defaultText, String allowed, List<String> choices, Function<String, T> parser) {
+        this.allowed = allowed;
+        this.choices = choices;
         this.name = name;
         this.defaultText = defaultText;
         this.parser = parser;
     }
 
+    /** One of an enum's constants, as its {@code toString} spells it. */
+    static <E extends Enum<E>> Setting<E> oneOf(String name, E defaultValue) {
+        List<E> all = List.of(defaultValue.getDeclaringClass().getEnumConstants());
+        List<String> words = all.stream().map(E::toString).collect(toImmutableList());
+        return new Setting<>(name, defaultValue.toString(), "one of " + String.join(", ", words), words,
+                text -> all.stream().filter(each -> each.toString().equalsIgnoreCase(text)).findAny()
+                        .orElseThrow(() -> new IllegalArgumentException(quote(text) + " is not one of " + words)));
+    }
+
     static Setting<Integer> integer(String name, int defaultValue, int min, int max) {
-        return new Setting<>(name, Integer.toString(defaultValue), text -> parseInteger(text, min, max));
+        return new Setting<>(name, Integer.toString(defaultValue), "a whole number from " + min + " to " + max,
+                text -> parseInteger(text, min, max));
     }
 
     static Setting<Double> fraction(String name, double defaultValue) {
-        return new Setting<>(name, Double.toString(defaultValue), text -> {
+        return new Setting<>(name, Double.toString(defaultValue), "a number above 0 and at most 1", text -> {
             Double value = Doubles.tryParse(text);
             checkArgument(value != null && value > 0 && value <= 1, "%s is not above 0 and at most 1", quote(text));
             return value;
@@ -45,8 +64,8 @@ public final class Setting<T> {
     }
 
     /** A list, separated by commas or spaces, that is empty by default. */
-    static <T> Setting<Set<T>> list(String name, int maxItems, Function<String, T> item) {
-        return new Setting<>(name, "", text -> {
+    static <T> Setting<Set<T>> list(String name, int maxItems, String kind, Function<String, T> item) {
+        return new Setting<>(name, "", "up to " + maxItems + " " + kind + " with commas, or empty", text -> {
             List<String> items = Splitter.onPattern("[,\\s]").omitEmptyStrings().splitToList(text);
             checkArgument(items.size() <= maxItems, "%s items are more than the limit of %s", items.size(), maxItems);
             return items.stream().map(item).collect(toImmutableSet());
@@ -55,7 +74,7 @@ public final class Setting<T> {
 
     /** A literal address with a port, or nothing. */
     static Setting<Optional<InetSocketAddress>> listenAddress(String name, String defaultText) {
-        return new Setting<>(name, defaultText, text -> {
+        return new Setting<>(name, defaultText, "an IP address and a port, or empty", text -> {
             if (text.isEmpty()) {
                 return Optional.empty();
             }
@@ -85,6 +104,16 @@ public final class Setting<T> {
 
     public String defaultText() {
         return defaultText;
+    }
+
+    /** The values that it takes, in words. */
+    public String allowed() {
+        return allowed;
+    }
+
+    /** All its values, if they are a few words. */
+    public List<String> choices() {
+        return choices;
     }
 
     T parse(String text) {

@@ -12,7 +12,8 @@ import org.scmptcp.engine.utility.DelayBounds;
 
 /** A value for every setting. {@code docs/operating.md} says what they do. */
 public final class Settings {
-    public static final Setting<Policy> POLICY = new Setting<>("policy", "lba-adjust", Policy::parse);
+    public static final Setting<Policy> POLICY = Setting.oneOf("policy", Policy.LBA_ADJUST);
+    public static final Setting<Mode> MODE = Setting.oneOf("mode", Mode.ACTIVE);
     public static final Setting<Integer> EXTRA_HOPS = Setting.integer("extraHops", 3, 0, 16);
     public static final Setting<Double> BOTTLENECK_UTILISATION = Setting.fraction("bottleneckUtilisation", 0.9);
     public static final Setting<Double> BOTTLENECK_LOSS = Setting.fraction("bottleneckLoss", 0.02);
@@ -32,12 +33,13 @@ public final class Settings {
     public static final Setting<Integer> JOIN_WAIT_MS = Setting.integer("joinWaitMs", 200, 0, 5000);
     public static final Setting<Integer> MAX_FLOWS = Setting.integer("maxFlows", 10_000, 1, 1_000_000);
     public static final Setting<Integer> MAX_CONNECTIONS = Setting.integer("maxConnections", 100_000, 1, 1_000_000);
-    public static final Setting<Set<Prefix>> SCOPE_PREFIXES = Setting.list("scopePrefixes", 8, Prefix::parse);
+    public static final Setting<Set<Prefix>> SCOPE_PREFIXES =
+            Setting.list("scopePrefixes", 8, "IP prefixes", Prefix::parse);
     public static final Setting<Set<Integer>> SCOPE_PORTS =
-            Setting.list("scopePorts", 8, text -> Setting.parseInteger(text, 1, 65_535));
+            Setting.list("scopePorts", 8, "TCP ports", text -> Setting.parseInteger(text, 1, 65_535));
 
     public static final List<Setting<?>> ALL = List.of(
-            POLICY, EXTRA_HOPS, BOTTLENECK_UTILISATION, BOTTLENECK_LOSS, SFLOW_ADDRESS, SFLOW_FRESH_MS,
+            POLICY, MODE, EXTRA_HOPS, BOTTLENECK_UTILISATION, BOTTLENECK_LOSS, SFLOW_ADDRESS, SFLOW_FRESH_MS,
             MIN_GAIN, MIN_UTILITY_GAIN, EXTRA_DELAY_MS, DELAY_SPREAD_MS,
             HOLD_DOWN_S, COMMAND_TIMEOUT_S, IDLE_TIMEOUT_S, RETENTION_S, HANDSHAKE_TIMEOUT_MS,
             JOIN_WAIT_MS, MAX_FLOWS, MAX_CONNECTIONS, SCOPE_PREFIXES, SCOPE_PORTS);

@@ -100,7 +100,7 @@ public final class SflowTracker {
         } else if (sample.header().length > 0) {
             byte[] header = Arrays.copyOf(sample.header(), Math.min(sample.header().length, MAX_HEADER_BYTES));
             samples.accept(new FlowSample(in, out, header,
-                    (long) ((double) sample.frameBytes() * sample.samplingRate())));
+                    (long) ((double) sample.frameBytes() * sample.samplingRate()), sample.samplingRate()));
         }
     }
 

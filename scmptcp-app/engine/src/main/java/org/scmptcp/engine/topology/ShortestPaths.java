@@ -28,7 +28,8 @@ public final class ShortestPaths {
         this.topology = topology;
         nextEdge = new Edge[topology.switches().size()][];
         IntStream.range(0, nextEdge.length).forEach(reversed::addVertex);
-        topology.edges().forEach(edge -> reversed.addEdge(edge.to(), edge.from(), edge));
+        topology.edges().stream().filter(edge -> !topology.isClosed(edge.link()))
+                .forEach(edge -> reversed.addEdge(edge.to(), edge.from(), edge));
     }
 
     /** The port by which a switch sends towards {@code target}, if it can reach it. */

@@ -1,6 +1,7 @@
 package org.scmptcp.engine.topology;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
@@ -23,14 +24,19 @@ public final class Topology {
     public static final double ASSUMED_CAPACITY_BPS = 1e9;
 
     private final ImmutableList<String> switches;
-    private final Map<String, Integer> switchIndex = new HashMap<>();
-    private final List<Edge> edges = new ArrayList<>();
-    private final Map<Link, Edge> edgeByLink = new HashMap<>();
+    private final Map<String, Integer> switchIndex;
+    private final List<Edge> edges;
+    private final Map<Link, Edge> edgeByLink;
+    private final Set<Link> closed;
     private final List<List<Edge>> outgoing = new ArrayList<>();
     private final ImmutableSet<Port> hostPorts;
     private final ImmutableMap<Port, Double> capacityBps;
 
     private Topology(Builder builder) {
+        switchIndex = new HashMap<>();
+        edges = new ArrayList<>();
+        edgeByLink = new HashMap<>();
+        closed = Set.of();
         switches = ImmutableList.copyOf(builder.switches);
         hostPorts = ImmutableSet.copyOf(builder.hostPorts);
         capacityBps = ImmutableMap.copyOf(builder.capacityBps);
@@ -45,6 +51,35 @@ public final class Topology {
                 add(link.reversed(), backMs);
             }
         });
+    }
+
+    private Topology(Topology whole, Set<Link> closed) {
+        switches = whole.switches;
+        switchIndex = whole.switchIndex;
+        edges = whole.edges;
+        edgeByLink = whole.edgeByLink;
+        hostPorts = whole.hostPorts;
+        capacityBps = whole.capacityBps;
+        this.closed = Set.copyOf(closed);
+        whole.outgoing.forEach(
+                all -> outgoing.add(all.stream().filter(edge -> !closed.contains(edge.link())).collect(toList())));
+    }
+
+    /**
+     * The same network with links, given in both directions, closed to new routes. They leave {@link #outgoing}, which
+     * searches go by. But they keep their edges and numbers, and still carry the routes that use them.
+     */
+    public Topology closing(Set<Link> links) {
+        return links.isEmpty() ? this : new Topology(this, links);
+    }
+
+    public boolean isClosed(Link link) {
+        return closed.contains(link);
+    }
+
+    /** Tells whether a flow may be put on the route. */
+    public boolean admits(Route route) {
+        return carries(route) && (closed.isEmpty() || route.links().stream().noneMatch(closed::contains));
     }
 
     private void add(Link link, double delayMs) {

@@ -95,7 +95,7 @@ final class Bundle {
             boolean copied = candidate.stream().anyMatch(other -> other.lane == leg.lane && other.added);
             // Another subflow shares in an application's limit, and a window's is the widener's business.
             boolean free = lane.commandable() && lane.limitBps() == Double.POSITIVE_INFINITY;
-            if (kept ? copied && !free : copied || !free
+            if (kept ? copied && !free : copied || !free || lane.fixed()
                     || !uses(candidate, lane.route().source()) || !uses(candidate, lane.route().target())) {
                 return false;
             }
@@ -105,6 +105,9 @@ final class Bundle {
 
     /** A leg on the cheapest path that is quick enough beside the given others. */
     Leg cheapest(int lane, boolean added, List<Leg> others, ToDoubleFunction<Pipe> cost) {
+        if (!added && transfer.lanes().get(lane).fixed()) {
+            return observed.get(lane);
+        }
         Pair end = ends.get(lane);
         List<Edge> path = end.search().find(end.source, model.bounds.limitMs(end.leastMs(), quickestMs(others)),
                 edge -> {

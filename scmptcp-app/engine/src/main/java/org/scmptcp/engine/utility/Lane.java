@@ -23,8 +23,15 @@ public abstract class Lane {
     /** Tells whether its host can be told to close it, or to open more like it. */
     public abstract boolean commandable();
 
+    /** Tells whether an operator has pinned it, so that it may be neither moved nor closed. */
+    public abstract boolean fixed();
+
+    public Lane withFixed(boolean fixed) {
+        return new AutoValue_Lane(route(), ratesBps(), limitBps(), reversed(), commandable(), fixed);
+    }
+
     public static Lane of(
             Route route, Map<Direction, Double> ratesBps, double limitBps, boolean reversed, boolean commandable) {
-        return new AutoValue_Lane(route, ImmutableMap.copyOf(ratesBps), limitBps, reversed, commandable);
+        return new AutoValue_Lane(route, ImmutableMap.copyOf(ratesBps), limitBps, reversed, commandable, false);
     }
 }

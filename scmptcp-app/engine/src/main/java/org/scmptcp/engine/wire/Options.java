@@ -15,6 +15,9 @@ public final class Options {
     private static final int DSS = 2;
     private static final int LAST_STANDARD_SUBTYPE = 8;
 
+    /** Alignment needs three NOPs at most, and the shortest MP_CAPABLE has four bytes. */
+    private static final int BLANKED_NOPS = 4;
+
     private final boolean syn;
     private final boolean ack;
     private int usedBytes;
@@ -22,6 +25,8 @@ public final class Options {
     private boolean dss;
     private boolean signed;
     private boolean join;
+    private boolean backup;
+    private boolean blanked;
     private Defect defect;
     private Version capable;
     private Key senderKey;
@@ -36,12 +41,15 @@ public final class Options {
         this.syn = syn;
         this.ack = ack;
         int offset = start;
+        int nops = 0;
         while (offset < end && bytes[offset] != END) {
             int length = bytes[offset] == NOP ? 1 : offset + 1 < end ? Bytes.u8(bytes, offset + 1) : 0;
             if (bytes[offset] != NOP && (length < 2 || offset + length > end || !read(bytes, offset, length))) {
                 defect = Defect.MALFORMED_OPTION;
                 break;
             }
+            nops = bytes[offset] == NOP ? nops + 1 : 0;
+            blanked |= nops >= BLANKED_NOPS;
             offset += length;
         }
         usedBytes = offset - start;
@@ -76,6 +84,16 @@ public final class Options {
 
     public boolean hasJoin() {
         return join && isSound();
+    }
+
+    /** Tells whether a join's sender wants it used only when the other subflows fail. */
+    public boolean isBackup() {
+        return backup;
+    }
+
+    /** Tells whether there is a run of NOPs, such as a firewall leaves where it strips an option. */
+    public boolean hasBlankedOption() {
+        return blanked;
     }
 
     /** The receiver's token in a join's SYN. */
@@ -177,6 +195,7 @@ public final class Options {
             return false;
         }
         join = true;
+        backup = syn && (bytes[offset + 2] & 1) != 0;
         joinToken = length == 12 ? Integer.valueOf(Bytes.i32(bytes, offset + 4)) : null;
         return true;
     }

@@ -1,0 +1,170 @@
+package org.scmptcp.engine;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Sets;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.scmptcp.engine.operate.Drain;
+import org.scmptcp.engine.operate.DrainState;
+import org.scmptcp.engine.operate.Event;
+import org.scmptcp.engine.operate.LinkName;
+import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Edge;
+import org.scmptcp.engine.topology.Link;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.topology.Topology;
+
+/** Keeps drained links out of new routes, and moves the flows that are on them, a few at a time and without loss. */
+final class Drains {
+    private static final long BUSY_SWEEP_MS = 100;
+    private static final long CALM_SWEEP_MS = 1000;
+    /** So that the moves' rules do not crowd out those of handshakes. */
+    private static final int MAX_MOVES_PER_SWEEP = 16;
+
+    private final Context context;
+    private final FlowTable flows;
+    private final Connections connections;
+    private final Planner planner;
+    private final Mover mover;
+    private final Map<String, Drain> drains = new LinkedHashMap<>();
+    private final Set<Drain> unfinished = new LinkedHashSet<>();
+    /** The drains that cover each link, in either direction. */
+    private final ListMultimap<Link, Drain> byLink = ArrayListMultimap.create();
+    private Topology whole = Topology.EMPTY;
+    private long nextSweepMs = Long.MIN_VALUE;
+
+    Drains(Context context, FlowTable flows, Connections connections, Planner planner, Mover mover) {
+        this.context = context;
+        this.flows = flows;
+        this.connections = connections;
+        this.planner = planner;
+        this.mover = mover;
+    }
+
+    /** The topology with no link closed. */
+    Topology whole() {
+        return whole;
+    }
+
+    /** Gives the context the topology, with the drained links closed. */
+    void setTopology(Topology topology) {
+        whole = topology;
+        byLink.clear();
+        drains.values().forEach(drain -> whole.edges().stream().map(Edge::link).filter(drain::covers)
+                .forEach(link -> byLink.put(link, drain)));
+        context.setTopology(whole.closing(Closures.of(whole, all())));
+        nextSweepMs = Long.MIN_VALUE;
+    }
+
+    List<Drain> all() {
+        return List.copyOf(drains.values());
+    }
+
+    void add(Drain drain) {
+        if (drains.putIfAbsent(drain.id(), drain) == null) {
+            unfinished.add(drain);
+            context.journal.ofPlace(Event.Kind.DRAIN_BEGAN, drain.id(), () -> "Draining " + drain.id() + ".");
+            setTopology(whole);
+        }
+    }
+
+    void remove(String id) {
+        if (drains.containsKey(id)) {
+            unfinished.remove(drains.remove(id));
+            context.journal.ofPlace(Event.Kind.RESTORED, id, () -> "Restored " + id + ".");
+            setTopology(whole);
+        }
+    }
+
+    boolean covers(LinkName name) {
+        return name.kind() == LinkName.Kind.BETWEEN_SWITCHES
+                ? byLink.containsKey(Link.of(name.src(), name.dst())) : drains.containsKey(name.src().switchId());
+    }
+
+    void tick() {
+        if (drains.isEmpty() || context.nowMs() < nextSweepMs) {
+            return;
+        }
+        List<Flow> leaving = flows.all().stream().filter(flow -> mustLeave(flow.route)).collect(toList());
+        nextSweepMs = context.nowMs() + (leaving.isEmpty() ? CALM_SWEEP_MS : BUSY_SWEEP_MS);
+        // Those that have waited longest go first, so that a few whose moves fail do not hold up the rest.
+        leaving.stream().filter(mover::canMove)
+                .sorted(Comparator.comparingLong(flow -> Iterables.getLast(flow.dossier.steps()).atMs()))
+                .limit(MAX_MOVES_PER_SWEEP).forEach(this::move);
+        if (leaving.isEmpty() && !unfinished.isEmpty()) {
+            states().forEach(this::reportIfFinished);
+        }
+    }
+
+    private void reportIfFinished(DrainState state) {
+        if (state.stage() != DrainState.Stage.DRAINING && unfinished.remove(state.drain())) {
+            context.journal.ofPlace(Event.Kind.DRAIN_FINISHED, state.drain().id(),
+                    () -> "All that can leave " + state.drain().id() + " has left. " + state.detail());
+        }
+    }
+
+    private void move(Flow flow) {
+        Optional<Membership> membership = connections.membership(flow);
+        Set<Direction> directions = planner.dataDirections(flow, membership);
+        planner.replan(flow, flow.route.source(), flow.route.target(), membership, directions)
+                .ifPresent(plan -> mover.move(flow, plan.choice(), directions, Step.Cause.DRAIN));
+    }
+
+    /** A flow of a drained switch's own host gains nothing by leaving the link that it has there. */
+    private boolean mustLeave(Route route) {
+        for (Link link : route.links()) {
+            if (context.topology().isClosed(link) && byLink.get(link).stream()
+                    .anyMatch(drain -> !drain.covers(route.source()) && !drain.covers(route.target()))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    List<DrainState> states() {
+        if (drains.isEmpty()) {
+            return List.of();
+        }
+        Multiset<Drain> present = HashMultiset.create();
+        Multiset<Drain> stuck = HashMultiset.create();
+        for (Flow flow : flows.all()) {
+            Set<Drain> crossed = crossedBy(flow.route);
+            if (!crossed.isEmpty() && !mustLeave(flow.route)) {
+                stuck.addAll(crossed);
+            }
+            // Until a move is over, packets may still be on the old route.
+            present.addAll(flow.pin.move == null ? crossed : Sets.union(crossed, crossedBy(flow.pin.move.left)));
+        }
+        int[] hosts = new int[whole.switches().size()];
+        context.stations.all().forEach(station -> context.locate(station).ifPresent(at -> hosts[whole.indexOf(at)]++));
+        return drains.values().stream().map(drain -> DrainState.of(drain, present.count(drain), stuck.count(drain),
+                Closures.dependents(context.topology(), drain, hosts), rateBps(drain))).collect(toList());
+    }
+
+    private Set<Drain> crossedBy(Route route) {
+        Set<Drain> crossed = new HashSet<>();
+        route.links().forEach(link -> crossed.addAll(byLink.get(link)));
+        Optional.ofNullable(drains.get(route.source().switchId())).ifPresent(crossed::add);
+        return crossed;
+    }
+
+    /** What enters a switch by its links, or what a link carries both ways. */
+    private double rateBps(Drain drain) {
+        return whole.edges().stream().filter(edge -> drain.link().isPresent()
+                        ? drain.covers(edge.link()) : drain.covers(edge.link().dst()))
+                .mapToDouble(edge -> context.load().of(edge, Direction.FORWARD).measuredBps()).sum();
+    }
+}

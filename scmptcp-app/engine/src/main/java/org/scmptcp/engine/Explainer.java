@@ -1,0 +1,213 @@
+package org.scmptcp.engine;
+
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.scmptcp.engine.operate.Account;
+import org.scmptcp.engine.operate.LinkName;
+import org.scmptcp.engine.operate.PlainCause;
+import org.scmptcp.engine.operate.Prospect;
+import org.scmptcp.engine.operate.Words;
+import org.scmptcp.engine.routing.DiversePolicy;
+import org.scmptcp.engine.routing.LbaPolicy;
+import org.scmptcp.engine.routing.RouteRequest;
+import org.scmptcp.engine.routing.RoutingPolicy;
+import org.scmptcp.engine.settings.Policy;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Link;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.topology.ShortestPaths;
+import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.wire.Tuple;
+
+/**
+ * Says why a flow goes the way it does. Its steps were recorded at their time. The alternatives are searched for only
+ * now, since no policy lists the paths that it rejects, and a handshake should not wait while it does.
+ */
+final class Explainer {
+    /** A flow that is met this soon after an overload was probably running unseen. */
+    private static final long AFTER_OVERLOAD_MS = 2000;
+    private static final Set<Policy> BLIND = Sets.immutableEnumSet(
+            Policy.SHORTEST, Policy.ECMP, Policy.K_SHORTEST, Policy.DISJOINT, Policy.SMOC);
+
+    private final Context context;
+    private final FlowTable flows;
+    private final Connections connections;
+    private final Planner planner;
+    private final Interception interception;
+    private final Drains drains;
+
+    Explainer(Context context, FlowTable flows, Connections connections, Planner planner, Interception interception,
+            Drains drains) {
+        this.context = context;
+        this.flows = flows;
+        this.connections = connections;
+        this.planner = planner;
+        this.interception = interception;
+        this.drains = drains;
+    }
+
+    /** Explains the flow with a tuple, either way round. An untagged tuple also finds a flow on any VLAN. */
+    Account explain(Tuple asked) {
+        Tuple tuple = onItsVlan(asked);
+        Optional<Flow> flow = flows.withTuple(tuple).stream().findFirst();
+        if (flow.isPresent()) {
+            return running(flow.get());
+        }
+        for (Connection connection : connections.withTuple(tuple)) {
+            for (Subflow subflow : connection.subflows()) {
+                if (subflow.ends().tuple().canonical().equals(tuple.canonical())) {
+                    return explain(connection, subflow.ends());
+                }
+            }
+        }
+        PlainCause cause = context.isObserving() ? PlainCause.OBSERVE_ONLY
+                : !context.settings().scope().contains(tuple) ? PlainCause.OUT_OF_SCOPE
+                : context.symptoms.plainCause(tuple)
+                        .orElse(interception.isOn() ? PlainCause.NOT_SEEN : PlainCause.OVERLOAD);
+        return Account.of(tuple, Optional.empty(), "It has no rules of its own. " + cause.explanation,
+                Optional.of(cause), List.of(), Optional.empty(), List.of());
+    }
+
+    Account explain(Connection connection, Ends ends) {
+        return flows.get(ends).map(this::running).orElseGet(() -> Account.of(ends.tuple(),
+                Optional.of(connection.id()), "It has no rules. " + (context.isObserving()
+                        ? PlainCause.OBSERVE_ONLY.explanation
+                        : "It is closed, idle or cut off, and gets a path again at its next packet."),
+                Optional.empty(), connections.biographer().of(ends).map(Dossier::steps).orElse(List.of()),
+                Optional.empty(), List.of()));
+    }
+
+    private Tuple onItsVlan(Tuple asked) {
+        return Stream.concat(Stream.of(asked.vlan()), context.stations.all().stream().map(Station::vlan)).distinct()
+                .map(vlan -> Tuple.of(vlan, asked.src(), asked.srcPort(), asked.dst(), asked.dstPort()))
+                .filter(tuple -> !flows.withTuple(tuple).isEmpty() || !connections.withTuple(tuple).isEmpty()
+                        || context.symptoms.plainCause(tuple).isPresent()).findFirst().orElse(asked);
+    }
+
+    private Account running(Flow flow) {
+        Optional<PlainCause> cause = Optional.ofNullable(flow.plainCause).filter(found -> flow.connectionId == null)
+                .map(found -> wasMissedInOverload(flow) ? PlainCause.OVERLOAD : found);
+        String summary = cause.map(found -> "It is routed as plain TCP. " + found.explanation + " ").orElse("")
+                + (flow.pin.failedAtMs != null ? "Its rules failed, so it takes the plain route for now. " : "")
+                + (flow.fixed ? "It is pinned. " : "") + Iterables.getLast(flow.dossier.steps()).reason();
+        Comparison comparison = new Comparison(flow);
+        return Account.of(flow.ends.tuple(), Optional.ofNullable(flow.connectionId), summary, cause,
+                flow.dossier.steps(), Optional.of(comparison.prospect(flow.route)),
+                comparison.alternatives().map(comparison::prospect).collect(toList()));
+    }
+
+    private boolean wasMissedInOverload(Flow flow) {
+        long afterMs = flow.dossier.birth.atMs() - interception.resumedAtMs();
+        return flow.plainCause == PlainCause.HANDSHAKE_MISSED && afterMs >= 0 && afterMs <= AFTER_OVERLOAD_MS;
+    }
+
+    /** One flow's route beside others. */
+    private final class Comparison {
+        private final Flow flow;
+        private final Port source;
+        private final Port target;
+        private final Optional<Membership> membership;
+        private final Set<Direction> directions;
+        private final Policy policy = context.setting(Settings.POLICY);
+        private final Optional<Route> shortest;
+        private final Narrows present;
+
+        Comparison(Flow flow) {
+            this.flow = flow;
+            source = flow.route.source();
+            target = flow.route.target();
+            membership = connections.membership(flow);
+            directions = planner.dataDirections(flow, membership);
+            shortest = context.shortestPaths().route(source, target);
+            present = new Narrows(context, flow, flow.route, directions);
+        }
+
+        /** The shortest, with and without drains; the policy's choice; the widest; the most unlike; the next. */
+        Stream<Route> alternatives() {
+            Optional<Route> undrained = drains.whole() == context.topology()
+                    ? Optional.empty() : new ShortestPaths(drains.whole()).route(source, target);
+            List<Route> known = Stream.concat(Stream.of(flow.route), shortest.stream()).distinct().collect(toList());
+            return Stream.of(shortest, undrained,
+                    planner.replan(flow, source, target, membership, directions).map(plan -> plan.choice().route()),
+                    ask(new LbaPolicy(context.setting(Settings.EXTRA_HOPS)), List.of()),
+                    ask(DiversePolicy.DISJOINT, known), ask(DiversePolicy.K_SHORTEST, known))
+                    .flatMap(Optional::stream).distinct().filter(route -> !route.equals(flow.route));
+        }
+
+        private Optional<Route> ask(RoutingPolicy other, List<Route> unlike) {
+            return other.plan(RouteRequest.of(source, target, directions, unlike, 0)
+                    .forRunning(flow.placement.links(), flow.activity.dataBps()), context)
+                    .map(plan -> plan.choice().route());
+        }
+
+        Prospect prospect(Route route) {
+            Narrows narrows = new Narrows(context, flow, route, directions);
+            return Prospect.of(route, context.topology().delayMs(route), narrows.availableBps, narrows.link,
+                    shortest.equals(Optional.of(route)), reason(route, narrows));
+        }
+
+        private String reason(Route route, Narrows narrows) {
+            if (route.equals(flow.route)) {
+                return narrows.link.kind() == LinkName.Kind.BETWEEN_SWITCHES ? "The flow is on it."
+                        : "The flow is on it. An access link limits it, so no other path can give more.";
+            }
+            if (!context.topology().admits(route)) {
+                return "It is drained.";
+            }
+            if (flow.fixed) {
+                return "The flow is pinned.";
+            }
+            return sharedBottleneck(route).map(link -> "It shares the bottleneck " + link + " with another subflow.")
+                    .orElseGet(() -> byFigures(route, narrows.availableBps));
+        }
+
+        private String byFigures(Route route, double bps) {
+            double margin = 1 + context.setting(Settings.MIN_GAIN);
+            double laterMs = context.topology().delayMs(route) - context.topology().delayMs(flow.route);
+            int moreHops = route.hops() - flow.route.hops();
+            String rates = Words.rate(bps) + " against " + Words.rate(present.availableBps);
+            if (bps * margin < present.availableBps) {
+                return "It offers less: " + rates + ".";
+            }
+            if (bps <= present.availableBps * margin) {
+                return "It offers about the same, " + rates + (moreHops > 0
+                        ? ", and is " + Words.count(moreHops, "hop") + " longer."
+                        : laterMs >= 1 ? ", and is " + Math.round(laterMs) + " ms slower." : ", so nothing is gained.");
+            }
+            return "It offers more now, " + rates + ", but " + obstacle(route) + ".";
+        }
+
+        private String obstacle(Route route) {
+            if (BLIND.contains(policy)) {
+                return policy + " ignores load";
+            }
+            if (policy == Policy.UTILITY) {
+                return "utility moves a flow only within its delay bounds, and if that gains more than it costs others";
+            }
+            if (route.hops() > shortest.orElseThrow().hops() + context.setting(Settings.EXTRA_HOPS)) {
+                return "it is longer than extraHops allows";
+            }
+            return policy == Policy.LBA ? "lba does not move a running flow"
+                    : policy + " moves only a subflow that shares a lasting bottleneck with another of its connection";
+        }
+
+        private Optional<Link> sharedBottleneck(Route route) {
+            Set<Link> taken = membership.map(planner::siblingRoutes).orElse(List.of()).stream()
+                    .flatMap(sibling -> sibling.links().stream()).collect(toSet());
+            return route.links().stream().filter(taken::contains).filter(link -> directions.stream().anyMatch(way ->
+                    context.load().of(context.topology().edge(link).orElseThrow(), way).isBottleneck())).findFirst();
+        }
+    }
+}

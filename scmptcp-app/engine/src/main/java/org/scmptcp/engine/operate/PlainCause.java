@@ -1,0 +1,41 @@
+package org.scmptcp.engine.operate;
+
+/** Why a flow is plain TCP to the engine. Where {@code tools/scmptcp inspect} has the same cause, it has its name. */
+public enum PlainCause {
+    NOT_OFFERED("Its SYN had no MP_CAPABLE: the client's socket is not MPTCP, or the option was removed before the "
+            + "first switch."),
+    OPTION_STRIPPED("Its handshake had a run of NOPs where an option had been. A firewall or other middlebox has "
+            + "probably blanked out MPTCP's."),
+    SYN_ACK_WITHOUT_OPTION("The client offered MPTCP, and the server answered without it. Its socket is not MPTCP or "
+            + "has another version, or a middlebox removed the option."),
+    ACK_WITHOUT_OPTION("The server accepted MPTCP, and the client's third ACK had no MPTCP option. A middlebox on the "
+            + "client's side probably removed one of the two."),
+    ANSWER_NOT_SEEN("The client offered MPTCP, and its third ACK had no MPTCP option. The SYN/ACK went round the "
+            + "controller, and probably had none."),
+    SYN_REPEATED_WITHOUT_OPTION("The client got no answer, and repeated its SYN without MP_CAPABLE. Something on the "
+            + "way may drop SYNs that have it."),
+    JOIN_OPTION_MISSING("It began as a join, and its handshake went on without MP_JOIN. A middlebox may have removed "
+            + "the option."),
+    RESET("It offered MPTCP, and its handshake was reset."),
+    MALFORMED_OPTION("A TCP option of its SYN was malformed, so all were disregarded."),
+    UNKNOWN_VERSION("Its SYN's MPTCP option was of an unknown version or subtype."),
+    UNKNOWN_TOKEN("It is a join whose token named no connection on record. The connection began before scMPTCP did, "
+            + "elsewhere or outside the scope, or was idle for longer than retentionS."),
+    SUBFLOW_LIMIT("Its connection already had as many live subflows as are kept."),
+    CONNECTION_LIMIT("There were already maxConnections live connections on record."),
+    FLOW_LIMIT("There were already maxFlows flows, or it crossed the network too often, so it took the plain route."),
+    HANDSHAKE_MISSED("It carries MPTCP options, but was met in mid-stream, so its connection is not known. It began "
+            + "before scMPTCP did, or was idle for longer than retentionS."),
+    NO_OPTION_SEEN("It was met in mid-stream, and that segment had no MPTCP option."),
+    OUT_OF_SCOPE("It is outside scopePrefixes or scopePorts, so it follows the plain rules unseen."),
+    OVERLOAD("Interception was paused by an overload, so its handshake, if it fell in that time, was not seen."),
+    OBSERVE_ONLY("In the mode observe, scMPTCP sees no handshake and routes nothing."),
+    NOT_SEEN("No segment of it has lately reached the controller. It has not begun, ended long ago, does not cross "
+            + "these switches, or has other addresses or ports here, as after NAT.");
+
+    public final String explanation;
+
+    PlainCause(String explanation) {
+        this.explanation = explanation;
+    }
+}

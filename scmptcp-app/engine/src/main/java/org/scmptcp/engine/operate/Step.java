@@ -1,0 +1,55 @@
+package org.scmptcp.engine.operate;
+
+import com.google.auto.value.AutoValue;
+import org.scmptcp.engine.settings.Policy;
+import org.scmptcp.engine.topology.Route;
+
+/** One choice of a route for a flow, with what was known then. */
+@AutoValue
+public abstract class Step {
+    /** Who chose, or why. */
+    public enum Cause {
+        OPENED("Chosen by %s when the flow opened"),
+        RESUMED("Chosen by %s when the flow was met in mid-stream"),
+        POLICY("Moved by %s for a predicted gain"),
+        OPERATOR("Moved by an operator"),
+        REPAIR("Chosen by %s after the path broke or a host moved"),
+        DRAIN("Chosen by %s to leave a drained link or switch"),
+        PIN("Placed on the path that an operator pinned"),
+        UNDONE("Put back, since the rules of a move failed");
+
+        private final String wording;
+
+        Cause(String wording) {
+            this.wording = wording;
+        }
+    }
+
+    public abstract long atMs();
+
+    public abstract Cause cause();
+
+    /** The one in force, whether or not it chose. */
+    public abstract Policy policy();
+
+    public abstract Route route();
+
+    public abstract double expectedBps();
+
+    public abstract LinkName limitingLink();
+
+    /** The cause in one word. For a policy's move, that is its name. */
+    public String label() {
+        return cause() == Cause.POLICY ? policy().toString() : Words.label(cause());
+    }
+
+    public String reason() {
+        return String.format(cause().wording, "the policy " + policy()) + ". It was expected to get "
+                + Words.rate(expectedBps()) + ", limited by " + limitingLink() + ".";
+    }
+
+    public static Step of(long atMs, Cause cause, Policy policy, Route route, double expectedBps,
+            LinkName limitingLink) {
+        return new AutoValue_Step(atMs, cause, policy, route, expectedBps, limitingLink);
+    }
+}
