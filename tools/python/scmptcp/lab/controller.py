@@ -40,10 +40,11 @@ class Controller:
         return dict(self.onos.rest("GET", f"configuration/{COMPONENT}")[COMPONENT])
 
     def configure(self, **settings: object) -> None:
-        """Changes the application's settings. Returns once a new policy is in force."""
+        """Changes the application's settings. Returns once a new policy or mode is in force."""
         self.onos.configure(COMPONENT, **settings)
-        if "policy" in settings:
-            self.await_status(f"the policy {settings['policy']}", policy=settings["policy"])
+        for name in ("policy", "mode"):
+            if name in settings:
+                self.await_status(f"the {name} {settings[name]}", **{name: settings[name]})
 
     def await_status(self, what: str, **expected: object) -> None:
         """Waits until the fields of `scmptcp:status` have the expected values."""
@@ -128,6 +129,7 @@ class Controller:
         for device in devices():
             self.onos.rest("DELETE", f"devices/{device['id']}")
         self._interface_count = 0
+        self.onos.forget_orders()
         self.onos.rest("POST", f"applications/{APPLICATION}/active")
         self._stopped = False
         wait_for("the application to start", self._answers, _TIMEOUT_S)

@@ -84,7 +84,7 @@ def _start(onos: Onos) -> tuple[str, dict[str, object]]:
         assembly.ensure()
         oar = build.application()
         console.say("Starting ONOS")
-        onos.start(oar)
+        onos.start(oar, keep_orders=True)
     url, openflow = f"http://127.0.0.1:{rest.PORT}/onos/v1", f"tcp:127.0.0.1:{OPENFLOW_PORT}"
     text = (
         f"ONOS is {'already running' if was_running else 'ready'} as process {onos.pid}.\n"

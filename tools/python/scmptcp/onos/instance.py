@@ -26,6 +26,9 @@ PORTS = {
 # A boot takes a fraction of this on an idle machine.
 _BOOT_TIMEOUT_S = 180
 _LOG_TAIL_LINES = 30
+# What an operator has set for good, below config/: pins, drains and the mode; and settings for the start.
+_ORDERS = "scmptcp-orders.json"
+_LASTING = (_ORDERS, "component-cfg.json")
 _LOG_RECORD_START = re.compile(r"^(?=\d{4}-\d\d-\d\dT\S+ \| )", re.MULTILINE)
 
 
@@ -53,12 +56,15 @@ class Onos:
     def running(self) -> bool:
         return self.pid is not None
 
-    def start(self, oar: Path | None) -> None:
-        """Boots with empty stores, and returns when ONOS is ready and the application, if any, answers."""
+    def start(self, oar: Path | None, *, keep_orders: bool = False) -> None:
+        """Boots with empty stores, and returns when ONOS is ready and the application, if any, answers.
+
+        With `keep_orders`, the last run's pins, drains and mode apply again, as they would on any other ONOS.
+        """
         if self.running:
             raise LauncherError(f"ONOS is already running as process {self.pid}")
         _require_free_ports()
-        self._make_fresh_state()
+        self._make_fresh_state(keep_orders)
         try:
             self._launch()
             self._await("ONOS to be ready", self._is_ready)
@@ -71,8 +77,12 @@ class Onos:
             raise
 
     def stop(self) -> None:
-        """Kills ONOS if it runs. No state outlives it, so an orderly shutdown would only take longer."""
+        """Kills ONOS if it runs. Its stores do not outlive it, so an orderly shutdown would only take longer."""
         self._process.kill()
+
+    def forget_orders(self) -> None:
+        """Makes the application's next activation start without pins and drains."""
+        (self._root / "config" / _ORDERS).unlink(missing_ok=True)
 
     def cli(self, command: str) -> str:
         """Runs a shell command and returns its output. Raises LauncherError if it fails or is unknown."""
@@ -111,11 +121,16 @@ class Onos:
         if not self.running:
             raise LauncherError("ONOS is not running")
 
-    def _make_fresh_state(self) -> None:
+    def _make_fresh_state(self, keep_orders: bool) -> None:
         if not assembly.HOME.exists():
             raise LauncherError(f"ONOS has not been assembled in {assembly.HOME}")
-        if self._root.exists():
-            shutil.rmtree(self._root)
+        config = self._root / "config"
+        kept = {config, *(config / name for name in _LASTING)} if keep_orders else set()
+        for path in sorted({*self._root.glob("*"), *config.glob("*")} - kept, reverse=True):
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
         for folder in (self._base / "data/tmp", self._base / "system", self._root / "apps", self.log_path.parent):
             folder.mkdir(parents=True)
         shutil.copytree(assembly.HOME / "etc", self._base / "etc")

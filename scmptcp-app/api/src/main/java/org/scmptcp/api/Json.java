@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CaseFormat;
+import com.google.common.base.Strings;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -276,7 +277,7 @@ public final class Json {
 
     /** A token as eight hexadecimal digits. */
     public static String token(int token) {
-        return String.format("%08x", token);
+        return Strings.padStart(Integer.toHexString(token), 8, '0');
     }
 
     /** A constant as JSON and queries spell it, such as {@code linkDown}. */

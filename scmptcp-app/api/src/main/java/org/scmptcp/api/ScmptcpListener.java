@@ -2,6 +2,6 @@ package org.scmptcp.api;
 
 import org.onosproject.event.EventListener;
 
-/** Hears scMPTCP's events, on ONOS's event thread, which it must not block. */
+/** Hears scMPTCP's events, in order and within about 100 ms, on a thread that it must not block. */
 public interface ScmptcpListener extends EventListener<ScmptcpEvent> {
 }

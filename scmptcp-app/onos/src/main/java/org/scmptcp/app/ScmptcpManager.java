@@ -2,13 +2,14 @@ package org.scmptcp.app;
 
 import static java.util.stream.Collectors.toList;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.EnumSet;
+import com.google.common.util.concurrent.MoreExecutors;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.onlab.util.Tools;
 import org.onosproject.cfg.ComponentConfigService;
 import org.onosproject.cluster.ClusterService;
 import org.onosproject.core.ApplicationId;
@@ -40,6 +41,7 @@ import org.scmptcp.api.Page;
 import org.scmptcp.api.PinInfo;
 import org.scmptcp.api.Query;
 import org.scmptcp.api.Sample;
+import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.api.ScmptcpListener;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.SettingInfo;
@@ -47,18 +49,23 @@ import org.scmptcp.api.Status;
 import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.api.TopologyInfo;
 import org.scmptcp.engine.Cluster;
-import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.Reports;
+import org.scmptcp.engine.settings.Mode;
+import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.ConnectionStore;
 import org.scmptcp.engine.store.MemoryConnectionStore;
-import org.scmptcp.engine.topology.Link;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Wires the engine to ONOS. The class's name is the one under which the settings are configured. */
 @Component(immediate = true, service = ScmptcpService.class)
 public class ScmptcpManager implements ScmptcpService {
+    private static final long DELIVER_MS = 100;
+    private static final long SYNC_MS = 1000;
+    private static final long STOP_WAIT_S = 10;
+
     @Reference
     protected CoreService coreService;
     @Reference
@@ -90,7 +97,15 @@ public class ScmptcpManager implements ScmptcpService {
     private StandingRules standingRules;
     private NetworkWatcher network;
     private PacketTap tap;
+    private boolean tapping;
     private SflowCollector sflow;
+    private Desk desk;
+    private Orders orders;
+    private EventFeed events;
+    private NetworkReport networkReport;
+    private StatusReport status;
+    /** For what may block, and so must stay off the engine's thread: the file, and listeners. */
+    private ScheduledExecutorService chores;
 
     @Activate
     protected void activate(Map<String, Object> properties) {
@@ -105,26 +120,40 @@ public class ScmptcpManager implements ScmptcpService {
                 standingRules::auditSoon);
         tap = new PacketTap(appId, packetService, loop);
 
+        desk = new Desk(loop, deviceService);
+        orders = new Orders(desk, new OrderFile(OrderFile.DEFAULT));
+        events = new EventFeed(desk);
+        networkReport = new NetworkReport(
+                desk, deviceService, hostService, networkConfigService, network::linksWithoutCapacity);
+        status = new StatusReport(loop, clusterService, settings, sflow, network, standingRules, orders);
+        chores = Executors.newScheduledThreadPool(2, Tools.groupedThreads("scmptcp", "chores-%d", log));
+
         loop.start(new OnosDataplane(packetService, rules, installer, standingRules));
         componentConfigService.registerProperties(getClass());
-        settings.apply(properties);
+        // The mode and the drains come before the network, so that no rule is ever made without them.
+        settings.start(properties, orders.load());
         installer.start();
         network.start();
         standingRules.start();
-        tap.start();
+        followMode();
         sflow.start(settings.current().get(Settings.SFLOW_ADDRESS));
+        every(DELIVER_MS, events::deliver);
+        every(SYNC_MS, orders::sync);
         log.info("Started");
     }
 
     @Modified
     protected void modified(Map<String, Object> properties) {
         settings.apply(properties);
+        followMode();
+        orders.sync();
     }
 
     @Deactivate
     protected void deactivate() {
+        MoreExecutors.shutdownAndAwaitTermination(chores, STOP_WAIT_S, TimeUnit.SECONDS);
         sflow.stop();
-        tap.stop();
+        followMode();
         network.stop();
         loop.stop();
         standingRules.stop();
@@ -133,187 +162,171 @@ public class ScmptcpManager implements ScmptcpService {
         log.info("Stopped");
     }
 
-    @Override
-    public List<ConnectionInfo> connections() {
-        return loop.ask(engine -> List.copyOf(store.all())).stream().map(Translation::info).collect(toList());
+    /** Packets are asked for only while the application runs in the mode {@code active}. */
+    private synchronized void followMode() {
+        boolean wanted = !chores.isShutdown() && settings.current().get(Settings.MODE) == Mode.ACTIVE;
+        if (wanted && !tapping) {
+            tap.start();
+        } else if (!wanted && tapping) {
+            tap.stop();
+        }
+        tapping = wanted;
     }
 
-    @Override
-    public List<LinkInfo> links() {
-        return loop.ask(engine -> engine.topology().edges().stream().sorted(Comparator.comparing(e -> e.link().src()))
-                .map(edge -> Translation.info(edge.link(), engine.load(edge), EngineLoop.nowMs())).collect(toList()));
-    }
-
-    @Override
-    public void open(String connectionId, int srcPort, int count, Optional<Integer> addressId, boolean backup) {
-        loop.call((engine, nowMs) -> engine.open(nowMs, connectionId, srcPort, count, addressId, backup));
-    }
-
-    @Override
-    public void close(String connectionId, int srcPort) {
-        loop.call((engine, nowMs) -> engine.close(nowMs, connectionId, srcPort));
-    }
-
-    @Override
-    public void reroute(String connectionId, int srcPort, List<DeviceId> path) {
-        List<String> switches = path.stream().map(DeviceId::toString).collect(toList());
-        loop.call((engine, nowMs) -> engine.reroute(nowMs, connectionId, srcPort, switches));
+    private void every(long periodMs, Runnable chore) {
+        chores.scheduleWithFixedDelay(() -> loop.guarded(chore), periodMs, periodMs, TimeUnit.MILLISECONDS);
     }
 
     @Override
     public Status status() {
-        return loop.ask(engine -> {
-            Map<String, Long> counters = new TreeMap<>(loop.counters());
-            counters.putAll(sflow.counters());
-            EnumSet.allOf(Counter.class).forEach(counter -> counters.put(counter.label(), engine.counted(counter)));
-            return Status.builder()
-                    .policy(engine.settings().get(Settings.POLICY).toString())
-                    .switches(engine.topology().switches().size())
-                    .links(engine.topology().edges().size())
-                    .linksWithoutCapacity(network.linksWithoutCapacity().size())
-                    .hosts(engine.stationCount())
-                    .flows(engine.flowCount())
-                    .connections(store.all().size())
-                    .plainRulesPending(standingRules.pending())
-                    .intercepting(engine.isIntercepting())
-                    .counters(counters)
-                    .warnings(warnings(engine))
-                    .build();
-        });
+        return status.status();
+    }
+
+    @Override
+    public List<ConnectionInfo> connections() {
+        return new Listing(desk.read(Reports::census)).all();
     }
 
     @Override
     public Page<ConnectionInfo> connections(Query query) {
-        throw new UnsupportedOperationException();
+        return new Listing(desk.read(Reports::census)).connections(query, desk.places());
     }
 
     @Override
     public Page<SubflowInfo> subflows(Query query) {
-        throw new UnsupportedOperationException();
+        return new Listing(desk.read(Reports::census)).subflows(query, desk.places());
     }
 
     @Override
     public ConnectionInfo connection(String connection) {
-        throw new UnsupportedOperationException();
+        return new Listing(desk.read(reports -> reports.census(connection))).all().get(0);
+    }
+
+    @Override
+    public List<LinkInfo> links() {
+        return networkReport.links();
     }
 
     @Override
     public List<Bottleneck> bottlenecks() {
-        throw new UnsupportedOperationException();
+        return networkReport.bottlenecks();
     }
 
     @Override
     public TopologyInfo topology() {
-        throw new UnsupportedOperationException();
+        return networkReport.topology();
     }
 
     @Override
     public List<Sample> history(long afterMs) {
-        throw new UnsupportedOperationException();
+        return desk.read(Reports::history).stream()
+                .map(totals -> Sample.of(desk.clock.timeMs(totals.atMs()), totals.rateBps(), totals.mptcpBps(),
+                        totals.connections(), totals.subflows(), totals.flows(), totals.bottlenecks()))
+                .filter(sample -> sample.timeMs() > afterMs).collect(toList());
     }
 
     @Override
     public EventPage events(EventQuery query) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public Observation observation() {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public Explanation explain(String connection) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public Explanation explain(String connection, int srcPort) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public Explanation explain(FlowId flow) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public List<SettingInfo> settings() {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void configure(Map<String, String> values) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public List<DeviceId> path(List<String> switches) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public PinInfo pin(String connection, int srcPort, List<DeviceId> path) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void unpin(String connection, int srcPort) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void unpin(FlowId flow) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public List<PinInfo> pins() {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public DrainInfo drain(String target) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void restore(String target) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public List<DrainInfo> drains() {
-        throw new UnsupportedOperationException();
+        return events.read(query);
     }
 
     @Override
     public void addListener(ScmptcpListener listener) {
-        throw new UnsupportedOperationException();
+        events.add(listener);
     }
 
     @Override
     public void removeListener(ScmptcpListener listener) {
-        throw new UnsupportedOperationException();
+        events.remove(listener);
     }
 
-    private List<String> warnings(Engine engine) {
-        List<String> warnings = new ArrayList<>(settings.refusals());
-        warnings.addAll(engine.undeliveredCommands());
-        sflow.warning().ifPresent(warnings::add);
-        List<Link> unknown = network.linksWithoutCapacity();
-        if (!unknown.isEmpty()) {
-            warnings.add(String.format("%d links have no configured capacity, so their port speed stands in. Set "
-                    + "'bandwidth' in the network configuration, as under links/%s/basic.",
-                    unknown.size(), unknown.get(0)));
-        }
-        if (!engine.isIntercepting()) {
-            warnings.add("Overloaded, so new TCP takes plain routes. Narrow the scope, or raise maxFlows if there are "
-                    + "that many flows.");
-        }
-        if (clusterService.getNodes().size() > 1) {
-            warnings.add("The nodes of this cluster do not share connections. Run scMPTCP on a single node.");
-        }
-        return warnings;
+    @Override
+    public Observation observation() {
+        return Estimate.of(desk.read(Reports::sightings));
+    }
+
+    @Override
+    public Explanation explain(String connection) {
+        return new Explanations(desk).of(connection);
+    }
+
+    @Override
+    public Explanation explain(String connection, int srcPort) {
+        return new Explanations(desk).of(connection, srcPort);
+    }
+
+    @Override
+    public Explanation explain(FlowId flow) {
+        return new Explanations(desk).of(flow);
+    }
+
+    @Override
+    public List<SettingInfo> settings() {
+        return settings.describe();
+    }
+
+    @Override
+    public void configure(Map<String, String> values) {
+        settings.configure(values);
+        followMode();
+        orders.sync();
+    }
+
+    @Override
+    public List<DeviceId> path(List<String> switches) {
+        Places places = desk.places();
+        return switches.stream().map(text -> places.findSwitch("path", text).orElseThrow(() ->
+                new ScmptcpException.BadInput("path", "no switch has the id or name " + Setting.quote(text))))
+                .map(DeviceId::deviceId).collect(toList());
+    }
+
+    @Override
+    public void open(String connection, int srcPort, int count, Optional<Integer> addressId, boolean backup) {
+        desk.call((engine, nowMs) -> engine.open(nowMs, connection, srcPort, count, addressId, backup));
+    }
+
+    @Override
+    public void close(String connection, int srcPort) {
+        desk.call((engine, nowMs) -> engine.close(nowMs, connection, srcPort));
+    }
+
+    @Override
+    public void reroute(String connection, int srcPort, List<DeviceId> path) {
+        desk.call((engine, nowMs) -> engine.reroute(nowMs, connection, srcPort, Translation.switches(path)));
+    }
+
+    @Override
+    public PinInfo pin(String connection, int srcPort, List<DeviceId> path) {
+        return orders.pin(connection, srcPort, path);
+    }
+
+    @Override
+    public void unpin(String connection, int srcPort) {
+        orders.unpin(connection, srcPort);
+    }
+
+    @Override
+    public void unpin(FlowId flow) {
+        orders.unpin(flow);
+    }
+
+    @Override
+    public List<PinInfo> pins() {
+        return orders.pins();
+    }
+
+    @Override
+    public DrainInfo drain(String target) {
+        return orders.drain(target);
+    }
+
+    @Override
+    public void restore(String target) {
+        orders.restore(target);
+    }
+
+    @Override
+    public List<DrainInfo> drains() {
+        return orders.drains();
     }
 }

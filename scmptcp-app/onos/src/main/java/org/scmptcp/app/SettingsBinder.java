@@ -1,13 +1,28 @@
 package org.scmptcp.app;
 
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.base.Ascii;
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.net.InetSocketAddress;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.onosproject.cfg.ComponentConfigService;
+import org.onosproject.cfg.ConfigProperty;
+import org.scmptcp.api.ScmptcpException;
+import org.scmptcp.api.SettingInfo;
+import org.scmptcp.engine.settings.Mode;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 import org.slf4j.Logger;
@@ -15,6 +30,10 @@ import org.slf4j.LoggerFactory;
 
 /** Applies ONOS's component configuration. ONOS checks only a value's type, so a bad value is put back here. */
 final class SettingsBinder {
+    private static final long STORE_WAIT_MS = 5000;
+    private static final long STORE_POLL_MS = 5;
+    private static final int MAX_NAME_LENGTH = 80;
+
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final ComponentConfigService service;
     private final String component;
@@ -33,7 +52,70 @@ final class SettingsBinder {
         this.sflowMover = sflowMover;
     }
 
-    synchronized void apply(Map<String, Object> properties) {
+    /**
+     * Applies the first settings. The mode is {@code active} only if nothing says otherwise, since a misspelt or
+     * forgotten {@code observe} must not put rules into a network.
+     */
+    synchronized void start(Map<String, Object> properties, boolean wasObserving) {
+        String key = Settings.MODE.name();
+        Map<String, Object> first = new HashMap<>(properties);
+        first.putAll(stored());
+        String active = Mode.ACTIVE.toString();
+        if (wasObserving || !Objects.toString(first.get(key), active).strip().equalsIgnoreCase(active)) {
+            first.put(key, Mode.OBSERVE.toString());
+            store(Map.of(key, Mode.OBSERVE.toString()));
+        }
+        apply(first);
+    }
+
+    /** Changes all the settings or none, and returns once the engine has them. Null stands for the default. */
+    synchronized void configure(Map<String, String> values) {
+        Settings changed = settings;
+        Map<String, String> texts = new LinkedHashMap<>();
+        Map<String, String> old = new LinkedHashMap<>();
+        for (Map.Entry<String, String> value : values.entrySet()) {
+            Setting<?> setting = named(value.getKey());
+            texts.put(setting.name(), Objects.toString(value.getValue(), setting.defaultText()));
+            old.put(setting.name(), settings.text(setting));
+            try {
+                changed = changed.with(setting, texts.get(setting.name()));
+            } catch (IllegalArgumentException e) {
+                throw new ScmptcpException.BadInput(setting.name(), e.getMessage());
+            }
+        }
+        boolean moves = texts.containsKey(Settings.SFLOW_ADDRESS.name());
+        if (moves) {
+            moveSflow(changed);
+        }
+        try {
+            store(texts);
+        } catch (RuntimeException e) {
+            if (moves) {
+                moveSflow(settings);
+            }
+            old.forEach((name, text) -> service.setProperty(component, name, text));
+            throw e;
+        }
+        settings = changed;
+        refusals.keySet().removeAll(texts.keySet());
+        texts.forEach((name, text) -> log.info("{} is now {}", name, Setting.quote(text)));
+        Settings applied = changed;
+        loop.call((engine, nowMs) -> engine.settingsChanged(nowMs, applied));
+    }
+
+    List<SettingInfo> describe() {
+        Settings now = current();
+        Map<String, String> descriptions =
+                properties().collect(toMap(ConfigProperty::name, ConfigProperty::description));
+        return Settings.ALL.stream().map(setting -> SettingInfo.of(setting.name(), now.text(setting),
+                setting.defaultText(), descriptions.getOrDefault(setting.name(), ""), setting.allowed(),
+                setting.choices())).collect(toList());
+    }
+
+    /** ONOS hands over its properties up to a second late, so those that it holds by now take precedence. */
+    synchronized void apply(Map<String, Object> handedOver) {
+        Map<String, Object> properties = new HashMap<>(handedOver);
+        properties.putAll(stored());
         for (Setting<?> setting : Settings.ALL) {
             String text = Objects.toString(properties.get(setting.name()), setting.defaultText());
             String old = settings.text(setting);
@@ -65,5 +147,41 @@ final class SettingsBinder {
 
     Collection<String> refusals() {
         return refusals.values();
+    }
+
+    private static Setting<?> named(String name) {
+        String quoted = Setting.quote(Ascii.truncate(name, MAX_NAME_LENGTH, "..."));
+        return Settings.ALL.stream().filter(setting -> setting.name().equals(name)).findAny()
+                .orElseThrow(() -> new ScmptcpException.BadInput(quoted.substring(1, quoted.length() - 1),
+                        "no setting has the name " + quoted));
+    }
+
+    private void moveSflow(Settings wanted) {
+        try {
+            sflowMover.accept(wanted.get(Settings.SFLOW_ADDRESS));
+        } catch (IllegalArgumentException e) {
+            throw new ScmptcpException.Conflict(Settings.SFLOW_ADDRESS.name(), e.getMessage());
+        }
+    }
+
+    /** Returns when ONOS shows the values, so that {@link #apply} cannot find some of them without the others. */
+    private void store(Map<String, String> texts) {
+        texts.forEach((name, text) -> service.setProperty(component, name, text));
+        long untilMs = EngineLoop.nowMs() + STORE_WAIT_MS;
+        while (!stored().entrySet().containsAll(texts.entrySet())) {
+            if (EngineLoop.nowMs() > untilMs) {
+                throw new IllegalStateException("ONOS did not store the settings within " + STORE_WAIT_MS + " ms");
+            }
+            Uninterruptibles.sleepUninterruptibly(STORE_POLL_MS, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private Map<String, String> stored() {
+        return properties().collect(toMap(ConfigProperty::name,
+                property -> Objects.toString(property.value(), property.defaultValue())));
+    }
+
+    private Stream<ConfigProperty> properties() {
+        return Stream.ofNullable(service.getProperties(component)).flatMap(Set::stream);
     }
 }

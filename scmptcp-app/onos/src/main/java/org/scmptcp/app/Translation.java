@@ -3,20 +3,18 @@ package org.scmptcp.app;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.stream.Collectors.toList;
 
-import java.util.Optional;
+import java.util.List;
+import java.util.function.Supplier;
 import org.onlab.packet.IpAddress;
 import org.onlab.packet.VlanId;
 import org.onosproject.net.ConnectPoint;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.PortNumber;
-import org.scmptcp.api.ConnectionInfo;
-import org.scmptcp.api.LinkInfo;
-import org.scmptcp.api.SubflowInfo;
-import org.scmptcp.engine.load.LinkLoad;
-import org.scmptcp.engine.store.Connection;
-import org.scmptcp.engine.store.Subflow;
-import org.scmptcp.engine.topology.Link;
+import org.scmptcp.api.FlowId;
+import org.scmptcp.api.ScmptcpException;
+import org.scmptcp.engine.operate.Refusal;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Tuple;
@@ -50,33 +48,40 @@ final class Translation {
         return IpAddress.valueOf(address.isIpv6() ? IpAddress.Version.INET6 : IpAddress.Version.INET, address.bytes());
     }
 
-    static ConnectionInfo info(Connection connection) {
-        return ConnectionInfo.of(connection.id(), connection.version().number(), connection.clientToken(),
-                connection.serverToken(), connection.maxSubflows(),
-                connection.subflows().stream().map(Translation::info).collect(toList()));
+    static ConnectPoint point(Port port) {
+        return new ConnectPoint(device(port), number(port));
     }
 
-    static LinkInfo info(Link link, LinkLoad load, long nowMs) {
-        return LinkInfo.builder()
-                .src(new ConnectPoint(device(link.src()), number(link.src())))
-                .dst(new ConnectPoint(device(link.dst()), number(link.dst())))
-                .capacityBps(load.capacityBps()).rateBps(load.measuredBps()).loss(load.loss())
-                .flows(load.activeFlows()).bottleneck(load.congestedForMs() >= 0)
-                .source(load.source().map(source -> LinkInfo.Source.valueOf(source.name())))
-                .ageMs(load.source().map(source -> Math.max(0, load.ageMs(nowMs))))
-                .build();
+    static List<DeviceId> path(Route route) {
+        return route.switches().stream().map(DeviceId::deviceId).collect(toImmutableList());
     }
 
-    private static SubflowInfo info(Subflow subflow) {
-        Tuple tuple = subflow.ends().tuple();
-        return SubflowInfo.builder()
-                .src(ip(tuple.src())).srcPort(tuple.srcPort())
-                .dst(ip(tuple.dst())).dstPort(tuple.dstPort())
-                .vlan(Optional.of(tuple.vlan()).filter(vlan -> vlan != Frame.UNTAGGED))
-                .pathId(subflow.pathId())
-                .openedByServer(subflow.openedByServer())
-                .state(SubflowInfo.State.valueOf(subflow.state().name()))
-                .path(subflow.route().switches().stream().map(DeviceId::deviceId).collect(toImmutableList()))
-                .build();
+    static List<String> switches(List<DeviceId> path) {
+        return path.stream().map(DeviceId::toString).collect(toList());
+    }
+
+    static FlowId flow(Tuple tuple) {
+        return FlowId.of(ip(tuple.src()), tuple.srcPort(), ip(tuple.dst()), tuple.dstPort());
+    }
+
+    static Tuple tuple(FlowId flow, int vlan) {
+        return Tuple.of(vlan, Address.of(flow.src().toOctets()), flow.srcPort(), Address.of(flow.dst().toOctets()),
+                flow.dstPort());
+    }
+
+    /** Runs a call into the engine, and turns its refusal into the API's. */
+    static <T> T refusing(Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (Refusal refusal) {
+            switch (refusal.kind()) {
+                case NOT_FOUND:
+                    throw new ScmptcpException.NotFound(refusal.field(), refusal.getMessage());
+                case CONFLICT:
+                    throw new ScmptcpException.Conflict(refusal.field(), refusal.getMessage());
+                default:
+                    throw new ScmptcpException.BadInput(refusal.field(), refusal.getMessage());
+            }
+        }
     }
 }

@@ -1,0 +1,195 @@
+package org.scmptcp.app;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.base.Ascii;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.onosproject.net.DeviceId;
+import org.scmptcp.api.DrainInfo;
+import org.scmptcp.api.FlowId;
+import org.scmptcp.api.PinInfo;
+import org.scmptcp.api.ScmptcpException;
+import org.scmptcp.api.Warning;
+import org.scmptcp.engine.Reports;
+import org.scmptcp.engine.operate.Drain;
+import org.scmptcp.engine.operate.PathPin;
+import org.scmptcp.engine.operate.PinState;
+import org.scmptcp.engine.operate.Standing;
+import org.scmptcp.engine.settings.Mode;
+import org.scmptcp.engine.settings.Setting;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.wire.Tuple;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The operator's pins and drains. Each change is checked, then stored, and only then given to the engine. */
+final class Orders {
+    private static final int MAX_CAUSE_LENGTH = 200;
+
+    private final Logger log = LoggerFactory.getLogger(getClass());
+    private final Desk desk;
+    private final OrderFile file;
+    /** What the file holds, or null while it cannot be read. It is then never written. */
+    private Standing stored;
+    private volatile Warning trouble;
+
+    Orders(Desk desk, OrderFile file) {
+        this.desk = desk;
+        this.file = file;
+    }
+
+    /** Gives the engine what the file holds, and tells whether the mode was {@code observe}. */
+    synchronized boolean load() {
+        try {
+            stored = file.read();
+        } catch (IOException e) {
+            report("ordersUnreadable", "read", e, "Its pins and drains are not in force, and none can be made. It is "
+                    + "left as it is: repair it, or move it away.");
+            return false;
+        }
+        trouble = null;
+        stored.drains().forEach(drain -> desk.call((engine, nowMs) -> engine.drain(nowMs, drain)));
+        stored.pins().forEach(pin -> desk.call((engine, nowMs) -> engine.pin(nowMs, pin)));
+        return stored.observing();
+    }
+
+    /** Stores what has changed by other ways: pins that expired, and the mode. Tries an unreadable file again. */
+    synchronized void sync() {
+        if (stored == null) {
+            load();
+            return;
+        }
+        try {
+            store(present());
+        } catch (IOException e) {
+            report("ordersUnwritable", "written", e, "A restart would bring back the old pins and mode. Let ONOS's "
+                    + "user write in that folder, and check that the disk has room.");
+        }
+    }
+
+    Optional<Warning> warning() {
+        return Optional.ofNullable(trouble);
+    }
+
+    synchronized PinInfo pin(String connection, int srcPort, List<DeviceId> path) {
+        List<String> switches = Translation.switches(path);
+        PathPin pin = desk.ask(engine -> engine.draftPin(connection, srcPort, switches, System.currentTimeMillis()));
+        changePins(pin.tuple(), Stream.of(pin));
+        desk.call((engine, nowMs) -> engine.pin(nowMs, pin));
+        return desk.read(Reports::pinStates).stream().filter(state -> state.pin().equals(pin)).map(Orders::info)
+                .findAny().orElseThrow(() -> new ScmptcpException.Conflict("srcPort", "the subflow has just ended"));
+    }
+
+    synchronized void unpin(String connection, int srcPort) {
+        Tuple tuple = desk.read(reports -> reports.subflow(connection, srcPort)).ends().tuple();
+        unpin("srcPort", pinned -> pinned.canonical().equals(tuple.canonical()));
+    }
+
+    synchronized void unpin(FlowId flow) {
+        unpin("flow", pinned -> pinned.canonical().equals(Translation.tuple(flow, pinned.vlan()).canonical()));
+    }
+
+    private void unpin(String field, Predicate<Tuple> test) {
+        Tuple tuple = desk.read(Reports::pins).stream().map(PathPin::tuple).filter(test).findFirst()
+                .orElseThrow(() -> new ScmptcpException.NotFound(field, "that subflow is not pinned"));
+        changePins(tuple, Stream.empty());
+        desk.call((engine, nowMs) -> engine.unpin(nowMs, tuple));
+    }
+
+    List<PinInfo> pins() {
+        return desk.read(Reports::pinStates).stream().map(Orders::info).collect(toList());
+    }
+
+    synchronized DrainInfo drain(String target) {
+        Drain drain = desk.places().drain("target", target, System.currentTimeMillis());
+        desk.ask(engine -> {
+            engine.checkDrain(drain);
+            return null;
+        });
+        Standing now = present();
+        if (now.drains().stream().map(Drain::id).noneMatch(drain.id()::equals)) {
+            storeOrRefuse(Standing.of(now.observing(), now.pins(),
+                    Stream.concat(now.drains().stream(), Stream.of(drain)).collect(toList())));
+            desk.call((engine, nowMs) -> engine.drain(nowMs, drain));
+        }
+        return drains().stream().filter(info -> info.id().equals(drain.id())).findAny().orElseThrow();
+    }
+
+    synchronized void restore(String target) {
+        Standing now = present();
+        String id = now.drains().stream().map(Drain::id).filter(each -> each.equals(target)).findAny()
+                .orElseGet(() -> desk.places().drain("target", target, 0).id());
+        List<Drain> rest = now.drains().stream().filter(drain -> !drain.id().equals(id)).collect(toList());
+        if (rest.size() == now.drains().size()) {
+            throw new ScmptcpException.NotFound("target", id + " is not drained");
+        }
+        storeOrRefuse(Standing.of(now.observing(), now.pins(), rest));
+        desk.call((engine, nowMs) -> engine.restore(nowMs, id));
+    }
+
+    List<DrainInfo> drains() {
+        return desk.read(Reports::drainStates).stream().map(state -> DrainInfo.builder().id(state.drain().id())
+                .kind(state.drain().link().isPresent() ? DrainInfo.Kind.LINK : DrainInfo.Kind.SWITCH)
+                .sinceMs(state.drain().madeAtMs()).state(DrainInfo.State.valueOf(state.stage().name()))
+                .flows(state.flows()).stuckFlows(state.stuckFlows()).dependentHosts(state.dependentHosts())
+                .rateBps(state.rateBps()).detail(state.detail()).build()).collect(toList());
+    }
+
+    private static PinInfo info(PinState state) {
+        PathPin pin = state.pin();
+        return PinInfo.of(Translation.flow(pin.tuple()), state.connectionId(), Translation.path(pin.route()),
+                pin.madeAtMs(), PinInfo.State.valueOf(state.stage().name()), state.detail());
+    }
+
+    private Standing present() {
+        return desk.ask(engine -> Standing.of(engine.settings().get(Settings.MODE) == Mode.OBSERVE,
+                engine.reports().pins(), engine.reports().drains()));
+    }
+
+    private void changePins(Tuple tuple, Stream<PathPin> replacement) {
+        Standing now = present();
+        storeOrRefuse(Standing.of(now.observing(), Stream.concat(
+                now.pins().stream().filter(pin -> !pin.tuple().canonical().equals(tuple.canonical())), replacement)
+                .collect(toList()), now.drains()));
+    }
+
+    private void storeOrRefuse(Standing standing) {
+        if (stored == null) {
+            throw new IllegalStateException(trouble.text());
+        }
+        try {
+            store(standing);
+        } catch (IOException e) {
+            throw new IllegalStateException(problem("written", e) + " Nothing was changed.", e);
+        }
+    }
+
+    private void store(Standing standing) throws IOException {
+        if (!standing.equals(stored)) {
+            // Somebody may have edited it since, and what cannot be understood is not ours to replace.
+            file.read();
+            file.write(standing);
+            stored = standing;
+        }
+        trouble = null;
+    }
+
+    private void report(String kind, String verb, IOException cause, String advice) {
+        Warning warning = Warning.of(kind, problem(verb, cause), advice);
+        if (!warning.equals(trouble)) {
+            log.warn("{}", warning.text());
+        }
+        trouble = warning;
+    }
+
+    private String problem(String verb, IOException cause) {
+        String text = cause instanceof FileSystemException ? cause.toString() : cause.getMessage();
+        return "The file " + file.path() + " cannot be " + verb + ": "
+                + Setting.quote(Ascii.truncate(String.valueOf(text), MAX_CAUSE_LENGTH, "...")) + ".";
+    }
+}

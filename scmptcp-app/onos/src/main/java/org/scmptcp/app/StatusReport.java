@@ -1,0 +1,97 @@
+package org.scmptcp.app;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.onosproject.cluster.ClusterService;
+import org.scmptcp.api.Status;
+import org.scmptcp.api.Warning;
+import org.scmptcp.engine.Counter;
+import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.Reports;
+import org.scmptcp.engine.settings.Mode;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Link;
+
+/** Gathers the application's health from all its parts. */
+final class StatusReport {
+    private final long startedAtMs = EngineLoop.nowMs();
+    private final EngineLoop loop;
+    private final ClusterService cluster;
+    private final SettingsBinder settings;
+    private final SflowCollector sflow;
+    private final NetworkWatcher network;
+    private final StandingRules standingRules;
+    private final Orders orders;
+
+    StatusReport(EngineLoop loop, ClusterService cluster, SettingsBinder settings, SflowCollector sflow,
+            NetworkWatcher network, StandingRules standingRules, Orders orders) {
+        this.loop = loop;
+        this.cluster = cluster;
+        this.settings = settings;
+        this.sflow = sflow;
+        this.network = network;
+        this.standingRules = standingRules;
+        this.orders = orders;
+    }
+
+    Status status() {
+        return loop.ask(engine -> {
+            Map<String, Long> counters = new TreeMap<>(loop.counters());
+            counters.putAll(sflow.counters());
+            EnumSet.allOf(Counter.class).forEach(counter -> counters.put(counter.label(), engine.counted(counter)));
+            Reports reports = engine.reports();
+            List<Warning> problems = problems(engine);
+            return Status.builder()
+                    .mode(Status.Mode.valueOf(engine.settings().get(Settings.MODE).name()))
+                    .policy(engine.settings().get(Settings.POLICY).toString())
+                    .uptimeMs(EngineLoop.nowMs() - startedAtMs)
+                    .switches(engine.topology().switches().size())
+                    .links(engine.topology().edges().size())
+                    .linksWithoutCapacity(network.linksWithoutCapacity().size())
+                    .hosts(engine.stationCount())
+                    .flows(engine.flowCount())
+                    .connections(reports.connectionCount())
+                    .bottlenecks((int) reports.links().stream().filter(link -> link.congestedForMs() >= 0).count())
+                    .pins(reports.pins().size())
+                    .drains(reports.drains().size())
+                    .plainRulesPending(standingRules.pending())
+                    .intercepting(engine.isIntercepting())
+                    .counters(counters)
+                    .problems(problems)
+                    .warnings(problems.stream().map(Warning::text).collect(toList()))
+                    .build();
+        });
+    }
+
+    private List<Warning> problems(Engine engine) {
+        List<Warning> found = new ArrayList<>();
+        settings.refusals().forEach(text -> found.add(Warning.of("settingRefused", text, "Set it to a valid value.")));
+        orders.warning().ifPresent(found::add);
+        engine.undeliveredCommands().forEach(text -> found.add(Warning.of(
+                "commandGivenUp", text, "If it is still wanted, give it again while the connection is busy.")));
+        sflow.warning().ifPresent(text -> found.add(Warning.of(
+                "sflowOff", text, "Set sflowAddress to a free port of this machine, or to nothing.")));
+        List<Link> unknown = network.linksWithoutCapacity();
+        if (!unknown.isEmpty()) {
+            found.add(Warning.of("unknownCapacity",
+                    unknown.size() + " links have no configured capacity, so their port speed stands in.",
+                    "Set 'bandwidth' in the network configuration, as under links/" + unknown.get(0) + "/basic."));
+        }
+        if (!engine.isIntercepting() && engine.settings().get(Settings.MODE) == Mode.ACTIVE) {
+            found.add(Warning.of("overload", "Overloaded, so new TCP takes plain routes.",
+                    "Narrow the scope, or raise maxFlows if there are that many flows."));
+        }
+        engine.reports().notices()
+                .forEach(notice -> found.add(Warning.of(notice.kind(), notice.problem(), notice.advice())));
+        if (cluster.getNodes().size() > 1) {
+            found.add(Warning.of("cluster", "The nodes of this cluster do not share connections.",
+                    "Run scMPTCP on a single node."));
+        }
+        return found;
+    }
+}
