@@ -3,6 +3,7 @@ package org.scmptcp.app;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.Iterables;
+import com.google.common.hash.Hashing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -34,6 +35,7 @@ final class FlowRules {
     static final int PLAIN_PRIORITY = 20_000;
     static final int INTERCEPT_PRIORITY = 30_000;
     static final int PINNED_PRIORITY = 31_000;
+    private static final int HASH_BITS = 48;
 
     private final ApplicationId appId;
 
@@ -52,8 +54,21 @@ final class FlowRules {
                 .matchTcpDst(TpPort.tpPort(tuple.dstPort()));
         PortNumber out = Translation.number(rule.outPort());
         int priority = PINNED_PRIORITY + rule.level();
-        return rule.copies() ? rule(rule.inPort(), match, priority, out, PortNumber.CONTROLLER)
-                : rule(rule.inPort(), match, priority, out);
+        return (rule.copies() ? builder(rule.inPort(), match, priority, out, PortNumber.CONTROLLER)
+                : builder(rule.inPort(), match, priority, out)).withCookie(cookie(rule)).build();
+    }
+
+    /**
+     * Like the id that ONOS would give: the application's, and a hash of the switch, match and priority. ONOS hashes
+     * their text, which is a third of the engine thread's work in a burst, and keeps only 32 bits, which can clash.
+     */
+    private long cookie(Rule rule) {
+        Tuple tuple = rule.tuple();
+        long hash = Hashing.murmur3_128().newHasher().putUnencodedChars(rule.inPort().switchId())
+                .putLong(rule.inPort().number()).putLong(rule.dstMac()).putInt(tuple.vlan())
+                .putBytes(tuple.src().bytes()).putBytes(tuple.dst().bytes())
+                .putInt(tuple.srcPort()).putInt(tuple.dstPort()).putInt(rule.level()).hash().asLong();
+        return (long) appId.id() << HASH_BITS | hash >>> Long.SIZE - HASH_BITS;
     }
 
     FlowRule plain(Station station, Port outPort) {
@@ -112,10 +127,15 @@ final class FlowRules {
                 .matchEthType(ipv6 ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4).matchIPProtocol(IPv4.PROTOCOL_TCP);
     }
 
-    private FlowRule rule(Port at, TrafficSelector.Builder match, int priority, PortNumber... outputs) {
+    private FlowRule rule(Port at, TrafficSelector.Builder match, int priority, PortNumber output) {
+        return builder(at, match, priority, output).fromApp(appId).build();
+    }
+
+    private static FlowRule.Builder builder(
+            Port at, TrafficSelector.Builder match, int priority, PortNumber... outputs) {
         TrafficTreatment.Builder treatment = DefaultTrafficTreatment.builder();
         Stream.of(outputs).forEach(treatment::setOutput);
-        return DefaultFlowRule.builder().fromApp(appId).forDevice(Translation.device(at)).withSelector(match.build())
-                .withTreatment(treatment.build()).withPriority(priority).makePermanent().build();
+        return DefaultFlowRule.builder().forDevice(Translation.device(at)).withSelector(match.build())
+                .withTreatment(treatment.build()).withPriority(priority).makePermanent();
     }
 }
