@@ -28,6 +28,7 @@
     <module>tools/onos/weaver</module>
     <module>tools/onos/provider</module>
     <module>tools/bench</module>
+    <module>tools/microbench</module>
   </modules>
 
   <properties>

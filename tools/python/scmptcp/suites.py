@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from scmptcp import build, console, packages
-from scmptcp.bench import repair
+from scmptcp.bench import repair, routing
 from scmptcp.lab import prerequisites, sandbox
 from scmptcp.paths import BUILD, PYTHON, ROOT
 
@@ -65,8 +65,10 @@ def _unit() -> bool:
 
 def _on_real_network(suite: str) -> bool:
     prerequisites.prepare([*prerequisites.TEST_PACKAGES, "iputils-ping"])
-    if suite == "faults":
+    if suite in ("faults", "speed"):
         repair.ensure_bundle()
+    if suite == "speed":
+        routing.ensure_built()
     return sandbox.run(_pytest(suite), cwd=PYTHON) == 0
 
 
@@ -76,7 +78,7 @@ EVERYDAY: dict[str, Callable[[], bool]] = {
     "unit": _unit,
     **{name: partial(_on_real_network, name) for name in ("agent", "onos", "lab")},
 }
-LONG: dict[str, Callable[[], bool]] = {name: partial(_on_real_network, name) for name in ("paper", "faults")}
+LONG: dict[str, Callable[[], bool]] = {name: partial(_on_real_network, name) for name in ("paper", "faults", "speed")}
 SUITES = EVERYDAY | LONG
 
 

@@ -3,10 +3,17 @@
 import argparse
 
 from scmptcp import console
-from scmptcp.bench import adjust, fidelity, optimality, repair
+from scmptcp.bench import adjust, fidelity, handshake, optimality, repair, routing
 
 # Each module has SUMMARY, add_arguments(parser), measure(args), which returns the JSON document, and text(document).
-BENCHMARKS = {"adjust": adjust, "fidelity": fidelity, "optimality": optimality, "repair": repair}
+BENCHMARKS = {
+    "adjust": adjust,
+    "fidelity": fidelity,
+    "handshake": handshake,
+    "optimality": optimality,
+    "repair": repair,
+    "routing": routing,
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp import build
-from scmptcp.errors import BadInputError
+from scmptcp.bench.figures import require_range, spread
 from scmptcp.lab import job, prerequisites
 from scmptcp.paths import BUILD, ROOT, TOOLS
 
@@ -49,9 +49,8 @@ def ensure_bundle() -> Path:
 
 
 def measure(args: argparse.Namespace) -> dict[str, Any]:
-    for option, value, least in (("--repetitions", args.repetitions, 1), ("--warm-ups", args.warm_ups, 0)):
-        if not least <= value <= _MAX_REPETITIONS:
-            raise BadInputError(f"{option}: expected a whole number from {least} to {_MAX_REPETITIONS}, found {value}")
+    require_range("--repetitions", args.repetitions, 1, _MAX_REPETITIONS)
+    require_range("--warm-ups", args.warm_ups, 0, _MAX_REPETITIONS)
     work = Job(args.warm_ups, args.repetitions, prerequisites.prepare(), ensure_bundle())
     cases, folder = job.run_worker("scmptcp.bench.repair_worker", work, "bench")
     return {**summarise(cases), "warmUps": work.warm_ups, "logs": str(folder)}
@@ -73,10 +72,7 @@ def summarise(cases: Sequence[dict[str, Any]]) -> dict[str, Any]:
 def text(result: dict[str, Any]) -> str:
     lines = ["Subflows  Repair, ms (range)        Bare intents, ms (range)  Ratio"]
     for case in result["cases"]:
-        cells = []
-        for field in ("repairMs", "intentMs"):
-            times = [run[field] for run in case["runs"]]
-            cells.append(f"{case[field]:.1f} ({min(times):.1f} to {max(times):.1f})")
+        cells = [spread([run[field] for run in case["runs"]]) for field in ("repairMs", "intentMs")]
         lines.append(f"{case['subflows']:8}  {cells[0]:<25} {cells[1]:<25} {case['repairVsIntent']:5.2f}")
     verdict = "meets" if result["repairVsIntent"] <= TARGET else "MISSES"
     lines += [

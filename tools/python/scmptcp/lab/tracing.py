@@ -27,6 +27,7 @@ class Tracer:
         self._winners: dict[tuple[str, str, Subflow], tuple[int, Hop]] = {}
         for switch in network.fabric.switches:
             self._read(switch)
+        self._entries = {key[1:]: key for key in reversed(self._winners)}
 
     def _read(self, switch: str) -> None:
         neighbours = {
@@ -49,7 +50,7 @@ class Tracer:
 
     def trace(self, sender: Host, flow: Subflow) -> list[Hop]:
         """The hops from the sender to a host, or none if the rules end on the way or form a loop."""
-        key = next((key for key in self._winners if key[1:] == (sender.name, flow)), None)
+        key = self._entries.get((sender.name, flow))
         hops: list[Hop] = []
         while key in self._winners and (hop := self._winners[key][1]) not in hops:
             hops.append(hop)

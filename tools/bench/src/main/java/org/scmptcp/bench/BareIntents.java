@@ -2,6 +2,7 @@ package org.scmptcp.bench;
 
 import static java.util.stream.Collectors.toList;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.concurrent.TimeoutException;
@@ -47,10 +48,27 @@ final class BareIntents {
                 installedNs.accept(entry.atNs);
             }
         });
+        remove(log);
+        return installedNs.getMax() - beganNs;
+    }
+
+    /** Returns each copy's time from submission to installation, with no other under way. */
+    List<Long> timeEachNs(IntentLog log, long pauseMs) throws InterruptedException, TimeoutException {
+        List<Long> timesNs = new ArrayList<>();
+        for (FlowRuleIntent copy : copies) {
+            Thread.sleep(pauseMs);
+            long beganNs = System.nanoTime();
+            intents.submit(copy);
+            timesNs.add(log.awaitInstalled(copy).atNs - beganNs);
+        }
+        remove(log);
+        return timesNs;
+    }
+
+    private void remove(IntentLog log) throws InterruptedException, TimeoutException {
         copies.forEach(intents::withdraw);
         log.skipUntil("the bare intents to be withdrawn", () -> allAre(IntentState.WITHDRAWN));
         copies.forEach(intents::purge);
-        return installedNs.getMax() - beganNs;
     }
 
     private boolean allAre(IntentState state) {

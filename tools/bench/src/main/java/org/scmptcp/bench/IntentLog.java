@@ -11,7 +11,7 @@ import org.onosproject.net.intent.IntentEvent;
 import org.onosproject.net.intent.IntentListener;
 import org.onosproject.net.intent.IntentService;
 
-/** Stamps each intent event as ONOS delivers it. Repair and baseline are both read from this one clock. */
+/** Stamps each intent event as ONOS delivers it. Application and baseline are read from this one clock. */
 final class IntentLog implements AutoCloseable {
     /** Well within the time that the launcher gives a command. */
     private static final long TIMEOUT_S = 45;
@@ -49,6 +49,19 @@ final class IntentLog implements AutoCloseable {
             }
         }
         throw new TimeoutException("gave up after " + TIMEOUT_S + " s waiting for " + what);
+    }
+
+    /** Waits for an intent to be installed, and drops the events until then. */
+    Entry awaitInstalled(FlowRuleIntent intent) throws InterruptedException, TimeoutException {
+        while (true) {
+            Entry entry = entries.poll(deadlineNs - System.nanoTime(), TimeUnit.NANOSECONDS);
+            if (entry == null) {
+                throw new TimeoutException("gave up after " + TIMEOUT_S + " s waiting for a bare intent");
+            }
+            if (entry.type == IntentEvent.Type.INSTALLED && entry.intent.key().equals(intent.key())) {
+                return entry;
+            }
+        }
     }
 
     /** Waits for rest and a condition, and drops the events until then. */

@@ -1,0 +1,99 @@
+package org.scmptcp.bench;
+
+import static java.util.stream.Collectors.toList;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import org.apache.karaf.shell.api.action.Argument;
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.Option;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+import org.onosproject.cli.AbstractShellCommand;
+import org.onosproject.core.CoreService;
+import org.onosproject.net.flow.criteria.Criterion;
+import org.onosproject.net.flow.criteria.TcpPortCriterion;
+import org.onosproject.net.intent.FlowRuleIntent;
+import org.onosproject.net.intent.IntentEvent;
+import org.onosproject.net.intent.IntentService;
+
+/** One round of the handshake benchmark. Both sides begin with no intent in ONOS, and so with equal flow tables. */
+@Service
+@Command(scope = "scmptcp-bench", name = "handshake",
+        description = "Records the intents of new subflows, waits for them to go, and times bare copies")
+public class HandshakeCommand extends AbstractShellCommand {
+    private static final double NS_PER_MS = 1e6;
+
+    @Option(name = "--singly", description = "Times only each subflow's first intent, alone, after this pause in ms")
+    private Integer pauseMs;
+
+    @Argument(index = 0, name = "subflows", description = "How many will be opened", required = true)
+    private int subflows;
+
+    @Argument(index = 1, name = "ready", description = "A file to create when they may be opened", required = true)
+    private String readyFile;
+
+    @Argument(index = 2, name = "recorded", required = true,
+            description = "A file to create when they may be closed. The copies wait until it is deleted.")
+    private String recordedFile;
+
+    private final List<IntentLog.Entry> installed = new ArrayList<>();
+    /** By the sum of the two TCP ports, which is the same in both directions. There is only one server port. */
+    private final Map<Integer, List<FlowRuleIntent>> bySubflow = new HashMap<>();
+
+    @Override
+    protected void doExecute() throws IOException, InterruptedException {
+        try (IntentLog log = new IntentLog(get(IntentService.class))) {
+            print("%s", measure(log, get(IntentService.class)));
+        } catch (TimeoutException e) {
+            error("%s", e.getMessage());
+        }
+    }
+
+    private ObjectNode measure(IntentLog log, IntentService intents)
+            throws IOException, InterruptedException, TimeoutException {
+        log.skipUntil("ONOS to have no intents", () -> intents.getIntentCount() == 0);
+        Files.createFile(Path.of(readyFile));
+        log.readUntil("the subflows' intents", this::allArePinned, this::read);
+        Files.createFile(Path.of(recordedFile));
+        log.skipUntil("the subflows' intents to go",
+                () -> intents.getIntentCount() == 0 && !Files.exists(Path.of(recordedFile)));
+
+        List<FlowRuleIntent> originals = pauseMs == null
+                ? installed.stream().map(entry -> entry.intent).collect(toList())
+                : bySubflow.values().stream().map(own -> own.get(0)).collect(toList());
+        BareIntents bare = new BareIntents(
+                intents, get(CoreService.class).registerApplication("org.scmptcp.bench"), originals);
+        ObjectNode result = mapper().createObjectNode()
+                .put("intents", installed.size()).put("lastInstalledNs", Iterables.getLast(installed).atNs);
+        ArrayNode bareMs = result.putArray("bareMs");
+        (pauseMs == null ? List.of(bare.timeNs(log)) : bare.timeEachNs(log, pauseMs))
+                .forEach(ns -> bareMs.add(ns / NS_PER_MS));
+        ArrayNode cookies = result.putArray("cookies");
+        installed.forEach(entry -> entry.intent.flowRules().forEach(rule -> cookies.add(rule.id().value())));
+        return result;
+    }
+
+    /** A subflow takes one intent for its SYN and another after its handshake, which a lost packet may hold up. */
+    private boolean allArePinned() {
+        return bySubflow.values().stream().filter(own -> own.size() > 1).count() >= subflows;
+    }
+
+    private void read(IntentLog.Entry entry) {
+        if (entry.type == IntentEvent.Type.INSTALLED) {
+            installed.add(entry);
+            int ports = entry.intent.flowRules().iterator().next().selector().criteria().stream()
+                    .filter(each -> each.type() == Criterion.Type.TCP_SRC || each.type() == Criterion.Type.TCP_DST)
+                    .mapToInt(each -> ((TcpPortCriterion) each).tcpPort().toInt()).sum();
+            bySubflow.computeIfAbsent(ports, key -> new ArrayList<>()).add(entry.intent);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+"""What the benchmarks share in checking their options and wording their results."""
+
+import statistics
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from scmptcp.errors import BadInputError
+
+
+def require_range(option: str, value: int, least: int, most: int) -> None:
+    if not least <= value <= most:
+        raise BadInputError(f"{option}: expected a whole number from {least} to {most}, found {value}")
+
+
+def spread(values: Sequence[float]) -> str:
+    return f"{statistics.median(values):.1f} ({min(values):.1f} to {max(values):.1f})"
+
+
+def verdict(result: dict[str, Any], figure: str, bound: Literal["at most", "at least"]) -> str:
+    """Says how a figure compares with its entry in the result's `targets`."""
+    value, target = result[figure], result["targets"][figure]
+    met = value <= target if bound == "at most" else value >= target
+    return f"{figure} is {value:.2f}, which {'meets' if met else 'MISSES'} the target of {bound} {target}."

@@ -1,0 +1,72 @@
+"""tools/scmptcp bench handshake: how long a SYN waits and how many subflows a second are set up, beside ONOS alone."""
+
+import argparse
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scmptcp.bench.figures import require_range, spread, verdict
+from scmptcp.bench.repair import ensure_bundle
+from scmptcp.lab import job, prerequisites
+
+SUMMARY = "a SYN's wait at the controller and the rate of new subflows, beside the same intents submitted bare"
+TARGETS = {"setupVsIntent": 1.3, "rateVsIntents": 0.8}
+
+
+@dataclass(frozen=True)
+class Job:
+    warm_ups: int
+    repetitions: int
+    subflows: int
+    policy: str
+    oar: Path
+    bundle: Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--repetitions", type=int, default=5, metavar="N", help="timed rounds (default: %(default)s)")
+    add("--warm-ups", type=int, default=1, metavar="N", help="rounds before those, not counted (default: %(default)s)")
+    add("--subflows", type=int, default=1000, metavar="N", help="in each burst (default: %(default)s)")
+    add("--policy", choices=job.POLICIES, default=job.POLICIES[0], help="the routing policy (default: %(default)s)")
+
+
+def measure(args: argparse.Namespace) -> dict[str, Any]:
+    require_range("--repetitions", args.repetitions, 1, 100)
+    require_range("--warm-ups", args.warm_ups, 0, 100)
+    require_range("--subflows", args.subflows, 1, 2000)
+    work = Job(args.warm_ups, args.repetitions, args.subflows, args.policy, prerequisites.prepare(), ensure_bundle())
+    rounds, folder = job.run_worker("scmptcp.bench.handshake_worker", work, "bench")
+    return {**summarise(rounds), "policy": work.policy, "warmUps": work.warm_ups, "logs": str(folder)}
+
+
+def _samples(rounds: Sequence[dict[str, Any]]) -> dict[str, list[float]]:
+    times = {field: [ms for each in rounds for ms in each["singly"][field]] for field in ("setupMs", "intentMs")}
+    return times | {field: [each["burst"][field] for each in rounds] for field in ("subflowsPerS", "barePerS")}
+
+
+def summarise(rounds: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    medians = {field: statistics.median(values) for field, values in _samples(rounds).items()}
+    ratios = {
+        "setupVsIntent": medians["setupMs"] / medians["intentMs"],
+        "rateVsIntents": medians["subflowsPerS"] / medians["barePerS"],
+    }
+    figures = {field: round(value, 2) for field, value in (ratios | medians).items()}
+    return {**figures, "targets": TARGETS, "rounds": rounds}
+
+
+def text(result: dict[str, Any]) -> str:
+    cells = {field: spread(values) for field, values in _samples(result["rounds"]).items()}
+    return "\n".join(
+        [
+            f"{'Median (range)':<22} {'scMPTCP':<26} Bare intents",
+            f"{'SYN in to SYN out, ms':<22} {cells['setupMs']:<26} {cells['intentMs']}",
+            f"{'Subflows a second':<22} {cells['subflowsPerS']:<26} {cells['barePerS']}",
+            "",
+            verdict(result, "setupVsIntent", "at most"),
+            verdict(result, "rateVsIntents", "at least"),
+            "Every subflow was pinned in the switches by the intents that were timed, and carried data.",
+        ]
+    )

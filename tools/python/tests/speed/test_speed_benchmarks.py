@@ -1,0 +1,34 @@
+"""The speed benchmarks, briefly. They fail on a wrong route or a subflow that is not pinned. No time is judged."""
+
+import json
+import subprocess
+
+from scmptcp.lab.job import POLICIES
+from scmptcp.paths import TOOLS
+
+
+def bench(*words):
+    command = [TOOLS / "scmptcp", "bench", *words, "--json"]
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout)
+
+
+def test_every_policy_routes_across_a_torus_with_some_bottlenecks():
+    result = bench("routing", "--iteration-ms", "1")
+
+    policies = {each["policy"]: each for each in result["policies"]}
+    assert policies.keys() == set(POLICIES)
+    assert policies["lba"]["meanExtras"] > 1
+    assert policies["ecmp"]["withExtrasUs"] is None
+    assert result["network"]["links"] == 72 * 22 * 4
+    assert 0.01 < result["network"]["bottlenecks"] / result["network"]["links"] < 0.2
+    assert result["decisionVsDijkstra"] > 0 and result["yenVsDecision"] > 0
+
+
+def test_subflows_are_pinned_singly_and_in_a_burst():
+    result = bench("handshake", "--warm-ups", "0", "--repetitions", "1", "--subflows", "100", "--policy", "shortest")
+
+    [only] = result["rounds"]
+    # Two intents for each, over five switches, both ways.
+    assert (only["burst"]["intents"], only["burst"]["rules"]) == (200, 1000)
+    assert len(only["singly"]["setupMs"]) == len(only["singly"]["intentMs"]) == 20
+    assert result["setupVsIntent"] > 0 and result["rateVsIntents"] > 0
