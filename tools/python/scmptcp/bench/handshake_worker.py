@@ -1,6 +1,5 @@
 """The handshake benchmark inside its sandbox: opens subflows singly and in bursts, and checks the outcome."""
 
-import json
 import resource
 import time
 from collections.abc import Callable
@@ -85,7 +84,7 @@ class Bench:
             self._connections.exchange()
             self._clear()
             _RECORDED.unlink()
-            timing = json.loads(answer.result())
+            timing = sandboxed.parse_answer(answer.result())
         # Java's nanoTime is the same clock, CLOCK_MONOTONIC.
         if not began_ns < timing["lastInstalledNs"] < time.monotonic_ns():
             raise LauncherError("ONOS's clock is not the launcher's")

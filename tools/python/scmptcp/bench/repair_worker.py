@@ -1,6 +1,5 @@
 """The repair benchmark inside its sandbox: holds subflows open, cuts the link under them, and checks the outcome."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -68,7 +67,7 @@ class Bench:
             answer = pool.submit(self._controller.onos.cli, f"scmptcp-bench:repair {ports[0]} {ports[1]} {ready}")
             wait_for("the benchmark's listeners", lambda: ready.exists() or answer.done(), TIMEOUT_S, 0.05)
             self._network.set_link(*link, up=False)
-            return json.loads(answer.result())
+            return sandboxed.parse_answer(answer.result())
 
 
 def _crosses(trace: list[Hop], link: tuple[str, str]) -> bool:

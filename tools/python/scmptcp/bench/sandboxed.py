@@ -1,9 +1,11 @@
 """What the benchmarks on ONOS share inside their sandbox: the timing bundle, and connections between two hosts."""
 
+import json
 import shutil
 import socket
 import struct
 from pathlib import Path
+from typing import Any
 
 from scmptcp.errors import LauncherError
 from scmptcp.lab import sandbox, sockets, worker
@@ -22,6 +24,14 @@ def start_controller(folder: Path, oar: Path, bundle: Path, policy: str) -> Cont
     controller.onos.cli(f"bundle:install --start file:{shutil.copy(bundle, sandbox.SCRATCH)}")
     controller.configure(policy=policy)
     return controller
+
+
+def parse_answer(output: str) -> Any:
+    """The bundle's commands print JSON, or the reason why they gave up."""
+    try:
+        return json.loads(output)
+    except ValueError:
+        raise LauncherError(f"the benchmark's bundle failed: {output.strip()}") from None
 
 
 class Connections:
