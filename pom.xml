@@ -22,6 +22,7 @@
     <module>scmptcp-app/api</module>
     <module>scmptcp-app/onos</module>
     <module>scmptcp-cli</module>
+    <module>scmptcp-gui/overlay</module>
     <module>scmptcp-app/oar</module>
     <module>tools/inspect</module>
     <module>tools/sim</module>

@@ -29,6 +29,11 @@
       <artifactId>scmptcp-cli</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.scmptcp</groupId>
+      <artifactId>scmptcp-overlay</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>
@@ -60,6 +65,7 @@
                   <zipfileset file="${org.scmptcp:scmptcp-api:jar}" prefix="${m2}/scmptcp-api/${v}"/>
                   <zipfileset file="${org.scmptcp:scmptcp-onos:jar}" prefix="${m2}/scmptcp-onos/${v}"/>
                   <zipfileset file="${org.scmptcp:scmptcp-cli:jar}" prefix="${m2}/scmptcp-cli/${v}"/>
+                  <zipfileset file="${org.scmptcp:scmptcp-overlay:jar}" prefix="${m2}/scmptcp-overlay/${v}"/>
                 </zip>
               </target>
             </configuration>

@@ -13,7 +13,7 @@ from scmptcp.errors import LauncherError
 from scmptcp.paths import BUILD, ROOT, TOOLS
 
 JAVA_PACKAGES = ("openjdk-17-jdk-headless", "maven")
-_NOT_SOURCES = {"target", "test", "__pycache__"}
+_NOT_SOURCES = {"target", "test", "__pycache__", "node_modules"}
 
 
 def _files(inputs: Iterable[Path]) -> Iterator[Path]:
@@ -108,5 +108,6 @@ def application() -> Path:
         maven("scmptcp-app/oar")
         oar.write_bytes(next((ROOT / "scmptcp-app/oar/target").glob("*.oar")).read_bytes())
 
-    ensure("the application", [ROOT / "pom.xml", ROOT / "scmptcp-app", ROOT / "scmptcp-cli"], [oar], make)
+    inputs = [ROOT / name for name in ("pom.xml", "scmptcp-app", "scmptcp-cli", "scmptcp-gui")]
+    ensure("the application", inputs, [oar], make)
     return oar

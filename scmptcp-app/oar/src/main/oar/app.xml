@@ -5,4 +5,5 @@
   <artifact>mvn:org.scmptcp/scmptcp-api/@version@</artifact>
   <artifact>mvn:org.scmptcp/scmptcp-onos/@version@</artifact>
   <artifact>mvn:org.scmptcp/scmptcp-cli/@version@</artifact>
+  <artifact>mvn:org.scmptcp/scmptcp-overlay/@version@</artifact>
 </app>

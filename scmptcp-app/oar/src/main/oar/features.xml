@@ -5,5 +5,6 @@
     <bundle>mvn:org.scmptcp/scmptcp-api/@version@</bundle>
     <bundle>mvn:org.scmptcp/scmptcp-onos/@version@</bundle>
     <bundle>mvn:org.scmptcp/scmptcp-cli/@version@</bundle>
+    <bundle>mvn:org.scmptcp/scmptcp-overlay/@version@</bundle>
   </feature>
 </features>

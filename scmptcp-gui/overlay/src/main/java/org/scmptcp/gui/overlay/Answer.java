@@ -1,0 +1,140 @@
+package org.scmptcp.gui.overlay;
+
+import static java.util.stream.Collectors.toList;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.onlab.packet.IpAddress;
+import org.onosproject.net.DeviceId;
+import org.onosproject.ui.topo.TopoJson;
+import org.scmptcp.api.ConnectionInfo;
+import org.scmptcp.api.Json;
+import org.scmptcp.api.LinkInfo;
+import org.scmptcp.api.SubflowInfo;
+
+/** What the classic GUI draws for one question. Its size does not grow with the number of connections. */
+final class Answer {
+    static final int PAGE_SIZE = 6;
+    static final int MAX_BOTTLENECKS = 4;
+
+    private final Question question;
+    private final Function<DeviceId, String> naming;
+    private final Map<DeviceId, String> names = new HashMap<>();
+    private final ObjectNode json = JsonNodeFactory.instance.objectNode();
+
+    private Answer(Question question, Function<DeviceId, String> naming) {
+        this.question = question;
+        this.naming = naming;
+    }
+
+    static ObjectNode to(Question question, List<LinkInfo> links, List<ConnectionInfo> connections,
+            Function<DeviceId, String> naming) {
+        Answer answer = new Answer(question, naming);
+        List<Line> lines = Line.merge(links);
+        Optional<ConnectionInfo> chosen = connections.stream()
+                .filter(connection -> connection.id().equals(question.chosenId())).findFirst();
+        answer.json.set("highlights", TopoJson.json(chosen
+                .map(connection -> LoadHighlights.ofConnection(lines, connection.subflows()))
+                .orElseGet(() -> LoadHighlights.ofNetwork(lines))));
+        answer.putBottlenecks(links);
+        answer.putPage(connections);
+        chosen.ifPresent(connection -> answer.putChosen(connection, lines));
+        return answer.json;
+    }
+
+    private void putBottlenecks(List<LinkInfo> links) {
+        List<LinkInfo> bottlenecks = links.stream().filter(LinkInfo::bottleneck)
+                // Not by load: all are nearly full, and would change places under the pointer.
+                .sorted(Comparator.comparingInt(LinkInfo::flows).reversed()).collect(toList());
+        json.put("bottleneckCount", bottlenecks.size());
+        ArrayNode rows = json.putArray("bottlenecks");
+        bottlenecks.stream().limit(MAX_BOTTLENECKS).forEach(link -> {
+            DeviceId src = link.src().deviceId();
+            DeviceId dst = link.dst().deviceId();
+            rows.addObject().put("id", link.src().toString()).put("from", name(src)).put("to", name(dst))
+                    .put("utilisation", link.utilisation()).put("capacityBps", link.capacityBps())
+                    .put("loss", link.loss()).put("flows", link.flows())
+                    .putArray("via").add(src.toString()).add(dst.toString());
+        });
+    }
+
+    private void putPage(List<ConnectionInfo> connections) {
+        List<ConnectionInfo> matches = connections.stream().filter(this::matches)
+                .sorted(Comparator.comparingLong(Answer::liveCount).reversed()).collect(toList());
+        int pages = Math.max(1, (matches.size() + PAGE_SIZE - 1) / PAGE_SIZE);
+        int page = Math.min(question.page(), pages - 1);
+        json.put("total", connections.size()).put("matches", matches.size()).put("page", page).put("pages", pages);
+        ArrayNode rows = json.putArray("connections");
+        matches.stream().skip((long) page * PAGE_SIZE).limit(PAGE_SIZE).forEach(connection -> {
+            ObjectNode row = rows.addObject().put("id", connection.id()).put("liveSubflows", liveCount(connection));
+            connection.subflows().stream().findFirst().ifPresent(first -> putEnds(row, first));
+        });
+    }
+
+    private boolean matches(ConnectionInfo connection) {
+        if (connection.subflows().stream().noneMatch(subflow -> question.admits(subflow.path()))) {
+            return false;
+        }
+        if (question.words().isEmpty()) {
+            return true;
+        }
+        StringBuilder text = new StringBuilder(connection.id());
+        connection.clientToken().ifPresent(token -> text.append(' ').append(Json.token(token)));
+        connection.serverToken().ifPresent(token -> text.append(' ').append(Json.token(token)));
+        for (SubflowInfo subflow : connection.subflows()) {
+            text.append(' ').append(endpoint(subflow.src(), subflow.srcPort()))
+                    .append(' ').append(endpoint(subflow.dst(), subflow.dstPort()));
+            subflow.path().forEach(id -> text.append(' ').append(name(id)));
+        }
+        return question.words().stream().allMatch(text.toString().toLowerCase(Locale.ROOT)::contains);
+    }
+
+    private void putChosen(ConnectionInfo connection, List<Line> lines) {
+        ObjectNode chosen = json.putObject("chosen").put("id", connection.id()).put("version", connection.version())
+                .put("serverToken", connection.serverToken().map(Json::token).orElse(null))
+                .put("maxSubflows", connection.maxSubflows().orElse(null));
+        ArrayNode rows = chosen.putArray("subflows");
+        for (SubflowInfo subflow : connection.subflows()) {
+            ObjectNode row = rows.addObject();
+            row.put("number", rows.size()).put("state", subflow.state().name().toLowerCase(Locale.ROOT))
+                    .put("live", LoadHighlights.isLive(subflow)).put("pathId", subflow.pathId().orElse(null))
+                    .put("bottlenecks", lines.stream().filter(l -> l.bottleneck() && l.isOn(subflow.path())).count());
+            putEnds(row, subflow);
+            ArrayNode path = row.putArray("path");
+            subflow.path().forEach(id -> path.add(name(id)));
+        }
+        ArrayNode lanes = chosen.putArray("lanes");
+        for (Line line : lines) {
+            int[] numbers = LoadHighlights.numbersOn(line, connection.subflows()).toArray();
+            for (int place = 0; place < numbers.length; place++) {
+                lanes.addObject().put("number", numbers[place]).put("offset", place - (numbers.length - 1) / 2.0)
+                        .putArray("linkIds").add(line.id()).add(line.reverseId());
+            }
+        }
+    }
+
+    private String name(DeviceId id) {
+        return names.computeIfAbsent(id, naming);
+    }
+
+    private static long liveCount(ConnectionInfo connection) {
+        return connection.subflows().stream().filter(LoadHighlights::isLive).count();
+    }
+
+    private static void putEnds(ObjectNode row, SubflowInfo subflow) {
+        row.put("src", endpoint(subflow.src(), subflow.srcPort()))
+                .put("dst", endpoint(subflow.dst(), subflow.dstPort()));
+    }
+
+    private static String endpoint(IpAddress address, int port) {
+        return (address.isIp6() ? "[" + address + "]" : address.toString()) + ":" + port;
+    }
+}
