@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from scmptcp import build, console, packages
+from scmptcp import build, console, npm, packages
 from scmptcp.bench import repair, routing
 from scmptcp.lab import prerequisites, sandbox
 from scmptcp.paths import BUILD, PYTHON, ROOT
@@ -37,13 +37,15 @@ def _python_linters() -> Path:
 
 def _lint() -> bool:
     packages.require(["shellcheck"])
-    linters = _python_linters()
+    linters, modules = _python_linters(), npm.ensure()
     return all(
         [
             _passes(["shellcheck", "tools/scmptcp", ".ci/run"]),
             _passes([linters / "ruff", "check", "."], PYTHON),
             _passes([linters / "ruff", "format", "--check", "."], PYTHON),
             _passes([linters / "mypy"], PYTHON),
+            _passes([modules / ".bin/eslint", "--max-warnings=0"], npm.GUI, {**os.environ, "NODE_PATH": str(modules)}),
+            _passes([modules / ".bin/tsc"], npm.GUI),
         ]
     )
 
