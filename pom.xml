@@ -30,6 +30,7 @@
     <module>tools/onos/provider</module>
     <module>tools/bench</module>
     <module>tools/microbench</module>
+    <module>tools/compatibility</module>
   </modules>
 
   <properties>
