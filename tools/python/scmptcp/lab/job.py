@@ -17,7 +17,7 @@ from scmptcp.lab import prerequisites, sandbox, sizing
 from scmptcp.paths import BUILD
 from scmptcp.scenario import Scenario
 
-POLICIES = ("lba-adjust", "lba", "shortest", "ecmp", "k-shortest", "disjoint", "smoc", "utility")
+POLICIES = ("utility", "lba-adjust", "lba", "shortest", "ecmp", "k-shortest", "disjoint", "smoc")
 """The application's routing policies. The first is the default."""
 
 DEFAULT_MTU = 1500

@@ -6,7 +6,7 @@ from support.system import counters, diamond, finish, intents, paths, pinned_rul
 
 @pytest.fixture(autouse=True)
 def without_adjustment(controller):
-    """These tests count subflows, which lba-adjust may add to."""
+    """These tests count subflows, which the default policy may add to."""
     controller.configure(policy="lba")
 
 

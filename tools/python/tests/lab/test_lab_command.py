@@ -58,7 +58,7 @@ def test_a_scenario_runs_and_is_reported_in_its_own_units(lab):
     assert "5 s:" in progress
 
     result = json.loads(out)
-    assert (result["policy"], result["scale"], result["congestionControl"]) == ("lba-adjust", 0.2, "reno")
+    assert (result["policy"], result["scale"], result["congestionControl"]) == ("utility", 0.2, "reno")
     assert (result["intact"], result["moves"], result["jain"]) == (True, 0, 1)
     assert [each["name"] for each in result["connections"]] == ["long", "2", "3"]
     long, *brief = result["connections"]

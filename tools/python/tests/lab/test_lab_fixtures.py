@@ -25,4 +25,4 @@ def test_a_reset_leaves_nothing_of_the_last_network_or_its_settings(controller, 
     [connection] = controller.connections()
     assert connection["serverToken"] == transfer.server_token
     assert second.switch_names(connection["subflows"][0]["path"]) == ["only"]
-    assert controller.status()["policy"] == "lba-adjust"
+    assert controller.status()["policy"] == "utility"

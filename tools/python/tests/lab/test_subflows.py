@@ -9,7 +9,7 @@ from support.system import counters, diamond, finish, paths, progress, subflows,
 
 @pytest.fixture(autouse=True)
 def without_adjustment(controller):
-    """These tests count subflows, which lba-adjust may add to."""
+    """These tests count subflows, which the default policy may add to."""
     controller.configure(policy="lba")
 
 

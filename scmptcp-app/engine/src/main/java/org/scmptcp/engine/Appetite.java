@@ -61,6 +61,11 @@ final class Appetite {
         return limited;
     }
 
+    /** Tells whether it may be held back, but has not been watched for long enough. */
+    boolean isInDoubt() {
+        return !limited && (shortFromBps > 0 || Double.isNaN(bps));
+    }
+
     /** The rate that the flow is held to, which is infinite if it is not held back. */
     double limitBps() {
         return limited ? bps : Double.POSITIVE_INFINITY;

@@ -3,7 +3,6 @@ package org.scmptcp.engine;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ListMultimap;
-import com.google.common.collect.Lists;
 import com.google.common.collect.MultimapBuilder;
 import com.google.common.collect.Multimaps;
 import java.util.ArrayList;
@@ -21,6 +20,7 @@ import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.utility.Change;
 import org.scmptcp.engine.utility.Lane;
 import org.scmptcp.engine.utility.Search;
+import org.scmptcp.engine.utility.Transfer;
 import org.scmptcp.engine.wire.PathControl;
 
 /**
@@ -39,6 +39,7 @@ final class Rebalancer {
     private static final long OWN_EFFECTS_MS = 10_000;
     /** After a change in the load. Later ones would find little. */
     private static final int MAX_SEARCHES = 3;
+    private static final double WARINESS = 3;
     /** A few milliseconds' work, which is all that a handshake may have to wait for. */
     private static final long STEPS_PER_TICK = 300_000;
     /** Rates that differ by less than this factor are the same situation. */
@@ -95,9 +96,17 @@ final class Rebalancer {
         routes = newRoutes;
         if (searchesLeft > 0) {
             subjects = found;
-            search = new Search(context, context.settings().delayBounds(),
-                    Lists.transform(found, subject -> subject.transfer), searchesLeft--);
+            List<Transfer> transfers = found.stream()
+                    .map(subject -> searchesLeft < MAX_SEARCHES ? subject.transfer : wary(subject)).collect(toList());
+            search = new Search(context, context.settings().delayBounds(), transfers, searchesLeft--);
         }
+    }
+
+    /** While the load is changing, a small gain would not last, least of all where others have just been tried. */
+    private static Transfer wary(Survey.Subject subject) {
+        Transfer transfer = subject.transfer;
+        return Transfer.of(transfer.lanes(), transfer.spareLanes(),
+                transfer.changeCost() * WARINESS * (1 + subject.record.recentChanges()));
     }
 
     /** All that a search depends on, but for what its own plans change. */

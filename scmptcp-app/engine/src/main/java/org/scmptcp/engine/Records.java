@@ -1,10 +1,12 @@
 package org.scmptcp.engine;
 
+import java.util.Optional;
 import org.scmptcp.engine.store.Connection;
 
 /** What the rebalancer and the widener remember of the connections and plain flows that they have lately changed. */
 final class Records {
     private static final int LIMIT = 65_536;
+    /** For a record whose connection is no longer seen, and for a host's refusal. */
     private static final long KEEP_MS = 600_000;
     private static final double HALF_LIFE_MS = 15_000;
 
@@ -17,7 +19,9 @@ final class Records {
 
     Record of(Object key) {
         records.expire(context.nowMs() - KEEP_MS);
-        return records.get(key).orElseGet(() -> new Record(key));
+        Optional<Record> known = records.get(key);
+        known.ifPresent(record -> records.put(context.nowMs(), key, record));
+        return known.orElseGet(() -> new Record(key));
     }
 
     /** One connection's or flow's. */
@@ -56,7 +60,7 @@ final class Records {
             // One that was asked for and did not stay was turned down, usually by the server's own limit.
             maxSubflows = subflows < expectedSubflows ? subflows : maxSubflows;
             expectedSubflows = 0;
-            return maxSubflows;
+            return sinceChangeMs() < KEEP_MS ? maxSubflows : Connection.MAX_SUBFLOWS;
         }
 
         private double fadedChanges() {

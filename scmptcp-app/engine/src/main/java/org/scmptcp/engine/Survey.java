@@ -76,7 +76,9 @@ final class Survey {
             return Optional.empty();
         }
         Optional<Connection> connection = connections.of(any);
-        List<Lane> lanes = busy.stream().map(flow -> lane(flow, connection)).collect(toList());
+        // How many subflows a connection should have depends on whether windows hold them back.
+        boolean known = busy.stream().noneMatch(flow -> flow.appetite.isInDoubt());
+        List<Lane> lanes = busy.stream().map(flow -> lane(flow, connection, known)).collect(toList());
         boolean settled = isSettled(live) && record.sinceChangeMs() >= Rebalancer.SETTLE_MS
                 && live.stream().allMatch(flow -> busy.contains(flow) || flow.placement.ratesBps().isEmpty());
         if (!settled) {
@@ -85,14 +87,15 @@ final class Survey {
         int spare = Math.min(record.maxSubflows(busy.size()) - busy.size(),
                 connection.flatMap(Connection::maxSubflows).orElse(0) - live.size());
         return Optional.of(new Subject(busy, Transfer.of(lanes, Math.max(0, Math.min(spare, PathControl.MAX_COUNT)),
-                context.setting(Settings.MIN_UTILITY_GAIN) * (1 + record.recentChanges())), record));
+                context.setting(Settings.MIN_UTILITY_GAIN)), record));
     }
 
-    private Lane lane(Flow flow, Optional<Connection> connection) {
+    private Lane lane(Flow flow, Optional<Connection> connection, boolean commandable) {
         Optional<Subflow> subflow = connection.flatMap(found -> found.subflow(flow.ends));
         return Lane.of(flow.route, flow.placement.ratesBps(), flow.appetite.limitBps(),
                 subflow.filter(Subflow::openedByServer).isPresent(),
-                subflow.filter(found -> commander.obstacle(connection.get(), found).isEmpty()).isPresent())
+                commandable && subflow.filter(found -> commander.obstacle(connection.get(), found).isEmpty())
+                        .isPresent())
                 .withFixed(flow.fixed);
     }
 

@@ -1,5 +1,7 @@
 package org.scmptcp.engine;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -10,8 +12,8 @@ import org.scmptcp.engine.wire.PathControl;
 /**
  * Asks for more subflows where windows, not links, hold a connection back.
  *
- * <p>From outside, a full window looks like an application with no more to send. So it is tried: the subflows are
- * doubled, and again for as long as the rate rises with them.
+ * <p>From outside, a full window looks like an application with no more to send. So it is tried: the subflows that
+ * are held back are doubled, and again for as long as the rate rises with them.
  */
 final class Widener {
     /** TCP's initial window. A flow with less than this in flight is not limited by its window. */
@@ -30,13 +32,14 @@ final class Widener {
     }
 
     void consider(Survey.Subject subject) {
-        int most = Math.min(subject.transfer.spareLanes(), subject.flows.size());
+        List<Flow> limited = subject.flows.stream().filter(flow -> flow.appetite.isLimited()).collect(toList());
+        int most = Math.min(subject.transfer.spareLanes(), limited.size());
         double bps = subject.flows.stream().mapToDouble(flow -> flow.appetite.bps()).sum();
-        if (most == 0 || !subject.flows.stream().allMatch(flow -> flow.appetite.isLimited())
+        if (most == 0 || subject.flows.stream().anyMatch(flow -> flow.appetite.isInDoubt())
                 || bps < subject.record.widenedFromBps * (1 + context.setting(Settings.MIN_GAIN))) {
             return;
         }
-        Flow like = Collections.max(subject.flows, Comparator.comparingDouble(this::roomBps));
+        Flow like = Collections.max(limited, Comparator.comparingDouble(this::roomBps));
         double eachBps = like.appetite.bps();
         int count = (int) Math.min(most, Math.round(roomBps(like) / eachBps));
         if (count > 0 && eachBps * 2 * context.topology().delayMs(like.route) / 1000 >= MIN_WINDOW_BITS

@@ -12,7 +12,7 @@ import org.scmptcp.engine.utility.DelayBounds;
 
 /** A value for every setting. {@code docs/operating.md} says what they do. */
 public final class Settings {
-    public static final Setting<Policy> POLICY = Setting.oneOf("policy", Policy.LBA_ADJUST);
+    public static final Setting<Policy> POLICY = Setting.oneOf("policy", Policy.UTILITY);
     public static final Setting<Mode> MODE = Setting.oneOf("mode", Mode.ACTIVE);
     public static final Setting<Integer> EXTRA_HOPS = Setting.integer("extraHops", 3, 0, 16);
     public static final Setting<Double> BOTTLENECK_UTILISATION = Setting.fraction("bottleneckUtilisation", 0.9);
@@ -21,7 +21,7 @@ public final class Settings {
             Setting.listenAddress("sflowAddress", "127.0.0.1:6343");
     public static final Setting<Integer> SFLOW_FRESH_MS = Setting.integer("sflowFreshMs", 5000, 500, 600_000);
     public static final Setting<Double> MIN_GAIN = Setting.fraction("minGain", 0.1);
-    public static final Setting<Double> MIN_UTILITY_GAIN = Setting.fraction("minUtilityGain", 0.02);
+    public static final Setting<Double> MIN_UTILITY_GAIN = Setting.fraction("minUtilityGain", 0.01);
     public static final Setting<Integer> EXTRA_DELAY_MS = Setting.integer("extraDelayMs", 250, 0, 60_000);
     public static final Setting<Integer> DELAY_SPREAD_MS = Setting.integer("delaySpreadMs", 100, 0, 60_000);
     public static final Setting<Integer> HOLD_DOWN_S = Setting.integer("holdDownS", 5, 1, 3600);

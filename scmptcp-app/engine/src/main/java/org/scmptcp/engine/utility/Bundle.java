@@ -20,7 +20,7 @@ import org.scmptcp.engine.topology.Route;
 final class Bundle {
     /** Small costs, in utility, by which fewer subflows and shorter paths win where the rates are the same. */
     private static final double LEG_COST = 0.005;
-    private static final double HOP_COST = 0.002;
+    private static final double HOP_COST = 0.004;
     /** Enough to outweigh any ordinary gain, so that a path outside the delay bounds is left and never taken. */
     private static final double TOO_SLOW_COST = 1;
 
@@ -74,9 +74,13 @@ final class Bundle {
         double cost = 0;
         int changes = observed.size();
         for (Leg leg : legs) {
-            cost += LEG_COST + HOP_COST * leg.path.size();
+            cost += upkeep(leg);
             cost += leg.delayMs > model.bounds.limitMs(ends.get(leg.lane).leastMs(), quickestMs) ? TOO_SLOW_COST : 0;
             changes += leg.added ? 1 : leg == observed.get(leg.lane) ? -1 : 0;
+        }
+        // The model cannot see all that a subflow is good for, so closing one saves nothing unless a rate gains.
+        for (Leg leg : observed) {
+            cost += isKept(leg, legs) ? 0 : upkeep(leg);
         }
         return changes == 0 ? cost : cost + changes * transfer.changeCost();
     }
@@ -91,7 +95,7 @@ final class Bundle {
         }
         for (Leg leg : observed) {
             Lane lane = transfer.lanes().get(leg.lane);
-            boolean kept = candidate.stream().anyMatch(other -> other.lane == leg.lane && !other.added);
+            boolean kept = isKept(leg, candidate);
             boolean copied = candidate.stream().anyMatch(other -> other.lane == leg.lane && other.added);
             // Another subflow shares in an application's limit, and a window's is the widener's business.
             boolean free = lane.commandable() && lane.limitBps() == Double.POSITIVE_INFINITY;
@@ -130,7 +134,7 @@ final class Bundle {
                         leg.added ? Change.Kind.OPEN : Change.Kind.MOVE, index, leg.lane, Choice.of(route, leg.bps())));
             }
         }
-        observed.stream().filter(leg -> legs.stream().noneMatch(other -> other.lane == leg.lane)).forEach(
+        observed.stream().filter(leg -> !isKept(leg, legs)).forEach(
                 leg -> changes.add(Change.of(
                         Change.Kind.CLOSE, index, leg.lane, Choice.of(transfer.lanes().get(leg.lane).route(), 0))));
         changes.sort(Comparator.comparing(Change::kind));
@@ -158,6 +162,19 @@ final class Bundle {
     private boolean uses(List<Leg> candidate, Port port) {
         return candidate.stream().map(leg -> transfer.lanes().get(leg.lane).route())
                 .anyMatch(route -> route.source().equals(port) || route.target().equals(port));
+    }
+
+    private static double upkeep(Leg leg) {
+        return LEG_COST + HOP_COST * leg.path.size();
+    }
+
+    private static boolean isKept(Leg original, List<Leg> legs) {
+        for (Leg leg : legs) {
+            if (leg.lane == original.lane && !leg.added) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static double quickestMs(List<Leg> legs) {

@@ -28,11 +28,11 @@ final class Leg {
         return strands.stream().mapToDouble(strand -> strand.keptBps).max().orElseThrow();
     }
 
-    /** Counts its rate as spare in its pipes, or with a sign of -1 takes that back. */
-    void leave(int sign) {
+    /** Counts its rate as spare in its pipes, so many times. A negative number takes that back. */
+    void leave(int times) {
         for (Strand strand : strands) {
             for (Pipe pipe : strand.pipes) {
-                pipe.leavingBps += sign * strand.keptBps;
+                pipe.leavingBps += times * strand.keptBps;
             }
         }
     }

@@ -140,9 +140,11 @@ public final class Search {
         List<Leg> staying = new ArrayList<>(legs);
         staying.removeAll(leaving);
         ToDoubleFunction<Pipe> prices = prices(bundle);
-        leaving.forEach(leg -> leg.leave(1));
+        // With its own rate counted as spare, a leg tends to keep what is good of its path. Without, it looks afield.
+        int credit = random.nextInt(2);
+        leaving.forEach(leg -> leg.leave(credit));
         legs.replaceAll(leg -> leaving.contains(leg) ? bundle.cheapest(leg.lane, leg.added, staying, prices) : leg);
-        leaving.forEach(leg -> leg.leave(-1));
+        leaving.forEach(leg -> leg.leave(-credit));
         return legs;
     }
 
@@ -152,9 +154,12 @@ public final class Search {
         double wantedBps = userBps * random.nextDouble(MIN_WANTED_SHARE, MAX_WANTED_SHARE);
         double hopPrice = HOP_PRICE * random.nextDouble(0.1, 2);
         double noise = NOISE * random.nextDouble();
+        // Flows that fill several links in a row lose to a newcomer only once. A power lets the dearest link decide.
+        boolean byDearest = random.nextBoolean();
         return pipe -> {
             pricedEdges++;
-            return (hopPrice + pipe.price(wantedBps) * userBps) * (1 + noise * random.nextDouble());
+            double price = pipe.price(wantedBps) * userBps;
+            return (hopPrice + (byDearest ? price * price * price * price : price)) * (1 + noise * random.nextDouble());
         };
     }
 }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.DoubleStream;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.load.Placement;
 import org.scmptcp.engine.routing.Choice;
@@ -14,6 +15,7 @@ import org.scmptcp.engine.routing.RouteRequest;
 import org.scmptcp.engine.routing.RoutingPolicy;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Edge;
+import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.topology.Topology;
 
@@ -67,9 +69,7 @@ public final class UtilityPolicy implements RoutingPolicy {
         }
 
         Choice cheapest() {
-            double wantedBps = Arrays.stream(directions)
-                    .flatMap(direction -> network.load().access(request.source(), request.target(), direction).stream())
-                    .mapToDouble(request::availableBps).min().orElseThrow();
+            double wantedBps = Arrays.stream(directions).mapToDouble(this::mostBps).min().orElseThrow();
             List<Edge> path = search.find(source, bounds.limitMs(leastMs, quickestMs), edge -> price(edge, wantedBps));
             Route route = Route.of(request.source(), Lists.transform(path, Edge::link), request.target());
             quickestMs = Math.min(quickestMs, network.topology().delayMs(route));
@@ -94,6 +94,21 @@ public final class UtilityPolicy implements RoutingPolicy {
             }
             trials.forEach(Placement::release);
             return extras;
+        }
+
+        /** What the two ends allow: their access links, and the best link of each end's switch. */
+        private double mostBps(Direction direction) {
+            DoubleStream access = network.load().access(request.source(), request.target(), direction).stream()
+                    .mapToDouble(request::availableBps);
+            return Math.min(access.min().orElseThrow(),
+                    Math.min(widestBps(request.source(), direction),
+                            widestBps(request.target(), direction.opposite())));
+        }
+
+        private double widestBps(Port end, Direction direction) {
+            return network.topology().outgoing(network.topology().indexOf(end)).stream()
+                    .mapToDouble(edge -> request.availableBps(network.load().of(edge, direction))).max()
+                    .orElse(Double.POSITIVE_INFINITY);
         }
 
         private double roomBps(Route route) {

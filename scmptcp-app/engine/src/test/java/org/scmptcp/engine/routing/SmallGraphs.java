@@ -16,12 +16,12 @@ import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Topology;
 
 /** Random graphs that are small enough to list every path of. */
-final class SmallGraphs {
+public final class SmallGraphs {
     private SmallGraphs() {
     }
 
     /** It may have parallel links and be in pieces. Each switch has one host port. */
-    static Topology random(Random random) {
+    public static Topology random(Random random) {
         int switches = 2 + random.nextInt(7);
         Topology.Builder builder = new Topology.Builder();
         for (int i = random.nextInt(switches * 5 / 2); i > 0; i--) {
@@ -33,12 +33,12 @@ final class SmallGraphs {
         return builder.build();
     }
 
-    static Port hostPort(int switchNumber) {
+    public static Port hostPort(int switchNumber) {
         return Graphs.port(switchNumber, 0);
     }
 
     /** Every loop-free path. */
-    static List<List<Edge>> paths(Topology topology, int source, int target) {
+    public static List<List<Edge>> paths(Topology topology, int source, int target) {
         Graph<Integer, Edge> graph = new DirectedMultigraph<>(null, null, false);
         IntStream.range(0, topology.switches().size()).forEach(graph::addVertex);
         topology.edges().forEach(edge -> graph.addEdge(edge.from(), edge.to(), edge));
