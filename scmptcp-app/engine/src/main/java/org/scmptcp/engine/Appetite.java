@@ -6,8 +6,8 @@ import org.scmptcp.engine.load.LinkLoad;
 /**
  * Tells a flow that takes what it gets from one that its application or its window holds back.
  *
- * <p>The verdict feeds the rebalancer, so one that wavered would keep subflows moving. Each time that it is taken back,
- * the next needs twice as long.
+ * <p>The verdict feeds the rebalancer, so one that wavered would keep subflows moving. It stands until the flow shows
+ * that it wants more, and each time that it is taken back, the next needs twice as long.
  */
 final class Appetite {
     private static final long FIRST_PROOF_MS = 4000;
@@ -18,16 +18,20 @@ final class Appetite {
     private static final double FREE_SHARE = 0.7;
     /** The same at a bottleneck, where round-trip times alone can make flows differ threefold. */
     private static final double CROWDED_SHARE = 0.25;
-    private static final double HYSTERESIS = 1.25;
-    /** A flow that rises by this factor is still opening its window. */
+    /** A flow that rises by this factor is not held back, or is still opening its window. */
     private static final double GROWTH = 1.3;
+    /** With this share, a flow cannot show what it wants. Its limit is then believed for so many times the proof. */
+    private static final double SQUEEZED_SHARE = 0.9;
+    private static final int SQUEEZED_PROOFS = 15;
 
     private double bps = Double.NaN;
     private long readAtMs;
     private long proofMs = FIRST_PROOF_MS;
-    private long shortSinceMs;
+    /** The rate at which it began to fall short, or 0 if it does not. */
     private double shortFromBps;
-    private boolean limited;
+    private long shortSinceMs;
+    private double limitBps = Double.POSITIVE_INFINITY;
+    private long limitSeenAtMs;
 
     /**
      * Takes the flow's latest rate.
@@ -38,17 +42,29 @@ final class Appetite {
         double weight = 1 - Math.exp((readAtMs - nowMs) / SMOOTHING_MS);
         bps = Double.isNaN(bps) ? latestBps : bps + weight * (latestBps - bps);
         readAtMs = nowMs;
-        double couldBps = links.stream().mapToDouble(link -> link.availableToBps(latestBps)).min().orElse(0);
-        double share = links.stream().anyMatch(LinkLoad::isBottleneck) ? CROWDED_SHARE / subflows : FREE_SHARE;
-        if (bps >= couldBps * share * (limited ? HYSTERESIS : 1)) {
-            proofMs = Math.min(MAX_PROOF_MS, limited ? 2 * proofMs : proofMs);
-            limited = false;
+        double share = bps / links.stream().mapToDouble(link -> link.availableToBps(latestBps)).min().orElseThrow();
+        if (isLimited()) {
+            review(share);
+        } else if (share >= (links.stream().anyMatch(LinkLoad::isBottleneck) ? CROWDED_SHARE / subflows : FREE_SHARE)) {
             shortFromBps = 0;
         } else if (bps > shortFromBps * GROWTH) {
             shortSinceMs = nowMs;
             shortFromBps = bps;
-        } else {
-            limited |= nowMs - shortSinceMs >= proofMs;
+        } else if (nowMs - shortSinceMs >= proofMs) {
+            shortFromBps = bps;
+            limitBps = bps;
+            limitSeenAtMs = nowMs;
+        }
+    }
+
+    private void review(double share) {
+        if (bps > shortFromBps * GROWTH || readAtMs - limitSeenAtMs > SQUEEZED_PROOFS * proofMs) {
+            limitBps = Double.POSITIVE_INFINITY;
+            shortFromBps = 0;
+            proofMs = Math.min(MAX_PROOF_MS, 2 * proofMs);
+        } else if (share < SQUEEZED_SHARE) {
+            limitBps = bps;
+            limitSeenAtMs = readAtMs;
         }
     }
 
@@ -58,16 +74,16 @@ final class Appetite {
     }
 
     boolean isLimited() {
-        return limited;
+        return Double.isFinite(limitBps);
     }
 
     /** Tells whether it may be held back, but has not been watched for long enough. */
     boolean isInDoubt() {
-        return !limited && (shortFromBps > 0 || Double.isNaN(bps));
+        return !isLimited() && (shortFromBps > 0 || Double.isNaN(bps));
     }
 
     /** The rate that the flow is held to, which is infinite if it is not held back. */
     double limitBps() {
-        return limited ? bps : Double.POSITIVE_INFINITY;
+        return limitBps;
     }
 }

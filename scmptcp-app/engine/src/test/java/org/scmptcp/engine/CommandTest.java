@@ -172,6 +172,7 @@ class CommandTest {
 
     @Test
     void joinWhoseAnswerGoesRoundUsCarriesTheCommandInItsSyn() {
+        fabric.set(Settings.POLICY, "lba");
         client = fabric.host(1, "10.1.0.1", 100e6);
         server = fabric.host(4, "10.1.0.2", 100e6);
         Talk.Leg first = talk.first(client, server);

@@ -156,6 +156,7 @@ class HandshakeTest {
     @Test
     void refusesAJoinThatCanOnlyShareABottleneck() {
         Fabric line = new Fabric(Graphs.lattice(1, 2), 1);
+        line.set(Settings.POLICY, "lba");
         Nic from = line.host(1, "10.0.0.1", 100e6);
         Nic to = line.host(2, "10.0.0.2", 100e6);
         Talk hosts = new Talk(line, Version.V1, 5, 1);

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,6 +24,11 @@ import org.scmptcp.engine.wire.Version;
 
 class LbaTest {
     private final Fabric fabric = new Fabric(Graphs.lattice(4, 4), 1);
+
+    @BeforeEach
+    void choosePolicy() {
+        fabric.set(Settings.POLICY, "lba-adjust");
+    }
     private int hosts;
 
     private Nic host(int switchName, double accessBps) {

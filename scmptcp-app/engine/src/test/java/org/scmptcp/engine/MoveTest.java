@@ -17,6 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Talk;
+import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.wire.Version;
@@ -65,6 +66,7 @@ class MoveTest {
         Random random = new Random(4);
         fabric = new Fabric(IntStream.rangeClosed(1, 9).boxed()
                 .flatMap(a -> IntStream.range(1, a).mapToObj(b -> Graphs.link(b, a))).collect(toList()), 1);
+        fabric.set(Settings.POLICY, "shortest");
         connect(1, 9);
         fabric.installMs = rules -> (5 + random.nextInt(20)) * (random.nextInt(8) == 0 ? -1 : 1);
         int mostSteps = 0;
