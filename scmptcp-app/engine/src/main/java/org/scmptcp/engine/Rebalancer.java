@@ -111,7 +111,7 @@ final class Rebalancer {
 
     /** All that a search depends on, but for what its own plans change. */
     private List<Object> load(List<Survey.Subject> found) {
-        return List.of(topology, context.settings(),
+        return List.of(topology, context.settings(), context.pins.tuples(),
                 found.stream().collect(Collectors.toMap(subject -> subject.record.key, Rebalancer::limit)),
                 topology.edges().stream().map(edge -> context.load().of(edge, Direction.FORWARD))
                         .map(link -> List.of(step(link.tcpCapacityBps()), step(link.foreignTcpBps())))

@@ -94,6 +94,9 @@ final class Symptoms {
 
     /** Notes a first subflow whose handshake had its options to the end. */
     void spokeMptcp(Flow flow) {
+        if (flow.connectionId == null) {
+            return;
+        }
         Tuple tuple = flow.ends.tuple();
         flow.plainCause = null;
         capableServers.put(context.nowMs(), server(tuple), true);

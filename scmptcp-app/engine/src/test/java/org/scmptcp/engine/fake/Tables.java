@@ -32,7 +32,7 @@ public final class Tables {
     final Map<Rule, Long> bytes = new HashMap<>();
     public final Map<Station, List<Port>> plain = new HashMap<>();
     private final ListMultimap<List<Object>, Rule> byMatch = ArrayListMultimap.create();
-    Set<Port> intercepted = Set.of();
+    public Set<Port> intercepted = Set.of();
     Scope scope;
 
     void add(long id, List<Rule> rules) {

@@ -1,0 +1,101 @@
+package org.scmptcp.engine;
+
+import static java.util.stream.Collectors.joining;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.scmptcp.engine.fake.Fabric;
+import org.scmptcp.engine.fake.Graphs;
+import org.scmptcp.engine.fake.Talk;
+import org.scmptcp.engine.operate.Birth;
+import org.scmptcp.engine.operate.Event;
+import org.scmptcp.engine.operate.Journal;
+import org.scmptcp.engine.operate.Totals;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Direction;
+
+class EventTest {
+    private final Operator op = new Operator(Graphs.lattice(2, 2), 1, 4, 4);
+
+    @Test
+    void connectionsLifeIsToldInOrder() {
+        op.fabric.set(Settings.POLICY, "shortest");
+        Talk.Leg leg = op.first().open();
+        String id = op.fabric.connection().id();
+        long untilMs = op.fabric.time.nowMs() + 5000;
+        leg.stream(Direction.FORWARD, () -> op.fabric.time.nowMs() < untilMs ? 1e6 : 0);
+        op.fabric.tellAll((engine, nowMs) ->
+                engine.open(nowMs, id, leg.ends.tuple().srcPort(), 1, Optional.empty(), false));
+        op.fabric.time.run(520);
+        op.join().open();
+        op.fabric.time.run(100);
+        op.reroute(leg, "134");
+        op.fabric.time.run(40_000);
+
+        List<Event> events = op.events(Event.Kind.values());
+        assertEquals("[SETTINGS_CHANGED, CONNECTION_OPENED, SUBFLOW_OPENED, COMMAND_ISSUED, SUBFLOW_OPENED, "
+                + "COMMAND_CONFIRMED, MOVED, SUBFLOW_ENDED, SUBFLOW_ENDED, CONNECTION_ENDED]",
+                Lists.transform(events.subList(events.size() - 10, events.size()), event -> event.kind).toString());
+        assertEquals(List.of("operator"), op.causes(Event.Kind.MOVED));
+        assertEquals(Optional.of(id), Iterables.getLast(events).connectionId);
+        String text = events.stream().map(Event::message).collect(joining());
+        assertTrue(text.contains("policy from ") && text.contains("now takes 1 > 3 > 4"), text);
+        assertFalse(text.contains(Long.toHexString(op.talk.serverKey.secret())));
+    }
+
+    @Test
+    void linksBottlenecksOverloadsAndTotalsAreFollowed() {
+        op.fabric.set(Settings.POLICY, "shortest");
+        long untilMs = op.fabric.time.nowMs() + 6000;
+        op.first().open().stream(Direction.FORWARD, () -> op.fabric.time.nowMs() < untilMs ? Fabric.LINK_BPS : 0);
+        op.fabric.time.run(5000);
+        Totals totals = Iterables.getLast(op.reports.history());
+        assertEquals(List.of(1, 1, 2), List.of(totals.connections(), totals.subflows(), totals.bottlenecks()));
+        assertEquals(Fabric.LINK_BPS, totals.mptcpBps(), 1e6);
+        assertEquals(Fabric.LINK_BPS, totals.rateBps(), 2e6);
+
+        op.fabric.cut(Graphs.link(3, 4));
+        op.fabric.heal(Graphs.link(3, 4));
+        op.fabric.tellAll(Engine::overloaded);
+        op.fabric.time.run(Monitor.MAX_HISTORY * 1000L);
+        assertEquals(List.of("1/2-2/1", "2/4-4/2", "3/4-4/3", "3/4-4/3", "1/2-2/1", "2/4-4/2"), Lists.transform(
+                op.events(Event.Kind.BOTTLENECK_BEGAN, Event.Kind.LINK_DOWN, Event.Kind.LINK_UP,
+                        Event.Kind.BOTTLENECK_ENDED), event -> event.place.orElseThrow()));
+        assertEquals(2, op.events(Event.Kind.OVERLOAD_BEGAN, Event.Kind.OVERLOAD_ENDED).size());
+        assertEquals(Monitor.MAX_HISTORY, op.reports.history().size());
+    }
+
+    @Test
+    void churnPushesOutOnlyChurn() {
+        Journal journal = new Journal(() -> 0);
+        journal.ofPlace(Event.Kind.LINK_DOWN, "link", () -> "");
+        for (int i = 0; i < 3 * Journal.LIMIT; i++) {
+            journal.ofPlace(Event.Kind.SUBFLOW_OPENED, null, () -> "");
+        }
+        assertEquals(Event.Kind.LINK_DOWN, journal.after(0).events().findFirst().orElseThrow().kind);
+        assertEquals(Journal.LIMIT + 1, journal.after(0).events().count());
+        assertEquals(Set.of(Event.Kind.SUBFLOW_OPENED), journal.after(0).incomplete);
+        assertEquals(Set.of(), journal.after(journal.last() - Journal.LIMIT).incomplete);
+    }
+
+    @Test
+    void agesSurviveIdlenessAndGoWithTheRecord() {
+        op.fabric.set(Settings.POLICY, "shortest");
+        long startMs = op.fabric.time.nowMs();
+        Talk.Leg leg = op.first().open();
+        op.fabric.time.run(60_000);
+        op.join().open();
+        leg.path();
+        assertEquals(List.of(startMs, startMs), Lists.transform(op.reports.census().births, Birth::connectionAtMs));
+        assertEquals(startMs, op.reports.census().births.get(0).atMs());
+        op.fabric.time.run(700_000);
+        assertEquals(List.of(), op.reports.census().births);
+    }
+}

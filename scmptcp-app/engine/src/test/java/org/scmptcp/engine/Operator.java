@@ -1,0 +1,97 @@
+package org.scmptcp.engine;
+
+import static java.util.stream.Collectors.toList;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import java.util.List;
+import org.junit.jupiter.api.function.Executable;
+import org.scmptcp.engine.fake.Fabric;
+import org.scmptcp.engine.fake.Nic;
+import org.scmptcp.engine.fake.Talk;
+import org.scmptcp.engine.operate.Drain;
+import org.scmptcp.engine.operate.Event;
+import org.scmptcp.engine.operate.Notice;
+import org.scmptcp.engine.operate.PathPin;
+import org.scmptcp.engine.operate.Refusal;
+import org.scmptcp.engine.topology.Link;
+import org.scmptcp.engine.wire.Version;
+
+/** A fabric with one connection, and the operator's side of its engine. */
+final class Operator {
+    final Fabric fabric;
+    final Engine engine;
+    final Reports reports;
+    final Talk talk;
+    final Nic client;
+    final Nic server;
+
+    /** With a limit of 0, the hosts have no agent. */
+    Operator(List<Link> links, int clientAt, int serverAt, int maxSubflows) {
+        fabric = new Fabric(links, 1);
+        engine = fabric.engines.get(0);
+        reports = engine.reports();
+        talk = new Talk(fabric, Version.V1, maxSubflows, 1);
+        client = fabric.host(clientAt, "10.0.0.1", 100e6);
+        server = fabric.host(serverAt, "10.0.0.2", 100e6);
+    }
+
+    Talk.Leg first() {
+        return talk.first(client, server);
+    }
+
+    Talk.Leg join() {
+        return talk.join(client, server);
+    }
+
+    /** A path is its switches' digits, or empty for the present one. */
+    PathPin pin(Talk.Leg leg, String path) {
+        PathPin pin = engine.draftPin(fabric.connection().id(), leg.ends.tuple().srcPort(), switches(path), 0);
+        fabric.tellAll((target, nowMs) -> target.pin(nowMs, pin));
+        return pin;
+    }
+
+    void reroute(Talk.Leg leg, String path) {
+        fabric.tellAll((target, nowMs) ->
+                target.reroute(nowMs, fabric.connection().id(), leg.ends.tuple().srcPort(), switches(path)));
+    }
+
+    Drain drain(Drain drain) {
+        engine.checkDrain(drain);
+        fabric.tellAll((target, nowMs) -> target.drain(nowMs, drain));
+        return drain;
+    }
+
+    /** Sends a handshake's three segments, whatever becomes of them. */
+    void shake(Talk.Leg leg) {
+        fabric.carry(leg.from, leg.to, leg.syn());
+        fabric.carry(leg.to, leg.from, leg.synAck());
+        fabric.carry(leg.from, leg.to, leg.ack());
+        fabric.time.run(2 * Fabric.INSTALL_MS);
+    }
+
+    List<Event> events(Event.Kind... kinds) {
+        return reports.eventsAfter(0).events().filter(event -> List.of(kinds).contains(event.kind)).collect(toList());
+    }
+
+    List<String> causes(Event.Kind kind) {
+        return events(kind).stream().map(event -> event.cause.orElseThrow()).collect(toList());
+    }
+
+    List<String> notices() {
+        return reports.notices().stream().map(Notice::kind).collect(toList());
+    }
+
+    static String path(Talk.Leg leg) {
+        return String.join("", leg.path());
+    }
+
+    static void assertRefused(Refusal.Kind kind, String field, Executable call) {
+        Refusal refusal = assertThrows(Refusal.class, call);
+        assertEquals(List.of(kind, field), List.of(refusal.kind(), refusal.field()), refusal.getMessage());
+    }
+
+    private static List<String> switches(String path) {
+        return path.isEmpty() ? List.of() : List.of(path.split(""));
+    }
+}

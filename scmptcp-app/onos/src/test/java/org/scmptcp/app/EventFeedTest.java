@@ -1,0 +1,85 @@
+package org.scmptcp.app;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.scmptcp.api.EventInfo;
+import org.scmptcp.api.EventPage;
+import org.scmptcp.api.EventQuery;
+import org.scmptcp.api.ScmptcpEvent;
+import org.scmptcp.api.ScmptcpListener;
+import org.scmptcp.engine.operate.Drain;
+import org.scmptcp.engine.operate.Event;
+import org.scmptcp.engine.operate.Journal;
+
+class EventFeedTest {
+    private final Rig rig = new Rig();
+    private final EventFeed feed = new EventFeed(rig.desk);
+
+    /** Makes two events. */
+    private void drainAndRestore(Drain drain) {
+        rig.desk.ask(engine -> {
+            engine.drain(EngineLoop.nowMs(), drain);
+            return engine.restore(EngineLoop.nowMs(), drain.id());
+        });
+    }
+
+    private String read(String query) {
+        EventPage page = feed.read(EventQuery.parse(Splitter.on('&').withKeyValueSeparator('=').split(query)));
+        return Lists.transform(page.events(), EventInfo::number) + " next " + page.next()
+                + (page.more() ? " more" : "") + (page.missed() ? " missed" : "");
+    }
+
+    @AfterEach
+    void stop() {
+        rig.close();
+    }
+
+    @Test
+    void logIsReadOnwardsAndFiltered() {
+        drainAndRestore(Drain.ofLink(Rig.LINK, 0));
+        drainAndRestore(Drain.ofSwitch("of:2", 0));
+        assertEquals("[3, 4] next 4", read("limit=2"));
+        assertEquals("[2, 3] next 3 more", read("after=1&limit=2"));
+        assertEquals("[] next 4", read("after=4"));
+        assertEquals("[1] next 1 more", read("after=99&limit=1"));
+        assertEquals("[2, 4] next 4", read("kind=restored,linkUp"));
+        assertEquals("[] next 4", read("severity=warning"));
+        assertEquals("[1, 2] next 4", read("link=of:2/1"));
+        assertEquals("[1, 2] next 4", read("link=of:1"));
+        assertEquals("[] next 4", read("connection=0000000000000001"));
+
+        IntStream.range(0, Journal.LIMIT / 2).forEach(i -> drainAndRestore(Drain.ofSwitch("of:2", 0)));
+        assertEquals("[5] next 5 more missed", read("after=1&limit=1"));
+    }
+
+    @Test
+    void listenerHearsEachLaterEventOnceThoughAnotherFails() {
+        List<ScmptcpEvent.Type> heard = new ArrayList<>();
+        ScmptcpListener listener = event -> heard.add(event.type());
+        drainAndRestore(Drain.ofSwitch("of:1", 0));
+        feed.add(event -> {
+            throw new IllegalStateException();
+        });
+        feed.add(listener);
+        drainAndRestore(Drain.ofSwitch("of:1", 0));
+        feed.deliver();
+        feed.deliver();
+        feed.remove(listener);
+        drainAndRestore(Drain.ofSwitch("of:1", 0));
+        feed.deliver();
+        assertEquals(List.of(ScmptcpEvent.Type.DRAIN_BEGAN, ScmptcpEvent.Type.RESTORED), heard);
+    }
+
+    @Test
+    void serviceAndEngineHaveTheSameKinds() {
+        assertEquals(Arrays.toString(ScmptcpEvent.Type.values()), Arrays.toString(Event.Kind.values()));
+    }
+}
