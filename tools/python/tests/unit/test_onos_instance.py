@@ -61,3 +61,16 @@ def test_jvm_that_dies_is_reported_with_its_last_words(tmp_path, monkeypatch):
 def test_json_flag_is_ours_wherever_it_stands(line):
     args = _parse(["onos", *line.split()])
     assert (args.json, args.words) == (True, ["flows", "-j"])
+
+
+@pytest.mark.parametrize(("keep", "left"), [(True, ["scmptcp-orders.json"]), (False, [])])
+def test_only_the_orders_outlive_a_run_and_only_if_asked(tmp_path, monkeypatch, keep, left):
+    (tmp_path / "home/etc").mkdir(parents=True)
+    monkeypatch.setattr(assembly, "HOME", tmp_path / "home")
+    config = tmp_path / "onos/config"
+    config.mkdir(parents=True)
+    for name in ("scmptcp-orders.json", "cluster.json", "../stale"):
+        (config / name).touch()
+    Onos(tmp_path)._make_fresh_state(keep)
+    assert [path.name for path in config.glob("*")] == left
+    assert not (tmp_path / "onos/stale").exists()

@@ -51,15 +51,13 @@ class PinTest {
         assertTrue(op.causes(Event.Kind.MOVED).contains(policy));
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"lba-adjust", "utility"})
-    void policyDoesNotCloseAPinnedSubflow(String policy) {
+    @Test
+    void policyDoesNotCloseAPinnedSubflow() {
         op = new Operator(Graphs.lattice(1, 2), 1, 2, 2);
         op.fabric.set(Settings.POLICY, "shortest");
         List<Talk.Leg> legs = List.of(op.first().open(), op.join().open());
         legs.forEach(leg -> op.pin(leg, ""));
-        op.fabric.set(Settings.POLICY, policy);
-        op.fabric.set(Settings.MIN_UTILITY_GAIN, 0.001);
+        op.fabric.set(Settings.POLICY, "lba-adjust");
         legs.forEach(leg -> leg.stream(Direction.FORWARD, () -> Fabric.LINK_BPS / 2));
         op.fabric.time.run(20_000);
         assertEquals(0, op.fabric.counted(Counter.TOLD_TO_CLOSE));

@@ -4,7 +4,6 @@ import com.google.auto.value.AutoValue;
 import java.util.Optional;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Route;
 
 /** An operator's order that traffic leave a link, in both directions, or a switch. */
 @AutoValue
@@ -38,9 +37,5 @@ public abstract class Drain {
     /** Tells whether the port's switch is the drained one. */
     public boolean covers(Port port) {
         return link().isEmpty() && id().equals(port.switchId());
-    }
-
-    public boolean covers(Route route) {
-        return covers(route.source()) || route.links().stream().anyMatch(this::covers);
     }
 }
