@@ -9,7 +9,8 @@ import org.scmptcp.api.ScmptcpService;
 @Command(scope = "scmptcp", name = "close", description = "Tells a host to close a subflow")
 public class CloseCommand extends SubflowCommand {
     @Override
-    void act(ScmptcpService service) {
-        service.close(connectionId, srcPort);
+    void run(ScmptcpService service) {
+        service.close(connection, srcPort());
+        done();
     }
 }

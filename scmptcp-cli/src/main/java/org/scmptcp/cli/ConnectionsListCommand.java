@@ -1,25 +1,40 @@
 package org.scmptcp.cli;
 
-import java.util.List;
+import java.util.Optional;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
-import org.onosproject.cli.AbstractShellCommand;
-import org.onosproject.net.device.DeviceService;
 import org.scmptcp.api.ConnectionInfo;
 import org.scmptcp.api.Json;
+import org.scmptcp.api.Page;
 import org.scmptcp.api.ScmptcpService;
 
 /** Lists the connections with their subflows. */
 @Service
 @Command(scope = "scmptcp", name = "connections", description = "Lists MPTCP connections and their subflows' paths")
-public class ConnectionsListCommand extends AbstractShellCommand {
+public class ConnectionsListCommand extends QueryCommand {
     @Override
-    protected void doExecute() {
-        List<ConnectionInfo> connections = get(ScmptcpService.class).connections();
-        if (outputJson()) {
-            print("%s", Json.connections(connections));
-        } else {
-            new ConnectionsText(get(DeviceService.class)).lines(connections).forEach(line -> print("%s", line));
+    void run(ScmptcpService service) {
+        show(page(service::connections), Json::connections, ConnectionsListCommand::write);
+    }
+
+    static void write(Screen screen, Page<ConnectionInfo> page) {
+        if (page.total() == 0) {
+            screen.line("No MPTCP connections.");
         }
+        for (ConnectionInfo connection : page.items()) {
+            screen.line("id=%s, version=%d, serverToken=%s, maxSubflows=%s, subflows=%d%s",
+                    connection.id(), connection.version(), connection.serverToken().map(Json::token).orElse("unknown"),
+                    connection.maxSubflows().map(String::valueOf).orElse("unannounced"), connection.subflows().size(),
+                    rate(connection.rateBps()));
+            connection.subflows().forEach(subflow -> screen.line("  %s%s%s, state=%s%s%s, path=%s", subflow.flow(),
+                    subflow.vlan().map(vlan -> ", vlan=" + vlan).orElse(""),
+                    subflow.pathId().map(id -> ", pathId=" + id).orElse(""), Json.name(subflow.state()),
+                    subflow.pinned() ? ", pinned" : "", rate(subflow.rateBps()), screen.path(subflow.path())));
+        }
+        screen.footer(page);
+    }
+
+    private static String rate(Optional<Double> bps) {
+        return bps.map(known -> ", " + Screen.mbps(known) + " Mbit/s").orElse("");
     }
 }

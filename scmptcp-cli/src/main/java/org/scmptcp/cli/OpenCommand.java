@@ -11,16 +11,18 @@ import org.scmptcp.api.ScmptcpService;
 @Command(scope = "scmptcp", name = "open", description = "Tells a host to open more subflows like one that it has")
 public class OpenCommand extends SubflowCommand {
     @Option(name = "-n", aliases = "--count", description = "How many, from 1 to 7")
-    int count = 1;
+    String count = "1";
 
     @Option(name = "-a", aliases = "--address-id", description = "Start them from the host's address of this MPTCP id")
-    Integer addressId;
+    String addressId;
 
     @Option(name = "-b", aliases = "--backup", description = "Open them as backups")
     boolean backup;
 
     @Override
-    void act(ScmptcpService service) {
-        service.open(connectionId, srcPort, count, Optional.ofNullable(addressId), backup);
+    void run(ScmptcpService service) {
+        service.open(connection, srcPort(), number("count", count),
+                Optional.ofNullable(addressId).map(text -> number("addressId", text)), backup);
+        done();
     }
 }

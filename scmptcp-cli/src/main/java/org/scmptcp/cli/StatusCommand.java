@@ -1,30 +1,27 @@
 package org.scmptcp.cli;
 
+import com.google.common.collect.Maps;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
-import org.onosproject.cli.AbstractShellCommand;
 import org.scmptcp.api.Json;
 import org.scmptcp.api.ScmptcpService;
-import org.scmptcp.api.Status;
 
 /** Shows the application's health. */
 @Service
-@Command(scope = "scmptcp", name = "status", description = "Shows what scMPTCP sees, its counters and its warnings")
-public class StatusCommand extends AbstractShellCommand {
+@Command(scope = "scmptcp", name = "status", description = "Shows scMPTCP's health, what it sees, and its counters")
+public class StatusCommand extends ScmptcpCommand {
     @Override
-    protected void doExecute() {
-        Status status = get(ScmptcpService.class).status();
-        if (outputJson()) {
-            print("%s", Json.status(status));
-            return;
-        }
-        print("policy=%s, switches=%d, links=%d, hosts=%d, flows=%d, connections=%d", status.policy(),
-                status.switches(), status.links(), status.hosts(), status.flows(), status.connections());
-        status.counters().forEach((name, count) -> {
-            if (count > 0) {
-                print("  %s=%d", name, count);
-            }
+    void run(ScmptcpService service) {
+        show(service.status(), Json::status, (screen, status) -> {
+            screen.line("policy=%s, switches=%d, links=%d, hosts=%d, flows=%d, connections=%d", status.policy(),
+                    status.switches(), status.links(), status.hosts(), status.flows(), status.connections());
+            screen.line("health=%s, mode=%s, bottlenecks=%d, pins=%d, drains=%d, uptimeS=%d",
+                    Json.name(status.health()),
+                    Json.name(status.mode()), status.bottlenecks(), status.pins(), status.drains(),
+                    status.uptimeMs() / 1000);
+            Maps.filterValues(status.counters(), count -> count > 0)
+                    .forEach((name, count) -> screen.line("  %s=%d", name, count));
+            status.warnings().forEach(warning -> screen.line("Warning: %s", warning));
         });
-        status.warnings().forEach(warning -> print("Warning: %s", warning));
     }
 }

@@ -1,27 +1,28 @@
 package org.scmptcp.cli;
 
+import com.google.common.primitives.Ints;
+import java.util.Optional;
 import org.apache.karaf.shell.api.action.Argument;
-import org.apache.karaf.shell.support.CommandException;
-import org.onosproject.cli.AbstractShellCommand;
-import org.scmptcp.api.ScmptcpService;
+import org.apache.karaf.shell.api.action.Completion;
+import org.scmptcp.api.ScmptcpException;
 
-/** A command that acts on one subflow. It prints nothing unless the action cannot be taken. */
-public abstract class SubflowCommand extends AbstractShellCommand {
-    @Argument(index = 0, name = "connection", required = true, description = "The connection's id")
-    String connectionId;
+/** A command that acts on one subflow. */
+public abstract class SubflowCommand extends ScmptcpCommand {
+    @Argument(index = 0, name = "connection", required = true, description = "The connection's id or token")
+    @Completion(Completers.Connections.class)
+    String connection;
 
     @Argument(index = 1, name = "port", required = true, description = "The subflow's source port")
-    int srcPort;
+    @Completion(Completers.Ports.class)
+    String port;
 
-    abstract void act(ScmptcpService service);
+    int srcPort() {
+        return number("srcPort", port);
+    }
 
-    @Override
-    protected void doExecute() throws CommandException {
-        try {
-            act(get(ScmptcpService.class));
-        } catch (IllegalArgumentException e) {
-            // Karaf shows this without a stack trace, and a script sees the failure.
-            throw new CommandException("Refused: " + e.getMessage(), e.getMessage(), e);
-        }
+    /** Karaf would convert it too, but its error does not say what is wrong. */
+    static int number(String field, String text) {
+        return Optional.ofNullable(Ints.tryParse(text))
+                .orElseThrow(() -> new ScmptcpException.BadInput(field, "a whole number is needed"));
     }
 }

@@ -1,0 +1,42 @@
+package org.scmptcp.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.apache.karaf.shell.support.CommandException;
+import org.onosproject.cli.AbstractShellCommand;
+import org.onosproject.net.device.DeviceService;
+import org.scmptcp.api.Json;
+import org.scmptcp.api.ScmptcpException;
+import org.scmptcp.api.ScmptcpService;
+
+/** A command that answers in JSON or for people, and fails with the field and the cause if it is refused. */
+public abstract class ScmptcpCommand extends AbstractShellCommand {
+    abstract void run(ScmptcpService service);
+
+    @Override
+    protected void doExecute() throws CommandException {
+        try {
+            run(get(ScmptcpService.class));
+        } catch (ScmptcpException e) {
+            // Karaf shows this without a stack trace, and a script sees the failure.
+            String cause = Screen.plain(e.field() + ": " + e.getMessage());
+            throw new CommandException(outputJson() ? Json.error(e).toString() : "Refused: " + cause, cause, e);
+        }
+    }
+
+    <T> void show(T value, Function<T, ObjectNode> json, BiConsumer<Screen, T> text) {
+        if (outputJson()) {
+            print("%s", json.apply(value));
+        } else {
+            text.accept(new Screen(System.out, get(DeviceService.class)), value);
+        }
+    }
+
+    /** The answer of an action that has nothing to report. */
+    void done() {
+        if (outputJson()) {
+            print("{}");
+        }
+    }
+}

@@ -1,0 +1,158 @@
+"""Every Karaf command, on real traffic. test_live_control.py has open and close."""
+
+import json
+import os
+import subprocess
+
+import pytest
+from support.system import await_paths, command, connect, diamond, finish, progress, until
+
+from scmptcp.errors import LauncherError
+
+COMMANDS = (
+    "bottlenecks close connections drain drains events explain links observation open pin pins reroute restore set"
+    " settings status subflows unpin"
+)
+
+
+class Cli:
+    def __init__(self, network):
+        self.network = network
+        self.ids = {name: network.fabric.device_id(name) for name in network.fabric.switches}
+
+    def text(self, line):
+        return self.network.controller.onos.cli(f"scmptcp:{line}")
+
+    def json(self, line):
+        verb, _, rest = line.partition(" ")
+        return json.loads(self.text(f"{verb} -j {rest}"))
+
+    def refused(self, line, message):
+        with pytest.raises(LauncherError, match=message):
+            self.text(line)
+
+    def path(self, names):
+        return " ".join(self.ids[name] for name in names)
+
+    def rules_at(self, name):
+        return self.network.fabric.ovs.ofctl("dump-flows", self.network.bridge(name)).count("tp_src=")
+
+
+def type_at_a_terminal(onos, *exchanges):
+    """Types each text, and waits for its answer."""
+    shell = onos._shell
+    with subprocess.Popen(
+        shell._ssh("RequestTTY=force"),
+        cwd=shell._etc,
+        env={**os.environ, "TERM": "xterm"},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        bufsize=0,
+    ) as ssh:
+        os.set_blocking(ssh.stdout.fileno(), False)
+        shown = bytearray()
+        try:
+            for keys, answer in exchanges:
+                shown.clear()
+                ssh.stdin.write(keys.encode())
+                until(f"'{answer}'", lambda a=answer: shown.extend(ssh.stdout.read() or b"") or a.encode() in shown)
+        finally:
+            print(shown)
+            ssh.terminate()
+
+
+@pytest.fixture
+def running(make_network):
+    """One subflow that fills the way from 1 by 2 to 4."""
+    network = make_network(diamond())
+    network.controller.configure(policy="shortest")
+    transfer = connect(network, mbps=10)
+    progress(transfer)
+    await_paths(network, "124")
+    cli = Cli(network)
+    [subflow] = cli.json("subflows")["subflows"]
+    yield network, cli, subflow
+    finish(transfer)
+
+
+def test_looking(running):
+    network, cli, subflow = running
+    connection, port = subflow["connection"], subflow["srcPort"]
+    ends = f"{subflow['src']}:{port} {subflow['dst']}:{subflow['dstPort']}"
+
+    found = until("a bottleneck with its subflow", lambda: cli.json("bottlenecks -b")["bottlenecks"])
+    assert found[0]["subflows"][0]["srcPort"] == port
+    assert connection in cli.text("bottlenecks")
+    assert "health=ok, mode=active" in cli.text("status")
+    assert f":{port} > " in cli.text(f"subflows -s rate -r --state active {connection}")
+    assert connection in cli.text(f"connections -w {cli.ids['2']} -p {port}")
+    assert cli.json(f"connections -w {cli.ids['3']}")["connections"] == []
+
+    links = cli.json(f"links -s rate -w {cli.ids['1']}")["links"]
+    assert len(links) == 4 and links[0]["dst"].startswith(cli.ids["2"])
+    assert "host-" in cli.text("links -a")
+    assert [each["kind"] for each in cli.json(f"events -c {connection} -k connectionOpened")["events"]] == [
+        "connectionOpened"
+    ]
+    assert "bottleneckBegan" in cli.text("events -s info")
+    for words in (connection, f"{connection} {port}", ends):
+        [flow] = cli.json(f"explain {words}")["flows"]
+        assert flow["alternatives"][0]["path"] == cli.path("134").split()
+    assert "Mbit/s to be had" in cli.text(f"explain {connection}")
+    assert "No MPTCP flow was sampled" in cli.text("observation")
+    assert cli.json("observation")["samples"] == 0
+
+    cli.refused("explain 0badc0de", "connection: ")
+    cli.refused("subflows --state lost", "state: 'lost' is not one of")
+    cli.refused("links -s colour", "sort: ")
+    cli.refused(f"open -n 99 {connection} {port}", "count: ")
+    cli.refused(f"close -j {connection} first", '"field":"srcPort"')
+    assert network.controller.status()["counters"]["toldToOpen"] == 0
+
+
+def test_acting(running):
+    network, cli, subflow = running
+    named = f"{subflow['connection']} {subflow['srcPort']}"
+
+    cli.refused(f"pin {named} {cli.path('14')}", "path: no working link")
+    assert cli.text("pins").strip() == "No pins."
+    assert cli.json(f"pin {named} {cli.path('134')}")["path"] == cli.path("134").split()
+    until("the old rules to go", lambda: cli.rules_at("3") and not cli.rules_at("2"))
+    assert "held" in cli.text("pins")
+    cli.refused(f"reroute {named}", "pinned")
+    assert cli.json(f"unpin {named}") == {}
+    assert cli.json("pins")["pins"] == []
+
+    assert "draining" in cli.text(f"drain {cli.ids['3']}")
+    until("the switch to be empty", lambda: cli.json("drains")["drains"][0]["state"] == "empty")
+    assert cli.rules_at("2") and not cli.rules_at("3")
+    cli.text(f"restore {cli.ids['3']}")
+    assert cli.text("drains").strip() == "No drains."
+    command(network, "reroute", subflow["srcPort"], cli.path("134"))
+    await_paths(network, "134")
+
+    cli.refused("set policy lba bottleneckLoss 7", "bottleneckLoss: ")
+    cli.refused("set policy", "policy: a value must follow")
+    assert cli.json("status")["policy"] == "shortest"
+    assert cli.text("set policy lba bottleneckLoss 0.05").split() == ["policy=lba", "bottleneckLoss=0.05"]
+    cli.text("set -d bottleneckLoss")
+    assert cli.json("settings bottleneckLoss")["settings"][0]["value"] == "0.02"
+    assert " lba " in cli.text("settings")
+
+
+def test_help_and_completion(running):
+    network, cli, subflow = running
+    onos, connection = network.controller.onos, subflow["connection"]
+    listed = [line.split()[0] for line in onos.cli("help").splitlines() if line.startswith("scmptcp:")]
+    assert listed == [f"scmptcp:{name}" for name in COMMANDS.split()]
+    assert "--sort" in cli.text("subflows --help")
+
+    type_at_a_terminal(
+        onos,
+        ("", "> "),
+        ("scmptcp:explain \t", connection),
+        ("\t", str(subflow["srcPort"])),
+        ("\r", "to be had"),
+        ("scmptcp:set policy k-\t", "shortest"),
+        ("\r", "policy=k-shortest"),
+    )
