@@ -132,8 +132,11 @@ class Controller:
         self.onos.forget_orders()
         self.onos.rest("POST", f"applications/{APPLICATION}/active")
         self._stopped = False
-        wait_for("the application to start", self._answers, _TIMEOUT_S)
+        self.await_started()
         self.await_status("the controller to forget the network", switches=0, links=0, hosts=0, connections=0)
+
+    def await_started(self) -> None:
+        wait_for("the application to start", self._answers, _TIMEOUT_S)
 
     def _answers(self) -> bool:
         try:

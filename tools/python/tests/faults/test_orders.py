@@ -1,0 +1,68 @@
+"""What an operator has ordered, across restarts of the application and of ONOS itself."""
+
+import json
+
+from support.system import await_paths, command, connect, diamond, finish, progress, until
+
+from scmptcp import build
+from scmptcp.lab.controller import APPLICATION, COMPONENT, POLLING_S
+from scmptcp.scenario import Link
+
+
+def states(onos, what):
+    return [each["state"] for each in json.loads(onos.cli(f"scmptcp:{what} -j"))[what]]
+
+
+def test_pin_and_drain_survive_a_restart_of_onos(make_network):
+    network = make_network([*diamond(mbps=10), Link("1", "5", 10, 5), Link("5", "4", 10, 5)])
+    onos, device = network.controller.onos, network.fabric.device_id
+    network.controller.configure(policy="shortest")
+    transfer = connect(network, mbps=2)
+    await_paths(network, "124")
+    onos.cli(f"scmptcp:drain {device('2')}")
+    until("the switch to be empty", lambda: states(onos, "drains") == ["empty"])
+    [subflow] = transfer.subflows()
+    command(network, "pin", subflow.src_port, *map(device, "154"))
+    await_paths(network, "154")
+
+    onos.stop()
+    onos.start(build.application(), keep_orders=True)
+    onos.set_polling(POLLING_S)
+    network.controller.await_status("the links", links=12, pins=1, drains=1)
+
+    def held():
+        for host in (transfer.client, transfer.server):
+            host.announce(host.interfaces[0])
+        return states(onos, "pins") == ["held"]
+
+    until("the pin to apply to the running subflow", held, 90)
+    before = {at: network.counters(at, "4").octets for at in "25"}
+    progress(transfer, 300_000)
+    finish(transfer)
+    assert network.counters("5", "4").octets - before["5"] > 200_000
+    assert network.counters("2", "4").octets - before["2"] < 20_000
+    assert states(onos, "drains") == ["empty"]
+
+
+def test_preset_observe_mode_has_no_rule_until_it_is_left(make_network):
+    network = make_network(diamond())
+    controller, onos = network.controller, network.controller.onos
+
+    def rules():
+        """Ours, and the request for IP packets that ONOS installs for us."""
+        return [
+            rule for rule in onos.rest("GET", "flows")["flows"] if rule["appId"] == APPLICATION or rule["priority"] == 5
+        ]
+
+    network.add_host("host", ["1"])
+    onos.rest("DELETE", f"applications/{APPLICATION}/active")
+    until("its settings to go", lambda: COMPONENT not in onos.rest("GET", "configuration"))
+    onos.rest("POST", f"configuration/{COMPONENT}?preset=true", {"mode": "observe"})
+    onos.rest("POST", f"applications/{APPLICATION}/active")
+    controller.await_started()
+    assert controller.status()["mode"] == "observe"
+    controller.await_status("the network", links=8, hosts=1)
+    until("the earlier activation's rules to go", lambda: not rules())
+
+    controller.configure(mode="active")
+    until("its rules", lambda: {rule["priority"] for rule in rules()} == {5, 20_000, 30_000})
