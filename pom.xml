@@ -21,6 +21,7 @@
     <module>scmptcp-app/engine</module>
     <module>scmptcp-app/api</module>
     <module>scmptcp-app/onos</module>
+    <module>scmptcp-app/rest</module>
     <module>scmptcp-cli</module>
     <module>scmptcp-gui/overlay</module>
     <module>scmptcp-app/oar</module>

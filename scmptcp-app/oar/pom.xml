@@ -31,6 +31,11 @@
     </dependency>
     <dependency>
       <groupId>org.scmptcp</groupId>
+      <artifactId>scmptcp-rest</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.scmptcp</groupId>
       <artifactId>scmptcp-overlay</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -65,6 +70,7 @@
                   <zipfileset file="${org.scmptcp:scmptcp-api:jar}" prefix="${m2}/scmptcp-api/${v}"/>
                   <zipfileset file="${org.scmptcp:scmptcp-onos:jar}" prefix="${m2}/scmptcp-onos/${v}"/>
                   <zipfileset file="${org.scmptcp:scmptcp-cli:jar}" prefix="${m2}/scmptcp-cli/${v}"/>
+                  <zipfileset file="${org.scmptcp:scmptcp-rest:jar}" prefix="${m2}/scmptcp-rest/${v}"/>
                   <zipfileset file="${org.scmptcp:scmptcp-overlay:jar}" prefix="${m2}/scmptcp-overlay/${v}"/>
                 </zip>
               </target>

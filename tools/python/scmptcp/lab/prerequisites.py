@@ -17,8 +17,8 @@ from scmptcp.onos import assembly
 
 # Debian's Mininet imports distutils without depending on it.
 PACKAGES = ("ethtool", "mininet", "python3-distutils", *ovs.PACKAGES, *wires.PACKAGES)
-TEST_PACKAGES = ("nftables", *capture.PACKAGES)
-"""What NAT and captures need besides."""
+TEST_PACKAGES = ("nftables", "python3-jsonschema", "python3-prometheus-client", *capture.PACKAGES)
+"""What NAT, captures and the checks of the REST API need besides."""
 
 _BPF_SYSCALL = {"x86_64": 321, "aarch64": 280, "riscv64": 280}
 _BPF_MAP_CREATE, _BPF_MAP_TYPE_RINGBUF = 0, 27

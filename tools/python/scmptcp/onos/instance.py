@@ -192,6 +192,7 @@ class Onos:
         name = self.rest("POST", "applications?activate=true", oar.read_bytes())["name"]
         self._await(f"{name} to be active", lambda: self.rest("GET", f"applications/{name}")["state"] == "ACTIVE")
         self._await("scmptcp:status to answer", lambda: self.cli("scmptcp:status") is not None)
+        self._await("the REST API to answer", lambda: rest.request("GET", "status", base=rest.APPLICATION_BASE))
 
     def _log_tail(self) -> str:
         tails = ((file, _read(file).splitlines()[-_LOG_TAIL_LINES:]) for file in (self._console_path, self.log_path))

@@ -8,13 +8,14 @@ from typing import Any
 from scmptcp.errors import LauncherError
 
 PORT = 8181
+APPLICATION_BASE = "/onos/scmptcp/v1"
 _LOGIN = "Basic " + base64.b64encode(b"onos:rocks").decode()
 _TIMEOUT_S = 60
 
 
-def request(method: str, path: str, body: object = None) -> Any:
+def request(method: str, path: str, body: object = None, *, base: str = "/onos/v1") -> Any:
     """Sends bytes as they are and any other body as JSON. Returns the answer's JSON, or None if it is empty."""
-    target = "/onos/v1/" + path.lstrip("/")
+    target = f"{base}/{path.lstrip('/')}"
     headers = {"Authorization": _LOGIN, "Accept": "application/json"}
     payload = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
     if body is not None:

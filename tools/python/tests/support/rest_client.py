@@ -6,9 +6,10 @@ import json
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from scmptcp.onos.rest import PORT
+from scmptcp.onos.rest import APPLICATION_BASE, PORT
+from scmptcp.waiting import wait_for
 
-BASE = "/onos/scmptcp/v1"
+BASE = APPLICATION_BASE
 ADMIN = ("onos", "rocks")
 VIEWER = ("guest", "guest")
 
@@ -45,6 +46,11 @@ class Client:
             return Answer(response.status, response.headers, response.read().decode())
         finally:
             connection.close()
+
+    def await_ready(self):
+        """The lab starts the application again after each test, and a web bundle comes up a moment after the rest."""
+        wait_for("the REST API", lambda: Client().send("GET", "/status").status == 200, 60, 0.1)
+        return self
 
     def get(self, path, **query):
         return self._succeed("GET", path, None, query)

@@ -5,5 +5,6 @@
   <artifact>mvn:org.scmptcp/scmptcp-api/@version@</artifact>
   <artifact>mvn:org.scmptcp/scmptcp-onos/@version@</artifact>
   <artifact>mvn:org.scmptcp/scmptcp-cli/@version@</artifact>
+  <artifact>mvn:org.scmptcp/scmptcp-rest/@version@</artifact>
   <artifact>mvn:org.scmptcp/scmptcp-overlay/@version@</artifact>
 </app>

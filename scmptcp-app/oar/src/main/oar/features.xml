@@ -5,6 +5,7 @@
     <bundle>mvn:org.scmptcp/scmptcp-api/@version@</bundle>
     <bundle>mvn:org.scmptcp/scmptcp-onos/@version@</bundle>
     <bundle>mvn:org.scmptcp/scmptcp-cli/@version@</bundle>
+    <bundle>mvn:org.scmptcp/scmptcp-rest/@version@</bundle>
     <bundle>mvn:org.scmptcp/scmptcp-overlay/@version@</bundle>
   </feature>
 </features>

@@ -1,0 +1,61 @@
+package org.scmptcp.rest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import javax.ws.rs.core.Context;
+import javax.ws.rs.core.MediaType;
+import javax.ws.rs.core.Response;
+import javax.ws.rs.core.UriInfo;
+import org.onlab.osgi.DefaultServiceDirectory;
+import org.scmptcp.api.ScmptcpService;
+
+/** What the routes share. Each route's method is named as its operation is in the {@link Contract}. */
+public abstract class Resource {
+    @Context
+    private UriInfo uri;
+
+    static ScmptcpService service() {
+        return DefaultServiceDirectory.getService(ScmptcpService.class);
+    }
+
+    /** The parameters, whose names the {@link Guard} has checked. */
+    final Map<String, String> query() {
+        Map<String, String> texts = new HashMap<>();
+        uri.getQueryParameters().forEach((key, values) -> texts.put(key, values.get(0)));
+        return texts;
+    }
+
+    /** An empty value is no value. */
+    final Optional<String> parameter(String key) {
+        return Optional.ofNullable(query().get(key)).map(String::strip).filter(text -> !text.isEmpty());
+    }
+
+    static ObjectNode object() {
+        return JsonNodeFactory.instance.objectNode();
+    }
+
+    static Response ok(ObjectNode json) {
+        return json(Response.Status.OK.getStatusCode(), json).build();
+    }
+
+    static Response accepted(ObjectNode json) {
+        return json(Response.Status.ACCEPTED.getStatusCode(), json).build();
+    }
+
+    static Response done() {
+        return Response.noContent().build();
+    }
+
+    static Response.ResponseBuilder json(int status, ObjectNode json) {
+        return Response.status(status).type(MediaType.APPLICATION_JSON_TYPE).entity(bytes(json));
+    }
+
+    static byte[] bytes(ObjectNode json) {
+        return (json + "\n").getBytes(UTF_8);
+    }
+}

@@ -1,0 +1,2 @@
+/** The REST API. It checks and translates requests; every decision is the service's. */
+package org.scmptcp.rest;

@@ -1,0 +1,174 @@
+"""An operator's day on the REST API, with real traffic. Each action is checked in the switches or the hosts."""
+
+from prometheus_client.parser import text_string_to_metric_families
+from support import pcap
+from support.rest_client import subflow_path
+from support.rest_contract import OPERATIONS, CheckedClient
+from support.system import diamond, finish, pinned_rules, progress, until
+
+from scmptcp.lab.tracing import Tracer
+
+ACCESS_MBPS = 2
+ODD_NAME = '<b>"two"</b> \\ é'
+
+
+class Day:
+    """One transfer across a diamond. Its access links are its bottleneck, so the policy leaves it one subflow."""
+
+    def __init__(self, network, handshake):
+        self.network = network
+        self.api = CheckedClient().await_ready()
+        self.api.patch("/settings", {"policy": "lba"})
+        client, server = (network.add_host(name, [at], mbps=ACCESS_MBPS) for name, at in (("c", "1"), ("s", "4")))
+        with network.capture("c", "1", handshake):
+            self.transfer = network.start_transfer(client, server)
+            progress(self.transfer)
+        [self.subflow] = self.api.get("/subflows")["subflows"]
+        self.url = subflow_path(self.subflow)
+        self.ends = {end: f"{self.subflow[end]}:{self.subflow[end + 'Port']}" for end in ("src", "dst")}
+
+    def ids(self, names):
+        return [self.network.fabric.device_id(name) for name in names]
+
+    def ports(self):
+        return [each.src_port for each in self.transfer.subflows()]
+
+    def real_path(self):
+        """The first subflow's way through the rules that are in the switches."""
+        [flow] = [each for each in self.transfer.subflows() if each.src_port == self.subflow["srcPort"]]
+        return "".join(hop.switch for hop in Tracer(self.network).trace(self.transfer.client, flow))
+
+    def await_path(self, names):
+        until(f"the path {names}", lambda: self.real_path() == names)
+
+    def reroute(self, names):
+        """It is refused while an earlier move ends."""
+        body = {"path": self.ids(names)}
+        until("the reroute", lambda: self.api.send("POST", f"{self.url}/reroute", body).status == 202)
+        self.await_path(names)
+
+    def metrics(self):
+        families = text_string_to_metric_families(self.api.send("GET", "/metrics").text)
+        return {(each.name, *each.labels.values()): each.value for family in families for each in family.samples}
+
+
+def look(day):
+    api, connection = day.api, day.subflow["connection"]
+    assert "".join(day.network.switch_names(day.subflow["path"])) == day.real_path()
+    assert api.get(f"/connections/{day.transfer.server_token}")["id"] == connection
+    assert [each["id"] for each in api.get("/connections", port=day.subflow["srcPort"])["connections"]] == [connection]
+    assert api.get("/connections", port=1)["total"] == 0
+    assert api.get("/connections", offset=1) == {"total": 1, "offset": 1, "limit": 100, "connections": []}
+    for path, query in ((f"/connections/{connection}", {}), (day.url, {}), ("", day.ends)):
+        [flow] = api.get(f"{path}/explanation", **query)["flows"]
+        assert (flow["connection"], flow["decision"]["path"]) == (connection, day.subflow["path"])
+        assert flow["alternatives"]
+
+    [two] = day.ids("2")
+    day.network.controller.onos.rest("POST", f"network/configuration/devices/{two}/basic", {"name": ODD_NAME})
+    until("the name", lambda: ODD_NAME in [each["name"] for each in api.get("/topology")["switches"]])
+    assert [len(api.get("/links", **query)["links"]) for query in ({}, {"switch": ODD_NAME})] == [8, 4]
+    day.network.controller.onos.rest("DELETE", f"network/configuration/devices/{two}/basic")
+
+    full = until("a bottleneck", lambda: [each for each in api.get("/bottlenecks")["bottlenecks"] if each["subflows"]])
+    assert full[0]["capacityBps"] == ACCESS_MBPS * 1e6
+    assert api.get("/links", bottleneck="true")["links"] == []
+    until("the history", lambda: any(each["mptcpBps"] > 0 for each in api.get("/history")["samples"]))
+    first, *_ = api.get("/history")["samples"]
+    assert first not in api.get("/history", afterMs=first["timeMs"])["samples"]
+
+    metrics = day.metrics()
+    assert metrics["scmptcp_info", "lba", "active"] == metrics["scmptcp_connections",] == 1
+    assert metrics["scmptcp_events_total", "connections"] == api.get("/status")["counters"]["connections"] == 1
+    assert metrics["scmptcp_link_capacity_bits_per_second", *day.subflow["links"][0].split("-")] == 10e6
+    assert api.get("/user")["admin"] and api.get("/openapi.json")["paths"]
+
+
+def refuse_the_impossible(day):
+    api, url = day.api, day.url
+    before = day.real_path(), day.ports()
+    assert api.refused("POST", f"{url}/open", {"count": 99})[:2] == (400, "count")
+    assert api.refused("POST", f"{url}/open", {"addressId": 256})[:2] == (400, "addressId")
+    assert api.refused("POST", f"{url}/reroute", {"path": day.ids("1234")})[:2] == (400, "path")
+    assert api.refused("PUT", f"{url}/pin", {"path": day.ids("12")})[:2] == (400, "path")
+    assert api.refused("DELETE", url)[:2] == (409, "srcPort")
+    assert api.refused("DELETE", f"{url}/pin")[:2] == (404, "srcPort")
+    assert api.refused("DELETE", subflow_path(day.subflow | {"srcPort": 1}))[:2] == (404, "srcPort")
+    assert api.refused("POST", f"{url}/open", None, {"Origin": "https://elsewhere.example"})[0] == 403
+    progress(day.transfer)
+    assert (day.real_path(), day.ports()) == before
+    assert api.get("/events", kind="commandIssued,moved,pinned")["events"] == api.get("/pins")["pins"] == []
+
+
+def open_and_close(day):
+    [first] = day.ports()
+    day.api.post(f"{day.url}/open")
+    until("a second subflow", lambda: len(day.ports()) == day.api.get("/subflows", state="active")["total"] == 2)
+    [second] = set(day.ports()) - {first}
+    day.api.delete(subflow_path(day.subflow | {"srcPort": second}))
+    until("the second to close", lambda: day.ports() == [first])
+
+
+def pin_and_drain(day):
+    api = day.api
+    day.reroute("134")
+    assert api.put(f"{day.url}/pin", {"path": day.ids("124")})["path"] == day.ids("124")
+    day.await_path("124")
+    assert api.refused("POST", f"{day.url}/reroute")[:2] == (409, "srcPort")
+
+    drain = api.post("/drains", {"target": "-".join(day.ids("12"))})
+    day.await_path("134")
+    until("the drain to finish", lambda: [each["state"] for each in api.get("/drains")["drains"]] == ["empty"])
+    assert [each["state"] for each in api.get("/pins")["pins"]] == ["suspended"]
+    assert drain["id"] in [each["id"] for each in api.get("/links", drained="true")["links"]]
+    assert day.metrics()["scmptcp_link_drained", *drain["id"].split("-")] == 1
+    api.delete("/drains", target=drain["id"])
+    day.await_path("124")
+
+    api.delete(f"{day.url}/pin")
+    assert api.put(f"{day.url}/pin")["path"] == day.ids("124")
+    api.delete("/pins", **day.ends)
+    assert api.get("/pins")["pins"] == api.get("/drains")["drains"] == []
+    day.reroute("134")
+
+    page = api.get("/events", after=0, kind="pinned,unpinned,drainBegan,restored", limit=2)
+    rest = api.get("/events", after=page["next"], kind="pinned,unpinned,drainBegan,restored")
+    kinds = [each["kind"] for each in page["events"] + rest["events"]]
+    assert page["more"] and kinds == ["pinned", "drainBegan", "restored", "unpinned", "pinned", "unpinned"]
+
+
+def observe(day):
+    api = day.api
+    changed = api.patch("/settings", {"mode": "observe", "minGain": 0.25})["settings"]
+    assert {"mode": "observe", "minGain": "0.25"}.items() <= {each["name"]: each["value"] for each in changed}.items()
+    assert day.network.controller.settings()["minGain"] == "0.25"
+    until("the subflows' rules to go", lambda: not pinned_rules(day.network))
+    assert api.refused("POST", f"{day.url}/open")[:2] == (409, "mode")
+    assert api.refused("POST", "/drains", {"target": day.ids("2")[0]})[:2] == (409, "mode")
+    port = day.subflow["srcPort"]
+    until("sFlow's findings", lambda: [f for f in api.get("/observation")["flows"] if port in f.values()])
+
+    defaults = api.patch("/settings", {"mode": None, "minGain": None, "policy": None})
+    assert defaults == api.get("/settings")
+    assert all(each["value"] == each["default"] for each in defaults["settings"])
+    until("the subflow's rules to return", day.real_path)
+
+
+def keys(handshake):
+    """Both ends' MPTCP keys, which the third packet carries."""
+    options = (option for segment in pcap.segments(handshake) for option in segment.options)
+    third = next(each for each in options if each[0] == 30 and each[2] >> 4 == 0 and len(each) >= 20)
+    return third[4:12], third[12:20]
+
+
+def test_every_operation_with_real_traffic(make_network, tmp_path):
+    day = Day(make_network(diamond(mbps=10)), tmp_path / "handshake.pcap")
+    for step in (look, refuse_the_impossible, open_and_close, pin_and_drain, observe):
+        step(day)
+    finish(day.transfer)
+
+    assert day.api.succeeded == {operation["operationId"] for operation in OPERATIONS.values()}
+    everything = "".join(day.api.texts).lower()
+    for key in keys(tmp_path / "handshake.pcap"):
+        spellings = (f"{int.from_bytes(key):x}", int.from_bytes(key), int.from_bytes(key, signed=True))
+        assert not any(str(spelling) in everything for spelling in spellings)
