@@ -80,7 +80,9 @@ EVERYDAY: dict[str, Callable[[], bool]] = {
     "unit": _unit,
     **{name: partial(_on_real_network, name) for name in ("agent", "onos", "lab")},
 }
-LONG: dict[str, Callable[[], bool]] = {name: partial(_on_real_network, name) for name in ("paper", "faults", "speed")}
+LONG: dict[str, Callable[[], bool]] = {
+    name: partial(_on_real_network, name) for name in ("paper", "faults", "speed", "scale")
+}
 SUITES = EVERYDAY | LONG
 
 

@@ -1,0 +1,2 @@
+from support.lab_fixtures import *  # noqa: F403
+from support.population import population  # noqa: F401
