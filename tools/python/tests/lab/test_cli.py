@@ -80,9 +80,11 @@ def test_looking(running):
     connection, port = subflow["connection"], subflow["srcPort"]
     ends = f"{subflow['src']}:{port} {subflow['dst']}:{subflow['dstPort']}"
 
-    found = until("a bottleneck with its subflow", lambda: cli.json("bottlenecks -b")["bottlenecks"])
-    assert found[0]["subflows"][0]["srcPort"] == port
-    assert connection in cli.text("bottlenecks")
+    def on_bottlenecks():
+        return {each["srcPort"] for link in cli.json("bottlenecks -b")["bottlenecks"] for each in link["subflows"]}
+
+    assert until("a bottleneck with its subflow", on_bottlenecks) == {port}
+    until("the same as text", lambda: connection in cli.text("bottlenecks"))
     assert "health=ok, mode=active" in cli.text("status")
     assert f":{port} > " in cli.text(f"subflows -s rate -r --state active {connection}")
     assert connection in cli.text(f"connections -w {cli.ids['2']} -p {port}")
@@ -153,6 +155,8 @@ def test_help_and_completion(running):
         ("scmptcp:explain \t", connection),
         ("\t", str(subflow["srcPort"])),
         ("\r", "to be had"),
+        (f"scmptcp:reroute {connection} {subflow['srcPort']} o\t", "f:0000"),
+        ("\x03", "> "),
         ("scmptcp:set policy k-\t", "shortest"),
         ("\r", "policy=k-shortest"),
     )

@@ -54,10 +54,16 @@ public final class Completers {
                 return List.of();
             }
         }
+    }
 
-        /** The whole words before the one that is being typed, the command's name included. */
-        List<String> typed() {
-            return List.of(commandLine.getArguments()).subList(0, commandLine.getCursorArgumentIndex());
+    /** One that depends on the words before. Karaf also has it vouch for each of those, and shows it only that word. */
+    public abstract static class Dependent extends Base {
+        abstract Stream<String> offerAfter(ScmptcpService service, List<String> typed);
+
+        @Override
+        Stream<String> offer(ScmptcpService service) {
+            List<String> typed = List.of(commandLine.getArguments()).subList(0, commandLine.getCursorArgumentIndex());
+            return typed.isEmpty() ? Stream.ofNullable(commandLine.getCursorArgument()) : offerAfter(service, typed);
         }
     }
 
@@ -75,10 +81,10 @@ public final class Completers {
 
     /** The source ports of the connection that was typed last. */
     @Service
-    public static class Ports extends Base {
+    public static class Ports extends Dependent {
         @Override
-        Stream<String> offer(ScmptcpService service) {
-            return service.connection(Iterables.getLast(typed())).subflows().stream()
+        Stream<String> offerAfter(ScmptcpService service, List<String> typed) {
+            return service.connection(Iterables.getLast(typed)).subflows().stream()
                     .map(subflow -> Integer.toString(subflow.srcPort()));
         }
     }
@@ -130,14 +136,14 @@ public final class Completers {
 
     /** After a setting's name its values, and otherwise the names. */
     @Service
-    public static class SettingWords extends SettingNames {
+    public static class SettingWords extends Dependent {
         @Override
-        Stream<String> offer(ScmptcpService service) {
-            boolean namesOnly = typed().contains("-d") || typed().contains("--default");
+        Stream<String> offerAfter(ScmptcpService service, List<String> typed) {
+            boolean namesOnly = typed.contains("-d") || typed.contains("--default");
             return service.settings().stream()
-                    .filter(setting -> !namesOnly && setting.name().equals(Iterables.getLast(typed()))).findAny()
+                    .filter(setting -> !namesOnly && setting.name().equals(Iterables.getLast(typed))).findAny()
                     .map(setting -> Stream.concat(setting.choices().stream(), Stream.of(setting.value())))
-                    .orElseGet(() -> super.offer(service));
+                    .orElseGet(() -> service.settings().stream().map(SettingInfo::name));
         }
     }
 
