@@ -27,7 +27,8 @@ public class ExplainCommand extends FlowCommand {
     private static void write(Screen screen, FlowExplanation flow, String said) {
         screen.line("");
         screen.line("%s%s", flow.flow(), flow.plainCause().map(cause -> ", plain TCP (" + cause + ")").orElse(""));
-        if (!flow.summary().equals(said)) {
+        if (!flow.summary().equals(said)
+                && flow.history().stream().noneMatch(past -> past.reason().equals(flow.summary()))) {
             screen.line("  %s", flow.summary());
         }
         if (!flow.history().isEmpty()) {
@@ -39,11 +40,12 @@ public class ExplainCommand extends FlowCommand {
             screen.line("      %s", decision.reason());
         }
         flow.current().ifPresent(option -> write(screen, "Now", option));
-        flow.alternatives().forEach(option -> write(screen, option.shortest() ? "Not the shortest," : "Not", option));
+        flow.alternatives().forEach(
+                option -> write(screen, option.shortest() ? "Rejected, the plain route" : "Rejected", option));
     }
 
     private static void write(Screen screen, String label, PathOption option) {
-        screen.line("  %s %s: %d ms, %s Mbit/s to be had at %s", label, screen.path(option.path()),
+        screen.line("  %s: %s, %d ms, %s Mbit/s to be had at %s", label, screen.path(option.path()),
                 Math.round(option.delayMs()), Screen.mbps(option.availableBps()), screen.link(option.limitingLink()));
         screen.line("      %s", option.reason());
     }
