@@ -101,8 +101,8 @@ def test_looking(running):
         [flow] = cli.json(f"explain {words}")["flows"]
         assert flow["alternatives"][0]["path"] == cli.path("134").split()
     assert "Mbit/s to be had" in cli.text(f"explain {connection}")
-    assert "No MPTCP flow was sampled" in cli.text("observation")
-    assert cli.json("observation")["samples"] == 0
+    until("a sample of the subflow", lambda: f":{port} " in cli.text("observation"))
+    assert cli.json("observation")["countedBps"] > 0
 
     cli.refused("explain 0badc0de", "connection: ")
     cli.refused("subflows --state lost", "state: 'lost' is not one of")
