@@ -24,6 +24,7 @@
     <module>scmptcp-app/rest</module>
     <module>scmptcp-cli</module>
     <module>scmptcp-gui/overlay</module>
+    <module>scmptcp-gui/dashboard</module>
     <module>scmptcp-app/oar</module>
     <module>tools/inspect</module>
     <module>tools/sim</module>

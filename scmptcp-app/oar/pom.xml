@@ -39,6 +39,11 @@
       <artifactId>scmptcp-overlay</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.scmptcp</groupId>
+      <artifactId>scmptcp-dashboard</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>
@@ -72,6 +77,7 @@
                   <zipfileset file="${org.scmptcp:scmptcp-cli:jar}" prefix="${m2}/scmptcp-cli/${v}"/>
                   <zipfileset file="${org.scmptcp:scmptcp-rest:jar}" prefix="${m2}/scmptcp-rest/${v}"/>
                   <zipfileset file="${org.scmptcp:scmptcp-overlay:jar}" prefix="${m2}/scmptcp-overlay/${v}"/>
+                  <zipfileset file="${org.scmptcp:scmptcp-dashboard:jar}" prefix="${m2}/scmptcp-dashboard/${v}"/>
                 </zip>
               </target>
             </configuration>

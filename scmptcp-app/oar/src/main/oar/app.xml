@@ -7,4 +7,5 @@
   <artifact>mvn:org.scmptcp/scmptcp-cli/@version@</artifact>
   <artifact>mvn:org.scmptcp/scmptcp-rest/@version@</artifact>
   <artifact>mvn:org.scmptcp/scmptcp-overlay/@version@</artifact>
+  <artifact>mvn:org.scmptcp/scmptcp-dashboard/@version@</artifact>
 </app>

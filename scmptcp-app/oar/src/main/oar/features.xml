@@ -7,5 +7,6 @@
     <bundle>mvn:org.scmptcp/scmptcp-cli/@version@</bundle>
     <bundle>mvn:org.scmptcp/scmptcp-rest/@version@</bundle>
     <bundle>mvn:org.scmptcp/scmptcp-overlay/@version@</bundle>
+    <bundle>mvn:org.scmptcp/scmptcp-dashboard/@version@</bundle>
   </feature>
 </features>

@@ -1,0 +1,116 @@
+// The connection table. The server searches, sorts and pages, so the page holds only what it shows.
+
+import { byId, empty, h, onClick, show } from './dom.js';
+import { endpoint, rate, whole } from './format.js';
+
+/** @import {Connection, ConnectionPage} from './shapes.js' */
+
+const PAGE_ROWS = 25;
+const TYPING_PAUSE_MS = 200;
+
+export class ConnectionTable {
+    #search = /** @type {HTMLInputElement} */ (byId('search'));
+    #show = /** @type {HTMLSelectElement} */ (byId('show'));
+    #sort = 'seen';
+    #offset = 0;
+    #place = {};
+    #changed;
+
+    /** @param {() => void} changed called when there is a new `query` */
+    constructor(changed) {
+        this.#changed = changed;
+        let typing = 0;
+        this.#search.addEventListener('input', () => {
+            clearTimeout(typing);
+            typing = setTimeout(() => this.#turnTo(0), TYPING_PAUSE_MS);
+        });
+        this.#show.addEventListener('change', () => this.#turnTo(0));
+        onClick('page', (step) => this.#turnTo(this.#offset + Number(step) * PAGE_ROWS));
+        onClick('sort', (column) => {
+            this.#sort = column === this.#sort ? 'seen' : column;
+            this.#turnTo(0);
+        });
+    }
+
+    /** @returns {Record<string, string | number>} */
+    get query() {
+        return {
+            ...this.#filters, sort: this.#sort, order: ['rate', 'subflows'].includes(this.#sort) ? 'desc' : 'asc',
+            offset: this.#offset, limit: PAGE_ROWS,
+        };
+    }
+
+    get #filters() {
+        const [search, shown] = [this.#search.value.trim(), this.#show.value];
+        return {
+            ...(search && { search }),
+            ...{ active: { state: 'active' }, pinned: { pinned: 'true' }, here: this.#place }[shown],
+        };
+    }
+
+    /** Offers to list only what crosses a place. @param {{switch: string} | {link: string} | null} place */
+    setPlace(place) {
+        const filtering = this.#show.value === 'here';
+        this.#place = place ?? {};
+        byId('show-here').toggleAttribute('disabled', !place);
+        if (filtering) {
+            this.#show.value = place ? 'here' : 'all';
+            this.#turnTo(0);
+        }
+    }
+
+    /** @param {number} offset */
+    #turnTo(offset) {
+        this.#offset = Math.max(0, offset);
+        byId('connections').scrollTop = 0;
+        this.#changed();
+    }
+
+    /** @param {ConnectionPage | {refusal: string}} page @param {string} chosen a connection's id */
+    draw(page, chosen) {
+        if ('refusal' in page) {
+            show(byId('connections'), empty('The search was refused', page.refusal));
+            show(byId('pager'));
+            return;
+        }
+        const { total, offset, connections } = page;
+        if (connections.length === 0 && offset > 0 && offset === this.#offset) {
+            this.#turnTo(Math.floor((total - 1) / PAGE_ROWS) * PAGE_ROWS);
+            return;
+        }
+        /** @param {string} column @param {string} title @param {string} order */
+        const heading = (column, title, order) => h('th', { 'aria-sort': column === this.#sort && order },
+            h('button.plain', { 'data-sort': column }, title));
+        const nothing = Object.keys(this.#filters).length
+            ? empty('Nothing matches', 'Search by address, port, token or switch.')
+            : empty('No connections', 'Each Multipath TCP connection is listed from its handshake on.');
+        show(byId('connections'), total === 0 ? nothing : h('table', {},
+            h('thead', {}, h('tr', {}, heading('src', 'Client → server', 'ascending'),
+                heading('subflows', 'Subflows', 'descending'), heading('rate', 'Rate', 'descending'))),
+            h('tbody', {}, ...connections.map((connection) => row(connection, connection.id === chosen)))));
+        const end = offset + connections.length;
+        show(byId('pager'),
+            h('span', { id: 'range' }, total ? `${whole(offset + 1)}–${whole(end)} of ${whole(total)}` : 'None'),
+            h('button', { 'data-page': -1, disabled: offset === 0 }, 'Previous'),
+            h('button', { 'data-page': 1, disabled: end >= total }, 'Next'));
+    }
+}
+
+/** @param {Connection} connection */
+export function title({ id, subflows: [first] }) {
+    if (!first) {
+        return id;
+    }
+    return first.openedByServer ? `${first.dst} → ${endpoint(first.src, first.srcPort)}`
+        : `${first.src} → ${endpoint(first.dst, first.dstPort)}`;
+}
+
+/** @param {Connection} connection @param {boolean} chosen */
+function row(connection, chosen) {
+    const { id, subflows, pinned, rateBps } = connection;
+    const active = subflows.filter(({ state }) => state === 'active').length;
+    return h('tr', { 'data-key': id, 'data-connection': id, 'aria-current': chosen && 'true' },
+        h('td', {}, h('button.plain', {}, title(connection)), pinned && h('span.tag', {}, 'pinned')),
+        h('td', {}, active ? String(active) : subflows.at(-1)?.state),
+        h('td', {}, rate(rateBps)));
+}
