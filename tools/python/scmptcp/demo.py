@@ -4,7 +4,7 @@ import argparse
 import dataclasses
 from typing import Any
 
-from scmptcp import console, scenario
+from scmptcp import console, demo_keep, scenario
 from scmptcp.lab import command, job, results
 
 SCENARIO = "paper-static-15"
@@ -13,6 +13,7 @@ BASELINE, POLICY = "shortest", "lba"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     command.add_scale_argument(parser)
+    demo_keep.add_arguments(parser)
 
 
 def summarise(baseline: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
@@ -52,6 +53,8 @@ def text(summary: dict[str, Any]) -> str:
 def run(args: argparse.Namespace) -> int:
     # By its path, so that a file of the same name in the current folder is not taken for it.
     played = dataclasses.replace(scenario.load(str(scenario.BUNDLED / f"{SCENARIO}.json")), file=SCENARIO)
+    if demo_keep.wanted(args):
+        return demo_keep.run(played, args)
     summary = summarise(*job.run(played, [BASELINE, POLICY], command.checked_scale(args), job.DEFAULT_MTU))
     if args.json:
         console.print_json(summary)

@@ -72,7 +72,7 @@ class Experiment:
             mtu=self._mtu,
             log_dir=log_dir,
         ) as network:
-            specs = self._host_specs()
+            specs = self.host_specs()
             console.say(f"Starting {len(specs)} hosts")
             hosts = network.add_hosts(specs)
             for connection, sender, receiver in zip(scenario.connections, hosts[::2], hosts[1::2], strict=False):
@@ -102,7 +102,8 @@ class Experiment:
             play = _Play(network, first, transfers, streams, Outages(scenario, network, first.time))
             return {"policy": policy, **self._measure(play, log_dir)}
 
-    def _host_specs(self) -> list[HostSpec]:
+    def host_specs(self) -> list[HostSpec]:
+        """A sender and then a receiver for each connection, and then for each UDP flow."""
         scenario = self._scenario
         prefix = ""
         while any(name.startswith((f"{prefix}tx", f"{prefix}rx")) for name in scenario.switches):

@@ -36,11 +36,16 @@ def require_inside() -> None:
         raise LauncherError("the lab's network can be built only inside scmptcp.lab.sandbox")
 
 
-def run(argv: Sequence[str | Path], cwd: Path | None = None, meanwhile: Callable[[], None] = lambda: None) -> int:
+def run(
+    argv: Sequence[str | Path],
+    cwd: Path | None = None,
+    meanwhile: Callable[[], None] = lambda: None,
+    inherit: Sequence[int] = (),
+) -> int:
     """Returns the command's exit status (128 + N after signal N) once every process in the sandbox is gone.
 
     The command shares our standard streams and can import scmptcp. It has a loopback interface and no other network.
-    `meanwhile` is called about once a second while it runs.
+    `meanwhile` is called about once a second while it runs. It gets the descriptors in `inherit` too.
     """
     if os.geteuid() != 0:
         raise LauncherError("root is needed to make network namespaces: run this again with sudo")
@@ -56,7 +61,7 @@ def run(argv: Sequence[str | Path], cwd: Path | None = None, meanwhile: Callable
             [*UNSHARE, sys.executable, "-P", "-m", __name__, str(watched), *argv],
             cwd=cwd,
             env=environment,
-            pass_fds=[watched],
+            pass_fds=[watched, *inherit],
             start_new_session=True,
         )
     except OSError as error:
@@ -95,7 +100,7 @@ def _first_process(watched: int, argv: list[str]) -> int:
         subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
         SCRATCH.mkdir()
         _MARKER.touch()
-        command = subprocess.Popen(argv)
+        command = subprocess.Popen(argv, close_fds=False)
     except (OSError, subprocess.CalledProcessError) as error:
         print(f"scmptcp: the sandbox cannot start {argv[0]}: {error}", file=sys.stderr)
         return 127

@@ -11,11 +11,13 @@ from typing import Any
 
 from scmptcp import build, console
 from scmptcp.errors import BadInputError, LauncherError
+from scmptcp.lab.kept import KeptLab
 from scmptcp.onos import assembly, rest
 from scmptcp.onos.instance import OPENFLOW_PORT, Onos
 from scmptcp.paths import BUILD
 
 STATE_DIR = Path(os.environ.get("SCMPTCP_STATE_DIR") or BUILD / "run")
+DASHBOARD_URL = f"http://127.0.0.1:{rest.PORT}/onos/scmptcp/ui/"
 
 
 class _CommandWords(argparse.Action):
@@ -46,17 +48,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         return action
 
     add("start", "start ONOS with the application active, and leave it running")
-    add("stop", "stop ONOS if it is running")
+    add("stop", "stop ONOS if it is running, and with it the lab of demo --keep")
     add("cli", "run a command in ONOS's shell, or open the shell").add_argument(
         "words", nargs=argparse.REMAINDER, action=_CommandWords, metavar="COMMAND", help="such as: flows -s"
     )
 
 
 def run(args: argparse.Namespace) -> int:
-    onos = Onos(STATE_DIR)
     if args.action == "cli":
-        return _cli(onos, args.words, args.json)
-    with _one_at_a_time():
+        return _cli(_present_onos(), args.words, args.json)
+    with one_at_a_time():
+        onos = _present_onos()
         text, document = _start(onos) if args.action == "start" else _stop(onos)
     if args.json:
         console.print_json(document)
@@ -65,8 +67,14 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+def _present_onos() -> Onos:
+    """The ONOS that has the ports: that of `demo --keep` while it runs."""
+    kept = KeptLab(STATE_DIR)
+    return kept if kept.running else Onos(STATE_DIR)
+
+
 @contextmanager
-def _one_at_a_time() -> Iterator[None]:
+def one_at_a_time() -> Iterator[None]:
     """Makes a second `start` wait for the first, so that it too returns only when ONOS is ready."""
     try:
         STATE_DIR.mkdir(parents=True, exist_ok=True)
@@ -79,6 +87,8 @@ def _one_at_a_time() -> Iterator[None]:
 
 
 def _start(onos: Onos) -> tuple[str, dict[str, object]]:
+    if isinstance(onos, KeptLab):
+        raise LauncherError("the lab of demo --keep is running. Stop it first, with: tools/scmptcp onos stop")
     was_running = onos.running
     if not was_running:
         assembly.ensure()
@@ -89,11 +99,12 @@ def _start(onos: Onos) -> tuple[str, dict[str, object]]:
     text = (
         f"ONOS is {'already running' if was_running else 'ready'} as process {onos.pid}.\n"
         f"  Shell     tools/scmptcp onos cli\n"
+        f"  Dashboard {DASHBOARD_URL}\n"
         f"  REST      {url} (user onos, password rocks)\n"
         f"  OpenFlow  {openflow} (version 1.3)\n"
         f"  Log       {onos.log_path}"
     )
-    places = {"rest": url, "openflow": openflow, "log": str(onos.log_path)}
+    places = {"dashboard": DASHBOARD_URL, "rest": url, "openflow": openflow, "log": str(onos.log_path)}
     return text, {"running": True, "wasRunning": was_running, "pid": onos.pid, **places}
 
 

@@ -1,0 +1,80 @@
+"""tools/scmptcp demo --keep: the demo's network and traffic, left running to be looked at and steered."""
+
+import argparse
+import os
+import time
+from typing import Any
+
+from scmptcp import console
+from scmptcp.errors import BadInputError, LauncherError
+from scmptcp.lab import command, job, kept, prerequisites
+from scmptcp.onos.command import DASHBOARD_URL, STATE_DIR, one_at_a_time
+from scmptcp.onos.instance import Onos
+from scmptcp.scenario import Scenario
+
+_DEFAULT_MINUTES = 30
+_MINUTES_RANGE = (0.1, 1440)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--keep",
+        action="store_true",
+        help="compare nothing: leave the lab running with traffic, and print the way to its dashboard and shell",
+    )
+    parser.add_argument(
+        "--minutes",
+        type=float,
+        metavar="M",
+        help=f"with --keep, how long the lab runs before it ends by itself (default: {_DEFAULT_MINUTES})",
+    )
+
+
+def wanted(args: argparse.Namespace) -> bool:
+    if args.minutes is not None and not args.keep:
+        raise BadInputError("--minutes: it needs --keep")
+    return bool(args.keep)
+
+
+def run(played: Scenario, args: argparse.Namespace) -> int:
+    minutes, (least, most) = _DEFAULT_MINUTES if args.minutes is None else args.minutes, _MINUTES_RANGE
+    if not least <= minutes <= most:
+        raise BadInputError(f"--minutes: expected a number from {least:g} to {most:g}, found {minutes:g}")
+    scale = job.checked_scale(played, command.checked_scale(args), job.DEFAULT_MTU)
+    prerequisites.check()
+    lab = kept.KeptLab(STATE_DIR)
+    with one_at_a_time():
+        if Onos(STATE_DIR).running:
+            raise LauncherError("another ONOS has the ports. Stop it first, with: tools/scmptcp onos stop")
+        if not (was_running := lab.running):
+            kept.require_free_ports()
+            lab.begin(kept.Stay(played, scale, minutes * 60, prerequisites.prepare()))
+        if not (facts := lab.facts()):
+            raise LauncherError("an earlier lab is still starting. Wait, or stop it with: tools/scmptcp onos stop")
+    launcher = "sudo tools/scmptcp" if "SUDO_USER" in os.environ else "tools/scmptcp"
+    document = {
+        **facts,
+        "wasRunning": was_running,
+        "pid": lab.pid,
+        "dashboard": DASHBOARD_URL,
+        "cli": f"{launcher} onos cli",
+        "stop": f"{launcher} onos stop",
+        "logs": str(lab.folder),
+    }
+    if args.json:
+        console.print_json(document)
+    else:
+        print(_text(document))
+    return 0
+
+
+def _text(lab: dict[str, Any]) -> str:
+    end = time.strftime("%H:%M", time.localtime(lab["endsAtMs"] / 1000))
+    return (
+        f"The lab is {'already ' if lab['wasRunning'] else ''}running {lab['scenario']}, at {lab['scale']:g} times"
+        f" its rates. It ends by itself at {end}.\n"
+        f"  Dashboard {lab['dashboard']} (user onos, password rocks)\n"
+        f"  Shell     {lab['cli']} (try scmptcp:status)\n"
+        f"  Stop      {lab['stop']}\n"
+        f"  Logs      {lab['logs']}"
+    )
