@@ -15,6 +15,7 @@ from scmptcp.lab import prerequisites, sandbox
 from scmptcp.paths import BUILD, PYTHON, ROOT
 
 _PYTEST_PACKAGES = ("python3-pytest", "python3-hypothesis")
+BROWSER_PACKAGES = ("chromium", "chromium-driver", "fonts-liberation", "python3-selenium")
 _CAPTURES_VARIABLE = "SCMPTCP_PUBLIC_CAPTURES"
 
 
@@ -62,13 +63,17 @@ def _pytest(suite: str) -> list[str]:
 
 
 def _unit() -> bool:
-    return _passes(_pytest("unit"), PYTHON)
+    npm.ensure()
+    scripts = sorted(npm.GUI.glob("*/test/*.test.mjs"))
+    return all([_passes(["node", "--test", *scripts]), _passes(_pytest("unit"), PYTHON)])
 
 
 def _on_real_network(suite: str) -> bool:
     prerequisites.prepare([*prerequisites.TEST_PACKAGES, "iputils-ping"])
     if suite in ("faults", "speed"):
         repair.ensure_bundle()
+    if suite == "gui":
+        packages.require(BROWSER_PACKAGES)
     if suite == "speed":
         routing.ensure_built()
     return sandbox.run(_pytest(suite), cwd=PYTHON) == 0
@@ -81,7 +86,7 @@ EVERYDAY: dict[str, Callable[[], bool]] = {
     **{name: partial(_on_real_network, name) for name in ("agent", "onos", "lab")},
 }
 LONG: dict[str, Callable[[], bool]] = {
-    name: partial(_on_real_network, name) for name in ("paper", "faults", "speed", "scale")
+    name: partial(_on_real_network, name) for name in ("paper", "faults", "speed", "scale", "gui")
 }
 SUITES = EVERYDAY | LONG
 
