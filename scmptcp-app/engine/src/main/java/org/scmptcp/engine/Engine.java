@@ -64,7 +64,7 @@ public final class Engine {
         repair = new Repair(context, flows, connections, planner, mover, lifecycle);
         adjuster = new Adjuster(context, flows, connections, planner, mover, commander);
         Survey survey = new Survey(context, flows, connections, mover, commander);
-        rebalancer = new Rebalancer(context, survey, connections, planner, mover, commander);
+        rebalancer = new Rebalancer(context, flows, survey, connections, planner, mover, commander);
         operations = new Operations(context, flows, connections, planner, mover, commander);
         ruleEvents = new RuleEvents(ruleBook, pinner, mover, taps);
         Handshakes handshakes = new Handshakes(context, connections, planner, pinner, taps, commander);

@@ -1,12 +1,14 @@
 package org.scmptcp.engine;
 
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import com.google.common.collect.Multimaps;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -50,6 +52,9 @@ final class Rebalancer {
     private final Mover mover;
     private final Commander commander;
     private final Widener widener;
+    private final Rescuer rescuer;
+    /** The transfers that no search has been free to change since the load did. */
+    private final Set<Object> passedOver = new HashSet<>();
     private long nextRoundMs = Long.MIN_VALUE;
     private Search search;
     private List<Survey.Subject> subjects = List.of();
@@ -59,16 +64,20 @@ final class Rebalancer {
     private long plannedAtMs = Long.MIN_VALUE;
     private int searchesLeft;
 
-    Rebalancer(Context context, Survey survey, Connections connections, Planner planner, Mover mover,
+    Rebalancer(Context context, FlowTable flows, Survey survey, Connections connections, Planner planner, Mover mover,
             Commander commander) {
         this.context = context;
         this.survey = survey;
         this.mover = mover;
         this.commander = commander;
         widener = new Widener(context, connections, planner, commander);
+        rescuer = new Rescuer(context, flows, connections, planner, mover);
     }
 
     void tick() {
+        if (context.setting(Settings.POLICY) == Policy.UTILITY) {
+            rescuer.tick();
+        }
         if (context.setting(Settings.POLICY) != Policy.UTILITY || topology != context.topology()) {
             search = null;
             subjects = List.of();
@@ -91,6 +100,13 @@ final class Rebalancer {
                 found.stream().collect(Collectors.toMap(subject -> subject.record.key, Survey.Subject::routes));
         if (!newLoad.equals(load) || !newRoutes.equals(routes) && context.nowMs() >= plannedAtMs + OWN_EFFECTS_MS) {
             searchesLeft = MAX_SEARCHES;
+            passedOver.clear();
+            passedOver.addAll(newRoutes.keySet());
+        }
+        for (Survey.Subject subject : found) {
+            if (Double.isFinite(subject.transfer.changeCost()) && passedOver.remove(subject.record.key)) {
+                searchesLeft = Math.max(1, searchesLeft);
+            }
         }
         load = newLoad;
         routes = newRoutes;
@@ -112,14 +128,18 @@ final class Rebalancer {
     /** All that a search depends on, but for what its own plans change. */
     private List<Object> load(List<Survey.Subject> found) {
         return List.of(topology, context.settings(), context.pins.tuples(),
-                found.stream().collect(Collectors.toMap(subject -> subject.record.key, Rebalancer::limit)),
+                found.stream().collect(Collectors.toMap(subject -> subject.record.key, Rebalancer::demand)),
                 topology.edges().stream().map(edge -> context.load().of(edge, Direction.FORWARD))
                         .map(link -> List.of(step(link.tcpCapacityBps()), step(link.foreignTcpBps())))
                         .collect(toList()));
     }
 
-    private static long limit(Survey.Subject subject) {
-        return step(subject.transfer.lanes().stream().mapToDouble(Lane::limitBps).filter(Double::isFinite).sum());
+    /** How much a transfer is held to, and which ways its data goes as seen from the client. */
+    private static List<Object> demand(Survey.Subject subject) {
+        List<Lane> lanes = subject.transfer.lanes();
+        return List.of(step(lanes.stream().mapToDouble(Lane::limitBps).filter(Double::isFinite).sum()),
+                lanes.stream().flatMap(lane -> lane.ratesBps().keySet().stream()
+                        .map(direction -> lane.reversed() ? direction.opposite() : direction)).collect(toSet()));
     }
 
     private static long step(double bps) {

@@ -63,6 +63,17 @@ class UtilityTest {
         assertEquals(List.of(20.0, 1L), List.of(stage.mbps(), stage.actions()));
     }
 
+    @ParameterizedTest
+    @CsvSource({"1,1-2,0,0", "2,1-3-4-2,20,1"})
+    void flowThatAFloodHasSilencedLeavesIfThereIsAnotherWay(int rows, String path, double mbps, long actions) {
+        Stage stage = new Stage(rows, 2, "utility");
+        stage.connect("1", "2", 20);
+        stage.udp("1", "2", 30);
+        stage.job.scenario.udpFlows.get(0).startS = 10;
+        stage.runUntil(30);
+        assertEquals(List.of(List.of(path), mbps, actions), List.of(stage.paths(), stage.mbps(), stage.actions()));
+    }
+
     @Test
     void subflowsAreOpenedAndClosedUntilConnectionsAreEqual() {
         Stage stage = new Stage(1, 2, "utility");
