@@ -72,7 +72,7 @@ def _on_real_network(suite: str) -> bool:
     prerequisites.prepare([*prerequisites.TEST_PACKAGES, "iputils-ping"])
     if suite in ("faults", "speed"):
         repair.ensure_bundle()
-    if suite == "gui":
+    if suite in ("scale", "gui"):
         packages.require(BROWSER_PACKAGES)
     if suite == "speed":
         routing.ensure_built()

@@ -5,6 +5,7 @@ import statistics
 import time
 
 import pytest
+from support.dashboard import Dashboard, browser
 from support.population import COUNT, FIRST_PORT
 from support.rest_client import Client
 from support.rest_contract import CheckedClient
@@ -73,3 +74,22 @@ def test_command_lists_them(population):
     listed = json.loads(population.network.controller.onos.cli("scmptcp:connections -j"))["connections"]
     print(f"scmptcp:connections -j: {(time.monotonic() - began) * 1000:.0f} ms")
     assert sorted(ports(listed)) == [each.src_port for each in population.opened]
+
+
+def test_the_dashboard_holds_one_page_and_finds_any_connection(population):
+    wanted = population.opened[7_777]
+    with browser() as driver:
+        page = Dashboard(driver)
+        for name, act, panel, text in (
+            ("load", driver.refresh, "#range", f"25 of {COUNT:,}"),
+            ("next page", lambda: page.press('[data-page="1"]'), "#range", f"50 of {COUNT:,}"),
+            ("sort", lambda: page.press('[data-sort="rate"]'), "th[aria-sort]", "Rate"),
+            ("search", lambda: page.type("#search", wanted.server_token), "#range", "1 of 1"),
+            ("choose", lambda: page.press("#connections tbody button"), "#detail", f":{wanted.src_port}"),
+        ):
+            began = time.monotonic()
+            act()
+            page.await_text(panel, text)
+            print(f"dashboard, {name}: {time.monotonic() - began:.1f} s")
+            assert len(page.texts("#connections tbody tr")) <= 25
+        assert page.complaints() == []
