@@ -93,3 +93,10 @@ def test_the_dashboard_holds_one_page_and_finds_any_connection(population):
             print(f"dashboard, {name}: {time.monotonic() - began:.1f} s")
             assert len(page.texts("#connections tbody tr")) <= 25
         assert page.complaints() == []
+
+
+def test_command_filters_them_and_keeps_text_short(population):
+    cli, one = population.network.controller.onos.cli, population.opened[4_321]
+    for words in (f"-p {one.src_port}", one.server_token):
+        assert ports(json.loads(cli(f"scmptcp:connections -j {words}"))["connections"]) == [one.src_port]
+    assert cli("scmptcp:connections").count(f"{one.src}:") == 100

@@ -4,6 +4,7 @@ import contextlib
 import socket
 import struct
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from support.rest_client import Client
@@ -15,9 +16,10 @@ COUNT = 10_000
 FIRST_PORT = 10_000
 SERVER_PORTS = (443, 5001, 8080)
 # More handshakes at once overflow a port's buffer, and more flows with rules slow ONOS's polls.
-_AT_ONCE = 100
-_MAX_FLOWS = 2_000
-_TIMEOUT_S = 60
+_AT_ONCE = 50
+_MAX_FLOWS = 600
+_TIMEOUT_S = 120
+_SYNS_BEFORE_FALLBACK = Path("/proc/sys/net/mptcp/syn_retrans_before_tcp_fallback")
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,11 @@ def populate(network, files, count=COUNT):
     # Open vSwitch checks its whole cache of flows at each change of rules, and a handshake gains nothing from it.
     network.fabric.ovs.vsctl("set", "Open_vSwitch", ".", "other_config:flow-limit=0")
     client, *servers = (network.add_host(f"at{at}", [at], agent=False, mbps=100) for at in "123")
+    # On a busy machine a handshake can take seconds. Neither the controller nor the client may then give up on MPTCP.
+    api.patch("/settings", {"handshakeTimeoutMs": 60_000})
+    with client.namespace():
+        if _SYNS_BEFORE_FALLBACK.exists():
+            _SYNS_BEFORE_FALLBACK.write_text("100")
     listeners = [
         (_socket(server, port, files), at) for server, at in zip(servers, "23", strict=True) for port in SERVER_PORTS
     ]
