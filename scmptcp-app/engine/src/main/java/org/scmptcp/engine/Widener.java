@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.utility.Windows;
 import org.scmptcp.engine.wire.PathControl;
 
 /**
@@ -16,9 +17,6 @@ import org.scmptcp.engine.wire.PathControl;
  * are held back are doubled, and again for as long as the rate rises with them.
  */
 final class Widener {
-    /** TCP's initial window. A flow with less than this in flight is not limited by its window. */
-    private static final double MIN_WINDOW_BITS = 10 * 1460 * 8;
-
     private final Context context;
     private final Connections connections;
     private final Planner planner;
@@ -42,7 +40,7 @@ final class Widener {
         Flow like = Collections.max(limited, Comparator.comparingDouble(this::roomBps));
         double eachBps = like.appetite.bps();
         int count = (int) Math.min(most, Math.round(roomBps(like) / eachBps));
-        if (count > 0 && eachBps * 2 * context.topology().delayMs(like.route) / 1000 >= MIN_WINDOW_BITS
+        if (count > 0 && Windows.mayHoldBack(eachBps, context.topology().delayMs(like.route))
                 && open(like, Collections.nCopies(count, Choice.of(like.route, eachBps)))) {
             subject.record.widenedFromBps = bps;
             subject.record.changed(subject.flows.size() + count);

@@ -121,6 +121,17 @@ class UtilityTest {
     }
 
     @Test
+    void smallWindowsWithoutTheAgentLeaveADetourThatSlowsThem() {
+        Stage stage = new Stage(2, 2, "utility");
+        for (int i = 0; i < 3; i++) {
+            Job.Connection plan = stage.connect("1", "2", 20);
+            plan.agent = false;
+            plan.windowKib = 32.0;
+        }
+        assertTrue(mbps(stage.runUntil(40)).stream().mapToDouble(mbps -> mbps).sum() > Stage.LINK_MBPS - 1e-6);
+    }
+
+    @Test
     void applicationWithNoMoreToSendIsTriedOnce() {
         Stage stage = new Stage(1, 6, "utility");
         stage.connect("1", "6", 20).demandMbps = 4.0;

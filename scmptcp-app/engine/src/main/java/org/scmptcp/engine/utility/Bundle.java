@@ -144,9 +144,8 @@ final class Bundle {
     private Leg leg(int index, boolean added, List<Edge> path) {
         Lane lane = transfer.lanes().get(index);
         Leg leg = new Leg(index, added, path);
-        // If the limit is a window, it allows less on a slower path.
-        double limitBps = lane.limitBps() * (index < observed.size() && leg.delayMs > observed.get(index).delayMs
-                ? (observed.get(index).delayMs + 1) / (leg.delayMs + 1) : 1);
+        double observedMs = index < observed.size() ? observed.get(index).delayMs : leg.delayMs;
+        double limitBps = Windows.limitBps(lane.limitBps(), observedMs, leg.delayMs);
         for (Direction direction : ends.get(index).directions) {
             List<Pipe> pipes = new ArrayList<>(ends.get(index).access.get(direction));
             path.forEach(edge -> pipes.add(model.pipe(edge, direction)));
