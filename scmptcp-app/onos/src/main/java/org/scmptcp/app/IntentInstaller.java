@@ -2,6 +2,7 @@ package org.scmptcp.app;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -102,8 +103,9 @@ final class IntentInstaller {
                 ingress.put(Iterables.getLast(translated).id(), Map.entry(id, rule));
             }
         }
-        RuleSet set = new RuleSet(id,
-                new FlowRuleIntent(appId, key(id), translated, List.of(), PathIntent.ProtectionType.PRIMARY, null));
+        // ONOS's serialiser knows Guava's empty list, but not the JDK's.
+        RuleSet set = new RuleSet(id, new FlowRuleIntent(
+                appId, key(id), translated, ImmutableList.of(), PathIntent.ProtectionType.PRIMARY, null));
         sets.put(set.intent.key(), set);
         intents.submit(set.intent);
     }
