@@ -35,7 +35,7 @@ angular.module('ovScmptcpOverlay').factory('ScmptcpPanel', [
         const PERIOD_MS = 1000;
         const PATIENCE_MS = 8000;
 
-        const question = { serial: 0, search: '', via: /** @type {string[]} */ ([]), page: 0, chosen: '' };
+        const question = { serial: 0, search: '', switch: '', link: '', page: 0, chosen: '' };
         const view = {
             question,
             viaName: '',
@@ -50,12 +50,12 @@ angular.module('ovScmptcpOverlay').factory('ScmptcpPanel', [
                 ask();
             },
             /**
-             * @param {string[]} via
+             * @param {{switch?: string, link?: string}} via
              * @param {string} name
              */
             narrow(via, name) {
                 view.viaName = name;
-                view.change({ via, page: 0 });
+                view.change({ switch: '', link: '', ...via, page: 0 });
             },
         };
         /** @type {{scope: angular.IScope, element: Element} | null} */
@@ -142,13 +142,13 @@ angular.module('ovScmptcpOverlay').factory('ScmptcpPanel', [
                 return chosen;
             },
             select(node) {
-                if (node.navPath === 'device' && question.via[0] !== node.id) {
-                    view.narrow([node.id], node.title);
+                if (node.navPath === 'device' && question.switch !== node.id) {
+                    view.narrow({ switch: node.id }, node.title);
                 }
             },
             deselect() {
-                if (question.via.length === 1) {
-                    view.narrow([], '');
+                if (question.switch) {
+                    view.narrow({}, '');
                 }
             },
         };

@@ -12,12 +12,17 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.onlab.packet.IpAddress;
 import org.onosproject.net.DeviceId;
 import org.onosproject.ui.topo.TopoJson;
 import org.scmptcp.api.ConnectionInfo;
 import org.scmptcp.api.Json;
 import org.scmptcp.api.LinkInfo;
+import org.scmptcp.api.Page;
+import org.scmptcp.api.Query;
+import org.scmptcp.api.ScmptcpException;
+import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.SubflowInfo;
 
 /** What the classic GUI draws for one question. Its size does not grow with the number of connections. */
@@ -26,26 +31,27 @@ final class Answer {
     static final int MAX_BOTTLENECKS = 4;
 
     private final Question question;
+    private final ScmptcpService service;
     private final Function<DeviceId, String> naming;
     private final Map<DeviceId, String> names = new HashMap<>();
     private final ObjectNode json = JsonNodeFactory.instance.objectNode();
 
-    private Answer(Question question, Function<DeviceId, String> naming) {
+    private Answer(Question question, ScmptcpService service, Function<DeviceId, String> naming) {
         this.question = question;
+        this.service = service;
         this.naming = naming;
     }
 
-    static ObjectNode to(Question question, List<LinkInfo> links, List<ConnectionInfo> connections,
-            Function<DeviceId, String> naming) {
-        Answer answer = new Answer(question, naming);
+    static ObjectNode to(Question question, ScmptcpService service, Function<DeviceId, String> naming) {
+        Answer answer = new Answer(question, service, naming);
+        List<LinkInfo> links = service.links();
         List<Line> lines = Line.merge(links);
-        Optional<ConnectionInfo> chosen = connections.stream()
-                .filter(connection -> connection.id().equals(question.chosenId())).findFirst();
+        Optional<ConnectionInfo> chosen = question.chosenId().flatMap(id -> unlessGone(() -> service.connection(id)));
         answer.json.set("highlights", TopoJson.json(chosen
                 .map(connection -> LoadHighlights.ofConnection(lines, connection.subflows()))
                 .orElseGet(() -> LoadHighlights.ofNetwork(lines))));
         answer.putBottlenecks(links);
-        answer.putPage(connections);
+        answer.putPage();
         chosen.ifPresent(connection -> answer.putChosen(connection, lines));
         return answer.json;
     }
@@ -56,45 +62,42 @@ final class Answer {
                 .sorted(Comparator.comparingInt(LinkInfo::flows).reversed()).collect(toList());
         json.put("bottleneckCount", bottlenecks.size());
         ArrayNode rows = json.putArray("bottlenecks");
-        bottlenecks.stream().limit(MAX_BOTTLENECKS).forEach(link -> {
-            DeviceId src = link.src().deviceId();
-            DeviceId dst = link.dst().deviceId();
-            rows.addObject().put("id", link.src().toString()).put("from", name(src)).put("to", name(dst))
-                    .put("utilisation", link.utilisation()).put("capacityBps", link.capacityBps())
-                    .put("loss", link.loss()).put("flows", link.flows())
-                    .putArray("via").add(src.toString()).add(dst.toString());
-        });
+        bottlenecks.stream().limit(MAX_BOTTLENECKS).forEach(link -> rows.addObject().put("id", link.src().toString())
+                .put("from", name(link.src().deviceId())).put("to", name(link.dst().deviceId()))
+                .put("utilisation", link.utilisation()).put("capacityBps", link.capacityBps())
+                .put("loss", link.loss()).put("flows", link.flows()));
     }
 
-    private void putPage(List<ConnectionInfo> connections) {
-        List<ConnectionInfo> matches = connections.stream().filter(this::matches)
-                .sorted(Comparator.comparingLong(Answer::liveCount).reversed()).collect(toList());
-        int pages = Math.max(1, (matches.size() + PAGE_SIZE - 1) / PAGE_SIZE);
+    private void putPage() {
+        Page<ConnectionInfo> found = search(Math.min(question.page(), Integer.MAX_VALUE / PAGE_SIZE));
+        int pages = Math.max(1, (found.total() + PAGE_SIZE - 1) / PAGE_SIZE);
         int page = Math.min(question.page(), pages - 1);
-        json.put("total", connections.size()).put("matches", matches.size()).put("page", page).put("pages", pages);
+        if (page < question.page()) {
+            found = search(page);
+        }
+        json.put("total", service.status().connections()).put("matches", found.total()).put("page", page)
+                .put("pages", pages);
         ArrayNode rows = json.putArray("connections");
-        matches.stream().skip((long) page * PAGE_SIZE).limit(PAGE_SIZE).forEach(connection -> {
+        found.items().forEach(connection -> {
             ObjectNode row = rows.addObject().put("id", connection.id()).put("liveSubflows", liveCount(connection));
             connection.subflows().stream().findFirst().ifPresent(first -> putEnds(row, first));
         });
     }
 
-    private boolean matches(ConnectionInfo connection) {
-        if (connection.subflows().stream().noneMatch(subflow -> question.admits(subflow.path()))) {
-            return false;
+    /** Sorted by state, the live ones come first, and keep their places under the pointer. */
+    private Page<ConnectionInfo> search(int page) {
+        Query query = question.filters().toBuilder().sort(Query.Sort.STATE).offset(page * PAGE_SIZE).limit(PAGE_SIZE)
+                .build();
+        return unlessGone(() -> service.connections(query)).orElse(Page.of(List.of(), 0, 0, PAGE_SIZE));
+    }
+
+    /** What a browser has chosen may go at any time. An error would hide the button that undoes the choice. */
+    private static <T> Optional<T> unlessGone(Supplier<T> lookUp) {
+        try {
+            return Optional.of(lookUp.get());
+        } catch (ScmptcpException.NotFound e) {
+            return Optional.empty();
         }
-        if (question.words().isEmpty()) {
-            return true;
-        }
-        StringBuilder text = new StringBuilder(connection.id());
-        connection.clientToken().ifPresent(token -> text.append(' ').append(Json.token(token)));
-        connection.serverToken().ifPresent(token -> text.append(' ').append(Json.token(token)));
-        for (SubflowInfo subflow : connection.subflows()) {
-            text.append(' ').append(endpoint(subflow.src(), subflow.srcPort()))
-                    .append(' ').append(endpoint(subflow.dst(), subflow.dstPort()));
-            subflow.path().forEach(id -> text.append(' ').append(name(id)));
-        }
-        return question.words().stream().allMatch(text.toString().toLowerCase(Locale.ROOT)::contains);
     }
 
     private void putChosen(ConnectionInfo connection, List<Line> lines) {

@@ -58,14 +58,12 @@ public class OverlayManager {
             .messageHandlerFactory(() -> List.of(new BrowserSession(this::answer, pushable)))
             .topoOverlayFactory(() -> List.of(new UiTopoOverlay(VIEW_ID)))
             .build();
-    private Readings readings;
     private ScheduledExecutorService pusher;
     private volatile boolean pushing;
     private volatile boolean stopped;
 
     @Activate
     protected void activate(Map<String, Object> properties) {
-        readings = new Readings(service);
         componentConfigService.registerProperties(getClass());
         modified(properties);
         if (gui != null) {
@@ -97,7 +95,7 @@ public class OverlayManager {
         // An exception would end the schedule, and one browser's must not starve the others.
         pushable.forEach(session -> {
             try {
-                session.push(TopoJson.highlightsMessage(LoadHighlights.ofNetwork(Line.merge(readings.links()))));
+                session.push(TopoJson.highlightsMessage(LoadHighlights.ofNetwork(Line.merge(service.links()))));
             } catch (RuntimeException e) {
                 log.debug("Highlights were not pushed", e);
             }
@@ -109,7 +107,7 @@ public class OverlayManager {
         if (stopped) {
             throw new IllegalStateException("scMPTCP was stopped. Reload this page once it is active again.");
         }
-        return Answer.to(question, readings.links(), readings.connections(), this::name);
+        return Answer.to(question, service, this::name);
     }
 
     private String name(DeviceId id) {

@@ -1,54 +1,33 @@
 package org.scmptcp.gui.overlay;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Locale;
-import org.onosproject.net.DeviceId;
+import java.util.Optional;
+import org.scmptcp.api.Query;
 
 /** What a browser wants to see. Every field of its message is optional. */
 final class Question {
     static final int MAX_TEXT_LENGTH = 200;
 
-    private final List<String> words;
-    private final List<String> via = new ArrayList<>();
-    private final String chosenId;
+    private final Query filters;
+    private final Optional<String> chosenId;
     private final int page;
 
     /** Throws IllegalArgumentException, naming the field, if the message is malformed. */
     Question(JsonNode message) {
-        words = Splitter.on(CharMatcher.whitespace()).omitEmptyStrings()
-                .splitToList(text("search", message.path("search")).toLowerCase(Locale.ROOT));
-        chosenId = text("chosen", message.path("chosen"));
-
-        JsonNode switches = message.path("via");
-        require(switches.isMissingNode() || switches.isArray() && switches.size() <= 2, "via", "up to two switches");
-        switches.forEach(id -> via.add(text("via", id)));
+        filters = Query.builder().search(text(message, "search")).switchId(text(message, "switch"))
+                .link(text(message, "link")).build();
+        chosenId = text(message, "chosen");
 
         JsonNode number = message.path("page");
         require(number.isMissingNode() || number.isInt() && number.asInt() >= 0, "page", "a whole number from 0");
         page = number.asInt();
     }
 
-    /** In lower case. A connection must hold them all. */
-    List<String> words() {
-        return words;
+    Query filters() {
+        return filters;
     }
 
-    /** Whether a path crosses the switch or the link that was asked for, in either direction. True if none was. */
-    boolean admits(List<DeviceId> path) {
-        if (via.isEmpty()) {
-            return true;
-        }
-        int first = place(path, via.get(0));
-        int last = place(path, via.get(via.size() - 1));
-        return first >= 0 && last >= 0 && Math.abs(first - last) <= 1;
-    }
-
-    /** Empty if no connection is chosen. */
-    String chosenId() {
+    Optional<String> chosenId() {
         return chosenId;
     }
 
@@ -56,19 +35,11 @@ final class Question {
         return page;
     }
 
-    private static int place(List<DeviceId> path, String id) {
-        for (int i = 0; i < path.size(); i++) {
-            if (path.get(i).toString().equals(id)) {
-                return i;
-            }
-        }
-        return -1;
-    }
-
-    private static String text(String field, JsonNode value) {
+    private static Optional<String> text(JsonNode message, String field) {
+        JsonNode value = message.path(field);
         require(value.isMissingNode() || value.isTextual() && value.asText().length() <= MAX_TEXT_LENGTH, field,
                 "text of at most " + MAX_TEXT_LENGTH + " characters");
-        return value.asText();
+        return Optional.of(value.asText()).filter(text -> !text.isBlank());
     }
 
     private static void require(boolean valid, String field, String expected) {

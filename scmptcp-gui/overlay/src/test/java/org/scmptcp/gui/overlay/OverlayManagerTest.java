@@ -27,17 +27,15 @@ import org.onosproject.ui.UiConnection;
 import org.onosproject.ui.UiExtension;
 import org.onosproject.ui.UiExtensionService;
 import org.onosproject.ui.UiMessageHandler;
-import org.scmptcp.api.ScmptcpService;
 
 class OverlayManagerTest {
     private final OverlayManager manager = new OverlayManager();
 
     @BeforeEach
     void wire() {
-        manager.service = mock(ScmptcpService.class);
+        manager.service = Samples.service(List.of(Samples.link(1, 2, 0.5).build()), 0);
         manager.deviceService = mock(DeviceService.class);
         manager.componentConfigService = mock(ComponentConfigService.class);
-        when(manager.service.links()).thenReturn(List.of(Samples.link(1, 2, 0.5).build()));
     }
 
     @Test

@@ -1,20 +1,44 @@
 package org.scmptcp.gui.overlay;
 
 import static java.util.stream.Collectors.toList;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.onlab.packet.IpAddress;
 import org.onosproject.net.ConnectPoint;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.PortNumber;
 import org.scmptcp.api.ConnectionInfo;
 import org.scmptcp.api.LinkInfo;
+import org.scmptcp.api.Page;
+import org.scmptcp.api.Query;
+import org.scmptcp.api.ScmptcpService;
+import org.scmptcp.api.Status;
 import org.scmptcp.api.SubflowInfo;
 
 /** Values of the service API. Switches are digits, and a link leaves by the port with its far switch's number. */
 final class Samples {
     private Samples() {
+    }
+
+    /** Every search finds the connections c0, c1 and so on. */
+    static ScmptcpService service(List<LinkInfo> links, int connections) {
+        ScmptcpService service = mock(ScmptcpService.class);
+        Status status = mock(Status.class);
+        when(status.connections()).thenReturn(connections);
+        when(service.status()).thenReturn(status);
+        when(service.links()).thenReturn(links);
+        when(service.connections(any())).thenAnswer(call -> {
+            Query query = call.getArgument(0);
+            return Page.of(IntStream.range(query.offset(), connections).limit(query.limit())
+                    .mapToObj(i -> connection("c" + i, subflow(i, "12", SubflowInfo.State.ACTIVE))).collect(toList()),
+                    connections, query.offset(), query.limit());
+        });
+        return service;
     }
 
     static LinkInfo.Builder link(int from, int to, double utilisation) {
