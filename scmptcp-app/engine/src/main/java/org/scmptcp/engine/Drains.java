@@ -151,7 +151,10 @@ final class Drains {
         int[] hosts = new int[whole.switches().size()];
         context.stations.all().forEach(station -> context.locate(station).ifPresent(at -> hosts[whole.indexOf(at)]++));
         return drains.values().stream().map(drain -> DrainState.of(drain, present.count(drain), stuck.count(drain),
-                Closures.dependents(context.topology(), drain, hosts), rateBps(drain))).collect(toList());
+                Closures.dependents(context.topology(), drain, hosts), rateBps(drain)))
+                .map(state -> context.isObserving()
+                        ? state.heldUp("In the mode observe, scMPTCP keeps no traffic off it.") : state)
+                .collect(toList());
     }
 
     private Set<Drain> crossedBy(Route route) {

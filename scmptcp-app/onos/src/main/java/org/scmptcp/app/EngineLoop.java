@@ -101,6 +101,8 @@ final class EngineLoop {
         try {
             return CompletableFuture.supplyAsync(() -> question.apply(engine), thread)
                     .orTimeout(WAIT_S, TimeUnit.SECONDS).join();
+        } catch (RejectedExecutionException e) {
+            throw new IllegalStateException("scMPTCP has been stopped", e);
         } catch (CompletionException e) {
             Throwables.throwIfUnchecked(e.getCause());
             throw new IllegalStateException("the engine did not answer within " + WAIT_S + " s", e);

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.onosproject.net.DeviceId;
@@ -17,6 +18,7 @@ import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.api.Warning;
 import org.scmptcp.engine.Reports;
 import org.scmptcp.engine.operate.Drain;
+import org.scmptcp.engine.operate.DrainState;
 import org.scmptcp.engine.operate.PathPin;
 import org.scmptcp.engine.operate.PinState;
 import org.scmptcp.engine.operate.Standing;
@@ -34,13 +36,16 @@ final class Orders {
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final Desk desk;
     private final OrderFile file;
+    /** For the engine's thread only. */
+    private final IntSupplier plainRulesPending;
     /** What the file holds, or null while it cannot be read. It is then never written. */
     private Standing stored;
     private volatile Warning trouble;
 
-    Orders(Desk desk, OrderFile file) {
+    Orders(Desk desk, OrderFile file, IntSupplier plainRulesPending) {
         this.desk = desk;
         this.file = file;
+        this.plainRulesPending = plainRulesPending;
     }
 
     /** Gives the engine what the file holds, and tells whether the mode was {@code observe}. */
@@ -133,11 +138,17 @@ final class Orders {
     }
 
     List<DrainInfo> drains() {
-        return desk.read(Reports::drainStates).stream().map(state -> DrainInfo.builder().id(state.drain().id())
+        return desk.read(this::drainStates).stream().map(state -> DrainInfo.builder().id(state.drain().id())
                 .kind(state.drain().link().isPresent() ? DrainInfo.Kind.LINK : DrainInfo.Kind.SWITCH)
                 .sinceMs(state.drain().madeAtMs()).state(DrainInfo.State.valueOf(state.stage().name()))
                 .flows(state.flows()).stuckFlows(state.stuckFlows()).dependentHosts(state.dependentHosts())
                 .rateBps(state.rateBps()).detail(state.detail()).build()).collect(toList());
+    }
+
+    /** The engine does not hear when the switches have taken the plain rules that go round a drain. */
+    private List<DrainState> drainStates(Reports reports) {
+        return reports.drainStates().stream().map(state -> plainRulesPending.getAsInt() == 0
+                ? state : state.heldUp("Waiting for the switches to take the plain rules.")).collect(toList());
     }
 
     private static PinInfo info(PinState state) {

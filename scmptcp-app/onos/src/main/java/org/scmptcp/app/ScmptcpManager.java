@@ -121,7 +121,7 @@ public class ScmptcpManager implements ScmptcpService {
         tap = new PacketTap(appId, packetService, loop);
 
         desk = new Desk(loop, deviceService);
-        orders = new Orders(desk, new OrderFile(OrderFile.DEFAULT));
+        orders = new Orders(desk, new OrderFile(OrderFile.DEFAULT), standingRules::pending);
         events = new EventFeed(desk);
         networkReport = new NetworkReport(
                 desk, deviceService, hostService, networkConfigService, network::linksWithoutCapacity);

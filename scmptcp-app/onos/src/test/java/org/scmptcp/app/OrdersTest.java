@@ -31,6 +31,7 @@ class OrdersTest {
     @TempDir
     Path folder;
     private Rig rig = new Rig();
+    private int plainRulesPending;
 
     private Path path() {
         return folder.resolve("config/orders.json");
@@ -41,7 +42,7 @@ class OrdersTest {
         rig = new Rig();
         rig.loop.run(() -> rig.store.put(
                 Rig.connection(1, Rig.subflow(Rig.ends(1, 5000), Subflow.State.IDLE, Rig.ROUTE))));
-        Orders orders = new Orders(rig.desk, new OrderFile(path()));
+        Orders orders = new Orders(rig.desk, new OrderFile(path()), () -> plainRulesPending);
         orders.load();
         return orders;
     }
@@ -99,6 +100,31 @@ class OrdersTest {
         Files.writeString(path(), text);
         assertThrows(IllegalStateException.class, () -> orders.restore("of:1"));
         assertEquals(List.of(text, 1), List.of(Files.readString(path()), orders.drains().size()));
+    }
+
+    @Test
+    void drainIsNotEmptyUntilThePlainRulesGoRoundIt() {
+        Orders orders = boot();
+        plainRulesPending = 1;
+        assertEquals(DrainInfo.State.DRAINING, orders.drain("of:1").state());
+        plainRulesPending = 0;
+        assertEquals(DrainInfo.State.EMPTY, orders.drains().get(0).state());
+    }
+
+    @Test
+    void drainIsNotEmptyInTheModeObserve() {
+        Orders orders = boot();
+        assertEquals(DrainInfo.State.EMPTY, orders.drain("of:1").state());
+        rig.desk.call((engine, nowMs) ->
+                engine.settingsChanged(nowMs, Settings.DEFAULTS.with(Settings.MODE, "observe")));
+        assertEquals(DrainInfo.State.DRAINING, orders.drains().get(0).state());
+    }
+
+    @Test
+    void callAfterTheStopFailsAsTheServicePromises() {
+        Orders orders = boot();
+        rig.close();
+        assertThrows(IllegalStateException.class, orders::pins);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package org.scmptcp.engine.operate;
 
 import com.google.auto.value.AutoValue;
+import java.util.Optional;
 
 /** Where a drain stands. */
 @AutoValue
@@ -21,8 +22,18 @@ public abstract class DrainState {
 
     public abstract double rateBps();
 
+    /** Why traffic that has no rules of its own may still be there. */
+    abstract Optional<String> holdUp();
+
+    /** The same, but {@code DRAINING} for the given reason where it would be {@code EMPTY}. */
+    public DrainState heldUp(String reason) {
+        return stage() != Stage.EMPTY ? this : new AutoValue_DrainState(
+                drain(), flows(), stuckFlows(), dependentHosts(), rateBps(), Optional.of(reason));
+    }
+
     public Stage stage() {
-        return flows() > stuckFlows() ? Stage.DRAINING : flows() + dependentHosts() > 0 ? Stage.BLOCKED : Stage.EMPTY;
+        return flows() > stuckFlows() || holdUp().isPresent() ? Stage.DRAINING
+                : flows() + dependentHosts() > 0 ? Stage.BLOCKED : Stage.EMPTY;
     }
 
     public String detail() {
@@ -31,10 +42,10 @@ public abstract class DrainState {
                     + Words.count(stuckFlows(), "flow") + ", so it stays in use for them.";
         }
         return stage() == Stage.EMPTY ? "It is empty, and may be switched off."
-                : "Waiting for " + Words.count(flows() - stuckFlows(), "flow") + " to leave.";
+                : holdUp().orElse("Waiting for " + Words.count(flows() - stuckFlows(), "flow") + " to leave.");
     }
 
     public static DrainState of(Drain drain, int flows, int stuckFlows, int dependentHosts, double rateBps) {
-        return new AutoValue_DrainState(drain, flows, stuckFlows, dependentHosts, rateBps);
+        return new AutoValue_DrainState(drain, flows, stuckFlows, dependentHosts, rateBps, Optional.empty());
     }
 }
