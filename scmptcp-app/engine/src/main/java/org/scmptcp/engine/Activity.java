@@ -24,6 +24,7 @@ final class Activity {
     /** By direction. They outlast a move, until the new rules' counters give others. */
     private final double[] lastDataBps = {Double.NaN, Double.NaN};
     private long activeAtMs;
+    private long busyAfterMs = Long.MIN_VALUE;
     private long vouchedUntilMs = Long.MIN_VALUE;
 
     Activity(long nowMs) {
@@ -39,6 +40,7 @@ final class Activity {
         reading.moved = bytes != reading.bytes;
         if (reading.moved) {
             touch(nowMs);
+            busyAfterMs = Math.max(busyAfterMs, reading.atMs);
         }
         reading.bytes = bytes;
         reading.atMs = nowMs;
@@ -64,6 +66,11 @@ final class Activity {
     long quietMs() {
         return readings.size() < 2
                 ? 0 : readings.values().stream().mapToLong(reading -> reading.atMs).min().orElseThrow() - activeAtMs;
+    }
+
+    /** Whether there surely was traffic after a time. A counter may have moved just after its previous reading. */
+    boolean wasBusyAfter(long timeMs) {
+        return busyAfterMs >= timeMs;
     }
 
     void established(long nowMs) {
@@ -110,7 +117,7 @@ final class Activity {
     private static final class Reading {
         final RateMeter meter = new RateMeter();
         long bytes;
-        long atMs;
+        long atMs = Long.MIN_VALUE;
         boolean moved;
         boolean hasRate;
     }

@@ -39,6 +39,7 @@ final class Symptoms {
     private final Recent<Address, Symptom> stripped = new Recent<>(LIMIT);
     private final Recent<Address, Symptom> refusing = new Recent<>(LIMIT);
     private final Recent<Flow, Flow> watchedJoins = new Recent<>(MAX_WATCHED_JOINS);
+    private final Recent<Flow, Reset> resetJoins = new Recent<>(MAX_WATCHED_JOINS);
 
     Symptoms(Context context) {
         this.context = context;
@@ -104,10 +105,14 @@ final class Symptoms {
         stripped.remove(tuple.dst());
     }
 
-    /** A host that is at its limit of subflows may reset a join at its SYN, or only after the third ACK. */
+    /**
+     * A host that is at its limit of subflows may reset a join at its SYN, or only after the third ACK. But any host
+     * resets a join whose connection has just ended, so it counts only once the connection is seen to go on.
+     */
     void resetByPeer(Flow flow) {
-        if (watchedJoins.get(flow).isPresent()) {
-            refused(flow, "it reset a join");
+        if (watchedJoins.get(flow).isPresent() && flow.connectionId != null) {
+            watchedJoins.remove(flow);
+            resetJoins.put(context.nowMs(), flow, new Reset(context.nowMs(), flow));
         }
     }
 
@@ -129,6 +134,15 @@ final class Symptoms {
         stripped.expire(context.nowMs() - MEMORY_MS);
         refusing.expire(context.nowMs() - MEMORY_MS);
         watchedJoins.expire(context.nowMs() - WATCH_MS);
+        resetJoins.expire(context.nowMs() - WATCH_MS);
+        for (Reset reset : resetJoins.values()) {
+            if (connections.get(reset.connectionId).stream().flatMap(connection -> connection.subflows().stream())
+                    .flatMap(sibling -> flows.get(sibling.ends()).stream())
+                    .anyMatch(sibling -> sibling.activity.wasBusyAfter(reset.atMs + SILENT_MS))) {
+                resetJoins.remove(reset.join);
+                refused(reset.join, "it reset a join");
+            }
+        }
         for (Flow join : watchedJoins.values()) {
             Subflow.State state = connections.subflowOf(join).map(Subflow::state).orElse(Subflow.State.IDLE);
             long bornMs = join.dossier.birth.atMs();
@@ -184,6 +198,19 @@ final class Symptoms {
 
     private static Map.Entry<Address, Integer> server(Tuple tuple) {
         return Map.entry(tuple.dst(), tuple.dstPort());
+    }
+
+    private static final class Reset {
+        final long atMs;
+        final Flow join;
+        /** The join itself loses it at the reset. */
+        final String connectionId;
+
+        Reset(long atMs, Flow join) {
+            this.atMs = atMs;
+            this.join = join;
+            connectionId = join.connectionId;
+        }
     }
 
     private static final class Symptom {

@@ -52,12 +52,11 @@ class SymptomsTest {
 
     @Test
     void resetJoinWarnsUntilALaterOneWorks() {
-        op.first().open();
+        op.first().open().stream(Direction.FORWARD, () -> 1e6);
         Talk.Leg join = op.join();
         op.fabric.carry(op.client, op.server, join.syn());
-        op.fabric.carry(op.server, op.client, Frames.tcp(join.back, Frames.RST | Frames.ACK, 0, join.seq + 9, "", 0));
-        assertEquals(List.of(), op.notices(), "a reset that does not fit the SYN");
         op.fabric.carry(op.server, op.client, Frames.tcp(join.back, Frames.RST | Frames.ACK, 0, join.seq + 1, "", 0));
+        op.fabric.time.run(10_000);
         assertWarns("joinsRefused", "10.0.0.2", "reset");
 
         op.fabric.time.run(100);
@@ -67,10 +66,22 @@ class SymptomsTest {
     }
 
     @Test
-    void unansweredJoinWarns() {
+    void resetJoinOfAConnectionThatHasEndedIsNoRefusal() {
         op.first().open();
-        op.fabric.carry(op.client, op.server, op.join().syn());
-        op.fabric.time.run(5000);
+        Talk.Leg join = op.join();
+        op.fabric.carry(op.client, op.server, join.syn());
+        op.fabric.carry(op.server, op.client, Frames.tcp(join.back, Frames.RST | Frames.ACK, 0, join.seq + 1, "", 0));
+        op.fabric.time.run(10_000);
+        assertEquals(List.of(), op.notices());
+    }
+
+    @Test
+    void unansweredJoinWarnsAndAResetThatDoesNotFitIsNoAnswer() {
+        op.first().open();
+        Talk.Leg join = op.join();
+        op.fabric.carry(op.client, op.server, join.syn());
+        op.fabric.carry(op.server, op.client, Frames.tcp(join.back, Frames.RST | Frames.ACK, 0, join.seq + 9, "", 0));
+        op.fabric.time.run(10_000);
         assertWarns("joinsRefused", "10.0.0.2", "did not answer");
     }
 
