@@ -29,7 +29,7 @@ final class BareIntents {
         this.intents = intents;
         this.appId = appId;
         copies = originals.stream().map(original -> new FlowRuleIntent(appId, null,
-                original.flowRules().stream().map(this::copy).collect(toList()), List.of(),
+                original.flowRules().stream().map(this::copy).collect(toList()), original.resources(),
                 PathIntent.ProtectionType.PRIMARY, null)).collect(toList());
     }
 
