@@ -1,13 +1,14 @@
 package org.scmptcp.engine;
 
 import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import com.google.common.collect.Multimaps;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,7 @@ final class Rebalancer {
     private static final long STEPS_PER_TICK = 300_000;
     /** Rates that differ by less than this factor are the same situation. */
     private static final double RATE_STEP = 1.5;
+    private static final double MIN_DIRECTION_SHARE = 0.25;
 
     private final Context context;
     private final Survey survey;
@@ -137,9 +139,15 @@ final class Rebalancer {
     /** How much a transfer is held to, and which ways its data goes as seen from the client. */
     private static List<Object> demand(Survey.Subject subject) {
         List<Lane> lanes = subject.transfer.lanes();
+        Map<Direction, Double> ratesBps = new EnumMap<>(Direction.class);
+        lanes.forEach(lane -> lane.ratesBps().forEach(
+                (direction, bps) -> ratesBps.merge(lane.reversed()
+                        ? direction.opposite() : direction, bps, Double::sum)));
+        // A subflow that has just closed seems for one poll to carry its acknowledgements as data.
+        double mostBps = Collections.max(ratesBps.values());
+        ratesBps.values().removeIf(bps -> bps < mostBps * MIN_DIRECTION_SHARE);
         return List.of(step(lanes.stream().mapToDouble(Lane::limitBps).filter(Double::isFinite).sum()),
-                lanes.stream().flatMap(lane -> lane.ratesBps().keySet().stream()
-                        .map(direction -> lane.reversed() ? direction.opposite() : direction)).collect(toSet()));
+                ratesBps.keySet());
     }
 
     private static long step(double bps) {
