@@ -58,6 +58,7 @@ def test_command_waits_for_an_idle_connection(make_network):
 
 def test_receiver_relays_a_refusal_when_answers_go_round_the_controller(make_network):
     network = make_network(diamond()[:1])
+    network.controller.configure(policy="lba")
     client, server = network.add_host("client", ["1", "1"]), network.add_host("server", ["2"])
     # Above interception, this sends the server's TCP straight onto the link.
     match = [{"type": "ETH_SRC", "mac": server.interfaces[0].mac}, {"type": "ETH_TYPE", "ethType": "0x800"}]
@@ -95,7 +96,7 @@ def test_subflows_that_share_a_bottleneck_are_separated(make_network):
 
 def test_cut_link_is_repaired_the_surplus_subflow_closed_and_the_healed_path_used_again(make_network):
     network = make_network(diamond())
-    network.controller.configure(holdDownS=1)
+    network.controller.configure(policy="lba-adjust", holdDownS=1)
     transfer = connect(network)
     await_paths(network, "124", "134")
     progress(transfer)
