@@ -49,7 +49,8 @@ def test_an_interrupted_start_leaves_nothing(launch):
     with subprocess.Popen([TOOLS / "scmptcp", "demo", "--keep"], stderr=subprocess.PIPE, text=True) as starting:
         assert "Starting ONOS\n" in starting.stderr
         assert processes_elsewhere()
-        starting.send_signal(signal.SIGINT)
+        # The launcher treats this as Ctrl-C, which a shell has its background jobs ignore.
+        starting.send_signal(signal.SIGTERM)
         assert starting.wait() == 1
     assert processes_elsewhere() == []
 
