@@ -35,7 +35,6 @@ public final class Search {
     private final List<Bundle> changeable;
     private final SplittableRandom random;
     private final int trials;
-    private final double startScore;
     private int trial;
     private long pricedEdges;
     private double cost;
@@ -52,7 +51,6 @@ public final class Search {
         trials = TRIALS_PER_TRANSFER * changeable.size();
         cost = changeable.stream().mapToDouble(Bundle::cost).sum();
         score = model.sharing.share() - cost;
-        startScore = score;
         model.sharing.keep();
         keepAsBest();
     }
@@ -63,11 +61,6 @@ public final class Search {
             attempt(changeable.get(random.nextInt(changeable.size())));
         }
         return trial == trials;
-    }
-
-    /** The predicted gain in utility, less the costs of the changes. */
-    public double gain() {
-        return bestScore - startScore;
     }
 
     /** What to do, once the search is over. */
