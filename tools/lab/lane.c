@@ -75,6 +75,11 @@ static void send_due(struct lane *lane, int64_t now_ns)
 	}
 }
 
+static bool is_unlucky(struct lane *lane)
+{
+	return lane->loss_ppm && erand48(lane->dice) * MILLION < lane->loss_ppm;
+}
+
 bool lane_advance(struct lane *lane, int64_t now_ns, uint64_t lateness[LATENESS_BUCKETS])
 {
 	send_due(lane, now_ns);
@@ -83,7 +88,7 @@ bool lane_advance(struct lane *lane, int64_t now_ns, uint64_t lateness[LATENESS_
 		int64_t late_ms = (now_ns - frame->due_ns) / NS_PER_MS;
 
 		lateness[late_ms < LATENESS_BUCKETS ? late_ms : LATENESS_BUCKETS - 1]++;
-		if (write(lane->to_fd, frame->data, frame->length) < 0) {
+		if (is_unlucky(lane) || write(lane->to_fd, frame->data, frame->length) < 0) {
 			lane->lost++;
 		} else {
 			lane->packets++;
@@ -92,6 +97,15 @@ bool lane_advance(struct lane *lane, int64_t now_ns, uint64_t lateness[LATENESS_
 		drop_first(lane);
 	}
 	return lane->readable || lane->first;
+}
+
+void lane_set_loss(struct lane *lane, int loss_ppm, uint32_t seed)
+{
+	lane->loss_ppm = loss_ppm;
+	/* As srand48 fills its state. */
+	lane->dice[0] = 0x330e;
+	lane->dice[1] = (unsigned short)seed;
+	lane->dice[2] = (unsigned short)(seed >> 16);
 }
 
 void lane_set_down(struct lane *lane, bool down)

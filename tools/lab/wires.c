@@ -7,6 +7,7 @@
  *   add TAP TAP BITS_PER_S DELAY_US   {"wire": N}
  *   fork N TAP                        {"wire": M}
  *   set N BITS_PER_S DELAY_US         {}
+ *   shape N WAY BITS_PER_S DELAY_US LOSS_PPM SEED   {}, for lane 2N + WAY alone
  *   down N, up N                      {}
  *   stats                             {"lanes": [[packets, bytes, lost], ...], "lateness": [frames, ...]}
  *
@@ -151,6 +152,16 @@ static void set_figures(struct lane *pair, int64_t bits_per_s, int64_t delay_us)
 	puts("{}");
 }
 
+static void shape_lane(struct lane *pair, int way, int64_t bits_per_s, int64_t delay_us, int loss_ppm, uint32_t seed)
+{
+	if (way < 0 || way > 1 || !is_sound(bits_per_s, delay_us) || loss_ppm < 0 || loss_ppm > MILLION)
+		return refuse("bad way, rate, delay or loss", ERANGE);
+	pair[way].bits_per_s = bits_per_s;
+	pair[way].delay_ns = delay_us * 1000;
+	lane_set_loss(&pair[way], loss_ppm, seed);
+	puts("{}");
+}
+
 /* Makes this lane the one that reads its tap. Returns 0 or an error. */
 static int take_tap(struct lane *lane)
 {
@@ -198,7 +209,8 @@ static void obey(const char *command)
 {
 	char first_tap[IFNAMSIZ], second_tap[IFNAMSIZ];
 	int64_t bits_per_s, delay_us;
-	int wire = 0;
+	int wire = 0, way, loss_ppm;
+	uint32_t seed;
 
 	if (sscanf(command, "add %15s %15s %" SCNd64 " %" SCNd64, first_tap, second_tap, &bits_per_s, &delay_us) == 4)
 		add_wire(first_tap, second_tap, bits_per_s, delay_us);
@@ -208,6 +220,9 @@ static void obey(const char *command)
 		fork_wire(&lanes[2 * wire], second_tap);
 	else if (sscanf(command, "set %d %" SCNd64 " %" SCNd64, &wire, &bits_per_s, &delay_us) == 3)
 		set_figures(&lanes[2 * wire], bits_per_s, delay_us);
+	else if (sscanf(command, "shape %d %d %" SCNd64 " %" SCNd64 " %d %" SCNu32, &wire, &way, &bits_per_s, &delay_us,
+			&loss_ppm, &seed) == 6)
+		shape_lane(&lanes[2 * wire], way, bits_per_s, delay_us, loss_ppm, seed);
 	else if (sscanf(command, "up %d", &wire) == 1)
 		set_carrier(&lanes[2 * wire], 1);
 	else if (sscanf(command, "down %d", &wire) == 1)

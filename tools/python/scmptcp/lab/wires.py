@@ -20,6 +20,7 @@ from scmptcp.paths import BUILD, TOOLS
 
 PACKAGES = ("gcc", "libc6-dev", "make")
 PROGRAM = BUILD / "lab" / "bin" / "scmptcp-wires"
+SPLITTER = PROGRAM.with_name("scmptcp-splitter")
 
 # Reno fills a link whose queue holds one round trip, which is about this long across a constellation.
 _QUEUE_S = 0.2
@@ -35,13 +36,14 @@ def ensure_built() -> Path:
         build.run(["make", "--always-make", "-C", sources])
 
     sources = TOOLS / "lab"
-    build.ensure("the link emulator", [sources / "Makefile", *sorted(sources.glob("*.[ch]"))], [PROGRAM], make)
+    inputs = [sources / "Makefile", *sorted(sources.glob("*.[ch]"))]
+    build.ensure("the link emulator", inputs, [PROGRAM, SPLITTER], make)
     return PROGRAM
 
 
-def queue_packets(mbps: float, mtu: int) -> int:
+def queue_packets(mbps: float, mtu: int, round_trip_s: float = 0) -> int:
     least, most = _QUEUE_PACKETS_RANGE
-    return max(least, min(most, round(mbps * 1e6 * _QUEUE_S / (8 * mtu))))
+    return max(least, min(most, round(mbps * 1e6 * max(_QUEUE_S, round_trip_s) / (8 * mtu))))
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Lateness:
 
 @dataclass(frozen=True)
 class Counters:
-    """One direction of a wire: what it delivered, what overflowed its queue, and what a cut destroyed."""
+    """One direction of a wire: what it delivered, what overflowed its queue, and what a cut or chance lost."""
 
     packets: int
     octets: int
@@ -153,6 +155,11 @@ class Wires:
     def set_figures(self, wire: Wire, mbps: float, delay_ms: float) -> None:
         """The queue keeps its length in packets."""
         self._ask(f"set {wire.number} {round(mbps * 1e6)} {round(delay_ms * 1e3)}")
+
+    def shape(self, wire: Wire, sender: str, mbps: float, delay_ms: float, loss_percent: float, seed: int) -> None:
+        """Sets the direction that leaves `sender`. The seed picks the frames that are lost."""
+        way, loss_ppm = list(wire.ends).index(sender), round(loss_percent * 1e4)
+        self._ask(f"shape {wire.number} {way} {round(mbps * 1e6)} {round(delay_ms * 1e3)} {loss_ppm} {seed}")
 
     def set_up(self, wire: Wire, up: bool) -> None:
         self._ask(f"{'up' if up else 'down'} {wire.number}")
