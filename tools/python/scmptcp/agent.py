@@ -1,6 +1,5 @@
 """Builds the host agent."""
 
-import os
 from pathlib import Path
 
 from scmptcp import build, packages
@@ -26,8 +25,7 @@ LIA_PROGRAM = OUTPUT / "scmptcp-lia"
 def make(*arguments: str, output: Path = OUTPUT) -> None:
     """Runs the agent's Makefile."""
     packages.require(PACKAGES)
-    # A relative output path, because make cannot handle a checkout whose own path has a space.
-    build.run(["make", "-C", SOURCES, f"-j{os.cpu_count() or 1}", f"O={os.path.relpath(output, SOURCES)}", *arguments])
+    build.make(SOURCES, output, *arguments)
 
 
 def ensure_built() -> Path:
@@ -40,7 +38,7 @@ def ensure_built() -> Path:
 def ensure_sanitized() -> Path:
     """Returns the program built with ASan and UBSan, for tests."""
     program = BUILD / "agent-sanitized/scmptcp-agent"
-    flags = "CFLAGS=-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all"
+    flags = build.SANITIZED_CFLAGS
     build.ensure(
         "the sanitized agent", [SOURCES], [program], lambda: make("--always-make", flags, output=program.parent)
     )

@@ -13,6 +13,7 @@ from scmptcp.errors import LauncherError
 from scmptcp.paths import BUILD, ROOT, TOOLS
 
 JAVA_PACKAGES = ("openjdk-17-jdk-headless", "maven")
+SANITIZED_CFLAGS = "CFLAGS=-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all"
 _NOT_SOURCES = {"target", "test", "__pycache__", "node_modules"}
 
 
@@ -66,6 +67,12 @@ def run(command: Sequence[str | Path], env: dict[str, str] | None = None) -> Non
     )
     if done.returncode != 0:
         raise LauncherError(f"{' '.join(map(str, command))} failed:\n{done.stdout[-6000:]}")
+
+
+def make(sources: Path, output: Path, *arguments: str) -> None:
+    """Runs the Makefile of a C program, which builds into `output`."""
+    # A relative output path, because make cannot handle a checkout whose own path has a space.
+    run(["make", "-C", sources, f"-j{os.cpu_count() or 1}", f"O={os.path.relpath(output, sources)}", *arguments])
 
 
 def java_environment() -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""The tunnel gateway, which bonds links for hosts without MPTCP."""
