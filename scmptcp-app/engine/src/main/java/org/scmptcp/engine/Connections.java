@@ -20,10 +20,10 @@ import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
 import org.scmptcp.engine.wire.Version;
 
-/** Groups flows into connections, and keeps the records of those that this node owns. */
+/** Groups flows into connections, and keeps their records. */
 final class Connections {
     private final Context context;
-    private final Cluster cluster;
+    private final String node;
     private final ConnectionStore store;
     private final Tally tally = new Tally();
     /** The idle subflows, oldest first. The limits on connections and their subflows bound them. */
@@ -31,9 +31,9 @@ final class Connections {
 
     private final Biographer biographer;
 
-    Connections(Context context, Cluster cluster, ConnectionStore store) {
+    Connections(Context context, String node, ConnectionStore store) {
         this.context = context;
-        this.cluster = cluster;
+        this.node = node;
         this.store = store;
         biographer = new Biographer(context);
     }
@@ -48,7 +48,7 @@ final class Connections {
         }
         String id = Hashing.sha256().hashUnencodedChars(ends + " " + segment.seq() + " " + context.nowMs()).toString();
         return Optional.of(new Membership(
-                Connection.builder().id(id.substring(0, 16)).owner(cluster.self()).version(version.get())
+                Connection.builder().id(id.substring(0, 16)).owner(node).version(version.get())
                         .maxSubflows(segment.options().pathInfo().map(PathInfo::maxSubflows)).build(), ends, false));
     }
 
@@ -82,7 +82,7 @@ final class Connections {
 
     /** A SYN on the ports of a retained subflow proves that subflow closed. */
     void forgetEarlierUse(Segment syn, Port inPort) {
-        holding(syn, inPort).filter(old -> tally.owns(old.connection.id())).ifPresent(old -> {
+        holding(syn, inPort).ifPresent(old -> {
             context.count(Counter.PORT_REUSED);
             forget(old.connection.id(), old.ends);
         });
@@ -238,6 +238,6 @@ final class Connections {
 
     private void write(Connection connection) {
         tally.own(connection.id());
-        store.put(connection.toBuilder().owner(cluster.self()).revision(connection.revision() + 1).build());
+        store.put(connection.toBuilder().owner(node).revision(connection.revision() + 1).build());
     }
 }

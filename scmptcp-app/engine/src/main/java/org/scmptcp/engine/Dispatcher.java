@@ -12,7 +12,7 @@ import org.scmptcp.engine.wire.DefectException;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Segment;
 
-/** Takes each packet to the flow, the node or the plain route that it belongs to. */
+/** Takes each packet to the flow or the plain route that it belongs to. */
 final class Dispatcher {
     private static final int MAX_WAITING_JOINS = 1024;
     /** Less than TCP's first timeout. */
@@ -21,20 +21,18 @@ final class Dispatcher {
     private final Context context;
     private final FlowTable flows;
     private final Connections connections;
-    private final Ownership ownership;
     private final Admission admission;
     private final Handshakes handshakes;
     private final Lifecycle lifecycle;
     private final PlainForwarder plain;
-    /** Joins that came before their connection's record or key did. */
+    /** Joins that came before their connection's keys did, as they can by way of another switch or node. */
     private final Map<Ends, WaitingJoin> waiting = new LinkedHashMap<>();
 
-    Dispatcher(Context context, FlowTable flows, Connections connections, Ownership ownership, Admission admission,
+    Dispatcher(Context context, FlowTable flows, Connections connections, Admission admission,
             Handshakes handshakes, Lifecycle lifecycle, PlainForwarder plain) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
-        this.ownership = ownership;
         this.admission = admission;
         this.handshakes = handshakes;
         this.lifecycle = lifecycle;
@@ -74,10 +72,8 @@ final class Dispatcher {
     }
 
     private void dispatch(Packet packet, Segment segment) {
-        if (packet.stage() == Packet.Stage.FROM_SWITCH) {
-            segment.options().defect().map(Counter::of).ifPresent(context::count);
-        }
-        if (followKnownFlow(packet.inPort(), segment) || ownership.passOn(packet, segment)) {
+        segment.options().defect().map(Counter::of).ifPresent(context::count);
+        if (followKnownFlow(packet.inPort(), segment)) {
             return;
         }
         if (!segment.isSyn()) {
@@ -97,7 +93,6 @@ final class Dispatcher {
 
     void tick() {
         waiting.values().removeIf(this::settle);
-        ownership.tick();
     }
 
     /** Delivers a join if its connection and destination are known or its wait is over, and tells whether it did. */
@@ -142,9 +137,6 @@ final class Dispatcher {
     }
 
     private void deliver(Packet packet, Segment segment, Optional<Membership> membership) {
-        if (membership.isPresent() && ownership.passToOwner(packet, segment, membership.get().connection.owner())) {
-            return;
-        }
         Optional<Flow> admitted = admission.admit(packet.inPort(), segment, membership);
         admitted.ifPresent(lifecycle::began);
         admitted.ifPresentOrElse(

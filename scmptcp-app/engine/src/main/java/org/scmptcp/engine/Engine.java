@@ -25,7 +25,7 @@ import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Tuple;
 
 /**
- * One node's engine. Each event method takes the time, from any clock that never goes back, and returns what is to be
+ * The engine. Each event method takes the time, from any clock that never goes back, and returns what is to be
  * done. It is not thread-safe: one thread makes all the calls.
  */
 public final class Engine {
@@ -58,8 +58,9 @@ public final class Engine {
     private final Monitor monitor;
     private final Reports reports;
 
-    public Engine(Cluster cluster, ConnectionStore store) {
-        Connections connections = new Connections(context, cluster, store);
+    /** The node is the name under which it owns its connections. */
+    public Engine(String node, ConnectionStore store) {
+        Connections connections = new Connections(context, node, store);
         Planner planner = new Planner(context, flows);
         lifecycle = new Lifecycle(context, flows, connections, planner, pinner);
         mover = new Mover(context, flows, ruleBook, pinner, taps, connections);
@@ -72,8 +73,7 @@ public final class Engine {
         ruleEvents = new RuleEvents(ruleBook, pinner, mover, taps, watches);
         Handshakes handshakes = new Handshakes(context, connections, planner, pinner, taps, commander);
         Admission admission = new Admission(context, flows, connections, planner, pinner, watches);
-        Ownership ownership = new Ownership(context, cluster);
-        dispatcher = new Dispatcher(context, flows, connections, ownership, admission, handshakes, lifecycle, plain);
+        dispatcher = new Dispatcher(context, flows, connections, admission, handshakes, lifecycle, plain);
         pins = new PinKeeper(context, flows, connections, planner, mover);
         drains = new Drains(context, flows, connections, planner, mover);
         handovers = new Handovers(context, flows, drains, plainRules,

@@ -12,10 +12,6 @@ final class Tally {
     private int subflows;
     private long bps;
 
-    boolean owns(String id) {
-        return owned.containsKey(id);
-    }
-
     int owned() {
         return owned.size();
     }

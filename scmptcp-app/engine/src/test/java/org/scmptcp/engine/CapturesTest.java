@@ -37,7 +37,7 @@ class CapturesTest {
     private static final Path OURS = Paths.get("src/test/resources/captures");
     private static final Path PUBLIC = Paths.get(System.getProperty("scmptcp.publicCaptures", "none"));
 
-    private final Fabric fabric = new Fabric(Graphs.lattice(1, 2), 1);
+    private final Fabric fabric = new Fabric(Graphs.lattice(1, 2));
 
     @ParameterizedTest
     @ValueSource(strings = {"mptcp-v1-ipv4", "mptcp-v1-ipv6", "mptcp-v1-server-join"})

@@ -29,18 +29,18 @@ import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Version;
 
 class CommandTest {
-    private final Fabric fabric = new Fabric(Graphs.lattice(2, 2), 1);
+    private final Fabric fabric = new Fabric(Graphs.lattice(2, 2));
     private final Talk talk = new Talk(fabric, Version.V1, 5, 1);
     private Nic client = fabric.host(1, "10.0.0.1", 5e6);
     private Nic server = fabric.host(4, "10.0.0.2", 5e6);
 
     private void open(Talk.Leg like) {
-        fabric.tellAll((engine, nowMs) ->
+        fabric.tell((engine, nowMs) ->
                 engine.open(nowMs, fabric.connection().id(), like.ends.tuple().srcPort(), 1, Optional.of(3), true));
     }
 
     private void close(Talk.Leg leg) {
-        fabric.tellAll((engine, nowMs) -> engine.close(nowMs, fabric.connection().id(), leg.ends.tuple().srcPort()));
+        fabric.tell((engine, nowMs) -> engine.close(nowMs, fabric.connection().id(), leg.ends.tuple().srcPort()));
     }
 
     @Test
@@ -87,7 +87,7 @@ class CommandTest {
 
         assertEquals(List.of(1, 1, 1, 1, 1, 2),
                 talk.commands(client, false).stream().map(Command::counter).limit(6).collect(toList()));
-        assertTrue(Iterables.getOnlyElement(fabric.engines.get(0).undeliveredCommands()).contains("without effect"));
+        assertTrue(Iterables.getOnlyElement(fabric.engine.undeliveredCommands()).contains("without effect"));
     }
 
     @ParameterizedTest
@@ -109,7 +109,7 @@ class CommandTest {
         open(talk.first(client, server).open());
         fabric.time.run(6000);
 
-        assertTrue(Iterables.getOnlyElement(fabric.engines.get(0).undeliveredCommands()).contains("stayed idle"));
+        assertTrue(Iterables.getOnlyElement(fabric.engine.undeliveredCommands()).contains("stayed idle"));
         assertTrue(fabric.tables.rules().noneMatch(Rule::copies));
     }
 

@@ -76,7 +76,7 @@ class DrainTest {
         op.join().open();
         assertTrue(op.fabric.tables.rules().noneMatch(rule -> rule.inPort().switchId().equals("5")));
         assertFalse(udpPath(op.client, op.server).contains("5"));
-        op.fabric.tellAll((engine, nowMs) -> engine.restore(nowMs, "5"));
+        op.fabric.tell((engine, nowMs) -> engine.restore(nowMs, "5"));
         assertEquals("456", udpPath(op.client, op.server));
     }
 
@@ -107,7 +107,7 @@ class DrainTest {
         assertEquals(List.of(DrainState.Stage.EMPTY, DrainState.Stage.BLOCKED), stages());
 
         // A failure may leave a drained link as the only way.
-        op.fabric.tellAll((engine, nowMs) -> engine.restore(nowMs, last.id()));
+        op.fabric.tell((engine, nowMs) -> engine.restore(nowMs, last.id()));
         op.fabric.cut(Graphs.link(1, 3));
         op.fabric.time.run(1500);
         assertEquals(List.of("124", List.of("drainBlocked")), List.of(path(leg), op.notices()));
@@ -127,7 +127,7 @@ class DrainTest {
         assertEquals(List.of("pinSuspended"), op.notices());
         assertRefused(Refusal.Kind.CONFLICT, "path", () -> op.reroute(other, "456"));
 
-        op.fabric.tellAll((engine, nowMs) -> engine.restore(nowMs, drain.id()));
+        op.fabric.tell((engine, nowMs) -> engine.restore(nowMs, drain.id()));
         op.fabric.time.run(500);
         assertEquals("456", path(leg));
     }

@@ -31,7 +31,7 @@ class EventTest {
         String id = op.fabric.connection().id();
         long untilMs = op.fabric.time.nowMs() + 5000;
         leg.stream(Direction.FORWARD, () -> op.fabric.time.nowMs() < untilMs ? 1e6 : 0);
-        op.fabric.tellAll((engine, nowMs) ->
+        op.fabric.tell((engine, nowMs) ->
                 engine.open(nowMs, id, leg.ends.tuple().srcPort(), 1, Optional.empty(), false));
         op.fabric.time.run(520);
         op.join().open();
@@ -63,7 +63,7 @@ class EventTest {
 
         op.fabric.cut(Graphs.link(3, 4));
         op.fabric.heal(Graphs.link(3, 4));
-        op.fabric.tellAll(Engine::overloaded);
+        op.fabric.tell(Engine::overloaded);
         op.fabric.time.run(Monitor.MAX_HISTORY * 1000L);
         assertEquals(List.of("1/2-2/1", "2/4-4/2", "3/4-4/3", "3/4-4/3", "1/2-2/1", "2/4-4/2"), Lists.transform(
                 op.events(Event.Kind.BOTTLENECK_BEGAN, Event.Kind.LINK_DOWN, Event.Kind.LINK_UP,

@@ -101,7 +101,7 @@ class ExplainTest {
         op.fabric.set(Settings.MAX_CONNECTIONS, 1);
         assertEquals(Optional.empty(), explain(op.first().open()).plainCause());
         assertEquals(PlainCause.CONNECTION_LIMIT, cause(op.first().open()));
-        op.fabric.tellAll(Engine::overloaded);
+        op.fabric.tell(Engine::overloaded);
         Talk.Leg unseen = op.first().open();
         assertEquals(PlainCause.OVERLOAD, cause(unseen));
         op.fabric.time.run(5100);

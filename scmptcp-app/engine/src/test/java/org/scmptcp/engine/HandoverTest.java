@@ -206,7 +206,7 @@ class HandoverTest {
         op.runUntil(6100);
         assertEquals(List.of(2e6, 9.0, 3e6), figures.get());
 
-        op.fabric.tellAll((engine, nowMs) -> engine.planChanged(nowMs, Optional.empty()));
+        op.fabric.tell((engine, nowMs) -> engine.planChanged(nowMs, Optional.empty()));
         assertEquals(List.of(Fabric.LINK_BPS, 1.0, 100e6), figures.get());
     }
 
@@ -217,7 +217,7 @@ class HandoverTest {
         op.load(ContactPlan.of(epochMs, epochMs + PLAN_END_MS,
                 List.of(Contact.between(Graphs.link(4, 5), epochMs, epochMs + END_MS))));
         assertEquals(PlanState.Stage.WAITING, op.reports.plan().orElseThrow().stage());
-        op.fabric.tellAll((engine, nowMs) -> engine.clockRead(nowMs, epochMs + END_MS - 1800));
+        op.fabric.tell((engine, nowMs) -> engine.clockRead(nowMs, epochMs + END_MS - 1800));
         op.fabric.time.run(1500);
         assertFalse(path(leg).contains("45"));
     }

@@ -35,7 +35,7 @@ import org.scmptcp.engine.wire.Tuple;
 import org.scmptcp.engine.wire.Version;
 
 class HandshakeTest {
-    private final Fabric fabric = new Fabric(Graphs.lattice(4, 4), 1);
+    private final Fabric fabric = new Fabric(Graphs.lattice(4, 4));
     private final Nic client = fabric.host(6, "10.0.0.1", 100e6);
     private final Nic server = fabric.host(8, "10.0.0.2", 100e6);
     private final Talk talk = new Talk(fabric, Version.V1, 3, 1);
@@ -155,7 +155,7 @@ class HandshakeTest {
 
     @Test
     void refusesAJoinThatCanOnlyShareABottleneck() {
-        Fabric line = new Fabric(Graphs.lattice(1, 2), 1);
+        Fabric line = new Fabric(Graphs.lattice(1, 2));
         line.set(Settings.POLICY, "lba");
         Nic from = line.host(1, "10.0.0.1", 100e6);
         Nic to = line.host(2, "10.0.0.2", 100e6);
@@ -172,7 +172,7 @@ class HandshakeTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void neverRefusesTheOnlyWorkingSubflow(boolean siblingRetransmits) {
-        Fabric line = new Fabric(Graphs.lattice(1, 2), 1);
+        Fabric line = new Fabric(Graphs.lattice(1, 2));
         Nic from = line.host(1, "10.0.0.1", 100e6);
         Nic to = line.host(2, "10.0.0.2", 100e6);
         line.load(Graphs.link(1, 2), Fabric.LINK_BPS);

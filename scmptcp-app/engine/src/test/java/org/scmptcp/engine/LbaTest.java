@@ -23,7 +23,7 @@ import org.scmptcp.engine.wire.PathControl;
 import org.scmptcp.engine.wire.Version;
 
 class LbaTest {
-    private final Fabric fabric = new Fabric(Graphs.lattice(4, 4), 1);
+    private final Fabric fabric = new Fabric(Graphs.lattice(4, 4));
 
     @BeforeEach
     void choosePolicy() {

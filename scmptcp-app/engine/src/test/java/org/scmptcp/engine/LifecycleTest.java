@@ -29,7 +29,7 @@ import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Version;
 
 class LifecycleTest {
-    private final Fabric fabric = new Fabric(Graphs.lattice(3, 3), 1);
+    private final Fabric fabric = new Fabric(Graphs.lattice(3, 3));
     private final Nic client = fabric.host(1, "10.0.0.1", 5e6);
     private final Nic server = fabric.host(3, "10.0.0.2", 5e6);
     private final Talk talk = new Talk(fabric, Version.V1, 5, 1);
@@ -87,7 +87,7 @@ class LifecycleTest {
         fabric.installMs = rules -> 1;
         List.of(Graphs.link(2, 3), Graphs.link(3, 6)).forEach(fabric::cut);
         fabric.heal(Graphs.link(3, 6));
-        fabric.tellAll((engine, nowMs) -> engine.packet(nowMs, Packet.fromSwitch(client.port, leg.ack())));
+        fabric.tell((engine, nowMs) -> engine.packet(nowMs, Packet.fromSwitch(client.port, leg.ack())));
         fabric.time.run(100);
 
         leg.assertPinned();
@@ -134,7 +134,7 @@ class LifecycleTest {
     void flowFollowsAHostThatMoves(boolean forgottenFirst) {
         Talk.Leg leg = talk.first(client, server).open();
         if (forgottenFirst) {
-            fabric.tellAll((engine, nowMs) -> engine.stationGone(nowMs, Station.of(server.mac, server.vlan)));
+            fabric.tell((engine, nowMs) -> engine.stationGone(nowMs, Station.of(server.mac, server.vlan)));
         }
         fabric.attach(server, 9, 5e6);
         fabric.time.run(100);
@@ -152,15 +152,15 @@ class LifecycleTest {
         int before = fabric.packetIns;
         new Talk(fabric, Version.V1, 5, 2).first(client, server).open();
         assertEquals(before, fabric.packetIns);
-        assertFalse(fabric.engines.get(0).isIntercepting());
+        assertFalse(fabric.engine.isIntercepting());
 
         fabric.time.run(8000);
-        assertTrue(fabric.engines.get(0).isIntercepting());
+        assertTrue(fabric.engine.isIntercepting());
     }
 
     @Test
     void overloadPausesInterception() {
-        fabric.tellAll(Engine::overloaded);
+        fabric.tell(Engine::overloaded);
         Talk.Leg leg = talk.first(client, server).open();
         assertEquals(0, fabric.packetIns);
 

@@ -23,7 +23,7 @@ import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.wire.Version;
 
 class MoveTest {
-    private Fabric fabric = new Fabric(Graphs.lattice(4, 4), 1);
+    private Fabric fabric = new Fabric(Graphs.lattice(4, 4));
     private Talk.Leg leg;
     private int sent;
 
@@ -46,7 +46,7 @@ class MoveTest {
     }
 
     private void reroute(List<String> path) {
-        fabric.tellAll((engine, nowMs) ->
+        fabric.tell((engine, nowMs) ->
                 engine.reroute(nowMs, fabric.connection().id(), leg.ends.tuple().srcPort(), path));
     }
 
@@ -65,7 +65,7 @@ class MoveTest {
     void losesNothingWhereverThePathsCrossAndWhicheverStepFails() {
         Random random = new Random(4);
         fabric = new Fabric(IntStream.rangeClosed(1, 9).boxed()
-                .flatMap(a -> IntStream.range(1, a).mapToObj(b -> Graphs.link(b, a))).collect(toList()), 1);
+                .flatMap(a -> IntStream.range(1, a).mapToObj(b -> Graphs.link(b, a))).collect(toList()));
         fabric.set(Settings.POLICY, "shortest");
         connect(1, 9);
         fabric.installMs = rules -> (5 + random.nextInt(20)) * (random.nextInt(8) == 0 ? -1 : 1);
@@ -146,7 +146,7 @@ class MoveTest {
         for (int seed = 0; seed < 40; seed++) {
             Random random = new Random(seed);
             List<Link> links = Graphs.lattice(3, 3);
-            fabric = new Fabric(links, 1);
+            fabric = new Fabric(links);
             connect(1, 9);
             fabric.installMs = rules -> (1 + random.nextInt(30)) * (random.nextInt(10) == 0 ? -1 : 1);
             for (int i = 0; i < 60; i++) {

@@ -29,12 +29,12 @@ class ObserveTest {
     private final Operator op = new Operator(Graphs.lattice(2, 2), 1, 4, 0);
 
     private void sample(Port inPort, byte[] header) {
-        op.fabric.tellAll((engine, nowMs) ->
+        op.fabric.tell((engine, nowMs) ->
                 engine.flowSample(nowMs, new FlowSample(Optional.of(inPort), Optional.empty(), header, 64_000, 64)));
     }
 
     private void counters(Port port) {
-        op.fabric.tellAll((engine, nowMs) ->
+        op.fabric.tell((engine, nowMs) ->
                 engine.portCounters(nowMs, PortReading.of(PortReading.Source.SFLOW, port, nowMs, 0, 0, 0, 0)));
     }
 

@@ -31,8 +31,8 @@ final class Operator {
 
     /** With a limit of 0, the hosts have no agent. */
     Operator(List<Link> links, int clientAt, int serverAt, int maxSubflows) {
-        fabric = new Fabric(links, 1);
-        engine = fabric.engines.get(0);
+        fabric = new Fabric(links);
+        engine = fabric.engine;
         reports = engine.reports();
         talk = new Talk(fabric, Version.V1, maxSubflows, 1);
         client = fabric.host(clientAt, "10.0.0.1", 100e6);
@@ -50,23 +50,23 @@ final class Operator {
     /** A path is its switches' digits, or empty for the present one. */
     PathPin pin(Talk.Leg leg, String path) {
         PathPin pin = engine.draftPin(fabric.connection().id(), leg.ends.tuple().srcPort(), switches(path), 0);
-        fabric.tellAll((target, nowMs) -> target.pin(nowMs, pin));
+        fabric.tell((target, nowMs) -> target.pin(nowMs, pin));
         return pin;
     }
 
     void reroute(Talk.Leg leg, String path) {
-        fabric.tellAll((target, nowMs) ->
+        fabric.tell((target, nowMs) ->
                 target.reroute(nowMs, fabric.connection().id(), leg.ends.tuple().srcPort(), switches(path)));
     }
 
     Drain drain(Drain drain) {
         engine.checkDrain(drain);
-        fabric.tellAll((target, nowMs) -> target.drain(nowMs, drain));
+        fabric.tell((target, nowMs) -> target.drain(nowMs, drain));
         return drain;
     }
 
     void load(ContactPlan plan) {
-        fabric.tellAll((target, nowMs) -> target.planChanged(nowMs, Optional.of(plan)));
+        fabric.tell((target, nowMs) -> target.planChanged(nowMs, Optional.of(plan)));
     }
 
     void runUntil(long timeMs) {

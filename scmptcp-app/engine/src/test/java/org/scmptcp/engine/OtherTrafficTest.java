@@ -18,7 +18,7 @@ import org.scmptcp.engine.wire.Tuple;
 import org.scmptcp.engine.wire.Version;
 
 class OtherTrafficTest {
-    private final Fabric fabric = new Fabric(Graphs.lattice(3, 3), 1);
+    private final Fabric fabric = new Fabric(Graphs.lattice(3, 3));
     private final Nic one = fabric.host(1, "10.0.0.1", 100e6);
     private final Nic two = fabric.host(9, "10.0.0.2", 100e6);
     private final Nic bystander = fabric.host(5, "10.0.0.3", 100e6);

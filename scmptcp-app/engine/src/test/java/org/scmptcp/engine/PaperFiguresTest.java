@@ -34,11 +34,11 @@ class PaperFiguresTest {
     void answersFigureNineWithFigureTen() {
         // Four paths of two hops, so that three more subflows are worth having.
         Fabric fabric = new Fabric(IntStream.rangeClosed(3, 6).boxed()
-                .flatMap(middle -> Stream.of(Graphs.link(1, middle), Graphs.link(middle, 2))).collect(toList()), 1);
+                .flatMap(middle -> Stream.of(Graphs.link(1, middle), Graphs.link(middle, 2))).collect(toList()));
         Nic client = fabric.host(1, "10.0.3.31", 1e9);
         Nic server = fabric.host(2, "10.0.3.33", 1e9);
         Ends ends = Ends.of(Frames.segment(FIGURE_9));
-        fabric.tellAll(
+        fabric.tell(
                 (engine, nowMs) -> engine.stationSeen(nowMs, Station.of(ends.dstMac(), -1), server.port, Set.of()));
         // The SYN/ACK as the server sent it, with checksums computed here and not taken from the figure.
         byte[] answer = Frames.tcp(ends.toward(Direction.REVERSE), Frames.SYN | Frames.ACK, 0x1d306cac, 0x524c975b,

@@ -44,7 +44,7 @@ class PinTest {
         assertFalse(op.causes(Event.Kind.MOVED).contains(policy));
 
         // The shorter one is free now, so it is the one to go.
-        op.fabric.tellAll((engine, nowMs) -> engine.unpin(nowMs, legs.get(0).back.tuple()));
+        op.fabric.tell((engine, nowMs) -> engine.unpin(nowMs, legs.get(0).back.tuple()));
         op.fabric.time.run(10_000);
         assertEquals("41256", path(legs.get(1)));
         assertFalse(path(legs.get(0)).contains("56"));
@@ -62,7 +62,7 @@ class PinTest {
         op.fabric.time.run(20_000);
         assertEquals(0, op.fabric.counted(Counter.TOLD_TO_CLOSE));
 
-        op.fabric.tellAll((engine, nowMs) -> engine.unpin(nowMs, legs.get(0).ends.tuple()));
+        op.fabric.tell((engine, nowMs) -> engine.unpin(nowMs, legs.get(0).ends.tuple()));
         op.fabric.time.run(10_000);
         assertEquals(Optional.of(legs.get(0).ends.tuple()), op.events(Event.Kind.COMMAND_ISSUED).get(0).tuple);
     }
@@ -89,7 +89,7 @@ class PinTest {
     void storedPinAppliesToAFlowMetInMidStreamFromEitherEnd() {
         PathPin pin = op.pin(op.first().open(), "47896");
         op = new Operator(Graphs.lattice(3, 3), 4, 6, 0);
-        op.fabric.tellAll((engine, nowMs) -> engine.pin(nowMs, pin));
+        op.fabric.tell((engine, nowMs) -> engine.pin(nowMs, pin));
         assertEquals(PinState.Stage.WAITING, stage());
 
         Talk.Leg leg = op.first();

@@ -15,7 +15,7 @@ import org.scmptcp.engine.wire.Version;
 
 /** Changes that {@code utility} must notice, and that the simulator's hosts cannot make. */
 class RebalancerTest {
-    private final Fabric fabric = new Fabric(Graphs.lattice(2, 2), 1);
+    private final Fabric fabric = new Fabric(Graphs.lattice(2, 2));
 
     private Talk.Leg open(int number, int maxSubflows) {
         return new Talk(fabric, Version.V1, maxSubflows, number).first(
@@ -46,7 +46,7 @@ class RebalancerTest {
         boolean[] crowded = {false};
         leg.stream(Direction.FORWARD, () -> crowded[0] ? 5e6 : 24e6);
         fabric.time.run(10_000);
-        fabric.tellAll((engine, nowMs) ->
+        fabric.tell((engine, nowMs) ->
                 engine.open(nowMs, fabric.connection().id(), leg.ends.tuple().srcPort(), 1, Optional.empty(), false));
         crowded[0] = true;
         fabric.load(Graphs.link(1, 2), 20e6);

@@ -33,8 +33,8 @@ class ScaleTest {
     private static final int CROWD = 3 * Lifecycle.FLOWS_PER_SWEEP;
     private static final int FEW = 10;
 
-    private final Fabric fabric = new Fabric(Graphs.lattice(3, 3), 1);
-    private final Engine engine = fabric.engines.get(0);
+    private final Fabric fabric = new Fabric(Graphs.lattice(3, 3));
+    private final Engine engine = fabric.engine;
     private final Nic crowdClient = fabric.host(1, "10.0.0.1", 1e9);
     private final Nic crowdServer = fabric.host(2, "10.0.0.2", 1e9);
     private final Nic client = fabric.host(7, "10.0.0.3", 1e9);
@@ -77,7 +77,7 @@ class ScaleTest {
         events.put("a handshake", () -> fabric.send(client, new Talk(fabric, Version.V1, 0, 0).first(client, server)
                 .between(client.to(server, 80, 80)).syn()));
         events.put("a drain", () -> {
-            fabric.tellAll((target, nowMs) -> target.drain(nowMs, Drain.ofLink(Graphs.link(7, 4), 0)));
+            fabric.tell((target, nowMs) -> target.drain(nowMs, Drain.ofLink(Graphs.link(7, 4), 0)));
             assertEquals(FEW + 1, engine.reports().drainStates().get(0).flows());
         });
         events.forEach((name, event) -> {
@@ -122,7 +122,7 @@ class ScaleTest {
         int installs = fabric.installs;
         fabric.cut(Graphs.link(1, 2));
         assertEquals(Repair.MAX_PER_CALL, fabric.installs - installs);
-        fabric.tellAll((target, nowMs) -> target.drain(nowMs, Drain.ofLink(Graphs.link(7, 8), 0)));
+        fabric.tell((target, nowMs) -> target.drain(nowMs, Drain.ofLink(Graphs.link(7, 8), 0)));
         fabric.time.run(350);
         assertEquals(Mover.MAX_FOR_REPAIR, pending[1]);
         assertTrue(engine.reports().explain(Iterables.getLast(crowd).ends.tuple()).summary().contains("waits"));
@@ -159,16 +159,16 @@ class ScaleTest {
         assertEquals(CensusTaker.SUBFLOWS_PER_SLICE, visits(() -> assertTrue(taker.proceed().isEmpty())));
         int from = CensusTaker.SUBFLOWS_PER_SLICE - FEW;
         legs.subList(from, from + 2 * FEW)
-                .forEach(leg -> fabric.tellAll((target, nowMs) -> target.flowEnded(nowMs, leg.ends)));
+                .forEach(leg -> fabric.tell((target, nowMs) -> target.flowEnded(nowMs, leg.ends)));
         assertEquals(Stream.concat(all.stream().limit(from + FEW), all.stream().skip(from + 2 * FEW)).collect(toList()),
                 taker.proceed().orElseThrow().connections);
     }
 
     @Test
     void plainRulesFollowALinkInSlicesAndIgnoreCapacities() {
-        Fabric large = new Fabric(Graphs.lattice(25, 40), 1);
+        Fabric large = new Fabric(Graphs.lattice(25, 40));
         IntStream.rangeClosed(1, 40).forEach(at -> large.host(at, "10.0.0." + at, 1e9));
-        Reports reports = large.engines.get(0).reports();
+        Reports reports = large.engine.reports();
         long before = reports.effort().plainRules();
         large.announce();
         assertEquals(before, reports.effort().plainRules());

@@ -39,7 +39,7 @@ final class Storm {
     private static final List<Link> LINKS = Graphs.lattice(3, 3);
     private static final int STEPS = 40;
 
-    private final Fabric fabric = new Fabric(LINKS, 1);
+    private final Fabric fabric = new Fabric(LINKS);
     private final Random random;
     private final List<Party> parties = new ArrayList<>();
     private final Set<Link> cut = new LinkedHashSet<>();
@@ -113,7 +113,7 @@ final class Storm {
                             .toBuilder().terminal(party.server.address.toString()).build()));
         }
         ContactPlan plan = ContactPlan.of(nowMs, nowMs + 7000, contacts);
-        fabric.tellAll((engine, at) -> engine.planChanged(at, Optional.of(plan)));
+        fabric.tell((engine, at) -> engine.planChanged(at, Optional.of(plan)));
     }
 
     private void order() {
@@ -128,7 +128,7 @@ final class Storm {
                 (engine, at) -> engine.reroute(at, connection.id(), port, List.of()),
                 (engine, at) -> engine.drain(at, drain));
         try {
-            fabric.tellAll(any(orders));
+            fabric.tell(any(orders));
         } catch (Refusal refusal) {
             assertNotEquals(Refusal.Kind.BAD_INPUT, refusal.kind());
         }

@@ -101,7 +101,7 @@ class SwitchoverTest {
         op.first().open();
         plan(op.server, 3, Optional.empty());
         op.runUntil(NEXT_FROM_MS);
-        op.fabric.tellAll((engine, nowMs) -> engine.stationGone(nowMs, next.station()));
+        op.fabric.tell((engine, nowMs) -> engine.stationGone(nowMs, next.station()));
         op.fabric.send(op.client, op.talk.join(op.client, next).syn());
         op.runUntil(NEXT_FROM_MS + 300);
         assertEquals(0, next.received.size());
@@ -115,7 +115,7 @@ class SwitchoverTest {
     @Test
     void portThatAwaitsAnAntennaIsInterceptedOnlyUnderAPlan() {
         Port down = Graphs.port(2, 77);
-        op.fabric.tellAll((engine, nowMs) -> engine.topologyChanged(nowMs,
+        op.fabric.tell((engine, nowMs) -> engine.topologyChanged(nowMs,
                 Graphs.builder(op.fabric.links, 1e6).addDownPort(down).build()));
         assertFalse(op.fabric.tables.intercepted.contains(down));
         op.load(ContactPlan.of(0, END_MS, List.of(Contact.access(op.client.station(), down.switchId(), 0, END_MS))));
@@ -223,7 +223,7 @@ class SwitchoverTest {
         plan(op.client, 2, Optional.empty());
         op.runUntil(NEXT_FROM_MS);
         Talk.Leg heir = busy(op.talk.join(next, op.server));
-        op.fabric.tellAll((engine, nowMs) ->
+        op.fabric.tell((engine, nowMs) ->
                 engine.close(nowMs, op.fabric.connection().id(), heir.ends.tuple().srcPort()));
         op.runUntil(END_MS);
         assertFalse(controls().contains(PathControl.close(heir.pathId)));

@@ -18,7 +18,7 @@ import org.scmptcp.engine.wire.Version;
 
 /** What {@code utility} does at the handshake. The simulator's tests cover the rest. */
 class UtilityPlacementTest {
-    private final Fabric fabric = new Fabric(Graphs.lattice(4, 4), 1);
+    private final Fabric fabric = new Fabric(Graphs.lattice(4, 4));
 
     private Talk.Leg open(int number, double accessBps, int maxSubflows) {
         return new Talk(fabric, Version.V1, maxSubflows, number).first(

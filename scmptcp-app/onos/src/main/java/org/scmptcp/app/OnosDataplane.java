@@ -15,7 +15,6 @@ import org.onosproject.net.flow.TrafficTreatment;
 import org.onosproject.net.packet.DefaultOutboundPacket;
 import org.onosproject.net.packet.PacketService;
 import org.scmptcp.engine.decision.Dataplane;
-import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.topology.Port;
@@ -72,10 +71,5 @@ final class OnosDataplane implements Dataplane {
                 .forEach(port -> standing.set(port, rules.intercept(port, scope)));
         intercepted = ports;
         interceptedScope = scope;
-    }
-
-    @Override
-    public void handOver(String node, Packet packet) {
-        throw new IllegalStateException("an engine that is alone in its cluster gave a packet to " + node);
     }
 }

@@ -54,7 +54,6 @@ import org.scmptcp.api.SettingInfo;
 import org.scmptcp.api.Status;
 import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.api.TopologyInfo;
-import org.scmptcp.engine.Cluster;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.Reports;
 import org.scmptcp.engine.settings.Mode;
@@ -119,7 +118,7 @@ public class ScmptcpManager implements ScmptcpService {
     protected void activate(Map<String, Object> properties) {
         ApplicationId appId = coreService.registerApplication(APP_NAME);
         FlowRules rules = new FlowRules(appId);
-        loop = new EngineLoop(new Engine(Cluster.single(clusterService.getLocalNode().id().id()), store));
+        loop = new EngineLoop(new Engine(clusterService.getLocalNode().id().id(), store));
         installer = new IntentInstaller(appId, rules, intentService, flowRuleService, deviceService, loop);
         standingRules = new StandingRules(appId, flowRuleService, deviceService, loop);
         sflow = new SflowCollector(new SflowSwitches(deviceService, networkConfigService, networkConfigRegistry), loop);

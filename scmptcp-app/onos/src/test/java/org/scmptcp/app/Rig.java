@@ -9,7 +9,6 @@ import java.util.Optional;
 import org.junit.jupiter.api.function.Executable;
 import org.onosproject.net.device.DeviceService;
 import org.scmptcp.api.ScmptcpException;
-import org.scmptcp.engine.Cluster;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.store.Connection;
@@ -35,7 +34,7 @@ final class Rig implements AutoCloseable {
             .addHostPort(ROUTE.source()).addHostPort(ROUTE.target()).build();
 
     final ConnectionStore store = new MemoryConnectionStore();
-    final EngineLoop loop = new EngineLoop(new Engine(Cluster.single("node"), store));
+    final EngineLoop loop = new EngineLoop(new Engine("node", store));
     final Desk desk = new Desk(loop, mock(DeviceService.class));
 
     Rig() {

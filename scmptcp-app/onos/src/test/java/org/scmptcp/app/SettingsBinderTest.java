@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.onosproject.cfg.ComponentConfigService;
-import org.scmptcp.engine.Cluster;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
@@ -24,7 +23,7 @@ class SettingsBinderTest {
     @Test
     void badValueIsPutBackAndTheGoodOnesApply() {
         ComponentConfigService service = mock(ComponentConfigService.class);
-        Engine engine = new Engine(Cluster.single("node"), new MemoryConnectionStore());
+        Engine engine = new Engine("node", new MemoryConnectionStore());
         SettingsBinder binder = new SettingsBinder(service, "component", Loops.immediate(engine), address -> { });
         binder.apply(Map.of("extraHops", "2"));
         binder.apply(Map.of("extraHops", "many", "policy", "shortest"));

@@ -19,7 +19,6 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.onosproject.cfg.ComponentConfigService;
-import org.scmptcp.engine.Cluster;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.MemoryConnectionStore;
@@ -29,7 +28,7 @@ import org.scmptcp.engine.store.MemoryConnectionStore;
 class SflowCollectorTest {
     private static final InetSocketAddress ANY_PORT = new InetSocketAddress("127.0.0.1", 0);
 
-    private final EngineLoop loop = new EngineLoop(new Engine(Cluster.single("node"), new MemoryConnectionStore()));
+    private final EngineLoop loop = new EngineLoop(new Engine("node", new MemoryConnectionStore()));
     private final SflowCollector collector = new SflowCollector(SflowConfigTest.switches("127.0.0.1:1", null), loop);
     private final SettingsBinder binder =
             new SettingsBinder(mock(ComponentConfigService.class), "component", loop, collector::moveTo);

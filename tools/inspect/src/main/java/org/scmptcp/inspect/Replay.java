@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
-import org.scmptcp.engine.Cluster;
 import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
@@ -43,7 +42,7 @@ final class Replay {
             List.of(Counter.FALLBACK, Counter.STRAY_SEGMENT, Counter.SUBFLOW_LIMIT);
 
     private final ConnectionStore store = new MemoryConnectionStore();
-    private final Engine engine = new Engine(Cluster.single("inspector"), store);
+    private final Engine engine = new Engine("inspector", store);
     private final Queue<Decision> pending = new ArrayDeque<>();
     private final Dataplane dataplane = new Obliging();
     private long nowMs;
@@ -119,10 +118,6 @@ final class Replay {
 
         @Override
         public void intercept(Set<Port> ports, Scope scope) {
-        }
-
-        @Override
-        public void handOver(String node, Packet packet) {
         }
     }
 }

@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import org.scmptcp.engine.Cluster;
 import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
@@ -29,7 +28,7 @@ final class Controller implements Dataplane {
     private static final int PACKET_BYTES = 1500;
 
     final ConnectionStore store = new MemoryConnectionStore();
-    final Engine engine = new Engine(Cluster.single("simulator"), store);
+    final Engine engine = new Engine("simulator", store);
     final Frames frames;
     /** Null unless the engine's calls are to be timed. */
     Stopwatch watch;
@@ -198,11 +197,6 @@ final class Controller implements Dataplane {
             tables.intercept(ports, scope);
             traffic.looseWaysChanged();
         });
-    }
-
-    @Override
-    public void handOver(String node, Packet packet) {
-        throw new IllegalStateException("a cluster of one has no node " + node);
     }
 
     /** One call of the engine. */

@@ -25,7 +25,4 @@ public interface Dataplane {
 
     /** From now on, TCP in the scope that enters by one of the ports, and by no other, goes to the engine. */
     void intercept(Set<Port> ports, Scope scope);
-
-    /** Gives a packet to another node's engine, after those given to it before. */
-    void handOver(String node, Packet packet);
 }

@@ -4,21 +4,16 @@ import org.scmptcp.engine.topology.Port;
 
 /** A frame that reached the controller. */
 public final class Packet {
-    /** How far a packet has come on its way to the node that handles its flow. */
-    public enum Stage { FROM_SWITCH, AT_HOME, AT_OWNER }
-
     private final Port inPort;
     private final byte[] frame;
-    private final Stage stage;
 
-    public Packet(Port inPort, byte[] frame, Stage stage) {
+    private Packet(Port inPort, byte[] frame) {
         this.inPort = inPort;
         this.frame = frame;
-        this.stage = stage;
     }
 
     public static Packet fromSwitch(Port inPort, byte[] frame) {
-        return new Packet(inPort, frame, Stage.FROM_SWITCH);
+        return new Packet(inPort, frame);
     }
 
     public Port inPort() {
@@ -27,9 +22,5 @@ public final class Packet {
 
     public byte[] frame() {
         return frame;
-    }
-
-    public Stage stage() {
-        return stage;
     }
 }

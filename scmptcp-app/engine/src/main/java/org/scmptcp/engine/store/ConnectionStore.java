@@ -5,10 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import org.scmptcp.engine.wire.Tuple;
 
-/**
- * The connections of a whole cluster. No call may block. A node reads its own writes at once, and those of other
- * nodes after a delay.
- */
+/** The connections of one engine. No call may block, and a write is read back at once. */
 public interface ConnectionStore {
     /** Stores the connection, unless a later revision of it is there. */
     void put(Connection connection);

@@ -1,2 +1,2 @@
-/** A connection's state as a value, and the store through which the engines of a cluster share it. */
+/** A connection's state as a value, and the store that holds it. */
 package org.scmptcp.engine.store;

@@ -1,13 +1,11 @@
 package org.scmptcp.engine.fake;
 
-import static java.util.stream.Collectors.toSet;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -19,8 +17,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
-import org.scmptcp.engine.Cluster;
 import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
@@ -32,6 +28,8 @@ import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.store.ConnectionStore;
+import org.scmptcp.engine.store.MemoryConnectionStore;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
@@ -39,7 +37,7 @@ import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Frame;
 
-/** A network of fake switches under real engines. Tests push frames into it and see where they come out. */
+/** A network of fake switches under a real engine. Tests push frames into it and see where they come out. */
 public final class Fabric {
     public static final double LINK_BPS = 25e6;
     public static final long INSTALL_MS = 10;
@@ -48,9 +46,9 @@ public final class Fabric {
 
     public final Timeline time = new Timeline();
     public final Tables tables = new Tables();
-    public final List<Engine> engines = new ArrayList<>();
-    public final List<LaggingStore> stores = new ArrayList<>();
-    /** The links that the engines know of. */
+    public final ConnectionStore store = new MemoryConnectionStore();
+    public final Engine engine = new Engine("node", store);
+    /** The links that the engine knows of. */
     public final Set<Link> links;
     /** Decides how long a rule set takes to install. A negative time makes it fail after that long. */
     public ToLongFunction<List<Rule>> installMs = rules -> INSTALL_MS;
@@ -66,16 +64,13 @@ public final class Fabric {
     private final Map<byte[], Trip> trips = new IdentityHashMap<>();
     private final Set<Long> removed = new HashSet<>();
     private final Random order = new Random(1);
+    private final Dataplane dataplane = new Switches();
     private Settings settings = Settings.DEFAULTS;
 
-    public Fabric(List<Link> links, int nodes) {
+    public Fabric(List<Link> links) {
         this.links = new HashSet<>(links);
         links.forEach(this::plug);
-        Set<String> names = IntStream.range(0, nodes).mapToObj(Integer::toString).collect(toSet());
-        for (int node = 0; node < nodes; node++) {
-            engines.add(new Engine(Cluster.of(Integer.toString(node), names), new LaggingStore(time, stores)));
-        }
-        time.every(Engine.TICK_MS, () -> tellAll(Engine::tick));
+        time.every(Engine.TICK_MS, () -> tell(Engine::tick));
         time.every(POLL_MS, this::poll);
         announce();
     }
@@ -97,7 +92,7 @@ public final class Fabric {
         nics.put(nic.port, nic);
         hostPorts.put(nic.port, accessBps);
         announce();
-        tellAll((engine, nowMs) ->
+        tell((engine, nowMs) ->
                 engine.stationSeen(nowMs, Station.of(nic.mac, nic.vlan), nic.port, Set.of(nic.address)));
     }
 
@@ -119,7 +114,7 @@ public final class Fabric {
         announce();
     }
 
-    /** Tells the engines the topology. A cable that is not among the links has two host ports. */
+    /** Tells the engine the topology. A cable that is not among the links has two host ports. */
     public void announce() {
         Topology.Builder builder = Graphs.builder(links, LINK_BPS);
         hostPorts.forEach((port, bps) -> builder.addHostPort(port).setCapacity(port, bps));
@@ -129,12 +124,12 @@ public final class Fabric {
             }
         });
         Topology topology = builder.build();
-        tellAll((engine, nowMs) -> engine.topologyChanged(nowMs, topology));
+        tell((engine, nowMs) -> engine.topologyChanged(nowMs, topology));
     }
 
     public void set(Setting<?> setting, Object value) {
         settings = settings.with(setting, value.toString());
-        tellAll((engine, nowMs) -> engine.settingsChanged(nowMs, settings));
+        tell((engine, nowMs) -> engine.settingsChanged(nowMs, settings));
     }
 
     public void send(Nic from, byte[] frame) {
@@ -163,11 +158,11 @@ public final class Fabric {
     }
 
     public long counted(Counter counter) {
-        return engines.stream().mapToLong(engine -> engine.counted(counter)).sum();
+        return engine.counted(counter);
     }
 
     public List<Connection> connections() {
-        return List.copyOf(stores.get(0).all());
+        return List.copyOf(store.all());
     }
 
     public Connection connection() {
@@ -176,16 +171,12 @@ public final class Fabric {
 
     public void assertNothingRemains() {
         assertEquals(Map.of(), tables.ruleSets);
-        engines.forEach(engine -> assertEquals(0, engine.flowCount()));
-        stores.forEach(store -> assertEquals(List.of(), List.copyOf(store.all())));
+        assertEquals(0, engine.flowCount());
+        assertEquals(List.of(), connections());
     }
 
-    public void tellAll(BiFunction<Engine, Long, List<Decision>> event) {
-        IntStream.range(0, engines.size()).forEach(node -> tell(node, event));
-    }
-
-    private void tell(int node, BiFunction<Engine, Long, List<Decision>> event) {
-        event.apply(engines.get(node), time.nowMs()).forEach(decision -> decision.applyTo(new Node(node)));
+    public void tell(BiFunction<Engine, Long, List<Decision>> event) {
+        event.apply(engine, time.nowMs()).forEach(decision -> decision.applyTo(dataplane));
     }
 
     private void arrive(Port inPort, byte[] frame, Trip before) {
@@ -194,8 +185,7 @@ public final class Fabric {
         receivedBytes.merge(inPort, trip.countedBytes, Long::sum);
         Runnable packetIn = () -> {
             packetIns++;
-            tell(Integer.parseInt(inPort.switchId()) % engines.size(),
-                    (engine, nowMs) -> engine.packet(nowMs, Packet.fromSwitch(inPort, frame)));
+            tell((engine, nowMs) -> engine.packet(nowMs, Packet.fromSwitch(inPort, frame)));
         };
         Optional<Port> out = tables.lookUp(inPort, frame, trip.countedBytes, () -> time.after(2, packetIn));
         if (out.isEmpty()) {
@@ -224,12 +214,12 @@ public final class Fabric {
 
     private void poll() {
         for (Port port : Sets.union(cables.keySet(), hostPorts.keySet())) {
-            tellAll((engine, nowMs) -> engine.portCounters(nowMs, PortReading.of(PortReading.Source.OPENFLOW,
+            tell((engine, nowMs) -> engine.portCounters(nowMs, PortReading.of(PortReading.Source.OPENFLOW,
                     port, nowMs, receivedBytes.getOrDefault(port, 0L), sentBytes.getOrDefault(port, 0L), 0, 0)));
         }
-        new LinkedHashMap<>(tables.ruleSets).forEach((key, rules) -> rules.stream().filter(Rule::ingress).forEach(
-                rule -> tell((int) (key % engines.size()), (engine, nowMs) ->
-                        engine.ruleCounter(nowMs, key / engines.size(), rule, tables.bytes.getOrDefault(rule, 0L)))));
+        new LinkedHashMap<>(tables.ruleSets).forEach((id, rules) -> rules.stream().filter(Rule::ingress).forEach(
+                rule -> tell((engine, nowMs) ->
+                        engine.ruleCounter(nowMs, id, rule, tables.bytes.getOrDefault(rule, 0L)))));
     }
 
     private static final class Trip {
@@ -246,13 +236,7 @@ public final class Fabric {
         }
     }
 
-    private final class Node implements Dataplane {
-        private final int node;
-
-        Node(int node) {
-            this.node = node;
-        }
-
+    private final class Switches implements Dataplane {
         @Override
         public void send(Port port, byte[] frame) {
             Trip trip = trips.getOrDefault(frame, new Trip(List.of(port.switchId()), frame.length));
@@ -267,22 +251,22 @@ public final class Fabric {
             for (Rule rule : rules) {
                 if (delayMs >= 0 || order.nextBoolean()) {
                     time.after(1 + order.nextInt((int) Math.abs(delayMs)), () -> {
-                        if (!removed.contains(key(id))) {
-                            tables.add(key(id), List.of(rule));
+                        if (!removed.contains(id)) {
+                            tables.add(id, List.of(rule));
                         }
                     });
                 }
             }
-            time.after(Math.abs(delayMs), () -> tell(node, (engine, nowMs) ->
+            time.after(Math.abs(delayMs), () -> tell((engine, nowMs) ->
                     delayMs < 0 ? engine.rulesFailed(nowMs, id) : engine.rulesInstalled(nowMs, id)));
         }
 
         @Override
         public void remove(long id) {
             time.after(INSTALL_MS, () -> {
-                assertTrue(removed.add(key(id)), "removed twice");
-                tables.remove(key(id));
-                tell(node, (engine, nowMs) -> engine.rulesRemoved(nowMs, id));
+                assertTrue(removed.add(id), "removed twice");
+                tables.remove(id);
+                tell((engine, nowMs) -> engine.rulesRemoved(nowMs, id));
             });
         }
 
@@ -295,15 +279,6 @@ public final class Fabric {
         public void intercept(Set<Port> ports, Scope scope) {
             tables.intercepted = ports;
             tables.scope = scope;
-        }
-
-        @Override
-        public void handOver(String other, Packet packet) {
-            time.after(1, () -> tell(Integer.parseInt(other), (engine, nowMs) -> engine.packet(nowMs, packet)));
-        }
-
-        private long key(long id) {
-            return id * engines.size() + node;
         }
     }
 }

@@ -108,7 +108,7 @@ class BaselinePoliciesTest {
     @ParameterizedTest
     @CsvSource({"shortest,1", "ecmp,6", "k-shortest,12", "disjoint,12", "smoc,12"})
     void spreadsTheSubflowsThatAHostOpens(String name, int mostPaths) {
-        Fabric fabric = new Fabric(Graphs.lattice(3, 3), 1);
+        Fabric fabric = new Fabric(Graphs.lattice(3, 3));
         fabric.set(Settings.POLICY, name);
         Nic client = fabric.host(1, "10.0.0.1", 1e9);
         Nic server = fabric.host(9, "10.0.0.2", 1e9);

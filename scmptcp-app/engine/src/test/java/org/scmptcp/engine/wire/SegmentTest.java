@@ -49,7 +49,7 @@ class SegmentTest {
     void mutatedFramesAreReadOrRefusedAndNothingElse() {
         Random random = new Random(3);
         Talk talk = new Talk(null, Version.V1, 5, 1);
-        Fabric fabric = new Fabric(List.of(), 1);
+        Fabric fabric = new Fabric(List.of());
         Talk.Leg ipv4 = talk.first(fabric.host(1, "10.0.0.1", 1, 5), fabric.host(1, "10.0.0.2", 1, 5));
         Talk.Leg ipv6 = talk.join(ipv4.from, ipv4.to).between(IPV6);
         List<byte[]> seeds =
