@@ -30,6 +30,7 @@
     <module>tools/sim</module>
     <module>tools/onos/weaver</module>
     <module>tools/onos/provider</module>
+    <module>tools/onos/storage</module>
     <module>tools/bench</module>
     <module>tools/microbench</module>
     <module>tools/compatibility</module>

@@ -8,8 +8,8 @@ from typing import Any
 from scmptcp import console
 from scmptcp.errors import BadInputError, LauncherError
 from scmptcp.lab import command, job, kept, prerequisites
+from scmptcp.onos.cluster import Cluster
 from scmptcp.onos.command import DASHBOARD_URL, STATE_DIR, one_at_a_time
-from scmptcp.onos.instance import Onos
 from scmptcp.scenario import Scenario
 
 _DEFAULT_MINUTES = 30
@@ -44,7 +44,7 @@ def run(played: Scenario, args: argparse.Namespace) -> int:
     prerequisites.check()
     lab = kept.KeptLab(STATE_DIR)
     with one_at_a_time():
-        if Onos(STATE_DIR).running:
+        if Cluster.last_started(STATE_DIR).running:
             raise LauncherError("another ONOS has the ports. Stop it first, with: tools/scmptcp onos stop")
         if not (was_running := lab.running):
             kept.require_free_ports()

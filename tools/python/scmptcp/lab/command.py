@@ -6,6 +6,7 @@ import dataclasses
 from scmptcp import console, scenario
 from scmptcp.errors import BadInputError
 from scmptcp.lab import job, prerequisites, results, sizing
+from scmptcp.onos.command import add_nodes_argument, checked_nodes
 from scmptcp.scenario_json import quote
 
 _SCALE_RANGE = (0.00001, 100)
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_scenario_arguments(parser)
     add_scale_argument(parser)
     add_congestion_argument(parser)
+    add_nodes_argument(parser)
     parser.add_argument(
         "--mtu",
         type=int,
@@ -86,7 +88,8 @@ def run(args: argparse.Namespace) -> int:
     check_policy(args.policy)
     _within("--mtu", args.mtu, *_MTU_RANGE)
     played = with_congestion_control(scenario.load(args.scenario), checked_congestion_control(args))
-    [result] = job.run(played, [args.policy], checked_scale(args), args.mtu, stagings=[job.Staging(not args.no_plan)])
+    stagings, nodes = [job.Staging(not args.no_plan)], checked_nodes(args)
+    [result] = job.run(played, [args.policy], checked_scale(args), args.mtu, stagings=stagings, nodes=nodes)
     if args.json:
         console.print_json(result)
         if result["cpuLimited"] or result["fallbacks"] or not result["intact"]:

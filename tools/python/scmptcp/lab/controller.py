@@ -1,19 +1,19 @@
 """The lab's view of ONOS and the application: telling it about a network, and asking what it did."""
 
+import copy
 import json
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 from scmptcp.errors import LauncherError
 from scmptcp.lab.fabric import Port
 from scmptcp.lab.host import Host, Interface
 from scmptcp.lab.wires import Wire
-from scmptcp.onos import rest
-from scmptcp.onos.instance import Onos
+from scmptcp.onos.cluster import Cluster
+from scmptcp.onos.instance import APPLICATION, Onos
 from scmptcp.waiting import wait_for
 
-APPLICATION = "org.scmptcp.app"
 COMPONENT = "org.scmptcp.app.ScmptcpManager"
 POLLING_S = 1
 
@@ -22,14 +22,29 @@ _ANNOUNCE_INTERVAL_S = 2
 
 
 class Controller:
-    """Wraps a started ONOS, which can serve one network after another if it is reset between them."""
+    """Wraps a started ONOS or cluster, which can serve one network after another if it is reset between them."""
 
-    def __init__(self, onos: Onos) -> None:
-        self.onos = onos
+    def __init__(self, onos: Onos | Cluster) -> None:
+        self.nodes = onos.nodes if isinstance(onos, Cluster) else [onos]
+        self.cluster = onos if isinstance(onos, Cluster) and len(self.nodes) > 1 else None
         self._interface_count = 0
         self._stopped = False
-        onos.set_polling(POLLING_S)
+        self.onos.set_polling(POLLING_S)
         self._first_settings = self.settings()
+
+    @property
+    def onos(self) -> Onos:
+        """The node that is asked: the first that runs."""
+        return self._live()[0]
+
+    def _live(self) -> list[Onos]:
+        return [node for node in self.nodes if node.running] or self.nodes[:1]
+
+    def at(self, node: Onos) -> Self:
+        """The same controller, for asking one node only."""
+        view = copy.copy(self)
+        view.nodes = [node]
+        return view
 
     def status(self) -> Any:
         return json.loads(self.onos.cli("scmptcp:status -j"))
@@ -39,7 +54,7 @@ class Controller:
 
     def ask(self, method: str, path: str, body: object = None) -> Any:
         """Calls the application's REST API, which costs far less than its shell."""
-        return rest.request(method, path, body, base=rest.APPLICATION_BASE)
+        return self.onos.ask(method, path, body)
 
     def settings(self) -> dict[str, str]:
         return dict(self.onos.rest("GET", f"configuration/{COMPONENT}")[COMPONENT])
@@ -52,13 +67,16 @@ class Controller:
                 self.await_status(f"the {name} {settings[name]}", **{name: settings[name]})
 
     def await_status(self, what: str, **expected: object) -> None:
-        """Waits until the fields of `scmptcp:status` have the expected values."""
+        """Waits until the fields of `scmptcp:status` have the expected values, on every running node."""
         seen: dict[str, object] = {}
 
         def reached() -> bool:
-            status = self.status()
-            seen.update({field: status[field] for field in expected})
-            return seen == expected
+            for node in self._live():
+                status = self.at(node).status()
+                seen.update({field: status[field] for field in expected})
+                if seen != expected:
+                    return False
+            return True
 
         try:
             wait_for(what, reached, _TIMEOUT_S, 0.2)
@@ -121,7 +139,7 @@ class Controller:
             self.configure(**changed)
         self.onos.rest("DELETE", f"applications/{APPLICATION}/active")
         self._stopped = True
-        wait_for("the application to stop", lambda: not self._answers(), _TIMEOUT_S)
+        wait_for("the application to stop", lambda: not any(map(_answers, self._live())), _TIMEOUT_S)
 
     def reset(self) -> None:
         """Forgets a closed network, and starts the application again with no state."""
@@ -138,21 +156,23 @@ class Controller:
         for device in devices():
             self.onos.rest("DELETE", f"devices/{device['id']}")
         self._interface_count = 0
-        self.onos.forget_orders()
+        for node in self.nodes:
+            node.forget_orders()
         self.onos.rest("POST", f"applications/{APPLICATION}/active")
         self._stopped = False
         self.await_started()
         self.await_status("the controller to forget the network", switches=0, links=0, hosts=0, connections=0)
 
     def await_started(self) -> None:
-        wait_for("the application to start", self._answers, _TIMEOUT_S)
+        wait_for("the application to start", lambda: all(map(_answers, self._live())), _TIMEOUT_S)
 
-    def _answers(self) -> bool:
-        try:
-            self.status()
-        except (LauncherError, ValueError):
-            return False
-        return True
+
+def _answers(node: Onos) -> bool:
+    try:
+        json.loads(node.cli("scmptcp:status -j"))
+    except (LauncherError, ValueError):
+        return False
+    return True
 
 
 def _capacities(ports: Sequence[tuple[Wire, Port]]) -> dict[str, object]:

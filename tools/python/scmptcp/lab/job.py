@@ -49,6 +49,7 @@ class Job:
     mtu: int
     oar: Path
     stagings: tuple[Staging, ...]
+    nodes: int = 1
 
 
 @contextlib.contextmanager
@@ -84,6 +85,7 @@ def run(
     mtu: int,
     on_result: Callable[[dict[str, Any]], None] = lambda _: None,
     stagings: Sequence[Staging] = (),
+    nodes: int = 1,
 ) -> list[dict[str, Any]]:
     """Returns one result for each policy, which may have a staging of its own.
 
@@ -93,14 +95,15 @@ def run(
     prerequisites.check()
     if lack := prerequisites.congestion_control_lack(scenario.congestion_control):
         raise BadInputError(f"{scenario.file}: congestionControl: {lack}")
-    job = Job(
-        scenario, tuple(policies), scale, mtu, prerequisites.prepare(), (*stagings,) or (Staging(),) * len(policies)
-    )
+    staged = (*stagings,) or (Staging(),) * len(policies)
+    job = Job(scenario, tuple(policies), scale, mtu, prerequisites.prepare(), staged, nodes)
     found: list[dict[str, Any]] = []
 
     def collect(folder: Path) -> None:
         while (file := folder / RESULT_FILE.format(number=len(found) + 1)).exists():
-            found.append({"scenario": scenario.file, **json.loads(file.read_text()), "logs": str(folder)})
+            found.append(
+                {"scenario": scenario.file, "nodes": nodes, **json.loads(file.read_text()), "logs": str(folder)}
+            )
             on_result(found[-1])
 
     run_worker("scmptcp.lab.worker", job, "last", collect)

@@ -22,6 +22,7 @@ from scmptcp.lab.ovs import OPENFLOW_PORT
 from scmptcp.lab.traffic import TICK_S, Plan, Pump, Transfer
 from scmptcp.lab.udp import UdpStream
 from scmptcp.lab.wires import Counters, Overflows, Tap, Wire
+from scmptcp.onos.access import LOOPBACK
 from scmptcp.scenario import LIA, Graph, Link
 
 # Like datapath ids, addresses are not reused by the next network of this process.
@@ -80,6 +81,7 @@ class Network:
         self._congestion_control = congestion_control
         self._log_dir = log_dir
         self._openflow_port = OPENFLOW_PORT
+        self._node_addresses = [node.address for node in controller.nodes] if controller else [LOOPBACK]
         self._cut_wires: set[int] = set()
         self._idle_wires: set[int] = set()
         self._overflows = Overflows()
@@ -106,12 +108,17 @@ class Network:
         self.fabric.plug_in()
         if self.controller:
             if control_delay_ms:
-                process, self._openflow_port = relay.start(OPENFLOW_PORT, control_delay_ms)
+                process, self._openflow_port = relay.start(OPENFLOW_PORT, control_delay_ms, self._node_addresses)
                 self._helpers.append(process)
                 self.controller.configure(controlDelayMs=round(control_delay_ms))
-            self.fabric.ovs.connect([self.bridge(name) for name in switches], self._openflow_port)
+            self._connect(switches)
+            if self.controller.cluster:
+                self.controller.cluster.spread_masters([self.fabric.device_id(name) for name in switches])
             self.set_sflow(on=True)
             self.controller.learn_links(len(switches), laid)
+
+    def _connect(self, switches: Sequence[str]) -> None:
+        self.fabric.ovs.connect([self.bridge(name) for name in switches], self._openflow_port, self._node_addresses)
 
     def __enter__(self) -> Self:
         return self
@@ -272,7 +279,7 @@ class Network:
             if name in wire.ends:
                 self._set_carrier(wire)
         if up and self.controller:
-            self.fabric.ovs.connect([self.bridge(name)], self._openflow_port)
+            self._connect([name])
 
     def _set_carrier(self, wire: Wire) -> None:
         with self._carrier_lock:
@@ -303,7 +310,7 @@ class Network:
         """Starts or stops every switch's sFlow agent. Under a controller they run from the start."""
         bridges = [self.bridge(name) for name in self.fabric.switches]
         if on:
-            self.fabric.ovs.start_sflow(bridges)
+            self.fabric.ovs.start_sflow(bridges, self._node_addresses)
         else:
             self.fabric.ovs.stop_sflow(bridges)
 

@@ -8,11 +8,13 @@ import shutil
 import socket
 import subprocess
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
 from scmptcp.errors import LauncherError
 from scmptcp.lab import processes, sandbox
+from scmptcp.onos.access import LOOPBACK
 from scmptcp.waiting import wait_for
 
 PACKAGES = ("openvswitch-switch", "libtcmalloc-minimal4", *sandbox.PACKAGES)
@@ -92,18 +94,23 @@ class OpenVSwitch:
         if controller_port:
             self.connect([name], controller_port)
 
-    def connect(self, bridges: list[str], controller_port: int = OPENFLOW_PORT) -> None:
-        """Points the bridges at a controller on loopback."""
-        settings = [f'target="tcp:127.0.0.1:{controller_port}"', "max_backoff=1000", "inactivity_probe=30000"]
+    def connect(
+        self, bridges: list[str], controller_port: int = OPENFLOW_PORT, addresses: Sequence[str] = (LOOPBACK,)
+    ) -> None:
+        """Points each bridge at all of a controller's nodes."""
         arguments = []
         for index, bridge in enumerate(bridges):
-            arguments += ["--", f"--id=@c{index}", "create", "Controller", *settings]
-            arguments += ["--", "set", "Bridge", bridge, f"controller=@c{index}"]
+            names = [f"@c{index}n{node}" for node in range(len(addresses))]
+            for name, address in zip(names, addresses, strict=True):
+                arguments += ["--", f"--id={name}", "create", "Controller", f'target="tcp:{address}:{controller_port}"']
+                arguments += ["max_backoff=1000", "inactivity_probe=30000"]
+            arguments += ["--", "set", "Bridge", bridge, f"controller={','.join(names)}"]
         self.vsctl(*arguments)
 
-    def start_sflow(self, bridges: list[str]) -> None:
-        """Has the bridges send packet samples, and their counters every second, to a collector on loopback."""
-        settings = ["agent=lo", f'targets="127.0.0.1:{SFLOW_PORT}"', f"sampling={_SFLOW_SAMPLING}", "polling=1"]
+    def start_sflow(self, bridges: list[str], addresses: Sequence[str] = (LOOPBACK,)) -> None:
+        """Has the bridges send packet samples, and their counters every second, to a collector at each address."""
+        targets = ",".join(f'"{address}:{SFLOW_PORT}"' for address in addresses)
+        settings = ["agent=lo", f"targets={targets}", f"sampling={_SFLOW_SAMPLING}", "polling=1"]
         arguments = ["--", "--id=@sflow", "create", "sFlow", *settings]
         for bridge in bridges:
             arguments += ["--", "set", "Bridge", bridge, "sflow=@sflow"]

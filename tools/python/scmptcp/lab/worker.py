@@ -14,18 +14,18 @@ from scmptcp.lab import processes, results
 from scmptcp.lab.controller import Controller
 from scmptcp.lab.experiment import Experiment
 from scmptcp.lab.job import JOB_FILE, OUTCOME_FILE, RESULT_FILE, Job
-from scmptcp.onos.instance import Onos
+from scmptcp.onos.cluster import Cluster
 
 
-def start_controller(folder: Path, oar: Path) -> Controller:
+def start_controller(folder: Path, oar: Path, nodes: int = 1) -> Controller:
     console.say("Starting ONOS")
-    onos = Onos(folder / "onos")
+    onos = Cluster(folder / "onos", nodes)
     onos.start(oar)
     return Controller(onos)
 
 
 def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
-    controller = start_controller(folder, job.oar)
+    controller = start_controller(folder, job.oar, job.nodes)
     # Only now, so that ONOS does not inherit it. This thread times the switches, and must not wait for the CPU itself.
     processes.favour(threading.get_native_id())
     outcome: list[dict[str, Any]] = []

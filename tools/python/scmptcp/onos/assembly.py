@@ -15,7 +15,7 @@ HOME = BUILD / "onos"
 
 _SOURCES = TOOLS / "onos"
 _OWN_GROUP = "org.scmptcp"
-_MODULES = ("weaver", "provider")
+_MODULES = ("weaver", "provider", "storage")
 
 
 class Artifact(NamedTuple):
@@ -36,6 +36,8 @@ class Artifact(NamedTuple):
 
 
 _KARAF = Artifact("org.apache.karaf", "apache-karaf", "4.4.10", "tar.gz")
+# Outside Karaf, Atomix needs a logging library of its own.
+_STORAGE_LOGGING = (Artifact("org.slf4j", "slf4j-api", "1.7.36"), Artifact("org.slf4j", "slf4j-simple", "1.7.36"))
 
 
 def ensure() -> Path:
@@ -49,7 +51,7 @@ def _assemble() -> None:
     build.maven(",".join(f"tools/onos/{module}" for module in _MODULES))
     with tempfile.TemporaryDirectory(dir=BUILD, prefix="onos-") as folder:
         work, home = Path(folder), Path(folder, "home")
-        bundles = _published_bundles()
+        bundles = [*_published_bundles(), *_STORAGE_LOGGING]
         _download([_KARAF, *bundles], work)
         home.mkdir()
         unpack = ["tar", "--extract", "--no-same-owner", "--strip-components=1"]

@@ -1,4 +1,4 @@
-"""`tools/scmptcp onos start|stop|cli`."""
+"""`tools/scmptcp onos start|stop|restart|cli`."""
 
 import argparse
 import fcntl
@@ -12,7 +12,8 @@ from typing import Any
 from scmptcp import build, console
 from scmptcp.errors import BadInputError, LauncherError
 from scmptcp.lab.kept import KeptLab
-from scmptcp.onos import assembly, rest
+from scmptcp.onos import access, assembly, cluster, rest
+from scmptcp.onos.cluster import Cluster
 from scmptcp.onos.instance import OPENFLOW_PORT, Onos
 from scmptcp.paths import BUILD
 
@@ -47,19 +48,44 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
         return action
 
-    add("start", "start ONOS with the application active, and leave it running")
-    add("stop", "stop ONOS if it is running, and with it the lab of demo --keep")
-    add("cli", "run a command in ONOS's shell, or open the shell").add_argument(
+    start = add("start", "start ONOS with the application active, and leave it running")
+    add_nodes_argument(start)
+    start.add_argument(
+        "--listen",
+        metavar="ADDRESS",
+        help="the IPv4 address of OpenFlow, REST and the shell; beyond loopback it needs --password-file",
+    )
+    start.add_argument(
+        "--password-file", type=Path, metavar="FILE", help="holds the password of onos, which is then the only user"
+    )
+    _add_node_argument(add("stop", "stop ONOS if it is running, and with it the lab of demo --keep"), "all")
+    _add_node_argument(add("restart", "kill one node if it runs, and start it again from what it has stored"), "1")
+    cli = add("cli", "run a command in ONOS's shell, or open the shell")
+    _add_node_argument(cli, "the first that runs")
+    cli.add_argument(
         "words", nargs=argparse.REMAINDER, action=_CommandWords, metavar="COMMAND", help="such as: flows -s"
     )
 
 
+def add_nodes_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--nodes", type=int, metavar="N", help=f"a cluster of N ONOS nodes, up to {cluster.MAX_NODES}")
+
+
+def checked_nodes(args: argparse.Namespace) -> int:
+    nodes: int = 1 if args.nodes is None else args.nodes
+    cluster.check_size(nodes)
+    return nodes
+
+
+def _add_node_argument(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument("--node", type=int, metavar="N", help=f"the node on 127.0.0.N (default: {default})")
+
+
 def run(args: argparse.Namespace) -> int:
     if args.action == "cli":
-        return _cli(_present_onos(), args.words, args.json)
+        return _cli(_chosen(_present(), args.node), args.words, args.json)
     with one_at_a_time():
-        onos = _present_onos()
-        text, document = _start(onos) if args.action == "start" else _stop(onos)
+        text, document = {"start": _start, "stop": _stop, "restart": _restart}[args.action](_present(), args)
     if args.json:
         console.print_json(document)
     else:
@@ -67,10 +93,21 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _present_onos() -> Onos:
+def _present() -> Cluster:
     """The ONOS that has the ports: that of `demo --keep` while it runs."""
-    kept = KeptLab(STATE_DIR)
-    return kept if kept.running else Onos(STATE_DIR)
+    if not (kept := KeptLab(STATE_DIR)).running:
+        return Cluster.last_started(STATE_DIR)
+    present = Cluster(kept.folder, 1)
+    present.nodes = [kept]
+    return present
+
+
+def _chosen(present: Cluster, number: int | None) -> Onos:
+    if number is None:
+        return (present.live or present.nodes)[0]
+    if not 1 <= number <= len(present.nodes):
+        raise BadInputError(f"--node: there is no node {number}; ONOS was started with {len(present.nodes)}")
+    return present.nodes[number - 1]
 
 
 @contextmanager
@@ -86,32 +123,83 @@ def one_at_a_time() -> Iterator[None]:
         yield
 
 
-def _start(onos: Onos) -> tuple[str, dict[str, object]]:
-    if isinstance(onos, KeptLab):
+def _refuse_kept_lab(present: Cluster) -> None:
+    if isinstance(present.nodes[0], KeptLab):
         raise LauncherError("the lab of demo --keep is running. Stop it first, with: tools/scmptcp onos stop")
-    was_running = onos.running
-    if not was_running:
-        assembly.ensure()
-        oar = build.application()
-        console.say("Starting ONOS")
-        onos.start(oar, keep_orders=True)
-    url, openflow = f"http://127.0.0.1:{rest.PORT}/onos/v1", f"tcp:127.0.0.1:{OPENFLOW_PORT}"
-    text = (
-        f"ONOS is {'already running' if was_running else 'ready'} as process {onos.pid}.\n"
-        f"  Shell     tools/scmptcp onos cli\n"
-        f"  Dashboard {DASHBOARD_URL}\n"
-        f"  REST      {url} (user onos, password rocks)\n"
-        f"  OpenFlow  {openflow} (version 1.3)\n"
-        f"  Log       {onos.log_path}"
-    )
-    places = {"dashboard": DASHBOARD_URL, "rest": url, "openflow": openflow, "log": str(onos.log_path)}
-    return text, {"running": True, "wasRunning": was_running, "pid": onos.pid, **places}
 
 
-def _stop(onos: Onos) -> tuple[str, dict[str, object]]:
-    was_running = onos.running
-    onos.stop()
-    return "ONOS stopped." if was_running else "ONOS was not running.", {"running": False, "wasRunning": was_running}
+def _start(present: Cluster, args: argparse.Namespace) -> tuple[str, dict[str, object]]:
+    size = checked_nodes(args)
+    password = access.read_password(args.password_file) if args.password_file else access.PUBLIC_PASSWORD
+    if args.listen is not None and size > 1:
+        raise BadInputError("--listen: a cluster of the bundled ONOS listens only on loopback")
+    wanted = access.Access(access.LOOPBACK if args.listen is None else args.listen, password)
+    _refuse_kept_lab(present)
+    if present.live:
+        asked = any(option is not None for option in (args.nodes, args.listen, args.password_file))
+        if asked and (size, wanted) != (len(present.nodes), present.nodes[0].access):
+            raise LauncherError("ONOS is running with other options. Stop it first, with: tools/scmptcp onos stop")
+        return _report(present, was_running=True)
+    # A cluster's storage may have outlived its nodes.
+    present.stop()
+    assembly.ensure()
+    oar, started = build.application(), Cluster(STATE_DIR, size)
+    console.say("Starting ONOS")
+    if size == 1:
+        started.nodes[0].start(oar, keep_orders=True, access=wanted)
+    else:
+        started.start(oar, keep_orders=True, password=password)
+    return _report(started, was_running=False)
+
+
+def _restart(present: Cluster, args: argparse.Namespace) -> tuple[str, dict[str, object]]:
+    _refuse_kept_lab(present)
+    node = _chosen(present, 1 if args.node is None else args.node)
+    if len(present.nodes) > 1 and not present.storage.running:
+        raise LauncherError("the cluster is not running. Start it with: tools/scmptcp onos start --nodes N")
+    console.say(f"Restarting ONOS on {node.address}")
+    node.restart()
+    return _report(present, was_running=False)
+
+
+def _places(node: Onos) -> dict[str, object]:
+    host = node.access.host
+    return {
+        "pid": node.pid,
+        "dashboard": DASHBOARD_URL.replace(access.LOOPBACK, host),
+        "rest": f"http://{host}:{rest.PORT}/onos/v1",
+        "openflow": f"tcp:{host}:{OPENFLOW_PORT}",
+        "log": str(node.log_path),
+    }
+
+
+def _report(present: Cluster, was_running: bool) -> tuple[str, dict[str, object]]:
+    first = _chosen(present, None)
+    places = _places(first)
+    password = f"password {access.PUBLIC_PASSWORD}" if first.access.public else "your password"
+    lines = [
+        f"ONOS is {'already running' if was_running else 'ready'} as process {first.pid}.",
+        "  Shell     tools/scmptcp onos cli",
+        f"  Dashboard {places['dashboard']}",
+        f"  REST      {places['rest']} (user {access.USER}, {password})",
+        f"  OpenFlow  {places['openflow']} (version 1.3)",
+        f"  Log       {places['log']}",
+    ]
+    if len(present.nodes) > 1:
+        lines += [
+            f"  Node {number}    {node.address}, {f'process {node.pid}' if node.running else 'not running'}"
+            for number, node in enumerate(present.nodes, 1)
+        ]
+    nodes = [{"id": node.address, **_places(node)} for node in present.nodes]
+    return "\n".join(lines), {"running": True, "wasRunning": was_running, **places, "nodes": nodes}
+
+
+def _stop(present: Cluster, args: argparse.Namespace) -> tuple[str, dict[str, object]]:
+    stopped = present if args.node is None else _chosen(present, args.node)
+    name, was_running = "ONOS" if args.node is None else f"Node {args.node}", stopped.running
+    stopped.stop()
+    text = f"{name} stopped." if was_running else f"{name} was not running."
+    return text, {"running": False, "wasRunning": was_running}
 
 
 def _command_line(words: Sequence[str]) -> str:

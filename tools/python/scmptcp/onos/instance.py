@@ -1,30 +1,35 @@
 """One running ONOS."""
 
+import json
 import os
 import re
 import shutil
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from scmptcp import build
 from scmptcp.errors import LauncherError
 from scmptcp.onos import assembly, rest, shell
+from scmptcp.onos.access import LOOPBACK, Access
 from scmptcp.onos.process import DetachedProcess
 from scmptcp.waiting import wait_for
 
+APPLICATION = "org.scmptcp.app"
 OPENFLOW_PORT = 6653
+_CLUSTER_PORT = 9876
 PORTS = {
     OPENFLOW_PORT: "OpenFlow",
     6633: "OpenFlow",
     rest.PORT: "REST",
     shell.PORT: "the shell",
-    9876: "its cluster",
+    _CLUSTER_PORT: "its cluster",
 }
 
 # A boot takes a fraction of this on an idle machine.
-_BOOT_TIMEOUT_S = 180
+_BOOT_TIMEOUT_S = 300
 _LOG_TAIL_LINES = 30
 # What an operator has set for good, below config/: pins, drains, the mode, a contact plan, and settings for the start.
 _ORDERS = ("scmptcp-orders.json", "scmptcp-plan.json")
@@ -33,20 +38,23 @@ _LOG_RECORD_START = re.compile(r"^(?=\d{4}-\d\d-\d\dT\S+ \| )", re.MULTILINE)
 
 
 class Onos:
-    """The ONOS of the caller's network namespace. It writes only under `state_dir`.
+    """An ONOS node in the caller's network namespace. It writes only under `state_dir`. Its id is its `address`.
 
     Call `assembly.ensure()` first, while the network can still be reached.
     """
 
-    def __init__(self, state_dir: Path) -> None:
+    def __init__(self, state_dir: Path, address: str = LOOPBACK) -> None:
+        self.address = address
         # ONOS keeps its applications beside Karaf's folder, so that sits one level further down.
         self._root = state_dir.resolve() / "onos"
         self._base = self._root / "karaf"
         self._base_option = f"-Dkaraf.base={self._base}"
         self._process = DetachedProcess(self._root / "pid", mark=self._base_option)
         self._shell = shell.Shell(self._base / "etc")
+        self._access_path = self._root / "access.json"
         self._console_path = self._root / "log/console.log"
         self.log_path = self._root / "log/karaf.log"
+        self.config_dir = self._root / "config"
 
     @property
     def pid(self) -> int | None:
@@ -56,49 +64,104 @@ class Onos:
     def running(self) -> bool:
         return self.pid is not None
 
-    def start(self, oar: Path | None, *, keep_orders: bool = False) -> None:
-        """Boots with empty stores, and returns when ONOS is ready and the application, if any, answers.
+    @property
+    def access(self) -> Access:
+        """Where it listens, and its password, as it was last started."""
+        return Access.load(self._access_path) or Access(self.address)
+
+    def cluster_size(self) -> int:
+        """The number of nodes that it was last started among."""
+        described = json.loads(_read(self.config_dir / "cluster.json") or "{}")
+        return len(described["controller"]) if described.get("storage") else 1
+
+    def start(self, oar: Path | None, *, keep_orders: bool = False, access: Access | None = None) -> None:
+        """Boots alone with empty stores, and returns when ONOS is ready and the application, if any, answers.
 
         With `keep_orders`, the last run's pins, drains and mode apply again, as they would on any other ONOS.
         """
-        if self.running:
-            raise LauncherError(f"ONOS is already running as process {self.pid}")
-        _require_free_ports()
-        self._make_fresh_state(keep_orders)
-        try:
-            self._launch()
-            self._await("ONOS to be ready", self._is_ready)
+        self.prepare(keep_orders=keep_orders, access=access)
+        with self.starting():
+            self.launch()
+            self.await_ready()
             if oar:
-                self._install(oar)
+                self.install(oar)
+                self.await_application()
+
+    def prepare(self, *, keep_orders: bool, access: Access | None = None, cluster: object = None) -> None:
+        """The first step of a start: fresh state, with this document as `cluster.json` if there is one."""
+        access = access or Access(self.address)
+        self._require_startable(access)
+        self._make_fresh_state(keep_orders)
+        access.save(self._access_path, self._base / "etc/users.properties")
+        if cluster:
+            self.config_dir.mkdir(exist_ok=True)
+            (self.config_dir / "cluster.json").write_text(json.dumps(cluster, indent=2))
+
+    @contextmanager
+    def starting(self) -> Iterator[None]:
+        """Surrounds the later steps. A failure stops the node, and is reported with the end of its log."""
+        try:
+            yield
         except BaseException as error:
             self.stop()
             if isinstance(error, LauncherError):
-                raise LauncherError(f"ONOS did not start: {error}\n{self._log_tail()}") from None
+                raise LauncherError(f"ONOS did not start on {self.address}: {error}\n{self._log_tail()}") from None
             raise
 
-    def stop(self) -> None:
-        """Kills ONOS if it runs. Its stores do not outlive it, so an orderly shutdown would only take longer."""
+    def kill(self) -> None:
+        """`kill -9`, if it runs. Returns once the process is gone."""
         self._process.kill()
+
+    def stop(self) -> None:
+        """Kills ONOS. The next start empties its stores, so an orderly shutdown would only take longer."""
+        self.kill()
+
+    def restart(self, *, keep_stores: bool = True) -> None:
+        """Kills it if it runs, and boots it from what it left. Returns when an application that was active answers.
+
+        Its config/ folder and applications always stay. Without `keep_stores` it loses Karaf's data folder, as in an
+        upgrade of ONOS, and with it a lone node's consistent stores. The earlier logs move to log-1/ and so on.
+        """
+        if not self._base.exists():
+            raise LauncherError(f"no ONOS has been started in {self._root}")
+        self.kill()
+        self._require_startable(self.access)
+        logs = self.log_path.parent
+        logs.rename(self._root / f"log-{len(list(self._root.glob('log-*'))) + 1}")
+        logs.mkdir()
+        if not keep_stores:
+            shutil.rmtree(self._base / "data")
+            (self._base / "data/tmp").mkdir(parents=True)
+        with self.starting():
+            self.launch()
+            self.await_ready()
+            known = self.rest("GET", "applications")["applications"]
+            if any((each["name"], each["state"]) == (APPLICATION, "ACTIVE") for each in known):
+                self.await_application()
 
     def forget_orders(self) -> None:
         """Makes the application's next activation start without pins, drains and a loaded contact plan."""
         for name in _ORDERS:
-            (self._root / "config" / name).unlink(missing_ok=True)
+            (self.config_dir / name).unlink(missing_ok=True)
 
     def cli(self, command: str) -> str:
         """Runs a shell command and returns its output. Raises LauncherError if it fails or is unknown."""
         self._require_running()
-        return self._shell.run(command)
+        return self._shell.run(command, self.access.host)
 
     def interact(self) -> None:
         """Runs an interactive shell."""
         self._require_running()
-        self._shell.interact()
+        self._shell.interact(self.access.host)
 
     def rest(self, method: str, path: str, body: object = None) -> Any:
         """Calls a path below /onos/v1, with JSON in and out. Raises LauncherError if ONOS refuses."""
         self._require_running()
-        return rest.request(method, path, body)
+        return rest.request(method, path, body, access=self.access)
+
+    def ask(self, method: str, path: str, body: object = None) -> Any:
+        """The same for the application's REST API, which costs far less than its shell."""
+        return rest.request(method, path, body, base=rest.APPLICATION_BASE, access=self.access)
 
     def configure(self, component: str, **properties: object) -> None:
         """Sets properties of a component. ONOS hands them to it a moment later."""
@@ -113,7 +176,7 @@ class Onos:
         self.configure("org.scmptcp.runtime.flow.RuleProvider", flowPollFrequency=seconds)
 
     def log_errors(self) -> list[str]:
-        """The log's ERROR records, oldest first, each with its stack trace."""
+        """The log's ERROR records since the last start or restart, oldest first, each with its stack trace."""
         rolled = sorted(self.log_path.parent.glob(f"{self.log_path.name}.*"))
         records = (record for file in (*rolled, self.log_path) for record in _LOG_RECORD_START.split(_read(file)))
         return [record.rstrip() for record in records if re.match(r"\S+ \| (ERROR|FATAL) ", record)]
@@ -122,10 +185,16 @@ class Onos:
         if not self.running:
             raise LauncherError("ONOS is not running")
 
+    def _require_startable(self, access: Access) -> None:
+        if self.running:
+            raise LauncherError(f"ONOS is already running as process {self.pid}")
+        for port, use in PORTS.items():
+            require_free_port(self.address if port == _CLUSTER_PORT else access.listen, port, use)
+
     def _make_fresh_state(self, keep_orders: bool) -> None:
         if not assembly.HOME.exists():
             raise LauncherError(f"ONOS has not been assembled in {assembly.HOME}")
-        config = self._root / "config"
+        config = self.config_dir
         kept = {config, *(config / name for name in _LASTING)} if keep_orders else set()
         for path in sorted({*self._root.glob("*"), *config.glob("*")} - kept, reverse=True):
             if path.is_dir():
@@ -137,14 +206,17 @@ class Onos:
         shutil.copytree(assembly.HOME / "etc", self._base / "etc")
         self._shell.make_key()
 
-    def _launch(self) -> None:
+    def launch(self) -> None:
+        """Starts the JVM, and does not wait."""
         home, environment = assembly.HOME, build.java_environment()
         # Karaf's script patches the locator into the JDK, which would switch off the JVM's class-data sharing.
         jars = [*home.glob("lib/boot/*.jar"), *home.glob("lib/jdk9plus/*.jar"), *home.glob("lib/endorsed/*locator*")]
         command: list[str | Path] = [
-            Path(environment["JAVA_HOME"], "bin/java") if "JAVA_HOME" in environment else "java",
+            build.java(environment),
             f"@{home}/jvm.options",
             self._base_option,
+            f"-Dscmptcp.nodeAddress={self.address}",
+            f"-Dscmptcp.listenAddress={self.access.listen}",
             f"-Dkaraf.home={home}",
             f"-Dkaraf.etc={self._base}/etc",
             f"-Dkaraf.data={self._base}/data",
@@ -158,11 +230,10 @@ class Onos:
             os.pathsep.join(map(str, sorted(jars))),
             "org.apache.karaf.main.Main",
         ]
-        self._process.start(command, self._base, {**environment, "ONOS_IP": "127.0.0.1"}, self._console_path)
+        self._process.start(command, self._base, {**environment, "ONOS_IP": self.address}, self._console_path)
 
-    def _await(self, what: str, probe: Callable[[], object]) -> None:
+    def _await(self, what: str, probe: Callable[[], object], fault: Callable[[], str | None] = lambda: None) -> None:
         """Waits for a probe that may fail at first, but not for an ONOS that has died or logged an error."""
-
         last_failure = ""
 
         def attempt() -> object:
@@ -172,6 +243,8 @@ class Onos:
                 raise LauncherError(f"it logged an error:\n{errors[0][:3000]}")
             if not self.running:
                 raise LauncherError("its process ended")
+            if reason := fault():
+                raise LauncherError(reason)
             try:
                 return probe()
             except LauncherError as failure:
@@ -183,17 +256,27 @@ class Onos:
         except LauncherError as error:
             raise LauncherError(f"{error}{last_failure}") from None
 
+    def await_ready(self, fault: Callable[[], str | None] = lambda: None) -> None:
+        """`fault` may name a reason to give up."""
+        self._await("ONOS to be ready", self._is_ready, fault)
+
     def _is_ready(self) -> bool:
         # A request that arrives before ONOS's services would be logged as an error.
-        if "Updated node 127.0.0.1 state to READY" not in _read(self.log_path):
+        if f"Updated node {self.address} state to READY" not in _read(self.log_path):
             return False
-        return bool(self.rest("GET", "cluster")["nodes"][0]["status"] == "READY" and self.cli("onos:summary"))
+        return bool(self.address in self.ready_nodes() and self.cli("onos:summary"))
 
-    def _install(self, oar: Path) -> None:
-        name = self.rest("POST", "applications?activate=true", oar.read_bytes())["name"]
-        self._await(f"{name} to be active", lambda: self.rest("GET", f"applications/{name}")["state"] == "ACTIVE")
+    def ready_nodes(self) -> set[str]:
+        """The ids of the nodes that this one takes to be ready."""
+        return {node["id"] for node in self.rest("GET", "cluster")["nodes"] if node["status"] == "READY"}
+
+    def install(self, oar: Path) -> None:
+        """Installs and activates an application on the whole cluster, and does not wait for it."""
+        self.rest("POST", "applications?activate=true", oar.read_bytes())
+
+    def await_application(self) -> None:
         self._await("scmptcp:status to answer", lambda: self.cli("scmptcp:status") is not None)
-        self._await("the REST API to answer", lambda: rest.request("GET", "status", base=rest.APPLICATION_BASE))
+        self._await("the REST API to answer", lambda: self.ask("GET", "status"))
 
     def _log_tail(self) -> str:
         tails = ((file, _read(file).splitlines()[-_LOG_TAIL_LINES:]) for file in (self._console_path, self.log_path))
@@ -207,11 +290,10 @@ def _read(log: Path) -> str:
         return ""
 
 
-def _require_free_ports() -> None:
-    for port, use in PORTS.items():
-        with socket.socket() as probe:
-            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            try:
-                probe.bind(("127.0.0.1", port))
-            except OSError as error:
-                raise LauncherError(f"ONOS needs port {port} of 127.0.0.1 for {use}: {error.strerror}") from None
+def require_free_port(address: str, port: int, use: str) -> None:
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind((address, port))
+        except OSError as error:
+            raise LauncherError(f"ONOS needs port {port} of {address} for {use}: {error.strerror}") from None

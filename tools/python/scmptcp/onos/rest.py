@@ -1,4 +1,4 @@
-"""A client for the REST API of the ONOS on this network namespace's loopback."""
+"""A client for ONOS's REST API."""
 
 import base64
 import http.client
@@ -6,22 +6,23 @@ import json
 from typing import Any
 
 from scmptcp.errors import LauncherError
+from scmptcp.onos.access import LOCAL, USER, Access
 
 PORT = 8181
 APPLICATION_BASE = "/onos/scmptcp/v1"
-_LOGIN = "Basic " + base64.b64encode(b"onos:rocks").decode()
 _TIMEOUT_S = 60
 
 
-def request(method: str, path: str, body: object = None, *, base: str = "/onos/v1") -> Any:
+def request(method: str, path: str, body: object = None, *, base: str = "/onos/v1", access: Access = LOCAL) -> Any:
     """Sends bytes as they are and any other body as JSON. Returns the answer's JSON, or None if it is empty."""
     target = f"{base}/{path.lstrip('/')}"
-    headers = {"Authorization": _LOGIN, "Accept": "application/json"}
+    login = base64.b64encode(f"{USER}:{access.password}".encode()).decode()
+    headers = {"Authorization": f"Basic {login}", "Accept": "application/json"}
     payload = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
     if body is not None:
         headers["Content-Type"] = "application/octet-stream" if isinstance(body, bytes) else "application/json"
     # Unlike urllib, http.client ignores the environment's proxies.
-    connection = http.client.HTTPConnection("127.0.0.1", PORT, timeout=_TIMEOUT_S)
+    connection = http.client.HTTPConnection(access.host, PORT, timeout=_TIMEOUT_S)
     try:
         connection.request(method, target, payload, headers)
         response = connection.getresponse()

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from scmptcp import build
 from scmptcp.errors import LauncherError
+from scmptcp.onos.access import LOOPBACK
 
 PORT = 8101
 _TIMEOUT_S = 60
 _ANSI_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # Karaf hangs up after each command, and ssh says so whenever it has not hung up first.
-_HANG_UP = "Connection to 127.0.0.1 closed by remote host."
+_HANG_UP = "Connection to {host} closed by remote host."
 # If Karaf hangs up just as ssh says goodbye, ssh says this instead, and exits with its own status.
 _LATE_GOODBYE = "client_loop: send disconnect: Broken pipe"
 # Karaf ends the session without sending what a command wrote to standard error.
@@ -32,13 +33,13 @@ class Shell:
         public = key.with_suffix(".key.pub").read_text().split()[1]
         (self._etc / "keys.properties").write_text(f"onos = {public},admin,manager,viewer,systembundles,ssh\n")
 
-    def run(self, command: str) -> str:
+    def run(self, command: str, host: str = LOOPBACK) -> str:
         """Returns the command's output as plain text."""
         if not command.strip():
             raise LauncherError("the ONOS command is empty")
         try:
             done = subprocess.run(
-                [*self._ssh(), f"{command.strip().rstrip(';')} {_ERRORS_TO_OUTPUT}"],
+                [*self._ssh(host=host), f"{command.strip().rstrip(';')} {_ERRORS_TO_OUTPUT}"],
                 cwd=self._etc,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
@@ -50,21 +51,22 @@ class Shell:
         except subprocess.TimeoutExpired:
             raise LauncherError(f"the ONOS command '{command}' did not end within {_TIMEOUT_S} s") from None
         output = _ANSI_CODE.sub("", done.stdout)
-        complaint = _ANSI_CODE.sub("", done.stderr).replace(_HANG_UP, "").replace(_LATE_GOODBYE, "").strip()
+        hang_up = _HANG_UP.format(host=host)
+        complaint = _ANSI_CODE.sub("", done.stderr).replace(hang_up, "").replace(_LATE_GOODBYE, "").strip()
         if complaint or (done.returncode != 0 and _LATE_GOODBYE not in done.stderr):
-            raise LauncherError(f"the ONOS command '{command}' failed: {complaint or output.strip() or _HANG_UP}")
+            raise LauncherError(f"the ONOS command '{command}' failed: {complaint or output.strip() or hang_up}")
         return output
 
-    def interact(self) -> None:
+    def interact(self, host: str) -> None:
         """Hands the terminal to the shell."""
         # At a logout Karaf may hang up before it sends a status, so ssh's says nothing. Try the login beforehand.
-        self.run("echo")
+        self.run("echo", host)
         # Karaf's shell needs a terminal and its type, even when the commands come from a pipe.
         environment = {**os.environ, "TERM": os.environ.get("TERM") or "dumb"}
-        subprocess.run(self._ssh("RequestTTY=force"), cwd=self._etc, env=environment, check=False)
+        subprocess.run(self._ssh("RequestTTY=force", host=host), cwd=self._etc, env=environment, check=False)
 
     @staticmethod
-    def _ssh(*extra_options: str) -> list[str]:
+    def _ssh(*extra_options: str, host: str = LOOPBACK) -> list[str]:
         # The paths are relative because ssh would interpret spaces and percent signs in them.
         options = (
             "BatchMode=yes",
@@ -78,4 +80,4 @@ class Shell:
             "LogLevel=ERROR",
             *extra_options,
         )
-        return ["ssh", "-F", "none", *(f"-o{option}" for option in options), "-p", str(PORT), "--", "onos@127.0.0.1"]
+        return ["ssh", "-F", "none", *(f"-o{option}" for option in options), "-p", str(PORT), "--", f"onos@{host}"]

@@ -121,7 +121,8 @@ public class ScmptcpManager implements ScmptcpService {
         loop = new EngineLoop(new Engine(clusterService.getLocalNode().id().id(), store));
         installer = new IntentInstaller(appId, rules, intentService, flowRuleService, deviceService, loop);
         standingRules = new StandingRules(appId, flowRuleService, deviceService, loop);
-        sflow = new SflowCollector(new SflowSwitches(deviceService, networkConfigService, networkConfigRegistry), loop);
+        sflow = new SflowCollector(new SflowSwitches(deviceService, networkConfigService, networkConfigRegistry), loop,
+                clusterService.getLocalNode().ip().toInetAddress());
         settings = new SettingsBinder(componentConfigService, getClass().getName(), loop, sflow::moveTo);
         network = new NetworkWatcher(deviceService, linkService, hostService, networkConfigService, loop,
                 standingRules::auditSoon);

@@ -3,6 +3,7 @@ package org.scmptcp.app;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.net.Inet4Address;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
@@ -32,6 +33,7 @@ final class SflowCollector {
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final SflowSwitches switches;
     private final EngineLoop loop;
+    private final InetAddress nodeAddress;
     /** Its own lock. */
     private final SflowTracker tracker;
     private Optional<InetSocketAddress> address = Optional.empty();
@@ -39,7 +41,8 @@ final class SflowCollector {
     private Thread thread;
     private volatile String failure;
 
-    SflowCollector(SflowSwitches switches, EngineLoop loop) {
+    SflowCollector(SflowSwitches switches, EngineLoop loop, InetAddress nodeAddress) {
+        this.nodeAddress = nodeAddress;
         this.switches = switches;
         this.loop = loop;
         tracker = new SflowTracker(
@@ -108,7 +111,7 @@ final class SflowCollector {
         // The old socket goes first, since it would be in the way of a wider address on the same port.
         close();
         if (next.isPresent()) {
-            DatagramChannel bound = bind(next.get());
+            DatagramChannel bound = bind(onThisNode(next.get()));
             channel = bound;
             thread = new Thread(() -> receive(bound), THREAD_NAME);
             thread.setDaemon(true);
@@ -116,6 +119,12 @@ final class SflowCollector {
         }
         address = next;
         failure = null;
+    }
+
+    /** All nodes share the setting. So where several share a machine, 127.0.0.1 means each one's loopback address. */
+    private InetSocketAddress onThisNode(InetSocketAddress place) {
+        return nodeAddress.isLoopbackAddress() && place.getAddress().getHostAddress().equals("127.0.0.1")
+                ? new InetSocketAddress(nodeAddress, place.getPort()) : place;
     }
 
     private static DatagramChannel bind(InetSocketAddress place) throws IOException {

@@ -9,6 +9,7 @@ import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -29,7 +30,8 @@ class SflowCollectorTest {
     private static final InetSocketAddress ANY_PORT = new InetSocketAddress("127.0.0.1", 0);
 
     private final EngineLoop loop = new EngineLoop(new Engine("node", new MemoryConnectionStore()));
-    private final SflowCollector collector = new SflowCollector(SflowConfigTest.switches("127.0.0.1:1", null), loop);
+    private final SflowCollector collector =
+            new SflowCollector(SflowConfigTest.switches("127.0.0.1:1", null), loop, InetAddress.getLoopbackAddress());
     private final SettingsBinder binder =
             new SettingsBinder(mock(ComponentConfigService.class), "component", loop, collector::moveTo);
 

@@ -3,6 +3,7 @@ package org.scmptcp.runtime.link;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.onosproject.net.LinkKey;
 
@@ -16,6 +17,15 @@ final class LinkAges {
 
     synchronized void heard(LinkKey link, long nowMs) {
         lastHeardMs.put(link, nowMs);
+    }
+
+    /**
+     * Keeps only these links, which are those whose probes arrive at this node. One that is new to it, because its
+     * far switch has changed masters, is aged from now.
+     */
+    synchronized void watch(Set<LinkKey> links, long nowMs) {
+        lastHeardMs.keySet().retainAll(links);
+        links.forEach(link -> lastHeardMs.putIfAbsent(link, nowMs));
     }
 
     /** Returns the links that have lost a probe, and deserve more of them before they are given up. */

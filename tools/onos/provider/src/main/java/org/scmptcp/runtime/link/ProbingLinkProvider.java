@@ -1,6 +1,8 @@
 package org.scmptcp.runtime.link;
 
 import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -10,6 +12,7 @@ import org.onosproject.core.ApplicationId;
 import org.onosproject.core.CoreService;
 import org.onosproject.mastership.MastershipService;
 import org.onosproject.net.ConnectPoint;
+import org.onosproject.net.Device;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.Link;
 import org.onosproject.net.LinkKey;
@@ -101,12 +104,21 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
     }
 
     private void probeAll() {
-        devices.getAvailableDevices().forEach(device -> devices.getPorts(device.id())
-                .forEach(port -> probe(new ConnectPoint(device.id(), port.number()))));
+        Set<LinkKey> arriving = new HashSet<>();
+        for (Device device : devices.getAvailableDevices()) {
+            if (mastership.isLocalMaster(device.id())) {
+                devices.getPorts(device.id()).forEach(port -> probe(new ConnectPoint(device.id(), port.number())));
+                links.getDeviceIngressLinks(device.id()).stream()
+                        .filter(link -> link.providerId().equals(id()) && link.state() == Link.State.ACTIVE)
+                        .forEach(link -> arriving.add(LinkKey.linkKey(link)));
+            }
+        }
+        ages.watch(arriving, nowMs());
     }
 
+    /** If another node masters the switch, ONOS hands the probe to it. */
     private void probe(ConnectPoint from) {
-        if (!from.port().isLogical() && isUp(from) && mastership.isLocalMaster(from.deviceId())) {
+        if (!from.port().isLogical() && isUp(from)) {
             packets.emit(new DefaultOutboundPacket(from.deviceId(),
                     DefaultTrafficTreatment.builder().setOutput(from.port()).build(),
                     ByteBuffer.wrap(probes.write(from))));
@@ -155,7 +167,11 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
             worker.execute(() -> core.linksVanished(device));
         } else if (event.type() == DeviceEvent.Type.PORT_ADDED || event.type() == DeviceEvent.Type.PORT_UPDATED) {
             ConnectPoint point = new ConnectPoint(device, event.port().number());
-            worker.execute(event.port().isEnabled() ? () -> probe(point) : () -> core.linksVanished(point));
+            if (!event.port().isEnabled()) {
+                worker.execute(() -> core.linksVanished(point));
+            } else if (mastership.isLocalMaster(device)) {
+                worker.execute(() -> probe(point));
+            }
         }
     }
 

@@ -14,11 +14,15 @@ import org.osgi.framework.hooks.weaving.WovenClass;
 
 /** Changes a few classes of ONOS and Atomix as they load, where there is no setting. The jars stay as published. */
 public final class Weaver implements BundleActivator, WeavingHook {
+    private static final UnaryOperator<MethodVisitor> ON_LISTEN_ADDRESS =
+            next -> new AddressBinding(next, "scmptcp.listenAddress");
+    private static final UnaryOperator<MethodVisitor> ON_NODE_ADDRESS =
+            next -> new AddressBinding(next, "scmptcp.nodeAddress");
     private static final Map<String, UnaryOperator<MethodVisitor>> CHANGES = Map.of(
-            "org.onosproject.openflow.controller.impl.Controller", LoopbackBinding::new,
+            "org.onosproject.openflow.controller.impl.Controller", ON_LISTEN_ADDRESS,
             "org.onosproject.openflow.controller.impl.OFChannelHandler", HeaderOnlyClassification::new,
-            "io.atomix.cluster.messaging.impl.NettyMessagingService", LoopbackBinding::new,
-            "io.atomix.cluster.messaging.impl.NettyUnicastService", LoopbackBinding::new,
+            "io.atomix.cluster.messaging.impl.NettyMessagingService", ON_NODE_ADDRESS,
+            "io.atomix.cluster.messaging.impl.NettyUnicastService", ON_NODE_ADDRESS,
             "io.atomix.protocols.raft.partition.impl.RaftPartitionServer", QuickElection::new);
 
     @Override

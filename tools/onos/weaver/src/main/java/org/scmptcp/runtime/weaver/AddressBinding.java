@@ -4,25 +4,27 @@ import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
 /**
- * Makes a Netty server listen on loopback and not on every interface: {@code bind(port)} becomes
- * {@code bind(LOOPBACK, port)}, and the wildcard address becomes loopback.
+ * Makes a Netty server listen on one address and not on every interface: {@code bind(port)} becomes
+ * {@code bind(address, port)}, and the wildcard address becomes that one.
  */
-final class LoopbackBinding extends MethodVisitor {
-    private static final String LOOPBACK = "127.0.0.1";
+final class AddressBinding extends MethodVisitor {
+    private final String address;
 
-    LoopbackBinding(MethodVisitor next) {
+    /** The address is that of a system property, or else loopback. */
+    AddressBinding(MethodVisitor next, String property) {
         super(Opcodes.ASM9, next);
+        this.address = System.getProperty(property, "127.0.0.1");
     }
 
     @Override
     public void visitLdcInsn(Object constant) {
-        super.visitLdcInsn("0.0.0.0".equals(constant) ? LOOPBACK : constant);
+        super.visitLdcInsn("0.0.0.0".equals(constant) ? address : constant);
     }
 
     @Override
     public void visitMethodInsn(int opcode, String owner, String name, String type, boolean onInterface) {
         if (owner.startsWith("io/netty/bootstrap/") && name.equals("bind") && type.startsWith("(I)")) {
-            super.visitLdcInsn(LOOPBACK);
+            super.visitLdcInsn(address);
             super.visitInsn(Opcodes.SWAP);
             super.visitMethodInsn(opcode, owner, name, "(Ljava/lang/String;" + type.substring(1), onInterface);
         } else {
