@@ -78,6 +78,8 @@ class Cluster:
             for node in self.nodes:
                 with node.starting():
                     node.await_application()
+        for node in self.nodes:
+            node.begin_polling()
 
     def _storage_fault(self) -> str | None:
         return None if self.storage.running else f"the cluster's storage ended; see {self.storage.log_path}"

@@ -32,7 +32,8 @@ PORTS = {
 _BOOT_TIMEOUT_S = 300
 _LOG_TAIL_LINES = 30
 # What an operator has set for good, below config/: pins, drains, the mode, a contact plan, and settings for the start.
-_ORDERS = ("scmptcp-orders.json", "scmptcp-plan.json")
+# The application's records of its connections stay with them.
+_ORDERS = ("scmptcp-orders.json", "scmptcp-plan.json", "scmptcp-records")
 _LASTING = (*_ORDERS, "component-cfg.json")
 _LOG_RECORD_START = re.compile(r"^(?=\d{4}-\d\d-\d\dT\S+ \| )", re.MULTILINE)
 
@@ -52,6 +53,7 @@ class Onos:
         self._process = DetachedProcess(self._root / "pid", mark=self._base_option)
         self._shell = shell.Shell(self._base / "etc")
         self._access_path = self._root / "access.json"
+        self._starting_mark = self._base / "starting"
         self._console_path = self._root / "log/console.log"
         self.log_path = self._root / "log/karaf.log"
         self.config_dir = self._root / "config"
@@ -86,6 +88,7 @@ class Onos:
             if oar:
                 self.install(oar)
                 self.await_application()
+        self.begin_polling()
 
     def prepare(self, *, keep_orders: bool, access: Access | None = None, cluster: object = None) -> None:
         """The first step of a start: fresh state, with this document as `cluster.json` if there is one."""
@@ -138,6 +141,7 @@ class Onos:
             known = self.rest("GET", "applications")["applications"]
             if any((each["name"], each["state"]) == (APPLICATION, "ACTIVE") for each in known):
                 self.await_application()
+        self.begin_polling()
 
     def forget_orders(self) -> None:
         """Makes the application's next activation start without pins, drains and a loaded contact plan."""
@@ -207,7 +211,8 @@ class Onos:
         self._shell.make_key()
 
     def launch(self) -> None:
-        """Starts the JVM, and does not wait."""
+        """Starts the JVM, and does not wait. It reads no rules or counters from switches until `begin_polling`."""
+        self._starting_mark.touch()
         home, environment = assembly.HOME, build.java_environment()
         # Karaf's script patches the locator into the JDK, which would switch off the JVM's class-data sharing.
         jars = [*home.glob("lib/boot/*.jar"), *home.glob("lib/jdk9plus/*.jar"), *home.glob("lib/endorsed/*locator*")]
@@ -277,6 +282,10 @@ class Onos:
     def await_application(self) -> None:
         self._await("scmptcp:status to answer", lambda: self.cli("scmptcp:status") is not None)
         self._await("the REST API to answer", lambda: self.ask("GET", "status"))
+
+    def begin_polling(self) -> None:
+        """The last step: a poll would have ONOS remove the rules that the application has yet to recover."""
+        self._starting_mark.unlink()
 
     def _log_tail(self) -> str:
         tails = ((file, _read(file).splitlines()[-_LOG_TAIL_LINES:]) for file in (self._console_path, self.log_path))

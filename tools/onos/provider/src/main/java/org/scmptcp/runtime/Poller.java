@@ -1,5 +1,7 @@
 package org.scmptcp.runtime;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -16,12 +18,20 @@ import org.slf4j.LoggerFactory;
 /** Sends a request to every switch that this node masters, at a period that a setting gives in seconds. */
 public final class Poller implements AutoCloseable {
     public static final int DEFAULT_PERIOD_S = 5;
+    /**
+     * The launcher keeps this file until the application answers. ONOS removes the rules that a poll finds and that it
+     * does not know, so the application needs that time to claim those of its last run.
+     */
+    private static final Path STARTING = Path.of(System.getProperty("karaf.base", ""), "starting");
+    /** In case the launcher was killed. */
+    private static final long MAX_START_S = 120;
     private static final Logger LOG = LoggerFactory.getLogger(Poller.class);
 
     private final String setting;
     private final OpenFlowController controller;
     private final Function<OFFactory, OFMessage> request;
     private final ScheduledExecutorService timer;
+    private final long createdNs = System.nanoTime();
     private int periodS = DEFAULT_PERIOD_S;
     private Future<?> schedule;
 
@@ -54,6 +64,9 @@ public final class Poller implements AutoCloseable {
     }
 
     private void poll() {
+        if (TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - createdNs) < MAX_START_S && Files.exists(STARTING)) {
+            return;
+        }
         for (OpenFlowSwitch sw : controller.getSwitches()) {
             if (sw.getRole() == RoleState.MASTER && sw.isConnected()) {
                 sw.sendMsg(request.apply(sw.factory()));
