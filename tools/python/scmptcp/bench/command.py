@@ -15,6 +15,7 @@ from scmptcp.bench import (
     repair,
     routing,
     scale,
+    tunnel,
 )
 
 # Each module has SUMMARY, add_arguments(parser), measure(args), which returns the JSON document, and text(document).
@@ -30,6 +31,7 @@ BENCHMARKS = {
     "repair": repair,
     "routing": routing,
     "scale": scale,
+    "tunnel": tunnel,
 }
 
 

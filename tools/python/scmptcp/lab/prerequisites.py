@@ -15,11 +15,15 @@ from scmptcp.errors import LauncherError
 from scmptcp.lab import capture, ovs, sandbox, wires
 from scmptcp.onos import assembly
 from scmptcp.scenario import LIA
+from scmptcp.tunnel import build as tunnel_build
+from scmptcp.tunnel import gateway
 
 # Debian's Mininet imports distutils without depending on it.
 PACKAGES = ("ethtool", "mininet", "python3-distutils", *ovs.PACKAGES, *wires.PACKAGES)
-TEST_PACKAGES = ("nftables", "python3-jsonschema", "python3-prometheus-client", *capture.PACKAGES)
-"""What NAT, captures and the checks of the REST API need besides."""
+TUNNEL_PACKAGES = ("iputils-ping", "nftables", *tunnel_build.PACKAGES, *gateway.WIREGUARD_PACKAGES)
+"""What the tunnel's testbed needs besides."""
+TEST_PACKAGES = ("python3-jsonschema", "python3-prometheus-client", *capture.PACKAGES, *TUNNEL_PACKAGES)
+"""That, which also serves NAT, and what captures and the checks of the REST API need."""
 
 _BPF_SYSCALL = {"x86_64": 321, "aarch64": 280, "riscv64": 280}
 _BPF_MAP_CREATE, _BPF_MAP_TYPE_RINGBUF = 0, 27

@@ -8,7 +8,7 @@ from typing import Any
 from scmptcp.lab.wires import Lateness
 
 # The wires move every 2 ms. Beyond these, packets waited for the CPU long enough to change what TCP does.
-_MAX_LATENESS_MS = 10
+MAX_LATENESS_MS = 10
 _MAX_SWITCH_WAIT_MS = 10
 _MAX_OVERRUN_SHARE = 0.0005
 _MAX_HANDOVER_LINES = 40
@@ -25,7 +25,7 @@ def cpu_verdict(lateness: Lateness, switch_waits_ms: Sequence[float], overrun_pa
     late_ms = lateness.percentile_ms(99)
     wait_ms = sorted(switch_waits_ms)[len(switch_waits_ms) * 9 // 10] if switch_waits_ms else 0.0
     limited = (
-        late_ms > _MAX_LATENESS_MS
+        late_ms > MAX_LATENESS_MS
         or wait_ms > _MAX_SWITCH_WAIT_MS
         or overrun_packets > _MAX_OVERRUN_SHARE * sum(lateness.frames)
     )

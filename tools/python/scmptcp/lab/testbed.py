@@ -8,8 +8,10 @@ to the hub: `route_over`, `split`, or the tunnel's gateways.
 
 import contextlib
 import ipaddress
+import random
 import socket
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,8 +20,7 @@ from scmptcp.lab.host import Host, Interface, set_sysctl
 from scmptcp.lab.profiles import Profile
 from scmptcp.lab.traffic import Plan, Pump, Transfer
 from scmptcp.lab.wires import Counters, Tap, Wire, Wires
-
-PACKAGES = ("iputils-ping", "nftables")
+from scmptcp.waiting import wait_for
 
 HOST_PREFIXES = ("192.168.1.0/24", "fd00:1::/64")
 SERVER_PREFIXES = ("172.16.0.0/24", "fd00:2::/64")
@@ -27,6 +28,7 @@ HUB_ADDRESS, _HUB_ROUTER = "10.1.0.2", "10.1.0.1"
 MTU = 1500
 
 _FIRST_ROUTING_TABLE = 100
+_TIMEOUT_S = 30
 _LINK_MAC = "02:00:00:00:00:01"
 _SPLITTER_PORT, _SPLITTER_HEADER_BYTES = 4000, 20 + 8 + 4
 _SO_RCVBUFFORCE, _SPLITTER_BUFFER_BYTES = 33, 4 << 20
@@ -56,6 +58,10 @@ def ip(host: Host, *commands: str) -> None:
         processes.ip_batch(commands)
 
 
+def has_carrier(host: Host, interface: str) -> bool:
+    return "NO-CARRIER" not in host.run("ip", "link", "show", interface)
+
+
 class Testbed:
     """Use it in a `with` statement, or call `close`. The seed picks the packets that lossy links lose."""
 
@@ -66,19 +72,21 @@ class Testbed:
         self.links, self.log_dir = links, log_dir
         self._seed = seed
         self._wires: list[Wire] = []
-        with contextlib.ExitStack() as self._cleanup:
+        self.cleanup = contextlib.ExitStack()
+        """What `close` undoes, the latest first."""
+        with self.cleanup:
             self.terminal, self.internet, self.hub = map(self._router, ("terminal", "internet", "hub"))
             self.host = self._end("host", self.terminal, HOST_PREFIXES)
             self.server = self._end("server", self.hub, SERVER_PREFIXES)
             self._join_hub()
             with self.internet.namespace():
                 self.wires = Wires()
-            self._cleanup.callback(self.wires.close)
+            self.cleanup.callback(self.wires.close)
             for index in range(len(links)):
                 self._lay(index)
             self._pump = Pump()
-            self._cleanup.callback(self._pump.close)
-            self._cleanup = self._cleanup.pop_all()
+            self.cleanup.callback(self._pump.close)
+            self.cleanup = self.cleanup.pop_all()
 
     def __enter__(self) -> Self:
         return self
@@ -87,12 +95,12 @@ class Testbed:
         self.close()
 
     def close(self) -> None:
-        self._cleanup.close()
+        self.cleanup.close()
 
     def _node(self, name: str, interfaces: list[Interface]) -> Host:
         host = Host(name, interfaces, self.log_dir)
-        self._cleanup.callback(host.node.terminate)
-        self._cleanup.callback(processes.end, host.children)
+        self.cleanup.callback(host.node.terminate)
+        self.cleanup.callback(processes.end, host.children)
         return host
 
     def _router(self, name: str) -> Host:
@@ -118,17 +126,19 @@ class Testbed:
         self._wires.append(Wire(number, ends, link.down_mbps, link.rtt_ms / 2))
         self._shape(index, link.loss_percent)
 
-        def bring_up(address: str, mbps: float) -> list[str]:
+        ip(self.internet, f"link set far netns {self.terminal.node.pid} name {name}")
+        for host, address, mbps in (
+            (self.internet, modem_address(index), link.down_mbps),
+            (self.terminal, terminal_address(index), link.up_mbps),
+        ):
+            with host.namespace():
+                # IPv6 sends packets of its own, which would change the ones that a seed loses.
+                set_sysctl(f"ipv6/conf/{name}/disable_ipv6", "1")
             # A modem answers ARP itself, and not across the link. Without ARP, frames go to the sender's own MAC.
-            queue = wires.queue_packets(mbps, MTU, link.rtt_ms / 1000)
-            settings = f"address {_LINK_MAC} arp off txqueuelen {queue}"
-            return [f"link set {name} {settings} up", f"address add {address}/24 dev {name}"]
-
-        move = f"link set far netns {self.terminal.node.pid} name {name}"
-        ip(self.internet, move, *bring_up(modem_address(index), link.down_mbps))
+            settings = f"address {_LINK_MAC} arp off txqueuelen {wires.queue_packets(mbps, MTU, link.rtt_ms / 1000)}"
+            ip(host, f"link set {name} {settings} up", f"address add {address}/24 dev {name}")
         ip(
             self.terminal,
-            *bring_up(terminal_address(index), link.up_mbps),
             f"route add default via {modem_address(index)} metric {index + 1}",
             f"route add default via {modem_address(index)} table {table}",
             f"rule add from {terminal_address(index)} table {table}",
@@ -137,7 +147,8 @@ class Testbed:
     def _shape(self, index: int, loss_percent: float) -> None:
         link, wire = self.links[index], self._wires[index]
         for way, (sender, mbps) in enumerate((("terminal", link.up_mbps), ("internet", link.down_mbps))):
-            self.wires.shape(wire, sender, mbps, link.rtt_ms / 2, loss_percent, self._seed * 256 + 2 * index + way)
+            seed = random.Random(f"{self._seed} {index} {way}").getrandbits(32)
+            self.wires.shape(wire, sender, mbps, link.rtt_ms / 2, loss_percent, seed)
 
     def cut(self, index: int, *, carrier: bool = False) -> None:
         """With `carrier` the terminal keeps it and sees only silence, as when the fault lies beyond its modem."""
@@ -175,15 +186,13 @@ class Testbed:
         )
 
     def split(self, weights: Sequence[int]) -> None:
-        """Joins them by an IP tunnel on each link, with the packets shared out in these proportions: see splitter.c."""
+        """Joins them by an IPv4 tunnel on each link, with packets shared out in these proportions: see splitter.c."""
         for gateway, beyond in ((self.terminal, SERVER_PREFIXES), (self.hub, HOST_PREFIXES)):
-            ip(
-                gateway,
-                "tuntap add name split mode tun",
-                f"link set split mtu {MTU - _SPLITTER_HEADER_BYTES} up",
-                *(f"route add {prefix} dev split" for prefix in beyond),
-            )
             with contextlib.ExitStack() as opened, gateway.namespace():
+                processes.ip_batch(["tuntap add name split mode tun"])
+                set_sysctl("ipv6/conf/split/disable_ipv6", "1")
+                mtu = MTU - _SPLITTER_HEADER_BYTES
+                processes.ip_batch([f"link set split mtu {mtu} up", f"route add {beyond[0]} dev split"])
                 shares = {}
                 for index, weight in enumerate(weights):
                     ends = [(address, _SPLITTER_PORT + index) for address in (terminal_address(index), HUB_ADDRESS)]
@@ -194,6 +203,7 @@ class Testbed:
                     sock.connect(far)
                     shares[sock.fileno()] = f"{sock.fileno()}:{weight}"
                 gateway.popen(wires.SPLITTER, "split", *shares.values(), pass_fds=list(shares), stderr=None)
+            wait_for("the splitter", partial(has_carrier, gateway, "split"), _TIMEOUT_S, 0.01)
 
     def start_transfer(self, **options: Any) -> Transfer:
         """Starts plain TCP from the host to the server, under CUBIC by default. The options are the fields of Plan."""

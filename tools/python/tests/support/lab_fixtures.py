@@ -1,5 +1,6 @@
 """Fixtures for tests on real switches. The whole suite runs inside one sandbox, with one ONOS."""
 
+import contextlib
 import re
 import sys
 
@@ -54,11 +55,16 @@ def controller(shared_controller):
     shared_controller.reset()
 
 
+def _test_logs(request, lab_logs):
+    folder = lab_logs / re.sub(r"[^\w.-]", "_", f"{request.node.path.stem}.{request.node.name}")
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
 def _networks(request, lab_logs, controller):
     from scmptcp.lab.network import Network
 
-    folder = lab_logs / re.sub(r"[^\w.-]", "_", f"{request.node.path.stem}.{request.node.name}")
-    folder.mkdir(exist_ok=True)
+    folder = _test_logs(request, lab_logs)
     built = []
 
     def make(links, **options):
@@ -80,3 +86,12 @@ def make_network(request, lab_logs, controller):
 def make_bare_network(request, lab_logs):
     """The same with no controller. The switches forward nothing until they are given rules."""
     yield from _networks(request, lab_logs, None)
+
+
+@pytest.fixture
+def make_testbed(request, lab_logs):
+    """Call it with the profiles of a terminal's links, for a testbed with no switches. It is closed for you."""
+    from scmptcp.lab.testbed import Testbed
+
+    with contextlib.ExitStack() as built:
+        yield lambda links, **options: built.enter_context(Testbed(links, _test_logs(request, lab_logs), **options))

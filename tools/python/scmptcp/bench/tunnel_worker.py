@@ -1,0 +1,185 @@
+"""What bench tunnel runs inside its sandbox: batches of cases, each case on a testbed of its own."""
+
+import os
+import re
+import statistics
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from scmptcp import console
+from scmptcp.bench.tunnel import Job
+from scmptcp.bench.tunnel_cases import Case
+from scmptcp.errors import LauncherError
+from scmptcp.lab import processes, results, worker
+from scmptcp.lab.bonding import Bond
+from scmptcp.lab.host import Host
+from scmptcp.lab.testbed import Testbed
+
+_IDLE_S = 3
+_PING_INTERVAL_S = 0.1
+_TAKEOVER_S, _AFTER_TAKEOVER_S = 15, 10
+_DRAIN_S = 60
+# The wires run ahead of the gateways, so they can be on time while those wait for the CPU. This is one of their ticks.
+_MAX_MEAN_WAIT_MS = 2
+
+
+def _usage(host: Host) -> Counter[str]:
+    """What a host's daemons have had of the machine. wireguard-go is no child of ours, so they go by namespace."""
+    namespace, usage = os.readlink(f"/proc/{host.node.pid}/ns/net"), Counter[str]()
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if int(process.name) != host.node.pid and os.readlink(process / "ns/net") == namespace:
+                usage["bytes"] += int((process / "statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+                for thread in process.glob("task/*/schedstat"):
+                    running_ns, waiting_ns, turns = map(int, thread.read_text().split())
+                    usage.update(running_ns=running_ns, waiting_ns=waiting_ns, turns=turns)
+    return usage
+
+
+def _percentile(values: list[float], percent: int) -> float | None:
+    return round(sorted(values)[len(values) * percent // 100], 1) if values else None
+
+
+class _Run:
+    """One case. Its methods are the stages, which all cases of a batch pass together."""
+
+    def __init__(self, case: Case, bed: Testbed) -> None:
+        self.case, self.bed = case, bed
+        self.figures: dict[str, Any] = {}
+        self._gateways: Bond | None = None
+        self._ping_log = bed.log_dir / "ping.log"
+
+    def join(self) -> None:
+        case, bed = self.case, self.bed
+        for index in range(len(case.links) if case.stripped else 0):
+            bed.strip_mptcp(index)
+        if case.way == "alone":
+            bed.route_over(0)
+        elif case.way == "split":
+            bed.split(case.weights)
+        else:
+            self._gateways = Bond(bed, wireguard=range(len(case.links) if case.wireguard else 0))
+            if case.wireguard or not case.stripped:
+                self._gateways.await_links()
+
+    def start(self, congestion_control: str) -> None:
+        with self._ping_log.open("w") as log:
+            self._ping = self.bed.host.popen(
+                "ping", "-nD", "-i", str(_PING_INTERVAL_S), self.bed.server.address(), stdout=log, stderr=log
+            )
+        self._idle_until = time.monotonic() + _IDLE_S
+        self._transfer = self.bed.start_transfer(
+            download=self.case.direction == "down", delay_s=_IDLE_S, congestion_control=congestion_control
+        )
+
+    def _carried_bytes(self) -> list[int]:
+        down = self.case.direction == "down"
+        return [self.bed.counters(index, down=down).octets for index in range(len(self.case.links))]
+
+    def _usages(self) -> list[Counter[str]]:
+        return [Counter() if self.case.way == "alone" else _usage(host) for host in (self.bed.terminal, self.bed.hub)]
+
+    def begin(self) -> None:
+        self._began, self._lateness = time.monotonic(), self.bed.wires.lateness()
+        self._carried, self._used = self._carried_bytes(), self._usages()
+
+    def end(self) -> None:
+        self._ended = time.monotonic()
+        seconds, late_ms = self._ended - self._began, self.bed.wires.lateness().since(self._lateness).percentile_ms(99)
+        carried, used = zip(self._carried_bytes(), self._carried, strict=True), self._usages()
+        terminal, hub = (now - then for now, then in zip(used, self._used, strict=True))
+        wait_ms = max(each["waiting_ns"] / 1e6 / max(1, each["turns"]) for each in (terminal, hub))
+        self.figures |= {
+            "linkMbps": [round((now - then) * 8e-6 / seconds, 2) for now, then in carried],
+            "terminalCpuPercent": round(terminal["running_ns"] / 1e7 / seconds, 1),
+            "terminalMemoryBytes": used[0]["bytes"],
+            "latenessP99Ms": late_ms,
+            "gatewayWaitMs": round(wait_ms, 2),
+            "cpuLimited": late_ms > results.MAX_LATENESS_MS or wait_ms > _MAX_MEAN_WAIT_MS,
+        }
+
+    def finish(self) -> None:
+        if self._gateways:
+            for gateway in (self._gateways.hub, self._gateways.terminal):
+                results.save(self.bed.log_dir / f"{gateway.name}.json", gateway.status())
+        if self.case.takeover:
+            self._take_over()
+        self._transfer.stop()
+        # A baseline under heavy loss may need minutes to drain, and is not what is on trial.
+        damaged = not self._transfer.wait(_DRAIN_S).intact if self._gateways else self._transfer.error
+        if damaged:
+            raise LauncherError(f"{self.case}: {self._transfer} failed")
+        processes.end([self._ping])
+        rate, start = self._transfer.goodput_mbps, self._idle_until
+        self.figures |= {
+            "mbps": round(rate(self._began, self._ended), 3),
+            "mbpsBySecond": [round(rate(start + s, start + s + 1), 2) for s in range(int(self._ended - start))],
+            **self._latencies(),
+        }
+
+    def _take_over(self) -> None:
+        assert self._gateways
+        if not self._gateways.all_connected():
+            raise LauncherError(f"{self.case}: a link was not connected before the cut")
+        self.bed.cut(0, carrier=True)
+        cut_at = time.monotonic()
+        time.sleep(_TAKEOVER_S + _AFTER_TAKEOVER_S)
+        now = time.monotonic()
+        if not (mbps := self._transfer.goodput_mbps(now - _AFTER_TAKEOVER_S, now)):
+            raise LauncherError(f"{self.case}: no link took over within {_TAKEOVER_S + _AFTER_TAKEOVER_S} s of the cut")
+        pause_s = self._transfer.pauses.longest_s(cut_at, now) or 0
+        self.figures["takeover"] = {"pauseS": round(pause_s, 2), "mbps": round(mbps, 2)}
+
+    def _latencies(self) -> dict[str, float | None]:
+        """Pings count by the time at which they were sent, so that a slow answer is not left out."""
+        to_monotonic = time.monotonic() - time.time()
+        answers = re.findall(r"^\[([\d.]+)\].* time=([\d.]+) ms", self._ping_log.read_text(), re.MULTILINE)
+        pings = [(float(stamp) + to_monotonic - float(ms) / 1000, float(ms)) for stamp, ms in answers]
+        # The last idle ones would meet the transfer on their way back.
+        idle = [ms for sent, ms in pings if sent + ms / 1000 < self._idle_until]
+        loaded = [ms for sent, ms in pings if self._began <= sent < self._ended]
+        transfer, seconds = self._transfer, range(round(self._began), round(self._ended))
+        flows = transfer.subflow_mbps(self._began, self._ended)
+        own = [ms for flow in flows for second in seconds if (ms := transfer.rtt_ms(flow, second))]
+        return {
+            "idlePingMs": round(statistics.median(idle), 1) if idle else None,
+            "pingMs": _percentile(loaded, 50),
+            "pingP95Ms": _percentile(loaded, 95),
+            "tcpRttMs": _percentile(own, 50),
+        }
+
+
+def _run_batch(cases: list[Case], job: Job, folder: Path) -> list[dict[str, Any]]:
+    with ExitStack() as beds, ThreadPoolExecutor(len(cases)) as pool:
+        runs = []
+        for case in cases:
+            logs = folder / re.sub(r"[ /]", "_", str(case))
+            logs.mkdir()
+            runs.append(_Run(case, beds.enter_context(Testbed(case.links, logs, job.seed))))
+        list(pool.map(_Run.join, runs))
+        for run in runs:
+            run.start(job.congestion_control)
+        time.sleep(_IDLE_S + job.warm_up_s)
+        for run in runs:
+            run.begin()
+        time.sleep(job.seconds)
+        for run in runs:
+            run.end()
+        list(pool.map(_Run.finish, runs))
+    return [run.figures for run in runs]
+
+
+def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
+    measured = []
+    for number, cases in enumerate(job.batches, 1):
+        console.say(f"Batch {number} of {len(job.batches)}: {len(cases)} cases for {job.warm_up_s + job.seconds} s")
+        measured += _run_batch(cases, job, folder)
+    return measured
+
+
+if __name__ == "__main__":
+    worker.serve(_run)

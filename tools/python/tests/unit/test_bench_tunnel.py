@@ -1,0 +1,79 @@
+"""What bench tunnel makes of its options and measurements, without running it."""
+
+import json
+import subprocess
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scmptcp.bench import tunnel, tunnel_cases
+from scmptcp.errors import BadInputError
+from scmptcp.lab import profiles
+from scmptcp.paths import TOOLS
+
+ALL_CASES = tunnel_cases.cases_of(each for part in tunnel_cases.PARTS.values() for each in part)
+seeded = settings(derandomize=True, deadline=None, database=None)
+
+
+def figures(mbps):
+    times = dict.fromkeys(("idlePingMs", "pingMs", "pingP95Ms", "tcpRttMs"), 50)
+    load = {"cpuLimited": False, "gatewayWaitMs": 0.1, "latenessP99Ms": 3}
+    return {"mbps": mbps, "terminalCpuPercent": 1, "terminalMemoryBytes": 1e6, **times, **load}
+
+
+@pytest.mark.parametrize(("mbps", "benefit"), [(0, -1), (2, -0.5), (4, 0), (7, 0.5), (10, 1), (13, 1.75), (14, 2)])
+def test_the_aggregation_benefit_joins_the_points_of_the_thesis(mbps, benefit):
+    assert tunnel.aggregation_benefit([10, 4], mbps) == benefit
+
+
+def test_the_figures_go_by_the_sum_the_best_link_and_the_better_split():
+    def mbps(case):
+        if case.way == "split":
+            return case.weights[0] * 10 / (1 + case.links[0].loss_percent)
+        return case.load_mbps * (0.8 if case.way == "tunnel" else 1) * (0.5 if case.wireguard else 1)
+
+    measured = {case: figures(mbps(case)) for case in ALL_CASES}
+    measured[ALL_CASES[-1]] |= {"cpuLimited": True}
+    result = tunnel.summarise(tunnel_cases.PARTS, measured)
+    ratios = [result[name] for name in (*tunnel.TARGETS, "wireguardVsPlain")]
+    assert ratios == [0.8, round(0.8 * 122 / 115, 3), 3.6, 1.6, 0.5]
+
+    text = tunnel.text(result | {"congestionControl": "cubic", "seconds": 30, "plots": []})
+    assert "bondedVsSum is 0.80, which MISSES" in text and "lossyVsSplit is 3.60, which meets" in text
+    assert "not valid" in text
+
+
+@seeded
+@given(st.integers(1, 2000))
+def test_batches_hold_each_case_once_and_keep_to_their_limit(most_mbps):
+    batches = tunnel_cases.batches(ALL_CASES, most_mbps)
+    assert sorted(str(case) for batch in batches for case in batch) == sorted({str(case) for case in ALL_CASES})
+    assert all(len(batch) == 1 or sum(case.load_mbps for case in batch) <= most_mbps for batch in batches)
+
+
+@seeded
+@given(st.one_of(st.text(), st.lists(st.one_of(st.floats(), st.integers(0, 60)).map(str), max_size=5).map("/".join)))
+def test_a_link_is_read_or_refused(word):
+    try:
+        link = profiles.parse("--links", word)
+    except BadInputError as error:
+        assert str(error).startswith("--links: ")
+    else:
+        assert link.down_mbps > 0 and link.up_mbps > 0 and link.rtt_ms >= 0 and 0 <= link.loss_percent < 100
+        assert str(profiles.parse("--links", str(link))) == str(link)
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        (["--links", "leo"], "--links: expected from 2 to 4 links"),
+        (["--links", "leo", "10/5/50/90"], "LOSS_PERCENT"),
+        (["--parts", "pair"], "--parts: unknown name"),
+        (["--seconds", "0"], "--seconds: expected"),
+    ],
+)
+def test_bad_options_are_refused_before_anything_starts(words, complaint):
+    done = subprocess.run([TOOLS / "scmptcp", "bench", "tunnel", "--json", *words], capture_output=True, text=True)
+    assert done.returncode == 2
+    assert complaint in json.loads(done.stdout)["error"]
