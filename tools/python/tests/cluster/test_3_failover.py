@@ -1,0 +1,136 @@
+"""kill -9 of the owner in mid-transfer, and its return."""
+
+import json
+from dataclasses import dataclass
+
+import pytest
+from support.nodes import await_real_path, await_subflows, connection, open_and_close, patiently, real_path, real_ports
+from support.system import finish, pinned_rules, progress
+
+from scmptcp.lab.controller import POLLING_S
+from scmptcp.onos.instance import Onos
+
+RATE_MBPS = 0.3
+
+
+@dataclass
+class Failure:
+    dead: Onos
+    steered: object
+    """Between hosts with agents, with a pinned subflow."""
+    joined: object
+    """With two subflows."""
+    greedy: object
+    """One subflow on the link 1-2, whose hosts take no commands: only a move can help it."""
+    pinned_port: int
+
+    @property
+    def transfers(self):
+        return self.steered, self.joined, self.greedy
+
+
+@pytest.fixture(scope="module")
+def failure(cluster, network, launcher):
+    from scmptcp.lab.network import HostSpec
+
+    a, b, c, d, e, *_ = network.add_hosts(
+        [
+            *(HostSpec(name, at) for name, at in (("a", "3"), ("b", "4"), ("c", "34"))),
+            *(HostSpec(name, at, agent=False) for name, at in (("d", "1"), ("e", "2"), ("f", "1"), ("g", "2"))),
+        ]
+    )
+    steered = network.start_transfer(a, b, demand_mbps=RATE_MBPS)
+    joined = network.start_transfer(c, a, demand_mbps=RATE_MBPS)
+    greedy = network.start_transfer(d, e)
+    for transfer in (steered, joined, greedy):
+        progress(transfer, 20_000)
+    await_subflows(cluster.nodes, joined, 2)
+    await_subflows(cluster.nodes, greedy, 1)
+    [port] = await_subflows(cluster.nodes, steered, 1)
+    cluster.nodes[0].cli(f"scmptcp:pin {steered.server_token} {port}")
+
+    dead = cluster.node(connection(cluster.nodes[0], steered)["owner"])
+    killed = launcher("stop", "--node", str(cluster.nodes.index(dead) + 1))
+    assert (killed.returncode, dead.running, len(cluster.live)) == (0, False, 2), killed.stderr
+    return Failure(dead, steered, joined, greedy, port)
+
+
+def await_takeover(cluster, failure):
+    """Waits until the running nodes agree, for each connection, on an owner that runs."""
+    live = cluster.live
+
+    def taken_over(transfer):
+        owners = {connection(node, transfer)["owner"] for node in live}
+        return len(owners) == 1 and cluster.node(*owners) in live
+
+    patiently("the takeover", lambda: all(map(taken_over, failure.transfers)))
+
+
+def test_transfers_go_on_and_are_taken_over(cluster, failure):
+    for transfer in failure.transfers:
+        progress(transfer, 20_000)
+    await_takeover(cluster, failure)
+    await_subflows(cluster.live, failure.joined, 2)
+    for node in cluster.live:
+        assert node.ask("GET", "connections")["total"] == len(failure.transfers)
+        [pin] = node.ask("GET", "pins")["pins"]
+        assert pin["srcPort"] == failure.pinned_port
+
+
+def test_their_rules_outlast_three_polls(cluster, network, failure):
+    await_takeover(cluster, failure)
+    flows = [(transfer, port) for transfer in failure.transfers for port in real_ports(transfer)]
+
+    def oldest_s():
+        return max(each["life"] for each in cluster.live[0].rest("GET", "flows")["flows"])
+
+    start_s = oldest_s()
+    patiently("three polls", lambda: oldest_s() > start_s + 3 * POLLING_S)
+    rules = pinned_rules(network)
+    for transfer, port in flows:
+        assert any(f"tp_src={port}," in rule for rule in rules) and real_path(network, transfer, port)
+
+
+def test_command_works_on_a_connection_of_the_dead_node(cluster, failure):
+    # A command is signed, so this shows that the keys were taken over too.
+    await_takeover(cluster, failure)
+    open_and_close(*cluster.live, failure.steered)
+
+
+def test_new_connections_are_served(cluster, network, failure):
+    await_takeover(cluster, failure)
+    transfer = network.start_transfer(network.hosts["c"], network.hosts["d"], demand_mbps=RATE_MBPS)
+    progress(transfer, 20_000)
+    await_subflows(cluster.live, transfer, 2)
+    finish(transfer)
+
+
+def test_adjustment_goes_on(cluster, network, failure):
+    await_takeover(cluster, failure)
+    [port] = real_ports(failure.greedy)
+    assert real_path(network, failure.greedy, port) == "12"
+    network.start_udp(network.hosts["f"], network.hosts["g"], mbps=1.7, duration_s=120)
+    await_real_path(network, failure.greedy, port, "1342")
+    progress(failure.greedy)
+
+
+def test_killed_node_rejoins(cluster, network, launcher, failure):
+    node = failure.dead
+    restarted = launcher("restart", "--node", str(cluster.nodes.index(node) + 1), "--json")
+    assert restarted.returncode == 0, restarted.stderr
+    assert all(each["pid"] for each in json.loads(restarted.stdout)["nodes"])
+    cluster.await_members()
+    await_takeover(cluster, failure)
+
+    cluster.set_master(network.fabric.device_id("3"), node)
+    transfer = network.start_transfer(network.hosts["a"], network.hosts["b"], demand_mbps=RATE_MBPS)
+    progress(transfer, 20_000)
+    await_subflows(cluster.nodes, transfer, 1)
+    open_and_close(node, node, transfer)
+    finish(transfer)
+    assert [pin["srcPort"] for pin in node.ask("GET", "pins")["pins"]] == [failure.pinned_port]
+
+
+def test_every_transfer_is_intact(failure):
+    finish(*failure.transfers)
+    assert not any(transfer.fell_back for transfer in failure.transfers)
