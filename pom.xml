@@ -38,6 +38,8 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The date of every file in a release. It is fixed, so that the same sources give the same bytes. -->
+    <project.build.outputTimestamp>2025-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>11</maven.compiler.release>
     <!-- The oldest ONOS that we support, and the libraries that it ships. -->
     <onos.version>2.5.6</onos.version>

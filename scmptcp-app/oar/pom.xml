@@ -68,8 +68,9 @@
                     <filter token="version" value="${v}"/>
                   </filterset>
                 </copy>
-                <zip destfile="target/scmptcp-${v}.oar">
+                <zip destfile="target/scmptcp-${v}.oar" modificationtime="${project.build.outputTimestamp}">
                   <zipfileset file="target/oar/app.xml"/>
+                  <zipfileset dir="../.." includes="LICENSE THIRD-PARTY.md"/>
                   <zipfileset file="target/oar/features.xml"
                               fullpath="${m2}/scmptcp-oar/${v}/scmptcp-oar-${v}-features.xml"/>
                   <zipfileset file="${org.scmptcp:scmptcp-api:jar}" prefix="${m2}/scmptcp-api/${v}"/>

@@ -20,7 +20,7 @@ COMMANDS = {
     "experiment": ("scmptcp.experiments.command", "compare the policies in an experiment, with a table and a plot"),
     "bench": ("scmptcp.bench.command", "run a benchmark beside its baseline"),
     "kernel": ("scmptcp.kernel.command", "build, check, test or edit the patch series for Linux"),
-    "package": ("scmptcp.package.command", "build what operators install, into build/"),
+    "package": ("scmptcp.package.command", "build the release, or one of its files, into build/"),
     "inspect": ("scmptcp.inspector", "explain the MPTCP connections and sFlow counters in a capture"),
 }
 

@@ -12,7 +12,9 @@ from scmptcp import console, packages
 from scmptcp.errors import LauncherError
 from scmptcp.paths import BUILD, ROOT, TOOLS
 
-JAVA_PACKAGES = ("openjdk-17-jdk-headless", "maven")
+JDK_PACKAGES = ("openjdk-17-jdk-headless",)
+JAVA_PACKAGES = (*JDK_PACKAGES, "maven")
+"""What building needs. An unpacked release runs on the JDK alone."""
 SANITIZED_CFLAGS = "CFLAGS=-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all"
 _NOT_SOURCES = {"target", "test", "__pycache__", "node_modules"}
 
@@ -35,9 +37,14 @@ def _open_lock(path: Path) -> int:
         raise LauncherError(f"cannot build in {BUILD}: {error.strerror}") from None
 
 
+def stamp_path(what: str) -> Path:
+    """The file that says from which inputs something was last built."""
+    return BUILD / "stamps" / what.replace(" ", "-")
+
+
 def ensure(what: str, inputs: Iterable[Path], outputs: Iterable[Path], make: Callable[[], None]) -> None:
     """Calls `make` unless the outputs exist and were made from inputs with the same contents."""
-    stamp = BUILD / "stamps" / what.replace(" ", "-")
+    stamp = stamp_path(what)
     with os.fdopen(_open_lock(stamp.with_suffix(".lock"))) as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         digest = hashlib.sha256()
@@ -77,15 +84,17 @@ def make(sources: Path, output: Path, *arguments: str) -> None:
 
 def java_environment() -> dict[str, str]:
     """The environment with JDK 17 selected where Debian's is installed: Karaf's launcher fails on JDK 25."""
-    packages.require(JAVA_PACKAGES)
+    packages.require(JDK_PACKAGES)
     homes = sorted(Path("/usr/lib/jvm").glob("java-17-openjdk-*"))
     return {**os.environ, "JAVA_HOME": str(homes[0])} if homes else dict(os.environ)
 
 
 def maven(module: str) -> None:
     """Packages one module, given by its folder, and those that it depends on."""
+    packages.require(JAVA_PACKAGES)
     options = ["-B", "-q", "-Dmaven.test.skip=true", "-pl", module, "-am"]
-    run(["mvn", *options, "clean", "package"], java_environment())
+    # A zip file holds local times, so the zone would change the bytes of a release.
+    run(["mvn", *options, "clean", "package"], {**java_environment(), "TZ": "UTC"})
 
 
 def engine_program(what: str, name: str) -> Path:
@@ -119,6 +128,6 @@ def application() -> Path:
         maven("scmptcp-app/oar")
         oar.write_bytes(next((ROOT / "scmptcp-app/oar/target").glob("*.oar")).read_bytes())
 
-    inputs = [ROOT / name for name in ("pom.xml", "scmptcp-app", "scmptcp-cli", "scmptcp-gui")]
+    inputs = [ROOT / name for name in ("pom.xml", "THIRD-PARTY.md", "scmptcp-app", "scmptcp-cli", "scmptcp-gui")]
     ensure("the application", [*inputs, npm.LAND], [oar], make)
     return oar

@@ -17,6 +17,7 @@ from scmptcp.kernel import guest
 from scmptcp.kernel import suite as kernel_suite
 from scmptcp.lab import prerequisites, sandbox
 from scmptcp.package import deb
+from scmptcp.package.command import ARTEFACTS
 from scmptcp.paths import BUILD, PYTHON, ROOT
 
 _PYTEST_PACKAGES = ("python3-pytest", "python3-hypothesis")
@@ -57,6 +58,7 @@ def _lint() -> bool:
 
 
 def _java() -> bool:
+    packages.require(build.JAVA_PACKAGES)
     captures = f"-Dscmptcp.publicCaptures={os.environ.get(_CAPTURES_VARIABLE, 'none')}"
     command = ["mvn", "-B", "--no-transfer-progress", captures, "package", "checkstyle:check"]
     return _passes(command, env=build.java_environment())
@@ -91,8 +93,12 @@ def _on_real_network(suite: str) -> bool:
 
 
 def _package() -> bool:
+    prerequisites.prepare_network()
     packages.require(["curl", "iproute2", "lintian", "systemd", *guest.PACKAGES])
-    return _passes(_pytest("package"), PYTHON)
+    for artefact in ARTEFACTS.values():
+        # The sandbox is offline.
+        artefact.ensure_built()
+    return all([_passes(_pytest("package"), PYTHON), sandbox.run(_pytest("release"), cwd=PYTHON) == 0])
 
 
 EVERYDAY: dict[str, Callable[[], bool]] = {

@@ -106,7 +106,9 @@ def prepare_network(more_packages: Sequence[str] = ()) -> None:
 
 def prepare(more_packages: Sequence[str] = ()) -> Path:
     """Installs and builds what the lab needs, and returns the .oar. Call it outside the sandbox, which is offline."""
-    prepare_network([*assembly.PACKAGES, *build.JAVA_PACKAGES, *more_packages])
+    # An unpacked release needs no Maven. Whatever does have to be built asks for it.
+    java = () if assembly.HOME.exists() else build.JAVA_PACKAGES
+    prepare_network([*assembly.PACKAGES, *java, *more_packages])
     oar = build.application()
     assembly.ensure()
     return oar

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from scmptcp import build, packages
 from scmptcp.paths import BUILD, ROOT, TOOLS
 
-PACKAGES = (*build.JAVA_PACKAGES, "openssh-client")
+PACKAGES = (*build.JDK_PACKAGES, "openssh-client")
 HOME = BUILD / "onos"
 
 _SOURCES = TOOLS / "onos"
@@ -96,7 +96,8 @@ def _add_own_bundles(home: Path) -> None:
     for module in _MODULES:
         shutil.copy(_SOURCES / module / "target" / f"{module}.jar", Artifact(_OWN_GROUP, module, "0").place_in(home))
     with zipfile.ZipFile(Artifact(_OWN_GROUP, "servlet-compatibility", "0").place_in(home), "w") as fragment:
-        fragment.write(_SOURCES / "servlet-compatibility.mf", "META-INF/MANIFEST.MF")
+        # A bare ZipInfo has a fixed date, which keeps the release reproducible.
+        fragment.writestr(zipfile.ZipInfo("META-INF/MANIFEST.MF"), (_SOURCES / "servlet-compatibility.mf").read_bytes())
 
 
 def _configure(home: Path) -> None:

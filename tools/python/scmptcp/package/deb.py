@@ -1,5 +1,6 @@
 """Makes a Debian package of whatever a program's own `install` puts in a folder. It needs no root."""
 
+import datetime
 import email.utils
 import gzip
 import hashlib
@@ -9,24 +10,21 @@ import shutil
 import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from xml.etree import ElementTree
 
 from scmptcp import build, packages
 from scmptcp.errors import LauncherError
+from scmptcp.package.release import timestamp_s, version
 from scmptcp.paths import BUILD, ROOT
 
 PACKAGES = ("dpkg-dev",)
 _SCRIPTS = ("preinst", "postinst", "prerm", "postrm")
 
 
-def version() -> str:
-    """The project's, which all that it ships shares."""
-    return ElementTree.parse(ROOT / "pom.xml").findtext("{*}version", "")
-
-
 def _tool(folder: Path, *command: str | Path) -> str:
+    environment = {**os.environ, "SOURCE_DATE_EPOCH": str(timestamp_s())}
     try:
-        return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout.strip()
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=True)
+        return done.stdout.strip()
     except FileNotFoundError:
         raise LauncherError(f"{command[0]} is missing: a Debian package is built on Debian") from None
     except subprocess.CalledProcessError as error:
@@ -39,8 +37,7 @@ def _files(root: Path) -> list[Path]:
 
 def _changelog(name: str, control: str) -> str:
     [maintainer] = re.findall(r"^Maintainer: (.*)$", control, re.MULTILINE)
-    seconds = os.environ.get("SOURCE_DATE_EPOCH", "")
-    date = email.utils.formatdate(int(seconds) if seconds.isdecimal() else None, localtime=True)
+    date = email.utils.format_datetime(datetime.datetime.fromtimestamp(timestamp_s(), datetime.UTC))
     return f"{name} ({version()}) unstable; urgency=medium\n\n  * Release {version()}.\n\n -- {maintainer}  {date}\n"
 
 

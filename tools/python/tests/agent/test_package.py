@@ -12,7 +12,7 @@ import pytest
 from support.agent_frames import open_more
 from support.agent_product import as_user, command, footprint, start
 
-from scmptcp.package import deb
+from scmptcp.package import release
 from scmptcp.paths import TOOLS
 
 UNIT = "lib/systemd/system/scmptcp-agent.service"
@@ -63,7 +63,7 @@ def test_the_units_command_works_with_the_units_privileges(root, pair):
 
 def test_what_is_installed_is_whole_and_is_removed(root, package):
     program = root / "usr/sbin/scmptcp-agent"
-    assert output(program, "--version") == f"scmptcp-agent {deb.version()}\n"
+    assert output(program, "--version") == f"scmptcp-agent {release.version()}\n"
     assert output(program, "run", "printenv", "LD_PRELOAD") == f"{root}/usr/lib/scmptcp/libscmptcp-preload.so\n"
     assert "libbpf" in output("dpkg-deb", "--field", package, "Depends")
     assert dpkg(root, "--verify", "scmptcp-agent") == ""
