@@ -15,6 +15,7 @@ import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.wire.Command;
 import org.scmptcp.engine.wire.PathInfo;
 import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
@@ -22,6 +23,9 @@ import org.scmptcp.engine.wire.Version;
 
 /** Groups flows into connections, and keeps their records. */
 final class Connections {
+    /** A record may be a moment older than the last command, and a host obeys no counter twice. */
+    private static final int COMMANDS_UNRECORDED = 64;
+
     private final Context context;
     private final String node;
     private final ConnectionStore store;
@@ -125,11 +129,42 @@ final class Connections {
                 connection = connection.with(old.withoutPathId());
             }
         }
+        enter(connection, flow, Subflow.of(flow.ends, member.openedByServer, pathId, state, flow.route),
+                first.isSyn() || first.isSynAck());
+    }
+
+    /** Records that an idle subflow has a routed flow again. */
+    void resume(Membership member, Flow flow) {
+        Subflow subflow = member.connection.subflow(flow.ends).orElseThrow();
+        enter(member.connection, flow, subflow.with(Subflow.State.ACTIVE).with(flow.route), false);
+    }
+
+    private void enter(Connection connection, Flow flow, Subflow subflow, boolean byHandshake) {
         flow.connectionId = connection.id();
         tally.entered(flow);
         idle.remove(flow.ends);
-        biographer.opened(connection, flow, first.isSyn() || first.isSynAck());
-        write(connection.with(Subflow.of(flow.ends, member.openedByServer, pathId, state, flow.route)));
+        biographer.opened(connection, flow, byHandshake);
+        write(connection.with(subflow));
+    }
+
+    /**
+     * Takes an earlier engine's record, if it is of use and there is room. Its subflows are idle, and each stays until
+     * it is resumed or {@linkplain #shelve shelved}.
+     */
+    Optional<Connection> restore(Connection record) {
+        if (record.serverKey().isEmpty() || record.subflows().isEmpty() || !makeRoom()) {
+            store.remove(record.id());
+            return Optional.empty();
+        }
+        write(record.toBuilder().commands(Math.min(Command.MAX_COUNTER, record.commands() + COMMANDS_UNRECORDED))
+                .subflows(Lists.transform(record.subflows(), subflow -> subflow.with(Subflow.State.IDLE))).build());
+        return get(record.id());
+    }
+
+    /** Starts the retention time of a subflow, if it is idle. */
+    void shelve(String id, Ends ends) {
+        get(id).flatMap(connection -> connection.subflow(ends)).filter(found -> found.state() == Subflow.State.IDLE)
+                .ifPresent(found -> idle.put(context.nowMs(), ends, Map.entry(id, ends)));
     }
 
     Optional<Connection> get(String id) {
@@ -171,6 +206,12 @@ final class Connections {
         subflowOf(flow).ifPresent(subflow -> put(flow, subflow.with(flow.route)));
     }
 
+    /** Notes the level of a flow's rules, now that some are in. */
+    void confirmed(Flow flow) {
+        subflowOf(flow).filter(subflow -> subflow.level() != flow.pin.level)
+                .ifPresent(subflow -> put(flow, subflow.atLevel(flow.pin.level)));
+    }
+
     /** Notes that a host has closed a subflow as it was told. It may have lost its rules since. */
     void refused(String id, Ends ends) {
         get(id).ifPresent(connection -> connection.subflow(ends)
@@ -201,7 +242,7 @@ final class Connections {
             tally.left(flow);
             biographer.ended(of(flow).orElseThrow(), flow, true);
             put(flow, subflow.with(Subflow.State.IDLE));
-            idle.put(context.nowMs(), flow.ends, Map.entry(flow.connectionId, flow.ends));
+            shelve(flow.connectionId, flow.ends);
         }, () -> forget(flow));
     }
 

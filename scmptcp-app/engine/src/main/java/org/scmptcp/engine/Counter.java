@@ -9,6 +9,7 @@ public enum Counter {
     JOINS,
     PLAIN_FLOWS,
     RESUMED,
+    RECOVERED,
     ASKED_FOR_MORE,
     REFUSED,
     RELAYED,

@@ -1,9 +1,11 @@
 package org.scmptcp.engine;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.engine.decision.Decision;
+import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.load.FlowSample;
@@ -14,6 +16,7 @@ import org.scmptcp.engine.operate.PathPin;
 import org.scmptcp.engine.operate.Refusal;
 import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.ConnectionStore;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
@@ -46,6 +49,7 @@ public final class Engine {
     private final Mover mover;
     private final Commander commander;
     private final Repair repair;
+    private final Recovery recovery;
     private final Adjuster adjuster;
     private final Rebalancer rebalancer;
     private final Operations operations;
@@ -66,11 +70,12 @@ public final class Engine {
         mover = new Mover(context, flows, ruleBook, pinner, taps, connections);
         commander = new Commander(context, flows, connections, pinner, taps);
         repair = new Repair(context, flows, connections, planner, mover, lifecycle);
+        recovery = new Recovery(context, flows, connections, planner, pinner, ruleBook);
         adjuster = new Adjuster(context, flows, connections, planner, mover, commander);
         Survey survey = new Survey(context, flows, connections, mover, commander);
         rebalancer = new Rebalancer(context, flows, survey, connections, planner, mover, commander);
         operations = new Operations(context, flows, connections, planner, mover, commander);
-        ruleEvents = new RuleEvents(ruleBook, pinner, mover, taps, watches);
+        ruleEvents = new RuleEvents(ruleBook, pinner, mover, taps, watches, connections);
         Handshakes handshakes = new Handshakes(context, connections, planner, pinner, taps, commander);
         Admission admission = new Admission(context, flows, connections, planner, pinner, watches);
         dispatcher = new Dispatcher(context, flows, connections, admission, handshakes, lifecycle, plain);
@@ -85,6 +90,23 @@ public final class Engine {
                 new Explainer(context, flows, connections, planner, interception, drains));
     }
 
+    /**
+     * Takes over from an earlier engine. It is called once, after the settings and before any packet.
+     *
+     * @param records its connections, which may be a moment out of date
+     * @param oldRules those of its rule sets that the dataplane still knows
+     * @param restarted whether the dataplane has forgotten the network and its rules. It then leaves the rules that it
+     *     finds in the switches alone for as long as the engine {@link #isRecovering}.
+     */
+    public List<Decision> recover(
+            long nowMs, Collection<Connection> records, Collection<OldRules> oldRules, boolean restarted) {
+        return context.at(nowMs, () -> recovery.begin(records, oldRules, restarted));
+    }
+
+    public boolean isRecovering() {
+        return recovery.isUnderWay();
+    }
+
     public List<Decision> packet(long nowMs, Packet packet) {
         return context.at(nowMs, () -> dispatcher.dispatch(packet));
     }
@@ -95,6 +117,7 @@ public final class Engine {
             pinner.tick();
             mover.tick();
             repair.resume();
+            recovery.tick();
             plainRules.tick();
             lifecycle.tick();
             handovers.tick();

@@ -42,7 +42,12 @@ final class Pinner {
     }
 
     void installTransit(Flow flow) {
-        flow.pin.level = ruleBook.nextLevel(flow.ends.tuple());
+        installTransit(flow, 0);
+    }
+
+    /** For a flow that may have rules at the given level of which the dataplane knows nothing. These replace them. */
+    void installTransit(Flow flow, int leastLevel) {
+        flow.pin.level = Math.max(leastLevel, ruleBook.nextLevel(flow.ends.tuple()));
         installMissing(flow);
     }
 

@@ -67,9 +67,7 @@ final class Planner {
         RoutePlan plan = found.get();
         boolean refused = plan.unwanted() && info.isPresent()
                 && flows.hasWorkingSubflow(membership.orElseThrow().connection, flow.ends, context);
-        Narrows.record(context, flow, plan.choice(), directions, pinned.isPresent() ? Step.Cause.PIN : cause);
-        flow.fixed = context.pins.get(flow.ends.tuple()).isPresent();
-        flow.route = plan.choice().route();
+        assign(flow, plan.choice(), directions, pinned.isPresent() ? Step.Cause.PIN : cause);
         flow.placement = place(plan.choice(), refused ? Set.of() : directions);
         if (refused) {
             flow.control = PathControl.close(info.get().pathId());
@@ -78,6 +76,19 @@ final class Planner {
             plan.extras().forEach(extra -> reserve(flow, membership.orElseThrow(), extra, directions));
         }
         return true;
+    }
+
+    /** Gives a flow the route that it is on already. The links' counters hold its load. */
+    void keep(Flow flow, Route route) {
+        Choice choice = Choice.of(route, new Narrows(context, flow, route, BOTH).availableBps);
+        assign(flow, choice, BOTH, Step.Cause.RECOVERED);
+        flow.placement = place(choice, Set.of());
+    }
+
+    private void assign(Flow flow, Choice choice, Set<Direction> directions, Step.Cause cause) {
+        Narrows.record(context, flow, choice, directions, cause);
+        flow.fixed = context.pins.get(flow.ends.tuple()).isPresent();
+        flow.route = choice.route();
     }
 
     /** The route that a running flow would get now. */

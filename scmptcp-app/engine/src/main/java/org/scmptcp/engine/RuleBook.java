@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.store.Index;
 import org.scmptcp.engine.wire.Tuple;
@@ -16,6 +17,8 @@ final class RuleBook {
     private final Map<Long, RuleSet> byId = new HashMap<>();
     /** The sets that their flows have given up, and that may still be in a switch. */
     private final Index<Tuple, RuleSet> leaving = new Index<>();
+    private final Map<Long, OldRules> inherited = new HashMap<>();
+    private final Index<Tuple, OldRules> inheritedByTuple = new Index<>();
     private long lastId;
 
     RuleBook(Context context, FlowTable flows) {
@@ -25,7 +28,20 @@ final class RuleBook {
 
     /** A level above that of every rule which the tuple still has in a switch. */
     int nextLevel(Tuple tuple) {
-        return with(tuple).mapToInt(set -> set.level + 1).max().orElse(0);
+        int highest = with(tuple).mapToInt(set -> set.level).max().orElse(-1);
+        for (OldRules old : inheritedByTuple.get(tuple.canonical())) {
+            highest = Math.max(highest, old.level());
+        }
+        return highest + 1;
+    }
+
+    void inherit(OldRules old) {
+        inherited.put(old.id(), old);
+        inheritedByTuple.put(old.tuple(), old);
+    }
+
+    boolean isInherited(long id) {
+        return inherited.containsKey(id);
     }
 
     long install(Flow flow, List<Rule> rules) {
@@ -46,6 +62,7 @@ final class RuleBook {
 
     /** Forgets a set, and returns the flow that had it. */
     Optional<Flow> removed(long id) {
+        Optional.ofNullable(inherited.remove(id)).ifPresent(old -> inheritedByTuple.remove(old.tuple(), old));
         Optional<RuleSet> gone = Optional.ofNullable(byId.remove(id));
         gone.ifPresent(set -> {
             set.flow.pin.remove(set);

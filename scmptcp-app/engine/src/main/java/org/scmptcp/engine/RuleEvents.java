@@ -9,13 +9,15 @@ final class RuleEvents {
     private final Mover mover;
     private final Taps taps;
     private final Watches watches;
+    private final Connections connections;
 
-    RuleEvents(RuleBook ruleBook, Pinner pinner, Mover mover, Taps taps, Watches watches) {
+    RuleEvents(RuleBook ruleBook, Pinner pinner, Mover mover, Taps taps, Watches watches, Connections connections) {
         this.ruleBook = ruleBook;
         this.pinner = pinner;
         this.mover = mover;
         this.taps = taps;
         this.watches = watches;
+        this.connections = connections;
     }
 
     void installed(long id) {
@@ -23,6 +25,7 @@ final class RuleEvents {
             pinner.installed(flow, id);
             watches.installed(flow, id);
             mover.installed(flow, id);
+            connections.confirmed(flow);
         });
     }
 

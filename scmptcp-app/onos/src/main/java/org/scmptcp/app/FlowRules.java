@@ -22,11 +22,16 @@ import org.onosproject.net.flow.TrafficSelector;
 import org.onosproject.net.flow.TrafficTreatment;
 import org.onosproject.net.flow.criteria.Criteria;
 import org.onosproject.net.flow.criteria.Criterion;
+import org.onosproject.net.flow.criteria.IPCriterion;
+import org.onosproject.net.flow.criteria.TcpPortCriterion;
+import org.onosproject.net.flow.criteria.VlanIdCriterion;
+import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.settings.Prefix;
 import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Tuple;
 
 /** Writes the engine's rules as ONOS's. All are in table 0, below the 40000 of ONOS's own control requests. */
@@ -56,6 +61,37 @@ final class FlowRules {
         int priority = PINNED_PRIORITY + rule.level();
         return (rule.copies() ? builder(rule.inPort(), match, priority, out, PortNumber.CONTROLLER)
                 : builder(rule.inPort(), match, priority, out)).withCookie(cookie(rule)).build();
+    }
+
+    static boolean isPinned(FlowRule rule) {
+        return rule.priority() >= PINNED_PRIORITY && rule.priority() <= PINNED_PRIORITY + Rule.MAX_LEVEL;
+    }
+
+    /** Reads the flow and the level back from a rule that {@link #pinned} wrote. */
+    static OldRules old(long id, FlowRule pinned) {
+        TrafficSelector match = pinned.selector();
+        boolean ipv6 = match.getCriterion(Criterion.Type.IPV6_SRC) != null;
+        return OldRules.of(id, Tuple.of(
+                Translation.vlan(((VlanIdCriterion) match.getCriterion(Criterion.Type.VLAN_VID)).vlanId()),
+                address(match, ipv6 ? Criterion.Type.IPV6_SRC : Criterion.Type.IPV4_SRC),
+                port(match, Criterion.Type.TCP_SRC),
+                address(match, ipv6 ? Criterion.Type.IPV6_DST : Criterion.Type.IPV4_DST),
+                port(match, Criterion.Type.TCP_DST)), pinned.priority() - PINNED_PRIORITY);
+    }
+
+    private static Address address(TrafficSelector match, Criterion.Type type) {
+        return Address.of(((IPCriterion) match.getCriterion(type)).ip().address().toOctets());
+    }
+
+    private static int port(TrafficSelector match, Criterion.Type type) {
+        return ((TcpPortCriterion) match.getCriterion(type)).tcpPort().toInt();
+    }
+
+    /** The same rule, which its switch deletes after so long unless it is added again. ONOS itself leaves it be. */
+    static FlowRule leased(FlowRule rule, int seconds) {
+        return DefaultFlowRule.builder().forDevice(rule.deviceId()).withCookie(rule.id().value())
+                .withSelector(rule.selector()).withTreatment(rule.treatment()).withPriority(rule.priority())
+                .withHardTimeout(seconds).makePermanent().build();
     }
 
     /**

@@ -32,6 +32,7 @@ import org.onosproject.net.intent.IntentService;
 import org.onosproject.net.intent.IntentState;
 import org.onosproject.net.intent.Key;
 import org.onosproject.net.intent.PathIntent;
+import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,7 +44,7 @@ import org.slf4j.LoggerFactory;
  * cannot withdraw one while it holds rules for a switch that is away, so that waits for the switch.
  */
 final class IntentInstaller {
-    private static final long NO_ID = -1;
+    private static final long LATE_INTENTS_MS = 15_000;
     private static final long CHECK_MS = 2000;
     private static final long STOP_WAIT_MS = 10_000;
     private static final long STOP_POLL_MS = 100;
@@ -63,9 +64,13 @@ final class IntentInstaller {
     private final IntentListener intentListener = this::intentEvent;
     private final FlowRuleListener ruleListener = this::ruleEvent;
     private final Map<Key, RuleSet> sets = new HashMap<>();
+    /** The keys of an earlier engine's sets, whose ids are negative. */
+    private final Map<Long, Key> inherited = new HashMap<>();
     /** Those of the sets that are to go. Only they are checked, since the others may be many. */
     private final Set<RuleSet> leaving = new HashSet<>();
     private final Map<FlowId, Map.Entry<Long, Rule>> ingress = new ConcurrentHashMap<>();
+    private long lastInheritedId;
+    private long lookAgainAtMs = Long.MAX_VALUE;
 
     IntentInstaller(ApplicationId appId, FlowRules flowRules, IntentService intents, FlowRuleService ruleService,
             DeviceService devices, EngineLoop loop) {
@@ -77,26 +82,43 @@ final class IntentInstaller {
         this.loop = loop;
     }
 
-    /** Clears away what an earlier activation left, whose rules could clash with new ones, and starts listening. */
-    void start() {
-        for (Intent left : clear()) {
-            RuleSet set = new RuleSet(NO_ID, (FlowRuleIntent) left);
-            set.settled = true;
-            loop.run(() -> {
-                sets.put(left.key(), set);
-                leaving.add(set);
-            });
-        }
+    /** Starts listening, and returns the sets that an earlier engine left. They stay until the engine removes them. */
+    List<OldRules> start() {
+        List<OldRules> found = loop.ask(engine -> {
+            lookAgainAtMs = EngineLoop.nowMs() + LATE_INTENTS_MS;
+            return inherit();
+        });
         intents.addListener(intentListener);
         ruleService.addListener(ruleListener);
         loop.every(CHECK_MS, this::check);
+        return found;
     }
 
-    /** Called once the engine's thread has ended. The flows go on along the plain rules. */
-    void stop() {
+    /**
+     * Called once the engine's thread has ended.
+     *
+     * @param withdraw whether the flows are to go on along the plain rules, and not along their own
+     */
+    void stop(boolean withdraw) {
         intents.removeListener(intentListener);
         ruleService.removeListener(ruleListener);
-        clear();
+        if (withdraw) {
+            clear();
+        }
+    }
+
+    private List<OldRules> inherit() {
+        List<OldRules> found = new ArrayList<>();
+        for (Intent intent : ours()) {
+            if (!sets.containsKey(intent.key()) && !intent.key().toString().startsWith(keyPrefix)) {
+                RuleSet set = new RuleSet(--lastInheritedId, (FlowRuleIntent) intent);
+                set.settled = intents.getIntentState(intent.key()) != null;
+                sets.put(intent.key(), set);
+                inherited.put(set.id, intent.key());
+                found.add(FlowRules.old(set.id, set.intent.flowRules().iterator().next()));
+            }
+        }
+        return found;
     }
 
     void install(long id, List<Rule> rules) {
@@ -131,7 +153,7 @@ final class IntentInstaller {
     }
 
     private Key key(long id) {
-        return Key.of(keyPrefix + id, appId);
+        return id < 0 ? inherited.get(id) : Key.of(keyPrefix + id, appId);
     }
 
     private void intentEvent(IntentEvent event) {
@@ -152,6 +174,7 @@ final class IntentInstaller {
             intents.purge(set.intent);
             sets.remove(set.intent.key());
             leaving.remove(set);
+            inherited.remove(set.id);
             loop.handle((engine, nowMs) -> engine.rulesRemoved(nowMs, set.id));
         } else if (leaving.contains(set)) {
             if (first) {
@@ -165,6 +188,11 @@ final class IntentInstaller {
 
     /** Repeats a withdrawal that failed or got no answer, as happens when a switch is away. */
     private void check() {
+        if (EngineLoop.nowMs() >= lookAgainAtMs) {
+            // What a dying node submitted last may have been on its way at the start.
+            lookAgainAtMs = Long.MAX_VALUE;
+            inherit().forEach(old -> remove(old.id()));
+        }
         for (RuleSet set : List.copyOf(leaving)) {
             if (EngineLoop.nowMs() - set.askedAtMs >= CHECK_MS) {
                 IntentState state = intents.getIntentState(set.intent.key());
@@ -193,8 +221,8 @@ final class IntentInstaller {
                 .allMatch(rule -> devices.isAvailable(rule.deviceId()) || ruleService.getFlowEntry(rule) == null);
     }
 
-    /** Withdraws and purges the application's intents, waits for that, and returns those that would not go. */
-    private List<Intent> clear() {
+    /** Withdraws and purges the application's intents, and waits for that. */
+    private void clear() {
         long untilMs = EngineLoop.nowMs() + STOP_WAIT_MS;
         Set<Key> withdrawn = new HashSet<>();
         List<Intent> left = ours();
@@ -216,7 +244,6 @@ final class IntentInstaller {
         if (!left.isEmpty()) {
             log.warn("{} intents cannot be withdrawn yet, probably because a switch is away", left.size());
         }
-        return left;
     }
 
     private List<Intent> ours() {

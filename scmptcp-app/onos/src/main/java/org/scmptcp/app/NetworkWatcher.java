@@ -115,7 +115,7 @@ final class NetworkWatcher {
         }
         loop.post((engine, nowMs) -> {
             queuedHosts.remove(id);
-            Station station = Station.of(id.mac().toLong(), Translation.vlan(id.vlanId()));
+            Station station = Translation.station(id);
             Host host = hosts.getHost(id);
             if (host == null || host.locations().isEmpty()) {
                 return engine.stationGone(nowMs, station);

@@ -25,8 +25,8 @@ final class PacketTap implements PacketProcessor {
     /** Address resolution outranks the plain rules, because ONOS learns where the hosts are from it. */
     private static final Map<TrafficSelector, PacketPriority> REQUESTS = Map.of(
             ofType(Ethernet.TYPE_ARP).build(), PacketPriority.CONTROL,
-            icmpv6(Neighbours.SOLICITATION), PacketPriority.CONTROL,
-            icmpv6(Neighbours.ADVERTISEMENT), PacketPriority.CONTROL,
+            icmpv6(Neighbours.SOLICITATION).build(), PacketPriority.CONTROL,
+            icmpv6(Neighbours.ADVERTISEMENT).build(), PacketPriority.CONTROL,
             ofType(Ethernet.TYPE_IPV4).build(), PacketPriority.REACTIVE,
             ofType(Ethernet.TYPE_IPV6).build(), PacketPriority.REACTIVE);
 
@@ -76,11 +76,11 @@ final class PacketTap implements PacketProcessor {
         }
     }
 
-    private static TrafficSelector.Builder ofType(short etherType) {
+    static TrafficSelector.Builder ofType(short etherType) {
         return DefaultTrafficSelector.builder().matchEthType(etherType);
     }
 
-    private static TrafficSelector icmpv6(int type) {
-        return ofType(Ethernet.TYPE_IPV6).matchIPProtocol(IPv6.PROTOCOL_ICMP6).matchIcmpv6Type((byte) type).build();
+    static TrafficSelector.Builder icmpv6(int type) {
+        return ofType(Ethernet.TYPE_IPV6).matchIPProtocol(IPv6.PROTOCOL_ICMP6).matchIcmpv6Type((byte) type);
     }
 }

@@ -59,8 +59,6 @@ import org.scmptcp.engine.Reports;
 import org.scmptcp.engine.settings.Mode;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
-import org.scmptcp.engine.store.ConnectionStore;
-import org.scmptcp.engine.store.MemoryConnectionStore;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -95,7 +93,8 @@ public class ScmptcpManager implements ScmptcpService {
     protected IntentService intentService;
 
     private final Logger log = LoggerFactory.getLogger(getClass());
-    private final ConnectionStore store = new MemoryConnectionStore();
+    private RecordFile records;
+    private Takeover takeover;
     private EngineLoop loop;
     private SettingsBinder settings;
     private IntentInstaller installer;
@@ -118,9 +117,12 @@ public class ScmptcpManager implements ScmptcpService {
     protected void activate(Map<String, Object> properties) {
         ApplicationId appId = coreService.registerApplication(APP_NAME);
         FlowRules rules = new FlowRules(appId);
-        loop = new EngineLoop(new Engine(clusterService.getLocalNode().id().id(), store));
+        records = RecordFile.open(RecordFile.DEFAULT);
+        Memory memory = new Memory(records);
+        loop = new EngineLoop(new Engine(clusterService.getLocalNode().id().id(), memory.store()));
+        takeover = new Takeover(memory, hostService, componentConfigService, loop);
         installer = new IntentInstaller(appId, rules, intentService, flowRuleService, deviceService, loop);
-        standingRules = new StandingRules(appId, flowRuleService, deviceService, loop);
+        standingRules = new StandingRules(appId, flowRuleService, deviceService, hostService, loop);
         sflow = new SflowCollector(new SflowSwitches(deviceService, networkConfigService, networkConfigRegistry), loop,
                 clusterService.getLocalNode().ip().toInetAddress());
         settings = new SettingsBinder(componentConfigService, getClass().getName(), loop, sflow::moveTo);
@@ -135,7 +137,8 @@ public class ScmptcpManager implements ScmptcpService {
                 desk, deviceService, hostService, networkConfigService, network::linksWithoutCapacity);
         KnownNetwork known = new KnownNetwork(deviceService, linkService);
         plans = new Plans(desk, new PlanFile(PlanFile.DEFAULT), known);
-        status = new StatusReport(loop, clusterService, settings, sflow, network, standingRules, orders, plans);
+        status = new StatusReport(loop, clusterService, settings, sflow, network, standingRules, orders, plans,
+                takeover);
         chores = Executors.newScheduledThreadPool(2, Tools.groupedThreads("scmptcp", "chores-%d", log));
         planConfigs = new PlanConfigs(appId, networkConfigService, networkConfigRegistry, plans, known,
                 task -> chores.execute(() -> loop.guarded(task)));
@@ -156,13 +159,14 @@ public class ScmptcpManager implements ScmptcpService {
         settings.start(properties, orders.load());
         plans.start();
         planConfigs.start();
-        installer.start();
+        takeover.start(installer.start(), standingRules.isStoreEmpty());
         network.start();
         standingRules.start();
         followMode();
         sflow.start(settings.current().get(Settings.SFLOW_ADDRESS));
         every(DELIVER_MS, events::deliver);
         every(SYNC_MS, orders::sync);
+        every(SYNC_MS, takeover::check);
         every(SYNC_MS, plans::recheck);
         loop.every(SYNC_MS, () -> loop.handle(Plans::readClock));
     }
@@ -179,7 +183,8 @@ public class ScmptcpManager implements ScmptcpService {
         // A step that fails, as that of a part which never started may, must not keep the others from ending.
         Stream.<Runnable>of(planConfigs::stop,
                 () -> MoreExecutors.shutdownAndAwaitTermination(chores, STOP_WAIT_S, TimeUnit.SECONDS),
-                sflow::stop, this::followMode, network::stop, loop::stop, standingRules::stop, installer::stop,
+                sflow::stop, this::followMode, network::stop, loop::stop, () -> standingRules.stop(true),
+                () -> installer.stop(true), takeover::stop, records::close,
                 () -> componentConfigService.unregisterProperties(getClass(), false)).forEach(loop::guarded);
         log.info("Stopped");
     }

@@ -3,6 +3,7 @@ package org.scmptcp.app;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +21,9 @@ import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.FlowRuleOperations;
 import org.onosproject.net.flow.FlowRuleOperationsContext;
 import org.onosproject.net.flow.FlowRuleService;
+import org.onosproject.net.host.HostService;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Station;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,31 +32,57 @@ import org.slf4j.LoggerFactory;
  *
  * <p>ONOS applies batches on a pool of threads, so a later one can overtake an earlier. Only one is in flight here,
  * and the next holds whatever has changed since.
+ *
+ * <p>A rule that intercepts would swallow every new connection if the controller died, so it has a lease.
  */
 final class StandingRules {
     private static final long BATCH_TIMEOUT_S = 5;
     private static final long AUDIT_MS = 5000;
+    private static final long LEASE_CHECK_MS = 250;
 
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final ApplicationId appId;
     private final FlowRuleService service;
     private final DeviceService devices;
+    private final PartingRules parting;
     private final EngineLoop loop;
     private final Map<Object, List<FlowRule>> groups = new HashMap<>();
     /** Rules are equal when their switch, priority and match are. The value is the rule to add, or nothing. */
     private final Map<FlowRule, Optional<FlowRule>> changes = new LinkedHashMap<>();
     private int inFlight;
     private boolean auditDue = true;
+    private int leaseS = Settings.DEFAULTS.get(Settings.INTERCEPT_LEASE_S);
+    private long renewedAtMs = EngineLoop.nowMs();
 
-    StandingRules(ApplicationId appId, FlowRuleService service, DeviceService devices, EngineLoop loop) {
+    StandingRules(ApplicationId appId, FlowRuleService service, DeviceService devices, HostService hosts,
+            EngineLoop loop) {
         this.appId = appId;
         this.service = service;
         this.devices = devices;
+        parting = new PartingRules(appId, hosts);
         this.loop = loop;
     }
 
     void start() {
         loop.every(AUDIT_MS, this::audit);
+        loop.every(LEASE_CHECK_MS, () -> loop.handle((engine, nowMs) -> {
+            renew(nowMs, engine.settings().get(Settings.INTERCEPT_LEASE_S));
+            return List.of();
+        }));
+    }
+
+    private void renew(long nowMs, int wantedS) {
+        if (wantedS != leaseS || leaseS > 0 && nowMs - renewedAtMs >= TimeUnit.SECONDS.toMillis(leaseS) / 2) {
+            leaseS = wantedS;
+            renewedAtMs = nowMs;
+            // A station's group has only plain rules, and those are most of all.
+            Maps.filterKeys(groups, group -> !(group instanceof Station)).values().stream().flatMap(List::stream)
+                    .filter(StandingRules::intercepts).forEach(rule -> change(rule, Optional.of(rule)));
+        }
+    }
+
+    private static boolean intercepts(FlowRule rule) {
+        return rule.priority() == FlowRules.INTERCEPT_PRIORITY;
     }
 
     /** ONOS refuses changes for a switch that is away, so its rules may be stale when it returns. */
@@ -68,7 +98,7 @@ final class StandingRules {
         auditDue = false;
         Map<FlowRule, FlowRule> stored = new HashMap<>();
         for (FlowEntry entry : service.getFlowEntriesById(appId)) {
-            if (entry.priority() < FlowRules.PINNED_PRIORITY && devices.isAvailable(entry.deviceId())
+            if (!FlowRules.isPinned(entry) && devices.isAvailable(entry.deviceId())
                     && entry.state() != FlowEntry.FlowEntryState.PENDING_REMOVE) {
                 stored.put(new DefaultFlowRule(entry), entry);
             }
@@ -76,10 +106,23 @@ final class StandingRules {
         replace(stored, Iterables.concat(groups.values()));
     }
 
-    /** Called once the engine's thread has ended. The plain rules stay, so that known hosts still reach each other. */
-    void stop() {
+    /**
+     * Called once the engine's thread has ended. The plain rules stay, so that known hosts still reach each other.
+     *
+     * @param withdraw false if another node is to take over the rules as they are
+     */
+    void stop(boolean withdraw) {
+        if (!withdraw) {
+            return;
+        }
+        service.applyFlowRules(parting.along(this::get).toArray(FlowRule[]::new));
         service.removeFlowRules(Stream.concat(groups.values().stream().flatMap(List::stream), changes.keySet().stream())
-                .filter(rule -> rule.priority() == FlowRules.INTERCEPT_PRIORITY).distinct().toArray(FlowRule[]::new));
+                .filter(StandingRules::intercepts).distinct().toArray(FlowRule[]::new));
+    }
+
+    /** Tells whether ONOS knows no rule of ours, as after its restart. It may block. */
+    boolean isStoreEmpty() {
+        return Iterables.isEmpty(service.getFlowEntriesById(appId));
     }
 
     List<FlowRule> get(Object group) {
@@ -126,7 +169,9 @@ final class StandingRules {
             return;
         }
         FlowRuleOperations.Builder batch = FlowRuleOperations.builder();
-        changes.forEach((rule, wanted) -> wanted.ifPresentOrElse(batch::add, () -> batch.remove(rule)));
+        changes.forEach(
+                (rule, wanted) -> wanted.map(added -> intercepts(added) ? FlowRules.leased(added, leaseS) : added)
+                .ifPresentOrElse(batch::add, () -> batch.remove(rule)));
         inFlight = changes.size();
         changes.clear();
 

@@ -28,9 +28,10 @@ final class StatusReport {
     private final StandingRules standingRules;
     private final Orders orders;
     private final Plans plans;
+    private final Takeover takeover;
 
     StatusReport(EngineLoop loop, ClusterService cluster, SettingsBinder settings, SflowCollector sflow,
-            NetworkWatcher network, StandingRules standingRules, Orders orders, Plans plans) {
+            NetworkWatcher network, StandingRules standingRules, Orders orders, Plans plans, Takeover takeover) {
         this.loop = loop;
         this.cluster = cluster;
         this.settings = settings;
@@ -39,6 +40,7 @@ final class StatusReport {
         this.standingRules = standingRules;
         this.orders = orders;
         this.plans = plans;
+        this.takeover = takeover;
     }
 
     Status status() {
@@ -75,6 +77,7 @@ final class StatusReport {
         settings.refusals().forEach(text -> found.add(Warning.of("settingRefused", text, "Set it to a valid value.")));
         orders.warning().ifPresent(found::add);
         found.addAll(plans.warnings());
+        takeover.warning().ifPresent(found::add);
         engine.undeliveredCommands().forEach(text -> found.add(Warning.of(
                 "commandGivenUp", text, "If it is still wanted, give it again while the connection is busy.")));
         sflow.warning().ifPresent(text -> found.add(Warning.of(

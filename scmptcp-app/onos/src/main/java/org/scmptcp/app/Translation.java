@@ -54,6 +54,10 @@ final class Translation {
         return HostId.hostId(MacAddress.valueOf(station.mac()), vlanId(station.vlan()));
     }
 
+    static Station station(HostId id) {
+        return Station.of(id.mac().toLong(), vlan(id.vlanId()));
+    }
+
     static HandoverInfo handover(Handover handover) {
         Contact contact = handover.contact();
         return HandoverInfo.builder().link(contact.link().map(Object::toString))

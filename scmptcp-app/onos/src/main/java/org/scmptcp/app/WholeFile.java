@@ -10,6 +10,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
 import org.scmptcp.engine.settings.Setting;
 
 /** What the application's files share. */
@@ -27,9 +30,20 @@ final class WholeFile {
 
     /** Replaces the file in one step, so that a crash leaves the old or the new. */
     static void replace(Path path, Content content) throws IOException {
+        replace(path, content, new FileAttribute<?>[0]);
+    }
+
+    /** The same for a file that only its owner may ever read. */
+    static void replacePrivately(Path path, Content content) throws IOException {
+        replace(path, content, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    }
+
+    private static void replace(Path path, Content content, FileAttribute<?>... attributes) throws IOException {
         Path draft = Files.createDirectories(path.getParent()).resolve(path.getFileName() + ".new");
-        try (FileChannel out = FileChannel.open(
-                draft, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
+        // One that a crash left would keep its own permissions.
+        Files.deleteIfExists(draft);
+        try (FileChannel out =
+                FileChannel.open(draft, Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE), attributes)) {
             content.writeTo(Channels.newOutputStream(out));
             out.force(true);
         }

@@ -1,10 +1,12 @@
 package org.scmptcp.app;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.never;
 import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.verifyNoInteractions;
+import static org.mockito.Mockito.when;
 
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -21,7 +23,9 @@ import org.onosproject.net.intent.Intent;
 import org.onosproject.net.intent.IntentEvent;
 import org.onosproject.net.intent.IntentListener;
 import org.onosproject.net.intent.IntentService;
+import org.onosproject.net.intent.IntentState;
 import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.wire.Address;
@@ -30,7 +34,7 @@ import org.scmptcp.engine.wire.Tuple;
 class IntentInstallerTest {
     private static final ApplicationId APP = new DefaultApplicationId(7, "test");
     private static final Rule RULE = Rule.of(Port.of("of:1", 1), 2,
-            Tuple.of(-1, Address.parse("10.0.0.1"), 1, Address.parse("10.0.0.2"), 2), Port.of("of:1", 2), 0, true);
+            Tuple.of(-1, Address.parse("10.0.0.1"), 1, Address.parse("10.0.0.2"), 2), Port.of("of:1", 2), 3, true);
 
     private final IdGenerator ids = new AtomicLong()::incrementAndGet;
     private final Engine engine = mock(Engine.class);
@@ -72,6 +76,20 @@ class IntentInstallerTest {
         reach(IntentEvent.Type.WITHDRAWN);
         verify(intents).purge(intent.getValue());
         verify(engine).rulesRemoved(0, 5);
+    }
+
+    @Test
+    void aSuccessorLeavesOldIntentsUntilItsEngineRemovesThem() {
+        installer.stop(false);
+        when(intents.getIntents()).thenReturn(List.of(intent.getValue()));
+        when(intents.getIntentState(any())).thenReturn(IntentState.INSTALLED);
+        IntentInstaller successor = new IntentInstaller(APP, new FlowRules(APP), intents, mock(FlowRuleService.class),
+                mock(DeviceService.class), Loops.immediate(engine));
+
+        assertEquals(List.of(OldRules.of(-1, RULE.tuple(), RULE.level())), successor.start());
+        verify(intents, never()).withdraw(any());
+        successor.remove(-1);
+        verify(intents).withdraw(intent.getValue());
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.doAnswer;
 import static org.mockito.Mockito.mock;
 
+import java.util.function.Function;
 import org.scmptcp.engine.Engine;
 
 /** An engine loop that runs its tasks at once, against a mock engine. */
@@ -19,6 +20,7 @@ final class Loops {
         }).when(loop).run(any());
         doAnswer(call -> call.<EngineLoop.Event>getArgument(0).handle(engine, 0)).when(loop).handle(any());
         doAnswer(call -> call.<EngineLoop.Event>getArgument(0).handle(engine, 0)).when(loop).post(any());
+        doAnswer(call -> call.<Function<Engine, ?>>getArgument(0).apply(engine)).when(loop).ask(any());
         return loop;
     }
 }

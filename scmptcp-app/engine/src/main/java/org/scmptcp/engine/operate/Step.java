@@ -17,7 +17,8 @@ public abstract class Step {
         DRAIN("Chosen by %s to leave a drained link or switch"),
         HANDOVER("Chosen by %s to leave a link that the contact plan ends"),
         PIN("Placed on the path that an operator pinned"),
-        UNDONE("Put back, since the rules of a move failed");
+        UNDONE("Put back, since the rules of a move failed"),
+        RECOVERED("Kept from before the controller's restart or failover");
 
         private final String wording;
 

@@ -30,6 +30,7 @@ public final class Settings {
     public static final Setting<Integer> RETENTION_S = Setting.integer("retentionS", 600, 0, 604_800);
     public static final Setting<Integer> HANDSHAKE_TIMEOUT_MS =
             Setting.integer("handshakeTimeoutMs", 3000, 100, 60_000);
+    public static final Setting<Integer> INTERCEPT_LEASE_S = Setting.integer("interceptLeaseS", 20, 0, 3600);
     public static final Setting<Integer> JOIN_WAIT_MS = Setting.integer("joinWaitMs", 200, 0, 5000);
     public static final Setting<Integer> CONTROL_DELAY_MS = Setting.integer("controlDelayMs", 0, 0, 10_000);
     public static final Setting<Integer> HANDOVER_MARGIN_MS = Setting.integer("handoverMarginMs", 1500, 100, 60_000);
@@ -45,7 +46,7 @@ public final class Settings {
     public static final List<Setting<?>> ALL = List.of(
             POLICY, MODE, EXTRA_HOPS, BOTTLENECK_UTILISATION, BOTTLENECK_LOSS, SFLOW_ADDRESS, SFLOW_FRESH_MS,
             MIN_GAIN, MIN_UTILITY_GAIN, EXTRA_DELAY_MS, DELAY_SPREAD_MS,
-            HOLD_DOWN_S, COMMAND_TIMEOUT_S, IDLE_TIMEOUT_S, RETENTION_S, HANDSHAKE_TIMEOUT_MS,
+            HOLD_DOWN_S, COMMAND_TIMEOUT_S, IDLE_TIMEOUT_S, RETENTION_S, HANDSHAKE_TIMEOUT_MS, INTERCEPT_LEASE_S,
             JOIN_WAIT_MS, CONTROL_DELAY_MS, HANDOVER_MARGIN_MS, PLAN_HORIZON_S,
             MAX_FLOWS, MAX_CONNECTIONS, MAX_PLAIN_RULES, SCOPE_PREFIXES, SCOPE_PORTS);
     public static final Settings DEFAULTS = new Settings(Map.of());

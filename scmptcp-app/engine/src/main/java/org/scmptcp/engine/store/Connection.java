@@ -18,7 +18,7 @@ public abstract class Connection {
 
     public abstract String id();
 
-    /** The node that handles all the connection's events. */
+    /** The node whose engine wrote it last. */
     public abstract String owner();
 
     /** Grows with each write, so that a replica can tell the newer of two values. */

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
@@ -17,10 +18,12 @@ import org.scmptcp.engine.wire.Key;
 import org.scmptcp.engine.wire.Tuple;
 import org.scmptcp.engine.wire.Version;
 
-/** A connection as bytes, for a store that replicates. They hold the keys, so they are secret too. */
+/** A connection as bytes, for the disk and for other nodes. They hold the keys, so they are secret too. */
 public final class ConnectionCodec {
     /** The first byte of every record. A change of layout takes a new number, and keeps a reader for the old. */
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
+    /** Its subflows have no level. */
+    private static final int FIRST_FORMAT = 1;
     private static final int MAX_HOPS = 1024;
 
     private ConnectionCodec() {
@@ -51,8 +54,9 @@ public final class ConnectionCodec {
     public static Connection decode(byte[] bytes) throws IOException {
         DataInput in = new DataInputStream(new ByteArrayInputStream(bytes));
         int format = in.readUnsignedByte();
-        if (format != FORMAT) {
-            throw new IOException("a connection record has format " + format + ", and this release reads " + FORMAT);
+        if (format < FIRST_FORMAT || format > FORMAT) {
+            throw new IOException(
+                    "a connection record has format " + format + ", and this release reads up to " + FORMAT);
         }
         Connection.Builder connection = Connection.builder().id(in.readUTF()).owner(in.readUTF())
                 .revision(in.readLong())
@@ -63,7 +67,8 @@ public final class ConnectionCodec {
                 .commands(in.readUnsignedShort()).needsRelay(in.readBoolean());
         List<Subflow> subflows = new ArrayList<>();
         for (int left = within(in.readUnsignedShort(), Connection.MAX_SUBFLOWS, "subflows"); left > 0; left--) {
-            subflows.add(readSubflow(in));
+            subflows.add(readSubflow(in)
+                    .atLevel(format == FIRST_FORMAT ? 0 : within(in.readUnsignedShort(), Rule.MAX_LEVEL, "levels")));
         }
         return connection.subflows(subflows).build();
     }
@@ -88,6 +93,7 @@ public final class ConnectionCodec {
             out.writeLong(route.inPort(i).number());
             out.writeLong(route.outPort(i).number());
         }
+        out.writeShort(subflow.level());
     }
 
     private static Subflow readSubflow(DataInput in) throws IOException {

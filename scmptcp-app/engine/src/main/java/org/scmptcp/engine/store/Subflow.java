@@ -29,20 +29,27 @@ public abstract class Subflow {
 
     public abstract Route route();
 
+    /** That of its last confirmed rules. A later engine's must not lie beneath them. */
+    public abstract int level();
+
     public static Subflow of(Ends ends, boolean openedByServer, Optional<Integer> pathId, State state, Route route) {
-        return new AutoValue_Subflow(ends, openedByServer, pathId, state, route);
+        return new AutoValue_Subflow(ends, openedByServer, pathId, state, route, 0);
     }
 
     public Subflow with(State newState) {
-        return of(ends(), openedByServer(), pathId(), newState, route());
+        return new AutoValue_Subflow(ends(), openedByServer(), pathId(), newState, route(), level());
     }
 
     public Subflow with(Route newRoute) {
-        return of(ends(), openedByServer(), pathId(), state(), newRoute);
+        return new AutoValue_Subflow(ends(), openedByServer(), pathId(), state(), newRoute, level());
+    }
+
+    public Subflow atLevel(int newLevel) {
+        return new AutoValue_Subflow(ends(), openedByServer(), pathId(), state(), route(), newLevel);
     }
 
     public Subflow withoutPathId() {
-        return of(ends(), openedByServer(), Optional.empty(), state(), route());
+        return new AutoValue_Subflow(ends(), openedByServer(), Optional.empty(), state(), route(), level());
     }
 
     /** Tells whether it takes up one of the host's subflows and some of the network. */

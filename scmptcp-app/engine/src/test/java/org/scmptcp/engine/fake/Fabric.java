@@ -1,5 +1,6 @@
 package org.scmptcp.engine.fake;
 
+import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -21,6 +22,7 @@ import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Decision;
+import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.load.PortReading;
@@ -46,8 +48,8 @@ public final class Fabric {
 
     public final Timeline time = new Timeline();
     public final Tables tables = new Tables();
-    public final ConnectionStore store = new MemoryConnectionStore();
-    public final Engine engine = new Engine("node", store);
+    public ConnectionStore store = new MemoryConnectionStore();
+    public Engine engine = new Engine("node", store);
     /** The links that the engine knows of. */
     public final Set<Link> links;
     /** Decides how long a rule set takes to install. A negative time makes it fail after that long. */
@@ -62,9 +64,8 @@ public final class Fabric {
     private final Map<Port, Long> sentBytes = new HashMap<>();
     private final Map<Port, Long> receivedBytes = new HashMap<>();
     private final Map<byte[], Trip> trips = new IdentityHashMap<>();
-    private final Set<Long> removed = new HashSet<>();
     private final Random order = new Random(1);
-    private final Dataplane dataplane = new Switches();
+    private Switches dataplane = new Switches();
     private Settings settings = Settings.DEFAULTS;
 
     public Fabric(List<Link> links) {
@@ -92,8 +93,31 @@ public final class Fabric {
         nics.put(nic.port, nic);
         hostPorts.put(nic.port, accessBps);
         announce();
+        locate(nic);
+    }
+
+    private void locate(Nic nic) {
         tell((engine, nowMs) ->
                 engine.stationSeen(nowMs, Station.of(nic.mac, nic.vlan), nic.port, Set.of(nic.address)));
+    }
+
+    /**
+     * Replaces the engine by one that has only these records. What the last one had asked for and not got is lost.
+     *
+     * @param restarted whether the controller has forgotten the rules too, as a single node does
+     */
+    public void replaceEngine(List<Connection> records, boolean restarted) {
+        dataplane = new Switches();
+        store = new MemoryConnectionStore();
+        engine = new Engine("successor", store);
+        List<OldRules> oldRules = restarted ? List.of() : tables.bequeath();
+        if (restarted) {
+            tables.forget();
+        }
+        tell((engine, nowMs) -> engine.settingsChanged(nowMs, settings));
+        tell((engine, nowMs) -> engine.recover(nowMs, records, oldRules, restarted));
+        announce();
+        nics.values().forEach(this::locate);
     }
 
     public void plug(Link link) {
@@ -170,7 +194,7 @@ public final class Fabric {
     }
 
     public void assertNothingRemains() {
-        assertEquals(Map.of(), tables.ruleSets);
+        assertEquals(List.of(), tables.rules().collect(toList()));
         assertEquals(0, engine.flowCount());
         assertEquals(List.of(), connections());
     }
@@ -213,6 +237,9 @@ public final class Fabric {
     }
 
     private void poll() {
+        if (!engine.isRecovering()) {
+            tables.sweep();
+        }
         for (Port port : Sets.union(cables.keySet(), hostPorts.keySet())) {
             tell((engine, nowMs) -> engine.portCounters(nowMs, PortReading.of(PortReading.Source.OPENFLOW,
                     port, nowMs, receivedBytes.getOrDefault(port, 0L), sentBytes.getOrDefault(port, 0L), 0, 0)));
@@ -237,6 +264,16 @@ public final class Fabric {
     }
 
     private final class Switches implements Dataplane {
+        private final Set<Long> removed = new HashSet<>();
+
+        private void after(long delayMs, Runnable event) {
+            time.after(delayMs, () -> {
+                if (dataplane == this) {
+                    event.run();
+                }
+            });
+        }
+
         @Override
         public void send(Port port, byte[] frame) {
             Trip trip = trips.getOrDefault(frame, new Trip(List.of(port.switchId()), frame.length));
@@ -250,20 +287,20 @@ public final class Fabric {
             // The switches take their rules one by one, and a failure leaves some out.
             for (Rule rule : rules) {
                 if (delayMs >= 0 || order.nextBoolean()) {
-                    time.after(1 + order.nextInt((int) Math.abs(delayMs)), () -> {
+                    after(1 + order.nextInt((int) Math.abs(delayMs)), () -> {
                         if (!removed.contains(id)) {
                             tables.add(id, List.of(rule));
                         }
                     });
                 }
             }
-            time.after(Math.abs(delayMs), () -> tell((engine, nowMs) ->
+            after(Math.abs(delayMs), () -> tell((engine, nowMs) ->
                     delayMs < 0 ? engine.rulesFailed(nowMs, id) : engine.rulesInstalled(nowMs, id)));
         }
 
         @Override
         public void remove(long id) {
-            time.after(INSTALL_MS, () -> {
+            after(INSTALL_MS, () -> {
                 assertTrue(removed.add(id), "removed twice");
                 tables.remove(id);
                 tell((engine, nowMs) -> engine.rulesRemoved(nowMs, id));

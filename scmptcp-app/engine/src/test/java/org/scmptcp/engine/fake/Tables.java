@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.scmptcp.engine.decision.Dataplane;
+import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.topology.Port;
@@ -32,11 +34,14 @@ public final class Tables {
     final Map<Rule, Long> bytes = new HashMap<>();
     public final Map<Station, List<Port>> plain = new HashMap<>();
     private final ListMultimap<List<Object>, Rule> byMatch = ArrayListMultimap.create();
+    /** In the switches, but unknown to the controller. */
+    private final Set<Rule> forgotten = new LinkedHashSet<>();
     public Set<Port> intercepted = Set.of();
     Scope scope;
 
     void add(long id, List<Rule> rules) {
         for (Rule rule : rules) {
+            byMatch.get(match(rule)).removeIf(old -> old.level() == rule.level() && forgotten.remove(old));
             assertTrue(byMatch.get(match(rule)).stream().noneMatch(old -> old.level() == rule.level()), "a clash");
             byMatch.put(match(rule), rule);
         }
@@ -50,12 +55,35 @@ public final class Tables {
         }
     }
 
+    /** Renames the sets for the next engine. */
+    List<OldRules> bequeath() {
+        List<List<Rule>> sets = List.copyOf(ruleSets.values());
+        ruleSets.clear();
+        List<OldRules> old = new ArrayList<>();
+        for (List<Rule> set : sets) {
+            old.add(OldRules.of(-1 - old.size(), set.get(0).tuple(), set.get(0).level()));
+            ruleSets.put((long) -old.size(), set);
+        }
+        return old;
+    }
+
+    void forget() {
+        ruleSets.values().forEach(forgotten::addAll);
+        ruleSets.clear();
+    }
+
+    /** Deletes the forgotten rules, as ONOS's poll does. */
+    void sweep() {
+        forgotten.forEach(rule -> byMatch.remove(match(rule), rule));
+        forgotten.clear();
+    }
+
     private static List<Object> match(Rule rule) {
         return List.of(rule.inPort(), rule.dstMac(), rule.tuple());
     }
 
     public Stream<Rule> rules() {
-        return ruleSets.values().stream().flatMap(List::stream);
+        return Stream.concat(ruleSets.values().stream().flatMap(List::stream), forgotten.stream());
     }
 
     /** The port by which a frame leaves, or nothing if it goes to the controller. */

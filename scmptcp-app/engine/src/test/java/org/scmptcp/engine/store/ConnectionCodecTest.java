@@ -31,9 +31,13 @@ class ConnectionCodecTest {
             + "0001 000131 0000000000000009 0000000000000002 000132 0000000000000001 0000000000000009");
 
     @Test
-    void readsFormatOneAndWhatItWrites() throws IOException {
+    void readsBothFormatsAndWhatItWrites() throws IOException {
         assertEquals(CONNECTION, ConnectionCodec.decode(FORMAT_1));
-        assertEquals(CONNECTION, ConnectionCodec.decode(ConnectionCodec.encode(CONNECTION)));
+        Connection moved = CONNECTION.with(CONNECTION.subflows().get(0).atLevel(0x123));
+        byte[] second = com.google.common.primitives.Bytes.concat(FORMAT_1, Frames.hex("0123"));
+        second[0] = 2;
+        assertEquals(moved, ConnectionCodec.decode(second));
+        assertEquals(moved, ConnectionCodec.decode(ConnectionCodec.encode(moved)));
     }
 
     @Test

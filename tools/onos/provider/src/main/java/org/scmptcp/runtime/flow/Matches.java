@@ -7,7 +7,9 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.ToIntFunction;
+import org.onlab.packet.Ip4Address;
 import org.onlab.packet.Ip4Prefix;
+import org.onlab.packet.Ip6Address;
 import org.onlab.packet.Ip6Prefix;
 import org.onlab.packet.IpPrefix;
 import org.onlab.packet.MacAddress;
@@ -15,6 +17,7 @@ import org.onlab.packet.TpPort;
 import org.onlab.packet.VlanId;
 import org.onosproject.net.flow.DefaultTrafficSelector;
 import org.onosproject.net.flow.TrafficSelector;
+import org.onosproject.net.flow.criteria.ArpPaCriterion;
 import org.onosproject.net.flow.criteria.Criteria;
 import org.onosproject.net.flow.criteria.Criterion;
 import org.onosproject.net.flow.criteria.Criterion.Type;
@@ -22,6 +25,7 @@ import org.onosproject.net.flow.criteria.EthCriterion;
 import org.onosproject.net.flow.criteria.EthTypeCriterion;
 import org.onosproject.net.flow.criteria.IPCriterion;
 import org.onosproject.net.flow.criteria.IPProtocolCriterion;
+import org.onosproject.net.flow.criteria.IPv6NDTargetAddressCriterion;
 import org.onosproject.net.flow.criteria.IcmpTypeCriterion;
 import org.onosproject.net.flow.criteria.Icmpv6TypeCriterion;
 import org.onosproject.net.flow.criteria.PortCriterion;
@@ -80,6 +84,11 @@ final class Matches {
         port(Type.TCP_DST, MatchField.TCP_DST, tcpPort, Criteria::matchTcpDst);
         port(Type.UDP_SRC, MatchField.UDP_SRC, udpPort, Criteria::matchUdpSrc);
         port(Type.UDP_DST, MatchField.UDP_DST, udpPort, Criteria::matchUdpDst);
+        exact(Type.ARP_TPA, MatchField.ARP_TPA, c -> IPv4Address.of(((ArpPaCriterion) c).ip().toInt()),
+                address -> Criteria.matchArpTpa(Ip4Address.valueOf(address.getInt())));
+        exact(Type.IPV6_ND_TARGET, MatchField.IPV6_ND_TARGET,
+                c -> IPv6Address.of(((IPv6NDTargetAddressCriterion) c).targetAddress().toOctets()),
+                address -> Criteria.matchIPv6NDTargetAddress(Ip6Address.valueOf(address.getBytes())));
         exact(Type.ICMPV4_TYPE, MatchField.ICMPV4_TYPE, c -> ICMPv4Type.of(((IcmpTypeCriterion) c).icmpType()),
                 type -> Criteria.matchIcmpType(type.getType()));
         exact(Type.ICMPV6_TYPE, MatchField.ICMPV6_TYPE, c -> U8.of(((Icmpv6TypeCriterion) c).icmpv6Type()),

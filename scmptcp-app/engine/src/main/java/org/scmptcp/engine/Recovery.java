@@ -1,0 +1,190 @@
+package org.scmptcp.engine;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import org.scmptcp.engine.decision.OldRules;
+import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.topology.Topology;
+
+/**
+ * Takes over the connections of an earlier engine, while its rules go on carrying them.
+ *
+ * <p>Every subflow first counts as idle, so that a packet of it resumes it as usual. One that had rules gets them
+ * again, on the same route, as soon as that route is known to be there. The old rules go only after that.
+ */
+final class Recovery {
+    /** A switch tries to reach its controller at least every 8 s, so after this long no more are coming. */
+    static final long QUIET_MS = 10_000;
+    /** A network whose links never stand still has had its time by then. */
+    private static final long MAX_DISCOVERY_MS = 60_000;
+    private static final long LOOK_MS = 200;
+    /**
+     * A cluster may come upon an old set only later, and removing it must not hit new rules at its level. After a
+     * restart there are no sets, and rules at the same level simply replace those in the switches.
+     */
+    private static final int LEVELS_UNRECORDED = 4;
+    /** Of subflows whose rules await the dataplane, and of old sets that do. Handshakes must not queue behind them. */
+    static final int MAX_UNCONFIRMED = 64;
+
+    private final Context context;
+    private final FlowTable flows;
+    private final Connections connections;
+    private final Planner planner;
+    private final Pinner pinner;
+    private final RuleBook ruleBook;
+    /** These three hold what was given to {@link #begin}, and only shrink. The first waits for its routes. */
+    private final Deque<Membership> undiscovered = new ArrayDeque<>();
+    private final Deque<Membership> ready = new ArrayDeque<>();
+    private final Deque<OldRules> unclaimed = new ArrayDeque<>();
+    private final List<Flow> unconfirmed = new ArrayList<>();
+    private final List<OldRules> leaving = new ArrayList<>();
+    private boolean discovering;
+    private int extraLevels;
+    private Topology seen = Topology.EMPTY;
+    private long firstSeenAtMs;
+    private long changedAtMs;
+    private long droppedAtMs;
+    private long nextLookMs = Long.MIN_VALUE;
+
+    Recovery(Context context, FlowTable flows, Connections connections, Planner planner, Pinner pinner,
+            RuleBook ruleBook) {
+        this.context = context;
+        this.flows = flows;
+        this.connections = connections;
+        this.planner = planner;
+        this.pinner = pinner;
+        this.ruleBook = ruleBook;
+    }
+
+    void begin(Collection<Connection> records, Collection<OldRules> oldRules, boolean restarted) {
+        discovering = restarted;
+        extraLevels = restarted ? 0 : LEVELS_UNRECORDED;
+        oldRules.forEach(ruleBook::inherit);
+        unclaimed.addAll(oldRules);
+        for (Connection record : records) {
+            connections.restore(record).ifPresent(connection -> record.subflows().forEach(subflow -> {
+                if (subflow.state() == Subflow.State.ACTIVE) {
+                    undiscovered.add(new Membership(connection, subflow.ends(), subflow.openedByServer()));
+                } else {
+                    connections.shelve(connection.id(), subflow.ends());
+                }
+            }));
+        }
+    }
+
+    /** Tells whether rules of the earlier engine may still be needed. */
+    boolean isUnderWay() {
+        return discovering || awaited() > 0 || !unclaimed.isEmpty() || !leaving.isEmpty();
+    }
+
+    /** The subflows that have yet to get their rules again. */
+    private int awaited() {
+        return undiscovered.size() + ready.size() + unconfirmed.size();
+    }
+
+    void tick() {
+        if (!isUnderWay()) {
+            return;
+        }
+        if (context.nowMs() >= nextLookMs) {
+            nextLookMs = context.nowMs() + LOOK_MS;
+            look();
+        }
+        unconfirmed.removeIf(flow -> !isAwaitingRules(flow));
+        for (int left = Repair.MAX_PER_CALL; left > 0 && !ready.isEmpty() && unconfirmed.size() < MAX_UNCONFIRMED;
+                left--) {
+            adopt(ready.remove());
+        }
+        if (undiscovered.isEmpty() && ready.isEmpty()) {
+            dropOldRules();
+        }
+    }
+
+    private void look() {
+        Topology now = context.topology();
+        boolean changed = !now.hasSameWays(seen, false) || !now.hostPorts().equals(seen.hostPorts());
+        if (changed) {
+            firstSeenAtMs = seen.switches().isEmpty() ? context.nowMs() : firstSeenAtMs;
+            changedAtMs = context.nowMs();
+            seen = now;
+        }
+        discovering &= now.switches().isEmpty()
+                || context.nowMs() - changedAtMs < QUIET_MS && context.nowMs() - firstSeenAtMs < MAX_DISCOVERY_MS;
+        if (changed || !discovering) {
+            undiscovered.removeIf(member -> (!discovering || now.carries(recorded(member).route()))
+                    && ready.add(member));
+        }
+    }
+
+    private void adopt(Membership earlier) {
+        String id = earlier.connection.id();
+        // Meanwhile a packet may have resumed it, or a new flow have taken its ports.
+        Optional<Membership> member = connections.get(id)
+                .filter(now -> now.subflow(earlier.ends).equals(Optional.of(recorded(earlier))))
+                .map(now -> new Membership(now, earlier.ends, earlier.openedByServer));
+        Flow flow = new Flow(earlier.ends, context.nowMs());
+        if (member.isPresent() && hasRoomFor(flow) && route(flow, member.get())) {
+            connections.resume(member.get(), flow);
+            context.count(Counter.RECOVERED);
+            flows.add(flow);
+            flow.pin.ingressWanted = true;
+            pinner.installTransit(flow, recorded(earlier).level() + extraLevels);
+            unconfirmed.add(flow);
+        } else {
+            connections.shelve(id, earlier.ends);
+        }
+    }
+
+    private boolean hasRoomFor(Flow flow) {
+        return !context.isObserving() && flows.size() < context.setting(Settings.MAX_FLOWS)
+                && context.settings().scope().contains(flow.ends.tuple()) && flows.get(flow.ends).isEmpty()
+                && flows.withTuple(flow.ends.tuple()).size() < FlowTable.MAX_PER_TUPLE;
+    }
+
+    /** The recorded route if it is there and its hosts have not moved, and otherwise the policy's. */
+    private boolean route(Flow flow, Membership member) {
+        Route old = recorded(member).route();
+        Port source = context.stations.locate(flow.ends.station(Direction.FORWARD)).orElse(old.source());
+        Port target = context.stations.locate(flow.ends.station(Direction.REVERSE)).orElse(old.target());
+        if (source.equals(old.source()) && target.equals(old.target()) && context.topology().carries(old)) {
+            planner.keep(flow, old);
+            return true;
+        }
+        return !source.equals(target) && context.topology().hostPorts().containsAll(List.of(source, target))
+                && planner.route(flow, source, target, Optional.of(member), Optional.empty(), Step.Cause.REPAIR);
+    }
+
+    private void dropOldRules() {
+        // A set on a switch that is away goes only when that returns, and must not hold up the rest.
+        boolean stuck = context.nowMs() - droppedAtMs >= Pinner.MAX_INSTALL_MS;
+        leaving.removeIf(old -> stuck || !ruleBook.isInherited(old.id()));
+        for (int left = Math.min(unclaimed.size(), MAX_UNCONFIRMED - leaving.size()); left > 0; left--) {
+            OldRules old = unclaimed.remove();
+            if (unconfirmed.stream().anyMatch(flow -> flow.ends.tuple().canonical().equals(old.tuple()))) {
+                unclaimed.add(old);
+            } else if (ruleBook.isInherited(old.id())) {
+                droppedAtMs = context.nowMs();
+                leaving.add(old);
+                context.decide(dataplane -> dataplane.remove(old.id()));
+            }
+        }
+    }
+
+    private boolean isAwaitingRules(Flow flow) {
+        return flows.contains(flow) && flow.pin.failedAtMs == null && !flow.pin.isComplete();
+    }
+
+    private static Subflow recorded(Membership member) {
+        return member.connection.subflow(member.ends).orElseThrow();
+    }
+}

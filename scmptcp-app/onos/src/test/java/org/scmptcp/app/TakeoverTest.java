@@ -1,0 +1,117 @@
+package org.scmptcp.app;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.times;
+import static org.mockito.Mockito.verify;
+import static org.mockito.Mockito.when;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.onlab.packet.IpAddress;
+import org.onlab.packet.MacAddress;
+import org.onlab.packet.VlanId;
+import org.onosproject.cfg.ComponentConfigService;
+import org.onosproject.cfg.ConfigProperty;
+import org.onosproject.net.DefaultHost;
+import org.onosproject.net.Host;
+import org.onosproject.net.HostId;
+import org.onosproject.net.HostLocation;
+import org.onosproject.net.host.HostService;
+import org.onosproject.net.provider.ProviderId;
+import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.store.ConnectionStore;
+import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.wire.Address;
+
+class TakeoverTest {
+    private static final Host HOST = new DefaultHost(ProviderId.NONE, HostId.hostId("02:00:00:00:00:01/None"),
+            MacAddress.valueOf("02:00:00:00:00:01"), VlanId.NONE,
+            new HostLocation(Translation.point(Rig.ROUTE.source()), 0), Set.of(IpAddress.valueOf("fd00::1")));
+    private static final Connection CONNECTION =
+            Rig.connection(1, Rig.subflow(Rig.ends(1, 1), Subflow.State.ACTIVE, Rig.ROUTE));
+
+    private final Engine engine = mock(Engine.class);
+    private final HostService hosts = mock(HostService.class);
+    private final ComponentConfigService configs = mock(ComponentConfigService.class);
+    private RecordFile records;
+
+    @BeforeEach
+    void leaveRecords(@TempDir Path folder) {
+        records = RecordFile.open(folder.resolve("records"));
+        when(engine.settings()).thenReturn(Settings.DEFAULTS);
+        when(hosts.getHosts()).thenReturn(List.of(HOST)).thenReturn(List.of());
+        when(hosts.getHost(HOST.id())).thenReturn(HOST).thenReturn(null);
+        new HostRecords(records, hosts, Loops.immediate(engine)).start();
+        ConnectionStore store = new Memory(records).store();
+        store.put(CONNECTION);
+        store.put(Rig.connection(2).toBuilder().serverKey(Optional.empty()).build());
+        store.put(Rig.connection(3));
+        store.remove(Rig.connection(3).id());
+        allowed(false);
+    }
+
+    @AfterEach
+    void close() {
+        records.close();
+    }
+
+    private void allowed(boolean value) {
+        when(configs.getProperty(RuleShield.COMPONENT, RuleShield.PROPERTY)).thenReturn(ConfigProperty.defineProperty(
+                RuleShield.PROPERTY, ConfigProperty.Type.BOOLEAN, Boolean.toString(value), ""));
+    }
+
+    private Takeover start(boolean restarted) {
+        Takeover takeover = new Takeover(new Memory(records), hosts, configs, Loops.immediate(engine));
+        takeover.start(List.of(), restarted);
+        return takeover;
+    }
+
+    private void verifySet(int count, String value) {
+        verify(configs, times(count)).setProperty(RuleShield.COMPONENT, RuleShield.PROPERTY, value);
+    }
+
+    @Test
+    void theEngineGetsTheAnsweredConnectionsAndTheHostsThatOnosForgot() {
+        records.put("connection/later", new byte[] {99});
+        Takeover takeover = start(false);
+
+        verify(engine).recover(0, List.of(CONNECTION), List.of(), false);
+        verify(engine).stationSeen(
+                0, Translation.station(HOST.id()), Rig.ROUTE.source(), Set.of(Address.parse("fd00::1")));
+        assertTrue(takeover.warning().orElseThrow().text().contains("format 99"));
+        assertTrue(records.all().containsKey("connection/later"));
+        verifySet(0, "true");
+    }
+
+    @Test
+    void theShieldStandsUntilTheEngineHasRecoveredEvenAcrossACrash() {
+        when(engine.isRecovering()).thenReturn(true);
+        start(true).check();
+        allowed(true);
+        Takeover second = start(true);
+        second.check();
+        verifySet(1, "true");
+        verifySet(0, "false");
+
+        when(engine.isRecovering()).thenReturn(false);
+        second.check();
+        second.stop();
+        verifySet(1, "false");
+    }
+
+    @Test
+    void anOperatorsOwnSettingStays() {
+        allowed(true);
+        start(true).stop();
+        verifySet(0, "false");
+    }
+}
