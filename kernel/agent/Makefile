@@ -2,23 +2,16 @@
 # make [O=DIRECTORY] builds scmptcp-agent and its library; make check runs the tests that need no root.
 # make install [DESTDIR=DIRECTORY] installs both, with the unit, the manual and the configuration file.
 
-VERSION := 0.1.0
+PROGRAM := scmptcp-agent
 O ?= ../../build/agent
 CLANG ?= clang
 # Debian keeps bpftool in /usr/sbin, which is not on an ordinary user's PATH.
 BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin" command -v bpftool || echo bpftool)
-CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
-LDFLAGS ?= -Wl,-z,relro,-z,now
-WARNINGS := -Wall -Wextra -Werror
-COMMON := -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -Wshadow -I. -DVERSION='"$(VERSION)"'
-SANITIZERS ?= $(if $(wildcard $(shell $(CC) -print-file-name=libasan.so)),\
-	-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+include ../common/common.mk
 
 POLICY := policy.c plan.c obey.c repair.c addresses.c counters.c inbox.c seal.c relay.c
-DAEMON := $(POLICY) main.c agent.c linux.c signed.c table.c filters.c pm.c diag.c host.c links.c netlink.c log.c \
-	arguments.c config.c state.c audit.c privileges.c systemd.c services.c status.c report.c \
-	backups.c check.c check_managers.c check_network.c
-HEADERS := $(wildcard *.h)
+DAEMON := $(POLICY) $(SHARED) main.c agent.c linux.c signed.c table.c filters.c pm.c host.c links.c arguments.c \
+	config.c state.c audit.c services.c status.c report.c backups.c check.c check_managers.c check_network.c
 
 all: $(O)/scmptcp-agent $(O)/libscmptcp-preload.so
 
@@ -33,14 +26,14 @@ $(O)/%.o: %.c $(HEADERS) | $(O)
 	$(CC) $(COMMON) $(CFLAGS) -isystem $(O) -c -o $@ $<
 
 # An agent takes over connections and maps only from one that was built from the same definitions of them.
-LAYOUT := policy.h relay.h seal.h wire.h ack.bpf.h syn.bpf.h
+LAYOUT := policy.h relay.h seal.h wire.h ../common/tuple.h ack.bpf.h syn.bpf.h
 $(O)/state.o: COMMON += -DSTATE_LAYOUT=$(firstword $(shell cat $(LAYOUT) | cksum))u
 
 $(O)/filters.o: $(O)/options.skel.h
 
 # The BPF target has no asm/ headers of its own, so it borrows the host's.
-$(O)/options.bpf.o: options.bpf.c $(wildcard *.bpf.h) wire.h | $(O)
-	$(CLANG) -target bpf -O2 -g $(WARNINGS) -idirafter /usr/include/$(shell $(CC) -print-multiarch) -c -o $@ $<
+$(O)/options.bpf.o: options.bpf.c $(wildcard *.bpf.h) wire.h ../common/tuple.h | $(O)
+	$(CLANG) -target bpf -O2 -g $(WARNINGS) -I../common -idirafter /usr/include/$(shell $(CC) -print-multiarch) -c -o $@ $<
 
 # Linking drops the DWARF sections, which would otherwise be embedded in the daemon.
 $(O)/options.skel.h: $(O)/options.bpf.o

@@ -3,10 +3,10 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <time.h>
 
 #include "audit.h"
 #include "backups.h"
+#include "clock.h"
 #include "counters.h"
 #include "diag.h"
 #include "filters.h"
@@ -29,21 +29,13 @@
 static const struct settings *settings;
 static struct inbox inbox;
 
-static uint64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * UINT64_C(1000) + now.tv_nsec / 1000000;
-}
-
 static void on_report(const struct report *report)
 {
 	struct connection *connection;
 	struct subflow_facts facts;
 
 	if (report->kind == REPORT_COMMAND) {
-		inbox_put(&inbox, &report->tuple, report->command, now_ms());
+		inbox_put(&inbox, &report->tuple, report->command, clock_ms());
 		return;
 	}
 	/* The SYN holds the peer's token, but we know connections by our own. The socket has both. */
@@ -52,15 +44,15 @@ static void on_report(const struct report *report)
 		return;
 	}
 	log_step(facts.token, &report->tuple, "join sent as path %u", report->lease.path_id);
-	policy_join_sent(connection, &report->tuple, &report->lease, now_ms());
-	table_advance(connection, now_ms());
+	policy_join_sent(connection, &report->tuple, &report->lease, clock_ms());
+	table_advance(connection, clock_ms());
 }
 
 static void obey_held_command(struct connection *connection, const struct tuple *tuple)
 {
 	uint8_t command;
 
-	if (!inbox_take(&inbox, tuple, &command, now_ms()))
+	if (!inbox_take(&inbox, tuple, &command, clock_ms()))
 		return;
 	log_step(connection->token, tuple, "command: %s %d on path %d", COMMAND_OPENS(command) ? "open" : "close",
 		 COMMAND_COUNT(command), COMMAND_PATH_ID(command));
@@ -72,7 +64,7 @@ static bool tell_addresses(struct connection *connection)
 	const struct host_addresses *host = links_addresses();
 
 	policy_local_addresses(connection, host->addresses, host->count);
-	table_advance(connection, now_ms());
+	table_advance(connection, clock_ms());
 	return true;
 }
 
@@ -83,11 +75,11 @@ static uint64_t follow_network(void)
 
 	if (!links_changed())
 		return NEVER;
-	if (now_ms() < due_ms)
+	if (clock_ms() < due_ms)
 		return due_ms;
 	links_refresh();
 	table_filter(tell_addresses);
-	due_ms = now_ms() + NETWORK_INTERVAL_MS;
+	due_ms = clock_ms() + NETWORK_INTERVAL_MS;
 	return NEVER;
 }
 
@@ -125,13 +117,13 @@ void agent_subflow_ready(struct connection *connection, const struct tuple *tupl
 static void on_subflow_closed(struct connection *connection, const struct pm_event *event)
 {
 	uint8_t command;
-	bool refused = inbox_take(&inbox, &event->tuple, &command, now_ms()) &&
+	bool refused = inbox_take(&inbox, &event->tuple, &command, clock_ms()) &&
 		       command == COMMAND_REFUSE(COMMAND_PATH_ID(command));
 	enum ending ending = event->error == ECONNREFUSED || event->error == ECONNRESET ? ENDING_RESET : ENDING_OTHER;
 
 	log_step(event->token, &event->tuple, "subflow closed%s%s", event->error ? ": " : "",
 		 event->error ? strerror(event->error) : "");
-	policy_subflow_closed(connection, &event->tuple, refused ? ENDING_REFUSED : ending, now_ms());
+	policy_subflow_closed(connection, &event->tuple, refused ? ENDING_REFUSED : ending, clock_ms());
 }
 
 static void on_event(const struct pm_event *event)
@@ -157,7 +149,7 @@ static void on_event(const struct pm_event *event)
 	switch (event->type) {
 	case MPTCP_EVENT_ESTABLISHED:
 		signed_learn_keys(connection);
-		policy_established(connection, now_ms());
+		policy_established(connection, clock_ms());
 		linux_mark_backup(connection, &connection->first);
 		break;
 	case MPTCP_EVENT_ANNOUNCED:
@@ -168,7 +160,7 @@ static void on_event(const struct pm_event *event)
 		break;
 	case MPTCP_EVENT_SUB_ESTABLISHED:
 		log_step(event->token, &event->tuple, "subflow established");
-		policy_subflow_established(connection, &event->tuple, now_ms());
+		policy_subflow_established(connection, &event->tuple, clock_ms());
 		backups_note(connection, &event->tuple);
 		agent_subflow_ready(connection, &event->tuple);
 		break;
@@ -178,7 +170,7 @@ static void on_event(const struct pm_event *event)
 	default:
 		break;
 	}
-	table_advance(connection, now_ms());
+	table_advance(connection, clock_ms());
 }
 
 /* False if events may still be waiting. */
@@ -224,14 +216,14 @@ bool agent_run_until_readable(int fd)
 
 		/* Events from before the loss are older than the audit's picture, so they go first. */
 		if (drained)
-			due_ms = audit_advance(now_ms());
+			due_ms = audit_advance(clock_ms());
 		for (size_t i = 0; i < arrived; i++)
-			signed_receive(&arrivals[i], now_ms());
+			signed_receive(&arrivals[i], clock_ms());
 		due_ms = earlier(due_ms, follow_network());
-		due_ms = earlier(due_ms, backups_advance(now_ms()));
+		due_ms = earlier(due_ms, backups_advance(clock_ms()));
 		if (sources[1].revents)
 			status_serve(settings);
-		start_ms = now_ms();
+		start_ms = clock_ms();
 		due_ms = earlier(due_ms, table_advance_due(start_ms));
 		timeout_ms = !drained || due_ms <= start_ms ? 0 : due_ms == NEVER ? -1 : (int)(due_ms - start_ms);
 		if (poll(sources, sizeof(sources) / sizeof(*sources), timeout_ms) < 0 && errno != EINTR)
@@ -267,7 +259,7 @@ static void catch_up(void)
 	audit_request();
 	for (int turn = 0; turn < MAX_CONNECTIONS / EVENTS_PER_TURN; turn++) {
 		if (read_events()) {
-			audit_advance(now_ms());
+			audit_advance(clock_ms());
 			return;
 		}
 	}
@@ -290,7 +282,7 @@ static bool choose_congestion_control(void)
 bool agent_start(struct settings *chosen)
 {
 	settings = chosen;
-	if (!take_over_state(settings, true) || !host_has_mptcp() || !diag_start() || !pm_start() ||
+	if (!take_over_state(settings, true) || !kernel_has_mptcp() || !diag_start() || !pm_start() ||
 	    !filters_load(settings, on_report))
 		return false;
 	state_each_connection(claim_path_ids);

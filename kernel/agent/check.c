@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "check.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -16,66 +15,17 @@
 #define KERNEL_MAX_JOINS 8 /* the most that `ip mptcp limits` accepts */
 #define TEXT_BYTES 512
 
-void check_note(struct inspection *inspection, const char *check, enum level level, const char *remedy,
-		const char *format, ...)
-{
-	static const char *const levels[] = { "ok", "warning", "fault" };
-	struct json_object *finding = json_object_new_object();
-	char message[TEXT_BYTES];
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(message, sizeof(message), format, arguments);
-	va_end(arguments);
-	json_object_object_add(finding, "check", json_object_new_string(check));
-	json_object_object_add(finding, "level", json_object_new_string(levels[level]));
-	json_object_object_add(finding, "message", json_object_new_string(message));
-	json_object_object_add(finding, "remedy", remedy ? json_object_new_string(remedy) : NULL);
-	json_object_array_add(inspection->findings, finding);
-	if (level > inspection->worst)
-		inspection->worst = level;
-}
-
-bool check_kernel_is_at_least(int least_major, int least_minor)
-{
-	struct utsname system = { 0 };
-	int major = 0, minor = 0;
-
-	uname(&system);
-	sscanf(system.release, "%d.%d", &major, &minor);
-	return major > least_major || (major == least_major && minor >= least_minor);
-}
-
 static void check_kernel(struct inspection *inspection)
 {
 	struct utsname system = { 0 };
 
 	uname(&system);
-	if (check_kernel_is_at_least(MIN_KERNEL_MAJOR, MIN_KERNEL_MINOR))
+	if (kernel_is_at_least(MIN_KERNEL_MAJOR, MIN_KERNEL_MINOR))
 		check_note(inspection, "kernel", LEVEL_OK, NULL, "Linux %s is new enough.", system.release);
 	else
 		check_note(inspection, "kernel", LEVEL_FAULT, "Install a newer kernel, and boot it.",
 			   "Linux %s is too old: the agent needs %d.%d or later, for MPTCP's userspace path manager.",
 			   system.release, MIN_KERNEL_MAJOR, MIN_KERNEL_MINOR);
-}
-
-/* False if the kernel has none. */
-static bool check_mptcp(struct inspection *inspection)
-{
-	char value[TEXT_BYTES];
-
-	if (!host_read(SYSCTL("mptcp/enabled"), value, sizeof(value))) {
-		check_note(inspection, "mptcp", LEVEL_FAULT, "Boot a kernel that was built with CONFIG_MPTCP.",
-			   "The kernel has no MPTCP: there is no " SYSCTL("mptcp/enabled") ".");
-		return false;
-	}
-	if (value[0] == '0')
-		check_note(inspection, "mptcp", LEVEL_FAULT,
-			   "Run 'sysctl net.mptcp.enabled=1', and put that setting in /etc/sysctl.d.",
-			   "MPTCP is switched off, so no program can open an MPTCP socket.");
-	else
-		check_note(inspection, "mptcp", LEVEL_OK, NULL, "MPTCP is on.");
-	return true;
 }
 
 static void check_path_manager(struct inspection *inspection)
@@ -84,7 +34,7 @@ static void check_path_manager(struct inspection *inspection)
 	const char *path, *userspace, *name;
 	bool ours, running = inspection->presence != AGENT_ABSENT;
 
-	if (!host_path_manager_setting(&path, &userspace) || !host_read(path, value, sizeof(value))) {
+	if (!kernel_path_manager_setting(&path, &userspace) || !kernel_read(path, value, sizeof(value))) {
 		check_note(inspection, "path-manager", LEVEL_FAULT, "Install a newer kernel, and boot it.",
 			   "The kernel has no userspace path manager: there is no %s.", path);
 		return;
@@ -133,30 +83,19 @@ static void check_limits(struct inspection *inspection)
 	}
 }
 
-static bool is_listed(const char *path, const char *name)
-{
-	char list[TEXT_BYTES] = "", *rest;
-
-	host_read(path, list, sizeof(list));
-	for (char *word = strtok_r(list, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
-		if (!strcmp(word, name))
-			return true;
-	return false;
-}
-
 static void check_congestion_control(struct inspection *inspection)
 {
 	const char *name = inspection->settings->congestion_control, *check = "congestion-control";
 
 	if (!name)
 		return;
-	if (is_listed(SYSCTL("ipv4/tcp_congestion_control"), name))
+	if (kernel_lists(SYSCTL("ipv4/tcp_congestion_control"), name))
 		check_note(inspection, check, LEVEL_OK, NULL, "New connections use %s.", name);
 	else if (inspection->agent &&
 		 !strcmp(name, json_object_get_string(json_object_object_get(inspection->agent, "congestionControl")) ?: ""))
 		check_note(inspection, check, LEVEL_FAULT, "Restart the agent, and remove whatever changed the setting.",
 			   "The agent chose %s, but net.ipv4.tcp_congestion_control has been changed since.", name);
-	else if (is_listed(SYSCTL("ipv4/tcp_available_congestion_control"), name))
+	else if (kernel_lists(SYSCTL("ipv4/tcp_available_congestion_control"), name))
 		check_note(inspection, check, LEVEL_OK, NULL, "The kernel has %s.", name);
 	else if (strcmp(name, LIA_NAME))
 		check_note(inspection, check, LEVEL_FAULT,
@@ -190,7 +129,7 @@ void check_host(struct inspection *inspection)
 		check_note(inspection, "agent", LEVEL_FAULT, "Find it with 'ss -xlp | grep scmptcp-agent', and restart it.",
 			   "A process holds the agent's socket, but does not answer.");
 	check_kernel(inspection);
-	if (check_mptcp(inspection)) {
+	if (findings_check_mptcp(&inspection->findings)) {
 		check_path_manager(inspection);
 		check_other_managers(inspection);
 		check_limits(inspection);

@@ -3,27 +3,19 @@
 #pragma once
 
 #include "address.h"
+#include "findings.h"
 #include "status.h"
-
-enum level {
-	LEVEL_OK,
-	LEVEL_WARNING, /* the agent works, but not in every case */
-	LEVEL_FAULT,
-};
 
 struct inspection {
 	struct settings *settings;
 	const struct address *peer; /* to which routes are looked up; NULL for the default routes */
 	enum presence presence;
-	struct json_object *agent;    /* its description, if it is running */
-	struct json_object *findings; /* each with check, level, message and remedy */
-	enum level worst;
+	struct json_object *agent; /* its description, if it is running */
+	struct findings findings;
 };
 
-/* `remedy` is NULL if the level is LEVEL_OK. */
-void check_note(struct inspection *inspection, const char *check, enum level level, const char *remedy,
-		const char *format, ...) __attribute__((format(printf, 5, 6)));
-bool check_kernel_is_at_least(int major, int minor);
+#define check_note(inspection, ...) findings_note(&(inspection)->findings, __VA_ARGS__)
+
 void check_host(struct inspection *inspection);
 /* The parts of it that are in files of their own. */
 void check_network(struct inspection *inspection);

@@ -41,7 +41,7 @@ static void note_listener(struct inspection *inspection, unsigned long inode)
 	int pid = find_holder(inode);
 
 	snprintf(path, sizeof(path), "/proc/%d/comm", pid);
-	if (pid && host_read(path, name, sizeof(name))) {
+	if (pid && kernel_read(path, name, sizeof(name))) {
 		/* A process chooses its own name. */
 		for (char *each = name; *each; each++)
 			*each = isprint((unsigned char)*each) ? *each : '?';

@@ -11,20 +11,6 @@
 #include "log.h"
 #include "state.h"
 
-bool host_read(const char *path, char *value, size_t bytes)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t length;
-
-	if (fd < 0)
-		return false;
-	length = read(fd, value, bytes - 1);
-	close(fd);
-	value[length < 0 ? 0 : length] = '\0';
-	value[strcspn(value, "\n")] = '\0';
-	return length > 0;
-}
-
 static bool write_sysctl(const char *path, const char *value)
 {
 	int fd = open(path, O_WRONLY | O_CLOEXEC);
@@ -72,15 +58,6 @@ bool host_find_interface(const char *name, struct interface *interface)
 	}
 }
 
-bool host_has_mptcp(void)
-{
-	char value[SYSCTL_BYTES];
-
-	if (!host_read(SYSCTL("mptcp/enabled"), value, sizeof(value)))
-		return log_error("the kernel has no MPTCP (CONFIG_MPTCP): cannot read " SYSCTL("mptcp/enabled"));
-	return value[0] != '0' || log_error("MPTCP is switched off: run 'sysctl net.mptcp.enabled=1'");
-}
-
 /* An empty path finds a free entry. */
 static struct changed_sysctl *find_change(const char *path)
 {
@@ -96,7 +73,7 @@ bool host_note(const char *path)
 
 	if (find_change(path))
 		return true;
-	if (!(change = find_change("")) || !host_read(path, change->old_value, sizeof(change->old_value)))
+	if (!(change = find_change("")) || !kernel_read(path, change->old_value, sizeof(change->old_value)))
 		return log_error("cannot note the value of %s", path);
 	snprintf(change->path, sizeof(change->path), "%s", path);
 	return true;
@@ -109,7 +86,7 @@ bool host_reset(const char *path)
 
 	if (!change)
 		return true;
-	host_read(path, value, sizeof(value));
+	kernel_read(path, value, sizeof(value));
 	if (strcmp(value, change->old_value) && !write_sysctl(path, change->old_value))
 		return false;
 	change->path[0] = '\0';
@@ -125,21 +102,11 @@ bool host_reset_all(void)
 	return restored;
 }
 
-bool host_path_manager_setting(const char **path, const char **userspace)
-{
-	/* The numbered setting came first, and is deprecated where the named one exists. */
-	bool named = !access(SYSCTL("mptcp/path_manager"), F_OK);
-
-	*path = named ? SYSCTL("mptcp/path_manager") : SYSCTL("mptcp/pm_type");
-	*userspace = named ? "userspace" : "1";
-	return !access(*path, F_OK);
-}
-
 bool host_take_path_manager(void)
 {
 	const char *path, *userspace;
 
-	if (!host_path_manager_setting(&path, &userspace))
+	if (!kernel_path_manager_setting(&path, &userspace))
 		return log_error("the kernel has no userspace path manager: cannot read %s", path);
 	return host_note(path) && write_sysctl(path, userspace);
 }

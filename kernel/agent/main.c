@@ -84,16 +84,6 @@ static bool run(struct arguments *arguments)
 	}
 }
 
-static void print_error_as_json(void)
-{
-	struct json_object *document = json_object_new_object();
-
-	json_object_object_add(document, "ok", json_object_new_boolean(false));
-	json_object_object_add(document, "error", json_object_new_string(log_first_error() ?: "bad arguments (see --help)"));
-	puts(json_object_to_json_string_ext(document, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE) ?: "");
-	json_object_put(document);
-}
-
 int main(int argc, char **argv)
 {
 	static struct arguments arguments;

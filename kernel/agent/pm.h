@@ -4,9 +4,7 @@
 
 #include <stdint.h>
 
-#include "address.h"
-
-#include <linux/mptcp.h>
+#include "pm_request.h"
 
 struct pm_event {
 	enum mptcp_event_type type;
@@ -39,8 +37,3 @@ void pm_clear_address_backup(uint32_t token, const struct address *address);
 int pm_announce(uint32_t token, const struct address *address, uint8_t address_id, bool backup);
 int pm_withdraw(uint32_t token, const struct address *address, uint8_t address_id);
 bool pm_exists(uint32_t token);
-
-/* These two need neither pm_start nor a privilege. The group is 0 if the kernel has none. */
-uint32_t pm_event_group(void);
-/* The joins that a connection may have under the kernel's own path manager. */
-int pm_kernel_join_limit(uint32_t *joins);

@@ -1,37 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0
 /* The output of `check` and `status`. */
-#include <ctype.h>
 #include <net/if.h>
 #include <stdio.h>
 
 #include "check.h"
 
-static struct json_object *field(struct json_object *object, const char *name)
-{
-	return json_object_object_get(object, name);
-}
-
-static const char *text(struct json_object *object, const char *name)
-{
-	return json_object_get_string(field(object, name)) ?: "";
-}
-
-#define FOR_EACH_ITEM(index, array) \
-	for (size_t index = 0; json_object_is_type(array, json_type_array) && index < json_object_array_length(array); index++)
-
-/* Any process can take the socket's name while no agent has it, so what came from there gets no say over the terminal. */
-static void print_plain(const char *before, const char *value)
-{
-	fputs(before, stdout);
-	for (; value && *value; value++)
-		putchar(iscntrl((unsigned char)*value) ? '?' : *value);
-}
-
 static void take_settings(struct settings *settings, struct json_object *agent)
 {
 	struct json_object *interfaces = field(agent, "interfaces");
 
-	config_parse_limit(text(agent, "maxSubflows"), &settings->max_subflows);
+	config_parse_limit(field_text(agent, "maxSubflows"), &settings->max_subflows);
 	settings->congestion_control = json_object_get_string(field(agent, "congestionControl"));
 	settings->interface_count = 0;
 	FOR_EACH_ITEM(i, interfaces) {
@@ -39,7 +17,7 @@ static void take_settings(struct settings *settings, struct json_object *agent)
 
 		if (i < MAX_INTERFACES)
 			settings->interfaces[settings->interface_count++] =
-				(struct interface){ .name = text(each, "name"), .index = if_nametoindex(text(each, "name")),
+				(struct interface){ .name = field_text(each, "name"), .index = if_nametoindex(field_text(each, "name")),
 						    .backup = json_object_get_boolean(field(each, "backup")) };
 	}
 }
@@ -48,16 +26,16 @@ static void print_agent(struct json_object *agent)
 {
 	struct json_object *interfaces = field(agent, "interfaces");
 
-	print_plain("scmptcp-agent ", text(agent, "version"));
-	print_plain(" is running as process ", text(agent, "pid"));
-	print_plain(".\nConnections: ", text(field(agent, "counters"), "connections"));
-	print_plain("\nSubflows of each: at most ", text(agent, "maxSubflows"));
-	print_plain("\nCongestion control: ", field(agent, "congestionControl") ? text(agent, "congestionControl") : "the host's");
+	print_plain("scmptcp-agent ", field_text(agent, "version"));
+	print_plain(" is running as process ", field_text(agent, "pid"));
+	print_plain(".\nConnections: ", field_text(field(agent, "counters"), "connections"));
+	print_plain("\nSubflows of each: at most ", field_text(agent, "maxSubflows"));
+	print_plain("\nCongestion control: ", field(agent, "congestionControl") ? field_text(agent, "congestionControl") : "the host's");
 	FOR_EACH_ITEM(i, interfaces) {
 		struct json_object *each = json_object_array_get_idx(interfaces, i), *addresses = field(each, "addresses");
 
 		print_plain(json_object_get_boolean(field(each, "backup")) ? "\nBackup interface " : "\nInterface ",
-			    text(each, "name"));
+			    field_text(each, "name"));
 		putchar(':');
 		FOR_EACH_ITEM(j, addresses)
 			print_plain(" ", json_object_get_string(json_object_array_get_idx(addresses, j)));
@@ -72,26 +50,11 @@ static void print_agent(struct json_object *agent)
 	putchar('\n');
 }
 
-static void print_findings(struct json_object *findings, bool all)
-{
-	FOR_EACH_ITEM(i, findings) {
-		struct json_object *each = json_object_array_get_idx(findings, i);
-
-		if (!all && !field(each, "remedy"))
-			continue;
-		printf("%-8s%s", text(each, "level"), text(each, "check"));
-		print_plain(": ", text(each, "message"));
-		if (field(each, "remedy"))
-			print_plain("\n        ", text(each, "remedy"));
-		putchar('\n');
-	}
-}
-
 static bool report(struct settings *settings, const struct address *peer, bool json, bool status)
 {
 	/* The names in the copy may belong to the agent's description, which ends with this function. */
 	struct settings chosen = *settings;
-	struct inspection inspection = { .settings = &chosen, .peer = peer, .findings = json_object_new_array() };
+	struct inspection inspection = { .settings = &chosen, .peer = peer, .findings.list = json_object_new_array() };
 	struct json_object *document = json_object_new_object();
 	bool well;
 
@@ -103,19 +66,18 @@ static bool report(struct settings *settings, const struct address *peer, bool j
 			   "Run 'systemctl start scmptcp-agent'. If that fails, 'journalctl -u scmptcp-agent' says why.",
 			   "No agent is running in this network namespace.");
 	check_host(&inspection);
-	well = inspection.worst < LEVEL_FAULT;
+	well = inspection.findings.worst < LEVEL_FAULT;
 	json_object_object_add(document, "ok", json_object_new_boolean(well));
 	json_object_object_add(document, "running", json_object_new_boolean(inspection.agent != NULL));
 	if (status)
 		json_object_object_add(document, "agent", json_object_get(inspection.agent));
-	json_object_object_add(document, "findings", inspection.findings);
+	json_object_object_add(document, "findings", inspection.findings.list);
 	if (json) {
-		puts(json_object_to_json_string_ext(document, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
-								      JSON_C_TO_STRING_NOSLASHESCAPE) ?: "");
+		print_json(document);
 	} else {
 		if (status && inspection.agent)
 			print_agent(inspection.agent);
-		print_findings(inspection.findings, !status);
+		findings_print(&inspection.findings, !status);
 	}
 	json_object_put(inspection.agent);
 	json_object_put(document);

@@ -147,7 +147,7 @@ bool state_open(const char *directory, int limit, bool must_read)
 	struct store old = { &no_header, 0 };
 	size_t old_bytes = 0;
 
-	host_read("/proc/sys/kernel/random/boot_id", boot_id, sizeof(boot_id));
+	kernel_read("/proc/sys/kernel/random/boot_id", boot_id, sizeof(boot_id));
 	if (open_directory(directory)) {
 		old_bytes = map_old(&old, directory, boot_id);
 		if (must_read && ignored)

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "counters.h"
@@ -13,20 +12,16 @@
 #include "links.h"
 #include "log.h"
 #include "pm.h"
+#include "status_socket.h"
 
-#define ANSWERS_PER_TURN 4
-#define BACKLOG 16
-#define MAX_ANSWER_BYTES 32768
-#define ANSWER_TIMEOUT_S 5
+#define SOCKET_NAME "scmptcp-agent"
+#define COUNTERS_BYTES 8192
 
-/* An abstract socket's name belongs to the network namespace, and is freed however its process ends. */
-static const struct sockaddr_un name = { .sun_family = AF_UNIX, .sun_path = "\0scmptcp-agent" };
 static int listener = -1;
 
 bool status_listen(void)
 {
-	listener = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-	if (!bind(listener, (const struct sockaddr *)&name, sizeof(name)) && !listen(listener, BACKLOG))
+	if ((listener = status_socket_listen(SOCKET_NAME)) >= 0)
 		return true;
 	return errno == EADDRINUSE ? log_error("another agent is running in this network namespace") :
 				     log_error("cannot check for another agent: %m");
@@ -55,7 +50,7 @@ static struct json_object *describe_interface(const struct interface *interface)
 
 static struct json_object *describe_counters(void)
 {
-	char text[MAX_ANSWER_BYTES / 4] = "";
+	char text[COUNTERS_BYTES] = "";
 	FILE *stream = fmemopen(text, sizeof(text) - 1, "w");
 
 	if (stream) {
@@ -65,8 +60,9 @@ static struct json_object *describe_counters(void)
 	return json_tokener_parse(text);
 }
 
-static struct json_object *describe(const struct settings *settings)
+static struct json_object *describe(const void *context)
 {
+	const struct settings *settings = context;
 	struct json_object *description = json_object_new_object(), *interfaces = json_object_new_array();
 	struct stat events = { 0 };
 
@@ -86,36 +82,14 @@ static struct json_object *describe(const struct settings *settings)
 
 void status_serve(const struct settings *settings)
 {
-	int client;
-
-	for (int i = 0; i < ANSWERS_PER_TURN && (client = accept4(listener, NULL, NULL, SOCK_CLOEXEC)) >= 0; i++) {
-		struct json_object *description = describe(settings);
-		const char *text = json_object_to_json_string_ext(description, JSON_C_TO_STRING_PLAIN) ?: "";
-
-		/* It fits in an empty socket's buffer, so nobody can keep us waiting. */
-		send(client, text, strlen(text), MSG_DONTWAIT | MSG_NOSIGNAL);
-		json_object_put(description);
-		close(client);
-	}
+	status_socket_serve(listener, describe, settings);
 }
 
 enum presence status_ask(struct json_object **description)
 {
-	static char text[MAX_ANSWER_BYTES];
-	struct timeval timeout = { .tv_sec = ANSWER_TIMEOUT_S };
-	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	bool absent = false;
-	ssize_t bytes = 0;
+	bool absent;
 
-	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
-	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout));
-	if (connect(fd, (const struct sockaddr *)&name, sizeof(name)))
-		absent = errno == ECONNREFUSED;
-	else
-		bytes = recv(fd, text, sizeof(text) - 1, MSG_WAITALL);
-	close(fd);
-	text[bytes < 0 ? 0 : bytes] = '\0';
-	*description = json_tokener_parse(text);
+	*description = status_socket_ask(SOCKET_NAME, &absent);
 	if (json_object_is_type(json_object_object_get(*description, "interfaces"), json_type_array) &&
 	    json_object_is_type(json_object_object_get(*description, "counters"), json_type_object))
 		return AGENT_RUNNING;

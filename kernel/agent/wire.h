@@ -2,7 +2,7 @@
 /* Our options, and what the BPF filters and the daemon tell each other about them. */
 #pragma once
 
-#include <linux/types.h>
+#include "tuple.h"
 
 #define OPTION_MPTCP 30
 #define FIRST_PATH_ID 1
@@ -32,19 +32,6 @@ struct signed_command {
 /* In the order of the handshake's third ACK. */
 struct keys {
 	__u8 client[8], server[8];
-};
-
-/* IPv4 addresses are always held in their v4-mapped form, so a subflow has one name whatever its socket's family. */
-struct address {
-	__be32 words[4];
-};
-
-/* Used as a hash key, so it must stay free of padding. */
-struct tuple {
-	struct address local;
-	struct address remote;
-	__be16 local_port;
-	__be16 remote_port;
 };
 
 /* A path id in use. A join's SYN names its connection by the peer's token, and by nothing else. */

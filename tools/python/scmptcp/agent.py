@@ -18,6 +18,7 @@ PACKAGES = (
     "nettle-dev",
 )
 SOURCES = ROOT / "kernel/agent"
+INPUTS = (SOURCES, ROOT / "kernel/common")
 OUTPUT = BUILD / "agent"
 LIA_PROGRAM = OUTPUT / "scmptcp-lia"
 
@@ -31,7 +32,7 @@ def make(*arguments: str, output: Path = OUTPUT) -> None:
 def ensure_built() -> Path:
     """Returns the scmptcp-agent program."""
     program = OUTPUT / "scmptcp-agent"
-    build.ensure("the host agent", [SOURCES], [program, LIA_PROGRAM], lambda: make("--always-make", "all"))
+    build.ensure("the host agent", INPUTS, [program, LIA_PROGRAM], lambda: make("--always-make", "all"))
     return program
 
 
@@ -40,6 +41,6 @@ def ensure_sanitized() -> Path:
     program = BUILD / "agent-sanitized/scmptcp-agent"
     flags = build.SANITIZED_CFLAGS
     build.ensure(
-        "the sanitized agent", [SOURCES], [program], lambda: make("--always-make", flags, output=program.parent)
+        "the sanitized agent", INPUTS, [program], lambda: make("--always-make", flags, output=program.parent)
     )
     return program

@@ -16,4 +16,4 @@ def _install(root: Path) -> None:
 
 
 def ensure_built() -> Path:
-    return deb.ensure_built("scmptcp-agent", [agent.SOURCES], agent.SOURCES / "package", _install)
+    return deb.ensure_built("scmptcp-agent", agent.INPUTS, agent.SOURCES / "package", _install)

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "wire.h"
+#include "tuple.h"
 
 extern bool log_verbose;
 

@@ -19,7 +19,7 @@ bool log_error(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(message, sizeof(message), format, arguments);
 	va_end(arguments);
-	fprintf(stderr, "scmptcp-agent: %s\n", message);
+	fprintf(stderr, PROGRAM ": %s\n", message);
 	/* It may quote bytes that are no UTF-8, which JSON cannot hold. */
 	if (!first_error[0])
 		for (size_t i = 0; message[i]; i++)

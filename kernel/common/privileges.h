@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The agent's user and capabilities. Each of these says what is wrong when it returns false. */
+/* A daemon's user and capabilities. Each of these says what is wrong when it returns false. */
 #pragma once
 
 #include <stdbool.h>

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "wire.h"
+#include "tuple.h"
 
 /* `bytes` holds 4 bytes for AF_INET and 16 for AF_INET6. */
 static inline struct address address_from(int family, const void *bytes)

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Looks routes up. Nothing is sent. */
+#pragma once
+
+#include "address.h"
+#include "findings.h"
+
+#define ROUTE_CHECK "source-routing"
+
+struct route {
+	int ifindex;
+	char gateway[INET6_ADDRSTRLEN];
+};
+
+/* As for a socket that is bound to the address and, unless `ifindex` is 0, to the interface. */
+bool route_find(const struct address *from, const struct address *to, int ifindex, struct route *route);
+/* Notes whether packets from `local` leave by its interface. Unless it is named, `peer` stands for the default route. */
+void route_check(struct findings *findings, const struct address *local, int ifindex, const struct address *peer,
+		 bool peer_is_named);
