@@ -42,6 +42,10 @@ static int read_socket(const struct nlmsghdr *message, void *context)
 		.tuple = { address_from(socket->idiag_family, socket->id.idiag_src),
 			   address_from(socket->idiag_family, socket->id.idiag_dst), socket->id.idiag_sport,
 			   socket->id.idiag_dport },
+		.cookie = { socket->id.idiag_cookie[0], socket->id.idiag_cookie[1] },
+		.ifindex = socket->id.idiag_if,
+		.local_id = netlink_number(&subflow, MPTCP_SUBFLOW_ATTR_ID_LOC),
+		.remote_id = netlink_number(&subflow, MPTCP_SUBFLOW_ATTR_ID_REM),
 		.token = netlink_number(&subflow, MPTCP_SUBFLOW_ATTR_TOKEN_LOC),
 		.peer_syn_sequence = netlink_number(&subflow, MPTCP_SUBFLOW_ATTR_SSN_OFFSET),
 		.rtt_ms = info.tcpi_rtt / 1000,
@@ -49,6 +53,7 @@ static int read_socket(const struct nlmsghdr *message, void *context)
 		.first = !(flags & (MPTCP_SUBFLOW_FLAG_JOIN_LOC | MPTCP_SUBFLOW_FLAG_JOIN_REM)),
 		.outgoing = flags & (MPTCP_SUBFLOW_FLAG_MCAP_LOC | MPTCP_SUBFLOW_FLAG_JOIN_LOC),
 		.backup = flags & MPTCP_SUBFLOW_FLAG_BKUP_LOC,
+		.peer_backup = flags & MPTCP_SUBFLOW_FLAG_BKUP_REM,
 		.connecting = socket->idiag_state == TCP_SYN_SENT,
 		.fully_established = flags & MPTCP_SUBFLOW_FLAG_FULLY_ESTABLISHED,
 		/* Timer 1 is the retransmission timer. One timeout is ordinary on a congested path. */
@@ -59,10 +64,10 @@ static int read_socket(const struct nlmsghdr *message, void *context)
 	return MNL_CB_OK;
 }
 
-static int query(int family, uint16_t flags, const struct inet_diag_sockid *id, struct visit visit)
+static int query(uint16_t type, int family, uint16_t flags, const struct inet_diag_sockid *id, struct visit visit)
 {
 	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
-	struct nlmsghdr *request = netlink_begin(buffer, SOCK_DIAG_BY_FAMILY, flags);
+	struct nlmsghdr *request = netlink_begin(buffer, type, flags);
 	struct inet_diag_req_v2 *wanted = mnl_nlmsg_put_extra_header(request, sizeof(*wanted));
 
 	wanted->sdiag_family = family;
@@ -77,7 +82,7 @@ static int query(int family, uint16_t flags, const struct inet_diag_sockid *id, 
 bool diag_start(void)
 {
 	diagnostics = netlink_open(NETLINK_SOCK_DIAG);
-	if (!diagnostics || query(AF_INET, NLM_F_DUMP, NULL, (struct visit){ 0 }))
+	if (!diagnostics || query(SOCK_DIAG_BY_FAMILY, AF_INET, NLM_F_DUMP, NULL, (struct visit){ 0 }))
 		return log_error("the kernel has no TCP socket diagnostics (CONFIG_INET_DIAG)");
 	return true;
 }
@@ -87,7 +92,7 @@ static void keep(const struct subflow_facts *facts, void *context)
 	*(struct subflow_facts *)context = *facts;
 }
 
-bool diag_find(const struct tuple *tuple, int ifindex, struct subflow_facts *facts)
+static struct inet_diag_sockid id_of(const struct tuple *tuple, int ifindex)
 {
 	struct inet_diag_sockid id = {
 		.idiag_sport = tuple->local_port,
@@ -95,17 +100,33 @@ bool diag_find(const struct tuple *tuple, int ifindex, struct subflow_facts *fac
 		.idiag_if = ifindex,
 		.idiag_cookie = { INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE },
 	};
-	int family = address_family(&tuple->local);
-	int first_word = family == AF_INET ? 3 : 0;
+	int first_word = address_family(&tuple->local) == AF_INET ? 3 : 0;
 
 	memcpy(id.idiag_src, &tuple->local.words[first_word], (4 - first_word) * sizeof(__be32));
 	memcpy(id.idiag_dst, &tuple->remote.words[first_word], (4 - first_word) * sizeof(__be32));
+	return id;
+}
+
+bool diag_find(const struct tuple *tuple, int ifindex, struct subflow_facts *facts)
+{
+	struct inet_diag_sockid id = id_of(tuple, ifindex);
+
 	*facts = (struct subflow_facts){ 0 };
-	return !query(family, 0, &id, (struct visit){ keep, facts }) && same_tuple(&facts->tuple, tuple);
+	return !query(SOCK_DIAG_BY_FAMILY, address_family(&tuple->local), 0, &id, (struct visit){ keep, facts }) &&
+	       same_tuple(&facts->tuple, tuple);
 }
 
 bool diag_list(diag_visitor visit, void *context)
 {
-	return !query(AF_INET, NLM_F_DUMP, NULL, (struct visit){ visit, context }) &&
-	       !query(AF_INET6, NLM_F_DUMP, NULL, (struct visit){ visit, context });
+	return !query(SOCK_DIAG_BY_FAMILY, AF_INET, NLM_F_DUMP, NULL, (struct visit){ visit, context }) &&
+	       !query(SOCK_DIAG_BY_FAMILY, AF_INET6, NLM_F_DUMP, NULL, (struct visit){ visit, context });
+}
+
+int diag_abort(const struct subflow_facts *facts)
+{
+	struct inet_diag_sockid id = id_of(&facts->tuple, facts->ifindex);
+
+	/* Without the cookie, the tuple of a subflow that has just gone would find the listener. */
+	memcpy(id.idiag_cookie, facts->cookie, sizeof(id.idiag_cookie));
+	return query(SOCK_DESTROY, address_family(&facts->tuple.local), 0, &id, (struct visit){ 0 });
 }

@@ -8,6 +8,9 @@
 
 struct subflow_facts {
 	struct tuple tuple;
+	uint32_t cookie[2]; /* names this socket and no other, ever */
+	int ifindex;        /* that it is bound to, or 0 */
+	uint8_t local_id, remote_id;
 	uint32_t token;
 	uint32_t peer_syn_sequence;
 	uint32_t rtt_ms;
@@ -15,7 +18,8 @@ struct subflow_facts {
 	bool first;
 	bool outgoing; /* this host opened it */
 	bool connecting;
-	bool backup; /* at our request */
+	bool backup;      /* at our request */
+	bool peer_backup; /* at the peer's */
 	bool fully_established; /* the peer has accepted it too */
 	bool timing_out;
 	bool closing;
@@ -28,3 +32,5 @@ bool diag_start(void);
 bool diag_find(const struct tuple *tuple, int ifindex, struct subflow_facts *facts);
 /* Visits every subflow in the namespace. `visit` must not call diag_find. False if the list is incomplete. */
 bool diag_list(diag_visitor visit, void *context);
+/* Resets a subflow, under either path manager. Returns 0 or a negative errno. */
+int diag_abort(const struct subflow_facts *facts);

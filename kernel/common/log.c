@@ -27,6 +27,17 @@ bool log_error(const char *format, ...)
 	return false;
 }
 
+void log_notice(const char *format, ...)
+{
+	char message[MESSAGE_BYTES];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(message, sizeof(message), format, arguments);
+	va_end(arguments);
+	fprintf(stderr, PROGRAM ": %s\n", message);
+}
+
 const char *log_first_error(void)
 {
 	return first_error[0] ? first_error : NULL;

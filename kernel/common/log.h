@@ -10,6 +10,8 @@ extern bool log_verbose;
 
 /* Returns false, so that a function can report its failure and return in one statement. */
 bool log_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* For what is no failure of this program. */
+void log_notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* In ASCII, or NULL if there was none. */
 const char *log_first_error(void);
 /* With --verbose, says what happened to a connection. `tuple` may be NULL. */
