@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: Apache-2.0
+# make [O=DIRECTORY] builds scmptcp-tunnel; make check runs the tests that need no root.
+# make install [DESTDIR=DIRECTORY] installs it, with the unit, the manual and the configuration file.
+
+PROGRAM := scmptcp-tunnel
+O ?= ../../build/tunnel
+include ../../kernel/common/common.mk
+
+PURE := prefix.c packet.c stream.c report.c queue.c meter.c roles.c
+DAEMON := $(PURE) $(SHARED) main.c daemon.c config.c keys.c loop.c sockets.c channel.c subflows.c session.c device.c \
+	peers.c hub.c terminal.c links.c steering.c endpoints.c status.c check.c wireguard.c
+TESTS := $(patsubst test/%.c,$(O)/%,$(wildcard test/*_test.c))
+
+all: $(O)/$(PROGRAM)
+
+$(O)/$(PROGRAM): $(DAEMON:%.c=$(O)/%.o)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lssl -lcrypto -lmnl -linih -ljson-c -lm
+
+$(O)/%.o: %.c $(HEADERS) | $(O)
+	$(CC) $(COMMON) $(CFLAGS) -c -o $@ $<
+
+$(O)/%.checked.o: %.c $(HEADERS) | $(O)
+	$(CC) $(COMMON) -O1 -g $(SANITIZERS) -c -o $@ $<
+
+$(O)/%_test: test/%_test.c test/testing.h $(PURE:%.c=$(O)/%.checked.o)
+	$(CC) $(COMMON) -O1 -g $(SANITIZERS) -o $@ $(filter-out %.h,$^) -lm
+
+check: $(TESTS)
+	set -e; for test in $^; do $$test; done
+
+install: all
+	install -D -s -t $(DESTDIR)/usr/sbin $(O)/$(PROGRAM)
+	install -D -m 644 -t $(DESTDIR)/lib/systemd/system package/$(PROGRAM).service
+	install -D -m 644 package/sysusers.conf $(DESTDIR)/usr/lib/sysusers.d/$(PROGRAM).conf
+	install -D -m 644 -t $(DESTDIR)/usr/share/man/man8 package/$(PROGRAM).8
+	test -e $(DESTDIR)/etc/scmptcp/tunnel.conf || install -D -m 644 -t $(DESTDIR)/etc/scmptcp package/tunnel.conf
+
+$(O):
+	mkdir -p $@
+
+.PHONY: all check install
+.SECONDARY:
+.DELETE_ON_ERROR:

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The configuration file. */
+#pragma once
+
+#include <limits.h>
+
+#include "keys.h"
+#include "link.h"
+#include "prefix.h"
+#include "sockets.h"
+
+#define DEFAULT_CONFIG "/etc/scmptcp/tunnel.conf"
+#define DEFAULT_DEVICE "sctun0"
+#define MAX_TERMINALS 1024
+#define MAX_PREFIXES 16384
+#define MAX_DEVICE_ADDRESSES 8
+#define PEER_NAME_BYTES 33
+
+struct peer_settings {
+	char name[PEER_NAME_BYTES];
+	struct public_key key;
+	int line;
+	bool has_key, has_prefixes;
+};
+
+/* What holds until the gateway is restarted. */
+struct settings {
+	bool hub;
+	char key_path[PATH_MAX];
+	struct place place; /* the hub's */
+	char device[LINK_NAME_BYTES];
+	char congestion_control[16]; /* or empty */
+	bool routes, verbose;
+	int mtu, batch_bytes, batch_delay_ms, peer_timeout_s, retry_s;
+	size_t address_count, link_count;
+	struct prefix addresses[MAX_DEVICE_ADDRESSES];
+	struct {
+		char name[LINK_NAME_BYTES];
+		enum role role;
+	} links[MAX_LINKS];
+};
+
+struct config {
+	struct settings settings;
+	size_t peer_count, claim_count;
+	struct peer_settings peers[MAX_TERMINALS];
+	struct claim claims[MAX_PREFIXES]; /* sorted; the owner is a position in `peers` */
+};
+
+/* The caller frees it. NULL after errors, each of which is logged with its line and cause. It looks at nothing else. */
+struct config *config_read(const char *path);
+/* The position of the peer with that key, or -1. */
+int config_find_peer(const struct config *config, const struct public_key *key);
+bool config_is_name(const char *name);

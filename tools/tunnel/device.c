@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "device.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <net/if.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <linux/if_tun.h>
+#include <linux/rtnetlink.h>
+
+#include "log.h"
+#include "netlink.h"
+
+#define TUN_PATH "/dev/net/tun"
+#define DEVICE_QUEUE_PACKETS 4096 /* only for bursts: we empty it at once, into queues that we manage */
+
+static struct mnl_socket *requests;
+static int ifindex;
+
+static bool succeeds(struct nlmsghdr *request)
+{
+	return !(errno = -netlink_request(requests, request, NULL, NULL));
+}
+
+static bool bring_up(int mtu)
+{
+	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
+	struct nlmsghdr *request = netlink_begin(buffer, RTM_NEWLINK, 0);
+	struct ifinfomsg *header = mnl_nlmsg_put_extra_header(request, sizeof(*header));
+
+	*header = (struct ifinfomsg){ .ifi_index = ifindex, .ifi_flags = IFF_UP, .ifi_change = IFF_UP };
+	mnl_attr_put_u32(request, IFLA_MTU, mtu);
+	mnl_attr_put_u32(request, IFLA_TXQLEN, DEVICE_QUEUE_PACKETS);
+	return succeeds(request) || log_error("cannot bring the device up: %m");
+}
+
+static bool add_address(const struct prefix *address)
+{
+	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
+	struct nlmsghdr *request = netlink_begin(buffer, RTM_NEWADDR, NLM_F_CREATE | NLM_F_EXCL);
+	struct ifaddrmsg *header = mnl_nlmsg_put_extra_header(request, sizeof(*header));
+	char text[PREFIX_TEXT_BYTES];
+
+	*header = (struct ifaddrmsg){ address->ipv6 ? AF_INET6 : AF_INET, address->bits, IFA_F_NODAD, RT_SCOPE_UNIVERSE, ifindex };
+	mnl_attr_put(request, IFA_LOCAL, address->ipv6 ? 16 : 4, address->bytes);
+	prefix_text(address, text);
+	return succeeds(request) || log_error("cannot give the device the address %s: %m", text);
+}
+
+static bool set_up(int fd, const struct settings *settings)
+{
+	struct ifreq request = { .ifr_flags = (short)(IFF_TUN | IFF_NO_PI | IFF_TUN_EXCL) };
+
+	strcpy(request.ifr_name, settings->device);
+	if (ioctl(fd, TUNSETIFF, &request))
+		return log_error("cannot make the device %s: %s", settings->device,
+				 errno == EBUSY ? "an interface has that name already" : strerror(errno));
+	ifindex = if_nametoindex(settings->device);
+	if (!(requests = netlink_open(NETLINK_ROUTE)))
+		return log_error("cannot open a routing netlink socket: %m");
+	if (!bring_up(settings->mtu))
+		return false;
+	for (size_t i = 0; i < settings->address_count; i++)
+		if (!add_address(&settings->addresses[i]))
+			return false;
+	return true;
+}
+
+int device_open(const struct settings *settings)
+{
+	int fd = open(TUN_PATH, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+
+	if (fd < 0)
+		log_error("cannot open " TUN_PATH ": %m");
+	else if (set_up(fd, settings))
+		return fd;
+	else
+		close(fd);
+	return -1;
+}
+
+static bool change_route(const struct prefix *prefix, bool add)
+{
+	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
+	struct nlmsghdr *request = netlink_begin(buffer, add ? RTM_NEWROUTE : RTM_DELROUTE, add ? NLM_F_CREATE | NLM_F_EXCL : 0);
+	struct rtmsg *header = mnl_nlmsg_put_extra_header(request, sizeof(*header));
+	char text[PREFIX_TEXT_BYTES];
+
+	/* Two halves win over the links' default routes, and leave those in place for the subflows. */
+	if (!prefix->bits)
+		return change_route(&(struct prefix){ prefix->ipv6, 1, { 0 } }, add) &&
+		       change_route(&(struct prefix){ prefix->ipv6, 1, { 0x80 } }, add);
+	*header = (struct rtmsg){ .rtm_family = prefix->ipv6 ? AF_INET6 : AF_INET, .rtm_dst_len = prefix->bits,
+				  .rtm_table = RT_TABLE_MAIN, .rtm_protocol = RTPROT_STATIC, .rtm_scope = RT_SCOPE_LINK,
+				  .rtm_type = RTN_UNICAST };
+	mnl_attr_put(request, RTA_DST, prefix->ipv6 ? 16 : 4, prefix->bytes);
+	mnl_attr_put_u32(request, RTA_OIF, ifindex);
+	prefix_text(prefix, text);
+	return succeeds(request) || !add ||
+	       log_error("cannot route %s to the device: %s", text,
+			 errno == EEXIST ? "it has a route already. Remove that, or set 'routes = no'" : strerror(errno));
+}
+
+/* One of the device's own addresses may have brought the route with it. */
+static bool is_routed(const struct config *config, const struct prefix *prefix)
+{
+	for (size_t i = 0; config && i < config->settings.address_count; i++) {
+		struct prefix network = prefix_network(&config->settings.addresses[i]);
+
+		if (prefix_equal(&network, prefix))
+			return true;
+	}
+	return false;
+}
+
+static bool claims(const struct config *config, const struct prefix *prefix)
+{
+	const struct claim *found = config ? claims_find(config->claims, config->claim_count, prefix) : NULL;
+
+	return found && prefix_equal(&found->prefix, prefix);
+}
+
+/* Those that `config` has and `other` lacks. */
+static bool change_routes(const struct config *config, const struct config *other, bool add)
+{
+	bool done = true;
+
+	for (size_t i = 0; config && config->settings.routes && i < config->claim_count; i++)
+		if (!claims(other, &config->claims[i].prefix) && !is_routed(config, &config->claims[i].prefix))
+			done &= change_route(&config->claims[i].prefix, add);
+	return done;
+}
+
+bool device_route(const struct config *from, const struct config *to)
+{
+	change_routes(from, to, false);
+	return change_routes(to, from, true);
+}

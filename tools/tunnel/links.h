@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* A terminal's links, and the connections with which it tests them. */
+#pragma once
+
+#include "config.h"
+#include "endpoints.h"
+#include "loop.h"
+
+#define REASON_BYTES 200
+
+/* What the last test found. */
+enum reach { REACH_UNKNOWN, REACH_MPTCP, REACH_PLAIN_TCP, REACH_NONE };
+
+struct link {
+	struct link_view view;
+	char reason[REASON_BYTES]; /* for its state, or empty */
+	bool any;                  /* no link is named, and this stands for whichever the kernel or the agent uses */
+
+	int ifindex;            /* 0 if there is no such interface */
+	const char *absence;    /* NULL while it has a carrier and an address */
+	struct address address; /* in the hub's family */
+
+	struct watch dial;
+	uint64_t dial_due_us; /* of the next test, or the end of this one */
+	enum reach reach;
+	char failure[REASON_BYTES]; /* with REACH_NONE */
+	bool strips_data;           /* the fallback came after the handshake, where a test does not see it */
+	uint32_t setbacks;          /* since it last worked for a while */
+
+	bool may_join; /* a test has just passed */
+	struct endpoint endpoint;
+	struct address endpoint_address;
+	uint64_t join_due_us, working_since_us, priority_due_us;
+	uint32_t priority_failures;
+	bool works, stuck; /* it has a subflow that works; it has only some that have long been silent */
+};
+
+struct links {
+	size_t count;
+	struct link all[MAX_LINKS];
+};
+
+#define FOR_EACH_LINK(link, links) \
+	for (typeof(&(links)->all[0]) link = (links)->all; link < (links)->all + (links)->count; link++)
+
+void links_init(struct links *links, const struct settings *settings);
+/* Looks at the interfaces. A link that has changed is tested afresh. */
+void links_survey(struct links *links, const struct settings *settings);
+void link_dial(struct link *link, const struct settings *settings, uint64_t now_us);
+/* Sets `reach` once the test is over, and returns its connection if it has one, or else -1. */
+int link_dialled(struct link *link, uint64_t now_us);
+/* Puts the next test off, for longer with each setback, up to `longest_us`. */
+void link_set_back(struct link *link, uint64_t longest_us, uint64_t now_us);
+void link_fail(struct link *link, const char *cause, uint64_t now_us);

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What the gateway reads in an IP packet. All but packet_length take one whose length that has confirmed. */
+#pragma once
+
+#include "prefix.h"
+
+#define MAX_PACKET_BYTES 9216
+#define PACKET_LENGTH_BYTES 6 /* enough of either header to tell the length */
+
+/* The length that the header gives, or 0 if no packet of at most MAX_PACKET_BYTES begins like that. */
+size_t packet_length(const uint8_t header[PACKET_LENGTH_BYTES]);
+struct prefix packet_source(const uint8_t *packet);
+struct prefix packet_destination(const uint8_t *packet);
+/* Such as the router solicitations and multicast reports that Linux sends on any interface. */
+bool packet_is_link_local(const uint8_t *packet);
+/* A hash of its addresses, protocol and ports. */
+uint32_t packet_flow(const uint8_t *packet, size_t bytes, uint64_t seed);
+/* Sets ECN's "congestion experienced". False, and no change, if its transport does not understand that. */
+bool packet_mark(uint8_t *packet);

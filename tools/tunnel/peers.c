@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "peers.h"
+
+#include <errno.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "device.h"
+#include "log.h"
+
+#define PACKETS_PER_TURN 128
+#define MESSAGES_AT_ONCE 10
+
+struct gateway gateway;
+static struct watch device;
+
+bool muffler_allows(struct muffler *muffler, uint64_t now_us)
+{
+	if (muffler->quiet_at_us >= now_us + MESSAGES_AT_ONCE * US_PER_S)
+		return false;
+	muffler->quiet_at_us = MAX(muffler->quiet_at_us, now_us) + US_PER_S;
+	return true;
+}
+
+static struct peer *make_peers(const struct config *config)
+{
+	struct peer *peers = calloc(config->peer_count + 1, sizeof(*peers));
+
+	if (!peers)
+		log_error("out of memory");
+	for (size_t i = 0; peers && i < config->peer_count; i++)
+		peers[i].settings = &config->peers[i];
+	return peers;
+}
+
+bool peers_start(struct config *config)
+{
+	gateway.config = config;
+	gateway.settings = config->settings;
+	return (gateway.peers = make_peers(config)) && watch_open(&device, device_open(&config->settings), false) &&
+	       device_route(NULL, config);
+}
+
+void peers_reload(struct config *config, uint64_t now_us)
+{
+	struct peer *peers = make_peers(config);
+
+	if (!peers) {
+		free(config);
+		return;
+	}
+	config->settings = gateway.settings;
+	for (struct peer *old = gateway.peers; old->settings; old++) {
+		int position = config_find_peer(config, &old->settings->key);
+
+		if (position >= 0) {
+			peers[position] = *old;
+			peers[position].settings = &config->peers[position];
+		} else if (old->session) {
+			peer_drop(old, "its key is no longer in the configuration", now_us);
+		}
+	}
+	device_route(gateway.config, config);
+	free(gateway.peers);
+	free(gateway.config);
+	gateway.peers = peers;
+	gateway.config = config;
+}
+
+void peers_stop(void)
+{
+	for (struct peer *peer = gateway.peers; peer && peer->settings; peer++)
+		if (peer->session)
+			session_close(peer->session);
+	watch_close(&device);
+	free(gateway.peers);
+	free(gateway.config);
+}
+
+bool peers_know(const struct public_key *key)
+{
+	return config_find_peer(gateway.config, key) >= 0;
+}
+
+bool peer_is_connected(const struct peer *peer)
+{
+	return peer->session && peer->session->greeted;
+}
+
+struct peer_counters peer_counters(const struct peer *peer)
+{
+	struct peer_counters counters = peer->counters;
+
+	if (peer->session) {
+		counters.packets_sent += peer->session->packets_sent;
+		counters.bytes_sent += peer->session->bytes_sent;
+		counters.packets_dropped += peer->session->queue.dropped;
+		counters.packets_marked += peer->session->queue.marked;
+	}
+	return counters;
+}
+
+static const char *kind(void)
+{
+	return gateway.settings.hub ? "terminal " : "";
+}
+
+void peer_drop(struct peer *peer, const char *cause, uint64_t now_us)
+{
+	snprintf(peer->last_error, sizeof(peer->last_error), "%s", cause);
+	if (muffler_allows(&peer->connecting, now_us))
+		log_notice("%s%s: %s: %s", kind(), peer->settings->name, peer->announced ? "disconnected" : "not connected", cause);
+	if (peer->session) {
+		queue_clear(&peer->session->queue);
+		peer->counters = peer_counters(peer);
+		session_close(peer->session);
+	}
+	peer->session = NULL;
+	peer->announced = false;
+}
+
+void peers_connect(struct channel *channel, uint64_t now_us)
+{
+	int position = config_find_peer(gateway.config, &channel->peer_key);
+
+	/* The file may have been read again since the key was checked. */
+	if (position < 0) {
+		channel_close(channel);
+		return;
+	}
+	if (gateway.peers[position].session)
+		peer_drop(&gateway.peers[position], "a new connection has come with its key", now_us);
+	gateway.peers[position].session = session_open(&gateway.settings, channel, now_us);
+}
+
+static struct peer *owner_of(struct prefix address)
+{
+	const struct claim *claim = claims_find(gateway.config->claims, gateway.config->claim_count, &address);
+
+	return claim ? &gateway.peers[claim->owner] : NULL;
+}
+
+static void deliver(void *owner, const uint8_t *packet, size_t bytes, uint64_t now_us)
+{
+	struct prefix source = packet_source(packet);
+	char text[PREFIX_TEXT_BYTES];
+	struct peer *peer = owner;
+
+	if (owner_of(source) != peer) {
+		peer->counters.packets_spoofed++;
+		if (muffler_allows(&peer->spoofing, now_us))
+			log_notice("%s%s: dropped a packet with a spoofed source: %s is not in its prefixes", kind(),
+				   peer->settings->name, prefix_text(&source, text));
+	} else if (write(device.fd, packet, bytes) < 0) {
+		peer->counters.packets_dropped++;
+	} else {
+		peer->counters.packets_received++;
+		peer->counters.bytes_received += bytes;
+	}
+}
+
+/* False if the device is gone. */
+static bool read_device(uint64_t now_us)
+{
+	static uint8_t packet[MAX_PACKET_BYTES + 1];
+
+	for (int i = 0; i < PACKETS_PER_TURN; i++) {
+		ssize_t bytes = read(device.fd, packet, sizeof(packet));
+		struct peer *peer;
+
+		if (bytes < 0)
+			return errno == EAGAIN || log_error("cannot read the device %s: %m", gateway.settings.device);
+		/* One packet whose header lies about its length would corrupt the stream. */
+		if (bytes < PACKET_LENGTH_BYTES || packet_length(packet) != (size_t)bytes)
+			gateway.packets_malformed++;
+		else if (packet_is_link_local(packet))
+			continue;
+		else if ((peer = owner_of(packet_destination(packet))) && peer->session)
+			session_send(peer->session, packet, bytes, now_us);
+		else
+			gateway.packets_without_peer++;
+	}
+	return true;
+}
+
+static void announce(struct peer *peer, uint64_t now_us)
+{
+	peer->announced = true;
+	peer->connections++;
+	if (muffler_allows(&peer->connecting, now_us))
+		log_notice("%s%s: connected%s", kind(), peer->settings->name,
+			   peer->session->subflows.plain_tcp ? ", but by plain TCP, which uses only one link" : "");
+}
+
+uint64_t peers_advance(uint64_t now_us)
+{
+	uint64_t due_us = NEVER;
+
+	if (watch_take(&device) && !read_device(now_us))
+		return 0;
+	for (struct peer *peer = gateway.peers; peer->settings; peer++) {
+		uint64_t next_us;
+
+		if (!peer->session)
+			continue;
+		next_us = session_advance(peer->session, deliver, peer, now_us);
+		due_us = MIN(due_us, MAX(next_us, now_us));
+		if (peer->session->greeted && !peer->announced)
+			announce(peer, now_us);
+		if (*peer->session->channel->error)
+			peer_drop(peer, peer->session->channel->error, now_us);
+	}
+	return due_us;
+}

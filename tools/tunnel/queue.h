@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The packets that wait for one peer: flow queuing with CoDel and ECN, after RFC 8290 and RFC 8289. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/queue.h>
+
+#define QUEUE_FLOWS 512
+#define MAX_QUEUE_BYTES (4 << 20)
+#define MAX_QUEUE_PACKETS 10240
+
+struct queued {
+	STAILQ_ENTRY(queued) next;
+	uint64_t since_us;
+	size_t bytes;
+	uint8_t packet[];
+};
+
+struct flow {
+	STAILQ_HEAD(, queued) packets;
+	STAILQ_ENTRY(flow) next;
+	bool listed, dropping;
+	size_t bytes;
+	int deficit;
+	uint32_t drops, earlier_drops;
+	uint64_t late_until_us; /* when it will have been above the target for an interval, or 0 */
+	uint64_t next_drop_us;
+};
+
+struct queue {
+	struct flow flows[QUEUE_FLOWS];
+	STAILQ_HEAD(flow_list, flow) sparse, busy;
+	uint64_t seed, target_us, interval_us;
+	size_t bytes, packets;
+	uint64_t dropped, marked;
+};
+
+/* The seed keeps others from knowing which flows share a queue. */
+void queue_init(struct queue *queue, uint64_t seed);
+void queue_clear(struct queue *queue);
+/* Fits CoDel to the round trip, which its senders need before they can react. */
+void queue_set_round_trip(struct queue *queue, uint64_t rtt_us);
+/* No packet leaves later than this. CoDel alone would take minutes to rein in a sender that ignores it. */
+uint64_t queue_max_wait_us(const struct queue *queue);
+/* Copies the packet. If there is no room, the longest flow loses its oldest. */
+void queue_add(struct queue *queue, const uint8_t *packet, size_t bytes, uint64_t now_us);
+/* The next packet, which the caller frees, or NULL. */
+struct queued *queue_take(struct queue *queue, uint64_t now_us);
+/* Frees the packets that have waited too long, for the times when none is taken. */
+void queue_expire(struct queue *queue, uint64_t now_us);

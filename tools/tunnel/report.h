@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What the gateways tell each other between packets. It is also their keepalive. See docs/tunnel-design.md. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "link.h"
+
+#define REPORT_TYPE 0x01 /* no IP header begins with it */
+#define MAX_REPORT_BYTES 1024
+
+struct report {
+	uint64_t bytes_read; /* of the stream, so far */
+	bool full;           /* packets keep waiting in the sender's queue */
+	size_t subflow_count, link_count;
+	/* From the hub. NAT changes addresses and ports, but not the id that MPTCP gives the terminal's address. */
+	struct {
+		uint8_t address_id;
+		bool backup; /* at the terminal's request */
+		uint16_t delay_ms;
+	} subflows[MAX_SUBFLOWS];
+	struct link_view links[MAX_LINKS]; /* from a terminal, when they have changed */
+};
+
+/* The length that the first four bytes give, or 0 if it is impossible. */
+size_t report_length(const uint8_t *header);
+/* Returns its length. */
+size_t report_write(const struct report *report, uint8_t bytes[MAX_REPORT_BYTES]);
+/* False if it is malformed. Bytes beyond the known fields are left to later versions. */
+bool report_read(const uint8_t *bytes, size_t length, struct report *report);

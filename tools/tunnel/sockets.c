@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "sockets.h"
+
+#include <errno.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "kernel.h"
+#include "pm_request.h"
+
+#define BACKLOG 256
+/*
+ * The receiver holds all that the other links deliver while one repairs a loss. Linux sizes its buffers for one round
+ * trip of the present rate, and finds that too late on a long path. Memory is used only for what is in them.
+ */
+#define BUFFER_BYTES (8 << 20)
+/* They keep a NAT's mapping for an idle subflow, and end one that has died unnoticed. */
+#define KEEPALIVE_IDLE_S 5
+#define KEEPALIVE_INTERVAL_S 2
+#define KEEPALIVE_COUNT 4
+
+union socket_address {
+	struct sockaddr any;
+	struct sockaddr_in ipv4;
+	struct sockaddr_in6 ipv6;
+};
+
+bool place_parse(const char *text, struct place *place)
+{
+	bool bracketed = *text == '[';
+	const char *end = bracketed ? strchr(text, ']') : strrchr(text, ':'), *port;
+	char address[INET6_ADDRSTRLEN];
+
+	place->port = DEFAULT_PORT;
+	if (address_parse(text, &place->address))
+		return true;
+	if (!end || end - text >= (int)sizeof(address))
+		return false;
+	snprintf(address, sizeof(address), "%.*s", (int)(end - text - bracketed), text + bracketed);
+	port = end + bracketed;
+	if (!address_parse(address, &place->address) || bracketed != !!strchr(address, ':'))
+		return false;
+	if (!*port)
+		return true;
+	if (*port++ != ':' || strlen(port) > 5 || port[strspn(port, "0123456789")] || atoi(port) > UINT16_MAX)
+		return false;
+	return (place->port = atoi(port));
+}
+
+const char *place_text(const struct place *place, char text[PLACE_TEXT_BYTES])
+{
+	char address[INET6_ADDRSTRLEN];
+
+	snprintf(text, PLACE_TEXT_BYTES, address_family(&place->address) == AF_INET ? "%s:%u" : "[%s]:%u",
+		 address_text(&place->address, address), place->port);
+	return text;
+}
+
+struct prefix place_prefix(const struct place *place)
+{
+	bool ipv6 = address_family(&place->address) == AF_INET6;
+
+	return prefix_of_address(ipv6, &place->address.words[ipv6 ? 0 : 3]);
+}
+
+struct place place_from(const void *socket_address)
+{
+	const struct sockaddr_in *ipv4 = socket_address;
+	const struct sockaddr_in6 *ipv6 = socket_address;
+
+	if (ipv4->sin_family == AF_INET)
+		return (struct place){ address_from(AF_INET, &ipv4->sin_addr), ntohs(ipv4->sin_port) };
+	return (struct place){ address_from(AF_INET6, &ipv6->sin6_addr), ntohs(ipv6->sin6_port) };
+}
+
+static int call_with(int (*call)(int, const struct sockaddr *, socklen_t), int fd, const struct place *place)
+{
+	union socket_address address = { .ipv6 = { .sin6_family = AF_INET6, .sin6_port = htons(place->port) } };
+
+	if (address_family(&place->address) == AF_INET)
+		address.ipv4 = (struct sockaddr_in){ AF_INET, htons(place->port), { place->address.words[3] }, { 0 } };
+	else
+		memcpy(&address.ipv6.sin6_addr, &place->address, sizeof(place->address));
+	return call(fd, &address.any, address.any.sa_family == AF_INET ? sizeof(address.ipv4) : sizeof(address.ipv6));
+}
+
+bool sockets_go_to_agent(void)
+{
+	const char *path, *userspace;
+	char value[32];
+
+	return kernel_path_manager_setting(&path, &userspace) && kernel_read(path, value, sizeof(value)) &&
+	       !strcmp(value, userspace);
+}
+
+static bool set(int fd, int level, int name, int value)
+{
+	return !setsockopt(fd, level, name, &value, sizeof(value));
+}
+
+static int abandon(int fd)
+{
+	int error = errno;
+
+	close(fd);
+	errno = error;
+	return -1;
+}
+
+/* Accepted connections and later subflows inherit all of this. A kernel that lacks one of the options does without. */
+static int open_socket(const struct place *hub, const char *congestion_control)
+{
+	int fd = socket(address_family(&hub->address), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, IPPROTO_MPTCP);
+
+	if (fd < 0)
+		return -1;
+	if (*congestion_control && setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, congestion_control, strlen(congestion_control)))
+		return abandon(fd);
+	/* BBR keeps its rate under a radio link's random loss. The agent's operator has chosen for all connections. */
+	if (!*congestion_control && !sockets_go_to_agent())
+		setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, "bbr", strlen("bbr"));
+	set(fd, IPPROTO_TCP, TCP_NODELAY, true);
+	set(fd, SOL_SOCKET, SO_SNDBUFFORCE, BUFFER_BYTES);
+	set(fd, SOL_SOCKET, SO_RCVBUFFORCE, BUFFER_BYTES);
+	set(fd, SOL_SOCKET, SO_KEEPALIVE, true);
+	set(fd, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_S);
+	set(fd, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_INTERVAL_S);
+	set(fd, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_COUNT);
+	return fd;
+}
+
+int socket_listen(const struct place *place, const char *congestion_control)
+{
+	int fd = open_socket(place, congestion_control);
+
+	if (fd >= 0 && (!set(fd, SOL_SOCKET, SO_REUSEADDR, true) || call_with(bind, fd, place) || listen(fd, BACKLOG)))
+		return abandon(fd);
+	return fd;
+}
+
+int socket_dial(const struct place *to, int ifindex, const struct address *source, const char *congestion_control)
+{
+	int fd = open_socket(to, congestion_control);
+
+	if (fd >= 0 && ((ifindex && !set(fd, SOL_SOCKET, SO_BINDTOIFINDEX, ifindex)) ||
+			(source && call_with(bind, fd, &(struct place){ *source, 0 })) ||
+			(call_with(connect, fd, to) && errno != EINPROGRESS)))
+		return abandon(fd);
+	return fd;
+}
+
+/* After a fallback, Linux hands all options to TCP, which knows none of MPTCP's. */
+bool socket_is_plain_tcp(int fd)
+{
+	struct mptcp_info info = { 0 };
+
+	return getsockopt(fd, SOL_MPTCP, MPTCP_INFO, &info, &(socklen_t){ sizeof(info) }) ||
+	       info.mptcpi_flags & MPTCP_INFO_FLAG_FALLBACK;
+}
+
+void socket_discard_on_close(int fd)
+{
+	setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){ .l_onoff = true }, sizeof(struct linger));
+}
+
+/* Asking for one also loads its module. */
+bool socket_has_congestion_control(const char *name)
+{
+	int fd = open_socket(&(struct place){ address_from(AF_INET, &in6addr_any), 0 }, name);
+
+	return fd >= 0 && !close(fd);
+}

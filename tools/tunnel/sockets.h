@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The MPTCP sockets between gateways. */
+#pragma once
+
+#include <sys/socket.h>
+
+#include "address.h"
+#include "prefix.h"
+
+#define DEFAULT_PORT 7400
+#define PLACE_TEXT_BYTES (INET6_ADDRSTRLEN + 8)
+
+struct place {
+	struct address address;
+	uint16_t port;
+};
+
+/* An address with or without a port. With one, an IPv6 address stands in brackets. */
+bool place_parse(const char *text, struct place *place);
+const char *place_text(const struct place *place, char text[PLACE_TEXT_BYTES]);
+struct prefix place_prefix(const struct place *place);
+struct place place_from(const void *socket_address);
+
+/* Whether new connections get the userspace path manager, which is to say the agent. */
+bool sockets_go_to_agent(void);
+/* An empty `congestion_control` stands for the default. These two return -1 and set errno on failure. */
+int socket_listen(const struct place *place, const char *congestion_control);
+/* Begins to connect, by an interface unless `ifindex` is 0, and from an address unless `source` is NULL. */
+int socket_dial(const struct place *to, int ifindex, const struct address *source, const char *congestion_control);
+bool socket_has_congestion_control(const char *name);
+bool socket_is_plain_tcp(int fd);
+/* Makes `close` reset the connection. Otherwise the kernel would go on sending stale packets for minutes. */
+void socket_discard_on_close(int fd);

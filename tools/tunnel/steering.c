@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "steering.h"
+
+#include <sys/param.h>
+
+#include "log.h"
+
+#define JOIN_TIMEOUT_US (2 * US_PER_S) /* and four round trips */
+#define STUCK_AFTER_US (2 * US_PER_S)
+#define SETTLED_AFTER_US (10 * US_PER_S)
+#define PRIORITY_REPEAT_US (1500 * US_PER_MS) /* and two round trips: time for the hub's next report */
+#define MAX_PRIORITY_FAILURES 3
+#define IDLE_BYTES_PER_S 2000 /* more than the reports alone */
+
+static bool is_on(const struct link *link, const struct subflow *subflow)
+{
+	return link->any || (link->ifindex && subflow->facts.ifindex == link->ifindex) ||
+	       same_address(&subflow->tuple.local, &link->address);
+}
+
+static bool has_endpoints(const struct steering *steering)
+{
+	return !steering->agent && !steering->links.all[0].any;
+}
+
+static void add_endpoint(struct link *link, bool backup, uint64_t now_us)
+{
+	int error;
+
+	link->endpoint_address = link->address;
+	link->endpoint = (struct endpoint){ .address = &link->endpoint_address, .ifindex = link->ifindex,
+					    .flags = MPTCP_PM_ADDR_FLAG_SUBFLOW | (backup ? MPTCP_PM_ADDR_FLAG_BACKUP : 0) };
+	link->join_due_us = now_us + JOIN_TIMEOUT_US + 4 * link->view.rtt_us;
+	link->priority_failures = link->priority_due_us = 0;
+	if ((error = endpoint_add(&link->endpoint)))
+		log_notice("link %s: cannot add an MPTCP endpoint: %s. See 'ip mptcp endpoint'.", link->view.name, strerror(-error));
+}
+
+void steering_begin(struct steering *steering, struct link *first, uint64_t now_us)
+{
+	steering->agent = sockets_go_to_agent();
+	/* It opens nothing, but a priority can be set only through an endpoint. */
+	if (has_endpoints(steering) && first->reach == REACH_MPTCP)
+		add_endpoint(first, false, now_us);
+}
+
+void steering_end(struct steering *steering)
+{
+	FOR_EACH_LINK(link, &steering->links) {
+		endpoint_remove(&link->endpoint);
+		link->may_join = false;
+	}
+}
+
+static void count(struct link *link, struct subflow *subflow, enum direction way, uint64_t bytes, double bytes_per_s)
+{
+	link->view.bytes[way] += bytes - subflow->counted_bytes[way];
+	subflow->counted_bytes[way] = bytes;
+	link->view.bytes_per_s[way] += bytes_per_s;
+}
+
+/* What the hub measures in its direction, or 0. */
+static uint32_t delay_at_hub_ms(const struct session *session, const struct subflow *subflow)
+{
+	uint32_t delay_ms = 0;
+
+	for (size_t i = 0; i < session->heard.subflow_count; i++)
+		if (session->heard.subflows[i].address_id == subflow->address_id)
+			delay_ms = MAX(delay_ms, session->heard.subflows[i].delay_ms);
+	return delay_ms;
+}
+
+static struct link_facts gather(const struct steering *steering, struct link *link, struct session *session)
+{
+	struct link_facts facts = { .role = link->view.role, .rtt_ms = link->view.rtt_us / US_PER_MS };
+	uint64_t stalled_us = 0;
+
+	FOR_EACH_SUBFLOW(subflow, &session->subflows) {
+		if (!is_on(link, subflow) || !subflow->facts.fully_established)
+			continue;
+		/* The agent has its own way with lost addresses. */
+		subflow->stranded = has_endpoints(steering) && (link->absence || !same_address(&subflow->tuple.local, &link->address));
+		link->view.subflows++;
+		count(link, subflow, UP, subflow->reading.acked_bytes, subflow->meter.sent_bytes_per_s);
+		count(link, subflow, DOWN, subflow->reading.received_bytes, subflow->meter.received_bytes_per_s);
+		stalled_us = MAX(stalled_us, subflow->stranded ? NEVER : meter_stalled_us(&subflow->meter));
+		if (!subflow_works(subflow) || link->absence)
+			continue;
+		if (!facts.usable || subflow->reading.min_rtt_us / US_PER_MS < facts.rtt_ms) {
+			facts.rtt_ms = subflow->reading.min_rtt_us / US_PER_MS;
+			link->view.rtt_us = subflow->reading.rtt_us;
+		}
+		facts.usable = true;
+		facts.delay_ms = MAX(facts.delay_ms, MAX(subflow->meter.delay_us / US_PER_MS, delay_at_hub_ms(session, subflow)));
+	}
+	for (int way = 0; way < DIRECTIONS; way++)
+		facts.bytes_per_s[way] = link->view.bytes_per_s[way];
+	link->works = facts.usable;
+	link->stuck = !facts.usable && stalled_us > STUCK_AFTER_US;
+	return facts;
+}
+
+static bool hub_disagrees(const struct session *session, const struct subflow *subflow, bool backup)
+{
+	for (size_t i = 0; i < session->heard.subflow_count; i++)
+		if (session->heard.subflows[i].address_id == subflow->address_id && session->heard.subflows[i].backup != backup)
+			return true;
+	return false;
+}
+
+static void send_priority(const struct steering *steering, struct link *link, struct subflow *subflow, bool backup)
+{
+	const struct tuple *tuple = &subflow->tuple;
+	struct endpoint local = { &tuple->local, tuple->local_port, .flags = backup ? MPTCP_PM_ADDR_FLAG_BACKUP : 0 };
+	struct endpoint remote = { .address = &tuple->remote, .port = tuple->remote_port };
+	struct subflow_facts after;
+
+	if (steering->agent)
+		pm_command(MPTCP_PM_CMD_SET_FLAGS, subflow->facts.token, address_family(&tuple->local), &local, &remote);
+	else if (link->endpoint.id)
+		endpoint_set_backup(&link->endpoint, backup);
+	log_step(subflow->facts.token, tuple, "made %s", backup ? "a backup" : "an ordinary subflow");
+	if (diag_find(tuple, subflow->facts.ifindex, &after))
+		subflow->facts = after;
+}
+
+/* MP_PRIO holds for both directions, but may be lost, so it is repeated until the hub's reports agree. */
+static void set_priority(const struct steering *steering, struct link *link, struct session *session, bool backup, uint64_t now_us)
+{
+	bool may_repeat = now_us >= link->priority_due_us;
+
+	FOR_EACH_SUBFLOW(subflow, &session->subflows) {
+		/* Beside the agent, a backup that we did not make is its own or the controller's. */
+		if (!is_on(link, subflow) || !subflow_works(subflow) ||
+		    (steering->agent && !backup && !subflow->held && subflow->facts.backup))
+			continue;
+		if (subflow->facts.backup != backup || (may_repeat && hub_disagrees(session, subflow, backup))) {
+			send_priority(steering, link, subflow, backup);
+			link->priority_due_us = now_us + PRIORITY_REPEAT_US + 2 * link->view.rtt_us;
+			link->priority_failures = subflow->facts.backup == backup ? 0 : link->priority_failures + 1;
+		}
+		subflow->held = backup;
+	}
+	if (link->priority_failures >= MAX_PRIORITY_FAILURES && !steering->agent)
+		channel_fail(session->channel, "the kernel does not change the priority of link %s", link->view.name);
+}
+
+static void follow_subflows(struct steering *steering, struct link *link, bool welcome, uint64_t now_us)
+{
+	if (link->view.subflows) {
+		link->join_due_us = 0;
+		link->may_join = false;
+	} else if (link->endpoint.id && now_us >= link->join_due_us) {
+		/* Linux uses an endpoint once for each connection. */
+		endpoint_remove(&link->endpoint);
+		link_set_back(link, LONGEST_IDLE_PAUSE_US, now_us);
+	} else if (link->may_join && !link->endpoint.id && has_endpoints(steering)) {
+		link->may_join = false;
+		add_endpoint(link, !welcome, now_us);
+	}
+	if (!link->works)
+		link->working_since_us = now_us;
+	else if (now_us - link->working_since_us > SETTLED_AFTER_US)
+		link->setbacks = 0;
+}
+
+static void steer(struct steering *steering, struct session *session, uint64_t now_us)
+{
+	bool full[DIRECTIONS] = { [UP] = session_is_full(session), [DOWN] = session->heard.full };
+	struct links *links = &steering->links;
+	struct link_facts facts[MAX_LINKS];
+
+	FOR_EACH_LINK(link, links)
+		facts[link - links->all] = gather(steering, link, session);
+	roles_decide(&steering->roles, facts, links->count, full, now_us / US_PER_MS);
+	if (session->subflows.plain_tcp)
+		return;
+	/* Those that carry come first, or for a moment all would be backups, and the kernel would use any. */
+	for (int backup = false; backup <= true && !links->all[0].any; backup++)
+		for (size_t i = 0; i < links->count; i++)
+			if (facts[i].usable && backup != carries(steering->roles.links[i].state))
+				set_priority(steering, &links->all[i], session, backup, now_us);
+	for (size_t i = 0; i < links->count; i++)
+		follow_subflows(steering, &links->all[i], roles_welcome(&steering->roles, facts, links->count, i), now_us);
+}
+
+static bool is_given_data(const struct link *link, const struct session *session)
+{
+	FOR_EACH_SUBFLOW(subflow, &session->subflows)
+		if (is_on(link, subflow) && subflow_carries(&session->subflows, subflow))
+			return true;
+	return false;
+}
+
+#define BECAUSE(state, ...) (snprintf(link->reason, sizeof(link->reason), __VA_ARGS__), state)
+
+static enum link_state state_of(const struct steering *steering, struct link *link, const struct session *session)
+{
+	const struct standing *standing = &steering->roles.links[link - steering->links.all];
+
+	*link->reason = '\0';
+	if (link->absence)
+		return BECAUSE(LINK_DOWN, "%s", link->absence);
+	if (link->view.subflows && !link->works)
+		return BECAUSE(LINK_DOWN, "nothing gets through");
+	if (link->reach == REACH_PLAIN_TCP)
+		return BECAUSE(LINK_STRIPPED, "connections fall back to plain TCP: a middlebox removes MPTCP's options, or the hub "
+					      "has none. '" PROGRAM " wireguard' can hide them.");
+	if (link->works && standing->state == LINK_DEMOTED)
+		return BECAUSE(LINK_DEMOTED, "it would delay every packet by %u ms instead of %u ms, and adds too little for that",
+			       standing->its_delay_ms, standing->best_delay_ms);
+	if (link->works && standing->state == LINK_ACTIVE && steering->agent && !is_given_data(link, session))
+		return BECAUSE(LINK_STANDBY, "the agent has made it a backup");
+	if (link->works)
+		return standing->state;
+	if (link->reach == REACH_NONE)
+		return BECAUSE(LINK_DOWN, "%.160s", link->failure);
+	if (link->reach == REACH_UNKNOWN)
+		return BECAUSE(LINK_DOWN, "the hub has not answered yet");
+	if (session && session->subflows.plain_tcp)
+		return BECAUSE(LINK_JOINING, "the connection is plain TCP on a preferred link");
+	return LINK_JOINING;
+}
+
+static void publish(struct steering *steering, struct link *link, struct session *session)
+{
+	size_t i = link - steering->links.all;
+	enum link_state state = state_of(steering, link, session);
+	struct link_view *told = session ? &session->links[i] : NULL;
+
+	if (state != link->view.state && (log_verbose || state != LINK_JOINING))
+		log_notice("link %s: %s%s%s", link->view.name, link_state_name(state), *link->reason ? ": " : "", link->reason);
+	link->view.state = state;
+	link->view.demotions = steering->roles.links[i].demotions;
+	if (!told)
+		return;
+	/* An idle tunnel may be paid for by the byte. */
+	session->links_changed |= !*told->name || told->state != state || told->subflows != link->view.subflows ||
+				  told->bytes_per_s[UP] + told->bytes_per_s[DOWN] > IDLE_BYTES_PER_S;
+	session->link_count = steering->links.count;
+	*told = link->view;
+}
+
+void steering_advance(struct steering *steering, struct session *session, uint64_t now_us)
+{
+	FOR_EACH_LINK(link, &steering->links) {
+		bool worked = link->works;
+
+		link->view.subflows = link->view.bytes_per_s[UP] = link->view.bytes_per_s[DOWN] = 0;
+		link->works = link->stuck = false;
+		if (worked)
+			link->reach = session && session->subflows.plain_tcp ? link->reach : REACH_UNKNOWN;
+	}
+	if (session)
+		steer(steering, session, now_us);
+	FOR_EACH_LINK(link, &steering->links) {
+		if (link->works) {
+			link->strips_data |= session->subflows.plain_tcp && link->reach == REACH_MPTCP;
+			link->reach = session->subflows.plain_tcp ? REACH_PLAIN_TCP : REACH_MPTCP;
+		}
+		publish(steering, link, session);
+	}
+}

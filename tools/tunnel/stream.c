@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "stream.h"
+
+#include <string.h>
+
+#include "report.h"
+
+uint8_t *stream_room(struct stream *stream)
+{
+	memmove(stream->bytes, stream->bytes + stream->start, stream->end - stream->start);
+	stream->end -= stream->start;
+	stream->start = 0;
+	return stream->bytes + stream->end;
+}
+
+void stream_add(struct stream *stream, size_t bytes)
+{
+	stream->end += bytes;
+}
+
+enum piece stream_next(struct stream *stream, uint8_t **piece, size_t *bytes)
+{
+	size_t held = stream->end - stream->start;
+	bool report;
+
+	if (held < PACKET_LENGTH_BYTES)
+		return PIECE_NONE;
+	*piece = stream->bytes + stream->start;
+	report = **piece == REPORT_TYPE;
+	if (!(*bytes = report ? report_length(*piece) : packet_length(*piece)))
+		return PIECE_CORRUPT;
+	if (held < *bytes)
+		return PIECE_NONE;
+	stream->start += *bytes;
+	return report ? PIECE_REPORT : PIECE_PACKET;
+}

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "terminal.h"
+
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "peers.h"
+#include "steering.h"
+
+#define TICK_US (50 * US_PER_MS)
+#define SURVEY_US (200 * US_PER_MS)
+#define LONGEST_RECONNECT_PAUSE_US (2 * US_PER_S)
+
+static struct steering steering;
+static struct link *first;         /* that made the present connection, or NULL */
+static struct channel *handshake;  /* until TLS is done; then the hub's session has it */
+static bool accepted;              /* the hub has answered on this connection */
+static uint64_t handshake_due_us, tick_due_us, survey_due_us;
+
+void terminal_start(void)
+{
+	links_init(&steering.links, &gateway.settings);
+	steering.roles.retry_ms = gateway.settings.retry_s * 1000;
+}
+
+void terminal_stop(void)
+{
+	if (handshake)
+		channel_close(handshake);
+	FOR_EACH_LINK(link, &steering.links)
+		watch_close(&link->dial);
+	steering_end(&steering);
+}
+
+const struct links *terminal_links(void)
+{
+	return &steering.links;
+}
+
+/* The lower, the better: by role, and then MPTCP before plain TCP. */
+static int rank(const struct link *link)
+{
+	return 2 * link->view.role + (link->reach == REACH_PLAIN_TCP);
+}
+
+static bool is_best_hope(const struct link *link)
+{
+	FOR_EACH_LINK(other, &steering.links)
+		if (!other->absence && other->reach != REACH_NONE && rank(other) < rank(link))
+			return false;
+	return true;
+}
+
+/* Why a link that has just answered calls for a new connection, or NULL if it does not. */
+static const char *reason_to_reconnect(const struct link *link, const struct session *session)
+{
+	bool can_join = link->reach == REACH_MPTCP && !session->subflows.plain_tcp && !link->view.subflows, alive = false;
+
+	if (can_join || link->works)
+		return NULL;
+	FOR_EACH_LINK(other, &steering.links) {
+		if (other->works && rank(other) <= rank(link))
+			return NULL;
+		alive |= other->works;
+	}
+	return alive ? "a better link answers, which cannot join this connection" : "nothing gets through, but a new connection does";
+}
+
+static void begin(struct link *link, int fd, uint64_t now_us)
+{
+	if (!(handshake = channel_open(fd, false))) {
+		link_fail(link, "out of memory", now_us);
+		return;
+	}
+	first = link;
+	accepted = false;
+	handshake_due_us = now_us + HANDSHAKE_TIMEOUT_S * US_PER_S;
+	link->dial_due_us = 0;
+	steering_begin(&steering, link, now_us);
+}
+
+static void on_answer(struct link *link, int fd, uint64_t now_us)
+{
+	const char *reason;
+
+	if (!first && is_best_hope(link)) {
+		begin(link, fd, now_us);
+		return;
+	}
+	socket_discard_on_close(fd);
+	close(fd);
+	link->may_join = link->reach == REACH_MPTCP;
+	link_set_back(link, first ? LONGEST_IDLE_PAUSE_US : LONGEST_RECONNECT_PAUSE_US, now_us);
+	if (peer_is_connected(gateway.peers) && (reason = reason_to_reconnect(link, gateway.peers->session)))
+		peer_drop(gateway.peers, reason, now_us);
+	tick_due_us = 0;
+}
+
+static void shake_hands(uint64_t now_us)
+{
+	if (watch_take(&handshake->watch) && channel_handshake(handshake)) {
+		peers_connect(handshake, now_us);
+		handshake = NULL;
+		return;
+	}
+	if (now_us >= handshake_due_us)
+		channel_fail(handshake, "the handshake took more than %d s", HANDSHAKE_TIMEOUT_S);
+	if (*handshake->error) {
+		gateway.handshakes_failed++;
+		peer_drop(gateway.peers, handshake->error, now_us);
+		channel_close(handshake);
+		handshake = NULL;
+	}
+}
+
+static void on_connection_over(uint64_t now_us)
+{
+	steering_end(&steering);
+	FOR_EACH_LINK(link, &steering.links)
+		if (!link->dial.open && link != first)
+			link->dial_due_us = MIN(link->dial_due_us, now_us + TICK_US);
+	/* This gives the other links their turn, in case the fault is this one's. */
+	if (!accepted)
+		link_fail(first, gateway.peers->last_error, now_us);
+	else if (!first->dial.open)
+		link_set_back(first, LONGEST_RECONNECT_PAUSE_US, now_us);
+	first = NULL;
+	tick_due_us = 0;
+}
+
+static bool wants_test(const struct link *link)
+{
+	if (link->absence || link->dial.open || (first && !accepted))
+		return false;
+	return link->stuck || (!link->view.subflows && !link->endpoint.id);
+}
+
+static void tick(uint64_t now_us)
+{
+	if (now_us >= survey_due_us) {
+		links_survey(&steering.links, &gateway.settings);
+		survey_due_us = now_us + SURVEY_US;
+	}
+	steering_advance(&steering, peer_is_connected(gateway.peers) ? gateway.peers->session : NULL, now_us);
+	FOR_EACH_LINK(link, &steering.links) {
+		if (!wants_test(link) || now_us < link->dial_due_us)
+			continue;
+		if (!link->any && !link->endpoint.id && !sockets_go_to_agent())
+			endpoints_claim(&link->address);
+		link_dial(link, &gateway.settings, now_us);
+	}
+	tick_due_us = now_us + TICK_US;
+}
+
+uint64_t terminal_advance(uint64_t now_us)
+{
+	FOR_EACH_LINK(link, &steering.links) {
+		int fd = link_dialled(link, now_us);
+
+		if (fd >= 0)
+			on_answer(link, fd, now_us);
+	}
+	if (handshake)
+		shake_hands(now_us);
+	accepted |= peer_is_connected(gateway.peers);
+	if (first && !handshake && !gateway.peers->session)
+		on_connection_over(now_us);
+	if (now_us >= tick_due_us)
+		tick(now_us);
+	return tick_due_us;
+}
