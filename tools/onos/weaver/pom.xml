@@ -36,7 +36,7 @@
         <configuration>
           <instructions>
             <Bundle-Activator>org.scmptcp.runtime.weaver.Weaver</Bundle-Activator>
-            <Export-Package>!*</Export-Package>
+            <Export-Package>org.scmptcp.runtime.weaver.hook</Export-Package>
             <!-- ASM is embedded, because this bundle starts before any other. -->
             <Private-Package>org.scmptcp.runtime.weaver,org.objectweb.asm</Private-Package>
           </instructions>

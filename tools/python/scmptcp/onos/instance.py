@@ -57,6 +57,7 @@ class Onos:
         self._console_path = self._root / "log/console.log"
         self.log_path = self._root / "log/karaf.log"
         self.config_dir = self._root / "config"
+        self._errors_end_start = True
 
     @property
     def pid(self) -> int | None:
@@ -95,6 +96,7 @@ class Onos:
         access = access or Access(self.address)
         self._require_startable(access)
         self._make_fresh_state(keep_orders)
+        self._errors_end_start = True
         access.save(self._access_path, self._base / "etc/users.properties")
         if cluster:
             self.config_dir.mkdir(exist_ok=True)
@@ -135,6 +137,8 @@ class Onos:
         if not keep_stores:
             shutil.rmtree(self._base / "data")
             (self._base / "data/tmp").mkdir(parents=True)
+        # Switches and clients are waiting for it, and ONOS logs errors about some that come too early.
+        self._errors_end_start = False
         with self.starting():
             self.launch()
             self.await_ready()
@@ -244,7 +248,7 @@ class Onos:
         def attempt() -> object:
             nonlocal last_failure
             last_failure = ""
-            if errors := self.log_errors():
+            if self._errors_end_start and (errors := self.log_errors()):
                 raise LauncherError(f"it logged an error:\n{errors[0][:3000]}")
             if not self.running:
                 raise LauncherError("its process ended")

@@ -88,7 +88,7 @@ def test_rules_counters_and_hosts_follow_the_master(cluster, network, host):
             cluster, "the address", lambda node, address=address: address in json.dumps(node.rest("GET", "hosts"))
         )
     rules[0].remove_all()
-    assert all(len(onos_network.links(node)) == 8 for node in cluster.nodes)
+    assert [(len(onos_network.links(node)), node.log_errors()) for node in cluster.nodes] == [(8, [])] * 3
 
 
 def test_new_master_times_out_a_link_that_it_has_never_heard(cluster, network, host):

@@ -1,5 +1,8 @@
 """Devices, links and hosts, on real switches."""
 
+import socket
+import struct
+
 from support.onos_network import (
     LINKS,
     S1,
@@ -77,6 +80,22 @@ def test_silent_direction_times_out(onos, network):
     assert f"Link {S1}/1 to {S2}/1 timed out" in onos.log_path.read_text()
     network.ofctl("mod-port", "s1", "1", "forward")
     until("it to come back", lambda: set(links(onos)) == LINKS)
+
+
+def test_news_of_another_master_does_not_disconnect_the_switch(onos, rules):
+    def channel():
+        return onos.rest("GET", f"devices/{S1}")["annotations"]["channelId"]
+
+    before = channel()
+    with socket.socket(socket.AF_UNIX) as rival:
+        rival.settimeout(60)
+        rival.connect("/run/openvswitch/s1.mgmt")
+        hello, claim = struct.pack("!BBHI", 4, 0, 8, 1), struct.pack("!BBHII4xQ", 4, 24, 24, 2, 2, 0)
+        rival.sendall(hello + claim)
+        until("the switch to refuse ONOS", lambda: "Reasserting master role" in onos.log_path.read_text())
+    rules.add(rule(S1, 100, ["1"], ("IN_PORT", "port", 2)))
+    rules.await_added(1)
+    assert channel() == before
 
 
 def test_host_is_learned_moves_and_goes(onos, network):

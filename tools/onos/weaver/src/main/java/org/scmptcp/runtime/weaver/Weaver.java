@@ -11,6 +11,7 @@ import org.osgi.framework.BundleActivator;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.hooks.weaving.WeavingHook;
 import org.osgi.framework.hooks.weaving.WovenClass;
+import org.scmptcp.runtime.weaver.hook.RoleStatus;
 
 /** Changes a few classes of ONOS and Atomix as they load, where there is no setting. The jars stay as published. */
 public final class Weaver implements BundleActivator, WeavingHook {
@@ -21,6 +22,7 @@ public final class Weaver implements BundleActivator, WeavingHook {
     private static final Map<String, UnaryOperator<MethodVisitor>> CHANGES = Map.of(
             "org.onosproject.openflow.controller.impl.Controller", ON_LISTEN_ADDRESS,
             "org.onosproject.openflow.controller.impl.OFChannelHandler", HeaderOnlyClassification::new,
+            "org.onosproject.openflow.controller.impl.OFMessageDecoder", RoleStatusFilter::new,
             "io.atomix.cluster.messaging.impl.NettyMessagingService", ON_NODE_ADDRESS,
             "io.atomix.cluster.messaging.impl.NettyUnicastService", ON_NODE_ADDRESS,
             "io.atomix.protocols.raft.partition.impl.RaftPartitionServer", QuickElection::new);
@@ -49,5 +51,6 @@ public final class Weaver implements BundleActivator, WeavingHook {
             }
         }, 0);
         woven.setBytes(writer.toByteArray());
+        woven.getDynamicImports().add(RoleStatus.class.getPackageName());
     }
 }
