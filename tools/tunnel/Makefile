@@ -23,7 +23,7 @@ $(O)/%.checked.o: %.c $(HEADERS) | $(O)
 	$(CC) $(COMMON) -O1 -g $(SANITIZERS) -c -o $@ $<
 
 $(O)/%_test: test/%_test.c test/testing.h $(PURE:%.c=$(O)/%.checked.o)
-	$(CC) $(COMMON) -O1 -g $(SANITIZERS) -o $@ $(filter-out %.h,$^) -lm
+	$(CC) $(COMMON) -Wno-missing-field-initializers -O1 -g $(SANITIZERS) -o $@ $(filter-out %.h,$^) -lm
 
 check: $(TESTS)
 	set -e; for test in $^; do $$test; done
