@@ -19,6 +19,7 @@ static int read_route(const struct nlmsghdr *message, void *context)
 	struct route *route = context;
 
 	route->ifindex = netlink_number(&found, RTA_OIF);
+	route->table = netlink_number(&found, RTA_TABLE);
 	if (gateway)
 		inet_ntop(header->rtm_family, gateway, route->gateway, sizeof(route->gateway));
 	return MNL_CB_OK;
@@ -45,7 +46,7 @@ bool route_find(const struct address *from, const struct address *to, int ifinde
 	header->rtm_family = address_family(from);
 	header->rtm_src_len = header->rtm_dst_len = header->rtm_family == AF_INET ? 32 : 128;
 	/* Or else IPv4 makes up a route, on which it takes the destination for a neighbour. */
-	header->rtm_flags = ifindex ? RTM_F_FIB_MATCH : 0;
+	header->rtm_flags = RTM_F_LOOKUP_TABLE | (ifindex ? RTM_F_FIB_MATCH : 0);
 	put_address(request, RTA_DST, to);
 	/* Given a source, IPv6 takes the interface for a mere wish. */
 	if (!ifindex || header->rtm_family == AF_INET)

@@ -9,6 +9,7 @@
 
 struct route {
 	int ifindex;
+	uint32_t table;
 	char gateway[INET6_ADDRSTRLEN];
 };
 

@@ -69,6 +69,14 @@ static bool set_listen(struct ini_file *file, const char *value)
 	return set_place(file, value);
 }
 
+static bool set_endpoint(struct ini_file *file, const char *value)
+{
+	static const uint8_t none[16];
+
+	return set_place(file, value) && (memcmp(place_prefix(&settings_of(file)->place).bytes, none, sizeof(none)) ||
+					  ini_fail(file, "endpoint must be the hub's own address, not '%s'", value));
+}
+
 static bool add_link(struct ini_file *file, const char *name)
 {
 	struct settings *settings = settings_of(file);
@@ -79,8 +87,8 @@ static bool add_link(struct ini_file *file, const char *name)
 	for (size_t i = 0; i < settings->link_count; i++)
 		if (!strcmp(settings->links[i].name, name))
 			return ini_fail(file, "the link '%s' is named twice", name);
-	if (settings->link_count == MAX_LINKS)
-		return ini_fail(file, "at most %d links can be named", MAX_LINKS);
+	if (settings->link_count == MAX_UPLINKS)
+		return ini_fail(file, "at most %d links can be named", MAX_UPLINKS);
 	while (strcmp(role_name(role), file->key->name))
 		role++;
 	settings->links[settings->link_count].role = role;
@@ -178,7 +186,7 @@ static const struct ini_key own_keys[] = {
 
 /* A terminal's section has all but the first. */
 static const struct ini_key hub_keys[] = {
-	{ "endpoint", set_place, false },
+	{ "endpoint", set_endpoint, false },
 	{ "public-key", set_public_key, false },
 	{ "prefixes", add_prefix, true },
 	{ 0 },

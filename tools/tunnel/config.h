@@ -37,7 +37,7 @@ struct settings {
 	struct {
 		char name[LINK_NAME_BYTES];
 		enum role role;
-	} links[MAX_LINKS];
+	} links[MAX_UPLINKS];
 };
 
 struct config {

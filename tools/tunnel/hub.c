@@ -45,7 +45,7 @@ static void forget(size_t i)
 static void turn_away(size_t i, uint64_t now_us)
 {
 	struct channel *channel = strangers[i].channel;
-	char from[PLACE_TEXT_BYTES];
+	char from[PLACE_TEXT_BYTES], unread[4096];
 
 	/* A terminal tests a link with a connection on which it says nothing. */
 	if (channel_has_heard(channel)) {
@@ -53,6 +53,8 @@ static void turn_away(size_t i, uint64_t now_us)
 		if (muffler_allows(&muffler, now_us))
 			log_notice("refused %s: %s", place_text(&strangers[i].from, from), channel->error);
 	}
+	/* With bytes unread, closing is a reset, and the peer would not get the alert that says why. */
+	recv(channel->watch.fd, unread, sizeof(unread), 0);
 	channel_close(channel);
 	forget(i);
 }

@@ -37,7 +37,7 @@ struct link {
 
 struct links {
 	size_t count;
-	struct link all[MAX_LINKS];
+	struct link all[MAX_UPLINKS];
 };
 
 #define FOR_EACH_LINK(link, links) \

@@ -155,7 +155,7 @@ static const struct command {
 	{ "status", status, 1 << CONFIG | 1 << DEVICE | 1 << JSON, 0, 0 },
 	{ "keygen", keygen, 1 << JSON, 1, 1 },
 	{ "pubkey", pubkey, 1 << JSON, 1, 1 },
-	{ "wireguard", wireguard, 1 << CONFIG | 1 << JSON | 1 << NAME | 1 << NETWORK | 1 << OUTPUT | 1 << PORT, 0, MAX_LINKS },
+	{ "wireguard", wireguard, 1 << CONFIG | 1 << JSON | 1 << NAME | 1 << NETWORK | 1 << OUTPUT | 1 << PORT, 0, MAX_UPLINKS },
 	{ 0 },
 };
 

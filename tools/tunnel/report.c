@@ -7,7 +7,7 @@
 #define SUBFLOW_BYTES 4
 #define LINK_BYTES (LINK_NAME_BYTES + 43)
 
-_Static_assert(HEADER_BYTES + MAX_SUBFLOWS * SUBFLOW_BYTES + MAX_LINKS * LINK_BYTES <= MAX_REPORT_BYTES, "a report fits");
+_Static_assert(HEADER_BYTES + MAX_SUBFLOWS * SUBFLOW_BYTES + MAX_UPLINKS * LINK_BYTES <= MAX_REPORT_BYTES, "a report fits");
 
 static void put(uint8_t **at, int bytes, uint64_t value)
 {
@@ -96,7 +96,7 @@ bool report_read(const uint8_t *bytes, size_t length, struct report *report)
 	report->bytes_read = take(&at, 8);
 	report->subflow_count = take(&at, 1);
 	report->link_count = take(&at, 1);
-	if (report->subflow_count > MAX_SUBFLOWS || report->link_count > MAX_LINKS || length < length_of(report))
+	if (report->subflow_count > MAX_SUBFLOWS || report->link_count > MAX_UPLINKS || length < length_of(report))
 		return false;
 	for (size_t i = 0; i < report->subflow_count; i++) {
 		report->subflows[i].address_id = take(&at, 1);

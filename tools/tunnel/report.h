@@ -20,7 +20,7 @@ struct report {
 		bool backup; /* at the terminal's request */
 		uint16_t delay_ms;
 	} subflows[MAX_SUBFLOWS];
-	struct link_view links[MAX_LINKS]; /* from a terminal, when they have changed */
+	struct link_view links[MAX_UPLINKS]; /* from a terminal, when they have changed */
 };
 
 /* The length that the first four bytes give, or 0 if it is impossible. */

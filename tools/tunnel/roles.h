@@ -28,7 +28,7 @@ struct standing {
 
 struct roles {
 	uint64_t retry_ms; /* 0 for ten times a trial's length */
-	struct standing links[MAX_LINKS];
+	struct standing links[MAX_UPLINKS];
 	bool overflowing;
 	uint64_t needed_ms;                       /* when the overflow links last were */
 	double preferred_bytes_per_s[DIRECTIONS]; /* the most that the bond has carried, where it has been full */

@@ -227,6 +227,7 @@ uint64_t session_advance(struct session *session, packet_handler deliver, void *
 		return session->due_us;
 	if (now_us >= measure_due_us(session, now_us))
 		measure(session, now_us);
-	session->due_us = transmit(session, now_us);
+	/* A terminal's handshake ends before the hub has judged its key, and a write could hide the verdict behind a reset. */
+	session->due_us = session->settings->hub || session->greeted ? transmit(session, now_us) : NEVER;
 	return session->due_us = MIN(session->due_us, measure_due_us(session, now_us));
 }

@@ -22,7 +22,7 @@ struct session {
 	bool greeted;        /* a report has come, so the peer has accepted us too */
 	struct report heard; /* the latest, with the last links that any had */
 	size_t link_count;   /* a terminal's own, for its reports */
-	struct link_view links[MAX_LINKS];
+	struct link_view links[MAX_UPLINKS];
 	bool links_changed;
 
 	uint64_t packets_sent, bytes_sent, bytes_read, bytes_written;

@@ -10,6 +10,7 @@
 #define SETTLED_AFTER_US (10 * US_PER_S)
 #define PRIORITY_REPEAT_US (1500 * US_PER_MS) /* and two round trips: time for the hub's next report */
 #define MAX_PRIORITY_FAILURES 3
+#define SILENT "nothing gets through"
 #define IDLE_BYTES_PER_S 2000 /* more than the reports alone */
 
 static bool is_on(const struct link *link, const struct subflow *subflow)
@@ -168,7 +169,7 @@ static void steer(struct steering *steering, struct session *session, uint64_t n
 {
 	bool full[DIRECTIONS] = { [UP] = session_is_full(session), [DOWN] = session->heard.full };
 	struct links *links = &steering->links;
-	struct link_facts facts[MAX_LINKS];
+	struct link_facts facts[MAX_UPLINKS];
 
 	FOR_EACH_LINK(link, links)
 		facts[link - links->all] = gather(steering, link, session);
@@ -202,7 +203,7 @@ static enum link_state state_of(const struct steering *steering, struct link *li
 	if (link->absence)
 		return BECAUSE(LINK_DOWN, "%s", link->absence);
 	if (link->view.subflows && !link->works)
-		return BECAUSE(LINK_DOWN, "nothing gets through");
+		return BECAUSE(LINK_DOWN, SILENT);
 	if (link->reach == REACH_PLAIN_TCP)
 		return BECAUSE(LINK_STRIPPED, "connections fall back to plain TCP: a middlebox removes MPTCP's options, or the hub "
 					      "has none. '" PROGRAM " wireguard' can hide them.");
@@ -243,13 +244,12 @@ static void publish(struct steering *steering, struct link *link, struct session
 
 void steering_advance(struct steering *steering, struct session *session, uint64_t now_us)
 {
-	FOR_EACH_LINK(link, &steering->links) {
-		bool worked = link->works;
+	bool worked[MAX_UPLINKS] = { 0 };
 
+	FOR_EACH_LINK(link, &steering->links) {
+		worked[link - steering->links.all] = link->works;
 		link->view.subflows = link->view.bytes_per_s[UP] = link->view.bytes_per_s[DOWN] = 0;
 		link->works = link->stuck = false;
-		if (worked)
-			link->reach = session && session->subflows.plain_tcp ? link->reach : REACH_UNKNOWN;
 	}
 	if (session)
 		steer(steering, session, now_us);
@@ -257,6 +257,9 @@ void steering_advance(struct steering *steering, struct session *session, uint64
 		if (link->works) {
 			link->strips_data |= session->subflows.plain_tcp && link->reach == REACH_MPTCP;
 			link->reach = session->subflows.plain_tcp ? REACH_PLAIN_TCP : REACH_MPTCP;
+		} else if (session && worked[link - steering->links.all]) {
+			link->reach = REACH_NONE;
+			strcpy(link->failure, link->view.subflows ? SILENT : "it has lost its subflow");
 		}
 		publish(steering, link, session);
 	}

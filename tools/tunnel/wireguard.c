@@ -3,7 +3,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/rtnetlink.h>
 #include <net/if.h>
+#include <stdarg.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,6 +20,7 @@
 #define FIRST_TABLE 7400
 #define OVERHEAD_BYTES(ipv6) ((ipv6 ? 40 : 20) + 8 + 32) /* IP, UDP and WireGuard */
 #define KEEPALIVE_S 25
+#define RULE_BYTES 128
 
 struct side {
 	char interface[LINK_NAME_BYTES], file[PATH_MAX], address[PREFIX_TEXT_BYTES];
@@ -27,7 +30,7 @@ struct side {
 	/* Of a terminal's. */
 	const struct link *link;
 	struct route route;
-	int table; /* for its encrypted packets; the next is for those that enter it */
+	int number; /* of its routing table and its mark */
 };
 
 struct job {
@@ -35,7 +38,7 @@ struct job {
 	const struct settings *settings;
 	char hub_address[INET6_ADDRSTRLEN];
 	size_t count;
-	struct side sides[1 + MAX_LINKS]; /* the hub's first */
+	struct side sides[1 + MAX_UPLINKS]; /* the hub's first */
 };
 
 static bool is_chosen(const struct wireguard_plan *plan, const char *link)
@@ -123,10 +126,13 @@ static bool add_link(struct job *job, const struct link *link, int position)
 		return log_error("link %s: %s, so its route and MTU are unknown", link->view.name, link->absence);
 	if (!add_side(job, link->view.name, 2 + position))
 		return false;
-	if (!route_find(&link->address, &job->settings->place.address, link->ifindex, &side->route))
-		return log_error("link %s: it has no route to the hub", link->view.name);
+	/* The link's own table follows changes of its address and router, as a copy of its route would not. */
+	if (!route_find(&link->address, &job->settings->place.address, 0, &side->route) || side->route.ifindex != link->ifindex ||
+	    side->route.table == RT_TABLE_MAIN)
+		return log_error("link %s has no routing table of its own that leads to the hub: give it source routing",
+				 link->view.name);
 	side->link = link;
-	side->table = FIRST_TABLE + 2 * position;
+	side->number = FIRST_TABLE + position;
 	side->mtu = mtu_of(link->view.name) - OVERHEAD_BYTES(job->plan->network.ipv6);
 	hub->mtu = hub->mtu && hub->mtu < side->mtu ? hub->mtu : side->mtu;
 	return true;
@@ -141,27 +147,33 @@ static void print_hub(const struct job *job, FILE *file)
 		fprintf(file, "\n# %s\n[Peer]\nPublicKey = %s\nAllowedIPs = %s\n", side->link->view.name, side->public_key, side->address);
 }
 
+/* Before the interface is up, or its first packet would take another link, and the hub would answer there. */
+static void print_rule(const struct job *job, FILE *file, const char *format, ...)
+{
+	const char *ip = job->plan->network.ipv6 ? "ip -6" : "ip";
+	char rule[RULE_BYTES];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(rule, sizeof(rule), format, arguments);
+	va_end(arguments);
+	fprintf(file, "PreUp = %s rule add %s\nPostDown = %s rule del %s\n", ip, rule, ip, rule);
+}
+
 static void print_link(const struct job *job, const struct side *side, FILE *file)
 {
-	const char *ip = job->plan->network.ipv6 ? "ip -6" : "ip", *name = side->link->view.name;
 	struct place endpoint = { job->settings->place.address, job->plan->port };
+	const char *name = side->link->view.name;
 	char text[PLACE_TEXT_BYTES];
 
 	fprintf(file, "# WireGuard under the link %s. In the gateway's configuration, name %s in its place.\n", name, side->interface);
 	fprintf(file, "[Interface]\nPrivateKey = %s\nAddress = %s\nMTU = %d\n", side->private_key, side->address, side->mtu);
-	fprintf(file, "# Subflows from this address enter the tunnel. Its own packets are marked, and leave by %s or not at all.\n", name);
-	fprintf(file, "Table = %d\nFwMark = %d\n", side->table + 1, side->table);
-	for (int up = true; up >= false; up--) {
-		const char *hook = up ? "PostUp" : "PreDown", *verb = up ? "add" : "del";
-
-		fprintf(file, "%s = %s rule %s from %s table %d\n", hook, ip, verb, side->address, side->table + 1);
-		fprintf(file, "%s = %s rule %s oif %%i table %d\n", hook, ip, verb, side->table + 1);
-		fprintf(file, "%s = %s rule %s fwmark %d table %d\n", hook, ip, verb, side->table, side->table);
-	}
-	fprintf(file, "PostUp = %s route replace unreachable %s metric 9999 table %d\n", ip, job->hub_address, side->table);
-	fprintf(file, "PostUp = %s route replace %s%s%s dev %s table %d\n", ip, job->hub_address, *side->route.gateway ? " via " : "",
-		side->route.gateway, name, side->table);
-	fprintf(file, "PreDown = %s route flush table %d\n", ip, side->table);
+	fprintf(file, "\n# Only the gateway's subflows on this interface enter it.\nTable = %d\n", side->number);
+	print_rule(job, file, "from %s table %d", side->address, side->number);
+	print_rule(job, file, "oif %%i table %d", side->number);
+	fprintf(file, "\n# Its own packets leave by the routing table of %s, or not at all.\nFwMark = %d\n", name, side->number);
+	print_rule(job, file, "fwmark %d unreachable", side->number);
+	print_rule(job, file, "fwmark %d table %u", side->number, side->route.table);
 	fprintf(file, "\n[Peer]\nPublicKey = %s\nEndpoint = %s\nAllowedIPs = %s\nPersistentKeepalive = %d\n", job->sides->public_key,
 		place_text(&endpoint, text), job->hub_address, KEEPALIVE_S);
 }

@@ -19,6 +19,8 @@ from scmptcp.lab import prerequisites, sandbox
 from scmptcp.package import deb
 from scmptcp.package.command import ARTEFACTS
 from scmptcp.paths import BUILD, PYTHON, ROOT
+from scmptcp.tunnel import build as tunnel_build
+from scmptcp.tunnel import gateway
 
 _PYTEST_PACKAGES = ("python3-pytest", "python3-hypothesis")
 BROWSER_PACKAGES = ("chromium", "chromium-driver", "fonts-liberation", "python3-selenium")
@@ -101,10 +103,16 @@ def _package() -> bool:
     return all([_passes(_pytest("package"), PYTHON), sandbox.run(_pytest("release"), cwd=PYTHON) == 0])
 
 
+def _tunnel() -> bool:
+    packages.require([*tunnel_build.PACKAGES, *gateway.WIREGUARD_PACKAGES, "nftables", "openssl", "util-linux"])
+    return sandbox.run(_pytest("tunnel"), cwd=PYTHON) == 0
+
+
 EVERYDAY: dict[str, Callable[[], bool]] = {
     "lint": _lint,
     "java": _java,
     "unit": _unit,
+    "tunnel": _tunnel,
     **{name: partial(_on_real_network, name) for name in ("agent", "onos", "lab")},
 }
 LONG: dict[str, Callable[[], bool]] = {

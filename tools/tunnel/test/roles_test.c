@@ -16,10 +16,10 @@ struct model {
 		double capacity;
 		uint32_t rtt_ms, repair_ms; /* what its losses add while it carries */
 		bool cut;
-	} links[MAX_LINKS];
+	} links[MAX_UPLINKS];
 	enum direction way;
 	double demand;
-	uint64_t now_ms, carried_ms[MAX_LINKS];
+	uint64_t now_ms, carried_ms[MAX_UPLINKS];
 	struct roles roles;
 };
 
@@ -48,7 +48,7 @@ static void check_rules(const struct model *model)
 static void run(struct model *model, uint64_t for_ms)
 {
 	for (uint64_t end_ms = model->now_ms + for_ms; model->now_ms < end_ms;) {
-		struct link_facts facts[MAX_LINKS];
+		struct link_facts facts[MAX_UPLINKS];
 		bool full[DIRECTIONS] = { 0 };
 		double capacity = 0;
 
@@ -164,7 +164,7 @@ static void overflow_is_used_only_while_the_bond_is_too_small(void)
 
 static void the_rules_hold_in_any_history(void)
 {
-	struct model model = { .count = 1 + roll(MAX_LINKS), .roles.retry_ms = roll(2) * 1000 };
+	struct model model = { .count = 1 + roll(MAX_UPLINKS), .roles.retry_ms = roll(2) * 1000 };
 
 	for (size_t i = 0; i < model.count; i++)
 		model.links[i].role = roll(2) ? ROLE_BOND : roll(ROLES);

@@ -21,7 +21,7 @@ static struct report random_report(void)
 	report.bytes_read = roll(UINT64_MAX);
 	report.full = roll(2);
 	report.subflow_count = roll(MAX_SUBFLOWS + 1);
-	report.link_count = roll(MAX_LINKS + 1);
+	report.link_count = roll(MAX_UPLINKS + 1);
 	for (size_t i = 0; i < report.subflow_count; i++) {
 		report.subflows[i].address_id = roll(256);
 		report.subflows[i].backup = roll(2);

@@ -21,7 +21,7 @@ MINIMUM_KERNEL = "linux-image-amd64"
 # A guest cannot load modules on demand, since the root that it sees has none of its own.
 _MODULES = (
     *("virtio_pci", "virtio_net", "virtio_console", "9pnet_virtio", "9p"),
-    *("sch_ingress", "cls_bpf", "tcp_diag", "mptcp_diag", "veth"),
+    *("sch_ingress", "cls_bpf", "tcp_diag", "mptcp_diag", "veth", "tun", "tcp_bbr"),
 )
 _INIT = """#!/busybox sh
 set -e

@@ -4,13 +4,14 @@ import argparse
 import hashlib
 
 from scmptcp import console
-from scmptcp.package import agent, application, patches, runtime
+from scmptcp.package import agent, application, patches, runtime, tunnel
 from scmptcp.paths import BUILD
 
 # Each module has SUMMARY, PACKAGES and ensure_built(), which returns the file.
 ARTEFACTS = {
     "application": application,
     "agent": agent,
+    "tunnel": tunnel,
     "patches": patches,
     "runtime": runtime,
 }

@@ -1,0 +1,232 @@
+"""Real gateways on quick links. Rates, delays and losses are the lab's."""
+
+import json
+import re
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+from support.agent_hosts import Agent, until
+from support.agent_product import process_status
+from support.tunnel_hosts import inside
+
+from scmptcp import agent
+from scmptcp.errors import LauncherError
+
+CAP_NET_ADMIN = 1 << 12
+
+
+def run(gateway, *arguments):
+    command = [*gateway.enter, gateway.program, *arguments, "--config", gateway.config]
+    return subprocess.run(command, capture_output=True, text=True, timeout=20)
+
+
+def bytes_on(terminal):
+    return {name: link["sentBytes"] + link["receivedBytes"] for name, link in terminal.links().items()}
+
+
+def assert_only_carrier(world, name):
+    """Of data in both directions, once the hub too has had time to hear of the priorities."""
+    terminal = world.terminals[0]
+
+    def is_alone():
+        before = bytes_on(terminal)
+        for _ in range(20):
+            world.exchange()
+        until("the counters", lambda: sum(bytes_on(terminal).values()) > sum(before.values()) + 50_000)
+        return [link for link, count in bytes_on(terminal).items() if count > before[link] + 1000] == [name]
+
+    until(f"all data on {name}", is_alone)
+
+
+def silence(world, link, silent=True):
+    rules = f"add table inet {link}; add chain inet {link} in {{ type filter hook prerouting priority 0; }}\n"
+    rules += f"add chain inet {link} out {{ type filter hook postrouting priority 0; }}\n"
+    rules += f'add rule inet {link} in iifname "t0{link}" drop; add rule inet {link} out oifname "t0{link}" drop'
+    world.hub_host.run("nft -f -", rules if silent else f"delete table inet {link}")
+
+
+@pytest.mark.parametrize("version", [4, 6])
+def test_one_hub_serves_terminals_in_both_families(new_world, version):
+    world = new_world(["bond", "bond"], ["bond"], version=version, settings={"mtu": 9000})
+    world.start(0, 1)
+    world.terminals[0].wait_for_links(link0="active", link1="active")
+    for number in (0, 1):
+        for inner in (4, 6):
+            for size in (1, 8900, 20_000):
+                world.exchange(number, inner, size)
+    assert [(peer["transport"], peer["subflows"]) for peer in world.hub.status()["peers"]] == [
+        ("mptcp", 2),
+        ("mptcp", 1),
+    ]
+    until("the hub to know the links", lambda: [k["state"] for k in world.hub.links("t0").values()] == ["active"] * 2)
+    for gateway in (world.hub, world.terminals[0]):
+        assert re.search(r"link1 +bond +active +\d+\.\d\d +\d+\.\d\d +\d+\.\d\n", run(gateway, "status").stdout)
+        assert int(process_status(gateway.process.pid)["CapPrm"], 16) == CAP_NET_ADMIN
+
+
+def test_a_backup_carries_only_while_the_first_link_is_silent(new_world):
+    world = new_world(["backup", "bond"])
+    [terminal] = world.terminals
+    world.start(0)
+    terminal.wait_for_links(link0="standby", link1="active")
+    assert_only_carrier(world, "link1")
+    # Twice, because the second time it is a join that dies, and no longer the connection's first subflow.
+    for _ in range(2):
+        silence(world, "link1")
+        world.exchange()
+        terminal.wait_for_links(link0="active", link1="down")
+        silence(world, "link1", False)
+        terminal.wait_for_links(link0="standby", link1="active")
+        assert_only_carrier(world, "link1")
+    assert terminal.peer()["connections"] == 1
+
+
+def test_beside_the_agent_roles_hold_and_the_kernels_endpoints_are_left_alone(new_world):
+    world = new_world(["bond", "backup"])
+    [terminal], [host] = world.terminals, world.hosts
+    Agent(host._popen([agent.ensure_built(), "link0", "link1"]), world.cleanup)
+    world.start(0)
+    terminal.wait_for_links(link0="active", link1="standby")
+    assert_only_carrier(world, "link0")
+    assert terminal.status()["pathManager"] == "agent" and host.run("ip mptcp endpoint") == ""
+    silence(world, "link0")
+    world.exchange()
+    terminal.wait_for_links(link0="down", link1="active")
+    silence(world, "link0", False)
+    terminal.wait_for_links(link0="active", link1="standby")
+    assert_only_carrier(world, "link0")
+
+
+def test_a_terminal_finds_a_hub_that_is_late_or_was_killed(new_world):
+    world = new_world(["bond", "bond"])
+    [terminal] = world.terminals
+    terminal.start()
+    until("a refusal", lambda: terminal.links()["link0"]["reason"] == "Connection refused")
+    world.start(0)
+    killed, world.hub.process = world.hub.process, None
+    killed.kill()
+    killed.communicate()
+    world.start()
+    until("a second connection", lambda: terminal.peer()["connections"] == 2)
+    terminal.wait_for_links(link0="active", link1="active")
+    world.exchange()
+
+
+def test_without_mptcp_it_says_so_and_carries_on_by_plain_tcp(new_world):
+    world = new_world(["bond", "backup"])
+    [terminal] = world.terminals
+    chain = "chain in { type filter hook prerouting priority 0; reset tcp option mptcp; }"
+    world.hub_host.run("nft -f -", f"table inet middlebox {{\n{chain}\n}}")
+    world.start(0)
+    terminal.wait_for_links(link0="stripped", link1="stripped")
+    world.exchange()
+    assert terminal.peer()["transport"] == "tcp" and terminal.links()["link0"]["subflows"] == 1
+    assert "link link0: stripped: connections fall back to plain TCP" in terminal.log.read_text()
+
+    world.hosts[0].ip("link set link0 down")
+    until("the backup to take over", lambda: terminal.links()["link1"]["subflows"] == 1)
+    world.exchange()
+
+
+def test_the_host_is_left_as_it_was_found(new_world):
+    world = new_world(["bond", "backup"])
+    [terminal], [host] = world.terminals, world.hosts
+    host.ip("mptcp limits set subflows 1", "mptcp endpoint add 172.16.1.2 id 7 subflow dev link1")
+
+    def footprint():
+        shown = ("mptcp limits", "mptcp endpoint", "-4 route", "-brief link")
+        return [each.run(f"ip {what}") for each in (host, world.hub_host) for what in shown]
+
+    before = footprint()
+    world.start(0)
+    terminal.wait_for_links(link0="active", link1="standby")
+    second = run(terminal, "run")
+    assert second.returncode == 1 and "another gateway is running on the device sctun0" in second.stderr
+    assert "id 7" not in host.run("ip mptcp endpoint")
+    terminal.stop()
+    world.hub.stop()
+    assert footprint() == before
+    absent = run(terminal, "status", "--json")
+    assert (absent.returncode, json.loads(absent.stdout)["ok"]) == (1, False)
+
+
+def test_a_default_route_into_the_tunnel_leaves_the_subflows_outside(new_world):
+    world = new_world(["bond", "bond"])
+    [terminal] = world.terminals
+    terminal.config.write_text(re.sub(r"prefixes = .*", "prefixes = 0.0.0.0/0 ::/0", terminal.config.read_text()))
+    world.start(0)
+    terminal.wait_for_links(link0="active", link1="active")
+    for version in (4, 6):
+        world.exchange(version=version)
+    assert world.hub.peer()["counters"]["packetsSpoofed"] == 0
+
+
+def test_a_hub_takes_new_terminals_and_drops_revoked_ones_without_a_restart(new_world):
+    world = new_world(["bond"], ["bond"], ["bond"])
+    own, *sections = world.hub.config.read_text().split("\n\n")
+    world.hub.config.write_text("\n".join([own, *sections[:2]]))
+    world.start(0, 1)
+
+    def reload(text, message):
+        world.hub.config.write_text(text)
+        world.hub.process.send_signal(signal.SIGHUP)
+        until(message, lambda: message in world.hub.log.read_text())
+
+    reload("mistake", "the earlier configuration stays")
+    reload("\n".join([own, sections[2], sections[0]]), "t1: disconnected: its key is no longer in the configuration")
+    world.start(2)
+    for number in (0, 2):
+        world.exchange(number)
+    assert {peer["name"]: peer["connections"] for peer in world.hub.status()["peers"]} == {"t0": 1, "t2": 1}
+    with pytest.raises(OSError, match="unreachable"):
+        world.hub_host.socket(socket.AF_INET, socket.SOCK_DGRAM, 0).connect((inside(1), 9))
+
+
+def test_check_names_what_is_wrong_with_the_host(new_world):
+    world = new_world(["bond", "bond", "backup"])
+    [terminal], [host] = world.terminals, world.hosts
+
+    def problems():
+        done = run(terminal, "check", "--json")
+        found = [each for each in json.loads(done.stdout)["findings"] if each["check"] != "congestion-control"]
+        return done.returncode, {each["check"]: each["message"] for each in found if each["level"] != "ok"}
+
+    host.sysctl("ipv4/ip_forward", 1)
+    host.sysctl("ipv6/conf/all/forwarding", 1)
+    until("a clean check", lambda: problems() == (0, {}))
+    host.ip("rule del from 172.16.1.2", "link del link2")
+    host.sysctl("ipv4/ip_forward", 0)
+    host.sysctl("mptcp/enabled", 0)
+    terminal.key.chmod(0o644)
+    status, found = problems()
+    assert status == 1 and set(found) == {"key", "mptcp", "forwarding", "links", "source-routing"}
+    assert "172.16.1.2 leave by link0 instead of link1" in found["source-routing"]
+    assert found["links"] == "link2 cannot be used: there is no such interface."
+
+
+@pytest.mark.parametrize(("version", "network", "mtu"), [(4, "10.99.0.0/28", 1340), (6, "fd99::/64", 1320)])
+def test_wireguard_under_one_link_hides_mptcp_from_it(new_world, version, network, mtu):
+    world = new_world(["bond", "bond"], version=version)
+    [terminal], [host] = world.terminals, world.hosts
+    host.ip("link set link1 mtu 1400")
+    chain = 'chain in { type filter hook prerouting priority 0; iifname "t0link1" reset tcp option mptcp; }'
+    world.hub_host.run("nft -f -", f"table inet middlebox {{\n{chain}\n}}")
+    before = [host.run(f"ip -{version} rule"), host.run(f"ip -{version} route show table 100")]
+    until("the links", lambda: "cannot be used" not in run(terminal, "check").stdout)
+
+    with world.tunnel.wireguard("t0", "link1", network=network) as names:
+        assert names == {"link1": "wg-link1"} and f"mtu {mtu} " in host.run("ip link show wg-link1")
+        files = list(Path(terminal.config.with_suffix(".wireguard")).iterdir())
+        assert [file.stat().st_mode & 0o777 for file in files] == [0o600] * 2
+        with world.tunnel:
+            terminal.wait_for_links({"link0": "active", "wg-link1": "active"})
+            silence(world, "link0")
+            world.exchange()
+            # Its own packets must not have taken the other link, which has the default route.
+            terminal.wait_for_links({"link0": "down", "wg-link1": "active"})
+    assert [host.run(f"ip -{version} rule"), host.run(f"ip -{version} route show table 100")] == before
+    with pytest.raises(LauncherError, match="'link7' is not one of the configuration's links"):
+        terminal.ask("wireguard", "--name", "t0", "--network", network, "--output", terminal.log.parent, "link7")
