@@ -31,6 +31,23 @@ final class Admission {
 
     /** Returns nothing if the segment is to be forwarded without a trace. */
     Optional<Flow> admit(Port inPort, Segment segment, Optional<Membership> known) {
+        return admit(inPort, segment, known, null);
+    }
+
+    /** Makes a flow of a join's SYN: at that time, while the claim is unproven, or only now that it is proven. */
+    Optional<Flow> admit(Claim claim, Membership member) {
+        return admit(claim.source, claim.syn, Optional.of(member), claim);
+    }
+
+    /** Gives a join that was routed while it was unproven its place in the connection, which must have room. */
+    void confirm(Claim claim, Membership member) {
+        connections.makeRoomIn(member);
+        planner.confirm(claim, member);
+        enrol(claim.flow, claim.syn, Optional.of(member), true);
+    }
+
+    private Optional<Flow> admit(Port inPort, Segment segment, Optional<Membership> known, Claim claim) {
+        boolean unproven = claim != null && !claim.proven;
         Optional<Port> farPort = context.destination(segment.frame()).filter(port -> !port.equals(inPort));
         if (segment.isReset() || farPort.isEmpty() || context.isObserving()) {
             return Optional.empty();
@@ -41,7 +58,7 @@ final class Admission {
             context.symptoms.notePlain(segment.tuple(), PlainCause.FLOW_LIMIT);
             return Optional.empty();
         }
-        if (segment.isSyn()) {
+        if (segment.isSyn() && !unproven) {
             connections.forgetEarlierUse(segment, inPort);
             if (flows.withTuple(segment.tuple()).isEmpty()) {
                 context.pins.remove(segment.tuple(), null, "portReused", "lapsed, since a new flow has its ports");
@@ -51,9 +68,10 @@ final class Admission {
         Ends ends = known.map(membership -> membership.ends)
                 .orElse(Ends.of(segment).toward(segment.isSynAck() ? Direction.REVERSE : Direction.FORWARD));
         Flow flow = new Flow(ends, context.nowMs());
+        flow.claim = unproven ? claim : null;
         boolean forward = flow.directionOf(segment.tuple()) == Direction.FORWARD;
-        Optional<Membership> membership = known.isPresent()
-                ? known.filter(connections::makeRoomIn) : connections.startedBy(segment, ends);
+        Optional<Membership> membership = unproven ? known
+                : known.isPresent() ? known.filter(connections::makeRoomIn) : connections.startedBy(segment, ends);
         Optional<PathInfo> info = segment.options().pathInfo().filter(found -> segment.isSyn());
         Port source = forward ? inPort : farPort.get();
         if (!planner.route(flow, source, forward ? farPort.get() : inPort, membership, info,
@@ -61,16 +79,24 @@ final class Admission {
             return Optional.empty();
         }
 
-        membership.ifPresent(member -> connections.add(member, flow, segment));
         flow.join = known.isPresent() && segment.options().capable().isEmpty();
-        context.count(membership.isEmpty() ? Counter.PLAIN_FLOWS
-                : known.isEmpty() ? Counter.CONNECTIONS : segment.isSyn() ? Counter.JOINS : Counter.RESUMED);
-        context.symptoms.admitted(flow, segment, known.isPresent());
+        if (!unproven) {
+            enrol(flow, segment, membership, known.isPresent());
+        }
         flows.add(flow);
-        if (segment.isSyn()) {
+        if (claim != null && claim.proven) {
+            flow.watched = true;
+        } else if (segment.isSyn()) {
             watches.begin(flow);
         }
         pinner.installTransit(flow);
         return Optional.of(flow);
+    }
+
+    private void enrol(Flow flow, Segment first, Optional<Membership> membership, boolean known) {
+        membership.ifPresent(member -> connections.add(member, flow, first));
+        context.count(membership.isEmpty() ? Counter.PLAIN_FLOWS
+                : !known ? Counter.CONNECTIONS : first.isSyn() ? Counter.JOINS : Counter.RESUMED);
+        context.symptoms.admitted(flow, first, known);
     }
 }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.ConnectionStore;
@@ -25,6 +26,8 @@ import org.scmptcp.engine.wire.Version;
 final class Connections {
     /** A record may be a moment older than the last command, and a host obeys no counter twice. */
     private static final int COMMANDS_UNRECORDED = 64;
+    /** Each costs a join two HMACs, and a host that picks its keys can give many connections one token. */
+    private static final int MAX_CANDIDATES = 8;
 
     private final Context context;
     private final String node;
@@ -56,12 +59,13 @@ final class Connections {
                         .maxSubflows(segment.options().pathInfo().map(PathInfo::maxSubflows)).build(), ends, false));
     }
 
-    /** The connection that a join's token names. If several have it, the one whose hosts look most alike. */
-    Optional<Membership> joinedBy(Segment syn) {
+    /** The connections that a join's token names, those whose hosts look most alike first. */
+    List<Membership> joinedBy(Segment syn) {
         Optional<Integer> token = syn.options().joinToken();
         return Lists.reverse(store.withToken(token.orElseThrow())).stream()
                 .map(connection -> new Membership(connection, Ends.of(syn), !connection.serverToken().equals(token)))
-                .max(Comparator.comparingInt(Connections::likeness));
+                .sorted(Comparator.comparingInt(Connections::likeness).reversed()).limit(MAX_CANDIDATES)
+                .collect(Collectors.toList());
     }
 
     private static int likeness(Membership join) {

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.load.LoadModel;
+import org.scmptcp.engine.load.TentativeLoad;
 import org.scmptcp.engine.operate.Journal;
 import org.scmptcp.engine.routing.NetworkView;
 import org.scmptcp.engine.settings.Mode;
@@ -30,6 +31,8 @@ final class Context implements NetworkView {
     final Archive archive = new Archive();
     final Work work = new Work();
     private final LoadModel load = new LoadModel(Settings.DEFAULTS.thresholds());
+    final Claims claims = new Claims();
+    final TentativeLoad tentative = new TentativeLoad(load);
     private final Map<Counter, Long> counters = new EnumMap<>(Counter.class);
     private List<Decision> decisions = new ArrayList<>();
     private Settings settings = Settings.DEFAULTS;

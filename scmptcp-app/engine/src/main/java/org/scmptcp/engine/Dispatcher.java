@@ -1,6 +1,7 @@
 package org.scmptcp.engine;
 
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.scmptcp.engine.decision.Packet;
@@ -23,20 +24,27 @@ final class Dispatcher {
     private final Connections connections;
     private final Admission admission;
     private final Handshakes handshakes;
+    private final Joins joins;
     private final Lifecycle lifecycle;
     private final PlainForwarder plain;
     /** Joins that came before their connection's keys did, as they can by way of another switch or node. */
     private final Map<Ends, WaitingJoin> waiting = new LinkedHashMap<>();
+    private boolean trustsJoins;
 
     Dispatcher(Context context, FlowTable flows, Connections connections, Admission admission,
-            Handshakes handshakes, Lifecycle lifecycle, PlainForwarder plain) {
+            Handshakes handshakes, Joins joins, Lifecycle lifecycle, PlainForwarder plain) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
         this.admission = admission;
         this.handshakes = handshakes;
+        this.joins = joins;
         this.lifecycle = lifecycle;
         this.plain = plain;
+    }
+
+    void trustJoins() {
+        trustsJoins = true;
     }
 
     void dispatch(Packet packet) {
@@ -73,7 +81,8 @@ final class Dispatcher {
 
     private void dispatch(Packet packet, Segment segment) {
         segment.options().defect().map(Counter::of).ifPresent(context::count);
-        if (followKnownFlow(packet.inPort(), segment)) {
+        boolean unproven = !trustsJoins && segment.options().joinToken().isPresent();
+        if (joins.follow(packet.inPort(), segment) || followKnownFlow(packet.inPort(), segment, unproven)) {
             return;
         }
         if (!segment.isSyn()) {
@@ -93,11 +102,13 @@ final class Dispatcher {
 
     void tick() {
         waiting.values().removeIf(this::settle);
+        joins.tick();
     }
 
     /** Delivers a join if its connection and destination are known or its wait is over, and tells whether it did. */
     private boolean settle(WaitingJoin join) {
-        Optional<Membership> membership = connections.joinedBy(join.segment);
+        List<Membership> candidates = connections.joinedBy(join.segment);
+        Optional<Membership> membership = candidates.stream().findFirst();
         if (membership.isEmpty() && context.nowMs() < join.untilMs) {
             return false;
         }
@@ -109,18 +120,22 @@ final class Dispatcher {
         if (membership.isEmpty()) {
             context.count(Counter.UNKNOWN_TOKEN);
         }
-        if (!followKnownFlow(join.packet.inPort(), join.segment)) {
+        if (membership.isPresent() && !trustsJoins) {
+            joins.begin(join.packet.inPort(), join.segment, candidates);
+        } else if (!followKnownFlow(join.packet.inPort(), join.segment, false)) {
             deliver(join.packet, join.segment, membership);
         }
         return true;
     }
 
-    private boolean followKnownFlow(Port inPort, Segment segment) {
+    /** An unproven join's SYN ends no flow that has its ports. */
+    private boolean followKnownFlow(Port inPort, Segment segment, boolean unproven) {
         for (Flow flow : flows.withTuple(segment.tuple())) {
             Direction direction =
                     flow.ends.directionOf(segment, inPort, context.destination(segment.frame()), flow.route)
                             .orElse(null);
-            if (direction == null) {
+            if (direction == null || unproven && (flow.isSupersededBy(segment, direction)
+                    || !flow.route.toward(direction).source().equals(inPort))) {
                 continue;
             }
             if (flow.isSupersededBy(segment, direction)) {

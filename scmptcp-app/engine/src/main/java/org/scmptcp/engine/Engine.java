@@ -78,7 +78,9 @@ public final class Engine {
         ruleEvents = new RuleEvents(ruleBook, pinner, mover, taps, watches, connections);
         Handshakes handshakes = new Handshakes(context, connections, planner, pinner, taps, commander);
         Admission admission = new Admission(context, flows, connections, planner, pinner, watches);
-        dispatcher = new Dispatcher(context, flows, connections, admission, handshakes, lifecycle, plain);
+        Joins joins = new Joins(context, flows, connections, admission, handshakes, lifecycle,
+                new Corrections(context, flows, connections, planner, mover, commander), plain);
+        dispatcher = new Dispatcher(context, flows, connections, admission, handshakes, joins, lifecycle, plain);
         pins = new PinKeeper(context, flows, connections, planner, mover);
         drains = new Drains(context, flows, connections, planner, mover);
         handovers = new Handovers(context, flows, drains, plainRules,
@@ -105,6 +107,14 @@ public final class Engine {
 
     public boolean isRecovering() {
         return recovery.isUnderWay();
+    }
+
+    /**
+     * From now on a join is grouped by its token alone. This is for reading a capture, which may lack one direction or
+     * the ends of its options. It is never for an engine that steers traffic.
+     */
+    public void trustJoins() {
+        dispatcher.trustJoins();
     }
 
     public List<Decision> packet(long nowMs, Packet packet) {

@@ -100,6 +100,7 @@ final class Explainer {
         Optional<PlainCause> cause = Optional.ofNullable(flow.plainCause).filter(found -> flow.connectionId == null)
                 .map(found -> wasMissedInOverload(flow) ? PlainCause.OVERLOAD : found);
         String summary = cause.map(found -> "It is routed as plain TCP. " + found.explanation + " ").orElse("")
+                + (flow.claim != null ? "It is a join, and no subflow until its third ACK's HMAC is verified. " : "")
                 + (flow.pin.failedAtMs != null ? "Its rules failed, so it takes the plain route for now. " : "")
                 + (flow.fixed ? "It is pinned. " : "") + Iterables.getLast(flow.dossier.steps()).reason();
         if (flow.broken) {

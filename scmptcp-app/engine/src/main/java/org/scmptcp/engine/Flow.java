@@ -47,11 +47,13 @@ final class Flow {
     /** Tells whether an operator has pinned it to a path. No policy may then move or close it. */
     boolean fixed;
     boolean join;
+    /** Set while it is an unproven join. It then has no connection, and counts as no load. */
+    Claim claim;
     /** What the SYN/ACK is to carry, or null. */
     PathControl control;
     /** Tells whether the command goes in the SYN instead, for the receiver to relay. */
     boolean relayed;
-    /** Tells whether its handshake runs ahead of the controller, so that the command must follow it. */
+    /** Tells whether its handshake runs ahead of the controller or its route, so that the command must follow it. */
     boolean watched;
     /** When the host was told to close the subflow. */
     long refusedAtMs;

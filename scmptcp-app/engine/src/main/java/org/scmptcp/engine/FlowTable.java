@@ -36,12 +36,14 @@ final class FlowTable {
     /** By link, host port or station. */
     private final Map<Object, Slots> byPlace = new HashMap<>();
     private long visits;
+    private int unproven;
 
     void add(Flow flow) {
         if (freeSlots.isEmpty()) {
             freeSlots.push(bySlot.size());
             bySlot.add(null);
         }
+        unproven += flow.claim == null ? 0 : 1;
         flow.slot = freeSlots.pop();
         bySlot.set(flow.slot, flow);
         byTuple.put(flow.ends.tuple().canonical(), flow);
@@ -55,7 +57,14 @@ final class FlowTable {
             bySlot.set(flow.slot, null);
             freeSlots.push(flow.slot);
             flow.slot = Flow.NO_SLOT;
+            unproven -= flow.claim == null ? 0 : 1;
         }
+    }
+
+    /** Makes an unproven join a flow like any other. */
+    void confirm(Flow join) {
+        join.claim = null;
+        unproven--;
     }
 
     boolean contains(Flow flow) {
@@ -142,8 +151,9 @@ final class FlowTable {
         return new Round();
     }
 
+    /** Unproven joins have limits of their own, and are left out. */
     int size() {
-        return bySlot.size() - freeSlots.size();
+        return bySlot.size() - freeSlots.size() - unproven;
     }
 
     /** How many flows have been handed out, in all. It measures the engine's work without a clock. */

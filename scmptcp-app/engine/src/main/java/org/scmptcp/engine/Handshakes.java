@@ -12,7 +12,7 @@ import org.scmptcp.engine.wire.Segment;
 /** Follows each flow's handshake: learns the keys, adds the command to the SYN/ACK, and notices a fallback. */
 final class Handshakes {
     /** A command that follows its handshake is of use for about as long as the routes that were kept for it. */
-    private static final long LATE_COMMAND_MS = 5000;
+    static final long LATE_COMMAND_MS = 5000;
 
     private final Context context;
     private final Connections connections;
@@ -41,7 +41,7 @@ final class Handshakes {
             segment.options().senderKey()
                     .ifPresent(key -> connections.change(flow, c -> c.clientKey(Optional.of(key))));
             flow.relayed = flow.control != null && !flow.watched
-                    && connections.of(flow).filter(Connection::needsRelay).isPresent();
+                    && connectionOf(flow).filter(Connection::needsRelay).isPresent();
             if (flow.relayed) {
                 context.count(Counter.RELAYED);
             }
@@ -64,13 +64,35 @@ final class Handshakes {
             if (!copy) {
                 pinner.forward(flow, direction, frame, segment.frame().dstMac());
             }
-            if (flow.phase == Flow.Phase.OPEN) {
-                pinner.installIngress(flow);
-            }
+            pinIfOpen(flow);
         }
         if (!segment.isSyn()) {
             commander.offer(flow, direction, segment);
         }
+    }
+
+    void pinIfOpen(Flow flow) {
+        if (flow.phase == Flow.Phase.OPEN) {
+            pinner.installIngress(flow);
+        }
+    }
+
+    /** Ends the handshake of a join that has just been given its place. It may not have had a flow until now. */
+    void proven(Flow flow, Claim claim) {
+        boolean unanswered = flow.phase == Flow.Phase.SYN;
+        flow.synSeq = claim.syn.seq();
+        flow.dossier.addressId = claim.syn.options().addressId();
+        if (claim.lackedRoom) {
+            connections.change(flow, c -> c.needsRelay(true));
+        }
+        commander.offer(flow, Direction.FORWARD, claim.syn);
+        open(flow, unanswered);
+        settle(flow);
+    }
+
+    /** An unproven join's is the one that it claims. It is for reading only. */
+    private Optional<Connection> connectionOf(Flow flow) {
+        return flow.claim == null ? connections.of(flow) : connections.get(flow.claim.connectionId());
     }
 
     /** Learns what there is to learn from a segment, and returns it as it is to leave. */
@@ -89,6 +111,9 @@ final class Handshakes {
             frame = opening(flow, segment);
         } else if (opening && !belongsToHandshake(flow, direction, segment)) {
             context.count(Counter.STRAY_SEGMENT);
+        } else if (flow.claim != null) {
+            // Only its proof ends its handshake.
+            frame = segment.isSynAck() ? answered(flow, segment) : frame;
         } else if (opening && segment.isReset()) {
             context.count(Counter.HANDSHAKE_RESET);
             flow.resetAtMs = context.nowMs();
@@ -114,7 +139,7 @@ final class Handshakes {
 
     /** Returns the SYN as it is to leave. */
     private byte[] opening(Flow flow, Segment syn) {
-        return connections.of(flow).filter(connection -> flow.relayed)
+        return connectionOf(flow).filter(connection -> flow.relayed)
                 .flatMap(connection -> OptionInjector.replacePathInfo(syn, flow.control.encode(connection.version())))
                 .orElse(syn.frame().bytes());
     }
@@ -129,7 +154,7 @@ final class Handshakes {
         } else if (!flow.join) {
             connections.change(flow, c -> c.version(options.capable().orElseThrow()).serverKey(options.senderKey()));
         }
-        Optional<Connection> connection = connections.of(flow);
+        Optional<Connection> connection = connectionOf(flow);
         if (flow.control == null || flow.relayed || flow.watched || connection.isEmpty()) {
             return synAck.frame().bytes();
         }
@@ -138,8 +163,8 @@ final class Handshakes {
                 ? Optional.empty() : OptionInjector.inject(synAck, flow.control.encode(connection.get().version()));
         if (injected.isEmpty()) {
             context.count(Counter.NO_OPTION_SPACE);
-            if (flow.join && options.pathControl().isEmpty()) {
-                connections.change(flow, c -> c.needsRelay(true));
+            if (flow.claim != null) {
+                flow.claim.lackedRoom = options.pathControl().isEmpty();
             }
             flow.control = null;
             planner.cancel(flow);
@@ -153,6 +178,19 @@ final class Handshakes {
     /** Handles the third ACK, or the first data if that was lost. It has both keys, whatever was missed before. */
     private void completed(Flow flow, Segment ack) {
         boolean unanswered = flow.phase == Flow.Phase.SYN;
+        open(flow, unanswered);
+        Options options = ack.options();
+        if (!options.hasMptcp()) {
+            fallBack(flow, ack, unanswered ? PlainCause.ANSWER_NOT_SEEN : PlainCause.ACK_WITHOUT_OPTION);
+        } else if (!flow.join && options.receiverKey().isPresent()) {
+            context.symptoms.spokeMptcp(flow);
+            connections.change(flow, c -> c.version(options.capable().orElseThrow())
+                    .clientKey(options.senderKey()).serverKey(options.receiverKey()));
+        }
+        settle(flow);
+    }
+
+    private void open(Flow flow, boolean unanswered) {
         if (unanswered && !flow.watched) {
             // The SYN/ACK went round us, and so will those of later joins.
             connections.change(flow, c -> c.needsRelay(true));
@@ -162,14 +200,9 @@ final class Handshakes {
         }
         flow.phase = Flow.Phase.OPEN;
         flow.activity.established(context.nowMs());
-        Options options = ack.options();
-        if (!options.hasMptcp()) {
-            fallBack(flow, ack, unanswered ? PlainCause.ANSWER_NOT_SEEN : PlainCause.ACK_WITHOUT_OPTION);
-        } else if (!flow.join && options.receiverKey().isPresent()) {
-            context.symptoms.spokeMptcp(flow);
-            connections.change(flow, c -> c.version(options.capable().orElseThrow())
-                    .clientKey(options.senderKey()).serverKey(options.receiverKey()));
-        }
+    }
+
+    private void settle(Flow flow) {
         connections.advance(flow, Subflow.State.OPENING, Subflow.State.ACTIVE);
         if (flow.watched && flow.control != null) {
             commandLate(flow);

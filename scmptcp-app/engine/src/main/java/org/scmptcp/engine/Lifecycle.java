@@ -90,7 +90,8 @@ final class Lifecycle {
                 end(flow);
             }
         } else if (flow.phase != Flow.Phase.OPEN) {
-            if (nowMs - flow.activity.activeAtMs() >= context.setting(Settings.HANDSHAKE_TIMEOUT_MS)) {
+            if (flow.claim == null
+                    && nowMs - flow.activity.activeAtMs() >= context.setting(Settings.HANDSHAKE_TIMEOUT_MS)) {
                 pinAnyway(flow);
             }
         } else if (flow.pin.mayRetry(nowMs)
@@ -123,8 +124,7 @@ final class Lifecycle {
 
     private void release(Flow flow) {
         flows.remove(flow);
-        flow.placement.release();
-        planner.cancel(flow);
+        planner.release(flow);
         pinner.remove(flow);
     }
 }

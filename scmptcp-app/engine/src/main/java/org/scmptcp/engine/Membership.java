@@ -2,6 +2,8 @@ package org.scmptcp.engine;
 
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.topology.Direction;
 
 /** The place of a flow in a connection that is already known. */
 final class Membership {
@@ -13,5 +15,14 @@ final class Membership {
         this.connection = connection;
         this.ends = ends;
         this.openedByServer = openedByServer;
+    }
+
+    /** The way in which the flow's forward direction runs along a sibling, which the other host may have opened. */
+    Direction along(boolean siblingOpenedByServer) {
+        return siblingOpenedByServer == openedByServer ? Direction.FORWARD : Direction.REVERSE;
+    }
+
+    boolean hasRoom() {
+        return connection.subflows().stream().filter(Subflow::isLive).count() < Connection.MAX_SUBFLOWS;
     }
 }

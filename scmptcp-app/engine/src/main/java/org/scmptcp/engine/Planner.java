@@ -2,9 +2,8 @@ package org.scmptcp.engine;
 
 import static java.util.stream.Collectors.toList;
 
-import com.google.common.collect.ListMultimap;
-import com.google.common.collect.MultimapBuilder;
 import com.google.common.collect.Sets;
+import com.google.common.primitives.Ints;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -24,26 +23,22 @@ import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
-import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.PathControl;
 import org.scmptcp.engine.wire.PathInfo;
 
-/** Asks the policy for a flow's route, turns its plan into a command, and caches the routes of the extra subflows. */
+/** Asks the policy for a flow's route, turns its plan into a command, and reserves routes for the extra subflows. */
 final class Planner {
-    /** Long enough for a handshake over a slow path, with its SYN sent twice. */
-    private static final long CACHE_MS = 5000;
     private static final long SILENT_MS = 2000;
     private static final Set<Direction> BOTH = Sets.immutableEnumSet(EnumSet.allOf(Direction.class));
 
     private final Context context;
     private final FlowTable flows;
-    /** By connection; at most {@link PathControl#MAX_COUNT} for each of its subflows. */
-    private final ListMultimap<String, CachedRoute> cache = MultimapBuilder.linkedHashKeys().arrayListValues().build();
-    private Topology checkedIn = Topology.EMPTY;
+    private final Reservations reservations;
 
     Planner(Context context, FlowTable flows) {
         this.context = context;
         this.flows = flows;
+        reservations = new Reservations(context);
     }
 
     /** Gives the flow its route, its share of the load and its command, and tells whether there was a route. */
@@ -51,16 +46,22 @@ final class Planner {
             Step.Cause cause) {
         Set<Direction> directions = membership.map(this::dataDirections).orElse(BOTH);
         Optional<Choice> pinned = context.pins.choice(flow, source, target, directions);
-        Optional<RoutePlan> found = pinned.map(choice -> RoutePlan.of(choice, List.of()))
-                .or(() -> membership.filter(member -> info.isPresent())
-                        .flatMap(member -> takeCached(member, source, target)))
-                .or(() -> {
-                    List<Route> siblings = membership.map(this::siblingRoutes).orElse(List.of());
-                    int spare = membership.isEmpty() || info.isEmpty() ? 0 : Math.min(PathControl.MAX_COUNT,
-                            Math.min(info.get().maxSubflows(), Connection.MAX_SUBFLOWS) - siblings.size() - 1);
-                    RouteRequest request = RouteRequest.of(source, target, directions, siblings, Math.max(0, spare));
-                    return policy().plan(request.withTuple(flow.ends.tuple()), context);
-                });
+        Optional<Choice> reserved = membership.filter(member -> pinned.isEmpty() && info.isPresent())
+                .flatMap(member -> flow.claim == null
+                        ? takeReserved(member, source, target) : reservations.lend(flow, member, source, target));
+        Optional<RoutePlan> found = pinned.or(() -> reserved).map(choice -> RoutePlan.of(choice, List.of())).or(() -> {
+            List<Route> siblings = membership.map(this::siblingRoutes).orElse(List.of());
+            int spare = membership.isEmpty() ? 0 : spare(info, siblings.size() + 1);
+            Function<List<Route>, Optional<RoutePlan>> ask = others -> policy().plan(
+                    RouteRequest.of(source, target, directions, others, spare).withTuple(flow.ends.tuple()), context);
+            if (flow.claim == null || context.claims.oldestRouted().isEmpty()) {
+                return ask.apply(siblings);
+            }
+            if (info.isPresent()) {
+                flow.claim.lentRoutes = reservations.routesBetween(flow.claim.guess, source, target);
+            }
+            return amongClaims(flow.claim, siblings, ask);
+        });
         if (found.isEmpty()) {
             return false;
         }
@@ -68,7 +69,14 @@ final class Planner {
         boolean refused = plan.unwanted() && info.isPresent()
                 && flows.hasWorkingSubflow(membership.orElseThrow().connection, flow.ends, context);
         assign(flow, plan.choice(), directions, pinned.isPresent() ? Step.Cause.PIN : cause);
-        flow.placement = place(plan.choice(), refused ? Set.of() : directions);
+        Set<Direction> loaded = refused ? Set.of() : directions;
+        flow.placement = place(plan.choice(), flow.claim == null ? loaded : Set.of());
+        if (flow.claim != null) {
+            flow.claim.choice = plan.choice();
+            flow.claim.directions = loaded;
+            flow.claim.unload = context.tentative
+                    .add(flow.route, reserved.isPresent() ? Set.of() : loaded, plan.choice().expectedBps());
+        }
         if (refused) {
             flow.control = PathControl.close(info.get().pathId());
         } else if (!plan.extras().isEmpty()) {
@@ -91,6 +99,56 @@ final class Planner {
         flow.route = choice.route();
     }
 
+    /** How many more subflows a host may be asked for, if it has so many. */
+    private static int spare(Optional<PathInfo> info, int subflows) {
+        int limit = Math.min(info.map(PathInfo::maxSubflows).orElse(0), Connection.MAX_SUBFLOWS);
+        return Ints.constrainToRange(limit - subflows, 0, PathControl.MAX_COUNT);
+    }
+
+    /**
+     * Joins that open together must not all take one path, so an unproven join keeps clear of the others. But it is not
+     * refused for their sake. {@link Corrections} looks at it again when they are settled.
+     */
+    private Optional<RoutePlan> amongClaims(
+            Claim claim, List<Route> siblings, Function<List<Route>, Optional<RoutePlan>> ask) {
+        Membership member = claim.guess;
+        List<Route> all = new ArrayList<>(siblings);
+        context.claims.routedIn(claim.connectionId()).stream()
+                .filter(other -> !other.directions.isEmpty()
+                        && !reservations.isBorrowing(other.flow, claim.connectionId()))
+                .forEach(other -> all.add(other.flow.route.toward(member.along(other.guess.openedByServer))));
+        reservations.tentativeRoutes(member).forEach(all::add);
+        claim.gaveWay = true;
+        Optional<RoutePlan> together = context.tentative.supposing(() -> ask.apply(all));
+        if (together.filter(RoutePlan::unwanted).isEmpty()) {
+            return together;
+        }
+        RoutePlan alone = ask.apply(siblings).orElseThrow();
+        if (alone.unwanted() && claim.lentRoutes.isEmpty()) {
+            return together;
+        }
+        claim.routesAlone = claim.lentRoutes.isEmpty() ? List.of(alone.choice().route()) : claim.lentRoutes;
+        return Optional.of(RoutePlan.of(together.get().choice(), List.of()));
+    }
+
+    /** Makes real what was tentative about a join that has just been proved. */
+    void confirm(Claim claim, Membership member) {
+        claim.unload.run();
+        claim.flow.placement = place(claim.choice, claim.directions);
+        int subflows = (int) (siblings(member).count() + reservations.routes(member).count()) + 1;
+        flows.confirm(claim.flow);
+        reservations.confirm(claim.flow, claim.connectionId(), spare(claim.syn.options().pathInfo(), subflows));
+    }
+
+    /** Gives up all that a flow has of the network. */
+    void release(Flow flow) {
+        flow.placement.release();
+        if (flow.claim != null) {
+            flow.claim.unload.run();
+        }
+        cancel(flow);
+    }
+
     /** The route that a running flow would get now. */
     Optional<RoutePlan> replan(
             Flow flow, Port source, Port target, Optional<Membership> membership, Set<Direction> directions) {
@@ -108,10 +166,13 @@ final class Planner {
                 .filter(plan -> !plan.unwanted()).map(RoutePlan::choice);
     }
 
-    /** Caches a route for a subflow that the host is about to be asked for, and counts it as load. */
+    /** Keeps a route for a subflow that the host is about to be asked for, and counts it as load. */
     void reserve(Flow origin, Membership member, Choice choice, Set<Direction> directions) {
-        cache.put(member.connection.id(),
-                new CachedRoute(origin, member.openedByServer, choice, place(choice, directions), context.nowMs()));
+        reservations.add(origin, member, choice, directions);
+    }
+
+    Optional<Choice> takeReserved(Membership member, Port source, Port target) {
+        return reservations.take(member, source, target);
     }
 
     /** The directions in which a running flow carries data, or failing that its siblings do, or both. */
@@ -120,16 +181,13 @@ final class Planner {
                 .or(() -> membership.map(this::dataDirections)).orElse(BOTH);
     }
 
-    /** Drops the routes that were cached for the subflows which this flow was to ask for. */
+    /** Drops the routes that were reserved for the subflows which this flow was to ask for. */
     void cancel(Flow flow) {
-        cache.get(flow.connectionId).removeIf(cached -> cached.releaseIf(cached.origin == flow));
+        reservations.cancel(flow, flow.claim == null ? flow.connectionId : flow.claim.connectionId());
     }
 
     void expire() {
-        boolean changed = checkedIn != context.topology();
-        checkedIn = context.topology();
-        cache.values().removeIf(cached -> cached.releaseIf(
-                context.nowMs() - cached.atMs >= CACHE_MS || changed && !checkedIn.admits(cached.choice.route())));
+        reservations.expire();
     }
 
     private RoutingPolicy policy() {
@@ -139,18 +197,6 @@ final class Planner {
 
     private Placement place(Choice choice, Set<Direction> directions) {
         return context.load().place(context.nowMs(), choice.route(), directions, choice.expectedBps());
-    }
-
-    private Optional<RoutePlan> takeCached(Membership member, Port source, Port target) {
-        for (CachedRoute cached : cache.get(member.connection.id())) {
-            Route route = cached.choice.route();
-            if (cached.releaseIf(route.source().equals(source) && route.target().equals(target)
-                    && context.topology().admits(route))) {
-                cache.remove(member.connection.id(), cached);
-                return Optional.of(RoutePlan.of(cached.choice, List.of()));
-            }
-        }
-        return Optional.empty();
     }
 
     /** The other live subflows. One that is silent while another carries data is taken to be closed. */
@@ -164,18 +210,11 @@ final class Planner {
                 && !(busy && activity.apply(subflow).filter(a -> a.quietMs() >= SILENT_MS).isPresent()));
     }
 
-    /** The way in which the flow's forward direction runs along a sibling, which the other host may have opened. */
-    private static Direction along(Membership member, boolean siblingOpenedByServer) {
-        return siblingOpenedByServer == member.openedByServer ? Direction.FORWARD : Direction.REVERSE;
-    }
-
     /** The routes of the live siblings, and of those that the host has been asked for. */
     List<Route> siblingRoutes(Membership member) {
         return Stream.concat(
-                siblings(member).map(sibling -> sibling.route().toward(along(member, sibling.openedByServer()))),
-                cache.get(member.connection.id()).stream()
-                        .map(cached -> cached.choice.route().toward(along(member, cached.openedByServer))))
-                .collect(toList());
+                siblings(member).map(sibling -> sibling.route().toward(member.along(sibling.openedByServer()))),
+                reservations.routes(member)).collect(toList());
     }
 
     /** The directions in which the siblings carry data, or both if that is not known. */
@@ -185,28 +224,5 @@ final class Planner {
                 .ifPresent(found -> found.keySet().forEach(direction -> directions.add(
                         sibling.openedByServer() == member.openedByServer ? direction : direction.opposite()))));
         return directions.isEmpty() ? BOTH : directions;
-    }
-
-    private static final class CachedRoute {
-        final Flow origin;
-        final boolean openedByServer;
-        final Choice choice;
-        final Placement placement;
-        final long atMs;
-
-        CachedRoute(Flow origin, boolean openedByServer, Choice choice, Placement placement, long atMs) {
-            this.origin = origin;
-            this.openedByServer = openedByServer;
-            this.choice = choice;
-            this.placement = placement;
-            this.atMs = atMs;
-        }
-
-        boolean releaseIf(boolean condition) {
-            if (condition) {
-                placement.release();
-            }
-            return condition;
-        }
     }
 }

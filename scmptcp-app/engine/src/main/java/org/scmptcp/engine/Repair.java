@@ -102,7 +102,7 @@ final class Repair {
         Optional<Membership> membership = connections.membership(flow);
         Set<Direction> directions = planner.dataDirections(flow, membership);
         Optional<RoutePlan> plan = hostPorts.contains(source) && hostPorts.contains(target) && !source.equals(target)
-                && flow.pin.failedAtMs == null
+                && flow.pin.failedAtMs == null && flow.claim == null
                 ? context.pins.choice(flow, source, target, directions).map(pinned -> RoutePlan.of(pinned, List.of()))
                         .or(() -> planner.replan(flow, source, target, membership, directions))
                 : Optional.empty();

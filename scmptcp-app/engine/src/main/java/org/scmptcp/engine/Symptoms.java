@@ -11,7 +11,6 @@ import org.scmptcp.engine.operate.Event;
 import org.scmptcp.engine.operate.Notice;
 import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.operate.Words;
-import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Defect;
@@ -49,8 +48,8 @@ final class Symptoms {
     void admitted(Flow flow, Segment first, boolean known) {
         Options options = first.options();
         if (flow.connectionId != null) {
-            // A backup is silent by design, and so is a join that we refuse.
-            if (flow.join && first.isSyn() && !options.isBackup() && (flow.control == null || flow.control.opens())) {
+            plainCauses.remove(first.tuple().canonical());
+            if (flow.join && first.isSyn() && isWanted(flow, options)) {
                 watchedJoins.put(context.nowMs(), flow, flow);
             }
         } else if (known) {
@@ -112,8 +111,26 @@ final class Symptoms {
     void resetByPeer(Flow flow) {
         if (watchedJoins.get(flow).isPresent() && flow.connectionId != null) {
             watchedJoins.remove(flow);
-            resetJoins.put(context.nowMs(), flow, new Reset(context.nowMs(), flow));
+            resetJoins.put(context.nowMs(), flow, new Reset(context.nowMs(), flow, flow.connectionId));
         }
+    }
+
+    /** The same, before the third ACK. */
+    void resetUnproven(Claim claim) {
+        if (isWanted(claim.flow, claim.syn.options())) {
+            resetJoins.put(context.nowMs(), claim.flow, new Reset(context.nowMs(), claim.flow, claim.connectionId()));
+        }
+    }
+
+    void unanswered(Claim claim) {
+        if (isWanted(claim.flow, claim.syn.options())) {
+            refused(claim.flow, "it did not answer a join");
+        }
+    }
+
+    /** A backup is silent by design, and so is a join that we refuse. */
+    private static boolean isWanted(Flow join, Options syn) {
+        return !syn.isBackup() && (join.control == null || join.control.opens());
     }
 
     void notePlain(Flow flow, PlainCause cause) {
@@ -153,11 +170,6 @@ final class Symptoms {
                 // A host with a limit takes the first joins of a burst, so only a later one shows a cure.
                 refusing.get(join.ends.tuple().dst()).filter(symptom -> symptom.atMs < bornMs)
                         .ifPresent(symptom -> refusing.remove(symptom.host));
-            } else if (state == Subflow.State.OPENING) {
-                if (join.phase != Flow.Phase.SYN_ACK
-                        && context.nowMs() - bornMs >= context.setting(Settings.HANDSHAKE_TIMEOUT_MS)) {
-                    refused(join, "it did not answer a join");
-                }
             } else if (join.activity.quietMs() >= SILENT_MS && connections.of(join).orElseThrow().subflows().stream()
                     .flatMap(sibling -> flows.get(sibling.ends()).stream()).anyMatch(Symptoms::wantsMore)) {
                 refused(join, "a join fell silent at once, while its siblings filled their paths");
@@ -206,10 +218,10 @@ final class Symptoms {
         /** The join itself loses it at the reset. */
         final String connectionId;
 
-        Reset(long atMs, Flow join) {
+        Reset(long atMs, Flow join, String connectionId) {
             this.atMs = atMs;
             this.join = join;
-            connectionId = join.connectionId;
+            this.connectionId = connectionId;
         }
     }
 

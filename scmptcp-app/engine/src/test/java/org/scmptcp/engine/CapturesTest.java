@@ -3,9 +3,11 @@ package org.scmptcp.engine;
 import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.Iterables;
+import com.google.common.primitives.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -17,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,8 +80,31 @@ class CapturesTest {
         }
     }
 
-    /** Gives each address an interface of its own, and sends the capture's TCP between them. */
+    @ParameterizedTest
+    @CsvSource({"mptcp-v1-ipv4,1e10,4", "mptcp-v1-ipv6,1e18,23", "mptcp-v1-server-join,1e18,4",
+        "tcpdump-mptcp-v0,1e10,11", "tcpdump-mptcp-v0,1e18,23"})
+    void oneWrongBitInARealJoinsHmacKeepsItOut(String name, String option, int hmacByte) throws IOException {
+        Path file = (name.startsWith("tcpdump") ? PUBLIC : OURS).resolve(name + ".pcap");
+        assumeTrue(Files.exists(file), "the public captures are absent");
+        play(file, frame -> {
+            if (Frames.segment(frame).options().hasJoin() && !Frames.segment(frame).isSyn()) {
+                int at = Bytes.indexOf(frame, Frames.hex(option + "10"));
+                frame[Math.max(0, at) + hmacByte] ^= at < 0 ? 0 : 1;
+            }
+        });
+
+        assertEquals(1, fabric.connection().subflows().size());
+        assertEquals(0, fabric.counted(Counter.JOINS));
+        assertNotEquals(0, fabric.counted(Counter.JOIN_HMAC_WRONG));
+    }
+
     private void play(Path file) throws IOException {
+        play(file, frame -> { });
+        assertEquals(0, fabric.counted(Counter.JOIN_HMAC_WRONG));
+    }
+
+    /** Gives each address an interface of its own, and sends the capture's TCP between them. */
+    private void play(Path file, Consumer<byte[]> tampering) throws IOException {
         ByteBuffer pcap = ByteBuffer.wrap(Files.readAllBytes(file)).order(ByteOrder.LITTLE_ENDIAN);
         int linkHeaderBytes = Map.of(1, 14, 113, 16, 101, 0).get(pcap.getInt(20));
         Map<Address, Nic> nics = new HashMap<>();
@@ -93,6 +119,7 @@ class CapturesTest {
                 Nic from = nic.apply(tuple.src());
                 Nic to = nic.apply(tuple.dst());
                 byte[] frame = Frames.ethernet(from.mac, to.mac, -1, etherType, ip);
+                tampering.accept(frame);
                 assertArrayEquals(frame, fabric.carry(from, to, frame));
             }
         }

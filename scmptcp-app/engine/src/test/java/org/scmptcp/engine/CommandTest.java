@@ -71,7 +71,7 @@ class CommandTest {
         assertTrue(ack.seq() - sample.seq() >= sample.payloadBytes());
         assertTrue(fabric.tables.rules().noneMatch(Rule::copies));
 
-        fabric.send(client, talk.join(client, server).syn());
+        talk.join(client, server).open();
         fabric.time.run(40_000);
         assertEquals(List.of(1L, 1L),
                 List.of(fabric.counted(Counter.COMMAND_SENT), fabric.counted(Counter.COMMAND_CONFIRMED)));

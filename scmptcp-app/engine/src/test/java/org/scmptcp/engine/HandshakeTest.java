@@ -144,10 +144,13 @@ class HandshakeTest {
         Talk.Leg first = talk.first(client, server);
         fabric.carry(client, server, first.syn());
         fabric.carry(server, client, first.synAck());
-        fabric.send(server, talk.join(server, client, talk.clientKey).syn());
+        Talk.Leg join = talk.join(server, client, talk.clientKey);
+        fabric.send(server, join.syn());
         fabric.time.run(50);
         fabric.send(client, first.ack());
         fabric.time.run(100);
+        fabric.carry(client, server, join.synAck());
+        fabric.carry(server, client, join.ack());
 
         assertEquals(2, fabric.connection().subflows().size());
         assertEquals(0, fabric.counted(Counter.UNKNOWN_TOKEN));

@@ -102,13 +102,16 @@ class SwitchoverTest {
         plan(op.server, 3, Optional.empty());
         op.runUntil(NEXT_FROM_MS);
         op.fabric.tell((engine, nowMs) -> engine.stationGone(nowMs, next.station()));
-        op.fabric.send(op.client, op.talk.join(op.client, next).syn());
+        Talk.Leg join = op.talk.join(op.client, next);
+        op.fabric.send(op.client, join.syn());
         op.runUntil(NEXT_FROM_MS + 300);
         assertEquals(0, next.received.size());
 
         op.fabric.attach(next, 3, 100e6);
         op.runUntil(NEXT_FROM_MS + 600);
         assertEquals(1, next.received.size());
+        op.fabric.carry(next, op.client, join.synAck());
+        op.fabric.carry(op.client, next, join.ack());
         assertEquals(List.of(1L, 0L), op.counted(Counter.JOINS, Counter.UNKNOWN_DESTINATION));
     }
 
@@ -178,7 +181,7 @@ class SwitchoverTest {
         plan(op.client, 2, Optional.empty());
         op.runUntil(NEXT_FROM_MS);
         Talk.Leg heir = op.talk.join(next, op.server);
-        heir.synOptions = evicted.synOptions;
+        heir.synOptions = heir.synOptions.replaceFirst("1e05f0..05$", "1e05f00" + evicted.pathId + "05");
         heir.open();
         op.runUntil(END_MS + 100);
         assertEquals(List.of(PathControl.close(1)), controls());

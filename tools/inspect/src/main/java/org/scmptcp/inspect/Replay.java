@@ -48,6 +48,7 @@ final class Replay {
     private long nowMs;
 
     Replay(int maxFlows) {
+        engine.trustJoins();
         apply(engine.settingsChanged(nowMs, Settings.DEFAULTS.with(Settings.POLICY, "shortest")
                 .with(Settings.JOIN_WAIT_MS, "0").with(Settings.MAX_FLOWS, Integer.toString(maxFlows))
                 .with(Settings.MAX_CONNECTIONS, Integer.toString(maxFlows))));

@@ -8,6 +8,7 @@ import java.util.Optional;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.wire.Frame;
+import org.scmptcp.engine.wire.JoinProof;
 import org.scmptcp.engine.wire.Key;
 import org.scmptcp.engine.wire.PathInfo;
 import org.scmptcp.engine.wire.Segment;
@@ -47,18 +48,20 @@ final class Segments {
 
     byte[] syn(Optional<PathInfo> info, int addressId) {
         String mptcp = !join ? "1e040101"
-                : "1e0c10" + hex((byte) addressId) + hex(Ints.toByteArray(serverKey.token(Version.V1))) + "00000001";
+                : "1e0c10" + hex((byte) addressId) + word(serverKey.token(Version.V1)) + word(seq);
         return frame(ends, SYN, seq, 0, 0, SYN_OPTIONS + mptcp + info.map(
                 ours -> "1e05f0" + hex((byte) ours.pathId(), (byte) ours.maxSubflows()) + "010101").orElse(""));
     }
 
     byte[] synAck() {
-        String mptcp = join ? "1e101000" + "00".repeat(12) : "1e0c0101" + hex(serverKey);
+        String mptcp = !join ? "1e0c0101" + hex(serverKey)
+                : "1e101000" + hmac(serverKey, clientKey, ~seq, JoinProof.ANSWER_HMAC_BYTES) + word(~seq);
         return frame(ends.toward(Direction.REVERSE), SYN | ACK, ~seq, seq + 1, 0, SYN_OPTIONS + mptcp);
     }
 
     byte[] thirdAck() {
-        String mptcp = join ? "1e181000" + "00".repeat(20) : "1e140101" + hex(clientKey) + hex(serverKey);
+        String mptcp = !join ? "1e140101" + hex(clientKey) + hex(serverKey)
+                : "1e181000" + hmac(clientKey, serverKey, seq, JoinProof.ACK_HMAC_BYTES);
         return frame(ends, ACK, seq + 1, ~seq + 1, 0, TIMESTAMPS + mptcp);
     }
 
@@ -88,6 +91,15 @@ final class Segments {
         out.put(tuple.src().bytes()).put(tuple.dst().bytes());
         out.putChar((char) tuple.srcPort()).putChar((char) tuple.dstPort()).putInt(seq).putInt(ack);
         return out.putInt(5 + options.length / 4 << 28 | flags << 16 | 0xffff).putInt(0).put(options).array();
+    }
+
+    /** Each end's first sequence number serves as its nonce. */
+    private static String hmac(Key own, Key other, int ownNonce, int bytes) {
+        return hex(JoinProof.hmac(Version.V1, own, other, ownNonce, ~ownNonce, bytes));
+    }
+
+    private static String word(int number) {
+        return hex(Ints.toByteArray(number));
     }
 
     private static String hex(Key key) {

@@ -21,6 +21,15 @@ public enum PlainCause {
     UNKNOWN_VERSION("Its SYN's MPTCP option was of an unknown version or subtype."),
     UNKNOWN_TOKEN("It is a join whose token named no connection on record. The connection began before scMPTCP did, "
             + "elsewhere or outside the scope, or was idle for longer than retentionS."),
+    JOIN_HMAC_WRONG("It is a join with a connection's token, but its HMAC was not made with that connection's keys. It "
+            + "is forged, or is meant for a connection with the same token that is not on record."),
+    JOIN_UNPROVEN("It is a join, and no third ACK has proved that it has its connection's keys. It is unanswered or "
+            + "forged, or the controller missed that segment."),
+    JOIN_ANSWER_NOT_SEEN("It is a join whose SYN/ACK the controller did not see. Without the nonce in that, its HMAC "
+            + "cannot be checked."),
+    JOIN_KEYS_UNKNOWN("It is a join whose HMAC cannot be checked, since its connection's first handshake was not seen "
+            + "in full."),
+    JOIN_LIMIT("It is a join that was forgotten before its proof, since too many unproven ones came from its port."),
     SUBFLOW_LIMIT("Its connection already had as many live subflows as are kept."),
     CONNECTION_LIMIT("There were already maxConnections live connections on record."),
     FLOW_LIMIT("There were already maxFlows flows, or it crossed the network too often, so it took the plain route."),

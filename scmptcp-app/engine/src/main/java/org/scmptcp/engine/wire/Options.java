@@ -1,5 +1,6 @@
 package org.scmptcp.engine.wire;
 
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.Set;
 
@@ -33,6 +34,8 @@ public final class Options {
     private Key senderKey;
     private Key receiverKey;
     private Integer joinToken;
+    private int joinNonce;
+    private byte[] joinHmac;
     private PathInfo pathInfo;
     private int pathInfoOffset;
     private PathControl pathControl;
@@ -120,6 +123,16 @@ public final class Options {
         return ifSound(command);
     }
 
+    /** The sender's random number in a join's SYN or SYN/ACK. */
+    int joinNonce() {
+        return joinNonce;
+    }
+
+    /** The sender's HMAC in a join's SYN/ACK or third ACK. */
+    byte[] joinHmac() {
+        return joinHmac;
+    }
+
     /** Where in the frame the path info begins. */
     int pathInfoOffset() {
         return pathInfoOffset;
@@ -204,6 +217,8 @@ public final class Options {
         backup = syn && (bytes[offset + 2] & 1) != 0;
         addressId = syn ? bytes[offset + 3] : 0;
         joinToken = length == 12 ? Integer.valueOf(Bytes.i32(bytes, offset + 4)) : null;
+        joinNonce = syn ? Bytes.i32(bytes, offset + length - 4) : 0;
+        joinHmac = length == 12 ? null : Arrays.copyOfRange(bytes, offset + 4, offset + (syn ? 12 : 24));
         return true;
     }
 

@@ -5,12 +5,18 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.collect.Lists;
+import com.google.common.io.BaseEncoding;
+import com.google.common.primitives.Ints;
+import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.DoubleSupplier;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.wire.Command;
@@ -28,16 +34,22 @@ public final class Talk {
     private final Version version;
     private final int maxSubflows;
     private final Random random;
+    private final Random nonces;
     private int pathIds;
 
     /** With a limit of 0, the hosts have no agent and announce nothing. */
     public Talk(Fabric fabric, Version version, int maxSubflows, long seed) {
+        this(fabric, version, maxSubflows, seed, null);
+    }
+
+    public Talk(Fabric fabric, Version version, int maxSubflows, long seed, Key chosenServerKey) {
         this.fabric = fabric;
         this.version = version;
         this.maxSubflows = maxSubflows;
         random = new Random(seed);
+        nonces = new Random(~seed);
         clientKey = new Key(random.nextLong());
-        serverKey = new Key(random.nextLong());
+        serverKey = Objects.requireNonNullElse(chosenServerKey, new Key(random.nextLong()));
     }
 
     /** The first subflow, not yet opened. */
@@ -50,8 +62,19 @@ public final class Talk {
 
     /** A join, not yet opened, to the host that has the given key. */
     public Leg join(Nic from, Nic to, Key receiverKey) {
-        return new Leg(from, to, String.format("1e0c1000%08x01020304", receiverKey.token(version)),
-                "1e101000" + "ab".repeat(12), "1e181000" + "cd".repeat(20));
+        Key openerKey = receiverKey.equals(serverKey) ? clientKey : serverKey;
+        int openerNonce = nonces.nextInt();
+        int receiverNonce = nonces.nextInt();
+        return new Leg(from, to, "1e0c1000" + hex(receiverKey.token(version)) + hex(openerNonce),
+                "1e101000" + hmac(receiverKey, openerKey, receiverNonce, openerNonce, 8) + hex(receiverNonce),
+                "1e181000" + hmac(openerKey, receiverKey, openerNonce, receiverNonce, 20));
+    }
+
+    /** A join by someone who has seen the server's token, and has no key. The server answers it as any other. */
+    public Leg forgedJoin(Nic from, Nic server) {
+        Leg leg = join(from, server);
+        leg.ackOptions = Frames.TIMESTAMPS + "1e181000" + hex(nonces.nextInt()).repeat(5);
+        return leg;
     }
 
     public Leg join(Nic client, Nic server) {
@@ -73,7 +96,23 @@ public final class Talk {
     }
 
     private static String hex(Key key) {
-        return String.format("%016x", key.secret());
+        return hex((int) (key.secret() >> 32)) + hex((int) key.secret());
+    }
+
+    private static String hex(int number) {
+        return BaseEncoding.base16().lowerCase().encode(Ints.toByteArray(number));
+    }
+
+    /** By the JDK, without the code under test. */
+    private String hmac(Key own, Key other, int ownNonce, int otherNonce, int bytes) {
+        try {
+            Mac mac = Mac.getInstance(version == Version.V0 ? "HmacSHA1" : "HmacSHA256");
+            mac.init(new SecretKeySpec(Frames.hex(hex(own) + hex(other)), mac.getAlgorithm()));
+            return BaseEncoding.base16().lowerCase()
+                    .encode(mac.doFinal(Frames.hex(hex(ownNonce) + hex(otherNonce))), 0, bytes);
+        } catch (GeneralSecurityException e) {
+            throw new AssertionError(e);
+        }
     }
 
     /** One subflow. A test may change its fields before it opens it. */
