@@ -12,9 +12,11 @@ from scmptcp.bench import (
     handover,
     handshake,
     optimality,
+    overload,
     repair,
     routing,
     scale,
+    soak,
     tunnel,
 )
 
@@ -28,9 +30,11 @@ BENCHMARKS = {
     "handover": handover,
     "handshake": handshake,
     "optimality": optimality,
+    "overload": overload,
     "repair": repair,
     "routing": routing,
     "scale": scale,
+    "soak": soak,
     "tunnel": tunnel,
 }
 

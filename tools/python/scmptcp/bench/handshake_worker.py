@@ -118,6 +118,7 @@ def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     controller = sandboxed.start_controller(folder, job.oar, job.bundle, job.policy)
+    controller.lift_source_limits()
     rounds = []
     with Network(lattice(_SIDE, _SIDE, MBPS, delay_ms=1), controller, log_dir=folder) as network:
         # Open vSwitch checks its whole cache of flows again at each change of rules, on the cores that ONOS needs.

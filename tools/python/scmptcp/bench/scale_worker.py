@@ -1,15 +1,13 @@
 """The scale benchmark inside its sandbox: how much ONOS's heap grows with subflows, their intents and their rules."""
 
-import re
 import resource
-import subprocess
 from pathlib import Path
 from typing import Any
 
 from scmptcp import console
+from scmptcp.bench import vitals
 from scmptcp.bench.sandboxed import MBPS, Connections
 from scmptcp.bench.scale import HeapJob
-from scmptcp.errors import LauncherError
 from scmptcp.lab import worker
 from scmptcp.lab.controller import Controller
 from scmptcp.lab.network import Network
@@ -21,17 +19,6 @@ _TIMEOUT_S = 300
 _POLLING_S = 5
 # The first subflows also pay for classes, threads and pools, so the measuring begins after them.
 _WARM_UP_SHARE = 0.25
-
-
-def _live_bytes(controller: Controller) -> int:
-    """The size of all objects that survive a full collection."""
-    jcmd = Path(f"/proc/{controller.onos.pid}/exe").resolve().with_name("jcmd")
-    done = subprocess.run(
-        [jcmd, str(controller.onos.pid), "GC.class_histogram"], capture_output=True, text=True, check=False
-    )
-    if not (total := re.search(r"^Total +\d+ +(\d+)$", done.stdout, re.MULTILINE)):
-        raise LauncherError(f"jcmd gave no histogram of ONOS's heap: {(done.stdout + done.stderr)[-1000:]}")
-    return int(total[1])
 
 
 def _grow(controller: Controller, connections: Connections, count: int, rules_each: int) -> tuple[int, int]:
@@ -46,8 +33,7 @@ def _grow(controller: Controller, connections: Connections, count: int, rules_ea
     connections.exchange()
     wait_for("every rule to be installed", lambda: added() >= before + count * rules_each, _TIMEOUT_S, 1)
     controller.await_status("every subflow to be pinned", flows=len(connections))
-    # Only every fourth collection of the serial collector leaves no garbage, and a poll holds copies for a moment.
-    return min(_live_bytes(controller) for _ in range(8)), added()
+    return vitals.live_heap(controller, collections=8).total_bytes, added()
 
 
 def _run(job: HeapJob, folder: Path) -> list[dict[str, Any]]:
@@ -55,6 +41,7 @@ def _run(job: HeapJob, folder: Path) -> list[dict[str, Any]]:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     controller = worker.start_controller(folder, job.oar)
     controller.configure(policy="shortest", idleTimeoutS=3600, handshakeTimeoutMs=60_000)
+    controller.lift_source_limits()
     switches = job.hops + 1
     with Network(lattice(1, switches, MBPS, delay_ms=0), controller, log_dir=folder) as network:
         # Open vSwitch checks its whole cache of flows at each change of rules, and a handshake gains nothing from it.

@@ -16,6 +16,10 @@ from scmptcp.waiting import wait_for
 
 COMPONENT = "org.scmptcp.app.ScmptcpManager"
 POLLING_S = 1
+SOURCE_LIMITS = (
+    "maxFlowRate",
+    *(f"max{source}{what}" for source in ("Address", "Station", "Port") for what in ("Rate", "Flows")),
+)
 
 _TIMEOUT_S = 120
 _ANNOUNCE_INTERVAL_S = 2
@@ -65,6 +69,10 @@ class Controller:
         for name in ("policy", "mode"):
             if name in settings:
                 self.await_status(f"the {name} {settings[name]}", **{name: settings[name]})
+
+    def lift_source_limits(self) -> None:
+        """For a load that one host makes in place of many. The limits are still checked, and so still cost time."""
+        self.configure(**dict.fromkeys(SOURCE_LIMITS, 1_000_000))
 
     def await_status(self, what: str, **expected: object) -> None:
         """Waits until the fields of `scmptcp:status` have the expected values, on every running node."""

@@ -294,8 +294,10 @@ class Pump:
     def _loop(self) -> None:
         processes.favour(threading.get_native_id())
         while not self._closing.wait(self._tick_s):
-            for transfer in self._transfers:
-                if not transfer.done:
+            for transfer in self._transfers.copy():
+                if transfer.done:
+                    self._transfers.remove(transfer)
+                else:
                     transfer.advance()
 
     def close(self) -> None:

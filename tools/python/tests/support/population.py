@@ -73,6 +73,7 @@ def _open(client, listeners, numbers, files):
 def populate(network, files, count=COUNT):
     """Connects a host on switch 1 to hosts on 2 and 3. They listen until the ExitStack `files` closes."""
     api = Client().await_ready()
+    network.controller.lift_source_limits()
     # The records stay, and their rules go.
     api.patch("/settings", {"idleTimeoutS": 1, "retentionS": 86_400, "policy": "shortest"})
     # Open vSwitch checks its whole cache of flows at each change of rules, and a handshake gains nothing from it.

@@ -38,7 +38,11 @@ public final class ScmptcpEvent extends AbstractEvent<ScmptcpEvent.Type, EventIn
         HANDOVER_MISSED,
         /** A contact plan was loaded or removed. */
         PLAN_CHANGED,
-        PLAN_EXPIRED
+        PLAN_EXPIRED,
+        SOURCE_DIVERTED,
+        SOURCE_RETURNED,
+        TABLE_FULL,
+        TABLE_FREED
     }
 
     public ScmptcpEvent(EventInfo info) {

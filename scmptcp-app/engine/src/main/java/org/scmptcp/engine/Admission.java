@@ -18,15 +18,17 @@ final class Admission {
     private final Planner planner;
     private final Pinner pinner;
     private final Watches watches;
+    private final SwitchTables tables;
 
     Admission(Context context, FlowTable flows, Connections connections, Planner planner, Pinner pinner,
-            Watches watches) {
+            Watches watches, SwitchTables tables) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
         this.planner = planner;
         this.pinner = pinner;
         this.watches = watches;
+        this.tables = tables;
     }
 
     /** Returns nothing if the segment is to be forwarded without a trace. */
@@ -76,6 +78,12 @@ final class Admission {
         Port source = forward ? inPort : farPort.get();
         if (!planner.route(flow, source, forward ? farPort.get() : inPort, membership, info,
                 segment.isSyn() || segment.isSynAck() ? Step.Cause.OPENED : Step.Cause.RESUMED)) {
+            return Optional.empty();
+        }
+        if (!tables.admits(flow.route)) {
+            context.count(Counter.RULE_LIMIT);
+            context.symptoms.notePlain(segment.tuple(), PlainCause.RULE_LIMIT);
+            planner.undo(flow, membership);
             return Optional.empty();
         }
 

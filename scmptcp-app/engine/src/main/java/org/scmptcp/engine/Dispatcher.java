@@ -27,12 +27,13 @@ final class Dispatcher {
     private final Joins joins;
     private final Lifecycle lifecycle;
     private final PlainForwarder plain;
+    private final Overload overload;
     /** Joins that came before their connection's keys did, as they can by way of another switch or node. */
     private final Map<Ends, WaitingJoin> waiting = new LinkedHashMap<>();
     private boolean trustsJoins;
 
     Dispatcher(Context context, FlowTable flows, Connections connections, Admission admission,
-            Handshakes handshakes, Joins joins, Lifecycle lifecycle, PlainForwarder plain) {
+            Handshakes handshakes, Joins joins, Lifecycle lifecycle, PlainForwarder plain, Overload overload) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
@@ -41,6 +42,7 @@ final class Dispatcher {
         this.joins = joins;
         this.lifecycle = lifecycle;
         this.plain = plain;
+        this.overload = overload;
     }
 
     void trustJoins() {
@@ -49,6 +51,7 @@ final class Dispatcher {
 
     void dispatch(Packet packet) {
         Frame frame = null;
+        boolean defective = true;
         try {
             frame = Frame.parse(packet.frame());
             Optional<Segment> segment = Segment.parse(frame);
@@ -56,11 +59,12 @@ final class Dispatcher {
                 dispatch(packet, segment.get());
                 return;
             }
+            defective = segment.isPresent() && !segment.get().isWhole();
         } catch (DefectException e) {
             context.count(Counter.of(e.defect()));
         }
         if (frame != null) {
-            plain.forward(packet.inPort(), frame);
+            overload.forward(packet.inPort(), frame, defective);
         }
     }
 
@@ -82,7 +86,11 @@ final class Dispatcher {
     private void dispatch(Packet packet, Segment segment) {
         segment.options().defect().map(Counter::of).ifPresent(context::count);
         boolean unproven = !trustsJoins && segment.options().joinToken().isPresent();
-        if (joins.follow(packet.inPort(), segment) || followKnownFlow(packet.inPort(), segment, unproven)) {
+        if (joins.follow(packet.inPort(), segment)) {
+            overload.forwarded(packet.inPort(), segment);
+            return;
+        }
+        if (followKnownFlow(packet.inPort(), segment, unproven) || !overload.admits(packet.inPort(), segment)) {
             return;
         }
         if (!segment.isSyn()) {
@@ -144,6 +152,7 @@ final class Dispatcher {
             } else if (!flow.route.toward(direction).source().equals(inPort)) {
                 lifecycle.unpin(flow);
             } else {
+                overload.follow(flow, inPort, segment);
                 handshakes.follow(flow, direction, segment);
                 return true;
             }

@@ -40,6 +40,7 @@ public final class Engine {
     private final PlainForwarder plain = new PlainForwarder(context);
     private final PlainRules plainRules = new PlainRules(context);
     private final Interception interception = new Interception(context, flows);
+    private final Overload overload = new Overload(context, flows, interception, plain);
     private final Sampling sampling = new Sampling(context, flows);
     private final RuleBook ruleBook = new RuleBook(context, flows);
     private final Pinner pinner = new Pinner(context, flows, ruleBook, plain);
@@ -66,7 +67,7 @@ public final class Engine {
     public Engine(String node, ConnectionStore store) {
         Connections connections = new Connections(context, node, store);
         Planner planner = new Planner(context, flows);
-        lifecycle = new Lifecycle(context, flows, connections, planner, pinner);
+        lifecycle = new Lifecycle(context, flows, connections, planner, pinner, overload);
         mover = new Mover(context, flows, ruleBook, pinner, taps, connections);
         commander = new Commander(context, flows, connections, pinner, taps);
         repair = new Repair(context, flows, connections, planner, mover, lifecycle);
@@ -77,10 +78,11 @@ public final class Engine {
         operations = new Operations(context, flows, connections, planner, mover, commander);
         ruleEvents = new RuleEvents(ruleBook, pinner, mover, taps, watches, connections);
         Handshakes handshakes = new Handshakes(context, connections, planner, pinner, taps, commander);
-        Admission admission = new Admission(context, flows, connections, planner, pinner, watches);
+        Admission admission = new Admission(context, flows, connections, planner, pinner, watches, overload.tables);
         Joins joins = new Joins(context, flows, connections, admission, handshakes, lifecycle,
                 new Corrections(context, flows, connections, planner, mover, commander), plain);
-        dispatcher = new Dispatcher(context, flows, connections, admission, handshakes, joins, lifecycle, plain);
+        dispatcher = new Dispatcher(
+                context, flows, connections, admission, handshakes, joins, lifecycle, plain, overload);
         pins = new PinKeeper(context, flows, connections, planner, mover);
         drains = new Drains(context, flows, connections, planner, mover);
         handovers = new Handovers(context, flows, drains, plainRules,
@@ -89,7 +91,7 @@ public final class Engine {
         observer = new Observer(context, connections);
         monitor = new Monitor(context, flows, connections, observer);
         reports = new Reports(context, flows, connections, operations, monitor, observer, pins, drains, handovers,
-                new Explainer(context, flows, connections, planner, interception, drains));
+                new Explainer(context, flows, connections, planner, interception, drains), overload);
     }
 
     /**
@@ -137,6 +139,7 @@ public final class Engine {
             rebalancer.tick();
             commander.tick();
             interception.tick();
+            overload.tick();
             monitor.tick();
         });
     }
@@ -231,6 +234,21 @@ public final class Engine {
     /** Packets come faster than they are handled. For a while, new TCP is left to the plain rules. */
     public List<Decision> overloaded(long nowMs) {
         return context.at(nowMs, interception::overloaded);
+    }
+
+    /** Many packets wait behind the next one. For a moment, sources that are in a burst get no new flows. */
+    public List<Decision> backlogged(long nowMs) {
+        return context.at(nowMs, overload::backlogged);
+    }
+
+    /** A switch answers, and takes no more rules. */
+    public List<Decision> tableFull(long nowMs, String switchId) {
+        return context.at(nowMs, () -> overload.tables.foundFull(switchId));
+    }
+
+    /** One of the switches refused a rule, though none is full. */
+    public List<Decision> ruleRefused(long nowMs, List<String> switchIds) {
+        return context.at(nowMs, () -> overload.tables.refused(switchIds));
     }
 
     /**

@@ -59,6 +59,10 @@ final class Flow {
     long refusedAtMs;
     /** Set when the handshake is reset. The rules stay a moment longer, for the RST itself. */
     Long resetAtMs;
+    /** How many of its packets were not charged to their source, though they might have been. */
+    byte freePackets;
+    /** Tells whether it was pinned with its handshake unfinished. */
+    boolean unfinished;
 
     Flow(Ends ends, long nowMs) {
         this.ends = ends;

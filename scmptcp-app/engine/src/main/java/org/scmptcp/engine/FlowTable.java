@@ -29,6 +29,8 @@ final class FlowTable {
     /** A tuple has one flow for each time that it crosses the network. */
     static final int MAX_PER_TUPLE = 4;
 
+    final Holdings holdings = new Holdings();
+
     /** Null where a flow has left, until the next one takes its slot. */
     private final List<Flow> bySlot = new ArrayList<>();
     private final Deque<Integer> freeSlots = new ArrayDeque<>();
@@ -63,7 +65,9 @@ final class FlowTable {
 
     /** Makes an unproven join a flow like any other. */
     void confirm(Flow join) {
+        holdings.remove(join);
         join.claim = null;
+        holdings.add(join);
         unproven--;
     }
 
@@ -172,10 +176,16 @@ final class FlowTable {
     }
 
     private void index(Flow flow) {
+        if (contains(flow)) {
+            holdings.add(flow);
+        }
         forEachPlace(flow, place -> byPlace.computeIfAbsent(place, key -> new Slots()).add(flow.slot));
     }
 
     private void unindex(Flow flow) {
+        if (contains(flow)) {
+            holdings.remove(flow);
+        }
         forEachPlace(flow, place -> byPlace.computeIfPresent(place, (key, slots) -> {
             slots.remove(flow.slot);
             return slots.isEmpty() ? null : slots;

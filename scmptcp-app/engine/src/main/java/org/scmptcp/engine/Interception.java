@@ -7,7 +7,7 @@ import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Port;
 
-/** Decides where TCP is intercepted: at every host port, unless the engine cannot take more flows. */
+/** Decides where TCP is intercepted: at the host ports that are not spared, unless the engine is overloaded. */
 final class Interception {
     private static final long OVERLOAD_PAUSE_MS = 5000;
     /** A full table must fall to this share before interception resumes, or its rules would flap. */
@@ -16,6 +16,9 @@ final class Interception {
     private final Context context;
     private final FlowTable flows;
     private long pausedUntilMs = Long.MIN_VALUE;
+    private String pauseCause;
+    private Set<Port> sparedPorts = Set.of();
+    private Set<String> sparedSwitches = Set.of();
     private boolean on = true;
     private long resumedAtMs = Long.MIN_VALUE / 2;
 
@@ -33,7 +36,32 @@ final class Interception {
         return resumedAtMs;
     }
 
+    boolean covers(Port port) {
+        return on && !isSpared(port);
+    }
+
+    void sparePorts(Set<Port> ports) {
+        if (!ports.equals(sparedPorts)) {
+            sparedPorts = ports;
+            announce();
+        }
+    }
+
+    void spareSwitches(Set<String> switchIds) {
+        sparedSwitches = switchIds;
+        announce();
+    }
+
+    private boolean isSpared(Port port) {
+        return sparedPorts.contains(port) || sparedSwitches.contains(port.switchId());
+    }
+
     void overloaded() {
+        pause("Packets come faster than they are handled");
+    }
+
+    void pause(String cause) {
+        pauseCause = cause;
         pausedUntilMs = context.nowMs() + OVERLOAD_PAUSE_MS;
         tick();
     }
@@ -44,7 +72,7 @@ final class Interception {
             on = !on;
             if (!on) {
                 context.count(Counter.OVERLOAD);
-                String cause = room ? "Packets come faster than they are handled" : "There are maxFlows flows";
+                String cause = room ? pauseCause : "There are maxFlows flows";
                 context.journal.ofPlace(
                         Event.Kind.OVERLOAD_BEGAN, null, () -> cause + ", so new TCP takes plain routes.");
             } else {
@@ -63,7 +91,9 @@ final class Interception {
     }
 
     void announce() {
-        Set<Port> ports = on && !context.isObserving() ? ports() : Set.of();
+        Set<Port> all = on && !context.isObserving() ? ports() : Set.of();
+        Set<Port> ports = sparedPorts.isEmpty() && sparedSwitches.isEmpty()
+                ? all : Set.copyOf(Sets.filter(all, port -> !isSpared(port)));
         Scope scope = context.settings().scope();
         context.decide(dataplane -> dataplane.intercept(ports, scope));
     }

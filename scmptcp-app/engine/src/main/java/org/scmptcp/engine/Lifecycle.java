@@ -23,17 +23,20 @@ final class Lifecycle {
     private final Connections connections;
     private final Planner planner;
     private final Pinner pinner;
+    private final Overload overload;
     /** The flows whose handshake may not be over. They take turns. */
     private final Deque<Flow> opening = new ArrayDeque<>();
     private FlowTable.Round round;
     private long sweptAtMs = Long.MIN_VALUE;
 
-    Lifecycle(Context context, FlowTable flows, Connections connections, Planner planner, Pinner pinner) {
+    Lifecycle(Context context, FlowTable flows, Connections connections, Planner planner, Pinner pinner,
+            Overload overload) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
         this.planner = planner;
         this.pinner = pinner;
+        this.overload = overload;
         round = flows.round();
     }
 
@@ -50,6 +53,7 @@ final class Lifecycle {
             return;
         }
         connections.tally().measuring(flow, () -> flow.activity.read(context.nowMs(), direction, bytes));
+        flow.unfinished = flow.unfinished && !flow.activity.hasCountedBothWays();
         flow.activity.dataRates().ifPresent(rates -> {
             // Counters are most of the engine's work, and those of acknowledgements seldom change the load.
             if (rates.containsKey(direction) || !rates.equals(flow.placement.ratesBps())) {
@@ -97,12 +101,26 @@ final class Lifecycle {
         } else if (flow.pin.mayRetry(nowMs)
                 || flow.activity.isIdle(nowMs, context.setting(Settings.IDLE_TIMEOUT_S) * 1000L)) {
             unpin(flow);
+        } else if (idlesEarly(flow)) {
+            context.count(Counter.IDLED_EARLY);
+            unpin(flow);
         }
     }
 
-    /** The rest of the handshake may have gone round us, so the flow is pinned all the same. */
+    /** A flow that is over looks idle, so where room is short, or it may never have begun, idle flows go sooner. */
+    private boolean idlesEarly(Flow flow) {
+        long timeoutMs = context.setting(Settings.SHORT_IDLE_TIMEOUT_S) * 1000L;
+        return timeoutMs > 0 && flow.activity.quietMs() >= timeoutMs && (flow.unfinished || overload.isCrowded(flow));
+    }
+
+    /** The rest of the handshake may have gone round us, so the flow is pinned all the same, unless it is a flood's. */
     private void pinAnyway(Flow flow) {
         context.count(Counter.HANDSHAKE_TIMEOUT);
+        if (overload.isDiverted(flow)) {
+            end(flow);
+            return;
+        }
+        flow.unfinished = true;
         if (flow.phase == Flow.Phase.SYN_ACK) {
             connections.advance(flow, Subflow.State.OPENING, Subflow.State.ACTIVE);
         }

@@ -1,5 +1,7 @@
 package org.scmptcp.engine;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -14,7 +16,8 @@ import org.scmptcp.engine.topology.Topology;
 
 /**
  * Keeps one rule per station in every switch, so that all unpinned traffic flows without the controller. Past
- * {@code maxPlainRules} rules in all, further stations are reached through the controller.
+ * {@code maxPlainRules} rules in all, or {@code maxPortStations} at one port, as forged MAC addresses would make,
+ * further stations are reached through the controller.
  *
  * <p>One link can be in nearly every station's tree, so after a change the stations take turns, a few at each tick.
  */
@@ -27,6 +30,9 @@ final class PlainRules {
     private final Context context;
     private final Map<Station, List<Port>> outPorts = new HashMap<>();
     private final Set<Station> stale = new LinkedHashSet<>();
+    /** The host port of each station that has rules, and how many each port has. */
+    private final Map<Station, Port> homes = new HashMap<>();
+    private final Multiset<Port> residents = HashMultiset.create();
     private int rules;
     /** What the rules follow, or will once none is stale. */
     private Topology topology = Topology.EMPTY;
@@ -41,7 +47,8 @@ final class PlainRules {
     /** Follows whatever has changed in the topology or the settings. A small network is done on return. */
     void updateAll() {
         Topology now = context.topology();
-        List<Object> settingsNow = List.of(context.isObserving(), context.setting(Settings.MAX_PLAIN_RULES));
+        List<Object> settingsNow = List.of(context.isObserving(), context.setting(Settings.MAX_PLAIN_RULES),
+                context.setting(Settings.MAX_PORT_STATIONS));
         if (!settingsNow.equals(settings) || !topology.hasSameWays(now, false)) {
             stale.addAll(context.stations.all());
         } else {
@@ -74,12 +81,19 @@ final class PlainRules {
         stale.remove(station);
         List<Port> old = outPorts.getOrDefault(station, List.of());
         Optional<Port> target = context.locate(station).filter(port -> !context.isObserving());
-        boolean fits =
-                rules - old.size() + context.topology().switches().size() <= context.setting(Settings.MAX_PLAIN_RULES);
+        residents.remove(homes.remove(station));
+        int mostAtPort = context.setting(Settings.MAX_PORT_STATIONS);
+        boolean fits = (mostAtPort == 0 || target.map(residents::count).orElse(0) < mostAtPort)
+                && rules - old.size() + context.topology().switches().size()
+                        <= context.setting(Settings.MAX_PLAIN_RULES);
         if (!fits && target.isPresent()) {
             context.count(Counter.STATION_LIMIT);
         }
         List<Port> ports = target.filter(port -> fits).map(context.shortestPaths()::outPorts).orElse(List.of());
+        if (!ports.isEmpty()) {
+            homes.put(station, target.get());
+            residents.add(target.get());
+        }
         context.work.plainRules += ports.size();
         if (!ports.equals(old)) {
             rules += ports.size() - old.size();

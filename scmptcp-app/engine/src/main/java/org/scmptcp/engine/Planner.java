@@ -149,6 +149,12 @@ final class Planner {
         cancel(flow);
     }
 
+    /** Takes back what {@link #route} reserved, for a flow that is not admitted after all. */
+    void undo(Flow flow, Optional<Membership> membership) {
+        release(flow);
+        membership.ifPresent(member -> reservations.cancel(flow, member.connection.id()));
+    }
+
     /** The route that a running flow would get now. */
     Optional<RoutePlan> replan(
             Flow flow, Port source, Port target, Optional<Membership> membership, Set<Direction> directions) {

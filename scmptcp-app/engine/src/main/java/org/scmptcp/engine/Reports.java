@@ -44,9 +44,11 @@ public final class Reports {
     private final Drains drains;
     private final Handovers handovers;
     private final Explainer explainer;
+    private final Overload overload;
 
     Reports(Context context, FlowTable flows, Connections connections, Operations operations, Monitor monitor,
-            Observer observer, PinKeeper pins, Drains drains, Handovers handovers, Explainer explainer) {
+            Observer observer, PinKeeper pins, Drains drains, Handovers handovers, Explainer explainer,
+            Overload overload) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
@@ -57,6 +59,7 @@ public final class Reports {
         this.drains = drains;
         this.handovers = handovers;
         this.explainer = explainer;
+        this.overload = overload;
     }
 
     /** Takes time in proportion to all connections. Where handshakes may be waiting, use {@link #beginCensus}. */
@@ -158,6 +161,8 @@ public final class Reports {
     /** What the operator should attend to, as far as the engine can tell. */
     public List<Notice> notices() {
         List<Notice> notices = new ArrayList<>(context.symptoms.notices());
+        notices.addAll(overload.diversions.notices());
+        notices.addAll(overload.tables.notices());
         observer.notice().ifPresent(notices::add);
         context.channel.notice().ifPresent(notices::add);
         handovers.notice().ifPresent(notices::add);

@@ -194,6 +194,8 @@ class ForgedJoinsTest {
     @ValueSource(ints = {1, 80})
     void floodDisplacesOnlyItself(int connections) {
         lattice(Policy.SHORTEST, 0);
+        // Or the forger would be diverted before it met the caps on claims.
+        Settings.DEFENCES.forEach(limit -> op.fabric.set(limit, 0));
         List<Talk> talks = IntStream.range(0, connections).mapToObj(seed -> new Talk(op.fabric, Version.V1, 0, seed))
                 .collect(toList());
         talks.forEach(talk -> talk.first(op.client, op.server).open());

@@ -250,6 +250,8 @@ class HandshakeTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void trafficForAnotherGatewayGoesToThatGateway(boolean afterTheHandshake) {
+        // This client stays silent for longer than a half-open flow is kept.
+        fabric.set(Settings.SHORT_IDLE_TIMEOUT_S, 0);
         Nic other = fabric.host(13, "10.0.0.254", 100e6);
         Talk.Leg leg = talk.first(client, server);
         if (afterTheHandshake) {

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,6 +41,11 @@ class ScaleTest {
     private final Nic client = fabric.host(7, "10.0.0.3", 1e9);
     private final Nic server = fabric.host(8, "10.0.0.4", 1e9);
     private int opened;
+
+    @BeforeEach
+    void letOneHostOpenThousandsAtOnce() {
+        Settings.DEFENCES.forEach(limit -> fabric.set(limit, 0));
+    }
 
     /** Connections of one subflow each, whose handshakes run side by side. */
     private List<Talk.Leg> open(Nic from, Nic to, int count) {

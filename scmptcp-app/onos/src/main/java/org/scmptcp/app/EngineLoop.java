@@ -26,6 +26,7 @@ final class EngineLoop {
     /** Of packets and counter readings. Other events are answers to what the engine did, or are merged. */
     private static final int MAX_QUEUED = 16_384;
     private static final int OVERLOAD_PACKETS = 4096;
+    private static final int BACKLOG_PACKETS = 512;
     private static final long WAIT_S = 10;
 
     /** One call into the engine. */
@@ -74,6 +75,9 @@ final class EngineLoop {
         offer(queuedPackets, () -> {
             if (queuedPackets.get() > OVERLOAD_PACKETS) {
                 handle(Engine::overloaded);
+            }
+            if (queuedPackets.get() > BACKLOG_PACKETS) {
+                handle(Engine::backlogged);
             }
             handle((target, nowMs) -> target.packet(nowMs, packet));
         });

@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.onlab.packet.Ethernet;
 import org.onlab.packet.IPv4;
@@ -13,6 +14,7 @@ import org.onlab.packet.IpPrefix;
 import org.onlab.packet.MacAddress;
 import org.onlab.packet.TpPort;
 import org.onosproject.core.ApplicationId;
+import org.onosproject.net.DeviceId;
 import org.onosproject.net.PortNumber;
 import org.onosproject.net.flow.DefaultFlowRule;
 import org.onosproject.net.flow.DefaultTrafficSelector;
@@ -25,6 +27,7 @@ import org.onosproject.net.flow.criteria.Criterion;
 import org.onosproject.net.flow.criteria.IPCriterion;
 import org.onosproject.net.flow.criteria.TcpPortCriterion;
 import org.onosproject.net.flow.criteria.VlanIdCriterion;
+import org.scmptcp.engine.decision.Detour;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.settings.Prefix;
@@ -39,7 +42,13 @@ final class FlowRules {
     /** Above the 10 of ONOS's reactive forwarding, whose rules would hide later SYNs. */
     static final int PLAIN_PRIORITY = 20_000;
     static final int INTERCEPT_PRIORITY = 30_000;
+    static final int DETOUR_PRIORITY = 30_500;
     static final int PINNED_PRIORITY = 31_000;
+    /** Just above the packet requests for whatever has no rule. */
+    private static final int REST_PRIORITY = 6;
+    private static final int PROBE_PRIORITY = 1;
+    /** More than a refused set can have left free in one switch. */
+    private static final int PROBES = 4;
     private static final int HASH_BITS = 48;
 
     private final ApplicationId appId;
@@ -131,6 +140,41 @@ final class FlowRules {
         return rules;
     }
 
+    List<FlowRule> detour(Detour detour) {
+        Port port = detour.inPort();
+        if (detour.destination().isEmpty()) {
+            return Stream.of(Ethernet.TYPE_IPV4, Ethernet.TYPE_IPV6)
+                    .map(type -> builder(port, from(port).matchEthType(type), REST_PRIORITY).fromApp(appId).build())
+                    .collect(toList());
+        }
+        Station destination = detour.destination().get();
+        TrafficSelector.Builder match = from(port)
+                .matchEthDst(MacAddress.valueOf(destination.mac())).matchVlanId(Translation.vlanId(destination.vlan()));
+        detour.srcMac().ifPresent(mac -> match.matchEthSrc(MacAddress.valueOf(mac)));
+        detour.src().or(detour::dst).ifPresent(address -> {
+            IpPrefix host = Translation.ip(address).toIpPrefix();
+            match.matchEthType(address.isIpv6() ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4)
+                    .add(detour.src().isPresent() ? source(host) : destination(host));
+        });
+        PortNumber[] outputs = detour.outPort().stream().map(Translation::number).toArray(PortNumber[]::new);
+        return List.of(builder(port, match, DETOUR_PRIORITY, outputs).fromApp(appId).build());
+    }
+
+    /** Rules that only take room. They match the MAC address 0, below every other rule. */
+    List<FlowRule> probes(DeviceId device) {
+        return IntStream.rangeClosed(1, PROBES).mapToObj(number -> {
+            Port port = Port.of(device.toString(), 1);
+            return builder(port, tcp(port, false).matchEthDst(MacAddress.ZERO).matchTcpDst(TpPort.tpPort(number)),
+                    PROBE_PRIORITY).fromApp(appId).build();
+        }).collect(toList());
+    }
+
+    /** Tells whether a rule would do harm once the engine is gone, since nobody would answer it or take it back. */
+    static boolean needsEngine(FlowRule rule) {
+        int priority = rule.priority();
+        return priority == INTERCEPT_PRIORITY || priority == DETOUR_PRIORITY || priority == REST_PRIORITY;
+    }
+
     private static List<List<Criterion>> addressMatches(Scope scope, boolean ipv6) {
         // A switch reports a /0 match as no match at all, and ONOS would not know its own rule again.
         Stream<Prefix> family = scope.prefixes().stream().filter(prefix -> prefix.address().isIpv6() == ipv6);
@@ -158,8 +202,12 @@ final class FlowRules {
         return prefix.isIp6() ? Criteria.matchIPv6Dst(prefix) : Criteria.matchIPDst(prefix);
     }
 
+    private static TrafficSelector.Builder from(Port inPort) {
+        return DefaultTrafficSelector.builder().matchInPort(Translation.number(inPort));
+    }
+
     private static TrafficSelector.Builder tcp(Port inPort, boolean ipv6) {
-        return DefaultTrafficSelector.builder().matchInPort(Translation.number(inPort))
+        return from(inPort)
                 .matchEthType(ipv6 ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4).matchIPProtocol(IPv4.PROTOCOL_TCP);
     }
 

@@ -59,6 +59,7 @@ final class IntentInstaller {
     private final FlowRuleService ruleService;
     private final DeviceService devices;
     private final EngineLoop loop;
+    private final TableProbe probe;
     /** Keeps this activation's keys apart from those of an earlier one. */
     private final String keyPrefix = "scmptcp-" + UUID.randomUUID().toString().substring(0, 8) + "-";
     private final IntentListener intentListener = this::intentEvent;
@@ -80,6 +81,7 @@ final class IntentInstaller {
         this.ruleService = ruleService;
         this.devices = devices;
         this.loop = loop;
+        probe = new TableProbe(flowRules, ruleService, devices, loop);
     }
 
     /** Starts listening, and returns the sets that an earlier engine left. They stay until the engine removes them. */
@@ -181,6 +183,10 @@ final class IntentInstaller {
                 withdraw(set);
             }
         } else {
+            if (state != IntentState.INSTALLED) {
+                // Before the withdrawal frees what the set did get.
+                probe.examine(set.intent.flowRules());
+            }
             loop.handle((engine, nowMs) -> state == IntentState.INSTALLED
                     ? engine.rulesInstalled(nowMs, set.id) : engine.rulesFailed(nowMs, set.id));
         }

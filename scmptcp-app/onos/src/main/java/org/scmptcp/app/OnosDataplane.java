@@ -15,6 +15,7 @@ import org.onosproject.net.flow.TrafficTreatment;
 import org.onosproject.net.packet.DefaultOutboundPacket;
 import org.onosproject.net.packet.PacketService;
 import org.scmptcp.engine.decision.Dataplane;
+import org.scmptcp.engine.decision.Detour;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.topology.Port;
@@ -29,6 +30,7 @@ final class OnosDataplane implements Dataplane {
     private final Map<Station, List<Port>> plainPorts = new HashMap<>();
     private Set<Port> intercepted = Set.of();
     private Scope interceptedScope;
+    private Set<Detour> detours = Set.of();
 
     OnosDataplane(PacketService packets, FlowRules rules, IntentInstaller installer, StandingRules standing) {
         this.packets = packets;
@@ -71,5 +73,13 @@ final class OnosDataplane implements Dataplane {
                 .forEach(port -> standing.set(port, rules.intercept(port, scope)));
         intercepted = ports;
         interceptedScope = scope;
+    }
+
+    @Override
+    public void setDetours(Set<Detour> wanted) {
+        // The old go first, since a new one may differ only in its output, and then takes its place.
+        Sets.difference(detours, wanted).forEach(detour -> standing.set(detour, List.of()));
+        Sets.difference(wanted, detours).forEach(detour -> standing.set(detour, rules.detour(detour)));
+        detours = wanted;
     }
 }

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -18,6 +19,7 @@ import org.onosproject.net.device.DeviceService;
 import org.onosproject.net.flow.DefaultFlowRule;
 import org.onosproject.net.flow.FlowEntry;
 import org.onosproject.net.flow.FlowRule;
+import org.onosproject.net.flow.FlowRuleOperation;
 import org.onosproject.net.flow.FlowRuleOperations;
 import org.onosproject.net.flow.FlowRuleOperationsContext;
 import org.onosproject.net.flow.FlowRuleService;
@@ -28,7 +30,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps the rules that belong to no flow: the plain rules and those that intercept.
+ * Keeps the rules that belong to no flow: the plain rules, and those that intercept or divert.
  *
  * <p>ONOS applies batches on a pool of threads, so a later one can overtake an earlier. Only one is in flight here,
  * and the next holds whatever has changed since.
@@ -46,6 +48,7 @@ final class StandingRules {
     private final DeviceService devices;
     private final PartingRules parting;
     private final EngineLoop loop;
+    private final TableProbe probe;
     private final Map<Object, List<FlowRule>> groups = new HashMap<>();
     /** Rules are equal when their switch, priority and match are. The value is the rule to add, or nothing. */
     private final Map<FlowRule, Optional<FlowRule>> changes = new LinkedHashMap<>();
@@ -61,6 +64,7 @@ final class StandingRules {
         this.devices = devices;
         parting = new PartingRules(appId, hosts);
         this.loop = loop;
+        probe = new TableProbe(new FlowRules(appId), service, devices, loop);
     }
 
     void start() {
@@ -77,12 +81,8 @@ final class StandingRules {
             renewedAtMs = nowMs;
             // A station's group has only plain rules, and those are most of all.
             Maps.filterKeys(groups, group -> !(group instanceof Station)).values().stream().flatMap(List::stream)
-                    .filter(StandingRules::intercepts).forEach(rule -> change(rule, Optional.of(rule)));
+                    .filter(FlowRules::needsEngine).forEach(rule -> change(rule, Optional.of(rule)));
         }
-    }
-
-    private static boolean intercepts(FlowRule rule) {
-        return rule.priority() == FlowRules.INTERCEPT_PRIORITY;
     }
 
     /** ONOS refuses changes for a switch that is away, so its rules may be stale when it returns. */
@@ -117,7 +117,7 @@ final class StandingRules {
         }
         service.applyFlowRules(parting.along(this::get).toArray(FlowRule[]::new));
         service.removeFlowRules(Stream.concat(groups.values().stream().flatMap(List::stream), changes.keySet().stream())
-                .filter(StandingRules::intercepts).distinct().toArray(FlowRule[]::new));
+                .filter(FlowRules::needsEngine).distinct().toArray(FlowRule[]::new));
     }
 
     /** Tells whether ONOS knows no rule of ours, as after its restart. It may block. */
@@ -169,8 +169,8 @@ final class StandingRules {
             return;
         }
         FlowRuleOperations.Builder batch = FlowRuleOperations.builder();
-        changes.forEach(
-                (rule, wanted) -> wanted.map(added -> intercepts(added) ? FlowRules.leased(added, leaseS) : added)
+        changes.forEach((rule, wanted) -> wanted
+                .map(added -> FlowRules.needsEngine(added) ? FlowRules.leased(added, leaseS) : added)
                 .ifPresentOrElse(batch::add, () -> batch.remove(rule)));
         inFlight = changes.size();
         changes.clear();
@@ -191,6 +191,8 @@ final class StandingRules {
             public void onError(FlowRuleOperations operations) {
                 log.debug("Some rules were not confirmed: {}", operations);
                 done.complete(false);
+                loop.run(() -> probe.examine(operations.stages().stream().flatMap(Set::stream)
+                        .map(FlowRuleOperation::rule).collect(toList())));
             }
         }));
     }

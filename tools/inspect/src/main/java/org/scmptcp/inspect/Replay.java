@@ -13,6 +13,7 @@ import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Decision;
+import org.scmptcp.engine.decision.Detour;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.settings.Scope;
@@ -49,7 +50,7 @@ final class Replay {
 
     Replay(int maxFlows) {
         engine.trustJoins();
-        apply(engine.settingsChanged(nowMs, Settings.DEFAULTS.with(Settings.POLICY, "shortest")
+        apply(engine.settingsChanged(nowMs, Settings.DEFAULTS.undefended().with(Settings.POLICY, "shortest")
                 .with(Settings.JOIN_WAIT_MS, "0").with(Settings.MAX_FLOWS, Integer.toString(maxFlows))
                 .with(Settings.MAX_CONNECTIONS, Integer.toString(maxFlows))));
         apply(engine.topologyChanged(nowMs,
@@ -119,6 +120,10 @@ final class Replay {
 
         @Override
         public void intercept(Set<Port> ports, Scope scope) {
+        }
+
+        @Override
+        public void setDetours(Set<Detour> detours) {
         }
     }
 }

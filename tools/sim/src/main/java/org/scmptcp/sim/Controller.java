@@ -8,6 +8,7 @@ import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Decision;
+import org.scmptcp.engine.decision.Detour;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.load.PortReading;
 import org.scmptcp.engine.settings.Scope;
@@ -196,6 +197,11 @@ final class Controller implements Dataplane {
             tables.intercept(ports, scope);
             traffic.looseWaysChanged();
         });
+    }
+
+    @Override
+    public void setDetours(Set<Detour> detours) {
+        throw new IllegalStateException("a source was diverted, though there are no limits");
     }
 
     /** One call of the engine. */

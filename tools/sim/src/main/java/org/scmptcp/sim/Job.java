@@ -1,5 +1,7 @@
 package org.scmptcp.sim;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
@@ -26,13 +28,15 @@ final class Job {
      * @throws IllegalArgumentException if one is unknown, or its value is refused
      */
     Settings engineSettings() {
-        Settings checked =
-                Settings.DEFAULTS.with(Settings.CONTROL_DELAY_MS, Long.toString(Math.round(scenario.controlDelayMs)));
+        Settings checked = Settings.DEFAULTS.undefended()
+                .with(Settings.CONTROL_DELAY_MS, Long.toString(Math.round(scenario.controlDelayMs)));
         for (Map.Entry<String, String> given : settings.entrySet()) {
             Setting<?> setting = Settings.ALL.stream().filter(known -> known.name().equals(given.getKey())).findAny()
                     .orElseThrow(() -> new IllegalArgumentException("no setting is named "
                             + Setting.quote(given.getKey()) + "; there are "
                             + String.join(", ", Lists.transform(Settings.ALL, Setting::name))));
+            checkArgument(!Settings.DEFENCES.contains(setting),
+                    "%s: the simulator has no overload, and so none of its limits", setting.name());
             checked = checked.with(setting, given.getValue());
         }
         return checked;

@@ -25,4 +25,7 @@ public interface Dataplane {
 
     /** From now on, TCP in the scope that enters by one of the ports, and by no other, goes to the engine. */
     void intercept(Set<Port> ports, Scope scope);
+
+    /** Replaces all detours. Pinned rules outrank them. Only the limits on sources cause any. */
+    void setDetours(Set<Detour> detours);
 }

@@ -10,7 +10,7 @@ public final class Event {
     public enum Severity { ROUTINE, INFO, WARNING }
 
     /** The kinds of one shelf share its room in the journal, and push out no others. */
-    enum Shelf { CHURN, TRAFFIC, BOTTLENECKS, LINKS, RARE }
+    enum Shelf { CHURN, TRAFFIC, BOTTLENECKS, LINKS, LIMITS, RARE }
 
     /** What happened. */
     public enum Kind {
@@ -38,7 +38,11 @@ public final class Event {
         HANDOVER_BEGAN(Severity.INFO, Shelf.LINKS),
         HANDOVER_MISSED(Severity.WARNING, Shelf.LINKS),
         PLAN_CHANGED(Severity.INFO, Shelf.RARE),
-        PLAN_EXPIRED(Severity.WARNING, Shelf.RARE);
+        PLAN_EXPIRED(Severity.WARNING, Shelf.RARE),
+        SOURCE_DIVERTED(Severity.WARNING, Shelf.LIMITS),
+        SOURCE_RETURNED(Severity.INFO, Shelf.LIMITS),
+        TABLE_FULL(Severity.WARNING, Shelf.LIMITS),
+        TABLE_FREED(Severity.INFO, Shelf.LIMITS);
 
         public final Severity severity;
         final Shelf shelf;

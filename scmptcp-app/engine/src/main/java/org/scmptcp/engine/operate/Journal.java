@@ -22,7 +22,7 @@ import org.scmptcp.engine.wire.Tuple;
  * <p>A message is made later and on another thread, so it must capture only immutable values.
  */
 public final class Journal {
-    /** The events that are kept on each of the five shelves. */
+    /** The events that are kept on each shelf. */
     public static final int LIMIT = 4096;
 
     private final LongSupplier clock;

@@ -37,10 +37,12 @@ public enum PlainCause {
             + "before scMPTCP did, or was idle for longer than retentionS."),
     NO_OPTION_SEEN("It was met in mid-stream, and that segment had no MPTCP option."),
     OUT_OF_SCOPE("It is outside scopePrefixes or scopePorts, so it follows the plain rules unseen."),
-    OVERLOAD("Interception was paused by an overload, so its handshake, if it fell in that time, was not seen."),
+    OVERLOAD("Interception was paused or cut back by an overload, so a handshake in that time was not followed."),
     OBSERVE_ONLY("In the mode observe, scMPTCP sees no handshake and routes nothing."),
     NOT_SEEN("No segment of it has lately reached the controller. It has not begun, ended long ago, does not cross "
-            + "these switches, or has other addresses or ports here, as after NAT.");
+            + "these switches, or has other addresses or ports here, as after NAT."),
+    DIVERTED("One of its ends was diverted for being over a limit, so it took the plain route."),
+    RULE_LIMIT("A switch on its route had no room for more rules, so it took the plain route.");
 
     public final String explanation;
 

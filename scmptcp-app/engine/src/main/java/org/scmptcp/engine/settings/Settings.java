@@ -38,6 +38,17 @@ public final class Settings {
     public static final Setting<Integer> MAX_FLOWS = Setting.integer("maxFlows", 10_000, 1, 1_000_000);
     public static final Setting<Integer> MAX_CONNECTIONS = Setting.integer("maxConnections", 100_000, 1, 1_000_000);
     public static final Setting<Integer> MAX_PLAIN_RULES = Setting.integer("maxPlainRules", 200_000, 0, 10_000_000);
+    public static final Setting<Integer> SHORT_IDLE_TIMEOUT_S = Setting.integer("shortIdleTimeoutS", 5, 0, 86_400);
+    public static final Setting<Integer> MAX_FLOW_RATE = Setting.integer("maxFlowRate", 1000, 0, 1_000_000);
+    public static final Setting<Integer> MAX_ADDRESS_RATE = Setting.integer("maxAddressRate", 200, 0, 1_000_000);
+    public static final Setting<Integer> MAX_STATION_RATE = Setting.integer("maxStationRate", 500, 0, 1_000_000);
+    public static final Setting<Integer> MAX_PORT_RATE = Setting.integer("maxPortRate", 700, 0, 1_000_000);
+    public static final Setting<Integer> MAX_ADDRESS_FLOWS = Setting.integer("maxAddressFlows", 2500, 0, 1_000_000);
+    public static final Setting<Integer> MAX_STATION_FLOWS = Setting.integer("maxStationFlows", 6000, 0, 1_000_000);
+    public static final Setting<Integer> MAX_PORT_FLOWS = Setting.integer("maxPortFlows", 8000, 0, 1_000_000);
+    public static final Setting<Integer> MAX_PORT_STATIONS = Setting.integer("maxPortStations", 1024, 0, 100_000);
+    public static final Setting<Integer> MAX_SWITCH_RULES = Setting.integer("maxSwitchRules", 16_000, 0, 10_000_000);
+    public static final Setting<Integer> DIVERT_S = Setting.integer("divertS", 5, 1, 3600);
     public static final Setting<Set<Prefix>> SCOPE_PREFIXES =
             Setting.list("scopePrefixes", 8, "IP prefixes", Prefix::parse);
     public static final Setting<Set<Integer>> SCOPE_PORTS =
@@ -48,7 +59,14 @@ public final class Settings {
             MIN_GAIN, MIN_UTILITY_GAIN, EXTRA_DELAY_MS, DELAY_SPREAD_MS,
             HOLD_DOWN_S, COMMAND_TIMEOUT_S, IDLE_TIMEOUT_S, RETENTION_S, HANDSHAKE_TIMEOUT_MS, INTERCEPT_LEASE_S,
             JOIN_WAIT_MS, CONTROL_DELAY_MS, HANDOVER_MARGIN_MS, PLAN_HORIZON_S,
-            MAX_FLOWS, MAX_CONNECTIONS, MAX_PLAIN_RULES, SCOPE_PREFIXES, SCOPE_PORTS);
+            MAX_FLOWS, MAX_CONNECTIONS, MAX_PLAIN_RULES,
+            SHORT_IDLE_TIMEOUT_S, MAX_FLOW_RATE, MAX_ADDRESS_RATE, MAX_STATION_RATE, MAX_PORT_RATE,
+            MAX_ADDRESS_FLOWS, MAX_STATION_FLOWS, MAX_PORT_FLOWS, MAX_PORT_STATIONS, MAX_SWITCH_RULES, DIVERT_S,
+            SCOPE_PREFIXES, SCOPE_PORTS);
+    /** They protect a real controller and real switches. The value 0 turns each off. */
+    public static final List<Setting<Integer>> DEFENCES = List.of(
+            SHORT_IDLE_TIMEOUT_S, MAX_FLOW_RATE, MAX_ADDRESS_RATE, MAX_STATION_RATE, MAX_PORT_RATE,
+            MAX_ADDRESS_FLOWS, MAX_STATION_FLOWS, MAX_PORT_FLOWS, MAX_PORT_STATIONS, MAX_SWITCH_RULES);
     public static final Settings DEFAULTS = new Settings(Map.of());
 
     private final Map<Setting<?>, String> texts;
@@ -67,6 +85,13 @@ public final class Settings {
     public Settings with(Setting<?> setting, String text) {
         Map<Setting<?>, String> changed = new HashMap<>(texts);
         changed.put(setting, text);
+        return new Settings(changed);
+    }
+
+    /** Returns these settings with all {@link #DEFENCES} off, for a model or a capture. */
+    public Settings undefended() {
+        Map<Setting<?>, String> changed = new HashMap<>(texts);
+        DEFENCES.forEach(setting -> changed.put(setting, "0"));
         return new Settings(changed);
     }
 

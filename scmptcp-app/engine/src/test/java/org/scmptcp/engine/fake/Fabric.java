@@ -22,6 +22,7 @@ import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Decision;
+import org.scmptcp.engine.decision.Detour;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.Rule;
@@ -54,6 +55,7 @@ public final class Fabric {
     public final Set<Link> links;
     /** Decides how long a rule set takes to install. A negative time makes it fail after that long. */
     public ToLongFunction<List<Rule>> installMs = rules -> INSTALL_MS;
+    public boolean takesDetours = true;
     public int installs;
     public int packetIns;
     public int lost;
@@ -316,6 +318,11 @@ public final class Fabric {
         public void intercept(Set<Port> ports, Scope scope) {
             tables.intercepted = ports;
             tables.scope = scope;
+        }
+
+        @Override
+        public void setDetours(Set<Detour> detours) {
+            tables.detours = takesDetours ? detours : Set.of();
         }
     }
 }

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.scmptcp.engine.decision.Dataplane;
+import org.scmptcp.engine.decision.Detour;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.settings.Scope;
@@ -37,6 +38,7 @@ public final class Tables {
     /** In the switches, but unknown to the controller. */
     private final Set<Rule> forgotten = new LinkedHashSet<>();
     public Set<Port> intercepted = Set.of();
+    public Set<Detour> detours = Set.of();
     Scope scope;
 
     void add(long id, List<Rule> rules) {
@@ -86,7 +88,7 @@ public final class Tables {
         return Stream.concat(ruleSets.values().stream().flatMap(List::stream), forgotten.stream());
     }
 
-    /** The port by which a frame leaves, or nothing if it goes to the controller. */
+    /** The port by which a frame leaves, which is its input if it is dropped, or nothing for the controller. */
     Optional<Port> lookUp(Port inPort, byte[] bytesIn, long countedBytes, Runnable copy) {
         Frame frame;
         Optional<Tuple> tuple = Optional.empty();
@@ -111,11 +113,27 @@ public final class Tables {
             }
             return pinned.map(Rule::outPort);
         }
-        if (Neighbours.isResolution(frame)
-                || tcp && intercepted.contains(inPort) && tuple.map(scope::contains).orElse(true)) {
+        if (Neighbours.isResolution(frame)) {
+            return Optional.empty();
+        }
+        for (Detour detour : detours) {
+            if (matches(detour, inPort, frame, tuple)) {
+                return Optional.of(detour.outPort().orElse(inPort));
+            }
+        }
+        if (tcp && intercepted.contains(inPort) && tuple.map(scope::contains).orElse(true)) {
             return Optional.empty();
         }
         return plain.getOrDefault(Station.of(frame.dstMac(), frame.vlan()), List.of()).stream()
-                .filter(port -> port.switchId().equals(inPort.switchId())).findAny();
+                .filter(port -> port.switchId().equals(inPort.switchId())).findAny()
+                .or(() -> Optional.of(inPort).filter(port -> detours.contains(Detour.ofRest(port))));
+    }
+
+    private static boolean matches(Detour detour, Port inPort, Frame frame, Optional<Tuple> tuple) {
+        return detour.inPort().equals(inPort)
+                && detour.destination().equals(Optional.of(Station.of(frame.dstMac(), frame.vlan())))
+                && detour.srcMac().map(mac -> mac == frame.srcMac()).orElse(true)
+                && (detour.src().isEmpty() || detour.src().equals(tuple.map(Tuple::src)))
+                && (detour.dst().isEmpty() || detour.dst().equals(tuple.map(Tuple::dst)));
     }
 }

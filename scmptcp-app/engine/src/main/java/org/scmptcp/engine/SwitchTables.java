@@ -1,0 +1,149 @@
+package org.scmptcp.engine;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.scmptcp.engine.operate.Event;
+import org.scmptcp.engine.operate.Notice;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Route;
+
+/**
+ * Keeps new flows from filling a switch: up to {@code maxSwitchRules}, or to what it held when it last refused a rule.
+ * A full switch's host ports are not intercepted, since the controller would have to forward all that they send.
+ */
+final class SwitchTables {
+    /** Other applications' rules come and go too, so what a refusal taught is tried again after this long. */
+    static final long MEMORY_MS = 60_000;
+
+    private static final int RULES_PER_FLOW = 2;
+    private static final double RESUME_SHARE = 0.9;
+    private static final double CROWDED_SHARE = 0.8;
+    private static final int MAX_NOTICES = 8;
+
+    private final Context context;
+    private final FlowTable flows;
+    private final Interception interception;
+    private final Map<String, Learned> learned = new HashMap<>();
+    private final Set<String> full = new LinkedHashSet<>();
+    private List<String> refusing = List.of();
+    private long refusedAtMs;
+
+    SwitchTables(Context context, FlowTable flows, Interception interception) {
+        this.context = context;
+        this.flows = flows;
+        this.interception = interception;
+    }
+
+    /** Tells whether one more flow may take the route. */
+    boolean admits(Route route) {
+        for (String switchId : route.switches()) {
+            if (full.contains(switchId) || rules(switchId) + RULES_PER_FLOW > limit(switchId)) {
+                fill(switchId);
+                return false;
+            }
+        }
+        return true;
+    }
+
+    boolean isCrowded(Route route) {
+        return route.switches().stream().anyMatch(switchId -> rules(switchId) >= limit(switchId) * CROWDED_SHARE);
+    }
+
+    /** The switch answers, and takes no more rules. */
+    void foundFull(String switchId) {
+        int number = number(switchId);
+        if (number < 0 || context.isObserving()) {
+            return;
+        }
+        Stream<Flow> crossing = Stream.concat(
+                context.topology().outgoing(number).stream().flatMap(edge -> flows.on(edge.link()).stream()),
+                context.topology().hostPorts().stream().filter(port -> port.switchId().equals(switchId))
+                        .flatMap(port -> flows.at(port).stream()));
+        long pinned = crossing.filter(flow -> flow.pin.transitReady).distinct().count();
+        learned.put(switchId, new Learned(context.nowMs(), (int) pinned * RULES_PER_FLOW));
+        fill(switchId);
+    }
+
+    /** One of the switches refused a rule, though each has room. */
+    void refused(List<String> switchIds) {
+        // The rules of a refused set are withdrawn, so a full switch may have had room again when it was asked.
+        if (switchIds.stream().noneMatch(learned::containsKey)) {
+            context.count(Counter.RULE_REFUSED);
+            refusing = switchIds;
+            refusedAtMs = context.nowMs();
+        }
+    }
+
+    void tick() {
+        learned.entrySet().removeIf(entry -> number(entry.getKey()) < 0
+                || context.nowMs() - entry.getValue().atMs >= MEMORY_MS);
+        for (String switchId : List.copyOf(full)) {
+            int limit = limit(switchId);
+            if (rules(switchId) <= Math.min(limit * RESUME_SHARE, limit - RULES_PER_FLOW)) {
+                full.remove(switchId);
+                interception.spareSwitches(Set.copyOf(full));
+                context.journal.ofPlace(Event.Kind.TABLE_FREED, switchId,
+                        () -> "The switch " + switchId + " has room for new flows again.");
+            }
+        }
+    }
+
+    List<Notice> notices() {
+        List<Notice> notices = new ArrayList<>();
+        full.stream().limit(MAX_NOTICES).forEach(switchId -> notices.add(Notice.of("tableFull", describe(switchId),
+                "Narrow the scope or lower idleTimeoutS, and set maxSwitchRules to what the switches can hold.")));
+        if (!refusing.isEmpty() && context.nowMs() - refusedAtMs < MEMORY_MS) {
+            notices.add(Notice.of("ruleRefused", "One of the switches " + String.join(", ", refusing)
+                    + " refused a rule, though none was full just after.",
+                    "Look for its error in ONOS's log. Table 0 must match the input port, the VLAN, MAC and IP "
+                            + "addresses and TCP ports."));
+        }
+        return notices;
+    }
+
+    private void fill(String switchId) {
+        if (full.add(switchId)) {
+            context.count(Counter.TABLE_FULL);
+            interception.spareSwitches(Set.copyOf(full));
+            String message = describe(switchId);
+            context.journal.ofPlace(Event.Kind.TABLE_FULL, switchId, () -> message);
+        }
+    }
+
+    private String describe(String switchId) {
+        return "The switch " + switchId + (learned.containsKey(switchId)
+                ? " is full, with about " + learned.get(switchId).rules + " pinned rules"
+                : " has as many pinned rules as maxSwitchRules (" + limit(switchId) + ") allows")
+                + ", so new TCP across it takes plain routes.";
+    }
+
+    private int number(String switchId) {
+        return context.topology().indexOf(Port.of(switchId, 0));
+    }
+
+    private int rules(String switchId) {
+        return flows.holdings.through(switchId) * RULES_PER_FLOW;
+    }
+
+    private int limit(String switchId) {
+        int set = context.setting(Settings.MAX_SWITCH_RULES);
+        Learned found = learned.get(switchId);
+        return Math.min(set == 0 ? Integer.MAX_VALUE : set, found == null ? Integer.MAX_VALUE : found.rules);
+    }
+
+    private static final class Learned {
+        final long atMs;
+        final int rules;
+
+        Learned(long atMs, int rules) {
+            this.atMs = atMs;
+            this.rules = rules;
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package org.scmptcp.engine;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.scmptcp.engine.fake.Fabric;
+import org.scmptcp.engine.fake.Graphs;
+import org.scmptcp.engine.fake.Nic;
+import org.scmptcp.engine.fake.Talk;
+import org.scmptcp.engine.operate.Event;
+import org.scmptcp.engine.operate.PlainCause;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.wire.Version;
+
+/** Three switches in a line, with hosts at both ends. */
+class FullTableTest {
+    private final Operator op = new Operator(List.of(Graphs.link(1, 2), Graphs.link(2, 3)), 1, 3, 0);
+    private final Fabric fabric = op.fabric;
+    private int talks;
+
+    @BeforeEach
+    void takeThePlainPolicy() {
+        fabric.set(Settings.POLICY, "shortest");
+    }
+
+    private Talk.Leg open(Nic to) {
+        return new Talk(fabric, Version.V1, 0, ++talks).first(op.client, to).open();
+    }
+
+    private long rulesIn(String switchId) {
+        return fabric.tables.rules().filter(rule -> rule.inPort().switchId().equals(switchId)).count();
+    }
+
+    @Test
+    void unansweredSynLosesItsRulesLongBeforeAnIdleConnection() {
+        Talk.Leg idle = open(op.server);
+        fabric.carry(op.client, op.server, new Talk(fabric, Version.V1, 0, 99).first(op.client, op.server).syn());
+        fabric.time.run(7000);
+
+        assertEquals(List.of(1, 2L), List.of(op.engine.flowCount(), rulesIn("2")));
+        assertEquals(1, fabric.connections().size());
+        idle.assertPinned();
+    }
+
+    @Test
+    void shortConnectionsStayWithinTheLimitAndMakeRoomSoon() {
+        fabric.set(Settings.MAX_SWITCH_RULES, 20);
+        Talk.Leg busy = open(op.server);
+        busy.stream(Direction.FORWARD, () -> 1e5);
+        for (int i = 0; i < 30; i++) {
+            open(op.server);
+        }
+        assertEquals(20, rulesIn("1"));
+        assertEquals(List.of("tableFull"), op.notices());
+        assertFalse(fabric.tables.intercepted.contains(op.client.port));
+
+        fabric.time.run(8000);
+        assertEquals(List.of(), op.notices());
+        assertEquals(1, op.events(Event.Kind.TABLE_FREED).size());
+        assertTrue(rulesIn("1") < 18);
+        open(op.server).assertPinned();
+        busy.assertPinned();
+    }
+
+    @Test
+    void switchThatRefusesRulesGetsNoMoreThanItHeldUntilItIsTriedAgain() {
+        Nic near = fabric.host(1, "10.0.0.3", 100e6);
+        List.of(open(op.server), open(op.server)).forEach(leg -> leg.stream(Direction.FORWARD, () -> 1e5));
+        fabric.tell((engine, nowMs) -> engine.tableFull(nowMs, "2"));
+        int installs = fabric.installs;
+        Talk.Leg refused = open(op.server);
+
+        assertEquals(installs, fabric.installs);
+        assertEquals(Optional.of(PlainCause.RULE_LIMIT), op.reports.explain(refused.ends.tuple()).plainCause());
+        assertEquals("The switch 2 is full, with about 4 pinned rules, so new TCP across it takes plain routes.",
+                op.events(Event.Kind.TABLE_FULL).get(0).message());
+        open(near).assertPinned();
+
+        fabric.time.run(SwitchTables.MEMORY_MS + 100);
+        assertEquals(List.of(), op.notices());
+        open(op.server).assertPinned();
+    }
+
+    @Test
+    void refusalWithRoomToSpareIsAWarningForAWhile() {
+        fabric.tell((engine, nowMs) -> engine.ruleRefused(nowMs, List.of("1", "2")));
+        assertEquals(List.of("ruleRefused"), op.notices());
+        open(op.server).assertPinned();
+
+        fabric.time.run(SwitchTables.MEMORY_MS + 100);
+        assertEquals(List.of(), op.notices());
+    }
+}

@@ -1,0 +1,90 @@
+package org.scmptcp.app;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import org.onosproject.net.DeviceId;
+import org.onosproject.net.device.DeviceService;
+import org.onosproject.net.flow.FlowRule;
+import org.onosproject.net.flow.FlowRuleOperations;
+import org.onosproject.net.flow.FlowRuleOperationsContext;
+import org.onosproject.net.flow.FlowRuleService;
+
+/**
+ * Finds out why rules failed. ONOS tells an application neither which switch refused an intent nor why, so each of its
+ * switches is given a few rules that match nothing. One that refuses them, yet confirms their removal, is full.
+ */
+final class TableProbe {
+    private static final long PAUSE_MS = 250;
+    /** Less than ONOS's own, which would make a switch that is slow look full. */
+    private static final long TIMEOUT_S = 3;
+
+    private enum Answer { ACCEPTED, REFUSED, NONE }
+
+    private final FlowRules flowRules;
+    private final FlowRuleService service;
+    private final DeviceService devices;
+    private final EngineLoop loop;
+    private volatile long nextMs = Long.MIN_VALUE;
+
+    TableProbe(FlowRules flowRules, FlowRuleService service, DeviceService devices, EngineLoop loop) {
+        this.flowRules = flowRules;
+        this.service = service;
+        this.devices = devices;
+        this.loop = loop;
+    }
+
+    /** On the engine's thread. Failures come in crowds, so those during a probe and just after are passed over. */
+    void examine(Collection<FlowRule> failed) {
+        if (EngineLoop.nowMs() < nextMs) {
+            return;
+        }
+        List<DeviceId> suspects = failed.stream().map(FlowRule::deviceId).distinct().collect(toList());
+        if (suspects.isEmpty() || !suspects.stream().allMatch(devices::isAvailable)) {
+            return;
+        }
+        nextMs = EngineLoop.nowMs() + TimeUnit.SECONDS.toMillis(2 * TIMEOUT_S);
+        List<CompletableFuture<Answer>> answers = suspects.stream().map(this::probe).collect(toList());
+        CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new)).thenRun(() -> {
+            nextMs = EngineLoop.nowMs() + PAUSE_MS;
+            if (answers.stream().allMatch(answer -> answer.join() == Answer.ACCEPTED)) {
+                List<String> ids = suspects.stream().map(DeviceId::toString).collect(toList());
+                loop.post((engine, nowMs) -> engine.ruleRefused(nowMs, ids));
+            }
+        });
+    }
+
+    private CompletableFuture<Answer> probe(DeviceId device) {
+        List<FlowRule> rules = flowRules.probes(device);
+        return apply(rules, FlowRuleOperations.Builder::add).thenCompose(added ->
+                apply(rules, FlowRuleOperations.Builder::remove).thenApply(removed -> {
+                    if (added == Answer.REFUSED && removed == Answer.ACCEPTED) {
+                        loop.post((engine, nowMs) -> engine.tableFull(nowMs, device.toString()));
+                    }
+                    return removed == Answer.ACCEPTED ? added : Answer.NONE;
+                }));
+    }
+
+    private CompletableFuture<Answer> apply(
+            List<FlowRule> rules, BiConsumer<FlowRuleOperations.Builder, FlowRule> operation) {
+        FlowRuleOperations.Builder batch = FlowRuleOperations.builder();
+        rules.forEach(rule -> operation.accept(batch, rule));
+        CompletableFuture<Answer> answer = new CompletableFuture<>();
+        service.apply(batch.build(new FlowRuleOperationsContext() {
+            @Override
+            public void onSuccess(FlowRuleOperations operations) {
+                answer.complete(Answer.ACCEPTED);
+            }
+
+            @Override
+            public void onError(FlowRuleOperations operations) {
+                answer.complete(Answer.REFUSED);
+            }
+        }));
+        return answer.completeOnTimeout(Answer.NONE, TIMEOUT_S, TimeUnit.SECONDS);
+    }
+}

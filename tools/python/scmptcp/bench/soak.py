@@ -1,0 +1,90 @@
+"""tools/scmptcp bench soak: whether anything is left over after a long time of connection churn and link flaps."""
+
+import argparse
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scmptcp.bench import vitals_text
+from scmptcp.bench.figures import require_range, verdict
+from scmptcp.errors import LauncherError
+from scmptcp.lab import job, prerequisites
+
+SUMMARY = "ONOS's heap, threads, intents and rules before and after a long time of churn and link flaps"
+# The logs of events fill up to their limits, and ONOS's pools of threads start theirs one by one.
+TARGETS = {"heapVsStart": 1.15, "threadsVsStart": 1.1}
+SAMPLES_FILE = "samples.jsonl"
+# These follow the traffic exactly. The others are logs and caches with limits of their own.
+_EXACT_TABLES = ("flows", "ruleSets", "intents", "connections", "placements", "diversions")
+
+
+@dataclass(frozen=True)
+class Job:
+    seconds: int
+    seed: int
+    oar: Path
+    idle_s: int = 10
+    """Both idleTimeoutS and retentionS. At their defaults, each rest would take over ten minutes."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--seconds", type=int, default=1800, metavar="S", help="of churn, after the warm-up (default: %(default)s)")
+    add("--seed", type=int, default=1, metavar="N", help="chooses the transfers and the flaps (default: %(default)s)")
+
+
+def measure(args: argparse.Namespace) -> dict[str, Any]:
+    require_range("--seconds", args.seconds, 10, 86_400)
+    work = Job(args.seconds, args.seed, prerequisites.prepare())
+    [found], folder = job.run_worker("scmptcp.bench.soak_worker", work, "soak")
+    result = {**summarise(found), "logs": str(folder)}
+    if result["faults"]:
+        raise LauncherError(f"the soak failed\n{text(result)}")
+    return result
+
+
+def summarise(found: dict[str, Any]) -> dict[str, Any]:
+    """Adds the ratios, and `faults`: all that is wrong, whatever the targets say."""
+    start, end = found["start"], found["end"]
+    faults = [*found["errors"], *start["errors"], *end["errors"]]
+    faults += [
+        f"{name} went from {start[name]} to {end[name]}" for name in vitals_text.LEVELS if start[name] != end[name]
+    ]
+    if start["tables"] and end["tables"]:
+        faults += [
+            f"the table {name} went from {start['tables'][name]} to {end['tables'][name]}"
+            for name in _EXACT_TABLES
+            if end["tables"][name] > start["tables"][name]
+        ]
+    if broken := found["transfers"]["started"] - found["transfers"]["intact"]:
+        faults.append(f"{broken} transfers were not intact, such as {'; '.join(found['broken'][:3])}")
+    if found["counters"].get("internalError"):
+        faults.append(f"the application had {found['counters']['internalError']} internal errors")
+    ratios = {
+        ratio: round(end[name] / start[name], 3) if start[name] and end[name] else None
+        for ratio, name in (("heapVsStart", "heapBytes"), ("threadsVsStart", "threads"))
+    }
+    return {**ratios, "targets": TARGETS, "faults": faults, **found}
+
+
+def text(result: dict[str, Any]) -> str:
+    transfers, counters = result["transfers"], result["counters"]
+    samples = [("Start", result["start"]), *((f"{each['atS']} s", each) for each in result["samples"])]
+    before, after = (result[when]["tables"] or {} for when in ("start", "end"))
+    return "\n".join(
+        [
+            vitals_text.HEADING,
+            *(vitals_text.row(label, sample) for label, sample in [*samples, ("End", result["end"])]),
+            "",
+            "Our tables, start to end: " + ", ".join(f"{name} {before.get(name)} to {after[name]}" for name in after),
+            "Most grown: " + ", ".join(f"{name} {size / 1e3:.0f} KB" for name, size in result["grownBytes"].items()),
+            f"{transfers['intact']} of {transfers['started']} transfers were intact: {transfers['mptcp']} MPTCP,"
+            f" {transfers['long']} long, {transfers['bytes'] / 1e6:.0f} MB in all.",
+            f"Links flapped {result['flaps']} times.",
+            f"The controller counted {counters.get('joins')} joins, {counters.get('repaired')} repairs and"
+            f" {counters.get('moved')} moves, and logged {result['loggedErrors']} errors.",
+            *(verdict(result, name, "at most") for name in TARGETS if result[name] is not None),
+            *(f"FAULT: {fault}" for fault in result["faults"]),
+            f"The logs and {SAMPLES_FILE} are in {result['logs']}",
+        ]
+    )
