@@ -13,6 +13,7 @@ from pathlib import Path
 from scmptcp import build, console, npm, packages
 from scmptcp.bench import repair, routing
 from scmptcp.constellation import flight
+from scmptcp.experiments import plots
 from scmptcp.kernel import guest
 from scmptcp.kernel import suite as kernel_suite
 from scmptcp.lab import prerequisites, sandbox
@@ -81,7 +82,7 @@ def _unit() -> bool:
 def _on_real_network(suite: str) -> bool:
     if suite == "gui":
         npm.ensure()
-    prerequisites.prepare([*prerequisites.TEST_PACKAGES, "iputils-ping"])
+    prerequisites.prepare(prerequisites.TEST_PACKAGES)
     if suite == "agent":
         packages.require(["curl", *deb.PACKAGES])
     if suite in ("faults", "speed"):
@@ -90,6 +91,7 @@ def _on_real_network(suite: str) -> bool:
         packages.require(BROWSER_PACKAGES)
     if suite == "speed":
         routing.ensure_built()
+        packages.require(plots.PACKAGES)
     folders = [suite, "conformance"] if suite == "agent" else [suite]
     return sandbox.run(_pytest(*folders), cwd=PYTHON) == 0
 

@@ -49,3 +49,15 @@ def test_scale_repairs_every_subflow_finishes_a_pass_and_beats_the_plain_route()
     assert result["rebalancingPass"]["simulatedS"] > 0 and result["tenfoldCost"] > 0
     [policies] = (each["policies"] for each in result["throughput"])
     assert policies["utility"]["geometricMeanMbps"] > policies["shortest"]["geometricMeanMbps"]
+
+
+def test_the_tunnel_is_measured_beside_its_baselines(tmp_path):
+    result = bench("tunnel", "--parts", "bonded,wireguard", "--warm-up", "1", "--seconds", "2", "--out", tmp_path)
+
+    [bonded], (_, stripped, cured) = result["parts"]["bonded"], result["parts"]["wireguard"]
+    for case in (bonded["tunnel"], cured["tunnel"], *bonded["split"].values()):
+        assert case["mbps"] > 0 and min(case["linkMbps"]) > 0
+    assert min(stripped["tunnel"]["linkMbps"]) < 0.5
+    assert bonded["tunnel"]["idlePingMs"] > 45 and bonded["tunnel"]["tcpRttMs"] > 45
+    assert cured["tunnel"]["terminalMemoryBytes"] > stripped["tunnel"]["terminalMemoryBytes"]
+    assert result["bondedVsSum"] > 0 and result["wireguardVsPlain"] > 0
