@@ -41,7 +41,9 @@ final class WholeFile {
     private static void replace(Path path, Content content, FileAttribute<?>... attributes) throws IOException {
         Path draft = Files.createDirectories(path.getParent()).resolve(path.getFileName() + ".new");
         // One that a crash left would keep its own permissions.
-        Files.deleteIfExists(draft);
+        if (Files.isRegularFile(draft)) {
+            Files.delete(draft);
+        }
         try (FileChannel out =
                 FileChannel.open(draft, Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE), attributes)) {
             content.writeTo(Channels.newOutputStream(out));
