@@ -99,8 +99,9 @@ def test_connections_outlive_the_controller_and_are_recovered(make_network):
             until("the flow from meanwhile to be pinned", lambda: len(rules(network, "tp_src=")) == 18)
             until(
                 "ONOS to delete unknown rules again",
-                lambda: onos.rest("GET", f"configuration/{RULE_MANAGER}")[RULE_MANAGER]["allowExtraneousRules"]
-                == "false",
+                lambda: (
+                    onos.rest("GET", f"configuration/{RULE_MANAGER}")[RULE_MANAGER]["allowExtraneousRules"] == "false"
+                ),
             )
             await_flow_polls(onos, 3)
         finally:

@@ -133,10 +133,8 @@ final class Adjuster {
 
     /** Moves or closes a subflow that shares a bottleneck with shorter ones, and tells whether it did. */
     private boolean relocate(Flow flow, LinkLoad shared, List<Flow> shorter, double minGainBps) {
-        Optional<Membership> membership = connections.membership(flow);
-        Set<Direction> directions = planner.dataDirections(flow, membership);
-        RoutePlan plan =
-                planner.replan(flow, flow.route.source(), flow.route.target(), membership, directions).orElseThrow();
+        Set<Direction> directions = planner.dataDirections(flow);
+        RoutePlan plan = planner.replan(flow).orElseThrow();
         double ownBps = flow.activity.dataBps();
         double siblingsBps = shorter.stream().mapToDouble(other -> other.activity.dataBps()).sum();
         // What it leaves behind goes to the link's other flows, its siblings among them, as far as they can take it.
@@ -165,7 +163,7 @@ final class Adjuster {
             if (isAccessFull(like) || busy.size() >= member.connection.maxSubflows().orElse(0)) {
                 continue;
             }
-            Set<Direction> directions = planner.dataDirections(like, Optional.of(member));
+            Set<Direction> directions = planner.dataDirections(like);
             Optional<Choice> choice = planner.planAnother(like, member, directions)
                     .filter(found -> roomBps(found.route(), directions)
                             >= Math.max(minGainBps, like.activity.dataBps() * MIN_ROOM_SHARE));

@@ -86,11 +86,10 @@ final class Corrections {
             return false;
         }
         Optional<Membership> member = connections.membership(flow);
-        Set<Direction> directions = planner.dataDirections(flow, member);
+        Set<Direction> directions = planner.dataDirections(flow);
         Optional<Choice> reserved = member.filter(found -> !claim.lentRoutes.isEmpty())
                 .flatMap(found -> planner.takeReserved(found, flow.route.source(), flow.route.target()));
-        reserved.or(() -> planner.replan(flow, flow.route.source(), flow.route.target(), member, directions)
-                        .filter(plan -> !plan.unwanted()).map(RoutePlan::choice))
+        reserved.or(() -> planner.replan(flow).filter(plan -> !plan.unwanted()).map(RoutePlan::choice))
                 .filter(choice -> frees(choice.route(), flow.route.links(), claim))
                 .ifPresent(choice -> mover.move(flow, choice, directions));
         return true;

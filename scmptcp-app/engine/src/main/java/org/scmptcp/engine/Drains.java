@@ -37,7 +37,6 @@ final class Drains {
 
     private final Context context;
     private final FlowTable flows;
-    private final Connections connections;
     private final Planner planner;
     private final Mover mover;
     private final Map<String, Drain> drains = new LinkedHashMap<>();
@@ -48,10 +47,9 @@ final class Drains {
     private Outlook outlook = Outlook.NONE;
     private long nextSweepMs = Long.MIN_VALUE;
 
-    Drains(Context context, FlowTable flows, Connections connections, Planner planner, Mover mover) {
+    Drains(Context context, FlowTable flows, Planner planner, Mover mover) {
         this.context = context;
         this.flows = flows;
-        this.connections = connections;
         this.planner = planner;
         this.mover = mover;
     }
@@ -127,10 +125,8 @@ final class Drains {
     }
 
     private void move(Flow flow) {
-        Optional<Membership> membership = connections.membership(flow);
-        Set<Direction> directions = planner.dataDirections(flow, membership);
-        planner.replan(flow, flow.route.source(), flow.route.target(), membership, directions)
-                .ifPresent(plan -> mover.move(flow, plan.choice(), directions, Step.Cause.DRAIN));
+        Set<Direction> directions = planner.dataDirections(flow);
+        planner.replan(flow).ifPresent(plan -> mover.move(flow, plan.choice(), directions, Step.Cause.DRAIN));
     }
 
     /** A flow of a drained switch's own host gains nothing by leaving the link that it has there. */

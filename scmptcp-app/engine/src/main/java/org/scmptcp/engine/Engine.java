@@ -66,11 +66,11 @@ public final class Engine {
     /** The node is the name under which it owns its connections. */
     public Engine(String node, ConnectionStore store) {
         Connections connections = new Connections(context, node, store);
-        Planner planner = new Planner(context, flows);
+        Planner planner = new Planner(context, flows, connections);
         lifecycle = new Lifecycle(context, flows, connections, planner, pinner, overload);
         mover = new Mover(context, flows, ruleBook, pinner, taps, connections);
         commander = new Commander(context, flows, connections, pinner, taps);
-        repair = new Repair(context, flows, connections, planner, mover, lifecycle);
+        repair = new Repair(context, flows, planner, mover, lifecycle);
         recovery = new Recovery(context, flows, connections, planner, pinner, ruleBook);
         adjuster = new Adjuster(context, flows, connections, planner, mover, commander);
         Survey survey = new Survey(context, flows, connections, mover, commander);
@@ -84,9 +84,9 @@ public final class Engine {
         dispatcher = new Dispatcher(
                 context, flows, connections, admission, handshakes, joins, lifecycle, plain, overload);
         pins = new PinKeeper(context, flows, connections, planner, mover);
-        drains = new Drains(context, flows, connections, planner, mover);
+        drains = new Drains(context, flows, planner, mover);
         handovers = new Handovers(context, flows, drains, plainRules,
-                new Evacuator(context, flows, connections, planner, mover),
+                new Evacuator(context, flows, planner, mover),
                 new Switchover(context, flows, connections, commander));
         observer = new Observer(context, connections);
         monitor = new Monitor(context, flows, connections, observer);

@@ -1,6 +1,5 @@
 package org.scmptcp.engine;
 
-import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.engine.operate.Step;
 import org.scmptcp.engine.topology.Direction;
@@ -13,16 +12,14 @@ final class Evacuator {
 
     private final Context context;
     private final FlowTable flows;
-    private final Connections connections;
     private final Planner planner;
     private final Mover mover;
     private long tickMs;
     private int movesLeft;
 
-    Evacuator(Context context, FlowTable flows, Connections connections, Planner planner, Mover mover) {
+    Evacuator(Context context, FlowTable flows, Planner planner, Mover mover) {
         this.context = context;
         this.flows = flows;
-        this.connections = connections;
         this.planner = planner;
         this.mover = mover;
     }
@@ -47,9 +44,8 @@ final class Evacuator {
     }
 
     private void move(Flow flow) {
-        Optional<Membership> membership = connections.membership(flow);
-        Set<Direction> directions = planner.dataDirections(flow, membership);
-        planner.replan(flow, flow.route.source(), flow.route.target(), membership, directions).ifPresent(plan -> {
+        Set<Direction> directions = planner.dataDirections(flow);
+        planner.replan(flow).ifPresent(plan -> {
             context.count(Counter.HANDED_OVER);
             mover.move(flow, plan.choice(), directions, Step.Cause.HANDOVER);
         });

@@ -135,7 +135,7 @@ final class Explainer {
             source = flow.route.source();
             target = flow.route.target();
             membership = connections.membership(flow);
-            directions = planner.dataDirections(flow, membership);
+            directions = planner.dataDirections(flow);
             shortest = context.shortestPaths().route(source, target);
             present = new Narrows(context, flow, flow.route, directions);
         }
@@ -146,7 +146,7 @@ final class Explainer {
                     ? Optional.empty() : new ShortestPaths(drains.whole()).route(source, target);
             List<Route> known = Stream.concat(Stream.of(flow.route), shortest.stream()).distinct().collect(toList());
             return Stream.of(shortest, undrained,
-                    planner.replan(flow, source, target, membership, directions).map(plan -> plan.choice().route()),
+                    planner.replan(flow).map(plan -> plan.choice().route()),
                     ask(new LbaPolicy(context.setting(Settings.EXTRA_HOPS)), List.of()),
                     ask(DiversePolicy.DISJOINT, known), ask(DiversePolicy.K_SHORTEST, known))
                     .flatMap(Optional::stream).distinct().filter(route -> !route.equals(flow.route));

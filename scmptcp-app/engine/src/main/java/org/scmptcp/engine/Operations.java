@@ -82,11 +82,9 @@ final class Operations {
         Optional<Route> given = switches.isEmpty() ? Optional.empty() : Optional.of(through(now, switches));
         CONFLICT.unless(
                 mover.canMove(flow), "srcPort", "the subflow's rules are still changing; try again in a moment");
-        Optional<Membership> membership = connections.membership(flow);
-        Set<Direction> directions = planner.dataDirections(flow, membership);
+        Set<Direction> directions = planner.dataDirections(flow);
         Choice choice = given.map(route -> Choice.of(route, new Narrows(context, flow, route, directions).availableBps))
-                .orElseGet(() -> planner.replan(flow, now.source(), now.target(), membership, directions)
-                        .orElseThrow().choice());
+                .orElseGet(() -> planner.replan(flow).orElseThrow().choice());
         if (!choice.route().equals(now)) {
             mover.move(flow, choice, directions, Step.Cause.OPERATOR);
         }

@@ -61,7 +61,7 @@ final class PinKeeper {
         for (Flow flow : found) {
             if (wanted(pin, flow).filter(route -> !route.equals(flow.route)).isPresent() && mover.canMove(flow)
                     && mover.hasRoom() && !hasJustFailed(flow)) {
-                Set<Direction> directions = planner.dataDirections(flow, connections.membership(flow));
+                Set<Direction> directions = planner.dataDirections(flow);
                 context.pins.choice(flow, flow.route.source(), flow.route.target(), directions)
                         .ifPresent(choice -> mover.move(flow, choice, directions, Step.Cause.PIN));
             }

@@ -33,11 +33,13 @@ final class Planner {
 
     private final Context context;
     private final FlowTable flows;
+    private final Connections connections;
     private final Reservations reservations;
 
-    Planner(Context context, FlowTable flows) {
+    Planner(Context context, FlowTable flows, Connections connections) {
         this.context = context;
         this.flows = flows;
+        this.connections = connections;
         reservations = new Reservations(context);
     }
 
@@ -156,10 +158,14 @@ final class Planner {
     }
 
     /** The route that a running flow would get now. */
-    Optional<RoutePlan> replan(
-            Flow flow, Port source, Port target, Optional<Membership> membership, Set<Direction> directions) {
-        List<Route> siblings = membership.map(this::siblingRoutes).orElse(List.of());
-        return policy().plan(RouteRequest.of(source, target, directions, siblings, 0)
+    Optional<RoutePlan> replan(Flow flow) {
+        return replan(flow, flow.route.source(), flow.route.target());
+    }
+
+    /** The same between other host ports. */
+    Optional<RoutePlan> replan(Flow flow, Port source, Port target) {
+        List<Route> siblings = connections.membership(flow).map(this::siblingRoutes).orElse(List.of());
+        return policy().plan(RouteRequest.of(source, target, dataDirections(flow), siblings, 0)
                 .withTuple(flow.ends.tuple()).forRunning(flow.placement.links(), flow.activity.dataBps()), context);
     }
 
@@ -182,9 +188,9 @@ final class Planner {
     }
 
     /** The directions in which a running flow carries data, or failing that its siblings do, or both. */
-    Set<Direction> dataDirections(Flow flow, Optional<Membership> membership) {
+    Set<Direction> dataDirections(Flow flow) {
         return flow.activity.dataRates().filter(rates -> !rates.isEmpty()).map(Map::keySet)
-                .or(() -> membership.map(this::dataDirections)).orElse(BOTH);
+                .or(() -> connections.membership(flow).map(this::dataDirections)).orElse(BOTH);
     }
 
     /** Drops the routes that were reserved for the subflows which this flow was to ask for. */

@@ -26,18 +26,15 @@ final class Repair {
 
     private final Context context;
     private final FlowTable flows;
-    private final Connections connections;
     private final Planner planner;
     private final Mover mover;
     private final Lifecycle lifecycle;
     /** The broken flows, each with the host ports that its new route is to join. */
     private final Map<Flow, Route> waiting = new LinkedHashMap<>();
 
-    Repair(Context context, FlowTable flows, Connections connections, Planner planner, Mover mover,
-            Lifecycle lifecycle) {
+    Repair(Context context, FlowTable flows, Planner planner, Mover mover, Lifecycle lifecycle) {
         this.context = context;
         this.flows = flows;
-        this.connections = connections;
         this.planner = planner;
         this.mover = mover;
         this.lifecycle = lifecycle;
@@ -99,12 +96,11 @@ final class Repair {
     /** A flow that is cut off loses its rules. Its record stays, and its next packet that gets through restores it. */
     private void reroute(Flow flow, Port source, Port target) {
         Set<Port> hostPorts = context.topology().hostPorts();
-        Optional<Membership> membership = connections.membership(flow);
-        Set<Direction> directions = planner.dataDirections(flow, membership);
+        Set<Direction> directions = planner.dataDirections(flow);
         Optional<RoutePlan> plan = hostPorts.contains(source) && hostPorts.contains(target) && !source.equals(target)
                 && flow.pin.failedAtMs == null && flow.claim == null
                 ? context.pins.choice(flow, source, target, directions).map(pinned -> RoutePlan.of(pinned, List.of()))
-                        .or(() -> planner.replan(flow, source, target, membership, directions))
+                        .or(() -> planner.replan(flow, source, target))
                 : Optional.empty();
         plan.ifPresentOrElse(found -> mover.repair(flow, found.choice(), directions), () -> lifecycle.unpin(flow));
     }

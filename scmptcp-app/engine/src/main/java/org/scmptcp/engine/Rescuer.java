@@ -2,7 +2,6 @@ package org.scmptcp.engine;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.store.Subflow;
@@ -62,11 +61,9 @@ final class Rescuer {
     }
 
     private void rescue(Flow flow) {
-        Optional<Membership> membership = connections.membership(flow);
-        Set<Direction> directions = planner.dataDirections(flow, membership);
+        Set<Direction> directions = planner.dataDirections(flow);
         if (isFlooded(flow.route, directions)) {
-            planner.replan(flow, flow.route.source(), flow.route.target(), membership, directions)
-                    .filter(plan -> !isFlooded(plan.choice().route(), directions))
+            planner.replan(flow).filter(plan -> !isFlooded(plan.choice().route(), directions))
                     .ifPresent(plan -> mover.move(flow, plan.choice(), directions));
         }
     }
