@@ -71,7 +71,7 @@ public final class Engine {
         mover = new Mover(context, flows, ruleBook, pinner, taps, connections);
         commander = new Commander(context, flows, connections, pinner, taps);
         repair = new Repair(context, flows, planner, mover, lifecycle);
-        recovery = new Recovery(context, flows, connections, planner, pinner, ruleBook);
+        recovery = new Recovery(context, flows, connections, planner, pinner, ruleBook, interception);
         adjuster = new Adjuster(context, flows, connections, planner, mover, commander);
         Survey survey = new Survey(context, flows, connections, mover, commander);
         rebalancer = new Rebalancer(context, flows, survey, connections, planner, mover, commander);
@@ -359,7 +359,10 @@ public final class Engine {
         return (int) context.stations.all().stream().filter(station -> context.locate(station).isPresent()).count();
     }
 
-    /** False in the mode observe, and while an overload or a full flow table leaves new TCP to the plain rules. */
+    /**
+     * False in the mode observe, and while a restart, an overload or a full flow table leaves new TCP to the plain
+     * rules.
+     */
     public boolean isIntercepting() {
         return interception.isOn() && !context.isObserving();
     }

@@ -20,6 +20,7 @@ final class Interception {
     private Set<Port> sparedPorts = Set.of();
     private Set<String> sparedSwitches = Set.of();
     private boolean on = true;
+    private boolean heldBack;
     private long resumedAtMs = Long.MIN_VALUE / 2;
 
     Interception(Context context, FlowTable flows) {
@@ -28,7 +29,15 @@ final class Interception {
     }
 
     boolean isOn() {
-        return on;
+        return on && !heldBack;
+    }
+
+    /** For as long as the switches' old rules know the network better than the engine does. It is no overload. */
+    void holdBack(boolean held) {
+        if (held != heldBack) {
+            heldBack = held;
+            announce();
+        }
     }
 
     /** When the last pause ended. */
@@ -37,7 +46,7 @@ final class Interception {
     }
 
     boolean covers(Port port) {
-        return on && !isSpared(port);
+        return isOn() && !isSpared(port);
     }
 
     void sparePorts(Set<Port> ports) {
@@ -91,7 +100,7 @@ final class Interception {
     }
 
     void announce() {
-        Set<Port> all = on && !context.isObserving() ? ports() : Set.of();
+        Set<Port> all = isOn() && !context.isObserving() ? ports() : Set.of();
         Set<Port> ports = sparedPorts.isEmpty() && sparedSwitches.isEmpty()
                 ? all : Set.copyOf(Sets.filter(all, port -> !isSpared(port)));
         Scope scope = context.settings().scope();

@@ -42,6 +42,7 @@ final class Recovery {
     private final Planner planner;
     private final Pinner pinner;
     private final RuleBook ruleBook;
+    private final Interception interception;
     /** These three hold what was given to {@link #begin}, and only shrink. The first waits for its routes. */
     private final Deque<Membership> undiscovered = new ArrayDeque<>();
     private final Deque<Membership> ready = new ArrayDeque<>();
@@ -57,17 +58,19 @@ final class Recovery {
     private long nextLookMs = Long.MIN_VALUE;
 
     Recovery(Context context, FlowTable flows, Connections connections, Planner planner, Pinner pinner,
-            RuleBook ruleBook) {
+            RuleBook ruleBook, Interception interception) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
         this.planner = planner;
         this.pinner = pinner;
         this.ruleBook = ruleBook;
+        this.interception = interception;
     }
 
     void begin(Collection<Connection> records, Collection<OldRules> oldRules, boolean restarted) {
         discovering = restarted;
+        interception.holdBack(discovering);
         extraLevels = restarted ? 0 : LEVELS_UNRECORDED;
         oldRules.forEach(ruleBook::inherit);
         unclaimed.addAll(oldRules);
@@ -120,6 +123,7 @@ final class Recovery {
         }
         discovering &= now.switches().isEmpty()
                 || context.nowMs() - changedAtMs < QUIET_MS && context.nowMs() - firstSeenAtMs < MAX_DISCOVERY_MS;
+        interception.holdBack(discovering);
         if (changed || !discovering) {
             undiscovered.removeIf(member -> (!discovering || now.carries(recorded(member).route()))
                     && ready.add(member));

@@ -105,11 +105,13 @@ class RecoveryTest {
         fabric.replaceEngine(fabric.connections(), true);
         fabric.time.run(Recovery.QUIET_MS - 1000);
         assertEquals(0, fabric.engine.flowCount());
+        assertEquals(Set.of(), fabric.tables.intercepted, "ports at which unpinned TCP would find no route");
         fabric.links.addAll(links);
         fabric.announce();
         recoverUnder(legs, paths);
 
         assertEquals(2, fabric.counted(Counter.RECOVERED));
+        assertEquals(Set.of(client.port, server.port), fabric.tables.intercepted);
     }
 
     @ParameterizedTest

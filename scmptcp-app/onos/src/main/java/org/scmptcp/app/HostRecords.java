@@ -1,16 +1,21 @@
 package org.scmptcp.app;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Sets;
 import com.google.common.io.ByteArrayDataOutput;
 import com.google.common.io.ByteStreams;
 import java.io.ByteArrayInputStream;
 import java.io.DataInput;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.onlab.packet.IpAddress;
 import org.onosproject.net.Host;
 import org.onosproject.net.HostId;
@@ -32,14 +37,19 @@ final class HostRecords {
     private static final String PREFIX = "host/";
     private static final int FORMAT = 1;
     private static final int MAX_ADDRESSES = 16;
+    /** Anyone can make up hosts, and those that came first keep their places. */
+    static final int MAX_PER_PORT = 1024;
+    private static final int MAX_HOSTS = 100_000;
 
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final Records records;
     private final HostService hosts;
     private final EngineLoop loop;
     private final HostListener listener = event -> record(event.subject().id());
+    private final Map<HostId, Port> recorded = new HashMap<>();
+    private final Multiset<Port> perPort = HashMultiset.create();
     /** Those that the engine knows from their records alone. */
-    private final Set<HostId> recalled = ConcurrentHashMap.newKeySet();
+    private final Set<HostId> recalled = new HashSet<>();
 
     HostRecords(Records records, HostService hosts, EngineLoop loop) {
         this.records = records;
@@ -48,7 +58,7 @@ final class HostRecords {
     }
 
     /** Tells the engine of the hosts that ONOS does not know, and tells whether there were any. */
-    boolean start() {
+    synchronized boolean start() {
         Maps.filterKeys(records.all(), key -> key.startsWith(PREFIX)).forEach((key, bytes) -> {
             try {
                 recall(HostId.hostId(key.substring(PREFIX.length())), bytes);
@@ -65,9 +75,13 @@ final class HostRecords {
         hosts.removeListener(listener);
     }
 
-    /** Forgets the hosts that ONOS has still not seen. One that is there is found again like a new one. */
-    void forgetUnseen() {
-        for (HostId id : recalled) {
+    synchronized boolean hasUnseen() {
+        return !recalled.isEmpty();
+    }
+
+    /** Forgets the hosts that ONOS has not seen once their ports are down, as ONOS does with its own. */
+    synchronized void forgetUnplugged(Set<Port> hostPorts) {
+        for (HostId id : List.copyOf(Sets.filter(recalled, id -> !hostPorts.contains(recorded.get(id))))) {
             record(id);
             loop.post((engine, nowMs) ->
                     hosts.getHost(id) == null ? engine.stationGone(nowMs, Translation.station(id)) : List.of());
@@ -85,17 +99,27 @@ final class HostRecords {
         for (int left = in.readUnsignedByte(); left > 0; left--) {
             addresses.add(Address.of(IpAddress.valueOf(in.readUTF()).toOctets()));
         }
-        if (hosts.getHost(id) == null) {
+        if (takePlace(id, port) && hosts.getHost(id) == null) {
             recalled.add(id);
             loop.post((engine, nowMs) -> hosts.getHost(id) == null
                     ? engine.stationSeen(nowMs, Translation.station(id), port, addresses) : List.of());
         }
     }
 
+    private boolean takePlace(HostId id, Port port) {
+        boolean room = recorded.size() < MAX_HOSTS && perPort.count(port) < MAX_PER_PORT;
+        if (room) {
+            recorded.put(id, port);
+            perPort.add(port);
+        }
+        return room;
+    }
+
     private synchronized void record(HostId id) {
         recalled.remove(id);
         Host host = hosts.getHost(id);
-        if (host == null || host.locations().isEmpty()) {
+        Optional.ofNullable(recorded.remove(id)).ifPresent(perPort::remove);
+        if (host == null || host.locations().isEmpty() || !takePlace(id, Translation.port(host.location()))) {
             records.remove(PREFIX + id);
             return;
         }

@@ -140,6 +140,11 @@ final class IntentInstaller {
 
     void remove(long id) {
         RuleSet set = sets.get(key(id));
+        if (set == null) {
+            // An inherited one whose withdrawal was under way, and ended before the engine heard of it.
+            loop.post((engine, nowMs) -> engine.rulesRemoved(nowMs, id));
+            return;
+        }
         leaving.add(set);
         set.askedAtMs = EngineLoop.nowMs();
         set.intent.flowRules().forEach(rule -> ingress.remove(rule.id()));

@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.scmptcp.api.Warning;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.store.Connection;
@@ -19,6 +21,10 @@ final class Memory {
 
     private final Records records;
     private final ConnectionStore store = new RecordingStore();
+    /**
+     * An engine first takes these in with every subflow idle. Recording that would lose the routes to a second crash.
+     */
+    private final Set<String> recalled = ConcurrentHashMap.newKeySet();
     private volatile String unreadable;
 
     Memory(Records records) {
@@ -45,6 +51,7 @@ final class Memory {
                 causes.add(Objects.toString(e.getMessage(), "a connection record is cut short"));
             }
         });
+        connections.forEach(connection -> recalled.add(connection.id()));
         if (!causes.isEmpty()) {
             unreadable = Words.count(causes.size(), "connection") + " could not be recovered: " + causes.get(0) + ".";
         }
@@ -62,7 +69,7 @@ final class Memory {
         public void put(Connection connection) {
             super.put(connection);
             // One that was never answered is of no use later, and a flood of them should not reach the disk.
-            if (connection.serverKey().isPresent()) {
+            if (!recalled.remove(connection.id()) && connection.serverKey().isPresent()) {
                 records.put(PREFIX + connection.id(), ConnectionCodec.encode(connection));
             }
         }
@@ -72,6 +79,7 @@ final class Memory {
             if (get(id).map(connection -> connection.serverKey().isPresent()).orElse(true)) {
                 records.remove(PREFIX + id);
             }
+            recalled.remove(id);
             super.remove(id);
         }
     }

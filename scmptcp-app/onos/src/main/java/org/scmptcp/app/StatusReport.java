@@ -88,7 +88,10 @@ final class StatusReport {
                     unknown.size() + " links have no configured capacity, so their port speed stands in.",
                     "Set 'bandwidth' in the network configuration, as under links/" + unknown.get(0) + "/basic."));
         }
-        if (!engine.isIntercepting() && engine.settings().get(Settings.MODE) == Mode.ACTIVE) {
+        if (!engine.isIntercepting() && engine.isRecovering()) {
+            found.add(Warning.of("recovering", "ONOS is finding the network again, so new TCP takes plain routes.",
+                    "Wait: it ends 10 s after the last switch has connected."));
+        } else if (!engine.isIntercepting() && engine.settings().get(Settings.MODE) == Mode.ACTIVE) {
             found.add(Warning.of("overload", "Overloaded, so new TCP takes plain routes.",
                     "Narrow the scope, or raise maxFlows if there are that many flows."));
         }

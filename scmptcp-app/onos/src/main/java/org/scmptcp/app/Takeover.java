@@ -13,13 +13,10 @@ import org.scmptcp.engine.store.Connection;
 
 /** Gives a new engine what the last one left: its connections, its hosts and its rules. */
 final class Takeover {
-    private static final long UNSEEN_HOST_MS = 600_000;
-
     private final Memory memory;
     private final EngineLoop loop;
     private final HostRecords hosts;
     private final RuleShield shield;
-    private long startedAtMs;
 
     Takeover(Memory memory, HostService hostService, ComponentConfigService configs, EngineLoop loop) {
         this.memory = memory;
@@ -35,21 +32,20 @@ final class Takeover {
      */
     void start(List<OldRules> oldRules, boolean restarted) {
         List<Connection> connections = memory.recall();
-        boolean hadRules = hosts.start() || !connections.isEmpty();
-        if (restarted && hadRules && loop.ask(Engine::settings).get(Settings.MODE) == Mode.ACTIVE) {
+        // With no record, it is a first start, and there is nothing to wait for.
+        boolean rulesAreLeft = (hosts.start() || !connections.isEmpty()) && restarted
+                && loop.ask(Engine::settings).get(Settings.MODE) == Mode.ACTIVE;
+        if (rulesAreLeft) {
             shield.raise();
         }
-        loop.post((engine, nowMs) -> engine.recover(nowMs, connections, oldRules, restarted));
-        startedAtMs = EngineLoop.nowMs();
+        loop.post((engine, nowMs) -> engine.recover(nowMs, connections, oldRules, rulesAreLeft));
     }
 
     /** To be called about once a second, and not on the engine's thread. */
     void check() {
-        if (shield.isRaised() && !loop.ask(Engine::isRecovering)) {
+        if ((shield.isRaised() || hosts.hasUnseen()) && !loop.ask(Engine::isRecovering)) {
             shield.lower();
-        }
-        if (EngineLoop.nowMs() - startedAtMs >= UNSEEN_HOST_MS) {
-            hosts.forgetUnseen();
+            hosts.forgetUnplugged(loop.ask(Engine::topology).hostPorts());
         }
     }
 

@@ -90,6 +90,8 @@ class IntentInstallerTest {
         verify(intents, never()).withdraw(any());
         successor.remove(-1);
         verify(intents).withdraw(intent.getValue());
+        successor.remove(-2);
+        verify(engine).rulesRemoved(0, -2);
     }
 
     @Test

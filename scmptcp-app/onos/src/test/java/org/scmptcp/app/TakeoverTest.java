@@ -1,19 +1,26 @@
 package org.scmptcp.app;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.never;
 import static org.mockito.Mockito.times;
 import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.when;
 
+import com.google.common.collect.Maps;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.mockito.ArgumentMatchers;
 import org.onlab.packet.IpAddress;
 import org.onlab.packet.MacAddress;
 import org.onlab.packet.VlanId;
@@ -30,6 +37,7 @@ import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.ConnectionStore;
 import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.Address;
 
 class TakeoverTest {
@@ -48,6 +56,7 @@ class TakeoverTest {
     void leaveRecords(@TempDir Path folder) {
         records = RecordFile.open(folder.resolve("records"));
         when(engine.settings()).thenReturn(Settings.DEFAULTS);
+        when(engine.topology()).thenReturn(Rig.TOPOLOGY);
         when(hosts.getHosts()).thenReturn(List.of(HOST)).thenReturn(List.of());
         when(hosts.getHost(HOST.id())).thenReturn(HOST).thenReturn(null);
         new HostRecords(records, hosts, Loops.immediate(engine)).start();
@@ -106,6 +115,48 @@ class TakeoverTest {
         second.check();
         second.stop();
         verifySet(1, "false");
+    }
+
+    @Test
+    void aHostThatOnosNeverSeesIsKeptWhileItsPortIsUp() {
+        Takeover takeover = start(true);
+        takeover.check();
+        verify(engine, never()).stationGone(0, Translation.station(HOST.id()));
+
+        when(engine.topology()).thenReturn(Topology.EMPTY);
+        takeover.check();
+        verify(engine).stationGone(0, Translation.station(HOST.id()));
+        assertFalse(records.all().containsKey("host/" + HOST.id()));
+    }
+
+    @Test
+    void madeUpHostsDoNotDisplaceTheFirst() {
+        List<Host> forged = new ArrayList<>();
+        for (long mac = 1; mac <= HostRecords.MAX_PER_PORT + 5; mac++) {
+            MacAddress address = MacAddress.valueOf(mac);
+            forged.add(new DefaultHost(
+                    ProviderId.NONE, HostId.hostId(address), address, VlanId.NONE, HOST.location(), Set.of()));
+        }
+        Map<HostId, Host> byId = Maps.uniqueIndex(forged, Host::id);
+        when(hosts.getHosts()).thenReturn(forged);
+        when(hosts.getHost(ArgumentMatchers.any())).thenAnswer(call -> byId.get(call.<HostId>getArgument(0)));
+        start(true);
+
+        assertEquals(HostRecords.MAX_PER_PORT,
+                records.all().keySet().stream().filter(k -> k.startsWith("host/")).count());
+        assertTrue(records.all().containsKey("host/" + HOST.id()));
+    }
+
+    @Test
+    void takingAConnectionInLeavesItsRecordAsItWas() {
+        Memory memory = new Memory(records);
+        memory.recall();
+        Connection idle = CONNECTION.with(CONNECTION.subflows().get(0).with(Subflow.State.IDLE));
+
+        memory.store().put(idle);
+        assertEquals(List.of(CONNECTION), new Memory(records).recall());
+        memory.store().put(idle);
+        assertEquals(List.of(idle), new Memory(records).recall());
     }
 
     @Test
