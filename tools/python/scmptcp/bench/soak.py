@@ -14,8 +14,9 @@ SUMMARY = "ONOS's heap, threads, intents and rules before and after a long time 
 # The logs of events fill up to their limits, and ONOS's pools of threads start theirs one by one.
 TARGETS = {"heapVsStart": 1.15, "threadsVsStart": 1.1}
 SAMPLES_FILE = "samples.jsonl"
-# These follow the traffic exactly. The others are logs and caches with limits of their own.
-_EXACT_TABLES = ("flows", "ruleSets", "intents", "connections", "placements", "diversions")
+# How much each table may have grown. The engine still holds a few of the last flows, such as joins that it was
+# judging. The tables that are not named here are logs and caches, with limits of their own.
+_SLACK = {"flows": 32, "connections": 32, "placements": 32, "ruleSets": 0, "intents": 0, "diversions": 0}
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,8 @@ def summarise(found: dict[str, Any]) -> dict[str, Any]:
     if start["tables"] and end["tables"]:
         faults += [
             f"the table {name} went from {start['tables'][name]} to {end['tables'][name]}"
-            for name in _EXACT_TABLES
-            if end["tables"][name] > start["tables"][name]
+            for name, slack in _SLACK.items()
+            if end["tables"][name] > start["tables"][name] + slack
         ]
     if broken := found["transfers"]["started"] - found["transfers"]["intact"]:
         faults.append(f"{broken} transfers were not intact, such as {'; '.join(found['broken'][:3])}")
@@ -76,7 +77,7 @@ def text(result: dict[str, Any]) -> str:
             vitals_text.HEADING,
             *(vitals_text.row(label, sample) for label, sample in [*samples, ("End", result["end"])]),
             "",
-            "Our tables, start to end: " + ", ".join(f"{name} {before.get(name)} to {after[name]}" for name in after),
+            "Tables, start to end: " + ", ".join(f"{name} {before.get(name)} to {after[name]}" for name in after),
             "Most grown: " + ", ".join(f"{name} {size / 1e3:.0f} KB" for name, size in result["grownBytes"].items()),
             f"{transfers['intact']} of {transfers['started']} transfers were intact: {transfers['mptcp']} MPTCP,"
             f" {transfers['long']} long, {transfers['bytes'] / 1e6:.0f} MB in all.",

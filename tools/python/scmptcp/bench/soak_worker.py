@@ -147,7 +147,7 @@ class Soak:
         with self._noting("the churn"), ThreadPoolExecutor(1) as pool:
             for now in self._churn.run(self._job.seconds):
                 if now >= (len(taken) + 1) * gap_s:
-                    taken.append(pool.submit(self._sample, f"{now:.0f} s", collections=1))
+                    taken.append(pool.submit(self._sample, f"{now:.0f} s"))
         self._errors += [f"a sample failed: {each.exception()!r}" for each in taken if each.exception()]
         return [each.result()[0] for each in taken if not each.exception()]
 
@@ -161,11 +161,11 @@ class Soak:
 
         with self._noting(f"the {label.lower()}"):
             wait_for("every flow, intent and rule to go", at_rest, _REST_TIMEOUT_S, 0.5)
-        return self._sample(label, collections=4)
+        return self._sample(label)
 
-    def _sample(self, label: str, collections: int) -> tuple[dict[str, Any], vitals.Heap | None]:
+    def _sample(self, label: str) -> tuple[dict[str, Any], vitals.Heap | None]:
         at_s = round(time.monotonic() - self._began)
-        figures, heap = vitals.sample(self._network, self._controller, collections)
+        figures, heap = vitals.sample(self._network, self._controller, collections=4)
         figures = {"atS": at_s, **figures, "transfers": dict(self._churn.totals)}
         with self._file.open("a") as file:
             print(json.dumps({"label": label, **figures}), file=file)

@@ -23,6 +23,8 @@ TABLES = {
     "allowances": "org.scmptcp.engine.Allowance",
     "diversions": "org.scmptcp.engine.Diversion",
     "events": "org.scmptcp.engine.operate.Event",
+    # ONOS's own: an entry of a replicated map, alive or a tombstone.
+    "onosMapEntries": "org.onosproject.store.atomix.primitives.impl.MapValue",
 }
 _ROW = re.compile(r"^ *\d+: +(\d+) +(\d+) +(\S+)", re.MULTILINE)
 

@@ -60,6 +60,7 @@ final class IntentInstaller {
     private final DeviceService devices;
     private final EngineLoop loop;
     private final TableProbe probe;
+    private final IntentKeys intentKeys;
     /** Keeps this activation's keys apart from those of an earlier one. */
     private final String keyPrefix = "scmptcp-" + UUID.randomUUID().toString().substring(0, 8) + "-";
     private final IntentListener intentListener = this::intentEvent;
@@ -82,6 +83,8 @@ final class IntentInstaller {
         this.devices = devices;
         this.loop = loop;
         probe = new TableProbe(flowRules, ruleService, devices, loop);
+        intentKeys = new IntentKeys(
+                id -> Key.of(keyPrefix + id, appId), key -> intents.getIntent(key) != null, System::currentTimeMillis);
     }
 
     /** Starts listening, and returns the sets that an earlier engine left. They stay until the engine removes them. */
@@ -160,7 +163,7 @@ final class IntentInstaller {
     }
 
     private Key key(long id) {
-        return id < 0 ? inherited.get(id) : Key.of(keyPrefix + id, appId);
+        return id < 0 ? inherited.get(id) : intentKeys.of(id);
     }
 
     private void intentEvent(IntentEvent event) {
@@ -182,6 +185,7 @@ final class IntentInstaller {
             sets.remove(set.intent.key());
             leaving.remove(set);
             inherited.remove(set.id);
+            intentKeys.release(set.id);
             loop.handle((engine, nowMs) -> engine.rulesRemoved(nowMs, set.id));
         } else if (leaving.contains(set)) {
             if (first) {
