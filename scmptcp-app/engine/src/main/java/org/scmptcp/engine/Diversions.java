@@ -46,14 +46,16 @@ final class Diversions {
 
     private final Context context;
     private final Interception interception;
+    private final PlainRules plainRules;
     private final Map<Source, Diversion> bySource = new LinkedHashMap<>();
     private Set<Detour> detours = Set.of();
     private Topology reviewedIn = Topology.EMPTY;
     private long reviewedAtMs = Long.MIN_VALUE;
 
-    Diversions(Context context, Interception interception) {
+    Diversions(Context context, Interception interception, PlainRules plainRules) {
         this.context = context;
         this.interception = interception;
+        this.plainRules = plainRules;
     }
 
     boolean isOnTrial(Source source) {
@@ -71,7 +73,7 @@ final class Diversions {
             Source source = diversion.source;
             Station destination = Station.of(frame.dstMac(), frame.vlan());
             if (source.width() == Source.Width.PORT) {
-                if (context.locate(destination).isEmpty()) {
+                if (!plainRules.carry(source.port(), frame)) {
                     add(diversion, Detour.ofRest(source.port()));
                 }
             } else if (!add(diversion, source.answers() ? Detour.toward(source.port(), destination, source.address())
@@ -185,8 +187,8 @@ final class Diversions {
     private void announce() {
         Set<Detour> wanted = bySource.values().stream().flatMap(each -> each.detoursSinceMs.keySet().stream())
                 .filter(detour -> context.topology().hostPorts().contains(detour.inPort()))
-                .map(detour -> detour.leavingBy(detour.destination().flatMap(context::locate).flatMap(target ->
-                        context.shortestPaths().outPort(context.topology().indexOf(detour.inPort()), target))))
+                .map(detour -> detour.leavingBy(
+                        detour.destination().flatMap(station -> plainRules.outPort(detour.inPort(), station))))
                 .collect(toSet());
         if (!wanted.equals(detours)) {
             detours = wanted;

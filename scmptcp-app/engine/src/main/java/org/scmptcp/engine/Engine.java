@@ -40,7 +40,7 @@ public final class Engine {
     private final PlainForwarder plain = new PlainForwarder(context);
     private final PlainRules plainRules = new PlainRules(context);
     private final Interception interception = new Interception(context, flows);
-    private final Overload overload = new Overload(context, flows, interception, plain);
+    private final Overload overload = new Overload(context, flows, interception, plain, plainRules);
     private final Sampling sampling = new Sampling(context, flows);
     private final RuleBook ruleBook = new RuleBook(context, flows);
     private final Pinner pinner = new Pinner(context, flows, ruleBook, plain);

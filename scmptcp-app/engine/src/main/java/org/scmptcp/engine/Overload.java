@@ -32,16 +32,18 @@ final class Overload {
     private final FlowTable flows;
     private final Interception interception;
     private final PlainForwarder plain;
+    private final PlainRules plainRules;
     private final Recent<Source, Allowance> allowances = new Recent<>(MAX_ALLOWANCES);
     private Allowance overall;
     private long backlogUntilMs = Long.MIN_VALUE;
 
-    Overload(Context context, FlowTable flows, Interception interception, PlainForwarder plain) {
+    Overload(Context context, FlowTable flows, Interception interception, PlainForwarder plain, PlainRules plainRules) {
         this.context = context;
         this.flows = flows;
         this.interception = interception;
         this.plain = plain;
-        diversions = new Diversions(context, interception);
+        this.plainRules = plainRules;
+        diversions = new Diversions(context, interception, plainRules);
         tables = new SwitchTables(context, flows, interception);
     }
 
@@ -90,9 +92,9 @@ final class Overload {
         isDiverted(senders(inPort, segment), inPort, segment, false);
     }
 
-    /** Forwards a frame that can make no flow. It is charged if no plain rule would ever take its like. */
+    /** Forwards a frame that can make no flow. It is charged unless a plain rule is about to take its like. */
     void forward(Port inPort, Frame frame, boolean defective) {
-        if ((defective || context.destination(frame).isEmpty()) && !Neighbours.isResolution(frame)
+        if ((defective || !plainRules.carry(inPort, frame)) && !Neighbours.isResolution(frame)
                 && context.topology().hostPorts().contains(inPort) && !context.isObserving()) {
             List<Source> senders =
                     Source.widening(inPort, Station.of(frame.srcMac(), frame.vlan()), Optional.empty(), false);
@@ -178,7 +180,7 @@ final class Overload {
 
     /** These came before the rules were in. Others' packets wait behind them, and their victim would answer each. */
     private void forwardDiverted(Port inPort, Frame frame) {
-        if (context.nowMs() < backlogUntilMs || context.destination(frame).isEmpty()) {
+        if (context.nowMs() < backlogUntilMs || !plainRules.carry(inPort, frame)) {
             context.count(Counter.DIVERTED_DROPPED);
         } else {
             context.count(Counter.DIVERTED_FORWARDED);

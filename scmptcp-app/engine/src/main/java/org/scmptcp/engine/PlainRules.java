@@ -13,6 +13,7 @@ import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
+import org.scmptcp.engine.wire.Frame;
 
 /**
  * Keeps one rule per station in every switch, so that all unpinned traffic flows without the controller. Past
@@ -75,6 +76,16 @@ final class PlainRules {
         for (int left = RULES_PER_SLICE; left > 0 && !stale.isEmpty(); left -= switches) {
             update(stale.iterator().next());
         }
+    }
+
+    /** Where the plain rules send a station's frames from a port's switch. Empty if they go to the controller. */
+    Optional<Port> outPort(Port inPort, Station station) {
+        return Optional.ofNullable(homes.get(station))
+                .flatMap(target -> context.shortestPaths().outPort(context.topology().indexOf(inPort), target));
+    }
+
+    boolean carry(Port inPort, Frame frame) {
+        return outPort(inPort, Station.of(frame.dstMac(), frame.vlan())).isPresent();
     }
 
     void update(Station station) {

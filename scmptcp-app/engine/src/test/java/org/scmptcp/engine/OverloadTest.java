@@ -159,6 +159,22 @@ class OverloadTest {
         assertKeptAway(number -> Frames.ip(ends, 17, new byte[8]));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void floodAtAKnownHostThatNoPlainRuleLeadsToIsDroppedToo(boolean cutOff) {
+        if (!cutOff) {
+            fabric.set(Settings.MAX_PLAIN_RULES, 3 * 9);
+        }
+        Nic far = fabric.host(9, "10.0.0.9", 100e6);
+        if (cutOff) {
+            List.of(Graphs.link(6, 9), Graphs.link(8, 9)).forEach(fabric::cut);
+        }
+        IntFunction<byte[]> frames = number -> Frames.ip(offender.to(far, 1, 1), 17, new byte[8]);
+        flood(500, frames);
+        assertKeptAway(frames);
+        assertTrue(isSteered(leg(op.client)));
+    }
+
     @Test
     void oneSynRepeatedWithoutEndIsAFlood() {
         flood(500, number -> syn(1));
