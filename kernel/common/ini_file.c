@@ -12,6 +12,7 @@
 #define MAX_SETTING_BYTES 190 /* without; inih's buffer holds little more */
 #define MAX_CONGESTION_NAME_BYTES 15
 #define LIST_SEPARATORS " \t,"
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 bool ini_fail(struct ini_file *file, const char *format, ...)
@@ -37,7 +38,8 @@ bool ini_file_check_interface(struct ini_file *file, const char *name)
 bool ini_file_check_congestion_control(struct ini_file *file, const char *value)
 {
 	if (strlen(value) > MAX_CONGESTION_NAME_BYTES || !consists_of(value, LOWER_CASE "0123456789_-"))
-		return ini_fail(file, "congestion-control must be one name in lower case, such as lia or cubic, not '%s'", value);
+		return ini_fail(file, "congestion-control must be one name in lower case, such as lia or cubic, not '%s'",
+				value);
 	return true;
 }
 
@@ -146,6 +148,8 @@ static char *next_line(char *buffer, int buffer_bytes, void *context)
 	if (length > MAX_SETTING_BYTES || (int)length >= buffer_bytes)
 		length = ini_fail(file, "the setting is longer than %d bytes: a list can go on under the same name",
 				  MAX_SETTING_BYTES);
+	else if (memmem(start, length, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
+		length = ini_fail(file, "a no-break space, as from a web page: type an ordinary one");
 	else if (*start == '[')
 		length = begin_section(file, start, length);
 	snprintf(buffer, buffer_bytes, "%.*s", (int)length, start);

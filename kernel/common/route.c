@@ -84,9 +84,9 @@ void route_check(struct findings *findings, const struct address *local, int ifi
 	joins_work = has_own && kernel_is_at_least(6, 12);
 	/* The kernel's own tables are 253 to 255. */
 	table += table >= RT_TABLE_COMPAT ? 4 : 0;
-	snprintf(remedy, sizeof(remedy), "Run '%s rule add from %s table %d' and '%s route add %s%s%s dev %s table %d'.", ip, from,
-		 table, ip, destination, has_own && !bound.gateway[0] ? "" : " via ", has_own ? bound.gateway : "GATEWAY", own,
-		 table);
+	snprintf(remedy, sizeof(remedy), "Run '%s rule add from %s table %d' and '%s route add %s%s%s dev %s table %d'.",
+		 ip, from, table, ip, destination, has_own && !bound.gateway[0] ? "" : " via ", has_own ? bound.gateway : "GATEWAY",
+		 own, table);
 	findings_note(findings, ROUTE_CHECK, joins_work ? LEVEL_WARNING : LEVEL_FAULT, remedy,
 		      "Source routing is missing: packets from %s leave by %s instead of %s. %s", from, other, own,
 		      joins_work ? "Joins that this host opens are bound to their interface, but its answers as a server are not." :

@@ -129,7 +129,8 @@ static void fail_in_tls(struct channel *channel)
 	else if (ERR_GET_REASON(error) > SSL_AD_REASON_OFFSET)
 		channel_fail(channel, "it gave up: %s", reason);
 	else
-		channel_fail(channel, "%s: %s", channel->records ? "corrupt stream" : "no TLS 1.3 handshake of a gateway", reason);
+		channel_fail(channel, "%s: %s", channel->records ? "corrupt stream" : "no TLS 1.3 handshake of a gateway",
+			     reason);
 }
 
 /* Looks at what OpenSSL returned, and says whether that was success. */
@@ -139,7 +140,8 @@ static bool went_well(struct channel *channel, int result)
 
 	if (cause == SSL_ERROR_WANT_WRITE)
 		watch_for_writing(&channel->watch, true);
-	else if (cause == SSL_ERROR_ZERO_RETURN || (cause == SSL_ERROR_SYSCALL && (errno == ECONNRESET || errno == EPIPE || !errno)))
+	else if (cause == SSL_ERROR_ZERO_RETURN ||
+		 (cause == SSL_ERROR_SYSCALL && (errno == ECONNRESET || errno == EPIPE || !errno)))
 		channel_fail(channel, "it closed the connection");
 	else if (cause == SSL_ERROR_SYSCALL)
 		channel_fail(channel, "%m");

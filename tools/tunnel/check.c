@@ -32,7 +32,8 @@ static void check_kernel(struct findings *findings, const struct settings *setti
 	const char *control = *settings->congestion_control ? settings->congestion_control : "bbr";
 
 	if (!kernel_is_at_least(6, 1))
-		findings_note(findings, "kernel", LEVEL_FAULT, "Install a newer kernel, and boot it.", "Linux is older than 6.1.");
+		findings_note(findings, "kernel", LEVEL_FAULT, "Install a newer kernel, and boot it.",
+			      "Linux is older than 6.1.");
 	if (access("/dev/net/tun", F_OK))
 		findings_note(findings, "kernel", LEVEL_FAULT, "Run 'modprobe tun'.", "There is no /dev/net/tun.");
 	if (findings_check_mptcp(findings))
@@ -89,7 +90,8 @@ bool check_command(const struct config *config, bool json)
 	struct json_object *document = json_object_new_object();
 
 	findings_note(&findings, "configuration", LEVEL_OK, NULL, "This is a %s. Peers: %zu, prefixes: %zu, links: %zu.",
-		      config->settings.hub ? "hub" : "terminal", config->peer_count, config->claim_count, config->settings.link_count);
+		      config->settings.hub ? "hub" : "terminal", config->peer_count, config->claim_count,
+		      config->settings.link_count);
 	check_key(&findings, config->settings.key_path);
 	check_kernel(&findings, &config->settings);
 	check_forwarding(&findings, config, false);

@@ -140,9 +140,11 @@ static bool set_public_key(struct ini_file *file, const char *value)
 
 	/* Not quoted, in case it is a secret that was pasted by mistake. */
 	if (!key_parse(value, &key))
-		return ini_fail(file, "public-key must be the 44 characters that '" PROGRAM " pubkey FILE' prints, without quotes");
+		return ini_fail(file,
+				"public-key must be the 44 characters that '" PROGRAM " pubkey FILE' prints, without quotes");
 	if ((other = config_find_peer(config, &key)) >= 0)
-		return ini_fail(file, "this is the key of '%s' already: each terminal needs its own", config->peers[other].name);
+		return ini_fail(file, "this is the key of '%s' already: each terminal needs its own",
+				config->peers[other].name);
 	peer_of(file)->key = key;
 	return peer_of(file)->has_key = true;
 }
@@ -202,7 +204,8 @@ static bool add_peer(struct ini_file *file, const char *name)
 	struct config *config = file->target;
 
 	if (!config_is_name(name))
-		return ini_fail(file, "'%s' is no name of a terminal: expected up to %d letters, digits and _-., without quotes",
+		return ini_fail(file,
+				"'%s' is no name of a terminal: expected up to %d letters, digits and _-., without quotes",
 				name, PEER_NAME_BYTES - 1);
 	for (size_t i = 0; i < config->peer_count; i++)
 		if (!strcmp(config->peers[i].name, name))
@@ -275,7 +278,8 @@ static bool is_whole(const char *path, struct config *config)
 struct config *config_read(const char *path)
 {
 	struct config *config = calloc(1, sizeof(*config));
-	struct ini_file file = { .path = path, .max_lines = MAX_LINES, .target = config, .keys = own_keys, .on_section = on_section };
+	struct ini_file file = { .path = path, .max_lines = MAX_LINES, .target = config, .keys = own_keys,
+				 .on_section = on_section };
 
 	if (!config) {
 		log_error("%s: out of memory", path);

@@ -84,7 +84,8 @@ int device_open(const struct settings *settings)
 static bool change_route(const struct prefix *prefix, bool add)
 {
 	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
-	struct nlmsghdr *request = netlink_begin(buffer, add ? RTM_NEWROUTE : RTM_DELROUTE, add ? NLM_F_CREATE | NLM_F_EXCL : 0);
+	uint16_t flags = add ? NLM_F_CREATE | NLM_F_EXCL : 0;
+	struct nlmsghdr *request = netlink_begin(buffer, add ? RTM_NEWROUTE : RTM_DELROUTE, flags);
 	struct rtmsg *header = mnl_nlmsg_put_extra_header(request, sizeof(*header));
 	char text[PREFIX_TEXT_BYTES];
 

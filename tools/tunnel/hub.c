@@ -89,7 +89,8 @@ static void accept_some(uint64_t now_us)
 {
 	for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
 		struct sockaddr_storage from = { 0 };
-		int fd = accept4(listener.fd, (struct sockaddr *)&from, &(socklen_t){ sizeof(from) }, SOCK_NONBLOCK | SOCK_CLOEXEC);
+		int fd = accept4(listener.fd, (struct sockaddr *)&from, &(socklen_t){ sizeof(from) },
+				 SOCK_NONBLOCK | SOCK_CLOEXEC);
 		struct channel *channel;
 
 		if (fd < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS)) {
@@ -102,7 +103,8 @@ static void accept_some(uint64_t now_us)
 			return;
 		if (stranger_count == MAX_STRANGERS)
 			evict(now_us);
-		strangers[stranger_count++] = (struct stranger){ channel, place_from(&from), now_us + HANDSHAKE_TIMEOUT_S * US_PER_S };
+		strangers[stranger_count++] = (struct stranger){ channel, place_from(&from),
+								 now_us + HANDSHAKE_TIMEOUT_S * US_PER_S };
 	}
 }
 

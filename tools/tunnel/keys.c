@@ -67,7 +67,8 @@ EVP_PKEY *key_load(const char *path)
 
 bool key_public(const EVP_PKEY *key, struct public_key *public_key)
 {
-	return key && EVP_PKEY_is_a(key, "ED25519") && EVP_PKEY_get_raw_public_key(key, public_key->bytes, &(size_t){ KEY_BYTES });
+	return key && EVP_PKEY_is_a(key, "ED25519") &&
+	       EVP_PKEY_get_raw_public_key(key, public_key->bytes, &(size_t){ KEY_BYTES });
 }
 
 bool key_parse(const char *text, struct public_key *key)
@@ -75,7 +76,8 @@ bool key_parse(const char *text, struct public_key *key)
 	char again[KEY_TEXT_BYTES];
 	uint8_t bytes[KEY_BYTES + 1];
 
-	if (strlen(text) != KEY_TEXT_BYTES - 1 || EVP_DecodeBlock(bytes, (const uint8_t *)text, KEY_TEXT_BYTES - 1) != sizeof(bytes))
+	if (strlen(text) != KEY_TEXT_BYTES - 1 ||
+	    EVP_DecodeBlock(bytes, (const uint8_t *)text, KEY_TEXT_BYTES - 1) != sizeof(bytes))
 		return false;
 	memcpy(key->bytes, bytes, KEY_BYTES);
 	return !strcmp(key_text(key->bytes, again), text);

@@ -79,6 +79,13 @@ void links_survey(struct links *links, const struct settings *settings)
 	freeifaddrs(all);
 }
 
+void links_hurry(struct links *links)
+{
+	FOR_EACH_LINK(link, links)
+		if (!link->dial.open)
+			link->dial_due_us = 0;
+}
+
 void link_set_back(struct link *link, uint64_t longest_us, uint64_t now_us)
 {
 	link->dial_due_us = now_us + MIN(FIRST_PAUSE_US << MIN(link->setbacks, 16), longest_us);

@@ -46,6 +46,8 @@ struct links {
 void links_init(struct links *links, const struct settings *settings);
 /* Looks at the interfaces. A link that has changed is tested afresh. */
 void links_survey(struct links *links, const struct settings *settings);
+/* Makes every test due, since another link may be needed now. */
+void links_hurry(struct links *links);
 void link_dial(struct link *link, const struct settings *settings, uint64_t now_us);
 /* Sets `reach` once the test is over, and returns its connection if it has one, or else -1. */
 int link_dialled(struct link *link, uint64_t now_us);

@@ -155,7 +155,8 @@ static const struct command {
 	{ "status", status, 1 << CONFIG | 1 << DEVICE | 1 << JSON, 0, 0 },
 	{ "keygen", keygen, 1 << JSON, 1, 1 },
 	{ "pubkey", pubkey, 1 << JSON, 1, 1 },
-	{ "wireguard", wireguard, 1 << CONFIG | 1 << JSON | 1 << NAME | 1 << NETWORK | 1 << OUTPUT | 1 << PORT, 0, MAX_UPLINKS },
+	{ "wireguard", wireguard, 1 << CONFIG | 1 << JSON | 1 << NAME | 1 << NETWORK | 1 << OUTPUT | 1 << PORT, 0,
+	  MAX_UPLINKS },
 	{ 0 },
 };
 
@@ -170,7 +171,8 @@ static bool parse(int argc, char **argv, struct arguments *arguments)
 		if (found < OPTIONS)
 			arguments->of[found] = optarg ?: "";
 		else
-			well = log_error(found == ':' ? "%s needs a value" : "unknown option '%s': see --help", argv[optind - 1]);
+			well = log_error(found == ':' ? "%s needs a value" : "unknown option '%s': see --help",
+					 argv[optind - 1]);
 	}
 	arguments->operands = argv + optind + 1;
 	arguments->operand_count = argc - optind - 1;

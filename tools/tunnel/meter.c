@@ -7,12 +7,15 @@
 #define DELAY_MEMORY_US 1000000
 #define RATE_MEMORY_US 500000
 #define MIN_RTO_MARGIN_US 200000 /* Linux's */
+#define JITTER_US 3000
+#define BBR_MEMORY_ROUNDS 8
+#define MIN_ROUND_US 50000
 
 #define SEGMENT_BYTES 1500
 #define LOW_WATER_US 4000
 #define REFILL_US 8000
+#define MAX_LOW_WATER_BYTES (1 << 20)
 #define MAX_REFILL_BYTES (256 << 10)
-#define MIN_WAIT_US 1000
 #define MAX_WAIT_US 10000
 #define BACKLOG_SLACK_US 50000
 #define BURST_BYTES 65536 /* what Linux 6.1 gives one subflow before it looks at the others */
@@ -27,7 +30,8 @@ static uint64_t age_us(struct meter *meter, const struct reading *reading, uint6
 {
 	size_t newest;
 
-	while (meter->mark_count && (!reading->in_flight || meter->marks[meter->first_mark].sent_bytes <= reading->acked_bytes)) {
+	while (meter->mark_count &&
+	       (!reading->in_flight || meter->marks[meter->first_mark].sent_bytes <= reading->acked_bytes)) {
 		meter->first_mark = (meter->first_mark + 1) % METER_MARKS;
 		meter->mark_count--;
 	}
@@ -80,6 +84,37 @@ bool meter_is_silent(const struct meter *meter)
 	return meter_stalled_us(meter) > 3 * (uint64_t)meter->last.rtt_us + 2 * margin_us;
 }
 
+/* With little in flight, a longer round trip is only a delayed ACK. */
+bool meter_sees_queue(const struct meter *meter)
+{
+	const struct reading *last = &meter->last;
+
+	return last->sent_bytes > last->acked_bytes + 4 * SEGMENT_BYTES &&
+	       last->rtt_us > last->min_rtt_us + last->min_rtt_us / 8 + JITTER_US;
+}
+
+/*
+ * Linux's MPTCP never tells BBR that the sender had no more to send. BBR then takes any light traffic for the link's
+ * capacity, and would need half a minute to find a satellite's. So unless the links have been full within its memory, we
+ * keep it in its start-up, which it leaves after three round trips without growth. A restart keeps the window.
+ */
+bool meter_wants_restart(struct restarts *restarts, const struct path *path, uint64_t now_us)
+{
+	uint64_t round_us = MAX(path->rtt_us, MIN_ROUND_US), pause_us;
+
+	restarts->backlog = smooth(restarts->backlog, path->backlogged, now_us - restarts->last_us, round_us);
+	restarts->last_us = now_us;
+	if (path->queueing)
+		restarts->due_us = now_us + BBR_MEMORY_ROUNDS * round_us;
+	/* A backlog without a queue is too low an estimate, or a link that drops instead of queueing and must be spared. */
+	pause_us = restarts->backlog > 0.5 ? 4 * BBR_MEMORY_ROUNDS * round_us : path->rtt_us;
+	if (path->delivered == restarts->delivered || now_us < restarts->due_us || now_us - restarts->restarted_us < pause_us)
+		return false;
+	restarts->delivered = path->delivered;
+	restarts->restarted_us = now_us;
+	return true;
+}
+
 static uint64_t bytes_in(const struct reading *reading, uint64_t time_us)
 {
 	/* Before its first round trip a socket's pace is infinite. */
@@ -91,7 +126,7 @@ static uint64_t bytes_in(const struct reading *reading, uint64_t time_us)
  * fed only once the others have that difference waiting. The receiver would wait as long anyway. So we write while any
  * subflow is hungry, up to a limit that covers the difference, in case the kernel has given that subflow up.
  */
-struct allowance meter_allowance(const struct carrier *carriers, size_t count, size_t unassigned_bytes)
+struct allowance meter_allowance(const struct carrier *carriers, size_t count, size_t unassigned_bytes, uint64_t late_us)
 {
 	struct allowance allowance = { .wait_us = MAX_WAIT_US };
 	uint64_t longest_us = 0, limit = BURST_BYTES, backlog = unassigned_bytes, hunger = 0;
@@ -100,16 +135,16 @@ struct allowance meter_allowance(const struct carrier *carriers, size_t count, s
 		longest_us = MAX(longest_us, carriers[i].delay_us);
 	for (size_t i = 0; i < count; i++) {
 		const struct reading *reading = carriers[i].reading;
-		uint64_t low = MAX(SEGMENT_BYTES, MIN(bytes_in(reading, LOW_WATER_US), MAX_REFILL_BYTES));
+		uint64_t low = MAX(SEGMENT_BYTES, MIN(bytes_in(reading, LOW_WATER_US + late_us), MAX_LOW_WATER_BYTES));
 
 		backlog += reading->unsent_bytes;
-		limit += bytes_in(reading, longest_us - MIN(longest_us, reading->min_rtt_us) + BACKLOG_SLACK_US);
+		limit += bytes_in(reading, longest_us - MIN(longest_us, reading->min_rtt_us) + BACKLOG_SLACK_US + late_us);
 		if (reading->unsent_bytes < low)
 			hunger = MAX(hunger, MAX(SEGMENT_BYTES, MIN(bytes_in(reading, REFILL_US), MAX_REFILL_BYTES)));
-		/* Half the time in which the low-water mark's bytes are sent. */
-		allowance.wait_us = MIN(allowance.wait_us, low * US_PER_S / 2 / MAX(bytes_in(reading, US_PER_S), 1));
+		/* Half the time in which a segment is sent. */
+		allowance.wait_us = MIN(allowance.wait_us, SEGMENT_BYTES * US_PER_S / 2 / MAX(bytes_in(reading, US_PER_S), 1));
 	}
-	allowance.wait_us = MAX(allowance.wait_us, MIN_WAIT_US);
+	allowance.wait_us = MAX(allowance.wait_us, LOW_WATER_US / 2);
 	if (backlog < limit && hunger > unassigned_bytes)
 		allowance.bytes = MIN(hunger - unassigned_bytes, limit - backlog);
 	return allowance;

@@ -13,7 +13,7 @@ struct reading {
 	uint64_t sent_bytes; /* without retransmissions */
 	uint64_t acked_bytes, received_bytes;
 	uint64_t pace_bytes_per_s;
-	uint32_t unsent_bytes;
+	uint32_t unsent_bytes, window_segments;
 	uint32_t delivered; /* segments, also those that were only selectively acknowledged */
 	uint32_t rtt_us, rtt_variance_us, min_rtt_us;
 	bool in_flight;
@@ -45,6 +45,26 @@ void meter_update(struct meter *meter, const struct reading *reading, uint64_t n
 uint64_t meter_stalled_us(const struct meter *meter);
 /* Whether that has outlasted a tail loss probe, a retransmission timeout and the time for their answers. */
 bool meter_is_silent(const struct meter *meter);
+/* Whether its packets are waiting somewhere in the network. */
+bool meter_sees_queue(const struct meter *meter);
+
+/* The subflows that carry data, taken together. */
+struct path {
+	uint64_t rtt_us, delay_us; /* the longest: without queues, and a meter's */
+	uint32_t delivered;
+	bool backlogged; /* all have bytes that they may not send yet */
+	bool queueing;   /* one sees a queue */
+	bool pausing;    /* one has the least window that BBR allows */
+};
+
+struct restarts {
+	double backlog; /* the share of the last round trip or so */
+	uint64_t last_us, restarted_us, due_us;
+	uint32_t delivered;
+};
+
+/* Whether BBR should be started afresh now. */
+bool meter_wants_restart(struct restarts *restarts, const struct path *path, uint64_t now_us);
 
 struct allowance {
 	size_t bytes;
@@ -56,5 +76,8 @@ struct carrier {
 	uint64_t delay_us;
 };
 
-/* What to write now, so that none of the subflows that carry data runs dry, and little waits in the kernel. */
-struct allowance meter_allowance(const struct carrier *carriers, size_t count, size_t unassigned_bytes);
+/*
+ * What to write now, so that none of the subflows that carry data runs dry, and little waits in the kernel. On a busy
+ * machine we may come back `late_us` later than we meant to.
+ */
+struct allowance meter_allowance(const struct carrier *carriers, size_t count, size_t unassigned_bytes, uint64_t late_us);

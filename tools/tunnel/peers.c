@@ -109,7 +109,8 @@ void peer_drop(struct peer *peer, const char *cause, uint64_t now_us)
 {
 	snprintf(peer->last_error, sizeof(peer->last_error), "%s", cause);
 	if (muffler_allows(&peer->connecting, now_us))
-		log_notice("%s%s: %s: %s", kind(), peer->settings->name, peer->announced ? "disconnected" : "not connected", cause);
+		log_notice("%s%s: %s: %s", kind(), peer->settings->name, peer->announced ? "disconnected" : "not connected",
+			   cause);
 	if (peer->session) {
 		queue_clear(&peer->session->queue);
 		peer->counters = peer_counters(peer);

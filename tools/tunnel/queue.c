@@ -10,7 +10,9 @@
 
 #define QUANTUM_BYTES 1500
 #define MIN_TARGET_US 5000
+#define MAX_TARGET_US 150000
 #define MIN_INTERVAL_US 100000
+#define STALL_US 300000        /* with a round trip, more than a subflow pauses for a timeout or for BBR's measurement */
 #define DROPS_PER_OVERFLOW 32 /* so that a flood does not cost a search for each packet */
 
 void queue_init(struct queue *queue, uint64_t seed)
@@ -21,19 +23,20 @@ void queue_init(struct queue *queue, uint64_t seed)
 	STAILQ_INIT(&queue->busy);
 	for (int i = 0; i < QUEUE_FLOWS; i++)
 		STAILQ_INIT(&queue->flows[i].packets);
-	queue_set_round_trip(queue, 0);
+	queue_fit(queue, 0, 0);
 }
 
 /* The target is above CoDel's usual 5%, so that one TCP flow still fills the links after it has cut its window. */
-void queue_set_round_trip(struct queue *queue, uint64_t rtt_us)
+void queue_fit(struct queue *queue, uint64_t rtt_us, uint64_t delay_us)
 {
-	queue->target_us = MAX(MIN_TARGET_US, rtt_us / 4);
-	queue->interval_us = MAX(MIN_INTERVAL_US, 2 * rtt_us);
+	queue->target_us = MIN(MAX(MIN_TARGET_US, rtt_us / 2), MAX_TARGET_US);
+	queue->interval_us = MAX(MIN_INTERVAL_US, 2 * MAX(rtt_us, delay_us));
+	queue->max_wait_us = STALL_US + rtt_us;
 }
 
-uint64_t queue_max_wait_us(const struct queue *queue)
+void queue_excuse(struct queue *queue, uint64_t now_us)
 {
-	return queue->interval_us + 4 * MIN_INTERVAL_US;
+	queue->excused_until_us = now_us + queue->interval_us;
 }
 
 static struct queued *pop(struct queue *queue, struct flow *flow)
@@ -64,7 +67,7 @@ void queue_clear(struct queue *queue)
 
 static void expire(struct queue *queue, struct flow *flow, uint64_t now_us)
 {
-	while (flow->bytes && now_us - STAILQ_FIRST(&flow->packets)->since_us > queue_max_wait_us(queue))
+	while (flow->bytes && now_us - STAILQ_FIRST(&flow->packets)->since_us > queue->max_wait_us)
 		drop(queue, pop(queue, flow));
 }
 
@@ -114,7 +117,7 @@ void queue_add(struct queue *queue, const uint8_t *packet, size_t bytes, uint64_
 /* Whether the flow's delay has been above the target for a whole interval. */
 static bool stands(const struct queue *queue, struct flow *flow, const struct queued *packet, uint64_t now_us)
 {
-	if (now_us - packet->since_us < queue->target_us || queue->bytes <= QUANTUM_BYTES) {
+	if (now_us - packet->since_us < queue->target_us || queue->bytes <= QUANTUM_BYTES || now_us < queue->excused_until_us) {
 		flow->late_until_us = 0;
 		return false;
 	}

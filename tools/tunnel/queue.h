@@ -32,7 +32,8 @@ struct flow {
 struct queue {
 	struct flow flows[QUEUE_FLOWS];
 	STAILQ_HEAD(flow_list, flow) sparse, busy;
-	uint64_t seed, target_us, interval_us;
+	uint64_t seed, target_us, interval_us, excused_until_us;
+	uint64_t max_wait_us; /* CoDel alone would take minutes to rein in a sender that ignores it */
 	size_t bytes, packets;
 	uint64_t dropped, marked;
 };
@@ -40,10 +41,10 @@ struct queue {
 /* The seed keeps others from knowing which flows share a queue. */
 void queue_init(struct queue *queue, uint64_t seed);
 void queue_clear(struct queue *queue);
-/* Fits CoDel to the round trip, which its senders need before they can react. */
-void queue_set_round_trip(struct queue *queue, uint64_t rtt_us);
-/* No packet leaves later than this. CoDel alone would take minutes to rein in a sender that ignores it. */
-uint64_t queue_max_wait_us(const struct queue *queue);
+/* Fits CoDel to the path: its bare round trip, and the delay after which senders can have reacted. */
+void queue_fit(struct queue *queue, uint64_t rtt_us, uint64_t delay_us);
+/* CoDel overlooks the delay until an interval from now. */
+void queue_excuse(struct queue *queue, uint64_t now_us);
 /* Copies the packet. If there is no room, the longest flow loses its oldest. */
 void queue_add(struct queue *queue, const uint8_t *packet, size_t bytes, uint64_t now_us);
 /* The next packet, which the caller frees, or NULL. */

@@ -4,13 +4,18 @@
 #include <sys/param.h>
 
 #define TOLERANCE_MS 100 /* about what the rest of a path adds, so differences below it hardly count */
-#define MIN_PATIENCE_MS 1000
+#define MIN_PATIENCE_MS 1500
+#define PATIENCE_ROUND_TRIPS 10
 #define MIN_TRIAL_MS 3000
 #define TRIAL_ROUND_TRIPS 10
-#define WAIT_IN_TRIALS 10
+#define WAIT_IN_TRIALS 30 /* a failed trial may cost all of its time */
 #define MAX_DOUBLINGS 4
+#define SHORT_LIFE_MS 20000
+#define MAX_SHORT_LIVES 2
 #define OVERFLOW_LINGER_MS 2000
-#define OVERFLOW_HEADROOM 0.8
+#define OVERFLOW_HEADROOM 0.85
+#define OVERFLOW_DOUBT_MS 10000
+#define OVERFLOW_DOUBT 1.2
 
 struct moment {
 	struct roles *roles;
@@ -107,7 +112,8 @@ static void consider_trial(const struct moment *moment, size_t i, const struct r
 	const struct link_facts *link = &moment->links[i];
 
 	/* A long round trip can pay only if the others are full. */
-	if (moment->now_ms < standing->due_ms || (is_slow(link->rtt_ms, rivals->rtt_ms) && !moment->full[UP] && !moment->full[DOWN]))
+	if (moment->now_ms < standing->due_ms ||
+	    (is_slow(link->rtt_ms, rivals->rtt_ms) && !moment->full[UP] && !moment->full[DOWN]))
 		return;
 	standing->on_trial = true;
 	standing->due_ms = moment->now_ms + trial_ms(link);
@@ -139,6 +145,7 @@ static void watch(const struct moment *moment, size_t i, const struct rivals *ri
 {
 	struct standing *standing = &moment->roles->links[i];
 	const struct link_facts *link = &moment->links[i];
+	uint64_t patience_ms = MAX(MIN_PATIENCE_MS, PATIENCE_ROUND_TRIPS * (uint64_t)link->rtt_ms);
 	bool far = is_slow(link->rtt_ms, rivals->rtt_ms);
 
 	if (far && !standing->proven)
@@ -147,20 +154,36 @@ static void watch(const struct moment *moment, size_t i, const struct rivals *ri
 		standing->dragging_since_ms = 0;
 	else if (!standing->dragging_since_ms)
 		standing->dragging_since_ms = moment->now_ms;
-	else if (moment->now_ms - standing->dragging_since_ms >= MAX(MIN_PATIENCE_MS, 4 * (uint64_t)link->rtt_ms))
+	else if (moment->now_ms - standing->dragging_since_ms >= patience_ms)
 		demote(moment, i, rivals);
+}
+
+/* Each death stalls the stream until it is noticed, so a link that keeps dying costs more than it brings. */
+static bool keeps_dying(const struct moment *moment, size_t i)
+{
+	struct life *life = &moment->roles->lives[i];
+
+	if (moment->links[i].usable && !life->since_ms)
+		life->since_ms = moment->now_ms;
+	if (moment->links[i].usable || !life->since_ms)
+		return false;
+	life->short_ones = moment->now_ms - life->since_ms < SHORT_LIFE_MS ? life->short_ones + 1 : 0;
+	life->since_ms = 0;
+	return life->short_ones >= MAX_SHORT_LIVES;
 }
 
 static void judge(const struct moment *moment, size_t i)
 {
 	struct standing *standing = &moment->roles->links[i];
 	struct rivals rivals = rivals_of(moment, i);
+	bool flapping = keeps_dying(moment, i) && rivals.any && carries(standing->state);
 
 	if (!moment->links[i].usable || moment->links[i].role > moment->last_role) {
 		standing->dragging_since_ms = 0;
-		if (standing->on_trial) {
-			standing->failed_trials += !moment->links[i].usable;
+		if (standing->on_trial || flapping) {
+			standing->failed_trials += !moment->links[i].usable && standing->demotions;
 			demote(moment, i, &rivals);
+			standing->flapping = !moment->links[i].usable;
 		}
 	} else if (!rivals.any) {
 		reinstate(standing);
@@ -188,6 +211,8 @@ static void pardon_if_alone(const struct moment *moment, enum role role)
 static bool overflows(const struct moment *moment)
 {
 	struct roles *roles = moment->roles;
+	/* The bond may have been full only for a moment, at less than it can carry. Releasing the others finds that out. */
+	double share = moment->now_ms - roles->full_ms < OVERFLOW_DOUBT_MS ? OVERFLOW_HEADROOM : OVERFLOW_DOUBT;
 
 	for (int way = 0; way < DIRECTIONS; way++) {
 		double total = 0, bond = 0, *capacity = &roles->preferred_bytes_per_s[way];
@@ -196,9 +221,11 @@ static bool overflows(const struct moment *moment)
 			total += moment->links[i].bytes_per_s[way];
 			bond += moment->links[i].role == ROLE_BOND ? moment->links[i].bytes_per_s[way] : 0;
 		}
+		if (moment->full[way])
+			roles->full_ms = moment->now_ms;
 		if (moment->full[way] || *capacity > 0)
 			*capacity = MAX(*capacity, bond);
-		if (moment->full[way] || (*capacity > 0 && total > OVERFLOW_HEADROOM * *capacity)) {
+		if (moment->full[way] || (*capacity > 0 && total > share * *capacity)) {
 			roles->overflowing = true;
 			roles->needed_ms = moment->now_ms;
 		}
@@ -239,7 +266,8 @@ bool roles_welcome(const struct roles *roles, const struct link_facts *links, si
 {
 	for (size_t i = 0; i < count; i++)
 		if (links[i].usable && links[i].role <= links[link].role &&
-		    (links[i].role < links[link].role || roles->links[link].demoted || is_slow(links[link].rtt_ms, links[i].rtt_ms)))
+		    (links[i].role < links[link].role || roles->links[link].demoted ||
+		     is_slow(links[link].rtt_ms, links[i].rtt_ms)))
 			return false;
 	return true;
 }

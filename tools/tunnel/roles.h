@@ -19,6 +19,7 @@ struct standing {
 	enum link_state state; /* LINK_DOWN, LINK_ACTIVE, LINK_STANDBY, LINK_DEMOTED or LINK_TRIAL */
 	bool demoted, on_trial;
 	bool proven; /* it is slow, but has been seen to add enough */
+	bool flapping; /* that is why it was demoted */
 	uint32_t demotions, failed_trials;
 	uint32_t its_delay_ms, best_delay_ms; /* at the last demotion */
 	uint64_t due_ms;                      /* the end of the wait, or of the trial */
@@ -26,11 +27,18 @@ struct standing {
 	double without_bytes_per_s[DIRECTIONS]; /* what the others carried when they were full, before the trial */
 };
 
+/* Of a link's subflow. */
+struct life {
+	uint64_t since_ms; /* 0 while it has none */
+	uint32_t short_ones; /* in a row */
+};
+
 struct roles {
-	uint64_t retry_ms; /* 0 for ten times a trial's length */
+	uint64_t retry_ms; /* 0 for thirty times a trial's length */
 	struct standing links[MAX_UPLINKS];
+	struct life lives[MAX_UPLINKS];
 	bool overflowing;
-	uint64_t needed_ms;                       /* when the overflow links last were */
+	uint64_t full_ms, needed_ms;              /* when the links last were full, and the overflow ones needed */
 	double preferred_bytes_per_s[DIRECTIONS]; /* the most that the bond has carried, where it has been full */
 };
 

@@ -11,6 +11,8 @@
 #define BUSY_REPORT_US (200 * US_PER_MS)
 #define IDLE_REPORT_US US_PER_S
 #define MIN_FULLNESS_MEMORY_US (500 * US_PER_MS)
+#define LATENESS_MEMORY_US US_PER_S
+#define MAX_LATENESS_US (40 * US_PER_MS)
 #define FULL 0.6
 
 struct session *session_open(const struct settings *settings, struct channel *channel, uint64_t now_us)
@@ -27,6 +29,7 @@ struct session *session_open(const struct settings *settings, struct channel *ch
 	session->channel = channel;
 	session->subflows.fd = channel->watch.fd;
 	session->subflows.at_hub = settings->hub;
+	session->uses_bbr = socket_uses_bbr(channel->watch.fd);
 	session->heard_us = session->peer_read_us = now_us;
 	queue_init(&session->queue, seed);
 	subflows_measure(&session->subflows, now_us);
@@ -48,7 +51,7 @@ void session_send(struct session *session, const uint8_t *packet, size_t bytes, 
 		session->batch_due_us = now_us + session->settings->batch_delay_ms * US_PER_MS;
 	queue_add(&session->queue, packet, bytes, now_us);
 	session->packet_us = now_us;
-	session->due_us = 0;
+	session->has_news = true;
 }
 
 bool session_is_full(const struct session *session)
@@ -131,13 +134,21 @@ static void check_peer(struct session *session, uint64_t now_us)
 static void measure(struct session *session, uint64_t now_us)
 {
 	bool waiting = session->queue.packets && (session->out_bytes || !session->credit_bytes);
-	uint64_t rtt_us;
+	struct path path;
 
 	subflows_measure(&session->subflows, now_us);
-	rtt_us = subflows_round_trip_us(&session->subflows);
-	queue_set_round_trip(&session->queue, rtt_us);
+	path = subflows_path(&session->subflows);
+	path.backlogged |= waiting;
+	if (session->uses_bbr && meter_wants_restart(&session->restarts, &path, now_us))
+		socket_restart_bbr(session->subflows.fd);
+	queue_fit(&session->queue, path.rtt_us, path.delay_us);
+	/* Every 10 s BBR all but stops, to measure the round trip. What piles up meanwhile is no sender's fault. */
+	if (session->uses_bbr && path.pausing)
+		queue_excuse(&session->queue, now_us);
 	queue_expire(&session->queue, now_us);
-	session->fullness = smooth(session->fullness, waiting, now_us - session->measured_us, MAX(MIN_FULLNESS_MEMORY_US, 2 * rtt_us));
+	session->fullness = smooth(session->fullness, waiting, now_us - session->measured_us,
+				   MAX(MIN_FULLNESS_MEMORY_US, 2 * path.rtt_us));
+	session->late_us = smooth(session->late_us, 0, now_us - session->measured_us, LATENESS_MEMORY_US);
 	session->measured_us = now_us;
 	check_peer(session, now_us);
 }
@@ -169,10 +180,11 @@ static uint64_t add_packets(struct session *session, uint64_t now_us)
 
 	if (!session->queue.packets)
 		return NEVER;
-	if (!session->out_bytes && session->queue.bytes < (size_t)session->settings->batch_bytes && now_us < session->batch_due_us)
+	if (!session->out_bytes && session->queue.bytes < (size_t)session->settings->batch_bytes &&
+	    now_us < session->batch_due_us)
 		return session->batch_due_us;
 	if (!session->credit_bytes && now_us >= session->credit_due_us) {
-		struct allowance allowance = subflows_allowance(&session->subflows, now_us);
+		struct allowance allowance = subflows_allowance(&session->subflows, session->late_us, now_us);
 
 		session->credit_bytes = allowance.bytes;
 		session->credit_due_us = allowance.bytes ? 0 : now_us + allowance.wait_us;
@@ -221,10 +233,13 @@ static uint64_t measure_due_us(const struct session *session, uint64_t now_us)
 
 uint64_t session_advance(struct session *session, packet_handler deliver, void *owner, uint64_t now_us)
 {
+	if (session->due_us && now_us > session->due_us)
+		session->late_us = MAX(session->late_us, MIN(now_us - session->due_us, MAX_LATENESS_US));
 	if (watch_take(&session->channel->watch))
 		receive(session, deliver, owner, now_us);
-	else if (now_us < session->due_us)
+	else if (now_us < session->due_us && !session->has_news)
 		return session->due_us;
+	session->has_news = false;
 	if (now_us >= measure_due_us(session, now_us))
 		measure(session, now_us);
 	/* A terminal's handshake ends before the hub has judged its key, and a write could hide the verdict behind a reset. */

@@ -27,6 +27,10 @@ struct session {
 
 	uint64_t packets_sent, bytes_sent, bytes_read, bytes_written;
 	double fullness; /* the share of the time in which packets wait for the links */
+	bool has_news; /* a packet has been queued since the last turn */
+	bool uses_bbr;
+	struct restarts restarts;
+	double late_us;  /* the most by which the machine has lately kept us waiting */
 	size_t credit_bytes;
 	uint64_t heard_us, peer_read_us, packet_us, measured_us, reported_us, batch_due_us, credit_due_us, due_us;
 	size_t out_bytes; /* that TLS has yet to take */

@@ -100,6 +100,11 @@ static bool set(int fd, int level, int name, int value)
 	return !setsockopt(fd, level, name, &value, sizeof(value));
 }
 
+static bool set_congestion_control(int fd, const char *name)
+{
+	return !setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, name, strlen(name));
+}
+
 static int abandon(int fd)
 {
 	int error = errno;
@@ -116,11 +121,11 @@ static int open_socket(const struct place *hub, const char *congestion_control)
 
 	if (fd < 0)
 		return -1;
-	if (*congestion_control && setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, congestion_control, strlen(congestion_control)))
+	if (*congestion_control && !set_congestion_control(fd, congestion_control))
 		return abandon(fd);
 	/* BBR keeps its rate under a radio link's random loss. The agent's operator has chosen for all connections. */
 	if (!*congestion_control && !sockets_go_to_agent())
-		setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, "bbr", strlen("bbr"));
+		set_congestion_control(fd, "bbr");
 	set(fd, IPPROTO_TCP, TCP_NODELAY, true);
 	set(fd, SOL_SOCKET, SO_SNDBUFFORCE, BUFFER_BYTES);
 	set(fd, SOL_SOCKET, SO_RCVBUFFORCE, BUFFER_BYTES);
@@ -171,4 +176,18 @@ bool socket_has_congestion_control(const char *name)
 	int fd = open_socket(&(struct place){ address_from(AF_INET, &in6addr_any), 0 }, name);
 
 	return fd >= 0 && !close(fd);
+}
+
+bool socket_uses_bbr(int fd)
+{
+	char name[16] = "";
+
+	return !getsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, name, &(socklen_t){ sizeof(name) - 1 }) && !strcmp(name, "bbr");
+}
+
+/* Choosing the one that it has would change nothing. */
+void socket_restart_bbr(int fd)
+{
+	set_congestion_control(fd, "reno");
+	set_congestion_control(fd, "bbr");
 }

@@ -28,6 +28,9 @@ int socket_listen(const struct place *place, const char *congestion_control);
 /* Begins to connect, by an interface unless `ifindex` is 0, and from an address unless `source` is NULL. */
 int socket_dial(const struct place *to, int ifindex, const struct address *source, const char *congestion_control);
 bool socket_has_congestion_control(const char *name);
+bool socket_uses_bbr(int fd);
+/* On every subflow. */
+void socket_restart_bbr(int fd);
 bool socket_is_plain_tcp(int fd);
 /* Makes `close` reset the connection. Otherwise the kernel would go on sending stale packets for minutes. */
 void socket_discard_on_close(int fd);

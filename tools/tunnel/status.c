@@ -27,7 +27,8 @@ static struct json_object *describe_link(const struct link_view *link, const cha
 	add_text(description, "state", link_state_name(link->state));
 	add_text(description, "reason", reason);
 	add_number(description, "subflows", link->subflows);
-	json_object_object_add(description, "rttMs", link->rtt_us ? json_object_new_double_s(link->rtt_us / 1e3, rtt_ms) : NULL);
+	json_object_object_add(description, "rttMs",
+			       link->rtt_us ? json_object_new_double_s(link->rtt_us / 1e3, rtt_ms) : NULL);
 	add_number(description, "sendBitsPerS", 8 * link->bytes_per_s[out]);
 	add_number(description, "receiveBitsPerS", 8 * link->bytes_per_s[in]);
 	add_number(description, "sentBytes", link->bytes[out]);
@@ -108,7 +109,8 @@ static void print_links(struct json_object *links)
 		print_column(field_text(link, "role"), 8);
 		print_column(field_text(link, "state"), 8);
 		printf("%13.2f%16.2f%10.1f", json_object_get_double(field(link, "sendBitsPerS")) / 1e6,
-		       json_object_get_double(field(link, "receiveBitsPerS")) / 1e6, json_object_get_double(field(link, "rttMs")));
+		       json_object_get_double(field(link, "receiveBitsPerS")) / 1e6,
+		       json_object_get_double(field(link, "rttMs")));
 		if (field(link, "reason"))
 			print_plain("\n    ", field_text(link, "reason"));
 		putchar('\n');
@@ -140,11 +142,13 @@ bool status_command(const char *device, bool json)
 {
 	char name[STATUS_NAME_BYTES];
 	bool absent;
-	struct json_object *status = status_socket_ask(status_socket_name(device, name), &absent), *peers = field(status, "peers");
+	struct json_object *status = status_socket_ask(status_socket_name(device, name), &absent);
+	struct json_object *peers = field(status, "peers");
 
 	if (!json_object_is_type(peers, json_type_array)) {
 		json_object_put(status);
-		return log_error(absent ? "no gateway is running on the device %s" : "the gateway on the device %s does not answer",
+		return log_error(absent ? "no gateway is running on the device %s" :
+				 "the gateway on the device %s does not answer",
 				 device);
 	}
 	if (json) {

@@ -34,7 +34,8 @@ static void add_endpoint(struct link *link, bool backup, uint64_t now_us)
 	link->join_due_us = now_us + JOIN_TIMEOUT_US + 4 * link->view.rtt_us;
 	link->priority_failures = link->priority_due_us = 0;
 	if ((error = endpoint_add(&link->endpoint)))
-		log_notice("link %s: cannot add an MPTCP endpoint: %s. See 'ip mptcp endpoint'.", link->view.name, strerror(-error));
+		log_notice("link %s: cannot add an MPTCP endpoint: %s. See 'ip mptcp endpoint'.", link->view.name,
+			   strerror(-error));
 }
 
 void steering_begin(struct steering *steering, struct link *first, uint64_t now_us)
@@ -80,7 +81,8 @@ static struct link_facts gather(const struct steering *steering, struct link *li
 		if (!is_on(link, subflow) || !subflow->facts.fully_established)
 			continue;
 		/* The agent has its own way with lost addresses. */
-		subflow->stranded = has_endpoints(steering) && (link->absence || !same_address(&subflow->tuple.local, &link->address));
+		subflow->stranded = has_endpoints(steering) &&
+			(link->absence || !same_address(&subflow->tuple.local, &link->address));
 		link->view.subflows++;
 		count(link, subflow, UP, subflow->reading.acked_bytes, subflow->meter.sent_bytes_per_s);
 		count(link, subflow, DOWN, subflow->reading.received_bytes, subflow->meter.received_bytes_per_s);
@@ -92,7 +94,8 @@ static struct link_facts gather(const struct steering *steering, struct link *li
 			link->view.rtt_us = subflow->reading.rtt_us;
 		}
 		facts.usable = true;
-		facts.delay_ms = MAX(facts.delay_ms, MAX(subflow->meter.delay_us / US_PER_MS, delay_at_hub_ms(session, subflow)));
+		facts.delay_ms = MAX(facts.delay_ms,
+				     MAX(subflow->meter.delay_us / US_PER_MS, delay_at_hub_ms(session, subflow)));
 	}
 	for (int way = 0; way < DIRECTIONS; way++)
 		facts.bytes_per_s[way] = link->view.bytes_per_s[way];
@@ -126,7 +129,8 @@ static void send_priority(const struct steering *steering, struct link *link, st
 }
 
 /* MP_PRIO holds for both directions, but may be lost, so it is repeated until the hub's reports agree. */
-static void set_priority(const struct steering *steering, struct link *link, struct session *session, bool backup, uint64_t now_us)
+static void set_priority(const struct steering *steering, struct link *link, struct session *session, bool backup,
+			 uint64_t now_us)
 {
 	bool may_repeat = now_us >= link->priority_due_us;
 
@@ -205,10 +209,14 @@ static enum link_state state_of(const struct steering *steering, struct link *li
 	if (link->view.subflows && !link->works)
 		return BECAUSE(LINK_DOWN, SILENT);
 	if (link->reach == REACH_PLAIN_TCP)
-		return BECAUSE(LINK_STRIPPED, "connections fall back to plain TCP: a middlebox removes MPTCP's options, or the hub "
+		return BECAUSE(LINK_STRIPPED,
+			       "connections fall back to plain TCP: a middlebox removes MPTCP's options, or the hub "
 					      "has none. '" PROGRAM " wireguard' can hide them.");
+	if (link->works && standing->state == LINK_DEMOTED && standing->flapping)
+		return BECAUSE(LINK_DEMOTED, "it keeps failing");
 	if (link->works && standing->state == LINK_DEMOTED)
-		return BECAUSE(LINK_DEMOTED, "it would delay every packet by %u ms instead of %u ms, and adds too little for that",
+		return BECAUSE(LINK_DEMOTED,
+			       "it would delay every packet by %u ms instead of %u ms, and adds too little for that",
 			       standing->its_delay_ms, standing->best_delay_ms);
 	if (link->works && standing->state == LINK_ACTIVE && steering->agent && !is_given_data(link, session))
 		return BECAUSE(LINK_STANDBY, "the agent has made it a backup");
@@ -260,6 +268,7 @@ void steering_advance(struct steering *steering, struct session *session, uint64
 		} else if (session && worked[link - steering->links.all]) {
 			link->reach = REACH_NONE;
 			strcpy(link->failure, link->view.subflows ? SILENT : "it has lost its subflow");
+			links_hurry(&steering->links);
 		}
 		publish(steering, link, session);
 	}

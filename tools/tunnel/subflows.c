@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "subflows.h"
 
+#include <errno.h>
 #include <linux/sockios.h>
 #include <linux/tcp.h>
 #include <sys/ioctl.h>
@@ -11,6 +12,7 @@
 #include "sockets.h"
 
 #define FACTS_INTERVAL_US 100000
+#define BBR_LEAST_WINDOW 4
 #define STATE_ESTABLISHED 1 /* netinet/tcp.h has the name, but too short a tcp_info */
 #define MAX_LISTED (2 * MAX_SUBFLOWS) /* with those that are opening or closing */
 
@@ -67,6 +69,7 @@ static struct reading reading_from(const struct tcp_info *info)
 		.received_bytes = info->tcpi_bytes_received,
 		.pace_bytes_per_s = info->tcpi_pacing_rate,
 		.unsent_bytes = info->tcpi_notsent_bytes,
+		.window_segments = info->tcpi_snd_cwnd,
 		.delivered = info->tcpi_delivered,
 		.rtt_us = info->tcpi_rtt,
 		.rtt_variance_us = info->tcpi_rttvar,
@@ -169,21 +172,30 @@ static bool another_link_works(const struct subflows *subflows, const struct sub
  * Linux would keep a dead subflow for 15 minutes, and take seconds to resend what it holds by another. Closing it does
  * that at once. No word of this gets through on a dead link, so each end does it by itself.
  */
+static void end(const struct subflow *subflow)
+{
+	static bool unable;
+	int error = unable ? 0 : diag_abort(&subflow->facts);
+
+	if (error == -EOPNOTSUPP) {
+		unable = true;
+		log_notice("the kernel cannot end a dead subflow (CONFIG_INET_DIAG_DESTROY), so failed links are left slowly");
+	} else if (!unable) {
+		log_step(subflow->facts.token, &subflow->tuple, "ending a dead subflow: %s", error ? strerror(-error) : "done");
+	}
+}
+
 void subflows_measure(struct subflows *subflows, uint64_t now_us)
 {
 	refresh(subflows, now_us);
 	FOR_EACH_SUBFLOW(subflow, subflows)
 		meter_update(&subflow->meter, &subflow->reading, now_us);
-	FOR_EACH_SUBFLOW(subflow, subflows) {
-		if (subflow->facts.fully_established && !subflow_works(subflow) && another_link_works(subflows, subflow)) {
-			int error = diag_abort(&subflow->facts);
-
-			log_step(subflow->facts.token, &subflow->tuple, "ending a dead subflow: %s", error ? strerror(-error) : "done");
-		}
-	}
+	FOR_EACH_SUBFLOW(subflow, subflows)
+		if (subflow->facts.fully_established && !subflow_works(subflow) && another_link_works(subflows, subflow))
+			end(subflow);
 }
 
-struct allowance subflows_allowance(struct subflows *subflows, uint64_t now_us)
+struct allowance subflows_allowance(struct subflows *subflows, uint64_t late_us, uint64_t now_us)
 {
 	struct carrier carriers[MAX_SUBFLOWS];
 	int unassigned_bytes = 0;
@@ -195,15 +207,22 @@ struct allowance subflows_allowance(struct subflows *subflows, uint64_t now_us)
 	FOR_EACH_SUBFLOW(subflow, subflows)
 		if (subflow_carries(subflows, subflow))
 			carriers[count++] = (struct carrier){ &subflow->reading, subflow->meter.delay_us };
-	return meter_allowance(carriers, count, MAX(unassigned_bytes, 0));
+	return meter_allowance(carriers, count, MAX(unassigned_bytes, 0), late_us);
 }
 
-uint64_t subflows_round_trip_us(const struct subflows *subflows)
+struct path subflows_path(const struct subflows *subflows)
 {
-	uint64_t longest_us = 0;
+	struct path path = { .backlogged = true };
 
-	FOR_EACH_SUBFLOW(subflow, subflows)
-		if (subflow_carries(subflows, subflow))
-			longest_us = MAX(longest_us, subflow->reading.min_rtt_us);
-	return longest_us;
+	FOR_EACH_SUBFLOW(subflow, subflows) {
+		if (!subflow_carries(subflows, subflow))
+			continue;
+		path.rtt_us = MAX(path.rtt_us, subflow->reading.min_rtt_us);
+		path.delay_us = MAX(path.delay_us, subflow->meter.delay_us);
+		path.backlogged &= subflow->reading.unsent_bytes > 0;
+		path.queueing |= meter_sees_queue(&subflow->meter);
+		path.pausing |= subflow->reading.window_segments <= BBR_LEAST_WINDOW;
+		path.delivered += subflow->reading.delivered;
+	}
+	return path;
 }

@@ -33,9 +33,8 @@ struct subflows {
 
 /* Reads them, updates their meters, and ends those that are dead while another link lives. */
 void subflows_measure(struct subflows *subflows, uint64_t now_us);
-struct allowance subflows_allowance(struct subflows *subflows, uint64_t now_us);
+struct allowance subflows_allowance(struct subflows *subflows, uint64_t late_us, uint64_t now_us);
 bool subflow_works(const struct subflow *subflow);
 /* Whether the kernel gives it data. */
 bool subflow_carries(const struct subflows *subflows, const struct subflow *subflow);
-/* The longest among those that carry, without queues. */
-uint64_t subflows_round_trip_us(const struct subflows *subflows);
+struct path subflows_path(const struct subflows *subflows);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "terminal.h"
 
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "peers.h"
@@ -63,7 +62,8 @@ static const char *reason_to_reconnect(const struct link *link, const struct ses
 			return NULL;
 		alive |= other->works;
 	}
-	return alive ? "a better link answers, which cannot join this connection" : "nothing gets through, but a new connection does";
+	return alive ? "a better link answers, which cannot join this connection" :
+	       "nothing gets through, but a new connection does";
 }
 
 static void begin(struct link *link, int fd, uint64_t now_us)
@@ -90,7 +90,7 @@ static void on_answer(struct link *link, int fd, uint64_t now_us)
 	socket_discard_on_close(fd);
 	close(fd);
 	link->may_join = link->reach == REACH_MPTCP;
-	link_set_back(link, first ? LONGEST_IDLE_PAUSE_US : LONGEST_RECONNECT_PAUSE_US, now_us);
+	link_set_back(link, peer_is_connected(gateway.peers) ? LONGEST_IDLE_PAUSE_US : LONGEST_RECONNECT_PAUSE_US, now_us);
 	if (peer_is_connected(gateway.peers) && (reason = reason_to_reconnect(link, gateway.peers->session)))
 		peer_drop(gateway.peers, reason, now_us);
 	tick_due_us = 0;
@@ -116,14 +116,15 @@ static void shake_hands(uint64_t now_us)
 static void on_connection_over(uint64_t now_us)
 {
 	steering_end(&steering);
-	FOR_EACH_LINK(link, &steering.links)
-		if (!link->dial.open && link != first)
-			link->dial_due_us = MIN(link->dial_due_us, now_us + TICK_US);
-	/* This gives the other links their turn, in case the fault is this one's. */
-	if (!accepted)
+	if (accepted) {
+		/* Soon, but not at once: two terminals with one key would throw each other out as fast as they can. */
+		FOR_EACH_LINK(link, &steering.links)
+			if (!link->dial.open)
+				link_set_back(link, LONGEST_RECONNECT_PAUSE_US, now_us);
+	} else {
+		/* This gives the other links their turn, in case the fault is this one's. */
 		link_fail(first, gateway.peers->last_error, now_us);
-	else if (!first->dial.open)
-		link_set_back(first, LONGEST_RECONNECT_PAUSE_US, now_us);
+	}
 	first = NULL;
 	tick_due_us = 0;
 }

@@ -127,8 +127,8 @@ static bool add_link(struct job *job, const struct link *link, int position)
 	if (!add_side(job, link->view.name, 2 + position))
 		return false;
 	/* The link's own table follows changes of its address and router, as a copy of its route would not. */
-	if (!route_find(&link->address, &job->settings->place.address, 0, &side->route) || side->route.ifindex != link->ifindex ||
-	    side->route.table == RT_TABLE_MAIN)
+	if (!route_find(&link->address, &job->settings->place.address, 0, &side->route) ||
+	    side->route.ifindex != link->ifindex || side->route.table == RT_TABLE_MAIN)
 		return log_error("link %s has no routing table of its own that leads to the hub: give it source routing",
 				 link->view.name);
 	side->link = link;
@@ -141,10 +141,12 @@ static bool add_link(struct job *job, const struct link *link, int position)
 /* The hub answers from the address that a subflow was sent to, so its interface needs none. */
 static void print_hub(const struct job *job, FILE *file)
 {
-	fprintf(file, "# The hub's end of the WireGuard tunnels of terminal %s.\n[Interface]\nPrivateKey = %s\nListenPort = %d\nMTU = %d\n",
-		job->plan->name, job->sides->private_key, job->plan->port, job->sides->mtu);
+	fprintf(file, "# The hub's end of the WireGuard tunnels of terminal %s.\n", job->plan->name);
+	fprintf(file, "[Interface]\nPrivateKey = %s\nListenPort = %d\nMTU = %d\n", job->sides->private_key, job->plan->port,
+		job->sides->mtu);
 	for (const struct side *side = job->sides + 1; side < job->sides + job->count; side++)
-		fprintf(file, "\n# %s\n[Peer]\nPublicKey = %s\nAllowedIPs = %s\n", side->link->view.name, side->public_key, side->address);
+		fprintf(file, "\n# %s\n[Peer]\nPublicKey = %s\nAllowedIPs = %s\n", side->link->view.name, side->public_key,
+			side->address);
 }
 
 /* Before the interface is up, or its first packet would take another link, and the hub would answer there. */
@@ -166,16 +168,18 @@ static void print_link(const struct job *job, const struct side *side, FILE *fil
 	const char *name = side->link->view.name;
 	char text[PLACE_TEXT_BYTES];
 
-	fprintf(file, "# WireGuard under the link %s. In the gateway's configuration, name %s in its place.\n", name, side->interface);
+	fprintf(file, "# WireGuard under the link %s. In the gateway's configuration, name %s in its place.\n", name,
+		side->interface);
 	fprintf(file, "[Interface]\nPrivateKey = %s\nAddress = %s\nMTU = %d\n", side->private_key, side->address, side->mtu);
 	fprintf(file, "\n# Only the gateway's subflows on this interface enter it.\nTable = %d\n", side->number);
 	print_rule(job, file, "from %s table %d", side->address, side->number);
 	print_rule(job, file, "oif %%i table %d", side->number);
-	fprintf(file, "\n# Its own packets leave by the routing table of %s, or not at all.\nFwMark = %d\n", name, side->number);
+	fprintf(file, "\n# Its own packets leave by the routing table of %s, or not at all.\nFwMark = %d\n", name,
+		side->number);
 	print_rule(job, file, "fwmark %d unreachable", side->number);
 	print_rule(job, file, "fwmark %d table %u", side->number, side->route.table);
-	fprintf(file, "\n[Peer]\nPublicKey = %s\nEndpoint = %s\nAllowedIPs = %s\nPersistentKeepalive = %d\n", job->sides->public_key,
-		place_text(&endpoint, text), job->hub_address, KEEPALIVE_S);
+	fprintf(file, "\n[Peer]\nPublicKey = %s\nEndpoint = %s\nAllowedIPs = %s\nPersistentKeepalive = %d\n",
+		job->sides->public_key, place_text(&endpoint, text), job->hub_address, KEEPALIVE_S);
 }
 
 static bool write_file(const struct job *job, struct side *side)
@@ -196,7 +200,8 @@ static bool write_file(const struct job *job, struct side *side)
 /* All or none, since each holds a key of the others. */
 static bool write_files(struct job *job)
 {
-	bool well = !mkdir(job->plan->folder, 0700) || errno == EEXIST || log_error("%s: cannot make the folder: %m", job->plan->folder);
+	bool well = !mkdir(job->plan->folder, 0700) || errno == EEXIST ||
+		log_error("%s: cannot make the folder: %m", job->plan->folder);
 
 	for (size_t i = 0; well && i < job->count; i++)
 		well = write_file(job, &job->sides[i]);
@@ -235,7 +240,8 @@ static void print_result(const struct job *job, bool json)
 	if (json)
 		print_json(document);
 	else
-		printf("Move %s to the hub, run 'wg-quick up' on it there, and open UDP port %d.\n", job->sides->file, job->plan->port);
+		printf("Move %s to the hub, run 'wg-quick up' on it there, and open UDP port %d.\n", job->sides->file,
+		       job->plan->port);
 	json_object_put(document);
 }
 

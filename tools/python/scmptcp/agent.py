@@ -40,7 +40,5 @@ def ensure_sanitized() -> Path:
     """Returns the program built with ASan and UBSan, for tests."""
     program = BUILD / "agent-sanitized/scmptcp-agent"
     flags = build.SANITIZED_CFLAGS
-    build.ensure(
-        "the sanitized agent", INPUTS, [program], lambda: make("--always-make", flags, output=program.parent)
-    )
+    build.ensure("the sanitized agent", INPUTS, [program], lambda: make("--always-make", flags, output=program.parent))
     return program

@@ -42,14 +42,14 @@ static void histories(void)
 		struct queued *packet;
 
 		queue_init(&queue, seed);
-		queue_set_round_trip(&queue, roll(600000));
+		queue_fit(&queue, roll(600000), roll(600000));
 		for (int step = 0; step < 12000; step++) {
 			now_us += roll(longest_step_us);
 			if (roll(10) < offers_in_10) {
 				offer((struct label){ roll(flows), ++offered }, 40 + roll(longest), roll(2), now_us);
 			} else if ((packet = queue_take(&queue, now_us))) {
 				CHECK(label_of(packet).number > last[label_of(packet).flow]);
-				CHECK(now_us - packet->since_us <= queue_max_wait_us(&queue));
+				CHECK(now_us - packet->since_us <= queue.max_wait_us);
 				last[label_of(packet).flow] = label_of(packet).number;
 				taken++;
 				free(packet);
@@ -59,7 +59,7 @@ static void histories(void)
 			CHECK(queue.bytes <= MAX_QUEUE_BYTES && queue.packets <= MAX_QUEUE_PACKETS);
 			CHECK(offered == taken + queue.dropped + queue.packets);
 		}
-		queue_expire(&queue, now_us + queue_max_wait_us(&queue) + 1);
+		queue_expire(&queue, now_us + queue.max_wait_us + 1);
 		CHECK(!queue.packets && !queue.bytes && offered == taken + queue.dropped);
 	}
 }
@@ -70,7 +70,7 @@ static void flood(void)
 	uint32_t answered = 0;
 
 	queue_init(&queue, 1);
-	queue_set_round_trip(&queue, RTT_US);
+	queue_fit(&queue, RTT_US, RTT_US);
 	for (uint64_t slot = 0; slot < SLOTS; slot++) {
 		struct queued *packet;
 
@@ -99,7 +99,7 @@ static void reno(bool ecn)
 	double window = 10, waited_us = 0;
 
 	queue_init(&queue, 1);
-	queue_set_round_trip(&queue, RTT_US);
+	queue_fit(&queue, RTT_US, RTT_US);
 	for (uint64_t slot = 0; slot < SLOTS; slot++) {
 		typeof(&returning[0]) ack = &returning[slot % RTT_SLOTS];
 		struct queued *packet;
@@ -121,9 +121,25 @@ static void reno(bool ecn)
 			free(packet);
 		}
 	}
-	CHECK(carried > 0.85 * SLOTS && waited_us / carried < RTT_US / 4);
+	CHECK(carried > 0.9 * SLOTS && waited_us / carried < RTT_US / 2);
 	CHECK(ecn ? queue.marked > 5 && !queue.dropped : queue.dropped > 5 && !queue.marked);
 	queue_clear(&queue);
+}
+
+static void excuses(void)
+{
+	for (int excused = false; excused <= true; excused++) {
+		queue_init(&queue, 1);
+		for (int i = 0; i < 100; i++)
+			offer((struct label){ 1, 0 }, PACKET_BYTES, false, 1);
+		for (uint64_t now_us = 1; now_us < 250000; now_us += 10000) {
+			if (excused)
+				queue_excuse(&queue, now_us);
+			free(queue_take(&queue, now_us));
+		}
+		CHECK((queue.dropped == 0) == excused);
+		queue_clear(&queue);
+	}
 }
 
 /* By bytes, whatever their packets' sizes. */
@@ -151,6 +167,7 @@ int main(void)
 	flood();
 	reno(false);
 	reno(true);
+	excuses();
 	fairness();
 	puts("queue_test: passed");
 }

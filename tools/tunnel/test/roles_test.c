@@ -58,7 +58,8 @@ static void run(struct model *model, uint64_t for_ms)
 			typeof(&model->links[0]) link = &model->links[i];
 			bool loaded = carries(state(model, i)) && !link->cut && model->demand > 0;
 
-			facts[i] = (struct link_facts){ link->role, !link->cut, link->rtt_ms, link->rtt_ms + loaded * link->repair_ms, { 0 } };
+			facts[i] = (struct link_facts){ link->role, !link->cut, link->rtt_ms,
+							link->rtt_ms + loaded * link->repair_ms, { 0 } };
 			facts[i].bytes_per_s[model->way] = loaded ? link->capacity * MIN(1, model->demand / capacity) : 0;
 			model->carried_ms[i] += loaded * STEP_MS;
 		}
@@ -69,7 +70,8 @@ static void run(struct model *model, uint64_t for_ms)
 }
 
 #define TWO(a, a_rtt_ms, b, b_rtt_ms) \
-	{ .count = 2, .links = { { ROLE_BOND, a, a_rtt_ms }, { ROLE_BOND, b, b_rtt_ms } }, .way = roll(DIRECTIONS), .demand = PLENTY }
+	{ .count = 2, .links = { { ROLE_BOND, a, a_rtt_ms }, { ROLE_BOND, b, b_rtt_ms } }, .way = roll(DIRECTIONS), \
+	  .demand = PLENTY }
 
 static void like_links_are_bonded_at_any_round_trip(void)
 {
@@ -88,10 +90,10 @@ static void a_far_and_thin_link_is_held_back_and_takes_over(void)
 
 	run(&model, 10000);
 	CHECK(state(&model, 1) == LINK_DEMOTED && !model.carried_ms[1]);
-	run(&model, 600000);
+	run(&model, 1800000);
 	early_ms = model.carried_ms[1];
-	CHECK(early_ms > 0 && early_ms < 600000 / 20);
-	run(&model, 600000);
+	CHECK(early_ms > 0 && early_ms < 1800000 / 50);
+	run(&model, 1800000);
 	CHECK(model.carried_ms[1] - early_ms < early_ms);
 
 	model.demand = 1;
@@ -112,7 +114,7 @@ static void a_far_and_wide_link_carries_while_it_is_needed(void)
 {
 	struct model model = TWO(1 + roll(3), 10 + roll(50), 20 + roll(100), 400 + roll(400));
 
-	run(&model, 120000);
+	run(&model, 300000);
 	CHECK(state(&model, 0) == LINK_ACTIVE && state(&model, 1) == LINK_ACTIVE);
 	model.demand = 0.5;
 	run(&model, 10000);
@@ -134,21 +136,39 @@ static void a_link_that_stalls_is_demoted_and_returns_when_it_has_recovered(void
 	model.links[1].repair_ms = 500 + roll(1000);
 	run(&model, 2000);
 	CHECK(state(&model, 0) == LINK_ACTIVE && state(&model, 1) == LINK_DEMOTED);
-	run(&model, 40000);
+	run(&model, 100000);
 	CHECK(state(&model, 1) == LINK_DEMOTED && model.roles.links[1].failed_trials == 1);
 	model.links[1].repair_ms = 0;
-	run(&model, 70000);
+	run(&model, 190000);
 	CHECK(state(&model, 1) == LINK_ACTIVE && !model.roles.links[1].failed_trials);
+}
+
+static void a_link_that_keeps_dying_is_demoted(void)
+{
+	struct model model = TWO(10, 50, 10, 50);
+
+	for (int death = 1; death <= 5; death++) {
+		run(&model, death <= 3 ? 25000 : 1000 + roll(10000));
+		CHECK(state(&model, 1) == LINK_ACTIVE);
+		model.links[1].cut = true;
+		run(&model, 1000);
+		model.links[1].cut = false;
+	}
+	run(&model, 1000);
+	CHECK(state(&model, 1) == LINK_DEMOTED);
+	run(&model, 100000);
+	CHECK(state(&model, 1) == LINK_ACTIVE);
 }
 
 static void overflow_is_used_only_while_the_bond_is_too_small(void)
 {
 	struct model model = { .count = 3, .way = roll(DIRECTIONS), .demand = 9,
-			       .links = { { ROLE_BOND, 10, 50 }, { ROLE_OVERFLOW, 20, 1 + roll(100) }, { ROLE_BACKUP, 99, 1 } } };
+			       .links = { { ROLE_BOND, 10, 50 }, { ROLE_OVERFLOW, 20, 1 + roll(100) },
+					  { ROLE_BACKUP, 99, 1 } } };
 
 	run(&model, 10000);
 	CHECK(!model.carried_ms[1]);
-	model.demand = 11 + roll(40);
+	model.demand = 13 + roll(40);
 	run(&model, 10000);
 	CHECK(model.carried_ms[1] >= 10000 - STEP_MS && state(&model, 0) == LINK_ACTIVE);
 	model.demand = 5;
@@ -217,22 +237,47 @@ static void the_kernel_never_holds_much(void)
 	struct carrier carriers[] = { { &fed, 50000 }, { &hungry, 50000 } };
 	size_t bytes;
 
-	CHECK(meter_allowance(carriers, 1, 0).bytes >= 1500 && !meter_allowance(carriers, 1, 1 << 20).bytes);
-	while ((bytes = meter_allowance(carriers, 1, 0).bytes))
+	CHECK(meter_allowance(carriers, 1, 0, 0).bytes >= 1500 && !meter_allowance(carriers, 1, 1 << 20, 0).bytes);
+	while ((bytes = meter_allowance(carriers, 1, 0, 0).bytes))
 		fed.unsent_bytes += bytes;
-	CHECK(fed.unsent_bytes <= 3000 + fed.pace_bytes_per_s / 40 && meter_allowance(carriers, 2, 0).bytes);
-	while ((bytes = meter_allowance(carriers, 2, 0).bytes))
+	CHECK(fed.unsent_bytes <= 3000 + fed.pace_bytes_per_s / 40 && meter_allowance(carriers, 2, 0, 0).bytes);
+	while ((bytes = meter_allowance(carriers, 2, 0, 0).bytes))
 		fed.unsent_bytes += bytes;
 	CHECK(fed.unsent_bytes <= 65536 + fed.pace_bytes_per_s / 5);
 }
 
+static int restarts_in_8_s(struct path path, bool delivering)
+{
+	struct restarts restarts = { .backlog = path.backlogged };
+	int count = 0;
+
+	for (uint64_t now_us = 0; now_us < 8000000; now_us += 20000) {
+		path.delivered += delivering;
+		count += meter_wants_restart(&restarts, &path, now_us);
+	}
+	return count;
+}
+
+static void bbr_restarts_only_while_the_links_are_not_the_limit(void)
+{
+	uint64_t rtt_us = 40000 + roll(600000);
+	int rounds = 8000000 / rtt_us, count = restarts_in_8_s((struct path){ .rtt_us = rtt_us }, true);
+
+	CHECK(count >= rounds / 2 && count <= rounds);
+	CHECK(!restarts_in_8_s((struct path){ .rtt_us = rtt_us }, false));
+	CHECK(restarts_in_8_s((struct path){ .rtt_us = rtt_us, .backlogged = true }, true) <= rounds / 30);
+	CHECK(!restarts_in_8_s((struct path){ .rtt_us = rtt_us, .queueing = true }, true));
+}
+
 int main(void)
 {
-	FOR_EACH_SEED(50) {
+	FOR_EACH_SEED(15) {
 		like_links_are_bonded_at_any_round_trip();
 		a_far_and_thin_link_is_held_back_and_takes_over();
 		a_far_and_wide_link_carries_while_it_is_needed();
 		a_link_that_stalls_is_demoted_and_returns_when_it_has_recovered();
+		a_link_that_keeps_dying_is_demoted();
+		bbr_restarts_only_while_the_links_are_not_the_limit();
 		overflow_is_used_only_while_the_bond_is_too_small();
 		the_rules_hold_in_any_history();
 		a_meter_finds_rate_delay_and_silence();

@@ -142,7 +142,8 @@ static void impossible_lengths(void)
 
 	for (size_t i = 0; i < sizeof(headers) / sizeof(*headers); i++)
 		CHECK(!parse(headers[i], PACKET_LENGTH_BYTES, ends, &corrupt) && corrupt);
-	CHECK(packet_length((uint8_t[]){ 0x45, 0, 0, 20, 0, 0 }) == 20 && packet_length((uint8_t[]){ 0x60, 0, 0, 0, 0, 0 }) == 40);
+	CHECK(packet_length((uint8_t[]){ 0x45, 0, 0, 20, 0, 0 }) == 20 &&
+	      packet_length((uint8_t[]){ 0x60, 0, 0, 0, 0, 0 }) == 40);
 }
 
 static void reports(void)
@@ -153,7 +154,8 @@ static void reports(void)
 		size_t length = report_write(&report, bytes);
 
 		CHECK(report_length(bytes) == length && report_read(bytes, length + roll(8), &read));
-		CHECK(report_write(&read, again) == length && !memcmp(bytes, again, length) && read.bytes_read == report.bytes_read);
+		CHECK(report_write(&read, again) == length && !memcmp(bytes, again, length) &&
+		      read.bytes_read == report.bytes_read);
 		CHECK(!report_read(bytes, roll(length), &read));
 		for (int hits = 0; hits < 8; hits++) {
 			bytes[roll(length)] = roll(256);
@@ -219,7 +221,8 @@ static void claims(void)
 
 			prefix.bits = roll(3) ? 3 + roll(8) : roll(prefix.bits + 1);
 			prefix = prefix_network(&prefix);
-			CHECK(prefix_parse(prefix_text(&prefix, text), &all[i].prefix) && prefix_equal(&prefix, &all[i].prefix));
+			CHECK(prefix_parse(prefix_text(&prefix, text), &all[i].prefix) &&
+			      prefix_equal(&prefix, &all[i].prefix));
 			for (size_t j = 0; j < i; j++)
 				overlap |= has_within(&prefix, &all[j].prefix) || has_within(&all[j].prefix, &prefix);
 		}

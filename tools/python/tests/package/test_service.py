@@ -3,10 +3,9 @@
 import json
 import re
 import socket
-import subprocess
-from pathlib import Path
 
 import pytest
+from support.systemd_guest import TIMEOUT_S, Systemd, assert_lintian_finds_nothing
 
 from scmptcp.kernel import guest_image
 from scmptcp.kernel.guest import Guest
@@ -16,24 +15,6 @@ from scmptcp.waiting import wait_for
 
 UNIT = "scmptcp-agent.service"
 SERVER = ("10.0.0.9", 5001)
-TIMEOUT_S = 60
-
-# A root in memory that links to the machine's programs, and has none of its units, users or settings.
-BOOT = r"""
-set -e
-mkdir /run/root; mount -t tmpfs -o mode=755 none /run/root; cd /run/root
-mkdir -p host old etc proc sys dev run tmp var/tmp var/log var/lib/dpkg usr/sbin usr/share usr/lib/systemd/system
-mount --bind / host
-for name in bin sbin lib lib64; do ln -s usr/$name $name; done
-ln -s /host/usr/bin /host/usr/lib64 usr
-for name in /usr/lib/*-linux-gnu; do ln -s /host$name usr/lib; done
-ln -s /host/usr/sbin/ldconfig /host/usr/sbin/start-stop-daemon usr/sbin
-echo root:x:0:0::/:/bin/sh > etc/passwd; echo root:x:0: > etc/group
-for name in default sysinit basic multi-user; do echo '[Unit]' > usr/lib/systemd/system/$name.target; done
-mount -t proc none proc; mount -t sysfs none sys; mount --bind /dev dev
-pivot_root . old
-exec env -i container=test /host/usr/lib/systemd/systemd --log-target=console --default-standard-output=tty
-"""
 
 
 @pytest.fixture(scope="module")
@@ -42,33 +23,21 @@ def package():
 
 
 def test_lintian_finds_nothing(package):
-    done = subprocess.run(["lintian", "--fail-on=error,warning", package], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert_lintian_finds_nothing(package)
 
 
-class System:
+class System(Systemd):
     """A guest with systemd, and a peer in a second namespace. This end has two addresses."""
 
     def __init__(self, guest):
-        self.guest, self.peer = guest, guest.home.new_namespace()
-        boot = guest.home.popen(["unshare", "--mount", "--pid", "--fork", "sh", "-c", f"exec >/dev/console; {BOOT}"])
+        super().__init__(guest)
+        self.peer = guest.home.new_namespace()
         steps = f"link add eth0 type veth peer eth0 netns {self.peer.path()}\nlink set eth0 up\n"
         guest.output("ip", "-b", "-", stdin=f"{steps}addr add 10.0.0.1/24 dev eth0\naddr add 10.0.0.2/24 dev eth0")
         guest.output("ip", "-b", "-", stdin=f"link set eth0 up\naddr add {SERVER[0]}/24 dev eth0", namespace=self.peer)
         self.listener = self.peer.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_MPTCP)
         self.listener.bind(SERVER)
         self.listener.listen()
-        self.pid = wait_for("systemd", lambda: guest.run("pidof", "systemd").output.strip() or boot.poll(), TIMEOUT_S)
-        assert boot.poll() is None, guest.console_log.read_text()
-        wait_for("its start", lambda: self.run("systemctl is-system-running").status == 0, TIMEOUT_S)
-
-    def run(self, script):
-        return self.guest.run("nsenter", "--target", self.pid, "--mount", "--pid", "sh", "-ec", script)
-
-    def output(self, script):
-        done = self.run(script)
-        assert done.status == 0, done.output + self.guest.console_log.read_text()[-3000:]
-        return done.output
 
     def reaches(self, **wanted):
         """Returns the agent's description once its counters have these values."""
@@ -102,12 +71,7 @@ def test_the_life_of_the_service(package):
     with Guest(guest_image.stock(), BUILD / "guest/package.log") as guest:
         system = System(guest)
         before = system.settings()
-        system.output(f"dpkg --force-depends --install '/host{Path(package).resolve()}'")
-        assert system.output(f"systemd-analyze verify --man=no {UNIT}") == ""
-        [exposure] = re.findall(
-            r"Overall exposure level.*: ([\d.]+)", system.output(f"systemd-analyze security {UNIT}")
-        )
-        assert float(exposure) < 3
+        system.install(package, UNIT)
         system.output(
             f"""printf 'interfaces = eth0\\ncongestion-control = lia\\nservices = fetch\\n' >> /etc/scmptcp/agent.conf
             printf '[Service]\\nExecStart=curl -o /tmp/page {SERVER[0]}:{SERVER[1]}' >/lib/systemd/system/fetch.service

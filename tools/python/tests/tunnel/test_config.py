@@ -38,6 +38,7 @@ def test_the_parsers_the_queue_and_the_roles_under_the_sanitizers():
         (TERMINAL.replace("key = k\n", "", 1), "c: 'key' is missing"),
         ("mtu = 100\n" + HUB, "c:1: mtu must be a whole number from 1280 to 9216, not '100'"),
         ("peer-timeout-s = 15s\n" + HUB, "c:1: peer-timeout-s must be a whole number"),
+        (HUB.replace("= k", "=\u00a0k"), "c:1: a no-break space"),
         ("backup = lo\n" + TERMINAL, "c:3: the link 'lo' is named twice"),
         ("bond = a b c d e f g h\n" + TERMINAL, "c:3: at most 8 links"),
         ("bond = a\n" + HUB, "a hub has no links"),
