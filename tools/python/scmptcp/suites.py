@@ -118,7 +118,7 @@ EVERYDAY: dict[str, Callable[[], bool]] = {
     **{name: partial(_on_real_network, name) for name in ("agent", "onos", "lab")},
 }
 LONG: dict[str, Callable[[], bool]] = {
-    name: partial(_on_real_network, name) for name in ("paper", "faults", "speed", "scale", "gui")
+    name: partial(_on_real_network, name) for name in ("paper", "faults", "cluster", "speed", "scale", "gui")
 } | {"package": _package, "kernel": partial(kernel_suite.passes, _pytest)}
 SUITES = EVERYDAY | LONG
 

@@ -3,7 +3,17 @@
 import json
 
 import pytest
-from support.nodes import active, await_real_path, await_subflows, connection, open_and_close, patiently, real_path
+from support.nodes import (
+    active,
+    await_leader,
+    await_real_path,
+    await_subflows,
+    connection,
+    open_and_close,
+    patiently,
+    real_path,
+)
+from support.plans import Plans
 from support.system import finish, progress, until
 
 from scmptcp.errors import LauncherError
@@ -53,6 +63,37 @@ def test_every_node_explains_and_has_the_events(cluster, transfer):
         assert len(node.ask("GET", f"connections/{transfer.server_token}/explanation")["flows"]) == 2
         assert len(node.ask("GET", "events?kind=connectionOpened")["events"]) == 1
         assert connection(node, transfer)["id"] in node.cli("scmptcp:events")
+
+
+def test_status_tells_how_the_nodes_stand_and_sflow_counts_once(cluster, transfer):
+    leader = await_leader(cluster, cluster.nodes)
+    assert connection(leader, transfer)["owner"] == leader.address
+    for node in cluster.nodes:
+        assert f"node={leader.address}, role=leader" in node.cli("scmptcp:status")
+    status = leader.ask("GET", "status")
+    assert all(each["relayedPackets"] > 0 for each in status["nodes"] if each["role"] == "follower")
+    assert (status["warnings"], status["counters"]["internalError"]) == ([], 0)
+
+    # The lab sends each datagram to all three.
+    def counted():
+        now = leader.ask("GET", "status")["counters"]
+        taken, spare = (now[name] - status["counters"][name] for name in ("sflowDatagrams", "sflowDuplicate"))
+        return taken >= 20 and 1.7 < spare / taken < 2.3
+
+    until("two spare copies of each datagram", counted)
+
+
+def test_a_plan_given_to_a_follower_is_on_every_disk(cluster, network):
+    leader = await_leader(cluster, cluster.nodes)
+    first, second = (node for node in cluster.nodes if node != leader)
+    plans = Plans(network)
+    with pytest.raises(LauncherError, match="with 400"):
+        first.ask("PUT", "plan", {"format": 99})
+    first.ask("PUT", "plan", plans.plan(plans.link("1", "2", -60, 7000)))
+    assert len({(node.config_dir / "scmptcp-plan.json").read_text() for node in cluster.nodes}) == 1
+    assert second.ask("GET", "plan")["plan"] == leader.ask("GET", "plan")["plan"]
+    second.ask("DELETE", "plan")
+    assert not any((node.config_dir / "scmptcp-plan.json").exists() for node in cluster.nodes)
 
 
 def test_every_node_takes_commands(cluster, transfer):

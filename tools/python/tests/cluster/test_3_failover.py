@@ -1,14 +1,31 @@
-"""kill -9 of the owner in mid-transfer, and its return."""
+"""kill -9 of the leader in mid-transfer and its return, a leader that hangs, and a restart of all nodes."""
 
+import contextlib
 import json
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
-from support.nodes import await_real_path, await_subflows, connection, open_and_close, patiently, real_path, real_ports
-from support.system import finish, pinned_rules, progress
+from support.nodes import (
+    await_leader,
+    await_real_path,
+    await_subflows,
+    connection,
+    open_and_close,
+    patiently,
+    real_path,
+    real_ports,
+    roles,
+)
+from support.system import finish, pinned_rules, progress, until
 
+from scmptcp.errors import LauncherError
+from scmptcp.lab import processes
 from scmptcp.lab.controller import POLLING_S
-from scmptcp.onos.instance import Onos
+from scmptcp.onos.instance import APPLICATION, Onos
 
 RATE_MBPS = 0.3
 
@@ -23,6 +40,7 @@ class Failure:
     greedy: object
     """One subflow on the link 1-2, whose hosts take no commands: only a move can help it."""
     pinned_port: int
+    last_event: int
 
     @property
     def transfers(self):
@@ -50,9 +68,10 @@ def failure(cluster, network, launcher):
     cluster.nodes[0].cli(f"scmptcp:pin {steered.server_token} {port}")
 
     dead = cluster.node(connection(cluster.nodes[0], steered)["owner"])
+    last_event = dead.ask("GET", "events")["next"]
     killed = launcher("stop", "--node", str(cluster.nodes.index(dead) + 1))
     assert (killed.returncode, dead.running, len(cluster.live)) == (0, False, 2), killed.stderr
-    return Failure(dead, steered, joined, greedy, port)
+    return Failure(dead, steered, joined, greedy, port, last_event)
 
 
 def await_takeover(cluster, failure):
@@ -75,6 +94,20 @@ def test_transfers_go_on_and_are_taken_over(cluster, failure):
         assert node.ask("GET", "connections")["total"] == len(failure.transfers)
         [pin] = node.ask("GET", "pins")["pins"]
         assert pin["srcPort"] == failure.pinned_port
+        assert roles(node)[failure.dead.address] == "absent"
+        events = node.ask("GET", f"events?after={failure.last_event}")
+        assert events["missed"] and events["events"][0]["number"] > failure.last_event
+
+
+def test_nothing_of_the_dead_leader_is_left(cluster, failure):
+    await_takeover(cluster, failure)
+
+    def makers():
+        """An intent's key names the term that made it."""
+        listed = (each for node in cluster.live for each in node.rest("GET", "intents")["intents"])
+        return {each["key"].rpartition("-")[0] for each in listed if each["state"] == "INSTALLED"}
+
+    patiently("one leader's intents", lambda: len(makers()) == 1)
 
 
 def test_their_rules_outlast_three_polls(cluster, network, failure):
@@ -129,6 +162,76 @@ def test_killed_node_rejoins(cluster, network, launcher, failure):
     open_and_close(node, node, transfer)
     finish(transfer)
     assert [pin["srcPort"] for pin in node.ask("GET", "pins")["pins"]] == [failure.pinned_port]
+
+
+def test_a_leader_that_hangs_is_replaced_and_wakes_as_a_follower(cluster, network, failure):
+    old = await_leader(cluster, cluster.nodes)
+    others = [node for node in cluster.nodes if node != old]
+    cluster.set_masters({network.fabric.device_id(name): others[index % 2] for index, name in enumerate("1342")})
+    host = network.hosts["a"]
+
+    def unsteered():
+        return sum(each["unsteeredPackets"] for each in others[0].ask("GET", "status")["nodes"])
+
+    def terms():
+        # A question would wait for the node that hangs.
+        return sum(node.log_path.read_text().count("This node leads") for node in others)
+
+    def replaced():
+        host.announce(host.interfaces[0])
+        return terms() > terms_before
+
+    before, terms_before = unsteered(), terms()
+    os.kill(old.pid, signal.SIGSTOP)
+    try:
+        until("a successor", replaced)
+        new = await_leader(cluster, others)
+        until("the packets that found no leader", lambda: unsteered() > before)
+    finally:
+        os.kill(old.pid, signal.SIGCONT)
+    assert await_leader(cluster, cluster.nodes) == new
+    await_takeover(cluster, failure)
+    await_subflows(cluster.nodes, failure.steered, 1)
+    open_and_close(old, new, failure.steered)
+
+
+def test_connections_orders_and_settings_outlast_a_restart_of_all_nodes(cluster, network, failure):
+    cluster.nodes[0].ask("PATCH", "settings", {"extraHops": "5"})
+    for node in cluster.nodes:
+        node.kill()
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(Onos.restart, cluster.nodes))
+    await_leader(cluster, cluster.nodes)
+    await_takeover(cluster, failure)
+    for node in cluster.nodes:
+        assert [pin["srcPort"] for pin in node.ask("GET", "pins")["pins"]] == [failure.pinned_port]
+        assert {each["name"]: each["value"] for each in node.ask("GET", "settings")["settings"]}["extraHops"] == "5"
+    await_subflows(cluster.nodes, failure.steered, 1)
+    open_and_close(*cluster.nodes[1:], failure.steered)
+
+
+def test_deactivation_leaves_nothing_on_any_node(cluster, network, failure):
+    assert await_leader(cluster, cluster.nodes).ask("GET", "status")["counters"]["internalError"] == 0
+
+    def traces(node):
+        threads = [task.read_text() for task in Path(f"/proc/{node.pid}/task").glob("*/comm") if task.exists()]
+        return {
+            "thread": any("scmptcp" in name for name in threads),
+            "socket": f"{node.address}:6343 " in processes.output("ss", "--udp", "--all", "--numeric"),
+            "packet request": APPLICATION in node.cli("onos:packet-requests"),
+            "processor": "org.scmptcp.app." in node.cli("onos:packet-processors"),
+            "candidacy": any(APPLICATION in line and "127.0.0." in line for line in node.cli("leaders").splitlines()),
+            "rule for a flow": bool(pinned_rules(network)),
+        }
+
+    assert all(traces(cluster.nodes[0]).values()), traces(cluster.nodes[0])
+    network.controller.stop_application()
+    for node in cluster.nodes:
+        with contextlib.suppress(LauncherError):
+            until("the last trace to go", lambda node=node: not any(traces(node).values()))
+        assert [trace for trace, left in traces(node).items() if left] == []
+    for transfer in failure.transfers:
+        progress(transfer, 20_000)
 
 
 def test_every_transfer_is_intact(failure):

@@ -24,6 +24,23 @@ def patiently(what, probe, timeout_s=60):
         raise LauncherError(f"{error}; the last refusal: {refusal}") from None
 
 
+def roles(node):
+    """By node id."""
+    return {each["id"]: each["role"] for each in node.ask("GET", "status")["nodes"]}
+
+
+def await_leader(cluster, nodes):
+    """Waits until these nodes agree that one of them leads, and that the rest of them follow. Returns that one."""
+
+    def agreed():
+        views = [roles(node) for node in nodes]
+        present = sorted(views[0].get(node.address, "absent") for node in nodes)
+        settled = all(view == views[0] for view in views) and present == ["follower"] * (len(nodes) - 1) + ["leader"]
+        return settled and cluster.node(nodes[0].ask("GET", "status")["leader"])
+
+    return patiently("one leader", agreed)
+
+
 def connection(node, transfer):
     """Found by the token that the server's kernel reports."""
     return node.ask("GET", f"connections/{transfer.server_token}")

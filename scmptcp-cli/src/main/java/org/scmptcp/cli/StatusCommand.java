@@ -19,6 +19,11 @@ public class StatusCommand extends ScmptcpCommand {
                     Json.name(status.health()),
                     Json.name(status.mode()), status.bottlenecks(), status.pins(), status.drains(),
                     status.uptimeMs() / 1000);
+            if (status.nodes().size() > 1) {
+                status.nodes().forEach(node -> screen.line(
+                        "node=%s, role=%s, relayedPackets=%d, unsteeredPackets=%d, dropped=%d", node.id(),
+                        Json.name(node.role()), node.relayedPackets(), node.unsteeredPackets(), node.dropped()));
+            }
             Maps.filterValues(status.counters(), count -> count > 0)
                     .forEach((name, count) -> screen.line("  %s=%d", name, count));
             status.warnings().forEach(warning -> screen.line("Warning: %s", warning));

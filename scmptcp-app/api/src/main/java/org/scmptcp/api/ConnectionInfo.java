@@ -27,6 +27,9 @@ public abstract class ConnectionInfo {
     /** Since it was first seen. */
     public abstract long ageMs();
 
+    /** The id of the node that steers it, which is the cluster's leader. */
+    public abstract String owner();
+
     /** The sum of its subflows' rates, once any has been measured. */
     public Optional<Double> rateBps() {
         return subflows().stream().flatMap(subflow -> subflow.rateBps().stream()).reduce(Double::sum);
@@ -49,7 +52,13 @@ public abstract class ConnectionInfo {
 
     public static ConnectionInfo of(String id, int version, Optional<Integer> clientToken,
             Optional<Integer> serverToken, Optional<Integer> maxSubflows, List<SubflowInfo> subflows, long ageMs) {
+        return of(id, version, clientToken, serverToken, maxSubflows, subflows, ageMs, "");
+    }
+
+    public static ConnectionInfo of(String id, int version, Optional<Integer> clientToken,
+            Optional<Integer> serverToken, Optional<Integer> maxSubflows, List<SubflowInfo> subflows, long ageMs,
+            String owner) {
         return new AutoValue_ConnectionInfo(
-                id, version, clientToken, serverToken, maxSubflows, List.copyOf(subflows), ageMs);
+                id, version, clientToken, serverToken, maxSubflows, List.copyOf(subflows), ageMs, owner);
     }
 }

@@ -16,7 +16,7 @@ public abstract class EventQuery {
 
     /**
      * Reads the first events with a higher number. Without it, the latest are read. A number that the log has not
-     * reached is from before a restart, and reads from the start.
+     * reached is from before a restart, and reads from the start. Numbers jump upwards when the leader changes.
      */
     public abstract Optional<Long> after();
 

@@ -29,6 +29,7 @@ public final class Json {
         return with(object()
                 .put("id", connection.id())
                 .put("version", connection.version())
+                .put("owner", connection.owner())
                 .put("clientToken", connection.clientToken().map(Json::token).orElse(null))
                 .put("serverToken", connection.serverToken().map(Json::token).orElse(null))
                 .put("maxSubflows", connection.maxSubflows().orElse(null))
@@ -260,7 +261,14 @@ public final class Json {
                 .put("pins", status.pins())
                 .put("drains", status.drains())
                 .put("plainRulesPending", status.plainRulesPending())
-                .put("intercepting", status.intercepting());
+                .put("intercepting", status.intercepting())
+                .put("leader", status.leader().orElse(null));
+        with(json, "nodes", status.nodes(), node -> object()
+                .put("id", node.id())
+                .put("role", name(node.role()))
+                .put("relayedPackets", node.relayedPackets())
+                .put("unsteeredPackets", node.unsteeredPackets())
+                .put("dropped", node.dropped()));
         status.counters().forEach(json.putObject("counters")::put);
         return with(withTexts(json, "warnings", status.warnings()), "problems", status.problems(), warning -> object()
                 .put("kind", warning.kind())

@@ -17,7 +17,8 @@ import org.onosproject.net.DeviceId;
  *
  * <p>A call that is refused changes nothing, and throws {@link ScmptcpException}, which names the field at fault. In
  * the mode {@code observe}, every action that would move traffic is refused. {@link IllegalStateException} means that
- * the application itself is in trouble: its engine does not answer, or a pin, drain or plan cannot be stored.
+ * the application itself is in trouble: its engine does not answer, a pin, drain or plan cannot be stored, or its
+ * cluster has no leader yet. Every node of a cluster answers for all, by asking the leader.
  */
 public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpListener> {
     /** The application's name in ONOS. */

@@ -3,8 +3,9 @@ package org.scmptcp.api;
 import com.google.auto.value.AutoValue;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
-/** The application's health on this node. */
+/** The application's health, as the cluster's leader sees it. */
 @AutoValue
 public abstract class Status {
     /** Whether there is anything to attend to. */
@@ -40,7 +41,7 @@ public abstract class Status {
     /** False while an overload leaves new TCP to the plain rules. */
     public abstract boolean intercepting();
 
-    /** Events and reasons since the application started, by name. */
+    /** Events and reasons since the application started or the leader changed, by name. */
     public abstract Map<String, Long> counters();
 
     /** What the operator should attend to, each with what to do. */
@@ -60,13 +61,21 @@ public abstract class Status {
 
     public abstract long uptimeMs();
 
+    /** The cluster's nodes, by id. A single node leads a cluster of one. */
+    public abstract List<NodeInfo> nodes();
+
+    /** The id of the node that runs the engine. */
+    public Optional<String> leader() {
+        return nodes().stream().filter(node -> node.role() == NodeInfo.Role.LEADER).map(NodeInfo::id).findAny();
+    }
+
     public Health health() {
         return warnings().isEmpty() ? Health.OK : Health.WARNING;
     }
 
     public static Builder builder() {
         return new AutoValue_Status.Builder().problems(List.of()).mode(Mode.ACTIVE).bottlenecks(0).pins(0).drains(0)
-                .uptimeMs(0);
+                .uptimeMs(0).nodes(List.of());
     }
 
     /** Builds a status. */
@@ -105,6 +114,8 @@ public abstract class Status {
         public abstract Builder drains(int count);
 
         public abstract Builder uptimeMs(long ms);
+
+        public abstract Builder nodes(List<NodeInfo> nodes);
 
         public abstract Status build();
     }

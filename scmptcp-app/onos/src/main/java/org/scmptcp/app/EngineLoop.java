@@ -2,16 +2,20 @@ package org.scmptcp.app;
 
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executors;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.onlab.util.Tools;
 import org.scmptcp.engine.Engine;
@@ -37,16 +41,29 @@ final class EngineLoop {
 
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final Engine engine;
-    private final ScheduledExecutorService thread =
-            Executors.newSingleThreadScheduledExecutor(Tools.groupedThreads("scmptcp", "engine", log));
+    private final Faults faults;
+    private final ScheduledExecutorService thread;
     private final AtomicInteger queuedPackets = new AtomicInteger();
     private final AtomicInteger queuedReadings = new AtomicInteger();
     private final AtomicLong dropped = new AtomicLong();
-    private final AtomicLong errors = new AtomicLong();
     private volatile Dataplane dataplane;
 
-    EngineLoop(Engine engine) {
+    /** The gate is asked before each task. It may wait, and if it refuses, the task is dropped. */
+    EngineLoop(Engine engine, BooleanSupplier gate, Faults faults) {
         this.engine = engine;
+        this.faults = faults;
+        thread = new ScheduledThreadPoolExecutor(1, Tools.groupedThreads("scmptcp", "engine", log)) {
+            @Override
+            protected void beforeExecute(Thread worker, Runnable task) {
+                if (!gate.getAsBoolean()) {
+                    cancel(task);
+                }
+            }
+        };
+    }
+
+    private static void cancel(Runnable task) {
+        ((Future<?>) task).cancel(false);
     }
 
     void start(Dataplane target) {
@@ -56,7 +73,7 @@ final class EngineLoop {
 
     /** Returns when the thread has ended. What was queued is dropped. */
     void stop() {
-        thread.shutdownNow();
+        thread.shutdownNow().forEach(EngineLoop::cancel);
         if (!MoreExecutors.shutdownAndAwaitTermination(thread, WAIT_S, TimeUnit.SECONDS)) {
             log.warn("The engine's thread did not end within {} s", WAIT_S);
         }
@@ -90,25 +107,27 @@ final class EngineLoop {
 
     void run(Runnable task) {
         try {
-            thread.execute(() -> guarded(task));
+            thread.execute(() -> faults.guarded(task));
         } catch (RejectedExecutionException e) {
             log.debug("An event came after the stop", e);
         }
     }
 
     void every(long periodMs, Runnable task) {
-        thread.scheduleWithFixedDelay(() -> guarded(task), periodMs, periodMs, TimeUnit.MILLISECONDS);
+        thread.scheduleWithFixedDelay(() -> faults.guarded(task), periodMs, periodMs, TimeUnit.MILLISECONDS);
     }
 
     /** Asks a question between two events, from any other thread. */
     <T> T ask(Function<Engine, T> question) {
         try {
-            return CompletableFuture.supplyAsync(() -> question.apply(engine), thread)
-                    .orTimeout(WAIT_S, TimeUnit.SECONDS).join();
-        } catch (RejectedExecutionException e) {
-            throw new IllegalStateException("scMPTCP has been stopped", e);
-        } catch (CompletionException e) {
+            return Uninterruptibles.getUninterruptibly(
+                    thread.submit(() -> question.apply(engine)), WAIT_S, TimeUnit.SECONDS);
+        } catch (RejectedExecutionException | CancellationException e) {
+            throw new IllegalStateException("scMPTCP has been stopped, or this node no longer leads", e);
+        } catch (ExecutionException e) {
             Throwables.throwIfUnchecked(e.getCause());
+            throw new AssertionError(e);
+        } catch (TimeoutException e) {
             throw new IllegalStateException("the engine did not answer within " + WAIT_S + " s", e);
         }
     }
@@ -122,12 +141,12 @@ final class EngineLoop {
     }
 
     Map<String, Long> counters() {
-        return Map.of("queueLimit", dropped.get(), "internalError", errors.get());
+        return Map.of("queueLimit", dropped.get(), "internalError", faults.count());
     }
 
     /** Calls the engine and applies its decisions. Only for tasks that already run on its thread. */
     void handle(Event event) {
-        event.handle(engine, nowMs()).forEach(decision -> guarded(() -> decision.applyTo(dataplane)));
+        event.handle(engine, nowMs()).forEach(decision -> faults.guarded(() -> decision.applyTo(dataplane)));
     }
 
     private void offer(AtomicInteger queued, Runnable task) {
@@ -140,17 +159,5 @@ final class EngineLoop {
             queued.decrementAndGet();
             task.run();
         });
-    }
-
-    /** Runs a task on the caller's thread, and counts and logs its fault. */
-    void guarded(Runnable task) {
-        try {
-            task.run();
-        } catch (RuntimeException e) {
-            // A fault that every packet hits must not fill the disk.
-            if (Long.bitCount(errors.incrementAndGet()) == 1) {
-                log.error("Internal error number {}", errors.get(), e);
-            }
-        }
     }
 }

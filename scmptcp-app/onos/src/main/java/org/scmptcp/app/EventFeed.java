@@ -5,67 +5,27 @@ import static java.util.stream.Collectors.toList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import org.scmptcp.api.EventInfo;
 import org.scmptcp.api.EventPage;
 import org.scmptcp.api.EventQuery;
 import org.scmptcp.api.ScmptcpEvent;
-import org.scmptcp.api.ScmptcpListener;
-import org.scmptcp.engine.Reports;
 import org.scmptcp.engine.operate.Event;
 import org.scmptcp.engine.operate.Journal;
 import org.scmptcp.engine.topology.Port;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Reads the engine's journal: for queries, and for listeners, which so never hold up the engine. */
+/** Reads the engine's journal. Each term numbers its events from above all those of the terms before. */
 final class EventFeed {
+    /** A client in JavaScript counts exactly through 900,000 terms. */
+    static final long EVENTS_PER_TERM = 10_000_000_000L;
+
     private final Desk desk;
-    private final List<ScmptcpListener> listeners = new CopyOnWriteArrayList<>();
-    private final Logger log = LoggerFactory.getLogger(getClass());
-    /** The last event that the listeners were given. */
-    private volatile long delivered;
+    private final long base;
 
-    EventFeed(Desk desk) {
+    EventFeed(Desk desk, long term) {
         this.desk = desk;
-    }
-
-    synchronized void add(ScmptcpListener listener) {
-        if (listeners.isEmpty()) {
-            delivered = desk.read(Reports::lastEvent);
-        }
-        if (!listeners.contains(Objects.requireNonNull(listener))) {
-            listeners.add(listener);
-        }
-    }
-
-    void remove(ScmptcpListener listener) {
-        listeners.remove(listener);
-    }
-
-    /** Gives the listeners what has happened since the last call. */
-    void deliver() {
-        if (listeners.isEmpty()) {
-            return;
-        }
-        Journal.Excerpt excerpt = desk.read(reports -> reports.eventsAfter(delivered));
-        delivered = excerpt.last;
-        excerpt.events().map(this::info).map(ScmptcpEvent::new).forEachOrdered(this::deliver);
-    }
-
-    private void deliver(ScmptcpEvent event) {
-        for (ScmptcpListener listener : listeners) {
-            try {
-                if (listener.isRelevant(event)) {
-                    listener.event(event);
-                }
-            } catch (RuntimeException e) {
-                log.warn("A listener failed on event {}", event.subject().number(), e);
-            }
-        }
+        base = Math.max(0, term - 1) * EVENTS_PER_TERM;
     }
 
     EventPage read(EventQuery query) {
@@ -73,14 +33,16 @@ final class EventFeed {
                 && (query.kinds().isEmpty() || query.kinds().contains(type(kind)));
         Predicate<Event> filter = query.connection().map(this::ofConnection).orElse(event -> true)
                 .and(query.link().map(this::ofPlace).orElse(event -> true));
-        Journal.Excerpt excerpt = desk.read(reports ->
-                reports.eventsAfter(query.after().filter(after -> after <= reports.lastEvent()).orElse(0L)));
+        long after = query.after().orElse(base) - base;
+        Journal.Excerpt excerpt = desk.read(reports -> reports.eventsAfter(after <= reports.lastEvent() ? after : 0));
         List<Event> found = excerpt.events().filter(event -> wanted.test(event.kind)).filter(filter).collect(toList());
         int extra = Math.max(0, found.size() - query.limit());
         boolean more = query.after().isPresent() && extra > 0;
         List<Event> page = more ? found.subList(0, query.limit()) : found.subList(extra, found.size());
-        return EventPage.of(Lists.transform(page, this::info), more ? Iterables.getLast(page).number : excerpt.last,
-                more, query.after().isPresent() && excerpt.incomplete.stream().anyMatch(wanted));
+        // An earlier leader's log went with it.
+        boolean missed = query.after().isPresent() && (after < 0 || excerpt.incomplete.stream().anyMatch(wanted));
+        return EventPage.of(Lists.transform(page, this::info),
+                base + (more ? Iterables.getLast(page).number : excerpt.last), more, missed);
     }
 
     /** An id need not be on record any more. */
@@ -102,8 +64,8 @@ final class EventFeed {
     }
 
     private EventInfo info(Event event) {
-        return EventInfo.builder().number(event.number).timeMs(desk.clock.timeMs(event.atMs)).kind(type(event.kind))
-                .severity(EventInfo.Severity.valueOf(event.kind.severity.name()))
+        return EventInfo.builder().number(base + event.number).timeMs(desk.clock.timeMs(event.atMs))
+                .kind(type(event.kind)).severity(EventInfo.Severity.valueOf(event.kind.severity.name()))
                 .connectionId(event.connectionId).flow(event.tuple.map(Translation::flow)).link(event.place)
                 .cause(event.cause).message(event.message()).build();
     }

@@ -115,15 +115,42 @@ final class IntentInstaller {
     private List<OldRules> inherit() {
         List<OldRules> found = new ArrayList<>();
         for (Intent intent : ours()) {
-            if (!sets.containsKey(intent.key()) && !intent.key().toString().startsWith(keyPrefix)) {
-                RuleSet set = new RuleSet(--lastInheritedId, (FlowRuleIntent) intent);
-                set.settled = intents.getIntentState(intent.key()) != null;
-                sets.put(intent.key(), set);
-                inherited.put(set.id, intent.key());
-                found.add(FlowRules.old(set.id, set.intent.flowRules().iterator().next()));
+            if (!sets.containsKey(intent.key()) && !isOwn(intent.key().toString())) {
+                RuleSet set = inherit((FlowRuleIntent) intent);
+                set.intent.flowRules().stream().findFirst().ifPresentOrElse(
+                        rule -> found.add(FlowRules.old(set.id, rule)), () -> remove(set.id));
             }
         }
         return found;
+    }
+
+    private RuleSet inherit(FlowRuleIntent intent) {
+        RuleSet set = new RuleSet(--lastInheritedId, intent);
+        set.settled = intents.getIntentState(intent.key()) != null;
+        sets.put(intent.key(), set);
+        inherited.put(set.id, intent.key());
+        return set;
+    }
+
+    /** Tells whether an intent's key is one of this engine's. */
+    boolean isOwn(String key) {
+        return key.startsWith(keyPrefix);
+    }
+
+    /**
+     * Removes those of an earlier engine's intents, and of the pinned rules in ONOS's store, that are not known here.
+     * Returns whether anything of an earlier engine may still be left.
+     */
+    boolean removeStrays(List<String> keys, List<FlowRule> stored) {
+        // A withdrawal goes by the key alone.
+        keys.stream().map(key -> Key.of(key, appId)).filter(key -> !sets.containsKey(key))
+                .forEach(key -> remove(inherit(intent(key, List.of())).id));
+        Set<FlowRule> orphans = new HashSet<>(stored);
+        sets.values().forEach(set -> set.intent.flowRules().forEach(orphans::remove));
+        if (!orphans.isEmpty()) {
+            ruleService.removeFlowRules(orphans.toArray(FlowRule[]::new));
+        }
+        return !inherited.isEmpty() || !orphans.isEmpty();
     }
 
     void install(long id, List<Rule> rules) {
@@ -134,11 +161,14 @@ final class IntentInstaller {
                 ingress.put(Iterables.getLast(translated).id(), Map.entry(id, rule));
             }
         }
-        // ONOS's serialiser knows Guava's empty list, but not the JDK's.
-        RuleSet set = new RuleSet(id, new FlowRuleIntent(
-                appId, key(id), translated, ImmutableList.of(), PathIntent.ProtectionType.PRIMARY, null));
+        RuleSet set = new RuleSet(id, intent(key(id), translated));
         sets.put(set.intent.key(), set);
         intents.submit(set.intent);
+    }
+
+    private FlowRuleIntent intent(Key key, List<FlowRule> rules) {
+        // ONOS's serialiser knows Guava's empty list, but not the JDK's.
+        return new FlowRuleIntent(appId, key, rules, ImmutableList.of(), PathIntent.ProtectionType.PRIMARY, null);
     }
 
     void remove(long id) {
@@ -223,10 +253,21 @@ final class IntentInstaller {
     }
 
     private void ruleEvent(FlowRuleEvent event) {
-        Map.Entry<Long, Rule> counted = ingress.get(event.subject().id());
-        if (counted != null && event.subject() instanceof FlowEntry
-                && (event.type() == FlowRuleEvent.Type.RULE_UPDATED || event.type() == FlowRuleEvent.Type.RULE_ADDED)) {
-            long bytes = ((FlowEntry) event.subject()).bytes();
+        if (isReading(event)) {
+            counted(event.subject().id(), ((FlowEntry) event.subject()).bytes());
+        }
+    }
+
+    /** ONOS posts such an event only on the master of the rule's switch. */
+    static boolean isReading(FlowRuleEvent event) {
+        return event.subject() instanceof FlowEntry
+                && (event.type() == FlowRuleEvent.Type.RULE_UPDATED || event.type() == FlowRuleEvent.Type.RULE_ADDED);
+    }
+
+    /** Takes a rule's counter, on any thread. */
+    void counted(FlowId id, long bytes) {
+        Map.Entry<Long, Rule> counted = ingress.get(id);
+        if (counted != null) {
             loop.postReading((engine, nowMs) -> engine.ruleCounter(nowMs, counted.getKey(), counted.getValue(), bytes));
         }
     }
@@ -237,7 +278,7 @@ final class IntentInstaller {
     }
 
     /** Withdraws and purges the application's intents, and waits for that. */
-    private void clear() {
+    void clear() {
         long untilMs = EngineLoop.nowMs() + STOP_WAIT_MS;
         Set<Key> withdrawn = new HashSet<>();
         List<Intent> left = ours();
@@ -262,6 +303,11 @@ final class IntentInstaller {
     }
 
     private List<Intent> ours() {
+        return known(intents, appId);
+    }
+
+    /** The application's intents that this node knows of. */
+    static List<Intent> known(IntentService intents, ApplicationId appId) {
         return Streams.stream(Iterables.concat(intents.getIntents(), intents.getPending()))
                 .filter(intent -> intent.appId().equals(appId) && intent instanceof FlowRuleIntent).collect(toList());
     }

@@ -89,7 +89,7 @@ final class Listing {
     private ConnectionInfo info(Connection connection) {
         return ConnectionInfo.of(connection.id(), connection.version().number(), connection.clientToken(),
                 connection.serverToken(), connection.maxSubflows(), rows(connection).map(Row::info).collect(toList()),
-                rows(connection).mapToLong(row -> row.ageMs(true)).max().orElse(0));
+                rows(connection).mapToLong(row -> row.ageMs(true)).max().orElse(0), connection.owner());
     }
 
     /** An item is a connection's rows, or one subflow's. */

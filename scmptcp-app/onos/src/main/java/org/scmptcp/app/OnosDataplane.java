@@ -3,17 +3,13 @@ package org.scmptcp.app;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.Sets;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
-import org.onosproject.net.flow.DefaultTrafficTreatment;
 import org.onosproject.net.flow.FlowRule;
-import org.onosproject.net.flow.TrafficTreatment;
-import org.onosproject.net.packet.DefaultOutboundPacket;
-import org.onosproject.net.packet.PacketService;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Detour;
 import org.scmptcp.engine.decision.Rule;
@@ -23,7 +19,7 @@ import org.scmptcp.engine.topology.Station;
 
 /** Carries out the engine's decisions with ONOS's services, on the engine's thread. */
 final class OnosDataplane implements Dataplane {
-    private final PacketService packets;
+    private final BiConsumer<Port, byte[]> sender;
     private final FlowRules rules;
     private final IntentInstaller installer;
     private final StandingRules standing;
@@ -32,8 +28,8 @@ final class OnosDataplane implements Dataplane {
     private Scope interceptedScope;
     private Set<Detour> detours = Set.of();
 
-    OnosDataplane(PacketService packets, FlowRules rules, IntentInstaller installer, StandingRules standing) {
-        this.packets = packets;
+    OnosDataplane(BiConsumer<Port, byte[]> sender, FlowRules rules, IntentInstaller installer, StandingRules standing) {
+        this.sender = sender;
         this.rules = rules;
         this.installer = installer;
         this.standing = standing;
@@ -41,8 +37,7 @@ final class OnosDataplane implements Dataplane {
 
     @Override
     public void send(Port port, byte[] frame) {
-        TrafficTreatment output = DefaultTrafficTreatment.builder().setOutput(Translation.number(port)).build();
-        packets.emit(new DefaultOutboundPacket(Translation.device(port), output, ByteBuffer.wrap(frame)));
+        sender.accept(port, frame);
     }
 
     @Override

@@ -51,9 +51,11 @@ final class OrderFile {
 
     private final ObjectMapper mapper = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
     private final Path path;
+    private final WholeFile.Guard guard;
 
-    OrderFile(Path path) {
+    OrderFile(Path path, WholeFile.Guard guard) {
         this.path = path;
+        this.guard = guard;
     }
 
     Path path() {
@@ -88,7 +90,7 @@ final class OrderFile {
         if (bytes.length > MAX_BYTES) {
             throw new IOException("it would be larger than " + MAX_BYTES + " bytes");
         }
-        WholeFile.replace(path, out -> out.write(bytes));
+        guard.change(path, () -> WholeFile.replace(path, out -> out.write(bytes)));
     }
 
     private static void put(ObjectNode json, PathPin pin) {

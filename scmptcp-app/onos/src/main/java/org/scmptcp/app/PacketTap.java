@@ -3,6 +3,7 @@ package org.scmptcp.app;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.onlab.packet.Ethernet;
 import org.onlab.packet.IPv6;
 import org.onosproject.core.ApplicationId;
@@ -13,12 +14,13 @@ import org.onosproject.net.packet.PacketContext;
 import org.onosproject.net.packet.PacketPriority;
 import org.onosproject.net.packet.PacketProcessor;
 import org.onosproject.net.packet.PacketService;
+import org.onosproject.net.packet.PacketStore;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.wire.DefectException;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Neighbours;
 
-/** Asks for the packets that no rule of ours forwards, and queues them for the engine. */
+/** Asks for the packets that no rule of ours forwards, and hands them on. */
 final class PacketTap implements PacketProcessor {
     private static final Set<Integer> ETHER_TYPES = Set.of(Frame.ARP, Frame.IPV4, Frame.IPV6);
 
@@ -32,23 +34,35 @@ final class PacketTap implements PacketProcessor {
 
     private final ApplicationId appId;
     private final PacketService packets;
-    private final EngineLoop loop;
+    private final PacketStore requests;
+    private final Consumer<Packet> taker;
 
-    PacketTap(ApplicationId appId, PacketService packets, EngineLoop loop) {
+    /** The taker must not block. */
+    PacketTap(ApplicationId appId, PacketService packets, PacketStore requests, Consumer<Packet> taker) {
         this.appId = appId;
         this.packets = packets;
-        this.loop = loop;
+        this.requests = requests;
+        this.taker = taker;
     }
 
     void start() {
         // Ahead of proxyarp and fwd, which leave a handled packet alone.
         packets.addProcessor(this, PacketProcessor.director(0));
-        REQUESTS.forEach((selector, priority) -> packets.requestPackets(selector, priority, appId));
     }
 
     void stop() {
-        REQUESTS.forEach((selector, priority) -> packets.cancelPackets(selector, priority, appId));
         packets.removeProcessor(this);
+    }
+
+    /** One node's requests hold for the cluster. */
+    void request() {
+        REQUESTS.forEach((selector, priority) -> packets.requestPackets(selector, priority, appId));
+    }
+
+    /** Through the store, since the service cancels only this node's requests, and a dead leader's would stay. */
+    void cancel() {
+        requests.existingRequests().stream().filter(request -> request.appId().equals(appId))
+                .forEach(requests::cancelPackets);
     }
 
     @Override
@@ -63,7 +77,7 @@ final class PacketTap implements PacketProcessor {
         buffer.get(frame);
         if (isOurs(frame)) {
             context.block();
-            loop.postPacket(Packet.fromSwitch(Translation.port(in.receivedFrom()), frame));
+            taker.accept(Packet.fromSwitch(Translation.port(in.receivedFrom()), frame));
         }
     }
 

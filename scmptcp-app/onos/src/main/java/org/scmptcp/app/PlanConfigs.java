@@ -28,18 +28,20 @@ final class PlanConfigs {
     private final ApplicationId appId;
     private final NetworkConfigService configs;
     private final NetworkConfigRegistry registry;
-    private final Plans plans;
     private final KnownNetwork network;
     private final NetworkConfigListener listener;
     private volatile boolean started;
+    /** The leader's. Any node checks a configuration, and only the leader follows it. */
+    private volatile Optional<Plans> plans = Optional.empty();
+    /** Why the configuration that was there at the start was refused, until a term has been told. */
+    private volatile Optional<String> refusedAtStart = Optional.empty();
 
     /** The executor keeps the reading off ONOS's event thread. */
-    PlanConfigs(ApplicationId appId, NetworkConfigService configs, NetworkConfigRegistry registry, Plans plans,
+    PlanConfigs(ApplicationId appId, NetworkConfigService configs, NetworkConfigRegistry registry,
             KnownNetwork network, Executor executor) {
         this.appId = appId;
         this.configs = configs;
         this.registry = registry;
-        this.plans = plans;
         this.network = network;
         listener = event -> {
             if (event.configClass() == PlanConfig.class && appId.equals(event.subject())) {
@@ -53,7 +55,15 @@ final class PlanConfigs {
         // This has ONOS check the configuration that it was given before the application ran.
         registry.registerConfigFactory(factory);
         started = true;
-        follow();
+    }
+
+    synchronized void serve(Optional<Plans> leaders) {
+        plans = leaders;
+        if (plans.isPresent()) {
+            plans.get().configurationRefused(refusedAtStart);
+            refusedAtStart = Optional.empty();
+            follow();
+        }
     }
 
     void stop() {
@@ -62,7 +72,13 @@ final class PlanConfigs {
     }
 
     private synchronized void follow() {
-        plans.configured(Optional.ofNullable(configs.getConfig(appId, PlanConfig.class)).map(PlanConfigs::read));
+        plans.ifPresent(leaders -> leaders.configured(
+                Optional.ofNullable(configs.getConfig(appId, PlanConfig.class)).map(PlanConfigs::read)));
+    }
+
+    private void refused(Optional<String> cause) {
+        refusedAtStart = started ? Optional.empty() : cause;
+        plans.ifPresent(leaders -> leaders.configurationRefused(cause));
     }
 
     private void check(PlanConfig config) {
@@ -75,10 +91,10 @@ final class PlanConfigs {
             if (started && !network.isEmpty()) {
                 network.snapshot().require(document.plan);
             }
-            plans.configurationRefused(Optional.empty());
+            refused(Optional.empty());
         } catch (ScmptcpException e) {
             String cause = e.field() + ": " + e.getMessage();
-            plans.configurationRefused(Optional.of(cause));
+            refused(Optional.of(cause));
             throw new IllegalArgumentException(cause, e);
         }
     }

@@ -17,9 +17,11 @@ final class PlanFile {
     private static final long MAX_BYTES = 8L * PlanInfo.MAX_BYTES;
 
     private final Path path;
+    private final WholeFile.Guard guard;
 
-    PlanFile(Path path) {
+    PlanFile(Path path, WholeFile.Guard guard) {
         this.path = path;
+        this.guard = guard;
     }
 
     Optional<PlanDocument> read() throws IOException {
@@ -33,7 +35,7 @@ final class PlanFile {
     }
 
     void write(PlanDocument document) throws IOException {
-        WholeFile.replace(path, out -> PlanWriter.write(document, out));
+        guard.change(path, () -> WholeFile.replace(path, out -> PlanWriter.write(document, out)));
     }
 
     long writtenAtMs() throws IOException {
@@ -41,7 +43,7 @@ final class PlanFile {
     }
 
     void delete() throws IOException {
-        Files.deleteIfExists(path);
+        guard.change(path, () -> Files.deleteIfExists(path));
     }
 
     String problem(String verb, IOException cause) {

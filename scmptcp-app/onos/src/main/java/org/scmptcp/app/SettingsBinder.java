@@ -37,24 +37,27 @@ final class SettingsBinder {
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final ComponentConfigService service;
     private final String component;
-    private final EngineLoop loop;
     /** Moves the sFlow socket, or refuses the address. */
     private final Consumer<Optional<InetSocketAddress>> sflowMover;
     /** By setting, until it is next changed. */
     private final Map<String, String> refusals = new ConcurrentSkipListMap<>();
     private Settings settings = Settings.DEFAULTS;
+    /** The engine's, on the leader. */
+    private Optional<EngineLoop> loop = Optional.empty();
 
-    SettingsBinder(ComponentConfigService service, String component, EngineLoop loop,
-            Consumer<Optional<InetSocketAddress>> sflowMover) {
+    SettingsBinder(ComponentConfigService service, String component, Consumer<Optional<InetSocketAddress>> sflowMover) {
         this.service = service;
         this.component = component;
-        this.loop = loop;
         this.sflowMover = sflowMover;
     }
 
+    synchronized void steer(Optional<EngineLoop> leaders) {
+        loop = leaders;
+    }
+
     /**
-     * Applies the first settings. The mode is {@code active} only if nothing says otherwise, since a misspelt or
-     * forgotten {@code observe} must not put rules into a network.
+     * Applies a term's first settings. The mode is {@code active} only if nothing says otherwise, since a misspelt
+     * or forgotten {@code observe} must not put rules into a network.
      */
     synchronized void start(Map<String, Object> properties, boolean wasObserving) {
         String key = Settings.MODE.name();
@@ -100,7 +103,7 @@ final class SettingsBinder {
         refusals.keySet().removeAll(texts.keySet());
         texts.forEach((name, text) -> log.info("{} is now {}", name, Setting.quote(text)));
         Settings applied = changed;
-        loop.call((engine, nowMs) -> engine.settingsChanged(nowMs, applied));
+        loop.ifPresent(leaders -> leaders.call((engine, nowMs) -> engine.settingsChanged(nowMs, applied)));
     }
 
     List<SettingInfo> describe() {
@@ -134,11 +137,14 @@ final class SettingsBinder {
                 String refusal = "Refused the setting " + e.getMessage() + ". It stays " + Setting.quote(old) + ".";
                 refusals.put(setting.name(), refusal);
                 log.warn("{}", refusal);
-                service.setProperty(component, setting.name(), old);
+                // If every node put it back, the slowest could undo the operator's next change.
+                if (loop.isPresent()) {
+                    service.setProperty(component, setting.name(), old);
+                }
             }
         }
         Settings applied = settings;
-        loop.post((engine, nowMs) -> engine.settingsChanged(nowMs, applied));
+        loop.ifPresent(leaders -> leaders.post((engine, nowMs) -> engine.settingsChanged(nowMs, applied)));
     }
 
     synchronized Settings current() {

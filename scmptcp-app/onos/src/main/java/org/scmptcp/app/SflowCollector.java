@@ -1,5 +1,7 @@
 package org.scmptcp.app;
 
+import com.google.common.cache.CacheBuilder;
+import com.google.common.hash.Hashing;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.net.Inet4Address;
@@ -10,11 +12,15 @@ import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.DatagramChannel;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.sflow.SflowCounter;
 import org.scmptcp.engine.sflow.SflowTracker;
@@ -29,25 +35,38 @@ final class SflowCollector {
     /** Switches that share a clock all report at once. The kernel may grant less. */
     private static final int SOCKET_BUFFER_BYTES = 4 << 20;
     private static final long WAIT_S = 10;
+    private static final int MAX_REMEMBERED = 32_768;
 
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final SflowSwitches switches;
-    private final EngineLoop loop;
+    private final Seat seat;
+    private final BiConsumer<Address, byte[]> toLeader;
+    private final Faults faults;
     private final InetAddress nodeAddress;
     /** Its own lock. */
     private final SflowTracker tracker;
+    /** Hashes of the latest datagrams, since a switch may send each to every node. Under the tracker's lock. */
+    private final Set<Long> taken = Collections.newSetFromMap(
+            CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(MAX_REMEMBERED).<Long, Boolean>build().asMap());
+    private long duplicates;
     private Optional<InetSocketAddress> address = Optional.empty();
     private DatagramChannel channel;
     private Thread thread;
     private volatile String failure;
 
-    SflowCollector(SflowSwitches switches, EngineLoop loop, InetAddress nodeAddress) {
+    SflowCollector(SflowSwitches switches, Seat seat, BiConsumer<Address, byte[]> toLeader, Faults faults,
+            InetAddress nodeAddress) {
         this.nodeAddress = nodeAddress;
         this.switches = switches;
-        this.loop = loop;
-        tracker = new SflowTracker(
-                reading -> loop.postReading((engine, nowMs) -> engine.portCounters(nowMs, reading)),
-                sample -> loop.postReading((engine, nowMs) -> engine.flowSample(nowMs, sample)));
+        this.seat = seat;
+        this.toLeader = toLeader;
+        this.faults = faults;
+        tracker = new SflowTracker(reading -> post((engine, nowMs) -> engine.portCounters(nowMs, reading)),
+                sample -> post((engine, nowMs) -> engine.flowSample(nowMs, sample)));
+    }
+
+    private void post(EngineLoop.Event reading) {
+        seat.loop().ifPresent(loop -> loop.postReading(reading));
     }
 
     /** If the address is taken, the application runs without sFlow, and {@link #warning} says so. */
@@ -85,11 +104,12 @@ final class SflowCollector {
         Map<String, Long> counters = new TreeMap<>();
         synchronized (tracker) {
             EnumSet.allOf(SflowCounter.class).forEach(each -> counters.put(each.label(), tracker.counted(each)));
+            counters.put("sflowDuplicate", duplicates);
         }
         return counters;
     }
 
-    private void listenOrWarn(Optional<InetSocketAddress> next) {
+    synchronized void listenOrWarn(Optional<InetSocketAddress> next) {
         try {
             listen(next);
         } catch (IOException e) {
@@ -164,8 +184,7 @@ final class SflowCollector {
         try {
             while (true) {
                 InetSocketAddress source = (InetSocketAddress) from.receive(buffer.clear());
-                long nowMs = EngineLoop.nowMs();
-                loop.guarded(() -> take(nowMs, Address.of(source.getAddress().getAddress()), buffer));
+                faults.guarded(() -> receive(Address.of(source.getAddress().getAddress()), buffer));
             }
         } catch (ClosedChannelException e) {
             log.debug("The sFlow socket is closed");
@@ -175,12 +194,36 @@ final class SflowCollector {
         }
     }
 
-    private void take(long nowMs, Address source, ByteBuffer buffer) {
+    private void receive(Address source, ByteBuffer buffer) {
+        if (seat.isClustered() && seat.loop().isEmpty()) {
+            toLeader.accept(source, Arrays.copyOf(buffer.array(), buffer.position()));
+        } else {
+            take(source, buffer.array(), buffer.position());
+        }
+    }
+
+    /** Takes a datagram that came to this node or another. */
+    void take(Address source, byte[] bytes, int length) {
+        long nowMs = EngineLoop.nowMs();
         // Outside the lock, since ONOS's stores may be slow and the engine's thread asks for the counters.
         var changed = switches.readIfChanged();
         synchronized (tracker) {
             changed.ifPresent(tracker::setSwitches);
-            tracker.receive(nowMs, source, buffer.array(), buffer.position());
+            if (!seat.isClustered()) {
+                tracker.receive(nowMs, source, bytes, length);
+                return;
+            }
+            long hash = Hashing.sipHash24().hashBytes(bytes, 0, length).asLong();
+            if (taken.contains(hash)) {
+                duplicates++;
+                return;
+            }
+            long accepted = tracker.counted(SflowCounter.DATAGRAMS);
+            tracker.receive(nowMs, source, bytes, length);
+            // A copy from the wrong source must not shut out the true one.
+            if (tracker.counted(SflowCounter.DATAGRAMS) > accepted) {
+                taken.add(hash);
+            }
         }
     }
 }

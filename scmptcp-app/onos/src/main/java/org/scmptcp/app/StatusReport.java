@@ -7,7 +7,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.onosproject.cluster.ClusterService;
 import org.scmptcp.api.Status;
 import org.scmptcp.api.Warning;
 import org.scmptcp.engine.Counter;
@@ -19,52 +18,37 @@ import org.scmptcp.engine.topology.Link;
 
 /** Gathers the application's health from all its parts. */
 final class StatusReport {
-    private final long startedAtMs = EngineLoop.nowMs();
-    private final EngineLoop loop;
-    private final ClusterService cluster;
-    private final SettingsBinder settings;
-    private final SflowCollector sflow;
-    private final NetworkWatcher network;
-    private final StandingRules standingRules;
-    private final Orders orders;
-    private final Plans plans;
-    private final Takeover takeover;
+    private final Member member;
+    private final Term term;
 
-    StatusReport(EngineLoop loop, ClusterService cluster, SettingsBinder settings, SflowCollector sflow,
-            NetworkWatcher network, StandingRules standingRules, Orders orders, Plans plans, Takeover takeover) {
-        this.loop = loop;
-        this.cluster = cluster;
-        this.settings = settings;
-        this.sflow = sflow;
-        this.network = network;
-        this.standingRules = standingRules;
-        this.orders = orders;
-        this.plans = plans;
-        this.takeover = takeover;
+    StatusReport(Member member, Term term) {
+        this.member = member;
+        this.term = term;
     }
 
     Status status() {
-        return loop.ask(engine -> {
-            Map<String, Long> counters = new TreeMap<>(loop.counters());
-            counters.putAll(sflow.counters());
+        return term.loop.ask(engine -> {
+            Map<String, Long> counters = new TreeMap<>(term.loop.counters());
+            counters.putAll(member.sflow.counters());
             EnumSet.allOf(Counter.class).forEach(counter -> counters.put(counter.label(), engine.counted(counter)));
             Reports reports = engine.reports();
             List<Warning> problems = problems(engine);
             return Status.builder()
                     .mode(Status.Mode.valueOf(engine.settings().get(Settings.MODE).name()))
                     .policy(engine.settings().get(Settings.POLICY).toString())
-                    .uptimeMs(EngineLoop.nowMs() - startedAtMs)
+                    .uptimeMs(EngineLoop.nowMs() - member.startedAtMs)
                     .switches(engine.topology().switches().size())
                     .links(engine.topology().edges().size())
-                    .linksWithoutCapacity(network.linksWithoutCapacity().size())
+                    .linksWithoutCapacity(term.network.linksWithoutCapacity().size())
                     .hosts(engine.stationCount())
                     .flows(engine.flowCount())
                     .connections(reports.connectionCount())
                     .bottlenecks((int) reports.links().stream().filter(link -> link.congestedForMs() >= 0).count())
                     .pins(reports.pins().size())
                     .drains(reports.drains().size())
-                    .plainRulesPending(standingRules.pending())
+                    .plainRulesPending(term.standingRules.pending())
                     .intercepting(engine.isIntercepting())
+                    .nodes(member.roster.nodes())
                     .counters(counters)
                     .problems(problems)
                     .warnings(problems.stream().map(Warning::text).collect(toList()))
@@ -74,15 +58,15 @@ final class StatusReport {
 
     private List<Warning> problems(Engine engine) {
         List<Warning> found = new ArrayList<>();
-        settings.refusals().forEach(text -> found.add(Warning.of("settingRefused", text, "Set it to a valid value.")));
-        orders.warning().ifPresent(found::add);
-        found.addAll(plans.warnings());
-        takeover.warning().ifPresent(found::add);
+        member.settings.refusals()
+                .forEach(text -> found.add(Warning.of("settingRefused", text, "Set it to a valid value.")));
+        term.orders.warning().ifPresent(found::add);
+        found.addAll(term.plans.warnings());
+        term.takeover.warning().ifPresent(found::add);
         engine.undeliveredCommands().forEach(text -> found.add(Warning.of(
                 "commandGivenUp", text, "If it is still wanted, give it again while the connection is busy.")));
-        sflow.warning().ifPresent(text -> found.add(Warning.of(
-                "sflowOff", text, "Set sflowAddress to a free port of this machine, or to nothing.")));
-        List<Link> unknown = network.linksWithoutCapacity();
+        found.addAll(member.problems());
+        List<Link> unknown = term.network.linksWithoutCapacity();
         if (!unknown.isEmpty()) {
             found.add(Warning.of("unknownCapacity",
                     unknown.size() + " links have no configured capacity, so their port speed stands in.",
@@ -97,10 +81,7 @@ final class StatusReport {
         }
         engine.reports().notices()
                 .forEach(notice -> found.add(Warning.of(notice.kind(), notice.problem(), notice.advice())));
-        if (cluster.getNodes().size() > 1) {
-            found.add(Warning.of("cluster", "The nodes of this cluster do not share connections.",
-                    "Run scMPTCP on a single node."));
-        }
+        found.addAll(member.roster.warnings());
         return found;
     }
 }

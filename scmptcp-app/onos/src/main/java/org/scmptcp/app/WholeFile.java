@@ -25,6 +25,18 @@ final class WholeFile {
         void writeTo(OutputStream out) throws IOException;
     }
 
+    /** Replaces or deletes a file. */
+    @FunctionalInterface
+    interface Change {
+        void make() throws IOException;
+    }
+
+    /** Has a change to a file made, or refuses it. */
+    @FunctionalInterface
+    interface Guard {
+        void change(Path path, Change change) throws IOException;
+    }
+
     private WholeFile() {
     }
 

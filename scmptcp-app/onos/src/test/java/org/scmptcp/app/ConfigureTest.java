@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -32,11 +33,12 @@ class ConfigureTest {
     private final Rig rig = new Rig();
     private final Map<String, String> onos = new HashMap<>();
     private final ComponentConfigService service = mock(ComponentConfigService.class);
-    private final SettingsBinder binder = new SettingsBinder(service, "component", rig.loop,
+    private final SettingsBinder binder = new SettingsBinder(service, "component",
             address -> checkArgument(address.orElseThrow().getPort() != 1, "the port is taken"));
 
     @BeforeEach
     void start() {
+        binder.steer(Optional.of(rig.loop));
         doAnswer(call -> onos.put(call.getArgument(1), call.getArgument(2)))
                 .when(service).setProperty(any(), any(), any());
         when(service.getProperties("component")).thenAnswer(call -> onos.entrySet().stream().map(each ->

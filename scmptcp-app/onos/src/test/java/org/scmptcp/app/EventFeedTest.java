@@ -21,7 +21,8 @@ import org.scmptcp.engine.operate.Journal;
 
 class EventFeedTest {
     private final Rig rig = new Rig();
-    private final EventFeed feed = new EventFeed(rig.desk);
+    private EventFeed feed = new EventFeed(rig.desk, 1);
+    private final Listeners listeners = new Listeners(query -> feed.read(query));
 
     /** Makes two events. */
     private void drainAndRestore(Drain drain) {
@@ -61,20 +62,28 @@ class EventFeedTest {
     }
 
     @Test
+    void aClientReadsOnUnderTheNextLeader() {
+        drainAndRestore(Drain.ofSwitch("of:2", 0));
+        feed = new EventFeed(rig.desk, 3);
+        assertEquals("[20000000001, 20000000002] next 20000000002 missed", read("after=1"));
+        assertEquals("[20000000002] next 20000000002", read("after=20000000001"));
+    }
+
+    @Test
     void listenerHearsEachLaterEventOnceThoughAnotherFails() {
         List<ScmptcpEvent.Type> heard = new ArrayList<>();
         ScmptcpListener listener = event -> heard.add(event.type());
         drainAndRestore(Drain.ofSwitch("of:1", 0));
-        feed.add(event -> {
+        listeners.addListener(event -> {
             throw new IllegalStateException();
         });
-        feed.add(listener);
+        listeners.addListener(listener);
         drainAndRestore(Drain.ofSwitch("of:1", 0));
-        feed.deliver();
-        feed.deliver();
-        feed.remove(listener);
+        listeners.deliver();
+        listeners.deliver();
+        listeners.removeListener(listener);
         drainAndRestore(Drain.ofSwitch("of:1", 0));
-        feed.deliver();
+        listeners.deliver();
         assertEquals(List.of(ScmptcpEvent.Type.DRAIN_BEGAN, ScmptcpEvent.Type.RESTORED), heard);
     }
 

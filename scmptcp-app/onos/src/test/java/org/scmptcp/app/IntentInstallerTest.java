@@ -1,6 +1,8 @@
 package org.scmptcp.app;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.never;
@@ -18,12 +20,14 @@ import org.onosproject.core.ApplicationId;
 import org.onosproject.core.DefaultApplicationId;
 import org.onosproject.core.IdGenerator;
 import org.onosproject.net.device.DeviceService;
+import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.FlowRuleService;
 import org.onosproject.net.intent.Intent;
 import org.onosproject.net.intent.IntentEvent;
 import org.onosproject.net.intent.IntentListener;
 import org.onosproject.net.intent.IntentService;
 import org.onosproject.net.intent.IntentState;
+import org.onosproject.net.intent.Key;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
@@ -39,8 +43,9 @@ class IntentInstallerTest {
     private final IdGenerator ids = new AtomicLong()::incrementAndGet;
     private final Engine engine = mock(Engine.class);
     private final IntentService intents = mock(IntentService.class);
+    private final FlowRuleService rules = mock(FlowRuleService.class);
     private final IntentInstaller installer =
-            new IntentInstaller(APP, new FlowRules(APP), intents, mock(FlowRuleService.class),
+            new IntentInstaller(APP, new FlowRules(APP), intents, rules,
                     mock(DeviceService.class), Loops.immediate(engine));
     private final ArgumentCaptor<IntentListener> listener = ArgumentCaptor.forClass(IntentListener.class);
     private final ArgumentCaptor<Intent> intent = ArgumentCaptor.forClass(Intent.class);
@@ -61,6 +66,22 @@ class IntentInstallerTest {
 
     private void reach(IntentEvent.Type type) {
         listener.getValue().event(new IntentEvent(type, intent.getValue()));
+    }
+
+    @Test
+    void straysGoAndOurOwnRulesStay() {
+        FlowRule own = new FlowRules(APP).pinned(RULE);
+        FlowRule orphan = new FlowRules(APP).pinned(
+                Rule.of(RULE.inPort(), 2, RULE.tuple().reversed(), RULE.outPort(), 3, true));
+        assertFalse(installer.removeStrays(List.of(), List.of(own)));
+        when(intents.getIntentState(Key.of("old", APP))).thenReturn(IntentState.INSTALLED);
+
+        assertTrue(installer.removeStrays(List.of("old"), List.of(own, orphan)));
+        verify(rules).removeFlowRules(orphan);
+        verify(intents).withdraw(intent.capture());
+        assertEquals(Key.of("old", APP), intent.getValue().key());
+        reach(IntentEvent.Type.WITHDRAWN);
+        assertFalse(installer.removeStrays(List.of(), List.of(own)));
     }
 
     @Test

@@ -12,6 +12,11 @@ final class Loops {
     private Loops() {
     }
 
+    /** A real one, whose node always leads. */
+    static EngineLoop of(Engine engine) {
+        return new EngineLoop(engine, () -> true, new Faults());
+    }
+
     static EngineLoop immediate(Engine engine) {
         EngineLoop loop = mock(EngineLoop.class);
         doAnswer(call -> {

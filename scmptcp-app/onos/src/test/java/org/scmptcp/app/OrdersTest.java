@@ -42,7 +42,7 @@ class OrdersTest {
         rig = new Rig();
         rig.loop.run(() -> rig.store.put(
                 Rig.connection(1, Rig.subflow(Rig.ends(1, 5000), Subflow.State.IDLE, Rig.ROUTE))));
-        Orders orders = new Orders(rig.desk, new OrderFile(path()), () -> plainRulesPending);
+        Orders orders = new Orders(rig.desk, new OrderFile(path(), Rig.UNGUARDED), () -> plainRulesPending);
         orders.load();
         return orders;
     }
@@ -148,7 +148,7 @@ class OrdersTest {
             bytes[random.nextInt(bytes.length)] = (byte) random.nextInt(128);
             Files.write(path(), bytes);
             try {
-                new OrderFile(path()).read().pins().forEach(pin -> Translation.path(pin.route()));
+                new OrderFile(path(), Rig.UNGUARDED).read().pins().forEach(pin -> Translation.path(pin.route()));
             } catch (IOException e) {
                 refused++;
             }

@@ -65,7 +65,8 @@ class PlansTest {
 
     private void restart() {
         rig.desk.call((engine, nowMs) -> engine.planChanged(nowMs, Optional.empty()));
-        plans = new Plans(rig.desk, new PlanFile(file), new KnownNetwork(devices, mock(LinkService.class)));
+        plans = new Plans(rig.desk, new PlanFile(file, Rig.UNGUARDED),
+                new KnownNetwork(devices, mock(LinkService.class)));
         plans.start();
     }
 

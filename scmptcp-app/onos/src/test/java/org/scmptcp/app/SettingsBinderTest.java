@@ -12,6 +12,7 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.onosproject.cfg.ComponentConfigService;
 import org.scmptcp.engine.Engine;
@@ -24,7 +25,8 @@ class SettingsBinderTest {
     void badValueIsPutBackAndTheGoodOnesApply() {
         ComponentConfigService service = mock(ComponentConfigService.class);
         Engine engine = new Engine("node", new MemoryConnectionStore());
-        SettingsBinder binder = new SettingsBinder(service, "component", Loops.immediate(engine), address -> { });
+        SettingsBinder binder = new SettingsBinder(service, "component", address -> { });
+        binder.steer(Optional.of(Loops.immediate(engine)));
         binder.apply(Map.of("extraHops", "2"));
         binder.apply(Map.of("extraHops", "many", "policy", "shortest"));
 

@@ -4,8 +4,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
@@ -14,6 +16,9 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -23,17 +28,20 @@ import org.onosproject.cfg.ComponentConfigService;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.MemoryConnectionStore;
+import org.scmptcp.engine.wire.Address;
 
 /** Real sockets, on loopback. */
 @Timeout(60)
 class SflowCollectorTest {
     private static final InetSocketAddress ANY_PORT = new InetSocketAddress("127.0.0.1", 0);
 
-    private final EngineLoop loop = new EngineLoop(new Engine("node", new MemoryConnectionStore()));
-    private final SflowCollector collector =
-            new SflowCollector(SflowConfigTest.switches("127.0.0.1:1", null), loop, InetAddress.getLoopbackAddress());
+    private final EngineLoop loop = Loops.of(new Engine("node", new MemoryConnectionStore()));
+    private final Seat seat = mock(Seat.class);
+    private final BlockingQueue<byte[]> relayed = new LinkedBlockingQueue<>();
+    private final SflowCollector collector = new SflowCollector(SflowConfigTest.switches("127.0.0.1:1", null), seat,
+            (source, bytes) -> relayed.add(bytes), new Faults(), InetAddress.getLoopbackAddress());
     private final SettingsBinder binder =
-            new SettingsBinder(mock(ComponentConfigService.class), "component", loop, collector::moveTo);
+            new SettingsBinder(mock(ComponentConfigService.class), "component", collector::moveTo);
 
     @AfterEach
     void stop() {
@@ -79,6 +87,24 @@ class SflowCollectorTest {
         }
         collector.moveTo(Optional.of(freeAddress()));
         assertEquals(Optional.empty(), collector.warning());
+    }
+
+    @Test
+    void aFollowerPassesDatagramsOnAndTheLeaderTakesEachOnce() throws IOException, InterruptedException {
+        when(seat.isClustered()).thenReturn(true);
+        InetSocketAddress address = freeAddress();
+        collector.start(Optional.of(address));
+        byte[] sent = ByteBuffer.allocate(28).putInt(5).putInt(1).put(address.getAddress().getAddress()).array();
+        try (DatagramSocket socket = new DatagramSocket(ANY_PORT)) {
+            socket.send(new DatagramPacket(sent, sent.length, address));
+        }
+        byte[] bytes = relayed.take();
+
+        when(seat.loop()).thenReturn(Optional.of(loop));
+        Stream.of("10.0.0.9", "127.0.0.1", "127.0.0.1", "127.0.0.1")
+                .forEach(source -> collector.take(Address.parse(source), bytes, bytes.length));
+        assertEquals(Map.of("sflowWrongSource", 1L, "sflowDatagrams", 1L, "sflowDuplicate", 2L),
+                Maps.filterValues(collector.counters(), count -> count > 0));
     }
 
     private void assertCollectsAt(InetSocketAddress address) throws IOException, InterruptedException {

@@ -1,0 +1,65 @@
+package org.scmptcp.app;
+
+import com.google.auto.value.AutoValue;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import org.scmptcp.api.NodeInfo;
+import org.scmptcp.api.Warning;
+
+/** What the nodes ask of each other to stay in step. */
+interface Peer {
+    /** Tells the leader how a follower stands, and returns the leader's {@link #editions}. Any other refuses. */
+    Map<String, Edition> greet(Report report);
+
+    /** Of the {@link SharedFiles}, by name. */
+    Map<String, Edition> editions();
+
+    /** Writes one of those files with its edition. */
+    void copy(String name, OutputStream out) throws IOException;
+
+    /** Fetches the files of which a node has later editions, and returns once they are stored. */
+    void catchUp(String node);
+
+    /** The keys of the application's intents that this node knows of. */
+    List<String> intentKeys();
+
+    /** How a node stands. */
+    @AutoValue
+    abstract class Report {
+        abstract NodeInfo node();
+
+        abstract List<Warning> problems();
+
+        abstract Map<String, Edition> editions();
+
+        static Report of(NodeInfo node, List<Warning> problems, Map<String, Edition> editions) {
+            return new AutoValue_Peer_Report(node, problems, editions);
+        }
+    }
+
+    /** Orders the states of a file: by the term that wrote it, and then by that term's count of changes. */
+    @AutoValue
+    abstract class Edition {
+        static final Edition NONE = of(0, 0);
+
+        /** When the term began, since 1970. */
+        abstract long epochMs();
+
+        abstract long count();
+
+        boolean isAfter(Edition other) {
+            return epochMs() == other.epochMs() ? count() > other.count() : epochMs() > other.epochMs();
+        }
+
+        /** It is later than this one even if the clock has gone back. */
+        Edition next(Mandate mandate) {
+            return mandate.beganAtMs > epochMs() ? of(mandate.beganAtMs, 0) : of(epochMs(), count() + 1);
+        }
+
+        static Edition of(long epochMs, long count) {
+            return new AutoValue_Peer_Edition(epochMs, count);
+        }
+    }
+}

@@ -1,0 +1,181 @@
+package org.scmptcp.app;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.onosproject.cluster.NodeId;
+import org.onosproject.net.flow.DefaultTrafficTreatment;
+import org.onosproject.net.flow.FlowEntry;
+import org.onosproject.net.flow.FlowId;
+import org.onosproject.net.flow.FlowRuleEvent;
+import org.onosproject.net.flow.FlowRuleListener;
+import org.onosproject.net.flow.TrafficTreatment;
+import org.onosproject.net.packet.DefaultOutboundPacket;
+import org.scmptcp.api.NodeInfo;
+import org.scmptcp.engine.decision.Packet;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.wire.Address;
+
+/**
+ * Brings to the leader what only a switch's master gets, which is packets and rules' counters, and sFlow. ONOS itself
+ * gives every node the topology, the hosts and the ports' counters, and tells an intent's submitter of its fate.
+ */
+final class Relay implements Traffic {
+    /** One for each kind that goes to the leader, and the rest for the leader's packets to other nodes. */
+    private static final int THREADS = 6;
+
+    private final Member member;
+    private final Onos onos;
+    private final Remote<Traffic> nodes;
+    private final Chores threads;
+    private final Stopgap stopgap;
+    /** Apart, so that no kind crowds out or holds up another. */
+    private final Outbox<Carried> packets;
+    private final Outbox<RuleCount> counters;
+    private final Outbox<Datagram> datagrams;
+    private final Map<NodeId, Outbox<Carried>> toMasters = new ConcurrentHashMap<>();
+    private final FlowRuleListener ruleListener = this::ruleEvent;
+    private final AtomicLong relayed = new AtomicLong();
+    private final AtomicLong unsteered = new AtomicLong();
+    private final AtomicLong dropped = new AtomicLong();
+
+    Relay(Member member) {
+        this.member = member;
+        onos = member.onos;
+        nodes = new Remote<>(Traffic.class, false, onos.messages, member.faults);
+        threads = new Chores("relay", THREADS, member.faults);
+        stopgap = new Stopgap(onos.hosts,
+                () -> new TopologyReader(onos.devices, onos.links, onos.configs).topology().hostPorts(),
+                this::send, EngineLoop::nowMs);
+        packets = new Outbox<>(threads, packet -> packet.frame().length, this::passOn);
+        counters = new Outbox<>(threads, count -> 0, batch -> passOn(batch.size(), leader -> leader.counters(batch)));
+        datagrams = new Outbox<>(threads, datagram -> datagram.payload().length,
+                batch -> passOn(batch.size(), leader -> leader.sflow(batch)));
+    }
+
+    void start() {
+        nodes.serve(() -> this);
+        onos.flowRules.addListener(ruleListener);
+    }
+
+    void stop() {
+        onos.flowRules.removeListener(ruleListener);
+        nodes.stop();
+        threads.stop();
+    }
+
+    NodeInfo info() {
+        return NodeInfo.of(member.id.id(), NodeInfo.Role.FOLLOWER, relayed.get(), unsteered.get(), dropped.get());
+    }
+
+    /** Never blocks, since the caller is a switch's dispatcher thread. */
+    void packet(Packet packet) {
+        Optional<Term> term = member.office.serving();
+        if (term.isPresent()) {
+            term.get().loop.postPacket(packet);
+        } else {
+            offer(packets, Carried.of(packet.inPort(), packet.frame()));
+        }
+    }
+
+    void datagram(Address source, byte[] payload) {
+        offer(datagrams, Datagram.of(source.bytes(), payload));
+    }
+
+    /**
+     * Sends a frame out of any switch. ONOS would pass it to the master too, but in any order, and MPTCP falls back to
+     * plain TCP if data overtakes the third ACK.
+     */
+    void send(Port port, byte[] frame) {
+        NodeId master = member.election.isClustered() ? onos.mastership.getMasterFor(Translation.device(port)) : null;
+        if (master == null || master.equals(member.id) || !member.election.candidates().contains(master)) {
+            emit(port, frame);
+        } else {
+            offer(toMasters.computeIfAbsent(master, this::toMaster), Carried.of(port, frame));
+        }
+    }
+
+    private Outbox<Carried> toMaster(NodeId master) {
+        Traffic traffic = nodes.at(master, Liaison.PATIENCE, () -> true);
+        return new Outbox<>(threads, packet -> packet.frame().length, batch -> {
+            try {
+                traffic.emit(batch);
+            } catch (IllegalStateException e) {
+                dropped.addAndGet(batch.size());
+            }
+        });
+    }
+
+    private void emit(Port port, byte[] frame) {
+        TrafficTreatment output = DefaultTrafficTreatment.builder().setOutput(Translation.number(port)).build();
+        onos.packets.emit(new DefaultOutboundPacket(Translation.device(port), output, ByteBuffer.wrap(frame)));
+    }
+
+    /** The leader's own installer hears of its own switches. */
+    private void ruleEvent(FlowRuleEvent event) {
+        if (member.liaison.leader().isPresent() && IntentInstaller.isReading(event)
+                && event.subject().appId() == member.appId.id() && FlowRules.isPinned(event.subject())) {
+            offer(counters, RuleCount.of(event.subject().id().value(), ((FlowEntry) event.subject()).bytes()));
+        }
+    }
+
+    private <T> void offer(Outbox<T> outbox, T item) {
+        if (!outbox.offer(item)) {
+            dropped.incrementAndGet();
+        }
+    }
+
+    private void passOn(List<Carried> batch) {
+        if (toLeader(leader -> leader.packets(batch))) {
+            relayed.addAndGet(batch.size());
+        } else {
+            batch.forEach(each -> (stopgap.deliver(each.port(), each.frame()) ? unsteered : dropped).incrementAndGet());
+        }
+    }
+
+    private void passOn(int readings, Consumer<Traffic> call) {
+        if (!toLeader(call)) {
+            dropped.addAndGet(readings);
+        }
+    }
+
+    /** Returns whether a leader took it. That may be this node by now. */
+    private boolean toLeader(Consumer<Traffic> call) {
+        Optional<NodeId> leader = member.liaison.leader();
+        try {
+            call.accept(leader.map(id -> nodes.at(id, Liaison.PATIENCE, () -> leader.equals(member.liaison.leader())))
+                    .orElse(this));
+            return true;
+        } catch (IllegalStateException e) {
+            leader.ifPresent(id -> member.liaison.lost(id, e.getMessage()));
+            return false;
+        }
+    }
+
+    @Override
+    public void packets(List<Carried> batch) {
+        EngineLoop loop = member.term().loop;
+        batch.forEach(each -> loop.postPacket(Packet.fromSwitch(each.port(), each.frame())));
+    }
+
+    @Override
+    public void emit(List<Carried> batch) {
+        batch.forEach(each -> emit(each.port(), each.frame()));
+    }
+
+    @Override
+    public void counters(List<RuleCount> batch) {
+        IntentInstaller installer = member.term().installer;
+        batch.forEach(each -> installer.counted(FlowId.valueOf(each.flowId()), each.bytes()));
+    }
+
+    @Override
+    public void sflow(List<Datagram> batch) {
+        member.term();
+        batch.forEach(each -> member.sflow.take(Address.of(each.source()), each.payload(), each.payload().length));
+    }
+}

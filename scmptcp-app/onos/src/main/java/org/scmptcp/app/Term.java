@@ -1,0 +1,131 @@
+package org.scmptcp.app;
+
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.settings.Mode;
+import org.scmptcp.engine.settings.Settings;
+
+/** One term of office: a fresh engine, and all that wires it to ONOS. */
+final class Term {
+    private static final long SYNC_MS = 1000;
+
+    /** What becomes of the rules. */
+    enum Ending {
+        /** All stay, for a successor. */
+        HAND_OVER,
+        /** The last node shuts down. Pinned rules stay, and new connections take the plain ones. */
+        PAUSE,
+        /** The application is deactivated. Only the plain rules stay. */
+        WITHDRAW
+    }
+
+    final Mandate mandate;
+    final EngineLoop loop;
+    final Desk desk;
+    final IntentInstaller installer;
+    final StandingRules standingRules;
+    final NetworkWatcher network;
+    final Takeover takeover;
+    final Strays strays;
+    final Orders orders;
+    final Plans plans;
+    final TermService service;
+
+    private final Member member;
+    private final OnosDataplane dataplane;
+    /** For what may block, and so must stay off the engine's thread. */
+    private final Chores chores;
+    /** The mode that the packet requests were last made for. */
+    private Mode requestedFor;
+
+    Term(Member member, Mandate mandate) {
+        this.member = member;
+        this.mandate = mandate;
+        Onos onos = member.onos;
+        FlowRules rules = new FlowRules(member.appId);
+        Memory memory = new Memory(member.records.of(mandate));
+        loop = new EngineLoop(new Engine(member.id.id(), memory.store()), mandate::await, member.faults);
+        desk = new Desk(loop, onos.devices);
+        installer = new IntentInstaller(member.appId, rules, onos.intents, onos.flowRules, onos.devices, loop);
+        standingRules = new StandingRules(member.appId, onos.flowRules, onos.devices, onos.hosts, loop);
+        dataplane = new OnosDataplane(member.relay::send, rules, installer, standingRules);
+        network = new NetworkWatcher(onos.devices, onos.links, onos.hosts, onos.configs, loop,
+                standingRules::auditSoon);
+        takeover = new Takeover(memory, onos.hosts, onos.components, loop);
+        strays = new Strays(member.appId, onos.flowRules, member.liaison::intents, installer, loop);
+        orders = new Orders(desk, new OrderFile(member.ordersPath, member.guard(mandate)), standingRules::pending);
+        plans = new Plans(desk, new PlanFile(member.planPath, member.guard(mandate)),
+                new KnownNetwork(onos.devices, onos.links));
+        chores = new Chores("chores", 2, member.faults);
+        service = new TermService(member, this);
+    }
+
+    void start() {
+        loop.start(dataplane);
+        // The mode, the drains and the plan come before the network, so that no rule is ever made without them.
+        boolean wasObserving = orders.load();
+        member.settings.steer(Optional.of(loop));
+        member.settings.start(member.properties, wasObserving);
+        plans.start();
+        member.planConfigs.serve(Optional.of(plans));
+        takeover.start(installer.start(), standingRules.isStoreEmpty());
+        network.start();
+        standingRules.start();
+        followMode();
+        every(this::settingsChanged);
+        every(takeover::check);
+        every(plans::recheck);
+        every(() -> {
+            if (member.isClustered()) {
+                strays.check();
+            }
+        });
+        loop.every(SYNC_MS, () -> loop.handle(Plans::readClock));
+    }
+
+    /** A step that fails, as that of a part which never started may, does not keep the others from ending. */
+    void stop(Ending ending) {
+        Stream.<Runnable>of(() -> member.planConfigs.serve(Optional.empty()), chores::stop, network::stop, loop::stop,
+                () -> member.settings.steer(Optional.empty()), () -> stopRequests(ending),
+                () -> standingRules.stop(ending != Ending.HAND_OVER), () -> installer.stop(ending == Ending.WITHDRAW),
+                takeover::stop).forEach(member.faults::guarded);
+    }
+
+    void settingsChanged() {
+        followMode();
+        orders.sync();
+    }
+
+    /** Packets are asked for only in the mode {@code active}. */
+    private synchronized void followMode() {
+        Mode mode = member.settings.current().get(Settings.MODE);
+        if (mode != requestedFor && mode == Mode.ACTIVE) {
+            member.tap.request();
+        } else if (mode != requestedFor) {
+            member.tap.cancel();
+        }
+        requestedFor = mode;
+    }
+
+    private synchronized void stopRequests(Ending ending) {
+        if (ending != Ending.HAND_OVER) {
+            member.tap.cancel();
+        }
+    }
+
+    private void every(Runnable chore) {
+        chores.every(SYNC_MS, () -> {
+            try {
+                if (mandate.isValid()) {
+                    chore.run();
+                }
+            } catch (IllegalStateException e) {
+                // An engine does not answer once its mandate has lapsed, and that is no fault.
+                if (mandate.isValid()) {
+                    throw e;
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,199 @@
+package org.scmptcp.app;
+
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.doThrow;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.mockingDetails;
+import static org.mockito.Mockito.never;
+import static org.mockito.Mockito.times;
+import static org.mockito.Mockito.verify;
+import static org.mockito.Mockito.when;
+import static org.scmptcp.api.ScmptcpException.Kind.NOT_FOUND;
+import static org.scmptcp.app.FakeCluster.await;
+
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.mockito.ArgumentCaptor;
+import org.onosproject.net.packet.PacketRequest;
+import org.osgi.framework.BundleContext;
+import org.scmptcp.api.DrainInfo;
+import org.scmptcp.api.NodeInfo;
+import org.scmptcp.api.ScmptcpEvent;
+import org.scmptcp.api.ScmptcpService;
+import org.scmptcp.engine.decision.Packet;
+import org.scmptcp.engine.operate.Drain;
+import org.scmptcp.engine.operate.Standing;
+
+/** Whole nodes, on a fake cluster. */
+@Timeout(60)
+class MemberTest {
+    private static final Map<String, Object> NO_SFLOW = Map.of("sflowAddress", "");
+
+    @TempDir
+    Path folder;
+    private final Set<Thread> threadsBefore = threads();
+    private final Map<Integer, Member> running = new HashMap<>();
+    private FakeCluster cluster = new FakeCluster(3);
+
+    private static Set<Thread> threads() {
+        return Thread.getAllStackTraces().keySet().stream().filter(thread -> thread.getName().contains("scmptcp"))
+                .collect(toSet());
+    }
+
+    private Member start(int index) {
+        Member member = new Member(cluster.onos(index), folder.resolve("n" + index), NO_SFLOW);
+        running.put(index, member);
+        member.start();
+        return member;
+    }
+
+    private void stop(int index) {
+        Member member = running.remove(index);
+        member.stop();
+        assertEquals(0, member.faults.count());
+        for (Object service : List.of(member.onos.leadership, member.onos.devices, member.onos.links, member.onos.hosts,
+                member.onos.configs, member.onos.flowRules, member.onos.intents, member.onos.packets)) {
+            assertEquals(arguments(service, "add"), arguments(service, "remove"));
+        }
+    }
+
+    /** The listeners and processors that were given to a mock. */
+    private static Set<Object> arguments(Object service, String verb) {
+        return mockingDetails(service).getInvocations().stream()
+                .filter(call -> call.getMethod().getName().matches(verb + "(Listener|Processor)"))
+                .map(call -> call.<Object>getArgument(0)).collect(toSet());
+    }
+
+    private ScmptcpService at(int index) {
+        return running.get(index).front.service;
+    }
+
+    private List<String> drains(int index) {
+        return Lists.transform(at(index).drains(), DrainInfo::id);
+    }
+
+    private List<NodeInfo.Role> roles(int index) {
+        return Lists.transform(at(index).status().nodes(), NodeInfo::role);
+    }
+
+    private void giveNetwork(int leader) {
+        running.get(leader).term().desk.call((engine, nowMs) -> engine.topologyChanged(nowMs, Rig.TOPOLOGY));
+    }
+
+    @AfterEach
+    void nothingIsLeft() {
+        List.copyOf(running.keySet()).forEach(this::stop);
+        assertEquals(List.of(), cluster.candidates());
+        assertEquals(Set.of(), cluster.messages.handlers.keySet());
+        await(() -> threadsBefore.containsAll(threads()));
+    }
+
+    @Test
+    void aSingleNodeLeadsAtOnceAndAsksNobody() throws IOException {
+        cluster = new FakeCluster(1);
+        Member member = start(0);
+        assertEquals(Optional.of("n0"), at(0).status().leader());
+        giveNetwork(0);
+        at(0).drain("of:1");
+
+        verify(member.onos.leadership).runForLeadership(any());
+        verify(member.onos.storage, never()).eventuallyConsistentMapBuilder();
+        try (Stream<Path> files = Files.list(folder.resolve("n0"))) {
+            assertEquals(List.of(member.ordersPath), files.collect(toList()));
+        }
+    }
+
+    @Test
+    void aFailedActivationLeavesNothing() {
+        ScmptcpManager manager = new ScmptcpManager();
+        manager.onos = cluster.onos(0);
+        doThrow(new IllegalStateException("no links")).when(manager.onos.links).addListener(any());
+        assertEquals("no links", assertThrows(IllegalStateException.class,
+                () -> manager.activate(mock(BundleContext.class), NO_SFLOW)).getMessage());
+    }
+
+    @Test
+    void aLeaderThatIsCutOffStopsAndItsSuccessorHasItsOrders() {
+        Member first = start(0);
+        Member second = start(1);
+        start(2);
+        giveNetwork(0);
+        List<ScmptcpEvent> heard = new CopyOnWriteArrayList<>();
+        at(2).addListener(heard::add);
+        at(1).drain("of:1");
+        Rig.assertRefused(NOT_FOUND, "target", () -> at(2).restore("of:2"));
+        second.relay.packet(Packet.fromSwitch(Rig.ROUTE.source(), new byte[3]));
+        await(() -> at(2).status().counters().get("truncated") == 1 && !heard.isEmpty());
+        Term old = first.term();
+
+        cluster.messages.cutOff.add(first.id);
+        await(() -> second.liaison.leader().isEmpty());
+        assertTrue(assertThrows(IllegalStateException.class, at(1)::status).getMessage().contains("no leader yet"));
+        await(() -> first.office.serving().isEmpty());
+        List<String> done = new CopyOnWriteArrayList<>();
+        old.loop.run(() -> done.add("too late"));
+        assertThrows(IOException.class,
+                () -> first.guard(old.mandate).change(first.ordersPath, () -> done.add("written")));
+
+        cluster.expire(first.id);
+        await(() -> roles(2).equals(List.of(NodeInfo.Role.ABSENT, NodeInfo.Role.LEADER, NodeInfo.Role.FOLLOWER)));
+        assertEquals(List.of("of:1"), drains(2));
+        at(2).restore("of:1");
+        await(() -> heard.stream().anyMatch(event -> event.type() == ScmptcpEvent.Type.RESTORED));
+
+        cluster.messages.cutOff.clear();
+        await(() -> drains(0).isEmpty() && first.files.editions().equals(second.files.editions()));
+        assertEquals(List.of(), done);
+    }
+
+    @Test
+    void afterARestartOfAllTheLatestOrdersWinWhoeverComesFirst() throws IOException {
+        Path latest = folder.resolve("n1").resolve(OrderFile.DEFAULT.getFileName());
+        new OrderFile(latest, Rig.UNGUARDED).write(Standing.of(false, List.of(), List.of(Drain.ofSwitch("of:2", 1))));
+        Member stale = start(0);
+        assertEquals(List.of(), drains(0));
+        start(1);
+        await(() -> drains(0).equals(List.of("of:2")));
+        assertEquals(Files.readString(latest), Files.readString(stale.ordersPath));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void onlyDeactivationCancelsTheRequestsOfEveryNode(boolean deactivated) {
+        Member leader = start(0);
+        start(1);
+        await(() -> leader.election.candidates().size() == 2);
+        PacketRequest request = mock(PacketRequest.class);
+        when(request.appId()).thenReturn(leader.appId);
+        when(leader.onos.packetStore.existingRequests()).thenReturn(List.of(request));
+        if (deactivated) {
+            ArgumentCaptor<Runnable> hook = ArgumentCaptor.forClass(Runnable.class);
+            verify(leader.onos.applications).registerDeactivateHook(any(), hook.capture());
+            hook.getValue().run();
+        }
+        stop(0);
+        verify(leader.onos.packetStore, times(deactivated ? 1 : 0)).cancelPackets(request);
+        assertFalse(cluster.candidates().contains(leader.id));
+    }
+}
