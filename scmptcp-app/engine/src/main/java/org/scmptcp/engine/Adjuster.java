@@ -69,6 +69,7 @@ final class Adjuster {
     }
 
     void tick() {
+        holdDowns.expireWhile(HoldDown::isForgotten);
         if (context.setting(Settings.POLICY) != Policy.LBA_ADJUST || round == null && context.nowMs() < nextRoundMs) {
             return;
         }
@@ -225,9 +226,12 @@ final class Adjuster {
             return context.nowMs() >= untilMs;
         }
 
+        boolean isForgotten() {
+            return context.nowMs() >= untilMs + CALM_HOLD_DOWNS * lengthMs;
+        }
+
         void extend() {
-            boolean calm = context.nowMs() >= untilMs + CALM_HOLD_DOWNS * lengthMs;
-            lengthMs = calm ? context.setting(Settings.HOLD_DOWN_S) * 1000L : 2 * lengthMs;
+            lengthMs = isForgotten() ? context.setting(Settings.HOLD_DOWN_S) * 1000L : 2 * lengthMs;
             untilMs = context.nowMs() + lengthMs;
         }
     }

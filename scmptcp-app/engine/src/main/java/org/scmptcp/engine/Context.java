@@ -31,6 +31,7 @@ final class Context implements NetworkView {
     final Archive archive = new Archive();
     final Work work = new Work();
     private final LoadModel load = new LoadModel(Settings.DEFAULTS.thresholds());
+    final LeftPorts leftPorts = new LeftPorts();
     final Claims claims = new Claims();
     final TentativeLoad tentative = new TentativeLoad(load);
     private final Map<Counter, Long> counters = new EnumMap<>(Counter.class);
@@ -74,6 +75,11 @@ final class Context implements NetworkView {
     /** The host port behind which a station is. A station that was seen on what is now a link is nowhere. */
     Optional<Port> locate(Station station) {
         return stations.locate(station).filter(topology.hostPorts()::contains);
+    }
+
+    /** Tells whether a frame came in by a host port at which its sender may still be. */
+    boolean isSendersPort(Port inPort, Frame frame) {
+        return topology.hostPorts().contains(inPort) && !leftPorts.isStale(inPort, frame);
     }
 
     Optional<Port> destination(Frame frame) {

@@ -69,7 +69,7 @@ final class Dispatcher {
     }
 
     private boolean isOurs(Packet packet, Segment segment) {
-        if (!context.topology().hostPorts().contains(packet.inPort()) || segment.frame().isToGroup()) {
+        if (!context.isSendersPort(packet.inPort(), segment.frame()) || segment.frame().isToGroup()) {
             return false;
         }
         if (!segment.isWhole()) {
@@ -109,12 +109,18 @@ final class Dispatcher {
     }
 
     void tick() {
+        context.leftPorts.expire(context.nowMs());
         waiting.values().removeIf(this::settle);
         joins.tick();
     }
 
     /** Delivers a join if its connection and destination are known or its wait is over, and tells whether it did. */
     private boolean settle(WaitingJoin join) {
+        if (!context.isSendersPort(join.packet.inPort(), join.segment.frame())) {
+            // Its host, its port or its whole switch went while it waited.
+            context.count(Counter.NO_ROUTE);
+            return true;
+        }
         List<Membership> candidates = connections.joinedBy(join.segment);
         Optional<Membership> membership = candidates.stream().findFirst();
         if (membership.isEmpty() && context.nowMs() < join.untilMs) {

@@ -184,7 +184,7 @@ final class Diversions {
     }
 
     /** The outputs are looked up anew each time, so the rules follow the plain routes and the hosts. */
-    private void announce() {
+    void announce() {
         Set<Detour> wanted = bySource.values().stream().flatMap(each -> each.detoursSinceMs.keySet().stream())
                 .filter(detour -> context.topology().hostPorts().contains(detour.inPort()))
                 .map(detour -> detour.leavingBy(

@@ -13,6 +13,8 @@ final class Dossier {
     Birth birth;
     /** The id of its source address, by its SYN. */
     byte addressId;
+    /** Tells whether this engine saw its handshake end. One that it took over may have been closed just before. */
+    boolean established;
 
     private List<Step> steps = List.of();
 

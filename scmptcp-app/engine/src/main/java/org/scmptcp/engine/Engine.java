@@ -165,7 +165,7 @@ public final class Engine {
             monitor.topologyChanged(before, topology);
             handovers.setTopology(topology);
             repair.topologyChanged(before);
-            plainRules.updateAll();
+            followPlainRoutes();
             interception.announce();
         });
     }
@@ -173,13 +173,16 @@ public final class Engine {
     /** A station appeared, moved, or changed its addresses. */
     public List<Decision> stationSeen(long nowMs, Station station, Port port, Set<Address> addresses) {
         return context.at(nowMs, () -> {
-            boolean moved = !context.stations.locate(station).equals(Optional.of(port));
+            Optional<Port> before = context.stations.locate(station);
+            boolean moved = !before.equals(Optional.of(port));
             if (!context.stations.put(station, port, addresses)) {
                 context.count(Counter.STATION_LIMIT);
             }
             plainRules.update(station);
             if (moved) {
+                context.leftPorts.moved(nowMs, station, before, port);
                 repair.stationMoved(station, port);
+                overload.diversions.announce();
             }
         });
     }
@@ -299,14 +302,14 @@ public final class Engine {
     public List<Decision> drain(long nowMs, Drain drain) {
         return context.at(nowMs, () -> {
             drains.add(drain);
-            plainRules.updateAll();
+            followPlainRoutes();
         });
     }
 
     public List<Decision> restore(long nowMs, String drainId) {
         return context.at(nowMs, () -> {
             drains.remove(drainId);
-            plainRules.updateAll();
+            followPlainRoutes();
         });
     }
 
@@ -314,6 +317,7 @@ public final class Engine {
     public List<Decision> planChanged(long nowMs, Optional<ContactPlan> plan) {
         return context.at(nowMs, () -> {
             handovers.setPlan(plan);
+            overload.diversions.announce();
             interception.announce();
         });
     }
@@ -321,6 +325,12 @@ public final class Engine {
     /** Gives the time on the contact plan's clock. Until then, that is the engine's own. */
     public List<Decision> clockRead(long nowMs, long epochMs) {
         return context.at(nowMs, () -> context.schedule.setClock(epochMs));
+    }
+
+    /** A detour that kept to an earlier plain route could send packets to a switch that sends them back. */
+    private void followPlainRoutes() {
+        plainRules.updateAll();
+        overload.diversions.announce();
     }
 
     public Reports reports() {

@@ -200,6 +200,7 @@ final class Handshakes {
         }
         flow.phase = Flow.Phase.OPEN;
         flow.activity.established(context.nowMs());
+        flow.dossier.established = true;
     }
 
     private void settle(Flow flow) {

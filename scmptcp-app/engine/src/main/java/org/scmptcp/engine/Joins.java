@@ -182,7 +182,7 @@ final class Joins {
     }
 
     private boolean accept(Claim claim, Membership member) {
-        if (!context.topology().hostPorts().contains(claim.source)) {
+        if (!context.isSendersPort(claim.source, claim.syn.frame())) {
             return false;
         }
         claim.proven = true;

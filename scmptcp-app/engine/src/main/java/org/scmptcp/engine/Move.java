@@ -34,6 +34,8 @@ final class Move {
     /** The rule set whose installation or removal is awaited. */
     long awaited;
     long sinceMs;
+    /** Tells whether its first rule set turns packets too. */
+    boolean hurried;
     /** How long the old rules stay once the new ones are in. */
     double drainMs;
 
@@ -72,6 +74,7 @@ final class Move {
         if (steps.size() > 1) {
             List<Rule> first = steps.remove();
             steps.element().addAll(first);
+            hurried = true;
         }
     }
 }

@@ -180,8 +180,11 @@ final class Mover {
     /** Takes back a move that is under way if its old route still works, and tells whether it did. */
     boolean retreat(Flow flow) {
         Move move = flow.pin.move;
-        boolean possible =
-                move != null && move.stage == Move.Stage.SWITCHING && context.topology().carries(move.from.route());
+        // The port that a host has left may still be up, but the route to it leads nowhere.
+        boolean possible = move != null && move.stage == Move.Stage.SWITCHING
+                && context.topology().carries(move.from.route())
+                && move.from.route().source().equals(flow.route.source())
+                && move.from.route().target().equals(flow.route.target());
         if (possible) {
             context.count(Counter.MOVE_FAILED);
             move.left = flow.route;
@@ -202,8 +205,8 @@ final class Mover {
     private void stepBack(Flow flow) {
         Move move = flow.pin.move;
         move.sinceMs = context.nowMs();
-        // The first step turns no packet, and must serve those that the others turned.
-        if (move.done.size() > 1) {
+        // A first step that turns no packet stays, to serve those that the others turned.
+        if (move.done.size() > (move.hurried ? 0 : 1)) {
             move.awaited = move.done.pop();
             ruleBook.remove(move.awaited);
         } else {

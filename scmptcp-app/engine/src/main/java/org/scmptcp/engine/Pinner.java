@@ -42,12 +42,12 @@ final class Pinner {
     }
 
     void installTransit(Flow flow) {
-        installTransit(flow, 0);
+        installTransit(flow, ruleBook.nextLevel(flow.ends.tuple()));
     }
 
     /** For a flow that may have rules at the given level of which the dataplane knows nothing. These replace them. */
     void installTransit(Flow flow, int leastLevel) {
-        flow.pin.level = Math.max(leastLevel, ruleBook.nextLevel(flow.ends.tuple()));
+        flow.pin.level = Math.max(leastLevel, ruleBook.aboveKnown(flow.ends.tuple()));
         installMissing(flow);
     }
 
@@ -149,6 +149,9 @@ final class Pinner {
         boolean pinned = flow.pin.transitReady && flow.rules(direction).skip(1).limit(1).allMatch(flow.pin::has);
         if (pinned) {
             context.send(route.outPort(0), frame);
+        } else if (context.shortestPaths().mayCircle(route) && ruleBook.aboveKnown(flow.ends.tuple()) > 0) {
+            // Some of its rules may be in, and catch it on the plain route again and again.
+            context.send(route.target(), frame);
         } else {
             plain.forward(route.source(), route.target(), frame);
         }

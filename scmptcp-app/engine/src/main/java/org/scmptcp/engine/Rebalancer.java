@@ -70,6 +70,7 @@ final class Rebalancer {
     }
 
     void tick() {
+        survey.tick();
         if (context.setting(Settings.POLICY) != Policy.UTILITY) {
             stocktaking = null;
             pass = null;

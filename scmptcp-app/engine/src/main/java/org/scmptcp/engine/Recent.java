@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** A bounded map that knows the age of its entries. When it is full, the oldest gives way. */
 final class Recent<K, V> {
@@ -55,6 +56,13 @@ final class Recent<K, V> {
             removeOldest().ifPresent(expired::add);
         }
         return expired;
+    }
+
+    /** Removes the oldest entries, up to the first whose value is still of use. */
+    void expireWhile(Predicate<V> spent) {
+        while (!entries.isEmpty() && spent.test(entries.values().iterator().next().value)) {
+            removeOldest();
+        }
     }
 
     private static final class Stamped<V> {

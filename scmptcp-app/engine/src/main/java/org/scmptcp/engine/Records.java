@@ -17,8 +17,11 @@ final class Records {
         this.context = context;
     }
 
-    Record of(Object key) {
+    void expire() {
         records.expire(context.nowMs() - KEEP_MS);
+    }
+
+    Record of(Object key) {
         Optional<Record> known = records.get(key);
         known.ifPresent(record -> records.put(context.nowMs(), key, record));
         return known.orElseGet(() -> new Record(key));

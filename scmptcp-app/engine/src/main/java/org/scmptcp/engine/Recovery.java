@@ -7,6 +7,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import org.scmptcp.engine.decision.OldRules;
+import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.operate.Step;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
@@ -33,6 +34,11 @@ final class Recovery {
      * restart there are no sets, and rules at the same level simply replace those in the switches.
      */
     private static final int LEVELS_UNRECORDED = 4;
+    /**
+     * After a restart, the old rules of a flow that takes another route stay until the recovery is over, and must not
+     * outrank its new ones. Plain TCP has no record of its level, so this leaves room for many moves.
+     */
+    private static final int LEVELS_FORGOTTEN = 64;
     /** Of subflows whose rules await the dataplane, and of old sets that do. Handshakes must not queue behind them. */
     static final int MAX_UNCONFIRMED = 64;
 
@@ -72,6 +78,11 @@ final class Recovery {
         discovering = restarted;
         interception.holdBack(discovering);
         extraLevels = restarted ? 0 : LEVELS_UNRECORDED;
+        if (restarted) {
+            int highest = records.stream().flatMap(record -> record.subflows().stream()).mapToInt(Subflow::level).max()
+                    .orElse(0);
+            ruleBook.setLeastLevel(Math.min(highest + LEVELS_FORGOTTEN, Rule.MAX_LEVEL / 2));
+        }
         oldRules.forEach(ruleBook::inherit);
         unclaimed.addAll(oldRules);
         for (Connection record : records) {
@@ -142,7 +153,9 @@ final class Recovery {
             context.count(Counter.RECOVERED);
             flows.add(flow);
             flow.pin.ingressWanted = true;
-            pinner.installTransit(flow, recorded(earlier).level() + extraLevels);
+            int level = recorded(earlier).level() + extraLevels;
+            pinner.installTransit(flow, flow.route.equals(recorded(earlier).route())
+                    ? level : Math.max(level, ruleBook.nextLevel(flow.ends.tuple())));
             unconfirmed.add(flow);
         } else {
             connections.shelve(id, earlier.ends);

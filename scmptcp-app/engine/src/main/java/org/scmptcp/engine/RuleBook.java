@@ -20,6 +20,7 @@ final class RuleBook {
     private final Map<Long, OldRules> inherited = new HashMap<>();
     private final Index<Tuple, OldRules> inheritedByTuple = new Index<>();
     private long lastId;
+    private int leastLevel;
 
     RuleBook(Context context, FlowTable flows) {
         this.context = context;
@@ -28,6 +29,16 @@ final class RuleBook {
 
     /** A level above that of every rule which the tuple still has in a switch. */
     int nextLevel(Tuple tuple) {
+        return Math.max(leastLevel, aboveKnown(tuple));
+    }
+
+    /** The switches may hold rules below this level of which the dataplane knows nothing. */
+    void setLeastLevel(int level) {
+        leastLevel = level;
+    }
+
+    /** The same as {@link #nextLevel}, regardless of such rules. */
+    int aboveKnown(Tuple tuple) {
         int highest = with(tuple).mapToInt(set -> set.level).max().orElse(-1);
         for (OldRules old : inheritedByTuple.get(tuple.canonical())) {
             highest = Math.max(highest, old.level());

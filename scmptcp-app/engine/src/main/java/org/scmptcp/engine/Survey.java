@@ -31,6 +31,10 @@ final class Survey {
         records = new Records(context);
     }
 
+    void tick() {
+        records.expire();
+    }
+
     /** The flow that stands for another's connection: its first live subflow. Plain TCP stands for itself. */
     Optional<Flow> leader(Flow any) {
         return live(any).stream().findFirst();

@@ -94,7 +94,8 @@ final class Switchover {
     /** So a link that did not come up is never relied on. A subflow that the sender has no need of goes idle. */
     private boolean isProven(Subflow subflow) {
         return isWorking(subflow) || flows.get(subflow.ends()).map(flow -> flow.activity.wasEstablished())
-                .orElse(subflow.pathId().isPresent());
+                .orElseGet(() -> subflow.pathId().isPresent()
+                        && connections.biographer().of(subflow.ends()).filter(found -> found.established).isPresent());
     }
 
     /** A silent subflow from an antenna's earlier pass is dead, whatever the record says. */

@@ -58,6 +58,9 @@ final class Taps {
 
     /** Notes that some rule set of the flow's is gone. */
     void removed(Flow flow) {
+        if (flow.pin.tap == null) {
+            tapped.remove(flow);
+        }
         if (flow.pin.tap == null && !ruleBook.hasCopyingRule(flow)) {
             flow.pin.copiesUntilMs = ImmutableMap.copyOf(
                     Maps.transformValues(flow.pin.copiesUntilMs, ms -> Math.min(ms, context.nowMs() + LATE_COPY_MS)));

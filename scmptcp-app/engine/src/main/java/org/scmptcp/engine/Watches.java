@@ -33,7 +33,9 @@ final class Watches {
     /** For a new flow that has no rules yet, so that all its others get a higher level. */
     void begin(Flow flow) {
         int level = ruleBook.nextLevel(flow.ends.tuple());
-        if (context.setting(Settings.CONTROL_DELAY_MS) >= MIN_CONTROL_DELAY_MS && level < Rule.MAX_LEVEL) {
+        if (context.setting(Settings.CONTROL_DELAY_MS) >= MIN_CONTROL_DELAY_MS && level < Rule.MAX_LEVEL
+                && Stream.of(Direction.values()).map(flow.route::toward)
+                        .noneMatch(context.shortestPaths()::mayCircle)) {
             flow.watched = true;
             flow.pin.watch = ruleBook.install(flow, Stream.of(Direction.values())
                     .map(direction -> flow.rules(direction).findFirst().orElseThrow().copying(level))
