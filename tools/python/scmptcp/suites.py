@@ -26,6 +26,7 @@ from scmptcp.tunnel import gateway
 _PYTEST_PACKAGES = ("python3-pytest", "python3-hypothesis")
 BROWSER_PACKAGES = ("chromium", "chromium-driver", "fonts-liberation", "python3-selenium")
 _CAPTURES_VARIABLE = "SCMPTCP_PUBLIC_CAPTURES"
+_LONG_STORMS = 2000
 
 
 def _passes(command: Sequence[str | Path], cwd: Path = ROOT, env: dict[str, str] | None = None) -> bool:
@@ -65,6 +66,13 @@ def _java() -> bool:
     captures = f"-Dscmptcp.publicCaptures={os.environ.get(_CAPTURES_VARIABLE, 'none')}"
     command = ["mvn", "-B", "--no-transfer-progress", captures, "package", "checkstyle:check"]
     return _passes(command, env=build.java_environment())
+
+
+def _storms() -> bool:
+    options = ["-pl", "scmptcp-app/engine", "-Dtest=StormTest", f"-Dscmptcp.storms={_LONG_STORMS}"]
+    # With both cores busy, the optimising compiler costs more than it gains in so short a run.
+    jvm = "-DargLine=-XX:TieredStopAtLevel=1 -XX:+UseParallelGC"
+    return _passes(["mvn", "-B", "--no-transfer-progress", *options, jvm, "test"], env=build.java_environment())
 
 
 def _pytest(*suites: str) -> list[str]:
@@ -119,7 +127,7 @@ EVERYDAY: dict[str, Callable[[], bool]] = {
 }
 LONG: dict[str, Callable[[], bool]] = {
     name: partial(_on_real_network, name) for name in ("paper", "faults", "cluster", "speed", "scale", "gui")
-} | {"package": _package, "kernel": partial(kernel_suite.passes, _pytest)}
+} | {"storms": _storms, "package": _package, "kernel": partial(kernel_suite.passes, _pytest)}
 SUITES = EVERYDAY | LONG
 
 

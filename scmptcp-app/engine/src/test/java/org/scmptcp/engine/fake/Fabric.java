@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.common.collect.ImmutableList;
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,6 +19,8 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
@@ -39,6 +43,7 @@ import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Frame;
+import org.scmptcp.engine.wire.Tuple;
 
 /** A network of fake switches under a real engine. Tests push frames into it and see where they come out. */
 public final class Fabric {
@@ -56,6 +61,12 @@ public final class Fabric {
     /** Decides how long a rule set takes to install. A negative time makes it fail after that long. */
     public ToLongFunction<List<Rule>> installMs = rules -> INSTALL_MS;
     public boolean takesDetours = true;
+    public LongSupplier removeMs = () -> INSTALL_MS;
+    /** Hears of each flow whose rules have changed, or have been confirmed. */
+    public Consumer<Tuple> rulesListener = tuple -> { };
+    /** A test that only waits for timeouts may make these longer. */
+    public long tickMs = Engine.TICK_MS;
+    public long pollMs = POLL_MS;
     public int installs;
     public int packetIns;
     public int lost;
@@ -67,14 +78,16 @@ public final class Fabric {
     private final Map<Port, Long> receivedBytes = new HashMap<>();
     private final Map<byte[], Trip> trips = new IdentityHashMap<>();
     private final Random order = new Random(1);
+    private final Set<String> dark = new HashSet<>();
     private Switches dataplane = new Switches();
+    private boolean away;
     private Settings settings = Settings.DEFAULTS;
 
     public Fabric(List<Link> links) {
         this.links = new HashSet<>(links);
         links.forEach(this::plug);
-        time.every(Engine.TICK_MS, () -> tell(Engine::tick));
-        time.every(POLL_MS, this::poll);
+        time.every(() -> tickMs, () -> tell(Engine::tick));
+        time.every(() -> pollMs, this::poll);
         announce();
     }
 
@@ -103,6 +116,12 @@ public final class Fabric {
                 engine.stationSeen(nowMs, Station.of(nic.mac, nic.vlan), nic.port, Set.of(nic.address)));
     }
 
+    /** Until it is replaced, the engine hears nothing, and what it had asked for and not got is lost. */
+    public void stopEngine() {
+        dataplane = new Switches();
+        away = true;
+    }
+
     /**
      * Replaces the engine by one that has only these records. What the last one had asked for and not got is lost.
      *
@@ -110,6 +129,9 @@ public final class Fabric {
      */
     public void replaceEngine(List<Connection> records, boolean restarted) {
         dataplane = new Switches();
+        away = false;
+        // The bundle sweeps away the standing rules that its own engine has not asked for.
+        tables.detours = Set.of();
         store = new MemoryConnectionStore();
         engine = new Engine("successor", store);
         List<OldRules> oldRules = restarted ? List.of() : tables.bequeath();
@@ -140,10 +162,42 @@ public final class Fabric {
         announce();
     }
 
+    /** The switch loses its rules and counters, and the network loses the switch. */
+    public void switchOff(String switchId) {
+        dark.add(switchId);
+        tables.wipe(switchId);
+        sentBytes.keySet().removeIf(port -> port.switchId().equals(switchId));
+        receivedBytes.keySet().removeIf(port -> port.switchId().equals(switchId));
+        announce();
+    }
+
+    /** It has no pinned rules from before until {@link Tables#refill}. */
+    public void switchOn(String switchId) {
+        dark.remove(switchId);
+        announce();
+    }
+
+    public boolean isOn(Port port) {
+        return dark.isEmpty() || !dark.contains(port.switchId());
+    }
+
+    /** The port at the other end of a cable that works, or null. */
+    public Port farEnd(Port port) {
+        Port far = cables.get(port);
+        return far != null && isOn(port) && isOn(far) ? far : null;
+    }
+
+    /** Tells whether the engine is there and has taken over, and none of a flow's rules are on their way in or out. */
+    public boolean isSettled(Tuple tuple) {
+        return !away && !engine.isRecovering() && !tables.hasForgotten()
+                && !dataplane.underWay.contains(tuple.canonical());
+    }
+
     /** Tells the engine the topology. A cable that is not among the links has two host ports. */
     public void announce() {
-        Topology.Builder builder = Graphs.builder(links, LINK_BPS);
-        hostPorts.forEach((port, bps) -> builder.addHostPort(port).setCapacity(port, bps));
+        Topology.Builder builder = Graphs.builder(
+                Sets.filter(links, link -> isOn(link.src()) && isOn(link.dst())), LINK_BPS);
+        Maps.filterKeys(hostPorts, this::isOn).forEach((port, bps) -> builder.addHostPort(port).setCapacity(port, bps));
         cables.forEach((a, b) -> {
             if (!links.contains(Link.of(a, b)) && !links.contains(Link.of(b, a))) {
                 builder.addHostPort(a);
@@ -164,7 +218,7 @@ public final class Fabric {
 
     /** Sends one frame that the counters take for many. */
     public void send(Nic from, byte[] frame, long countedBytes) {
-        arrive(from.port, frame.clone(), new Trip(List.of(), countedBytes));
+        arrive(from.port, frame.clone(), new Trip(null, null, countedBytes));
     }
 
     /** Sends a frame, waits for it at the given interface, and returns it as it arrived. */
@@ -202,12 +256,19 @@ public final class Fabric {
     }
 
     public void tell(BiFunction<Engine, Long, List<Decision>> event) {
-        event.apply(engine, time.nowMs()).forEach(decision -> decision.applyTo(dataplane));
+        if (!away) {
+            event.apply(engine, time.nowMs()).forEach(decision -> decision.applyTo(dataplane));
+        }
     }
 
     private void arrive(Port inPort, byte[] frame, Trip before) {
-        Trip trip = before.through(inPort.switchId());
-        assertTrue(trip.path.size() < MAX_HOPS, () -> "a loop: " + trip.path);
+        if (!isOn(inPort) || before.hops == MAX_HOPS - 1 && tables.isBeyondRepair(Frames.segment(frame).tuple())) {
+            lost++;
+            return;
+        }
+        Trip trip = new Trip(before, inPort.switchId(), before.countedBytes);
+        assertTrue(trip.hops < MAX_HOPS, () -> "a loop: " + trip.path().subList(0, 16)
+                + tables.describe(Frames.segment(frame).tuple()));
         receivedBytes.merge(inPort, trip.countedBytes, Long::sum);
         Runnable packetIn = () -> {
             packetIns++;
@@ -226,9 +287,11 @@ public final class Fabric {
 
     private void leave(Port port, byte[] frame, Trip trip) {
         sentBytes.merge(port, trip.countedBytes, Long::sum);
-        if (nics.containsKey(port)) {
+        if (!isOn(port)) {
+            lost++;
+        } else if (nics.containsKey(port)) {
             nics.get(port).received.add(frame);
-            nics.get(port).paths.add(trip.path);
+            nics.get(port).paths.add(trip.path());
             Optional.ofNullable(nics.get(port).listener).ifPresent(host -> host.accept(Frames.segment(frame)));
         } else if (cables.containsKey(port)) {
             Port far = cables.get(port);
@@ -239,7 +302,7 @@ public final class Fabric {
     }
 
     private void poll() {
-        if (!engine.isRecovering()) {
+        if (!away && !engine.isRecovering()) {
             tables.sweep();
         }
         for (Port port : Sets.union(cables.keySet(), hostPorts.keySet())) {
@@ -251,22 +314,11 @@ public final class Fabric {
                         engine.ruleCounter(nowMs, id, rule, tables.bytes.getOrDefault(rule, 0L)))));
     }
 
-    private static final class Trip {
-        final List<String> path;
-        final long countedBytes;
-
-        Trip(List<String> path, long countedBytes) {
-            this.path = path;
-            this.countedBytes = countedBytes;
-        }
-
-        Trip through(String switchId) {
-            return new Trip(ImmutableList.<String>builder().addAll(path).add(switchId).build(), countedBytes);
-        }
-    }
-
     private final class Switches implements Dataplane {
         private final Set<Long> removed = new HashSet<>();
+        private final Map<Long, Tuple> tuples = new HashMap<>();
+        /** The flow of each installation and removal that has not been answered. */
+        private final Multiset<Tuple> underWay = HashMultiset.create();
 
         private void after(long delayMs, Runnable event) {
             time.after(delayMs, () -> {
@@ -276,15 +328,26 @@ public final class Fabric {
             });
         }
 
+        private void answer(Tuple tuple, long delayMs, Runnable event) {
+            underWay.add(tuple);
+            after(delayMs, () -> {
+                event.run();
+                underWay.remove(tuple);
+                rulesListener.accept(tuple);
+            });
+        }
+
         @Override
         public void send(Port port, byte[] frame) {
-            Trip trip = trips.getOrDefault(frame, new Trip(List.of(port.switchId()), frame.length));
+            Trip trip = trips.getOrDefault(frame, new Trip(null, port.switchId(), frame.length));
             leave(port, frame, trip);
         }
 
         @Override
         public void install(long id, List<Rule> rules) {
             installs++;
+            Tuple tuple = rules.get(0).tuple().canonical();
+            tuples.put(id, tuple);
             long delayMs = installMs.applyAsLong(rules);
             // The switches take their rules one by one, and a failure leaves some out.
             for (Rule rule : rules) {
@@ -292,17 +355,19 @@ public final class Fabric {
                     after(1 + order.nextInt((int) Math.abs(delayMs)), () -> {
                         if (!removed.contains(id)) {
                             tables.add(id, List.of(rule));
+                            rulesListener.accept(tuple);
                         }
                     });
                 }
             }
-            after(Math.abs(delayMs), () -> tell((engine, nowMs) ->
+            answer(tuple, Math.abs(delayMs), () -> tell((engine, nowMs) ->
                     delayMs < 0 ? engine.rulesFailed(nowMs, id) : engine.rulesInstalled(nowMs, id)));
         }
 
         @Override
         public void remove(long id) {
-            after(INSTALL_MS, () -> {
+            Tuple tuple = tuples.containsKey(id) ? tuples.get(id) : tables.ruleSets.get(id).get(0).tuple().canonical();
+            answer(tuple, removeMs.getAsLong(), () -> {
                 assertTrue(removed.add(id), "removed twice");
                 tables.remove(id);
                 tell((engine, nowMs) -> engine.rulesRemoved(nowMs, id));

@@ -3,6 +3,7 @@ package org.scmptcp.engine.fake;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 
 /** Simulated time. Events at the same moment happen in the order in which they were planned. */
 public final class Timeline {
@@ -18,7 +19,11 @@ public final class Timeline {
     }
 
     public void every(long periodMs, Runnable event) {
-        after(periodMs, () -> {
+        every(() -> periodMs, event);
+    }
+
+    public void every(LongSupplier periodMs, Runnable event) {
+        after(periodMs.getAsLong(), () -> {
             event.run();
             every(periodMs, event);
         });

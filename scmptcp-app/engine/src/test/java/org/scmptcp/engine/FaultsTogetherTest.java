@@ -1,0 +1,106 @@
+package org.scmptcp.engine;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.scmptcp.engine.decision.Packet;
+import org.scmptcp.engine.fake.Fabric;
+import org.scmptcp.engine.fake.Graphs;
+import org.scmptcp.engine.fake.Talk;
+import org.scmptcp.engine.settings.Policy;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Link;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.topology.ShortestPaths;
+
+/** Rare coincidences of faults. The storms meet each now and then, at seeds that change with the engine. */
+class FaultsTogetherTest {
+    private final Operator op = new Operator(Graphs.lattice(3, 3), 1, 3, 0);
+    private final Fabric fabric = op.fabric;
+
+    @BeforeEach
+    void keepThePolicyOut() {
+        fabric.set(Settings.POLICY, Policy.SHORTEST);
+    }
+
+    private void assertAnswerArrives(Talk.Leg leg) {
+        fabric.carry(leg.to, leg.from, leg.data(Direction.REVERSE, 0));
+    }
+
+    @Test
+    void failedRepairIsNotTakenBackToWhereTheHostWas() {
+        Talk.Leg leg = op.first().open();
+        fabric.installMs = rules -> -Fabric.INSTALL_MS;
+        fabric.attach(op.client, 7, 100e6);
+        fabric.time.run(100);
+        assertAnswerArrives(leg);
+    }
+
+    @Test
+    void repairThatIsTakenBackLeavesNoTurnBehind() {
+        Talk.Leg leg = op.first().open();
+        fabric.installMs = rules -> 500;
+        fabric.cut(Graphs.link(1, 2));
+        fabric.time.run(499);
+        fabric.heal(Graphs.link(1, 2));
+        fabric.cut(Graphs.link(1, 4));
+        fabric.time.run(50);
+        assertEquals("123", Operator.path(leg));
+    }
+
+    @Test
+    void latePacketFromAHostsOldPortDoesNotUndoItsMove() {
+        Talk.Leg leg = op.first().open();
+        Port old = op.client.port;
+        fabric.attach(op.client, 7, 100e6);
+        fabric.tell((engine, nowMs) -> engine.packet(nowMs, Packet.fromSwitch(old, leg.data(Direction.FORWARD, 0))));
+        fabric.time.run(100);
+        assertAnswerArrives(leg);
+    }
+
+    @Test
+    void waitingJoinIsDroppedWithItsSwitch() {
+        fabric.set(Settings.POLICY, Policy.ECMP);
+        fabric.send(op.client, op.join().syn());
+        fabric.switchOff("1");
+        fabric.time.run(1000);
+        assertEquals(List.of(1L, 0L), op.counted(Counter.NO_ROUTE, Counter.PLAIN_FLOWS));
+    }
+
+    @Test
+    void repairAfterARestartOutranksRulesThatTheRecordDoesNotKnow() {
+        Talk.Leg leg = op.first().open();
+        List<Connection> records = fabric.connections();
+        for (String path : List.of("14523", "14563")) {
+            op.reroute(leg, path);
+            fabric.time.run(2000);
+        }
+        fabric.replaceEngine(records, true);
+        fabric.time.run(1000);
+        List.of(Graphs.link(1, 2), Graphs.link(5, 6)).forEach(fabric::cut);
+        fabric.time.run(100);
+        assertEquals("14523", Operator.path(leg));
+    }
+
+    @Test
+    void onlyARouteThatComesBackPastItsOwnLinksMayCircle() {
+        ShortestPaths paths = new ShortestPaths(op.engine.topology());
+        assertFalse(paths.mayCircle(route("1478963")));
+        // From 4, the plain route to 3 runs from 1 to 2.
+        assertTrue(paths.mayCircle(route("125478963")));
+    }
+
+    private Route route(String path) {
+        Link[] links = IntStream.range(1, path.length())
+                .mapToObj(i -> Graphs.link(path.charAt(i - 1) - '0', path.charAt(i) - '0')).toArray(Link[]::new);
+        return Route.of(op.client.port, List.of(links), op.server.port);
+    }
+}

@@ -1,0 +1,267 @@
+package org.scmptcp.engine.storm;
+
+import static java.util.stream.Collectors.toList;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.decision.Decision;
+import org.scmptcp.engine.fake.Fabric;
+import org.scmptcp.engine.fake.Graphs;
+import org.scmptcp.engine.fake.Nic;
+import org.scmptcp.engine.fake.Talk;
+import org.scmptcp.engine.operate.Drain;
+import org.scmptcp.engine.operate.Refusal;
+import org.scmptcp.engine.plan.Contact;
+import org.scmptcp.engine.plan.ContactPlan;
+import org.scmptcp.engine.settings.Policy;
+import org.scmptcp.engine.settings.Setting;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.topology.Link;
+
+/** One seeded history of traffic, faults, plans and operators' orders on a fake network, and the calm after it. */
+final class Storm {
+    static final int SWITCHES = 9;
+    private static final List<Link> LINKS = Graphs.lattice(3, 3);
+    private static final int STEPS = 40;
+    private static final List<Setting<Integer>> LIMITS = List.of(Settings.MAX_FLOWS, Settings.MAX_SWITCH_RULES,
+            Settings.MAX_ADDRESS_RATE, Settings.MAX_PORT_RATE, Settings.MAX_ADDRESS_FLOWS);
+    /** For a hung rule set, a recovery, and a failed flow's next try. */
+    private static final long SETTLING_MS = 30_000;
+
+    final Fabric fabric = new Fabric(LINKS);
+    private final Weather weather;
+    private final List<Party> parties = new ArrayList<>();
+    private final Lookout lookout = new Lookout(fabric, parties);
+    private final Set<Link> cut = new LinkedHashSet<>();
+    private final Set<String> rebooting = new HashSet<>();
+    private boolean restarting;
+
+    Storm(long seed) {
+        weather = new Weather(fabric, seed);
+        fabric.set(Settings.POLICY, weather.any(List.of(Policy.values())));
+        fabric.set(Settings.CONTROL_DELAY_MS, weather.any(List.of(0, 0, 50)));
+        fabric.set(Settings.IDLE_TIMEOUT_S, 3);
+        fabric.set(Settings.RETENTION_S, 5);
+        weather.note("runs", fabric.engine.settings().get(Settings.POLICY) + " with controlDelayMs "
+                + fabric.engine.settings().get(Settings.CONTROL_DELAY_MS));
+        if (weather.oneIn(4)) {
+            Setting<Integer> limit = weather.any(LIMITS);
+            int value = 2 + weather.random.nextInt(10);
+            weather.note("limits " + limit.name() + " to", value);
+            fabric.set(limit, value);
+        }
+        for (int number = 0; number < 3; number++) {
+            parties.add(new Party(fabric, weather, number));
+        }
+    }
+
+    void play() {
+        rage();
+        calm();
+        fallSilent();
+    }
+
+    List<String> diary() {
+        return weather.diary.stream().map(Supplier::get).collect(toList());
+    }
+
+    private void rage() {
+        Runnable open = () -> weather.any(parties).open();
+        List<Runnable> events = new ArrayList<>(List.of(open, open, open, this::order, this::order));
+        // Each storm has only some kinds of fault, or the frequent ones would hide what the others do.
+        List.<Runnable>of(this::flap, this::flap, this::plan, this::moveHost, this::reboot, this::restart,
+                () -> weather.any(parties).forge()).stream().filter(fault -> !weather.oneIn(3)).forEach(events::add);
+        for (int step = 0; step < STEPS; step++) {
+            weather.any(events).run();
+            lookout.checkAll();
+            fabric.time.run(weather.random.nextInt(weather.oneIn(2) ? 20 : 800));
+        }
+    }
+
+    /** First with the links that are still down, and then with all. */
+    private void calm() {
+        weather.raging = false;
+        weather.note("calms, without", List.copyOf(cut));
+        fabric.tickMs = 5 * Engine.TICK_MS;
+        await("the restart and the reboots", () -> !restarting && rebooting.isEmpty());
+        awaitTraffic();
+        cut.forEach(fabric::heal);
+        LIMITS.forEach(limit -> fabric.set(limit, Settings.DEFAULTS.get(limit)));
+        awaitTraffic();
+        await("every subflow to be pinned", () -> !fabric.engine.isRecovering() && live().stream().allMatch(subflow ->
+                fabric.tables.pinned(subflow.leg.from.port, subflow.leg.to.mac, subflow.leg.ends.tuple()).isPresent()));
+        await("the diversions to end", () -> fabric.tables.detours.isEmpty()
+                && fabric.tables.intercepted.containsAll(fabric.engine.topology().hostPorts()));
+        parties.forEach(this::checkStillJoinable);
+    }
+
+    /** The lookout sees the rules. This also finds what the engine itself drops or holds. */
+    private void awaitTraffic() {
+        List<Party.Subflow> due = live().stream().filter(each -> lookout.hasPath(each.leg.from, each.leg.to))
+                .collect(toList());
+        due.forEach(subflow -> subflow.answers = 0);
+        await("an answer on every subflow that has a path: there is a black hole", () ->
+                due.stream().allMatch(subflow -> subflow.closed || subflow.answers > 1));
+    }
+
+    private void checkStillJoinable(Party party) {
+        fabric.connections().stream().filter(connection -> connection.clientKey().isPresent()
+                && connection.subflows().stream().anyMatch(subflow -> subflow.isLive()
+                        && subflow.ends().tuple().dst().equals(party.server.address))
+                && connection.serverKey().isPresent()).findAny().ifPresent(connection -> {
+                    Talk.Leg join = party.lastJoin();
+                    fabric.carry(join.from, join.to, join.syn());
+                    fabric.time.run(Party.PERIOD_MS);
+                    fabric.send(join.to, join.synAck());
+                    fabric.time.run(20);
+                    fabric.send(join.from, join.ack());
+                    fabric.time.run(20);
+                    assertNotEquals(List.of(), fabric.store.withTuple(join.ends.tuple()), "an honest join is kept out");
+                });
+    }
+
+    private void fallSilent() {
+        weather.note("falls silent", "");
+        parties.forEach(party -> party.silent = true);
+        fabric.tell((engine, nowMs) -> engine.planChanged(nowMs, Optional.empty()));
+        fabric.tickMs = Fabric.POLL_MS;
+        fabric.time.run(Weather.HUNG_MS + 5000);
+        fabric.tickMs = 5000;
+        fabric.pollMs = 5000;
+        fabric.time.run(15_000);
+        fabric.assertNothingRemains();
+        // What is remembered to damp decisions and to warn of hosts lasts up to an hour.
+        fabric.tickMs = 1_000_000;
+        fabric.pollMs = 1_000_000;
+        fabric.time.run(4_010_000);
+        assertEquals(Set.of(), Leftovers.in(fabric.engine), "left over in the engine");
+    }
+
+    private List<Party.Subflow> live() {
+        return parties.stream().flatMap(party -> party.subflows.stream()).filter(subflow -> !subflow.closed)
+                .collect(toList());
+    }
+
+    private void await(String what, BooleanSupplier condition) {
+        for (long untilMs = fabric.time.nowMs() + SETTLING_MS; !condition.getAsBoolean();) {
+            assertTrue(fabric.time.nowMs() < untilMs, () -> "waited in vain for " + what);
+            fabric.time.run(Party.PERIOD_MS);
+            lookout.checkAll();
+        }
+    }
+
+    /** Runs the second part of a fault. */
+    private void after(int mostMs, String what, Object subject, Runnable event) {
+        fabric.time.after(weather.random.nextInt(mostMs), () -> {
+            weather.note(what, subject);
+            event.run();
+            lookout.checkAll();
+        });
+    }
+
+    /** One link in four stays down until the storm is over. */
+    private void flap() {
+        Link link = weather.any(LINKS);
+        if (cut.add(link)) {
+            weather.note("cuts", link);
+            fabric.cut(link);
+            if (!weather.oneIn(4)) {
+                after(3000, "heals", link, () -> {
+                    cut.remove(link);
+                    fabric.heal(link);
+                });
+            }
+        }
+    }
+
+    private void moveHost() {
+        Nic nic = weather.any(parties).clients.get(0);
+        int to = 1 + weather.random.nextInt(SWITCHES);
+        weather.note("moves to switch " + to + ":", nic.address);
+        fabric.attach(nic, to, 20e6);
+    }
+
+    private void reboot() {
+        String name = Integer.toString(1 + weather.random.nextInt(SWITCHES));
+        if (weather.oneIn(2) && rebooting.add(name)) {
+            weather.note("switches off", name);
+            fabric.switchOff(name);
+            after(2000, "switches on", name, () -> {
+                fabric.switchOn(name);
+                after(1000, "refills", name, () -> {
+                    fabric.tables.refill(name);
+                    rebooting.remove(name);
+                });
+            });
+        }
+    }
+
+    /** The next engine gets the records of this moment, and this one runs a little longer. */
+    private void restart() {
+        if (restarting || !weather.oneIn(3)) {
+            return;
+        }
+        restarting = true;
+        List<Connection> records = fabric.connections();
+        boolean storesLost = weather.oneIn(2);
+        weather.note("saves the records", "");
+        after(500, "stops the engine", "", () -> {
+            fabric.stopEngine();
+            after(1500, "starts an engine", storesLost ? "without the rule sets" : "with the rule sets", () -> {
+                fabric.replaceEngine(records, storesLost);
+                restarting = false;
+            });
+        });
+    }
+
+    /** The links of the plan need not keep to it. */
+    private void plan() {
+        long nowMs = fabric.time.nowMs();
+        List<Contact> contacts = new ArrayList<>();
+        LINKS.stream().filter(link -> weather.oneIn(3))
+                .forEach(link -> contacts.add(Contact.between(link, nowMs, nowMs + 1 + weather.random.nextInt(6000))));
+        for (Party party : parties) {
+            party.clients.forEach(nic -> contacts.add(
+                    Contact.access(nic.station(), nic.port.switchId(), nowMs, nowMs + 1 + weather.random.nextInt(9000))
+                            .toBuilder().terminal(party.server.address.toString()).build()));
+        }
+        ContactPlan plan = ContactPlan.of(nowMs, nowMs + 7000, contacts);
+        weather.note("plans", contacts.size() + " contacts");
+        fabric.tell((engine, at) -> engine.planChanged(at, Optional.of(plan)));
+    }
+
+    private void order() {
+        if (fabric.connections().isEmpty()) {
+            return;
+        }
+        Connection connection = weather.any(fabric.connections());
+        int port = weather.any(connection.subflows()).ends().tuple().srcPort();
+        Drain drain = Drain.ofLink(weather.any(LINKS), 0);
+        List<BiFunction<Engine, Long, List<Decision>>> orders = List.of(
+                (engine, at) -> engine.close(at, connection.id(), port),
+                (engine, at) -> engine.open(at, connection.id(), port, 1, Optional.empty(), false),
+                (engine, at) -> engine.reroute(at, connection.id(), port, List.of()),
+                (engine, at) -> engine.pin(at, engine.draftPin(connection.id(), port, List.of(), at)),
+                (engine, at) -> engine.drain(at, drain));
+        int which = weather.random.nextInt(orders.size());
+        weather.note("orders " + List.of("close", "open", "reroute", "pin", "drain").get(which),
+                which == 4 ? drain.id() : port);
+        try {
+            fabric.tell(orders.get(which));
+        } catch (Refusal refusal) {
+            assertNotEquals(Refusal.Kind.BAD_INPUT, refusal.kind());
+        }
+    }
+}

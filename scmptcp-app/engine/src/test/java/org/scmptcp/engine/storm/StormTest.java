@@ -1,0 +1,56 @@
+package org.scmptcp.engine.storm;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.common.base.Throwables;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.scmptcp.engine.Counter;
+
+/** No loop, no black hole while there is a path, no last subflow closed, and nothing left over, whatever happens. */
+class StormTest {
+    /** {@code -Dscmptcp.storms=N} plays more. */
+    private static final int RUNS = Integer.getInteger("scmptcp.storms", 48);
+    /** {@code -Dscmptcp.storm=SEED} plays one, and a failure then lists its events. */
+    private static final Integer ONLY = Integer.getInteger("scmptcp.storm");
+
+    @Test
+    void invariantsHold() {
+        List<String> failures = (ONLY == null ? IntStream.range(0, RUNS) : IntStream.of(ONLY)).parallel()
+                .mapToObj(StormTest::failure).flatMap(Optional::stream).collect(toList());
+        assertTrue(failures.isEmpty(), () -> failures.size() + " failed. -Dscmptcp.storm=SEED replays one.\n"
+                + failures.stream().limit(20).collect(joining("\n")));
+    }
+
+    @Test
+    void seedDecidesTheWholeHistory() {
+        IntStream.range(0, 4).forEach(seed -> assertEquals(history(seed), history(seed)));
+    }
+
+    static List<Object> history(int seed) {
+        Storm storm = new Storm(seed);
+        storm.play();
+        return List.of(storm.diary(), storm.fabric.installs, storm.fabric.packetIns, storm.fabric.lost,
+                Stream.of(Counter.values()).map(storm.fabric::counted).collect(toList()));
+    }
+
+    static Optional<String> failure(int seed) {
+        Storm storm = new Storm(seed);
+        try {
+            storm.play();
+            return Optional.empty();
+        } catch (AssertionError | RuntimeException e) {
+            return Optional.of("seed " + seed + " at " + storm.fabric.time.nowMs() + " ms: "
+                    + Throwables.getStackTraceAsString(e).lines()
+                            .filter(line -> !line.startsWith("\t") || line.contains("scmptcp"))
+                            .limit(ONLY == null ? 5 : 50).collect(joining("\n"))
+                    + (ONLY == null ? "" : "\n" + String.join("\n", storm.diary())));
+        }
+    }
+}
