@@ -53,12 +53,13 @@ static bool is_best_hope(const struct link *link)
 /* Why a link that has just answered calls for a new connection, or NULL if it does not. */
 static const char *reason_to_reconnect(const struct link *link, const struct session *session)
 {
-	bool can_join = link->reach == REACH_MPTCP && !session->subflows.plain_tcp && !link->view.subflows, alive = false;
+	bool can_join = link->reach == REACH_MPTCP && !session->subflows.plain_tcp, alive = false;
 
-	if (can_join || link->works)
+	if (link->works || (can_join && !link->view.subflows))
 		return NULL;
 	FOR_EACH_LINK(other, &steering.links) {
-		if (other->works && rank(other) <= rank(link))
+		/* Beside a link that works, a dead subflow is about to be ended, and then this one can join. */
+		if (other->works && (can_join || rank(other) <= rank(link)))
 			return NULL;
 		alive |= other->works;
 	}

@@ -1,5 +1,6 @@
 import contextlib
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.tunnel_hosts import World
@@ -12,6 +13,14 @@ def program():
     """Built with ASan and UBSan. A finding, a leak included, gives it a status that no test expects."""
     os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
     return build.ensure_sanitized()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def c_tests(request, program):
+    """They run while the other tests wait."""
+    with ThreadPoolExecutor(1) as pool:
+        wanted = any(item.path.name == "test_pure.py" for item in request.session.items)
+        yield pool.submit(build.make, "check") if wanted else None
 
 
 @pytest.fixture

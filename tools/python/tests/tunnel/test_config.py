@@ -1,4 +1,4 @@
-"""The configuration file, the keys and the command line, and the C tests."""
+"""The configuration file, the keys and the command line."""
 
 import json
 import re
@@ -25,10 +25,6 @@ def check(program, folder, text):
     (folder / "c").write_bytes(text if isinstance(text, bytes) else text.encode())
     done = run(program, "check", "--config", folder / "c", "--json")
     return done.returncode, json.loads(done.stdout)
-
-
-def test_the_parsers_the_queue_and_the_roles_under_the_sanitizers():
-    build.make("check")
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,8 @@ def test_one_hub_serves_terminals_in_both_families(new_world, version):
 def test_a_backup_carries_only_while_the_first_link_is_silent(new_world):
     world = new_world(["backup", "bond"])
     [terminal] = world.terminals
+    # So that the hub must find its IPv4 subflows by their mapped addresses.
+    world.hub.config.write_text(re.sub(r"listen = .*", "listen = [::]", world.hub.config.read_text()))
     world.start(0)
     terminal.wait_for_links(link0="standby", link1="active")
     assert_only_carrier(world, "link1")
@@ -78,6 +80,8 @@ def test_a_backup_carries_only_while_the_first_link_is_silent(new_world):
         silence(world, "link1")
         world.exchange()
         terminal.wait_for_links(link0="active", link1="down")
+        assert_only_carrier(world, "link0")
+        assert world.hub.peer()["subflows"] == 1
         silence(world, "link1", False)
         terminal.wait_for_links(link0="standby", link1="active")
         assert_only_carrier(world, "link1")
@@ -230,3 +234,20 @@ def test_wireguard_under_one_link_hides_mptcp_from_it(new_world, version, networ
     assert [host.run(f"ip -{version} rule"), host.run(f"ip -{version} route show table 100")] == before
     with pytest.raises(LauncherError, match="'link7' is not one of the configuration's links"):
         terminal.ask("wireguard", "--name", "t0", "--network", network, "--output", terminal.log.parent, "link7")
+
+
+def test_a_link_may_change_its_address(new_world):
+    world = new_world(["bond", "backup"])
+    [terminal], [host] = world.terminals, world.hosts
+    world.start(0)
+    terminal.wait_for_links(link0="active", link1="standby")
+    host.ip(
+        "address flush dev link0",
+        "address add 172.16.0.9/24 dev link0",
+        "route add default via 172.16.0.1 table 100",
+        "rule add from 172.16.0.9 table 100",
+    )
+    until("a subflow from there", lambda: "172.16.0.9" in world.hub_host.run("ss -Htn state established"))
+    terminal.wait_for_links(link0="active", link1="standby")
+    assert_only_carrier(world, "link0")
+    assert terminal.peer()["connections"] == 1
