@@ -2,12 +2,13 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scmptcp.bench import tunnel, tunnel_cases
+from scmptcp.bench import tunnel, tunnel_cases, tunnel_plots
 from scmptcp.errors import BadInputError
 from scmptcp.lab import profiles
 from scmptcp.paths import TOOLS
@@ -42,6 +43,14 @@ def test_the_figures_go_by_the_sum_the_best_link_and_the_better_split():
     text = tunnel.text(result | {"congestionControl": "cubic", "seconds": 30, "plots": []})
     assert "bondedVsSum is 0.80, which MISSES" in text and "lossyVsSplit is 3.60, which meets" in text
     assert "not valid" in text
+
+
+def test_each_sweep_that_ran_is_drawn_even_where_no_ping_came_back(tmp_path):
+    parts = {name: tunnel_cases.PARTS[name] for name in ("bonded", "loss", "pairs")}
+    measured = {case: figures(case.load_mbps) | ({"pingMs": None} if case.weights else {}) for case in ALL_CASES}
+    files = tunnel_plots.draw(tunnel.summarise(parts, measured) | {"congestionControl": "reno", "seconds": 2}, tmp_path)
+    assert [Path(file).name for file in files] == ["tunnel-loss.png", "tunnel-pairs.png"]
+    assert all(Path(file).read_bytes().startswith(b"\x89PNG") for file in files)
 
 
 @seeded
