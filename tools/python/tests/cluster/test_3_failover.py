@@ -217,7 +217,7 @@ def test_deactivation_leaves_nothing_on_any_node(cluster, network, failure):
         threads = [task.read_text() for task in Path(f"/proc/{node.pid}/task").glob("*/comm") if task.exists()]
         return {
             "thread": any("scmptcp" in name for name in threads),
-            "socket": f"{node.address}:6343 " in processes.output("ss", "--udp", "--all", "--numeric"),
+            "socket": f"pid={node.pid}," in processes.output("ss", "--udp", "--all", "--processes", "sport = :6343"),
             "packet request": APPLICATION in node.cli("onos:packet-requests"),
             "processor": "org.scmptcp.app." in node.cli("onos:packet-processors"),
             "candidacy": any(APPLICATION in line and "127.0.0." in line for line in node.cli("leaders").splitlines()),

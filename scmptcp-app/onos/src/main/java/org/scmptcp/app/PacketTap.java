@@ -2,17 +2,22 @@ package org.scmptcp.app;
 
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.onlab.packet.Ethernet;
 import org.onlab.packet.IPv6;
+import org.onosproject.cluster.NodeId;
 import org.onosproject.core.ApplicationId;
 import org.onosproject.net.flow.DefaultTrafficSelector;
 import org.onosproject.net.flow.TrafficSelector;
+import org.onosproject.net.packet.DefaultPacketRequest;
 import org.onosproject.net.packet.InboundPacket;
 import org.onosproject.net.packet.PacketContext;
 import org.onosproject.net.packet.PacketPriority;
 import org.onosproject.net.packet.PacketProcessor;
+import org.onosproject.net.packet.PacketRequest;
 import org.onosproject.net.packet.PacketService;
 import org.onosproject.net.packet.PacketStore;
 import org.scmptcp.engine.decision.Packet;
@@ -23,6 +28,7 @@ import org.scmptcp.engine.wire.Neighbours;
 /** Asks for the packets that no rule of ours forwards, and hands them on. */
 final class PacketTap implements PacketProcessor {
     private static final Set<Integer> ETHER_TYPES = Set.of(Frame.ARP, Frame.IPV4, Frame.IPV6);
+    private static final NodeId ANY_NODE = NodeId.nodeId("any");
 
     /** Address resolution outranks the plain rules, because ONOS learns where the hosts are from it. */
     private static final Map<TrafficSelector, PacketPriority> REQUESTS = Map.of(
@@ -54,15 +60,21 @@ final class PacketTap implements PacketProcessor {
         packets.removeProcessor(this);
     }
 
-    /** One node's requests hold for the cluster. */
     void request() {
-        REQUESTS.forEach((selector, priority) -> packets.requestPackets(selector, priority, appId));
+        wanted().forEach(requests::requestPackets);
     }
 
-    /** Through the store, since the service cancels only this node's requests, and a dead leader's would stay. */
     void cancel() {
-        requests.existingRequests().stream().filter(request -> request.appId().equals(appId))
-                .forEach(requests::cancelPackets);
+        wanted().forEach(requests::cancelPackets);
+    }
+
+    /**
+     * They are the cluster's, and so go straight to the store. The service would make them in this node's name, and
+     * then no other could cancel them after its death.
+     */
+    private Stream<PacketRequest> wanted() {
+        return REQUESTS.entrySet().stream().map(
+                each -> new DefaultPacketRequest(each.getKey(), each.getValue(), appId, ANY_NODE, Optional.empty()));
     }
 
     @Override

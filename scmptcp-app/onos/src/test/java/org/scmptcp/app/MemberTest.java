@@ -11,9 +11,7 @@ import static org.mockito.Mockito.doThrow;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.mockingDetails;
 import static org.mockito.Mockito.never;
-import static org.mockito.Mockito.times;
 import static org.mockito.Mockito.verify;
-import static org.mockito.Mockito.when;
 import static org.scmptcp.api.ScmptcpException.Kind.NOT_FOUND;
 import static org.scmptcp.app.FakeCluster.await;
 
@@ -35,7 +33,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.mockito.ArgumentCaptor;
-import org.onosproject.net.packet.PacketRequest;
 import org.osgi.framework.BundleContext;
 import org.scmptcp.api.DrainInfo;
 import org.scmptcp.api.NodeInfo;
@@ -74,14 +71,15 @@ class MemberTest {
         assertEquals(0, member.faults.count());
         for (Object service : List.of(member.onos.leadership, member.onos.devices, member.onos.links, member.onos.hosts,
                 member.onos.configs, member.onos.flowRules, member.onos.intents, member.onos.packets)) {
-            assertEquals(arguments(service, "add"), arguments(service, "remove"));
+            assertEquals(arguments(service, "add(Listener|Processor)"),
+                    arguments(service, "remove(Listener|Processor)"));
         }
     }
 
-    /** The listeners and processors that were given to a mock. */
-    private static Set<Object> arguments(Object service, String verb) {
+    /** The first arguments of a mock's calls. */
+    private static Set<Object> arguments(Object service, String methods) {
         return mockingDetails(service).getInvocations().stream()
-                .filter(call -> call.getMethod().getName().matches(verb + "(Listener|Processor)"))
+                .filter(call -> call.getMethod().getName().matches(methods))
                 .map(call -> call.<Object>getArgument(0)).collect(toSet());
     }
 
@@ -180,20 +178,19 @@ class MemberTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void onlyDeactivationCancelsTheRequestsOfEveryNode(boolean deactivated) {
+    void onlyDeactivationCancelsThePacketRequestsAndAnyNodeCan(boolean deactivated) {
         Member leader = start(0);
-        start(1);
+        Member follower = start(1);
         await(() -> leader.election.candidates().size() == 2);
-        PacketRequest request = mock(PacketRequest.class);
-        when(request.appId()).thenReturn(leader.appId);
-        when(leader.onos.packetStore.existingRequests()).thenReturn(List.of(request));
+        Set<Object> requested = arguments(leader.onos.packetStore, "requestPackets");
+        assertFalse(requested.isEmpty());
         if (deactivated) {
             ArgumentCaptor<Runnable> hook = ArgumentCaptor.forClass(Runnable.class);
-            verify(leader.onos.applications).registerDeactivateHook(any(), hook.capture());
+            verify(follower.onos.applications).registerDeactivateHook(any(), hook.capture());
             hook.getValue().run();
         }
-        stop(0);
-        verify(leader.onos.packetStore, times(deactivated ? 1 : 0)).cancelPackets(request);
-        assertFalse(cluster.candidates().contains(leader.id));
+        stop(deactivated ? 1 : 0);
+        assertEquals(Set.of(), arguments(leader.onos.packetStore, "cancelPackets"));
+        assertEquals(deactivated ? requested : Set.of(), arguments(follower.onos.packetStore, "cancelPackets"));
     }
 }
