@@ -58,7 +58,8 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
 def text(result: dict[str, Any]) -> str:
     def connections(label: str, case: dict[str, Any]) -> str:
         times = f"{case['medianMs']} ({case['slowestMs']})"
-        return f"{label:<14}{case['opened']:>6} of {case['connections']:<6}{case['steered']:>7}   {times}"
+        steered = "?" if case["steered"] is None else case["steered"]
+        return f"{label:<14}{case['opened']:>6} of {case['connections']:<6}{steered:>7}   {times}"
 
     flood = result["flood"]
     recovery = f"{result['recoveryS']} s after the flood" if result["recoveryS"] is not None else "NEVER"

@@ -110,9 +110,13 @@ class Bench:
                         waits_s[found[0]] = time.monotonic() - found[1]
         return waits_s
 
-    def _count_steered(self, opened: Sequence[tuple[socket.socket, Host, Host]]) -> int:
-        """Those that the controller knows as MPTCP, and that the switches pin in both directions."""
-        tokens = {connection["clientToken"] for connection in self._controller.connections()}
+    def _count_steered(self, opened: Sequence[tuple[socket.socket, Host, Host]]) -> int | None:
+        """Those that the controller knows as MPTCP, and that the switches pin both ways. None if it cannot answer."""
+        try:
+            tokens = {connection["clientToken"] for connection in self._controller.connections()}
+        except LauncherError as error:
+            console.say(str(error))
+            return None
         flows = [
             (client, server, Subflow(client.address(), sock.getsockname()[1], server.address(), _SERVICE_PORT))
             for sock, client, server in opened
@@ -148,8 +152,13 @@ class Bench:
                 return False
             return vitals.switch_rules(self._network) == vitals.onos_rules(self._controller) == rules
 
+        def answers_at_rest() -> bool:
+            with contextlib.suppress(LauncherError):
+                return at_rest()
+            return False
+
         try:
-            return wait_for("rest", at_rest, _RECOVERY_TIMEOUT_S, 0.3)
+            return wait_for("rest", answers_at_rest, _RECOVERY_TIMEOUT_S, 0.3)
         except LauncherError:
             return False
         finally:
@@ -170,6 +179,7 @@ def play(network: Network, controller: Controller, bench: Bench, job: Job) -> di
     flood = bench.flood(job.flood_per_s, job.seconds + _FLOOD_EXTRA_S)
     frames_before = network.counters(bench.offender.name, "1").packets
     survivors = bench.connect(bench.bystanders, job.connections, job.seconds, flood)
+    console.say(f"  {survivors['opened']} of {job.connections} opened in time")
     during, _ = vitals.sample(network, controller, collections=1)
     flood.stop()
     ended = time.monotonic()
@@ -184,7 +194,7 @@ def play(network: Network, controller: Controller, bench: Bench, job: Job) -> di
     events = controller.ask("GET", f"events?kind={','.join(kinds)}")["events"]
     return {
         "survivorsShare": round(survivors["opened"] / job.connections, 4),
-        "steeredShare": round(survivors["steered"] / job.connections, 4),
+        "steeredShare": survivors["steered"] and round(survivors["steered"] / job.connections, 4),
         "survivors": survivors,
         "baseline": baseline,
         "flood": {
