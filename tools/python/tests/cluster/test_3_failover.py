@@ -51,6 +51,8 @@ class Failure:
 def failure(cluster, network, launcher):
     from scmptcp.lab.network import HostSpec
 
+    # This policy never opens or closes a subflow, so the tests can count them.
+    network.controller.configure(policy="shortest")
     a, b, c, d, e, *_ = network.add_hosts(
         [
             *(HostSpec(name, at) for name, at in (("a", "3"), ("b", "4"), ("c", "34"))),
@@ -142,8 +144,10 @@ def test_adjustment_goes_on(cluster, network, failure):
     await_takeover(cluster, failure)
     [port] = real_ports(failure.greedy)
     assert real_path(network, failure.greedy, port) == "12"
+    network.controller.configure(policy="utility")
     network.start_udp(network.hosts["f"], network.hosts["g"], mbps=1.7, duration_s=120)
     await_real_path(network, failure.greedy, port, "1342")
+    network.controller.configure(policy="shortest")
     progress(failure.greedy)
 
 
@@ -171,7 +175,8 @@ def test_a_leader_that_hangs_is_replaced_and_wakes_as_a_follower(cluster, networ
     host = network.hosts["a"]
 
     def unsteered():
-        return sum(each["unsteeredPackets"] for each in others[0].ask("GET", "status")["nodes"])
+        nodes = others[0].ask("GET", "status")["nodes"]
+        return sum(each["unsteeredPackets"] for each in nodes if each["id"] != old.address)
 
     def terms():
         # A question would wait for the node that hangs.
@@ -191,7 +196,7 @@ def test_a_leader_that_hangs_is_replaced_and_wakes_as_a_follower(cluster, networ
         os.kill(old.pid, signal.SIGCONT)
     assert await_leader(cluster, cluster.nodes) == new
     await_takeover(cluster, failure)
-    await_subflows(cluster.nodes, failure.steered, 1)
+    await_subflows(cluster.nodes, failure.steered)
     open_and_close(old, new, failure.steered)
 
 
@@ -206,7 +211,7 @@ def test_connections_orders_and_settings_outlast_a_restart_of_all_nodes(cluster,
     for node in cluster.nodes:
         assert [pin["srcPort"] for pin in node.ask("GET", "pins")["pins"]] == [failure.pinned_port]
         assert {each["name"]: each["value"] for each in node.ask("GET", "settings")["settings"]}["extraHops"] == "5"
-    await_subflows(cluster.nodes, failure.steered, 1)
+    await_subflows(cluster.nodes, failure.steered)
     open_and_close(*cluster.nodes[1:], failure.steered)
 
 

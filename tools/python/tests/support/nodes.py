@@ -55,14 +55,14 @@ def real_ports(transfer):
     return {each.src_port for each in transfer.subflows()}
 
 
-def await_subflows(nodes, transfer, count):
-    """Waits until the client's kernel has that many subflows, and every node lists them. Returns their ports."""
+def await_subflows(nodes, transfer, count=None):
+    """Waits until every node lists the subflows of the client's kernel, that many if given. Returns their ports."""
 
     def listed():
         ports = real_ports(transfer)
-        return len(ports) == count and all(ports <= set(active(node, transfer)) for node in nodes) and ports
+        return count in (None, len(ports)) and all(ports <= set(active(node, transfer)) for node in nodes) and ports
 
-    return patiently(f"{count} subflows of {transfer} on every node", listed)
+    return patiently(f"{count or 'the'} subflows of {transfer} on every node", listed)
 
 
 def real_path(network, transfer, port):

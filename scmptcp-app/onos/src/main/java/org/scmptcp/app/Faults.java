@@ -9,16 +9,16 @@ final class Faults {
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final AtomicLong count = new AtomicLong();
 
-    /** Runs a task on the caller's thread. */
+    /** Runs a task on the caller's thread. An error is caught too, since it would end a task's repeats unseen. */
     void guarded(Runnable task) {
         try {
             task.run();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             report(e);
         }
     }
 
-    void report(Exception fault) {
+    void report(Throwable fault) {
         // A fault that every packet hits must not fill the disk.
         if (Long.bitCount(count.incrementAndGet()) == 1) {
             log.error("Internal error number {}", count.get(), fault);

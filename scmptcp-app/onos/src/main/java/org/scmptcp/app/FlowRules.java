@@ -24,6 +24,7 @@ import org.onosproject.net.flow.TrafficSelector;
 import org.onosproject.net.flow.TrafficTreatment;
 import org.onosproject.net.flow.criteria.Criteria;
 import org.onosproject.net.flow.criteria.Criterion;
+import org.onosproject.net.flow.criteria.EthCriterion;
 import org.onosproject.net.flow.criteria.IPCriterion;
 import org.onosproject.net.flow.criteria.TcpPortCriterion;
 import org.onosproject.net.flow.criteria.VlanIdCriterion;
@@ -52,9 +53,19 @@ final class FlowRules {
     private static final int HASH_BITS = 48;
 
     private final ApplicationId appId;
+    private final long salt;
 
     FlowRules(ApplicationId appId) {
+        this(appId, 0);
+    }
+
+    /**
+     * Each term's pinned rules have ids of their own. So if withdrawing an earlier leader's rule takes an equal one of
+     * ours from a switch, ONOS still has ours, and puts it back at its next poll.
+     */
+    FlowRules(ApplicationId appId, long term) {
         this.appId = appId;
+        salt = term;
     }
 
     FlowRule pinned(Rule rule) {
@@ -69,11 +80,17 @@ final class FlowRules {
         PortNumber out = Translation.number(rule.outPort());
         int priority = PINNED_PRIORITY + rule.level();
         return (rule.copies() ? builder(rule.inPort(), match, priority, out, PortNumber.CONTROLLER)
-                : builder(rule.inPort(), match, priority, out)).withCookie(cookie(rule)).build();
+                : builder(rule.inPort(), match, priority, out)).withCookie(cookie(rule) ^ salt).build();
     }
 
     static boolean isPinned(FlowRule rule) {
         return rule.priority() >= PINNED_PRIORITY && rule.priority() <= PINNED_PRIORITY + Rule.MAX_LEVEL;
+    }
+
+    /** The station that a plain rule leads to. */
+    static Station station(FlowRule plain) {
+        return Station.of(((EthCriterion) plain.selector().getCriterion(Criterion.Type.ETH_DST)).mac().toLong(),
+                Translation.vlan(((VlanIdCriterion) plain.selector().getCriterion(Criterion.Type.VLAN_VID)).vlanId()));
     }
 
     /** Reads the flow and the level back from a rule that {@link #pinned} wrote. */

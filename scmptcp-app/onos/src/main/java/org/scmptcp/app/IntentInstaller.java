@@ -145,10 +145,11 @@ final class IntentInstaller {
         // A withdrawal goes by the key alone.
         keys.stream().map(key -> Key.of(key, appId)).filter(key -> !sets.containsKey(key))
                 .forEach(key -> remove(inherit(intent(key, List.of())).id));
-        Set<FlowRule> orphans = new HashSet<>(stored);
-        sets.values().forEach(set -> set.intent.flowRules().forEach(orphans::remove));
+        Map<FlowId, FlowRule> orphans = new HashMap<>();
+        stored.forEach(rule -> orphans.put(rule.id(), rule));
+        sets.values().forEach(set -> set.intent.flowRules().forEach(rule -> orphans.remove(rule.id())));
         if (!orphans.isEmpty()) {
-            ruleService.removeFlowRules(orphans.toArray(FlowRule[]::new));
+            ruleService.removeFlowRules(orphans.values().toArray(FlowRule[]::new));
         }
         return !inherited.isEmpty() || !orphans.isEmpty();
     }

@@ -24,6 +24,7 @@ final class Liaison implements Peer {
 
     private static final Duration COPYING = Duration.ofSeconds(30);
     private static final long GREET_MS = 200;
+    private static final long RETRY_MS = 10_000;
 
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final Member member;
@@ -32,6 +33,7 @@ final class Liaison implements Peer {
     private final Chores threads;
     private final AtomicBoolean copying = new AtomicBoolean();
     private volatile NodeId reached;
+    private volatile long copyFromMs = Long.MIN_VALUE;
 
     Liaison(Member member) {
         this.member = member;
@@ -59,6 +61,15 @@ final class Liaison implements Peer {
         if (leader.equals(reached)) {
             reached = null;
             log.info("Out of touch with the leader: {}", cause);
+        }
+    }
+
+    /** Tells whether the application runs on a node, in whatever role. */
+    boolean answers(NodeId node) {
+        try {
+            return peers.at(node, PATIENCE, () -> true).editions() != null;
+        } catch (IllegalStateException e) {
+            return false;
         }
     }
 
@@ -131,10 +142,11 @@ final class Liaison implements Peer {
     }
 
     private void catchUpSoon(NodeId node, Map<String, Edition> theirs) {
-        if (member.files.isBehind(theirs) && copying.compareAndSet(false, true)) {
+        if (EngineLoop.nowMs() >= copyFromMs && member.files.isBehind(theirs) && copying.compareAndSet(false, true)) {
             threads.execute(() -> {
                 try {
                     copyFrom(node, theirs);
+                    copyFromMs = EngineLoop.nowMs() + (member.files.problem().isPresent() ? RETRY_MS : 0);
                 } finally {
                     copying.set(false);
                 }

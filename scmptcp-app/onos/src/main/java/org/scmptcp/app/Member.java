@@ -48,7 +48,7 @@ final class Member implements Seat {
     private final Chores chores = new Chores("config", 1, faults);
     /** Set when the application is being deactivated, and not when the node merely shuts down. */
     private final AtomicBoolean withdrawing = new AtomicBoolean();
-    private boolean running;
+    private volatile boolean running;
     private boolean tapping;
 
     /** The folder is that of the files. */
@@ -89,9 +89,7 @@ final class Member implements Seat {
         liaison.start();
         election.start();
         office.settle();
-        synchronized (this) {
-            running = true;
-        }
+        running = true;
         settings.apply(properties);
         followMode();
         sflow.start(settings.current().get(Settings.SFLOW_ADDRESS));
@@ -110,9 +108,7 @@ final class Member implements Seat {
 
     /** A step that fails, as that of a part which never started may, does not keep the others from ending. */
     void stop() {
-        synchronized (this) {
-            running = false;
-        }
+        running = false;
         Stream.<Runnable>of(office::close, planConfigs::stop, chores::stop, sflow::stop, this::followMode, this::leave,
                 election::stop, front::stop, liaison::stop, relay::stop, records::stop, recordFile::close,
                 () -> onos.components.unregisterProperties(ScmptcpManager.class, false)).forEach(faults::guarded);
@@ -124,8 +120,8 @@ final class Member implements Seat {
         } else if (!office.stop(Term.Ending.WITHDRAW)) {
             // The leader clears up, but it may just have died.
             tap.cancel();
-            if (election.leader().orElse(id).equals(id)) {
-                new Term(this, Mandate.revoked()).installer.clear();
+            if (election.leader().filter(leader -> !leader.equals(id) && liaison.answers(leader)).isEmpty()) {
+                new Term(this, Mandate.revoked()).clearUp();
             }
         }
     }
@@ -161,8 +157,8 @@ final class Member implements Seat {
 
     /** Has a term's changes to the files made on every node. */
     WholeFile.Guard guard(Mandate mandate) {
-        return (path, change) -> {
-            files.change(mandate, isClustered(), path, change);
+        return (path, ordered, change) -> {
+            files.change(mandate, isClustered(), path, ordered, change);
             liaison.spread();
         };
     }
@@ -190,9 +186,9 @@ final class Member implements Seat {
         records.lead(mandate);
     }
 
-    /** Only the leader may refuse an address, since the setting is the whole cluster's. */
+    /** The setting is the whole cluster's, so only the leader may refuse an address, and only a new one. */
     private void moveSflow(Optional<InetSocketAddress> address) {
-        if (election.mandate().isPresent()) {
+        if (election.mandate().isPresent() && (running || !isClustered())) {
             sflow.moveTo(address);
         } else {
             sflow.listenOrWarn(address);

@@ -80,7 +80,7 @@ final class OrderFile {
         }
     }
 
-    void write(Standing standing) throws IOException {
+    void write(Standing standing, boolean ordered) throws IOException {
         ObjectNode json = mapper.createObjectNode().put("format", FORMAT).put("observing", standing.observing());
         ArrayNode pins = json.putArray("pins");
         standing.pins().forEach(pin -> put(pins.addObject(), pin));
@@ -90,7 +90,7 @@ final class OrderFile {
         if (bytes.length > MAX_BYTES) {
             throw new IOException("it would be larger than " + MAX_BYTES + " bytes");
         }
-        guard.change(path, () -> WholeFile.replace(path, out -> out.write(bytes)));
+        guard.change(path, ordered, () -> WholeFile.replace(path, out -> out.write(bytes)));
     }
 
     private static void put(ObjectNode json, PathPin pin) {

@@ -65,7 +65,7 @@ final class Orders {
             return;
         }
         try {
-            store(present());
+            store(present(), false);
         } catch (IOException e) {
             report("ordersUnwritable", "written", e, "A restart would bring back the old pins and mode. Let ONOS's "
                     + "user write in that folder, and check that the disk has room.");
@@ -169,17 +169,17 @@ final class Orders {
             throw new IllegalStateException(trouble.text());
         }
         try {
-            store(standing);
+            store(standing, true);
         } catch (IOException e) {
             throw new IllegalStateException(problem("written", e) + " Nothing was changed.", e);
         }
     }
 
-    private void store(Standing standing) throws IOException {
+    private void store(Standing standing, boolean ordered) throws IOException {
         if (!standing.equals(stored)) {
             // Somebody may have edited it since, and what cannot be understood is not ours to replace.
             file.read();
-            file.write(standing);
+            file.write(standing, ordered);
             stored = standing;
         }
         trouble = null;

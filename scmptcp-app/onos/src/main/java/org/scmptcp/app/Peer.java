@@ -1,6 +1,7 @@
 package org.scmptcp.app;
 
 import com.google.auto.value.AutoValue;
+import com.google.common.collect.ComparisonChain;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -39,27 +40,35 @@ interface Peer {
         }
     }
 
-    /** Orders the states of a file: by the term that wrote it, and then by that term's count of changes. */
+    /** Orders the states of a file: by the term that wrote it, and then by that term's counts of changes. */
     @AutoValue
     abstract class Edition {
-        static final Edition NONE = of(0, 0);
+        static final Edition NONE = of(0, 0, 0);
 
         /** When the term began, since 1970. */
         abstract long epochMs();
 
+        /** Of an operator's orders. */
         abstract long count();
 
+        /** Of the changes since that nobody ordered. They must not make an old file outrank later orders. */
+        abstract long upkeep();
+
         boolean isAfter(Edition other) {
-            return epochMs() == other.epochMs() ? count() > other.count() : epochMs() > other.epochMs();
+            return ComparisonChain.start().compare(epochMs(), other.epochMs()).compare(count(), other.count())
+                    .compare(upkeep(), other.upkeep()).result() > 0;
         }
 
         /** It is later than this one even if the clock has gone back. */
-        Edition next(Mandate mandate) {
-            return mandate.beganAtMs > epochMs() ? of(mandate.beganAtMs, 0) : of(epochMs(), count() + 1);
+        Edition next(Mandate mandate, boolean ordered) {
+            if (!ordered) {
+                return of(epochMs(), count(), upkeep() + 1);
+            }
+            return mandate.beganAtMs > epochMs() ? of(mandate.beganAtMs, 0, 0) : of(epochMs(), count() + 1, 0);
         }
 
-        static Edition of(long epochMs, long count) {
-            return new AutoValue_Peer_Edition(epochMs, count);
+        static Edition of(long epochMs, long count, long upkeep) {
+            return new AutoValue_Peer_Edition(epochMs, count, upkeep);
         }
     }
 }

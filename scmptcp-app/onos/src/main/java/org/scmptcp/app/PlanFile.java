@@ -35,7 +35,7 @@ final class PlanFile {
     }
 
     void write(PlanDocument document) throws IOException {
-        guard.change(path, () -> WholeFile.replace(path, out -> PlanWriter.write(document, out)));
+        guard.change(path, true, () -> WholeFile.replace(path, out -> PlanWriter.write(document, out)));
     }
 
     long writtenAtMs() throws IOException {
@@ -43,7 +43,7 @@ final class PlanFile {
     }
 
     void delete() throws IOException {
-        guard.change(path, () -> Files.deleteIfExists(path));
+        guard.change(path, true, () -> Files.deleteIfExists(path));
     }
 
     String problem(String verb, IOException cause) {

@@ -25,11 +25,12 @@ import org.scmptcp.app.Peer.Edition;
  * The files that every node keeps a copy of: the orders and the plan. A plan is too large for ONOS's consistent stores.
  *
  * <p>Beside each file, {@code NAME.edition} says how recent it is, or its absence. A file without one, as a single node
- * leaves it, is as recent as its last change. A copy is only ever replaced by a later edition.
+ * leaves it, is as recent as its last change. One that no longer has its edition's size is older than any. A copy
+ * is only ever replaced by a later edition.
  */
 final class SharedFiles {
-    private static final Pattern EDITION = Pattern.compile("1 (\\d{1,18}) (\\d{1,18})\\s*");
-    private static final int MAX_EDITION_BYTES = 64;
+    private static final Pattern EDITION = Pattern.compile("1 (\\d{1,18}) (\\d{1,18}) (\\d{1,18}) (-?\\d{1,18})\\s*");
+    private static final int MAX_EDITION_BYTES = 128;
     private static final long ABSENT = -1;
 
     private final Map<String, Path> paths;
@@ -59,15 +60,19 @@ final class SharedFiles {
     }
 
     /** The leader's change. The edition goes first, so that after a crash no two nodes give it different contents. */
-    synchronized void change(Mandate mandate, boolean clustered, Path path, WholeFile.Change change)
+    synchronized void change(Mandate mandate, boolean clustered, Path path, boolean ordered, WholeFile.Change change)
             throws IOException {
         if (!mandate.isValid()) {
             throw new IOException("this node is no longer sure that it leads");
         }
         if (clustered || Files.exists(label(path))) {
-            stamp(path, edition(path).next(mandate));
+            Edition next = edition(path).next(mandate, ordered);
+            stamp(path, next);
+            change.make();
+            stamp(path, next);
+        } else {
+            change.make();
         }
-        change.make();
         problems.remove(path.getFileName().toString());
     }
 
@@ -84,6 +89,7 @@ final class SharedFiles {
         Edition edition = edition(path);
         header.writeLong(edition.epochMs());
         header.writeLong(edition.count());
+        header.writeLong(edition.upkeep());
         boolean exists = Files.exists(path);
         header.writeLong(exists ? Files.getLastModifiedTime(path).toMillis() : ABSENT);
         return exists ? Files.newInputStream(path) : InputStream.nullInputStream();
@@ -114,7 +120,7 @@ final class SharedFiles {
                 peer.copy(name, out);
             }
             try (DataInputStream in = new DataInputStream(Files.newInputStream(parcel))) {
-                replace(path, Edition.of(in.readLong(), in.readLong()), in.readLong(), in);
+                replace(path, Edition.of(in.readLong(), in.readLong(), in.readLong()), in.readLong(), in);
             }
         } finally {
             Files.deleteIfExists(parcel);
@@ -143,12 +149,19 @@ final class SharedFiles {
     private static Edition edition(Path path) {
         try {
             Matcher label = EDITION.matcher(readLabel(path));
-            return label.matches() ? Edition.of(Long.parseLong(label.group(1)), Long.parseLong(label.group(2)))
-                    : Edition.of(Math.max(0, Files.getLastModifiedTime(path).toMillis()), 0);
+            if (!label.matches()) {
+                return Edition.of(Math.max(0, Files.getLastModifiedTime(path).toMillis()), 0, 0);
+            }
+            return Long.parseLong(label.group(4)) != size(path) ? Edition.NONE : Edition.of(
+                    Long.parseLong(label.group(1)), Long.parseLong(label.group(2)), Long.parseLong(label.group(3)));
         } catch (IOException e) {
             // It is not there, or of no use to anybody.
             return Edition.NONE;
         }
+    }
+
+    private static long size(Path path) throws IOException {
+        return Files.exists(path) ? Files.size(path) : ABSENT;
     }
 
     private static String readLabel(Path path) throws IOException {
@@ -159,10 +172,10 @@ final class SharedFiles {
         }
     }
 
-    /** The first number is the format. */
+    /** The first number is the format, and the last the file's size. */
     private static void stamp(Path path, Edition edition) throws IOException {
-        WholeFile.replace(label(path),
-                out -> out.write(("1 " + edition.epochMs() + " " + edition.count() + "\n").getBytes(US_ASCII)));
+        String text = "1 " + edition.epochMs() + " " + edition.count() + " " + edition.upkeep() + " " + size(path);
+        WholeFile.replace(label(path), out -> out.write((text + "\n").getBytes(US_ASCII)));
     }
 
     private static Path label(Path path) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -118,6 +119,16 @@ final class StandingRules {
         service.applyFlowRules(parting.along(this::get).toArray(FlowRule[]::new));
         service.removeFlowRules(Stream.concat(groups.values().stream().flatMap(List::stream), changes.keySet().stream())
                 .filter(FlowRules::needsEngine).distinct().toArray(FlowRule[]::new));
+    }
+
+    /** Takes the rules in ONOS's store for its own, so that {@link #stop} can do for another engine. It may block. */
+    void adoptStored() {
+        for (FlowEntry entry : service.getFlowEntriesById(appId)) {
+            if (entry.state() != FlowEntry.FlowEntryState.PENDING_REMOVE) {
+                groups.computeIfAbsent(entry.priority() == FlowRules.PLAIN_PRIORITY ? FlowRules.station(entry) : this,
+                        group -> new ArrayList<>()).add(new DefaultFlowRule(entry));
+            }
+        }
     }
 
     /** Tells whether ONOS knows no rule of ours, as after its restart. It may block. */

@@ -33,7 +33,7 @@ final class Takeover {
     void start(List<OldRules> oldRules, boolean restarted) {
         List<Connection> connections = memory.recall();
         // With no record, it is a first start, and there is nothing to wait for.
-        boolean rulesAreLeft = (hosts.start() || !connections.isEmpty()) && restarted
+        boolean rulesAreLeft = (hosts.start() || !connections.isEmpty()) && (restarted || shield.isRaised())
                 && loop.ask(Engine::settings).get(Settings.MODE) == Mode.ACTIVE;
         if (rulesAreLeft) {
             shield.raise();
@@ -47,6 +47,11 @@ final class Takeover {
             shield.lower();
             hosts.forgetUnplugged(loop.ask(Engine::topology).hostPorts());
         }
+    }
+
+    /** The shield stays, since the successor needs it, and lowers it. */
+    void handOver() {
+        hosts.stop();
     }
 
     void stop() {

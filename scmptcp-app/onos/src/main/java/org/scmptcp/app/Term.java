@@ -43,7 +43,7 @@ final class Term {
         this.member = member;
         this.mandate = mandate;
         Onos onos = member.onos;
-        FlowRules rules = new FlowRules(member.appId);
+        FlowRules rules = new FlowRules(member.appId, member.isClustered() ? mandate.term : 0);
         Memory memory = new Memory(member.records.of(mandate));
         loop = new EngineLoop(new Engine(member.id.id(), memory.store()), mandate::await, member.faults);
         desk = new Desk(loop, onos.devices);
@@ -64,7 +64,8 @@ final class Term {
     void start() {
         loop.start(dataplane);
         // The mode, the drains and the plan come before the network, so that no rule is ever made without them.
-        boolean wasObserving = orders.load();
+        // After a cluster's first term its store has the mode, and this node's file may be out of date.
+        boolean wasObserving = orders.load() && (!member.isClustered() || mandate.term <= 1);
         member.settings.steer(Optional.of(loop));
         member.settings.start(member.properties, wasObserving);
         plans.start();
@@ -89,7 +90,14 @@ final class Term {
         Stream.<Runnable>of(() -> member.planConfigs.serve(Optional.empty()), chores::stop, network::stop, loop::stop,
                 () -> member.settings.steer(Optional.empty()), () -> stopRequests(ending),
                 () -> standingRules.stop(ending != Ending.HAND_OVER), () -> installer.stop(ending == Ending.WITHDRAW),
-                takeover::stop).forEach(member.faults::guarded);
+                ending == Ending.HAND_OVER ? takeover::handOver : takeover::stop).forEach(member.faults::guarded);
+    }
+
+    /** For a term that never starts: withdraws the rules of a leader that is gone, as it would have. */
+    void clearUp() {
+        standingRules.adoptStored();
+        standingRules.stop(true);
+        installer.clear();
     }
 
     void settingsChanged() {

@@ -31,10 +31,10 @@ final class WholeFile {
         void make() throws IOException;
     }
 
-    /** Has a change to a file made, or refuses it. */
+    /** Has a change to a file made, or refuses it. It is told whether an operator ordered the change. */
     @FunctionalInterface
     interface Guard {
-        void change(Path path, Change change) throws IOException;
+        void change(Path path, boolean ordered, Change change) throws IOException;
     }
 
     private WholeFile() {

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.doReturn;
 import static org.mockito.Mockito.doThrow;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.mockingDetails;
@@ -33,6 +34,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.mockito.ArgumentCaptor;
+import org.onosproject.net.flow.DefaultFlowEntry;
+import org.onosproject.net.flow.FlowRule;
 import org.osgi.framework.BundleContext;
 import org.scmptcp.api.DrainInfo;
 import org.scmptcp.api.NodeInfo;
@@ -41,6 +44,7 @@ import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.operate.Drain;
 import org.scmptcp.engine.operate.Standing;
+import org.scmptcp.engine.settings.Settings;
 
 /** Whole nodes, on a fake cluster. */
 @Timeout(60)
@@ -152,7 +156,7 @@ class MemberTest {
         List<String> done = new CopyOnWriteArrayList<>();
         old.loop.run(() -> done.add("too late"));
         assertThrows(IOException.class,
-                () -> first.guard(old.mandate).change(first.ordersPath, () -> done.add("written")));
+                () -> first.guard(old.mandate).change(first.ordersPath, true, () -> done.add("written")));
 
         cluster.expire(first.id);
         await(() -> roles(2).equals(List.of(NodeInfo.Role.ABSENT, NodeInfo.Role.LEADER, NodeInfo.Role.FOLLOWER)));
@@ -168,12 +172,40 @@ class MemberTest {
     @Test
     void afterARestartOfAllTheLatestOrdersWinWhoeverComesFirst() throws IOException {
         Path latest = folder.resolve("n1").resolve(OrderFile.DEFAULT.getFileName());
-        new OrderFile(latest, Rig.UNGUARDED).write(Standing.of(false, List.of(), List.of(Drain.ofSwitch("of:2", 1))));
+        new OrderFile(latest, Rig.UNGUARDED)
+                .write(Standing.of(false, List.of(), List.of(Drain.ofSwitch("of:2", 1))), true);
         Member stale = start(0);
         assertEquals(List.of(), drains(0));
+        // As when a pin expires, or the mode is noted.
+        new OrderFile(stale.ordersPath, stale.guard(stale.term().mandate)).write(Standing.NONE, false);
         start(1);
         await(() -> drains(0).equals(List.of("of:2")));
         assertEquals(Files.readString(latest), Files.readString(stale.ordersPath));
+
+        Files.delete(stale.ordersPath);
+        await(() -> Files.exists(stale.ordersPath));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void atDeactivationAFollowerClearsUpOnlyForADeadLeader(boolean dead) {
+        Member leader = start(0);
+        Member follower = start(1);
+        FlowRule intercepting = new FlowRules(leader.appId).intercept(Rig.LINK.src(), Settings.DEFAULTS.scope()).get(0);
+        doReturn(List.of(new DefaultFlowEntry(intercepting))).when(follower.onos.flowRules).getFlowEntriesById(any());
+        if (dead) {
+            cluster.messages.cutOff.add(leader.id);
+        }
+        deactivate(follower);
+        stop(1);
+        assertEquals(dead ? Set.of(intercepting) : Set.of(), arguments(follower.onos.flowRules, "removeFlowRules"));
+        cluster.messages.cutOff.clear();
+    }
+
+    private static void deactivate(Member member) {
+        ArgumentCaptor<Runnable> hook = ArgumentCaptor.forClass(Runnable.class);
+        verify(member.onos.applications).registerDeactivateHook(any(), hook.capture());
+        hook.getValue().run();
     }
 
     @ParameterizedTest
@@ -185,9 +217,7 @@ class MemberTest {
         Set<Object> requested = arguments(leader.onos.packetStore, "requestPackets");
         assertFalse(requested.isEmpty());
         if (deactivated) {
-            ArgumentCaptor<Runnable> hook = ArgumentCaptor.forClass(Runnable.class);
-            verify(follower.onos.applications).registerDeactivateHook(any(), hook.capture());
-            hook.getValue().run();
+            deactivate(follower);
         }
         stop(deactivated ? 1 : 0);
         assertEquals(Set.of(), arguments(leader.onos.packetStore, "cancelPackets"));

@@ -32,7 +32,7 @@ final class Rig implements AutoCloseable {
     static final Route ROUTE = Route.of(Port.of("of:1", 9), List.of(LINK), Port.of("of:2", 9));
     static final Topology TOPOLOGY = new Topology.Builder().addLink(LINK, 5).addLink(LINK.reversed(), 5)
             .addHostPort(ROUTE.source()).addHostPort(ROUTE.target()).build();
-    static final WholeFile.Guard UNGUARDED = (path, change) -> change.make();
+    static final WholeFile.Guard UNGUARDED = (path, ordered, change) -> change.make();
 
     final ConnectionStore store = new MemoryConnectionStore();
     final EngineLoop loop = Loops.of(new Engine("node", store));
