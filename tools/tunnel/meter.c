@@ -9,6 +9,8 @@
 #define MIN_RTO_MARGIN_US 200000 /* Linux's */
 #define JITTER_US 3000
 #define BBR_MEMORY_ROUNDS 8
+#define BBR_PAUSE_US 200000
+#define BEFORE_BBR_PAUSE_US 9000000
 #define MIN_ROUND_US 50000
 
 #define SEGMENT_BYTES 1500
@@ -94,22 +96,37 @@ bool meter_sees_queue(const struct meter *meter)
 }
 
 /*
+ * Ten seconds after its start, BBR pauses to measure the round trip anew, which stalls the whole stream. A restart puts
+ * that off. It is sound only if the known round trip still holds, and cheaper only if its own queue of two round trips is
+ * shorter than the pause.
+ */
+static bool spares_pause(const struct restarts *restarts, const struct path *path, uint64_t now_us)
+{
+	return restarts->rtt_confirmed && !path->pausing && 2 * path->rtt_us < BBR_PAUSE_US &&
+	       now_us - restarts->restarted_us >= BEFORE_BBR_PAUSE_US;
+}
+
+/*
  * Linux's MPTCP never tells BBR that the sender had no more to send. BBR then takes any light traffic for the link's
  * capacity, and would need half a minute to find a satellite's. So unless the links have been full within its memory, we
  * keep it in its start-up, which it leaves after three round trips without growth. A restart keeps the window.
  */
 bool meter_wants_restart(struct restarts *restarts, const struct path *path, uint64_t now_us)
 {
-	uint64_t round_us = MAX(path->rtt_us, MIN_ROUND_US), pause_us;
+	uint64_t round_us = MAX(path->rtt_us, MIN_ROUND_US), gap_us;
+	bool underrated;
 
 	restarts->backlog = smooth(restarts->backlog, path->backlogged, now_us - restarts->last_us, round_us);
 	restarts->last_us = now_us;
 	if (path->queueing)
 		restarts->due_us = now_us + BBR_MEMORY_ROUNDS * round_us;
 	/* A backlog without a queue is too low an estimate, or a link that drops instead of queueing and must be spared. */
-	pause_us = restarts->backlog > 0.5 ? 4 * BBR_MEMORY_ROUNDS * round_us : path->rtt_us;
-	if (path->delivered == restarts->delivered || now_us < restarts->due_us || now_us - restarts->restarted_us < pause_us)
+	gap_us = restarts->backlog > 0.5 ? 4 * BBR_MEMORY_ROUNDS * round_us : path->rtt_us;
+	restarts->rtt_confirmed |= !path->swollen;
+	underrated = now_us >= restarts->due_us && now_us - restarts->restarted_us >= gap_us;
+	if (path->delivered == restarts->delivered || (!underrated && !spares_pause(restarts, path, now_us)))
 		return false;
+	restarts->rtt_confirmed = false;
 	restarts->delivered = path->delivered;
 	restarts->restarted_us = now_us;
 	return true;

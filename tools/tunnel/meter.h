@@ -54,6 +54,7 @@ struct path {
 	uint32_t delivered;
 	bool backlogged; /* all have bytes that they may not send yet */
 	bool queueing;   /* one sees a queue */
+	bool swollen;    /* the round trip of one is far above its least */
 	bool pausing;    /* one has the least window that BBR allows */
 };
 
@@ -61,6 +62,7 @@ struct restarts {
 	double backlog; /* the share of the last round trip or so */
 	uint64_t last_us, restarted_us, due_us;
 	uint32_t delivered;
+	bool rtt_confirmed; /* since the last restart, the round trips have been near their least */
 };
 
 /* Whether BBR should be started afresh now. */

@@ -221,6 +221,7 @@ struct path subflows_path(const struct subflows *subflows)
 		path.delay_us = MAX(path.delay_us, subflow->meter.delay_us);
 		path.backlogged &= subflow->reading.unsent_bytes > 0;
 		path.queueing |= meter_sees_queue(&subflow->meter);
+		path.swollen |= subflow->reading.rtt_us > subflow->reading.min_rtt_us + subflow->reading.min_rtt_us / 2;
 		path.pausing |= subflow->reading.window_segments <= BBR_LEAST_WINDOW;
 		path.delivered += subflow->reading.delivered;
 	}

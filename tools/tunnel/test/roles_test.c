@@ -246,12 +246,12 @@ static void the_kernel_never_holds_much(void)
 	CHECK(fed.unsent_bytes <= 65536 + fed.pace_bytes_per_s / 5);
 }
 
-static int restarts_in_8_s(struct path path, bool delivering)
+static int restarts_within(uint64_t for_us, struct path path, bool delivering)
 {
 	struct restarts restarts = { .backlog = path.backlogged };
 	int count = 0;
 
-	for (uint64_t now_us = 0; now_us < 8000000; now_us += 20000) {
+	for (uint64_t now_us = 0; now_us < for_us; now_us += 20000) {
 		path.delivered += delivering;
 		count += meter_wants_restart(&restarts, &path, now_us);
 	}
@@ -261,12 +261,24 @@ static int restarts_in_8_s(struct path path, bool delivering)
 static void bbr_restarts_only_while_the_links_are_not_the_limit(void)
 {
 	uint64_t rtt_us = 40000 + roll(600000);
-	int rounds = 8000000 / rtt_us, count = restarts_in_8_s((struct path){ .rtt_us = rtt_us }, true);
+	int rounds = 8000000 / rtt_us, count = restarts_within(8000000, (struct path){ .rtt_us = rtt_us }, true);
 
 	CHECK(count >= rounds / 2 && count <= rounds);
-	CHECK(!restarts_in_8_s((struct path){ .rtt_us = rtt_us }, false));
-	CHECK(restarts_in_8_s((struct path){ .rtt_us = rtt_us, .backlogged = true }, true) <= rounds / 30);
-	CHECK(!restarts_in_8_s((struct path){ .rtt_us = rtt_us, .queueing = true }, true));
+	CHECK(!restarts_within(8000000, (struct path){ .rtt_us = rtt_us }, false));
+	CHECK(restarts_within(8000000, (struct path){ .rtt_us = rtt_us, .backlogged = true }, true) <= rounds / 30);
+	CHECK(!restarts_within(8000000, (struct path){ .rtt_us = rtt_us, .queueing = true }, true));
+}
+
+static void bbr_is_spared_its_pause_on_a_short_and_known_path(void)
+{
+	struct path full = { .rtt_us = 1000 + roll(90000), .backlogged = true, .queueing = true };
+	struct path changed = full, far = full, pausing = full;
+
+	changed.swollen = pausing.pausing = true;
+	far.rtt_us += 100000;
+	CHECK(restarts_within(30000000, full, true) == 3);
+	CHECK(!restarts_within(30000000, changed, true) && !restarts_within(30000000, far, true));
+	CHECK(!restarts_within(30000000, pausing, true));
 }
 
 int main(void)
@@ -278,6 +290,7 @@ int main(void)
 		a_link_that_stalls_is_demoted_and_returns_when_it_has_recovered();
 		a_link_that_keeps_dying_is_demoted();
 		bbr_restarts_only_while_the_links_are_not_the_limit();
+		bbr_is_spared_its_pause_on_a_short_and_known_path();
 		overflow_is_used_only_while_the_bond_is_too_small();
 		the_rules_hold_in_any_history();
 		a_meter_finds_rate_delay_and_silence();
