@@ -11,3 +11,10 @@ class BadInputError(LauncherError):
     """The user's input is wrong. The message names the file, the place and the cause."""
 
     exit_status = 2
+
+
+def require_range(option: str, value: int, least: int, most: int) -> int:
+    """Returns an option's value, unless that is out of range."""
+    if not least <= value <= most:
+        raise BadInputError(f"{option}: expected a whole number from {least} to {most:,}, found {value}")
+    return value

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp import agent
-from scmptcp.bench.figures import require_range, spread, verdict
+from scmptcp.bench.figures import spread, verdict
+from scmptcp.errors import require_range
 from scmptcp.lab import job, prerequisites
 
 SUMMARY = "bulk throughput with the host agent beside that without it, and its memory with many connections"

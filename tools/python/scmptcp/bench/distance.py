@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scmptcp.bench.figures import require_range, spread
+from scmptcp.bench.figures import spread
+from scmptcp.errors import require_range
 from scmptcp.lab import job, prerequisites
 
 SUMMARY = "connect times and SYN retransmissions under a distant controller, with and without the short handshake"

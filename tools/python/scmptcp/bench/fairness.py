@@ -3,7 +3,8 @@
 import argparse
 from typing import Any
 
-from scmptcp.bench.figures import require_range, verdict
+from scmptcp.bench.figures import verdict
+from scmptcp.errors import require_range
 from scmptcp.lab import job, prerequisites
 
 SUMMARY = "a four-subflow connection's throughput over that of a Reno flow on the same link, with and without LIA"

@@ -1,15 +1,8 @@
-"""What the benchmarks share in checking their options and wording their results."""
+"""What the benchmarks share in wording their results."""
 
 import statistics
 from collections.abc import Sequence
 from typing import Any, Literal
-
-from scmptcp.errors import BadInputError
-
-
-def require_range(option: str, value: int, least: int, most: int) -> None:
-    if not least <= value <= most:
-        raise BadInputError(f"{option}: expected a whole number from {least} to {most}, found {value}")
 
 
 def spread(values: Sequence[float]) -> str:

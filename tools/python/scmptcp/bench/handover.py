@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from scmptcp.bench import handover_sky
-from scmptcp.bench.figures import require_range, verdict
-from scmptcp.errors import LauncherError
+from scmptcp.bench.figures import verdict
+from scmptcp.errors import LauncherError, require_range
 from scmptcp.lab import command, job, results
 
 SUMMARY = "the longest pause in delivery at a scheduled handover, with and without the contact plan"

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scmptcp.bench.figures import require_range, spread, verdict
+from scmptcp.bench.figures import spread, verdict
 from scmptcp.bench.repair import ensure_bundle
+from scmptcp.errors import require_range
 from scmptcp.lab import job, prerequisites
 
 SUMMARY = "a SYN's wait at the controller and the rate of new subflows, beside the same intents submitted bare"

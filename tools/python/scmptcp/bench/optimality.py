@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp import console, packages
+from scmptcp.errors import require_range
 from scmptcp.experiments import generators, optima, options, plots, tables
 from scmptcp.lab.job import POLICIES
 from scmptcp.scenario_topology import MAX_SEED
@@ -40,8 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def measure(args: argparse.Namespace) -> dict[str, Any]:
-    count = options.within("--scenarios", args.scenarios, 1, _MAX_SCENARIOS)
-    first = secrets.randbelow(10**6) if args.seed is None else options.within("--seed", args.seed, 0, MAX_SEED)
+    count = require_range("--scenarios", args.scenarios, 1, _MAX_SCENARIOS)
+    first = secrets.randbelow(10**6) if args.seed is None else require_range("--seed", args.seed, 0, MAX_SEED)
     policies = plots.ordered([*options.chosen("--policies", args.policies, POLICIES), _BASELINE])
     kinds = options.chosen("--kinds", args.kinds, generators.KINDS)
     out, saved = options.folder("--out", args.out), args.save and options.folder("--save", args.save)

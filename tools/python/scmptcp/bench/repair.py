@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp import build
-from scmptcp.bench.figures import require_range, spread
+from scmptcp.bench.figures import spread
+from scmptcp.errors import require_range
 from scmptcp.lab import job, prerequisites
 from scmptcp.paths import BUILD, ROOT, TOOLS
 

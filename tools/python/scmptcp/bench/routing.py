@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp import build, console
-from scmptcp.bench.figures import require_range, verdict
-from scmptcp.errors import LauncherError
+from scmptcp.bench.figures import verdict
+from scmptcp.errors import LauncherError, require_range
 
 SUMMARY = "the time of a route decision on a loaded 72 x 22 torus, beside JGraphT's Dijkstra and Yen"
 TARGETS = {"decisionVsDijkstra": 2, "yenVsDecision": 20}

@@ -8,10 +8,9 @@ from typing import Any
 
 from scmptcp import console, packages
 from scmptcp.bench import scale_text
-from scmptcp.bench.figures import require_range
 from scmptcp.constellation import flight
 from scmptcp.constellation.walker import PRESETS
-from scmptcp.errors import LauncherError
+from scmptcp.errors import LauncherError, require_range
 from scmptcp.lab import job, prerequisites
 from scmptcp.scenario import Scenario
 from scmptcp.sim import runner

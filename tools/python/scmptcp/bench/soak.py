@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp.bench import vitals_text
-from scmptcp.bench.figures import require_range, verdict
-from scmptcp.errors import LauncherError
+from scmptcp.bench.figures import verdict
+from scmptcp.errors import LauncherError, require_range
 from scmptcp.lab import job, prerequisites
 
 SUMMARY = "ONOS's heap, threads, intents and rules before and after a long time of churn and link flaps"

@@ -7,7 +7,7 @@ from typing import Any
 
 from scmptcp.bench import tunnel_cases, tunnel_plots, tunnel_text
 from scmptcp.bench.tunnel_cases import PARTS, THESIS_MBPS, Case, Comparison
-from scmptcp.errors import BadInputError
+from scmptcp.errors import BadInputError, require_range
 from scmptcp.experiments import options, plots
 from scmptcp.lab import job, prerequisites, profiles
 from scmptcp.lab.profiles import GEO, LEO
@@ -62,11 +62,11 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
     parts = _chosen_parts(args)
     cases = tunnel_cases.cases_of(comparison for part in parts.values() for comparison in part)
     work = Job(
-        tunnel_cases.batches(cases, options.within("--batch-mbps", args.batch_mbps, 1, 100_000)),
+        tunnel_cases.batches(cases, require_range("--batch-mbps", args.batch_mbps, 1, 100_000)),
         args.congestion_control,
-        options.within("--warm-up", args.warm_up, 0, 600),
-        options.within("--seconds", args.seconds, 2, 600),
-        options.within("--seed", args.seed, 0, MAX_SEED),
+        require_range("--warm-up", args.warm_up, 0, 600),
+        require_range("--seconds", args.seconds, 2, 600),
+        require_range("--seed", args.seed, 0, MAX_SEED),
     )
     out = options.folder("--out", args.out)
     prerequisites.prepare_network([*prerequisites.TUNNEL_PACKAGES, *plots.PACKAGES])

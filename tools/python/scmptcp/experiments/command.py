@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scmptcp import console, packages
-from scmptcp.errors import BadInputError
+from scmptcp.errors import BadInputError, require_range
 from scmptcp.experiments import fat_tree, latency, options, paper_dynamic, paper_static, plots
 from scmptcp.experiments.player import Player
 from scmptcp.lab import command as lab
@@ -70,7 +70,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     usual = _LAB_SEEDS if args.lab else _SEEDS
-    seeds = usual if args.seeds is None else options.within("--seeds", args.seeds, 1, _MAX_SEEDS)
+    seeds = usual if args.seeds is None else require_range("--seeds", args.seeds, 1, _MAX_SEEDS)
     if args.scale is not None and not args.lab:
         raise BadInputError("--scale: only the lab scales its rates; add --lab")
     policies = plots.ordered(options.chosen("--policies", args.policies, POLICIES))

@@ -32,12 +32,6 @@ def chosen(option: str, words: list[str] | None, known: Collection[str]) -> list
     return list(dict.fromkeys(names))
 
 
-def within(option: str, value: int, least: int, most: int) -> int:
-    if not least <= value <= most:
-        raise BadInputError(f"{option}: expected a whole number from {least} to {most:,}, found {value}")
-    return value
-
-
 def folder(option: str, path: Path) -> Path:
     """Makes the folder now, so that a long run does not fail at its end."""
     try:
