@@ -4,7 +4,7 @@ import os
 import re
 import statistics
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -27,16 +27,28 @@ _DRAIN_S = 60
 _MAX_MEAN_WAIT_MS = 2
 
 
-def _usage(host: Host) -> Counter[str]:
-    """What a host's daemons have had of the machine. wireguard-go is no child of ours, so they go by namespace."""
-    namespace, usage = os.readlink(f"/proc/{host.node.pid}/ns/net"), Counter[str]()
-    for process in Path("/proc").glob("[0-9]*"):
+_Usage = defaultdict[str, Counter[str]]
+
+
+def _namespace(pid: int) -> str:
+    return os.readlink(f"/proc/{pid}/ns/net")
+
+
+def _usage(hosts: list[Host]) -> _Usage:
+    """What the hosts' daemons have had of the machine, by namespace, since wireguard-go is no child of ours.
+
+    One pass serves a whole batch: beside dozens of traffic threads, each system call waits for Python's lock.
+    """
+    shells = {host.node.pid for host in hosts}
+    wanted, usage = {*map(_namespace, shells)}, _Usage(Counter)
+    for pid in {int(name) for name in os.listdir("/proc") if name.isdigit()} - shells:
         with suppress(OSError):
-            if int(process.name) != host.node.pid and os.readlink(process / "ns/net") == namespace:
-                usage["bytes"] += int((process / "statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
-                for thread in process.glob("task/*/schedstat"):
-                    running_ns, waiting_ns, turns = map(int, thread.read_text().split())
-                    usage.update(running_ns=running_ns, waiting_ns=waiting_ns, turns=turns)
+            if (namespace := _namespace(pid)) in wanted:
+                pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+                usage[namespace]["bytes"] += pages * os.sysconf("SC_PAGESIZE")
+                for thread in Path(f"/proc/{pid}/task").iterdir():
+                    running_ns, waiting_ns, turns = map(int, (thread / "schedstat").read_text().split())
+                    usage[namespace].update(running_ns=running_ns, waiting_ns=waiting_ns, turns=turns)
     return usage
 
 
@@ -80,17 +92,17 @@ class _Run:
         down = self.case.direction == "down"
         return [self.bed.counters(index, down=down).octets for index in range(len(self.case.links))]
 
-    def _usages(self) -> list[Counter[str]]:
-        return [Counter() if self.case.way == "alone" else _usage(host) for host in (self.bed.terminal, self.bed.hub)]
+    def _own(self, usage: _Usage) -> list[Counter[str]]:
+        return [usage[_namespace(host.node.pid)] for host in (self.bed.terminal, self.bed.hub)]
 
-    def begin(self) -> None:
+    def begin(self, usage: _Usage) -> None:
         self._began, self._lateness = time.monotonic(), self.bed.wires.lateness()
-        self._carried, self._used = self._carried_bytes(), self._usages()
+        self._carried, self._used = self._carried_bytes(), self._own(usage)
 
-    def end(self) -> None:
+    def end(self, usage: _Usage) -> None:
         self._ended = time.monotonic()
         seconds, late_ms = self._ended - self._began, self.bed.wires.lateness().since(self._lateness).percentile_ms(99)
-        carried, used = zip(self._carried_bytes(), self._carried, strict=True), self._usages()
+        carried, used = zip(self._carried_bytes(), self._carried, strict=True), self._own(usage)
         terminal, hub = (now - then for now, then in zip(used, self._used, strict=True))
         wait_ms = max(each["waiting_ns"] / 1e6 / max(1, each["turns"]) for each in (terminal, hub))
         self.figures |= {
@@ -120,6 +132,8 @@ class _Run:
             "mbpsBySecond": [round(rate(start + s, start + s + 1), 2) for s in range(int(self._ended - start))],
             **self._latencies(),
         }
+        # So that an interrupted run leaves what it has measured.
+        results.save(self.bed.log_dir / "figures.json", self.figures)
 
     def _take_over(self) -> None:
         assert self._gateways
@@ -164,11 +178,14 @@ def _run_batch(cases: list[Case], job: Job, folder: Path) -> list[dict[str, Any]
         for run in runs:
             run.start(job.congestion_control)
         time.sleep(_IDLE_S + job.warm_up_s)
+        gateways = [host for run in runs if run.case.way != "alone" for host in (run.bed.terminal, run.bed.hub)]
+        usage = _usage(gateways)
         for run in runs:
-            run.begin()
+            run.begin(usage)
         time.sleep(job.seconds)
+        usage = _usage(gateways)
         for run in runs:
-            run.end()
+            run.end(usage)
         list(pool.map(_Run.finish, runs))
     return [run.figures for run in runs]
 
