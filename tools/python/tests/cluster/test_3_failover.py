@@ -211,6 +211,8 @@ def test_connections_orders_and_settings_outlast_a_restart_of_all_nodes(cluster,
     for node in cluster.nodes:
         assert [pin["srcPort"] for pin in node.ask("GET", "pins")["pins"]] == [failure.pinned_port]
         assert {each["name"]: each["value"] for each in node.ask("GET", "settings")["settings"]}["extraHops"] == "5"
+    # While the network is being discovered again, a join would take the plain rules unseen.
+    network.controller.await_status("the interception", intercepting=True)
     await_subflows(cluster.nodes, failure.steered)
     open_and_close(*cluster.nodes[1:], failure.steered)
 
