@@ -137,7 +137,10 @@ public final class Engine {
             drains.tick();
             adjuster.tick();
             rebalancer.tick();
-            commander.tick();
+            // A join that a command causes would go unseen, and stay plain TCP.
+            if (!interception.isHeldBack()) {
+                commander.tick();
+            }
             interception.tick();
             overload.tick();
             monitor.tick();

@@ -32,6 +32,10 @@ final class Interception {
         return on && !heldBack;
     }
 
+    boolean isHeldBack() {
+        return heldBack;
+    }
+
     /** For as long as the switches' old rules know the network better than the engine does. It is no overload. */
     void holdBack(boolean held) {
         if (held != heldBack) {

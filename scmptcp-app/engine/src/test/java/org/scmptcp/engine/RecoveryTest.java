@@ -79,6 +79,23 @@ class RecoveryTest {
     }
 
     @Test
+    void aCommandWaitsUntilItsJoinWouldBeSeen() {
+        List<Talk.Leg> legs = open();
+        fabric.replaceEngine(fabric.connections(), true);
+        fabric.time.run(1000);
+        fabric.tell((engine, nowMs) -> engine.open(
+                nowMs, fabric.connection().id(), legs.get(0).ends.tuple().srcPort(), 1, Optional.empty(), false));
+        client.received.clear();
+
+        long untilMs = fabric.time.nowMs() + 2 * Recovery.QUIET_MS;
+        while (fabric.counted(Counter.COMMAND_SENT) == 0) {
+            assertTrue(fabric.time.nowMs() < untilMs, "the command was never sent");
+            legs.forEach(leg -> fabric.carry(server, client, leg.data(Direction.REVERSE, 0)));
+        }
+        assertTrue(fabric.tables.intercepted.contains(client.port));
+    }
+
+    @Test
     void aRestartKeepsTheVeryRulesOfAMovedSubflow() {
         Talk.Leg leg = talk.first(client, server).open();
         List<String> other = List.of("1", leg.path().get(1).equals("2") ? "3" : "2", "4");

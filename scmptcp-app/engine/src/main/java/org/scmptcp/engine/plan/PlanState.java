@@ -20,8 +20,4 @@ public abstract class PlanState {
     public final Stage stage() {
         return plan().covers(nowMs()) ? Stage.IN_FORCE : nowMs() < plan().startMs() ? Stage.WAITING : Stage.EXPIRED;
     }
-
-    public final int handoversLeft() {
-        return plan().handoversAfter(nowMs()).size();
-    }
 }
