@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from scmptcp import build, console, npm, packages
+from scmptcp import agent, build, console, npm, packages
 from scmptcp.bench import repair, routing
 from scmptcp.constellation import flight
 from scmptcp.experiments import plots
@@ -115,6 +115,8 @@ def _package() -> bool:
 
 def _tunnel() -> bool:
     packages.require([*tunnel_build.PACKAGES, *gateway.WIREGUARD_PACKAGES, "nftables", "openssl", "util-linux"])
+    # The sandbox is offline.
+    agent.ensure_built()
     return sandbox.run(_pytest("tunnel"), cwd=PYTHON) == 0
 
 

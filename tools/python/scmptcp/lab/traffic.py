@@ -16,7 +16,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
 from scmptcp.errors import LauncherError
-from scmptcp.lab import processes, sockets
+from scmptcp.lab import backlog, processes, sockets
 from scmptcp.lab.host import Host
 from scmptcp.lab.progress import Pauses, Progress
 from scmptcp.lab.udp import UdpStream
@@ -28,12 +28,6 @@ _MAX_SUBFLOWS_NOTED = 256
 # A paced sender that was held up makes up for no more than this, as with a live source and a short buffer.
 _CATCH_UP_S = 1
 _WRITE_BYTES_RANGE = (8 << 10, 1 << 20)
-
-# How much each subflow should have waiting: enough never to run dry between ticks. Filling the socket's buffer instead
-# would commit seconds of data to a slow subflow, stall delivery behind it, and keep the transfer going past its stop.
-_BACKLOG_S = 4 * TICK_S
-_MIN_BACKLOG_SEGMENTS = 6
-_SYN_BYTES = 1
 
 
 @dataclass(frozen=True)
@@ -218,7 +212,7 @@ class Transfer:
         if self.paused and time.monotonic() < self._stop_at:
             return True
         left = min(left, self._offered_bytes())
-        if left and (wanted := _wanted_bytes(sender)) > 0:
+        if left and (wanted := backlog.wanted_bytes(sender)) > 0:
             data = os.urandom(min(max(wanted, least), most, left))
             with suppress(BlockingIOError):
                 taken = sender.send(data, socket.MSG_NOSIGNAL)
@@ -260,22 +254,6 @@ class Transfer:
             self.pauses.arrival(time.monotonic())
         self._delivered.note(time.monotonic(), self.received_bytes, last=not is_open)
         return is_open
-
-
-def _wanted_bytes(sender: socket.socket) -> int:
-    """How far the subflows are, together, short of their backlogs. One with too much does not hold back the others."""
-    states = [state for state in sockets.send_states(sender) if state.established and not state.timed_out]
-    # A join is established a round trip before MPTCP may use it, and a backup may never be used. What was written for
-    # them would pile up on another subflow, and stall delivery for many seconds. Once usable, they get the next write.
-    used = [state for state in states if state.acked_bytes > _SYN_BYTES or state.unsent_bytes]
-    short = 0
-    for state in used or states[:1]:
-        backlog = max(_MIN_BACKLOG_SEGMENTS * state.segment_bytes, int(state.bytes_per_s * _BACKLOG_S))
-        short += max(0, backlog - state.unsent_bytes)
-    if sockets.token(sender) is None and states:
-        return short
-    # With no working subflow, a little is still written, so that a reset connection is noticed.
-    return (short if states else 1) - sockets.unassigned_bytes(sender)
 
 
 class Pump:

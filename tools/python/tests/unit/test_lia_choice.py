@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from scmptcp.bench import fairness
-from scmptcp.lab import sockets, traffic
+from scmptcp.lab import backlog, sockets
 from scmptcp.paths import TOOLS
 
 
@@ -55,4 +55,4 @@ def test_a_sender_writes_nothing_for_a_subflow_that_mptcp_has_not_used(monkeypat
     monkeypatch.setattr(sockets, "send_states", lambda _: [full, empty])
     monkeypatch.setattr(sockets, "token", lambda _: "0badcafe")
     monkeypatch.setattr(sockets, "unassigned_bytes", lambda _: 0)
-    assert (traffic._wanted_bytes(None) > 0) == wants_more
+    assert (backlog.wanted_bytes(None) > 0) == wants_more
