@@ -53,7 +53,7 @@ static __always_inline void keep_keys(struct __sk_buff *skb, const struct segmen
 {
 	struct keys keys;
 
-	if (!bpf_skb_load_bytes(skb, keys_at, &keys, sizeof(keys)))
+	if (!LOAD(skb, keys_at, keys))
 		bpf_map_update_elem(&seen_keys, &segment->tuple, &keys, BPF_ANY);
 }
 
@@ -121,7 +121,7 @@ static __always_inline int receive_ack(struct __sk_buff *skb, const struct segme
 		return TC_ACT_UNSPEC;
 	}
 	if (walk.broken || walk.ours_count > 1 || !is_pure_ack(segment, &walk) ||
-	    bpf_skb_load_bytes(skb, walk.ours_at, &arrival.option, sizeof(arrival.option)) ||
+	    LOAD(skb, walk.ours_at, arrival.option) ||
 	    arrival.option.length != sizeof(arrival.option) || arrival.option.subtype != SIGNED_SUBTYPE ||
 	    arrival.option.flags & ~KNOWN_FLAGS)
 		COUNT(commands_malformed);

@@ -37,6 +37,11 @@
 #define DATA_OFFSET_AT 12
 
 #define COUNT(name) __sync_fetch_and_add(&counters.name, 1)
+/*
+ * Fills a variable from the packet, and is 0 on success. Without CAP_PERFMON, the verifier of Linux 7.3 does not count
+ * a helper's write as initialising the stack.
+ */
+#define LOAD(skb, at, to) (__builtin_memset(&(to), 0, sizeof(to)), bpf_skb_load_bytes(skb, at, &(to), sizeof(to)))
 
 struct filter_counters counters = {};
 /* Never written, but the verifier cannot know that. */
@@ -75,7 +80,7 @@ static __always_inline bool read_segment(struct __sk_buff *skb, __u32 ip_at, boo
 	if (skb->protocol == bpf_htons(ETH_P_IP)) {
 		struct iphdr ip;
 
-		if (bpf_skb_load_bytes(skb, ip_at, &ip, sizeof(ip)) || ip.protocol != IPPROTO_TCP || ip.ihl < 5 ||
+		if (LOAD(skb, ip_at, ip) || ip.protocol != IPPROTO_TCP || ip.ihl < 5 ||
 		    ip.frag_off & bpf_htons(IP_FRAGMENT_BITS))
 			return false;
 		*source = (struct address){ { 0, 0, bpf_htonl(0xffff), ip.saddr } };
@@ -86,7 +91,7 @@ static __always_inline bool read_segment(struct __sk_buff *skb, __u32 ip_at, boo
 	} else if (skb->protocol == bpf_htons(ETH_P_IPV6)) {
 		struct ipv6hdr ip;
 
-		if (bpf_skb_load_bytes(skb, ip_at, &ip, sizeof(ip)) || ip.nexthdr != IPPROTO_TCP)
+		if (LOAD(skb, ip_at, ip) || ip.nexthdr != IPPROTO_TCP)
 			return false;
 		__builtin_memcpy(source, &ip.saddr, sizeof(*source));
 		__builtin_memcpy(destination, &ip.daddr, sizeof(*destination));
@@ -96,7 +101,7 @@ static __always_inline bool read_segment(struct __sk_buff *skb, __u32 ip_at, boo
 	} else {
 		return false;
 	}
-	if (bpf_skb_load_bytes(skb, segment->tcp_at, &segment->tcp, sizeof(segment->tcp)))
+	if (LOAD(skb, segment->tcp_at, segment->tcp))
 		return false;
 	segment->tuple.local_port = outgoing ? segment->tcp.source : segment->tcp.dest;
 	segment->tuple.remote_port = outgoing ? segment->tcp.dest : segment->tcp.source;
@@ -112,11 +117,11 @@ static __always_inline bool is_ordinary(struct __sk_buff *skb, const struct segm
 		__u8 bytes[4];
 	} next;
 
-	if (at >= end_at || bpf_skb_load_bytes(skb, at, &next, sizeof(next)))
+	if (at >= end_at || LOAD(skb, at, next))
 		return true;
 	if (next.word == bpf_htonl(PADDED_TIMESTAMP_START)) {
 		at += PADDED_TIMESTAMP_BYTES;
-		if (at >= end_at || bpf_skb_load_bytes(skb, at, &next, sizeof(next)))
+		if (at >= end_at || LOAD(skb, at, next))
 			return true;
 	}
 	return next.bytes[0] == OPTION_MPTCP && next.bytes[2] >> 4 == DSS_SUBTYPE && at + next.bytes[1] + 4 > end_at;
@@ -129,16 +134,16 @@ static long read_option(__u32 index __attribute__((unused)), struct option_walk 
 
 	if (walk->at >= walk->end_at)
 		return 1;
-	if (bpf_skb_load_bytes(walk->skb, walk->at, &kind, 1))
+	if (LOAD(walk->skb, walk->at, kind))
 		goto broken;
 	if (kind == OPTION_END)
 		return 1;
 	length = 1;
-	if (kind != OPTION_NOP && (bpf_skb_load_bytes(walk->skb, walk->at + 1, &length, 1) || length < 2 ||
+	if (kind != OPTION_NOP && (LOAD(walk->skb, walk->at + 1, length) || length < 2 ||
 				   walk->at + length > walk->end_at))
 		goto broken;
 	if (kind == OPTION_MPTCP && length > 2) {
-		if (bpf_skb_load_bytes(walk->skb, walk->at + 2, &subtype, 1))
+		if (LOAD(walk->skb, walk->at + 2, subtype))
 			goto broken;
 		walk->mptcp_count++;
 		if (subtype == MP_CAPABLE_V1 && length == MP_CAPABLE_SYN_BYTES) {

@@ -51,7 +51,7 @@ static __always_inline __u8 lease_path_id(struct __sk_buff *skb, const struct se
 	struct report report = { .kind = REPORT_JOIN, .tuple = segment->tuple, .ifindex = skb->ifindex };
 	__u8 taken = 1;
 
-	if (bpf_skb_load_bytes(skb, join_at + 4, &report.lease.peer_token, sizeof(report.lease.peer_token)))
+	if (LOAD(skb, join_at + 4, report.lease.peer_token))
 		return 0;
 	for (__u32 id = FIRST_PATH_ID + 1; id <= MAX_PATH_ID; id++) {
 		report.lease.path_id = id;
@@ -117,7 +117,7 @@ static __always_inline bool read_path_control(struct __sk_buff *skb, const struc
 {
 	__u8 option[PATH_CONTROL_BYTES];
 
-	if (walk->broken || walk->ours_count != 1 || bpf_skb_load_bytes(skb, walk->ours_at, option, sizeof(option)) ||
+	if (walk->broken || walk->ours_count != 1 || LOAD(skb, walk->ours_at, option) ||
 	    option[1] != PATH_CONTROL_BYTES || option[2] != SCMPTCP_SUBTYPE << 4)
 		return false;
 	*command = option[3];
@@ -171,6 +171,6 @@ static __always_inline void read_command_to_relay(struct __sk_buff *skb, const s
 		return;
 	if (read_path_control(skb, &walk, &command))
 		bpf_map_update_elem(&to_relay, &syn, &command, BPF_ANY);
-	else if (walk.ours_count != 1 || bpf_skb_load_bytes(skb, walk.ours_at + 1, &length, 1) || length != PATH_INFO_BYTES)
+	else if (walk.ours_count != 1 || LOAD(skb, walk.ours_at + 1, length) || length != PATH_INFO_BYTES)
 		COUNT(commands_malformed);
 }
