@@ -245,10 +245,20 @@ static bool has_complete_peers(const char *path, const struct config *config)
 	return true;
 }
 
+bool config_is_routable(const char *path, const struct config *config, const struct settings *settings)
+{
+	struct prefix hub = place_prefix(&settings->place);
+
+	if (!settings->hub && settings->routes && !settings->link_count &&
+	    claims_find(config->claims, config->claim_count, &hub))
+		return log_error("%s:%d: the prefixes include the endpoint, so the tunnel would be routed into itself: name its "
+				 "links under 'bond', or set 'routes = no'", path, config->peers[0].line);
+	return true;
+}
+
 static bool is_whole(const char *path, struct config *config)
 {
 	const struct settings *settings = &config->settings;
-	struct prefix hub = place_prefix(&settings->place);
 	char outer[PREFIX_TEXT_BYTES], inner[PREFIX_TEXT_BYTES];
 	int at = claims_sort(config->claims, config->claim_count);
 
@@ -268,11 +278,7 @@ static bool is_whole(const char *path, struct config *config)
 				 prefix_text(&config->claims[at + 1].prefix, inner), second->name,
 				 prefix_text(&config->claims[at].prefix, outer), first->name, first->line);
 	}
-	if (!settings->hub && settings->routes && !settings->link_count &&
-	    claims_find(config->claims, config->claim_count, &hub))
-		return log_error("%s:%d: the prefixes include the endpoint, so the tunnel would be routed into itself: name its "
-				 "links under 'bond', or set 'routes = no'", path, config->peers[0].line);
-	return true;
+	return config_is_routable(path, config, settings);
 }
 
 struct config *config_read(const char *path)

@@ -49,6 +49,8 @@ struct config {
 
 /* The caller frees it. NULL after errors, each of which is logged with its line and cause. It looks at nothing else. */
 struct config *config_read(const char *path);
+/* Whether its prefixes can be routed under these settings. Logs the error if not. */
+bool config_is_routable(const char *path, const struct config *config, const struct settings *settings);
 /* The position of the peer with that key, or -1. */
 int config_find_peer(const struct config *config, const struct public_key *key);
 bool config_is_name(const char *name);

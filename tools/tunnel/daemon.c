@@ -66,14 +66,16 @@ static void reload(const char *path, uint64_t now_us)
 
 	if (config && config->settings.hub != gateway.settings.hub) {
 		log_error("%s: a change between hub and terminal needs a restart", path);
-		free(config);
 	} else if (config) {
 		if (memcmp(&config->settings, &gateway.settings, sizeof(gateway.settings)))
 			log_notice("%s: changes other than to peers' keys and prefixes need a restart", path);
-		peers_reload(config, now_us);
-		log_notice("%s: read again", path);
-		return;
+		if (config_is_routable(path, config, &gateway.settings)) {
+			peers_reload(config, now_us);
+			log_notice("%s: read again", path);
+			return;
+		}
 	}
+	free(config);
 	log_notice("the earlier configuration stays");
 }
 

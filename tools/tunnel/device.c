@@ -81,8 +81,12 @@ int device_open(const struct settings *settings)
 	return -1;
 }
 
-static bool change_route(const struct prefix *prefix, bool add)
+/* Renewing adds a route that should be there, in case it could not be added before. */
+enum change { ADD, RENEW, REMOVE };
+
+static bool change_route(const struct prefix *prefix, enum change change)
 {
+	bool add = change != REMOVE;
 	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
 	uint16_t flags = add ? NLM_F_CREATE | NLM_F_EXCL : 0;
 	struct nlmsghdr *request = netlink_begin(buffer, add ? RTM_NEWROUTE : RTM_DELROUTE, flags);
@@ -91,15 +95,15 @@ static bool change_route(const struct prefix *prefix, bool add)
 
 	/* Two halves win over the links' default routes, and leave those in place for the subflows. */
 	if (!prefix->bits)
-		return change_route(&(struct prefix){ prefix->ipv6, 1, { 0 } }, add) &&
-		       change_route(&(struct prefix){ prefix->ipv6, 1, { 0x80 } }, add);
+		return change_route(&(struct prefix){ prefix->ipv6, 1, { 0 } }, change) &&
+		       change_route(&(struct prefix){ prefix->ipv6, 1, { 0x80 } }, change);
 	*header = (struct rtmsg){ .rtm_family = prefix->ipv6 ? AF_INET6 : AF_INET, .rtm_dst_len = prefix->bits,
 				  .rtm_table = RT_TABLE_MAIN, .rtm_protocol = RTPROT_STATIC, .rtm_scope = RT_SCOPE_LINK,
 				  .rtm_type = RTN_UNICAST };
 	mnl_attr_put(request, RTA_DST, prefix->ipv6 ? 16 : 4, prefix->bytes);
 	mnl_attr_put_u32(request, RTA_OIF, ifindex);
 	prefix_text(prefix, text);
-	return succeeds(request) || !add ||
+	return succeeds(request) || !add || (change == RENEW && errno == EEXIST) ||
 	       log_error("cannot route %s to the device: %s", text,
 			 errno == EEXIST ? "it has a route already. Remove that, or set 'routes = no'" : strerror(errno));
 }
@@ -107,7 +111,7 @@ static bool change_route(const struct prefix *prefix, bool add)
 /* One of the device's own addresses may have brought the route with it. */
 static bool is_routed(const struct config *config, const struct prefix *prefix)
 {
-	for (size_t i = 0; config && i < config->settings.address_count; i++) {
+	for (size_t i = 0; i < config->settings.address_count; i++) {
 		struct prefix network = prefix_network(&config->settings.addresses[i]);
 
 		if (prefix_equal(&network, prefix))
@@ -123,19 +127,17 @@ static bool claims(const struct config *config, const struct prefix *prefix)
 	return found && prefix_equal(&found->prefix, prefix);
 }
 
-/* Those that `config` has and `other` lacks. */
-static bool change_routes(const struct config *config, const struct config *other, bool add)
+bool device_route(const struct config *from, const struct config *to)
 {
 	bool done = true;
 
-	for (size_t i = 0; config && config->settings.routes && i < config->claim_count; i++)
-		if (!claims(other, &config->claims[i].prefix) && !is_routed(config, &config->claims[i].prefix))
-			done &= change_route(&config->claims[i].prefix, add);
+	if (!to->settings.routes)
+		return true;
+	for (size_t i = 0; from && i < from->claim_count; i++)
+		if (!claims(to, &from->claims[i].prefix) && !is_routed(from, &from->claims[i].prefix))
+			change_route(&from->claims[i].prefix, REMOVE);
+	for (size_t i = 0; i < to->claim_count; i++)
+		if (!is_routed(to, &to->claims[i].prefix))
+			done &= change_route(&to->claims[i].prefix, claims(from, &to->claims[i].prefix) ? RENEW : ADD);
 	return done;
-}
-
-bool device_route(const struct config *from, const struct config *to)
-{
-	change_routes(from, to, false);
-	return change_routes(to, from, true);
 }

@@ -108,10 +108,19 @@ static void accept_some(uint64_t now_us)
 	}
 }
 
+/* A socket that cannot be watched again is closed, and must be made anew. */
+static void resume(uint64_t now_us)
+{
+	if (watch_open(&listener, listener.fd, false) || hub_start())
+		return;
+	listener.fd = -1;
+	paused_until_us = now_us + US_PER_S;
+}
+
 uint64_t hub_advance(uint64_t now_us)
 {
 	if (!listener.open && now_us >= paused_until_us)
-		watch_open(&listener, listener.fd, false);
+		resume(now_us);
 	if (watch_take(&listener))
 		accept_some(now_us);
 	for (size_t i = stranger_count; i--;) {

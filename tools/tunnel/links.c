@@ -73,8 +73,8 @@ void links_survey(struct links *links, const struct settings *settings)
 		link->ifindex = ifindex;
 		link->address = address;
 		link->reach = REACH_UNKNOWN;
-		link->dial_due_us = link->setbacks = 0;
-		link->strips_data = link->may_join = false;
+		link->dial_due_us = link->strips_until_us = link->setbacks = 0;
+		link->misleads = link->may_join = false;
 	}
 	freeifaddrs(all);
 }
@@ -144,6 +144,6 @@ int link_dialled(struct link *link, uint64_t now_us)
 	link->address = place_from(&local).address;
 	getsockopt(link->dial.fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){ sizeof(info) });
 	link->view.rtt_us = info.tcpi_rtt;
-	link->reach = link->strips_data || socket_is_plain_tcp(link->dial.fd) ? REACH_PLAIN_TCP : REACH_MPTCP;
+	link->reach = now_us < link->strips_until_us || socket_is_plain_tcp(link->dial.fd) ? REACH_PLAIN_TCP : REACH_MPTCP;
 	return watch_release(&link->dial);
 }

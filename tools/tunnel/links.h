@@ -24,7 +24,8 @@ struct link {
 	uint64_t dial_due_us; /* of the next test, or the end of this one */
 	enum reach reach;
 	char failure[REASON_BYTES]; /* with REACH_NONE */
-	bool strips_data;           /* the fallback came after the handshake, where a test does not see it */
+	bool misleads;              /* a test passed, but then the hub's handshake did not */
+	uint64_t strips_until_us;   /* after a fallback that came with the data, where a test does not see it */
 	uint32_t setbacks;          /* since it last worked for a while */
 
 	bool may_join; /* a test has just passed */

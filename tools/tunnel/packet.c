@@ -39,11 +39,19 @@ struct prefix packet_destination(const uint8_t *packet)
 	return prefix_of_address(is_ipv6(packet), packet + (is_ipv6(packet) ? 24 : 16));
 }
 
+static bool is_link_local(struct prefix address)
+{
+	uint16_t start = read16(address.bytes);
+
+	if (address.ipv6)
+		return (start & 0xffc0) == 0xfe80 || (address.bytes[0] == 0xff && (start & 15) <= 2);
+	/* 169.254/16, 224.0.0/24 and 255.255.255.255 */
+	return start == 0xa9fe || (start == 0xe000 && !address.bytes[2]) || (start & read16(address.bytes + 2)) == 0xffff;
+}
+
 bool packet_is_link_local(const uint8_t *packet)
 {
-	if (!is_ipv6(packet))
-		return packet[16] == 224 && !read16(packet + 17);
-	return (read16(packet + 8) & 0xffc0) == 0xfe80 || (packet[24] == 0xff && (packet[25] & 15) <= 2);
+	return is_link_local(packet_source(packet)) || is_link_local(packet_destination(packet));
 }
 
 /* FNV-1a */

@@ -11,7 +11,7 @@
 size_t packet_length(const uint8_t header[PACKET_LENGTH_BYTES]);
 struct prefix packet_source(const uint8_t *packet);
 struct prefix packet_destination(const uint8_t *packet);
-/* Such as the router solicitations and multicast reports that Linux sends on any interface. */
+/* From or to an address that no router passes on, like the solicitations that Linux sends on any interface. */
 bool packet_is_link_local(const uint8_t *packet);
 /* A hash of its addresses, protocol and ports. */
 uint32_t packet_flow(const uint8_t *packet, size_t bytes, uint64_t seed);

@@ -13,6 +13,7 @@
 
 struct gateway gateway;
 static struct watch device;
+static size_t delivered; /* in the last turn */
 
 bool muffler_allows(struct muffler *muffler, uint64_t now_us)
 {
@@ -147,12 +148,13 @@ static void deliver(void *owner, const uint8_t *packet, size_t bytes, uint64_t n
 	char text[PREFIX_TEXT_BYTES];
 	struct peer *peer = owner;
 
+	delivered++;
 	if (owner_of(source) != peer) {
 		peer->counters.packets_spoofed++;
 		if (muffler_allows(&peer->spoofing, now_us))
 			log_notice("%s%s: dropped a packet with a spoofed source: %s is not in its prefixes", kind(),
 				   peer->settings->name, prefix_text(&source, text));
-	} else if (write(device.fd, packet, bytes) < 0) {
+	} else if (packet_is_link_local(packet) || write(device.fd, packet, bytes) < 0) {
 		peer->counters.packets_dropped++;
 	} else {
 		peer->counters.packets_received++;
@@ -165,7 +167,8 @@ static bool read_device(uint64_t now_us)
 {
 	static uint8_t packet[MAX_PACKET_BYTES + 1];
 
-	for (int i = 0; i < PACKETS_PER_TURN; i++) {
+	/* So that on a busy gateway, what one peer sends cannot starve what all the others are to get. */
+	for (size_t i = 0; i < PACKETS_PER_TURN + delivered; i++) {
 		ssize_t bytes = read(device.fd, packet, sizeof(packet));
 		struct peer *peer;
 
@@ -199,6 +202,7 @@ uint64_t peers_advance(uint64_t now_us)
 
 	if (watch_take(&device) && !read_device(now_us))
 		return 0;
+	delivered = 0;
 	for (struct peer *peer = gateway.peers; peer->settings; peer++) {
 		uint64_t next_us;
 

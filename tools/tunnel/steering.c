@@ -9,6 +9,7 @@
 #define STUCK_AFTER_US (2 * US_PER_S)
 #define SETTLED_AFTER_US (10 * US_PER_S)
 #define PRIORITY_REPEAT_US (1500 * US_PER_MS) /* and two round trips: time for the hub's next report */
+#define STRIPPING_MEMORY_US (600 * US_PER_S)
 #define MAX_PRIORITY_FAILURES 3
 #define SILENT "nothing gets through"
 #define IDLE_BYTES_PER_S 2000 /* more than the reports alone */
@@ -208,6 +209,8 @@ static enum link_state state_of(const struct steering *steering, struct link *li
 		return BECAUSE(LINK_DOWN, "%s", link->absence);
 	if (link->view.subflows && !link->works)
 		return BECAUSE(LINK_DOWN, SILENT);
+	if (link->misleads)
+		return BECAUSE(LINK_DOWN, "%.160s", link->failure);
 	if (link->reach == REACH_PLAIN_TCP)
 		return BECAUSE(LINK_STRIPPED,
 			       "connections fall back to plain TCP: a middlebox removes MPTCP's options, or the hub "
@@ -263,7 +266,11 @@ void steering_advance(struct steering *steering, struct session *session, uint64
 		steer(steering, session, now_us);
 	FOR_EACH_LINK(link, &steering->links) {
 		if (link->works) {
-			link->strips_data |= session->subflows.plain_tcp && link->reach == REACH_MPTCP;
+			if (!session->subflows.plain_tcp)
+				link->strips_until_us = 0;
+			else if (link->reach == REACH_MPTCP)
+				link->strips_until_us = now_us + STRIPPING_MEMORY_US;
+			link->misleads = false;
 			link->reach = session->subflows.plain_tcp ? REACH_PLAIN_TCP : REACH_MPTCP;
 		} else if (session && worked[link - steering->links.all]) {
 			link->reach = REACH_NONE;

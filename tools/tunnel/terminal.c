@@ -11,9 +11,12 @@
 #define LONGEST_RECONNECT_PAUSE_US (2 * US_PER_S)
 
 static struct steering steering;
-static struct link *first;         /* that made the present connection, or NULL */
-static struct channel *handshake;  /* until TLS is done; then the hub's session has it */
-static bool accepted;              /* the hub has answered on this connection */
+static struct link *first; /* that made the present connection, or NULL */
+static bool accepted;      /* the hub has answered on that connection */
+/* A proxy in a modem answers for the hub even while its satellite is out, so only TLS lets a connection replace another. */
+static struct channel *handshake; /* until TLS is done; then the hub's session has it */
+static struct link *trying;       /* the handshake's link */
+static const char *replacing_for; /* why the handshake is to replace the present connection */
 static uint64_t handshake_due_us, tick_due_us, survey_due_us;
 
 void terminal_start(void)
@@ -45,21 +48,26 @@ static int rank(const struct link *link)
 static bool is_best_hope(const struct link *link)
 {
 	FOR_EACH_LINK(other, &steering.links)
-		if (!other->absence && other->reach != REACH_NONE && rank(other) < rank(link))
+		if (!other->absence && other->reach != REACH_NONE && !other->misleads && rank(other) < rank(link))
 			return false;
 	return true;
+}
+
+static bool can_join(const struct link *link, const struct session *session)
+{
+	return link->reach == REACH_MPTCP && !session->subflows.plain_tcp;
 }
 
 /* Why a link that has just answered calls for a new connection, or NULL if it does not. */
 static const char *reason_to_reconnect(const struct link *link, const struct session *session)
 {
-	bool can_join = link->reach == REACH_MPTCP && !session->subflows.plain_tcp, alive = false;
+	bool alive = false;
 
-	if (link->works || (can_join && !link->view.subflows))
+	if (link->works || (can_join(link, session) && !link->view.subflows))
 		return NULL;
 	FOR_EACH_LINK(other, &steering.links) {
 		/* Beside a link that works, a dead subflow is about to be ended, and then this one can join. */
-		if (other->works && (can_join || rank(other) <= rank(link)))
+		if (other->works && (can_join(link, session) || rank(other) <= rank(link)))
 			return NULL;
 		alive |= other->works;
 	}
@@ -67,55 +75,99 @@ static const char *reason_to_reconnect(const struct link *link, const struct ses
 	       "nothing gets through, but a new connection does";
 }
 
+static void abandon_handshake(uint64_t now_us)
+{
+	if (!handshake)
+		return;
+	channel_close(handshake);
+	handshake = NULL;
+	endpoint_remove(&trying->endpoint);
+	link_set_back(trying, LONGEST_RECONNECT_PAUSE_US, now_us);
+}
+
 static void begin(struct link *link, int fd, uint64_t now_us)
 {
+	abandon_handshake(now_us);
 	if (!(handshake = channel_open(fd, false))) {
 		link_fail(link, "out of memory", now_us);
 		return;
 	}
-	first = link;
-	accepted = false;
+	trying = link;
 	handshake_due_us = now_us + HANDSHAKE_TIMEOUT_S * US_PER_S;
 	link->dial_due_us = 0;
+	/* The present connection is then plain TCP, and needs no endpoints. */
+	if (first && link->reach == REACH_MPTCP)
+		steering_end(&steering);
 	steering_begin(&steering, link, now_us);
 }
 
 static void on_answer(struct link *link, int fd, uint64_t now_us)
 {
-	const char *reason;
+	bool connected = peer_is_connected(gateway.peers);
+	const char *reason = connected ? reason_to_reconnect(link, gateway.peers->session) : NULL;
+	bool wanted = first ? reason && !can_join(link, gateway.peers->session) : is_best_hope(link);
 
-	if (!first && is_best_hope(link)) {
+	if (wanted && (!handshake || (trying->misleads && !link->misleads))) {
+		replacing_for = reason;
 		begin(link, fd, now_us);
 		return;
 	}
 	socket_discard_on_close(fd);
 	close(fd);
 	link->may_join = link->reach == REACH_MPTCP;
-	link_set_back(link, peer_is_connected(gateway.peers) ? LONGEST_IDLE_PAUSE_US : LONGEST_RECONNECT_PAUSE_US, now_us);
-	if (peer_is_connected(gateway.peers) && (reason = reason_to_reconnect(link, gateway.peers->session)))
+	/* No handshake will show whether that still holds. */
+	if (connected && !reason)
+		link->misleads = false;
+	link_set_back(link, connected ? LONGEST_IDLE_PAUSE_US : LONGEST_RECONNECT_PAUSE_US, now_us);
+	if (reason && !wanted)
 		peer_drop(gateway.peers, reason, now_us);
+	tick_due_us = 0;
+}
+
+static void on_handshake_done(uint64_t now_us)
+{
+	if (first) {
+		if (gateway.peers->session)
+			peer_drop(gateway.peers, replacing_for, now_us);
+		if (!trying->endpoint.id)
+			steering_end(&steering);
+	}
+	peers_connect(handshake, now_us);
+	handshake = NULL;
+	first = trying;
+	first->misleads = accepted = false;
+}
+
+static void on_handshake_failed(uint64_t now_us)
+{
+	char cause[ERROR_BYTES];
+
+	strcpy(cause, handshake->error);
+	gateway.handshakes_failed++;
+	if (!first)
+		peer_drop(gateway.peers, cause, now_us);
+	abandon_handshake(now_us);
+	/* This gives the other links their turn, in case the fault is this one's. */
+	link_fail(trying, cause, now_us);
+	trying->misleads = true;
 	tick_due_us = 0;
 }
 
 static void shake_hands(uint64_t now_us)
 {
 	if (watch_take(&handshake->watch) && channel_handshake(handshake)) {
-		peers_connect(handshake, now_us);
-		handshake = NULL;
+		on_handshake_done(now_us);
 		return;
 	}
 	if (now_us >= handshake_due_us)
 		channel_fail(handshake, "the handshake took more than %d s", HANDSHAKE_TIMEOUT_S);
-	if (*handshake->error) {
-		gateway.handshakes_failed++;
-		peer_drop(gateway.peers, handshake->error, now_us);
-		channel_close(handshake);
-		handshake = NULL;
-	}
+	if (*handshake->error)
+		on_handshake_failed(now_us);
 }
 
 static void on_connection_over(uint64_t now_us)
 {
+	abandon_handshake(now_us);
 	steering_end(&steering);
 	if (accepted) {
 		/* Soon, but not at once: two terminals with one key would throw each other out as fast as they can. */
@@ -123,7 +175,6 @@ static void on_connection_over(uint64_t now_us)
 			if (!link->dial.open)
 				link_set_back(link, LONGEST_RECONNECT_PAUSE_US, now_us);
 	} else {
-		/* This gives the other links their turn, in case the fault is this one's. */
 		link_fail(first, gateway.peers->last_error, now_us);
 	}
 	first = NULL;
@@ -132,7 +183,9 @@ static void on_connection_over(uint64_t now_us)
 
 static bool wants_test(const struct link *link)
 {
-	if (link->absence || link->dial.open || (first && !accepted))
+	bool connecting = first ? !accepted : handshake && !trying->misleads;
+
+	if (link->absence || link->dial.open || connecting || (handshake && link == trying))
 		return false;
 	return link->stuck || (!link->view.subflows && !link->endpoint.id);
 }
@@ -165,7 +218,7 @@ uint64_t terminal_advance(uint64_t now_us)
 	if (handshake)
 		shake_hands(now_us);
 	accepted |= peer_is_connected(gateway.peers);
-	if (first && !handshake && !gateway.peers->session)
+	if (first && !gateway.peers->session)
 		on_connection_over(now_us);
 	if (now_us >= tick_due_us)
 		tick(now_us);

@@ -18,6 +18,7 @@
 #define MAX_NAME_BYTES (LINK_NAME_BYTES - (int)sizeof(NAME_PREFIX))
 #define HOST_BITS 4 /* for the hub and the links */
 #define FIRST_TABLE 7400
+#define LEAST_IPV6_MTU 1280
 #define OVERHEAD_BYTES(ipv6) ((ipv6 ? 40 : 20) + 8 + 32) /* IP, UDP and WireGuard */
 #define KEEPALIVE_S 25
 #define RULE_BYTES 128
@@ -134,6 +135,9 @@ static bool add_link(struct job *job, const struct link *link, int position)
 	side->link = link;
 	side->number = FIRST_TABLE + position;
 	side->mtu = mtu_of(link->view.name) - OVERHEAD_BYTES(job->plan->network.ipv6);
+	/* Below that, Linux takes IPv6 off the interface. WireGuard's own packets are fragmented instead. */
+	if (job->plan->network.ipv6 && side->mtu < LEAST_IPV6_MTU)
+		side->mtu = LEAST_IPV6_MTU;
 	hub->mtu = hub->mtu && hub->mtu < side->mtu ? hub->mtu : side->mtu;
 	return true;
 }

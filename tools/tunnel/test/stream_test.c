@@ -238,6 +238,29 @@ static void claims(void)
 	}
 }
 
+static void link_local(void)
+{
+	static const struct {
+		const char *address;
+		bool local;
+	} cases[] = { { "169.254.3.4", true }, { "224.0.0.22", true }, { "255.255.255.255", true }, { "febf::1", true },
+		      { "ff02::16", true }, { "169.253.3.4", false }, { "224.0.1.1", false }, { "10.255.255.255", false },
+		      { "fec0::1", false }, { "ff05::2", false }, { "a9fe::1", false } };
+
+	for (size_t i = 0; i < 2 * sizeof(cases) / sizeof(*cases); i++) {
+		uint8_t packet[40] = { 0 };
+		struct prefix address;
+		size_t bytes;
+
+		CHECK(prefix_parse(cases[i / 2].address, &address));
+		bytes = address.ipv6 ? 16 : 4;
+		packet[0] = address.ipv6 ? 0x60 : 0x45;
+		/* As the source, and then as the destination. */
+		memcpy(packet + (address.ipv6 ? 8 : 12) + i % 2 * bytes, address.bytes, bytes);
+		CHECK(packet_is_link_local(packet) == cases[i / 2].local);
+	}
+}
+
 int main(void)
 {
 	streams();
@@ -245,5 +268,6 @@ int main(void)
 	reports();
 	marks();
 	claims();
+	link_local();
 	puts("stream_test: passed");
 }

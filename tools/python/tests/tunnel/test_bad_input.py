@@ -81,7 +81,8 @@ def test_packets_pass_unchanged_wherever_reads_end_and_spoofed_ones_do_not(world
     # They go to nobody, so that nothing answers.
     nobody = {4: "10.2.0.9", 6: "fd00:2::9"}
     sound = [datagram(inside(1, v), nobody[v], dice.randbytes(dice.randrange(1400))) for v in [4, 6] * 15]
-    stream = report() + b"".join([*(datagram(source, nobody[v], b"spoofed") for source, v in spoofed), *sound])
+    forged = [datagram(source, nobody[v], b"spoofed") for source, v in spoofed]
+    stream = b"".join([report(), *forged, datagram(inside(1), "169.254.0.9", b"link-local"), *sound])
     connection = world.impersonate(1)
     while stream:
         count = dice.choice([1, 3, 700, 4000])

@@ -23,6 +23,12 @@ def run(gateway, *arguments):
     return subprocess.run(command, capture_output=True, text=True, timeout=20)
 
 
+def reload(gateway, text, message, times=1):
+    gateway.config.write_text(text)
+    gateway.process.send_signal(signal.SIGHUP)
+    until(message, lambda: gateway.log.read_text().count(message) >= times)
+
+
 def bytes_on(terminal):
     return {name: link["sentBytes"] + link["receivedBytes"] for name, link in terminal.links().items()}
 
@@ -135,6 +141,50 @@ def test_without_mptcp_it_says_so_and_carries_on_by_plain_tcp(new_world):
     world.exchange()
 
 
+@pytest.mark.parametrize(("verdict", "failures"), [("reject with tcp reset", 3), ("drop", 1)])
+def test_a_proxy_that_answers_for_the_hub_does_not_displace_a_working_backup(new_world, verdict, failures):
+    world = new_world(["bond", "backup"])
+    [terminal], [host] = world.terminals, world.hosts
+    host.ip("link set link0 down")
+    world.start(0)
+
+    def middlebox(name, action):
+        chain = f'chain in {{ type filter hook input priority 0; iifname "t0link0" {action}; }}'
+        world.hub_host.run("nft -f -", f"table inet {name} {{\n{chain}\n}}")
+
+    middlebox("proxy", "reset tcp option mptcp")
+    middlebox("outage", f"tcp flags psh {verdict}")
+    host.ip("link set link0 up", "route add default via 172.16.0.1 table 100")
+
+    def has_failed_enough():
+        world.exchange()
+        return terminal.status()["counters"]["handshakesFailed"] >= failures
+
+    until("handshakes to fail", has_failed_enough)
+    terminal.wait_for_links(link0="down", link1="active")
+    assert terminal.peer()["connections"] == 1
+
+    world.hub_host.run("nft delete table inet outage")
+    until("the preferred link to take over", lambda: terminal.links()["link0"]["subflows"] == 1)
+    assert (terminal.peer()["connections"], terminal.peer()["transport"]) == (2, "tcp")
+    world.exchange()
+
+
+def test_plain_tcp_gives_way_to_a_link_that_passes_mptcp(new_world):
+    world = new_world(["bond", "bond", "bond"])
+    [terminal] = world.terminals
+    chain = 'chain in { type filter hook prerouting priority 0; iifname "t0link0" reset tcp option mptcp; }'
+    world.hub_host.run("nft -f -", f"table inet middlebox {{\n{chain}\n}}")
+    world.hosts[0].ip("link set link1 down", "link set link2 down")
+    world.start(0)
+    assert terminal.peer()["transport"] == "tcp"
+    for i in (1, 2):
+        world.hosts[0].ip(f"link set link{i} up", f"route add default via 172.16.{i}.1 table {100 + i}")
+    terminal.wait_for_links(link0="stripped", link1="active", link2="active")
+    assert [terminal.peer()[field] for field in ("transport", "subflows", "connections")] == ["mptcp", 2, 2]
+    world.exchange()
+
+
 def test_the_host_is_left_as_it_was_found(new_world):
     world = new_world(["bond", "backup"])
     [terminal], [host] = world.terminals, world.hosts
@@ -173,20 +223,30 @@ def test_a_hub_takes_new_terminals_and_drops_revoked_ones_without_a_restart(new_
     own, *sections = world.hub.config.read_text().split("\n\n")
     world.hub.config.write_text("\n".join([own, *sections[:2]]))
     world.start(0, 1)
-
-    def reload(text, message):
-        world.hub.config.write_text(text)
-        world.hub.process.send_signal(signal.SIGHUP)
-        until(message, lambda: message in world.hub.log.read_text())
-
-    reload("mistake", "the earlier configuration stays")
-    reload("\n".join([own, sections[2], sections[0]]), "t1: disconnected: its key is no longer in the configuration")
+    reload(world.hub, "mistake", "the earlier configuration stays")
+    world.hub_host.ip("route add 10.1.2.0/24 dev lo")
+    changed = "\n".join([own, sections[2], sections[0]])
+    reload(world.hub, changed, "t1: disconnected: its key is no longer in the configuration")
+    until("a complaint", lambda: "10.1.2.0/24 to the device: it has a route already" in world.hub.log.read_text())
+    world.hub_host.ip("route del 10.1.2.0/24 dev lo")
+    reload(world.hub, changed, "read again", times=2)
     world.start(2)
     for number in (0, 2):
         world.exchange(number)
     assert {peer["name"]: peer["connections"] for peer in world.hub.status()["peers"]} == {"t0": 1, "t2": 1}
     with pytest.raises(OSError, match="unreachable"):
         world.hub_host.socket(socket.AF_INET, socket.SOCK_DGRAM, 0).connect((inside(1), 9))
+
+
+def test_a_reload_does_not_route_the_tunnel_into_itself(new_world):
+    world = new_world(["bond"])
+    [terminal] = world.terminals
+    named = terminal.config.read_text()
+    terminal.config.write_text(re.sub(r"bond = .*\n", "", named))
+    world.start(0)
+    # Sound as a file, but the links are named only from the next start.
+    reload(terminal, re.sub(r"prefixes = .*", "prefixes = 0.0.0.0/0", named), "the earlier configuration stays")
+    world.exchange()
 
 
 def test_check_names_what_is_wrong_with_the_host(new_world):
