@@ -1,11 +1,15 @@
 package org.scmptcp.engine;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.operate.Step;
@@ -52,7 +56,7 @@ final class Recovery {
     /** These three hold what was given to {@link #begin}, and only shrink. The first waits for its routes. */
     private final Deque<Membership> undiscovered = new ArrayDeque<>();
     private final Deque<Membership> ready = new ArrayDeque<>();
-    private final Deque<OldRules> unclaimed = new ArrayDeque<>();
+    private final Set<OldRules> unclaimed = new LinkedHashSet<>();
     private final List<Flow> unconfirmed = new ArrayList<>();
     private final List<OldRules> leaving = new ArrayList<>();
     private boolean discovering;
@@ -114,7 +118,10 @@ final class Recovery {
             nextLookMs = context.nowMs() + LOOK_MS;
             look();
         }
-        unconfirmed.removeIf(flow -> !isAwaitingRules(flow));
+        List<Flow> settled = unconfirmed.stream().filter(flow -> !isAwaitingRules(flow)).collect(toList());
+        unconfirmed.removeAll(settled);
+        // At once, or else the switches would have to hold every flow's rules twice.
+        settled.forEach(flow -> ruleBook.inherited(flow.ends.tuple()).forEach(this::dropIfReplaced));
         for (int left = Repair.MAX_PER_CALL; left > 0 && !ready.isEmpty() && unconfirmed.size() < MAX_UNCONFIRMED;
                 left--) {
             adopt(ready.remove());
@@ -185,15 +192,19 @@ final class Recovery {
         // A set on a switch that is away goes only when that returns, and must not hold up the rest.
         boolean stuck = context.nowMs() - droppedAtMs >= Pinner.MAX_INSTALL_MS;
         leaving.removeIf(old -> stuck || !ruleBook.isInherited(old.id()));
-        for (int left = Math.min(unclaimed.size(), MAX_UNCONFIRMED - leaving.size()); left > 0; left--) {
-            OldRules old = unclaimed.remove();
-            if (unconfirmed.stream().anyMatch(flow -> flow.ends.tuple().canonical().equals(old.tuple()))) {
-                unclaimed.add(old);
-            } else if (ruleBook.isInherited(old.id())) {
-                droppedAtMs = context.nowMs();
-                leaving.add(old);
-                context.decide(dataplane -> dataplane.remove(old.id()));
-            }
+        unclaimed.stream().filter(old -> !isNeeded(old)).limit(Math.max(0, MAX_UNCONFIRMED - leaving.size()))
+                .collect(toList()).forEach(this::dropIfReplaced);
+    }
+
+    private boolean isNeeded(OldRules old) {
+        return unconfirmed.stream().anyMatch(flow -> flow.ends.tuple().canonical().equals(old.tuple()));
+    }
+
+    private void dropIfReplaced(OldRules old) {
+        if (!isNeeded(old) && unclaimed.remove(old) && ruleBook.isInherited(old.id())) {
+            droppedAtMs = context.nowMs();
+            leaving.add(old);
+            context.decide(dataplane -> dataplane.remove(old.id()));
         }
     }
 

@@ -51,6 +51,10 @@ final class RuleBook {
         inheritedByTuple.put(old.tuple(), old);
     }
 
+    List<OldRules> inherited(Tuple tuple) {
+        return List.copyOf(inheritedByTuple.get(tuple.canonical()));
+    }
+
     boolean isInherited(long id) {
         return inherited.containsKey(id);
     }

@@ -166,6 +166,26 @@ class RecoveryTest {
     }
 
     @Test
+    void aSuccessorDoesNotNeedRoomForAllRulesTwice() {
+        int count = 8 * Recovery.MAX_UNCONFIRMED;
+        for (int seed = 0; seed < count; seed++) {
+            new Talk(fabric, Version.V1, 0, seed).first(client, server).open();
+        }
+        long before = fabric.tables.rules().count();
+        long most = before;
+
+        fabric.replaceEngine(fabric.connections(), false);
+        for (int step = 0; step < 1000 && (step == 0 || fabric.engine.isRecovering()); step++) {
+            fabric.time.run(10);
+            most = Math.max(most, fabric.tables.rules().count());
+        }
+
+        assertEquals(count, fabric.counted(Counter.RECOVERED));
+        assertEquals(before, fabric.tables.rules().count());
+        assertTrue(most < 1.3 * before, most + " rules in place of " + before);
+    }
+
+    @Test
     void rulesAreAskedForNoFasterThanTheyAreConfirmedAndLimitsHold() {
         int count = 3 * Recovery.MAX_UNCONFIRMED;
         IntStream.range(0, count).forEach(seed -> new Talk(fabric, Version.V1, 0, seed).first(client, server).open());

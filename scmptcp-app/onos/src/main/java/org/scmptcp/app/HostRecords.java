@@ -57,7 +57,7 @@ final class HostRecords {
         this.loop = loop;
     }
 
-    /** Tells the engine of the hosts that ONOS does not know, and tells whether there were any. */
+    /** Tells the engine of the hosts that ONOS does not know, and tells whether there was any record at all. */
     synchronized boolean start() {
         Maps.filterKeys(records.all(), key -> key.startsWith(PREFIX)).forEach((key, bytes) -> {
             try {
@@ -66,9 +66,14 @@ final class HostRecords {
                 log.warn("The record {} cannot be read: {}", Setting.quote(key), e.toString());
             }
         });
+        boolean any = !recorded.isEmpty();
         hosts.addListener(listener);
         hosts.getHosts().forEach(host -> record(host.id()));
-        return !recalled.isEmpty();
+        return any;
+    }
+
+    synchronized boolean has(HostId id) {
+        return recorded.containsKey(id);
     }
 
     void stop() {

@@ -278,11 +278,12 @@ final class IntentInstaller {
                 .allMatch(rule -> devices.isAvailable(rule.deviceId()) || ruleService.getFlowEntry(rule) == null);
     }
 
-    /** Withdraws and purges the application's intents, and waits for that. */
+    /** Withdraws and purges the application's intents, and waits for as long as they become fewer. */
     void clear() {
         long untilMs = EngineLoop.nowMs() + STOP_WAIT_MS;
         Set<Key> withdrawn = new HashSet<>();
         List<Intent> left = ours();
+        int fewest = left.size();
         while (!left.isEmpty() && EngineLoop.nowMs() < untilMs) {
             for (Intent intent : left) {
                 if (intents.getIntentState(intent.key()) == IntentState.WITHDRAWN) {
@@ -297,6 +298,10 @@ final class IntentInstaller {
             }
             Uninterruptibles.sleepUninterruptibly(STOP_POLL_MS, TimeUnit.MILLISECONDS);
             left = ours();
+            if (left.size() < fewest) {
+                fewest = left.size();
+                untilMs = EngineLoop.nowMs() + STOP_WAIT_MS;
+            }
         }
         if (!left.isEmpty()) {
             log.warn("{} intents cannot be withdrawn yet, probably because a switch is away", left.size());

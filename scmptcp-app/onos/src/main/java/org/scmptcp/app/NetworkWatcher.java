@@ -1,11 +1,15 @@
 package org.scmptcp.app;
 
+import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Streams;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.Host;
 import org.onosproject.net.HostId;
@@ -56,13 +60,17 @@ final class NetworkWatcher {
         this.onSwitchReturn = onSwitchReturn;
     }
 
-    void start() {
+    /** A port has plain rules for only so many hosts, and the senior ones get them before any that were made up. */
+    void start(Predicate<HostId> isSenior) {
         devices.addListener(deviceListener);
         links.addListener(linkListener);
         hosts.addListener(hostListener);
         configs.addListener(configListener);
         topologyChanged();
-        hosts.getHosts().forEach(host -> hostChanged(host.id()));
+        Map<Boolean, List<HostId>> bySeniority =
+                Streams.stream(hosts.getHosts()).map(Host::id).collect(partitioningBy(isSenior));
+        bySeniority.get(true).forEach(this::hostChanged);
+        bySeniority.get(false).forEach(this::hostChanged);
     }
 
     void stop() {

@@ -151,6 +151,11 @@ final class SettingsBinder {
         return settings;
     }
 
+    /** Tells whether ONOS holds a value that somebody has given, even if that is the default. */
+    boolean isStored(Setting<?> setting) {
+        return properties().anyMatch(property -> property.name().equals(setting.name()) && property.isSet());
+    }
+
     Collection<String> refusals() {
         return refusals.values();
     }

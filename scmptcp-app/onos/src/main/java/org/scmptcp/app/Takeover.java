@@ -3,6 +3,7 @@ package org.scmptcp.app;
 import java.util.List;
 import java.util.Optional;
 import org.onosproject.cfg.ComponentConfigService;
+import org.onosproject.net.HostId;
 import org.onosproject.net.host.HostService;
 import org.scmptcp.api.Warning;
 import org.scmptcp.engine.Engine;
@@ -39,6 +40,11 @@ final class Takeover {
             shield.raise();
         }
         loop.post((engine, nowMs) -> engine.recover(nowMs, connections, oldRules, rulesAreLeft));
+    }
+
+    /** Tells whether the host is among those that came first to its port. */
+    boolean remembers(HostId id) {
+        return hosts.has(id);
     }
 
     /** To be called about once a second, and not on the engine's thread. */

@@ -64,14 +64,15 @@ final class Term {
     void start() {
         loop.start(dataplane);
         // The mode, the drains and the plan come before the network, so that no rule is ever made without them.
-        // After a cluster's first term its store has the mode, and this node's file may be out of date.
-        boolean wasObserving = orders.load() && (!member.isClustered() || mandate.term <= 1);
+        // After a cluster's first term, a mode in its store is newer than that in this node's file.
+        boolean wasObserving = orders.load()
+                && (!member.isClustered() || mandate.term <= 1 || !member.settings.isStored(Settings.MODE));
         member.settings.steer(Optional.of(loop));
         member.settings.start(member.properties, wasObserving);
         plans.start();
         member.planConfigs.serve(Optional.of(plans));
         takeover.start(installer.start(), standingRules.isStoreEmpty());
-        network.start();
+        network.start(takeover::remembers);
         standingRules.start();
         followMode();
         every(this::settingsChanged);

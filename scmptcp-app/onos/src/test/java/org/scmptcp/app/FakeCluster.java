@@ -12,11 +12,14 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.onlab.packet.IpAddress;
+import org.onosproject.cfg.ConfigProperty;
 import org.onosproject.cluster.ClusterMetadata;
 import org.onosproject.cluster.ControllerNode;
 import org.onosproject.cluster.DefaultControllerNode;
@@ -27,10 +30,12 @@ import org.onosproject.core.DefaultApplicationId;
 import org.onosproject.store.atomix.primitives.impl.EventuallyConsistentMapBuilderImpl;
 import org.onosproject.store.service.StorageException;
 
-/** The ONOS of each node: an election, messages and real eventually consistent maps. The other services are mocks. */
+/** The ONOS of each node: an election, messages, settings and real eventually consistent maps. The rest are mocks. */
 final class FakeCluster {
     final FakeMessages messages = new FakeMessages();
     final List<NodeId> ids;
+    /** Those that have been set. */
+    final Map<String, String> settings = new ConcurrentHashMap<>();
 
     private final List<NodeId> candidates = new ArrayList<>();
     private Leader leader;
@@ -74,6 +79,12 @@ final class FakeCluster {
                 .when(onos.leadership).runForLeadership(Election.TOPIC);
         doAnswer(call -> elect(id, () -> true)).when(onos.leadership).getLeadership(Election.TOPIC);
         doAnswer(call -> expire(id)).when(onos.leadership).withdraw(Election.TOPIC);
+        doAnswer(call -> settings.put(call.getArgument(1), call.getArgument(2)))
+                .when(onos.components).setProperty(any(), any(), any());
+        when(onos.components.getProperties(any())).thenAnswer(call -> settings.entrySet().stream()
+                .map(set -> ConfigProperty.setProperty(ConfigProperty.defineProperty(
+                        set.getKey(), ConfigProperty.Type.STRING, "", ""), set.getValue()))
+                .collect(toSet()));
         Supplier<List<NodeId>> peers = () -> ids.stream().filter(other -> !other.equals(id)).collect(toList());
         when(onos.storage.eventuallyConsistentMapBuilder())
                 .thenAnswer(call -> new EventuallyConsistentMapBuilderImpl<>(id, onos.messages, null, peers, peers));

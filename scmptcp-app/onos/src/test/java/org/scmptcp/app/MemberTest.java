@@ -188,6 +188,21 @@ class MemberTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
+    void aLateNodesFileGivesTheModeUnlessTheStoreHasOne(boolean stored) throws IOException {
+        new OrderFile(folder.resolve("n1").resolve(OrderFile.DEFAULT.getFileName()), Rig.UNGUARDED)
+                .write(Standing.of(true, List.of(), List.of(Drain.ofSwitch("of:2", 1))), true);
+        if (stored) {
+            cluster.settings.put("mode", "active");
+        }
+        start(0);
+        start(1);
+
+        await(() -> drains(0).equals(List.of("of:2")));
+        assertEquals(stored ? "active" : "observe", cluster.settings.get("mode"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
     void atDeactivationAFollowerClearsUpOnlyForADeadLeader(boolean dead) {
         Member leader = start(0);
         Member follower = start(1);

@@ -118,6 +118,16 @@ class TakeoverTest {
     }
 
     @Test
+    void theRecordOfAHostThatOnosKnowsShowsARestartToo() {
+        new Memory(records).recall().forEach(connection -> records.remove("connection/" + connection.id()));
+        when(hosts.getHost(HOST.id())).thenReturn(HOST);
+        start(true);
+
+        verify(engine).recover(0, List.of(), List.of(), true);
+        verifySet(1, "true");
+    }
+
+    @Test
     void aHostThatOnosNeverSeesIsKeptWhileItsPortIsUp() {
         Takeover takeover = start(true);
         takeover.check();
@@ -140,8 +150,10 @@ class TakeoverTest {
         Map<HostId, Host> byId = Maps.uniqueIndex(forged, Host::id);
         when(hosts.getHosts()).thenReturn(forged);
         when(hosts.getHost(ArgumentMatchers.any())).thenAnswer(call -> byId.get(call.<HostId>getArgument(0)));
-        start(true);
+        Takeover takeover = start(true);
 
+        assertTrue(takeover.remembers(HOST.id()));
+        assertFalse(takeover.remembers(forged.get(forged.size() - 1).id()));
         assertEquals(HostRecords.MAX_PER_PORT,
                 records.all().keySet().stream().filter(k -> k.startsWith("host/")).count());
         assertTrue(records.all().containsKey("host/" + HOST.id()));

@@ -44,8 +44,8 @@ public final class Settings {
     public static final Setting<Integer> MAX_STATION_RATE = Setting.integer("maxStationRate", 500, 0, 1_000_000);
     public static final Setting<Integer> MAX_PORT_RATE = Setting.integer("maxPortRate", 700, 0, 1_000_000);
     public static final Setting<Integer> MAX_ADDRESS_FLOWS = Setting.integer("maxAddressFlows", 2500, 0, 1_000_000);
-    public static final Setting<Integer> MAX_STATION_FLOWS = Setting.integer("maxStationFlows", 6000, 0, 1_000_000);
-    public static final Setting<Integer> MAX_PORT_FLOWS = Setting.integer("maxPortFlows", 8000, 0, 1_000_000);
+    public static final Setting<Integer> MAX_STATION_FLOWS = Setting.integer("maxStationFlows", 4000, 0, 1_000_000);
+    public static final Setting<Integer> MAX_PORT_FLOWS = Setting.integer("maxPortFlows", 6000, 0, 1_000_000);
     public static final Setting<Integer> MAX_PORT_STATIONS = Setting.integer("maxPortStations", 1024, 0, 100_000);
     public static final Setting<Integer> MAX_SWITCH_RULES = Setting.integer("maxSwitchRules", 16_000, 0, 10_000_000);
     public static final Setting<Integer> DIVERT_S = Setting.integer("divertS", 5, 1, 3600);
