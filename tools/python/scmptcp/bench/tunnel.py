@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--warm-up", 30, "S", "how long a transfer runs before it is measured"),
         ("--seconds", 30, "S", "how long it is measured"),
         ("--seed", 1, "N", "of the links' losses"),
-        ("--batch-mbps", 500, "N", "cases run side by side while their links add up to no more"),
+        ("--batch-mbps", 300, "N", "cases run side by side while their links add up to no more"),
     ):
         parser.add_argument(
             option, type=int, default=default, metavar=metavar, help=f"{meaning} (default: %(default)s)"
