@@ -28,6 +28,10 @@ final class LinkAges {
         links.forEach(link -> lastHeardMs.putIfAbsent(link, nowMs));
     }
 
+    synchronized List<LinkKey> all() {
+        return List.copyOf(lastHeardMs.keySet());
+    }
+
     /** Returns the links that have lost a probe, and deserve more of them before they are given up. */
     synchronized List<LinkKey> overdue(long nowMs) {
         return silentSince(nowMs - OVERDUE_MS);

@@ -135,6 +135,9 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
             }
         }
         ages.overdue(nowMs()).forEach(link -> probe(link.src()));
+        // After a restart, a link that is full in one direction loses probes before it has ever been found.
+        ages.all().stream().filter(link -> links.getLink(link.dst(), link.src()) == null)
+                .forEach(link -> probe(link.dst()));
     }
 
     private void receive(PacketContext context) {
