@@ -4,7 +4,12 @@ import contextlib
 import subprocess
 
 import pytest
-from support.lab_fixtures import lab_logs, pytest_cmdline_main, pytest_configure  # noqa: F401
+from support.lab_fixtures import (  # noqa: F401
+    lab_logs,
+    pytest_cmdline_main,
+    pytest_configure,
+    pytest_runtest_makereport,
+)
 from support.system import diamond
 
 from scmptcp.onos.cluster import Cluster

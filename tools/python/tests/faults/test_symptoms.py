@@ -50,13 +50,19 @@ def test_server_that_refuses_joins_is_named(make_network):
     transfer = network.start_transfer(client, server)
     [(kind, problem)] = until("a warning", lambda: warnings(network))
     assert kind == "joinsRefused" and problem.startswith(f"{server.address()} ")
-    assert server.counter("MPTcpExtMPJoinSynRx") > 0 and len(transfer.subflows()) == 1
+    assert server.counter("MPTcpExtMPJoinSynRx") > 0
+    # The agent tries again, and each join stands until the server's reset arrives.
+    until("a single subflow", lambda: len(transfer.subflows()) == 1)
     finish(transfer)
 
     server.run("ip", "mptcp", "limits", "set", "subflows", "8")
-    transfer = network.start_transfer(client, server)
-    until("the warning to go", lambda: not warnings(network))
-    finish(transfer)
+
+    def is_cured():
+        """It takes a join that begins after the last refusal has been judged, which can be seconds later."""
+        assert network.transfer(client, server, size_bytes=2_000_000).intact
+        return not warnings(network)
+
+    until("the warning to go", is_cured)
 
 
 def test_plain_tcp_is_explained_and_only_a_stripper_is_warned_of(make_network):

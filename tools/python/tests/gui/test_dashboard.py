@@ -229,11 +229,13 @@ def test_the_policy_is_changed_and_warnings_are_shown(lab, page):
 
 
 def test_the_table_is_searched_and_paged_by_the_server(lab, page):
-    short = [
-        lab.network.start_transfer(lab.transfer.client, lab.transfer.server, size_bytes=100, port=port)
-        for port in range(61001, 61030)
-    ]
-    assert all(each.wait().intact for each in short)
+    # One by one, on an idle link: a SYN that is lost three times comes back as plain TCP, which is not listed.
+    lab.transfer.paused = True
+    try:
+        for port in range(61001, 61030):
+            assert lab.network.transfer(lab.transfer.client, lab.transfer.server, size_bytes=100, port=port).intact
+    finally:
+        lab.transfer.paused = False
     page.await_text("#range", "25 of 30")
     page.press('[data-page="1"]')
     page.await_text("#range", "30 of 30")

@@ -27,6 +27,16 @@ def pytest_cmdline_main(config):
     return sandbox.run([sys.executable, "-m", "pytest", *config.invocation_params.args])
 
 
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    """A failure comes with the controller's own account, which the reset after the test would wipe."""
+    report = (yield).get_result()
+    if report.failed and (controller := item.funcargs.get("controller")):
+        for command in ("scmptcp:status", "scmptcp:subflows -n 20", "scmptcp:events -n 40"):
+            with contextlib.suppress(LauncherError):
+                report.sections.append((command, controller.onos.cli(command)))
+
+
 @pytest.fixture(scope="session")
 def lab_logs():
     """A folder under build/lab for the logs of ONOS and of each test's daemons."""
