@@ -16,6 +16,7 @@
 #define SEGMENT_BYTES 1500
 #define LOW_WATER_US 4000
 #define REFILL_US 8000
+#define REFILLS_PER_ROUND_TRIP 12
 #define MAX_LOW_WATER_BYTES (1 << 20)
 #define MAX_REFILL_BYTES (256 << 10)
 #define MAX_WAIT_US 10000
@@ -153,11 +154,13 @@ struct allowance meter_allowance(const struct carrier *carriers, size_t count, s
 	for (size_t i = 0; i < count; i++) {
 		const struct reading *reading = carriers[i].reading;
 		uint64_t low = MAX(SEGMENT_BYTES, MIN(bytes_in(reading, LOW_WATER_US + late_us), MAX_LOW_WATER_BYTES));
+		/* A write ends in a short segment, which BBR counts as full. It would overrate a thin link, and flood it. */
+		uint64_t refill_us = MAX(REFILL_US, reading->min_rtt_us / REFILLS_PER_ROUND_TRIP);
 
 		backlog += reading->unsent_bytes;
 		limit += bytes_in(reading, longest_us - MIN(longest_us, reading->min_rtt_us) + BACKLOG_SLACK_US + late_us);
 		if (reading->unsent_bytes < low)
-			hunger = MAX(hunger, MAX(SEGMENT_BYTES, MIN(bytes_in(reading, REFILL_US), MAX_REFILL_BYTES)));
+			hunger = MAX(hunger, MAX(SEGMENT_BYTES, MIN(bytes_in(reading, refill_us), MAX_REFILL_BYTES)));
 		/* Half the time in which a segment is sent. */
 		allowance.wait_us = MIN(allowance.wait_us, SEGMENT_BYTES * US_PER_S / 2 / MAX(bytes_in(reading, US_PER_S), 1));
 	}

@@ -246,6 +246,14 @@ static void the_kernel_never_holds_much(void)
 	CHECK(fed.unsent_bytes <= 65536 + fed.pace_bytes_per_s / 5);
 }
 
+static void a_thin_and_far_link_is_given_whole_segments(void)
+{
+	struct reading far = { .pace_bytes_per_s = 250000 + roll(250000), .min_rtt_us = 500000 + roll(300000) };
+	size_t bytes = meter_allowance(&(struct carrier){ &far, far.min_rtt_us }, 1, 0, 0).bytes;
+
+	CHECK(bytes >= 6 * 1500 && bytes <= far.pace_bytes_per_s / 10);
+}
+
 static int restarts_within(uint64_t for_us, struct path path, bool delivering)
 {
 	struct restarts restarts = { .backlog = path.backlogged };
@@ -295,6 +303,7 @@ int main(void)
 		the_rules_hold_in_any_history();
 		a_meter_finds_rate_delay_and_silence();
 		the_kernel_never_holds_much();
+		a_thin_and_far_link_is_given_whole_segments();
 	}
 	puts("roles_test: passed");
 }
