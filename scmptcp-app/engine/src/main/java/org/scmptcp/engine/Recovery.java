@@ -2,6 +2,8 @@ package org.scmptcp.engine;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,6 +22,7 @@ import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.topology.Topology;
+import org.scmptcp.engine.wire.Tuple;
 
 /**
  * Takes over the connections of an earlier engine, while its rules go on carrying them.
@@ -57,6 +60,8 @@ final class Recovery {
     private final Deque<Membership> undiscovered = new ArrayDeque<>();
     private final Deque<Membership> ready = new ArrayDeque<>();
     private final Set<OldRules> unclaimed = new LinkedHashSet<>();
+    /** The tuples of the first two. A flow that crosses the network twice has one tuple for both crossings. */
+    private final Multiset<Tuple> unadopted = HashMultiset.create();
     private final List<Flow> unconfirmed = new ArrayList<>();
     private final List<OldRules> leaving = new ArrayList<>();
     private boolean discovering;
@@ -93,6 +98,7 @@ final class Recovery {
             connections.restore(record).ifPresent(connection -> record.subflows().forEach(subflow -> {
                 if (subflow.state() == Subflow.State.ACTIVE) {
                     undiscovered.add(new Membership(connection, subflow.ends(), subflow.openedByServer()));
+                    unadopted.add(subflow.ends().tuple().canonical());
                 } else {
                     connections.shelve(connection.id(), subflow.ends());
                 }
@@ -150,6 +156,7 @@ final class Recovery {
 
     private void adopt(Membership earlier) {
         String id = earlier.connection.id();
+        unadopted.remove(earlier.ends.tuple().canonical());
         // Meanwhile a packet may have resumed it, or a new flow have taken its ports.
         Optional<Membership> member = connections.get(id)
                 .filter(now -> now.subflow(earlier.ends).equals(Optional.of(recorded(earlier))))
@@ -197,7 +204,8 @@ final class Recovery {
     }
 
     private boolean isNeeded(OldRules old) {
-        return unconfirmed.stream().anyMatch(flow -> flow.ends.tuple().canonical().equals(old.tuple()));
+        return unadopted.contains(old.tuple())
+                || unconfirmed.stream().anyMatch(flow -> flow.ends.tuple().canonical().equals(old.tuple()));
     }
 
     private void dropIfReplaced(OldRules old) {
