@@ -17,6 +17,7 @@ static bool accepted;      /* the hub has answered on that connection */
 static struct channel *handshake; /* until TLS is done; then the hub's session has it */
 static struct link *trying;       /* the handshake's link */
 static const char *replacing_for; /* why the handshake is to replace the present connection */
+static bool steering_renewed;     /* the present connection's endpoints have already made way for it */
 static uint64_t handshake_due_us, tick_due_us, survey_due_us;
 
 void terminal_start(void)
@@ -96,7 +97,8 @@ static void begin(struct link *link, int fd, uint64_t now_us)
 	handshake_due_us = now_us + HANDSHAKE_TIMEOUT_S * US_PER_S;
 	link->dial_due_us = 0;
 	/* The present connection is then plain TCP, and needs no endpoints. */
-	if (first && link->reach == REACH_MPTCP)
+	steering_renewed = first && link->reach == REACH_MPTCP;
+	if (steering_renewed)
 		steering_end(&steering);
 	steering_begin(&steering, link, now_us);
 }
@@ -129,8 +131,9 @@ static void on_handshake_done(uint64_t now_us)
 	if (first) {
 		if (gateway.peers->session)
 			peer_drop(gateway.peers, replacing_for, now_us);
-		if (!trying->endpoint.id)
+		if (!steering_renewed)
 			steering_end(&steering);
+		links_hurry(&steering.links);
 	}
 	peers_connect(handshake, now_us);
 	handshake = NULL;

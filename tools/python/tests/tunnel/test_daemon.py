@@ -185,6 +185,26 @@ def test_plain_tcp_gives_way_to_a_link_that_passes_mptcp(new_world):
     world.exchange()
 
 
+def test_a_link_that_returns_as_plain_tcp_does_not_keep_the_others_out(new_world):
+    world = new_world(["bond", "bond"])
+    [terminal] = world.terminals
+    world.start(0)
+    terminal.wait_for_links(link0="active", link1="active")
+    for link in ("link0", "link1"):
+        silence(world, link)
+    chain = 'chain in { type filter hook input priority 0; iifname "t0link0" reset tcp option mptcp; }'
+    world.hub_host.run("nft -f -", f"table inet proxy {{\n{chain}\n}}")
+    # So that the old subflow stays dead.
+    port = world.hosts[0].run("ss -Htn state established src 172.16.0.2").split()[2].rpartition(":")[2]
+    world.hub_host.run(f"nft add rule inet proxy in tcp sport {port} drop")
+    silence(world, "link0", False)
+    until("plain TCP", lambda: terminal.peer()["transport"] == "tcp")
+
+    silence(world, "link1", False)
+    terminal.wait_for_links(link0="stripped", link1="active")
+    world.exchange()
+
+
 def test_the_host_is_left_as_it_was_found(new_world):
     world = new_world(["bond", "backup"])
     [terminal], [host] = world.terminals, world.hosts
