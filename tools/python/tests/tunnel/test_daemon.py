@@ -47,6 +47,12 @@ def assert_only_carrier(world, name):
     until(f"all data on {name}", is_alone)
 
 
+def middlebox(world, name, rule, hook="prerouting"):
+    """An nftables table at the hub, whose chain "in" has this rule."""
+    chain = f"chain in {{ type filter hook {hook} priority 0; {rule}; }}"
+    world.hub_host.run("nft -f -", f"table inet {name} {{\n{chain}\n}}")
+
+
 def silence(world, link, silent=True):
     rules = f"add table inet {link}; add chain inet {link} in {{ type filter hook prerouting priority 0; }}\n"
     rules += f"add chain inet {link} out {{ type filter hook postrouting priority 0; }}\n"
@@ -128,8 +134,7 @@ def test_a_terminal_finds_a_hub_that_is_late_or_was_killed(new_world):
 def test_without_mptcp_it_says_so_and_carries_on_by_plain_tcp(new_world):
     world = new_world(["bond", "backup"])
     [terminal] = world.terminals
-    chain = "chain in { type filter hook prerouting priority 0; reset tcp option mptcp; }"
-    world.hub_host.run("nft -f -", f"table inet middlebox {{\n{chain}\n}}")
+    middlebox(world, "middlebox", "reset tcp option mptcp")
     world.start(0)
     terminal.wait_for_links(link0="stripped", link1="stripped")
     world.exchange()
@@ -147,13 +152,8 @@ def test_a_proxy_that_answers_for_the_hub_does_not_displace_a_working_backup(new
     [terminal], [host] = world.terminals, world.hosts
     host.ip("link set link0 down")
     world.start(0)
-
-    def middlebox(name, action):
-        chain = f'chain in {{ type filter hook input priority 0; iifname "t0link0" {action}; }}'
-        world.hub_host.run("nft -f -", f"table inet {name} {{\n{chain}\n}}")
-
-    middlebox("proxy", "reset tcp option mptcp")
-    middlebox("outage", f"tcp flags psh {verdict}")
+    middlebox(world, "proxy", 'iifname "t0link0" reset tcp option mptcp', "input")
+    middlebox(world, "outage", f'iifname "t0link0" tcp flags psh {verdict}', "input")
     host.ip("link set link0 up", "route add default via 172.16.0.1 table 100")
 
     def has_failed_enough():
@@ -173,8 +173,7 @@ def test_a_proxy_that_answers_for_the_hub_does_not_displace_a_working_backup(new
 def test_plain_tcp_gives_way_to_a_link_that_passes_mptcp(new_world):
     world = new_world(["bond", "bond", "bond"])
     [terminal] = world.terminals
-    chain = 'chain in { type filter hook prerouting priority 0; iifname "t0link0" reset tcp option mptcp; }'
-    world.hub_host.run("nft -f -", f"table inet middlebox {{\n{chain}\n}}")
+    middlebox(world, "middlebox", 'iifname "t0link0" reset tcp option mptcp')
     world.hosts[0].ip("link set link1 down", "link set link2 down")
     world.start(0)
     assert terminal.peer()["transport"] == "tcp"
@@ -192,8 +191,7 @@ def test_a_link_that_returns_as_plain_tcp_does_not_keep_the_others_out(new_world
     terminal.wait_for_links(link0="active", link1="active")
     for link in ("link0", "link1"):
         silence(world, link)
-    chain = 'chain in { type filter hook input priority 0; iifname "t0link0" reset tcp option mptcp; }'
-    world.hub_host.run("nft -f -", f"table inet proxy {{\n{chain}\n}}")
+    middlebox(world, "proxy", 'iifname "t0link0" reset tcp option mptcp', "input")
     # So that the old subflow stays dead.
     port = world.hosts[0].run("ss -Htn state established src 172.16.0.2").split()[2].rpartition(":")[2]
     world.hub_host.run(f"nft add rule inet proxy in tcp sport {port} drop")
@@ -296,8 +294,7 @@ def test_wireguard_under_one_link_hides_mptcp_from_it(new_world, version, networ
     world = new_world(["bond", "bond"], version=version)
     [terminal], [host] = world.terminals, world.hosts
     host.ip("link set link1 mtu 1400")
-    chain = 'chain in { type filter hook prerouting priority 0; iifname "t0link1" reset tcp option mptcp; }'
-    world.hub_host.run("nft -f -", f"table inet middlebox {{\n{chain}\n}}")
+    middlebox(world, "middlebox", 'iifname "t0link1" reset tcp option mptcp')
     before = [host.run(f"ip -{version} rule"), host.run(f"ip -{version} route show table 100")]
     until("the links", lambda: "cannot be used" not in run(terminal, "check").stdout)
 
