@@ -1,31 +1,45 @@
 package org.scmptcp.engine.decision;
 
 import java.util.List;
-import java.util.Set;
-import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
 
 /**
- * Carries out decisions. In a switch, pinned rules outrank interception, and interception outranks plain rules. What
- * matches no rule goes to the engine, and so do ARP and neighbour discovery.
+ * Carries out decisions. A switch forwards by a steered flow's rules, else by the plain rules, else along the flood
+ * tree. Only then does it make the copies that {@link Packet.Kind} lists.
  */
 public interface Dataplane {
     /** Sends a frame out of a port. */
     void send(Port port, byte[] frame);
 
-    /** Installs pinned rules, and later tells the engine that the set was installed or has failed. */
+    /** Installs a steered flow's rules, and later tells the engine that the set was installed or has failed. */
     void install(long ruleSetId, List<Rule> rules);
 
     /** Removes a set in whatever state it is, and later tells the engine that it is gone. */
     void remove(long ruleSetId);
 
-    /** Replaces a station's plain rules: on each port's switch, frames for the station leave by that port. */
-    void setPlainRules(Station station, List<Port> outPorts);
+    /**
+     * Replaces a station's plain rules: on each port's switch, frames for the station leave by that port.
+     *
+     * <p>Rules must go in nearest first, and out farthest first. Then no rule leads to a switch that would send the
+     * frame back or flood it.
+     *
+     * @param distances for each port, the links between its switch and the station's
+     */
+    void setPlainRules(Station station, List<Port> outPorts, List<Integer> distances);
 
-    /** From now on, TCP in the scope that enters by one of the ports, and by no other, goes to the engine. */
-    void intercept(Set<Port> ports, Scope scope);
+    /** Replaces a switch's setup. The engine is told once the switch has that one, and all earlier plain rules. */
+    void setUp(SwitchSetup setup);
 
-    /** Replaces all detours. Pinned rules outrank them. Only the limits on sources cause any. */
-    void setDetours(Set<Detour> detours);
+    /** Gives up a switch's setup, since the switch has gone or nothing is to be forwarded. */
+    void tearDown(String switchId);
+
+    /** For {@link Hold#SECONDS}, a switch hands over a flow's segments that have the SYN flag. */
+    void hold(Hold hold);
+
+    /**
+     * Has a switch copy the next segment of each TCP flow that enters there without being steered: now, and once more
+     * after {@link SwitchSetup#ROLL_CALL_S}.
+     */
+    void callRoll(String switchId);
 }

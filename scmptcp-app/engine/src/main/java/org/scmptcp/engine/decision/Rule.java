@@ -23,15 +23,19 @@ public abstract class Rule {
     /** Tells whether the flow enters the network here. The engine needs the byte counters of such rules only. */
     public abstract boolean ingress();
 
+    /** Tells whether the flow leaves the network here. */
+    public abstract boolean egress();
+
     /** Tells whether the engine gets a copy of each packet as well. */
     public abstract boolean copies();
 
-    public static Rule of(Port inPort, long dstMac, Tuple tuple, Port outPort, int level, boolean ingress) {
-        return new AutoValue_Rule(inPort, dstMac, tuple, outPort, level, ingress, false);
+    public static Rule of(
+            Port inPort, long dstMac, Tuple tuple, Port outPort, int level, boolean ingress, boolean egress) {
+        return new AutoValue_Rule(inPort, dstMac, tuple, outPort, level, ingress, egress, false);
     }
 
     /** A rule that overrides this one to take a sample. It is not counted as an ingress rule. */
     public Rule copying(int higherLevel) {
-        return new AutoValue_Rule(inPort(), dstMac(), tuple(), outPort(), higherLevel, false, true);
+        return new AutoValue_Rule(inPort(), dstMac(), tuple(), outPort(), higherLevel, false, egress(), true);
     }
 }

@@ -37,6 +37,8 @@ public final class Topology {
     private final List<List<Edge>> outgoing = new ArrayList<>();
     private final ImmutableSet<Port> hostPorts;
     private final ImmutableSet<Port> downPorts;
+    private final ImmutableSet<Port> linkPorts;
+    private final ImmutableMap<Port, PortVlans> vlans;
     private final ImmutableMap<Port, Double> capacityBps;
 
     private Topology(Builder builder) {
@@ -47,6 +49,8 @@ public final class Topology {
         switches = ImmutableList.copyOf(builder.switches);
         hostPorts = ImmutableSet.copyOf(builder.hostPorts);
         downPorts = ImmutableSet.copyOf(builder.downPorts);
+        linkPorts = ImmutableSet.copyOf(builder.linkPorts);
+        vlans = ImmutableMap.copyOf(builder.vlans);
         capacityBps = ImmutableMap.copyOf(builder.capacityBps);
         for (String id : switches) {
             switchIndex.put(id, outgoing.size());
@@ -68,6 +72,8 @@ public final class Topology {
         edgeByLink = whole.edgeByLink;
         hostPorts = whole.hostPorts;
         downPorts = whole.downPorts;
+        linkPorts = whole.linkPorts;
+        vlans = whole.vlans;
         capacityBps = whole.capacityBps;
         this.closed = Set.copyOf(closed);
         whole.outgoing.forEach(
@@ -79,6 +85,8 @@ public final class Topology {
         switchIndex = whole.switchIndex;
         hostPorts = whole.hostPorts;
         downPorts = whole.downPorts;
+        linkPorts = whole.linkPorts;
+        vlans = whole.vlans;
         closed = Set.of();
         Map<Port, Double> merged = new HashMap<>(whole.capacityBps);
         merged.putAll(newCapacityBps);
@@ -153,6 +161,16 @@ public final class Topology {
         return downPorts;
     }
 
+    /** The ports that are up and lead to a switch, whether or not their link can be used. */
+    public Set<Port> linkPorts() {
+        return linkPorts;
+    }
+
+    /** Of the ports that are no trunks. */
+    public Map<Port, PortVlans> vlans() {
+        return vlans;
+    }
+
     /** The ports that are up and lead to no other switch. */
     public Set<Port> hostPorts() {
         return hostPorts;
@@ -201,6 +219,8 @@ public final class Topology {
         private final Set<String> switches = new TreeSet<>();
         private final Set<Port> hostPorts = new TreeSet<>();
         private final Set<Port> downPorts = new TreeSet<>();
+        private final Set<Port> linkPorts = new TreeSet<>();
+        private final Map<Port, PortVlans> vlans = new TreeMap<>();
         private final Map<Link, Double> delayMs =
                 new TreeMap<>(Comparator.comparing(Link::src).thenComparing(Link::dst));
         private final Map<Port, Double> capacityBps = new HashMap<>();
@@ -220,12 +240,23 @@ public final class Topology {
             return addSwitch(port.switchId());
         }
 
+        /** Adds a port that leads to a switch, though by no link that routes may take. */
+        public Builder addLinkPort(Port port) {
+            linkPorts.add(port);
+            return addSwitch(port.switchId());
+        }
+
+        public Builder setVlans(Port port, PortVlans portVlans) {
+            vlans.put(port, portVlans);
+            return this;
+        }
+
         /** Adds one direction of a link. A link from a switch to itself is ignored. */
         public Builder addLink(Link link, double linkDelayMs) {
             if (!link.src().switchId().equals(link.dst().switchId())) {
                 delayMs.put(link, linkDelayMs);
             }
-            return addSwitch(link.src().switchId()).addSwitch(link.dst().switchId());
+            return addLinkPort(link.src()).addLinkPort(link.dst());
         }
 
         public Builder setCapacity(Port port, double bps) {
