@@ -1,0 +1,127 @@
+package org.scmptcp.app.pipeline;
+
+import static org.scmptcp.app.pipeline.Metadata.ACK;
+import static org.scmptcp.app.pipeline.Metadata.FROM_HOST;
+import static org.scmptcp.app.pipeline.Metadata.SYN;
+import static org.scmptcp.app.pipeline.RuleWriter.DEFAULT;
+import static org.scmptcp.app.pipeline.RuleWriter.GENERAL;
+import static org.scmptcp.app.pipeline.RuleWriter.SPECIFIC;
+import static org.scmptcp.app.pipeline.RuleWriter.URGENT;
+
+/**
+ * The part of a setup by which an edge switch makes copies. No rule of it looks at a flow's addresses or ports, unless
+ * the scope does, so Open vSwitch's datapath serves all connections of two hosts from a few cached entries.
+ */
+final class CopyingRules {
+    private CopyingRules() {
+    }
+
+    /** Those that any switch can take. A copy whose meter is not ready goes without. */
+    static List<FlowRule> frames(RuleWriter writer, SwitchSetup setup, Map<Object, MeterId> meters) {
+        List<FlowRule> rules = new ArrayList<>();
+        Matches.resolution().forEach(match -> rules.add(writer.rule(
+                Table.SOURCE, URGENT, match.matchMetadata(FROM_HOST), Table.COPY.next(Copy.RESOLUTION.metadata()))));
+        rules.add(writer.rule(
+                Table.SOURCE, GENERAL, Matches.with(FROM_HOST), Table.COPY.next(Copy.STRANGER.metadata())));
+        rules.add(writer.rule(Table.SOURCE, GENERAL, Matches.with(Metadata.AT_EDGE), Table.WATCH.next()));
+        rules.add(writer.rule(Table.TRACK, DEFAULT, Matches.all(), Table.COPY.next()));
+        for (Copy reason : Copy.values()) {
+            // The handshakes of ports that have no meter yet share that of the roll call.
+            Copy metered = reason == Copy.HANDSHAKE && setup.portRate() > 0 ? Copy.ROLL : reason;
+            rules.add(writer.copy(
+                    reason, GENERAL, Matches.with(reason.metadata()), Optional.ofNullable(meters.get(metered))));
+        }
+        setup.hostPorts().stream().filter(meters::containsKey).forEach(port -> rules.add(writer.copy(Copy.HANDSHAKE,
+                SPECIFIC, Matches.from(port).matchMetadata(Copy.HANDSHAKE.metadata()), Optional.of(meters.get(port)))));
+        return rules;
+    }
+
+    /** The meters that {@link #frames} wants, each with its packets a second. */
+    static Map<Object, Integer> meters(SwitchSetup setup) {
+        Map<Object, Integer> rates = new LinkedHashMap<>();
+        rates.put(Copy.ROLL, 2000);
+        rates.put(Copy.TAP, 1000);
+        rates.put(Copy.RESOLUTION, 1000);
+        rates.put(Copy.STRANGER, 200);
+        rates.put(Copy.HELD, 1000);
+        rates.put(Copy.FLOOD, 2000);
+        if (setup.portRate() > 0) {
+            setup.hostPorts().forEach(port -> rates.put(port, setup.portRate()));
+        }
+        return rates;
+    }
+
+    /** Those that pick out TCP's segments, for a switch that has the {@link OvsDriver}. */
+    static List<FlowRule> segments(RuleWriter writer, Scope scope) {
+        List<FlowRule> rules = new ArrayList<>();
+        Matches.scope(scope).forEach(match -> rules.add(
+                writer.rule(Table.WATCH, GENERAL, match, readFlags(writer, Table.FLAGS))));
+
+        // If the SYN's host is on this switch, its third ACK must still be copied.
+        rules.add(writer.rule(
+                Table.PORT, URGENT, Matches.with(SYN), Table.MARK.next(Metadata.OPENING | Copy.HELD.metadata())));
+        rules.add(writer.rule(Table.PORT, URGENT, Matches.with(SYN | ACK), Table.TRACK.next(Copy.HELD.metadata())));
+
+        sortByFlags((flags, treatment) -> rules.add(writer.rule(Table.FLAGS, GENERAL, Matches.with(flags), treatment)));
+        rules.add(writer.rule(Table.FLAGS, DEFAULT, Matches.all(), Table.TRACK.next(0)));
+        rules.add(writer.rule(Table.STATE, DEFAULT, Matches.all(),
+                writer.extend(Table.TRACKED.next(), OvsAction.Step.READ_MARK, OvsAction.Step.READ_INVALID)));
+        sortByMark((mark, treatment) -> rules.add(writer.rule(Table.TRACKED, GENERAL, Matches.with(mark), treatment)));
+
+        // Open vSwitch takes a tracking action only in a rule that names the version of IP.
+        for (boolean ipv6 : List.of(false, true)) {
+            rules.add(writer.rule(Table.LOOKUP, GENERAL, Matches.tcp(ipv6),
+                    writer.extend(DefaultTrafficTreatment.builder(), OvsAction.Step.LOOK_UP)));
+            rules.add(writer.rule(Table.MARK, GENERAL, Matches.tcp(ipv6),
+                    writer.extend(Table.COPY.next().writeMetadata(0, Metadata.MARK), OvsAction.Step.MARK)));
+            rules.add(writer.rule(Table.TRACK, GENERAL, Matches.tcp(ipv6),
+                    writer.extend(Table.COPY.next(), OvsAction.Step.TRACK)));
+        }
+        return rules;
+    }
+
+    /** Tells whether a rule is one of {@link #segments}, {@link #hold} or {@link #rollCall}. */
+    static boolean isForSegments(FlowRule rule) {
+        return Table.WATCH.spans(Table.MARK, rule) || Table.PORT.has(rule) && rule.priority() == URGENT
+                || (Table.HOLD.has(rule) || Table.TRACK.has(rule)) && rule.priority() != DEFAULT;
+    }
+
+    private static void sortByFlags(BiConsumer<Long, TrafficTreatment.Builder> rule) {
+        long handshake = Copy.HANDSHAKE.metadata();
+        for (long origin : List.of(FROM_HOST, FROM_HOST | Metadata.STEERED)) {
+            rule.accept(origin | SYN, Table.MARK.next(Metadata.OPENING | handshake));
+            for (long flags : List.of(SYN | ACK, Metadata.FIN | ACK, Metadata.RST, Metadata.RST | ACK)) {
+                rule.accept(origin | flags, Table.TRACK.next(handshake));
+            }
+        }
+        rule.accept(FROM_HOST | ACK, Table.LOOKUP.next(0));
+        rule.accept(Metadata.AT_EDGE | SYN, Table.MARK.next(Metadata.ANSWERING));
+    }
+
+    /** A segment that is invalid, or whose connection has the mark of the moment, matches none of these. */
+    private static void sortByMark(BiConsumer<Long, TrafficTreatment.Builder> rule) {
+        for (long call : List.of(0L, Metadata.ROLL_CALL)) {
+            long seenNow = call == 0 ? Metadata.SEEN_BETWEEN : Metadata.SEEN_DURING;
+            long seenBefore = call == 0 ? Metadata.SEEN_DURING : Metadata.SEEN_BETWEEN;
+            rule.accept(call | Metadata.OPENING, Table.MARK.next(seenNow | Copy.HANDSHAKE.metadata()));
+            rule.accept(call | Metadata.ANSWERING, Table.MARK.next(seenNow));
+            rule.accept(call | seenBefore, Table.MARK.next(seenNow | Copy.ROLL.metadata()));
+            rule.accept(call, Table.MARK.next(seenNow | Copy.ROLL.metadata()));
+        }
+    }
+
+    static FlowRule hold(RuleWriter writer, Hold hold) {
+        return writer.brief(Hold.SECONDS, Table.HOLD, GENERAL, Matches.flow(hold.tuple(), hold.dstMac()),
+                readFlags(writer, Table.PORT));
+    }
+
+    /** Every connection's mark is out of date when this rule comes, and again when it goes. */
+    static FlowRule rollCall(RuleWriter writer) {
+        return writer.brief(SwitchSetup.ROLL_CALL_S, Table.FLAGS, SPECIFIC, Matches.with(FROM_HOST | ACK),
+                Table.LOOKUP.next(Metadata.ROLL_CALL));
+    }
+
+    private static TrafficTreatment.Builder readFlags(RuleWriter writer, Table next) {
+        return writer.extend(next.next(), OvsAction.Step.READ_FIN_SYN_RST, OvsAction.Step.READ_ACK);
+    }
+}

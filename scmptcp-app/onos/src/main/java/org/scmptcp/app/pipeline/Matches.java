@@ -1,0 +1,116 @@
+package org.scmptcp.app.pipeline;
+
+/** The matches that several tables use, and the engine's values as ONOS has them. */
+final class Matches {
+    private Matches() {
+    }
+
+    static DeviceId device(Port port) {
+        return DeviceId.deviceId(port.switchId());
+    }
+
+    static PortNumber number(Port port) {
+        return PortNumber.portNumber(port.number());
+    }
+
+    static VlanId tag(int vlan) {
+        return vlan == Frame.UNTAGGED ? VlanId.NONE : VlanId.vlanId((short) vlan);
+    }
+
+    static TrafficSelector.Builder all() {
+        return DefaultTrafficSelector.builder();
+    }
+
+    static TrafficSelector.Builder from(Port inPort) {
+        return all().matchInPort(number(inPort));
+    }
+
+    static TrafficSelector.Builder with(long metadata) {
+        return all().matchMetadata(metadata);
+    }
+
+    /** ARP, and IPv6's neighbour solicitations and advertisements. */
+    static Stream<TrafficSelector.Builder> resolution() {
+        return Stream.of(all().matchEthType(Ethernet.TYPE_ARP),
+                icmpv6(Neighbours.SOLICITATION), icmpv6(Neighbours.ADVERTISEMENT));
+    }
+
+    private static TrafficSelector.Builder icmpv6(int type) {
+        return all().matchEthType(Ethernet.TYPE_IPV6).matchIPProtocol(IPv6.PROTOCOL_ICMP6).matchIcmpv6Type((byte) type);
+    }
+
+    static TrafficSelector.Builder tcp(boolean ipv6) {
+        return all().matchEthType(ipv6 ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4).matchIPProtocol(IPv4.PROTOCOL_TCP);
+    }
+
+    static TrafficSelector.Builder flow(Tuple tuple, long dstMac) {
+        return tcp(tuple.src().isIpv6()).matchEthDst(MacAddress.valueOf(dstMac)).matchVlanId(tag(tuple.vlan()))
+                .add(source(ip(tuple.src()).toIpPrefix())).add(destination(ip(tuple.dst()).toIpPrefix()))
+                .matchTcpSrc(TpPort.tpPort(tuple.srcPort())).matchTcpDst(TpPort.tpPort(tuple.dstPort()));
+    }
+
+    /** Reads back what {@link #flow} wrote. */
+    static Tuple tuple(TrafficSelector match) {
+        boolean ipv6 = match.getCriterion(Criterion.Type.IPV6_SRC) != null;
+        VlanId tag = ((VlanIdCriterion) match.getCriterion(Criterion.Type.VLAN_VID)).vlanId();
+        return Tuple.of(tag.equals(VlanId.NONE) ? Frame.UNTAGGED : tag.toShort(),
+                address(match, ipv6 ? Criterion.Type.IPV6_SRC : Criterion.Type.IPV4_SRC),
+                port(match, Criterion.Type.TCP_SRC),
+                address(match, ipv6 ? Criterion.Type.IPV6_DST : Criterion.Type.IPV4_DST),
+                port(match, Criterion.Type.TCP_DST));
+    }
+
+    private static Address address(TrafficSelector match, Criterion.Type type) {
+        return Address.of(((IPCriterion) match.getCriterion(type)).ip().address().toOctets());
+    }
+
+    private static int port(TrafficSelector match, Criterion.Type type) {
+        return ((TcpPortCriterion) match.getCriterion(type)).tcpPort().toInt();
+    }
+
+    /** Between them, they match the scope's TCP. */
+    static List<TrafficSelector.Builder> scope(Scope scope) {
+        List<TrafficSelector.Builder> matches = new ArrayList<>();
+        for (boolean ipv6 : List.of(false, true)) {
+            for (List<Criterion> addresses : addresses(scope, ipv6)) {
+                for (List<Criterion> ports : ports(scope)) {
+                    TrafficSelector.Builder match = tcp(ipv6);
+                    Iterables.concat(addresses, ports).forEach(match::add);
+                    matches.add(match);
+                }
+            }
+        }
+        return matches;
+    }
+
+    private static List<List<Criterion>> addresses(Scope scope, boolean ipv6) {
+        // A switch reports a /0 match as no match at all, and ONOS would not know its own rule again.
+        Stream<Prefix> family = scope.prefixes().stream().filter(prefix -> prefix.address().isIpv6() == ipv6);
+        return scope.prefixes().isEmpty() ? List.of(List.of()) : family
+                .map(prefix -> IpPrefix.valueOf(ip(prefix.address()), prefix.bits()))
+                .flatMap(prefix -> prefix.prefixLength() == 0
+                        ? Stream.of(List.<Criterion>of()) : either(source(prefix), destination(prefix)))
+                .collect(toList());
+    }
+
+    private static List<List<Criterion>> ports(Scope scope) {
+        return scope.ports().isEmpty() ? List.of(List.of()) : scope.ports().stream().map(TpPort::tpPort)
+                .flatMap(port -> either(Criteria.matchTcpSrc(port), Criteria.matchTcpDst(port))).collect(toList());
+    }
+
+    private static Stream<List<Criterion>> either(Criterion one, Criterion other) {
+        return Stream.of(List.of(one), List.of(other));
+    }
+
+    private static IpAddress ip(Address address) {
+        return IpAddress.valueOf(address.isIpv6() ? IpAddress.Version.INET6 : IpAddress.Version.INET, address.bytes());
+    }
+
+    private static Criterion source(IpPrefix prefix) {
+        return prefix.isIp6() ? Criteria.matchIPv6Src(prefix) : Criteria.matchIPSrc(prefix);
+    }
+
+    private static Criterion destination(IpPrefix prefix) {
+        return prefix.isIp6() ? Criteria.matchIPv6Dst(prefix) : Criteria.matchIPDst(prefix);
+    }
+}

@@ -1,0 +1,121 @@
+package org.scmptcp.app.pipeline;
+
+/**
+ * Changes to the standing rules of any switches, made in stages. ONOS applies batches on a pool of threads, and a switch
+ * may reorder one, so each stage waits until the switches have confirmed the one before.
+ */
+final class Round {
+    static final long TIMEOUT_MS = 5000;
+
+    /** In their order. Plain rules have a stage for each distance. */
+    enum Stage {
+        /** Removes entry rules. */
+        LEAVE,
+        COPYING,
+        FORWARDING,
+        /** A port begins to refuse other VLANs only when it has the rules for its own. */
+        PORTS,
+        /** Removes what an earlier setup had. */
+        PRUNE,
+        NEAREST_FIRST,
+        /** Adds entry rules, now that a frame finds its way behind them. */
+        ENTER,
+        FARTHEST_FIRST,
+        /** Removes what nobody wants any more. */
+        SWEEP;
+
+        boolean removes() {
+            return this == LEAVE || this == PRUNE || compareTo(FARTHEST_FIRST) >= 0;
+        }
+
+        /** Whether the switch lacks its setup if this stage fails. */
+        boolean isEssential() {
+            return this == FORWARDING || this == PORTS || this == PRUNE || this == ENTER;
+        }
+    }
+
+    /** What went wrong at one switch. */
+    static final class Failure {
+        final List<FlowRule> refused = new ArrayList<>();
+        /** It lacks its setup or gave no answer, and so was sent nothing more. */
+        boolean gaveUp;
+    }
+
+    private final Map<Stage, SortedMap<Integer, Map<DeviceId, Set<FlowRule>>>> stages = new EnumMap<>(Stage.class);
+    private final Map<DeviceId, Failure> failures = new HashMap<>();
+
+    void put(Stage stage, FlowRule rule) {
+        put(stage, 0, rule);
+    }
+
+    void addPlain(FlowRule rule, int distance) {
+        put(Stage.NEAREST_FIRST, distance, rule);
+    }
+
+    void removePlain(FlowRule rule, int distance) {
+        put(Stage.FARTHEST_FIRST, -distance, rule);
+    }
+
+    private void put(Stage stage, int turn, FlowRule rule) {
+        stages.computeIfAbsent(stage, key -> new TreeMap<>()).computeIfAbsent(turn, key -> new HashMap<>())
+                .computeIfAbsent(rule.deviceId(), key -> new HashSet<>()).add(rule);
+    }
+
+    int size() {
+        return stages.values().stream().flatMap(turns -> turns.values().stream())
+                .flatMap(batches -> batches.values().stream()).mapToInt(Set::size).sum();
+    }
+
+    /**
+     * Blocks until all is done, and returns the switches at which something was not.
+     *
+     * @param reachable asked before each batch. A switch that is not counts as one that gave no answer.
+     */
+    Map<DeviceId, Failure> run(FlowRuleService service, Predicate<DeviceId> reachable) {
+        stages.forEach((stage, turns) -> turns.values().forEach(batches -> {
+            Map<DeviceId, CompletableFuture<Optional<List<FlowRule>>>> answers = new HashMap<>();
+            batches.forEach((device, rules) -> {
+                if (!reachable.test(device)) {
+                    failure(device).gaveUp = true;
+                } else if (!failures.containsKey(device) || !failure(device).gaveUp) {
+                    answers.put(device, apply(service, stage.removes(), rules));
+                }
+            });
+            answers.forEach((device, answer) -> note(stage, device, answer.join()));
+        }));
+        return failures;
+    }
+
+    private void note(Stage stage, DeviceId device, Optional<List<FlowRule>> refused) {
+        if (!refused.equals(Optional.of(List.of()))) {
+            refused.ifPresent(failure(device).refused::addAll);
+            failure(device).gaveUp = refused.isEmpty() || stage.isEssential();
+        }
+    }
+
+    private Failure failure(DeviceId device) {
+        return failures.computeIfAbsent(device, key -> new Failure());
+    }
+
+    /** Gives the rules that were refused, or nothing if there was no answer in time. */
+    static CompletableFuture<Optional<List<FlowRule>>> apply(
+            FlowRuleService service, boolean remove, Collection<FlowRule> rules) {
+        FlowRuleOperations.Builder batch = FlowRuleOperations.builder();
+        rules.forEach(remove ? batch::remove : batch::add);
+        CompletableFuture<Optional<List<FlowRule>>> answer = new CompletableFuture<>();
+        service.apply(batch.build(new FlowRuleOperationsContext() {
+            @Override
+            public void onSuccess(FlowRuleOperations operations) {
+                answer.complete(Optional.of(List.of()));
+            }
+
+            @Override
+            public void onError(FlowRuleOperations operations) {
+                List<FlowRule> named = operations.stages().stream().flatMap(Set::stream).map(FlowRuleOperation::rule)
+                        .collect(toList());
+                answer.complete(Optional.of(named.isEmpty() ? List.copyOf(rules) : named));
+            }
+        }));
+        return answer.completeOnTimeout(Optional.empty(), TIMEOUT_MS, TimeUnit.MILLISECONDS);
+    }
+}
