@@ -104,6 +104,9 @@ def _configure(home: Path) -> None:
     for unused in ("bin", "examples", "etc/scripts"):
         shutil.rmtree(home / unused)
     shutil.copytree(_SOURCES / "etc", home / "etc", dirs_exist_ok=True)
+    shutil.copytree(_SOURCES / "apps", home / "apps")
+    for application in (home / "apps").iterdir():
+        (application / "active").touch()
     for name in ("features.xml", "jvm.options"):
         shutil.copy(_SOURCES / name, home)
     with (home / "etc/startup.properties").open("a") as startup:

@@ -18,6 +18,7 @@ from scmptcp.onos.process import DetachedProcess
 from scmptcp.waiting import wait_for
 
 APPLICATION = "org.scmptcp.app"
+_OPENFLOW_APPLICATION = "org.onosproject.openflow-base"
 OPENFLOW_PORT = 6653
 _CLUSTER_PORT = 9876
 PORTS = {
@@ -143,8 +144,7 @@ class Onos:
         with self.starting():
             self.launch()
             self.await_ready()
-            known = self.rest("GET", "applications")["applications"]
-            if any((each["name"], each["state"]) == (APPLICATION, "ACTIVE") for each in known):
+            if APPLICATION in self._active_applications():
                 self.await_application()
         self.begin_polling()
 
@@ -210,9 +210,10 @@ class Onos:
                 shutil.rmtree(path)
             else:
                 path.unlink()
-        for folder in (self._base / "data/tmp", self._base / "system", self._root / "apps", self.log_path.parent):
+        for folder in (self._base / "data/tmp", self._base / "system", self.log_path.parent):
             folder.mkdir(parents=True)
         shutil.copytree(assembly.HOME / "etc", self._base / "etc")
+        shutil.copytree(assembly.HOME / "apps", self._root / "apps")
         self._shell.make_key()
 
     def launch(self) -> None:
@@ -274,7 +275,12 @@ class Onos:
         # A request that arrives before ONOS's services would be logged as an error.
         if f"Updated node {self.address} state to READY" not in _read(self.log_path):
             return False
-        return bool(self.address in self.ready_nodes() and self.cli("onos:summary"))
+        if self.address not in self.ready_nodes() or _OPENFLOW_APPLICATION not in self._active_applications():
+            return False
+        return bool(self.cli("onos:summary"))
+
+    def _active_applications(self) -> set[str]:
+        return {each["name"] for each in self.rest("GET", "applications")["applications"] if each["state"] == "ACTIVE"}
 
     def ready_nodes(self) -> set[str]:
         """The ids of the nodes that this one takes to be ready."""

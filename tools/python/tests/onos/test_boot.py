@@ -24,7 +24,8 @@ def test_listens_only_on_loopback_from_the_first_moment(boot):
 
 
 def test_start_returns_with_the_application_active(boot):
-    assert [(app["name"], app["state"]) for app in boot.applications] == [("org.scmptcp.app", "ACTIVE")]
+    states = {app["name"]: app["state"] for app in boot.applications}
+    assert states == {"org.onosproject.openflow-base": "ACTIVE", "org.scmptcp.app": "ACTIVE"}
     assert boot.status.returncode == 0, boot.status.stderr
 
 

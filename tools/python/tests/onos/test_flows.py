@@ -33,6 +33,46 @@ def test_every_kind_of_rule_stays_installed(rules):
     rules.await_added(len(kinds), age_s=3)
 
 
+def _applying(flow, *instructions, **fields):
+    return {**flow, "treatment": {"instructions": instructions}, **fields}
+
+
+def test_frame_passes_several_tables_and_a_meter(onos, rules, network):
+    onos.configure("org.scmptcp.runtime.meter.SwitchMeterProvider", meterStatsPollInterval=1)
+    band = {"type": "DROP", "rate": 1, "burstSize": 3}
+    meter = {"deviceId": S1, "unit": "PKTS_PER_SEC", "burst": True, "bands": [band]}
+    onos.rest("POST", f"meters/{S1}", meter)
+    until("the meter", lambda: [each["state"] for each in onos.rest("GET", "meters")["meters"]] == ["ADDED"])
+    tag = (
+        {"type": "L2MODIFICATION", "subtype": "VLAN_PUSH"},
+        {"type": "L2MODIFICATION", "subtype": "VLAN_ID", "vlanId": 7},
+    )
+    metered = {"type": "METER", "meterId": 1}, {"type": "TABLE", "tableId": 2}
+    rules.add(
+        _applying(rule(S1, 100, [], IPV4, ("IP_PROTO", "protocol", 253)), *tag, {"type": "TABLE", "tableId": 1}),
+        _applying(rule(S1, 100, [], ("VLAN_VID", "vlanId", 7), ("METADATA", "metadata", 0)), *metered, tableId=1),
+        _applying(rule(S1, 100, []), tableId=2),
+    )
+    rules.await_added(3, age_s=3)
+    send("h1", *[ipv4("02:00:00:00:00:09", "10.0.0.9", 253)] * 50)
+    until("the rules' counters", lambda: [flow["packets"] for flow in rules.all() if flow["tableId"] < 2] == [50, 50])
+    until("the meter's counter", lambda: onos.rest("GET", "meters")["meters"][0]["packets"] == 50)
+    assert "pktps burst bands=\ntype=drop rate=1 burst_size=3" in network.ofctl("dump-meters", "s1")
+    rules.remove_all()
+    onos.rest("DELETE", f"meters/{S1}/1")
+    until("the meter to go", lambda: not onos.rest("GET", "meters")["meters"])
+    assert "meter=" not in network.ofctl("dump-meters", "s1")
+
+
+def test_vendors_action_goes_through_the_switchs_driver(onos, rules, network):
+    onos.rest("POST", f"network/configuration/devices/{S2}/basic", {"driver": "ovs"})
+    until("the driver", lambda: onos.rest("GET", f"devices/{S2}")["driver"] == "ovs")
+    resubmit = {"type": "EXTENSION", "deviceId": S2, "extension": {"type": 14, "inPort": 2, "table": 9}}
+    rules.add(_applying(rule(S2, 100, [], IPV4), resubmit))
+    rules.await_added(1, age_s=3)
+    assert "resubmit(2,9)" in network.ofctl("dump-flows", "s2")
+
+
 def test_table_longer_than_one_reply_is_read_whole(rules, network):
     count = 1500
     rules.add(*(rule(S2, 100, ["1"], IPV4, TCP, ("TCP_DST", "tcpPort", port)) for port in range(1, count + 1)))

@@ -47,7 +47,8 @@ def test_errors_come_with_their_stack_traces(tmp_path):
 
 
 def test_jvm_that_dies_is_reported_with_its_last_words(tmp_path, monkeypatch):
-    (tmp_path / "home/etc").mkdir(parents=True)
+    for folder in ("etc", "apps"):
+        (tmp_path / "home" / folder).mkdir(parents=True)
     (tmp_path / "home/jvm.options").write_text("-XX:+NoSuchOption")
     monkeypatch.setattr(assembly, "HOME", tmp_path / "home")
     monkeypatch.setattr(instance, "PORTS", {})
@@ -65,7 +66,8 @@ def test_json_flag_is_ours_wherever_it_stands(line):
 
 @pytest.mark.parametrize(("keep", "left"), [(True, ["scmptcp-orders.json"]), (False, [])])
 def test_only_the_orders_outlive_a_run_and_only_if_asked(tmp_path, monkeypatch, keep, left):
-    (tmp_path / "home/etc").mkdir(parents=True)
+    for folder in ("etc", "apps"):
+        (tmp_path / "home" / folder).mkdir(parents=True)
     monkeypatch.setattr(assembly, "HOME", tmp_path / "home")
     config = tmp_path / "onos/config"
     config.mkdir(parents=True)

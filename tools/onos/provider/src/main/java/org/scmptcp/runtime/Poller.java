@@ -6,16 +6,14 @@ import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import org.onosproject.openflow.controller.OpenFlowController;
 import org.onosproject.openflow.controller.OpenFlowSwitch;
 import org.onosproject.openflow.controller.RoleState;
-import org.projectfloodlight.openflow.protocol.OFFactory;
-import org.projectfloodlight.openflow.protocol.OFMessage;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sends a request to every switch that this node masters, at a period that a setting gives in seconds. */
+/** Polls every switch that this node masters, at a period that a setting gives in seconds. */
 public final class Poller implements AutoCloseable {
     public static final int DEFAULT_PERIOD_S = 5;
     /**
@@ -28,23 +26,26 @@ public final class Poller implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Poller.class);
 
     private final String setting;
+    private final int defaultPeriodS;
     private final OpenFlowController controller;
-    private final Function<OFFactory, OFMessage> request;
+    private final Consumer<OpenFlowSwitch> request;
     private final ScheduledExecutorService timer;
     private final long createdNs = System.nanoTime();
-    private int periodS = DEFAULT_PERIOD_S;
+    private volatile int periodS;
     private Future<?> schedule;
 
-    public Poller(String setting, OpenFlowController controller, Function<OFFactory, OFMessage> request) {
+    public Poller(String setting, int defaultPeriodS, OpenFlowController controller, Consumer<OpenFlowSwitch> request) {
         this.setting = setting;
+        this.defaultPeriodS = defaultPeriodS;
+        this.periodS = defaultPeriodS;
         this.controller = controller;
         this.request = request;
         this.timer = Workers.timer(setting);
     }
 
-    /** Starts polling or changes its period, and returns the period in force. A bad value leaves the old one. */
-    public synchronized int configure(Map<String, Object> properties) {
-        String value = String.valueOf(properties.getOrDefault(setting, DEFAULT_PERIOD_S)).trim();
+    /** Starts polling or changes its period. A bad value leaves the old one. */
+    public synchronized void configure(Map<String, Object> properties) {
+        String value = String.valueOf(properties.getOrDefault(setting, defaultPeriodS)).trim();
         if (value.matches("[1-9][0-9]{0,5}")) {
             periodS = Integer.parseInt(value);
         } else {
@@ -55,6 +56,9 @@ public final class Poller implements AutoCloseable {
         }
         // A fixed rate would catch up after a stall, with readings too close together to give a usable rate.
         schedule = timer.scheduleWithFixedDelay(Workers.logged(this::poll), periodS, periodS, TimeUnit.SECONDS);
+    }
+
+    public int periodS() {
         return periodS;
     }
 
@@ -69,7 +73,7 @@ public final class Poller implements AutoCloseable {
         }
         for (OpenFlowSwitch sw : controller.getSwitches()) {
             if (sw.getRole() == RoleState.MASTER && sw.isConnected()) {
-                sw.sendMsg(request.apply(sw.factory()));
+                request.accept(sw);
             }
         }
     }

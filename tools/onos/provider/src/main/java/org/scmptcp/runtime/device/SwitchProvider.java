@@ -46,8 +46,8 @@ public final class SwitchProvider extends AbstractProvider implements DeviceProv
         controller.addListener(events);
         controller.addMessageListener(events);
         controller.getSwitches().forEach(sw -> events.switchAdded(sw.getDpid()));
-        poller = new Poller("portStatsPollFrequency", controller,
-                factory -> factory.buildPortStatsRequest().setPortNo(OFPort.ANY).build());
+        poller = new Poller("portStatsPollFrequency", Poller.DEFAULT_PERIOD_S, controller,
+                sw -> sw.sendMsg(sw.factory().buildPortStatsRequest().setPortNo(OFPort.ANY).build()));
         modified(properties);
     }
 

@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
+import org.onosproject.net.driver.DriverService;
 import org.onosproject.net.flow.CompletedBatchOperation;
 import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.FlowRuleOperation;
@@ -33,7 +34,8 @@ import org.slf4j.LoggerFactory;
 final class Batches implements IncomingMessages {
     /** The transaction id of messages outside any batch. */
     static final long NO_BATCH = 0;
-    private static final long MAX_XID = 0xffff_ffffL;
+    /** Batches take the upper half of the ids, since the OpenFlow library numbers all other messages from 1. */
+    private static final long FIRST_XID = 0x8000_0000L;
     private static final int MAX_PENDING = 100_000;
     private static final int TIMEOUT_S = 10;
     /** An error quotes the start of the refused message, where the cookie follows the OpenFlow header. */
@@ -41,11 +43,13 @@ final class Batches implements IncomingMessages {
     private static final Logger LOG = LoggerFactory.getLogger(Batches.class);
 
     private final FlowRuleProviderService core;
+    private final DriverService drivers;
     private final AtomicLong sent = new AtomicLong();
     private final Map<Long, Pending> pending = new ConcurrentHashMap<>();
 
-    Batches(FlowRuleProviderService core) {
+    Batches(FlowRuleProviderService core, DriverService drivers) {
         this.core = core;
+        this.drivers = drivers;
     }
 
     /** Sends the batch to the switch, or fails it if the switch is null. */
@@ -57,13 +61,14 @@ final class Batches implements IncomingMessages {
             report(batch, rules);
             return;
         }
-        long xid = sent.getAndIncrement() % MAX_XID + 1;
+        long xid = FIRST_XID + sent.getAndIncrement() % FIRST_XID;
         Pending state = new Pending(sw.getDpid(), rules);
+        Extensions extensions = new Extensions(batch.deviceId(), drivers);
         List<OFMessage> messages = new ArrayList<>();
         for (FlowRuleBatchEntry entry : batch.getOperations()) {
             FlowRuleOperation.Type operation = FlowRuleOperation.Type.valueOf(entry.operator().name());
             try {
-                messages.add(Rules.write(operation, entry.target(), sw.factory(), xid));
+                messages.add(Rules.write(operation, entry.target(), sw.factory(), xid, extensions));
             } catch (UnsupportedOperationException e) {
                 // Such a rule never reached the switch, so there is nothing to remove.
                 if (operation != FlowRuleOperation.Type.REMOVE) {

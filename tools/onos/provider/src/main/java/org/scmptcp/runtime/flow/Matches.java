@@ -3,7 +3,9 @@ package org.scmptcp.runtime.flow;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.ToIntFunction;
@@ -17,24 +19,31 @@ import org.onlab.packet.TpPort;
 import org.onlab.packet.VlanId;
 import org.onosproject.net.flow.DefaultTrafficSelector;
 import org.onosproject.net.flow.TrafficSelector;
+import org.onosproject.net.flow.criteria.ArpOpCriterion;
 import org.onosproject.net.flow.criteria.ArpPaCriterion;
 import org.onosproject.net.flow.criteria.Criteria;
 import org.onosproject.net.flow.criteria.Criterion;
 import org.onosproject.net.flow.criteria.Criterion.Type;
 import org.onosproject.net.flow.criteria.EthCriterion;
 import org.onosproject.net.flow.criteria.EthTypeCriterion;
+import org.onosproject.net.flow.criteria.ExtensionCriterion;
 import org.onosproject.net.flow.criteria.IPCriterion;
 import org.onosproject.net.flow.criteria.IPProtocolCriterion;
 import org.onosproject.net.flow.criteria.IPv6NDTargetAddressCriterion;
 import org.onosproject.net.flow.criteria.IcmpTypeCriterion;
+import org.onosproject.net.flow.criteria.Icmpv6CodeCriterion;
 import org.onosproject.net.flow.criteria.Icmpv6TypeCriterion;
+import org.onosproject.net.flow.criteria.MetadataCriterion;
 import org.onosproject.net.flow.criteria.PortCriterion;
 import org.onosproject.net.flow.criteria.TcpPortCriterion;
 import org.onosproject.net.flow.criteria.UdpPortCriterion;
 import org.onosproject.net.flow.criteria.VlanIdCriterion;
 import org.projectfloodlight.openflow.protocol.OFFactory;
+import org.projectfloodlight.openflow.protocol.OFMatchV3;
 import org.projectfloodlight.openflow.protocol.match.Match;
 import org.projectfloodlight.openflow.protocol.match.MatchField;
+import org.projectfloodlight.openflow.protocol.oxm.OFOxm;
+import org.projectfloodlight.openflow.types.ArpOpcode;
 import org.projectfloodlight.openflow.types.EthType;
 import org.projectfloodlight.openflow.types.ICMPv4Type;
 import org.projectfloodlight.openflow.types.IPAddress;
@@ -42,6 +51,7 @@ import org.projectfloodlight.openflow.types.IPv4Address;
 import org.projectfloodlight.openflow.types.IPv6Address;
 import org.projectfloodlight.openflow.types.IpProtocol;
 import org.projectfloodlight.openflow.types.Masked;
+import org.projectfloodlight.openflow.types.OFMetadata;
 import org.projectfloodlight.openflow.types.OFValueType;
 import org.projectfloodlight.openflow.types.OFVlanVidMatch;
 import org.projectfloodlight.openflow.types.TransportPort;
@@ -58,12 +68,17 @@ import org.scmptcp.runtime.OpenFlowIds;
 final class Matches {
     private static final Map<Type, BiConsumer<Criterion, Match.Builder>> WRITERS = new EnumMap<>(Type.class);
     private static final Map<MatchField<?>, Function<Match, Criterion>> READERS = new HashMap<>();
+    /** Stock ONOS asks the driver about these, and cannot read back a match on TCP flags or a register. */
+    private static final Set<MatchField<?>> EXTENSIONS =
+            Set.of(MatchField.CONNTRACK_STATE, MatchField.CONNTRACK_ZONE, MatchField.CONNTRACK_MARK);
 
     static {
         exact(Type.IN_PORT, MatchField.IN_PORT, c -> OpenFlowIds.ofPort(((PortCriterion) c).port()),
                 port -> Criteria.matchInPort(OpenFlowIds.portNumber(port)));
-        mac(Type.ETH_SRC, MatchField.ETH_SRC, Criteria::matchEthSrc);
-        mac(Type.ETH_DST, MatchField.ETH_DST, Criteria::matchEthDst);
+        exact(Type.METADATA, MatchField.METADATA, c -> OFMetadata.ofRaw(((MetadataCriterion) c).metadata()),
+                metadata -> Criteria.matchMetadata(metadata.getValue().getValue()));
+        mac(Type.ETH_SRC, Type.ETH_SRC_MASKED, MatchField.ETH_SRC, Criteria::matchEthSrc, Criteria::matchEthSrcMasked);
+        mac(Type.ETH_DST, Type.ETH_DST_MASKED, MatchField.ETH_DST, Criteria::matchEthDst, Criteria::matchEthDstMasked);
         exact(Type.ETH_TYPE, MatchField.ETH_TYPE, c -> EthType.of(((EthTypeCriterion) c).ethType().toShort() & 0xffff),
                 type -> Criteria.matchEthType(type.getValue()));
         WRITERS.put(Type.VLAN_VID, Matches::writeVlan);
@@ -84,6 +99,10 @@ final class Matches {
         port(Type.TCP_DST, MatchField.TCP_DST, tcpPort, Criteria::matchTcpDst);
         port(Type.UDP_SRC, MatchField.UDP_SRC, udpPort, Criteria::matchUdpSrc);
         port(Type.UDP_DST, MatchField.UDP_DST, udpPort, Criteria::matchUdpDst);
+        exact(Type.ARP_OP, MatchField.ARP_OP, c -> ArpOpcode.of(((ArpOpCriterion) c).arpOp()),
+                operation -> Criteria.matchArpOp(operation.getOpcode()));
+        exact(Type.ARP_SPA, MatchField.ARP_SPA, c -> IPv4Address.of(((ArpPaCriterion) c).ip().toInt()),
+                address -> Criteria.matchArpSpa(Ip4Address.valueOf(address.getInt())));
         exact(Type.ARP_TPA, MatchField.ARP_TPA, c -> IPv4Address.of(((ArpPaCriterion) c).ip().toInt()),
                 address -> Criteria.matchArpTpa(Ip4Address.valueOf(address.getInt())));
         exact(Type.IPV6_ND_TARGET, MatchField.IPV6_ND_TARGET,
@@ -93,27 +112,45 @@ final class Matches {
                 type -> Criteria.matchIcmpType(type.getType()));
         exact(Type.ICMPV6_TYPE, MatchField.ICMPV6_TYPE, c -> U8.of(((Icmpv6TypeCriterion) c).icmpv6Type()),
                 type -> Criteria.matchIcmpv6Type(type.getValue()));
+        exact(Type.ICMPV6_CODE, MatchField.ICMPV6_CODE, c -> U8.of(((Icmpv6CodeCriterion) c).icmpv6Code()),
+                code -> Criteria.matchIcmpv6Code(code.getValue()));
     }
 
     private Matches() {
     }
 
-    static Match write(TrafficSelector selector, OFFactory factory) {
+    static Match write(TrafficSelector selector, OFFactory factory, Extensions extensions) {
         Match.Builder match = factory.buildMatch();
         for (Criterion criterion : selector.criteria()) {
-            require(WRITERS.containsKey(criterion.type()), criterion);
-            WRITERS.get(criterion.type()).accept(criterion, match);
+            if (criterion instanceof ExtensionCriterion) {
+                set(extensions.write(((ExtensionCriterion) criterion).extensionSelector(), factory), match);
+            } else {
+                require(WRITERS.containsKey(criterion.type()), criterion);
+                WRITERS.get(criterion.type()).accept(criterion, match);
+            }
         }
         return match.build();
     }
 
-    static TrafficSelector read(Match match) {
+    static TrafficSelector read(Match match, Extensions extensions) {
         TrafficSelector.Builder selector = DefaultTrafficSelector.builder();
         for (MatchField<?> field : match.getMatchFields()) {
-            require(READERS.containsKey(field), match);
-            selector.add(READERS.get(field).apply(match));
+            if (EXTENSIONS.contains(field)) {
+                selector.add(extensions.read(((OFMatchV3) match).getOxmList().get(field)));
+            } else {
+                require(READERS.containsKey(field), match);
+                selector.add(READERS.get(field).apply(match));
+            }
         }
         return selector.build();
+    }
+
+    private static <V extends OFValueType<V>> void set(OFOxm<V> field, Match.Builder match) {
+        if (field.isMasked()) {
+            match.setMasked(field.getMatchField(), field.getValue(), field.getMask());
+        } else {
+            match.setExact(field.getMatchField(), field.getValue());
+        }
     }
 
     private static <V extends OFValueType<V>> void exact(Type type, MatchField<V> field,
@@ -125,10 +162,15 @@ final class Matches {
         });
     }
 
-    private static void mac(Type type, MatchField<org.projectfloodlight.openflow.types.MacAddress> field,
-            Function<MacAddress, Criterion> criterion) {
-        exact(type, field, c -> org.projectfloodlight.openflow.types.MacAddress.of(((EthCriterion) c).mac().toLong()),
-                mac -> criterion.apply(MacAddress.valueOf(mac.getLong())));
+    private static void mac(Type type, Type maskedType,
+            MatchField<org.projectfloodlight.openflow.types.MacAddress> field,
+            Function<MacAddress, Criterion> exact, BiFunction<MacAddress, MacAddress, Criterion> masked) {
+        WRITERS.put(type, (c, match) -> match.setExact(field, OpenFlowIds.ofMac(((EthCriterion) c).mac())));
+        WRITERS.put(maskedType, (c, match) -> match.setMasked(field,
+                OpenFlowIds.ofMac(((EthCriterion) c).mac()), OpenFlowIds.ofMac(((EthCriterion) c).mask())));
+        READERS.put(field, match -> match.isExact(field) ? exact.apply(OpenFlowIds.mac(match.get(field)))
+                : masked.apply(OpenFlowIds.mac(match.getMasked(field).getValue()),
+                        OpenFlowIds.mac(match.getMasked(field).getMask())));
     }
 
     private static void port(Type type, MatchField<TransportPort> field, ToIntFunction<Criterion> number,

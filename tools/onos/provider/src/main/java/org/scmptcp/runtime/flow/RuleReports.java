@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.onosproject.net.DeviceId;
+import org.onosproject.net.driver.DriverService;
 import org.onosproject.net.flow.FlowEntry;
 import org.onosproject.net.flow.FlowRuleProviderService;
 import org.onosproject.openflow.controller.Dpid;
@@ -25,17 +26,20 @@ final class RuleReports implements OpenFlowEventListener {
     private static final Logger LOG = LoggerFactory.getLogger(RuleReports.class);
 
     private final FlowRuleProviderService core;
+    private final DriverService drivers;
     private final Set<Dpid> beingCompared = ConcurrentHashMap.newKeySet();
 
-    RuleReports(FlowRuleProviderService core) {
+    RuleReports(FlowRuleProviderService core, DriverService drivers) {
         this.core = core;
+        this.drivers = drivers;
     }
 
     @Override
     public void handleMessage(Dpid dpid, OFMessage message) {
         if (message instanceof OFFlowRemoved) {
             try {
-                core.flowRemoved(Rules.read(OpenFlowIds.device(dpid), (OFFlowRemoved) message));
+                Extensions extensions = new Extensions(OpenFlowIds.device(dpid), drivers);
+                core.flowRemoved(Rules.read((OFFlowRemoved) message, extensions));
             } catch (UnsupportedOperationException e) {
                 LOG.debug("{} removed a rule that is not ours: {}", dpid, e.getMessage());
             }
@@ -50,10 +54,11 @@ final class RuleReports implements OpenFlowEventListener {
     }
 
     private void report(DeviceId device, OFFlowStatsReply reply) {
+        Extensions extensions = new Extensions(device, drivers);
         List<FlowEntry> entries = new ArrayList<>();
         for (OFFlowStatsEntry entry : reply.getEntries()) {
             try {
-                entries.add(Rules.read(device, entry));
+                entries.add(Rules.read(entry, extensions));
             } catch (UnsupportedOperationException e) {
                 LOG.debug("{} holds a rule that is not ours: {}", device, e.getMessage());
             }

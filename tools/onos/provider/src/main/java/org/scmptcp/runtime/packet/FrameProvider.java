@@ -1,11 +1,13 @@
 package org.scmptcp.runtime.packet;
 
 import java.nio.ByteBuffer;
+import java.util.stream.Collectors;
 import org.onlab.packet.DeserializationException;
 import org.onlab.packet.Ethernet;
 import org.onosproject.net.ConnectPoint;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.PortNumber;
+import org.onosproject.net.flow.instructions.Instructions.OutputInstruction;
 import org.onosproject.net.packet.DefaultInboundPacket;
 import org.onosproject.net.packet.DefaultOutboundPacket;
 import org.onosproject.net.packet.DefaultPacketContext;
@@ -26,7 +28,6 @@ import org.osgi.service.component.annotations.Reference;
 import org.projectfloodlight.openflow.types.OFBufferId;
 import org.projectfloodlight.openflow.types.OFPort;
 import org.scmptcp.runtime.OpenFlowIds;
-import org.scmptcp.runtime.flow.Treatments;
 
 /** Carries packet-ins and packet-outs. Both stay on the caller's thread, which keeps them in order. */
 @Component(immediate = true, service = {})
@@ -55,7 +56,10 @@ public final class FrameProvider extends AbstractProvider implements PacketProvi
         registry.unregister(this);
     }
 
-    /** Sends the buffer's whole backing array, because stock ONOS does and an application must allow for it. */
+    /**
+     * Sends the buffer's whole backing array and applies nothing but outputs, because stock ONOS does and an
+     * application must allow for it.
+     */
     @Override
     public void emit(OutboundPacket packet) {
         OpenFlowSwitch sw = controller.getSwitch(OpenFlowIds.dpid(packet.sendThrough()));
@@ -63,7 +67,11 @@ public final class FrameProvider extends AbstractProvider implements PacketProvi
             sw.sendMsg(sw.factory().buildPacketOut()
                     .setBufferId(OFBufferId.NO_BUFFER)
                     .setInPort(packet.inPort() == null ? OFPort.CONTROLLER : OpenFlowIds.ofPort(packet.inPort()))
-                    .setActions(Treatments.actions(packet.treatment(), sw.factory()))
+                    .setActions(packet.treatment().allInstructions().stream()
+                            .filter(OutputInstruction.class::isInstance)
+                            .map(output -> OpenFlowIds.ofPort(((OutputInstruction) output).port()))
+                            .map(port -> sw.factory().actions().buildOutput().setPort(port).build())
+                            .collect(Collectors.toList()))
                     .setData(packet.data().array())
                     .build());
         }

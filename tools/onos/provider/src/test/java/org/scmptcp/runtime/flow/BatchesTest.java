@@ -41,7 +41,7 @@ class BatchesTest {
     private final List<Set<FlowRule>> failures = new ArrayList<>();
     private final FlowRuleProviderService core = mock(FlowRuleProviderService.class);
     private final OpenFlowSwitch sw = mock(OpenFlowSwitch.class);
-    private final Batches batches = new Batches(core);
+    private final Batches batches = new Batches(core, null);
     private final FlowRuleBatchOperation batch = new FlowRuleBatchOperation(RULES.stream()
             .map(rule -> new FlowRuleBatchEntry(FlowRuleBatchEntry.FlowRuleOperation.ADD, rule))
             .collect(Collectors.toList()), RulesTest.DEVICE, 1L << 40);

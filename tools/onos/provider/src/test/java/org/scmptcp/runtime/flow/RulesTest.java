@@ -3,10 +3,13 @@ package org.scmptcp.runtime.flow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.onlab.packet.Ethernet;
@@ -18,8 +21,16 @@ import org.onlab.packet.MacAddress;
 import org.onlab.packet.TpPort;
 import org.onlab.packet.VlanId;
 import org.onosproject.core.DefaultApplicationId;
+import org.onosproject.driver.extensions.NiciraExtensionSelectorInterpreter;
+import org.onosproject.driver.extensions.NiciraExtensionTreatmentInterpreter;
+import org.onosproject.driver.extensions.NiciraMatchCtMark;
+import org.onosproject.driver.extensions.NiciraMatchCtState;
+import org.onosproject.driver.extensions.NiciraResubmitTable;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.PortNumber;
+import org.onosproject.net.driver.Behaviour;
+import org.onosproject.net.driver.DefaultDriver;
+import org.onosproject.net.driver.DriverService;
 import org.onosproject.net.flow.DefaultFlowRule;
 import org.onosproject.net.flow.DefaultTrafficSelector;
 import org.onosproject.net.flow.DefaultTrafficTreatment;
@@ -28,6 +39,9 @@ import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.FlowRuleOperation;
 import org.onosproject.net.flow.TrafficSelector;
 import org.onosproject.net.flow.TrafficTreatment;
+import org.onosproject.net.meter.MeterId;
+import org.onosproject.openflow.controller.ExtensionSelectorInterpreter;
+import org.onosproject.openflow.controller.ExtensionTreatmentInterpreter;
 import org.projectfloodlight.openflow.exceptions.OFParseError;
 import org.projectfloodlight.openflow.protocol.OFFactories;
 import org.projectfloodlight.openflow.protocol.OFFactory;
@@ -38,8 +52,12 @@ import org.projectfloodlight.openflow.types.U64;
 class RulesTest {
     static final OFFactory OF13 = OFFactories.getFactory(OFVersion.OF_13);
     static final DeviceId DEVICE = DeviceId.deviceId("of:0000000000000001");
+    private static final NiciraResubmitTable RESUBMIT = new NiciraResubmitTable(PortNumber.portNumber(1), (short) 3);
 
     private final Random random = new Random(1);
+    private final Extensions nicira = extensions(Map.of(
+            ExtensionSelectorInterpreter.class, NiciraExtensionSelectorInterpreter.class,
+            ExtensionTreatmentInterpreter.class, NiciraExtensionTreatmentInterpreter.class));
 
     static FlowRule rule(TrafficSelector.Builder selector, TrafficTreatment.Builder treatment) {
         return DefaultFlowRule.builder().forDevice(DEVICE).fromApp(new DefaultApplicationId(7, "test"))
@@ -52,15 +70,18 @@ class RulesTest {
         for (int i = 0; i < 2_000; i++) {
             FlowRule rule = rule(randomSelector(), randomTreatment());
             ByteBuf wire = Unpooled.buffer();
-            Rules.write(FlowRuleOperation.Type.ADD, rule, OF13, 1).writeTo(wire);
+            Rules.write(FlowRuleOperation.Type.ADD, rule, OF13, 1, nicira).writeTo(wire);
             OFFlowMod mod = (OFFlowMod) OF13.getReader().readFrom(wire);
 
-            FlowEntry entry = Rules.read(DEVICE, OF13.buildFlowStatsEntry()
+            FlowEntry entry = Rules.read(OF13.buildFlowStatsEntry()
                     .setCookie(mod.getCookie()).setTableId(mod.getTableId()).setPriority(mod.getPriority())
                     .setMatch(mod.getMatch()).setInstructions(mod.getInstructions())
-                    .setPacketCount(U64.of(3)).setByteCount(U64.of(1L << 40)).setDurationSec(9).build());
+                    .setPacketCount(U64.of(3)).setByteCount(U64.of(1L << 40)).setDurationSec(9).build(), nicira);
 
             assertTrue(rule.exactMatch(entry), () -> rule + " came back as " + entry);
+            // ONOS's comparison leaves these out.
+            assertEquals(rule.treatment().meters(), entry.treatment().meters());
+            assertEquals(rule.treatment().clearedDeferred(), entry.treatment().clearedDeferred());
             assertEquals(List.of(3L, 1L << 40, 9L), List.of(entry.packets(), entry.bytes(), entry.life()));
         }
     }
@@ -71,19 +92,37 @@ class RulesTest {
                 rule(DefaultTrafficSelector.builder().matchIPDscp((byte) 1), DefaultTrafficTreatment.builder()),
                 rule(DefaultTrafficSelector.builder().matchIPDst(IpPrefix.valueOf("0.0.0.0/0")),
                         DefaultTrafficTreatment.builder()),
-                rule(DefaultTrafficSelector.builder(), DefaultTrafficTreatment.builder().popVlan()),
-                rule(DefaultTrafficSelector.builder(), DefaultTrafficTreatment.builder().transition(1)),
-                rule(DefaultTrafficSelector.builder(), DefaultTrafficTreatment.builder().deferred().punt()));
+                rule(DefaultTrafficSelector.builder(), DefaultTrafficTreatment.builder().pushMpls()),
+                rule(DefaultTrafficSelector.builder(), DefaultTrafficTreatment.builder().deferred().decNwTtl()),
+                rule(DefaultTrafficSelector.builder().extension(new NiciraMatchCtMark(1), DEVICE),
+                        DefaultTrafficTreatment.builder()),
+                rule(DefaultTrafficSelector.builder(), DefaultTrafficTreatment.builder().extension(RESUBMIT, DEVICE)));
+        Extensions none = extensions(Map.of());
         for (FlowRule rule : rules) {
             assertThrows(UnsupportedOperationException.class,
-                    () -> Rules.write(FlowRuleOperation.Type.ADD, rule, OF13, 1), rule::toString);
+                    () -> Rules.write(FlowRuleOperation.Type.ADD, rule, OF13, 1, none), rule::toString);
         }
+    }
+
+    private static Extensions extensions(Map<Class<? extends Behaviour>, Class<? extends Behaviour>> behaviours) {
+        DriverService drivers = mock(DriverService.class);
+        when(drivers.getDriver(DEVICE))
+                .thenReturn(new DefaultDriver("test", List.of(), "", "", "", behaviours, Map.of()));
+        return new Extensions(DEVICE, drivers);
     }
 
     private TrafficSelector.Builder randomSelector() {
         TrafficSelector.Builder selector = DefaultTrafficSelector.builder();
         maybe(() -> selector.matchInPort(PortNumber.portNumber(1 + random.nextInt(65_000))));
-        maybe(() -> selector.matchEthSrc(MacAddress.valueOf(bytes(6))).matchEthDst(MacAddress.valueOf(bytes(6))));
+        maybe(() -> selector.matchMetadata(random.nextLong()));
+        maybe(() -> selector.extension(new NiciraMatchCtState(0x22, 0x2a), DEVICE));
+        maybe(() -> selector.extension(new NiciraMatchCtMark(random.nextInt(4)), DEVICE));
+        if (random.nextBoolean()) {
+            selector.matchEthSrc(MacAddress.valueOf(bytes(6))).matchEthDst(MacAddress.valueOf(bytes(6)));
+        } else {
+            MacAddress group = MacAddress.valueOf("01:00:00:00:00:00");
+            maybe(() -> selector.matchEthDstMasked(group, group));
+        }
         maybe(() -> selector.matchVlanId(
                 List.of(VlanId.NONE, VlanId.ANY, VlanId.vlanId((short) random.nextInt(4095))).get(random.nextInt(3))));
         if (random.nextBoolean()) {
@@ -106,13 +145,21 @@ class RulesTest {
 
     private TrafficTreatment.Builder randomTreatment() {
         TrafficTreatment.Builder treatment = DefaultTrafficTreatment.builder();
-        maybe(treatment::wipeDeferred);
         if (random.nextInt(5) == 0) {
             return treatment.drop();
         }
+        maybe(treatment::wipeDeferred);
+        maybe(() -> treatment.meter(MeterId.meterId(1 + random.nextInt(100))));
+        maybe(() -> treatment.writeMetadata(random.nextLong(), random.nextLong()));
+        maybe(() -> treatment.transition(1 + random.nextInt(253)));
+        maybe(treatment::popVlan);
+        maybe(() -> treatment.pushVlan().setVlanId(VlanId.vlanId((short) random.nextInt(4095))));
+        maybe(() -> treatment.setEthSrc(MacAddress.valueOf(bytes(6))).setEthDst(MacAddress.valueOf(bytes(6))));
+        maybe(() -> treatment.extension(RESUBMIT, DEVICE));
         maybe(() -> treatment.setOutput(PortNumber.portNumber(1 + random.nextInt(100))));
         maybe(treatment::punt);
         maybe(() -> treatment.setOutput(PortNumber.IN_PORT));
+        maybe(() -> treatment.deferred().punt());
         return treatment;
     }
 
