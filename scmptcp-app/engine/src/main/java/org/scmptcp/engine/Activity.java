@@ -86,10 +86,6 @@ final class Activity {
         return nowMs < vouchedUntilMs || hasReadings() && forward.moved && reverse.moved;
     }
 
-    boolean hasCountedBothWays() {
-        return hasReadings() && forward.bytes > 0 && reverse.bytes > 0;
-    }
-
     boolean isIdle(long nowMs, long timeoutMs) {
         return quietMs() >= timeoutMs || nowMs - activeAtMs >= timeoutMs + NO_COUNTERS_GRACE_MS;
     }

@@ -1,110 +1,135 @@
 package org.scmptcp.engine;
 
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.operate.Step;
-import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
-import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.wire.PathControl;
 import org.scmptcp.engine.wire.PathInfo;
 import org.scmptcp.engine.wire.Segment;
 
-/** Makes a flow out of the first segment that is seen of it: a route, a place in a connection, and rules. */
+/** Begins to steer a flow: gives it a route, its place in a connection and, unless it ends at once, rules. */
 final class Admission {
+    /** A request and its answer are often over sooner than rules could be installed. */
+    static final long GRACE_MS = 40;
+    /** A command that follows its handshake is of use for about as long as the routes that were kept for it. */
+    static final long LATE_COMMAND_MS = 5000;
+
     private final Context context;
     private final FlowTable flows;
     private final Connections connections;
     private final Planner planner;
     private final Pinner pinner;
-    private final Watches watches;
-    private final SwitchTables tables;
+    private final Commander commander;
+    private final Limits limits;
+    /** The flows whose rules are yet to be asked for. {@code maxFlowRate} and {@code maxFlows} bound them. */
+    private final Recent<Flow, Flow> young = new Recent<>(Integer.MAX_VALUE);
 
     Admission(Context context, FlowTable flows, Connections connections, Planner planner, Pinner pinner,
-            Watches watches, SwitchTables tables) {
+            Commander commander, Limits limits) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
         this.planner = planner;
         this.pinner = pinner;
-        this.watches = watches;
-        this.tables = tables;
+        this.commander = commander;
+        this.limits = limits;
     }
 
-    /** Returns nothing if the segment is to be forwarded without a trace. */
-    Optional<Flow> admit(Port inPort, Segment segment, Optional<Membership> known) {
-        return admit(inPort, segment, known, null);
-    }
-
-    /** Makes a flow of a join's SYN: at that time, while the claim is unproven, or only now that it is proven. */
-    Optional<Flow> admit(Claim claim, Membership member) {
-        return admit(claim.source, claim.syn, Optional.of(member), claim);
-    }
-
-    /** Gives a join that was routed while it was unproven its place in the connection, which must have room. */
-    void confirm(Claim claim, Membership member) {
-        connections.makeRoomIn(member);
-        planner.confirm(claim, member);
-        enrol(claim.flow, claim.syn, Optional.of(member), true);
-    }
-
-    private Optional<Flow> admit(Port inPort, Segment segment, Optional<Membership> known, Claim claim) {
-        boolean unproven = claim != null && !claim.proven;
-        Optional<Port> farPort = context.destination(segment.frame()).filter(port -> !port.equals(inPort));
-        if (segment.isReset() || farPort.isEmpty() || context.isObserving()) {
-            return Optional.empty();
+    /** Makes a subflow of a complete handshake. If it cannot be steered, it is idle, and stays on its plain route. */
+    void open(Opening opening, Segment ack, Membership member, Route plain) {
+        Flow flow = new Flow(opening.ends, context.nowMs());
+        flow.began(opening, ack);
+        Optional<PathInfo> info = opening.syn.options().pathInfo();
+        Optional<PathControl> carried = Optional.ofNullable(opening.carried);
+        boolean steered = steer(flow, plain, Optional.of(member), () -> planner.routeNew(flow, plain, member,
+                info.map(given -> opening.deniesJoins() ? PathInfo.of(given.pathId(), 1) : given), carried));
+        Subflow.State state = !steered ? Subflow.State.IDLE
+                : carried.filter(control -> !control.opens()).isPresent() ? Subflow.State.REFUSED
+                : Subflow.State.ACTIVE;
+        // A SYN/ACK that went round us, or had no room, shows what those of later joins will do.
+        connections.add(member, flow, opening.lackedRoom || !opening.isAnswered(),
+                Subflow.of(flow.ends, member.openedByServer, info.map(PathInfo::pathId), state,
+                        steered ? flow.route : plain).denyingJoins(opening.deniesJoins()));
+        context.count(opening.isJoin() ? Counter.JOINS : Counter.CONNECTIONS);
+        Optional<PathControl> told = carried.or(() -> Optional.ofNullable(flow.control).filter(any -> steered));
+        told.ifPresent(control -> context.count(control.opens() ? Counter.ASKED_FOR_MORE : Counter.REFUSED));
+        if (opening.isJoin()) {
+            commander.joined(member);
         }
-        if (flows.size() >= context.setting(Settings.MAX_FLOWS)
-                || flows.withTuple(segment.tuple()).size() >= FlowTable.MAX_PER_TUPLE) {
-            context.count(Counter.FLOW_LIMIT);
-            context.symptoms.notePlain(segment.tuple(), PlainCause.FLOW_LIMIT);
-            return Optional.empty();
-        }
-        if (segment.isSyn() && !unproven) {
-            connections.forgetEarlierUse(segment, inPort);
-            if (flows.withTuple(segment.tuple()).isEmpty()) {
-                context.pins.remove(segment.tuple(), null, "portReused", "lapsed, since a new flow has its ports");
+        if (steered) {
+            enter(flow);
+            if (opening.isJoin() && !opening.syn.options().isBackup() && told.map(PathControl::opens).orElse(true)) {
+                context.symptoms.watch(flow);
             }
         }
-
-        Ends ends = known.map(membership -> membership.ends)
-                .orElse(Ends.of(segment).toward(segment.isSynAck() ? Direction.REVERSE : Direction.FORWARD));
-        Flow flow = new Flow(ends, context.nowMs());
-        flow.claim = unproven ? claim : null;
-        boolean forward = flow.directionOf(segment.tuple()) == Direction.FORWARD;
-        Optional<Membership> membership = unproven ? known
-                : known.isPresent() ? known.filter(connections::makeRoomIn) : connections.startedBy(segment, ends);
-        Optional<PathInfo> info = segment.options().pathInfo().filter(found -> segment.isSyn());
-        Port source = forward ? inPort : farPort.get();
-        if (!planner.route(flow, source, forward ? farPort.get() : inPort, membership, info,
-                segment.isSyn() || segment.isSynAck() ? Step.Cause.OPENED : Step.Cause.RESUMED)) {
-            return Optional.empty();
-        }
-        if (!tables.admits(flow.route)) {
-            context.count(Counter.RULE_LIMIT);
-            context.symptoms.notePlain(segment.tuple(), PlainCause.RULE_LIMIT);
-            planner.undo(flow, membership);
-            return Optional.empty();
-        }
-
-        flow.join = known.isPresent() && segment.options().capable().isEmpty();
-        if (!unproven) {
-            enrol(flow, segment, membership, known.isPresent());
-        }
-        flows.add(flow);
-        if (claim != null && claim.proven) {
-            flow.watched = true;
-        } else if (segment.isSyn()) {
-            watches.begin(flow);
-        }
-        pinner.installTransit(flow);
-        return Optional.of(flow);
     }
 
-    private void enrol(Flow flow, Segment first, Optional<Membership> membership, boolean known) {
-        membership.ifPresent(member -> connections.add(member, flow, first));
-        context.count(membership.isEmpty() ? Counter.PLAIN_FLOWS
-                : !known ? Counter.CONNECTIONS : first.isSyn() ? Counter.JOINS : Counter.RESUMED);
-        context.symptoms.admitted(flow, first, known);
+    /** Steers a subflow again that has lost its rules, or has never had any. */
+    void resume(Membership member, Route plain, Direction direction, Segment segment) {
+        Flow flow = new Flow(member.ends, context.nowMs());
+        flow.pin.setDstMac(direction, segment.frame().dstMac());
+        if (steer(flow, plain, Optional.of(member),
+                () -> planner.route(flow, plain.source(), plain.target(), Optional.of(member), Step.Cause.RESUMED))) {
+            connections.resume(member, flow);
+            context.count(Counter.RESUMED);
+            enter(flow);
+        }
+    }
+
+    /** Steers plain TCP. */
+    void adopt(Ends ends, Route plain, PlainCause cause) {
+        Flow flow = new Flow(ends, context.nowMs());
+        flow.plainCause = cause;
+        if (steer(flow, plain, Optional.empty(),
+                () -> planner.route(flow, plain.source(), plain.target(), Optional.empty(), Step.Cause.OPENED))) {
+            context.count(Counter.PLAIN_FLOWS);
+            enter(flow);
+        }
+    }
+
+    private boolean steer(Flow flow, Route plain, Optional<Membership> member, BooleanSupplier routing) {
+        Optional<PlainCause> obstacle = limits.obstacle(plain.source(), flow.ends.tuple());
+        if (obstacle.isEmpty() && !routing.getAsBoolean()) {
+            context.count(Counter.NO_ROUTE);
+            obstacle = Optional.of(PlainCause.NO_ROUTE);
+        } else if (obstacle.isEmpty() && !limits.tables.admits(flow.route)) {
+            context.count(Counter.RULE_LIMIT);
+            planner.undo(flow, member);
+            obstacle = Optional.of(PlainCause.RULE_LIMIT);
+        }
+        obstacle.ifPresent(cause -> context.symptoms.notePlain(flow.ends.tuple(), cause));
+        return obstacle.isEmpty();
+    }
+
+    private void enter(Flow flow) {
+        flows.add(flow);
+        young.put(context.nowMs(), flow, flow);
+        if (flow.plainCause == null) {
+            context.symptoms.forgetPlain(flow.ends.tuple());
+        } else {
+            context.symptoms.notePlain(flow.ends.tuple(), flow.plainCause);
+        }
+    }
+
+    void tick() {
+        for (Flow flow : young.expire(context.nowMs() - GRACE_MS)) {
+            if (!flows.contains(flow)) {
+                limits.refund(flow.route.source());
+                continue;
+            }
+            // A repair may have come first.
+            if (flow.pin.ruleSets().isEmpty() && flow.pin.failedAtMs == null && !flow.broken) {
+                pinner.install(flow);
+            }
+            connections.subflowOf(flow).filter(subflow -> flow.control != null && subflow.isLive()
+                    && commander.obstacle(connections.of(flow).orElseThrow(), subflow).isEmpty())
+                    .ifPresent(subflow -> commander.urge(
+                            flow.connectionId, subflow, flow.control, Optional.empty(), LATE_COMMAND_MS));
+        }
     }
 }

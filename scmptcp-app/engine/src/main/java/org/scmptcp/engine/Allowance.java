@@ -7,13 +7,10 @@ final class Allowance {
     private double used;
     private long atMs;
 
-    Allowance(long nowMs) {
-        atMs = nowMs;
-    }
-
     /** Uses one token, and tells whether there was one. */
     boolean take(long nowMs, double perS) {
-        refill(nowMs, perS);
+        used = used == 0 ? 0 : Math.max(0, used - (nowMs - atMs) * perS / 1000);
+        atMs = nowMs;
         if (used + 1 > Math.max(1, perS * BURST_S)) {
             return false;
         }
@@ -21,14 +18,7 @@ final class Allowance {
         return true;
     }
 
-    /** The share of the bucket that is used, from 0 to 1. */
-    double usedShare(long nowMs, double perS) {
-        refill(nowMs, perS);
-        return used / Math.max(1, perS * BURST_S);
-    }
-
-    private void refill(long nowMs, double perS) {
-        used = Math.max(0, used - (nowMs - atMs) * perS / 1000);
-        atMs = nowMs;
+    void giveBack() {
+        used = Math.max(0, used - 1);
     }
 }

@@ -48,8 +48,8 @@ final class Biographer {
     void ended(Connection connection, Flow flow, boolean retained) {
         String id = connection.id();
         Tuple tuple = flow.ends.tuple();
-        String cause = retained ? "idle" : flow.plainCause == null ? "closed" : Words.label(flow.plainCause);
-        String how = retained ? " lost its rules: it is closed, idle or cut off." : " ended.";
+        String cause = retained ? "idle" : "closed";
+        String how = retained ? " lost its rules: it is idle, reset or cut off." : " ended.";
         context.journal.ofFlow(Event.Kind.SUBFLOW_ENDED, id, tuple, cause, () -> "Subflow " + tuple + how);
         if (isAlone(connection, flow)) {
             context.journal.ofFlow(Event.Kind.CONNECTION_ENDED, id, tuple, cause, () -> "Connection " + id + how);

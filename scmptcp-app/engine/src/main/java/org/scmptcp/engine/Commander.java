@@ -41,6 +41,8 @@ final class Commander {
     private static final int MAX_OPTIONAL_ORDERS = 256;
     /** Guesses, one per attempt, at how long a copy takes to come back as a command. */
     private static final int[] TURNAROUND_MS = {10, 50, 0, 200, 20};
+    /** While a flow's rate is not known: half the window that a connection begins with. */
+    private static final int FIRST_AHEAD_BYTES = 32_768;
     private static final int MAX_REPORTS = 8;
     private static final long REPORT_MS = 600_000;
 
@@ -96,7 +98,8 @@ final class Commander {
         Optional<Subflow> subflow = connections.subflowOf(subject)
                 .filter(found -> obstacle(connections.of(subject).orElseThrow(), found).isEmpty())
                 .filter(found -> orders.size() < MAX_OPTIONAL_ORDERS)
-                .filter(found -> !subject.fixed || control.apply(found.pathId().orElseThrow()).opens());
+                .filter(found -> control.apply(found.pathId().orElseThrow()).opens() ? !found.deniesJoins()
+                        : !subject.fixed);
         subflow.ifPresent(found -> issue(
                 subject.connectionId, found, control.apply(found.pathId().orElseThrow()), Optional.empty(), false));
         return subflow.isPresent();
@@ -138,7 +141,26 @@ final class Commander {
         return reports.values();
     }
 
-    /** Looks at a segment of a flow, which is a join that was asked for, or may be able to carry a command. */
+    /** Notes a proven join, which may be one that was asked for. */
+    void joined(Membership join) {
+        orders.get(join.connection.id()).forEach(
+                order -> order.obeyed |= order.command.control().opens() && order.attempts > 0
+                        && join.openedByServer == order.subject.openedByServer());
+    }
+
+    /** Notes that a subflow has ended, perhaps because it was told to. */
+    void ended(String connectionId, Ends subflow) {
+        for (Order order : List.copyOf(orders.get(connectionId))) {
+            if (!order.command.control().opens() && order.subject.ends().equals(subflow)) {
+                if (order.attempts > 0) {
+                    confirm(order);
+                }
+                finish(order);
+            }
+        }
+    }
+
+    /** Looks at a copy of a flow's segment, which a command may be able to follow. */
     void offer(Flow flow, Direction direction, Segment segment) {
         if (isBusy(flow.connectionId)) {
             connections.subflowOf(flow).ifPresent(carrier ->
@@ -147,11 +169,9 @@ final class Commander {
     }
 
     private void offer(Order order, Flow flow, Subflow carrier, Direction direction, Segment segment) {
-        if (segment.isSyn()) {
-            order.joined |= order.attempts > 0 && carrier.openedByServer() == order.subject.openedByServer();
-        } else if (isDue(order) && direction == order.towardRecipient(carrier)) {
+        if (isDue(order) && direction == order.towardRecipient(carrier)) {
             // Before it has seen a DSS, Linux would take an ACK without one for a fallback to TCP.
-            if (segment.isPlainAck() && segment.options().hasDss() && isSafe(order)) {
+            if (segment.options().hasDss() && isSafe(order)) {
                 send(order, flow, direction, segment);
             } else if (!order.tapped.isEmpty()) {
                 order.dueAtMs = context.nowMs() + FIRST_REPEAT_MS;
@@ -184,9 +204,9 @@ final class Commander {
                 other != order && (other.overtaken || other.command.counter() < order.command.counter()));
         byte[] option = order.command.encode(connection.version(), connection.clientKey().orElseThrow(),
                 connection.serverKey().orElseThrow(), order.subject.openedByServer());
-        double aheadBytes = sample.payloadBytes() == 0
-                ? 0 : flow.activity.dataBps() / 8000 * TURNAROUND_MS[order.attempts];
-        pinner.forward(flow, direction, PureAck.after(sample, option, (int) aheadBytes), sample.frame().dstMac());
+        double aheadBytes = sample.payloadBytes() == 0 ? 0 : flow.activity.dataRates().isEmpty()
+                ? FIRST_AHEAD_BYTES : flow.activity.dataBps() / 8000 * TURNAROUND_MS[order.attempts];
+        pinner.send(flow, direction, PureAck.after(sample, option, (int) aheadBytes));
         context.count(Counter.COMMAND_SENT);
         if (order.attempts == 0) {
             order.firstSentAtMs = context.nowMs();
@@ -203,9 +223,10 @@ final class Commander {
         Optional<Connection> connection = connections.get(order.connectionId);
         boolean moot = connection.isEmpty() || isPointless(order);
         if (order.attempts > 0 && hasTakenEffect(order)) {
-            context.count(Counter.COMMAND_CONFIRMED);
-            note(Event.Kind.COMMAND_CONFIRMED, order, () -> "The host obeyed " + order + ".");
+            confirm(order);
             takeAsObeyed(order);
+        } else if (connection.isEmpty()) {
+            finish(order);
         } else if (order.lapsesAtMs != null && (moot || context.nowMs() >= order.lapsesAtMs)) {
             // A link may end before counters can show the effect. What is left on it, the handover reports.
             takeAsObeyed(order);
@@ -220,6 +241,11 @@ final class Commander {
         }
     }
 
+    private void confirm(Order order) {
+        context.count(Counter.COMMAND_CONFIRMED);
+        note(Event.Kind.COMMAND_CONFIRMED, order, () -> "The host obeyed " + order + ".");
+    }
+
     private void takeAsObeyed(Order order) {
         if (order.attempts > 0 && !order.command.control().opens()) {
             flows.get(order.subject.ends()).ifPresent(flow -> flow.refusedAtMs = context.nowMs());
@@ -228,9 +254,9 @@ final class Commander {
         finish(order);
     }
 
-    /** A closing subflow sends its FINs and then nothing more. */
+    /** A closing subflow whose FINs were missed still falls silent. */
     private boolean hasTakenEffect(Order order) {
-        return order.command.control().opens() ? order.joined : flows.get(order.subject.ends())
+        return order.command.control().opens() ? order.obeyed : flows.get(order.subject.ends())
                 .filter(flow -> flow.activity.activeAtMs() >= order.firstSentAtMs && flow.activity.quietMs() > 0)
                 .isPresent();
     }

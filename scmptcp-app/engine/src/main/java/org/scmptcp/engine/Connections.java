@@ -2,12 +2,12 @@ package org.scmptcp.engine;
 
 import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
+import com.google.common.math.IntMath;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
@@ -16,11 +16,10 @@ import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.wire.Command;
+import org.scmptcp.engine.wire.Options;
 import org.scmptcp.engine.wire.PathInfo;
 import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
-import org.scmptcp.engine.wire.Version;
 
 /** Groups flows into connections, and keeps their records. */
 final class Connections {
@@ -45,18 +44,31 @@ final class Connections {
         biographer = new Biographer(context);
     }
 
-    /** The connection that a segment starts, if it is MP_CAPABLE's. Nothing is stored yet. */
-    Optional<Membership> startedBy(Segment segment, Ends ends) {
-        Optional<Version> version = segment.options().capable();
-        // A SYN/ACK that comes back by another gateway is a flow of its own, but not a second connection.
-        boolean starts = segment.isSyn() || segment.isSynAck() && store.withTuple(segment.tuple()).isEmpty();
-        if (version.isEmpty() || !starts || !makeRoom()) {
-            return Optional.empty();
-        }
-        String id = Hashing.sha256().hashUnencodedChars(ends + " " + segment.seq() + " " + context.nowMs()).toString();
-        return Optional.of(new Membership(
-                Connection.builder().id(id.substring(0, 16)).owner(node).version(version.get())
-                        .maxSubflows(segment.options().pathInfo().map(PathInfo::maxSubflows)).build(), ends, false));
+    /** The connection that a handshake offers, if it is MP_CAPABLE's. Nothing is stored. */
+    Optional<Membership> draft(Opening opening) {
+        Options options = opening.syn.options();
+        return options.capable().map(version -> new Membership(Connection.builder().owner(node).version(version)
+                .id(Hashing.sha256().hashUnencodedChars(opening.ends + " " + opening.syn.seq() + " " + opening.sinceMs)
+                        .toString().substring(0, 16))
+                .maxSubflows(options.pathInfo().map(PathInfo::maxSubflows)).build(), opening.ends, false));
+    }
+
+    /** The same with its keys, and with room made for it. The third ACK has both, whatever was missed before. */
+    Optional<Membership> start(Opening opening, Segment ack) {
+        Optional<Options> answer = opening.answerBefore(ack).map(Segment::options);
+        return draft(opening).filter(draft -> makeRoom()).map(draft -> new Membership(draft.connection.toBuilder()
+                .version(ack.options().capable().or(() -> answer.flatMap(Options::capable))
+                        .orElse(draft.connection.version()))
+                .clientKey(ack.options().senderKey().or(opening.syn.options()::senderKey))
+                .serverKey(ack.options().receiverKey().or(() -> answer.flatMap(Options::senderKey))).build(),
+                draft.ends, false));
+    }
+
+    /** A client's first data repeats the keys, which helps if the third ACK's copy was lost. */
+    void learnClientKey(Flow flow, Options options) {
+        of(flow).filter(connection -> connection.clientKey().isEmpty() && options.receiverKey().isPresent()
+                && options.receiverKey().equals(connection.serverKey()))
+                .ifPresent(connection -> write(connection.toBuilder().clientKey(options.senderKey()).build()));
     }
 
     /** The connections that a join's token names, those whose hosts look most alike first. */
@@ -88,23 +100,18 @@ final class Connections {
                 .findFirst();
     }
 
-    /** A SYN on the ports of a retained subflow proves that subflow closed. */
-    void forgetEarlierUse(Segment syn, Port inPort) {
-        holding(syn, inPort).ifPresent(old -> {
-            context.count(Counter.PORT_REUSED);
-            forget(old.connection.id(), old.ends);
-        });
-    }
-
-    /** Tells whether the connection can take the subflow, dropping one that is not live if need be. */
-    boolean makeRoomIn(Membership member) {
-        Connection connection = member.connection;
-        if (connection.subflows().size() < Connection.MAX_SUBFLOWS || connection.subflow(member.ends).isPresent()) {
-            return true;
+    /** Gives a place in the connection as it is now, dropping a subflow that is not live if need be. */
+    Optional<Membership> makeRoomIn(Membership member) {
+        Connection connection = get(member.connection.id()).orElseGet(() -> member.connection.without(member.ends));
+        if (connection.subflows().size() >= Connection.MAX_SUBFLOWS) {
+            Optional<Subflow> spent = connection.subflows().stream().filter(subflow -> !subflow.isLive()).findFirst();
+            if (spent.isEmpty()) {
+                context.count(Counter.SUBFLOW_LIMIT);
+                return Optional.empty();
+            }
+            forget(connection.id(), spent.get().ends());
         }
-        Optional<Subflow> spent = connection.subflows().stream().filter(subflow -> !subflow.isLive()).findFirst();
-        spent.ifPresentOrElse(old -> forget(connection.id(), old.ends()), () -> context.count(Counter.SUBFLOW_LIMIT));
-        return spent.isPresent();
+        return Optional.of(new Membership(get(connection.id()).orElse(connection), member.ends, member.openedByServer));
     }
 
     private boolean makeRoom() {
@@ -119,28 +126,43 @@ final class Connections {
         return true;
     }
 
-    /** Records a routed flow as a subflow. */
-    void add(Membership member, Flow flow, Segment first) {
-        Connection connection = store.get(member.connection.id()).orElse(member.connection.without(flow.ends));
-        Subflow.State state = flow.control != null && !flow.control.opens() ? Subflow.State.REFUSED
-                : first.isSyn() || first.isSynAck() ? Subflow.State.OPENING : Subflow.State.ACTIVE;
-        Optional<Integer> pathId = first.isSyn()
-                ? first.options().pathInfo().map(PathInfo::pathId)
-                : connection.subflow(flow.ends).flatMap(Subflow::pathId);
+    /** Records a new subflow. Unless that is idle, its flow has been routed. */
+    void add(Membership member, Flow flow, boolean needsRelay, Subflow subflow) {
+        Connection connection = member.connection.toBuilder()
+                .needsRelay(needsRelay || member.connection.needsRelay()).build();
         // A host reuses the path id of a subflow that has closed, and commands for the old one must not hit the new.
         for (Subflow old : connection.subflows()) {
-            if (pathId.isPresent() && old.pathId().equals(pathId) && old.openedByServer() == member.openedByServer) {
+            if (old.pathId().isPresent() && old.pathId().equals(subflow.pathId())
+                    && old.openedByServer() == member.openedByServer) {
                 connection = connection.with(old.withoutPathId());
             }
         }
-        enter(connection, flow, Subflow.of(flow.ends, member.openedByServer, pathId, state, flow.route),
-                first.isSyn() || first.isSynAck());
+        if (subflow.state() == Subflow.State.IDLE) {
+            write(connection.with(subflow));
+            shelve(connection.id(), subflow.ends());
+        } else {
+            enter(connection, flow, subflow, true);
+        }
+    }
+
+    /** Records again, as idle, a subflow that was taken to have ended. Another may have its path id by now. */
+    Optional<Membership> putBack(Membership ended) {
+        Connection connection = get(ended.connection.id())
+                .orElseGet(() -> ended.connection.toBuilder().subflows(List.of()).build());
+        if (connection.subflows().size() >= Connection.MAX_SUBFLOWS || connection.subflows().isEmpty() && !makeRoom()) {
+            return Optional.empty();
+        }
+        Subflow subflow = ended.subflow().with(Subflow.State.IDLE);
+        boolean renamed = connection.subflows().stream().anyMatch(
+                other -> other.pathId().equals(subflow.pathId()) && other.openedByServer() == ended.openedByServer);
+        write(connection.with(renamed ? subflow.withoutPathId() : subflow));
+        shelve(connection.id(), ended.ends);
+        return get(connection.id()).map(now -> new Membership(now, ended.ends, ended.openedByServer));
     }
 
     /** Records that an idle subflow has a routed flow again. */
     void resume(Membership member, Flow flow) {
-        Subflow subflow = member.connection.subflow(flow.ends).orElseThrow();
-        enter(member.connection, flow, subflow.with(Subflow.State.ACTIVE).with(flow.route), false);
+        enter(member.connection, flow, member.subflow().with(Subflow.State.ACTIVE).with(flow.route), false);
     }
 
     private void enter(Connection connection, Flow flow, Subflow subflow, boolean byHandshake) {
@@ -160,7 +182,7 @@ final class Connections {
             store.remove(record.id());
             return Optional.empty();
         }
-        write(record.toBuilder().commands(Math.min(Command.MAX_COUNTER, record.commands() + COMMANDS_UNRECORDED))
+        write(record.toBuilder().commands(IntMath.saturatedAdd(record.commands(), COMMANDS_UNRECORDED))
                 .subflows(Lists.transform(record.subflows(), subflow -> subflow.with(Subflow.State.IDLE))).build());
         return get(record.id());
     }
@@ -230,10 +252,6 @@ final class Connections {
         return of(flow).flatMap(connection -> connection.subflow(flow.ends));
     }
 
-    void change(Flow flow, UnaryOperator<Connection.Builder> change) {
-        of(flow).ifPresent(connection -> write(change.apply(connection.toBuilder()).build()));
-    }
-
     /** Moves the flow's subflow to a new state, if it is in the given one. */
     void advance(Flow flow, Subflow.State from, Subflow.State to) {
         subflowOf(flow).filter(subflow -> subflow.state() == from).ifPresent(subflow -> put(flow, subflow.with(to)));
@@ -265,13 +283,14 @@ final class Connections {
                 .forEach(entry -> forget(entry.getKey(), entry.getValue()));
     }
 
-    private void forget(String id, Ends ends) {
+    void forget(String id, Ends ends) {
         idle.remove(ends);
         biographer.forget(ends);
-        Optional<Connection> rest = store.get(id).map(connection -> connection.without(ends));
+        Optional<Connection> rest =
+                store.get(id).filter(found -> found.subflow(ends).isPresent()).map(found -> found.without(ends));
         if (rest.isPresent() && !rest.get().subflows().isEmpty()) {
             write(rest.get());
-        } else {
+        } else if (rest.isPresent()) {
             store.remove(id);
             tally.disown(id);
         }

@@ -7,18 +7,20 @@ import java.util.Map;
 import java.util.Optional;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.load.LoadModel;
-import org.scmptcp.engine.load.TentativeLoad;
 import org.scmptcp.engine.operate.Journal;
 import org.scmptcp.engine.routing.NetworkView;
 import org.scmptcp.engine.settings.Mode;
+import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.topology.ShortestPaths;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Stations;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.Frame;
+import org.scmptcp.engine.wire.Segment;
 
 /** What all parts of one engine share: the time, the settings, the network, and the decisions made so far. */
 final class Context implements NetworkView {
@@ -32,11 +34,10 @@ final class Context implements NetworkView {
     final Work work = new Work();
     private final LoadModel load = new LoadModel(Settings.DEFAULTS.thresholds());
     final LeftPorts leftPorts = new LeftPorts();
-    final Claims claims = new Claims();
-    final TentativeLoad tentative = new TentativeLoad(load);
     private final Map<Counter, Long> counters = new EnumMap<>(Counter.class);
     private List<Decision> decisions = new ArrayList<>();
     private Settings settings = Settings.DEFAULTS;
+    private Scope scope = settings.scope();
     private Topology topology = Topology.EMPTY;
     private ShortestPaths shortestPaths = new ShortestPaths(topology);
     private long nowMs;
@@ -82,6 +83,18 @@ final class Context implements NetworkView {
         return topology.hostPorts().contains(inPort) && !leftPorts.isStale(inPort, frame);
     }
 
+    /** Tells whether a segment is one that may be steered. */
+    boolean watches(Port inPort, Segment segment) {
+        return !isObserving() && isSendersPort(inPort, segment.frame()) && !segment.frame().isToGroup()
+                && scope.contains(segment.tuple());
+    }
+
+    /** The way that a frame takes unsteered, if its sender is still at that port, and the target at another. */
+    Optional<Route> plainRoute(Port source, Frame frame, Port target) {
+        return isSendersPort(source, frame) && !source.equals(target) && topology.hostPorts().contains(target)
+                ? shortestPaths.route(source, target) : Optional.empty();
+    }
+
     Optional<Port> destination(Frame frame) {
         return locate(Station.of(frame.dstMac(), frame.vlan()));
     }
@@ -96,6 +109,7 @@ final class Context implements NetworkView {
 
     void setSettings(Settings newSettings) {
         settings = newSettings;
+        scope = settings.scope();
         load.setThresholds(settings.thresholds());
     }
 

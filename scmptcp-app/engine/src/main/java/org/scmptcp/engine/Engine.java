@@ -3,11 +3,11 @@ package org.scmptcp.engine;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.load.FlowSample;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.load.PortReading;
@@ -18,13 +18,11 @@ import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.ConnectionStore;
-import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Edge;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
-import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Tuple;
 
 /**
@@ -37,15 +35,18 @@ public final class Engine {
 
     private final Context context = new Context();
     private final FlowTable flows = new FlowTable();
-    private final PlainForwarder plain = new PlainForwarder(context);
+    private final Probation probation = new Probation(context);
+    private final Setups setups = new Setups(context, probation);
+    private final PlainForwarder plain = new PlainForwarder(context, setups);
     private final PlainRules plainRules = new PlainRules(context);
-    private final Interception interception = new Interception(context, flows);
-    private final Overload overload = new Overload(context, flows, interception, plain, plainRules);
-    private final Sampling sampling = new Sampling(context, flows);
+    private final Limits limits = new Limits(context, flows);
     private final RuleBook ruleBook = new RuleBook(context, flows);
     private final Pinner pinner = new Pinner(context, flows, ruleBook, plain);
     private final Taps taps = new Taps(context, ruleBook);
-    private final Watches watches = new Watches(context, ruleBook);
+    private final Admission admission;
+    private final Completions completions;
+    private final Residents residents;
+    private final Sampling sampling;
     private final Lifecycle lifecycle;
     private final Mover mover;
     private final Commander commander;
@@ -67,22 +68,28 @@ public final class Engine {
     public Engine(String node, ConnectionStore store) {
         Connections connections = new Connections(context, node, store);
         Planner planner = new Planner(context, flows, connections);
-        lifecycle = new Lifecycle(context, flows, connections, planner, pinner, overload);
+        lifecycle = new Lifecycle(context, flows, connections, planner, pinner, limits);
         mover = new Mover(context, flows, ruleBook, pinner, taps, connections);
         commander = new Commander(context, flows, connections, pinner, taps);
         repair = new Repair(context, flows, planner, mover, lifecycle);
-        recovery = new Recovery(context, flows, connections, planner, pinner, ruleBook, interception);
+        recovery = new Recovery(context, flows, connections, planner, pinner, ruleBook, setups);
         adjuster = new Adjuster(context, flows, connections, planner, mover, commander);
         Survey survey = new Survey(context, flows, connections, mover, commander);
         rebalancer = new Rebalancer(context, flows, survey, connections, planner, mover, commander);
         operations = new Operations(context, flows, connections, planner, mover, commander);
-        ruleEvents = new RuleEvents(ruleBook, pinner, mover, taps, watches, connections);
-        Handshakes handshakes = new Handshakes(context, connections, planner, pinner, taps, commander);
-        Admission admission = new Admission(context, flows, connections, planner, pinner, watches, overload.tables);
-        Joins joins = new Joins(context, flows, connections, admission, handshakes, lifecycle,
-                new Corrections(context, flows, connections, planner, mover, commander), plain);
-        dispatcher = new Dispatcher(
-                context, flows, connections, admission, handshakes, joins, lifecycle, plain, overload);
+        ruleEvents = new RuleEvents(ruleBook, pinner, mover, taps, connections);
+        admission = new Admission(context, flows, connections, planner, pinner, commander, limits);
+        Endings endings = new Endings(context, flows, connections, lifecycle, commander);
+        Openings openings = new Openings(context);
+        Injector injector = new Injector(context, connections, openings, planner, limits, plain);
+        completions = new Completions(context, connections, openings, admission, endings);
+        Latecomers latecomers =
+                new Latecomers(context, flows, connections, admission, lifecycle, endings, pinner, commander);
+        sampling = new Sampling(context, flows, latecomers);
+        residents = new Residents(context, plainRules, repair, probation);
+        dispatcher = new Dispatcher(context,
+                new Handshakes(context, flows, connections, openings, injector, completions, endings),
+                injector, latecomers, endings, plain, residents, new RollCalls(context, setups));
         pins = new PinKeeper(context, flows, connections, planner, mover);
         drains = new Drains(context, flows, planner, mover);
         handovers = new Handovers(context, flows, drains, plainRules,
@@ -91,7 +98,7 @@ public final class Engine {
         observer = new Observer(context, connections);
         monitor = new Monitor(context, flows, connections, observer);
         reports = new Reports(context, flows, connections, operations, monitor, observer, pins, drains, handovers,
-                new Explainer(context, flows, connections, planner, interception, drains), overload);
+                new Explainer(context, flows, connections, planner, drains), limits, setups);
     }
 
     /**
@@ -116,7 +123,7 @@ public final class Engine {
      * the ends of its options. It is never for an engine that steers traffic.
      */
     public void trustJoins() {
-        dispatcher.trustJoins();
+        completions.trustJoins();
     }
 
     public List<Decision> packet(long nowMs, Packet packet) {
@@ -126,6 +133,7 @@ public final class Engine {
     public List<Decision> tick(long nowMs) {
         return context.at(nowMs, () -> {
             dispatcher.tick();
+            admission.tick();
             pinner.tick();
             mover.tick();
             repair.resume();
@@ -137,12 +145,12 @@ public final class Engine {
             drains.tick();
             adjuster.tick();
             rebalancer.tick();
-            // A join that a command causes would go unseen, and stay plain TCP.
-            if (!interception.isHeldBack()) {
+            // A join that a command causes could go unseen, and stay plain TCP.
+            if (!recovery.isDiscovering()) {
                 commander.tick();
             }
-            interception.tick();
-            overload.tick();
+            setups.tick();
+            limits.tick();
             monitor.tick();
         });
     }
@@ -157,8 +165,7 @@ public final class Engine {
                 // Entering the mode observe, this removes every rule. Leaving it, there are no flows.
                 flows.all().forEach(lifecycle::unpin);
             }
-            plainRules.updateAll();
-            interception.announce();
+            followPlainRoutes();
         });
     }
 
@@ -169,32 +176,21 @@ public final class Engine {
             handovers.setTopology(topology);
             repair.topologyChanged(before);
             followPlainRoutes();
-            interception.announce();
         });
     }
 
-    /** A station appeared, moved, or changed its addresses. */
-    public List<Decision> stationSeen(long nowMs, Station station, Port port, Set<Address> addresses) {
-        return context.at(nowMs, () -> {
-            Optional<Port> before = context.stations.locate(station);
-            boolean moved = !before.equals(Optional.of(port));
-            if (!context.stations.put(station, port, addresses)) {
-                context.count(Counter.STATION_LIMIT);
-            }
-            plainRules.update(station);
-            if (moved) {
-                context.leftPorts.moved(nowMs, station, before, port);
-                repair.stationMoved(station, port);
-                overload.diversions.announce();
-            }
-        });
+    /** A station appeared or moved. */
+    public List<Decision> stationSeen(long nowMs, Station station, Port port) {
+        return context.at(nowMs, () -> residents.seen(station, port));
     }
 
     public List<Decision> stationGone(long nowMs, Station station) {
-        return context.at(nowMs, () -> {
-            context.stations.remove(station);
-            plainRules.update(station);
-        });
+        return context.at(nowMs, () -> residents.gone(station));
+    }
+
+    /** A switch has the setup that is given, which must be the very object that the engine sent. */
+    public List<Decision> switchSetUp(long nowMs, SwitchSetup setup) {
+        return context.at(nowMs, () -> setups.confirm(setup));
     }
 
     public List<Decision> portCounters(long nowMs, PortReading reading) {
@@ -232,29 +228,14 @@ public final class Engine {
         return context.at(nowMs, () -> ruleEvents.removed(ruleSetId));
     }
 
-    /** A flow is known to be over. The controller sees no FIN, but a capture does. */
-    public List<Decision> flowEnded(long nowMs, Ends ends) {
-        return context.at(nowMs, () -> flows.get(ends).ifPresent(lifecycle::end));
-    }
-
-    /** Packets come faster than they are handled. For a while, new TCP is left to the plain rules. */
-    public List<Decision> overloaded(long nowMs) {
-        return context.at(nowMs, interception::overloaded);
-    }
-
-    /** Many packets wait behind the next one. For a moment, sources that are in a burst get no new flows. */
-    public List<Decision> backlogged(long nowMs) {
-        return context.at(nowMs, overload::backlogged);
-    }
-
     /** A switch answers, and takes no more rules. */
     public List<Decision> tableFull(long nowMs, String switchId) {
-        return context.at(nowMs, () -> overload.tables.foundFull(switchId));
+        return context.at(nowMs, () -> limits.tables.foundFull(switchId));
     }
 
     /** One of the switches refused a rule, though none is full. */
     public List<Decision> ruleRefused(long nowMs, List<String> switchIds) {
-        return context.at(nowMs, () -> overload.tables.refused(switchIds));
+        return context.at(nowMs, () -> limits.tables.refused(switchIds));
     }
 
     /**
@@ -320,8 +301,7 @@ public final class Engine {
     public List<Decision> planChanged(long nowMs, Optional<ContactPlan> plan) {
         return context.at(nowMs, () -> {
             handovers.setPlan(plan);
-            overload.diversions.announce();
-            interception.announce();
+            setups.update();
         });
     }
 
@@ -330,10 +310,9 @@ public final class Engine {
         return context.at(nowMs, () -> context.schedule.setClock(epochMs));
     }
 
-    /** A detour that kept to an earlier plain route could send packets to a switch that sends them back. */
     private void followPlainRoutes() {
+        setups.update();
         plainRules.updateAll();
-        overload.diversions.announce();
     }
 
     public Reports reports() {
@@ -362,7 +341,7 @@ public final class Engine {
         return context.counted(counter);
     }
 
-    /** The TCP flows that this node handles, subflows or not. */
+    /** The TCP flows that this node steers, subflows or not. */
     public int flowCount() {
         return flows.size();
     }
@@ -372,11 +351,8 @@ public final class Engine {
         return (int) context.stations.all().stream().filter(station -> context.locate(station).isPresent()).count();
     }
 
-    /**
-     * False in the mode observe, and while a restart, an overload or a full flow table leaves new TCP to the plain
-     * rules.
-     */
-    public boolean isIntercepting() {
-        return interception.isOn() && !context.isObserving();
+    /** False in the mode observe, while the network is found again, and while a limit keeps flows unsteered. */
+    public boolean isWatching() {
+        return !context.isObserving() && !recovery.isDiscovering() && !limits.isOverloaded();
     }
 }

@@ -36,8 +36,6 @@ import org.scmptcp.engine.wire.Tuple;
  * now, since no policy lists the paths that it rejects, and a handshake should not wait while it does.
  */
 final class Explainer {
-    /** A flow that is met this soon after an overload was probably running unseen. */
-    private static final long AFTER_OVERLOAD_MS = 2000;
     private static final Set<Policy> BLIND = Sets.immutableEnumSet(
             Policy.SHORTEST, Policy.ECMP, Policy.K_SHORTEST, Policy.DISJOINT, Policy.SMOC);
 
@@ -45,16 +43,13 @@ final class Explainer {
     private final FlowTable flows;
     private final Connections connections;
     private final Planner planner;
-    private final Interception interception;
     private final Drains drains;
 
-    Explainer(Context context, FlowTable flows, Connections connections, Planner planner, Interception interception,
-            Drains drains) {
+    Explainer(Context context, FlowTable flows, Connections connections, Planner planner, Drains drains) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
         this.planner = planner;
-        this.interception = interception;
         this.drains = drains;
     }
 
@@ -74,8 +69,7 @@ final class Explainer {
         }
         PlainCause cause = context.isObserving() ? PlainCause.OBSERVE_ONLY
                 : !context.settings().scope().contains(tuple) ? PlainCause.OUT_OF_SCOPE
-                : context.symptoms.plainCause(tuple)
-                        .orElse(interception.isOn() ? PlainCause.NOT_SEEN : PlainCause.OVERLOAD);
+                : context.symptoms.plainCause(tuple).orElse(PlainCause.NOT_SEEN);
         return Account.of(tuple, Optional.empty(), "It has no rules of its own. " + cause.explanation,
                 Optional.of(cause), List.of(), Optional.empty(), List.of());
     }
@@ -84,7 +78,8 @@ final class Explainer {
         return flows.get(ends).map(this::running).orElseGet(() -> Account.of(ends.tuple(),
                 Optional.of(connection.id()), "It has no rules. " + (context.isObserving()
                         ? PlainCause.OBSERVE_ONLY.explanation
-                        : "It is closed, idle or cut off, and gets a path again at its next packet."),
+                        : context.symptoms.plainCause(ends.tuple()).map(cause -> cause.explanation).orElse(
+                                "It is idle or cut off, and gets a path again soon after it sends.")),
                 Optional.empty(), connections.biographer().of(ends).map(Dossier::steps).orElse(List.of()),
                 Optional.empty(), List.of()));
     }
@@ -97,10 +92,8 @@ final class Explainer {
     }
 
     private Account running(Flow flow) {
-        Optional<PlainCause> cause = Optional.ofNullable(flow.plainCause).filter(found -> flow.connectionId == null)
-                .map(found -> wasMissedInOverload(flow) ? PlainCause.OVERLOAD : found);
+        Optional<PlainCause> cause = Optional.ofNullable(flow.plainCause).filter(found -> flow.connectionId == null);
         String summary = cause.map(found -> "It is routed as plain TCP. " + found.explanation + " ").orElse("")
-                + (flow.claim != null ? "It is a join, and no subflow until its third ACK's HMAC is verified. " : "")
                 + (flow.pin.failedAtMs != null ? "Its rules failed, so it takes the plain route for now. " : "")
                 + (flow.fixed ? "It is pinned. " : "") + Iterables.getLast(flow.dossier.steps()).reason();
         if (flow.broken) {
@@ -112,11 +105,6 @@ final class Explainer {
         return Account.of(flow.ends.tuple(), Optional.ofNullable(flow.connectionId), summary, cause,
                 flow.dossier.steps(), Optional.of(comparison.prospect(flow.route)),
                 comparison.alternatives().map(comparison::prospect).collect(toList()));
-    }
-
-    private boolean wasMissedInOverload(Flow flow) {
-        long afterMs = flow.dossier.birth.atMs() - interception.resumedAtMs();
-        return flow.plainCause == PlainCause.HANDSHAKE_MISSED && afterMs >= 0 && afterMs <= AFTER_OVERLOAD_MS;
     }
 
     /** One flow's route beside others. */

@@ -19,6 +19,7 @@ import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
 
 /**
@@ -38,14 +39,12 @@ final class FlowTable {
     /** By link, host port or station. */
     private final Map<Object, Slots> byPlace = new HashMap<>();
     private long visits;
-    private int unproven;
 
     void add(Flow flow) {
         if (freeSlots.isEmpty()) {
             freeSlots.push(bySlot.size());
             bySlot.add(null);
         }
-        unproven += flow.claim == null ? 0 : 1;
         flow.slot = freeSlots.pop();
         bySlot.set(flow.slot, flow);
         byTuple.put(flow.ends.tuple().canonical(), flow);
@@ -59,16 +58,7 @@ final class FlowTable {
             bySlot.set(flow.slot, null);
             freeSlots.push(flow.slot);
             flow.slot = Flow.NO_SLOT;
-            unproven -= flow.claim == null ? 0 : 1;
         }
-    }
-
-    /** Makes an unproven join a flow like any other. */
-    void confirm(Flow join) {
-        holdings.remove(join);
-        join.claim = null;
-        holdings.add(join);
-        unproven--;
     }
 
     boolean contains(Flow flow) {
@@ -118,6 +108,12 @@ final class FlowTable {
         return visited(byTuple.get(tuple.canonical()));
     }
 
+    /** The flow that a segment is on, given where its destination is, if that is known. */
+    Optional<Flow> carrying(Segment segment, Port inPort, Optional<Port> outPort) {
+        return withTuple(segment.tuple()).stream()
+                .filter(flow -> flow.ends.directionOf(segment, inPort, outPort, flow.route).isPresent()).findFirst();
+    }
+
     Optional<Flow> get(Ends ends) {
         for (Flow flow : withTuple(ends.tuple())) {
             if (flow.ends.equals(ends)) {
@@ -155,9 +151,8 @@ final class FlowTable {
         return new Round();
     }
 
-    /** Unproven joins have limits of their own, and are left out. */
     int size() {
-        return bySlot.size() - freeSlots.size() - unproven;
+        return bySlot.size() - freeSlots.size();
     }
 
     /** How many flows have been handed out, in all. It measures the engine's work without a clock. */

@@ -1,235 +1,152 @@
 package org.scmptcp.engine;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.scmptcp.engine.operate.PlainCause;
-import org.scmptcp.engine.store.Connection;
-import org.scmptcp.engine.store.Subflow;
-import org.scmptcp.engine.topology.Direction;
-import org.scmptcp.engine.wire.OptionInjector;
+import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.wire.Options;
 import org.scmptcp.engine.wire.Segment;
+import org.scmptcp.engine.wire.Tuple;
 
-/** Follows each flow's handshake: learns the keys, adds the command to the SYN/ACK, and notices a fallback. */
+/** Gathers the copies of each handshake that matters. Nothing is recorded or installed before its third ACK. */
 final class Handshakes {
-    /** A command that follows its handshake is of use for about as long as the routes that were kept for it. */
-    static final long LATE_COMMAND_MS = 5000;
+    private static final int MAX_EARLY_TUPLES = 8192;
+    private static final int MAX_EARLY_EACH = 4;
+    /** How much sooner one switch's copies may come than another's. */
+    private static final long EARLY_MS = 2000;
 
     private final Context context;
+    private final FlowTable flows;
     private final Connections connections;
-    private final Planner planner;
-    private final Pinner pinner;
-    private final Taps taps;
-    private final Commander commander;
+    private final Openings openings;
+    private final Injector injector;
+    private final Completions completions;
+    private final Endings endings;
+    /** The segments that may have overtaken their SYN's copy. */
+    private final Recent<Tuple, List<Arrival>> early = new Recent<>(MAX_EARLY_TUPLES);
 
-    Handshakes(Context context, Connections connections, Planner planner, Pinner pinner, Taps taps,
-            Commander commander) {
+    Handshakes(Context context, FlowTable flows, Connections connections, Openings openings, Injector injector,
+            Completions completions, Endings endings) {
         this.context = context;
+        this.flows = flows;
         this.connections = connections;
-        this.planner = planner;
-        this.pinner = pinner;
-        this.taps = taps;
-        this.commander = commander;
+        this.openings = openings;
+        this.injector = injector;
+        this.completions = completions;
+        this.endings = endings;
     }
 
-    /** Handles the segment that a flow was made from. */
-    void begin(Flow flow, Direction direction, Segment segment) {
-        if (segment.isSyn()) {
-            flow.phase = Flow.Phase.SYN;
-            flow.synSeq = segment.seq();
-            flow.synPayloadBytes = segment.payloadBytes();
-            flow.dossier.addressId = segment.options().addressId();
-            segment.options().senderKey()
-                    .ifPresent(key -> connections.change(flow, c -> c.clientKey(Optional.of(key))));
-            flow.relayed = flow.control != null && !flow.watched
-                    && connectionOf(flow).filter(Connection::needsRelay).isPresent();
-            if (flow.relayed) {
-                context.count(Counter.RELAYED);
-            }
-            pinner.forward(flow, direction, opening(flow, segment), segment.frame().dstMac());
-            commander.offer(flow, direction, segment);
+    void begin(Port inPort, Segment syn) {
+        Tuple tuple = syn.tuple();
+        Optional<Opening> repeated =
+                openings.withTuple(tuple).stream().filter(known -> known.isRepeatedBy(syn)).findFirst();
+        repeated.ifPresent(known -> known.repeatedWithoutOption |= known.offersMptcp() && !syn.options().hasMptcp());
+        if (repeated.isPresent() || flows.get(Ends.of(syn)).filter(flow -> flow.beganWith(syn)).isPresent()) {
+            context.count(Counter.REPEATED_SYN);
             return;
         }
-        if (segment.isSynAck()) {
-            flow.phase = Flow.Phase.SYN;
-            flow.synSeq = segment.ack() - 1;
+        Opening opening = new Opening(inPort, syn, context.nowMs());
+        context.symptoms.opened(syn);
+        // All that a plain handshake can change is to show that whatever had its ports is over.
+        if (!opening.offersMptcp() && flows.withTuple(tuple).isEmpty() && connections.withTuple(tuple).isEmpty()
+                && context.pins.get(tuple).isEmpty()) {
+            return;
         }
-        follow(flow, direction, segment);
-    }
-
-    void follow(Flow flow, Direction direction, Segment segment) {
-        flow.activity.touch(context.nowMs());
-        boolean copy = taps.isCopy(flow, direction, segment);
-        if (!copy || flow.pin.watch != null) {
-            byte[] frame = read(flow, direction, segment);
-            if (!copy) {
-                pinner.forward(flow, direction, frame, segment.frame().dstMac());
+        openings.add(opening);
+        early.get(tuple.canonical()).orElse(List.of()).forEach(arrival -> {
+            if (openings.contains(opening)) {
+                show(opening, arrival.inPort, arrival.segment);
             }
-            pinIfOpen(flow);
-        }
-        if (!segment.isSyn()) {
-            commander.offer(flow, direction, segment);
-        }
-    }
-
-    void pinIfOpen(Flow flow) {
-        if (flow.phase == Flow.Phase.OPEN) {
-            pinner.installIngress(flow);
+        });
+        if (openings.contains(opening)) {
+            injector.advise(opening);
         }
     }
 
-    /** Ends the handshake of a join that has just been given its place. It may not have had a flow until now. */
-    void proven(Flow flow, Claim claim) {
-        boolean unanswered = flow.phase == Flow.Phase.SYN;
-        flow.synSeq = claim.syn.seq();
-        flow.dossier.addressId = claim.syn.options().addressId();
-        if (claim.lackedRoom) {
-            connections.change(flow, c -> c.needsRelay(true));
+    /** Shows any other segment to the handshakes on its ports, and tells whether it was part of one. */
+    boolean follow(Port inPort, Segment segment) {
+        List<Opening> known = openings.withTuple(segment.tuple());
+        boolean part = false;
+        for (Opening opening : known) {
+            part |= openings.contains(opening) && show(opening, inPort, segment);
         }
-        commander.offer(flow, Direction.FORWARD, claim.syn);
-        open(flow, unanswered);
-        settle(flow);
-    }
-
-    /** An unproven join's is the one that it claims. It is for reading only. */
-    private Optional<Connection> connectionOf(Flow flow) {
-        return flow.claim == null ? connections.of(flow) : connections.get(flow.claim.connectionId());
-    }
-
-    /** Learns what there is to learn from a segment, and returns it as it is to leave. */
-    private byte[] read(Flow flow, Direction direction, Segment segment) {
-        byte[] frame = segment.frame().bytes();
-        if (segment.isReset() && direction == Direction.REVERSE
-                && (flow.phase == Flow.Phase.OPEN || belongsToHandshake(flow, direction, segment))) {
-            context.symptoms.resetByPeer(flow);
-        }
-        boolean opening = flow.phase != Flow.Phase.OPEN && flow.resetAtMs == null;
-        if (segment.isSyn()) {
-            context.count(Counter.REPEATED_SYN);
-            if (flow.connectionId != null && !flow.join && !segment.options().hasMptcp()) {
-                flow.plainCause = PlainCause.SYN_REPEATED_WITHOUT_OPTION;
-            }
-            frame = opening(flow, segment);
-        } else if (opening && !belongsToHandshake(flow, direction, segment)) {
+        Options options = segment.options();
+        if (!part && !known.isEmpty()) {
             context.count(Counter.STRAY_SEGMENT);
-        } else if (flow.claim != null) {
-            // Only its proof ends its handshake.
-            frame = segment.isSynAck() ? answered(flow, segment) : frame;
-        } else if (opening && segment.isReset()) {
-            context.count(Counter.HANDSHAKE_RESET);
-            flow.resetAtMs = context.nowMs();
-            if (flow.connectionId != null) {
-                context.symptoms.notePlain(flow, PlainCause.RESET);
-            }
-            ungroup(flow);
-        } else if (opening && segment.isSynAck()) {
-            frame = answered(flow, segment);
-        } else if (opening && direction == Direction.FORWARD) {
-            completed(flow, segment);
         }
-        return frame;
-    }
-
-    /** Anyone can send a segment with the right ports, but only the two ends know the SYN's number. */
-    private static boolean belongsToHandshake(Flow flow, Direction direction, Segment segment) {
-        if (direction == Direction.REVERSE) {
-            return flow.followsSyn(segment.ack());
+        // A SYN/ACK may be needed again, by the same handshake's next crossing of the network.
+        if (segment.isSynAck() || !part && (segment.isReset() || segment.isFin() && options.hasMptcp()
+                || options.hasJoin() || options.capable().isPresent())) {
+            keep(new Arrival(inPort, segment));
         }
-        return segment.isReset() ? flow.followsSyn(segment.seq()) : !segment.isSynAck();
+        return part && !segment.isFin();
     }
 
-    /** Returns the SYN as it is to leave. */
-    private byte[] opening(Flow flow, Segment syn) {
-        return connectionOf(flow).filter(connection -> flow.relayed)
-                .flatMap(connection -> OptionInjector.replacePathInfo(syn, flow.control.encode(connection.version())))
-                .orElse(syn.frame().bytes());
+    private void keep(Arrival arrival) {
+        Tuple tuple = arrival.segment.tuple().canonical();
+        List<Arrival> kept = early.get(tuple).orElseGet(() -> new ArrayList<>(1));
+        if (kept.size() == MAX_EARLY_EACH) {
+            kept.remove(0);
+        }
+        kept.add(arrival);
+        early.put(context.nowMs(), tuple, kept);
     }
 
-    /** Returns the SYN/ACK as it is to leave. */
-    private byte[] answered(Flow flow, Segment synAck) {
-        boolean first = flow.phase == Flow.Phase.SYN;
-        flow.phase = Flow.Phase.SYN_ACK;
+    private boolean show(Opening opening, Port inPort, Segment segment) {
+        if (opening.isAnsweredBy(segment)) {
+            answered(opening, inPort, segment);
+        } else if (opening.isResetBy(segment)) {
+            reset(opening, segment);
+        } else if (opening.mayBeCompletedBy(segment)) {
+            opening.source = Ends.of(segment).equals(opening.ends) ? inPort : opening.source;
+            opening.addAck(segment, context.nowMs());
+            completions.consider(opening);
+        } else if (segment.isFin() || segment.isReset()) {
+            opening.addClosing(new Arrival(inPort, segment));
+            return segment.isFin();
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private void answered(Opening opening, Port inPort, Segment synAck) {
+        opening.addAnswer(synAck);
         Options options = synAck.options();
-        if (flow.join ? !options.hasJoin() : options.senderKey().isEmpty()) {
-            fallBack(flow, synAck, PlainCause.SYN_ACK_WITHOUT_OPTION);
-        } else if (!flow.join) {
-            connections.change(flow, c -> c.version(options.capable().orElseThrow()).serverKey(options.senderKey()));
+        // A connection that crosses the network twice has its command put in only once.
+        options.pathControl().ifPresent(control -> opening.carried = control);
+        Optional<Port> target = context.destination(opening.syn.frame());
+        if (target.map(inPort::equals).orElse(synAck.frame().srcMac() == opening.ends.dstMac())) {
+            opening.reply = new Arrival(inPort, synAck);
+            endings.supersede(opening);
         }
-        Optional<Connection> connection = connectionOf(flow);
-        if (flow.control == null || flow.relayed || flow.watched || connection.isEmpty()) {
-            return synAck.frame().bytes();
-        }
-        // On a flow's second crossing of the network, the command of the first is there already.
-        Optional<byte[]> injected = options.pathControl().isPresent()
-                ? Optional.empty() : OptionInjector.inject(synAck, flow.control.encode(connection.get().version()));
-        if (injected.isEmpty()) {
-            context.count(Counter.NO_OPTION_SPACE);
-            if (flow.claim != null) {
-                flow.claim.lackedRoom = options.pathControl().isEmpty();
+        if (!opening.offersMptcp()) {
+            if (opening.reply != null) {
+                openings.remove(opening);
             }
-            flow.control = null;
-            planner.cancel(flow);
-            connections.advance(flow, Subflow.State.REFUSED, Subflow.State.OPENING);
-        } else if (first) {
-            context.count(flow.control.opens() ? Counter.ASKED_FOR_MORE : Counter.REFUSED);
-        }
-        return injected.orElse(synAck.frame().bytes());
-    }
-
-    /** Handles the third ACK, or the first data if that was lost. It has both keys, whatever was missed before. */
-    private void completed(Flow flow, Segment ack) {
-        boolean unanswered = flow.phase == Flow.Phase.SYN;
-        open(flow, unanswered);
-        Options options = ack.options();
-        if (!options.hasMptcp()) {
-            fallBack(flow, ack, unanswered ? PlainCause.ANSWER_NOT_SEEN : PlainCause.ACK_WITHOUT_OPTION);
-        } else if (!flow.join && options.receiverKey().isPresent()) {
-            context.symptoms.spokeMptcp(flow);
-            connections.change(flow, c -> c.version(options.capable().orElseThrow())
-                    .clientKey(options.senderKey()).serverKey(options.receiverKey()));
-        }
-        settle(flow);
-    }
-
-    private void open(Flow flow, boolean unanswered) {
-        if (unanswered && !flow.watched) {
-            // The SYN/ACK went round us, and so will those of later joins.
-            connections.change(flow, c -> c.needsRelay(true));
-            if (!flow.relayed) {
-                planner.cancel(flow);
-            }
-        }
-        flow.phase = Flow.Phase.OPEN;
-        flow.activity.established(context.nowMs());
-        flow.dossier.established = true;
-    }
-
-    private void settle(Flow flow) {
-        connections.advance(flow, Subflow.State.OPENING, Subflow.State.ACTIVE);
-        if (flow.watched && flow.control != null) {
-            commandLate(flow);
+        } else if (opening.isJoin() ? !options.hasJoin() : options.senderKey().isEmpty()) {
+            completions.fallBack(opening, synAck, PlainCause.SYN_ACK_WITHOUT_OPTION);
+        } else {
+            completions.consider(opening);
         }
     }
 
-    private void commandLate(Flow flow) {
-        if (!flow.control.opens()) {
-            connections.advance(flow, Subflow.State.REFUSED, Subflow.State.ACTIVE);
+    private void reset(Opening opening, Segment reset) {
+        openings.remove(opening);
+        if (opening.offersMptcp()) {
+            context.count(Counter.HANDSHAKE_RESET);
+            context.symptoms.notePlain(opening.ends.tuple(), PlainCause.RESET);
         }
-        connections.subflowOf(flow)
-                .filter(subflow -> commander.obstacle(connections.of(flow).orElseThrow(), subflow).isEmpty())
-                .ifPresent(subflow ->
-                        commander.urge(flow.connectionId, subflow, flow.control, Optional.empty(), LATE_COMMAND_MS));
-    }
-
-    private void fallBack(Flow flow, Segment bare, PlainCause cause) {
-        if (flow.connectionId != null) {
-            context.count(Counter.FALLBACK);
-            context.symptoms.fellBack(flow, bare, cause);
-            ungroup(flow);
+        if (opening.isWantedJoin() && !opening.isForward(reset)) {
+            context.symptoms.joinReset(opening.ends.tuple(), opening.guess);
         }
     }
 
-    private void ungroup(Flow flow) {
-        planner.cancel(flow);
-        connections.forget(flow);
+    void tick() {
+        early.expire(context.nowMs() - EARLY_MS);
+        completions.tick();
+        openings.expire();
     }
 }

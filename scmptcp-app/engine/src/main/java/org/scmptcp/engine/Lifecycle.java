@@ -1,7 +1,5 @@
 package org.scmptcp.engine;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.load.LinkLoad;
@@ -9,12 +7,11 @@ import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
 
-/** Ends flows: when they are idle or reset. The controller sees no FIN, so counters and time decide. */
+/** Reads the flows' counters, and ends those that are idle. That also catches any whose FINs were missed. */
 final class Lifecycle {
     private static final long SWEEP_MS = 100;
-    /** So 100,000 flows are each looked at every 10 s, and those in their handshake far more often. */
+    /** So 100,000 flows are each looked at every 10 s. */
     static final int FLOWS_PER_SWEEP = 1024;
-    private static final long RESET_LINGER_MS = 1000;
     /** A refused subflow that still carries data after this long was kept by its host. */
     private static final long REFUSAL_MS = 10_000;
 
@@ -23,28 +20,19 @@ final class Lifecycle {
     private final Connections connections;
     private final Planner planner;
     private final Pinner pinner;
-    private final Overload overload;
-    /** The flows whose handshake may not be over. They take turns. */
-    private final Deque<Flow> opening = new ArrayDeque<>();
+    private final Limits limits;
     private FlowTable.Round round;
     private long sweptAtMs = Long.MIN_VALUE;
 
     Lifecycle(Context context, FlowTable flows, Connections connections, Planner planner, Pinner pinner,
-            Overload overload) {
+            Limits limits) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
         this.planner = planner;
         this.pinner = pinner;
-        this.overload = overload;
+        this.limits = limits;
         round = flows.round();
-    }
-
-    /** Beyond the limit, the round through all flows finds it. */
-    void began(Flow flow) {
-        if (opening.size() < context.setting(Settings.MAX_FLOWS)) {
-            opening.add(flow);
-        }
     }
 
     void read(Flow flow, Rule rule, long bytes) {
@@ -53,7 +41,6 @@ final class Lifecycle {
             return;
         }
         connections.tally().measuring(flow, () -> flow.activity.read(context.nowMs(), direction, bytes));
-        flow.unfinished = flow.unfinished && !flow.activity.hasCountedBothWays();
         flow.activity.dataRates().ifPresent(rates -> {
             // Counters are most of the engine's work, and those of acknowledgements seldom change the load.
             if (rates.containsKey(direction) || !rates.equals(flow.placement.ratesBps())) {
@@ -74,13 +61,6 @@ final class Lifecycle {
             return;
         }
         sweptAtMs = context.nowMs();
-        for (int left = Math.min(opening.size(), FLOWS_PER_SWEEP); left > 0; left--) {
-            Flow flow = opening.remove();
-            if (flows.contains(flow) && (flow.phase != Flow.Phase.OPEN || flow.resetAtMs != null)) {
-                check(flow);
-                opening.add(flow);
-            }
-        }
         round.next(FLOWS_PER_SWEEP).forEach(this::check);
         round = round.isOver() ? flows.round() : round;
         planner.expire();
@@ -89,17 +69,7 @@ final class Lifecycle {
 
     private void check(Flow flow) {
         long nowMs = context.nowMs();
-        if (flow.resetAtMs != null) {
-            if (nowMs - flow.resetAtMs >= RESET_LINGER_MS) {
-                end(flow);
-            }
-        } else if (flow.phase != Flow.Phase.OPEN) {
-            if (flow.claim == null
-                    && nowMs - flow.activity.activeAtMs() >= context.setting(Settings.HANDSHAKE_TIMEOUT_MS)) {
-                pinAnyway(flow);
-            }
-        } else if (flow.pin.mayRetry(nowMs)
-                || flow.activity.isIdle(nowMs, context.setting(Settings.IDLE_TIMEOUT_S) * 1000L)) {
+        if (flow.pin.mayRetry(nowMs) || flow.activity.isIdle(nowMs, context.setting(Settings.IDLE_TIMEOUT_S) * 1000L)) {
             unpin(flow);
         } else if (idlesEarly(flow)) {
             context.count(Counter.IDLED_EARLY);
@@ -107,42 +77,37 @@ final class Lifecycle {
         }
     }
 
-    /** A flow that is over looks idle, so where room is short, or it may never have begun, idle flows go sooner. */
+    /** Where room is short, idle flows go sooner. */
     private boolean idlesEarly(Flow flow) {
         long timeoutMs = context.setting(Settings.SHORT_IDLE_TIMEOUT_S) * 1000L;
-        return timeoutMs > 0 && flow.activity.quietMs() >= timeoutMs && (flow.unfinished || overload.isCrowded(flow));
+        return timeoutMs > 0 && flow.activity.quietMs() >= timeoutMs && limits.isCrowded(flow);
     }
 
-    /** The rest of the handshake may have gone round us, so the flow is pinned all the same, unless it is a flood's. */
-    private void pinAnyway(Flow flow) {
-        context.count(Counter.HANDSHAKE_TIMEOUT);
-        if (overload.isDiverted(flow)) {
-            end(flow);
-            return;
-        }
-        flow.unfinished = true;
-        if (flow.phase == Flow.Phase.SYN_ACK) {
-            connections.advance(flow, Subflow.State.OPENING, Subflow.State.ACTIVE);
-        }
-        flow.phase = Flow.Phase.OPEN;
-        pinner.installIngress(flow);
-    }
-
-    /** Removes a flow's rules and retains its record. Its next packet, if there is one, gets it a new route. */
+    /** Removes a flow's rules and retains its record. It gets a new route when it is next seen. */
     void unpin(Flow flow) {
-        release(flow);
+        release(flow, 0);
         connections.retain(flow);
     }
 
-    /** Removes a flow that is known to be over. */
+    /** Removes a flow that has long been over. */
     void end(Flow flow) {
-        release(flow);
+        release(flow, 0);
         connections.forget(flow);
     }
 
-    private void release(Flow flow) {
+    /** Removes a flow that has just ended, but leaves its rules to its last packets. */
+    void close(Flow flow, boolean retained) {
+        release(flow, Pinner.LINGER_MS + (long) context.topology().delayMs(flow.route));
+        if (retained) {
+            connections.retain(flow);
+        } else {
+            connections.forget(flow);
+        }
+    }
+
+    private void release(Flow flow, long lingerMs) {
         flows.remove(flow);
         planner.release(flow);
-        pinner.remove(flow);
+        pinner.remove(flow, lingerMs);
     }
 }

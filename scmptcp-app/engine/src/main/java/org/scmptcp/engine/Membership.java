@@ -22,7 +22,8 @@ final class Membership {
         return siblingOpenedByServer == openedByServer ? Direction.FORWARD : Direction.REVERSE;
     }
 
-    boolean hasRoom() {
-        return connection.subflows().stream().filter(Subflow::isLive).count() < Connection.MAX_SUBFLOWS;
+    /** Its record, if it has one in that state of the connection. */
+    Subflow subflow() {
+        return connection.subflow(ends).orElseThrow();
     }
 }

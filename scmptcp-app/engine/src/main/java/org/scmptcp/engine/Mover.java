@@ -17,7 +17,7 @@ import org.scmptcp.engine.wire.Tuple;
  * step is a rule set of its own, at a higher level than the old rules, which go after a drain. If a step fails, the
  * steps are taken back in reverse order, through the same safe states.
  *
- * <p>Moves are paced by how many of them await the dataplane, so that a handshake's rules never queue behind
+ * <p>Moves are paced by how many of them await the dataplane, so that a new flow's rules never queue behind
  * thousands of others. Each kind leaves room for the more urgent: repairs, then moves with a deadline, then the rest.
  */
 final class Mover {
@@ -101,7 +101,7 @@ final class Mover {
         } else {
             pinner.remove(flow);
             assign(flow, to, directions, Step.Cause.REPAIR);
-            pinner.installTransit(flow);
+            pinner.install(flow);
             review(flow);
         }
     }
@@ -112,7 +112,7 @@ final class Mover {
         List<Rule> oldRules = flow.rules();
         assign(flow, to, directions, cause);
         flow.pin.level = ruleBook.nextLevel(flow.ends.tuple());
-        move.plan(oldRules, flow.rules());
+        move.steps.addAll(Turns.order(oldRules, flow.rules()));
         flow.pin.move = move;
         moving.add(flow);
         return move;

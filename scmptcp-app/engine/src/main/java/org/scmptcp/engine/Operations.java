@@ -54,6 +54,7 @@ final class Operations {
         requireActive();
         Connection connection = connection(name);
         Subflow like = commandable(connection, srcPort);
+        CONFLICT.unless(!like.deniesJoins(), "srcPort", "the server takes no joins at that subflow's address and port");
         int most = Math.min(PathControl.MAX_COUNT, connection.maxSubflows().orElse(Connection.MAX_SUBFLOWS) - 1);
         BAD_INPUT.unless(
                 count >= 1 && count <= most, "count", "the count must be from 1 to %s on this connection", most);

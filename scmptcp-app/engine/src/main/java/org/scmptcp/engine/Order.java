@@ -19,7 +19,8 @@ final class Order {
     int attempts;
     long firstSentAtMs;
     long dueAtMs;
-    boolean joined;
+    /** Tells whether the join that it asks for has come. */
+    boolean obeyed;
     /** Tells whether a higher counter than its own has been sent. */
     boolean overtaken;
     /** Set for a command that cannot wait, as at a handover. It lapses without a warning. */

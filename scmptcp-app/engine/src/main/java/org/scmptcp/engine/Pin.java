@@ -1,9 +1,6 @@
 package org.scmptcp.engine;
 
-import com.google.common.collect.ImmutableMap;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.scmptcp.engine.decision.Rule;
@@ -15,24 +12,18 @@ final class Pin {
     /** After a failure, the flow is left on its plain route for this long. */
     static final long RETRY_MS = 5000;
 
-    /** Frames that wait for the transit rules, in order. Like the other collections, it takes no room when empty. */
-    List<Map.Entry<Direction, byte[]>> held = List.of();
     int level;
     /** The rule set that is being installed, or null. */
     Long awaited;
     long awaitedSinceMs;
-    boolean transitReady;
-    boolean ingressWanted;
+    /** Tells whether the first rules are all in. */
+    boolean installed;
     Long failedAtMs;
     /** The change of route that is under way, or null. */
     Move move;
     /** The rule set that copies packets to the controller, or null. */
     Long tap;
-    /** The rule set that forwards and copies the handshake, or null. */
-    Long watch;
     long tapFailedAtMs = Long.MIN_VALUE;
-    /** Until when a direction's packets that reach the controller are copies. */
-    ImmutableMap<Direction, Long> copiesUntilMs = ImmutableMap.of();
 
     private List<RuleSet> ruleSets = List.of();
     private long forwardMac;
@@ -47,7 +38,7 @@ final class Pin {
         return direction == Direction.FORWARD ? forwardMac : reverseMac;
     }
 
-    /** For the {@link FlowTable}, which finds flows by these addresses. */
+    /** Once the flow is in the {@link FlowTable}, only that may call it, since it finds flows by these addresses. */
     void setDstMac(Direction direction, long mac) {
         if (direction == Direction.FORWARD) {
             forwardMac = mac;
@@ -69,20 +60,6 @@ final class Pin {
         ruleSets = ruleSets.stream().filter(other -> other != set).collect(Collectors.toUnmodifiableList());
     }
 
-    void hold(Direction direction, byte[] frame) {
-        held = held.isEmpty() ? new ArrayList<>() : held;
-        held.add(Map.entry(direction, frame));
-    }
-
-    boolean has(Rule rule) {
-        for (RuleSet set : ruleSets) {
-            if (set.covers(rule)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     /** Tells whether a direction's traffic now passes this ingress rule, and not a later one. */
     boolean isCounting(Direction direction, Rule rule) {
         return rule.level() == level && rule.dstMac() == dstMac(direction);
@@ -90,7 +67,7 @@ final class Pin {
 
     /** Tells whether the present route's rules are all in, and carry all the flow's packets. */
     boolean isComplete() {
-        return transitReady && ingressWanted && awaited == null && !isSwitching();
+        return installed && !isSwitching();
     }
 
     boolean isSwitching() {

@@ -78,7 +78,7 @@ final class PinKeeper {
         List<Flow> found = flows.withTuple(pin.tuple());
         if (found.isEmpty()) {
             return PinState.of(pin, connectionId, PinState.Stage.WAITING, "The flow has no rules. The pin applies at "
-                    + "its next packet, or expires in " + context.pins.expiresInMs(pin) / 1000 + " s.");
+                    + "its return, or expires in " + context.pins.expiresInMs(pin) / 1000 + " s.");
         }
         // A flow that a router sends back into the network crosses it twice, and the pin fits one crossing.
         Flow flow = found.stream().filter(each -> wanted(pin, each).isPresent()).findAny().orElse(found.get(0));

@@ -1,50 +1,41 @@
 package org.scmptcp.engine;
 
-import static java.util.stream.Collectors.toList;
-
 import com.google.common.hash.Hashing;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Neighbours;
 
 /**
- * Forwards what is not pinned: along the plain route if the destination is known, and otherwise to every host port.
- * A flood never crosses a link between switches, so it cannot loop.
+ * Does for a frame what its switch has left undone. It sends only from that switch, whose filters the frame has passed,
+ * so that those of the others apply too.
  */
 final class PlainForwarder {
-    private static final int MAX_REMEMBERED = 4096;
-    private static final double FLOODS_PER_MS = 0.2;
-    private static final double FLOOD_BURST = 2000;
-    /** Until a link is discovered its ports pass for host ports, and a flood comes back by them. */
-    private static final long ECHO_MS = 2000;
-    private static final long SAME_PORT_ECHO_MS = 100;
-    /** A question that is repeated within this time did not reach the address's holder. */
-    private static final long UNANSWERED_MS = 3000;
+    private static final int MAX_REMEMBERED = 16_384;
+    /** Longer than a flood takes to come back by an undiscovered link, and shorter than ARP takes to repeat itself. */
+    static final long ECHO_MS = 900;
 
     private final Context context;
-    private final Recent<Long, Port> flooded = new Recent<>(MAX_REMEMBERED);
-    private final Recent<Long, Port> asked = new Recent<>(MAX_REMEMBERED);
-    private double floodsLeft = FLOOD_BURST;
-    private long floodedAtMs;
+    private final Setups setups;
+    private final Recent<Map.Entry<String, Long>, Boolean> flooded = new Recent<>(MAX_REMEMBERED);
 
-    PlainForwarder(Context context) {
+    PlainForwarder(Context context, Setups setups) {
         this.context = context;
+        this.setups = setups;
     }
 
-    void forward(Port inPort, Frame frame) {
+    /** Sends some bytes in a frame's place, one hop along its plain route, or as a flood if it has none. */
+    void forward(Port inPort, Frame frame, byte[] bytes) {
         Optional<Port> target = frame.isToGroup() ? Optional.empty() : context.destination(frame);
-        if (target.isEmpty()) {
-            if (!frame.isToGroup()) {
-                context.count(Counter.UNKNOWN_DESTINATION);
-            }
-            spread(inPort, frame);
-        } else if (!Neighbours.isResolution(frame)) {
-            forward(inPort, target.get(), frame.bytes());
-        } else if (!target.get().equals(inPort)) {
-            // Every switch on the way would send it back to the controller.
-            context.send(target.get(), frame.bytes());
+        if (target.isPresent()) {
+            forward(inPort, target.get(), bytes);
+        } else {
+            setups.confirmed(inPort.switchId()).filter(setup -> !setup.blockedPorts().contains(inPort))
+                    .ifPresentOrElse(setup -> flood(setup, inPort, frame.with(bytes), true),
+                            () -> context.count(Counter.NO_ROUTE));
         }
     }
 
@@ -58,47 +49,43 @@ final class PlainForwarder {
         }
     }
 
-    private void spread(Port inPort, Frame frame) {
-        if (!context.topology().hostPorts().contains(inPort)) {
+    /** Forwards what another application's rule has sent to the controller, and nobody has taken. */
+    void standIn(Port inPort, Frame frame) {
+        if (Neighbours.isResolution(frame)) {
+            // A switch that had a setup would have forwarded it.
+            setups.release();
+        }
+        forward(inPort, frame, frame.bytes());
+    }
+
+    /** Floods from a port on probation, or to those. */
+    void completeFlood(Port inPort, Frame frame) {
+        setups.confirmed(inPort.switchId()).filter(setup -> !setup.blockedPorts().contains(inPort))
+                .ifPresent(setup -> flood(setup, inPort, frame,
+                        !setup.hostPorts().contains(inPort) && !setup.treePorts().contains(inPort)));
+    }
+
+    private void flood(SwitchSetup setup, Port inPort, Frame frame, boolean everywhere) {
+        Optional<Integer> vlan = setup.vlanOf(inPort, frame.vlan());
+        if (vlan.isEmpty() || frame.isLinkLocal() || context.schedule.isLinkPort(inPort)
+                && !setup.treePorts().contains(inPort)) {
             return;
         }
-        long nowMs = context.nowMs();
-        long print = Hashing.sipHash24().hashBytes(frame.bytes()).asLong();
-        if (flooded.getNewerThan(nowMs - SAME_PORT_ECHO_MS, print).isPresent()
-                || flooded.getNewerThan(nowMs - ECHO_MS, print).filter(port -> !port.equals(inPort)).isPresent()) {
+        byte[] tagged = frame.inVlan(vlan.get());
+        Map.Entry<String, Long> print = Map.entry(setup.switchId(), Hashing.sipHash24().hashBytes(tagged).asLong());
+        if (flooded.getNewerThan(context.nowMs() - ECHO_MS, print).isPresent()) {
             context.count(Counter.FLOOD_ECHO);
             return;
         }
-        flooded.put(nowMs, print, inPort);
-        List<Port> holders = holders(inPort, frame);
-        if (!holders.isEmpty() && asked.getNewerThan(nowMs - UNANSWERED_MS, print).isEmpty()) {
-            asked.put(nowMs, print, inPort);
-            holders.forEach(port -> context.send(port, frame.bytes()));
-        } else if (mayFlood()) {
-            // Until a returning link is found its ports pass for host ports, and ONOS would locate the sender there.
-            context.topology().hostPorts().stream()
-                    .filter(port -> !port.equals(inPort) && !context.schedule.isLinkPort(port))
-                    .forEach(port -> context.send(port, frame.bytes()));
-        } else {
-            context.count(Counter.FLOOD_LIMIT);
+        flooded.put(context.nowMs(), print, true);
+        send(setups.onProbation(setup), inPort, tagged);
+        if (everywhere) {
+            send(setup.taggedPorts(vlan.get()), inPort, tagged);
+            send(setup.untaggedPorts(vlan.get()), inPort, frame.inVlan(Frame.UNTAGGED));
         }
     }
 
-    /** Where the address that a frame asks about was last seen. An announcement asks nothing, and is for everyone. */
-    private List<Port> holders(Port inPort, Frame frame) {
-        return Neighbours.question(frame).stream()
-                .flatMap(address -> context.stations.holders(address, frame.vlan()).stream())
-                .flatMap(station -> context.locate(station).stream())
-                .filter(port -> !port.equals(inPort)).distinct().collect(toList());
-    }
-
-    private boolean mayFlood() {
-        floodsLeft = Math.min(FLOOD_BURST, floodsLeft + Math.max(0, context.nowMs() - floodedAtMs) * FLOODS_PER_MS);
-        floodedAtMs = context.nowMs();
-        if (floodsLeft < 1) {
-            return false;
-        }
-        floodsLeft--;
-        return true;
+    private void send(List<Port> ports, Port except, byte[] frame) {
+        ports.stream().filter(port -> !port.equals(except)).forEach(port -> context.send(port, frame));
     }
 }

@@ -1,6 +1,7 @@
 package org.scmptcp.engine;
 
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import java.util.HashMap;
@@ -10,15 +11,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.HopCounts;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
-import org.scmptcp.engine.wire.Frame;
 
 /**
  * Keeps one rule per station in every switch, so that all unpinned traffic flows without the controller. Past
  * {@code maxPlainRules} rules in all, or {@code maxPortStations} at one port, as forged MAC addresses would make,
- * further stations are reached through the controller.
+ * frames for further stations are flooded.
  *
  * <p>One link can be in nearly every station's tree, so after a change the stations take turns, a few at each tick.
  */
@@ -78,16 +79,6 @@ final class PlainRules {
         }
     }
 
-    /** Where the plain rules send a station's frames from a port's switch. Empty if they go to the controller. */
-    Optional<Port> outPort(Port inPort, Station station) {
-        return Optional.ofNullable(homes.get(station))
-                .flatMap(target -> context.shortestPaths().outPort(context.topology().indexOf(inPort), target));
-    }
-
-    boolean carry(Port inPort, Frame frame) {
-        return outPort(inPort, Station.of(frame.dstMac(), frame.vlan())).isPresent();
-    }
-
     void update(Station station) {
         stale.remove(station);
         List<Port> old = outPorts.getOrDefault(station, List.of());
@@ -109,7 +100,14 @@ final class PlainRules {
         if (!ports.equals(old)) {
             rules += ports.size() - old.size();
             outPorts.compute(station, (key, value) -> ports.isEmpty() ? null : ports);
-            context.decide(dataplane -> dataplane.setPlainRules(station, ports));
+            List<Integer> distances = ports.isEmpty() ? List.of() : distances(ports, target.get());
+            context.decide(dataplane -> dataplane.setPlainRules(station, ports, distances));
         }
+    }
+
+    private List<Integer> distances(List<Port> ports, Port target) {
+        Topology now = context.topology();
+        HopCounts hops = new HopCounts(now, now.indexOf(target));
+        return Lists.transform(ports, port -> hops.from(now.indexOf(port)));
     }
 }

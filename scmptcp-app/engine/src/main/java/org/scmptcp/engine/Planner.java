@@ -43,49 +43,69 @@ final class Planner {
         reservations = new Reservations(context);
     }
 
-    /** Gives the flow its route, its share of the load and its command, and tells whether there was a route. */
-    boolean route(Flow flow, Port source, Port target, Optional<Membership> membership, Optional<PathInfo> info,
-            Step.Cause cause) {
+    /** Gives a running flow its route and its share of the load, and tells whether there was a route. */
+    boolean route(Flow flow, Port source, Port target, Optional<Membership> membership, Step.Cause cause) {
         Set<Direction> directions = membership.map(this::dataDirections).orElse(BOTH);
         Optional<Choice> pinned = context.pins.choice(flow, source, target, directions);
-        Optional<Choice> reserved = membership.filter(member -> pinned.isEmpty() && info.isPresent())
-                .flatMap(member -> flow.claim == null
-                        ? takeReserved(member, source, target) : reservations.lend(flow, member, source, target));
-        Optional<RoutePlan> found = pinned.or(() -> reserved).map(choice -> RoutePlan.of(choice, List.of())).or(() -> {
-            List<Route> siblings = membership.map(this::siblingRoutes).orElse(List.of());
-            int spare = membership.isEmpty() ? 0 : spare(info, siblings.size() + 1);
-            Function<List<Route>, Optional<RoutePlan>> ask = others -> policy().plan(
-                    RouteRequest.of(source, target, directions, others, spare).withTuple(flow.ends.tuple()), context);
-            if (flow.claim == null || context.claims.oldestRouted().isEmpty()) {
-                return ask.apply(siblings);
-            }
-            if (info.isPresent()) {
-                flow.claim.lentRoutes = reservations.routesBetween(flow.claim.guess, source, target);
-            }
-            return amongClaims(flow.claim, siblings, ask);
+        Optional<Choice> choice = pinned.or(() -> policy().plan(RouteRequest.of(source, target, directions,
+                membership.map(this::siblingRoutes).orElse(List.of()), 0).withTuple(flow.ends.tuple()), context)
+                .map(RoutePlan::choice));
+        choice.ifPresent(found -> {
+            assign(flow, found, directions, pinned.isPresent() ? Step.Cause.PIN : cause);
+            flow.placement = place(found, directions);
         });
+        return choice.isPresent();
+    }
+
+    /**
+     * The same for a subflow whose handshake has just ended. It also gets the command that its opener is still to be
+     * given, beyond the one that the handshake carried.
+     */
+    boolean routeNew(
+            Flow flow, Route plain, Membership member, Optional<PathInfo> info, Optional<PathControl> carried) {
+        Optional<RoutePlan> found = info.flatMap(given -> reservations.take(member, plain.source(), plain.target()))
+                .map(choice -> RoutePlan.of(choice, List.of())).or(() -> plan(member, plain, info, 0));
         if (found.isEmpty()) {
             return false;
         }
         RoutePlan plan = found.get();
-        boolean refused = plan.unwanted() && info.isPresent()
-                && flows.hasWorkingSubflow(membership.orElseThrow().connection, flow.ends, context);
-        assign(flow, plan.choice(), directions, pinned.isPresent() ? Step.Cause.PIN : cause);
-        Set<Direction> loaded = refused ? Set.of() : directions;
-        flow.placement = place(plan.choice(), flow.claim == null ? loaded : Set.of());
-        if (flow.claim != null) {
-            flow.claim.choice = plan.choice();
-            flow.claim.directions = loaded;
-            flow.claim.unload = context.tentative
-                    .add(flow.route, reserved.isPresent() ? Set.of() : loaded, plan.choice().expectedBps());
-        }
+        Optional<PathControl> wanted = info.flatMap(given -> command(member, plan, given));
+        boolean refused = carried.or(() -> wanted).filter(control -> !control.opens()).isPresent();
+        Set<Direction> directions = dataDirections(member);
+        assign(flow, plan.choice(), directions, Step.Cause.OPENED);
+        flow.placement = place(plan.choice(), refused ? Set.of() : directions);
         if (refused) {
-            flow.control = PathControl.close(info.get().pathId());
-        } else if (!plan.extras().isEmpty()) {
-            flow.control = PathControl.open(info.orElseThrow().pathId(), plan.extras().size());
-            plan.extras().forEach(extra -> reserve(flow, membership.orElseThrow(), extra, directions));
+            flow.control = carried.isEmpty() ? wanted.get() : null;
+        } else if (wanted.filter(PathControl::opens).isPresent()) {
+            plan.extras().forEach(extra -> reserve(flow, member, extra, directions));
+            int more = plan.extras().size() - carried.map(PathControl::count).orElse(0);
+            flow.control = more > 0 ? PathControl.open(wanted.get().pathId(), more) : null;
         }
         return true;
+    }
+
+    /**
+     * What the opener of a subflow would be told if its handshake ended now. It changes nothing.
+     *
+     * @param promised the subflows that other handshakes may yet add to the connection
+     */
+    Optional<PathControl> advise(Membership member, Route plain, PathInfo info, int promised) {
+        return reservations.has(member, plain.source(), plain.target()) ? Optional.empty()
+                : plan(member, plain, Optional.of(info), promised).flatMap(plan -> command(member, plan, info));
+    }
+
+    private Optional<RoutePlan> plan(Membership member, Route plain, Optional<PathInfo> info, int promised) {
+        List<Route> siblings = siblingRoutes(member);
+        return policy().plan(RouteRequest.of(plain.source(), plain.target(), dataDirections(member), siblings,
+                spare(info, siblings.size() + 1 + promised)).withTuple(member.ends.tuple()), context);
+    }
+
+    private Optional<PathControl> command(Membership member, RoutePlan plan, PathInfo info) {
+        if (plan.unwanted() && flows.hasWorkingSubflow(member.connection, member.ends, context)) {
+            return Optional.of(PathControl.close(info.pathId()));
+        }
+        return plan.extras().isEmpty() ? Optional.empty()
+                : Optional.of(PathControl.open(info.pathId(), plan.extras().size()));
     }
 
     /** Gives a flow the route that it is on already. The links' counters hold its load. */
@@ -107,51 +127,13 @@ final class Planner {
         return Ints.constrainToRange(limit - subflows, 0, PathControl.MAX_COUNT);
     }
 
-    /**
-     * Joins that open together must not all take one path, so an unproven join keeps clear of the others. But it is not
-     * refused for their sake. {@link Corrections} looks at it again when they are settled.
-     */
-    private Optional<RoutePlan> amongClaims(
-            Claim claim, List<Route> siblings, Function<List<Route>, Optional<RoutePlan>> ask) {
-        Membership member = claim.guess;
-        List<Route> all = new ArrayList<>(siblings);
-        context.claims.routedIn(claim.connectionId()).stream()
-                .filter(other -> !other.directions.isEmpty()
-                        && !reservations.isBorrowing(other.flow, claim.connectionId()))
-                .forEach(other -> all.add(other.flow.route.toward(member.along(other.guess.openedByServer))));
-        reservations.tentativeRoutes(member).forEach(all::add);
-        claim.gaveWay = true;
-        Optional<RoutePlan> together = context.tentative.supposing(() -> ask.apply(all));
-        if (together.filter(RoutePlan::unwanted).isEmpty()) {
-            return together;
-        }
-        RoutePlan alone = ask.apply(siblings).orElseThrow();
-        if (alone.unwanted() && claim.lentRoutes.isEmpty()) {
-            return together;
-        }
-        claim.routesAlone = claim.lentRoutes.isEmpty() ? List.of(alone.choice().route()) : claim.lentRoutes;
-        return Optional.of(RoutePlan.of(together.get().choice(), List.of()));
-    }
-
-    /** Makes real what was tentative about a join that has just been proved. */
-    void confirm(Claim claim, Membership member) {
-        claim.unload.run();
-        claim.flow.placement = place(claim.choice, claim.directions);
-        int subflows = (int) (siblings(member).count() + reservations.routes(member).count()) + 1;
-        flows.confirm(claim.flow);
-        reservations.confirm(claim.flow, claim.connectionId(), spare(claim.syn.options().pathInfo(), subflows));
-    }
-
     /** Gives up all that a flow has of the network. */
     void release(Flow flow) {
         flow.placement.release();
-        if (flow.claim != null) {
-            flow.claim.unload.run();
-        }
-        cancel(flow);
+        reservations.cancel(flow, flow.connectionId);
     }
 
-    /** Takes back what {@link #route} reserved, for a flow that is not admitted after all. */
+    /** Takes back what {@link #routeNew} reserved, for a flow that is not admitted after all. */
     void undo(Flow flow, Optional<Membership> membership) {
         release(flow);
         membership.ifPresent(member -> reservations.cancel(flow, member.connection.id()));
@@ -183,19 +165,10 @@ final class Planner {
         reservations.add(origin, member, choice, directions);
     }
 
-    Optional<Choice> takeReserved(Membership member, Port source, Port target) {
-        return reservations.take(member, source, target);
-    }
-
     /** The directions in which a running flow carries data, or failing that its siblings do, or both. */
     Set<Direction> dataDirections(Flow flow) {
         return flow.activity.dataRates().filter(rates -> !rates.isEmpty()).map(Map::keySet)
                 .or(() -> connections.membership(flow).map(this::dataDirections)).orElse(BOTH);
-    }
-
-    /** Drops the routes that were reserved for the subflows which this flow was to ask for. */
-    void cancel(Flow flow) {
-        reservations.cancel(flow, flow.claim == null ? flow.connectionId : flow.claim.connectionId());
     }
 
     void expire() {

@@ -40,6 +40,10 @@ final class Recent<K, V> {
         return entries.values().stream().map(entry -> entry.value).collect(toList());
     }
 
+    boolean isFull() {
+        return entries.size() >= limit;
+    }
+
     void remove(K key) {
         entries.remove(key);
     }

@@ -46,7 +46,7 @@ final class Recovery {
      * outrank its new ones. Plain TCP has no record of its level, so this leaves room for many moves.
      */
     private static final int LEVELS_FORGOTTEN = 64;
-    /** Of subflows whose rules await the dataplane, and of old sets that do. Handshakes must not queue behind them. */
+    /** Of subflows whose rules await the dataplane, and of old sets that do. New flows must not queue behind them. */
     static final int MAX_UNCONFIRMED = 64;
 
     private final Context context;
@@ -55,7 +55,7 @@ final class Recovery {
     private final Planner planner;
     private final Pinner pinner;
     private final RuleBook ruleBook;
-    private final Interception interception;
+    private final Setups setups;
     /** These three hold what was given to {@link #begin}, and only shrink. The first waits for its routes. */
     private final Deque<Membership> undiscovered = new ArrayDeque<>();
     private final Deque<Membership> ready = new ArrayDeque<>();
@@ -73,21 +73,21 @@ final class Recovery {
     private long nextLookMs = Long.MIN_VALUE;
 
     Recovery(Context context, FlowTable flows, Connections connections, Planner planner, Pinner pinner,
-            RuleBook ruleBook, Interception interception) {
+            RuleBook ruleBook, Setups setups) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
         this.planner = planner;
         this.pinner = pinner;
         this.ruleBook = ruleBook;
-        this.interception = interception;
+        this.setups = setups;
     }
 
     void begin(Collection<Connection> records, Collection<OldRules> oldRules, boolean restarted) {
         discovering = restarted;
-        interception.holdBack(discovering);
         extraLevels = restarted ? 0 : LEVELS_UNRECORDED;
         if (restarted) {
+            setups.holdBack();
             int highest = records.stream().flatMap(record -> record.subflows().stream()).mapToInt(Subflow::level).max()
                     .orElse(0);
             ruleBook.setLeastLevel(Math.min(highest + LEVELS_FORGOTTEN, Rule.MAX_LEVEL / 2));
@@ -109,6 +109,11 @@ final class Recovery {
     /** Tells whether rules of the earlier engine may still be needed. */
     boolean isUnderWay() {
         return discovering || awaited() > 0 || !unclaimed.isEmpty() || !leaving.isEmpty();
+    }
+
+    /** Tells whether the network is still being found again. */
+    boolean isDiscovering() {
+        return discovering;
     }
 
     /** The subflows that have yet to get their rules again. */
@@ -147,9 +152,11 @@ final class Recovery {
         }
         discovering &= now.switches().isEmpty()
                 || context.nowMs() - changedAtMs < QUIET_MS && context.nowMs() - firstSeenAtMs < MAX_DISCOVERY_MS;
-        interception.holdBack(discovering);
+        if (!discovering) {
+            setups.release();
+        }
         if (changed || !discovering) {
-            undiscovered.removeIf(member -> (!discovering || now.carries(recorded(member).route()))
+            undiscovered.removeIf(member -> (!discovering || now.carries(member.subflow().route()))
                     && ready.add(member));
         }
     }
@@ -159,17 +166,18 @@ final class Recovery {
         unadopted.remove(earlier.ends.tuple().canonical());
         // Meanwhile a packet may have resumed it, or a new flow have taken its ports.
         Optional<Membership> member = connections.get(id)
-                .filter(now -> now.subflow(earlier.ends).equals(Optional.of(recorded(earlier))))
+                .filter(now -> now.subflow(earlier.ends).equals(Optional.of(earlier.subflow())))
                 .map(now -> new Membership(now, earlier.ends, earlier.openedByServer));
         Flow flow = new Flow(earlier.ends, context.nowMs());
         if (member.isPresent() && hasRoomFor(flow) && route(flow, member.get())) {
             connections.resume(member.get(), flow);
             context.count(Counter.RECOVERED);
             flows.add(flow);
-            flow.pin.ingressWanted = true;
-            int level = recorded(earlier).level() + extraLevels;
-            pinner.installTransit(flow, flow.route.equals(recorded(earlier).route())
-                    ? level : Math.max(level, ruleBook.nextLevel(flow.ends.tuple())));
+            int level = earlier.subflow().level() + extraLevels;
+            Route old = earlier.subflow().route();
+            pinner.install(flow,
+                    flow.route.equals(old) ? level : Math.max(level, ruleBook.nextLevel(flow.ends.tuple())),
+                    List.of(old));
             unconfirmed.add(flow);
         } else {
             connections.shelve(id, earlier.ends);
@@ -184,7 +192,7 @@ final class Recovery {
 
     /** The recorded route if it is there and its hosts have not moved, and otherwise the policy's. */
     private boolean route(Flow flow, Membership member) {
-        Route old = recorded(member).route();
+        Route old = member.subflow().route();
         Port source = context.stations.locate(flow.ends.station(Direction.FORWARD)).orElse(old.source());
         Port target = context.stations.locate(flow.ends.station(Direction.REVERSE)).orElse(old.target());
         if (source.equals(old.source()) && target.equals(old.target()) && context.topology().carries(old)) {
@@ -192,7 +200,7 @@ final class Recovery {
             return true;
         }
         return !source.equals(target) && context.topology().hostPorts().containsAll(List.of(source, target))
-                && planner.route(flow, source, target, Optional.of(member), Optional.empty(), Step.Cause.REPAIR);
+                && planner.route(flow, source, target, Optional.of(member), Step.Cause.REPAIR);
     }
 
     private void dropOldRules() {
@@ -218,9 +226,5 @@ final class Recovery {
 
     private boolean isAwaitingRules(Flow flow) {
         return flows.contains(flow) && flow.pin.failedAtMs == null && !flow.pin.isComplete();
-    }
-
-    private static Subflow recorded(Membership member) {
-        return member.connection.subflow(member.ends).orElseThrow();
     }
 }

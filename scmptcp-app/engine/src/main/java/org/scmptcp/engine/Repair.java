@@ -93,12 +93,12 @@ final class Repair {
         return route.source().equals(source) && route.target().equals(target);
     }
 
-    /** A flow that is cut off loses its rules. Its record stays, and its next packet that gets through restores it. */
+    /** A flow that is cut off loses its rules. Its record stays, and it is steered again when it is next seen. */
     private void reroute(Flow flow, Port source, Port target) {
         Set<Port> hostPorts = context.topology().hostPorts();
         Set<Direction> directions = planner.dataDirections(flow);
         Optional<RoutePlan> plan = hostPorts.contains(source) && hostPorts.contains(target) && !source.equals(target)
-                && flow.pin.failedAtMs == null && flow.claim == null
+                && flow.pin.failedAtMs == null
                 ? context.pins.choice(flow, source, target, directions).map(pinned -> RoutePlan.of(pinned, List.of()))
                         .or(() -> planner.replan(flow, source, target))
                 : Optional.empty();

@@ -15,6 +15,7 @@ import org.scmptcp.engine.operate.LinkState;
 import org.scmptcp.engine.operate.Notice;
 import org.scmptcp.engine.operate.PathPin;
 import org.scmptcp.engine.operate.PinState;
+import org.scmptcp.engine.operate.Refusal;
 import org.scmptcp.engine.operate.Sightings;
 import org.scmptcp.engine.operate.Totals;
 import org.scmptcp.engine.operate.Words;
@@ -44,11 +45,12 @@ public final class Reports {
     private final Drains drains;
     private final Handovers handovers;
     private final Explainer explainer;
-    private final Overload overload;
+    private final Limits limits;
+    private final Setups setups;
 
     Reports(Context context, FlowTable flows, Connections connections, Operations operations, Monitor monitor,
             Observer observer, PinKeeper pins, Drains drains, Handovers handovers, Explainer explainer,
-            Overload overload) {
+            Limits limits, Setups setups) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
@@ -59,7 +61,8 @@ public final class Reports {
         this.drains = drains;
         this.handovers = handovers;
         this.explainer = explainer;
-        this.overload = overload;
+        this.limits = limits;
+        this.setups = setups;
     }
 
     /** Takes time in proportion to all connections. Where handshakes may be waiting, use {@link #beginCensus}. */
@@ -102,6 +105,11 @@ public final class Reports {
                 .congestedForMs(load.congestedForMs()).source(load.source())
                 .ageMs(Math.max(0, load.ageMs(context.nowMs()))).drained(drains.covers(name)).build()));
         return links;
+    }
+
+    /** The host ports whose floods still pass through the controller, since they may be undiscovered links. */
+    public int portsOnProbation() {
+        return setups.portsOnProbation();
     }
 
     public Effort effort() {
@@ -161,10 +169,8 @@ public final class Reports {
     /** What the operator should attend to, as far as the engine can tell. */
     public List<Notice> notices() {
         List<Notice> notices = new ArrayList<>(context.symptoms.notices());
-        notices.addAll(overload.diversions.notices());
-        notices.addAll(overload.tables.notices());
+        notices.addAll(limits.tables.notices());
         observer.notice().ifPresent(notices::add);
-        context.channel.notice().ifPresent(notices::add);
         handovers.notice().ifPresent(notices::add);
         pinStates().stream().filter(state -> state.stage() == PinState.Stage.SUSPENDED).limit(MAX_PIN_NOTICES)
                 .forEach(state -> notices.add(Notice.of("pinSuspended",

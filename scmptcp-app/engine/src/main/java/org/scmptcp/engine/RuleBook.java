@@ -4,6 +4,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.stream.Stream;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
@@ -17,6 +19,8 @@ final class RuleBook {
     private final Map<Long, RuleSet> byId = new HashMap<>();
     /** The sets that their flows have given up, and that may still be in a switch. */
     private final Index<Tuple, RuleSet> leaving = new Index<>();
+    /** When some of those are to be removed, and their ids. */
+    private final Queue<Map.Entry<Long, Long>> lingering = new PriorityQueue<>(Map.Entry.comparingByKey());
     private final Map<Long, OldRules> inherited = new HashMap<>();
     private final Index<Tuple, OldRules> inheritedByTuple = new Index<>();
     private long lastId;
@@ -69,10 +73,28 @@ final class RuleBook {
     }
 
     void remove(long id) {
+        remove(id, 0);
+    }
+
+    /** Takes a set from its flow now, and from the switches after so long. */
+    void remove(long id, long afterMs) {
         RuleSet set = byId.get(id);
         set.flow.pin.remove(set);
         leaving.put(set.flow.ends.tuple().canonical(), set);
-        context.decide(dataplane -> dataplane.remove(id));
+        if (afterMs > 0) {
+            lingering.add(Map.entry(context.nowMs() + afterMs, id));
+        } else {
+            context.decide(dataplane -> dataplane.remove(id));
+        }
+    }
+
+    void tick() {
+        while (!lingering.isEmpty() && lingering.element().getKey() <= context.nowMs()) {
+            long id = lingering.remove().getValue();
+            if (byId.containsKey(id)) {
+                context.decide(dataplane -> dataplane.remove(id));
+            }
+        }
     }
 
     /** Forgets a set, and returns the flow that had it. */
@@ -84,10 +106,6 @@ final class RuleBook {
             leaving.remove(set.flow.ends.tuple().canonical(), set);
         });
         return gone.map(set -> set.flow);
-    }
-
-    boolean hasCopyingRule(Flow flow) {
-        return with(flow.ends.tuple()).anyMatch(set -> set.copies);
     }
 
     int levelOf(long id) {

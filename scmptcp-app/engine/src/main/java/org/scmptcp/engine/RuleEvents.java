@@ -8,22 +8,19 @@ final class RuleEvents {
     private final Pinner pinner;
     private final Mover mover;
     private final Taps taps;
-    private final Watches watches;
     private final Connections connections;
 
-    RuleEvents(RuleBook ruleBook, Pinner pinner, Mover mover, Taps taps, Watches watches, Connections connections) {
+    RuleEvents(RuleBook ruleBook, Pinner pinner, Mover mover, Taps taps, Connections connections) {
         this.ruleBook = ruleBook;
         this.pinner = pinner;
         this.mover = mover;
         this.taps = taps;
-        this.watches = watches;
         this.connections = connections;
     }
 
     void installed(long id) {
         ruleBook.flowOf(id).ifPresent(flow -> {
             pinner.installed(flow, id);
-            watches.installed(flow, id);
             mover.installed(flow, id);
             connections.confirmed(flow);
         });
@@ -40,9 +37,6 @@ final class RuleEvents {
     }
 
     void removed(long id) {
-        ruleBook.removed(id).ifPresent(flow -> {
-            mover.removed(flow, id);
-            taps.removed(flow);
-        });
+        ruleBook.removed(id).ifPresent(flow -> mover.removed(flow, id));
     }
 }

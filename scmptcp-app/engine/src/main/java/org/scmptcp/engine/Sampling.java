@@ -7,14 +7,16 @@ import org.scmptcp.engine.wire.DefectException;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Segment;
 
-/** Finds, among sFlow's packet samples, the flows that load a link although we did not route them. */
+/** Finds, among sFlow's packet samples, the flows that load a link although we do not steer them. */
 final class Sampling {
     private final Context context;
     private final FlowTable flows;
+    private final Latecomers latecomers;
 
-    Sampling(Context context, FlowTable flows) {
+    Sampling(Context context, FlowTable flows, Latecomers latecomers) {
         this.context = context;
         this.flows = flows;
+        this.latecomers = latecomers;
     }
 
     void add(FlowSample sample) {
@@ -26,6 +28,8 @@ final class Sampling {
                         .ifPresent(flow -> context.load().addForeign(context.nowMs(), sample, flow, false));
             } else if (segment.get().payloadBytes() > 0 && flows.withTuple(segment.get().tuple()).isEmpty()) {
                 context.load().addForeign(context.nowMs(), sample, segment.get().tuple(), true);
+                sample.inPort().filter(port -> segment.get().isPlainAck() && context.watches(port, segment.get()))
+                        .ifPresent(port -> latecomers.sampled(port, segment.get(), sample.representedBytes()));
             }
         } catch (DefectException e) {
             context.count(Counter.UNREADABLE_SAMPLE);

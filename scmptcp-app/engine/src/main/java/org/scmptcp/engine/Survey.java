@@ -86,8 +86,8 @@ final class Survey {
         Optional<Subflow> subflow = connection.flatMap(found -> found.subflow(flow.ends));
         return Lane.of(flow.route, flow.placement.ratesBps(), flow.appetite.limitBps(),
                 subflow.filter(Subflow::openedByServer).isPresent(),
-                commandable && subflow.filter(found -> commander.obstacle(connection.get(), found).isEmpty())
-                        .isPresent())
+                commandable && subflow.filter(found -> !found.deniesJoins()
+                        && commander.obstacle(connection.get(), found).isEmpty()).isPresent())
                 .withFixed(flow.fixed);
     }
 

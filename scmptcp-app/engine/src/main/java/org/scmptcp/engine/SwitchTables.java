@@ -13,10 +13,7 @@ import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
 
-/**
- * Keeps new flows from filling a switch: up to {@code maxSwitchRules}, or to what it held when it last refused a rule.
- * A full switch's host ports are not intercepted, since the controller would have to forward all that they send.
- */
+/** Keeps new flows from filling a switch: up to {@code maxSwitchRules}, or to what it held when it last refused any. */
 final class SwitchTables {
     /** Other applications' rules come and go too, so what a refusal taught is tried again after this long. */
     static final long MEMORY_MS = 60_000;
@@ -28,16 +25,14 @@ final class SwitchTables {
 
     private final Context context;
     private final FlowTable flows;
-    private final Interception interception;
     private final Map<String, Learned> learned = new HashMap<>();
     private final Set<String> full = new LinkedHashSet<>();
     private List<String> refusing = List.of();
     private long refusedAtMs;
 
-    SwitchTables(Context context, FlowTable flows, Interception interception) {
+    SwitchTables(Context context, FlowTable flows) {
         this.context = context;
         this.flows = flows;
-        this.interception = interception;
     }
 
     /** Tells whether one more flow may take the route. */
@@ -65,7 +60,7 @@ final class SwitchTables {
                 context.topology().outgoing(number).stream().flatMap(edge -> flows.on(edge.link()).stream()),
                 context.topology().hostPorts().stream().filter(port -> port.switchId().equals(switchId))
                         .flatMap(port -> flows.at(port).stream()));
-        long pinned = crossing.filter(flow -> flow.pin.transitReady).distinct().count();
+        long pinned = crossing.filter(flow -> flow.pin.installed).distinct().count();
         learned.put(switchId, new Learned(context.nowMs(), (int) pinned * RULES_PER_FLOW));
         fill(switchId);
     }
@@ -87,7 +82,6 @@ final class SwitchTables {
             int limit = limit(switchId);
             if (rules(switchId) <= Math.min(limit * RESUME_SHARE, limit - RULES_PER_FLOW)) {
                 full.remove(switchId);
-                interception.spareSwitches(Set.copyOf(full));
                 context.journal.ofPlace(Event.Kind.TABLE_FREED, switchId,
                         () -> "The switch " + switchId + " has room for new flows again.");
             }
@@ -101,7 +95,7 @@ final class SwitchTables {
         if (!refusing.isEmpty() && context.nowMs() - refusedAtMs < MEMORY_MS) {
             notices.add(Notice.of("ruleRefused", "One of the switches " + String.join(", ", refusing)
                     + " refused a rule, though none was full just after.",
-                    "Look for its error in ONOS's log. Table 0 must match the input port, the VLAN, MAC and IP "
+                    "Look for its error in ONOS's log. Its tables must match the input port, the VLAN, MAC and IP "
                             + "addresses and TCP ports."));
         }
         return notices;
@@ -110,7 +104,6 @@ final class SwitchTables {
     private void fill(String switchId) {
         if (full.add(switchId)) {
             context.count(Counter.TABLE_FULL);
-            interception.spareSwitches(Set.copyOf(full));
             String message = describe(switchId);
             context.journal.ofPlace(Event.Kind.TABLE_FULL, switchId, () -> message);
         }

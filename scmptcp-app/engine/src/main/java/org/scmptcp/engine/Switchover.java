@@ -22,7 +22,7 @@ import org.scmptcp.engine.wire.PathControl;
 final class Switchover {
     /** A host that sees its next link come up opens subflows by itself. This is its time to do so. */
     private static final long GRACE_MS = 500;
-    /** Address resolution and the SYN each pass through the controller. */
+    /** At a new port, address resolution passes through the controller, and the handshake's copies must reach it. */
     private static final int GRACE_ROUND_TRIPS = 3;
     private static final int FLOWS_PER_SLICE = 256;
 
@@ -131,7 +131,8 @@ final class Switchover {
         }
         // A command names a source, never a destination. The other end announces its new address by itself.
         boolean opener = departure.pass.first().station().equals(Optional.of(flow.ends.station(Direction.FORWARD)));
-        if (opener && (thinnedAtMs == null || hasHadGrace(thinnedAtMs)) && !departure.asked.contains(connection.id())
+        if (opener && !subflow.deniesJoins() && (thinnedAtMs == null || hasHadGrace(thinnedAtMs))
+                && !departure.asked.contains(connection.id())
                 && live.stream().noneMatch(other -> other.pathId().isPresent() && farEndMs(other) > farEndMs(subflow)
                         && other.ends().srcMac() == flow.ends.srcMac())) {
             departure.asked.add(connection.id());

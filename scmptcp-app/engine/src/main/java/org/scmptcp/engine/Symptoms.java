@@ -38,70 +38,58 @@ final class Symptoms {
     private final Recent<Address, Symptom> stripped = new Recent<>(LIMIT);
     private final Recent<Address, Symptom> refusing = new Recent<>(LIMIT);
     private final Recent<Flow, Flow> watchedJoins = new Recent<>(MAX_WATCHED_JOINS);
-    private final Recent<Flow, Reset> resetJoins = new Recent<>(MAX_WATCHED_JOINS);
+    private final Recent<Tuple, Reset> resetJoins = new Recent<>(MAX_WATCHED_JOINS);
 
     Symptoms(Context context) {
         this.context = context;
     }
 
-    /** Looks at the segment that a flow was made from. {@code known} tells whether its connection was on record. */
-    void admitted(Flow flow, Segment first, boolean known) {
-        Options options = first.options();
-        if (flow.connectionId != null) {
-            plainCauses.remove(first.tuple().canonical());
-            if (flow.join && first.isSyn() && isWanted(flow, options)) {
-                watchedJoins.put(context.nowMs(), flow, flow);
-            }
-        } else if (known) {
-            notePlain(flow, PlainCause.SUBFLOW_LIMIT);
-        } else if (!first.isSyn()) {
-            notePlain(flow, plainCause(first.tuple())
-                    .orElse(options.hasMptcp() ? PlainCause.HANDSHAKE_MISSED : PlainCause.NO_OPTION_SEEN));
-        } else {
-            notePlain(flow, causeOf(options));
-            if (flow.plainCause == PlainCause.OPTION_STRIPPED) {
-                note(stripped, first.tuple().src(), flow, "a SYN from it had an option blanked out");
-            }
+    /** Notes why a SYN's flow is plain TCP, for good or until its handshake shows otherwise. */
+    void opened(Segment syn) {
+        PlainCause cause = causeOf(syn.options());
+        notePlain(syn.tuple(), cause);
+        if (cause == PlainCause.OPTION_STRIPPED) {
+            note(stripped, syn.tuple().src(), syn.tuple(), "a SYN from it had an option blanked out");
         }
     }
 
     private static PlainCause causeOf(Options syn) {
-        return syn.joinToken().isPresent() ? PlainCause.UNKNOWN_TOKEN
-                : syn.capable().isPresent() ? PlainCause.CONNECTION_LIMIT
+        return syn.joinToken().isPresent() ? PlainCause.JOIN_UNPROVEN
+                : syn.capable().isPresent() ? PlainCause.HANDSHAKE_INCOMPLETE
                 : syn.defect().equals(Optional.of(Defect.MALFORMED_OPTION)) ? PlainCause.MALFORMED_OPTION
                 : syn.hasMptcp() ? PlainCause.UNKNOWN_VERSION
                 : syn.hasBlankedOption() ? PlainCause.OPTION_STRIPPED : PlainCause.NOT_OFFERED;
     }
 
-    /** Notes the segment without MPTCP's option that ended a subflow's handshake, and what that would mean. */
-    void fellBack(Flow flow, Segment bare, PlainCause usual) {
-        PlainCause cause = flow.plainCause != null ? flow.plainCause
-                : bare.options().hasBlankedOption() ? PlainCause.OPTION_STRIPPED
-                : flow.join ? PlainCause.JOIN_OPTION_MISSING : usual;
-        Tuple tuple = flow.ends.tuple();
-        notePlain(flow, cause);
-        context.journal.ofFlow(Event.Kind.FALLBACK, flow.connectionId, tuple, Words.label(cause),
+    /** Notes the segment without MPTCP's option that ended a handshake. */
+    void fellBack(Opening opening, Segment bare, PlainCause cause) {
+        Tuple tuple = opening.ends.tuple();
+        notePlain(tuple, cause);
+        context.journal.ofFlow(Event.Kind.FALLBACK, opening.guess, tuple, Words.label(cause),
                 () -> tuple + " fell back to TCP. " + cause.explanation);
         if (cause == PlainCause.SYN_ACK_WITHOUT_OPTION) {
             // Most servers that answer so simply have no MPTCP. Only one that had it is a suspect.
             if (capableServers.get(server(tuple)).isPresent()) {
-                note(stripped, tuple.dst(), flow, "it has stopped accepting MPTCP at a port where it did");
+                note(stripped, tuple.dst(), tuple, "it has stopped accepting MPTCP at a port where it did");
             }
         } else if (cause != PlainCause.ANSWER_NOT_SEEN && cause != PlainCause.SYN_REPEATED_WITHOUT_OPTION) {
-            note(stripped, bare.tuple().src(), flow, "its part of an MPTCP handshake came without the option");
+            note(stripped, bare.tuple().src(), tuple, "its part of an MPTCP handshake came without the option");
         }
     }
 
-    /** Notes a first subflow whose handshake had its options to the end. */
-    void spokeMptcp(Flow flow) {
-        if (flow.connectionId == null) {
-            return;
+    /** Notes a handshake that had its options to the end. */
+    void spokeMptcp(Opening opening) {
+        Tuple tuple = opening.ends.tuple();
+        if (!opening.isJoin()) {
+            capableServers.put(context.nowMs(), server(tuple), true);
+            stripped.remove(tuple.src());
+            stripped.remove(tuple.dst());
         }
-        Tuple tuple = flow.ends.tuple();
-        flow.plainCause = null;
-        capableServers.put(context.nowMs(), server(tuple), true);
-        stripped.remove(tuple.src());
-        stripped.remove(tuple.dst());
+    }
+
+    /** Takes a new join that should carry data. */
+    void watch(Flow join) {
+        watchedJoins.put(context.nowMs(), join, join);
     }
 
     /**
@@ -111,31 +99,21 @@ final class Symptoms {
     void resetByPeer(Flow flow) {
         if (watchedJoins.get(flow).isPresent() && flow.connectionId != null) {
             watchedJoins.remove(flow);
-            resetJoins.put(context.nowMs(), flow, new Reset(context.nowMs(), flow, flow.connectionId));
+            joinReset(flow.ends.tuple(), flow.connectionId);
         }
     }
 
     /** The same, before the third ACK. */
-    void resetUnproven(Claim claim) {
-        if (isWanted(claim.flow, claim.syn.options())) {
-            resetJoins.put(context.nowMs(), claim.flow, new Reset(context.nowMs(), claim.flow, claim.connectionId()));
-        }
+    void joinReset(Tuple join, String connectionId) {
+        resetJoins.put(context.nowMs(), join, new Reset(context.nowMs(), join, connectionId));
     }
 
-    void unanswered(Claim claim) {
-        if (isWanted(claim.flow, claim.syn.options())) {
-            refused(claim.flow, "it did not answer a join");
-        }
+    void unanswered(Tuple join) {
+        refused(join, "it did not answer a join");
     }
 
-    /** A backup is silent by design, and so is a join that we refuse. */
-    private static boolean isWanted(Flow join, Options syn) {
-        return !syn.isBackup() && (join.control == null || join.control.opens());
-    }
-
-    void notePlain(Flow flow, PlainCause cause) {
-        flow.plainCause = cause;
-        notePlain(flow.ends.tuple(), cause);
+    void forgetPlain(Tuple tuple) {
+        plainCauses.remove(tuple.canonical());
     }
 
     void notePlain(Tuple tuple, PlainCause cause) {
@@ -172,7 +150,8 @@ final class Symptoms {
                         .ifPresent(symptom -> refusing.remove(symptom.host));
             } else if (join.activity.quietMs() >= SILENT_MS && connections.of(join).orElseThrow().subflows().stream()
                     .flatMap(sibling -> flows.get(sibling.ends()).stream()).anyMatch(Symptoms::wantsMore)) {
-                refused(join, "a join fell silent at once, while its siblings filled their paths");
+                watchedJoins.remove(join);
+                refused(join.ends.tuple(), "a join fell silent at once, while its siblings filled their paths");
             }
         }
     }
@@ -199,13 +178,12 @@ final class Symptoms {
         return Lists.reverse(table.values()).stream().limit(MAX_NOTICES);
     }
 
-    private void refused(Flow join, String sign) {
-        watchedJoins.remove(join);
-        note(refusing, join.ends.tuple().dst(), join, sign);
+    private void refused(Tuple join, String sign) {
+        note(refusing, join.dst(), join, sign);
     }
 
-    private void note(Recent<Address, Symptom> table, Address host, Flow flow, String sign) {
-        table.put(context.nowMs(), host, new Symptom(context.nowMs(), host, flow.ends.tuple(), sign));
+    private void note(Recent<Address, Symptom> table, Address host, Tuple tuple, String sign) {
+        table.put(context.nowMs(), host, new Symptom(context.nowMs(), host, tuple, sign));
     }
 
     private static Map.Entry<Address, Integer> server(Tuple tuple) {
@@ -214,11 +192,10 @@ final class Symptoms {
 
     private static final class Reset {
         final long atMs;
-        final Flow join;
-        /** The join itself loses it at the reset. */
+        final Tuple join;
         final String connectionId;
 
-        Reset(long atMs, Flow join, String connectionId) {
+        Reset(long atMs, Tuple join, String connectionId) {
             this.atMs = atMs;
             this.join = join;
             this.connectionId = connectionId;

@@ -193,20 +193,6 @@ public final class LinkLoad {
         routedBps = routedFlows == 0 ? 0 : routedBps + bps;
     }
 
-    /** Counts more flows for a moment, and returns what puts everything back exactly. */
-    Runnable suppose(int flows, double bps) {
-        double oldRateBps = rateBps;
-        double oldRoutedBps = routedBps;
-        rateBps += bps;
-        routedBps += bps;
-        routedFlows += flows;
-        return () -> {
-            rateBps = oldRateBps;
-            routedBps = oldRoutedBps;
-            routedFlows -= flows;
-        };
-    }
-
     void allow(Placement placement, long nowMs, double expectedBps) {
         allowances.put(placement, new Allowance(nowMs, measuredBps, expectedBps));
         rateBps += expectedBps;

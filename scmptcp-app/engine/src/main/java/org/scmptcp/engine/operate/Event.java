@@ -39,8 +39,6 @@ public final class Event {
         HANDOVER_MISSED(Severity.WARNING, Shelf.LINKS),
         PLAN_CHANGED(Severity.INFO, Shelf.RARE),
         PLAN_EXPIRED(Severity.WARNING, Shelf.RARE),
-        SOURCE_DIVERTED(Severity.WARNING, Shelf.LIMITS),
-        SOURCE_RETURNED(Severity.INFO, Shelf.LIMITS),
         TABLE_FULL(Severity.WARNING, Shelf.LIMITS),
         TABLE_FREED(Severity.INFO, Shelf.LIMITS);
 

@@ -16,6 +16,8 @@ public enum PlainCause {
             + "way may drop SYNs that have it."),
     JOIN_OPTION_MISSING("It began as a join, and its handshake went on without MP_JOIN. A middlebox may have removed "
             + "the option."),
+    HANDSHAKE_INCOMPLETE("It offered MPTCP, and the controller has not seen its handshake end. It is unanswered, or a "
+            + "copy was lost."),
     RESET("It offered MPTCP, and its handshake was reset."),
     MALFORMED_OPTION("A TCP option of its SYN was malformed, so all were disregarded."),
     UNKNOWN_VERSION("Its SYN's MPTCP option was of an unknown version or subtype."),
@@ -29,19 +31,19 @@ public enum PlainCause {
             + "cannot be checked."),
     JOIN_KEYS_UNKNOWN("It is a join whose HMAC cannot be checked, since its connection's first handshake was not seen "
             + "in full."),
-    JOIN_LIMIT("It is a join that was forgotten before its proof, since too many unproven ones came from its port."),
     SUBFLOW_LIMIT("Its connection already had as many live subflows as are kept."),
     CONNECTION_LIMIT("There were already maxConnections live connections on record."),
-    FLOW_LIMIT("There were already maxFlows flows, or it crossed the network too often, so it took the plain route."),
+    FLOW_LIMIT("There are maxFlows flows, or maxPortFlows from its port, or it crosses the network too often. So it "
+            + "stays on the plain route for now."),
     HANDSHAKE_MISSED("It carries MPTCP options, but was met in mid-stream, so its connection is not known. It began "
-            + "before scMPTCP did, or was idle for longer than retentionS."),
+            + "before scMPTCP did, its handshake's copies were lost, or it was idle for longer than retentionS."),
     NO_OPTION_SEEN("It was met in mid-stream, and that segment had no MPTCP option."),
     OUT_OF_SCOPE("It is outside scopePrefixes or scopePorts, so it follows the plain rules unseen."),
-    OVERLOAD("Interception was paused or cut back by an overload, so a handshake in that time was not followed."),
+    OVERLOAD("New flows came faster than maxFlowRate allows, so it stays on the plain route for now."),
     OBSERVE_ONLY("In the mode observe, scMPTCP sees no handshake and routes nothing."),
     NOT_SEEN("No segment of it has lately reached the controller. It has not begun, ended long ago, does not cross "
             + "these switches, or has other addresses or ports here, as after NAT."),
-    DIVERTED("One of its ends was diverted for being over a limit, so it took the plain route."),
+    NO_ROUTE("No route is known between its hosts, or they are behind the same port."),
     RULE_LIMIT("A switch on its route had no room for more rules, so it took the plain route.");
 
     public final String explanation;

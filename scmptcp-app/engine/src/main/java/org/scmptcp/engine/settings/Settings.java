@@ -30,25 +30,17 @@ public final class Settings {
     public static final Setting<Integer> RETENTION_S = Setting.integer("retentionS", 600, 0, 604_800);
     public static final Setting<Integer> HANDSHAKE_TIMEOUT_MS =
             Setting.integer("handshakeTimeoutMs", 3000, 100, 60_000);
-    public static final Setting<Integer> INTERCEPT_LEASE_S = Setting.integer("interceptLeaseS", 20, 0, 3600);
-    public static final Setting<Integer> JOIN_WAIT_MS = Setting.integer("joinWaitMs", 200, 0, 5000);
-    public static final Setting<Integer> CONTROL_DELAY_MS = Setting.integer("controlDelayMs", 0, 0, 10_000);
     public static final Setting<Integer> HANDOVER_MARGIN_MS = Setting.integer("handoverMarginMs", 1500, 100, 60_000);
     public static final Setting<Integer> PLAN_HORIZON_S = Setting.integer("planHorizonS", 60, 0, 3600);
     public static final Setting<Integer> MAX_FLOWS = Setting.integer("maxFlows", 10_000, 1, 1_000_000);
     public static final Setting<Integer> MAX_CONNECTIONS = Setting.integer("maxConnections", 100_000, 1, 1_000_000);
     public static final Setting<Integer> MAX_PLAIN_RULES = Setting.integer("maxPlainRules", 200_000, 0, 10_000_000);
     public static final Setting<Integer> SHORT_IDLE_TIMEOUT_S = Setting.integer("shortIdleTimeoutS", 5, 0, 86_400);
-    public static final Setting<Integer> MAX_FLOW_RATE = Setting.integer("maxFlowRate", 1000, 0, 1_000_000);
-    public static final Setting<Integer> MAX_ADDRESS_RATE = Setting.integer("maxAddressRate", 200, 0, 1_000_000);
-    public static final Setting<Integer> MAX_STATION_RATE = Setting.integer("maxStationRate", 500, 0, 1_000_000);
-    public static final Setting<Integer> MAX_PORT_RATE = Setting.integer("maxPortRate", 700, 0, 1_000_000);
-    public static final Setting<Integer> MAX_ADDRESS_FLOWS = Setting.integer("maxAddressFlows", 2500, 0, 1_000_000);
-    public static final Setting<Integer> MAX_STATION_FLOWS = Setting.integer("maxStationFlows", 4000, 0, 1_000_000);
+    public static final Setting<Integer> MAX_FLOW_RATE = Setting.integer("maxFlowRate", 500, 0, 1_000_000);
+    public static final Setting<Integer> MAX_PORT_RATE = Setting.integer("maxPortRate", 5000, 0, 1_000_000);
     public static final Setting<Integer> MAX_PORT_FLOWS = Setting.integer("maxPortFlows", 6000, 0, 1_000_000);
     public static final Setting<Integer> MAX_PORT_STATIONS = Setting.integer("maxPortStations", 1024, 0, 100_000);
     public static final Setting<Integer> MAX_SWITCH_RULES = Setting.integer("maxSwitchRules", 16_000, 0, 10_000_000);
-    public static final Setting<Integer> DIVERT_S = Setting.integer("divertS", 5, 1, 3600);
     public static final Setting<Set<Prefix>> SCOPE_PREFIXES =
             Setting.list("scopePrefixes", 8, "IP prefixes", Prefix::parse);
     public static final Setting<Set<Integer>> SCOPE_PORTS =
@@ -57,16 +49,14 @@ public final class Settings {
     public static final List<Setting<?>> ALL = List.of(
             POLICY, MODE, EXTRA_HOPS, BOTTLENECK_UTILISATION, BOTTLENECK_LOSS, SFLOW_ADDRESS, SFLOW_FRESH_MS,
             MIN_GAIN, MIN_UTILITY_GAIN, EXTRA_DELAY_MS, DELAY_SPREAD_MS,
-            HOLD_DOWN_S, COMMAND_TIMEOUT_S, IDLE_TIMEOUT_S, RETENTION_S, HANDSHAKE_TIMEOUT_MS, INTERCEPT_LEASE_S,
-            JOIN_WAIT_MS, CONTROL_DELAY_MS, HANDOVER_MARGIN_MS, PLAN_HORIZON_S,
+            HOLD_DOWN_S, COMMAND_TIMEOUT_S, IDLE_TIMEOUT_S, RETENTION_S, HANDSHAKE_TIMEOUT_MS,
+            HANDOVER_MARGIN_MS, PLAN_HORIZON_S,
             MAX_FLOWS, MAX_CONNECTIONS, MAX_PLAIN_RULES,
-            SHORT_IDLE_TIMEOUT_S, MAX_FLOW_RATE, MAX_ADDRESS_RATE, MAX_STATION_RATE, MAX_PORT_RATE,
-            MAX_ADDRESS_FLOWS, MAX_STATION_FLOWS, MAX_PORT_FLOWS, MAX_PORT_STATIONS, MAX_SWITCH_RULES, DIVERT_S,
+            SHORT_IDLE_TIMEOUT_S, MAX_FLOW_RATE, MAX_PORT_RATE, MAX_PORT_FLOWS, MAX_PORT_STATIONS, MAX_SWITCH_RULES,
             SCOPE_PREFIXES, SCOPE_PORTS);
     /** They protect a real controller and real switches. The value 0 turns each off. */
     public static final List<Setting<Integer>> DEFENCES = List.of(
-            SHORT_IDLE_TIMEOUT_S, MAX_FLOW_RATE, MAX_ADDRESS_RATE, MAX_STATION_RATE, MAX_PORT_RATE,
-            MAX_ADDRESS_FLOWS, MAX_STATION_FLOWS, MAX_PORT_FLOWS, MAX_PORT_STATIONS, MAX_SWITCH_RULES);
+            SHORT_IDLE_TIMEOUT_S, MAX_FLOW_RATE, MAX_PORT_RATE, MAX_PORT_FLOWS, MAX_PORT_STATIONS, MAX_SWITCH_RULES);
     public static final Settings DEFAULTS = new Settings(Map.of());
 
     private final Map<Setting<?>, String> texts;

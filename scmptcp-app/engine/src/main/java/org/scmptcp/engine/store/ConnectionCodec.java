@@ -21,9 +21,9 @@ import org.scmptcp.engine.wire.Version;
 /** A connection as bytes, for the disk and for other nodes. They hold the keys, so they are secret too. */
 public final class ConnectionCodec {
     /** The first byte of every record. A change of layout takes a new number, and keeps a reader for the old. */
-    private static final int FORMAT = 2;
-    /** Its subflows have no level. */
-    private static final int FIRST_FORMAT = 1;
+    private static final int FORMAT = 3;
+    /** Release 0.1.0's. It counts commands in 16 bits, and does not say which subflows deny joins. */
+    private static final int FIRST_FORMAT = 2;
     private static final int MAX_HOPS = 1024;
 
     private ConnectionCodec() {
@@ -39,7 +39,7 @@ public final class ConnectionCodec {
         writeOptional(out, connection.clientKey().map(Key::secret));
         writeOptional(out, connection.serverKey().map(Key::secret));
         writeOptional(out, connection.maxSubflows());
-        out.writeShort(connection.commands());
+        out.writeInt(connection.commands());
         out.writeBoolean(connection.needsRelay());
         out.writeShort(connection.subflows().size());
         connection.subflows().forEach(subflow -> write(out, subflow));
@@ -64,11 +64,13 @@ public final class ConnectionCodec {
                 .clientKey(readOptional(in).map(Key::new))
                 .serverKey(readOptional(in).map(Key::new))
                 .maxSubflows(readOptional(in).map(Long::intValue))
-                .commands(in.readUnsignedShort()).needsRelay(in.readBoolean());
+                .commands(format == FIRST_FORMAT ? in.readUnsignedShort() : in.readInt() & Integer.MAX_VALUE)
+                .needsRelay(in.readBoolean());
         List<Subflow> subflows = new ArrayList<>();
         for (int left = within(in.readUnsignedShort(), Connection.MAX_SUBFLOWS, "subflows"); left > 0; left--) {
             subflows.add(readSubflow(in)
-                    .atLevel(format == FIRST_FORMAT ? 0 : within(in.readUnsignedShort(), Rule.MAX_LEVEL, "levels")));
+                    .atLevel(within(in.readUnsignedShort(), Rule.MAX_LEVEL, "levels"))
+                    .denyingJoins(format != FIRST_FORMAT && in.readBoolean()));
         }
         return connection.subflows(subflows).build();
     }
@@ -94,6 +96,7 @@ public final class ConnectionCodec {
             out.writeLong(route.outPort(i).number());
         }
         out.writeShort(subflow.level());
+        out.writeBoolean(subflow.deniesJoins());
     }
 
     private static Subflow readSubflow(DataInput in) throws IOException {

@@ -9,10 +9,10 @@ import org.scmptcp.engine.topology.Route;
 public abstract class Subflow {
     /** Where a subflow stands. The codec stores the position, so new states go last. */
     public enum State {
-        /** Its handshake is under way. */
+        /** Its handshake is under way. Only the records of release 0.1.0 have it. */
         OPENING,
         ACTIVE,
-        /** Its rules timed out. It may be closed or only quiet: the controller sees no FIN. */
+        /** It has no rules, since it is quiet, cut off or over a limit. */
         IDLE,
         /** The host was told to close it. */
         REFUSED
@@ -32,24 +32,35 @@ public abstract class Subflow {
     /** That of its last confirmed rules. A later engine's must not lie beneath them. */
     public abstract int level();
 
+    /** Tells whether its receiver takes no joins at its address and port, so that there can be no more like it. */
+    public abstract boolean deniesJoins();
+
     public static Subflow of(Ends ends, boolean openedByServer, Optional<Integer> pathId, State state, Route route) {
-        return new AutoValue_Subflow(ends, openedByServer, pathId, state, route, 0);
+        return new AutoValue_Subflow(ends, openedByServer, pathId, state, route, 0, false);
     }
 
     public Subflow with(State newState) {
-        return new AutoValue_Subflow(ends(), openedByServer(), pathId(), newState, route(), level());
+        return new AutoValue_Subflow(
+                ends(), openedByServer(), pathId(), newState, route(), level(), deniesJoins());
     }
 
     public Subflow with(Route newRoute) {
-        return new AutoValue_Subflow(ends(), openedByServer(), pathId(), state(), newRoute, level());
+        return new AutoValue_Subflow(
+                ends(), openedByServer(), pathId(), state(), newRoute, level(), deniesJoins());
     }
 
     public Subflow atLevel(int newLevel) {
-        return new AutoValue_Subflow(ends(), openedByServer(), pathId(), state(), route(), newLevel);
+        return new AutoValue_Subflow(
+                ends(), openedByServer(), pathId(), state(), route(), newLevel, deniesJoins());
+    }
+
+    public Subflow denyingJoins(boolean denies) {
+        return new AutoValue_Subflow(ends(), openedByServer(), pathId(), state(), route(), level(), denies);
     }
 
     public Subflow withoutPathId() {
-        return new AutoValue_Subflow(ends(), openedByServer(), Optional.empty(), state(), route(), level());
+        return new AutoValue_Subflow(
+                ends(), openedByServer(), Optional.empty(), state(), route(), level(), deniesJoins());
     }
 
     /** Tells whether it takes up one of the host's subflows and some of the network. */

@@ -2,12 +2,10 @@ package org.scmptcp.engine.topology;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -71,26 +69,6 @@ public final class ShortestPaths {
         return switchNumber == destination
                 ? Optional.of(target)
                 : Optional.ofNullable(tree(destination)[switchNumber]).map(edge -> edge.link().src());
-    }
-
-    /**
-     * Tells whether a packet could go in circles if some of a route's switches lacked its rules. That takes a switch
-     * whose shortest path to the target runs along an earlier link of the route, which only a wide detour has.
-     */
-    public boolean mayCircle(Route route) {
-        int destination = topology.indexOf(route.target());
-        Set<Link> earlier = new HashSet<>();
-        for (Link link : destination < 0 ? List.<Link>of() : route.links()) {
-            earlier.add(link);
-            Edge[] tree = tree(destination);
-            for (int at = topology.indexOf(link.dst()); at >= 0 && at != destination && tree[at] != null;
-                    at = tree[at].to()) {
-                if (earlier.contains(tree[at].link())) {
-                    return true;
-                }
-            }
-        }
-        return false;
     }
 
     public Optional<Route> route(Port source, Port target) {

@@ -201,6 +201,12 @@ public final class Topology {
         return same;
     }
 
+    /** Tells whether both have the same open links, and the same ports for the same uses. */
+    public boolean hasSamePorts(Topology other) {
+        return hasSameWays(other, false) && hostPorts.equals(other.hostPorts) && linkPorts.equals(other.linkPorts)
+                && downPorts.equals(other.downPorts) && vlans.equals(other.vlans);
+    }
+
     /** This topology's links, each in one direction, that the other does not have. */
     public List<Link> linksMissingIn(Topology other) {
         return other.edgeByLink == edgeByLink ? List.of() : edges.stream()

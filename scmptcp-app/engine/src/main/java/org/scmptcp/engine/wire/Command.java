@@ -2,13 +2,15 @@ package org.scmptcp.engine.wire;
 
 import com.google.auto.value.AutoValue;
 import com.google.common.hash.Hashing;
+import com.google.common.primitives.Ints;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 
 /** Path control in the middle of a connection, with a counter and a tag. {@code docs/protocol.md} has the layout. */
 @AutoValue
 public abstract class Command {
-    public static final int MAX_COUNTER = 0xffff;
+    /** Only the counter's low 16 bits travel. The others are signed, once there are any. */
+    public static final int MAX_COUNTER = Integer.MAX_VALUE;
     static final int BYTES = 16;
     private static final int SIGNED_BYTES = 8;
     private static final int RELAYED = 0x80;
@@ -47,7 +49,9 @@ public abstract class Command {
                 .put(addressId().orElse(0).byteValue()).putShort((short) counter());
         byte[] secret = ByteBuffer.allocate(16).putLong(clientKey.secret()).putLong(serverKey.secret()).array();
         byte[] tag = Hashing.hmacSha256(secret).newHasher()
-                .putBytes(option.array(), 0, SIGNED_BYTES).putByte((byte) (toServer ? 1 : 0)).hash().asBytes();
+                .putBytes(option.array(), 0, SIGNED_BYTES).putByte((byte) (toServer ? 1 : 0))
+                .putBytes(Ints.toByteArray(counter()), 0, counter() >>> Short.SIZE == 0 ? 0 : Short.BYTES)
+                .hash().asBytes();
         return option.put(tag, 0, BYTES - SIGNED_BYTES).array();
     }
 }

@@ -1,5 +1,7 @@
 package org.scmptcp.engine.wire;
 
+import java.nio.ByteBuffer;
+
 /** An Ethernet frame with at most one VLAN tag. It shares the caller's bytes and never changes them. */
 public final class Frame {
     public static final int UNTAGGED = -1;
@@ -7,6 +9,9 @@ public final class Frame {
     public static final int ARP = 0x0806;
     public static final int IPV6 = 0x86dd;
     private static final int VLAN = 0x8100;
+    private static final int LLDP = 0x88cc;
+    private static final int BDDP = 0x8942;
+    private static final long RESERVED_GROUPS = 0x0180c200000L;
 
     private final byte[] bytes;
     private final int payloadOffset;
@@ -39,6 +44,34 @@ public final class Frame {
     /** Tells whether the destination is a broadcast or multicast address. */
     public boolean isToGroup() {
         return (bytes[0] & 1) != 0;
+    }
+
+    public boolean isFromGroup() {
+        return (bytes[6] & 1) != 0;
+    }
+
+    /** Tells whether it is meant for the next switch alone: a probe for links, or what IEEE 802.1D reserves. */
+    public boolean isLinkLocal() {
+        return dstMac() >>> 4 == RESERVED_GROUPS || etherType() == LLDP || etherType() == BDDP;
+    }
+
+    /** The same frame with other bytes after its Ethernet header. */
+    public Frame with(byte[] changed) {
+        return new Frame(changed, payloadOffset);
+    }
+
+    /** Its bytes with another tag, or with none. */
+    public byte[] inVlan(int vlan) {
+        if (vlan == vlan()) {
+            return bytes;
+        }
+        int typeOffset = payloadOffset - 2;
+        ByteBuffer out = ByteBuffer.allocate(bytes.length - typeOffset + (vlan == UNTAGGED ? 12 : 16));
+        out.put(bytes, 0, 12);
+        if (vlan != UNTAGGED) {
+            out.putShort((short) VLAN).putShort((short) vlan);
+        }
+        return out.put(bytes, typeOffset, bytes.length - typeOffset).array();
     }
 
     public int vlan() {

@@ -1,7 +1,5 @@
 package org.scmptcp.engine.wire;
 
-import java.util.Optional;
-
 /** Recognises address resolution: ARP, and IPv6 neighbour solicitations and advertisements. */
 public final class Neighbours {
     public static final int SOLICITATION = 135;
@@ -14,16 +12,6 @@ public final class Neighbours {
     public static boolean isResolution(Frame frame) {
         int type = icmpv6Type(frame);
         return frame.etherType() == Frame.ARP || type == SOLICITATION || type == ADVERTISEMENT;
-    }
-
-    /** The address that the frame asks about, if it is a question. */
-    public static Optional<Address> question(Frame frame) {
-        byte[] bytes = frame.bytes();
-        int start = frame.payloadOffset();
-        if (frame.etherType() == Frame.ARP && bytes.length >= start + 28 && Bytes.u16(bytes, start + 6) == 1) {
-            return Optional.of(Address.at(bytes, start + 24, 4));
-        }
-        return icmpv6Type(frame) == SOLICITATION ? Optional.of(Address.at(bytes, start + 48, 16)) : Optional.empty();
     }
 
     private static int icmpv6Type(Frame frame) {

@@ -14,6 +14,8 @@ public final class Options {
     private static final int MP_CAPABLE = 0;
     private static final int MP_JOIN = 1;
     private static final int DSS = 2;
+    private static final int MP_FASTCLOSE = 7;
+    private static final int FLAG_C = 0x20;
     private static final int LAST_STANDARD_SUBTYPE = 8;
 
     /** Alignment needs three NOPs at most, and the shortest MP_CAPABLE has four bytes. */
@@ -28,11 +30,13 @@ public final class Options {
     private boolean join;
     private boolean backup;
     private boolean blanked;
+    private boolean deniesJoins;
     private byte addressId;
     private Defect defect;
     private Version capable;
     private Key senderKey;
     private Key receiverKey;
+    private Key fastCloseKey;
     private Integer joinToken;
     private int joinNonce;
     private byte[] joinHmac;
@@ -84,6 +88,16 @@ public final class Options {
 
     public Optional<Key> receiverKey() {
         return ifSound(receiverKey);
+    }
+
+    /** MP_CAPABLE's flag C: its sender takes no joins at the address and port that it sends from. */
+    public boolean deniesJoins() {
+        return deniesJoins && isSound();
+    }
+
+    /** The receiver's key, if the sender closes the whole connection. */
+    public Optional<Key> fastCloseKey() {
+        return ifSound(fastCloseKey);
     }
 
     public boolean hasJoin() {
@@ -180,6 +194,9 @@ public final class Options {
             return readJoin(bytes, offset, length);
         }
         dss |= type >> 4 == DSS;
+        if (type >> 4 == MP_FASTCLOSE && length == 12) {
+            fastCloseKey = new Key(Bytes.read(bytes, offset + 4, 8));
+        }
         // Ours stand on SYNs only, which keeps v0's subtype 8 apart from v1's MP_TCPRST.
         if (syn && Version.isOurs(type)) {
             return readOurs(bytes, offset, length);
@@ -204,6 +221,7 @@ public final class Options {
             return false;
         }
         capable = version.get();
+        deniesJoins = v1 && (bytes[offset + 3] & FLAG_C) != 0;
         senderKey = length >= 12 ? new Key(Bytes.read(bytes, offset + 4, 8)) : null;
         receiverKey = length >= 20 ? new Key(Bytes.read(bytes, offset + 12, 8)) : null;
         return true;

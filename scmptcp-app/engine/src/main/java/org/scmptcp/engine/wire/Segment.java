@@ -1,5 +1,6 @@
 package org.scmptcp.engine.wire;
 
+import java.util.Arrays;
 import java.util.Optional;
 
 /** A TCP segment inside a frame. Its headers are whole; its payload need not be. */
@@ -43,6 +44,13 @@ public final class Segment {
         return Optional.of(new Segment(frame, ip));
     }
 
+    /** The same segment with only its headers' bytes, for keeping. */
+    public Segment withoutPayload() {
+        int length = ip.payloadOffset + headerBytes();
+        return length == frame.bytes().length ? this
+                : new Segment(frame.with(Arrays.copyOf(frame.bytes(), length)), ip);
+    }
+
     public Frame frame() {
         return frame;
     }
@@ -70,6 +78,14 @@ public final class Segment {
 
     public boolean isSynAck() {
         return has(SYN) && has(ACK) && !has(RST);
+    }
+
+    public boolean isFin() {
+        return has(FIN) && has(ACK) && !has(SYN | RST);
+    }
+
+    public boolean hasAck() {
+        return has(ACK);
     }
 
     public boolean isReset() {

@@ -1,0 +1,139 @@
+package org.scmptcp.engine;
+
+import java.util.Optional;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.wire.Segment;
+import org.scmptcp.engine.wire.Tuple;
+
+/**
+ * Ends flows at their FINs, at a RST, or when a new flow has their ports.
+ *
+ * <p>Only a host knows its window, so a FIN or RST that it would refuse can still pass here. A subflow that has ended
+ * is therefore remembered for a while, and gets its place back if it turns out to carry data.
+ */
+final class Endings {
+    private static final int MAX_REMEMBERED = 16_384;
+    /** What comes sooner after the end was probably sent before it. */
+    private static final long IN_FLIGHT_MS = 1000;
+    /** Added to what a port could have sent, for the time before the handshake's copies came. */
+    private static final long SLACK_MS = 1000;
+
+    private final Context context;
+    private final FlowTable flows;
+    private final Connections connections;
+    private final Lifecycle lifecycle;
+    private final Commander commander;
+    private final Recent<Tuple, Ended> ended = new Recent<>(MAX_REMEMBERED);
+
+    Endings(Context context, FlowTable flows, Connections connections, Lifecycle lifecycle, Commander commander) {
+        this.context = context;
+        this.flows = flows;
+        this.connections = connections;
+        this.lifecycle = lifecycle;
+        this.commander = commander;
+    }
+
+    /** Takes a FIN or a RST. */
+    void follow(Port inPort, Segment segment) {
+        Optional<Flow> known = flows.carrying(segment, inPort, context.destination(segment.frame()));
+        if (known.isEmpty()) {
+            connections.holding(segment, inPort).filter(member -> isEntrance(member, inPort, segment))
+                    .ifPresent(member -> end(member, segment));
+            return;
+        }
+        Flow flow = known.get();
+        Direction direction = flow.directionOf(segment.tuple());
+        if (!flow.isEntrance(inPort, segment) || !flow.mayHaveReached(direction, segment.seq(),
+                context.topology().capacityBps(inPort) / 8000 * (context.nowMs() - flow.madeAtMs + SLACK_MS))) {
+            context.count(Counter.STRAY_SEGMENT);
+        } else if (segment.isReset() || flow.finish(direction)) {
+            if (segment.isReset() && direction == Direction.REVERSE) {
+                context.symptoms.resetByPeer(flow);
+            }
+            context.count(Counter.CLOSED);
+            Optional<Membership> member = connections.membership(flow);
+            boolean outlived = member.filter(found -> isOutlived(found, segment)).isPresent();
+            lifecycle.close(flow, outlived);
+            member.filter(found -> !outlived).ifPresent(found -> end(found, segment));
+        }
+    }
+
+    private static boolean isEntrance(Membership member, Port inPort, Segment segment) {
+        Route route = member.subflow().route();
+        return inPort.equals(segment.tuple().equals(member.ends.tuple()) ? route.source() : route.target());
+    }
+
+    /** A connection outlives a reset of its last subflow, and may be joined again, unless it is reset as a whole. */
+    private static boolean isOutlived(Membership member, Segment last) {
+        return member.connection.subflows().size() == 1 && last.isReset() && !closesAll(member, last);
+    }
+
+    private static boolean closesAll(Membership member, Segment last) {
+        return last.options().fastCloseKey().filter(key -> member.connection.clientKey().equals(Optional.of(key))
+                || member.connection.serverKey().equals(Optional.of(key))).isPresent();
+    }
+
+    private void end(Membership member, Segment last) {
+        if (isOutlived(member, last)) {
+            return;
+        }
+        String id = member.connection.id();
+        connections.forget(id, member.ends);
+        commander.ended(id, member.ends);
+        ended.put(context.nowMs(), member.ends.tuple().canonical(), new Ended(member, context.nowMs()));
+        if (closesAll(member, last)) {
+            member.connection.subflows().forEach(other -> {
+                flows.get(other.ends()).filter(flow -> id.equals(flow.connectionId))
+                        .ifPresent(flow -> lifecycle.close(flow, false));
+                connections.forget(id, other.ends());
+            });
+        }
+    }
+
+    boolean hasEnded(Segment segment) {
+        return ended.get(segment.tuple().canonical()).isPresent();
+    }
+
+    /** Puts a subflow back on record, as idle, if the segment shows that it has not ended after all. */
+    Optional<Membership> revive(Port inPort, Segment segment) {
+        Optional<Membership> found = ended.get(segment.tuple().canonical())
+                .filter(old -> context.nowMs() - old.atMs >= IN_FLIGHT_MS && segment.payloadBytes() > 0
+                        && segment.options().hasDss() && isEntrance(old.member, inPort, segment))
+                .map(old -> old.member);
+        found.ifPresent(member -> ended.remove(segment.tuple().canonical()));
+        return found.flatMap(connections::putBack);
+    }
+
+    /** A host takes a SYN only on ports that are free, so its answer proves over whatever had them. */
+    void supersede(Opening opening) {
+        Tuple tuple = opening.ends.tuple();
+        ended.remove(tuple.canonical());
+        Optional<Flow> flow = flows.carrying(opening.syn, opening.source, context.destination(opening.syn.frame()));
+        Optional<Membership> member = connections.holding(opening.syn, opening.source);
+        if (flow.isPresent() || member.isPresent()) {
+            context.count(Counter.PORT_REUSED);
+        }
+        flow.ifPresent(lifecycle::end);
+        member.ifPresent(old -> connections.forget(old.connection.id(), old.ends));
+        if (flows.withTuple(tuple).isEmpty()) {
+            context.pins.remove(tuple, null, "portReused", "lapsed, since a new flow has its ports");
+        }
+    }
+
+    void tick() {
+        ended.expire(context.nowMs() - context.setting(Settings.RETENTION_S) * 1000L);
+    }
+
+    private static final class Ended {
+        final Membership member;
+        final long atMs;
+
+        Ended(Membership member, long atMs) {
+            this.member = member;
+            this.atMs = atMs;
+        }
+    }
+}

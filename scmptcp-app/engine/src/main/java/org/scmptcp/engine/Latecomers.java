@@ -1,0 +1,139 @@
+package org.scmptcp.engine;
+
+import java.util.Optional;
+import org.scmptcp.engine.operate.PlainCause;
+import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.wire.Segment;
+import org.scmptcp.engine.wire.Tuple;
+
+/**
+ * Deals with what is seen of a flow in mid-stream, at a roll call, by a tap or by sFlow. An idle subflow is steered
+ * again at once. Plain TCP is steered only if it lasts or is large, since most of it is over before rules could help.
+ */
+final class Latecomers {
+    /** A flow that is seen twice, so far apart, lasts. */
+    static final long LASTING_MS = 1000;
+    /** A flow is large if so many of sFlow's samples stand for so many bytes. One alone may be chance. */
+    static final int LARGE_SAMPLES = 3;
+    static final long LARGE_BYTES = 1_000_000;
+    private static final int MAX_SEEN = 65_536;
+    /** Long enough for a few roll calls, whose copies may be lost. */
+    private static final long MEMORY_MS = 15_000;
+
+    private final Context context;
+    private final FlowTable flows;
+    private final Connections connections;
+    private final Admission admission;
+    private final Lifecycle lifecycle;
+    private final Endings endings;
+    private final Pinner pinner;
+    private final Commander commander;
+    private final Recent<Tuple, Seen> seen = new Recent<>(MAX_SEEN);
+
+    Latecomers(Context context, FlowTable flows, Connections connections, Admission admission, Lifecycle lifecycle,
+            Endings endings, Pinner pinner, Commander commander) {
+        this.context = context;
+        this.flows = flows;
+        this.connections = connections;
+        this.admission = admission;
+        this.lifecycle = lifecycle;
+        this.endings = endings;
+        this.pinner = pinner;
+        this.commander = commander;
+    }
+
+    void copied(Port inPort, Segment segment) {
+        Optional<Flow> known = flows.carrying(segment, inPort, context.destination(segment.frame()));
+        if (known.isPresent() && known.get().isEntrance(inPort, segment)) {
+            follow(known.get(), segment);
+        } else {
+            // Its sender has moved.
+            known.ifPresent(lifecycle::unpin);
+            meet(inPort, segment, 0);
+        }
+    }
+
+    /** Takes a segment that sFlow sampled as it came from a host, and that stands for so many bytes. */
+    void sampled(Port inPort, Segment segment, long bytes) {
+        // Samples come late, so those of a flow that has begun to close prove nothing.
+        if (flows.withTuple(segment.tuple()).isEmpty() && !endings.hasEnded(segment)
+                && seen.get(segment.tuple().canonical()).filter(earlier -> earlier.closing).isEmpty()) {
+            meet(inPort, segment, bytes);
+        }
+    }
+
+    /** After a SYN, a FIN or a RST, a flow must show anew that it lasts. One half may stay open for long. */
+    void restart(Segment segment) {
+        Tuple tuple = segment.tuple().canonical();
+        if (segment.isSyn()) {
+            seen.remove(tuple);
+        } else {
+            seen.get(tuple).ifPresent(earlier -> {
+                earlier.sinceMs = context.nowMs();
+                earlier.closing = true;
+            });
+        }
+    }
+
+    void tick() {
+        seen.expire(context.nowMs() - MEMORY_MS);
+    }
+
+    private void follow(Flow flow, Segment segment) {
+        Direction direction = flow.directionOf(segment.tuple());
+        flow.activity.touch(context.nowMs());
+        if (segment.frame().dstMac() != flow.pin.dstMac(direction)) {
+            pinner.readdress(flow, direction, segment.frame().dstMac());
+        }
+        connections.learnClientKey(flow, segment.options());
+        commander.offer(flow, direction, segment);
+    }
+
+    private void meet(Port inPort, Segment segment, long sampledBytes) {
+        Optional<Membership> member = connections.holding(segment, inPort).or(() -> endings.revive(inPort, segment));
+        if (member.isPresent()) {
+            Direction direction =
+                    segment.tuple().equals(member.get().ends.tuple()) ? Direction.FORWARD : Direction.REVERSE;
+            plainRoute(inPort, segment)
+                    .ifPresent(route -> admission.resume(member.get(), route.toward(direction), direction, segment));
+            return;
+        }
+        Tuple tuple = segment.tuple().canonical();
+        Seen entry = seen.get(tuple).orElseGet(() -> new Seen(segment));
+        seen.put(context.nowMs(), tuple, entry);
+        entry.bytes += sampledBytes;
+        entry.samples += sampledBytes > 0 ? 1 : 0;
+        if (context.nowMs() - entry.sinceMs >= LASTING_MS
+                || entry.samples >= LARGE_SAMPLES && entry.bytes >= LARGE_BYTES) {
+            Direction direction = segment.tuple().equals(entry.first) ? Direction.FORWARD : Direction.REVERSE;
+            plainRoute(inPort, segment).ifPresent(route ->
+                    admission.adopt(Ends.of(segment).toward(direction), route.toward(direction), entry.cause));
+        }
+    }
+
+    private Optional<Route> plainRoute(Port inPort, Segment segment) {
+        return context.destination(segment.frame())
+                .flatMap(target -> context.plainRoute(inPort, segment.frame(), target));
+    }
+
+    /** What is known of a plain flow. */
+    private final class Seen {
+        /** That of its first segment here, which is usually the opener's third ACK. */
+        final Tuple first;
+        final PlainCause cause;
+        long sinceMs = context.nowMs();
+        long bytes;
+        int samples;
+        boolean closing;
+
+        Seen(Segment segment) {
+            first = segment.tuple();
+            cause = context.symptoms.plainCause(first).orElse(
+                    segment.options().hasMptcp() ? PlainCause.HANDSHAKE_MISSED : PlainCause.NO_OPTION_SEEN);
+            context.symptoms.notePlain(first, cause);
+        }
+    }
+}
