@@ -3,15 +3,14 @@ package org.scmptcp.sim;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import java.util.Set;
 import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Decision;
-import org.scmptcp.engine.decision.Detour;
+import org.scmptcp.engine.decision.Hold;
 import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.load.PortReading;
-import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.ConnectionStore;
 import org.scmptcp.engine.store.MemoryConnectionStore;
@@ -25,6 +24,8 @@ final class Controller implements Dataplane {
     /** What ONOS adds, beyond the control channel, to a message from or to a switch, and to a change of rules. */
     private static final double MESSAGE_MS = 1;
     private static final double RULES_MS = 10;
+    /** Longer than the engine keeps new host ports on probation. */
+    private static final int PROBATION_MS = 10_000;
     private static final int PACKET_BYTES = 1500;
 
     final ConnectionStore store = new MemoryConnectionStore();
@@ -53,12 +54,13 @@ final class Controller implements Dataplane {
         this.traffic = traffic;
         messageUs = Timeline.ms(controlDelayMs + MESSAGE_MS);
         rulesUs = Timeline.ms(controlDelayMs + RULES_MS);
-        frames = new Frames(time, tables, packet -> report(Cause.PACKET, nowMs -> engine.packet(nowMs, packet)));
+        frames = new Frames(time, network, tables,
+                packet -> report(Cause.PACKET, nowMs -> engine.packet(nowMs, packet)));
     }
 
-    /** How long before the traffic the controller must start, to have its plain rules in and each link measured. */
+    /** How long before the traffic the controller must start, to have its rules in and each link measured. */
     static long warmUpUs(Job job) {
-        return Timeline.ms(2 * (job.pollMs + job.scenario.controlDelayMs + RULES_MS));
+        return Timeline.ms(PROBATION_MS + 2 * (job.pollMs + job.scenario.controlDelayMs + RULES_MS));
     }
 
     void start(Settings settings, int pollMs, Random random) {
@@ -94,10 +96,10 @@ final class Controller implements Dataplane {
 
     private Event seen(Nic nic) {
         Port port = nic.jack.port;
-        return nowMs -> engine.stationSeen(nowMs, nic.station(), port, Set.of(nic.address));
+        return nowMs -> engine.stationSeen(nowMs, nic.station(), port);
     }
 
-    /** How long an antenna that has got carrier takes to resolve its peers: the controller relays both ways. */
+    /** How long an antenna that has got carrier takes to resolve its peers: its port is on probation. */
     long resolutionUs(Jack jack) {
         return Timeline.ms(4 * jack.in.delayMs) + 3 * messageUs + rulesUs;
     }
@@ -184,7 +186,7 @@ final class Controller implements Dataplane {
     }
 
     @Override
-    public void setPlainRules(Station station, List<Port> outPorts) {
+    public void setPlainRules(Station station, List<Port> outPorts, List<Integer> distances) {
         time.after(rulesUs, () -> {
             tables.setPlainRules(station.mac(), outPorts);
             traffic.looseWaysChanged();
@@ -192,16 +194,43 @@ final class Controller implements Dataplane {
     }
 
     @Override
-    public void intercept(Set<Port> ports, Scope scope) {
+    public void setUp(SwitchSetup setup) {
         time.after(rulesUs, () -> {
-            tables.intercept(ports, scope);
-            traffic.looseWaysChanged();
+            setUp(network.withId(setup.switchId()), setup);
+            report(nowMs -> engine.switchSetUp(nowMs, setup));
         });
     }
 
     @Override
-    public void setDetours(Set<Detour> detours) {
-        throw new IllegalStateException("a source was diverted, though there are no limits");
+    public void tearDown(String switchId) {
+        time.after(rulesUs, () -> setUp(network.withId(switchId), null));
+    }
+
+    private void setUp(Switch owner, SwitchSetup setup) {
+        if (owner.setup == null || setup == null) {
+            traffic.networkChanged();
+        } else {
+            traffic.looseWaysChanged();
+        }
+        tables.setUp(owner, setup);
+    }
+
+    @Override
+    public void hold(Hold hold) {
+        time.after(rulesUs, () -> tables.hold(hold));
+    }
+
+    @Override
+    public void callRoll(String switchId) {
+        Switch edge = network.withId(switchId);
+        time.after(rulesUs, () -> {
+            edge.rollCalls++;
+            traffic.rollCalled(edge);
+            time.after(Timeline.seconds(SwitchSetup.ROLL_CALL_S), () -> {
+                edge.rollCalls--;
+                traffic.rollCalled(edge);
+            });
+        });
     }
 
     /** One call of the engine. */

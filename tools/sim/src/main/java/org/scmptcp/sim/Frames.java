@@ -9,11 +9,13 @@ import org.scmptcp.engine.wire.Segment;
 /** Carries single frames hop by hop: handshakes, commands, samples and FINs. They meet no queue. */
 final class Frames {
     private final Timeline time;
+    private final Network network;
     private final Tables tables;
     private final Consumer<Packet> toController;
 
-    Frames(Timeline time, Tables tables, Consumer<Packet> toController) {
+    Frames(Timeline time, Network network, Tables tables, Consumer<Packet> toController) {
         this.time = time;
+        this.network = network;
         this.tables = tables;
         this.toController = toController;
     }
@@ -31,17 +33,38 @@ final class Frames {
 
     private void arrive(Jack in, Segment segment, Tables.Pinned rules) {
         Frame frame = segment.frame();
+        if (in.owner.setup == null) {
+            return;
+        }
+        if (rules.isHeld(in.owner, frame.dstMac()) && (segment.isSyn() || segment.isSynAck())) {
+            toController.accept(Packet.of(Packet.Kind.HELD, in.port, frame.bytes()));
+            return;
+        }
         Tables.Entry pinned = rules.winner(in, frame.dstMac());
-        Jack out = pinned == null ? tables.unpinned(in, frame.dstMac(), segment.tuple()) : pinned.out;
         if (pinned != null && pinned.matched != null) {
             pinned.matched.add(frame.bytes().length);
         }
-        if (out == null || pinned != null && pinned.rule.copies()) {
-            toController.accept(Packet.fromSwitch(in.port, frame.bytes()));
-        }
+        Jack out = pinned == null ? unsteered(in, frame) : pinned.out;
         if (out != null && out != in) {
             leave(out, segment, rules);
         }
+        if (pinned != null && pinned.rule.copies() || in.nic != null && in.owner.watches(segment.tuple())
+                && rules.watch.pass(in.owner, segment, pinned != null)) {
+            toController.accept(Packet.copy(in.port, frame.bytes()));
+        }
+    }
+
+    /** The way out by a plain rule or as a flood, or null. Floods from and to ports on probation are the engine's. */
+    private Jack unsteered(Jack in, Frame frame) {
+        Nic to = network.nic(frame.dstMac());
+        Jack out = tables.plain(in.owner, to);
+        if (out != null) {
+            return out;
+        }
+        if (in.isOnProbation() || in.floods() && in.owner.setup.copiesFloods()) {
+            toController.accept(Packet.of(Packet.Kind.FLOOD, in.port, frame.bytes()));
+        }
+        return tables.flooded(in, to);
     }
 
     private void leave(Jack out, Segment segment, Tables.Pinned rules) {

@@ -2,6 +2,7 @@ package org.scmptcp.sim;
 
 import java.util.LinkedHashSet;
 import java.util.List;
+import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.topology.Port;
 
 /** A switch's port, with what is plugged into it: another switch or a host. */
@@ -19,6 +20,16 @@ final class Jack {
         this.port = port;
         this.out = out;
         this.in = in;
+    }
+
+    /** Tells whether floods pass it. */
+    boolean floods() {
+        SwitchSetup setup = owner.setup;
+        return setup != null && (setup.treePorts().contains(port) || setup.hostPorts().contains(port));
+    }
+
+    boolean isOnProbation() {
+        return owner.setup != null && !floods() && !owner.setup.blockedPorts().contains(port);
     }
 
     /** This and the next three apply to both directions of its link. */

@@ -28,8 +28,7 @@ final class Job {
      * @throws IllegalArgumentException if one is unknown, or its value is refused
      */
     Settings engineSettings() {
-        Settings checked = Settings.DEFAULTS.undefended()
-                .with(Settings.CONTROL_DELAY_MS, Long.toString(Math.round(scenario.controlDelayMs)));
+        Settings checked = Settings.DEFAULTS.undefended();
         for (Map.Entry<String, String> given : settings.entrySet()) {
             Setting<?> setting = Settings.ALL.stream().filter(known -> known.name().equals(given.getKey())).findAny()
                     .orElseThrow(() -> new IllegalArgumentException("no setting is named "

@@ -68,8 +68,16 @@ final class Network {
         return byName.get(name);
     }
 
+    Switch withId(String id) {
+        return byId.get(id);
+    }
+
+    Nic nic(long mac) {
+        return nics.get(Nic.numberOf(mac));
+    }
+
     Jack jack(Port port) {
-        return byId.get(port.switchId()).jacks.get((int) port.number() - 1);
+        return withId(port.switchId()).jacks.get((int) port.number() - 1);
     }
 
     /** The port of one switch that leads to another. */

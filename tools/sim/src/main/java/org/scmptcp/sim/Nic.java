@@ -1,6 +1,8 @@
 package org.scmptcp.sim;
 
 import com.google.common.primitives.Ints;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Address;
@@ -16,6 +18,8 @@ final class Nic {
     final Address address;
     /** Takes the segments that arrive. */
     final Consumer<Segment> host;
+    /** The established ones that have an end here. */
+    final Set<Subflow> subflows = new LinkedHashSet<>(2);
     /** An antenna's is that of its present or last contact, and null before the first. */
     Jack jack;
     /** Tells whether its host counts on its address. */
@@ -33,6 +37,10 @@ final class Nic {
         jack = first;
         jack.setResting(false);
         usable = true;
+    }
+
+    static int numberOf(long mac) {
+        return (int) (mac - FIRST_MAC);
     }
 
     Station station() {

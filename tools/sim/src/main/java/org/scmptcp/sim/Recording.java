@@ -74,11 +74,11 @@ final class Recording {
                 .forEach(counter -> counters.put(counter.label(), engine.counted(counter)));
         ArrayNode warnings = result.putArray("warnings");
         engine.undeliveredCommands().forEach(warnings::add);
-        if (engine.counted(Counter.OVERLOAD) + engine.counted(Counter.FLOW_LIMIT) > 0) {
+        if (engine.counted(Counter.FLOW_LIMIT) > 0) {
             warnings.add("There were more flows than maxFlows, and the rest were left to the plain rules.");
         }
         if (engine.counted(Counter.STATION_LIMIT) > 0) {
-            warnings.add("Some hosts got no plain rules. Here, only pinned flows carry data to them.");
+            warnings.add("Some hosts got no plain rules. Their traffic is flooded unless it is steered.");
         }
     }
 

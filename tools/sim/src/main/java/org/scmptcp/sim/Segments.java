@@ -11,7 +11,6 @@ import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.JoinProof;
 import org.scmptcp.engine.wire.Key;
 import org.scmptcp.engine.wire.PathInfo;
-import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
 import org.scmptcp.engine.wire.Version;
 
@@ -21,7 +20,6 @@ final class Segments {
     private static final int SYN = 0x02;
     private static final int ACK = 0x10;
     private static final int HEADERS_BYTES = 54;
-    private static final int FLAGS_OFFSET = 47;
     private static final int DATA_BYTES = 100;
     /** MSS, SACK, timestamps and window scale. They leave a join's SYN/ACK four bytes. */
     private static final String SYN_OPTIONS = "020405b40402080a000000010000000001030307";
@@ -40,10 +38,6 @@ final class Segments {
         this.join = join;
         this.clientKey = clientKey;
         this.serverKey = serverKey;
-    }
-
-    static boolean isFin(Segment segment) {
-        return (segment.frame().bytes()[FLAGS_OFFSET] & FIN) != 0;
     }
 
     byte[] syn(Optional<PathInfo> info, int addressId) {

@@ -27,7 +27,7 @@ final class Simulation {
         traffic = new Traffic(time, network, tables, job.coupled);
         controller = new Controller(time, network, tables, traffic, scenario.controlDelayMs);
         sockets = new Sockets(time);
-        // UDP's hosts come first: the engine's plain rules are limited, and only TCP can do without them.
+        // UDP's hosts come first: the engine's plain rules are limited, and only TCP can be steered without them.
         for (Job.Udp plan : scenario.udpFlows) {
             UdpFlow flow = new UdpFlow(time, network, plan);
             udpFlows.add(flow);

@@ -11,7 +11,7 @@ import org.scmptcp.engine.wire.Tuple;
 
 /**
  * Both ends' TCP for one subflow. Its data is a rate, and becomes segments only where a single one matters: to try a
- * way that does not work, and for a rule that copies.
+ * way that does not work, and where a switch would copy it.
  */
 final class Subflow {
     private static final long FIRST_SYN_TIMEOUT_US = Timeline.seconds(1);
@@ -73,7 +73,7 @@ final class Subflow {
     void atServer(Segment segment) {
         if (segment.isSyn()) {
             frames.fromHost(to, segments.synAck());
-        } else if (Segments.isFin(segment)) {
+        } else if (segment.isFin()) {
             frames.fromHost(to, segments.fin(Direction.REVERSE));
         } else {
             frames.fromHost(to, segments.ack());
@@ -193,7 +193,7 @@ final class Subflow {
         planSegment();
     }
 
-    private void planSegment() {
+    void planSegment() {
         if (bps > 0 && !forth.isCopied() && !back.isCopied()) {
             return;
         }

@@ -2,7 +2,9 @@ package org.scmptcp.sim;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.wire.Tuple;
 
 /** A switch. Its rules are in {@link Tables}. */
 final class Switch {
@@ -11,6 +13,10 @@ final class Switch {
     /** Numbered as in the lab, since the engine breaks ties by id. */
     final String id;
     final List<Jack> jacks = new ArrayList<>();
+    /** Null while it has none, and so forwards nothing. */
+    SwitchSetup setup;
+    /** Those whose first half is under way. */
+    int rollCalls;
 
     Switch(String name, int index) {
         this.name = name;
@@ -22,5 +28,10 @@ final class Switch {
         Jack jack = new Jack(this, Port.of(id, jacks.size() + 1), out, in);
         jacks.add(jack);
         return jack;
+    }
+
+    /** Tells whether it copies from a flow that one of its hosts sends. */
+    boolean watches(Tuple tuple) {
+        return setup != null && setup.edge() && setup.scope().contains(tuple);
     }
 }

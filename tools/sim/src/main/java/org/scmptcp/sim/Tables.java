@@ -8,26 +8,27 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.scmptcp.engine.decision.Hold;
 import org.scmptcp.engine.decision.Rule;
-import org.scmptcp.engine.settings.Scope;
+import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.wire.Tuple;
 
-/** The flow tables of all switches, with the priorities that the engine's {@code Dataplane} prescribes. */
+/** The flow tables of all switches, in the order that the engine's {@code Dataplane} prescribes. */
 final class Tables {
     private final Timeline time;
     private final Network network;
+    private final FloodTree tree;
     private final Map<Long, List<Entry>> ruleSets = new HashMap<>();
     private final Map<Tuple, Pinned> byTuple = new HashMap<>();
     private final Map<Switch, Set<Entry>> ingress = new HashMap<>();
     /** For each destination, the way out of each switch. */
     private final Map<Long, Jack[]> plain = new HashMap<>();
-    private Set<Port> intercepted = Set.of();
-    private Scope scope;
 
     Tables(Timeline time, Network network) {
         this.time = time;
         this.network = network;
+        tree = new FloodTree(network.switches.size());
         network.switches.forEach(each -> ingress.put(each, new LinkedHashSet<>()));
     }
 
@@ -62,9 +63,18 @@ final class Tables {
         plain.put(dstMac, bySwitch);
     }
 
-    void intercept(Set<Port> ports, Scope newScope) {
-        intercepted = ports;
-        scope = newScope;
+    /** Null takes the switch's setup away. */
+    void setUp(Switch owner, SwitchSetup setup) {
+        if (owner.setup == null || setup == null || !owner.setup.treePorts().equals(setup.treePorts())) {
+            tree.changed();
+        }
+        owner.setup = setup;
+    }
+
+    void hold(Hold hold) {
+        List<Hold> holds = rulesOf(hold.tuple()).holds;
+        holds.add(hold);
+        time.after(Timeline.seconds(Hold.SECONDS), () -> holds.remove(hold));
     }
 
     /** How many each switch has. */
@@ -87,23 +97,32 @@ final class Tables {
         return byTuple.computeIfAbsent(tuple, key -> new Pinned());
     }
 
-    /** The way out for a packet that no pinned rule takes, or null if it goes to the controller. UDP has no tuple. */
-    Jack unpinned(Jack in, long dstMac, Tuple tcp) {
-        Jack[] bySwitch = plain.get(dstMac);
-        boolean caught = tcp != null && intercepted.contains(in.port) && scope.contains(tcp);
-        return caught || bySwitch == null ? null : bySwitch[in.owner.index];
+    /** The way out by a plain rule, or null. */
+    Jack plain(Switch at, Nic to) {
+        Jack[] bySwitch = plain.get(to.mac);
+        return bySwitch == null ? null : bySwitch[at.index];
     }
 
-    /** Follows the rules from one interface toward another. */
+    /** The way by which a flood goes on toward an interface, or null. */
+    Jack flooded(Jack in, Nic to) {
+        if (to.jack == null || !in.floods()) {
+            return null;
+        }
+        Jack out = in.owner == to.jack.owner ? to.jack : tree.toward(in.owner, to.jack.owner);
+        return out != null && out.floods() ? out : null;
+    }
+
+    /** Follows the rules from one interface toward another. UDP has no tuple. */
     Way trace(Nic from, Nic to, Tuple tcp) {
         Pinned rules = tcp == null ? new Pinned() : rulesOf(tcp);
-        Way way = new Way(from.jack.in, rules.winner(from.jack, to.mac));
+        Way way = new Way(from.jack, rules.winner(from.jack, to.mac), tcp, rules.watch);
         // A way that enters more ports than there are has entered one twice, and is a loop.
         for (Jack in = from.jack; in != null && way.channels.size() <= network.channels.size();) {
             way.switches.add(in.owner.name);
             Entry pinned = rules.winner(in, to.mac);
-            Jack out = pinned == null ? unpinned(in, to.mac, tcp) : pinned.out;
-            if (out == null || out == in || !in.in.isUp() || !out.out.isUp()) {
+            Jack out = pinned == null ? plain(in.owner, to) : pinned.out;
+            out = out == null ? flooded(in, to) : out;
+            if (out == null || out == in || in.owner.setup == null || !in.in.isUp() || !out.out.isUp()) {
                 break;
             }
             way.channels.add(out.out);
@@ -114,11 +133,19 @@ final class Tables {
         return way;
     }
 
-    /** The pinned rules of one direction of a TCP flow, in all switches. */
+    /** What the switches have for one direction of a TCP flow. */
     static final class Pinned {
+        final Watch watch = new Watch();
+
+        private final List<Hold> holds = new ArrayList<>();
         private final List<Entry> entries = new ArrayList<>();
         /** Those of the entries, side by side: in a large run, visiting each entry would miss the CPU's cache. */
         private final List<Jack> inJacks = new ArrayList<>();
+
+        boolean isHeld(Switch at, long dstMac) {
+            return !holds.isEmpty()
+                    && holds.stream().anyMatch(hold -> hold.switchId().equals(at.id) && hold.dstMac() == dstMac);
+        }
 
         /** The rule that takes a packet, or null. */
         Entry winner(Jack in, long dstMac) {

@@ -52,10 +52,12 @@ final class Traffic {
 
     void add(Subflow subflow) {
         byTuple.put(subflow.tuple.canonical(), subflow);
+        subflow.pair().forEach(nic -> nic.subflows.add(subflow));
         subflow.retrace(tables);
     }
 
     void remove(Subflow subflow) {
+        subflow.pair().forEach(nic -> nic.subflows.remove(subflow));
         byTuple.remove(subflow.tuple.canonical());
         ratesChanged();
     }
@@ -83,6 +85,15 @@ final class Traffic {
     void retrace(Subflow subflow) {
         if (subflow.retrace(tables)) {
             ratesChanged();
+        }
+    }
+
+    /** Either half of a roll call has begun at a switch, so the flows that enter there may owe it a segment. */
+    void rollCalled(Switch edge) {
+        for (Jack jack : edge.jacks) {
+            if (jack.nic != null && jack.nic.jack == jack) {
+                jack.nic.subflows.forEach(Subflow::planSegment);
+            }
         }
     }
 

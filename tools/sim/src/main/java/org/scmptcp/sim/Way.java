@@ -2,21 +2,29 @@ package org.scmptcp.sim;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.scmptcp.engine.wire.Tuple;
 
 /** How far the rules take one direction of a flow without the controller. */
 final class Way {
     final List<Channel> channels = new ArrayList<>();
     final List<String> switches = new ArrayList<>();
     boolean arrives;
-    /** Tells whether a plain rule takes it somewhere. */
+    /** Tells whether a plain rule or a flood takes it somewhere. */
     boolean loose;
 
     /** The pinned rule by which it enters the network, or null. */
     private final Tables.Entry first;
+    private final Switch edge;
+    /** Null for UDP. */
+    private final Tuple tuple;
+    private final Watch watch;
 
-    Way(Channel access, Tables.Entry first) {
-        channels.add(access);
+    Way(Jack access, Tables.Entry first, Tuple tuple, Watch watch) {
+        channels.add(access.in);
+        edge = access.owner;
         this.first = first;
+        this.tuple = tuple;
+        this.watch = watch;
     }
 
     /** From host to host, with empty queues. */
@@ -28,8 +36,9 @@ final class Way {
         return delayMs;
     }
 
+    /** Tells whether the controller would get a copy of the next segment of data or acknowledgement. */
     boolean isCopied() {
-        return first != null && first.rule.copies();
+        return first == null ? watch.wantsNext(edge) && edge.watches(tuple) : first.rule.copies();
     }
 
     /** Sets the rate at which its ingress rule's counter moves. */
