@@ -1,9 +1,12 @@
 package org.scmptcp.inspect;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.LongConsumer;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.wire.Command;
 import org.scmptcp.engine.wire.PathControl;
@@ -20,12 +23,15 @@ final class Flows {
     private final int maxOpen;
     private final Findings findings;
     private final Grouping grouping;
+    /** Takes the packet number of each segment that TCP would not accept. */
+    private final LongConsumer skipped;
     /** Both are by canonical tuple. This one has the least recently active flow first. */
     private final Map<Tuple, Trace> open = new LinkedHashMap<>(16, 0.75f, true);
     private final Map<Tuple, Trace> ended = new LinkedHashMap<>();
     private long givenUp;
 
-    Flows(int maxOpen, Findings findings) {
+    Flows(int maxOpen, Findings findings, LongConsumer skipped) {
+        this.skipped = skipped;
         this.maxOpen = maxOpen;
         this.findings = findings;
         grouping = new Grouping(maxOpen + MAX_ENDED, findings);
@@ -37,18 +43,85 @@ final class Flows {
         if (trace == null) {
             trace = ended.get(key);
         }
-        if (trace != null && trace.isSupersededBy(seen)) {
-            open.remove(key);
-            ended.remove(key);
-            grouping.finish(trace);
-            trace = null;
-        }
         if (trace == null) {
-            trace = begin(key, seen);
-        } else if (!grouping.follow(trace, seen, trace.senderOf(seen.segment))) {
-            return;
+            begin(key, seen);
+        } else if (trace.rival != null && (Acceptance.follows(seen, trace.rival) || givesUp(trace, seen))) {
+            replace(key, trace);
+            add(seen);
+        } else if (trace.isRivalledBy(seen)) {
+            if (trace.rival == null || trace.rival.segment.seq() != seen.segment.seq()) {
+                skip(trace.rival);
+                trace.rival = seen;
+                trace.outlivedRival = false;
+            }
+            if (trace.hasEnded()) {
+                replace(key, trace);
+            }
+        } else {
+            weigh(trace, seen);
+            noticeEnd(key, trace);
         }
-        read(trace, seen, trace.senderOf(seen.segment));
+    }
+
+    /** Tells whether a handshake's rival has one of its own. Both were then attempts that got no further. */
+    private static boolean givesUp(Trace trace, Sighting seen) {
+        return trace.isOpening() && !trace.outlivedRival && trace.isRivalledBy(seen)
+                && trace.rival.segment.seq() != seen.segment.seq();
+    }
+
+    private void replace(Tuple key, Trace trace) {
+        Sighting rival = trace.rival;
+        trace.rival = null;
+        open.remove(key);
+        ended.remove(key);
+        finish(trace);
+        begin(key, rival);
+    }
+
+    /** Takes a segment if TCP would. If not, it may be stray, or the first after a gap: the next one tells. */
+    private void weigh(Trace trace, Sighting seen) {
+        Sighting doubtful = trace.doubtful;
+        if (Acceptance.accepts(trace, seen) && !Acceptance.isEarly(trace, seen)) {
+            take(trace, seen);
+            settle(trace);
+        } else if (doubtful != null && Acceptance.agree(trace, doubtful, seen)) {
+            trace.doubtful = null;
+            trace.jumpTo(doubtful.segment);
+            take(trace, doubtful);
+            take(trace, seen);
+        } else if (trace.resetBy == null) {
+            if (doubtful != null && !Acceptance.accepts(trace, doubtful)) {
+                skip(doubtful);
+            }
+            trace.doubtful = seen;
+        }
+    }
+
+    /** A capture may have an acknowledgement just before what it acknowledges. A reset has no second chance. */
+    private void settle(Trace trace) {
+        Sighting doubtful = trace.doubtful;
+        trace.doubtful = null;
+        if (doubtful != null && doubtful.isOrdinary() && Acceptance.accepts(trace, doubtful)) {
+            take(trace, doubtful);
+        } else {
+            skip(doubtful);
+        }
+    }
+
+    private void skip(Sighting stray) {
+        if (stray != null) {
+            skipped.accept(stray.number);
+        }
+    }
+
+    private void take(Trace trace, Sighting seen) {
+        trace.outlivedRival |= !seen.segment.isSyn();
+        Trace.Side sender = trace.senderOf(seen.segment);
+        grouping.follow(trace, seen, sender);
+        read(trace, seen, sender);
+    }
+
+    private void noticeEnd(Tuple key, Trace trace) {
         if (trace.hasEnded() && open.remove(key) != null) {
             grouping.ended(trace);
             if (ended.size() == MAX_ENDED) {
@@ -60,6 +133,8 @@ final class Flows {
 
     /** Reports every flow that is left. */
     void finish() {
+        open.values().stream().filter(trace -> trace.rival != null && !trace.outlivedRival).collect(toList())
+                .forEach(trace -> replace(trace.tuple.canonical(), trace));
         while (!ended.isEmpty() || !open.isEmpty()) {
             finishOldest(ended.isEmpty() ? open : ended);
         }
@@ -70,18 +145,19 @@ final class Flows {
         return givenUp;
     }
 
-    private Trace begin(Tuple key, Sighting seen) {
+    private void begin(Tuple key, Sighting first) {
         if (open.size() == maxOpen) {
             givenUp++;
             finishOldest(open);
         }
-        Trace trace = new Trace(seen);
+        Trace trace = new Trace(first);
         open.put(key, trace);
-        grouping.begin(trace, seen);
+        grouping.begin(trace, first);
         if (trace.pathInfo != null) {
-            findings.pathInfo(trace, seen);
+            findings.pathInfo(trace, first);
         }
-        return trace;
+        read(trace, first, trace.senderOf(first.segment));
+        noticeEnd(key, trace);
     }
 
     private void read(Trace trace, Sighting seen, Trace.Side sender) {
@@ -129,6 +205,12 @@ final class Flows {
         Iterator<Trace> traces = table.values().iterator();
         Trace oldest = traces.next();
         traces.remove();
-        grouping.finish(oldest);
+        finish(oldest);
+    }
+
+    private void finish(Trace trace) {
+        settle(trace);
+        grouping.finish(trace);
+        skip(trace.rival);
     }
 }

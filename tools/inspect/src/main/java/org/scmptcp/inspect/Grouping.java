@@ -3,19 +3,22 @@ package org.scmptcp.inspect;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.store.Connection;
-import org.scmptcp.engine.store.Subflow;
 
-/** Shows the engine the handshakes, as a switch would, and notes what it makes of each flow and why. */
+/**
+ * Has the engine group the flows, and notes why one is no subflow. The engine records only whole handshakes, and a
+ * capture's may never end. So a connection is shown to it at its third ACK or its first join, and a join at its SYN.
+ */
 final class Grouping {
     /** No TCP repeats a SYN this soon, so what comes sooner is a copy from another interface. */
     private static final long MIN_REPEAT_US = 100_000;
 
     private final Replay replay;
     private final Findings findings;
+    /** By the engine's id. */
     private final Map<String, Story> stories = new HashMap<>();
+    /** Those that the engine has yet to be shown, by either token. */
+    private final Map<Integer, Story> drafts = new HashMap<>();
 
     Grouping(int maxFlows, Findings findings) {
         replay = new Replay(maxFlows);
@@ -26,26 +29,52 @@ final class Grouping {
     void begin(Trace trace, Sighting seen) {
         if (!seen.hasSynFlag() || seen.options.capable().isEmpty() && !trace.isJoin()) {
             trace.cause = whyUngrouped(seen);
+        } else if (trace.isJoin()) {
+            join(trace, seen);
+        } else {
+            new Story(trace, seen).add(trace);
+            learn(trace.story, seen);
+        }
+    }
+
+    private void join(Trace trace, Sighting syn) {
+        Optional.ofNullable(drafts.get(trace.joinToken)).ifPresent(story -> record(story, null));
+        long overLimit = replay.overLimit();
+        Connection connection = replay.open(trace, syn.optionBytes(), null, null).orElse(null);
+        if (connection == null) {
+            trace.cause = replay.overLimit() > overLimit ? Cause.SUBFLOW_LIMIT : Cause.UNKNOWN_TOKEN;
             return;
         }
-        Set<Counter> verdicts = replay.show(seen, seen.segment.isSyn());
-        trace.inEngine = true;
-        Optional<Connection> connection = replay.connectionOf(trace.tuple);
-        if (connection.isEmpty()) {
-            trace.cause = verdicts.contains(Counter.SUBFLOW_LIMIT) ? Cause.SUBFLOW_LIMIT : Cause.UNKNOWN_TOKEN;
-            release(trace);
-            return;
-        }
-        Story story = stories.computeIfAbsent(connection.get().id(), id -> new Story(trace));
-        story.record = connection.get();
+        Story story = stories.get(connection.id());
         story.add(trace);
-        trace.story = story;
-        trace.openedByServer = story.record.subflow(Replay.ends(trace.tuple)).orElseThrow().openedByServer();
-        if (story.record.subflows().size() == Connection.MAX_SUBFLOWS) {
+        trace.inEngine = true;
+        trace.openedByServer = connection.subflow(Replay.ends(trace)).orElseThrow().openedByServer();
+        if (connection.subflows().size() == Connection.MAX_SUBFLOWS) {
             // Unanswered joins never end, and must not keep later ones out.
             story.unfinished.stream().filter(old -> old.inEngine && old != trace && !old.established).findFirst()
                     .ifPresent(this::release);
         }
+    }
+
+    private void learn(Story story, Sighting seen) {
+        unlist(story);
+        story.learn(seen);
+        if (story.id == null) {
+            story.tokens().forEach(token -> drafts.put(token, story));
+        }
+    }
+
+    private void unlist(Story story) {
+        story.tokens().forEach(token -> drafts.remove(token, story));
+    }
+
+    private void record(Story story, byte[] thirdAck) {
+        unlist(story);
+        replay.open(story.first, story.offer, story.answer, thirdAck).ifPresent(connection -> {
+            story.id = connection.id();
+            story.first.inEngine = true;
+            stories.put(story.id, story);
+        });
     }
 
     private static Cause whyUngrouped(Sighting first) {
@@ -57,42 +86,57 @@ final class Grouping {
                 : first.isMalformed() ? Cause.MALFORMED_OPTION : Cause.UNKNOWN_VERSION;
     }
 
-    /** Handles a later segment, and tells whether it belongs to the flow. */
-    boolean follow(Trace trace, Sighting seen, Trace.Side sender) {
+    /** Handles a later segment, before its trace does. */
+    void follow(Trace trace, Sighting seen, Trace.Side sender) {
+        if (trace.story == null || trace.judged) {
+            return;
+        }
         boolean fromOpener = sender == trace.opener;
-        boolean reset = seen.segment.isReset();
-        if (!trace.inEngine || trace.judged || trace.established && (reset || !fromOpener && !seen.hasSynFlag())) {
-            return true;
-        }
-        if (!reset && seen.isInconclusive()) {
-            trace.judged = fromOpener && !seen.hasSynFlag();
-            return true;
-        }
-        if (seen.segment.isSyn() && fromOpener && !trace.isJoin() && !seen.options.hasMptcp()) {
+        if (seen.segment.isReset()) {
+            if (!trace.established) {
+                drop(trace, trace.isJoin() ? trace.cause : Cause.CONNECTION_RESET);
+            }
+        } else if (fromOpener && !seen.hasSynFlag()) {
+            complete(trace, seen);
+        } else if (seen.isInconclusive()) {
+            return;
+        } else if (!fromOpener && seen.segment.isSynAck()) {
+            if (trace.isJoin() ? !seen.options.hasJoin() : seen.options.senderKey().isEmpty()) {
+                drop(trace, whyFallenBack(trace, seen));
+            } else if (!trace.isJoin()) {
+                learn(trace.story, seen);
+            }
+        } else if (fromOpener && seen.segment.isSyn() && !seen.options.hasMptcp()) {
             trace.suspicion = seen.timeUs - trace.firstTimeUs < MIN_REPEAT_US
                     ? Cause.OPTION_STRIPPED : Cause.SYN_REPEATED_WITHOUT_OPTION;
         }
-        Set<Counter> verdicts = replay.show(seen, fromOpener);
-        Optional<Connection> connection = replay.connectionOf(trace.tuple);
-        if (connection.isPresent()) {
-            trace.story.record = connection.get();
-            trace.judged = connection.get().subflow(Replay.ends(trace.tuple)).orElseThrow().state()
-                    != Subflow.State.OPENING;
-        } else {
-            if (verdicts.contains(Counter.FALLBACK)) {
-                trace.cause = trace.isJoin() ? Cause.JOIN_OPTION_MISSING : whyFallenBack(trace, seen);
-            } else if (!trace.isJoin()) {
-                trace.cause = Cause.CONNECTION_RESET;
+    }
+
+    /** Handles the third ACK, or the opener's next segment if the capture lacks that. */
+    private void complete(Trace trace, Sighting ack) {
+        trace.judged = true;
+        if (!ack.isInconclusive() && !ack.options.hasMptcp()) {
+            drop(trace, whyFallenBack(trace, ack));
+        } else if (!trace.isJoin()) {
+            learn(trace.story, ack);
+            if (trace.story.id == null) {
+                record(trace.story, ack.isInconclusive() ? null : ack.optionBytes());
             }
-            trace.story.drop(trace);
-            release(trace);
         }
-        // If only the peer's direction is captured, the engine never sees the handshake end, and finds all data stray.
-        return !verdicts.contains(Counter.STRAY_SEGMENT) || !reset && !seen.hasSynFlag() && trace.peer.sentSyn;
+    }
+
+    /** Takes a flow whose handshake has failed out of its connection. */
+    private void drop(Trace trace, Cause cause) {
+        trace.cause = cause;
+        trace.judged = true;
+        trace.story.drop(trace);
+        release(trace);
     }
 
     private static Cause whyFallenBack(Trace trace, Sighting seen) {
-        if (trace.suspicion != null) {
+        if (trace.isJoin()) {
+            return Cause.JOIN_OPTION_MISSING;
+        } else if (trace.suspicion != null) {
             return trace.suspicion;
         } else if (seen.isMalformed()) {
             return Cause.MALFORMED_OPTION;
@@ -106,7 +150,7 @@ final class Grouping {
 
     /** Frees a closed subflow's place. The last one stays, since a connection can be joined while it has none. */
     void ended(Trace trace) {
-        if (trace.inEngine && replay.connectionOf(trace.tuple).orElseThrow().subflows().size() > 1) {
+        if (trace.inEngine && replay.connectionOf(trace).filter(found -> found.subflows().size() > 1).isPresent()) {
             release(trace);
         }
     }
@@ -131,7 +175,7 @@ final class Grouping {
         }
         story.unfinished.remove(trace);
         if (story.unfinished.isEmpty()) {
-            stories.remove(story.record.id());
+            stories.remove(story.id);
             if (!story.subflows.isEmpty()) {
                 findings.connection(story);
             }
@@ -141,7 +185,9 @@ final class Grouping {
     private void release(Trace trace) {
         if (trace.inEngine) {
             trace.inEngine = false;
-            replay.end(trace.tuple);
+            replay.close(trace);
+        } else if (trace.story != null && trace.story.first == trace) {
+            unlist(trace.story);
         }
     }
 }

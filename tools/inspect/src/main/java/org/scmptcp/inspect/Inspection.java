@@ -39,7 +39,8 @@ final class Inspection implements CaptureFile.Listener {
 
     private Inspection(Report report, Filter filter, int maxFlows) {
         findings = new Findings(report, filter);
-        flows = new Flows(maxFlows, findings);
+        flows = new Flows(maxFlows, findings,
+                packet -> note(packet, "segments skipped because their numbers or flags do not fit their flow"));
     }
 
     /** Adds the file's findings to the report, and returns its summary. */
@@ -124,6 +125,8 @@ final class Inspection implements CaptureFile.Listener {
     }
 
     private void note(long packet, String trouble) {
-        troubles.computeIfAbsent(trouble, key -> new long[] {packet, 0})[1]++;
+        long[] tally = troubles.computeIfAbsent(trouble, key -> new long[] {packet, 0});
+        tally[0] = Math.min(tally[0], packet);
+        tally[1]++;
     }
 }

@@ -1,5 +1,6 @@
 package org.scmptcp.inspect;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.scmptcp.engine.wire.Defect;
 import org.scmptcp.engine.wire.DefectException;
@@ -17,12 +18,14 @@ final class Sighting {
     final long number;
     final long timeUs;
     final int vlan;
+    /** Without its payload, since it may be kept. */
     final Segment segment;
     final Options options;
     final Signals signals;
     /** The snap length cut the options short. Those before the cut are read; the absence of one proves nothing. */
     final boolean optionsCut;
     final boolean fin;
+    final int window;
 
     /** Reads a packet whose IP header says that it is TCP. */
     Sighting(IpPacket packet, IpHeader ip) throws DefectException {
@@ -40,9 +43,20 @@ final class Sighting {
             // Zeros end the list of options.
             bytes = Arrays.copyOf(Arrays.copyOf(bytes, wholeEnd), optionsEnd);
         }
-        segment = Segment.parse(Frame.parse(bytes)).orElseThrow();
+        segment = Segment.parse(Frame.parse(bytes)).orElseThrow().withoutPayload();
         options = segment.options();
-        fin = (bytes[ip.payloadOffset + 13] & FIN) != 0;
+        fin = (bytes[ip.payloadOffset + 13] & FIN) != 0 && !segment.isReset();
+        window = ByteBuffer.wrap(bytes).getChar(ip.payloadOffset + 14);
+    }
+
+    byte[] optionBytes() {
+        byte[] headers = segment.frame().bytes();
+        return Arrays.copyOfRange(headers, segment.ip().payloadOffset + BASE_HEADER_BYTES, headers.length);
+    }
+
+    /** Data, an acknowledgement or a FIN. */
+    boolean isOrdinary() {
+        return segment.hasAck() && !hasSynFlag() && !segment.isReset();
     }
 
     boolean hasSynFlag() {

@@ -4,10 +4,11 @@ import java.util.Arrays;
 import java.util.List;
 import org.scmptcp.engine.wire.Address;
 
-/** The fields of MPTCP's standard options that explain a connection, and that the engine has no use for. */
+/** The fields of the standard options that explain a connection, and that the engine has no use for. */
 final class Signals {
     private static final int END = 0;
     private static final int NOP = 1;
+    private static final int WINDOW_SCALE = 3;
     private static final int MPTCP = 30;
     private static final int MP_CAPABLE = 0;
     private static final int MP_JOIN = 1;
@@ -23,6 +24,7 @@ final class Signals {
             "lack of resources", "administratively prohibited", "too much outstanding data",
             "unacceptable performance", "middlebox interference");
 
+    int windowShift;
     /** MP_CAPABLE's C flag: the sender takes no joins at this address and port. */
     boolean deniesJoins;
     boolean failed;
@@ -45,6 +47,8 @@ final class Signals {
             }
             if (bytes[at] == MPTCP && length >= 3) {
                 readMptcp(bytes, at, length);
+            } else if (bytes[at] == WINDOW_SCALE && length == 3) {
+                windowShift = u8(bytes, at + 2);
             }
             at += length;
         }

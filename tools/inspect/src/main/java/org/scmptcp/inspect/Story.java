@@ -8,17 +8,25 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.wire.Options;
+import org.scmptcp.engine.wire.PathInfo;
 import org.scmptcp.inspect.Signals.Announcement;
 
-/** What the capture shows of one of the engine's connections, including the subflows that the engine has dropped. */
+/** What the capture shows of one connection, including the subflows that have ended. */
 final class Story {
     static final int MAX_LISTED_SUBFLOWS = 256;
     private static final int MAX_ADDRESSES = 16;
 
     final Trace first;
-    /** The engine's last record of it. */
+    /** The engine's name for it, or null while that has not been shown it. */
+    String id;
+    /** Its version, its keys and its limit, as far as they are known. */
     Connection record;
+    /** The options of its SYN and its SYN/ACK, or null. */
+    byte[] offer;
+    byte[] answer;
     final List<Trace> subflows = new ArrayList<>(2);
     long subflowsOmitted;
     /** Its flows that are still followed. When none is left, the story is complete. */
@@ -34,11 +42,34 @@ final class Story {
     /** Why it turned into plain TCP after its handshake, or null. */
     Cause lateFallback;
 
-    Story(Trace first) {
+    Story(Trace first, Sighting capable) {
         this.first = first;
+        record = Connection.builder().id("").owner("").version(capable.options.capable().orElseThrow())
+                .maxSubflows(capable.options.pathInfo().map(PathInfo::maxSubflows)).build();
+    }
+
+    /** Takes the keys from a step of its first handshake. The third ACK has both, whatever was missed before. */
+    void learn(Sighting step) {
+        Options options = step.options;
+        Connection.Builder known = record.toBuilder().version(options.capable().orElse(record.version()));
+        if (step.segment.isSyn()) {
+            offer = step.optionBytes();
+            known.clientKey(options.senderKey());
+        } else if (step.segment.isSynAck()) {
+            answer = step.optionBytes();
+            known.serverKey(options.senderKey());
+        } else if (options.receiverKey().isPresent()) {
+            known.clientKey(options.senderKey()).serverKey(options.receiverKey());
+        }
+        record = known.build();
+    }
+
+    Stream<Integer> tokens() {
+        return Stream.concat(record.clientToken().stream(), record.serverToken().stream());
     }
 
     void add(Trace trace) {
+        trace.story = this;
         unfinished.add(trace);
         if (subflows.size() < MAX_LISTED_SUBFLOWS) {
             subflows.add(trace);
@@ -47,7 +78,7 @@ final class Story {
         }
     }
 
-    /** Takes out a flow that the engine dropped during its handshake. */
+    /** Takes out a flow that failed during its handshake. */
     void drop(Trace trace) {
         if (!subflows.remove(trace)) {
             subflowsOmitted--;

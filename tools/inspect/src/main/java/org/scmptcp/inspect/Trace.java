@@ -20,12 +20,12 @@ final class Trace {
     final Integer joinToken;
     final PathInfo pathInfo;
 
-    /** The connection that the engine put it in, or null. */
+    /** Its connection, or null. */
     Story story;
     boolean openedByServer;
     /** The engine has a flow for it, and so must be told of its end. */
     boolean inEngine;
-    /** The engine has seen the last step of the handshake that it will get to see. */
+    /** Its handshake has completed or failed. */
     boolean judged;
     /** Why it is no working subflow, or null. */
     Cause cause;
@@ -36,6 +36,13 @@ final class Trace {
     boolean backup;
     Side resetBy;
     String resetReason;
+
+    /** The last segment, if it did not count. The next may show that it should have. */
+    Sighting doubtful;
+    /** The start of another flow on these ports. It takes them only once its handshake goes on. */
+    Sighting rival;
+    /** This flow has gone on since its rival came. */
+    boolean outlivedRival;
 
     Trace(Sighting first) {
         Segment segment = first.segment;
@@ -57,12 +64,20 @@ final class Trace {
         return segment.tuple().equals(tuple) ? opener : peer;
     }
 
+    Side otherThan(Side side) {
+        return side == opener ? peer : opener;
+    }
+
+    boolean isOpening() {
+        return synSeq != null && !established;
+    }
+
     boolean isServer(Side side) {
         return (side == opener) == openedByServer;
     }
 
-    /** Tells whether a segment begins another flow on the same ports. */
-    boolean isSupersededBy(Sighting seen) {
+    /** Tells whether a segment would begin another flow on the same ports. */
+    boolean isRivalledBy(Sighting seen) {
         Segment segment = seen.segment;
         if (segment.isSynAck()) {
             // Where only the answering direction is captured, nothing else shows that the ports are in use again.
@@ -75,14 +90,20 @@ final class Trace {
                 : established && hasEnded() || !Integer.valueOf(segment.seq()).equals(synSeq);
     }
 
-    /** Notes a segment that is not a stray one. */
+    /** Takes up a segment's numbers, after a gap in the capture. */
+    void jumpTo(Segment segment) {
+        Side sender = senderOf(segment);
+        sender.numbers.jumpTo(segment.seq());
+        otherThan(sender).numbers.jumpTo(segment.ack());
+    }
+
+    /** Notes a segment that TCP would accept. */
     void add(Sighting seen, Side sender) {
-        sender.add(seen);
+        sender.add(seen, otherThan(sender).numbers);
         if (seen.signals.backup != null) {
             backup = seen.signals.backup || backup && seen.hasSynFlag();
         }
         if (!seen.segment.isReset()) {
-            // Before its SYN/ACK, a peer's plain ACK is left over from an earlier flow.
             established |= !seen.hasSynFlag() && (sender == opener || peer.sentSyn || synSeq == null);
         } else if (resetBy == null) {
             resetBy = sender;
@@ -120,8 +141,13 @@ final class Trace {
 
     /** What one end sent. */
     static final class Side {
+        private static final int MAX_WINDOW_SHIFT = 14;
+
+        final Numbers numbers = new Numbers();
         boolean seen;
         boolean sentSyn;
+        /** It sent a SYN without an ACK, as both ends do in a simultaneous open. */
+        boolean opened;
         /** It sent something other than a SYN, a SYN/ACK or a reset. */
         boolean spoke;
         /** One such segment had an MPTCP option, or had its options cut off. */
@@ -133,11 +159,20 @@ final class Trace {
         PathControl lastPathControl;
         byte[] lastCommand;
         private Integer nextSeq;
+        private int windowShift = MAX_WINDOW_SHIFT;
+        /** The widest that it has offered, or -1. */
+        private int window = -1;
 
-        private void add(Sighting sighting) {
+        /** How far beyond what the capture shows it would take data. A handshake's windows are not scaled. */
+        int window(boolean opening) {
+            return window >= 0 ? window : opening ? Character.MAX_VALUE : Numbers.MAX_WINDOW;
+        }
+
+        private void add(Sighting sighting, Numbers others) {
             Segment segment = sighting.segment;
             seen = true;
             sentSyn |= sighting.hasSynFlag();
+            opened |= segment.isSyn();
             sentFin |= sighting.fin;
             if (!sighting.hasSynFlag() && !segment.isReset()) {
                 spoke = true;
@@ -149,6 +184,29 @@ final class Trace {
                 int advance = Math.max(0, start + segment.payloadBytes() - from);
                 bytes += advance;
                 nextSeq = from + advance;
+            }
+            if (!segment.isReset()) {
+                addNumbers(sighting, others);
+            }
+        }
+
+        private void addNumbers(Sighting sighting, Numbers others) {
+            Segment segment = sighting.segment;
+            if (sighting.hasSynFlag()) {
+                windowShift = sighting.optionsCut
+                        ? MAX_WINDOW_SHIFT : Math.min(MAX_WINDOW_SHIFT, sighting.signals.windowShift);
+            }
+            window = Math.max(window, sighting.hasSynFlag() ? sighting.window : sighting.window << windowShift);
+            if (segment.isSynAck()) {
+                others.begin(segment.ack() - 1);
+            }
+            if (sighting.hasSynFlag() && !numbers.begin(segment.seq())) {
+                nextSeq = null;
+                return;
+            }
+            numbers.reach(segment.seq() + segment.payloadBytes() + (sighting.hasSynFlag() || sighting.fin ? 1 : 0));
+            if (segment.hasAck()) {
+                others.acknowledge(segment.ack());
             }
         }
 
