@@ -54,9 +54,7 @@ class DrainTest {
 
         op.drain(Drain.ofSwitch("5", 0));
         assertEquals(List.of(DrainState.Stage.DRAINING), stages());
-        // No plain rule is to hide a gap.
-        Map<Station, List<Port>> plainRules = Map.copyOf(op.fabric.tables.plain);
-        op.fabric.tables.plain.clear();
+        op.fabric.tables.onlySteered = true;
         for (int ms = 0; ms < 300; ms++) {
             for (Talk.Leg leg : legs) {
                 op.fabric.send(op.client, leg.data(Direction.FORWARD, ms));
@@ -72,7 +70,7 @@ class DrainTest {
         assertEquals(1, op.events(Event.Kind.DRAIN_FINISHED).size());
         assertEquals(Set.of("drain"), Set.copyOf(op.causes(Event.Kind.MOVED)));
 
-        op.fabric.tables.plain.putAll(plainRules);
+        op.fabric.tables.onlySteered = false;
         op.join().open();
         assertTrue(op.fabric.tables.rules().noneMatch(rule -> rule.inPort().switchId().equals("5")));
         assertFalse(udpPath(op.client, op.server).contains("5"));

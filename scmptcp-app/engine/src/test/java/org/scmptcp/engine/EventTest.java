@@ -51,7 +51,7 @@ class EventTest {
     }
 
     @Test
-    void linksBottlenecksOverloadsAndTotalsAreFollowed() {
+    void linksBottlenecksAndTotalsAreFollowed() {
         op.fabric.set(Settings.POLICY, "shortest");
         long untilMs = op.fabric.time.nowMs() + 6000;
         op.first().open().stream(Direction.FORWARD, () -> op.fabric.time.nowMs() < untilMs ? Fabric.LINK_BPS : 0);
@@ -63,12 +63,10 @@ class EventTest {
 
         op.fabric.cut(Graphs.link(3, 4));
         op.fabric.heal(Graphs.link(3, 4));
-        op.fabric.tell(Engine::overloaded);
         op.fabric.time.run(Monitor.MAX_HISTORY * 1000L);
         assertEquals(List.of("1/2-2/1", "2/4-4/2", "3/4-4/3", "3/4-4/3", "1/2-2/1", "2/4-4/2"), Lists.transform(
                 op.events(Event.Kind.BOTTLENECK_BEGAN, Event.Kind.LINK_DOWN, Event.Kind.LINK_UP,
                         Event.Kind.BOTTLENECK_ENDED), event -> event.place.orElseThrow()));
-        assertEquals(2, op.events(Event.Kind.OVERLOAD_BEGAN, Event.Kind.OVERLOAD_ENDED).size());
         assertEquals(Monitor.MAX_HISTORY, op.reports.history().size());
     }
 

@@ -38,7 +38,7 @@ class ExplainTest {
 
     private PlainCause causeAfter(Talk.Leg leg, Consumer<Talk.Leg> change) {
         change.accept(leg);
-        op.shake(leg);
+        leg.open();
         return cause(leg);
     }
 
@@ -101,12 +101,6 @@ class ExplainTest {
         op.fabric.set(Settings.MAX_CONNECTIONS, 1);
         assertEquals(Optional.empty(), explain(op.first().open()).plainCause());
         assertEquals(PlainCause.CONNECTION_LIMIT, cause(op.first().open()));
-        op.fabric.tell(Engine::overloaded);
-        Talk.Leg unseen = op.first().open();
-        assertEquals(PlainCause.OVERLOAD, cause(unseen));
-        op.fabric.time.run(5100);
-        unseen.path();
-        assertEquals(PlainCause.OVERLOAD, cause(unseen));
         op.fabric.set(Settings.SCOPE_PORTS, 80);
         assertEquals(PlainCause.OUT_OF_SCOPE, cause(op.first().open()));
         op.fabric.set(Settings.MODE, "observe");

@@ -61,7 +61,7 @@ class FaultsTogetherTest {
         Talk.Leg leg = op.first().open();
         Port old = op.client.port;
         fabric.attach(op.client, 7, 100e6);
-        fabric.tell((engine, nowMs) -> engine.packet(nowMs, Packet.fromSwitch(old, leg.data(Direction.FORWARD, 0))));
+        fabric.tell((engine, nowMs) -> engine.packet(nowMs, Packet.copy(old, leg.data(Direction.FORWARD, 0))));
         fabric.time.run(100);
         assertAnswerArrives(leg);
     }

@@ -68,7 +68,7 @@ class HandoverTest {
         op.runUntil(END_MS - 2900);
         op.server.received.clear();
         op.client.received.clear();
-        op.fabric.tables.plain.clear();
+        op.fabric.tables.onlySteered = true;
         for (int ms = 0; ms < 3500; ms++) {
             if (op.fabric.time.nowMs() == END_MS) {
                 op.fabric.cut(Graphs.link(4, 5));
@@ -101,7 +101,7 @@ class HandoverTest {
         op.fabric.installMs = rules -> 1200;
         op.fabric.set(Settings.HANDOVER_MARGIN_MS, 100);
         Talk.Leg leg = op.first();
-        op.shake(leg);
+        leg.open();
         load(until(4, 5, END_MS));
         op.runUntil(END_MS - 10);
         assertFalse(path(leg).contains("45"));

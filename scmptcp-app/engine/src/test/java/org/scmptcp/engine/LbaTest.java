@@ -36,13 +36,18 @@ class LbaTest {
     }
 
     private Talk.Leg connect(int from, int to, double accessBps, int maxSubflows) {
-        return new Talk(fabric, Version.V1, maxSubflows, hosts).first(host(from, accessBps), host(to, accessBps))
-                .open();
+        return leg(from, to, accessBps, maxSubflows).open();
+    }
+
+    private Talk.Leg leg(int from, int to, double accessBps, int maxSubflows) {
+        return new Talk(fabric, Version.V1, maxSubflows, hosts).first(host(from, accessBps), host(to, accessBps));
     }
 
     @Test
     void burstBetweenTwoPollsFillsOnePathAndThenTheOthers() {
-        List<List<String>> paths = IntStream.range(0, 15).mapToObj(i -> connect(6, 7, 5e6, 0).path()).collect(toList());
+        List<Talk.Leg> legs = IntStream.range(0, 15).mapToObj(i -> leg(6, 7, 5e6, 0).shake()).collect(toList());
+        fabric.time.run(Fabric.STEER_MS);
+        List<List<String>> paths = legs.stream().map(Talk.Leg::path).collect(toList());
 
         assertTrue(fabric.time.nowMs() < Fabric.POLL_MS);
         assertEquals(Collections.nCopies(5, List.of("6", "7")), paths.subList(0, 5));

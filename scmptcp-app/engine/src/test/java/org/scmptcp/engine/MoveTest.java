@@ -31,7 +31,7 @@ class MoveTest {
     private void connect(int from, int to) {
         leg = new Talk(fabric, Version.V1, 0, 1)
                 .first(fabric.host(from, "10.0.0.1", 5e6), fabric.host(to, "10.0.0.2", 5e6)).open();
-        fabric.tables.plain.clear();
+        fabric.tables.onlySteered = true;
         fabric.packetIns = 0;
         leg.from.received.clear();
         leg.to.received.clear();

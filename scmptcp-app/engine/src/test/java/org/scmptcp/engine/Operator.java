@@ -77,14 +77,6 @@ final class Operator {
         return Stream.of(counters).map(fabric::counted).collect(toList());
     }
 
-    /** Sends a handshake's three segments, whatever becomes of them. */
-    void shake(Talk.Leg leg) {
-        fabric.carry(leg.from, leg.to, leg.syn());
-        fabric.carry(leg.to, leg.from, leg.synAck());
-        fabric.carry(leg.from, leg.to, leg.ack());
-        fabric.time.run(2 * Fabric.INSTALL_MS);
-    }
-
     List<Event> events(Event.Kind... kinds) {
         return reports.eventsAfter(0).events().filter(event -> List.of(kinds).contains(event.kind)).collect(toList());
     }

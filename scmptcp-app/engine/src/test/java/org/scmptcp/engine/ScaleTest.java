@@ -182,12 +182,12 @@ class ScaleTest {
         large.cut(link);
         assertEquals(PlainRules.RULES_PER_SLICE, reports.effort().plainRules() - before);
         large.time.run(Engine.TICK_MS);
-        assertEquals(40, large.tables.plain.values().stream()
+        assertEquals(40, large.tables.plainRules().values().stream()
                 .filter(ports -> ports.size() == 1000 && !ports.contains(link.src()) && !ports.contains(link.dst()))
                 .count());
         large.set(Settings.MAX_PLAIN_RULES, 30_000);
         large.time.run(Engine.TICK_MS);
-        assertEquals(30_000, large.tables.plain.values().stream().mapToInt(List::size).sum());
+        assertEquals(30_000, large.tables.plainRules().values().stream().mapToInt(List::size).sum());
     }
 
     @Test

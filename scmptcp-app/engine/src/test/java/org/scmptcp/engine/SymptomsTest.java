@@ -26,14 +26,14 @@ class SymptomsTest {
     private void answerPlainly() {
         Talk.Leg leg = op.first();
         leg.synAckOptions = Frames.SYN_OPTIONS;
-        op.shake(leg);
+        leg.open();
     }
 
     @Test
     void strippedOptionsWarnUntilTheHostSpeaksMptcp() {
         Talk.Leg leg = op.first();
         leg.ackOptions = Frames.TIMESTAMPS;
-        op.shake(leg);
+        leg.open();
         assertWarns("optionsStripped", "10.0.0.1", "without the option");
         op.first().open();
         assertEquals(List.of(), op.notices());

@@ -1,22 +1,22 @@
 package org.scmptcp.engine.fake;
 
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
+import com.google.common.primitives.Ints;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Random;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -24,14 +24,11 @@ import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
-import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Decision;
-import org.scmptcp.engine.decision.Detour;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.load.PortReading;
-import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
@@ -39,6 +36,7 @@ import org.scmptcp.engine.store.ConnectionStore;
 import org.scmptcp.engine.store.MemoryConnectionStore;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.PortVlans;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.Address;
@@ -50,7 +48,13 @@ public final class Fabric {
     public static final double LINK_BPS = 25e6;
     public static final long INSTALL_MS = 10;
     public static final long POLL_MS = 1000;
+    /** From a third ACK until its subflow has its rules, even if they go in by turns. */
+    public static final long STEER_MS = 120;
+    /** From a host port's coming up until the switch floods by it. */
+    public static final long PROBATION_MS = 7100;
     private static final int MAX_HOPS = 64;
+    /** A loop that branches would fill the memory long before any frame had come that far. */
+    private static final int MAX_ARRIVALS = 10_000;
 
     public final Timeline time = new Timeline();
     public final Tables tables = new Tables();
@@ -60,33 +64,57 @@ public final class Fabric {
     public final Set<Link> links;
     /** Decides how long a rule set takes to install. A negative time makes it fail after that long. */
     public ToLongFunction<List<Rule>> installMs = rules -> INSTALL_MS;
-    public boolean takesDetours = true;
     public LongSupplier removeMs = () -> INSTALL_MS;
+    /** How long a switch takes to apply a setup, and then again to confirm it. */
+    public LongSupplier setupMs = () -> 0;
+    /** How long the plain rules at one distance from their station take. */
+    public LongSupplier plainMs = () -> 0;
+    /** How long a hold or a roll call takes to reach its switch. */
+    public LongSupplier holdMs = () -> 0;
+    /** How long a packet takes to reach the engine. A negative time loses it. */
+    public ToLongFunction<Packet> copyMs = packet -> 0;
+    /** The host ports that are no trunks, as of the next {@link #announce}. */
+    public final Map<Port, PortVlans> vlans = new HashMap<>();
+    /** Hears of each change of a switch's setup. */
+    public Runnable setupListener = () -> { };
+    /** Hears of each station whose plain rules have changed. */
+    public Consumer<Station> plainListener = station -> { };
     /** Hears of each flow whose rules have changed, or have been confirmed. */
     public Consumer<Tuple> rulesListener = tuple -> { };
     /** A test that only waits for timeouts may make these longer. */
     public long tickMs = Engine.TICK_MS;
     public long pollMs = POLL_MS;
     public int installs;
+    public int holds;
+    public int rollCalls;
     public int packetIns;
     public int lost;
 
-    private final Map<Port, Port> cables = new HashMap<>();
-    private final Map<Port, Nic> nics = new LinkedHashMap<>();
+    final Map<Port, Port> cables = new HashMap<>();
+    final Map<Port, Nic> nics = new LinkedHashMap<>();
     private final Map<Port, Double> hostPorts = new LinkedHashMap<>();
     private final Map<Port, Long> sentBytes = new HashMap<>();
     private final Map<Port, Long> receivedBytes = new HashMap<>();
-    private final Map<byte[], Trip> trips = new IdentityHashMap<>();
-    private final Random order = new Random(1);
     private final Set<String> dark = new HashSet<>();
-    private Switches dataplane = new Switches();
+    private final Set<String> disconnected = new HashSet<>();
+    private final Pipeline pipeline = new Pipeline(this);
+    private Switches dataplane = new Switches(this);
+    /** What a frozen engine has yet to hear. Null unless it is frozen. */
+    private List<Runnable> backlog;
+    /** Of the packet that the engine is handling, if any. */
+    private Trip handled;
+    private int broadcasts;
     private boolean away;
     private Settings settings = Settings.DEFAULTS;
 
     public Fabric(List<Link> links) {
         this.links = new HashSet<>(links);
         links.forEach(this::plug);
-        time.every(() -> tickMs, () -> tell(Engine::tick));
+        time.every(() -> tickMs, () -> {
+            if (isListening()) {
+                tell(Engine::tick);
+            }
+        });
         time.every(() -> pollMs, this::poll);
         announce();
     }
@@ -118,8 +146,26 @@ public final class Fabric {
 
     /** Until it is replaced, the engine hears nothing, and what it had asked for and not got is lost. */
     public void stopEngine() {
-        dataplane = new Switches();
+        dataplane.end();
+        dataplane = new Switches(this);
+        backlog = null;
         away = true;
+    }
+
+    /** Until it thaws, the engine gets no ticks or counters, and all else that it should hear waits. */
+    public void freeze() {
+        backlog = Objects.requireNonNullElseGet(backlog, ArrayList::new);
+    }
+
+    public void thaw() {
+        List<Runnable> waiting = Objects.requireNonNullElse(backlog, List.of());
+        backlog = null;
+        waiting.forEach(Runnable::run);
+    }
+
+    /** Tells whether the engine is neither stopped nor frozen. */
+    public boolean isListening() {
+        return !away && backlog == null;
     }
 
     /**
@@ -128,16 +174,11 @@ public final class Fabric {
      * @param restarted whether the controller has forgotten the rules too, as a single node does
      */
     public void replaceEngine(List<Connection> records, boolean restarted) {
-        dataplane = new Switches();
+        stopEngine();
         away = false;
-        // The bundle sweeps away the standing rules that its own engine has not asked for.
-        tables.detours = Set.of();
         store = new MemoryConnectionStore();
         engine = new Engine("successor", store);
-        List<OldRules> oldRules = restarted ? List.of() : tables.bequeath();
-        if (restarted) {
-            tables.forget();
-        }
+        List<OldRules> oldRules = tables.bequeath(restarted);
         tell((engine, nowMs) -> engine.settingsChanged(nowMs, settings));
         tell((engine, nowMs) -> engine.recover(nowMs, records, oldRules, restarted));
         announce();
@@ -171,10 +212,26 @@ public final class Fabric {
         announce();
     }
 
-    /** It has no pinned rules from before until {@link Tables#refill}. */
+    /** It has no rules from before until {@link Tables#refill}. */
     public void switchOn(String switchId) {
         dark.remove(switchId);
         announce();
+    }
+
+    /** The controller loses the switch, which goes on forwarding. Only its standing rules are out of reach. */
+    public void disconnect(String switchId) {
+        disconnected.add(switchId);
+        announce();
+    }
+
+    /** It keeps its rules from before until they are replaced, or until {@link Tables#refill}. */
+    public void reconnect(String switchId) {
+        disconnected.remove(switchId);
+        announce();
+    }
+
+    boolean isReachable(String switchId) {
+        return !dark.contains(switchId) && !disconnected.contains(switchId);
     }
 
     public boolean isOn(Port port) {
@@ -187,22 +244,34 @@ public final class Fabric {
         return far != null && isOn(port) && isOn(far) ? far : null;
     }
 
-    /** Tells whether the engine is there and has taken over, and none of a flow's rules are on their way in or out. */
-    public boolean isSettled(Tuple tuple) {
-        return !away && !engine.isRecovering() && !tables.hasForgotten()
-                && !dataplane.underWay.contains(tuple.canonical());
+    /** Tells whether the engine is there and has taken over, and no standing rules are on their way in or out. */
+    public boolean isSettled() {
+        return isListening() && !engine.isRecovering() && !tables.hasForgotten()
+                && !dataplane.isChangingStandingRules();
     }
 
-    /** Tells the engine the topology. A cable that is not among the links has two host ports. */
+    /** The same, and none of a flow's rules either. */
+    public boolean isSettled(Tuple tuple) {
+        return isSettled() && !dataplane.isChanging(tuple);
+    }
+
+    /** Tells the engine the topology. A cable that is not among the links has host ports. */
     public void announce() {
-        Topology.Builder builder = Graphs.builder(
-                Sets.filter(links, link -> isOn(link.src()) && isOn(link.dst())), LINK_BPS);
-        Maps.filterKeys(hostPorts, this::isOn).forEach((port, bps) -> builder.addHostPort(port).setCapacity(port, bps));
+        Set<Link> known = links.stream().filter(link -> isReachable(link.src().switchId())
+                && isReachable(link.dst().switchId())).collect(toSet());
+        Topology.Builder builder = Graphs.builder(known, LINK_BPS);
+        Maps.filterKeys(hostPorts, port -> isReachable(port.switchId()))
+                .forEach((port, bps) -> builder.addHostPort(port).setCapacity(port, bps));
         cables.forEach((a, b) -> {
-            if (!links.contains(Link.of(a, b)) && !links.contains(Link.of(b, a))) {
-                builder.addHostPort(a);
+            if (isReachable(a.switchId()) && !known.contains(Link.of(a, b)) && !known.contains(Link.of(b, a))) {
+                if (isOn(b)) {
+                    builder.addHostPort(a);
+                } else {
+                    builder.addDownPort(a);
+                }
             }
         });
+        vlans.forEach(builder::setVlans);
         Topology topology = builder.build();
         tell((engine, nowMs) -> engine.topologyChanged(nowMs, topology));
     }
@@ -218,7 +287,15 @@ public final class Fabric {
 
     /** Sends one frame that the counters take for many. */
     public void send(Nic from, byte[] frame, long countedBytes) {
-        arrive(from.port, frame.clone(), new Trip(null, null, countedBytes));
+        arrive(from.port, frame.clone(), new Trip(countedBytes));
+    }
+
+    /** Sends a broadcast that is like no other, and returns it. */
+    public byte[] broadcast(Nic from) {
+        byte[] frame = Frames.ethernet(from.mac, Frames.BROADCAST, from.vlan, 0x88b5,
+                Arrays.copyOf(Ints.toByteArray(++broadcasts), 46));
+        send(from, frame);
+        return frame;
     }
 
     /** Sends a frame, waits for it at the given interface, and returns it as it arrived. */
@@ -256,43 +333,58 @@ public final class Fabric {
     }
 
     public void tell(BiFunction<Engine, Long, List<Decision>> event) {
-        if (!away) {
+        if (backlog != null) {
+            backlog.add(() -> tell(event));
+        } else if (!away) {
             event.apply(engine, time.nowMs()).forEach(decision -> decision.applyTo(dataplane));
         }
     }
 
     private void arrive(Port inPort, byte[] frame, Trip before) {
-        if (!isOn(inPort) || before.hops == MAX_HOPS - 1 && tables.isBeyondRepair(Frames.segment(frame).tuple())) {
+        if (!isOn(inPort) || before.hops == MAX_HOPS - 1 && Frames.isTcp(frame)
+                && tables.isBeyondRepair(Frames.segment(frame).tuple())) {
             lost++;
             return;
         }
-        Trip trip = new Trip(before, inPort.switchId(), before.countedBytes);
-        assertTrue(trip.hops < MAX_HOPS, () -> "a loop: " + trip.path().subList(0, 16)
-                + tables.describe(Frames.segment(frame).tuple()));
+        Trip trip = new Trip(before, inPort.switchId());
+        assertTrue(trip.hops < MAX_HOPS && trip.arrivals() < MAX_ARRIVALS, () -> "a loop: " + trip.path());
         receivedBytes.merge(inPort, trip.countedBytes, Long::sum);
-        Runnable packetIn = () -> {
-            packetIns++;
-            tell((engine, nowMs) -> engine.packet(nowMs, Packet.fromSwitch(inPort, frame)));
-        };
-        Optional<Port> out = tables.lookUp(inPort, frame, trip.countedBytes, () -> time.after(2, packetIn));
-        if (out.isEmpty()) {
-            trips.put(frame, trip);
-            packetIn.run();
-        } else if (out.get().equals(inPort)) {
-            lost++;
-        } else {
-            leave(out.get(), frame, trip);
+        pipeline.take(inPort, frame, trip);
+    }
+
+    void toController(Packet packet, Trip trip) {
+        packetIns++;
+        long delayMs = isReachable(packet.inPort().switchId()) ? copyMs.applyAsLong(packet) : -1;
+        if (delayMs == 0) {
+            deliver(packet, trip);
+        } else if (delayMs > 0) {
+            time.after(delayMs, () -> deliver(packet, trip));
         }
     }
 
-    private void leave(Port port, byte[] frame, Trip trip) {
+    private void deliver(Packet packet, Trip trip) {
+        if (backlog != null) {
+            backlog.add(() -> deliver(packet, trip));
+            return;
+        }
+        Trip outer = handled;
+        handled = packet.kind() == Packet.Kind.COPY ? null : trip;
+        tell((engine, nowMs) -> engine.packet(nowMs, packet));
+        handled = outer;
+    }
+
+    void fromController(Port port, byte[] frame) {
+        if (isReachable(port.switchId())) {
+            leave(port, frame, handled != null ? handled : new Trip(new Trip(frame.length), port.switchId()));
+        }
+    }
+
+    void leave(Port port, byte[] frame, Trip trip) {
         sentBytes.merge(port, trip.countedBytes, Long::sum);
         if (!isOn(port)) {
             lost++;
         } else if (nics.containsKey(port)) {
-            nics.get(port).received.add(frame);
-            nics.get(port).paths.add(trip.path());
-            Optional.ofNullable(nics.get(port).listener).ifPresent(host -> host.accept(Frames.segment(frame)));
+            nics.get(port).receive(frame, trip.path());
         } else if (cables.containsKey(port)) {
             Port far = cables.get(port);
             time.after(1, () -> arrive(far, frame.clone(), trip));
@@ -302,8 +394,11 @@ public final class Fabric {
     }
 
     private void poll() {
-        if (!away && !engine.isRecovering()) {
-            tables.sweep();
+        if (!isListening()) {
+            return;
+        }
+        if (!engine.isRecovering() && !dataplane.isChangingStandingRules()) {
+            tables.sweep(this::isReachable);
         }
         for (Port port : Sets.union(cables.keySet(), hostPorts.keySet())) {
             tell((engine, nowMs) -> engine.portCounters(nowMs, PortReading.of(PortReading.Source.OPENFLOW,
@@ -312,82 +407,5 @@ public final class Fabric {
         new LinkedHashMap<>(tables.ruleSets).forEach((id, rules) -> rules.stream().filter(Rule::ingress).forEach(
                 rule -> tell((engine, nowMs) ->
                         engine.ruleCounter(nowMs, id, rule, tables.bytes.getOrDefault(rule, 0L)))));
-    }
-
-    private final class Switches implements Dataplane {
-        private final Set<Long> removed = new HashSet<>();
-        private final Map<Long, Tuple> tuples = new HashMap<>();
-        /** The flow of each installation and removal that has not been answered. */
-        private final Multiset<Tuple> underWay = HashMultiset.create();
-
-        private void after(long delayMs, Runnable event) {
-            time.after(delayMs, () -> {
-                if (dataplane == this) {
-                    event.run();
-                }
-            });
-        }
-
-        private void answer(Tuple tuple, long delayMs, Runnable event) {
-            underWay.add(tuple);
-            after(delayMs, () -> {
-                event.run();
-                underWay.remove(tuple);
-                rulesListener.accept(tuple);
-            });
-        }
-
-        @Override
-        public void send(Port port, byte[] frame) {
-            Trip trip = trips.getOrDefault(frame, new Trip(null, port.switchId(), frame.length));
-            leave(port, frame, trip);
-        }
-
-        @Override
-        public void install(long id, List<Rule> rules) {
-            installs++;
-            Tuple tuple = rules.get(0).tuple().canonical();
-            tuples.put(id, tuple);
-            long delayMs = installMs.applyAsLong(rules);
-            // The switches take their rules one by one, and a failure leaves some out.
-            for (Rule rule : rules) {
-                if (delayMs >= 0 || order.nextBoolean()) {
-                    after(1 + order.nextInt((int) Math.abs(delayMs)), () -> {
-                        if (!removed.contains(id)) {
-                            tables.add(id, List.of(rule));
-                            rulesListener.accept(tuple);
-                        }
-                    });
-                }
-            }
-            answer(tuple, Math.abs(delayMs), () -> tell((engine, nowMs) ->
-                    delayMs < 0 ? engine.rulesFailed(nowMs, id) : engine.rulesInstalled(nowMs, id)));
-        }
-
-        @Override
-        public void remove(long id) {
-            Tuple tuple = tuples.containsKey(id) ? tuples.get(id) : tables.ruleSets.get(id).get(0).tuple().canonical();
-            answer(tuple, removeMs.getAsLong(), () -> {
-                assertTrue(removed.add(id), "removed twice");
-                tables.remove(id);
-                tell((engine, nowMs) -> engine.rulesRemoved(nowMs, id));
-            });
-        }
-
-        @Override
-        public void setPlainRules(Station station, List<Port> outPorts) {
-            tables.plain.put(station, outPorts);
-        }
-
-        @Override
-        public void intercept(Set<Port> ports, Scope scope) {
-            tables.intercepted = ports;
-            tables.scope = scope;
-        }
-
-        @Override
-        public void setDetours(Set<Detour> detours) {
-            tables.detours = takesDetours ? detours : Set.of();
-        }
     }
 }

@@ -1,6 +1,7 @@
 package org.scmptcp.engine.fake;
 
 import com.google.common.io.BaseEncoding;
+import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -16,6 +17,7 @@ import org.scmptcp.engine.wire.Tuple;
 
 /** Builds frames, and checks their checksums, without any of the code under test. */
 public final class Frames {
+    public static final int FIN = 0x01;
     public static final int SYN = 0x02;
     public static final int RST = 0x04;
     public static final int ACK = 0x10;
@@ -76,7 +78,7 @@ public final class Frames {
 
     /** For a frame without IP options, extension headers or padding. */
     public static byte[] setChecksums(byte[] frame) {
-        int start = frame[12] == (byte) 0x81 ? 18 : 14;
+        int start = ipOffset(frame);
         boolean ipv6 = frame[start] >> 4 == 6;
         int tcp = start + (ipv6 ? 40 : 20);
         ByteBuffer buffer = ByteBuffer.wrap(frame).putChar(tcp + 16, '\0');
@@ -98,6 +100,61 @@ public final class Frames {
         } catch (DefectException e) {
             throw new AssertionError(e);
         }
+    }
+
+    /** What a switch matches on, however damaged the rest is. Null unless it is TCP, and no later fragment. */
+    static Tuple tuple(Frame frame) {
+        int tcp = tcpOffset(frame);
+        if (tcp < 0) {
+            return null;
+        }
+        ByteBuffer bytes = ByteBuffer.wrap(frame.bytes());
+        int length = frame.etherType() == Frame.IPV6 ? 16 : 4;
+        int src = ipOffset(frame.bytes()) + (frame.etherType() == Frame.IPV6 ? 8 : 12);
+        return Tuple.of(frame.vlan(), Address.at(frame.bytes(), src, length), bytes.getChar(tcp),
+                Address.at(frame.bytes(), src + length, length), bytes.getChar(tcp + 2));
+    }
+
+    static boolean isTcp(byte[] frame) {
+        try {
+            return tuple(Frame.parse(frame)) != null;
+        } catch (DefectException e) {
+            return false;
+        }
+    }
+
+    /** Of a frame that has a {@link #tuple}. */
+    static int flags(Frame frame) {
+        return frame.bytes()[tcpOffset(frame) + 13];
+    }
+
+    private static int tcpOffset(Frame frame) {
+        ByteBuffer bytes = ByteBuffer.wrap(frame.bytes());
+        int ip = ipOffset(frame.bytes());
+        if (bytes.limit() < ip + 40) {
+            return -1;
+        }
+        boolean ipv4 = frame.etherType() == Frame.IPV4 && bytes.get(ip + 9) == 6
+                && (bytes.getChar(ip + 6) & 0x1fff) == 0;
+        boolean ipv6 = frame.etherType() == Frame.IPV6 && bytes.get(ip + 6) == 6;
+        int tcp = ip + (ipv6 ? 40 : (bytes.get(ip) & 0xf) * 4);
+        return (ipv4 || ipv6) && bytes.limit() >= tcp + 20 ? tcp : -1;
+    }
+
+    private static int ipOffset(byte[] frame) {
+        return tag(frame) == Frame.UNTAGGED ? 14 : 18;
+    }
+
+    public static int tag(byte[] frame) {
+        ByteBuffer bytes = ByteBuffer.wrap(frame);
+        return bytes.getChar(12) == 0x8100 ? bytes.getChar(14) & 0xfff : Frame.UNTAGGED;
+    }
+
+    /** The same frame with another tag, or with none. */
+    public static byte[] retag(byte[] frame, int vlan) {
+        return tag(frame) == vlan ? frame : concat(Arrays.copyOf(frame, 12),
+                vlan == Frame.UNTAGGED ? new byte[0] : Ints.toByteArray(0x8100 << 16 | vlan),
+                Arrays.copyOfRange(frame, ipOffset(frame) - 2, frame.length));
     }
 
     /** Changes a few bytes, and sometimes the length. */

@@ -20,7 +20,7 @@ public final class Nic {
     /** The switches that each received frame crossed. */
     public final List<List<String>> paths = new ArrayList<>();
     public Port port;
-    /** Gets each frame, which must be TCP, if it is set. */
+    /** Gets each TCP segment that is addressed to it, if it is set. */
     public Consumer<Segment> listener;
 
     Nic(long mac, Address address, int vlan, Port port) {
@@ -28,6 +28,17 @@ public final class Nic {
         this.address = address;
         this.vlan = vlan;
         this.port = port;
+    }
+
+    void receive(byte[] frame, List<String> path) {
+        received.add(frame);
+        paths.add(path);
+        if (listener != null && Frames.isTcp(frame)) {
+            Segment segment = Frames.segment(frame);
+            if (segment.frame().dstMac() == mac) {
+                listener.accept(segment);
+            }
+        }
     }
 
     public Ends to(Nic other, int srcPort, int dstPort) {

@@ -1,10 +1,10 @@
 package org.scmptcp.engine.fake;
 
-import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,45 +15,43 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.scmptcp.engine.decision.Dataplane;
-import org.scmptcp.engine.decision.Detour;
+import org.scmptcp.engine.decision.Hold;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
-import org.scmptcp.engine.settings.Scope;
+import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
-import org.scmptcp.engine.wire.DefectException;
 import org.scmptcp.engine.wire.Frame;
-import org.scmptcp.engine.wire.Neighbours;
-import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
 
 /** The flow tables of all switches, with the priorities that {@link Dataplane} prescribes. */
 public final class Tables {
     public final Map<Long, List<Rule>> ruleSets = new LinkedHashMap<>();
     final Map<Rule, Long> bytes = new HashMap<>();
-    public final Map<Station, List<Port>> plain = new HashMap<>();
+    final StandingRules<Station, Port> plain = new StandingRules<>();
+    final StandingRules<Class<?>, SwitchSetup> setups = new StandingRules<>();
+    private final Map<Hold, Long> holdsEndAtMs = new HashMap<>();
+    private final Map<String, Tracker> trackers = new HashMap<>();
     private final ListMultimap<List<Object>, Rule> byMatch = ArrayListMultimap.create();
     /** In the switches, but unknown to the controller. */
     private final Set<Rule> forgotten = new LinkedHashSet<>();
     /** Known to the controller, but lost by their switches. */
     private final Set<Rule> wiped = new HashSet<>();
-    public Set<Port> intercepted = Set.of();
-    public Set<Detour> detours = Set.of();
-    Scope scope;
+    /** If it is set, what no steered flow's rule takes is lost, so that neither plain rules nor floods hide a gap. */
+    public boolean onlySteered;
 
-    void add(long id, List<Rule> rules) {
-        for (Rule rule : rules) {
-            byMatch.get(match(rule)).removeIf(old -> old.level() == rule.level() && forgotten.remove(old));
-            assertTrue(byMatch.get(match(rule)).stream().noneMatch(old -> old.level() == rule.level()), "a clash");
-            byMatch.put(match(rule), rule);
-            wiped.remove(rule);
-        }
-        ruleSets.computeIfAbsent(id, key -> new ArrayList<>()).addAll(rules);
+    void add(long id, Rule rule) {
+        byMatch.get(match(rule)).removeIf(old -> old.level() == rule.level() && forgotten.remove(old));
+        assertTrue(byMatch.get(match(rule)).stream().noneMatch(old -> old.level() == rule.level()), "a clash");
+        byMatch.put(match(rule), rule);
+        wiped.remove(rule);
+        ruleSets.computeIfAbsent(id, key -> new ArrayList<>()).add(rule);
     }
 
     void remove(long id) {
@@ -64,8 +62,14 @@ public final class Tables {
         }
     }
 
-    /** Renames the sets for the next engine. */
-    List<OldRules> bequeath() {
+    /** Renames the sets for the next engine, unless the controller has forgotten them. */
+    List<OldRules> bequeath(boolean restarted) {
+        plain.bequeath(restarted);
+        setups.bequeath(restarted);
+        if (restarted) {
+            ruleSets.values().forEach(forgotten::addAll);
+            ruleSets.clear();
+        }
         List<List<Rule>> sets = List.copyOf(ruleSets.values());
         ruleSets.clear();
         List<OldRules> old = new ArrayList<>();
@@ -76,30 +80,33 @@ public final class Tables {
         return old;
     }
 
-    void forget() {
-        ruleSets.values().forEach(forgotten::addAll);
-        ruleSets.clear();
-    }
-
-    /** Deletes the forgotten rules, as ONOS's poll does. */
-    void sweep() {
+    /** Deletes the forgotten rules, and the standing ones that the engine has not asked for, as ONOS's poll does. */
+    void sweep(Predicate<String> reachable) {
+        plain.sweep(reachable);
+        setups.sweep(reachable);
         forgotten.forEach(rule -> byMatch.remove(match(rule), rule));
         wiped.removeAll(forgotten);
         forgotten.clear();
     }
 
     boolean hasForgotten() {
-        return !forgotten.isEmpty();
+        return !forgotten.isEmpty() || plain.hasUnclaimed() || setups.hasUnclaimed();
     }
 
     void wipe(String switchId) {
         rules().filter(rule -> rule.inPort().switchId().equals(switchId)).forEach(wiped::add);
         bytes.keySet().removeAll(wiped);
+        plain.wipe(switchId);
+        setups.wipe(switchId);
+        trackers.remove(switchId);
+        holdsEndAtMs.keySet().removeIf(hold -> hold.switchId().equals(switchId));
     }
 
     /** Gives a switch the rules that it has lost, as ONOS's poll does. */
     public void refill(String switchId) {
         wiped.removeIf(rule -> rule.inPort().switchId().equals(switchId) && !forgotten.contains(rule));
+        plain.refill(switchId);
+        setups.refill(switchId);
     }
 
     /** One direction's rules, for the message of a failure. */
@@ -127,59 +134,42 @@ public final class Tables {
         return Stream.concat(ruleSets.values().stream().flatMap(List::stream), forgotten.stream());
     }
 
-    /** The port by which a frame leaves, which is its input if it is dropped, or nothing for the controller. */
-    Optional<Port> lookUp(Port inPort, byte[] bytesIn, long countedBytes, Runnable copy) {
-        Frame frame;
-        Optional<Tuple> tuple = Optional.empty();
-        try {
-            frame = Frame.parse(bytesIn);
-        } catch (DefectException e) {
-            return Optional.empty();
-        }
-        boolean tcp = true;
-        try {
-            tuple = Segment.parse(frame).map(Segment::tuple);
-            tcp = tuple.isPresent();
-        } catch (DefectException e) {
-            assertNotNull(e.defect());
-        }
-        Optional<Rule> pinned = tuple.flatMap(found -> pinned(inPort, frame.dstMac(), found));
-        if (pinned.isPresent()) {
-            bytes.merge(pinned.get(), countedBytes, Long::sum);
-            if (pinned.get().copies()) {
-                copy.run();
-            }
-            return pinned.map(Rule::outPort);
-        }
-        if (Neighbours.isResolution(frame)) {
-            return Optional.empty();
-        }
-        for (Detour detour : detours) {
-            if (matches(detour, inPort, frame.srcMac(), Station.of(frame.dstMac(), frame.vlan()), tuple)) {
-                return Optional.of(detour.outPort().orElse(inPort));
-            }
-        }
-        if (tcp && intercepted.contains(inPort) && tuple.map(scope::contains).orElse(true)) {
-            return Optional.empty();
-        }
-        return plainPort(inPort, Station.of(frame.dstMac(), frame.vlan()));
+    /** Null if the switch has none. It then forwards nothing. */
+    public SwitchSetup setup(String switchId) {
+        return setups.get(switchId, SwitchSetup.class);
     }
 
-    private static boolean matches(Detour detour, Port inPort, long srcMac, Station to, Optional<Tuple> tuple) {
-        return detour.inPort().equals(inPort)
-                && detour.destination().equals(Optional.of(to))
-                && detour.srcMac().map(mac -> mac == srcMac).orElse(true)
-                && (detour.src().isEmpty() || detour.src().equals(tuple.map(Tuple::src)))
-                && (detour.dst().isEmpty() || detour.dst().equals(tuple.map(Tuple::dst)));
+    /** Tells whether what comes in by a port may be copied. */
+    public boolean isWatched(Port port) {
+        SwitchSetup setup = setup(port.switchId());
+        return setup != null && setup.edge() && !setup.treePorts().contains(port)
+                && !setup.blockedPorts().contains(port);
     }
 
-    /** The same for TCP in the scope, without a frame and without counting. */
+    /** The ports by which each station's frames leave the switches. */
+    public Map<Station, List<Port>> plainRules() {
+        return Maps.toMap(plain.keys(), station -> List.copyOf(plain.bySwitch(station).values()));
+    }
+
+    /** The ports by which a switch floods a frame, each with the tag that it leaves with. */
+    public Map<Port, Integer> flood(Port inPort, int tag) {
+        SwitchSetup setup = setup(inPort.switchId());
+        Map<Port, Integer> out = new LinkedHashMap<>();
+        if (setup != null && (setup.hostPorts().contains(inPort) || setup.treePorts().contains(inPort))) {
+            setup.vlanOf(inPort, tag).ifPresent(vlan -> {
+                setup.taggedPorts(vlan).forEach(port -> out.put(port, vlan));
+                setup.untaggedPorts(vlan).forEach(port -> out.put(port, Frame.UNTAGGED));
+            });
+        }
+        out.remove(inPort);
+        return out;
+    }
+
+    /** The port by which a flow's data leaves a switch, or nothing if no rule names one. */
     public Optional<Port> lookUp(Port inPort, Ends ends) {
-        Station to = ends.station(Direction.REVERSE);
-        return pinned(inPort, ends.dstMac(), ends.tuple()).map(Rule::outPort)
-                .or(() -> detours.stream().filter(each -> matches(each, inPort, ends.srcMac(), to,
-                        Optional.of(ends.tuple()))).findFirst().map(detour -> detour.outPort().orElse(inPort)))
-                .or(() -> intercepted.contains(inPort) ? Optional.empty() : plainPort(inPort, to));
+        return setup(inPort.switchId()) == null ? Optional.empty()
+                : pinned(inPort, ends.dstMac(), ends.tuple()).map(Rule::outPort)
+                        .or(() -> Optional.ofNullable(plainPort(inPort, ends.station(Direction.REVERSE))));
     }
 
     public Optional<Rule> pinned(Port inPort, long dstMac, Tuple tuple) {
@@ -192,12 +182,20 @@ public final class Tables {
         return Optional.ofNullable(highest);
     }
 
-    private Optional<Port> plainPort(Port inPort, Station station) {
-        for (Port port : plain.getOrDefault(station, List.of())) {
-            if (port.switchId().equals(inPort.switchId())) {
-                return Optional.of(port);
-            }
-        }
-        return Optional.of(inPort).filter(port -> detours.contains(Detour.ofRest(port)));
+    /** Null if the switch has no rule for the station. */
+    Port plainPort(Port inPort, Station station) {
+        return plain.get(inPort.switchId(), station);
+    }
+
+    void hold(Hold hold, long nowMs) {
+        holdsEndAtMs.put(hold, nowMs + Hold.SECONDS * 1000L);
+    }
+
+    boolean holds(Hold hold, long nowMs) {
+        return nowMs < holdsEndAtMs.getOrDefault(hold, Long.MIN_VALUE);
+    }
+
+    Tracker tracker(String switchId) {
+        return trackers.computeIfAbsent(switchId, key -> new Tracker());
     }
 }

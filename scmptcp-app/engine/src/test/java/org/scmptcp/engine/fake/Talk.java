@@ -65,9 +65,11 @@ public final class Talk {
         Key openerKey = receiverKey.equals(serverKey) ? clientKey : serverKey;
         int openerNonce = nonces.nextInt();
         int receiverNonce = nonces.nextInt();
-        return new Leg(from, to, "1e0c1000" + hex(receiverKey.token(version)) + hex(openerNonce),
+        Leg leg = new Leg(from, to, "1e0c1000" + hex(receiverKey.token(version)) + hex(openerNonce),
                 "1e101000" + hmac(receiverKey, openerKey, receiverNonce, openerNonce, 8) + hex(receiverNonce),
                 "1e181000" + hmac(openerKey, receiverKey, openerNonce, receiverNonce, 20));
+        leg.openedByServer = !receiverKey.equals(serverKey);
+        return leg;
     }
 
     /** A join by someone who has seen the server's token, and has no key. The server answers it as any other. */
@@ -128,6 +130,7 @@ public final class Talk {
         public String ackOptions;
         /** What the SYN/ACK said when it arrived. */
         public Optional<PathControl> control = Optional.empty();
+        private boolean openedByServer;
 
         Leg(Nic from, Nic to, String syn, String synAck, String ack) {
             this.from = from;
@@ -164,14 +167,49 @@ public final class Talk {
                     (forward ? ~seq : seq) + 1, Frames.TIMESTAMPS + "1e08200100000001", 100);
         }
 
-        /** Goes through the handshake, checking that nothing but a command changes, and waits for the rules. */
+        /** A subflow's FIN, from a host that has sent no data. */
+        public byte[] fin(Direction direction) {
+            return last(direction, Frames.FIN | Frames.ACK, Frames.TIMESTAMPS);
+        }
+
+        /** A RST that ends only this subflow. */
+        public byte[] reset(Direction direction) {
+            return last(direction, Frames.RST | Frames.ACK, "");
+        }
+
+        /** A RST that ends the whole connection. */
+        public byte[] fastClose(Direction direction) {
+            boolean toServer = (direction == Direction.FORWARD) != openedByServer;
+            return last(direction, Frames.RST | Frames.ACK, "1e0c7000" + hex(toServer ? serverKey : clientKey));
+        }
+
+        private byte[] last(Direction direction, int flags, String options) {
+            boolean forward = direction == Direction.FORWARD;
+            return Frames.tcp(forward ? ends : back, flags, (forward ? seq : ~seq) + 1, (forward ? ~seq : seq) + 1,
+                    options, 0);
+        }
+
+        /** Sends both FINs, and waits for the rules to go. */
+        public void close() {
+            fabric.carry(from, to, fin(Direction.FORWARD));
+            fabric.carry(to, from, fin(Direction.REVERSE));
+            fabric.time.run(Fabric.STEER_MS);
+        }
+
+        /** Goes through the handshake, and waits for the rules. */
         public Leg open() {
+            shake();
+            fabric.time.run(Fabric.STEER_MS);
+            return this;
+        }
+
+        /** Goes through the handshake, checking that nothing but a command changes. */
+        public Leg shake() {
             assertArrayEquals(syn(), fabric.carry(from, to, syn()));
             byte[] answer = fabric.carry(to, from, synAck());
             control = Frames.segment(answer).options().pathControl();
             assertTrue(control.isPresent() ? Frames.hasValidChecksums(answer) : Arrays.equals(synAck(), answer));
             assertArrayEquals(ack(), fabric.carry(from, to, ack()));
-            fabric.time.run(2 * Fabric.INSTALL_MS);
             return this;
         }
 
@@ -181,11 +219,14 @@ public final class Talk {
             return to.lastPath();
         }
 
-        /** Checks that both directions take one path, without the controller. */
+        /** Checks that both directions take one path, by rules of their own, and are not copied. */
         public void assertPinned() {
             int before = fabric.packetIns;
+            boolean onlySteered = fabric.tables.onlySteered;
+            fabric.tables.onlySteered = true;
             List<String> path = path();
             fabric.carry(to, from, data(Direction.REVERSE, 0));
+            fabric.tables.onlySteered = onlySteered;
             assertEquals(Lists.reverse(path), from.lastPath());
             assertEquals(before, fabric.packetIns, "packets that went to the controller");
         }

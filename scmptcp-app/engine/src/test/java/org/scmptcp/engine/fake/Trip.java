@@ -9,19 +9,36 @@ final class Trip {
     final int hops;
     final long countedBytes;
     private final Trip before;
-    /** Null at the host. */
+    private final Trip start;
+    /** Null at the start. */
     private final String switchId;
+    private int arrivals;
 
-    Trip(Trip before, String switchId, long countedBytes) {
+    Trip(long countedBytes) {
+        this.countedBytes = countedBytes;
+        hops = 0;
+        before = null;
+        start = this;
+        switchId = null;
+    }
+
+    Trip(Trip before, String switchId) {
         this.before = before;
         this.switchId = switchId;
-        this.countedBytes = countedBytes;
-        hops = before == null ? 0 : before.hops + 1;
+        countedBytes = before.countedBytes;
+        hops = before.hops + 1;
+        start = before.start;
+        start.arrivals++;
+    }
+
+    /** How often the frame has reached a switch, on all branches of its flood. */
+    int arrivals() {
+        return start.arrivals;
     }
 
     List<String> path() {
         List<String> backwards = new ArrayList<>();
-        for (Trip trip = this; trip != null && trip.switchId != null; trip = trip.before) {
+        for (Trip trip = this; trip != start; trip = trip.before) {
             backwards.add(trip.switchId);
         }
         return Lists.reverse(backwards);

@@ -6,18 +6,19 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.engine.fake.Fabric;
+import org.scmptcp.engine.fake.Floods;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Tuple;
 
 /**
- * Follows the subflows through the flow tables whenever those or the network change, so it finds a loop or a black hole
- * even if no packet happens to meet it.
+ * Follows the subflows and floods through the flow tables whenever those or the network change, so it finds a loop or a
+ * black hole even if no packet happens to meet it.
  */
 final class Lookout {
     private final Fabric fabric;
@@ -27,9 +28,12 @@ final class Lookout {
         this.fabric = fabric;
         this.parties = parties;
         fabric.rulesListener = this::check;
+        fabric.plainListener = this::check;
+        fabric.setupListener = () -> Floods.assertNoLoop(fabric);
     }
 
     void checkAll() {
+        Floods.assertNoLoop(fabric);
         parties.forEach(party -> party.subflows.forEach(this::check));
         fabric.connections().forEach(connection -> connection.subflows().forEach(subflow ->
                 assertFalse(Party.isForged(subflow.ends().tuple()), () -> "a forged join is on record: " + subflow)));
@@ -45,6 +49,18 @@ final class Lookout {
         }
     }
 
+    private void check(Station station) {
+        for (Party party : parties) {
+            for (Party.Subflow subflow : party.subflows) {
+                if (!subflow.closed && subflow.leg.to.mac == station.mac()) {
+                    reaches(subflow.leg.ends, subflow.leg.from.port, subflow.leg.to, new ArrayList<>());
+                } else if (!subflow.closed && subflow.leg.from.mac == station.mac()) {
+                    reaches(subflow.leg.back, subflow.leg.to.port, subflow.leg.from, new ArrayList<>());
+                }
+            }
+        }
+    }
+
     private void check(Party.Subflow subflow) {
         if (!subflow.closed) {
             follow(subflow.leg.ends, subflow.leg.from, subflow.leg.to);
@@ -54,22 +70,29 @@ final class Lookout {
 
     /** There may be a black hole only while the rules that mend it are on their way, and a loop not even then. */
     private void follow(Ends ends, Nic from, Nic to) {
-        List<Port> way = new ArrayList<>();
-        for (Port in = from.port; in != null && fabric.isOn(in);) {
-            if (way.contains(in)) {
-                assertTrue(fabric.tables.isBeyondRepair(ends.tuple()),
-                        () -> "a loop for " + ends.tuple() + ": " + way + fabric.tables.describe(ends.tuple()));
-                return;
-            }
-            way.add(in);
-            Optional<Port> out = fabric.tables.lookUp(in, ends);
-            if (out.isEmpty() || out.get().equals(to.port)) {
-                return;
-            }
-            in = out.get().equals(in) ? null : fabric.farEnd(out.get());
+        assertTrue(reaches(ends, from.port, to, new ArrayList<>()) || !fabric.isSettled(ends.tuple())
+                || fabric.tables.lacksRulesOf(ends.tuple()) || !hasPath(from, to),
+                () -> "a black hole for " + ends.tuple() + " from " + from.port + fabric.tables.describe(ends.tuple()));
+    }
+
+    /** Where a switch has no rule for the frame, this follows each branch of its flood. */
+    private boolean reaches(Ends ends, Port in, Nic to, List<Port> way) {
+        if (in == null || !fabric.isOn(in)) {
+            return false;
         }
-        assertTrue(!fabric.isSettled(ends.tuple()) || fabric.tables.lacksRulesOf(ends.tuple()) || !hasPath(from, to),
-                () -> "a black hole for " + ends.tuple() + " after " + way + fabric.tables.describe(ends.tuple()));
+        if (way.contains(in)) {
+            assertTrue(fabric.tables.isBeyondRepair(ends.tuple()),
+                    () -> "a loop for " + ends.tuple() + ": " + way + fabric.tables.describe(ends.tuple()));
+            return true;
+        }
+        way.add(in);
+        boolean reached = false;
+        for (Port out : fabric.tables.lookUp(in, ends).map(Set::of)
+                .orElseGet(() -> fabric.tables.flood(in, ends.tuple().vlan()).keySet())) {
+            reached |= out.equals(to.port) || !out.equals(in) && reaches(ends, fabric.farEnd(out), to, way);
+        }
+        way.remove(way.size() - 1);
+        return reached;
     }
 
     boolean hasPath(Nic from, Nic to) {

@@ -1,5 +1,6 @@
 package org.scmptcp.engine.storm;
 
+import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import java.util.ArrayList;
@@ -28,7 +29,6 @@ final class Party {
     final List<Nic> clients = new ArrayList<>();
     final Nic server;
     final List<Subflow> subflows = new ArrayList<>();
-    boolean silent;
 
     private final Fabric fabric;
     private final Weather weather;
@@ -37,6 +37,7 @@ final class Party {
     private final Talk forger;
     private final List<Talk.Leg> forged = new ArrayList<>();
     private int lastCommand;
+    private boolean silent;
 
     Party(Fabric fabric, Weather weather, int number) {
         this.fabric = fabric;
@@ -82,6 +83,22 @@ final class Party {
         weather.note("opens", leg.ends.tuple());
         subflows.add(new Subflow(leg));
         weather.send(leg.from, leg.syn(), 80);
+    }
+
+    /** Ends a subflow that is not the last. */
+    void end() {
+        List<Subflow> open = subflows.stream().filter(Subflow::isOpen).collect(toList());
+        if (open.size() > 1) {
+            weather.any(open).end();
+        }
+    }
+
+    /** The hosts stop, and only some say so. */
+    void fallSilent() {
+        silent = true;
+        if (weather.oneIn(2)) {
+            subflows.stream().filter(Subflow::isOpen).forEach(Subflow::end);
+        }
     }
 
     /** A join that goes through at once, whatever the limits. */
@@ -168,7 +185,9 @@ final class Party {
                     for (int i = 0; control.opens() && i < control.count(); i++) {
                         join(subject.leg.from);
                     }
-                    subject.closed = !control.opens();
+                    if (!control.opens()) {
+                        subject.end();
+                    }
                     assertFalse(subflows.stream().noneMatch(Subflow::isOpen), "the last subflow was closed");
                 });
     }
@@ -194,6 +213,16 @@ final class Party {
             canonical = leg.ends.tuple().canonical();
             data = leg.data(Direction.FORWARD, 0);
             answer = leg.data(Direction.REVERSE, 0);
+        }
+
+        void end() {
+            closed = true;
+            boolean resets = weather.oneIn(3);
+            weather.note(resets ? "resets" : "closes", leg.ends.tuple());
+            weather.send(leg.from, resets ? leg.reset(Direction.FORWARD) : leg.fin(Direction.FORWARD), 80);
+            if (!resets) {
+                weather.send(leg.to, leg.fin(Direction.REVERSE), 80);
+            }
         }
 
         boolean isOpen() {

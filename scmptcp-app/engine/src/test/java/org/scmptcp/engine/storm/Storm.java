@@ -13,10 +13,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.fake.Fabric;
+import org.scmptcp.engine.fake.Floods;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
@@ -36,26 +36,25 @@ final class Storm {
     private static final List<Link> LINKS = Graphs.lattice(3, 3);
     private static final int STEPS = 40;
     private static final List<Setting<Integer>> LIMITS = List.of(Settings.MAX_FLOWS, Settings.MAX_SWITCH_RULES,
-            Settings.MAX_ADDRESS_RATE, Settings.MAX_PORT_RATE, Settings.MAX_ADDRESS_FLOWS);
+            Settings.MAX_FLOW_RATE, Settings.MAX_PORT_RATE, Settings.MAX_PORT_FLOWS);
     /** For a hung rule set, a recovery, and a failed flow's next try. */
     private static final long SETTLING_MS = 30_000;
 
     final Fabric fabric = new Fabric(LINKS);
-    private final Weather weather;
+    final Weather weather;
     private final List<Party> parties = new ArrayList<>();
     private final Lookout lookout = new Lookout(fabric, parties);
     private final Set<Link> cut = new LinkedHashSet<>();
     private final Set<String> rebooting = new HashSet<>();
+    private final List<Nic> hosts = new ArrayList<>();
     private boolean restarting;
 
     Storm(long seed) {
-        weather = new Weather(fabric, seed);
+        weather = new Weather(fabric, seed, lookout::checkAll);
         fabric.set(Settings.POLICY, weather.any(List.of(Policy.values())));
-        fabric.set(Settings.CONTROL_DELAY_MS, weather.any(List.of(0, 0, 50)));
         fabric.set(Settings.IDLE_TIMEOUT_S, 3);
         fabric.set(Settings.RETENTION_S, 5);
-        weather.note("runs", fabric.engine.settings().get(Settings.POLICY) + " with controlDelayMs "
-                + fabric.engine.settings().get(Settings.CONTROL_DELAY_MS));
+        weather.note("runs", fabric.engine.settings().get(Settings.POLICY));
         if (weather.oneIn(4)) {
             Setting<Integer> limit = weather.any(LIMITS);
             int value = 2 + weather.random.nextInt(10);
@@ -63,7 +62,10 @@ final class Storm {
             fabric.set(limit, value);
         }
         for (int number = 0; number < 3; number++) {
-            parties.add(new Party(fabric, weather, number));
+            Party party = new Party(fabric, weather, number);
+            parties.add(party);
+            hosts.addAll(party.clients);
+            hosts.add(party.server);
         }
     }
 
@@ -73,16 +75,13 @@ final class Storm {
         fallSilent();
     }
 
-    List<String> diary() {
-        return weather.diary.stream().map(Supplier::get).collect(toList());
-    }
-
     private void rage() {
         Runnable open = () -> weather.any(parties).open();
-        List<Runnable> events = new ArrayList<>(List.of(open, open, open, this::order, this::order));
+        List<Runnable> events = new ArrayList<>(List.of(open, open, open, this::order, this::order, this::broadcast));
         // Each storm has only some kinds of fault, or the frequent ones would hide what the others do.
-        List.<Runnable>of(this::flap, this::flap, this::plan, this::moveHost, this::reboot, this::restart,
-                () -> weather.any(parties).forge()).stream().filter(fault -> !weather.oneIn(3)).forEach(events::add);
+        List.<Runnable>of(this::flap, this::flap, this::plan, this::moveHost, this::reboot, this::restart, this::freeze,
+                () -> weather.any(parties).forge(), () -> weather.any(parties).end())
+                .stream().filter(fault -> !weather.oneIn(3)).forEach(events::add);
         for (int step = 0; step < STEPS; step++) {
             weather.any(events).run();
             lookout.checkAll();
@@ -95,19 +94,19 @@ final class Storm {
         weather.raging = false;
         weather.note("calms, without", List.copyOf(cut));
         fabric.tickMs = 5 * Engine.TICK_MS;
-        await("the restart and the reboots", () -> !restarting && rebooting.isEmpty());
+        await("the restart and the reboots", () -> !restarting && rebooting.isEmpty() && fabric.isListening());
         awaitTraffic();
         cut.forEach(fabric::heal);
         LIMITS.forEach(limit -> fabric.set(limit, Settings.DEFAULTS.get(limit)));
         awaitTraffic();
         await("every subflow to be pinned", () -> !fabric.engine.isRecovering() && live().stream().allMatch(subflow ->
                 fabric.tables.pinned(subflow.leg.from.port, subflow.leg.to.mac, subflow.leg.ends.tuple()).isPresent()));
-        await("the diversions to end", () -> fabric.tables.detours.isEmpty()
-                && fabric.tables.intercepted.containsAll(fabric.engine.topology().hostPorts()));
+        await("the end of probation", () -> fabric.isSettled() && fabric.engine.reports().portsOnProbation() == 0);
+        Floods.assertReaches(fabric, weather.any(hosts), hosts);
         parties.forEach(this::checkStillJoinable);
     }
 
-    /** The lookout sees the rules. This also finds what the engine itself drops or holds. */
+    /** The lookout sees the rules. This also finds what the engine holds and does not send on. */
     private void awaitTraffic() {
         List<Party.Subflow> due = live().stream().filter(each -> lookout.hasPath(each.leg.from, each.leg.to))
                 .collect(toList());
@@ -134,7 +133,7 @@ final class Storm {
 
     private void fallSilent() {
         weather.note("falls silent", "");
-        parties.forEach(party -> party.silent = true);
+        parties.forEach(Party::fallSilent);
         fabric.tell((engine, nowMs) -> engine.planChanged(nowMs, Optional.empty()));
         fabric.tickMs = Fabric.POLL_MS;
         fabric.time.run(Weather.HUNG_MS + 5000);
@@ -162,15 +161,6 @@ final class Storm {
         }
     }
 
-    /** Runs the second part of a fault. */
-    private void after(int mostMs, String what, Object subject, Runnable event) {
-        fabric.time.after(weather.random.nextInt(mostMs), () -> {
-            weather.note(what, subject);
-            event.run();
-            lookout.checkAll();
-        });
-    }
-
     /** One link in four stays down until the storm is over. */
     private void flap() {
         Link link = weather.any(LINKS);
@@ -178,11 +168,29 @@ final class Storm {
             weather.note("cuts", link);
             fabric.cut(link);
             if (!weather.oneIn(4)) {
-                after(3000, "heals", link, () -> {
-                    cut.remove(link);
-                    fabric.heal(link);
+                weather.after(3000, "heals", link, () -> {
+                    fabric.plug(link);
+                    fabric.announce();
+                    weather.after(weather.oneIn(2) ? 1 : 3000, "discovers", link, () -> {
+                        cut.remove(link);
+                        fabric.heal(link);
+                    });
                 });
             }
+        }
+    }
+
+    private void broadcast() {
+        Nic from = weather.any(hosts);
+        weather.note("broadcasts from", from.address);
+        fabric.broadcast(from);
+    }
+
+    private void freeze() {
+        if (weather.oneIn(2) && fabric.isListening()) {
+            weather.note("freezes the engine", "");
+            fabric.freeze();
+            weather.after(weather.oneIn(4) ? 12_000 : 1500, "thaws the engine", "", fabric::thaw);
         }
     }
 
@@ -198,9 +206,9 @@ final class Storm {
         if (weather.oneIn(2) && rebooting.add(name)) {
             weather.note("switches off", name);
             fabric.switchOff(name);
-            after(2000, "switches on", name, () -> {
+            weather.after(2000, "switches on", name, () -> {
                 fabric.switchOn(name);
-                after(1000, "refills", name, () -> {
+                weather.after(1000, "refills", name, () -> {
                     fabric.tables.refill(name);
                     rebooting.remove(name);
                 });
@@ -217,9 +225,9 @@ final class Storm {
         List<Connection> records = fabric.connections();
         boolean storesLost = weather.oneIn(2);
         weather.note("saves the records", "");
-        after(500, "stops the engine", "", () -> {
+        weather.after(500, "stops the engine", "", () -> {
             fabric.stopEngine();
-            after(1500, "starts an engine", storesLost ? "without the rule sets" : "with the rule sets", () -> {
+            weather.after(1500, "starts an engine", storesLost ? "without the rule sets" : "with the rule sets", () -> {
                 fabric.replaceEngine(records, storesLost);
                 restarting = false;
             });
@@ -243,7 +251,7 @@ final class Storm {
     }
 
     private void order() {
-        if (fabric.connections().isEmpty()) {
+        if (fabric.connections().isEmpty() || !fabric.isListening()) {
             return;
         }
         Connection connection = weather.any(fabric.connections());

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.common.base.Throwables;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -22,10 +22,18 @@ class StormTest {
 
     @Test
     void invariantsHold() {
-        List<String> failures = (ONLY == null ? IntStream.range(0, RUNS) : IntStream.of(ONLY)).parallel()
-                .mapToObj(StormTest::failure).flatMap(Optional::stream).collect(toList());
-        assertTrue(failures.isEmpty(), () -> failures.size() + " failed. -Dscmptcp.storm=SEED replays one.\n"
-                + failures.stream().limit(20).collect(joining("\n")));
+        playAll(seed -> {
+            Storm storm = new Storm(seed);
+            return storm.weather.failure(storm::play, ONLY != null);
+        });
+    }
+
+    @Test
+    void floodsNeverLoopAndInCalmReachEachHostOfTheirVlanOnce() {
+        playAll(seed -> {
+            FloodStorm storm = new FloodStorm(seed);
+            return storm.weather.failure(storm::play, ONLY != null);
+        });
     }
 
     @Test
@@ -36,21 +44,14 @@ class StormTest {
     static List<Object> history(int seed) {
         Storm storm = new Storm(seed);
         storm.play();
-        return List.of(storm.diary(), storm.fabric.installs, storm.fabric.packetIns, storm.fabric.lost,
+        return List.of(storm.weather.diary(), storm.fabric.installs, storm.fabric.packetIns, storm.fabric.lost,
                 Stream.of(Counter.values()).map(storm.fabric::counted).collect(toList()));
     }
 
-    static Optional<String> failure(int seed) {
-        Storm storm = new Storm(seed);
-        try {
-            storm.play();
-            return Optional.empty();
-        } catch (AssertionError | RuntimeException e) {
-            return Optional.of("seed " + seed + " at " + storm.fabric.time.nowMs() + " ms: "
-                    + Throwables.getStackTraceAsString(e).lines()
-                            .filter(line -> !line.startsWith("\t") || line.contains("scmptcp"))
-                            .limit(ONLY == null ? 5 : 50).collect(joining("\n"))
-                    + (ONLY == null ? "" : "\n" + String.join("\n", storm.diary())));
-        }
+    private static void playAll(IntFunction<Optional<String>> failureOfSeed) {
+        List<String> failures = (ONLY == null ? IntStream.range(0, RUNS) : IntStream.of(ONLY)).parallel()
+                .mapToObj(failureOfSeed).flatMap(Optional::stream).collect(toList());
+        assertTrue(failures.isEmpty(), () -> failures.size() + " failed. -Dscmptcp.storm=SEED replays one.\n"
+                + failures.stream().limit(20).collect(joining("\n")));
     }
 }
