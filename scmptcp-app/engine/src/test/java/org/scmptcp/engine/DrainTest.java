@@ -8,7 +8,6 @@ import static org.scmptcp.engine.Operator.path;
 
 import com.google.common.collect.Lists;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -26,8 +25,6 @@ import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Link;
-import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 
 class DrainTest {
     private Operator op = new Operator(Graphs.lattice(3, 3), 4, 6, 0);

@@ -1,11 +1,10 @@
 package org.scmptcp.engine;
 
+import static java.util.stream.Collectors.toSet;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.scmptcp.engine.decision.Packet;
@@ -16,10 +15,7 @@ import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.topology.Direction;
-import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Route;
-import org.scmptcp.engine.topology.ShortestPaths;
 
 /** Rare coincidences of faults. The storms meet each now and then, at seeds that change with the engine. */
 class FaultsTogetherTest {
@@ -67,12 +63,11 @@ class FaultsTogetherTest {
     }
 
     @Test
-    void waitingJoinIsDroppedWithItsSwitch() {
-        fabric.set(Settings.POLICY, Policy.ECMP);
-        fabric.send(op.client, op.join().syn());
+    void subflowThatAwaitsItsRulesGetsNoneOnceItsSwitchIsGone() {
+        op.first().shake();
         fabric.switchOff("1");
         fabric.time.run(1000);
-        assertEquals(List.of(1L, 0L), op.counted(Counter.NO_ROUTE, Counter.PLAIN_FLOWS));
+        assertEquals(List.of(0, 0), List.of(fabric.installs, op.engine.flowCount()));
     }
 
     @Test
@@ -91,16 +86,22 @@ class FaultsTogetherTest {
     }
 
     @Test
-    void onlyARouteThatComesBackPastItsOwnLinksMayCircle() {
-        ShortestPaths paths = new ShortestPaths(op.engine.topology());
-        assertFalse(paths.mayCircle(route("1478963")));
+    void firstRulesOfARouteThatComesBackPastItsOwnLinksNeverCircle() {
+        Talk.Leg leg = op.first().open();
         // From 4, the plain route to 3 runs from 1 to 2.
-        assertTrue(paths.mayCircle(route("125478963")));
-    }
+        op.pin(leg, "125478963");
+        fabric.time.run(60_000);
+        fabric.installMs = rules -> 100;
+        op.server.received.clear();
+        op.server.paths.clear();
+        for (int ms = 0; ms < 1000; ms++) {
+            fabric.send(op.client, leg.data(Direction.FORWARD, ms));
+            fabric.time.run(1);
+        }
+        fabric.time.run(20);
 
-    private Route route(String path) {
-        Link[] links = IntStream.range(1, path.length())
-                .mapToObj(i -> Graphs.link(path.charAt(i - 1) - '0', path.charAt(i) - '0')).toArray(Link[]::new);
-        return Route.of(op.client.port, List.of(links), op.server.port);
+        assertEquals(1000, op.server.received.size());
+        assertEquals(Set.of("123", "125478963"),
+                op.server.paths.stream().map(path -> String.join("", path)).collect(toSet()));
     }
 }

@@ -1,7 +1,6 @@
 package org.scmptcp.engine;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
@@ -38,10 +37,10 @@ class FullTableTest {
     }
 
     @Test
-    void unansweredSynLosesItsRulesLongBeforeAnIdleConnection() {
+    void unansweredSynTakesNoRoom() {
         Talk.Leg idle = open(op.server);
         fabric.carry(op.client, op.server, new Talk(fabric, Version.V1, 0, 99).first(op.client, op.server).syn());
-        fabric.time.run(7000);
+        fabric.time.run(Fabric.STEER_MS);
 
         assertEquals(List.of(1, 2L), List.of(op.engine.flowCount(), rulesIn("2")));
         assertEquals(1, fabric.connections().size());
@@ -54,11 +53,12 @@ class FullTableTest {
         Talk.Leg busy = open(op.server);
         busy.stream(Direction.FORWARD, () -> 1e5);
         for (int i = 0; i < 30; i++) {
-            open(op.server);
+            new Talk(fabric, Version.V1, 0, ++talks).first(op.client, op.server).shake();
         }
+        fabric.time.run(Fabric.STEER_MS);
         assertEquals(20, rulesIn("1"));
         assertEquals(List.of("tableFull"), op.notices());
-        assertFalse(fabric.tables.intercepted.contains(op.client.port));
+        assertEquals(31, fabric.connections().size());
 
         fabric.time.run(8000);
         assertEquals(List.of(), op.notices());

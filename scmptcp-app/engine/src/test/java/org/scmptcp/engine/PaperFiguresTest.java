@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.nio.ByteBuffer;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -38,8 +37,8 @@ class PaperFiguresTest {
         Nic client = fabric.host(1, "10.0.3.31", 1e9);
         Nic server = fabric.host(2, "10.0.3.33", 1e9);
         Ends ends = Ends.of(Frames.segment(FIGURE_9));
-        fabric.tell(
-                (engine, nowMs) -> engine.stationSeen(nowMs, Station.of(ends.dstMac(), -1), server.port, Set.of()));
+        fabric.tell((engine, nowMs) -> engine.stationSeen(nowMs, Station.of(ends.dstMac(), -1), server.port));
+        fabric.tell((engine, nowMs) -> engine.stationSeen(nowMs, Station.of(ends.srcMac(), -1), client.port));
         // The SYN/ACK as the server sent it, with checksums computed here and not taken from the figure.
         byte[] answer = Frames.tcp(ends.toward(Direction.REVERSE), Frames.SYN | Frames.ACK, 0x1d306cac, 0x524c975b,
                 "020405b40402080a0044082b004406cf01030309 1e0c0081ca12fad7be022cdc", 0);

@@ -9,8 +9,10 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -97,6 +99,7 @@ public final class Fabric {
     private final Map<Port, Long> receivedBytes = new HashMap<>();
     private final Set<String> dark = new HashSet<>();
     private final Set<String> disconnected = new HashSet<>();
+    private final Deque<Runnable> due = new ArrayDeque<>();
     private final Pipeline pipeline = new Pipeline(this);
     private Switches dataplane = new Switches(this);
     /** What a frozen engine has yet to hear. Null unless it is frozen. */
@@ -140,8 +143,7 @@ public final class Fabric {
     }
 
     private void locate(Nic nic) {
-        tell((engine, nowMs) ->
-                engine.stationSeen(nowMs, Station.of(nic.mac, nic.vlan), nic.port, Set.of(nic.address)));
+        tell((engine, nowMs) -> engine.stationSeen(nowMs, nic.station(), nic.port));
     }
 
     /** Until it is replaced, the engine hears nothing, and what it had asked for and not got is lost. */
@@ -336,7 +338,18 @@ public final class Fabric {
         if (backlog != null) {
             backlog.add(() -> tell(event));
         } else if (!away) {
-            event.apply(engine, time.nowMs()).forEach(decision -> decision.applyTo(dataplane));
+            List<Decision> decisions = event.apply(engine, time.nowMs());
+            afterDecisions(() -> decisions.forEach(decision -> decision.applyTo(dataplane)));
+        }
+    }
+
+    /** Runs something now or, if decisions are being applied, as soon as those are done. */
+    void afterDecisions(Runnable work) {
+        due.add(work);
+        if (due.size() == 1) {
+            for (; !due.isEmpty(); due.remove()) {
+                due.element().run();
+            }
         }
     }
 

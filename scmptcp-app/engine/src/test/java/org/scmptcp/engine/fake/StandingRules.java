@@ -20,6 +20,10 @@ final class StandingRules<K, V> {
         return present.get(switchId, key);
     }
 
+    V known(String switchId, K key) {
+        return known.get(switchId, key);
+    }
+
     Map<String, V> bySwitch(K key) {
         return present.column(key);
     }

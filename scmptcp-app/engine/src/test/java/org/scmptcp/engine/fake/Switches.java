@@ -35,12 +35,15 @@ final class Switches implements Dataplane {
     private final Map<Long, Tuple> tuples = new HashMap<>();
     /** The flow of each installation and removal that has not been answered. */
     private final Multiset<Tuple> underWay = HashMultiset.create();
-    /** By switch, the changes of setup that it has yet to take and confirm, one after the other. */
+    /** By switch, the changes of setup that it has yet to take, one after the other. */
     private final Map<String, Deque<Optional<SwitchSetup>>> setups = new HashMap<>();
     /** The steps that are left of each station's latest change. */
     private final Map<Station, Deque<Runnable>> plainSteps = new HashMap<>();
     /** How far each switch was from a station when it was last asked for a rule. */
     private final Map<Station, Map<String, Integer>> plainDistances = new HashMap<>();
+    /** By switch, when the last confirmation of a setup arrives. None overtakes another. */
+    private final Map<String, Long> answeredAtMs = new HashMap<>();
+    private int unconfirmed;
     private boolean ended;
 
     Switches(Fabric fabric) {
@@ -58,7 +61,7 @@ final class Switches implements Dataplane {
     }
 
     boolean isChangingStandingRules() {
-        return !setups.isEmpty() || !plainSteps.isEmpty();
+        return !setups.isEmpty() || unconfirmed > 0 || !plainSteps.isEmpty();
     }
 
     @Override
@@ -155,30 +158,42 @@ final class Switches implements Dataplane {
     }
 
     private void takeNext(String switchId, Deque<Optional<SwitchSetup>> queue) {
-        Optional<SwitchSetup> setup = queue.element();
         soon(fabric.setupMs.getAsLong(), () -> {
+            Optional<SwitchSetup> setup = queue.remove();
             tables.setups.put(switchId, SwitchSetup.class, setup.orElse(null), fabric.isReachable(switchId));
             fabric.setupListener.run();
-            after(fabric.setupMs.getAsLong(), () -> confirm(switchId, queue, Set.copyOf(plainSteps.keySet())));
+            setup.ifPresent(taken -> {
+                unconfirmed++;
+                confirm(taken, Set.copyOf(plainSteps.keySet()));
+            });
+            if (queue.isEmpty()) {
+                setups.remove(switchId);
+            } else {
+                takeNext(switchId, queue);
+            }
         });
     }
 
-    private void confirm(String switchId, Deque<Optional<SwitchSetup>> queue, Set<Station> awaited) {
-        Optional<SwitchSetup> setup = queue.element();
-        boolean taken = fabric.isReachable(switchId) && tables.setup(switchId) == setup.orElse(null);
+    /** Waits until the switch has the setup and the plain rules. The answer may come after it has a later one. */
+    private void confirm(SwitchSetup setup, Set<Station> awaited) {
+        String switchId = setup.switchId();
         Set<Station> left = Set.copyOf(Sets.intersection(awaited, plainSteps.keySet()));
-        if (setup.isPresent() && (taken ? !left.isEmpty() : queue.size() == 1)) {
-            after(Fabric.INSTALL_MS, () -> confirm(switchId, queue, left));
-            return;
-        }
-        if (taken) {
-            setup.ifPresent(confirmed -> fabric.tell((engine, nowMs) -> engine.switchSetUp(nowMs, confirmed)));
-        }
-        queue.remove();
-        if (queue.isEmpty()) {
-            setups.remove(switchId);
+        if (tables.setups.known(switchId, SwitchSetup.class) != setup) {
+            unconfirmed--;
+        } else if (!left.isEmpty() || !fabric.isReachable(switchId) || tables.setup(switchId) != setup) {
+            after(Fabric.INSTALL_MS, () -> confirm(setup, left));
         } else {
-            takeNext(switchId, queue);
+            long nowMs = fabric.time.nowMs();
+            long delayMs = answeredAtMs.merge(switchId, nowMs + fabric.setupMs.getAsLong(), Math::max) - nowMs;
+            Runnable answer = () -> {
+                unconfirmed--;
+                fabric.tell((engine, atMs) -> engine.switchSetUp(atMs, setup));
+            };
+            if (delayMs == 0) {
+                fabric.afterDecisions(answer);
+            } else {
+                after(delayMs, answer);
+            }
         }
     }
 
