@@ -8,7 +8,6 @@ import static org.scmptcp.engine.Operator.path;
 
 import com.google.common.collect.Lists;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -26,8 +25,6 @@ import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Link;
-import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 
 class DrainTest {
     private Operator op = new Operator(Graphs.lattice(3, 3), 4, 6, 0);
@@ -54,9 +51,7 @@ class DrainTest {
 
         op.drain(Drain.ofSwitch("5", 0));
         assertEquals(List.of(DrainState.Stage.DRAINING), stages());
-        // No plain rule is to hide a gap.
-        Map<Station, List<Port>> plainRules = Map.copyOf(op.fabric.tables.plain);
-        op.fabric.tables.plain.clear();
+        op.fabric.tables.onlySteered = true;
         for (int ms = 0; ms < 300; ms++) {
             for (Talk.Leg leg : legs) {
                 op.fabric.send(op.client, leg.data(Direction.FORWARD, ms));
@@ -72,7 +67,7 @@ class DrainTest {
         assertEquals(1, op.events(Event.Kind.DRAIN_FINISHED).size());
         assertEquals(Set.of("drain"), Set.copyOf(op.causes(Event.Kind.MOVED)));
 
-        op.fabric.tables.plain.putAll(plainRules);
+        op.fabric.tables.onlySteered = false;
         op.join().open();
         assertTrue(op.fabric.tables.rules().noneMatch(rule -> rule.inPort().switchId().equals("5")));
         assertFalse(udpPath(op.client, op.server).contains("5"));
