@@ -112,7 +112,8 @@ class BadInputTest {
     @Test
     void unknownDestination() {
         leg.between(Ends.of(leg.ends.tuple(), client.mac, 0x02000000ffffL));
-        assertForwardedUnchanged(leg.syn(), Counter.UNKNOWN_DESTINATION);
+        assertArrayEquals(leg.syn(), fabric.carry(client, server, leg.syn()));
+        fabric.time.run(Fabric.STEER_MS);
         assertEquals(0, fabric.installs);
     }
 

@@ -68,7 +68,7 @@ class HandoverTest {
         op.runUntil(END_MS - 2900);
         op.server.received.clear();
         op.client.received.clear();
-        op.fabric.tables.plain.clear();
+        op.fabric.tables.onlySteered = true;
         for (int ms = 0; ms < 3500; ms++) {
             if (op.fabric.time.nowMs() == END_MS) {
                 op.fabric.cut(Graphs.link(4, 5));
@@ -101,17 +101,20 @@ class HandoverTest {
         op.fabric.installMs = rules -> 1200;
         op.fabric.set(Settings.HANDOVER_MARGIN_MS, 100);
         Talk.Leg leg = op.first();
-        op.shake(leg);
+        leg.open();
         load(until(4, 5, END_MS));
         op.runUntil(END_MS - 10);
         assertFalse(path(leg).contains("45"));
     }
 
     @Test
-    void declaredDelayLengthensTheLead() {
+    void measuredDelayLengthensTheLead() {
         load(until(4, 5, END_MS));
+        op.first().open();
         long nearMs = op.reports.handovers(1).get(0).beginsAtMs();
-        op.fabric.set(Settings.CONTROL_DELAY_MS, 250);
+        op.fabric.installMs = rules -> Fabric.INSTALL_MS + 500;
+        op.talk.join(op.fabric.host(1, "10.0.0.3", 1e6), op.fabric.host(2, "10.0.0.4", 1e6)).open();
+        op.fabric.time.run(500);
         assertEquals(nearMs - 4 * 500, op.reports.handovers(1).get(0).beginsAtMs());
     }
 
@@ -119,10 +122,9 @@ class HandoverTest {
     void manyFlowsAllLeaveInTime() {
         op.fabric.set(Settings.POLICY, Policy.SHORTEST);
         op.fabric.set(Settings.IDLE_TIMEOUT_S, 1000);
-        IntStream.range(0, 300).forEach(seed ->
-                new Talk(op.fabric, Version.V1, 0, seed).first(op.client, op.server).open());
         op.fabric.installMs = rules -> 300;
-        op.fabric.set(Settings.CONTROL_DELAY_MS, 150);
+        IntStream.range(0, 300).forEach(seed ->
+                new Talk(op.fabric, Version.V1, 0, seed).first(op.client, op.server).shake());
         load(until(4, 5, 60_000));
         op.runUntil(60_000);
         assertEquals(List.of(300L, 300L), op.counted(Counter.HANDED_OVER, Counter.MOVED));

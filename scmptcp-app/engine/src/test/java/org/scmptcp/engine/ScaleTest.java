@@ -26,6 +26,7 @@ import org.scmptcp.engine.operate.Step;
 import org.scmptcp.engine.operate.Totals;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.wire.Version;
 
@@ -56,7 +57,7 @@ class ScaleTest {
         legs.forEach(leg -> fabric.send(to, leg.synAck()));
         fabric.time.run(10);
         legs.forEach(leg -> fabric.send(from, leg.ack()));
-        fabric.time.run(30);
+        fabric.time.run(Fabric.STEER_MS);
         return legs;
     }
 
@@ -164,8 +165,7 @@ class ScaleTest {
         CensusTaker taker = engine.reports().beginCensus();
         assertEquals(CensusTaker.SUBFLOWS_PER_SLICE, visits(() -> assertTrue(taker.proceed().isEmpty())));
         int from = CensusTaker.SUBFLOWS_PER_SLICE - FEW;
-        legs.subList(from, from + 2 * FEW)
-                .forEach(leg -> fabric.tell((target, nowMs) -> target.flowEnded(nowMs, leg.ends)));
+        legs.subList(from, from + 2 * FEW).forEach(leg -> fabric.send(leg.from, leg.fastClose(Direction.FORWARD)));
         assertEquals(Stream.concat(all.stream().limit(from + FEW), all.stream().skip(from + 2 * FEW)).collect(toList()),
                 taker.proceed().orElseThrow().connections);
     }
@@ -182,12 +182,12 @@ class ScaleTest {
         large.cut(link);
         assertEquals(PlainRules.RULES_PER_SLICE, reports.effort().plainRules() - before);
         large.time.run(Engine.TICK_MS);
-        assertEquals(40, large.tables.plain.values().stream()
+        assertEquals(40, large.tables.plainRules().values().stream()
                 .filter(ports -> ports.size() == 1000 && !ports.contains(link.src()) && !ports.contains(link.dst()))
                 .count());
         large.set(Settings.MAX_PLAIN_RULES, 30_000);
         large.time.run(Engine.TICK_MS);
-        assertEquals(30_000, large.tables.plain.values().stream().mapToInt(List::size).sum());
+        assertEquals(30_000, large.tables.plainRules().values().stream().mapToInt(List::size).sum());
     }
 
     @Test

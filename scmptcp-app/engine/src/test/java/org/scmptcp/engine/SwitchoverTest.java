@@ -97,32 +97,24 @@ class SwitchoverTest {
     }
 
     @Test
-    void joinWaitsForAnAntennaThatIsNotLocatedYet() {
+    void joinToAnAntennaThatIsNotLocatedYetIsGroupedAndSteered() {
         op.first().open();
         plan(op.server, 3, Optional.empty());
         op.runUntil(NEXT_FROM_MS);
         op.fabric.tell((engine, nowMs) -> engine.stationGone(nowMs, next.station()));
-        Talk.Leg join = op.talk.join(op.client, next);
-        op.fabric.send(op.client, join.syn());
-        op.runUntil(NEXT_FROM_MS + 300);
-        assertEquals(0, next.received.size());
 
-        op.fabric.attach(next, 3, 100e6);
-        op.runUntil(NEXT_FROM_MS + 600);
-        assertEquals(1, next.received.size());
-        op.fabric.carry(next, op.client, join.synAck());
-        op.fabric.carry(op.client, next, join.ack());
-        assertEquals(List.of(1L, 0L), op.counted(Counter.JOINS, Counter.UNKNOWN_DESTINATION));
+        op.talk.join(op.client, next).open().assertPinned();
+        assertEquals(List.of(1L, 0L), op.counted(Counter.JOINS, Counter.NO_ROUTE));
     }
 
     @Test
-    void portThatAwaitsAnAntennaIsInterceptedOnlyUnderAPlan() {
+    void portThatAwaitsAnAntennaIsWatchedOnlyUnderAPlan() {
         Port down = Graphs.port(2, 77);
         op.fabric.tell((engine, nowMs) -> engine.topologyChanged(nowMs,
                 Graphs.builder(op.fabric.links, 1e6).addDownPort(down).build()));
-        assertFalse(op.fabric.tables.intercepted.contains(down));
+        assertFalse(op.fabric.tables.isWatched(down));
         op.load(ContactPlan.of(0, END_MS, List.of(Contact.access(op.client.station(), down.switchId(), 0, END_MS))));
-        assertTrue(op.fabric.tables.intercepted.contains(down));
+        assertTrue(op.fabric.tables.isWatched(down));
     }
 
     @Test

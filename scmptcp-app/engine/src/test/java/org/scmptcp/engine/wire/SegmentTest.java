@@ -58,7 +58,7 @@ class SegmentTest {
         for (int i = 0; i < 200_000; i++) {
             try {
                 Frame frame = Frame.parse(Frames.mutate(seeds.get(i % seeds.size()), random));
-                Neighbours.question(frame);
+                Neighbours.isResolution(frame);
                 Segment.parse(frame).ifPresent(segment -> {
                     segment.options().defect().ifPresent(defects::add);
                     OptionInjector.inject(segment, PathControl.close(1).encode(Version.V1))
