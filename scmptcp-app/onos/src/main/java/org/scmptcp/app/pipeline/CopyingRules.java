@@ -13,6 +13,9 @@ import static org.scmptcp.app.pipeline.RuleWriter.URGENT;
  * the scope does, so Open vSwitch's datapath serves all connections of two hosts from a few cached entries.
  */
 final class CopyingRules {
+    /** ONOS takes each part of a switch's report for its whole list of meters, and a part holds about 1,100. */
+    private static final int MAX_PORT_METERS = 512;
+
     private CopyingRules() {
     }
 
@@ -26,7 +29,7 @@ final class CopyingRules {
         rules.add(writer.rule(Table.SOURCE, GENERAL, Matches.with(Metadata.AT_EDGE), Table.WATCH.next()));
         rules.add(writer.rule(Table.TRACK, DEFAULT, Matches.all(), Table.COPY.next()));
         for (Copy reason : Copy.values()) {
-            // The handshakes of ports that have no meter yet share that of the roll call.
+            // The handshakes of ports that have no meter share that of the roll call.
             Copy metered = reason == Copy.HANDSHAKE && setup.portRate() > 0 ? Copy.ROLL : reason;
             rules.add(writer.copy(
                     reason, GENERAL, Matches.with(reason.metadata()), Optional.ofNullable(meters.get(metered))));
@@ -46,7 +49,7 @@ final class CopyingRules {
         rates.put(Copy.HELD, 1000);
         rates.put(Copy.FLOOD, 2000);
         if (setup.portRate() > 0) {
-            setup.hostPorts().forEach(port -> rates.put(port, setup.portRate()));
+            setup.hostPorts().stream().limit(MAX_PORT_METERS).forEach(port -> rates.put(port, setup.portRate()));
         }
         return rates;
     }

@@ -1,66 +1,62 @@
-package org.scmptcp.app;
-
-import static java.util.stream.Collectors.toList;
-
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Function;
-import java.util.stream.Stream;
-import org.onlab.packet.Ethernet;
-import org.onlab.packet.IpAddress;
-import org.onosproject.core.ApplicationId;
-import org.onosproject.net.Host;
-import org.onosproject.net.PortNumber;
-import org.onosproject.net.flow.DefaultFlowRule;
-import org.onosproject.net.flow.DefaultTrafficTreatment;
-import org.onosproject.net.flow.FlowRule;
-import org.onosproject.net.flow.TrafficSelector;
-import org.onosproject.net.flow.TrafficTreatment;
-import org.onosproject.net.host.HostService;
-import org.onosproject.net.packet.PacketPriority;
-import org.scmptcp.engine.topology.Station;
-import org.scmptcp.engine.wire.Neighbours;
+package org.scmptcp.app.pipeline;
 
 /**
- * The rules that let hosts resolve each other's addresses once the application has stopped. ONOS goes on asking for
- * ARP and neighbour discovery, and then nobody would pass them on. Each follows its target's plain rules, so nothing is
- * flooded, and ONOS still gets a copy to learn from.
+ * Leaves the switches forwarding and flooding when the application is deactivated. Nothing is left that needs the driver
+ * or a meter, and only address resolution is still copied, since ONOS learns its hosts from that.
  */
-final class PartingRules {
-    /** Just above ONOS's own requests. */
-    static final int PRIORITY = PacketPriority.CONTROL.priorityValue() + 1;
-    private static final int MAX_ADDRESSES_PER_HOST = 8;
+public final class PartingRules {
+    private static final long WAIT_MS = 10_000;
+    private static final long POLL_MS = 100;
 
+    private final Logger log = LoggerFactory.getLogger(getClass());
     private final ApplicationId appId;
-    private final HostService hosts;
+    private final FlowRuleService service;
+    private final DeviceService devices;
 
-    PartingRules(ApplicationId appId, HostService hosts) {
+    public PartingRules(ApplicationId appId, FlowRuleService service, DeviceService devices) {
         this.appId = appId;
-        this.hosts = hosts;
+        this.service = service;
+        this.devices = devices;
     }
 
-    List<FlowRule> along(Function<Station, List<FlowRule>> plainRules) {
-        List<FlowRule> rules = new ArrayList<>();
-        for (Host host : hosts.getHosts()) {
-            List<TrafficSelector> matches = matches(host);
-            for (FlowRule plain : plainRules.apply(Translation.station(host.id()))) {
-                TrafficTreatment treatment =
-                        DefaultTrafficTreatment.builder(plain.treatment()).setOutput(PortNumber.CONTROLLER).build();
-                matches.forEach(match -> rules.add(DefaultFlowRule.builder().forDevice(plain.deviceId()).fromApp(appId)
-                        .withSelector(match).withTreatment(treatment).withPriority(PRIORITY).makePermanent().build()));
-            }
+    /** It goes by ONOS's store, so any node can do it. It blocks. */
+    public void apply() {
+        Round round = new Round();
+        for (Device device : devices.getAvailableDevices()) {
+            List<FlowRule> stored = stored(device.id()).map(DefaultFlowRule::new).collect(toList());
+            List<FlowRule> copies = stored.stream().noneMatch(Table.COPY::has) ? List.of() : Matches.resolution()
+                    .map(match -> new RuleWriter(appId, device.id())
+                            .copy(Copy.RESOLUTION, RuleWriter.DEFAULT, match, Optional.empty())).collect(toList());
+            copies.forEach(rule -> round.put(Round.Stage.COPYING, rule));
+            stored.stream().filter(rule -> CopyingRules.isForSegments(rule) || Table.COPY.has(rule))
+                    .filter(rule -> !copies.contains(rule)).forEach(rule -> round.put(Round.Stage.PRUNE, rule));
         }
-        return rules;
+        round.run(service, devices::isAvailable);
     }
 
-    /** An ARP reply names the asker as its target, so one rule serves both ways. An advertisement names its sender. */
-    private static List<TrafficSelector> matches(Host host) {
-        Stream<TrafficSelector.Builder> questions = host.ipAddresses().stream().limit(MAX_ADDRESSES_PER_HOST)
-                .map(address -> address.isIp4()
-                        ? PacketTap.ofType(Ethernet.TYPE_ARP).matchArpTpa(address.getIp4Address())
-                        : PacketTap.icmpv6(Neighbours.SOLICITATION).matchIPv6NDTargetAddress(address.getIp6Address()));
-        Stream<TrafficSelector.Builder> answers = host.ipAddresses().stream().filter(IpAddress::isIp6).limit(1)
-                .map(address -> PacketTap.icmpv6(Neighbours.ADVERTISEMENT).matchEthDst(host.mac()));
-        return Stream.concat(questions, answers).map(match -> match.matchVlanId(host.vlan()).build()).collect(toList());
+    /** Waits a while for the rules that need the driver to go, and tells whether they have. */
+    public boolean awaitDriverUnused() {
+        for (long waitedMs = 0; waitedMs < WAIT_MS && anyNeedsDriver(devices.getAvailableDevices());
+                waitedMs += POLL_MS) {
+            Uninterruptibles.sleepUninterruptibly(POLL_MS, TimeUnit.MILLISECONDS);
+        }
+        boolean needed = anyNeedsDriver(devices.getDevices());
+        if (needed) {
+            log.warn("The driver stays until the next activation, probably because a switch with its rules is away");
+        }
+        return !needed;
+    }
+
+    private boolean anyNeedsDriver(Iterable<Device> among) {
+        return Streams.stream(among).flatMap(device -> stored(device.id())).anyMatch(OvsAction::isIn);
+    }
+
+    private Stream<FlowEntry> stored(DeviceId device) {
+        try {
+            return Streams.stream(service.getFlowEntries(device)).filter(entry -> entry.appId() == appId.id());
+        } catch (FlowRuleStoreException e) {
+            log.warn("The rules of {} cannot be read, and stay as they are", device, e);
+            return Stream.empty();
+        }
     }
 }

@@ -1,210 +1,250 @@
-package org.scmptcp.app;
-
-import static java.util.stream.Collectors.toList;
-
-import com.google.common.collect.Iterables;
-import com.google.common.collect.Maps;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.onosproject.core.ApplicationId;
-import org.onosproject.net.device.DeviceService;
-import org.onosproject.net.flow.DefaultFlowRule;
-import org.onosproject.net.flow.FlowEntry;
-import org.onosproject.net.flow.FlowRule;
-import org.onosproject.net.flow.FlowRuleOperation;
-import org.onosproject.net.flow.FlowRuleOperations;
-import org.onosproject.net.flow.FlowRuleOperationsContext;
-import org.onosproject.net.flow.FlowRuleService;
-import org.onosproject.net.host.HostService;
-import org.scmptcp.engine.settings.Settings;
-import org.scmptcp.engine.topology.Station;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+package org.scmptcp.app.pipeline;
 
 /**
- * Keeps the rules that belong to no flow: the plain rules, and those that intercept or divert.
+ * Keeps the rules that belong to no flow: each switch's setup, and the plain rules. The engine says what it wants, and
+ * {@link #step} brings that about on another thread, one {@link Round} at a time. What changes meanwhile waits for the
+ * next.
  *
- * <p>ONOS applies batches on a pool of threads, so a later one can overtake an earlier. Only one is in flight here,
- * and the next holds whatever has changed since.
- *
- * <p>A rule that intercepts would swallow every new connection if the controller died, so it has a lease.
+ * <p>When a term begins, a switch returns or a round fails, the switch's rules are compared with ONOS's store. Those
+ * that an earlier term or release left go on carrying traffic until a second look sweeps them away.
  */
-final class StandingRules {
-    private static final long BATCH_TIMEOUT_S = 5;
-    private static final long AUDIT_MS = 5000;
-    private static final long LEASE_CHECK_MS = 250;
+public final class StandingRules {
+    /** The term that the rules are kept for. */
+    public interface Owner {
+        /** Has {@link #step} called soon. */
+        void wake();
+
+        /** Tells whether the switch is there, and the term may still change it. */
+        boolean mayChange(DeviceId device);
+
+        /** Tells whether the switch's master runs the application, and so has the driver. */
+        boolean isServed(DeviceId device);
+
+        void confirmed(SwitchSetup setup);
+
+        void refused(List<FlowRule> rules);
+    }
 
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final ApplicationId appId;
     private final FlowRuleService service;
-    private final DeviceService devices;
-    private final PartingRules parting;
-    private final EngineLoop loop;
-    private final TableProbe probe;
-    private final Map<Object, List<FlowRule>> groups = new HashMap<>();
-    /** Rules are equal when their switch, priority and match are. The value is the rule to add, or nothing. */
-    private final Map<FlowRule, Optional<FlowRule>> changes = new LinkedHashMap<>();
-    private int inFlight;
-    private boolean auditDue = true;
-    private int leaseS = Settings.DEFAULTS.get(Settings.INTERCEPT_LEASE_S);
-    private long renewedAtMs = EngineLoop.nowMs();
+    private final OvsDriver driver;
+    private final Meters meters;
+    private final Owner owner;
+    private final LongSupplier clockMs;
+    private final Map<DeviceId, SwitchRules> switches = new ConcurrentHashMap<>();
+    private final Map<Station, PlainRoute> routes = new HashMap<>();
 
-    StandingRules(ApplicationId appId, FlowRuleService service, DeviceService devices, HostService hosts,
-            EngineLoop loop) {
+    /** These four are guarded by this object. */
+    private Map<DeviceId, Optional<SwitchSetup>> newSetups = new HashMap<>();
+    private Map<Station, PlainRoute> newRoutes = new HashMap<>();
+    private Set<DeviceId> doubted = new HashSet<>();
+    private int underWay;
+    private volatile boolean maySweep;
+
+    public StandingRules(ApplicationId appId, FlowRuleService service, OvsDriver driver, Meters meters, Owner owner,
+            LongSupplier clockMs) {
         this.appId = appId;
         this.service = service;
-        this.devices = devices;
-        parting = new PartingRules(appId, hosts);
-        this.loop = loop;
-        probe = new TableProbe(new FlowRules(appId), service, devices, loop);
+        this.driver = driver;
+        this.meters = meters;
+        this.owner = owner;
+        this.clockMs = clockMs;
     }
 
-    void start() {
-        loop.every(AUDIT_MS, this::audit);
-        loop.every(LEASE_CHECK_MS, () -> loop.handle((engine, nowMs) -> {
-            renew(nowMs, engine.settings().get(Settings.INTERCEPT_LEASE_S));
-            return List.of();
-        }));
+    public void setUp(SwitchSetup setup) {
+        note(() -> newSetups.put(DeviceId.deviceId(setup.switchId()), Optional.of(setup)));
     }
 
-    private void renew(long nowMs, int wantedS) {
-        if (wantedS != leaseS || leaseS > 0 && nowMs - renewedAtMs >= TimeUnit.SECONDS.toMillis(leaseS) / 2) {
-            leaseS = wantedS;
-            renewedAtMs = nowMs;
-            // A station's group has only plain rules, and those are most of all.
-            Maps.filterKeys(groups, group -> !(group instanceof Station)).values().stream().flatMap(List::stream)
-                    .filter(FlowRules::needsEngine).forEach(rule -> change(rule, Optional.of(rule)));
+    public void tearDown(String switchId) {
+        note(() -> newSetups.put(DeviceId.deviceId(switchId), Optional.empty()));
+    }
+
+    public void setPlainRules(Station station, List<Port> outPorts, List<Integer> distances) {
+        PlainRoute route = new PlainRoute(station, outPorts, List.copyOf(distances));
+        note(() -> newRoutes.put(station, route));
+    }
+
+    /** For a switch that is there at the start, has come, or has another master. */
+    public void audit(DeviceId device) {
+        note(() -> doubted.add(device));
+    }
+
+    /** The engine no longer needs what an earlier one left. */
+    public void allowSweep() {
+        maySweep = true;
+    }
+
+    private synchronized void note(Runnable change) {
+        if (queued() == 0) {
+            owner.wake();
+        }
+        change.run();
+    }
+
+    private int queued() {
+        return newSetups.size() + newRoutes.size() + doubted.size();
+    }
+
+    /** The changes that the switches have yet to confirm. */
+    public synchronized int pending() {
+        return queued() + underWay;
+    }
+
+    /** It goes past the rounds, since it races a SYN/ACK. */
+    public void hold(Hold hold) {
+        addBrief(hold.switchId(), writer -> CopyingRules.hold(writer, hold));
+    }
+
+    public void callRoll(String switchId) {
+        addBrief(switchId, CopyingRules::rollCall);
+    }
+
+    private void addBrief(String switchId, Function<RuleWriter, FlowRule> maker) {
+        SwitchRules target = switches.get(DeviceId.deviceId(switchId));
+        if (target != null && target.copiesSegments() && owner.isServed(target.device)) {
+            FlowRule rule = maker.apply(new RuleWriter(appId, target.device));
+            // ONOS would offer a refused rule again at every poll.
+            Round.apply(service, false, List.of(rule)).thenAccept(
+                    refused -> refused.filter(rules -> !rules.isEmpty()).ifPresent(any -> service.removeFlowRules(rule)));
         }
     }
 
-    /** ONOS refuses changes for a switch that is away, so its rules may be stale when it returns. */
-    void auditSoon() {
-        auditDue = true;
+    /** The switches with hosts that copy no TCP, each with the reason. */
+    public Map<DeviceId, String> notCopying() {
+        Map<DeviceId, String> reasons = new HashMap<>();
+        switches.forEach((device, rules) -> rules.whyNoCopies().ifPresent(reason -> reasons.put(device, reason)));
+        return reasons;
     }
 
-    /** Makes ONOS's store agree with what is wanted. That also removes what an earlier activation left. */
-    private void audit() {
-        if (!auditDue || pending() > 0) {
-            return;
+    /** The switches that have failed again and again to take their setup. */
+    public Set<DeviceId> refusing() {
+        return Set.copyOf(Maps.filterValues(switches, SwitchRules::refusesSetup).keySet());
+    }
+
+    /** Runs one round, if there is anything to do. It blocks, and must also be called about once a second. */
+    public void step() {
+        Round round = new Round();
+        takeChanges(round);
+        List<SwitchRules> planned = plan(round);
+        synchronized (this) {
+            underWay = round.size() + planned.size();
         }
-        auditDue = false;
-        Map<FlowRule, FlowRule> stored = new HashMap<>();
-        for (FlowEntry entry : service.getFlowEntriesById(appId)) {
-            if (!FlowRules.isPinned(entry) && devices.isAvailable(entry.deviceId())
-                    && entry.state() != FlowEntry.FlowEntryState.PENDING_REMOVE) {
-                stored.put(new DefaultFlowRule(entry), entry);
+        Map<DeviceId, Round.Failure> failures = round.run(service, owner::mayChange);
+
+        long nowMs = clockMs.getAsLong();
+        for (SwitchRules each : planned) {
+            each.finish(Optional.ofNullable(failures.get(each.device)), nowMs).ifPresent(owner::confirmed);
+            meters.used(each.device, each.metersInUse());
+        }
+        Sets.difference(failures.keySet(), planned.stream().map(each -> each.device).collect(toSet()))
+                .forEach(device -> at(device).fail(nowMs));
+        List<FlowRule> refused = failures.values().stream().flatMap(each -> each.refused.stream())
+                .filter(PlainRoute::isPlain).collect(toList());
+        if (!refused.isEmpty()) {
+            owner.refused(refused);
+        }
+        int behind = (int) switches.values().stream().filter(each -> each.isBehind() && owner.mayChange(each.device))
+                .count();
+        synchronized (this) {
+            underWay = behind;
+        }
+    }
+
+    private void takeChanges(Round round) {
+        Map<DeviceId, Optional<SwitchSetup>> setups;
+        Map<Station, PlainRoute> changed;
+        Set<DeviceId> unsure;
+        synchronized (this) {
+            underWay += queued();
+            setups = newSetups;
+            changed = newRoutes;
+            unsure = doubted;
+            newSetups = new HashMap<>();
+            newRoutes = new HashMap<>();
+            doubted = new HashSet<>();
+        }
+        setups.forEach((device, setup) -> at(device).want(setup));
+        unsure.forEach(device -> at(device).doubt());
+        changed.forEach((station, route) -> {
+            route.replace(routes.getOrDefault(station, PlainRoute.none(station)), appId, round);
+            routes.compute(station, (key, old) -> route.isEmpty() ? null : route);
+        });
+    }
+
+    private SwitchRules at(DeviceId device) {
+        return switches.computeIfAbsent(device, key -> new SwitchRules(appId, device));
+    }
+
+    private List<SwitchRules> plan(Round round) {
+        long nowMs = clockMs.getAsLong();
+        List<SwitchRules> planned = new ArrayList<>();
+        Map<String, Map<FlowRule, FlowRule>> unclaimed = new HashMap<>();
+        Set<String> swept = new HashSet<>();
+        for (SwitchRules each : switches.values()) {
+            if (!owner.mayChange(each.device)) {
+                leave(each);
+                continue;
+            }
+            boolean sweep = maySweep && each.needsSweep(nowMs);
+            boolean reads = sweep || each.needsAudit(nowMs);
+            try {
+                each.offer(means(each), nowMs);
+                if (reads) {
+                    unclaimed.put(each.device.toString(), each.read(stored(each.device), sweep, nowMs));
+                }
+            } catch (FlowRuleStoreException | ItemNotFoundException e) {
+                log.debug("{} is between masters, or has just been removed", each.device, e);
+                each.fail(nowMs);
+                continue;
+            }
+            if (sweep) {
+                swept.add(each.device.toString());
+            }
+            if (reads || each.needsChange()) {
+                meters.used(each.device, null);
+                each.plan(round);
+                planned.add(each);
             }
         }
-        replace(stored, Iterables.concat(groups.values()));
+        auditPlainRules(unclaimed, round);
+        swept.forEach(id -> unclaimed.get(id).keySet().forEach(rule -> round.put(Round.Stage.SWEEP, rule)));
+        return planned;
     }
 
-    /**
-     * Called once the engine's thread has ended. The plain rules stay, so that known hosts still reach each other.
-     *
-     * @param withdraw false if another node is to take over the rules as they are
-     */
-    void stop(boolean withdraw) {
-        if (!withdraw) {
-            return;
-        }
-        service.applyFlowRules(parting.along(this::get).toArray(FlowRule[]::new));
-        service.removeFlowRules(Stream.concat(groups.values().stream().flatMap(List::stream), changes.keySet().stream())
-                .filter(FlowRules::needsEngine).distinct().toArray(FlowRule[]::new));
-    }
-
-    /** Takes the rules in ONOS's store for its own, so that {@link #stop} can do for another engine. It may block. */
-    void adoptStored() {
-        for (FlowEntry entry : service.getFlowEntriesById(appId)) {
-            if (entry.state() != FlowEntry.FlowEntryState.PENDING_REMOVE) {
-                groups.computeIfAbsent(entry.priority() == FlowRules.PLAIN_PRIORITY ? FlowRules.station(entry) : this,
-                        group -> new ArrayList<>()).add(new DefaultFlowRule(entry));
-            }
+    private void leave(SwitchRules away) {
+        away.doubt();
+        meters.forget(away.device);
+        if (away.setup().isEmpty()) {
+            switches.remove(away.device);
         }
     }
 
-    /** Tells whether ONOS knows no rule of ours, as after its restart. It may block. */
-    boolean isStoreEmpty() {
-        return Iterables.isEmpty(service.getFlowEntriesById(appId));
+    private SwitchRules.Means means(SwitchRules target) {
+        Optional<SwitchSetup> edge = target.setup().filter(SwitchSetup::edge);
+        meters.want(target.device, edge.map(CopyingRules::meters).orElse(Map.of()));
+        Optional<String> obstacle = edge.flatMap(setup -> driver.obstacle(target.device))
+                .or(() -> Optional.of("it has no meters").filter(reason -> meters.areLacking(target.device)));
+        return new SwitchRules.Means(
+                meters.ready(target.device), obstacle, edge.isEmpty() || owner.isServed(target.device));
     }
 
-    List<FlowRule> get(Object group) {
-        return groups.getOrDefault(group, List.of());
+    /** Holds and roll calls end by themselves. */
+    private List<FlowEntry> stored(DeviceId device) {
+        return Streams.stream(service.getFlowEntries(device))
+                .filter(entry -> entry.appId() == appId.id() && !FlowRules.isSteered(entry)
+                        && entry.state() != FlowEntry.FlowEntryState.PENDING_REMOVE
+                        && (entry.hardTimeout() == 0 || Table.ENTRY.has(entry))).collect(toList());
     }
 
-    /** Replaces the rules of one group, such as a station or a port. One that keeps its place is not compared. */
-    void set(Object group, List<FlowRule> rules) {
-        List<FlowRule> before = get(group);
-        Map<FlowRule, FlowRule> old = new HashMap<>();
-        without(before, rules).forEach(rule -> old.put(rule, rule));
-        groups.compute(group, (key, value) -> rules.isEmpty() ? null : rules);
-        replace(old, without(rules, before));
-    }
-
-    private static List<FlowRule> without(List<FlowRule> rules, List<FlowRule> kept) {
-        return IntStream.range(0, rules.size()).filter(i -> i >= kept.size() || rules.get(i) != kept.get(i))
-                .mapToObj(rules::get).collect(toList());
-    }
-
-    private void replace(Map<FlowRule, FlowRule> old, Iterable<FlowRule> rules) {
-        for (FlowRule rule : rules) {
-            FlowRule before = old.remove(rule);
-            if (before == null || !before.treatment().equals(rule.treatment())) {
-                change(rule, Optional.of(rule));
-            }
+    /** Adds the plain rules that these switches lack, and takes the others off the list of what nobody claims. */
+    private void auditPlainRules(Map<String, Map<FlowRule, FlowRule>> unclaimed, Round round) {
+        if (!unclaimed.isEmpty()) {
+            routes.values().forEach(route -> route.rulesAt(unclaimed.keySet(), appId, (rule, distance) -> {
+                if (!SwitchRules.doAlike(unclaimed.get(rule.deviceId().toString()).remove(rule), rule)) {
+                    round.addPlain(rule, distance);
+                }
+            }));
         }
-        old.keySet().forEach(rule -> change(rule, Optional.empty()));
-    }
-
-    int pending() {
-        return changes.size() + inFlight;
-    }
-
-    private void change(FlowRule rule, Optional<FlowRule> wanted) {
-        if (changes.isEmpty()) {
-            loop.run(this::flush);
-        }
-        changes.put(rule, wanted);
-    }
-
-    private void flush() {
-        if (inFlight > 0 || changes.isEmpty()) {
-            return;
-        }
-        FlowRuleOperations.Builder batch = FlowRuleOperations.builder();
-        changes.forEach((rule, wanted) -> wanted
-                .map(added -> FlowRules.needsEngine(added) ? FlowRules.leased(added, leaseS) : added)
-                .ifPresentOrElse(batch::add, () -> batch.remove(rule)));
-        inFlight = changes.size();
-        changes.clear();
-
-        CompletableFuture<Boolean> done = new CompletableFuture<>();
-        done.completeOnTimeout(false, BATCH_TIMEOUT_S, TimeUnit.SECONDS).thenAccept(confirmed -> loop.run(() -> {
-            auditDue |= !confirmed;
-            inFlight = 0;
-            flush();
-        }));
-        service.apply(batch.build(new FlowRuleOperationsContext() {
-            @Override
-            public void onSuccess(FlowRuleOperations operations) {
-                done.complete(true);
-            }
-
-            @Override
-            public void onError(FlowRuleOperations operations) {
-                log.debug("Some rules were not confirmed: {}", operations);
-                done.complete(false);
-                loop.run(() -> probe.examine(operations.stages().stream().flatMap(Set::stream)
-                        .map(FlowRuleOperation::rule).collect(toList())));
-            }
-        }));
     }
 }

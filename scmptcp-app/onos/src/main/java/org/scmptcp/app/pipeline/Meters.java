@@ -1,0 +1,154 @@
+package org.scmptcp.app.pipeline;
+
+/**
+ * Keeps the meters that limit the copies. They have a thread of their own, since ONOS takes a consensus for each.
+ *
+ * <p>Meters of one rate are alike, so a new term takes over those that it finds. A switch deletes the rules that use a
+ * meter along with it, so one goes only when no rule needs it.
+ */
+public final class Meters {
+    /** ONOS sees a new meter on its switch only at a poll, which is every 10 s. */
+    private static final long POLL_MS = 10_000;
+    /** A switch that has shown no meter for so long has none. */
+    static final long PATIENCE_MS = 6 * POLL_MS;
+
+    private final Logger log = LoggerFactory.getLogger(getClass());
+    private final ApplicationId appId;
+    private final MeterService service;
+    private final Predicate<DeviceId> reachable;
+    private final Consumer<DeviceId> poller;
+    private final LongSupplier clockMs;
+    private final Map<DeviceId, Need> needs = new ConcurrentHashMap<>();
+
+    /** @param poller has a switch report its meters at once, if it can */
+    public Meters(ApplicationId appId, MeterService service, Predicate<DeviceId> reachable, Consumer<DeviceId> poller,
+            LongSupplier clockMs) {
+        this.appId = appId;
+        this.service = service;
+        this.reachable = reachable;
+        this.poller = poller;
+        this.clockMs = clockMs;
+    }
+
+    /** Asks for a meter for each key, with its packets a second. */
+    void want(DeviceId device, Map<Object, Integer> rates) {
+        Need need = needs.computeIfAbsent(device, key -> new Need());
+        if (!rates.equals(need.rates)) {
+            need.rates = rates;
+            need.sinceMs = clockMs.getAsLong();
+            need.nextMs = Long.MIN_VALUE;
+        }
+    }
+
+    /** Those of the wanted meters that the switch is known to have. */
+    Map<Object, MeterId> ready(DeviceId device) {
+        return Optional.ofNullable(needs.get(device)).map(need -> need.ready).orElse(Map.of());
+    }
+
+    boolean areLacking(DeviceId device) {
+        return Optional.ofNullable(needs.get(device)).filter(need -> need.lacking).isPresent();
+    }
+
+    /** The switch's rules use no other meters than these. Null while they are being changed. */
+    void used(DeviceId device, Set<MeterId> ids) {
+        Optional.ofNullable(needs.get(device)).ifPresent(need -> need.used = ids);
+    }
+
+    /** The switch is away. Its meters stay in ONOS, for its return. */
+    void forget(DeviceId device) {
+        needs.remove(device);
+    }
+
+    /** To be called a few times a second. It may block. */
+    public void step() {
+        long nowMs = clockMs.getAsLong();
+        Map<DeviceId, Need> due = Map.copyOf(Maps.filterEntries(
+                needs, entry -> nowMs >= entry.getValue().nextMs && reachable.test(entry.getKey())));
+        if (!due.isEmpty()) {
+            Map<DeviceId, List<Meter>> stored = ours().collect(groupingBy(Meter::deviceId));
+            due.forEach((device, need) -> follow(device, need, stored.getOrDefault(device, List.of()), nowMs));
+        }
+    }
+
+    /** For when no rule uses any. */
+    public void withdrawAll() {
+        ours().forEach(this::withdraw);
+    }
+
+    private Stream<Meter> ours() {
+        return service.getAllMeters().stream()
+                .filter(meter -> appId.equals(meter.appId()) && meter.state() != MeterState.PENDING_REMOVE)
+                .sorted(Comparator.comparing(meter -> id(meter).id()));
+    }
+
+    private void follow(DeviceId device, Need need, List<Meter> stored, long nowMs) {
+        // First, so that a change of the rates meanwhile is not lost.
+        need.nextMs = nowMs + POLL_MS;
+        Map<Object, Integer> rates = need.rates;
+        List<Meter> spare = new ArrayList<>(stored);
+        Map<Object, Meter> given = new HashMap<>();
+        rates.forEach((key, rate) -> take(spare, meter -> id(meter).equals(need.ready.get(key)) && rate(meter) == rate)
+                .ifPresent(meter -> given.put(key, meter)));
+        rates.forEach((key, rate) -> given.computeIfAbsent(
+                key, absent -> take(spare, meter -> rate(meter) == rate).orElse(null)));
+        Map<Object, MeterId> before = need.ready;
+        need.ready = Map.copyOf(Maps.transformValues(
+                Maps.filterValues(given, meter -> meter.state() == MeterState.ADDED), Meters::id));
+
+        boolean patient = nowMs - need.sinceMs < PATIENCE_MS;
+        need.lacking = need.ready.isEmpty() && !rates.isEmpty() && !patient;
+        if (patient && (need.ready.size() < rates.size() || !spare.isEmpty())) {
+            need.nextMs = nowMs;
+        }
+        if (need.ready.size() < given.size() && nowMs >= need.nextPollMs) {
+            need.nextPollMs = nowMs + POLL_MS / 10;
+            poller.accept(device);
+        }
+        Set<MeterId> used = need.used;
+        spare.stream().filter(meter -> used != null && !used.contains(id(meter)) && !before.containsValue(id(meter)))
+                .forEach(this::withdraw);
+        try {
+            Maps.filterKeys(rates, key -> !given.containsKey(key)).values()
+                    .forEach(rate -> service.submit(request(device, rate).add()));
+        } catch (IllegalArgumentException | NullPointerException e) {
+            // So ONOS says that a switch has no more meters, or has yet to tell how many.
+            log.debug("{} gives no meter", device, e);
+        }
+    }
+
+    private static Optional<Meter> take(List<Meter> spare, Predicate<Meter> fits) {
+        Optional<Meter> found = spare.stream().filter(fits).findFirst();
+        found.ifPresent(meter -> spare.removeIf(each -> each == meter));
+        return found;
+    }
+
+    private void withdraw(Meter meter) {
+        service.withdraw(request(meter.deviceId(), rate(meter)).remove(), meter.meterCellId());
+    }
+
+    /** A second's worth may come at once. */
+    private MeterRequest.Builder request(DeviceId device, long rate) {
+        Band band = DefaultBand.builder().ofType(Band.Type.DROP).withRate(rate).burstSize(rate).build();
+        return DefaultMeterRequest.builder().forDevice(device).fromApp(appId).withUnit(Meter.Unit.PKTS_PER_SEC).burst()
+                .withBands(List.of(band));
+    }
+
+    private static MeterId id(Meter meter) {
+        return (MeterId) meter.meterCellId();
+    }
+
+    private static long rate(Meter meter) {
+        return meter.bands().iterator().next().rate();
+    }
+
+    /** Of one switch. */
+    private static final class Need {
+        volatile Map<Object, Integer> rates;
+        volatile Map<Object, MeterId> ready = Map.of();
+        volatile Set<MeterId> used;
+        volatile boolean lacking;
+        volatile long sinceMs;
+        volatile long nextMs;
+        long nextPollMs = Long.MIN_VALUE;
+    }
+}
