@@ -58,6 +58,23 @@
         <scope>provided</scope>
       </dependency>
       <dependency>
+        <groupId>org.onosproject</groupId>
+        <artifactId>onos-protocols-openflow-api</artifactId>
+        <version>${onos.version}</version>
+        <scope>provided</scope>
+        <exclusions>
+          <!-- Karaf 4.2.14 is not published. -->
+          <exclusion>
+            <groupId>org.apache.karaf.features</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>org.apache.karaf.system</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
         <groupId>com.google.guava</groupId>
         <artifactId>guava</artifactId>
         <version>${guava.version}</version>

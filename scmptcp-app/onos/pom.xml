@@ -30,6 +30,10 @@
       <artifactId>onos-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.onosproject</groupId>
+      <artifactId>onos-protocols-openflow-api</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.google.auto.value</groupId>
       <artifactId>auto-value-annotations</artifactId>
     </dependency>
@@ -79,7 +83,7 @@
           <instructions>
             <Export-Package/>
             <!-- ONOS has no JGraphT. Conditional-Package would embed less of it, but fails at run time. -->
-            <Private-Package>org.scmptcp.app,org.scmptcp.engine.*,org.jgrapht.*,org.jheaps.*</Private-Package>
+            <Private-Package>org.scmptcp.app.*,org.scmptcp.engine.*,org.jgrapht.*,org.jheaps.*</Private-Package>
             <Import-Package>!org.apfloat.*,!com.google.errorprone.*,${onos.imports},*</Import-Package>
           </instructions>
         </configuration>

@@ -23,7 +23,7 @@ public abstract class NodeInfo {
     /** The packets that it has passed to a leader. */
     public abstract long relayedPackets();
 
-    /** The packets that it has delivered itself, for want of a leader. */
+    /** The copies that nobody has read, for want of a leader. The switches have forwarded those packets. */
     public abstract long unsteeredPackets();
 
     /** The packets and readings that it could neither pass on nor deliver. */

@@ -32,6 +32,7 @@ import org.onosproject.net.intent.IntentService;
 import org.onosproject.net.intent.IntentState;
 import org.onosproject.net.intent.Key;
 import org.onosproject.net.intent.PathIntent;
+import org.scmptcp.app.pipeline.FlowRules;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
 import org.slf4j.Logger;
@@ -99,17 +100,10 @@ final class IntentInstaller {
         return found;
     }
 
-    /**
-     * Called once the engine's thread has ended.
-     *
-     * @param withdraw whether the flows are to go on along the plain rules, and not along their own
-     */
-    void stop(boolean withdraw) {
+    /** Called once the engine's thread has ended. The intents stay. */
+    void stop() {
         intents.removeListener(intentListener);
         ruleService.removeListener(ruleListener);
-        if (withdraw) {
-            clear();
-        }
     }
 
     private List<OldRules> inherit() {
@@ -138,7 +132,7 @@ final class IntentInstaller {
     }
 
     /**
-     * Removes those of an earlier engine's intents, and of the pinned rules in ONOS's store, that are not known here.
+     * Removes those of an earlier engine's intents, and of the steered flows' rules in ONOS's store, that are not known here.
      * Returns whether anything of an earlier engine may still be left.
      */
     boolean removeStrays(List<String> keys, List<FlowRule> stored) {
@@ -157,7 +151,7 @@ final class IntentInstaller {
     void install(long id, List<Rule> rules) {
         List<FlowRule> translated = new ArrayList<>();
         for (Rule rule : rules) {
-            translated.add(flowRules.pinned(rule));
+            translated.add(flowRules.steered(rule));
             if (rule.ingress()) {
                 ingress.put(Iterables.getLast(translated).id(), Map.entry(id, rule));
             }

@@ -14,6 +14,8 @@ import org.onosproject.cluster.NodeId;
 import org.onosproject.core.ApplicationId;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.Warning;
+import org.scmptcp.app.pipeline.OvsDriver;
+import org.scmptcp.app.pipeline.PartingRules;
 import org.scmptcp.engine.settings.Mode;
 import org.scmptcp.engine.settings.Settings;
 
@@ -39,6 +41,8 @@ final class Member implements Seat {
     final SflowCollector sflow;
     final SettingsBinder settings;
     final PacketTap tap;
+    final OvsDriver driver;
+    final PartingRules parting;
     final PlanConfigs planConfigs;
     final ServiceFront front;
     /** The settings as OSGi last handed them over. */
@@ -68,7 +72,9 @@ final class Member implements Seat {
         sflow = new SflowCollector(new SflowSwitches(onos.devices, onos.configs, onos.configRegistry), this,
                 relay::datagram, faults, onos.cluster.getLocalNode().ip().toInetAddress());
         settings = new SettingsBinder(onos.components, ScmptcpManager.class.getName(), this::moveSflow);
-        tap = new PacketTap(appId, onos.packets, onos.packetStore, relay::packet);
+        tap = new PacketTap(onos.packets, relay::packet);
+        driver = new OvsDriver(onos.driverRegistry, onos.drivers, onos.devices);
+        parting = new PartingRules(appId, onos.flowRules, onos.devices);
         planConfigs = new PlanConfigs(
                 appId, onos.configs, onos.configRegistry, new KnownNetwork(onos.devices, onos.links), chores);
         front = new ServiceFront(this);
@@ -83,6 +89,8 @@ final class Member implements Seat {
         // ONOS keeps a hook until the next deactivation, so this one holds on to nothing else.
         AtomicBoolean flag = withdrawing;
         onos.applications.registerDeactivateHook(appId, () -> flag.set(true));
+        // Before the election, by which a leader knows that this node has it.
+        driver.start();
         planConfigs.start();
         relay.start();
         front.start();
@@ -103,14 +111,15 @@ final class Member implements Seat {
         properties = changed;
         settings.apply(changed);
         followMode();
-        office.serving().ifPresent(Term::settingsChanged);
+        office.serving().ifPresent(term -> term.orders.sync());
     }
 
     /** A step that fails, as that of a part which never started may, does not keep the others from ending. */
     void stop() {
         running = false;
-        Stream.<Runnable>of(office::close, planConfigs::stop, chores::stop, sflow::stop, this::followMode, this::leave,
-                election::stop, front::stop, liaison::stop, relay::stop, records::stop, recordFile::close,
+        Stream.<Runnable>of(office::close, planConfigs::stop, chores::stop, sflow::stop, this::leave,
+                this::followMode, election::stop, front::stop, liaison::stop, relay::stop, records::stop,
+                recordFile::close, this::stopDriver,
                 () -> onos.components.unregisterProperties(ScmptcpManager.class, false)).forEach(faults::guarded);
     }
 
@@ -119,10 +128,16 @@ final class Member implements Seat {
             office.stop(election.candidates().size() > 1 ? Term.Ending.HAND_OVER : Term.Ending.PAUSE);
         } else if (!office.stop(Term.Ending.WITHDRAW)) {
             // The leader clears up, but it may just have died.
-            tap.cancel();
             if (election.leader().filter(leader -> !leader.equals(id) && liaison.answers(leader)).isEmpty()) {
                 new Term(this, Mandate.revoked()).clearUp();
             }
+        }
+    }
+
+    private void stopDriver() {
+        driver.stop();
+        if (withdrawing.get() && parting.awaitDriverUnused()) {
+            driver.unregister();
         }
     }
 

@@ -37,7 +37,6 @@ final class NetworkWatcher {
     private final HostService hosts;
     private final NetworkConfigService configs;
     private final EngineLoop loop;
-    private final Runnable onSwitchReturn;
     private final DeviceListener deviceListener = this::deviceEvent;
     private final LinkListener linkListener = event -> topologyChanged();
     private final HostListener hostListener = event -> hostChanged(event.subject().id());
@@ -51,13 +50,12 @@ final class NetworkWatcher {
     private List<Link> linksWithoutCapacity = List.of();
 
     NetworkWatcher(DeviceService devices, LinkService links, HostService hosts, NetworkConfigService configs,
-            EngineLoop loop, Runnable onSwitchReturn) {
+            EngineLoop loop) {
         this.devices = devices;
         this.links = links;
         this.hosts = hosts;
         this.configs = configs;
         this.loop = loop;
-        this.onSwitchReturn = onSwitchReturn;
     }
 
     /** A port has plain rules for only so many hosts, and the senior ones get them before any that were made up. */
@@ -86,10 +84,6 @@ final class NetworkWatcher {
     }
 
     private void deviceEvent(DeviceEvent event) {
-        if (event.type() == DeviceEvent.Type.DEVICE_AVAILABILITY_CHANGED
-                || event.type() == DeviceEvent.Type.DEVICE_ADDED) {
-            loop.run(onSwitchReturn);
-        }
         if (event.type() != DeviceEvent.Type.PORT_STATS_UPDATED) {
             topologyChanged();
             return;

@@ -10,12 +10,16 @@ import org.onosproject.mastership.MastershipService;
 import org.onosproject.net.config.NetworkConfigRegistry;
 import org.onosproject.net.config.NetworkConfigService;
 import org.onosproject.net.device.DeviceService;
+import org.onosproject.net.driver.DriverAdminService;
+import org.onosproject.net.driver.DriverService;
 import org.onosproject.net.flow.FlowRuleService;
 import org.onosproject.net.host.HostService;
 import org.onosproject.net.intent.IntentService;
 import org.onosproject.net.link.LinkService;
+import org.onosproject.net.meter.MeterService;
 import org.onosproject.net.packet.PacketService;
 import org.onosproject.net.packet.PacketStore;
+import org.onosproject.openflow.controller.OpenFlowController;
 import org.onosproject.store.cluster.messaging.ClusterCommunicationService;
 import org.onosproject.store.service.StorageService;
 import org.osgi.service.component.annotations.Component;
@@ -60,4 +64,12 @@ public class Onos {
     protected FlowRuleService flowRules;
     @Reference
     protected IntentService intents;
+    @Reference
+    protected MeterService meters;
+    @Reference
+    protected DriverService drivers;
+    @Reference
+    protected DriverAdminService driverRegistry;
+    @Reference
+    protected OpenFlowController openFlow;
 }

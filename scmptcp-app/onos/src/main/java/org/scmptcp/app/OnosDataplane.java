@@ -1,5 +1,15 @@
 package org.scmptcp.app;
 
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.scmptcp.app.pipeline.StandingRules;
+import org.scmptcp.engine.decision.Dataplane;
+import org.scmptcp.engine.decision.Hold;
+import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.decision.SwitchSetup;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Station;
+
 /** Carries out the engine's decisions with ONOS's services, on the engine's thread. */
 final class OnosDataplane implements Dataplane {
     private final BiConsumer<Port, byte[]> sender;

@@ -1,5 +1,19 @@
 package org.scmptcp.app;
 
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.onosproject.net.ConnectPoint;
+import org.onosproject.net.packet.PacketContext;
+import org.onosproject.net.packet.PacketProcessor;
+import org.onosproject.net.packet.PacketService;
+import org.scmptcp.app.pipeline.Copy;
+import org.scmptcp.engine.decision.Packet;
+import org.scmptcp.engine.wire.DefectException;
+import org.scmptcp.engine.wire.Frame;
+import org.scmptcp.engine.wire.Neighbours;
+
 /** Hands on the pipeline's copies, and the packets of other applications' rules that nobody has dealt with. */
 final class PacketTap {
     private final PacketService packets;

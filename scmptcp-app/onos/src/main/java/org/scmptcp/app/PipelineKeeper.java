@@ -1,5 +1,29 @@
 package org.scmptcp.app;
 
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Maps;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.onosproject.cluster.NodeId;
+import org.onosproject.mastership.MastershipEvent;
+import org.onosproject.mastership.MastershipListener;
+import org.onosproject.net.DeviceId;
+import org.onosproject.net.device.DeviceEvent;
+import org.onosproject.net.device.DeviceListener;
+import org.onosproject.net.flow.FlowRule;
+import org.onosproject.openflow.controller.Dpid;
+import org.onosproject.openflow.controller.OpenFlowSwitch;
+import org.scmptcp.api.Warning;
+import org.scmptcp.app.pipeline.FlowRules;
+import org.scmptcp.app.pipeline.Meters;
+import org.scmptcp.app.pipeline.StandingRules;
+import org.scmptcp.app.pipeline.Table;
+import org.scmptcp.engine.decision.SwitchSetup;
+
 /** Runs a term's {@link StandingRules} and {@link Meters}, and tells them and the engine what the other needs to know. */
 final class PipelineKeeper implements StandingRules.Owner {
     private static final long STEP_MS = 250;
@@ -38,8 +62,8 @@ final class PipelineKeeper implements StandingRules.Owner {
                 .forEach(onos.packetStore::cancelPackets);
         onos.devices.addListener(deviceListener);
         onos.mastership.addListener(mastershipListener);
-        onos.devices.getAvailableDevices().forEach(this::audit);
-        ruleThread.every(STEP_MS, rules::step);
+        onos.devices.getAvailableDevices().forEach(device -> rules.audit(device.id()));
+        ruleThread.every(STEP_MS, this::step);
         meterThread.every(STEP_MS, meters::step);
         loop.every(STEP_MS, () -> loop.handle((engine, nowMs) -> {
             if (!engine.isRecovering()) {
@@ -89,7 +113,7 @@ final class PipelineKeeper implements StandingRules.Owner {
     /** By way of the engine's thread, so that one round gets all that an event decides. */
     @Override
     public void wake() {
-        loop.run(() -> ruleThread.execute(rules::step));
+        loop.run(() -> ruleThread.execute(this::step));
     }
 
     @Override
@@ -119,19 +143,19 @@ final class PipelineKeeper implements StandingRules.Owner {
     private void deviceEvent(DeviceEvent event) {
         if (event.type() == DeviceEvent.Type.DEVICE_ADDED
                 || event.type() == DeviceEvent.Type.DEVICE_AVAILABILITY_CHANGED) {
-            audit(event.subject());
+            rules.audit(event.subject().id());
         }
     }
 
     private void mastershipEvent(MastershipEvent event) {
         if (event.type() == MastershipEvent.Type.MASTER_CHANGED) {
-            Optional.ofNullable(onos.devices.getDevice(event.subject())).ifPresent(this::audit);
+            rules.audit(event.subject());
         }
     }
 
-    private void audit(Device device) {
-        if (TopologyReader.isOurs(device)) {
-            rules.audit(device.id());
+    private void step() {
+        if (mandate.isValid()) {
+            rules.step();
         }
     }
 

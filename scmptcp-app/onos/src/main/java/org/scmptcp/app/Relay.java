@@ -16,6 +16,7 @@ import org.onosproject.net.flow.FlowRuleListener;
 import org.onosproject.net.flow.TrafficTreatment;
 import org.onosproject.net.packet.DefaultOutboundPacket;
 import org.scmptcp.api.NodeInfo;
+import org.scmptcp.app.pipeline.FlowRules;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.wire.Address;
@@ -32,9 +33,8 @@ final class Relay implements Traffic {
     private final Onos onos;
     private final Remote<Traffic> nodes;
     private final Chores threads;
-    private final Stopgap stopgap;
     /** Apart, so that no kind crowds out or holds up another. */
-    private final Outbox<Carried> packets;
+    private final Outbox<Taken> packets;
     private final Outbox<RuleCount> counters;
     private final Outbox<Datagram> datagrams;
     private final Map<NodeId, Outbox<Carried>> toMasters = new ConcurrentHashMap<>();
@@ -48,10 +48,7 @@ final class Relay implements Traffic {
         onos = member.onos;
         nodes = new Remote<>(Traffic.class, false, onos.messages, member.faults);
         threads = new Chores("relay", THREADS, member.faults);
-        stopgap = new Stopgap(onos.hosts,
-                () -> new TopologyReader(onos.devices, onos.links, onos.configs).topology().hostPorts(),
-                this::send, EngineLoop::nowMs);
-        packets = new Outbox<>(threads, packet -> packet.frame().length, this::passOn);
+        packets = new Outbox<>(threads, packet -> packet.carried().frame().length, this::passOn);
         counters = new Outbox<>(threads, count -> 0, batch -> passOn(batch.size(), leader -> leader.counters(batch)));
         datagrams = new Outbox<>(threads, datagram -> datagram.payload().length,
                 batch -> passOn(batch.size(), leader -> leader.sflow(batch)));
@@ -78,7 +75,7 @@ final class Relay implements Traffic {
         if (term.isPresent()) {
             term.get().loop.postPacket(packet);
         } else {
-            offer(packets, Carried.of(packet.inPort(), packet.frame()));
+            offer(packets, Taken.of(packet));
         }
     }
 
@@ -87,8 +84,8 @@ final class Relay implements Traffic {
     }
 
     /**
-     * Sends a frame out of any switch. ONOS would pass it to the master too, but in any order, and MPTCP falls back to
-     * plain TCP if data overtakes the third ACK.
+     * Sends a frame out of any switch. ONOS would pass it to the master too, but in any order, and a host drops a
+     * command that a later one has overtaken.
      */
     void send(Port port, byte[] frame) {
         NodeId master = member.election.isClustered() ? onos.mastership.getMasterFor(Translation.device(port)) : null;
@@ -118,7 +115,7 @@ final class Relay implements Traffic {
     /** The leader's own installer hears of its own switches. */
     private void ruleEvent(FlowRuleEvent event) {
         if (member.liaison.leader().isPresent() && IntentInstaller.isReading(event)
-                && event.subject().appId() == member.appId.id() && FlowRules.isPinned(event.subject())) {
+                && event.subject().appId() == member.appId.id() && FlowRules.isSteered(event.subject())) {
             offer(counters, RuleCount.of(event.subject().id().value(), ((FlowEntry) event.subject()).bytes()));
         }
     }
@@ -129,11 +126,11 @@ final class Relay implements Traffic {
         }
     }
 
-    private void passOn(List<Carried> batch) {
+    private void passOn(List<Taken> batch) {
         if (toLeader(leader -> leader.packets(batch))) {
             relayed.addAndGet(batch.size());
         } else {
-            batch.forEach(each -> (stopgap.deliver(each.port(), each.frame()) ? unsteered : dropped).incrementAndGet());
+            batch.forEach(each -> (each.kind() == Packet.Kind.COPY ? unsteered : dropped).incrementAndGet());
         }
     }
 
@@ -157,9 +154,9 @@ final class Relay implements Traffic {
     }
 
     @Override
-    public void packets(List<Carried> batch) {
+    public void packets(List<Taken> batch) {
         EngineLoop loop = member.term().loop;
-        batch.forEach(each -> loop.postPacket(Packet.fromSwitch(each.port(), each.frame())));
+        batch.forEach(each -> loop.postPacket(each.packet()));
     }
 
     @Override

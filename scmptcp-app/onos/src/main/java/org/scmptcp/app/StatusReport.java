@@ -66,6 +66,7 @@ final class StatusReport {
         engine.undeliveredCommands().forEach(text -> found.add(Warning.of(
                 "commandGivenUp", text, "If it is still wanted, give it again while the connection is busy.")));
         found.addAll(member.problems());
+        found.addAll(term.pipeline.warnings());
         List<Link> unknown = term.network.linksWithoutCapacity();
         if (!unknown.isEmpty()) {
             found.add(Warning.of("unknownCapacity",

@@ -13,6 +13,7 @@ import org.onosproject.net.flow.DefaultFlowRule;
 import org.onosproject.net.flow.FlowEntry;
 import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.FlowRuleService;
+import org.scmptcp.app.pipeline.FlowRules;
 import org.scmptcp.engine.Engine;
 
 /**
@@ -58,10 +59,10 @@ final class Strays {
         nextMs = EngineLoop.nowMs() + PAUSE_MS;
         List<String> keys = keysElsewhere.get().stream().filter(key -> !installer.isOwn(key) && !handled.contains(key))
                 .collect(toList());
-        List<FlowRule> pinned = Streams.stream(rules.getFlowEntriesById(appId))
-                .filter(entry -> FlowRules.isPinned(entry) && entry.state() != FlowEntry.FlowEntryState.PENDING_REMOVE)
+        List<FlowRule> steered = Streams.stream(rules.getFlowEntriesById(appId))
+                .filter(entry -> FlowRules.isSteered(entry) && entry.state() != FlowEntry.FlowEntryState.PENDING_REMOVE)
                 .map(DefaultFlowRule::new).collect(toList());
-        if (!loop.ask(engine -> installer.removeStrays(keys, pinned))) {
+        if (!loop.ask(engine -> installer.removeStrays(keys, steered))) {
             answered = asking;
         }
         handled.addAll(keys);

@@ -3,7 +3,9 @@ package org.scmptcp.app;
 import static java.util.stream.Collectors.toList;
 
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
@@ -13,6 +15,7 @@ import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.FlowRuleOperations;
 import org.onosproject.net.flow.FlowRuleOperationsContext;
 import org.onosproject.net.flow.FlowRuleService;
+import org.scmptcp.app.pipeline.FlowRules;
 
 /**
  * Finds out why rules failed. ONOS tells an application neither which switch refused an intent nor why, so each of its
@@ -43,27 +46,28 @@ final class TableProbe {
         if (EngineLoop.nowMs() < nextMs) {
             return;
         }
-        List<DeviceId> suspects = failed.stream().map(FlowRule::deviceId).distinct().collect(toList());
-        if (suspects.isEmpty() || !suspects.stream().allMatch(devices::isAvailable)) {
+        Map<DeviceId, FlowRule> suspects = new LinkedHashMap<>();
+        failed.forEach(rule -> suspects.putIfAbsent(rule.deviceId(), rule));
+        if (suspects.isEmpty() || !suspects.keySet().stream().allMatch(devices::isAvailable)) {
             return;
         }
         nextMs = EngineLoop.nowMs() + TimeUnit.SECONDS.toMillis(2 * TIMEOUT_S);
-        List<CompletableFuture<Answer>> answers = suspects.stream().map(this::probe).collect(toList());
+        List<CompletableFuture<Answer>> answers = suspects.values().stream().map(this::probe).collect(toList());
         CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new)).thenRun(() -> {
             nextMs = EngineLoop.nowMs() + PAUSE_MS;
             if (answers.stream().allMatch(answer -> answer.join() == Answer.ACCEPTED)) {
-                List<String> ids = suspects.stream().map(DeviceId::toString).collect(toList());
+                List<String> ids = suspects.keySet().stream().map(DeviceId::toString).collect(toList());
                 loop.post((engine, nowMs) -> engine.ruleRefused(nowMs, ids));
             }
         });
     }
 
-    private CompletableFuture<Answer> probe(DeviceId device) {
-        List<FlowRule> rules = flowRules.probes(device);
+    private CompletableFuture<Answer> probe(FlowRule refused) {
+        List<FlowRule> rules = flowRules.probes(refused);
         return apply(rules, FlowRuleOperations.Builder::add).thenCompose(added ->
                 apply(rules, FlowRuleOperations.Builder::remove).thenApply(removed -> {
                     if (added == Answer.REFUSED && removed == Answer.ACCEPTED) {
-                        loop.post((engine, nowMs) -> engine.tableFull(nowMs, device.toString()));
+                        loop.post((engine, nowMs) -> engine.tableFull(nowMs, refused.deviceId().toString()));
                     }
                     return removed == Answer.ACCEPTED ? added : Answer.NONE;
                 }));

@@ -1,9 +1,11 @@
 package org.scmptcp.app;
 
+import com.google.common.collect.Iterables;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.scmptcp.app.pipeline.FlowRules;
+import org.scmptcp.app.pipeline.StandingRules;
 import org.scmptcp.engine.Engine;
-import org.scmptcp.engine.settings.Mode;
 import org.scmptcp.engine.settings.Settings;
 
 /** One term of office: a fresh engine, and all that wires it to ONOS. */
@@ -14,9 +16,9 @@ final class Term {
     enum Ending {
         /** All stay, for a successor. */
         HAND_OVER,
-        /** The last node shuts down. Pinned rules stay, and new connections take the plain ones. */
+        /** The last node shuts down. All stay, but ONOS's settings are put back. */
         PAUSE,
-        /** The application is deactivated. Only the plain rules stay. */
+        /** The application is deactivated. Only those that forward and flood stay. */
         WITHDRAW
     }
 
@@ -24,6 +26,7 @@ final class Term {
     final EngineLoop loop;
     final Desk desk;
     final IntentInstaller installer;
+    final PipelineKeeper pipeline;
     final StandingRules standingRules;
     final NetworkWatcher network;
     final Takeover takeover;
@@ -36,8 +39,6 @@ final class Term {
     private final OnosDataplane dataplane;
     /** For what may block, and so must stay off the engine's thread. */
     private final Chores chores;
-    /** The mode that the packet requests were last made for. */
-    private Mode requestedFor;
 
     Term(Member member, Mandate mandate) {
         this.member = member;
@@ -48,10 +49,10 @@ final class Term {
         loop = new EngineLoop(new Engine(member.id.id(), memory.store()), mandate::await, member.faults);
         desk = new Desk(loop, onos.devices);
         installer = new IntentInstaller(member.appId, rules, onos.intents, onos.flowRules, onos.devices, loop);
-        standingRules = new StandingRules(member.appId, onos.flowRules, onos.devices, onos.hosts, loop);
-        dataplane = new OnosDataplane(member.relay::send, rules, installer, standingRules);
-        network = new NetworkWatcher(onos.devices, onos.links, onos.hosts, onos.configs, loop,
-                standingRules::auditSoon);
+        pipeline = new PipelineKeeper(member, mandate, loop);
+        standingRules = pipeline.rules;
+        dataplane = new OnosDataplane(member.relay::send, installer, standingRules);
+        network = new NetworkWatcher(onos.devices, onos.links, onos.hosts, onos.configs, loop);
         takeover = new Takeover(memory, onos.hosts, onos.components, loop);
         strays = new Strays(member.appId, onos.flowRules, member.liaison::intents, installer, loop);
         orders = new Orders(desk, new OrderFile(member.ordersPath, member.guard(mandate)), standingRules::pending);
@@ -71,11 +72,10 @@ final class Term {
         member.settings.start(member.properties, wasObserving);
         plans.start();
         member.planConfigs.serve(Optional.of(plans));
-        takeover.start(installer.start(), standingRules.isStoreEmpty());
+        takeover.start(installer.start(), Iterables.isEmpty(member.onos.flowRules.getFlowEntriesById(member.appId)));
         network.start(takeover::remembers);
-        standingRules.start();
-        followMode();
-        every(this::settingsChanged);
+        pipeline.start();
+        every(orders::sync);
         every(takeover::check);
         every(plans::recheck);
         every(() -> {
@@ -89,38 +89,16 @@ final class Term {
     /** A step that fails, as that of a part which never started may, does not keep the others from ending. */
     void stop(Ending ending) {
         Stream.<Runnable>of(() -> member.planConfigs.serve(Optional.empty()), chores::stop, network::stop, loop::stop,
-                () -> member.settings.steer(Optional.empty()), () -> stopRequests(ending),
-                () -> standingRules.stop(ending != Ending.HAND_OVER), () -> installer.stop(ending == Ending.WITHDRAW),
+                () -> member.settings.steer(Optional.empty()), pipeline::stop, installer::stop,
                 ending == Ending.HAND_OVER ? takeover::handOver : takeover::stop).forEach(member.faults::guarded);
+        if (ending == Ending.WITHDRAW) {
+            clearUp();
+        }
     }
 
-    /** For a term that never starts: withdraws the rules of a leader that is gone, as it would have. */
+    /** Withdraws the rules for a deactivation. A term that never starts can do so for a leader that is gone. */
     void clearUp() {
-        standingRules.adoptStored();
-        standingRules.stop(true);
-        installer.clear();
-    }
-
-    void settingsChanged() {
-        followMode();
-        orders.sync();
-    }
-
-    /** Packets are asked for only in the mode {@code active}. */
-    private synchronized void followMode() {
-        Mode mode = member.settings.current().get(Settings.MODE);
-        if (mode != requestedFor && mode == Mode.ACTIVE) {
-            member.tap.request();
-        } else if (mode != requestedFor) {
-            member.tap.cancel();
-        }
-        requestedFor = mode;
-    }
-
-    private synchronized void stopRequests(Ending ending) {
-        if (ending != Ending.HAND_OVER) {
-            member.tap.cancel();
-        }
+        Stream.<Runnable>of(pipeline::withdraw, installer::clear).forEach(member.faults::guarded);
     }
 
     private void every(Runnable chore) {

@@ -2,11 +2,12 @@ package org.scmptcp.app;
 
 import com.google.auto.value.AutoValue;
 import java.util.List;
+import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.topology.Port;
 
 /** What streams between nodes, in batches. All but {@link #emit} are for the leader, and a follower refuses them. */
 interface Traffic {
-    void packets(List<Carried> packets);
+    void packets(List<Taken> packets);
 
     /** Sends packets out of switches that this node masters. */
     void emit(List<Carried> packets);
@@ -31,6 +32,22 @@ interface Traffic {
 
         static Carried of(Port port, byte[] frame) {
             return new AutoValue_Traffic_Carried(port.switchId(), port.number(), frame);
+        }
+    }
+
+    /** A packet that a switch has sent to its master. */
+    @AutoValue
+    abstract class Taken {
+        abstract Packet.Kind kind();
+
+        abstract Carried carried();
+
+        Packet packet() {
+            return Packet.of(kind(), carried().port(), carried().frame());
+        }
+
+        static Taken of(Packet packet) {
+            return new AutoValue_Traffic_Taken(packet.kind(), Carried.of(packet.inPort(), packet.frame()));
         }
     }
 

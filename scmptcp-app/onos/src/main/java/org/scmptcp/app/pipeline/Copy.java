@@ -1,5 +1,8 @@
 package org.scmptcp.app.pipeline;
 
+import java.util.Optional;
+import org.scmptcp.engine.decision.Packet;
+
 /** Why {@link Table#COPY} sends a frame to the controller. The rule's cookie carries it there. */
 public enum Copy {
     /** A SYN, SYN/ACK, third ACK, FIN or RST. */

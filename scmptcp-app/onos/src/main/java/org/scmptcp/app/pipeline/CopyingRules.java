@@ -8,6 +8,20 @@ import static org.scmptcp.app.pipeline.RuleWriter.GENERAL;
 import static org.scmptcp.app.pipeline.RuleWriter.SPECIFIC;
 import static org.scmptcp.app.pipeline.RuleWriter.URGENT;
 
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.onosproject.net.flow.DefaultTrafficTreatment;
+import org.onosproject.net.flow.FlowRule;
+import org.onosproject.net.flow.TrafficTreatment;
+import org.onosproject.net.meter.MeterId;
+import org.scmptcp.engine.decision.Hold;
+import org.scmptcp.engine.decision.SwitchSetup;
+import org.scmptcp.engine.settings.Scope;
+
 /**
  * The part of a setup by which an edge switch makes copies. No rule of it looks at a flow's addresses or ports, unless
  * the scope does, so Open vSwitch's datapath serves all connections of two hosts from a few cached entries.

@@ -1,5 +1,21 @@
 package org.scmptcp.app.pipeline;
 
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.hash.Hashing;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.onlab.packet.MacAddress;
+import org.onlab.packet.TpPort;
+import org.onosproject.core.ApplicationId;
+import org.onosproject.net.flow.DefaultTrafficTreatment;
+import org.onosproject.net.flow.FlowRule;
+import org.onosproject.net.flow.TrafficSelector;
+import org.onosproject.net.flow.TrafficTreatment;
+import org.scmptcp.engine.decision.OldRules;
+import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.wire.Tuple;
+
 /** Writes the rules of steered flows as ONOS's. None needs the driver, so ONOS can keep them in intents. */
 public final class FlowRules {
     /** Release 0.1.0 had the same priorities in the first table, so its rules are read back alike. */

@@ -5,6 +5,23 @@ import static org.scmptcp.app.pipeline.RuleWriter.GENERAL;
 import static org.scmptcp.app.pipeline.RuleWriter.SPECIFIC;
 import static org.scmptcp.app.pipeline.RuleWriter.URGENT;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.onlab.packet.Ethernet;
+import org.onlab.packet.MacAddress;
+import org.onlab.packet.VlanId;
+import org.onosproject.net.flow.DefaultTrafficTreatment;
+import org.onosproject.net.flow.FlowRule;
+import org.onosproject.net.flow.TrafficSelector;
+import org.onosproject.net.flow.TrafficTreatment;
+import org.scmptcp.engine.decision.SwitchSetup;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.PortVlans;
+import org.scmptcp.engine.wire.Frame;
+
 /**
  * The part of a setup by which a switch forwards and floods, in plain OpenFlow 1.3. A flood needs both a rule for its
  * port and one for that kind of port, so a switch that has only some of these rules floods less, and never more.

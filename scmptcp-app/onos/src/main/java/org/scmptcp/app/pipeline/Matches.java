@@ -1,5 +1,36 @@
 package org.scmptcp.app.pipeline;
 
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.Iterables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.onlab.packet.Ethernet;
+import org.onlab.packet.IPv4;
+import org.onlab.packet.IPv6;
+import org.onlab.packet.IpAddress;
+import org.onlab.packet.IpPrefix;
+import org.onlab.packet.MacAddress;
+import org.onlab.packet.TpPort;
+import org.onlab.packet.VlanId;
+import org.onosproject.net.DeviceId;
+import org.onosproject.net.PortNumber;
+import org.onosproject.net.flow.DefaultTrafficSelector;
+import org.onosproject.net.flow.TrafficSelector;
+import org.onosproject.net.flow.criteria.Criteria;
+import org.onosproject.net.flow.criteria.Criterion;
+import org.onosproject.net.flow.criteria.IPCriterion;
+import org.onosproject.net.flow.criteria.TcpPortCriterion;
+import org.onosproject.net.flow.criteria.VlanIdCriterion;
+import org.scmptcp.engine.settings.Prefix;
+import org.scmptcp.engine.settings.Scope;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.wire.Address;
+import org.scmptcp.engine.wire.Frame;
+import org.scmptcp.engine.wire.Neighbours;
+import org.scmptcp.engine.wire.Tuple;
+
 /** The matches that several tables use, and the engine's values as ONOS has them. */
 final class Matches {
     private Matches() {

@@ -1,5 +1,33 @@
 package org.scmptcp.app.pipeline;
 
+import static java.util.stream.Collectors.groupingBy;
+
+import com.google.common.collect.Maps;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.onosproject.core.ApplicationId;
+import org.onosproject.net.DeviceId;
+import org.onosproject.net.meter.Band;
+import org.onosproject.net.meter.DefaultBand;
+import org.onosproject.net.meter.DefaultMeterRequest;
+import org.onosproject.net.meter.Meter;
+import org.onosproject.net.meter.MeterId;
+import org.onosproject.net.meter.MeterRequest;
+import org.onosproject.net.meter.MeterService;
+import org.onosproject.net.meter.MeterState;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * Keeps the meters that limit the copies. They have a thread of their own, since ONOS takes a consensus for each.
  *
@@ -9,6 +37,7 @@ package org.scmptcp.app.pipeline;
 public final class Meters {
     /** ONOS sees a new meter on its switch only at a poll, which is every 10 s. */
     private static final long POLL_MS = 10_000;
+    private static final long RETRY_MS = 1000;
     /** A switch that has shown no meter for so long has none. */
     static final long PATIENCE_MS = 6 * POLL_MS;
 
@@ -96,12 +125,12 @@ public final class Meters {
                 Maps.filterValues(given, meter -> meter.state() == MeterState.ADDED), Meters::id));
 
         boolean patient = nowMs - need.sinceMs < PATIENCE_MS;
-        need.lacking = need.ready.isEmpty() && !rates.isEmpty() && !patient;
+        need.lacking = need.ready.isEmpty() && !rates.isEmpty() && (need.lacking || !patient);
         if (patient && (need.ready.size() < rates.size() || !spare.isEmpty())) {
             need.nextMs = nowMs;
         }
         if (need.ready.size() < given.size() && nowMs >= need.nextPollMs) {
-            need.nextPollMs = nowMs + POLL_MS / 10;
+            need.nextPollMs = nowMs + RETRY_MS;
             poller.accept(device);
         }
         Set<MeterId> used = need.used;
@@ -113,6 +142,7 @@ public final class Meters {
         } catch (IllegalArgumentException | NullPointerException e) {
             // So ONOS says that a switch has no more meters, or has yet to tell how many.
             log.debug("{} gives no meter", device, e);
+            need.nextMs = Math.max(need.nextMs, nowMs + RETRY_MS);
         }
     }
 

@@ -1,5 +1,30 @@
 package org.scmptcp.app.pipeline;
 
+import java.lang.reflect.Field;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.onosproject.net.AbstractProjectableModel;
+import org.onosproject.net.AnnotationKeys;
+import org.onosproject.net.Device;
+import org.onosproject.net.DeviceId;
+import org.onosproject.net.behaviour.ExtensionTreatmentResolver;
+import org.onosproject.net.device.DeviceEvent;
+import org.onosproject.net.device.DeviceListener;
+import org.onosproject.net.device.DeviceService;
+import org.onosproject.net.driver.DefaultDriver;
+import org.onosproject.net.driver.Driver;
+import org.onosproject.net.driver.DriverAdminService;
+import org.onosproject.net.driver.DriverProvider;
+import org.onosproject.net.driver.DriverService;
+import org.onosproject.net.flow.ExtensionTreatmentCodec;
+import org.onosproject.openflow.controller.ExtensionTreatmentInterpreter;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * Gives Open vSwitch a driver that extends ONOS's {@code ovs} by {@link OvsAction}. Every node of a cluster needs it.
  *
@@ -36,14 +61,16 @@ public final class OvsDriver {
         devices.getDevices().forEach(this::serve);
     }
 
-    /** @param unused whether ONOS has no rule left that needs it. Such a rule would make its switch disconnect. */
-    public synchronized void stop(boolean unused) {
+    /** The drivers that it has made stay. */
+    public synchronized void stop() {
         devices.removeListener(listener);
         stopped = true;
-        if (unused && !byVersion.isEmpty()) {
-            byVersion.values().forEach(registry::unregisterProvider);
-            rebind();
-        }
+    }
+
+    /** Only for when ONOS has no rule left that needs them, since such a rule would make its switch disconnect. */
+    public synchronized void unregister() {
+        byVersion.values().forEach(registry::unregisterProvider);
+        rebind();
     }
 
     /** Why a switch cannot take the driver's actions, if that is so. */

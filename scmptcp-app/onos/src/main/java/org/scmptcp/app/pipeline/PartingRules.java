@@ -1,5 +1,25 @@
 package org.scmptcp.app.pipeline;
 
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.Streams;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.onosproject.core.ApplicationId;
+import org.onosproject.net.Device;
+import org.onosproject.net.DeviceId;
+import org.onosproject.net.device.DeviceService;
+import org.onosproject.net.flow.DefaultFlowRule;
+import org.onosproject.net.flow.FlowEntry;
+import org.onosproject.net.flow.FlowRule;
+import org.onosproject.net.flow.FlowRuleService;
+import org.onosproject.net.flow.FlowRuleStoreException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * Leaves the switches forwarding and flooding when the application is deactivated. Nothing is left that needs the driver
  * or a meter, and only address resolution is still copied, since ONOS learns its hosts from that.

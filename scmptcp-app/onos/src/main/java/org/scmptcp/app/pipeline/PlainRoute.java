@@ -1,5 +1,18 @@
 package org.scmptcp.app.pipeline;
 
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.onlab.packet.MacAddress;
+import org.onlab.packet.VlanId;
+import org.onosproject.core.ApplicationId;
+import org.onosproject.net.flow.FlowRule;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Station;
+
 /** How each switch reaches one station. */
 final class PlainRoute {
     private final Station station;

@@ -1,5 +1,16 @@
 package org.scmptcp.app.pipeline;
 
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.onosproject.core.ApplicationId;
+import org.onosproject.net.DeviceId;
+import org.onosproject.net.flow.DefaultFlowRule;
+import org.onosproject.net.flow.DefaultTrafficTreatment;
+import org.onosproject.net.flow.FlowRule;
+import org.onosproject.net.flow.TrafficSelector;
+import org.onosproject.net.flow.TrafficTreatment;
+import org.onosproject.net.meter.MeterId;
+
 /** Makes the application's rules for one switch. */
 final class RuleWriter {
     /** Within a table, a rule of priority {@code DEFAULT} takes what no other does. */

@@ -1,5 +1,35 @@
 package org.scmptcp.app.pipeline;
 
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.onlab.util.ItemNotFoundException;
+import org.onosproject.core.ApplicationId;
+import org.onosproject.net.DeviceId;
+import org.onosproject.net.flow.FlowEntry;
+import org.onosproject.net.flow.FlowRule;
+import org.onosproject.net.flow.FlowRuleService;
+import org.onosproject.net.flow.FlowRuleStoreException;
+import org.scmptcp.engine.decision.Hold;
+import org.scmptcp.engine.decision.SwitchSetup;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Station;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * Keeps the rules that belong to no flow: each switch's setup, and the plain rules. The engine says what it wants, and
  * {@link #step} brings that about on another thread, one {@link Round} at a time. What changes meanwhile waits for the
@@ -189,7 +219,9 @@ public final class StandingRules {
             boolean sweep = maySweep && each.needsSweep(nowMs);
             boolean reads = sweep || each.needsAudit(nowMs);
             try {
-                each.offer(means(each), nowMs);
+                if (each.needsMeans(meters.ready(each.device), nowMs)) {
+                    each.offer(means(each), nowMs);
+                }
                 if (reads) {
                     unclaimed.put(each.device.toString(), each.read(stored(each.device), sweep, nowMs));
                 }

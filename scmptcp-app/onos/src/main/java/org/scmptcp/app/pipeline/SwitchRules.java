@@ -1,5 +1,22 @@
 package org.scmptcp.app.pipeline;
 
+import static java.util.stream.Collectors.toSet;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.onosproject.core.ApplicationId;
+import org.onosproject.net.DeviceId;
+import org.onosproject.net.flow.DefaultFlowRule;
+import org.onosproject.net.flow.FlowEntry;
+import org.onosproject.net.flow.FlowRule;
+import org.onosproject.net.flow.instructions.Instructions;
+import org.onosproject.net.meter.MeterId;
+import org.scmptcp.engine.decision.SwitchSetup;
+
 /** Brings one switch to its setup, round by round, and knows how far it has come. It is for one thread. */
 final class SwitchRules {
     /** After a restart, a takeover or a switch's return, the engine has had its say about the switch by then. */
@@ -35,6 +52,7 @@ final class SwitchRules {
     private SwitchSetup setup;
     private SwitchSetup confirmed;
     private Means means;
+    private long meansAtMs;
     /**
      * Rules are equal when their table, priority and match are. A rule that may not have arrived has no
      * value. The map is null while ONOS's store has to be asked.
@@ -72,7 +90,14 @@ final class SwitchRules {
         retryAtMs = Long.MIN_VALUE;
     }
 
+    /** Finding a switch's driver is too slow to do for all at every step. */
+    boolean needsMeans(Map<Object, MeterId> meters, long nowMs) {
+        return changed || installed == null || nowMs >= meansAtMs + SWEEP_MS || !means.masterReady
+                || !means.meters.equals(meters);
+    }
+
     void offer(Means offered, long nowMs) {
+        meansAtMs = nowMs;
         Means now = nowMs >= refusesCopyingUntilMs ? offered
                 : new Means(offered.meters, Optional.of("it refuses the rules for that"), offered.masterReady);
         changed |= means == null || !means.values().equals(now.values());

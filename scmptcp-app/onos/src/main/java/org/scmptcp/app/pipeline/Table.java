@@ -1,5 +1,12 @@
 package org.scmptcp.app.pipeline;
 
+import java.util.EnumSet;
+import org.onosproject.net.flow.DefaultTrafficTreatment;
+import org.onosproject.net.flow.FlowRule;
+import org.onosproject.net.flow.IndexTableId;
+import org.onosproject.net.flow.TrafficTreatment;
+import org.onosproject.net.packet.PacketPriority;
+
 /**
  * The pipeline's tables, in the order in which a frame passes them. What one tells the next is in {@link Metadata}.
  *
