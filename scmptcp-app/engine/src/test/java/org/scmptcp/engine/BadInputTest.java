@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
@@ -59,7 +60,14 @@ class BadInputTest {
     @ParameterizedTest
     @ValueSource(ints = {20, 40, 60})
     void truncatedFrame(int length) {
-        assertForwardedUnchanged(Arrays.copyOf(leg.syn(), length), Counter.TRUNCATED);
+        byte[] frame = Arrays.copyOf(leg.syn(), length);
+        fabric.tell((engine, nowMs) -> engine.packet(nowMs, Packet.of(Packet.Kind.HELD, client.port, frame)));
+        fabric.time.run(10);
+
+        assertArrayEquals(frame, server.last());
+        assertEquals(1, fabric.counted(Counter.TRUNCATED));
+        fabric.tell((engine, nowMs) -> engine.packet(nowMs, Packet.copy(client.port, frame)));
+        assertEquals(2, fabric.counted(Counter.TRUNCATED));
     }
 
     @Test
@@ -79,7 +87,10 @@ class BadInputTest {
 
     @Test
     void joinWithAnUnknownToken() {
-        assertForwardedUnchanged(talk.join(client, server).syn(), Counter.UNKNOWN_TOKEN);
+        talk.join(client, server).shake();
+        fabric.time.run(Completions.PATIENCE_MS + Engine.TICK_MS);
+
+        assertEquals(1, fabric.counted(Counter.UNKNOWN_TOKEN));
         assertEquals(List.of(), fabric.connections());
     }
 
@@ -90,6 +101,10 @@ class BadInputTest {
 
         assertArrayEquals(leg.synAck(), fabric.carry(server, client, leg.synAck()));
         assertEquals(1, fabric.counted(Counter.STRAY_SEGMENT));
+        leg.seq -= 1000;
+        leg.ackOptions = Frames.TIMESTAMPS + "1e08200100000001";
+        fabric.carry(client, server, leg.ack());
+        fabric.time.run(Completions.ANSWER_MS + Engine.TICK_MS);
         assertEquals(Optional.empty(), fabric.connection().serverToken());
     }
 
@@ -105,7 +120,7 @@ class BadInputTest {
         Talk next = new Talk(fabric, Version.V1, 5, 2);
         next.first(client, server).between(leg.ends).open().assertPinned();
 
-        assertEquals(1, fabric.counted(Counter.PORT_REUSED));
+        assertEquals(afterIdling ? 1 : 0, fabric.counted(Counter.PORT_REUSED));
         assertEquals(Optional.of(next.serverKey), fabric.connection().serverKey());
     }
 
@@ -119,9 +134,12 @@ class BadInputTest {
 
     @Test
     void unreachableDestination() {
+        fabric.carry(client, server, leg.syn());
+        fabric.carry(server, client, leg.synAck());
         fabric.cut(Graphs.link(2, 4));
         fabric.cut(Graphs.link(3, 4));
-        fabric.send(client, leg.syn());
+        fabric.send(client, leg.ack());
+        fabric.time.run(Completions.PATIENCE_MS + Engine.TICK_MS);
 
         assertEquals(1, fabric.counted(Counter.NO_ROUTE));
         fabric.assertNothingRemains();

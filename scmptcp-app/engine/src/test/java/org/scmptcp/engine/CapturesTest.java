@@ -41,6 +41,8 @@ class CapturesTest {
     private static final Path PUBLIC = Paths.get(System.getProperty("scmptcp.publicCaptures", "none"));
 
     private final Fabric fabric = new Fabric(Graphs.lattice(1, 2));
+    /** The records when they last had the most subflows. FINs end them. */
+    private List<Connection> fullest = List.of();
 
     @ParameterizedTest
     @ValueSource(strings = {"mptcp-v1-ipv4", "mptcp-v1-ipv6", "mptcp-v1-server-join"})
@@ -49,7 +51,7 @@ class CapturesTest {
         List<String[]> rows = Files.readAllLines(OURS.resolve(name + ".tsv")).stream().skip(1)
                 .map(line -> line.split("\t", -1)).collect(toList());
 
-        Connection connection = fabric.connection();
+        Connection connection = Iterables.getOnlyElement(fullest);
         assertEquals(Optional.of(Integer.parseUnsignedInt(rows.get(1)[11])), connection.serverToken());
         assertEquals(Optional.of(Integer.parseUnsignedInt(rows.get(2)[11])), connection.clientToken());
         assertEquals(
@@ -57,12 +59,13 @@ class CapturesTest {
                         Integer.parseInt(row[2]), Address.parse(row[3]), Integer.parseInt(row[4]))).collect(toList()),
                 connection.subflows().stream().map(subflow -> subflow.ends().tuple()).collect(toList()));
         assertEquals(name.endsWith("server-join"), Iterables.getLast(connection.subflows()).openedByServer());
+        assertEquals(List.of(), fabric.connections(), "after the FINs");
     }
 
     @Test
     void seesTheFallback() throws IOException {
         play(OURS.resolve("mptcp-fallback.pcap"));
-        assertEquals(List.of(), fabric.connections());
+        assertEquals(List.of(), fullest);
         assertEquals(1, fabric.counted(Counter.FALLBACK));
     }
 
@@ -72,11 +75,12 @@ class CapturesTest {
         assumeTrue(Files.isDirectory(PUBLIC), "the public captures are absent");
         play(PUBLIC.resolve("tcpdump-mptcp-" + name + ".pcap"));
 
-        assertEquals(subflows, fabric.connections().stream().mapToInt(found -> found.subflows().size()).sum());
+        assertEquals(subflows, subflows(fullest));
         assertEquals(0, fabric.counted(Counter.MALFORMED_OPTION) + fabric.counted(Counter.UNKNOWN_OPTION));
         if (subflows > 0) {
-            assertEquals(version, fabric.connection().version());
-            assertEquals(Optional.of(Integer.parseUnsignedInt(serverToken)), fabric.connection().serverToken());
+            assertEquals(version, Iterables.getOnlyElement(fullest).version());
+            assertEquals(Optional.of(Integer.parseUnsignedInt(serverToken)),
+                    Iterables.getOnlyElement(fullest).serverToken());
         }
     }
 
@@ -93,7 +97,7 @@ class CapturesTest {
             }
         });
 
-        assertEquals(1, fabric.connection().subflows().size());
+        assertEquals(1, Iterables.getOnlyElement(fullest).subflows().size());
         assertEquals(0, fabric.counted(Counter.JOINS));
         assertNotEquals(0, fabric.counted(Counter.JOIN_HMAC_WRONG));
     }
@@ -121,7 +125,12 @@ class CapturesTest {
                 byte[] frame = Frames.ethernet(from.mac, to.mac, -1, etherType, ip);
                 tampering.accept(frame);
                 assertArrayEquals(frame, fabric.carry(from, to, frame));
+                fullest = subflows(fabric.connections()) >= subflows(fullest) ? fabric.connections() : fullest;
             }
         }
+    }
+
+    private static int subflows(List<Connection> connections) {
+        return connections.stream().mapToInt(connection -> connection.subflows().size()).sum();
     }
 }

@@ -98,8 +98,12 @@ class CommandTest {
         fabric.time.run(idleS * 1000L);
         assertEquals(List.of(), talk.commands(client, false));
 
-        fabric.send(server, leg.data(Direction.REVERSE, 0));
-        fabric.time.run(100);
+        // If it has no rules, the first segment only gets it new ones.
+        for (int segments = idleS > fabric.engine.settings().get(Settings.IDLE_TIMEOUT_S) ? 2 : 1; segments > 0;
+                segments--) {
+            fabric.send(server, leg.data(Direction.REVERSE, 0));
+            fabric.time.run(Fabric.STEER_MS);
+        }
         assertEquals(1, talk.commands(client, false).size());
     }
 
@@ -178,6 +182,7 @@ class CommandTest {
         Talk.Leg first = talk.first(client, server);
         fabric.carry(client, server, first.syn());
         fabric.carry(client, server, first.ack());
+        fabric.time.run(Completions.ANSWER_MS + Fabric.STEER_MS);
         fabric.cut(Graphs.link(3, 4));
         fabric.time.run(100);
 

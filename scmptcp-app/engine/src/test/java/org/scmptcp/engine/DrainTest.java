@@ -44,7 +44,8 @@ class DrainTest {
         op.fabric.set(Settings.POLICY, policy);
         Talk.Leg plain = op.first();
         plain.synOptions = Frames.SYN_OPTIONS;
-        List<Talk.Leg> legs = List.of(op.first().open(), plain.open());
+        plain.open().sendUntilSteered();
+        List<Talk.Leg> legs = List.of(op.first().open(), plain);
         op.client.received.clear();
         op.server.received.clear();
         op.fabric.packetIns = 0;

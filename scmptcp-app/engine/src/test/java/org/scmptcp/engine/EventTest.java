@@ -86,8 +86,8 @@ class EventTest {
     @Test
     void agesSurviveIdlenessAndGoWithTheRecord() {
         op.fabric.set(Settings.POLICY, "shortest");
-        long startMs = op.fabric.time.nowMs();
         Talk.Leg leg = op.first().open();
+        long startMs = op.events(Event.Kind.CONNECTION_OPENED).get(0).atMs;
         op.fabric.time.run(60_000);
         op.join().open();
         leg.path();

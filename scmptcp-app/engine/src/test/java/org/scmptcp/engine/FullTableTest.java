@@ -4,7 +4,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.scmptcp.engine.fake.Fabric;
@@ -77,7 +76,8 @@ class FullTableTest {
         Talk.Leg refused = open(op.server);
 
         assertEquals(installs, fabric.installs);
-        assertEquals(Optional.of(PlainCause.RULE_LIMIT), op.reports.explain(refused.ends.tuple()).plainCause());
+        assertEquals("It has no rules. " + PlainCause.RULE_LIMIT.explanation,
+                op.reports.explain(refused.ends.tuple()).summary());
         assertEquals("The switch 2 is full, with about 4 pinned rules, so new TCP across it takes plain routes.",
                 op.events(Event.Kind.TABLE_FULL).get(0).message());
         open(near).assertPinned();

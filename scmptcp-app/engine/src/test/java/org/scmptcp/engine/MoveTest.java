@@ -148,6 +148,8 @@ class MoveTest {
             List<Link> links = Graphs.lattice(3, 3);
             fabric = new Fabric(links);
             connect(1, 9);
+            // A flow that is cut off loses its rules, and must be seen on its plain route to get new ones.
+            fabric.tables.onlySteered = false;
             fabric.installMs = rules -> (1 + random.nextInt(30)) * (random.nextInt(10) == 0 ? -1 : 1);
             for (int i = 0; i < 60; i++) {
                 Link link = links.get(random.nextInt(links.size()));

@@ -93,9 +93,10 @@ class PinTest {
         assertEquals(PinState.Stage.WAITING, stage());
 
         Talk.Leg leg = op.first();
-        op.fabric.carry(op.server, op.client, leg.data(Direction.REVERSE, 0));
-        assertEquals("69874", String.join("", op.client.lastPath()));
-        op.fabric.time.run(100);
+        leg.stream(Direction.REVERSE, () -> op.engine.flowCount() == 0 ? 1e6 : 0);
+        op.fabric.send(op.server, leg.data(Direction.REVERSE, 0));
+        op.fabric.time.run(7000);
+        assertEquals(List.of("47896", List.of()), List.of(path(leg), op.causes(Event.Kind.MOVED)));
         leg.assertPinned();
         assertEquals(PinState.Stage.HELD, stage());
     }
@@ -105,7 +106,7 @@ class PinTest {
         Talk.Leg leg = op.first().open();
         op.pin(leg, "47896");
         op.fabric.time.run(60_000);
-        assertEquals(List.of(PinState.Stage.WAITING, "47896"), List.of(stage(), path(leg)));
+        assertEquals(List.of(PinState.Stage.WAITING, "47896"), List.of(stage(), path(leg.sendUntilSteered())));
 
         op.fabric.time.run(PathPins.MIN_WAIT_MS + 40_000);
         assertEquals(List.of(), op.reports.pins());

@@ -39,6 +39,11 @@ class RecoveryTest {
         return List.of(talk.first(client, server).open(), talk.join(client, server).open());
     }
 
+    private void openMany(int count) {
+        IntStream.range(0, count).forEach(seed -> new Talk(fabric, Version.V1, 0, seed).first(client, server).shake());
+        fabric.time.run(Fabric.STEER_MS);
+    }
+
     private Set<Rule> rules() {
         return fabric.tables.rules().collect(toSet());
     }
@@ -162,7 +167,9 @@ class RecoveryTest {
         fabric.replaceEngine(records, restarted);
         fabric.time.run(Recovery.QUIET_MS + 2 * Fabric.POLL_MS);
         assertEquals(Set.of(), rules());
-        List.of(idle, unrecorded).forEach(Talk.Leg::path);
+        List.of(idle, unrecorded).forEach(leg -> leg.stream(Direction.FORWARD, () -> 1e6));
+        fabric.time.run(7000);
+        List.of(idle, unrecorded).forEach(Talk.Leg::assertPinned);
 
         assertEquals(List.of(1L, 1L), List.of(fabric.counted(Counter.RESUMED), fabric.counted(Counter.PLAIN_FLOWS)));
         assertEquals(records.get(0).id(), fabric.connection().id());
@@ -171,9 +178,7 @@ class RecoveryTest {
     @Test
     void aSuccessorDoesNotNeedRoomForAllRulesTwice() {
         int count = 8 * Recovery.MAX_UNCONFIRMED;
-        for (int seed = 0; seed < count; seed++) {
-            new Talk(fabric, Version.V1, 0, seed).first(client, server).open();
-        }
+        openMany(count);
         long before = fabric.tables.rules().count();
         long most = before;
 
@@ -191,7 +196,7 @@ class RecoveryTest {
     @Test
     void rulesAreAskedForNoFasterThanTheyAreConfirmedAndLimitsHold() {
         int count = 3 * Recovery.MAX_UNCONFIRMED;
-        IntStream.range(0, count).forEach(seed -> new Talk(fabric, Version.V1, 0, seed).first(client, server).open());
+        openMany(count);
         fabric.set(Settings.MAX_CONNECTIONS, count - 10);
         fabric.installMs = rules -> 1000;
         int before = fabric.installs;

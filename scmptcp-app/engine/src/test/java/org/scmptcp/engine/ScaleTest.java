@@ -61,6 +61,13 @@ class ScaleTest {
         return legs;
     }
 
+    /** Gives the engine a handshake's copies without letting time pass. */
+    private void complete(Talk.Leg leg) {
+        fabric.send(leg.from, leg.syn());
+        fabric.send(leg.to, leg.synAck());
+        fabric.send(leg.from, leg.ack());
+    }
+
     /** How many flows the engine looks at. No time passes, so no tick interferes. */
     private long visits(Runnable event) {
         long before = engine.reports().effort().flowsVisited();
@@ -81,8 +88,8 @@ class ScaleTest {
         Map<String, Runnable> events = new LinkedHashMap<>();
         events.put("a link's failure", () -> fabric.cut(Graphs.link(7, 8)));
         events.put("a host's move", () -> fabric.attach(server, 9, 1e9));
-        events.put("a handshake", () -> fabric.send(client, new Talk(fabric, Version.V1, 0, 0).first(client, server)
-                .between(client.to(server, 80, 80)).syn()));
+        events.put("a handshake", () -> complete(new Talk(fabric, Version.V1, 0, 0).first(client, server)
+                .between(client.to(server, 80, 80))));
         events.put("a drain", () -> {
             fabric.tell((target, nowMs) -> target.drain(nowMs, Drain.ofLink(Graphs.link(7, 4), 0)));
             assertEquals(FEW + 1, engine.reports().drainStates().get(0).flows());
@@ -90,7 +97,7 @@ class ScaleTest {
         events.forEach((name, event) -> {
             long visits = visits(event);
             assertTrue(visits > 0 && visits <= 10 * FEW, name + " looked at " + visits + " flows");
-            fabric.time.run(30);
+            fabric.time.run(Fabric.STEER_MS);
         });
         few.forEach(Talk.Leg::assertPinned);
         assertEquals(FEW, fabric.counted(Counter.REPAIRED));
@@ -130,12 +137,13 @@ class ScaleTest {
         fabric.cut(Graphs.link(1, 2));
         assertEquals(Repair.MAX_PER_CALL, fabric.installs - installs);
         fabric.tell((target, nowMs) -> target.drain(nowMs, Drain.ofLink(Graphs.link(7, 8), 0)));
-        fabric.time.run(350);
+        fabric.time.run(300);
         assertEquals(Mover.MAX_FOR_REPAIR, pending[1]);
         assertTrue(engine.reports().explain(Iterables.getLast(crowd).ends.tuple()).summary().contains("waits"));
         installs = fabric.installs;
-        fabric.send(server, new Talk(fabric, Version.V1, 0, 0).first(server, client).syn());
-        assertEquals(1, fabric.installs - installs, "the handshake's rules are asked for at once");
+        complete(new Talk(fabric, Version.V1, 0, 0).first(server, client));
+        fabric.time.run(Admission.GRACE_MS + Engine.TICK_MS);
+        assertEquals(1, fabric.installs - installs, "the new subflow's rules wait for no repair");
         while (countOn(Graphs.link(1, 2)) > 0) {
             assertEquals(FEW, countOn(Graphs.link(7, 8)), "the drain waits for the repairs");
             fabric.time.run(100);

@@ -159,7 +159,7 @@ class SwitchoverTest {
     @Test
     void finishedConnectionsDoNotCrowdOutALiveOne() {
         IntStream.range(2, 300).forEach(seed ->
-                new Talk(op.fabric, Version.V1, 5, seed).first(op.client, op.server).open());
+                new Talk(op.fabric, Version.V1, 5, seed).first(op.client, op.server).shake());
         busy(op.first());
         plan(op.client, 2, Optional.empty());
         op.runUntil(END_MS + 100);

@@ -213,6 +213,17 @@ public final class Talk {
             return this;
         }
 
+        /** Sends data until a roll call has found the flow and it has its rules. */
+        public Leg sendUntilSteered() {
+            for (int sent = 0; fabric.tables.pinned(from.port, to.mac, ends.tuple()).isEmpty(); sent++) {
+                assertTrue(sent < 100, "it was not steered within two roll calls");
+                fabric.send(from, data(Direction.FORWARD, 0), 1500);
+                fabric.time.run(100);
+            }
+            fabric.time.run(Fabric.STEER_MS);
+            return this;
+        }
+
         /** The switches that data crosses now. */
         public List<String> path() {
             fabric.carry(from, to, data(Direction.FORWARD, 0));

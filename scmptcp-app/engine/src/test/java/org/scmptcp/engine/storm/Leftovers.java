@@ -22,11 +22,12 @@ final class Leftovers {
     /** They describe the network, the settings and the operator's orders. */
     private static final Set<String> DESCRIPTIONS = Set.of("Context.stations", "Context.settings",
             "Context.shortestPaths", "PlainRules.outPorts", "PlainRules.settings", "Drains.drains", "Drains.byLink",
-            "PlainRules.homes", "PlainRules.residents", "Rebalancer.load");
+            "PlainRules.homes", "PlainRules.residents", "Rebalancer.load", "FloodTree.wanted", "FloodTree.open",
+            "FloodTree.ports", "Probation.settled", "Setups.circumstances", "Setups.switches");
     /** They are meant to outlast the flows, each up to its limit. */
     private static final Set<String> HISTORIES = Set.of("Context.journal", "Context.counters", "Monitor.history",
             "Archive.holders", "Symptoms.plainCauses", "Symptoms.capableServers", "ControlChannel.samplesMs",
-            "PlainForwarder.flooded", "PlainForwarder.asked", "FlowTable.freeSlots");
+            "PlainForwarder.flooded", "Pace.byPort", "RollCalls.called", "FlowTable.freeSlots");
     /** They have an entry for each link or slot, and only the entries must be clean. */
     private static final Set<String> SHELVES = Set.of("Side.present", "LinkLoad.gauges", "FlowTable.bySlot");
     /** Running totals, which must be back at 0. */
