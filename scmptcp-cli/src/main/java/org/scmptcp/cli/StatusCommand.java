@@ -19,6 +19,10 @@ public class StatusCommand extends ScmptcpCommand {
                     Json.name(status.health()),
                     Json.name(status.mode()), status.bottlenecks(), status.pins(), status.drains(),
                     status.uptimeMs() / 1000);
+            if (status.plainRulesPending() + status.portsOnProbation() > 0) {
+                screen.line("plainRulesPending=%d, portsOnProbation=%d", status.plainRulesPending(),
+                        status.portsOnProbation());
+            }
             if (status.nodes().size() > 1) {
                 status.nodes().forEach(node -> screen.line(
                         "node=%s, role=%s, relayedPackets=%d, unsteeredPackets=%d, dropped=%d", node.id(),

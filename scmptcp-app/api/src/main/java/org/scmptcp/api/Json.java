@@ -261,6 +261,7 @@ public final class Json {
                 .put("pins", status.pins())
                 .put("drains", status.drains())
                 .put("plainRulesPending", status.plainRulesPending())
+                .put("portsOnProbation", status.portsOnProbation())
                 .put("intercepting", status.intercepting())
                 .put("leader", status.leader().orElse(null));
         with(json, "nodes", status.nodes(), node -> object()

@@ -39,8 +39,6 @@ public final class ScmptcpEvent extends AbstractEvent<ScmptcpEvent.Type, EventIn
         /** A contact plan was loaded or removed. */
         PLAN_CHANGED,
         PLAN_EXPIRED,
-        SOURCE_DIVERTED,
-        SOURCE_RETURNED,
         TABLE_FULL,
         TABLE_FREED
     }

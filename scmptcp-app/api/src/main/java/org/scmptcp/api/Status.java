@@ -30,15 +30,21 @@ public abstract class Status {
 
     public abstract int hosts();
 
-    /** The TCP flows that are pinned or about to be, subflows or not. */
+    /** The TCP flows that are steered or about to be, subflows or not. */
     public abstract int flows();
 
     public abstract int connections();
 
-    /** The plain and interception rules that switches have yet to confirm. */
+    /** The plain rules, and others that belong to no flow, that switches have yet to confirm. */
     public abstract int plainRulesPending();
 
-    /** False while an overload leaves new TCP to the plain rules. */
+    /**
+     * The ports that have lately come up and may yet turn out to be links, so that the controller relays their floods.
+     * With none, and no rules pending, the switches need no controller to forward.
+     */
+    public abstract int portsOnProbation();
+
+    /** Whether handshakes are watched. If not, new TCP is left to the plain rules. */
     public abstract boolean intercepting();
 
     /** Events and reasons since the application started or the leader changed, by name. */
@@ -75,7 +81,7 @@ public abstract class Status {
 
     public static Builder builder() {
         return new AutoValue_Status.Builder().problems(List.of()).mode(Mode.ACTIVE).bottlenecks(0).pins(0).drains(0)
-                .uptimeMs(0).nodes(List.of());
+                .portsOnProbation(0).uptimeMs(0).nodes(List.of());
     }
 
     /** Builds a status. */
@@ -96,6 +102,8 @@ public abstract class Status {
         public abstract Builder connections(int count);
 
         public abstract Builder plainRulesPending(int count);
+
+        public abstract Builder portsOnProbation(int count);
 
         public abstract Builder intercepting(boolean intercepting);
 

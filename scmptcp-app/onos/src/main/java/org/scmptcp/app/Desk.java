@@ -45,10 +45,8 @@ final class Desk {
         });
     }
 
-    /** Like {@link #call}, but the event is handled even if the wait for it runs out. */
     void insist(EngineLoop.Event event) {
-        loop.post(event);
-        ask(engine -> null);
+        loop.insist(event);
     }
 
     Places places() {

@@ -1,10 +1,14 @@
 package org.scmptcp.app;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -13,11 +17,12 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.onlab.util.Tools;
+import org.scmptcp.api.Warning;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Decision;
@@ -27,11 +32,9 @@ import org.slf4j.LoggerFactory;
 
 /** The engine's one thread and its clock. Everything that touches the engine, or applies its decisions, runs here. */
 final class EngineLoop {
-    /** Of packets and counter readings. Other events are answers to what the engine did, or are merged. */
-    private static final int MAX_QUEUED = 16_384;
-    private static final int OVERLOAD_PACKETS = 4096;
-    private static final int BACKLOG_PACKETS = 512;
-    private static final long WAIT_S = 10;
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    /** For how long a lost packet is worth a warning. */
+    private static final long WARN_MS = 30_000;
 
     /** One call into the engine. */
     @FunctionalInterface
@@ -43,15 +46,25 @@ final class EngineLoop {
     private final Engine engine;
     private final Faults faults;
     private final ScheduledExecutorService thread;
-    private final AtomicInteger queuedPackets = new AtomicInteger();
-    private final AtomicInteger queuedReadings = new AtomicInteger();
+    private final Duration patience;
+    /** Apart, so that a flood of one kind costs only that kind. Other events answer the engine, or are merged. */
+    private final Map<Packet.Kind, Lane> packets;
+    private final Lane readings;
     private final AtomicLong dropped = new AtomicLong();
+    private volatile long warnUntilMs = Long.MIN_VALUE;
     private volatile Dataplane dataplane;
 
     /** The gate is asked before each task. It may wait, and if it refuses, the task is dropped. */
     EngineLoop(Engine engine, BooleanSupplier gate, Faults faults) {
+        this(engine, gate, faults, PATIENCE);
+    }
+
+    EngineLoop(Engine engine, BooleanSupplier gate, Faults faults, Duration patience) {
         this.engine = engine;
         this.faults = faults;
+        this.patience = patience;
+        packets = Maps.toMap(EnumSet.allOf(Packet.Kind.class), kind -> new Lane(this::run, faults));
+        readings = new Lane(this::run, faults);
         thread = new ScheduledThreadPoolExecutor(1, Tools.groupedThreads("scmptcp", "engine", log)) {
             @Override
             protected void beforeExecute(Thread worker, Runnable task) {
@@ -74,8 +87,8 @@ final class EngineLoop {
     /** Returns when the thread has ended. What was queued is dropped. */
     void stop() {
         thread.shutdownNow().forEach(EngineLoop::cancel);
-        if (!MoreExecutors.shutdownAndAwaitTermination(thread, WAIT_S, TimeUnit.SECONDS)) {
-            log.warn("The engine's thread did not end within {} s", WAIT_S);
+        if (!MoreExecutors.shutdownAndAwaitTermination(thread, PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+            log.warn("The engine's thread did not end within {} s", PATIENCE.toSeconds());
         }
     }
 
@@ -89,20 +102,17 @@ final class EngineLoop {
 
     /** Never blocks, since the caller is a switch's dispatcher thread. */
     void postPacket(Packet packet) {
-        offer(queuedPackets, () -> {
-            if (queuedPackets.get() > OVERLOAD_PACKETS) {
-                handle(Engine::overloaded);
-            }
-            if (queuedPackets.get() > BACKLOG_PACKETS) {
-                handle(Engine::backlogged);
-            }
-            handle((target, nowMs) -> target.packet(nowMs, packet));
-        });
+        if (!packets.get(packet.kind()).offer(() -> handle((target, nowMs) -> target.packet(nowMs, packet)))) {
+            dropped.incrementAndGet();
+            warnUntilMs = nowMs() + WARN_MS;
+        }
     }
 
     /** For counters, which are totals: the next reading makes up for a dropped one. */
     void postReading(Event event) {
-        offer(queuedReadings, () -> handle(event));
+        if (!readings.offer(() -> handle(event))) {
+            dropped.incrementAndGet();
+        }
     }
 
     void run(Runnable task) {
@@ -117,18 +127,30 @@ final class EngineLoop {
         thread.scheduleWithFixedDelay(() -> faults.guarded(task), periodMs, periodMs, TimeUnit.MILLISECONDS);
     }
 
-    /** Asks a question between two events, from any other thread. */
+    /** Asks a question between two events, from any other thread. If its turn comes too late, it is never asked. */
     <T> T ask(Function<Engine, T> question) {
+        AtomicBoolean claimed = new AtomicBoolean();
         try {
-            return Uninterruptibles.getUninterruptibly(
-                    thread.submit(() -> question.apply(engine)), WAIT_S, TimeUnit.SECONDS);
+            Future<T> answer = thread.submit(() -> claimed.compareAndSet(false, true) ? question.apply(engine) : null);
+            if (!isDoneInTime(answer) && claimed.compareAndSet(false, true)) {
+                throw new IllegalStateException(
+                        "the engine did not answer within " + patience.toSeconds() + " s, and nothing was done");
+            }
+            return Uninterruptibles.getUninterruptibly(answer);
         } catch (RejectedExecutionException | CancellationException e) {
             throw new IllegalStateException("scMPTCP has been stopped, or this node no longer leads", e);
         } catch (ExecutionException e) {
             Throwables.throwIfUnchecked(e.getCause());
             throw new AssertionError(e);
+        }
+    }
+
+    private boolean isDoneInTime(Future<?> answer) throws ExecutionException {
+        try {
+            Uninterruptibles.getUninterruptibly(answer, patience.toMillis(), TimeUnit.MILLISECONDS);
+            return true;
         } catch (TimeoutException e) {
-            throw new IllegalStateException("the engine did not answer within " + WAIT_S + " s", e);
+            return false;
         }
     }
 
@@ -140,6 +162,22 @@ final class EngineLoop {
         });
     }
 
+    /** For a change that is stored already, and so holds in any case: waits for the engine, but does not fail. */
+    void insist(Event event) {
+        post(event);
+        try {
+            ask(target -> null);
+        } catch (IllegalStateException e) {
+            log.debug("The engine has yet to learn of a change", e);
+        }
+    }
+
+    Optional<Warning> warning() {
+        return nowMs() >= warnUntilMs ? Optional.empty() : Optional.of(Warning.of("copiesLost",
+                "Packets come faster than the controller reads them, so some connections are not grouped.",
+                "Lower maxPortRate, narrow the scope, or give ONOS more CPU."));
+    }
+
     Map<String, Long> counters() {
         return Map.of("queueLimit", dropped.get(), "internalError", faults.count());
     }
@@ -147,17 +185,5 @@ final class EngineLoop {
     /** Calls the engine and applies its decisions. Only for tasks that already run on its thread. */
     void handle(Event event) {
         event.handle(engine, nowMs()).forEach(decision -> faults.guarded(() -> decision.applyTo(dataplane)));
-    }
-
-    private void offer(AtomicInteger queued, Runnable task) {
-        if (queued.incrementAndGet() > MAX_QUEUED) {
-            queued.decrementAndGet();
-            dropped.incrementAndGet();
-            return;
-        }
-        run(() -> {
-            queued.decrementAndGet();
-            task.run();
-        });
     }
 }

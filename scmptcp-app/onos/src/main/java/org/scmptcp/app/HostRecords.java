@@ -95,10 +95,7 @@ final class HostRecords {
 
     private void recall(HostId id, byte[] bytes) throws IOException {
         DataInput in = new DataInputStream(new ByteArrayInputStream(bytes));
-        int format = in.readUnsignedByte();
-        if (format != FORMAT) {
-            throw new IOException("it has format " + format + ", and this release reads " + FORMAT);
-        }
+        Records.readFormat(in, FORMAT);
         Port port = Port.of(in.readUTF(), in.readLong());
         Set<Address> addresses = new HashSet<>();
         for (int left = in.readUnsignedByte(); left > 0; left--) {

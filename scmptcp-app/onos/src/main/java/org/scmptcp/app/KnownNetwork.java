@@ -1,5 +1,7 @@
 package org.scmptcp.app;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -23,12 +25,12 @@ final class KnownNetwork {
     }
 
     boolean isEmpty() {
-        return !devices.getAvailableDevices().iterator().hasNext();
+        return Streams.stream(devices.getAvailableDevices()).noneMatch(TopologyReader::isOurs);
     }
 
     Snapshot snapshot() {
         Snapshot snapshot = new Snapshot();
-        for (Device device : devices.getDevices()) {
+        for (Device device : Iterables.filter(devices.getDevices(), TopologyReader::isOurs)) {
             String id = device.id().toString();
             snapshot.switches.add(id);
             devices.getPorts(device.id()).forEach(port -> snapshot.ports.add(Port.of(id, port.number().toLong())));

@@ -6,8 +6,10 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.Streams;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import org.onosproject.net.DeviceId;
@@ -16,6 +18,7 @@ import org.onosproject.net.HostId;
 import org.onosproject.net.config.NetworkConfigListener;
 import org.onosproject.net.config.NetworkConfigService;
 import org.onosproject.net.config.basics.BandwidthCapacity;
+import org.onosproject.net.config.basics.InterfaceConfig;
 import org.onosproject.net.device.DeviceEvent;
 import org.onosproject.net.device.DeviceListener;
 import org.onosproject.net.device.DeviceService;
@@ -24,6 +27,7 @@ import org.onosproject.net.host.HostListener;
 import org.onosproject.net.host.HostService;
 import org.onosproject.net.link.LinkListener;
 import org.onosproject.net.link.LinkService;
+import org.scmptcp.api.Warning;
 import org.scmptcp.engine.load.PortReading;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
@@ -36,13 +40,14 @@ final class NetworkWatcher {
     private final LinkService links;
     private final HostService hosts;
     private final NetworkConfigService configs;
+    private final LinkPorts linkPorts;
     private final EngineLoop loop;
     private final Runnable onSwitchReturn;
     private final DeviceListener deviceListener = this::deviceEvent;
     private final LinkListener linkListener = event -> topologyChanged();
     private final HostListener hostListener = event -> hostChanged(event.subject().id());
     private final NetworkConfigListener configListener = event -> {
-        if (event.configClass() == BandwidthCapacity.class) {
+        if (event.configClass() == BandwidthCapacity.class || event.configClass() == InterfaceConfig.class) {
             topologyChanged();
         }
     };
@@ -51,13 +56,14 @@ final class NetworkWatcher {
     private List<Link> linksWithoutCapacity = List.of();
 
     NetworkWatcher(DeviceService devices, LinkService links, HostService hosts, NetworkConfigService configs,
-            EngineLoop loop, Runnable onSwitchReturn) {
+            Records records, EngineLoop loop, Runnable onSwitchReturn) {
         this.devices = devices;
         this.links = links;
         this.hosts = hosts;
         this.configs = configs;
         this.loop = loop;
         this.onSwitchReturn = onSwitchReturn;
+        linkPorts = new LinkPorts(records, devices, point -> configs.getConfig(point, InterfaceConfig.class) != null);
     }
 
     /** A port has plain rules for only so many hosts, and the senior ones get them before any that were made up. */
@@ -85,7 +91,21 @@ final class NetworkWatcher {
         return linksWithoutCapacity;
     }
 
+    /** To be called about once a second. */
+    void review() {
+        if (linkPorts.review()) {
+            topologyChanged();
+        }
+    }
+
+    Optional<Warning> warning() {
+        return linkPorts.warning();
+    }
+
     private void deviceEvent(DeviceEvent event) {
+        if (event.type() == DeviceEvent.Type.DEVICE_REMOVED) {
+            loop.run(() -> linkPorts.forget(event.subject().id()));
+        }
         if (event.type() == DeviceEvent.Type.DEVICE_AVAILABILITY_CHANGED
                 || event.type() == DeviceEvent.Type.DEVICE_ADDED) {
             loop.run(onSwitchReturn);
@@ -100,7 +120,9 @@ final class NetworkWatcher {
             // A counter that a switch does not keep reads as -1.
             PortReading reading = PortReading.of(PortReading.Source.OPENFLOW,
                     Port.of(id.toString(), counters.portNumber().toLong()), readAtMs, counters.bytesReceived(),
-                    counters.bytesSent(), counters.packetsSent(), Math.max(0, counters.packetsTxDropped()));
+                    counters.bytesSent(), counters.packetsSent(), Math.max(0, counters.packetsTxDropped()))
+                    .withClock(TimeUnit.SECONDS.toMillis(counters.durationSec())
+                            + TimeUnit.NANOSECONDS.toMillis(counters.durationNano()));
             loop.postReading((engine, nowMs) -> engine.portCounters(nowMs, reading));
         }
     }
@@ -110,7 +132,7 @@ final class NetworkWatcher {
         if (readQueued.compareAndSet(false, true)) {
             loop.post((engine, nowMs) -> {
                 readQueued.set(false);
-                TopologyReader reader = new TopologyReader(devices, links, configs);
+                TopologyReader reader = new TopologyReader(devices, links, configs, linkPorts::update);
                 linksWithoutCapacity = reader.linksWithoutCapacity();
                 return engine.topologyChanged(nowMs, reader.topology());
             });

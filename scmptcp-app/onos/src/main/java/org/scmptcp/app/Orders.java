@@ -43,19 +43,22 @@ final class Orders {
         this.plainRulesPending = plainRulesPending;
     }
 
-    /** Gives the engine what the file holds, and tells whether the mode was {@code observe}. */
-    synchronized boolean load() {
+    /** Gives the engine what the file holds, and tells whether the mode was {@code observe}, if that can be read. */
+    synchronized Optional<Boolean> load() {
+        Standing read;
         try {
-            stored = file.read();
+            read = file.read();
         } catch (IOException e) {
             report("ordersUnreadable", "read", e, "Its pins and drains are not in force, and none can be made. It is "
-                    + "left as it is: repair it, or move it away.");
-            return false;
+                    + "left as it is: repair it, or move it away. Then check the mode, since a start without the "
+                    + "file's word is in the mode observe.");
+            return Optional.empty();
         }
+        read.drains().forEach(drain -> desk.call((engine, nowMs) -> engine.drain(nowMs, drain)));
+        read.pins().forEach(pin -> desk.call((engine, nowMs) -> engine.pin(nowMs, pin)));
+        stored = read;
         trouble = null;
-        stored.drains().forEach(drain -> desk.call((engine, nowMs) -> engine.drain(nowMs, drain)));
-        stored.pins().forEach(pin -> desk.call((engine, nowMs) -> engine.pin(nowMs, pin)));
-        return stored.observing();
+        return Optional.of(read.observing());
     }
 
     /** Stores what has changed by other ways: pins that expired, and the mode. Tries an unreadable file again. */

@@ -2,6 +2,7 @@ package org.scmptcp.app;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.Iterables;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +46,8 @@ final class Places {
                     () -> names.put(drain.id(), drain.id()));
         }
         links.forEach(link -> names.put(link.src().switchId(), link.src().switchId()));
-        devices.getDevices().forEach(device -> names.put(device.id().toString(),
+        Iterables.filter(devices.getDevices(), TopologyReader::isOurs).forEach(device -> names.put(
+                device.id().toString(),
                 Objects.toString(device.annotations().value(AnnotationKeys.NAME), device.id().toString())));
         return new Places(names, links.stream().distinct().collect(toList()));
     }

@@ -1,5 +1,7 @@
 package org.scmptcp.app;
 
+import java.io.DataInput;
+import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
 
@@ -17,4 +19,12 @@ interface Records {
 
     /** Why records were lost, or are not being kept, as a sentence for the operator. */
     Optional<String> problem();
+
+    /** Reads a value's first byte, and refuses any other format. */
+    static void readFormat(DataInput in, int known) throws IOException {
+        int format = in.readUnsignedByte();
+        if (format != known) {
+            throw new IOException("it has format " + format + ", and this release reads " + known);
+        }
+    }
 }

@@ -2,6 +2,8 @@ package org.scmptcp.app;
 
 import org.onosproject.cfg.ComponentConfigService;
 import org.onosproject.cfg.ConfigProperty;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a restarted ONOS from deleting the rules that it finds in the switches. It knows none of them, and its first
@@ -11,38 +13,61 @@ import org.onosproject.cfg.ConfigProperty;
 final class RuleShield {
     static final String COMPONENT = "org.onosproject.net.flow.impl.FlowRuleManager";
     static final String PROPERTY = "allowExtraneousRules";
-    /** Says that the setting is our doing, in case we crash before we put it back. The value is only a format. */
+    /** ONOS takes it for "true", and no operator would spell it so. That tells our doing from theirs. */
+    static final String OUR_TRUE = "tRUE";
+    /** Says that we have raised it, in case we crash. After the format comes whether the setting had been given. */
     private static final String KEY = "shield";
+    private static final byte FORMAT = 2;
 
+    private final Logger log = LoggerFactory.getLogger(getClass());
     private final ComponentConfigService configs;
     private final Records records;
-    private boolean raised;
+    /** Null while the shield is down. */
+    private volatile byte[] record;
 
     RuleShield(ComponentConfigService configs, Records records) {
         this.configs = configs;
         this.records = records;
-        raised = records.all().containsKey(KEY);
+        record = records.all().get(KEY);
     }
 
-    /** Leaves the setting alone if the operator has switched it on. */
+    /** Tells whether the operator lets ONOS keep rules that it does not know. */
+    static boolean isOperators(ConfigProperty property) {
+        return property != null && property.asBoolean() && !OUR_TRUE.equals(property.value());
+    }
+
+    /** Leaves the setting alone if it is on. */
     synchronized void raise() {
         ConfigProperty property = configs.getProperty(COMPONENT, PROPERTY);
         if (property != null && !property.asBoolean()) {
-            records.put(KEY, new byte[] {1});
-            raised = true;
-            configs.setProperty(COMPONENT, PROPERTY, "true");
+            record = new byte[] {FORMAT, (byte) (property.isSet() ? 1 : 0)};
+            records.put(KEY, record);
+            configs.setProperty(COMPONENT, PROPERTY, OUR_TRUE);
+            log.warn("Switched on ONOS's {} until the network has been found again", PROPERTY);
         }
     }
 
+    /** Puts the setting back as it was, unless the operator has switched it on since. */
     synchronized void lower() {
-        if (raised) {
-            configs.setProperty(COMPONENT, PROPERTY, "false");
-            records.remove(KEY);
-            raised = false;
+        if (record == null) {
+            return;
         }
+        ConfigProperty property = configs.getProperty(COMPONENT, PROPERTY);
+        // Under the first format, our value was spelt like anybody's.
+        boolean firstFormat = record.length < 2;
+        if (property != null && (firstFormat || !isOperators(property))) {
+            if (!firstFormat && record[1] == 1 || property.isSet() && !property.asBoolean()) {
+                configs.setProperty(COMPONENT, PROPERTY, "false");
+            } else {
+                configs.unsetProperty(COMPONENT, PROPERTY);
+            }
+            log.info("Switched ONOS's {} off again", PROPERTY);
+        }
+        records.remove(KEY);
+        record = null;
     }
 
-    synchronized boolean isRaised() {
-        return raised;
+    boolean isRaised() {
+        return record != null;
     }
 }

@@ -103,7 +103,7 @@ final class SettingsBinder {
         refusals.keySet().removeAll(texts.keySet());
         texts.forEach((name, text) -> log.info("{} is now {}", name, Setting.quote(text)));
         Settings applied = changed;
-        loop.ifPresent(leaders -> leaders.call((engine, nowMs) -> engine.settingsChanged(nowMs, applied)));
+        loop.ifPresent(leaders -> leaders.insist((engine, nowMs) -> engine.settingsChanged(nowMs, applied)));
     }
 
     List<SettingInfo> describe() {

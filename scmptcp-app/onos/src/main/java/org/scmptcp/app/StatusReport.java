@@ -47,7 +47,8 @@ final class StatusReport {
                     .pins(reports.pins().size())
                     .drains(reports.drains().size())
                     .plainRulesPending(term.standingRules.pending())
-                    .intercepting(engine.isIntercepting())
+                    .portsOnProbation(reports.portsOnProbation())
+                    .intercepting(engine.isWatching())
                     .nodes(member.roster.nodes())
                     .counters(counters)
                     .problems(problems)
@@ -66,16 +67,19 @@ final class StatusReport {
         engine.undeliveredCommands().forEach(text -> found.add(Warning.of(
                 "commandGivenUp", text, "If it is still wanted, give it again while the connection is busy.")));
         found.addAll(member.problems());
+        term.loop.warning().ifPresent(found::add);
+        term.network.warning().ifPresent(found::add);
         List<Link> unknown = term.network.linksWithoutCapacity();
         if (!unknown.isEmpty()) {
             found.add(Warning.of("unknownCapacity",
                     unknown.size() + " links have no configured capacity, so their port speed stands in.",
                     "Set 'bandwidth' in the network configuration, as under links/" + unknown.get(0) + "/basic."));
         }
-        if (!engine.isIntercepting() && engine.isRecovering()) {
-            found.add(Warning.of("recovering", "ONOS is finding the network again, so new TCP takes plain routes.",
+        if (!engine.isWatching() && engine.isRecovering()) {
+            found.add(Warning.of("recovering", "ONOS is finding the network again, so new TCP takes plain routes."
+                    + (term.takeover.isShielding() ? " Meanwhile scMPTCP has " + RuleShield.PROPERTY + " on." : ""),
                     "Wait: it ends 10 s after the last switch has connected."));
-        } else if (!engine.isIntercepting() && engine.settings().get(Settings.MODE) == Mode.ACTIVE) {
+        } else if (!engine.isWatching() && engine.settings().get(Settings.MODE) == Mode.ACTIVE) {
             found.add(Warning.of("overload", "Overloaded, so new TCP takes plain routes.",
                     "Narrow the scope, or raise maxFlows if there are that many flows."));
         }

@@ -65,6 +65,10 @@ final class Takeover {
         shield.lower();
     }
 
+    boolean isShielding() {
+        return shield.isRaised();
+    }
+
     Optional<Warning> warning() {
         return memory.warning();
     }

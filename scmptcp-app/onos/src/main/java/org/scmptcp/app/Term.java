@@ -50,7 +50,7 @@ final class Term {
         installer = new IntentInstaller(member.appId, rules, onos.intents, onos.flowRules, onos.devices, loop);
         standingRules = new StandingRules(member.appId, onos.flowRules, onos.devices, onos.hosts, loop);
         dataplane = new OnosDataplane(member.relay::send, rules, installer, standingRules);
-        network = new NetworkWatcher(onos.devices, onos.links, onos.hosts, onos.configs, loop,
+        network = new NetworkWatcher(onos.devices, onos.links, onos.hosts, onos.configs, memory.records(), loop,
                 standingRules::auditSoon);
         takeover = new Takeover(memory, onos.hosts, onos.components, loop);
         strays = new Strays(member.appId, onos.flowRules, member.liaison::intents, installer, loop);
@@ -65,8 +65,9 @@ final class Term {
         loop.start(dataplane);
         // The mode, the drains and the plan come before the network, so that no rule is ever made without them.
         // After a cluster's first term, a mode in its store is newer than that in this node's file.
-        boolean wasObserving = orders.load()
-                && (!member.isClustered() || mandate.term <= 1 || !member.settings.isStored(Settings.MODE));
+        // A file that cannot be read may have said "observe", unless the cluster has been running without that.
+        boolean first = !member.isClustered() || mandate.term <= 1;
+        boolean wasObserving = orders.load().orElse(first) && (first || !member.settings.isStored(Settings.MODE));
         member.settings.steer(Optional.of(loop));
         member.settings.start(member.properties, wasObserving);
         plans.start();
@@ -77,6 +78,7 @@ final class Term {
         followMode();
         every(this::settingsChanged);
         every(takeover::check);
+        every(network::review);
         every(plans::recheck);
         every(() -> {
             if (member.isClustered()) {

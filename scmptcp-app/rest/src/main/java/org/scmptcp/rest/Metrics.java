@@ -72,6 +72,7 @@ final class Metrics {
         gauge("pins", "Subflows that an operator has pinned.", status.pins());
         gauge("drains", "Links and switches that an operator has drained.", status.drains());
         gauge("plain_rules_pending", "Plain rules that switches have yet to confirm.", status.plainRulesPending());
+        gauge("ports_on_probation", "New ports whose floods the controller still relays.", status.portsOnProbation());
         family("events_total", "counter", "The counters of the status, since the application started.");
         status.counters().forEach((name, count) -> sample("events_total", count, "counter", name));
     }

@@ -7,10 +7,10 @@ final class Gauge {
     private final RateMeter drops = new RateMeter();
 
     /** Tells whether the reading gave a new measurement. */
-    boolean read(long atMs, long totalBytes, long totalPackets, long totalDrops) {
-        packets.read(atMs, totalPackets);
-        drops.read(atMs, totalDrops);
-        return bytes.read(atMs, totalBytes);
+    boolean read(long atMs, long clockMs, long totalBytes, long totalPackets, long totalDrops) {
+        packets.read(atMs, totalPackets, clockMs);
+        drops.read(atMs, totalDrops, clockMs);
+        return bytes.read(atMs, totalBytes, clockMs);
     }
 
     /** The share of the offered packets that were dropped. */

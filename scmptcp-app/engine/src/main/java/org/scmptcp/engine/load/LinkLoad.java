@@ -155,11 +155,14 @@ public final class LinkLoad {
         capacityBps = bps;
     }
 
-    void read(PortReading.Source from, long atMs, long bytes, long packets, long drops) {
+    /** The counts are those of the reading that are of this direction. */
+    void read(PortReading reading, long bytes, long packets, long drops) {
+        PortReading.Source from = reading.source();
+        long atMs = reading.atMs();
         Gauge gauge = gauges.computeIfAbsent(from, key -> new Gauge());
         boolean outranked = from == PortReading.Source.OPENFLOW && source == PortReading.Source.SFLOW
                 && ageMs(atMs) <= thresholds.get().sflowFreshMs();
-        if (!gauge.read(atMs, bytes, packets, drops) || outranked) {
+        if (!gauge.read(atMs, reading.clockMs(), bytes, packets, drops) || outranked) {
             return;
         }
         source = from;

@@ -41,11 +41,10 @@ public final class LoadModel {
     }
 
     public void read(PortReading reading) {
-        sent.present(reading.port()).ifPresent(load -> load.read(reading.source(), reading.atMs(),
+        sent.present(reading.port()).ifPresent(load -> load.read(reading,
                 reading.sentBytes(), reading.sentPackets(), reading.droppedPackets()));
         // What a host drops before its access link, no switch can count.
-        fromHosts.present(reading.port())
-                .ifPresent(load -> load.read(reading.source(), reading.atMs(), reading.receivedBytes(), 0, 0));
+        fromHosts.present(reading.port()).ifPresent(load -> load.read(reading, reading.receivedBytes(), 0, 0));
     }
 
     /** Notes a sampled packet of a flow that we did not route. Equal values of {@code flow} are one flow. */

@@ -16,6 +16,9 @@ public abstract class PortReading {
     /** When the switch read them, as nearly as is known, by the engine's clock. */
     public abstract long atMs();
 
+    /** The same moment by the switch's own clock, from any start, or {@link RateMeter#NO_CLOCK}. */
+    public abstract long clockMs();
+
     public abstract long receivedBytes();
 
     public abstract long sentBytes();
@@ -27,6 +30,12 @@ public abstract class PortReading {
 
     public static PortReading of(Source source, Port port, long atMs,
             long receivedBytes, long sentBytes, long sentPackets, long droppedPackets) {
-        return new AutoValue_PortReading(source, port, atMs, receivedBytes, sentBytes, sentPackets, droppedPackets);
+        return new AutoValue_PortReading(
+                source, port, atMs, RateMeter.NO_CLOCK, receivedBytes, sentBytes, sentPackets, droppedPackets);
+    }
+
+    public PortReading withClock(long clockMs) {
+        return new AutoValue_PortReading(
+                source(), port(), atMs(), clockMs, receivedBytes(), sentBytes(), sentPackets(), droppedPackets());
     }
 }

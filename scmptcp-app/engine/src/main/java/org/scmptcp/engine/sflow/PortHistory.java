@@ -55,7 +55,7 @@ final class PortHistory {
         return PortReading.of(PortReading.Source.SFLOW, port, Math.round(readAtMs),
                 last.inOctets() == InterfaceCounters.UNKNOWN ? InterfaceCounters.UNKNOWN : inOctets.sum(),
                 last.outOctets() == InterfaceCounters.UNKNOWN ? InterfaceCounters.UNKNOWN : outOctets.sum(),
-                unicast.sum() + multicast.sum() + broadcast.sum(), discards.sum());
+                unicast.sum() + multicast.sum() + broadcast.sum(), discards.sum()).withClock(uptimeMs);
     }
 
     /** Follows the agent's clock from the record that came fastest, so that the others' delays drop out. */
