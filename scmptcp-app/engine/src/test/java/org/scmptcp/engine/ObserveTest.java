@@ -1,6 +1,7 @@
 package org.scmptcp.engine;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.scmptcp.engine.Operator.assertRefused;
 
 import com.google.common.collect.Iterables;
@@ -9,7 +10,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
@@ -48,9 +48,9 @@ class ObserveTest {
         op.fabric.send(op.client, Frames.arp(op.client.mac, Frames.BROADCAST, 1, "10.0.0.1", "10.0.0.2"));
         op.fabric.time.run(1000);
 
-        op.fabric.tables.plain.values().removeIf(List::isEmpty);
-        assertEquals(List.of(Map.of(), Map.of(), Set.of(), List.of()), List.of(
-                op.fabric.tables.ruleSets, op.fabric.tables.plain, op.fabric.tables.intercepted, op.server.received));
+        assertEquals(List.of(Map.of(), Map.of(), List.of()),
+                List.of(op.fabric.tables.ruleSets, op.fabric.tables.plainRules(), op.server.received));
+        op.engine.topology().switches().forEach(id -> assertNull(op.fabric.tables.setup(id)));
         assertRefused(Refusal.Kind.CONFLICT, "mode", () -> op.reroute(leg, "134"));
         assertRefused(Refusal.Kind.CONFLICT, "mode", () -> op.pin(leg, ""));
         assertRefused(Refusal.Kind.CONFLICT, "mode", () -> op.drain(Drain.ofSwitch("2", 0)));
@@ -59,7 +59,8 @@ class ObserveTest {
         leg.path();
         op.fabric.time.run(100);
         leg.assertPinned();
-        assertEquals(List.of(3, 1L), List.of(op.fabric.tables.plain.size(), op.fabric.counted(Counter.RESUMED)));
+        assertEquals(List.of(3, 1L), List.of(op.fabric.tables.plainRules().size(),
+                op.fabric.counted(Counter.RESUMED)));
     }
 
     @Test

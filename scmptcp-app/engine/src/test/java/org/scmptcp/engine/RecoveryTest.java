@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.collect.Lists;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
@@ -92,7 +94,7 @@ class RecoveryTest {
             assertTrue(fabric.time.nowMs() < untilMs, "the command was never sent");
             legs.forEach(leg -> fabric.carry(server, client, leg.data(Direction.REVERSE, 0)));
         }
-        assertTrue(fabric.tables.intercepted.contains(client.port));
+        assertTrue(fabric.engine.isWatching() && fabric.tables.isWatched(client.port));
     }
 
     @Test
@@ -118,17 +120,18 @@ class RecoveryTest {
         List<List<String>> paths = legs.stream().map(Talk.Leg::path).collect(toList());
         Set<Link> links = Set.copyOf(fabric.links);
         fabric.links.clear();
+        SwitchSetup setup = fabric.tables.setup("1");
 
         fabric.replaceEngine(fabric.connections(), true);
         fabric.time.run(Recovery.QUIET_MS - 1000);
         assertEquals(0, fabric.engine.flowCount());
-        assertEquals(Set.of(), fabric.tables.intercepted, "ports at which unpinned TCP would find no route");
+        assertSame(setup, fabric.tables.setup("1"), "the old setup knows which ports are links");
         fabric.links.addAll(links);
         fabric.announce();
         recoverUnder(legs, paths);
 
         assertEquals(2, fabric.counted(Counter.RECOVERED));
-        assertEquals(Set.of(client.port, server.port), fabric.tables.intercepted);
+        assertEquals(Set.of(client.port), fabric.tables.setup("1").hostPorts());
     }
 
     @ParameterizedTest
