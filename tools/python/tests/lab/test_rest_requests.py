@@ -94,6 +94,12 @@ def test_page_on_the_same_site_reaches_the_service(api, headers):
     assert api.refused("POST", f"{SUBFLOW}/open", None, headers)[:2] == (404, "connection")
 
 
+def test_request_without_a_body_may_name_a_type(api):
+    json = {"Content-Type": "application/json"}
+    assert api.refused("GET", "/connections/0000000000000000", None, json)[:2] == (404, "connection")
+    assert api.refused("DELETE", f"{SUBFLOW}/pin", None, json)[:2] == (404, "connection")
+
+
 @pytest.mark.parametrize(
     "content_type",
     [None, "text/plain", "text/plain; x=json", "application/x-www-form-urlencoded", "multipart/form-data"],

@@ -35,7 +35,7 @@ final class Activity {
         activeAtMs = nowMs;
     }
 
-    void read(long nowMs, Direction direction, long bytes) {
+    void read(long nowMs, Direction direction, long bytes, long clockMs) {
         forward = forward == null && direction == Direction.FORWARD ? new Reading() : forward;
         reverse = reverse == null && direction == Direction.REVERSE ? new Reading() : reverse;
         Reading reading = reading(direction);
@@ -46,7 +46,7 @@ final class Activity {
         }
         reading.bytes = bytes;
         reading.atMs = nowMs;
-        reading.hasRate |= reading.read(nowMs, bytes);
+        reading.hasRate |= reading.read(nowMs, bytes, clockMs);
         if (hasRates()) {
             lastForwardBps = carriesData(Direction.FORWARD) ? bps(Direction.FORWARD) : 0;
             lastReverseBps = carriesData(Direction.REVERSE) ? bps(Direction.REVERSE) : 0;

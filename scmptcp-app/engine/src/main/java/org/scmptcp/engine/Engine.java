@@ -11,6 +11,7 @@ import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.load.FlowSample;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.load.PortReading;
+import org.scmptcp.engine.load.RateMeter;
 import org.scmptcp.engine.operate.Drain;
 import org.scmptcp.engine.operate.PathPin;
 import org.scmptcp.engine.operate.Refusal;
@@ -209,7 +210,13 @@ public final class Engine {
 
     /** An ingress rule's byte counter, as a total. It must be reported even when it has not changed. */
     public List<Decision> ruleCounter(long nowMs, long ruleSetId, Rule rule, long bytes) {
-        return context.at(nowMs, () -> ruleBook.flowOf(ruleSetId).ifPresent(flow -> lifecycle.read(flow, rule, bytes)));
+        return ruleCounter(nowMs, ruleSetId, rule, bytes, RateMeter.NO_CLOCK);
+    }
+
+    /** The same for a reading that may have come late. The rule's age is as the switch gave it. */
+    public List<Decision> ruleCounter(long nowMs, long ruleSetId, Rule rule, long bytes, long ageMs) {
+        return context.at(nowMs,
+                () -> ruleBook.flowOf(ruleSetId).ifPresent(flow -> lifecycle.read(flow, rule, bytes, ageMs)));
     }
 
     public List<Decision> rulesInstalled(long nowMs, long ruleSetId) {

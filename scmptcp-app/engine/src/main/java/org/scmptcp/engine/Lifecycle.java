@@ -35,12 +35,12 @@ final class Lifecycle {
         round = flows.round();
     }
 
-    void read(Flow flow, Rule rule, long bytes) {
+    void read(Flow flow, Rule rule, long bytes, long clockMs) {
         Direction direction = flow.directionOf(rule.tuple());
         if (!flow.pin.isCounting(direction, rule)) {
             return;
         }
-        connections.tally().measuring(flow, () -> flow.activity.read(context.nowMs(), direction, bytes));
+        connections.tally().measuring(flow, () -> flow.activity.read(context.nowMs(), direction, bytes, clockMs));
         flow.activity.dataRates().ifPresent(rates -> {
             // Counters are most of the engine's work, and those of acknowledgements seldom change the load.
             if (rates.containsKey(direction) || !rates.equals(flow.placement.ratesBps())) {

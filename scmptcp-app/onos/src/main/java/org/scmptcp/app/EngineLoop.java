@@ -154,14 +154,6 @@ final class EngineLoop {
         }
     }
 
-    /** Like {@link #post}, but waits, and throws what the engine throws. */
-    void call(Event event) {
-        ask(target -> {
-            handle(event);
-            return null;
-        });
-    }
-
     /** For a change that is stored already, and so holds in any case: waits for the engine, but does not fail. */
     void insist(Event event) {
         post(event);

@@ -16,14 +16,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.onlab.packet.IpAddress;
 import org.onosproject.net.Host;
 import org.onosproject.net.HostId;
 import org.onosproject.net.host.HostListener;
 import org.onosproject.net.host.HostService;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.wire.Address;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,12 +29,12 @@ import org.slf4j.LoggerFactory;
  * Remembers where the hosts are. A restarted ONOS has forgotten that, and learns of a host only from a packet that
  * reaches it, which one with pinned flows may not send for a long time.
  *
- * <p>A record is the format's number, the switch, the port and the addresses, as {@link java.io.DataOutput} writes.
+ * <p>A record is the format's number, the switch, the port and a list of addresses, as {@link java.io.DataOutput}
+ * writes. The list is not read, and is written empty.
  */
 final class HostRecords {
     private static final String PREFIX = "host/";
     private static final int FORMAT = 1;
-    private static final int MAX_ADDRESSES = 16;
     /** Anyone can make up hosts, and those that came first keep their places. */
     static final int MAX_PER_PORT = 1024;
     private static final int MAX_HOSTS = 100_000;
@@ -97,14 +95,10 @@ final class HostRecords {
         DataInput in = new DataInputStream(new ByteArrayInputStream(bytes));
         Records.readFormat(in, FORMAT);
         Port port = Port.of(in.readUTF(), in.readLong());
-        Set<Address> addresses = new HashSet<>();
-        for (int left = in.readUnsignedByte(); left > 0; left--) {
-            addresses.add(Address.of(IpAddress.valueOf(in.readUTF()).toOctets()));
-        }
         if (takePlace(id, port) && hosts.getHost(id) == null) {
             recalled.add(id);
             loop.post((engine, nowMs) -> hosts.getHost(id) == null
-                    ? engine.stationSeen(nowMs, Translation.station(id), port, addresses) : List.of());
+                    ? engine.stationSeen(nowMs, Translation.station(id), port) : List.of());
         }
     }
 
@@ -129,8 +123,7 @@ final class HostRecords {
         out.writeByte(FORMAT);
         out.writeUTF(host.location().deviceId().toString());
         out.writeLong(host.location().port().toLong());
-        out.writeByte(Math.min(host.ipAddresses().size(), MAX_ADDRESSES));
-        host.ipAddresses().stream().limit(MAX_ADDRESSES).forEach(address -> out.writeUTF(address.toString()));
+        out.writeByte(0);
         records.put(PREFIX + id, out.toByteArray());
     }
 }

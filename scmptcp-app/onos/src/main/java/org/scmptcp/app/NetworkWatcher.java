@@ -1,7 +1,6 @@
 package org.scmptcp.app;
 
 import static java.util.stream.Collectors.partitioningBy;
-import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Streams;
 import java.util.List;
@@ -32,7 +31,6 @@ import org.scmptcp.engine.load.PortReading;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
-import org.scmptcp.engine.wire.Address;
 
 /** Tells the engine about switches, links, capacities, hosts and port counters. */
 final class NetworkWatcher {
@@ -42,7 +40,6 @@ final class NetworkWatcher {
     private final NetworkConfigService configs;
     private final LinkPorts linkPorts;
     private final EngineLoop loop;
-    private final Runnable onSwitchReturn;
     private final DeviceListener deviceListener = this::deviceEvent;
     private final LinkListener linkListener = event -> topologyChanged();
     private final HostListener hostListener = event -> hostChanged(event.subject().id());
@@ -56,13 +53,12 @@ final class NetworkWatcher {
     private List<Link> linksWithoutCapacity = List.of();
 
     NetworkWatcher(DeviceService devices, LinkService links, HostService hosts, NetworkConfigService configs,
-            Records records, EngineLoop loop, Runnable onSwitchReturn) {
+            Records records, EngineLoop loop) {
         this.devices = devices;
         this.links = links;
         this.hosts = hosts;
         this.configs = configs;
         this.loop = loop;
-        this.onSwitchReturn = onSwitchReturn;
         linkPorts = new LinkPorts(records, devices, point -> configs.getConfig(point, InterfaceConfig.class) != null);
     }
 
@@ -106,10 +102,6 @@ final class NetworkWatcher {
         if (event.type() == DeviceEvent.Type.DEVICE_REMOVED) {
             loop.run(() -> linkPorts.forget(event.subject().id()));
         }
-        if (event.type() == DeviceEvent.Type.DEVICE_AVAILABILITY_CHANGED
-                || event.type() == DeviceEvent.Type.DEVICE_ADDED) {
-            loop.run(onSwitchReturn);
-        }
         if (event.type() != DeviceEvent.Type.PORT_STATS_UPDATED) {
             topologyChanged();
             return;
@@ -150,8 +142,7 @@ final class NetworkWatcher {
             if (host == null || host.locations().isEmpty()) {
                 return engine.stationGone(nowMs, station);
             }
-            Set<Address> addresses = host.ipAddresses().stream().map(ip -> Address.of(ip.toOctets())).collect(toSet());
-            return engine.stationSeen(nowMs, station, Translation.port(host.location()), addresses);
+            return engine.stationSeen(nowMs, station, Translation.port(host.location()));
         });
     }
 }

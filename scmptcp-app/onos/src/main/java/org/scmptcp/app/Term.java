@@ -50,8 +50,7 @@ final class Term {
         installer = new IntentInstaller(member.appId, rules, onos.intents, onos.flowRules, onos.devices, loop);
         standingRules = new StandingRules(member.appId, onos.flowRules, onos.devices, onos.hosts, loop);
         dataplane = new OnosDataplane(member.relay::send, rules, installer, standingRules);
-        network = new NetworkWatcher(onos.devices, onos.links, onos.hosts, onos.configs, memory.records(), loop,
-                standingRules::auditSoon);
+        network = new NetworkWatcher(onos.devices, onos.links, onos.hosts, onos.configs, memory.records(), loop);
         takeover = new Takeover(memory, onos.hosts, onos.components, loop);
         strays = new Strays(member.appId, onos.flowRules, member.liaison::intents, installer, loop);
         orders = new Orders(desk, new OrderFile(member.ordersPath, member.guard(mandate)), standingRules::pending);

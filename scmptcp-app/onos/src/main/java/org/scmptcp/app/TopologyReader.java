@@ -61,11 +61,12 @@ final class TopologyReader {
         });
         Map<ConnectPoint, Optional<ConnectPoint>> ends = new HashMap<>();
         for (org.onosproject.net.Link link : links.getLinks()) {
-            boolean direct = link.type() == org.onosproject.net.Link.Type.DIRECT
-                    && up.contains(link.src()) && up.contains(link.dst());
+            boolean bothUp = up.contains(link.src()) && up.contains(link.dst());
+            boolean direct = link.type() == org.onosproject.net.Link.Type.DIRECT && (bothUp
+                    || Stream.of(link.src(), link.dst()).allMatch(end -> isOurs(devices.getDevice(end.deviceId()))));
             addEnd(ends, link.src(), Optional.of(link.dst()).filter(peer -> direct));
             addEnd(ends, link.dst(), Optional.of(link.src()).filter(peer -> direct));
-            if (direct && link.state() == org.onosproject.net.Link.State.ACTIVE) {
+            if (direct && bothUp && link.state() == org.onosproject.net.Link.State.ACTIVE) {
                 add(link);
             }
         }
@@ -82,7 +83,7 @@ final class TopologyReader {
 
     /** ONOS also lists optical devices, and those that it reaches by other protocols. */
     static boolean isOurs(Device device) {
-        return device.type() == Device.Type.SWITCH && "of".equals(device.id().uri().getScheme());
+        return device != null && device.type() == Device.Type.SWITCH && "of".equals(device.id().uri().getScheme());
     }
 
     Topology topology() {

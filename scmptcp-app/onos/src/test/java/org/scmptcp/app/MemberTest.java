@@ -41,6 +41,7 @@ import org.scmptcp.api.DrainInfo;
 import org.scmptcp.api.NodeInfo;
 import org.scmptcp.api.ScmptcpEvent;
 import org.scmptcp.api.ScmptcpService;
+import org.scmptcp.api.Status;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.operate.Drain;
 import org.scmptcp.engine.operate.Standing;
@@ -124,6 +125,23 @@ class MemberTest {
         try (Stream<Path> files = Files.list(folder.resolve("n0"))) {
             assertEquals(List.of(member.ordersPath), files.collect(toList()));
         }
+    }
+
+    @Test
+    void aNodeWhoseOrdersAreDamagedObservesAndKeepsThatWhenTheyAreRepaired() throws IOException {
+        cluster = new FakeCluster(1);
+        Path path = folder.resolve("n0").resolve(OrderFile.DEFAULT.getFileName());
+        OrderFile file = new OrderFile(path, Rig.UNGUARDED);
+        Standing standing = Standing.of(true, List.of(), List.of(Drain.ofSwitch("of:2", 1)));
+        Files.createDirectories(path.getParent());
+        Files.writeString(path, "{\"format\": 1, \"observing\": tr");
+        Member member = start(0);
+        assertEquals(Status.Mode.OBSERVE, at(0).status().mode());
+
+        file.write(standing, true);
+        await(() -> drains(0).equals(List.of("of:2")));
+        member.term().settingsChanged();
+        assertEquals(List.of(Status.Mode.OBSERVE, standing), List.of(at(0).status().mode(), file.read()));
     }
 
     @Test

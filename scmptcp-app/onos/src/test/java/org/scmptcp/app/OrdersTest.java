@@ -63,7 +63,7 @@ class OrdersTest {
         orders.sync();
 
         Orders later = boot();
-        assertTrue(later.load());
+        assertEquals(Optional.of(true), later.load());
         assertEquals(drains, later.drains());
         PinInfo again = Iterables.getOnlyElement(later.pins());
         assertEquals(

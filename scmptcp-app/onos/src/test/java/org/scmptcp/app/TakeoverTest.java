@@ -38,7 +38,6 @@ import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.ConnectionStore;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Topology;
-import org.scmptcp.engine.wire.Address;
 
 class TakeoverTest {
     private static final Host HOST = new DefaultHost(ProviderId.NONE, HostId.hostId("02:00:00:00:00:01/None"),
@@ -65,7 +64,7 @@ class TakeoverTest {
         store.put(Rig.connection(2).toBuilder().serverKey(Optional.empty()).build());
         store.put(Rig.connection(3));
         store.remove(Rig.connection(3).id());
-        allowed(false);
+        allowed(null);
     }
 
     @AfterEach
@@ -73,9 +72,16 @@ class TakeoverTest {
         records.close();
     }
 
-    private void allowed(boolean value) {
-        when(configs.getProperty(RuleShield.COMPONENT, RuleShield.PROPERTY)).thenReturn(ConfigProperty.defineProperty(
-                RuleShield.PROPERTY, ConfigProperty.Type.BOOLEAN, Boolean.toString(value), ""));
+    /** Null stands for a setting that nobody has given. */
+    private void allowed(String value) {
+        ConfigProperty unset =
+                ConfigProperty.defineProperty(RuleShield.PROPERTY, ConfigProperty.Type.BOOLEAN, "false", "");
+        when(configs.getProperty(RuleShield.COMPONENT, RuleShield.PROPERTY))
+                .thenReturn(value == null ? unset : ConfigProperty.setProperty(unset, value));
+    }
+
+    private void verifyUnset(int count) {
+        verify(configs, times(count)).unsetProperty(RuleShield.COMPONENT, RuleShield.PROPERTY);
     }
 
     private Takeover start(boolean restarted) {
@@ -94,27 +100,47 @@ class TakeoverTest {
         Takeover takeover = start(false);
 
         verify(engine).recover(0, List.of(CONNECTION), List.of(), false);
-        verify(engine).stationSeen(
-                0, Translation.station(HOST.id()), Rig.ROUTE.source(), Set.of(Address.parse("fd00::1")));
+        verify(engine).stationSeen(0, Translation.station(HOST.id()), Rig.ROUTE.source());
         assertTrue(takeover.warning().orElseThrow().text().contains("format 99"));
         assertTrue(records.all().containsKey("connection/later"));
-        verifySet(0, "true");
+        verifySet(0, RuleShield.OUR_TRUE);
     }
 
     @Test
     void theShieldStandsUntilTheEngineHasRecoveredEvenAcrossACrash() {
         when(engine.isRecovering()).thenReturn(true);
         start(true).check();
-        allowed(true);
+        allowed(RuleShield.OUR_TRUE);
         Takeover second = start(true);
         second.check();
-        verifySet(1, "true");
-        verifySet(0, "false");
+        verifySet(1, RuleShield.OUR_TRUE);
+        verifyUnset(0);
 
         when(engine.isRecovering()).thenReturn(false);
         second.check();
         second.stop();
+        verifyUnset(1);
+    }
+
+    @Test
+    void aSettingThatWasGivenIsGivenBack() {
+        allowed("false");
+        Takeover takeover = start(true);
+        allowed(RuleShield.OUR_TRUE);
+        takeover.stop();
         verifySet(1, "false");
+        verifyUnset(0);
+    }
+
+    @Test
+    void whatTheOperatorSwitchesOnMeanwhileStaysOn() {
+        start(true);
+        allowed("true");
+        Takeover afterACrash = start(true);
+        afterACrash.check();
+        verifySet(0, "false");
+        verifyUnset(0);
+        assertFalse(afterACrash.isShielding() || records.all().containsKey("shield"));
     }
 
     @Test
@@ -124,7 +150,7 @@ class TakeoverTest {
         start(true);
 
         verify(engine).recover(0, List.of(), List.of(), true);
-        verifySet(1, "true");
+        verifySet(1, RuleShield.OUR_TRUE);
     }
 
     @Test
@@ -173,8 +199,8 @@ class TakeoverTest {
 
     @Test
     void anOperatorsOwnSettingStays() {
-        allowed(true);
+        allowed("true");
         start(true).stop();
-        verifySet(0, "false");
+        verifyUnset(0);
     }
 }

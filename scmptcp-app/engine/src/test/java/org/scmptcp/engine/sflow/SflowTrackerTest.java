@@ -9,6 +9,7 @@ import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -195,12 +196,21 @@ class SflowTrackerTest {
         assertTrue(tracker.counted(SflowCounter.PORT_LIMIT) > 0);
     }
 
+    @ParameterizedTest
+    @CsvSource({"1500", "2700", "8700"})
+    void aStallOfTheCollectorGivesNoRateThatIsTooHigh(long stallMs) {
+        for (long second = 1; second < 20; second++) {
+            poll(Math.max(second * 1000, second < 5 ? 0 : 5000 + stallMs), second * 1000, second, second);
+        }
+        assertEquals(BPS, Collections.max(rates()), BPS / 100);
+    }
+
     /** The rates that the load model finds in the readings. */
     private List<Double> rates() {
         RateMeter meter = new RateMeter();
         List<Double> rates = new ArrayList<>();
         for (PortReading reading : readings) {
-            if (meter.read(reading.atMs(), reading.sentBytes())) {
+            if (meter.read(reading.atMs(), reading.sentBytes(), reading.clockMs())) {
                 rates.add(meter.bps());
             }
         }
