@@ -149,7 +149,7 @@ final class TermService implements ScmptcpService {
     public void configure(Map<String, String> values) {
         member.settings.configure(values);
         member.followMode();
-        term.settingsChanged();
+        term.orders.sync();
     }
 
     @Override
