@@ -28,6 +28,7 @@ import org.onosproject.net.intent.IntentListener;
 import org.onosproject.net.intent.IntentService;
 import org.onosproject.net.intent.IntentState;
 import org.onosproject.net.intent.Key;
+import org.scmptcp.app.pipeline.FlowRules;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
@@ -38,14 +39,15 @@ import org.scmptcp.engine.wire.Tuple;
 class IntentInstallerTest {
     private static final ApplicationId APP = new DefaultApplicationId(7, "test");
     private static final Rule RULE = Rule.of(Port.of("of:1", 1), 2,
-            Tuple.of(-1, Address.parse("10.0.0.1"), 1, Address.parse("10.0.0.2"), 2), Port.of("of:1", 2), 3, true);
+            Tuple.of(-1, Address.parse("10.0.0.1"), 1, Address.parse("10.0.0.2"), 2), Port.of("of:1", 2), 3,
+            true, false);
 
     private final IdGenerator ids = new AtomicLong()::incrementAndGet;
     private final Engine engine = mock(Engine.class);
     private final IntentService intents = mock(IntentService.class);
     private final FlowRuleService rules = mock(FlowRuleService.class);
     private final IntentInstaller installer =
-            new IntentInstaller(APP, new FlowRules(APP), intents, rules,
+            new IntentInstaller(APP, new FlowRules(APP, 0), intents, rules,
                     mock(DeviceService.class), Loops.immediate(engine));
     private final ArgumentCaptor<IntentListener> listener = ArgumentCaptor.forClass(IntentListener.class);
     private final ArgumentCaptor<Intent> intent = ArgumentCaptor.forClass(Intent.class);
@@ -70,9 +72,9 @@ class IntentInstallerTest {
 
     @Test
     void straysGoAndOurOwnRulesStay() {
-        FlowRule own = new FlowRules(APP).pinned(RULE);
-        FlowRule orphan = new FlowRules(APP).pinned(
-                Rule.of(RULE.inPort(), 2, RULE.tuple().reversed(), RULE.outPort(), 3, true));
+        FlowRule own = new FlowRules(APP, 0).steered(RULE);
+        FlowRule orphan = new FlowRules(APP, 0).steered(
+                Rule.of(RULE.inPort(), 2, RULE.tuple().reversed(), RULE.outPort(), 3, true, false));
         assertFalse(installer.removeStrays(List.of(), List.of(own)));
         when(intents.getIntentState(Key.of("old", APP))).thenReturn(IntentState.INSTALLED);
 
@@ -101,10 +103,10 @@ class IntentInstallerTest {
 
     @Test
     void aSuccessorLeavesOldIntentsUntilItsEngineRemovesThem() {
-        installer.stop(false);
+        installer.stop();
         when(intents.getIntents()).thenReturn(List.of(intent.getValue()));
         when(intents.getIntentState(any())).thenReturn(IntentState.INSTALLED);
-        IntentInstaller successor = new IntentInstaller(APP, new FlowRules(APP), intents, mock(FlowRuleService.class),
+        IntentInstaller successor = new IntentInstaller(APP, new FlowRules(APP, 0), intents, mock(FlowRuleService.class),
                 mock(DeviceService.class), Loops.immediate(engine));
 
         assertEquals(List.of(OldRules.of(-1, RULE.tuple(), RULE.level())), successor.start());

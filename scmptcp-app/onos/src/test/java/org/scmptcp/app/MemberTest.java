@@ -3,16 +3,17 @@ package org.scmptcp.app;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.mockito.ArgumentMatchers.any;
-import static org.mockito.Mockito.doReturn;
+import static org.mockito.ArgumentMatchers.eq;
 import static org.mockito.Mockito.doThrow;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.mockingDetails;
 import static org.mockito.Mockito.never;
+import static org.mockito.Mockito.times;
 import static org.mockito.Mockito.verify;
+import static org.mockito.Mockito.when;
 import static org.scmptcp.api.ScmptcpException.Kind.NOT_FOUND;
 import static org.scmptcp.app.FakeCluster.await;
 
@@ -34,8 +35,17 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.mockito.ArgumentCaptor;
-import org.onosproject.net.flow.DefaultFlowEntry;
-import org.onosproject.net.flow.FlowRule;
+import org.onosproject.cluster.NodeId;
+import org.onosproject.core.DefaultApplicationId;
+import org.onosproject.net.DeviceId;
+import org.onosproject.net.flow.DefaultTrafficSelector;
+import org.onosproject.net.meter.Band;
+import org.onosproject.net.meter.DefaultMeter;
+import org.onosproject.net.meter.Meter;
+import org.onosproject.net.meter.MeterId;
+import org.onosproject.net.packet.DefaultPacketRequest;
+import org.onosproject.net.packet.PacketPriority;
+import org.onosproject.net.packet.PacketRequest;
 import org.osgi.framework.BundleContext;
 import org.scmptcp.api.DrainInfo;
 import org.scmptcp.api.NodeInfo;
@@ -45,7 +55,6 @@ import org.scmptcp.api.Status;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.operate.Drain;
 import org.scmptcp.engine.operate.Standing;
-import org.scmptcp.engine.settings.Settings;
 
 /** Whole nodes, on a fake cluster. */
 @Timeout(60)
@@ -75,7 +84,8 @@ class MemberTest {
         member.stop();
         assertEquals(0, member.faults.count());
         for (Object service : List.of(member.onos.leadership, member.onos.devices, member.onos.links, member.onos.hosts,
-                member.onos.configs, member.onos.flowRules, member.onos.intents, member.onos.packets)) {
+                member.onos.configs, member.onos.flowRules, member.onos.intents, member.onos.packets,
+                member.onos.mastership)) {
             assertEquals(arguments(service, "add(Listener|Processor)"),
                     arguments(service, "remove(Listener|Processor)"));
         }
@@ -163,7 +173,7 @@ class MemberTest {
         at(2).addListener(heard::add);
         at(1).drain("of:1");
         Rig.assertRefused(NOT_FOUND, "target", () -> at(2).restore("of:2"));
-        second.relay.packet(Packet.fromSwitch(Rig.ROUTE.source(), new byte[3]));
+        second.relay.packet(Packet.copy(Rig.ROUTE.source(), new byte[3]));
         await(() -> at(2).status().counters().get("truncated") == 1 && !heard.isEmpty());
         Term old = first.term();
 
@@ -224,14 +234,15 @@ class MemberTest {
     void atDeactivationAFollowerClearsUpOnlyForADeadLeader(boolean dead) {
         Member leader = start(0);
         Member follower = start(1);
-        FlowRule intercepting = new FlowRules(leader.appId).intercept(Rig.LINK.src(), Settings.DEFAULTS.scope()).get(0);
-        doReturn(List.of(new DefaultFlowEntry(intercepting))).when(follower.onos.flowRules).getFlowEntriesById(any());
+        Meter meter = DefaultMeter.builder().forDevice(DeviceId.deviceId("of:1")).fromApp(leader.appId)
+                .withCellId(MeterId.meterId(1)).withBands(List.of(mock(Band.class))).build();
+        when(follower.onos.meters.getAllMeters()).thenReturn(List.of(meter));
         if (dead) {
             cluster.messages.cutOff.add(leader.id);
         }
         deactivate(follower);
         stop(1);
-        assertEquals(dead ? Set.of(intercepting) : Set.of(), arguments(follower.onos.flowRules, "removeFlowRules"));
+        verify(follower.onos.meters, times(dead ? 1 : 0)).withdraw(any(), eq(meter.meterCellId()));
         cluster.messages.cutOff.clear();
     }
 
@@ -241,19 +252,18 @@ class MemberTest {
         hook.getValue().run();
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void onlyDeactivationCancelsThePacketRequestsAndAnyNodeCan(boolean deactivated) {
-        Member leader = start(0);
-        Member follower = start(1);
-        await(() -> leader.election.candidates().size() == 2);
-        Set<Object> requested = arguments(leader.onos.packetStore, "requestPackets");
-        assertFalse(requested.isEmpty());
-        if (deactivated) {
-            deactivate(follower);
-        }
-        stop(deactivated ? 1 : 0);
-        assertEquals(Set.of(), arguments(leader.onos.packetStore, "cancelPackets"));
-        assertEquals(deactivated ? requested : Set.of(), arguments(follower.onos.packetStore, "cancelPackets"));
+    @Test
+    void packetRequestsOfAnEarlierReleaseAreCancelled() {
+        cluster = new FakeCluster(1);
+        Onos onos = cluster.onos(0);
+        List<PacketRequest> requests = Stream.of(1, 2).map(id -> new DefaultPacketRequest(
+                DefaultTrafficSelector.emptySelector(), PacketPriority.REACTIVE, new DefaultApplicationId(id, "app"),
+                NodeId.nodeId("any"), Optional.empty())).collect(toList());
+        when(onos.packets.getRequests()).thenReturn(requests);
+
+        running.put(0, new Member(onos, folder, NO_SFLOW));
+        running.get(0).start();
+
+        assertEquals(Set.of(requests.get(0)), arguments(onos.packetStore, "cancelPackets"));
     }
 }

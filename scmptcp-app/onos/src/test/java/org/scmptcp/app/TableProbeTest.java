@@ -18,12 +18,13 @@ import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.FlowRuleOperation;
 import org.onosproject.net.flow.FlowRuleOperations;
 import org.onosproject.net.flow.FlowRuleService;
+import org.scmptcp.app.pipeline.FlowRules;
 import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 
 class TableProbeTest {
-    private final FlowRules rules = new FlowRules(new DefaultApplicationId(7, "test"));
+    private final FlowRules rules = new FlowRules(new DefaultApplicationId(7, "test"), 0);
     private final Engine engine = mock(Engine.class);
 
     /** Examines a failure across two switches, of which the second refuses the given kinds of operation. */
@@ -52,10 +53,14 @@ class TableProbeTest {
         DeviceService devices = mock(DeviceService.class);
         when(devices.isAvailable(any())).thenReturn(true);
 
-        Station station = Station.of(1, -1);
         new TableProbe(rules, service, devices, Loops.immediate(engine))
-                .examine(List.of(rules.plain(station, Port.of("of:1", 1)), rules.plain(station, Port.of("of:2", 1))));
+                .examine(List.of(ruleAt("of:1"), ruleAt("of:2")));
         assertEquals(Set.of(), stored);
+    }
+
+    private FlowRule ruleAt(String switchId) {
+        return rules.steered(
+                Rule.of(Port.of(switchId, 1), 2, Rig.ends(1, 1000).tuple(), Port.of(switchId, 2), 0, false, false));
     }
 
     @Test

@@ -1,6 +1,7 @@
 package org.scmptcp.app.pipeline;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.stream.Stream;
 import org.onosproject.codec.CodecContext;
 import org.onosproject.net.behaviour.ExtensionTreatmentResolver;
 import org.onosproject.net.driver.AbstractHandlerBehaviour;
@@ -62,10 +63,11 @@ public final class OvsInterpreter extends AbstractHandlerBehaviour
 
     /** The switch's own driver may be one that extends ours. */
     private <T extends Behaviour> T stock(Class<T> behaviour) {
-        Driver driver = data().driver();
-        while (!driver.name().equals(OvsDriver.STOCK)) {
-            driver = driver.parent();
-        }
-        return driver.createBehaviour(data(), behaviour);
+        return lineage(data().driver()).filter(driver -> driver.name().equals(OvsDriver.STOCK)).findFirst()
+                .orElseThrow().createBehaviour(data(), behaviour);
+    }
+
+    private static Stream<Driver> lineage(Driver driver) {
+        return Stream.concat(Stream.of(driver), driver.parents().stream().flatMap(OvsInterpreter::lineage));
     }
 }

@@ -1,4 +1,4 @@
-package org.scmptcp.app;
+package org.scmptcp.app.pipeline;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -16,8 +16,8 @@ import org.scmptcp.engine.wire.Tuple;
 
 class FlowRulesTest {
     @Test
-    void pinnedRulesShareAnIdExactlyIfOnosTakesThemForOne() {
-        FlowRules rules = new FlowRules(new DefaultApplicationId(7, "test"));
+    void steeredRulesShareAnIdExactlyIfOnosTakesThemForOne() {
+        FlowRules rules = new FlowRules(new DefaultApplicationId(7, "test"), 0);
         Map<FlowId, FlowRule> byId = new HashMap<>();
         Map<FlowRule, FlowId> byRule = new HashMap<>();
         Random random = new Random(1);
@@ -27,8 +27,8 @@ class FlowRulesTest {
             Tuple tuple = Tuple.of(bits[0], Address.parse("10.0.0." + bits[1]), bits[2],
                     Address.parse("10.0.0." + bits[3]), bits[4]);
             String device = "of:" + bits[5];
-            FlowRule rule = rules.pinned(
-                    Rule.of(Port.of(device, bits[6]), bits[7], tuple, Port.of(device, bits[8]), bits[9], false));
+            FlowRule rule = rules.steered(
+                    Rule.of(Port.of(device, bits[6]), bits[7], tuple, Port.of(device, bits[8]), bits[9], false, false));
 
             assertEquals(7, rule.appId());
             assertEquals(byId.computeIfAbsent(rule.id(), id -> rule), rule);
