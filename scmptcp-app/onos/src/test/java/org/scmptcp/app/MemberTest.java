@@ -150,7 +150,7 @@ class MemberTest {
 
         file.write(standing, true);
         await(() -> drains(0).equals(List.of("of:2")));
-        member.term().settingsChanged();
+        member.term().orders.sync();
         assertEquals(List.of(Status.Mode.OBSERVE, standing), List.of(at(0).status().mode(), file.read()));
     }
 
