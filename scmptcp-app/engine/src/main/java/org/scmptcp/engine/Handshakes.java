@@ -103,7 +103,8 @@ final class Handshakes {
             opening.source = Ends.of(segment).equals(opening.ends) ? inPort : opening.source;
             opening.addAck(segment, context.nowMs());
             completions.consider(opening);
-        } else if (segment.isFin() || segment.isReset()) {
+        } else if (segment.isFin() || segment.isReset() && (opening.ackedAtMs != null
+                || segment.options().fastCloseKey().isPresent())) {
             opening.addClosing(new Arrival(inPort, segment));
             return segment.isFin();
         } else {
