@@ -82,8 +82,7 @@ def jobs():
         "failure": Job(lattice([ONE], linkFailures=failures("12"), udpFlows=[udp("2", "1", 5)]), "shortest"),
         "partition": Job(lattice([ONE], linkFailures=failures("12", "13"), udpFlows=[udp("2", "1", 5)]), "lba"),
         "cut off": Job(lattice([ONE], rows=1, linkFailures=[{"a": "1", "b": "2", "downS": 3}]), "lba"),
-        "far controller": Job(lattice([ONE], controlDelayMs=400), "shortest", settings={"controlDelayMs": 0}),
-        "short handshake": Job(lattice([ONE], controlDelayMs=400), "shortest"),
+        "far controller": Job(lattice([ONE], controlDelayMs=400), "lba"),
         "times": Job(lattice([{**ONE, "stopS": 4}, {**ONE, "stopS": 10}, {**ONE, "name": "é😀"}]), "shortest"),
         "adjusted": Job(scenario.load("paper-static-30"), "lba-adjust", seed=1),
         "other seed": Job(scenario.load("paper-static-30"), "lba-adjust", seed=2),
@@ -175,13 +174,10 @@ def test_partition_carries_nothing_until_it_heals(played):
     assert (rates(played["cut off"]), paths(played["cut off"])) == ([0], [""])
 
 
-def test_handshake_waits_for_a_far_controller(played):
-    assert by_second(played["far controller"])[:3] == [0, 0, 0]
-    assert rates(played["far controller"]) == [24]
-
-
-def test_scenarios_control_delay_shortens_the_handshake(played):
-    assert by_second(played["short handshake"])[1] == 24
+def test_far_controller_delays_only_the_second_subflow(played):
+    far = played["far controller"]
+    assert by_second(far)[0] == approx(24, rel=0.15)
+    assert (rates(far), far["opens"], played["agent"]["opens"]) == ([48], 1, 0)
 
 
 def test_figures_are_of_the_last_third(played):

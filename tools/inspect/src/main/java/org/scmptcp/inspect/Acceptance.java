@@ -21,9 +21,11 @@ final class Acceptance {
         boolean fromPeer = sender == trace.peer;
         boolean acknowledges = segment.hasAck() && receiver.numbers.fits(segment.ack(), 0, 0);
         if (segment.isReset()) {
-            // An opener that has had no answer knows none of the peer's numbers. Linux allows for a FIN that crossed.
-            return opening && fromPeer && acknowledges || (!opening || !fromPeer || sender.sentSyn)
-                    && sender.numbers.mayBeExpected(segment.seq(), sender.sentFin ? 1 : 0);
+            if (opening && fromPeer && (segment.hasAck() || !sender.sentSyn)) {
+                return acknowledges;
+            }
+            // Linux allows for a FIN that its acknowledgement has crossed.
+            return sender.numbers.mayBeExpected(segment.seq(), sender.sentFin ? 1 : 0, 0);
         } else if (segment.isSyn()) {
             return !seen.fin;
         } else if (segment.isSynAck()) {
@@ -36,6 +38,16 @@ final class Acceptance {
         // A keep-alive has the number before the next.
         return segment.hasAck() && sender.numbers.fits(segment.seq(), 1, receiver.window(false))
                 && receiver.numbers.fits(segment.ack(), 0, receiver.seen ? sender.window(false) : Numbers.MAX_WINDOW);
+    }
+
+    /**
+     * The same for the last segment of a flow. A reset in the window with the wrong number would have been challenged,
+     * so one that nothing follows had the right one, and the capture lacks the data before it.
+     */
+    static boolean acceptsLast(Trace trace, Sighting seen) {
+        Trace.Side sender = trace.senderOf(seen.segment);
+        return accepts(trace, seen) || seen.segment.isReset() && !trace.isOpening()
+                && sender.numbers.mayBeExpected(seen.segment.seq(), 0, trace.otherThan(sender).window(false));
     }
 
     /** Tells whether a segment would end a handshake by an acknowledgement that cannot be checked yet. */

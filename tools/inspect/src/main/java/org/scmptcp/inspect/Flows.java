@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.wire.Command;
 import org.scmptcp.engine.wire.PathControl;
@@ -83,7 +84,8 @@ final class Flows {
         Sighting doubtful = trace.doubtful;
         if (Acceptance.accepts(trace, seen) && !Acceptance.isEarly(trace, seen)) {
             take(trace, seen);
-            settle(trace);
+            // A capture may have an acknowledgement just before what it acknowledges.
+            settle(trace, earlier -> earlier.isOrdinary() && Acceptance.accepts(trace, earlier));
         } else if (doubtful != null && Acceptance.agree(trace, doubtful, seen)) {
             trace.doubtful = null;
             trace.jumpTo(doubtful.segment);
@@ -97,11 +99,10 @@ final class Flows {
         }
     }
 
-    /** A capture may have an acknowledgement just before what it acknowledges. A reset has no second chance. */
-    private void settle(Trace trace) {
+    private void settle(Trace trace, Predicate<Sighting> counts) {
         Sighting doubtful = trace.doubtful;
         trace.doubtful = null;
-        if (doubtful != null && doubtful.isOrdinary() && Acceptance.accepts(trace, doubtful)) {
+        if (doubtful != null && counts.test(doubtful)) {
             take(trace, doubtful);
         } else {
             skip(doubtful);
@@ -209,7 +210,7 @@ final class Flows {
     }
 
     private void finish(Trace trace) {
-        settle(trace);
+        settle(trace, last -> Acceptance.acceptsLast(trace, last));
         grouping.finish(trace);
         skip(trace.rival);
     }

@@ -59,8 +59,8 @@ final class Numbers {
         return !known || isWithin(number, next - used - before, before + used + after);
     }
 
-    /** Tells whether the other end may expect just this number, give or take the given count before it. */
-    boolean mayBeExpected(int number, int before) {
-        return !known || isWithin(number, next - unacknowledged - before, before + unacknowledged);
+    /** Tells whether the other end may expect a number next, or one no further than given before or after. */
+    boolean mayBeExpected(int number, int before, int after) {
+        return !known || isWithin(number, next - unacknowledged - before, before + unacknowledged + after);
     }
 }

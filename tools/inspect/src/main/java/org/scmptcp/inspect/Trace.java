@@ -201,6 +201,7 @@ final class Trace {
                 others.begin(segment.ack() - 1);
             }
             if (sighting.hasSynFlag() && !numbers.begin(segment.seq())) {
+                bytes = 0;
                 nextSeq = null;
                 return;
             }

@@ -77,6 +77,9 @@ class CausesTest {
                 arguments("[multipath][][][]", connected().join(2).server(2, RST, PROHIBITED)),
                 arguments("[multipath][][][]", connected().client(2, SYN, JOIN)
                         .segment(false, 2, RST | ACK, 0, 424_242, "", 0).join(2)),
+                arguments("[handshakeIncomplete][][][]", new Script().client(1, SYN, OFFER).server(1, SYN | ACK, ACCEPT)
+                        .client(2, SYN, JOIN).server(2, SYN | ACK, JOIN_ANSWER)),
+                arguments("[multipath][][][]", new Script().server(1, SYN | ACK, ACCEPT).join(2)),
                 arguments("[multipath][unanswered][][]", connected().client(3, SYN, JOIN).join(2)),
                 arguments("[joinsRefused][resetByPeer][][]", connected().client(2, SYN, JOIN).server(2, RST | ACK, "")),
                 arguments("[joinsRefused][resetByPeer][][]",

@@ -90,6 +90,15 @@ class StraysTest {
     }
 
     @Test
+    void aResetInTheWindowCountsUnlessItIsChallenged() throws Exception {
+        Script script = new Script().connect(1).segment(true, 1, RST, 1051, 0, "", 0);
+        assertEquals(List.of("reset"), script.inspect().findValuesAsText("state"));
+        assertEquals(List.of("active"), script.server(1, ACK, DATA_ACK).inspect().findValuesAsText("state"));
+        assertEquals(List.of("active"),
+                script.segment(true, 1, RST, FAR, 0, "", 0).inspect().findValuesAsText("state"));
+    }
+
+    @Test
     void strayDataIsNotCounted() throws Exception {
         JsonNode report = new Script().connect(1).segment(true, 1, ACK, FAR, 5001, DATA_ACK, 50)
                 .segment(true, 1, ACK, FAR + 50, 5001, DATA_ACK, 50).segment(true, 1, ACK, 1001, 5001, DATA_ACK, 7)

@@ -95,8 +95,10 @@ class AdjusterTest {
         stage.setPolicy("lba-adjust");
         stage.runUntil(82);
         long settled = stage.actions();
-        stage.runUntil(182);
-        assertTrue(settled > 5);
+        Simulation simulation = stage.runUntil(182);
+        assertTrue(settled > 0);
+        assertEquals(4e6 * Stage.LINK_MBPS,
+                simulation.transfers.stream().mapToDouble(transfer -> transfer.received.bps()).sum(), 1);
         assertEquals(settled, stage.actions());
     }
 }

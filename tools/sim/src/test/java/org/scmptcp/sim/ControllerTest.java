@@ -1,5 +1,6 @@
 package org.scmptcp.sim;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -69,7 +70,8 @@ class ControllerTest {
         stage.runUntil(6);
         assertEquals(List.of("1-3-4-2"), stage.paths());
         assertEquals(4 * 25e6 / 8, stage.transfer().received.bytes() - before, 1);
-        stage.runUntil(45);
-        assertEquals(0, stage.engine().flowCount());
+        Simulation simulation = stage.runUntil(12);
+        assertEquals(List.of(0, 0), List.of(stage.engine().flowCount(), simulation.controller.store.all().size()));
+        assertArrayEquals(new int[4], simulation.tables.pinnedRules());
     }
 }
