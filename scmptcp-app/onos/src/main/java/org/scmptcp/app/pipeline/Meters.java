@@ -129,7 +129,8 @@ public final class Meters {
         if (patient && (need.ready.size() < rates.size() || !spare.isEmpty())) {
             need.nextMs = nowMs;
         }
-        if (need.ready.size() < given.size() && nowMs >= need.nextPollMs) {
+        // An answer that crossed a new meter on its way would make ONOS add that once more.
+        if (need.ready.size() < given.size() && given.size() == rates.size() && nowMs >= need.nextPollMs) {
             need.nextPollMs = nowMs + RETRY_MS;
             poller.accept(device);
         }

@@ -31,7 +31,7 @@ final class OvsAction extends UnresolvedExtensionTreatment {
     private static final long CT_STATE = 0x0001_d204L;
     private static final long CT_MARK = 0x0001_d604L;
     private static final long METADATA = 0x8000_0408L;
-    private static final int CT_STATE_INVALID_BIT = 5;
+    private static final int CT_STATE_INVALID_BIT = 4;
     private static final int CT_COMMIT = 1;
     private static final short NO_TABLE = 0xff;
 
