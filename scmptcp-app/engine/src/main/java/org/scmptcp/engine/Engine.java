@@ -135,6 +135,7 @@ public final class Engine {
             dispatcher.tick();
             admission.tick();
             pinner.tick();
+            taps.tick();
             mover.tick();
             repair.resume();
             recovery.tick();

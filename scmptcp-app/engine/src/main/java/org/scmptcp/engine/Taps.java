@@ -26,7 +26,6 @@ final class Taps {
         if (pin.tap != null || !pin.isComplete() || context.nowMs() < pin.tapFailedAtMs + Pin.RETRY_MS) {
             return;
         }
-        tapped.removeIf(other -> other.pin.tap == null);
         if (level <= Rule.MAX_LEVEL && tapped.size() < MAX_TAPS) {
             Rule ingress = flow.rules(direction).findFirst().orElseThrow();
             pin.tap = ruleBook.install(flow, List.of(ingress.copying(level)));
@@ -40,6 +39,11 @@ final class Taps {
             flow.pin.tap = null;
             tapped.remove(flow);
         }
+    }
+
+    /** A flow that loses all its rules loses its tap with them. */
+    void tick() {
+        tapped.removeIf(flow -> flow.pin.tap == null);
     }
 
     void failed(Flow flow) {

@@ -96,7 +96,8 @@ class ScaleTest {
         });
         events.forEach((name, event) -> {
             long visits = visits(event);
-            assertTrue(visits > 0 && visits <= 10 * FEW, name + " looked at " + visits + " flows");
+            assertTrue((visits > 0 || name.equals("a handshake")) && visits <= 10 * FEW,
+                    name + " looked at " + visits + " flows");
             fabric.time.run(Fabric.STEER_MS);
         });
         few.forEach(Talk.Leg::assertPinned);

@@ -257,7 +257,10 @@ public final class Fabric {
         return isSettled() && !dataplane.isChanging(tuple);
     }
 
-    /** Tells the engine the topology. A cable that is not among the links has host ports. */
+    /**
+     * Tells the engine the topology. A cable that is not among the links has host ports, unless it leads to a switch
+     * that is disconnected: the bundle remembers such ports.
+     */
     public void announce() {
         Set<Link> known = links.stream().filter(link -> isReachable(link.src().switchId())
                 && isReachable(link.dst().switchId())).collect(toSet());
@@ -266,10 +269,12 @@ public final class Fabric {
                 .forEach((port, bps) -> builder.addHostPort(port).setCapacity(port, bps));
         cables.forEach((a, b) -> {
             if (isReachable(a.switchId()) && !known.contains(Link.of(a, b)) && !known.contains(Link.of(b, a))) {
-                if (isOn(b)) {
-                    builder.addHostPort(a);
-                } else {
+                if (!isOn(b)) {
                     builder.addDownPort(a);
+                } else if (disconnected.contains(b.switchId())) {
+                    builder.addLinkPort(a);
+                } else {
+                    builder.addHostPort(a);
                 }
             }
         });

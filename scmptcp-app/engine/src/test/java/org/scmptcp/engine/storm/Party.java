@@ -1,7 +1,7 @@
 package org.scmptcp.engine.storm;
 
 import static java.util.stream.Collectors.toList;
-import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +36,8 @@ final class Party {
     /** It makes the same tokens, and has path ids of its own. */
     private final Talk forger;
     private final List<Talk.Leg> forged = new ArrayList<>();
+    /** The subflows that the hosts ended of their own accord. */
+    private final List<Subflow> unbidden = new ArrayList<>();
     private int lastCommand;
     private boolean silent;
 
@@ -89,7 +91,9 @@ final class Party {
     void end() {
         List<Subflow> open = subflows.stream().filter(Subflow::isOpen).collect(toList());
         if (open.size() > 1) {
-            weather.any(open).end();
+            Subflow subflow = weather.any(open);
+            subflow.end();
+            unbidden.add(subflow);
         }
     }
 
@@ -186,10 +190,19 @@ final class Party {
                         join(subject.leg.from);
                     }
                     if (!control.opens()) {
-                        subject.end();
+                        close(subject);
                     }
-                    assertFalse(subflows.stream().noneMatch(Subflow::isOpen), "the last subflow was closed");
                 });
+    }
+
+    /** Only an engine that has missed the end of another subflow may ask for the last. The hosts then refuse. */
+    private void close(Subflow subject) {
+        if (subflows.stream().anyMatch(other -> other != subject && other.isOpen())) {
+            subject.end();
+        } else {
+            assertTrue(unbidden.stream().anyMatch(ended -> !fabric.store.withTuple(ended.canonical).isEmpty()),
+                    "the last subflow was closed");
+        }
     }
 
     /** A subflow as its client knows it. */
