@@ -85,23 +85,23 @@ class ScaleTest {
         fabric.set(Settings.POLICY, "shortest");
         List<Talk.Leg> few = open(client, server, FEW);
         open(crowdClient, crowdServer, CROWD);
+        Talk.Leg late = new Talk(fabric, Version.V1, 0, 0).first(client, server).between(client.to(server, 80, 80));
+        assertEquals(0, visits(() -> complete(late)), "the flows that a handshake looked at");
+        fabric.time.run(Fabric.STEER_MS);
         Map<String, Runnable> events = new LinkedHashMap<>();
         events.put("a link's failure", () -> fabric.cut(Graphs.link(7, 8)));
         events.put("a host's move", () -> fabric.attach(server, 9, 1e9));
-        events.put("a handshake", () -> complete(new Talk(fabric, Version.V1, 0, 0).first(client, server)
-                .between(client.to(server, 80, 80))));
         events.put("a drain", () -> {
             fabric.tell((target, nowMs) -> target.drain(nowMs, Drain.ofLink(Graphs.link(7, 4), 0)));
             assertEquals(FEW + 1, engine.reports().drainStates().get(0).flows());
         });
         events.forEach((name, event) -> {
             long visits = visits(event);
-            assertTrue((visits > 0 || name.equals("a handshake")) && visits <= 10 * FEW,
-                    name + " looked at " + visits + " flows");
+            assertTrue(visits > 0 && visits <= 10 * FEW, name + " looked at " + visits + " flows");
             fabric.time.run(Fabric.STEER_MS);
         });
         few.forEach(Talk.Leg::assertPinned);
-        assertEquals(FEW, fabric.counted(Counter.REPAIRED));
+        assertEquals(FEW + 1, fabric.counted(Counter.REPAIRED));
     }
 
     @ParameterizedTest

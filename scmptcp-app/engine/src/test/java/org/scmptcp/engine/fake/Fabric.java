@@ -143,7 +143,8 @@ public final class Fabric {
     }
 
     private void locate(Nic nic) {
-        tell((engine, nowMs) -> engine.stationSeen(nowMs, nic.station(), nic.port));
+        Port port = nic.port;
+        tell((engine, nowMs) -> engine.stationSeen(nowMs, nic.station(), port));
     }
 
     /** Until it is replaced, the engine hears nothing, and what it had asked for and not got is lost. */
@@ -258,6 +259,14 @@ public final class Fabric {
     }
 
     /**
+     * Tells whether a flow may loop through no fault of the engine's. A set's rules go in in any order, which is safe
+     * over the plain routes that it was planned for. Over others, a gap in it can lead back until the set is complete.
+     */
+    public boolean mayCircle(Tuple tuple) {
+        return tables.isBeyondRepair(tuple) || dataplane.isUndermined(tuple);
+    }
+
+    /**
      * Tells the engine the topology. A cable that is not among the links has host ports, unless it leads to a switch
      * that is disconnected: the bundle remembers such ports.
      */
@@ -360,7 +369,7 @@ public final class Fabric {
 
     private void arrive(Port inPort, byte[] frame, Trip before) {
         if (!isOn(inPort) || before.hops == MAX_HOPS - 1 && Frames.isTcp(frame)
-                && tables.isBeyondRepair(Frames.segment(frame).tuple())) {
+                && mayCircle(Frames.segment(frame).tuple())) {
             lost++;
             return;
         }

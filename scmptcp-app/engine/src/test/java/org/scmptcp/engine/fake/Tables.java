@@ -118,7 +118,7 @@ public final class Tables {
     }
 
     /** Tells whether a switch has lost rules that no controller knows of. The others may then lead anywhere. */
-    public boolean isBeyondRepair(Tuple tuple) {
+    boolean isBeyondRepair(Tuple tuple) {
         return wiped.stream().anyMatch(rule -> rule.tuple().equals(tuple) && forgotten.contains(rule));
     }
 

@@ -68,7 +68,7 @@ final class Lookout {
         }
     }
 
-    /** There may be a black hole only while the rules that mend it are on their way, and a loop not even then. */
+    /** There may be a black hole only while the rules that mend it are on their way, and a loop hardly then. */
     private void follow(Ends ends, Nic from, Nic to) {
         assertTrue(reaches(ends, from.port, to, new ArrayList<>()) || !fabric.isSettled(ends.tuple())
                 || fabric.tables.lacksRulesOf(ends.tuple()) || !hasPath(from, to),
@@ -81,7 +81,7 @@ final class Lookout {
             return false;
         }
         if (way.contains(in)) {
-            assertTrue(fabric.tables.isBeyondRepair(ends.tuple()),
+            assertTrue(fabric.mayCircle(ends.tuple()),
                     () -> "a loop for " + ends.tuple() + ": " + way + fabric.tables.describe(ends.tuple()));
             return true;
         }

@@ -102,8 +102,11 @@ final class Storm {
         await("every subflow to be pinned", () -> !fabric.engine.isRecovering() && live().stream().allMatch(subflow ->
                 fabric.tables.pinned(subflow.leg.from.port, subflow.leg.to.mac, subflow.leg.ends.tuple()).isPresent()));
         await("the end of probation", () -> fabric.isSettled() && fabric.engine.reports().portsOnProbation() == 0);
-        Floods.assertReaches(fabric, weather.any(hosts), hosts);
         parties.forEach(this::checkStillJoinable);
+        // While a plan closes links, the tree breaks before it makes.
+        fabric.tell((engine, nowMs) -> engine.planChanged(nowMs, Optional.empty()));
+        fabric.time.run(2 * fabric.tickMs);
+        Floods.assertReaches(fabric, weather.any(hosts), hosts);
     }
 
     /** The lookout sees the rules. This also finds what the engine holds and does not send on. */
@@ -134,7 +137,6 @@ final class Storm {
     private void fallSilent() {
         weather.note("falls silent", "");
         parties.forEach(Party::fallSilent);
-        fabric.tell((engine, nowMs) -> engine.planChanged(nowMs, Optional.empty()));
         fabric.tickMs = Fabric.POLL_MS;
         fabric.time.run(Weather.HUNG_MS + 5000);
         fabric.tickMs = 5000;

@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.EvictingQueue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
@@ -17,6 +19,7 @@ import org.scmptcp.engine.fake.Nic;
 final class Weather {
     /** Longer than the engine waits for a rule set. */
     static final int HUNG_MS = 11_000;
+    private static final int MAX_EVENTS = 60;
 
     final Random random;
     boolean raging = true;
@@ -79,8 +82,16 @@ final class Weather {
                     + Throwables.getStackTraceAsString(e).lines()
                             .filter(line -> !line.startsWith("\t") || line.contains("scmptcp"))
                             .limit(withDiary ? 50 : 5).collect(joining("\n"))
-                    + (withDiary ? "\n" + String.join("\n", diary()) : ""));
+                    + (withDiary ? "\n" + String.join("\n", diary())
+                            + "\nThe engine's last events:\n" + journal() : ""));
         }
+    }
+
+    private String journal() {
+        Queue<String> last = EvictingQueue.create(MAX_EVENTS);
+        fabric.engine.reports().eventsAfter(0).events()
+                .forEach(event -> last.add(event.atMs + " ms: " + event.message()));
+        return String.join("\n", last);
     }
 
     /** Loses, repeats and reorders frames on their way to the first switch. */
