@@ -30,6 +30,7 @@ final class Context implements NetworkView {
     final Schedule schedule = new Schedule(this::nowMs);
     final ControlChannel channel = new ControlChannel(this);
     final Symptoms symptoms = new Symptoms(this);
+    final Probation probation = new Probation(this);
     final Archive archive = new Archive();
     final Work work = new Work();
     private final LoadModel load = new LoadModel(Settings.DEFAULTS.thresholds());
@@ -78,9 +79,14 @@ final class Context implements NetworkView {
         return stations.locate(station).filter(topology.hostPorts()::contains);
     }
 
-    /** Tells whether a frame came in by a host port at which its sender may still be. */
+    /**
+     * Tells whether a frame came in by a host port at which its sender may still be. A port on probation may be a link
+     * that passes on what a station elsewhere has sent.
+     */
     boolean isSendersPort(Port inPort, Frame frame) {
-        return topology.hostPorts().contains(inPort) && !leftPorts.isStale(inPort, frame);
+        return topology.hostPorts().contains(inPort) && !leftPorts.isStale(inPort, frame)
+                && (probation.isOver(inPort)
+                        || locate(Station.of(frame.srcMac(), frame.vlan())).map(inPort::equals).orElse(true));
     }
 
     /** Tells whether a segment is one that may be steered. */

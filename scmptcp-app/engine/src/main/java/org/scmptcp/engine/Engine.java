@@ -36,8 +36,7 @@ public final class Engine {
 
     private final Context context = new Context();
     private final FlowTable flows = new FlowTable();
-    private final Probation probation = new Probation(context);
-    private final Setups setups = new Setups(context, probation);
+    private final Setups setups = new Setups(context);
     private final PlainForwarder plain = new PlainForwarder(context, setups);
     private final PlainRules plainRules = new PlainRules(context);
     private final Limits limits = new Limits(context, flows);
@@ -87,7 +86,7 @@ public final class Engine {
         Latecomers latecomers =
                 new Latecomers(context, flows, connections, admission, lifecycle, endings, pinner, commander);
         sampling = new Sampling(context, flows, latecomers);
-        residents = new Residents(context, plainRules, repair, probation);
+        residents = new Residents(context, plainRules, repair);
         dispatcher = new Dispatcher(context,
                 new Handshakes(context, flows, connections, openings, injector, completions, endings),
                 injector, latecomers, endings, plain, residents, new RollCalls(context, setups));

@@ -17,14 +17,12 @@ final class Residents {
     private final Context context;
     private final PlainRules plainRules;
     private final Repair repair;
-    private final Probation probation;
     private final Recent<Station, Station> learned = new Recent<>(MAX_LEARNED);
 
-    Residents(Context context, PlainRules plainRules, Repair repair, Probation probation) {
+    Residents(Context context, PlainRules plainRules, Repair repair) {
         this.context = context;
         this.plainRules = plainRules;
         this.repair = repair;
-        this.probation = probation;
     }
 
     void seen(Station station, Port port) {
@@ -44,7 +42,7 @@ final class Residents {
         Optional<Port> known = context.locate(station);
         boolean ours = learned.get(station).isPresent();
         if (known.equals(Optional.of(inPort)) || known.isPresent() && !ours || frame.isFromGroup()
-                || !probation.isOver(inPort) || !context.isSendersPort(inPort, frame)) {
+                || !context.probation.isOver(inPort) || !context.isSendersPort(inPort, frame)) {
             return;
         }
         if (!ours && learned.isFull()) {

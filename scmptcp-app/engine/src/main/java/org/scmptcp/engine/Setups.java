@@ -31,9 +31,9 @@ final class Setups {
     private boolean mayGrow;
     private boolean heldBack;
 
-    Setups(Context context, Probation probation) {
+    Setups(Context context) {
         this.context = context;
-        this.probation = probation;
+        probation = context.probation;
     }
 
     /** After a restart, the setups that the switches have know the network better than the engine does yet. */

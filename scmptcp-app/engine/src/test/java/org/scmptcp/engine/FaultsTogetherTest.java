@@ -9,6 +9,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.fake.Fabric;
+import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.settings.Policy;
@@ -68,6 +69,21 @@ class FaultsTogetherTest {
         fabric.switchOff("1");
         fabric.time.run(1000);
         assertEquals(List.of(0, 0), List.of(fabric.installs, op.engine.flowCount()));
+    }
+
+    @Test
+    void handshakeThatIsFloodedOverAnUndiscoveredLinkIsNotTakenToBeginThere() {
+        fabric.links.remove(Graphs.link(1, 4));
+        fabric.announce();
+        Talk.Leg leg = op.first();
+        for (byte[] frame : List.of(leg.syn(), leg.synAck(), leg.ack())) {
+            Port inPort = Frames.segment(frame).isSynAck() ? op.server.port : Graphs.port(4, 1);
+            fabric.tell((engine, nowMs) -> engine.packet(nowMs, Packet.copy(inPort, frame)));
+        }
+        assertEquals(List.of(), fabric.connections());
+
+        leg.open();
+        assertEquals(op.client.port, fabric.connection().subflows().get(0).route().source());
     }
 
     @Test

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
@@ -190,8 +191,9 @@ class ForgedJoinsTest {
         lattice(Policy.SHORTEST, 0);
         op.first().open();
         Talk.Leg honest = op.join();
-        op.fabric.carry(op.client, op.server, honest.syn());
         Nic forger = op.fabric.host(7, "10.0.0.66", 100e6);
+        op.fabric.time.run(Fabric.PROBATION_MS);
+        op.fabric.carry(op.client, op.server, honest.syn());
         for (int i = 0; i < 100; i++) {
             op.fabric.send(forger, op.talk.forgedJoin(forger, op.server).between(honest.ends).syn());
         }

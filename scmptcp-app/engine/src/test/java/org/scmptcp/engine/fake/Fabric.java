@@ -92,6 +92,7 @@ public final class Fabric {
     public int packetIns;
     public int lost;
 
+    final Gaps gaps = new Gaps();
     final Map<Port, Port> cables = new HashMap<>();
     final Map<Port, Nic> nics = new LinkedHashMap<>();
     private final Map<Port, Double> hostPorts = new LinkedHashMap<>();
@@ -258,12 +259,16 @@ public final class Fabric {
         return isSettled() && !dataplane.isChanging(tuple);
     }
 
-    /**
-     * Tells whether a flow may loop through no fault of the engine's. A set's rules go in in any order, which is safe
-     * over the plain routes that it was planned for. Over others, a gap in it can lead back until the set is complete.
-     */
+    /** Tells whether a flow's packets may go in circles through no fault of the engine's. */
     public boolean mayCircle(Tuple tuple) {
-        return tables.isBeyondRepair(tuple) || dataplane.isUndermined(tuple);
+        return tables.isBeyondRepair(tuple) || gaps.isUndermined(tuple);
+    }
+
+    /** An engine that is away, or is still taking over, leaves sets as they are. */
+    void closeGaps() {
+        if (isListening() && !engine.isRecovering() && !tables.hasForgotten()) {
+            gaps.closeIf(tuple -> !dataplane.isChanging(tuple));
+        }
     }
 
     /**
@@ -427,6 +432,7 @@ public final class Fabric {
         if (!engine.isRecovering() && !dataplane.isChangingStandingRules()) {
             tables.sweep(this::isReachable);
         }
+        closeGaps();
         for (Port port : Sets.union(cables.keySet(), hostPorts.keySet())) {
             tell((engine, nowMs) -> engine.portCounters(nowMs, PortReading.of(PortReading.Source.OPENFLOW,
                     port, nowMs, receivedBytes.getOrDefault(port, 0L), sentBytes.getOrDefault(port, 0L), 0, 0)));

@@ -1,12 +1,9 @@
 package org.scmptcp.engine.fake;
 
-import static java.util.stream.Collectors.toSet;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multimap;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import java.util.ArrayDeque;
@@ -15,6 +12,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -38,10 +36,6 @@ final class Switches implements Dataplane {
     private final Map<Long, Tuple> tuples = new HashMap<>();
     /** The flow of each installation and removal that has not been answered. */
     private final Multiset<Tuple> underWay = HashMultiset.create();
-    /** The flows that have had a set on its way while the plain rules beneath it changed. */
-    private final Set<Tuple> undermined = new HashSet<>();
-    /** The stations that each installation which has not been answered leads to. */
-    private final Multimap<Station, Tuple> installing = ArrayListMultimap.create();
     /** By switch, the changes of setup that it has yet to take, one after the other. */
     private final Map<String, Deque<Optional<SwitchSetup>>> setups = new HashMap<>();
     /** The steps that are left of each station's latest change. */
@@ -67,10 +61,6 @@ final class Switches implements Dataplane {
         return underWay.contains(tuple.canonical());
     }
 
-    boolean isUndermined(Tuple tuple) {
-        return undermined.contains(tuple.canonical());
-    }
-
     boolean isChangingStandingRules() {
         return !setups.isEmpty() || unconfirmed > 0 || !plainSteps.isEmpty();
     }
@@ -86,11 +76,7 @@ final class Switches implements Dataplane {
         Tuple tuple = rules.get(0).tuple().canonical();
         tuples.put(id, tuple);
         long delayMs = fabric.installMs.applyAsLong(rules);
-        Set<Station> stations = rules.stream().map(rule -> Station.of(rule.dstMac(), tuple.vlan())).collect(toSet());
-        stations.forEach(station -> installing.put(station, tuple));
-        if (stations.stream().anyMatch(plainSteps::containsKey)) {
-            undermined.add(tuple);
-        }
+        fabric.gaps.open(rules, plainSteps::containsKey);
         // The switches take their rules one by one, and a failure leaves some out.
         for (Rule rule : rules) {
             if (delayMs >= 0 || order.nextBoolean()) {
@@ -102,11 +88,8 @@ final class Switches implements Dataplane {
                 });
             }
         }
-        answer(tuple, Math.abs(delayMs), () -> {
-            stations.forEach(station -> installing.remove(station, tuple));
-            fabric.tell((engine, nowMs) ->
-                    delayMs < 0 ? engine.rulesFailed(nowMs, id) : engine.rulesInstalled(nowMs, id));
-        });
+        answer(tuple, Math.abs(delayMs), () -> fabric.tell((engine, nowMs) ->
+                delayMs < 0 ? engine.rulesFailed(nowMs, id) : engine.rulesInstalled(nowMs, id)));
     }
 
     @Override
@@ -122,7 +105,6 @@ final class Switches implements Dataplane {
     @Override
     public void setPlainRules(Station station, List<Port> outPorts, List<Integer> distances) {
         assertEquals(outPorts.size(), distances.size());
-        undermined.addAll(installing.get(station));
         Map<String, Integer> known = plainDistances.computeIfAbsent(station, key -> new HashMap<>());
         Set<String> dropped = new TreeSet<>(known.keySet());
         SortedMap<Integer, Map<String, Port>> waves = new TreeMap<>();
@@ -136,6 +118,9 @@ final class Switches implements Dataplane {
                 key -> new HashMap<>()).put(switchId, null));
         Deque<Runnable> steps = new ArrayDeque<>();
         waves.values().forEach(wave -> steps.add(() -> wave.forEach((switchId, port) -> {
+            if (!Objects.equals(port, tables.plain.get(switchId, station))) {
+                fabric.gaps.plainRuleChanged(station);
+            }
             tables.plain.put(switchId, station, port, fabric.isReachable(switchId));
             if (port == null) {
                 known.remove(switchId);
@@ -250,9 +235,7 @@ final class Switches implements Dataplane {
         after(delayMs, () -> {
             event.run();
             underWay.remove(tuple);
-            if (!underWay.contains(tuple) && fabric.isListening()) {
-                undermined.remove(tuple);
-            }
+            fabric.closeGaps();
             fabric.rulesListener.accept(tuple);
         });
     }

@@ -94,19 +94,15 @@ final class Storm {
         weather.raging = false;
         weather.note("calms, without", List.copyOf(cut));
         fabric.tickMs = 5 * Engine.TICK_MS;
-        await("the restart and the reboots", () -> !restarting && rebooting.isEmpty() && fabric.isListening());
+        fabric.thaw();
+        await("the restart and the reboots", () -> !restarting && rebooting.isEmpty());
         awaitTraffic();
         cut.forEach(fabric::heal);
         LIMITS.forEach(limit -> fabric.set(limit, Settings.DEFAULTS.get(limit)));
         awaitTraffic();
         await("every subflow to be pinned", () -> !fabric.engine.isRecovering() && live().stream().allMatch(subflow ->
                 fabric.tables.pinned(subflow.leg.from.port, subflow.leg.to.mac, subflow.leg.ends.tuple()).isPresent()));
-        await("the end of probation", () -> fabric.isSettled() && fabric.engine.reports().portsOnProbation() == 0);
         parties.forEach(this::checkStillJoinable);
-        // While a plan closes links, the tree breaks before it makes.
-        fabric.tell((engine, nowMs) -> engine.planChanged(nowMs, Optional.empty()));
-        fabric.time.run(2 * fabric.tickMs);
-        Floods.assertReaches(fabric, weather.any(hosts), hosts);
     }
 
     /** The lookout sees the rules. This also finds what the engine holds and does not send on. */
@@ -137,8 +133,13 @@ final class Storm {
     private void fallSilent() {
         weather.note("falls silent", "");
         parties.forEach(Party::fallSilent);
+        fabric.tell((engine, nowMs) -> engine.planChanged(nowMs, Optional.empty()));
+        fabric.tickMs = Party.PERIOD_MS;
+        fabric.time.run(Fabric.PROBATION_MS + 2 * fabric.tickMs);
+        assertEquals(0, fabric.engine.reports().portsOnProbation(), "ports on probation");
+        Floods.assertReaches(fabric, weather.any(hosts), hosts);
         fabric.tickMs = Fabric.POLL_MS;
-        fabric.time.run(Weather.HUNG_MS + 5000);
+        fabric.time.run(Weather.HUNG_MS + 5000 - Fabric.PROBATION_MS);
         fabric.tickMs = 5000;
         fabric.pollMs = 5000;
         fabric.time.run(15_000);
