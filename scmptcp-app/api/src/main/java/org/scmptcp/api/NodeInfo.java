@@ -26,7 +26,7 @@ public abstract class NodeInfo {
     /** The copies that nobody has read, for want of a leader. The switches have forwarded those packets. */
     public abstract long unsteeredPackets();
 
-    /** The packets and readings that it could neither pass on nor deliver. */
+    /** The other packets and readings that it could not pass on. */
     public abstract long dropped();
 
     public NodeInfo as(Role role) {

@@ -13,11 +13,11 @@ import org.onosproject.net.LinkKey;
 public abstract class SubflowInfo {
     /** Where a subflow stands. */
     public enum State {
-        /** Its handshake is under way. */
+        /** No longer given, since a subflow is listed only once its handshake is complete. */
         OPENING,
         /** It has rules along its path. */
         ACTIVE,
-        /** Its rules timed out. It may be closed or only quiet, and its path is the last that it had. */
+        /** It has no rules, since it is quiet, cut off or over a limit. Its path is the last that it had. */
         IDLE,
         /** Its host was told to close it. */
         REFUSED

@@ -249,7 +249,7 @@ final class IntentInstaller {
 
     private void ruleEvent(FlowRuleEvent event) {
         if (isReading(event)) {
-            counted(event.subject().id(), ((FlowEntry) event.subject()).bytes());
+            counted(Traffic.RuleCount.of((FlowEntry) event.subject()));
         }
     }
 
@@ -260,10 +260,11 @@ final class IntentInstaller {
     }
 
     /** Takes a rule's counter, on any thread. */
-    void counted(FlowId id, long bytes) {
-        Map.Entry<Long, Rule> counted = ingress.get(id);
+    void counted(Traffic.RuleCount count) {
+        Map.Entry<Long, Rule> counted = ingress.get(FlowId.valueOf(count.flowId()));
         if (counted != null) {
-            loop.postReading((engine, nowMs) -> engine.ruleCounter(nowMs, counted.getKey(), counted.getValue(), bytes));
+            loop.postReading((engine, nowMs) ->
+                    engine.ruleCounter(nowMs, counted.getKey(), counted.getValue(), count.bytes(), count.ageMs()));
         }
     }
 

@@ -23,6 +23,7 @@ import org.scmptcp.engine.settings.Settings;
 final class Member implements Seat {
     private static final long LEADER_WAIT_MS = 5000;
     private static final long LEADER_POLL_MS = 20;
+    private static final long REVIEW_MS = 1000;
 
     final Onos onos;
     final NodeId id;
@@ -49,7 +50,10 @@ final class Member implements Seat {
     volatile Map<String, Object> properties;
 
     private final RecordFile recordFile;
+    private final ForeignRules foreignRules;
+    private final CounterWatch counterWatch;
     private final Chores chores = new Chores("config", 1, faults);
+    private final Chores switchChores = new Chores("switches", 1, faults);
     /** Set when the application is being deactivated, and not when the node merely shuts down. */
     private final AtomicBoolean withdrawing = new AtomicBoolean();
     private volatile boolean running;
@@ -78,6 +82,8 @@ final class Member implements Seat {
         planConfigs = new PlanConfigs(
                 appId, onos.configs, onos.configRegistry, new KnownNetwork(onos.devices, onos.links), chores);
         front = new ServiceFront(this);
+        foreignRules = new ForeignRules(onos, appId, this::mode, switchChores);
+        counterWatch = new CounterWatch(onos, this::mode);
         // Last, since it has a thread that only the stop ends.
         recordFile = RecordFile.open(folder.resolve(RecordFile.DEFAULT.getFileName()));
         records = new SharedRecords(recordFile, onos.storage, onos.cluster, faults);
@@ -100,6 +106,10 @@ final class Member implements Seat {
         running = true;
         settings.apply(properties);
         followMode();
+        foreignRules.start();
+        counterWatch.start();
+        switchChores.every(REVIEW_MS, foreignRules::review);
+        switchChores.every(REVIEW_MS, counterWatch::review);
         sflow.start(settings.current().get(Settings.SFLOW_ADDRESS));
         long untilMs = EngineLoop.nowMs() + LEADER_WAIT_MS;
         while (office.serving().isEmpty() && liaison.leader().isEmpty() && EngineLoop.nowMs() < untilMs) {
@@ -117,7 +127,8 @@ final class Member implements Seat {
     /** A step that fails, as that of a part which never started may, does not keep the others from ending. */
     void stop() {
         running = false;
-        Stream.<Runnable>of(office::close, planConfigs::stop, chores::stop, sflow::stop, this::leave,
+        Stream.<Runnable>of(office::close, foreignRules::stop, counterWatch::stop, switchChores::stop,
+                planConfigs::stop, chores::stop, sflow::stop, this::leave,
                 this::followMode, election::stop, front::stop, liaison::stop, relay::stop, records::stop,
                 recordFile::close, this::stopDriver,
                 () -> onos.components.unregisterProperties(ScmptcpManager.class, false)).forEach(faults::guarded);
@@ -163,6 +174,8 @@ final class Member implements Seat {
         sflow.warning().ifPresent(text -> found.add(Warning.of(
                 "sflowOff", text, "Set sflowAddress to a free port of this machine, or to nothing.")));
         files.problem().ifPresent(found::add);
+        found.addAll(foreignRules.warnings());
+        found.addAll(counterWatch.warnings());
         if (office.serving().isEmpty()) {
             // A term reports it along with what it could not recover.
             new Memory(recordFile).warning().ifPresent(found::add);
@@ -180,13 +193,17 @@ final class Member implements Seat {
 
     /** Packets are taken only while the application runs in the mode {@code active}. */
     synchronized void followMode() {
-        boolean wanted = running && settings.current().get(Settings.MODE) == Mode.ACTIVE;
+        boolean wanted = running && mode() == Mode.ACTIVE;
         if (wanted && !tapping) {
             tap.start();
         } else if (!wanted && tapping) {
             tap.stop();
         }
         tapping = wanted;
+    }
+
+    private Mode mode() {
+        return settings.current().get(Settings.MODE);
     }
 
     private Optional<Mandate> mandate() {

@@ -1,5 +1,9 @@
 package org.scmptcp.app;
 
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Streams;
+import java.util.Set;
 import org.onosproject.app.ApplicationService;
 import org.onosproject.cfg.ComponentConfigService;
 import org.onosproject.cluster.ClusterMetadataService;
@@ -7,6 +11,8 @@ import org.onosproject.cluster.ClusterService;
 import org.onosproject.cluster.LeadershipService;
 import org.onosproject.core.CoreService;
 import org.onosproject.mastership.MastershipService;
+import org.onosproject.net.Device;
+import org.onosproject.net.DeviceId;
 import org.onosproject.net.config.NetworkConfigRegistry;
 import org.onosproject.net.config.NetworkConfigService;
 import org.onosproject.net.device.DeviceService;
@@ -72,4 +78,10 @@ public class Onos {
     protected DriverAdminService driverRegistry;
     @Reference
     protected OpenFlowController openFlow;
+
+    /** The OpenFlow switches that are there, and that this node masters. */
+    Set<DeviceId> masteredSwitches() {
+        return Streams.stream(devices.getAvailableDevices()).filter(TopologyReader::isOurs).map(Device::id)
+                .filter(mastership::isLocalMaster).collect(toSet());
+    }
 }

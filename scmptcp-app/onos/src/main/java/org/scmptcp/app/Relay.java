@@ -10,7 +10,6 @@ import java.util.function.Consumer;
 import org.onosproject.cluster.NodeId;
 import org.onosproject.net.flow.DefaultTrafficTreatment;
 import org.onosproject.net.flow.FlowEntry;
-import org.onosproject.net.flow.FlowId;
 import org.onosproject.net.flow.FlowRuleEvent;
 import org.onosproject.net.flow.FlowRuleListener;
 import org.onosproject.net.flow.TrafficTreatment;
@@ -116,7 +115,7 @@ final class Relay implements Traffic {
     private void ruleEvent(FlowRuleEvent event) {
         if (member.liaison.leader().isPresent() && IntentInstaller.isReading(event)
                 && event.subject().appId() == member.appId.id() && FlowRules.isSteered(event.subject())) {
-            offer(counters, RuleCount.of(event.subject().id().value(), ((FlowEntry) event.subject()).bytes()));
+            offer(counters, RuleCount.of((FlowEntry) event.subject()));
         }
     }
 
@@ -166,8 +165,7 @@ final class Relay implements Traffic {
 
     @Override
     public void counters(List<RuleCount> batch) {
-        IntentInstaller installer = member.term().installer;
-        batch.forEach(each -> installer.counted(FlowId.valueOf(each.flowId()), each.bytes()));
+        batch.forEach(member.term().installer::counted);
     }
 
     @Override

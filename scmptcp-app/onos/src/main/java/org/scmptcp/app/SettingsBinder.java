@@ -41,7 +41,7 @@ final class SettingsBinder {
     private final Consumer<Optional<InetSocketAddress>> sflowMover;
     /** By setting, until it is next changed. */
     private final Map<String, String> refusals = new ConcurrentSkipListMap<>();
-    private Settings settings = Settings.DEFAULTS;
+    private volatile Settings settings = Settings.DEFAULTS;
     /** The engine's, on the leader. */
     private Optional<EngineLoop> loop = Optional.empty();
 
@@ -147,7 +147,8 @@ final class SettingsBinder {
         loop.ifPresent(leaders -> leaders.post((engine, nowMs) -> engine.settingsChanged(nowMs, applied)));
     }
 
-    synchronized Settings current() {
+    /** Takes no lock, since the engine's thread asks while a change waits for that thread. */
+    Settings current() {
         return settings;
     }
 

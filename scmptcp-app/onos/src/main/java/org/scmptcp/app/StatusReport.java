@@ -81,8 +81,8 @@ final class StatusReport {
                     + (term.takeover.isShielding() ? " Meanwhile scMPTCP has " + RuleShield.PROPERTY + " on." : ""),
                     "Wait: it ends 10 s after the last switch has connected."));
         } else if (!engine.isWatching() && engine.settings().get(Settings.MODE) == Mode.ACTIVE) {
-            found.add(Warning.of("overload", "Overloaded, so new TCP takes plain routes.",
-                    "Narrow the scope, or raise maxFlows if there are that many flows."));
+            found.add(Warning.of("overload", "Some new flows are over a limit, and stay on plain routes.",
+                    "See the event overloadBegan for the limit. Raise it, or narrow the scope."));
         }
         engine.reports().notices()
                 .forEach(notice -> found.add(Warning.of(notice.kind(), notice.problem(), notice.advice())));

@@ -45,11 +45,6 @@ final class TopologyReader {
     private final Set<ConnectPoint> up = new HashSet<>();
     private final List<Link> linksWithoutCapacity = new ArrayList<>();
 
-    /** Goes by the links that ONOS has now. */
-    TopologyReader(DeviceService devices, LinkService links, NetworkConfigService configs) {
-        this(devices, links, configs, Map::keySet);
-    }
-
     /** The memory is {@link LinkPorts#update}. */
     TopologyReader(DeviceService devices, LinkService links, NetworkConfigService configs,
             Function<Map<ConnectPoint, Optional<ConnectPoint>>, Set<ConnectPoint>> memory) {

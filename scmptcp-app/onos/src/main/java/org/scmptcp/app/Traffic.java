@@ -2,6 +2,8 @@ package org.scmptcp.app;
 
 import com.google.auto.value.AutoValue;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.onosproject.net.flow.FlowEntry;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.topology.Port;
 
@@ -58,8 +60,12 @@ interface Traffic {
 
         abstract long bytes();
 
-        static RuleCount of(long flowId, long bytes) {
-            return new AutoValue_Traffic_RuleCount(flowId, bytes);
+        /** By the switch's clock. */
+        abstract long ageMs();
+
+        static RuleCount of(FlowEntry entry) {
+            return new AutoValue_Traffic_RuleCount(
+                    entry.id().value(), entry.bytes(), entry.life(TimeUnit.MILLISECONDS));
         }
     }
 

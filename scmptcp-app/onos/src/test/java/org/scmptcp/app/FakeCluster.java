@@ -27,6 +27,10 @@ import org.onosproject.cluster.Leader;
 import org.onosproject.cluster.Leadership;
 import org.onosproject.cluster.NodeId;
 import org.onosproject.core.DefaultApplicationId;
+import org.onosproject.net.DefaultDevice;
+import org.onosproject.net.Device;
+import org.onosproject.net.DeviceId;
+import org.onosproject.net.provider.ProviderId;
 import org.onosproject.store.atomix.primitives.impl.EventuallyConsistentMapBuilderImpl;
 import org.onosproject.store.service.StorageException;
 
@@ -58,6 +62,16 @@ final class FakeCluster {
             Uninterruptibles.sleepUninterruptibly(5, TimeUnit.MILLISECONDS);
         }
         throw new AssertionError("the condition never came true");
+    }
+
+    /** A lone node that masters one switch. */
+    static Onos masterOf(DeviceId id) {
+        Onos onos = new FakeCluster(1).onos(0);
+        Device device = new DefaultDevice(ProviderId.NONE, id, Device.Type.SWITCH, "", "", "", "", null);
+        when(onos.devices.getAvailableDevices()).thenReturn(List.of(device));
+        when(onos.devices.getDevice(id)).thenReturn(device);
+        when(onos.mastership.isLocalMaster(id)).thenReturn(true);
+        return onos;
     }
 
     Onos onos(int index) {

@@ -133,7 +133,7 @@ class TopologyReaderTest {
         when(access.capacity()).thenReturn(Bandwidth.mbps(0.5));
         when(configs.getConfig(ConnectPoint.deviceConnectPoint("of:1/2"), BandwidthCapacity.class)).thenReturn(access);
 
-        TopologyReader reader = new TopologyReader(devices, links, configs);
+        TopologyReader reader = new TopologyReader(devices, links, configs, memory::update);
         Topology topology = reader.topology();
         Link back = Link.of(TWO, ONE);
         assertEquals(25e6, topology.capacityBps(back.dst()));

@@ -36,7 +36,7 @@ public enum Copy {
         return index >= 0 && index < values().length ? Optional.of(values()[(int) index]) : Optional.empty();
     }
 
-    long cookie(long plain) {
+    public long cookie(long plain) {
         return plain | SIGNATURE + ordinal() << Integer.SIZE;
     }
 

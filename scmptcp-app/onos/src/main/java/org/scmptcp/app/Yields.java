@@ -1,0 +1,127 @@
+package org.scmptcp.app;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.onlab.packet.Ethernet;
+import org.onlab.packet.IPv6;
+import org.onosproject.core.ApplicationId;
+import org.onosproject.net.ConnectPoint;
+import org.onosproject.net.PortNumber;
+import org.onosproject.net.flow.DefaultFlowRule;
+import org.onosproject.net.flow.DefaultTrafficSelector;
+import org.onosproject.net.flow.DefaultTrafficTreatment;
+import org.onosproject.net.flow.FlowRule;
+import org.onosproject.net.flow.TrafficSelector;
+import org.onosproject.net.flow.TrafficTreatment;
+import org.onosproject.net.packet.PacketPriority;
+import org.scmptcp.app.pipeline.Copy;
+import org.scmptcp.app.pipeline.Table;
+import org.scmptcp.engine.wire.Neighbours;
+
+/**
+ * The rules by which our entries give way to the other applications' rules beneath them. Each repeats such a rule above
+ * the entry that would hide it: above the general one as it is, and above those for ARP and NDP for just these packets.
+ */
+final class Yields {
+    private static final List<TrafficSelector> RESOLUTION = List.of(
+            DefaultTrafficSelector.builder().matchEthType(Ethernet.TYPE_ARP).build(),
+            icmpv6(Neighbours.SOLICITATION), icmpv6(Neighbours.ADVERTISEMENT));
+
+    private final ApplicationId appId;
+    private final Predicate<ConnectPoint> isLinkPort;
+
+    Yields(ApplicationId appId, Predicate<ConnectPoint> isLinkPort) {
+        this.appId = appId;
+        this.isLinkPort = isLinkPort;
+    }
+
+    /** For the rules of one switch. The highest come first, so that any first part keeps their order. */
+    List<FlowRule> to(List<ForeignRule> foreign) {
+        Set<Integer> taken = foreign.stream().map(ForeignRule::priority).collect(toSet());
+        List<ForeignRule> winners = foreign.stream().filter(each -> !each.isFallback()).collect(toList());
+        List<FlowRule> rules = new ArrayList<>();
+        lift(winners, Table.ENTRY_PRIORITY, taken).forEach((each, priority) -> rules.add(
+                rule(each, each.rule.selector(), priority, each.rule.treatment())));
+
+        // The requests that our entries stand just above would hide all the rest.
+        List<ForeignRule> resolving = winners.stream().filter(each -> !resolution(each).isEmpty()
+                && !(each.isRequest() && each.priority() == PacketPriority.CONTROL.priorityValue())).collect(toList());
+        lift(resolving, Table.RESOLUTION_PRIORITY, taken).forEach((each, priority) -> resolution(each).forEach(
+                selector -> rules.add(asCopy(rule(each, selector, priority, resolutionTreatment(each))))));
+        rules.sort(Comparator.comparingInt(FlowRule::priority).reversed());
+        return rules.stream().distinct().collect(toList());
+    }
+
+    /**
+     * The priorities that put rules above a floor in their order, for those that are not there yet. None is a priority
+     * that a foreign rule has, since with the same match the switch would replace that rule.
+     */
+    private static Map<ForeignRule, Integer> lift(List<ForeignRule> rules, int floor, Set<Integer> taken) {
+        Map<ForeignRule, Integer> lifted = new LinkedHashMap<>();
+        int top = floor;
+        for (List<ForeignRule> equals : rules.stream()
+                .collect(groupingBy(ForeignRule::priority, TreeMap::new, toList())).values()) {
+            if (equals.get(0).priority() > top) {
+                break;
+            }
+            do {
+                top++;
+            } while (taken.contains(top));
+            for (ForeignRule each : equals) {
+                lifted.put(each, Math.min(top, FlowRule.MAX_PRIORITY));
+            }
+        }
+        return lifted;
+    }
+
+    private static List<TrafficSelector> resolution(ForeignRule foreign) {
+        return RESOLUTION.stream().flatMap(kind -> foreign.narrowedTo(kind).stream()).collect(toList());
+    }
+
+    /** ONOS would get these packets whatever a lower rule says, and it learns the hosts from them. */
+    private TrafficTreatment resolutionTreatment(ForeignRule foreign) {
+        TrafficTreatment own = foreign.rule.treatment();
+        if (foreign.isRequest()) {
+            // Our pipeline's copy serves it.
+            return Table.enter();
+        }
+        if (foreign.inPort().filter(isLinkPort).isPresent()
+                || own.allInstructions().stream().anyMatch(ForeignRule::isToController)) {
+            return own;
+        }
+        TrafficTreatment.Builder copied =
+                DefaultTrafficTreatment.builder().setOutput(PortNumber.CONTROLLER).addTreatment(own);
+        Stream.concat(Stream.of(own.tableTransition(), own.writeMetadata()), own.meters().stream())
+                .filter(Objects::nonNull).forEach(copied::add);
+        return copied.build();
+    }
+
+    private FlowRule rule(ForeignRule foreign, TrafficSelector selector, int priority, TrafficTreatment treatment) {
+        return DefaultFlowRule.builder().forDevice(foreign.rule.deviceId()).fromApp(appId).withPriority(priority)
+                .withSelector(selector).withTreatment(treatment).makePermanent().build();
+    }
+
+    /** Otherwise what it sends to the controller would pass for a packet that is yet to be forwarded. */
+    private static FlowRule asCopy(FlowRule rule) {
+        return DefaultFlowRule.builder().forDevice(rule.deviceId()).withPriority(rule.priority())
+                .withCookie(Copy.RESOLUTION.cookie(rule.id().value())).withSelector(rule.selector())
+                .withTreatment(rule.treatment()).makePermanent().build();
+    }
+
+    private static TrafficSelector icmpv6(int type) {
+        return DefaultTrafficSelector.builder().matchEthType(Ethernet.TYPE_IPV6).matchIPProtocol(IPv6.PROTOCOL_ICMP6)
+                .matchIcmpv6Type((byte) type).build();
+    }
+}
