@@ -144,6 +144,14 @@ class TakeoverTest {
     }
 
     @Test
+    void aShieldThatTheFirstReleaseLeftUpIsLowered() {
+        records.put("shield", new byte[] {1});
+        allowed("true");
+        start(true).check();
+        verifyUnset(1);
+    }
+
+    @Test
     void theRecordOfAHostThatOnosKnowsShowsARestartToo() {
         new Memory(records).recall().forEach(connection -> records.remove("connection/" + connection.id()));
         when(hosts.getHost(HOST.id())).thenReturn(HOST);
