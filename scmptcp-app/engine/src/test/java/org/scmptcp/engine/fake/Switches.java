@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -75,6 +76,7 @@ final class Switches implements Dataplane {
         Tuple tuple = rules.get(0).tuple().canonical();
         tuples.put(id, tuple);
         long delayMs = fabric.installMs.applyAsLong(rules);
+        fabric.gaps.open(rules, plainSteps::containsKey);
         // The switches take their rules one by one, and a failure leaves some out.
         for (Rule rule : rules) {
             if (delayMs >= 0 || order.nextBoolean()) {
@@ -116,6 +118,9 @@ final class Switches implements Dataplane {
                 key -> new HashMap<>()).put(switchId, null));
         Deque<Runnable> steps = new ArrayDeque<>();
         waves.values().forEach(wave -> steps.add(() -> wave.forEach((switchId, port) -> {
+            if (!Objects.equals(port, tables.plain.get(switchId, station))) {
+                fabric.gaps.plainRuleChanged(station);
+            }
             tables.plain.put(switchId, station, port, fabric.isReachable(switchId));
             if (port == null) {
                 known.remove(switchId);
@@ -230,6 +235,7 @@ final class Switches implements Dataplane {
         after(delayMs, () -> {
             event.run();
             underWay.remove(tuple);
+            fabric.closeGaps();
             fabric.rulesListener.accept(tuple);
         });
     }
