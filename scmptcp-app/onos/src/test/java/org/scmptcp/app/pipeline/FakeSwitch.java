@@ -1,0 +1,132 @@
+package org.scmptcp.app.pipeline;
+
+import static java.util.stream.Collectors.toList;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.onlab.packet.VlanId;
+import org.onosproject.net.PortNumber;
+import org.onosproject.net.flow.FlowRule;
+import org.onosproject.net.flow.IndexTableId;
+import org.onosproject.net.flow.TrafficSelector;
+import org.onosproject.net.flow.criteria.Criteria;
+import org.onosproject.net.flow.criteria.Criterion;
+import org.onosproject.net.flow.criteria.EthCriterion;
+import org.onosproject.net.flow.criteria.VlanIdCriterion;
+import org.onosproject.net.flow.instructions.Instruction;
+import org.onosproject.net.flow.instructions.Instructions;
+import org.onosproject.net.flow.instructions.L2ModificationInstruction;
+import org.scmptcp.engine.topology.Port;
+
+/** Runs frames through rules as Open vSwitch would. It tracks one connection. */
+final class FakeSwitch {
+    final Map<FlowRule, FlowRule> rules = new HashMap<>();
+    /** Whether connection tracking rejects the segments. */
+    boolean rejects;
+    int tracked;
+
+    private final Map<Criterion.Type, Criterion> fields = new HashMap<>();
+    private final List<String> outputs = new ArrayList<>();
+    private long mark;
+    private long metadata;
+    private long flags;
+
+    /** Returns where it went: each port with its tag, as in {@code 2} or {@code 2.10}, or the reason of a copy. */
+    List<String> receive(Port inPort, TrafficSelector.Builder frame, long tcpFlags) {
+        fields.clear();
+        frame.matchInPort(Matches.number(inPort)).build().criteria().forEach(field -> fields.put(field.type(), field));
+        outputs.clear();
+        metadata = 0;
+        flags = tcpFlags;
+        run(0);
+        return List.copyOf(outputs);
+    }
+
+    private void run(int table) {
+        List<FlowRule> matching = rules.values().stream()
+                .filter(rule -> rule.table().equals(IndexTableId.of(table))
+                        && rule.selector().criteria().stream().allMatch(this::matches))
+                .sorted(Comparator.comparing(FlowRule::priority).reversed()).collect(toList());
+        if (matching.isEmpty()) {
+            return;
+        }
+        FlowRule rule = matching.get(0);
+        assertFalse(matching.size() > 1 && matching.get(1).priority() == rule.priority(), matching::toString);
+        rule.treatment().immediate().forEach(action -> execute(rule, action));
+        Instructions.MetadataInstruction write = rule.treatment().writeMetadata();
+        if (write != null) {
+            metadata = metadata & ~write.metadataMask() | write.metadata();
+        }
+        if (rule.treatment().tableTransition() != null) {
+            assertTrue(rule.treatment().tableTransition().tableId() > table);
+            run(rule.treatment().tableTransition().tableId());
+        }
+    }
+
+    private boolean matches(Criterion wanted) {
+        if (wanted.type() == Criterion.Type.ETH_DST_MASKED) {
+            EthCriterion masked = (EthCriterion) wanted;
+            return (((EthCriterion) fields.get(Criterion.Type.ETH_DST)).mac().toLong() & masked.mask().toLong())
+                    == masked.mac().toLong();
+        }
+        return wanted.equals(Criteria.matchMetadata(metadata)) || wanted.equals(fields.get(wanted.type()));
+    }
+
+    private void execute(FlowRule rule, Instruction action) {
+        if (action instanceof Instructions.OutputInstruction) {
+            output(rule, ((Instructions.OutputInstruction) action).port());
+        } else if (action instanceof L2ModificationInstruction.ModVlanIdInstruction) {
+            tag(((L2ModificationInstruction.ModVlanIdInstruction) action).vlanId());
+        } else if (action.equals(Instructions.popVlan())) {
+            tag(VlanId.NONE);
+        } else if (action instanceof Instructions.ExtensionInstructionWrapper) {
+            extension(OvsAction.of(((Instructions.ExtensionInstructionWrapper) action).extensionInstruction()).step());
+        }
+    }
+
+    private void output(FlowRule rule, PortNumber port) {
+        VlanId tag = ((VlanIdCriterion) fields.get(Criterion.Type.VLAN_VID)).vlanId();
+        String suffix = tag.equals(VlanId.NONE) ? "" : "." + tag;
+        if (port.equals(PortNumber.CONTROLLER)) {
+            outputs.add(Copy.ofCookie(rule.id().value()).orElseThrow() + suffix);
+        } else if (!matches(Criteria.matchInPort(port))) {
+            outputs.add(port + suffix);
+        }
+    }
+
+    private void tag(VlanId tag) {
+        fields.put(Criterion.Type.VLAN_VID, Criteria.matchVlanId(tag));
+    }
+
+    private void extension(OvsAction.Step step) {
+        switch (step) {
+            case READ_FIN_SYN_RST:
+                metadata |= flags & (Metadata.FIN | Metadata.SYN | Metadata.RST);
+                break;
+            case READ_ACK:
+                metadata |= flags & Metadata.ACK;
+                break;
+            case READ_MARK:
+                metadata |= rejects ? 0 : mark;
+                break;
+            case READ_INVALID:
+                metadata |= rejects ? Metadata.INVALID : 0;
+                break;
+            case LOOK_UP:
+                tracked++;
+                run(Table.STATE.id());
+                break;
+            case MARK:
+                tracked++;
+                mark = metadata & Metadata.MARK;
+                break;
+            default:
+                tracked++;
+        }
+    }
+}
