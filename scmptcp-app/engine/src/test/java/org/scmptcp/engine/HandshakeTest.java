@@ -89,7 +89,8 @@ class HandshakeTest {
             Segment segment = Frames.segment(packet.frame());
             return 20 + 20 * (turns.charAt(segment.isSyn() ? 0 : segment.isSynAck() ? 1 : 2) - '0');
         };
-        List<Talk.Leg> legs = List.of(talk.first(client, server).shake(), talk.join(client, server).shake());
+        talk.first(client, server).shake();
+        talk.join(client, server).shake();
         fabric.time.run(1000);
 
         assertEquals(2, fabric.connection().subflows().size());

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
+import com.google.common.collect.Maps;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -32,15 +33,20 @@ public final class Floods {
         });
     }
 
-    /** Sends a broadcast, and checks that it reaches the given interfaces once, in their VLANs, and no others. */
+    /** Sends a broadcast, and checks that it reaches the given interfaces once, each with its tag, and no others. */
     public static void assertReaches(Fabric fabric, Nic from, Collection<Nic> expected) {
+        assertReaches(fabric, from, Maps.toMap(expected, nic -> nic.vlan));
+    }
+
+    /** The same, given the tag with which it must reach each. */
+    public static void assertReaches(Fabric fabric, Nic from, Map<Nic, Integer> expected) {
         byte[] frame = fabric.broadcast(from);
         fabric.time.run(50);
         for (Nic nic : fabric.nics.values()) {
             List<Integer> tags = nic.received.stream()
                     .filter(got -> Arrays.equals(Frames.retag(got, from.vlan), frame)).map(Frames::tag)
                     .collect(toList());
-            assertEquals(nic != from && expected.contains(nic) ? List.of(nic.vlan) : List.of(), tags,
+            assertEquals(nic != from && expected.containsKey(nic) ? List.of(expected.get(nic)) : List.of(), tags,
                     () -> "the tags with which a flood from " + from.port + " reached " + nic.port);
         }
     }

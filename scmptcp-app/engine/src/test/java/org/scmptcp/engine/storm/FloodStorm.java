@@ -2,8 +2,8 @@ package org.scmptcp.engine.storm;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.common.collect.Maps;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,33 +31,38 @@ final class FloodStorm {
     private final int switches;
     private final List<Link> cables = new ArrayList<>();
     private final Set<Object> busy = new HashSet<>();
-    /** The VLAN of each host, whether its port adds the tag or it does so itself. */
+    /** The VLAN of each host, whether its port adds the tag or it does so itself. A trunk gets every VLAN. */
     private final Map<Nic, Integer> members = new LinkedHashMap<>();
 
     FloodStorm(long seed) {
         weather = new Weather(fabric, seed, () -> Floods.assertNoLoop(fabric));
-        fabric.tickMs = 100;
+        fabric.tickMs = 200;
+        fabric.pollMs = 4000;
+        fabric.setupMs = () -> weather.raging ? weather.random.nextInt(weather.oneIn(3) ? 1500 : 30) : 0;
         fabric.setupListener = () -> Floods.assertNoLoop(fabric);
-        switches = 2 + weather.random.nextInt(7);
+        switches = 4 + weather.random.nextInt(6);
         for (int at = 1; at <= switches; at++) {
             addHost(at);
-            if (at > 1) {
-                addCable(at, 1 + weather.random.nextInt(at - 1));
-            }
+            // Long rings matter most: a link can then be replaced by one between two other switches.
+            addCable(at, at == 1 ? switches : weather.oneIn(4) ? 1 + weather.random.nextInt(at - 1) : at - 1);
         }
         // These may run beside another, or from a switch to itself.
-        for (int left = weather.random.nextInt(2 * switches); left > 0; left--) {
+        for (int left = weather.random.nextInt(switches); left > 0; left--) {
             addCable(anySwitch(), anySwitch());
         }
-        cables.forEach(this::plug);
+        cables.forEach(fabric::plug);
+        fabric.announce();
+        cables.forEach(this::discover);
     }
 
     private void addHost(int at) {
         int vlan = weather.any(VLANS);
         boolean tagged = weather.oneIn(2);
         Nic nic = fabric.host(at, "10.0.0." + at, 1e8, tagged ? vlan : Frame.UNTAGGED);
-        fabric.vlans.put(nic.port,
-                PortVlans.of(tagged ? Set.of(vlan) : Set.of(), tagged ? Optional.empty() : Optional.of(vlan)));
+        if (!tagged || weather.oneIn(2)) {
+            fabric.vlans.put(nic.port,
+                    PortVlans.of(tagged ? Set.of(vlan) : Set.of(), tagged ? Optional.empty() : Optional.of(vlan)));
+        }
         members.put(nic, vlan);
     }
 
@@ -70,13 +75,15 @@ final class FloodStorm {
     }
 
     void play() {
-        List<Runnable> events = new ArrayList<>(List.of(this::flap, this::broadcast));
-        List.<Runnable>of(this::flap, this::reboot, this::disconnect, this::freeze, this::restart, this::drain)
+        List<Runnable> events = new ArrayList<>(List.of(this::flap, this::overlook, this::drain, this::broadcast));
+        List.<Runnable>of(this::reboot, this::disconnect, this::freeze, this::restart)
                 .stream().filter(fault -> weather.oneIn(2)).forEach(events::add);
+        // Most faults matter only once there is a tree.
+        fabric.time.run(weather.oneIn(4) ? 0 : 2 * DISCOVERY_MS);
         for (int step = 0; step < STEPS; step++) {
             weather.any(events).run();
             Floods.assertNoLoop(fabric);
-            fabric.time.run(weather.random.nextInt(weather.oneIn(2) ? 20 : 3000));
+            fabric.time.run(weather.random.nextInt(weather.oneIn(2) ? 20 : 2000));
         }
         weather.raging = false;
         weather.note("calms", "");
@@ -86,8 +93,18 @@ final class FloodStorm {
             fabric.time.run(500);
         }
         fabric.time.run(1000);
-        members.forEach((from, vlan) ->
-                Floods.assertReaches(fabric, from, Maps.filterValues(members, vlan::equals).keySet()));
+        members.forEach((from, vlan) -> Floods.assertReaches(fabric, from, receivers(vlan)));
+    }
+
+    /** The hosts that must get a VLAN's floods, each with the tag that they must have. */
+    private Map<Nic, Integer> receivers(int vlan) {
+        Map<Nic, Integer> tags = new HashMap<>();
+        members.forEach((nic, own) -> {
+            if (own == vlan || !fabric.vlans.containsKey(nic.port)) {
+                tags.put(nic, own == vlan ? nic.vlan : vlan);
+            }
+        });
+        return tags;
     }
 
     /** Runs the first part of a fault, unless its subject is in another. The last part must free the subject. */
@@ -99,13 +116,13 @@ final class FloodStorm {
     }
 
     private void plug(Link link) {
-        busy.add(link);
         fabric.plug(link);
         fabric.announce();
         discover(link);
     }
 
     private void discover(Link link) {
+        busy.add(link);
         weather.after(DISCOVERY_MS, "discovers", link, () -> {
             fabric.heal(link);
             busy.remove(link);
@@ -116,7 +133,16 @@ final class FloodStorm {
         Link link = weather.any(cables);
         begin("cuts", link, () -> {
             fabric.cut(link);
-            weather.after(weather.oneIn(2) ? 50 : 10_000, "plugs", link, () -> plug(link));
+            weather.after(weather.oneIn(4) ? 10_000 : 50, "plugs", link, () -> plug(link));
+        });
+    }
+
+    /** The controller loses a link that still works. */
+    private void overlook() {
+        Link link = weather.any(cables);
+        begin("overlooks", link, () -> {
+            fabric.links.remove(link);
+            plug(link);
         });
     }
 
@@ -180,6 +206,10 @@ final class FloodStorm {
                 : Drain.ofSwitch(Integer.toString(anySwitch()), 0);
         weather.note("drains", drain.id());
         fabric.tell((engine, nowMs) -> engine.drain(nowMs, drain));
+        if (!weather.oneIn(8)) {
+            weather.after(1000, "restores", drain.id(),
+                    () -> fabric.tell((engine, nowMs) -> engine.restore(nowMs, drain.id())));
+        }
     }
 
     private void broadcast() {

@@ -17,12 +17,13 @@ import org.scmptcp.engine.Counter;
 class StormTest {
     /** {@code -Dscmptcp.storms=N} plays more. */
     private static final int RUNS = Integer.getInteger("scmptcp.storms", 48);
+    private static final int MIN_FLOOD_RUNS = 100;
     /** {@code -Dscmptcp.storm=SEED} plays one, and a failure then lists its events. */
     private static final Integer ONLY = Integer.getInteger("scmptcp.storm");
 
     @Test
     void invariantsHold() {
-        playAll(seed -> {
+        playAll(RUNS, seed -> {
             Storm storm = new Storm(seed);
             return storm.weather.failure(storm::play, ONLY != null);
         });
@@ -30,7 +31,7 @@ class StormTest {
 
     @Test
     void floodsNeverLoopAndInCalmReachEachHostOfTheirVlanOnce() {
-        playAll(seed -> {
+        playAll(Math.max(MIN_FLOOD_RUNS, RUNS / 4), seed -> {
             FloodStorm storm = new FloodStorm(seed);
             return storm.weather.failure(storm::play, ONLY != null);
         });
@@ -48,8 +49,8 @@ class StormTest {
                 Stream.of(Counter.values()).map(storm.fabric::counted).collect(toList()));
     }
 
-    private static void playAll(IntFunction<Optional<String>> failureOfSeed) {
-        List<String> failures = (ONLY == null ? IntStream.range(0, RUNS) : IntStream.of(ONLY)).parallel()
+    private static void playAll(int runs, IntFunction<Optional<String>> failureOfSeed) {
+        List<String> failures = (ONLY == null ? IntStream.range(0, runs) : IntStream.of(ONLY)).parallel()
                 .mapToObj(failureOfSeed).flatMap(Optional::stream).collect(toList());
         assertTrue(failures.isEmpty(), () -> failures.size() + " failed. -Dscmptcp.storm=SEED replays one.\n"
                 + failures.stream().limit(20).collect(joining("\n")));
