@@ -191,7 +191,7 @@ def test_a_leader_that_hangs_is_replaced_and_wakes_as_a_follower(cluster, networ
     try:
         until("a successor", replaced)
         new = await_leader(cluster, others)
-        until("the packets that found no leader", lambda: unsteered() > before)
+        until("the copies that found no leader", lambda: unsteered() > before)
     finally:
         os.kill(old.pid, signal.SIGCONT)
     assert await_leader(cluster, cluster.nodes) == new
@@ -212,7 +212,7 @@ def test_connections_orders_and_settings_outlast_a_restart_of_all_nodes(cluster,
         assert [pin["srcPort"] for pin in node.ask("GET", "pins")["pins"]] == [failure.pinned_port]
         assert {each["name"]: each["value"] for each in node.ask("GET", "settings")["settings"]}["extraHops"] == "5"
     # While the network is being discovered again, a join would take the plain rules unseen.
-    network.controller.await_status("the interception", intercepting=True)
+    network.controller.await_status("the end of the recovery", intercepting=True)
     await_subflows(cluster.nodes, failure.steered)
     open_and_close(*cluster.nodes[1:], failure.steered)
 
@@ -225,7 +225,8 @@ def test_deactivation_leaves_nothing_on_any_node(cluster, network, failure):
         return {
             "thread": any("scmptcp" in name for name in threads),
             "socket": f"pid={node.pid}," in processes.output("ss", "--udp", "--all", "--processes", "sport = :6343"),
-            "packet request": APPLICATION in node.cli("onos:packet-requests"),
+            "driver": "scmptcp-ovs" in node.cli("onos:drivers"),
+            "meter": bool(node.rest("GET", "meters")["meters"]),
             "processor": "org.scmptcp.app." in node.cli("onos:packet-processors"),
             "candidacy": any(APPLICATION in line and "127.0.0." in line for line in node.cli("leaders").splitlines()),
             "rule for a flow": bool(pinned_rules(network)),

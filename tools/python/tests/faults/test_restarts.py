@@ -16,17 +16,24 @@ RULE_MANAGER = "org.onosproject.net.flow.impl.FlowRuleManager"
 
 
 def rules(network, text):
-    """The rules in the switches themselves that hold a text, each as its switch, priority, match and actions."""
+    """The rules in the switches themselves that hold a text, each as its switch, table, priority, match and actions."""
     return {
-        (name, line[line.index("priority=") :])
+        (name, re.search(r"table=\d+", line)[0], line[line.index("priority=") :])
         for name in network.fabric.switches
         for line in network.fabric.ovs.ofctl("dump-flows", network.bridge(name)).splitlines()
-        if text in line
+        if text in line and "priority=" in line and "hard_timeout=" not in line
     }
 
 
 def rules_of(network, transfer):
-    return set().union(*(rules(network, f"={subflow.src_port}") for subflow in transfer.subflows()))
+    ports = [f"tp_{end}={subflow.src_port}" for subflow in transfer.subflows() for end in ("src", "dst")]
+    return set().union(*(rules(network, port) for port in ports))
+
+
+def assert_hosts_find_each_other(network, transfer, **options):
+    for host in (transfer.client, transfer.server):
+        host.run("ip", "neighbour", "flush", "all")
+    assert network.transfer(transfer.client, transfer.server, size_bytes=20_000, **options).intact
 
 
 def two_subflows(network, **options):
@@ -35,6 +42,7 @@ def two_subflows(network, **options):
     transfer = connect(network, **options)
     await_paths(network, "124", "134")
     until("the ingress rules", lambda: len(rules_of(network, transfer)) == 12)
+    network.controller.await_settled()
     return transfer
 
 
@@ -67,13 +75,12 @@ def await_flow_polls(onos, count):
 def test_connections_outlive_the_controller_and_are_recovered(make_network):
     network = make_network(diamond())
     controller, onos = network.controller, network.controller.onos
-    controller.configure(interceptLeaseS=4)
     transfer = two_subflows(network)
     pinned = rules_of(network, transfer)
     [before] = controller.connections()
     records = onos.config_dir / "scmptcp-records"
-    await_flow_polls(onos, 5)
-    assert len(rules(network, "priority=30000")) == 4, "the lease is renewed"
+    until("the record", lambda: records.exists() and records.stat().st_size)
+    await_flow_polls(onos, 2)
     assert stat.S_IMODE(records.stat().st_mode) == 0o600
 
     over = Event()
@@ -88,15 +95,14 @@ def test_connections_outlive_the_controller_and_are_recovered(make_network):
         watching = pool.submit(watch)
         try:
             onos.kill()
-            # Its first SYNs go to a controller that is not there, until the lease runs out.
+            assert_hosts_find_each_other(network, transfer, mptcp=False)
             meanwhile = network.start_transfer(transfer.client, transfer.server, mptcp=False, demand_mbps=0.5)
             progress(meanwhile, 50_000)
             progress(transfer)
-            assert not rules(network, "priority=30000")
 
             onos.restart()
             until("the recovery", lambda: counters(network)["recovered"] == 2)
-            until("the flow from meanwhile to be pinned", lambda: len(rules(network, "tp_src=")) == 18)
+            until("the flow from meanwhile to be steered", lambda: len(rules(network, "tp_src=")) == 18)
             until(
                 "ONOS to delete unknown rules again",
                 lambda: (
@@ -125,11 +131,12 @@ def test_the_application_leaves_a_working_network_and_is_installed_again(make_ne
         return {
             "thread": any(name.startswith("scmptcp-") for name in threads),
             "socket": ":6343 " in processes.output("ss", "--udp", "--listening", "--numeric"),
-            "packet request": APPLICATION in onos.cli("onos:packet-requests"),
+            "driver": "scmptcp-ovs" in onos.cli("onos:drivers"),
+            "meter": bool(onos.rest("GET", "meters")["meters"]),
             "processor": "org.scmptcp.app." in onos.cli("onos:packet-processors"),
             "intent": bool(intents(network)),
             "rule for a flow": bool(rules(network, "tp_src=")),
-            "rule for the controller": bool(rules(network, "priority=30000") or rules(network, "priority=5,")),
+            "rule that needs the driver": bool(rules(network, "ct(") or rules(network, "move:")),
         }
 
     assert all(traces().values()), traces()
@@ -138,16 +145,15 @@ def test_the_application_leaves_a_working_network_and_is_installed_again(make_ne
         for trace in traces():
             until(f"the last {trace} to go", lambda trace=trace: not traces()[trace], 15)
         progress(transfer)
-        for host in (transfer.client, transfer.server):
-            host.run("ip", "neighbour", "flush", "all")
         for ipv6 in (False, True):
-            assert network.transfer(transfer.client, transfer.server, size_bytes=20_000, ipv6=ipv6).intact
+            assert_hosts_find_each_other(network, transfer, ipv6=ipv6)
     finally:
         onos.rest("POST", "applications?activate=true", build.application().read_bytes())
         controller.await_started()
 
     assert_takes_a_command(network, transfer, before["id"])
-    until("the rules for address resolution to go", lambda: not rules(network, "priority=40001"))
+    assert all(traces().values()), traces()
+    assert any("EXTENSION" in str(rule) for rule in onos.rest("GET", "flows")["flows"])
     finish(transfer)
     assert counters(network)["internalError"] == 0
 
@@ -157,9 +163,10 @@ def test_a_switch_gets_its_rules_back(make_network):
     transfer = two_subflows(network)
 
     def standing():
-        return {rule for rule in rules(network, "priority=") if not re.search("tp_src=", rule[1])}
+        return rules(network, "priority=") - rules(network, "tp_src=")
 
     # So quick a reboot that ONOS sees nothing go down.
+    until("a meter for each host", lambda: len(rules(network, "in_port=") & rules(network, "meter:")) == 2)
     pinned, others = rules_of(network, transfer), standing()
     network.fabric.ovs.ofctl("del-flows", network.bridge("2"))
     until("the same rules", lambda: rules_of(network, transfer) == pinned and standing() == others)

@@ -129,8 +129,12 @@ public final class Meters {
         if (patient && (need.ready.size() < rates.size() || !spare.isEmpty())) {
             need.nextMs = nowMs;
         }
-        // An answer that crossed a new meter on its way would make ONOS add that once more.
-        if (need.ready.size() < given.size() && given.size() == rates.size() && nowMs >= need.nextPollMs) {
+        if (given.size() < rates.size()) {
+            // An answer that crossed a new meter on its way would make ONOS add that once more.
+            need.nextPollMs = Long.MAX_VALUE;
+        } else if (need.nextPollMs == Long.MAX_VALUE) {
+            need.nextPollMs = clockMs.getAsLong() + RETRY_MS / 2;
+        } else if (need.ready.size() < given.size() && nowMs >= need.nextPollMs) {
             need.nextPollMs = nowMs + RETRY_MS;
             poller.accept(device);
         }
