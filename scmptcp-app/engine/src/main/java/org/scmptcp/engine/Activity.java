@@ -10,6 +10,8 @@ import org.scmptcp.engine.topology.Direction;
 final class Activity {
     /** Less than this is keep-alives, not load. */
     private static final double MIN_DATA_BPS = 4000;
+    /** More than the keep-alives and their answers in an idle timeout. The agent sends one every 20 s. */
+    private static final int MIN_USE_BYTES = 512;
     /** A direction with less than this share of the other's bytes carries only acknowledgements. */
     private static final double MIN_DATA_SHARE = 0.25;
     /** A flow whose counters stop coming is given up this long after it would have counted as idle. */
@@ -24,15 +26,21 @@ final class Activity {
     private double lastForwardBps = Double.NaN;
     private double lastReverseBps = Double.NaN;
     private long activeAtMs;
+    /** When it last had sent more than keep-alives, and the bytes that it has sent since. */
+    private long usedAtMs;
+    private int trickledBytes;
     private long busyAfterMs = Long.MIN_VALUE;
     private long vouchedUntilMs = Long.MIN_VALUE;
 
     Activity(long nowMs) {
         activeAtMs = nowMs;
+        usedAtMs = nowMs;
     }
 
-    void touch(long nowMs) {
+    /** Notes a copy of one of its segments. */
+    void copied(long nowMs, boolean withData) {
         activeAtMs = nowMs;
+        usedAtMs = withData ? nowMs : usedAtMs;
     }
 
     void read(long nowMs, Direction direction, long bytes, long clockMs) {
@@ -41,7 +49,10 @@ final class Activity {
         Reading reading = reading(direction);
         reading.moved = bytes != reading.bytes;
         if (reading.moved) {
-            touch(nowMs);
+            activeAtMs = nowMs;
+            long sent = trickledBytes + Math.abs(bytes - reading.bytes);
+            usedAtMs = sent >= MIN_USE_BYTES ? nowMs : usedAtMs;
+            trickledBytes = sent >= MIN_USE_BYTES ? 0 : (int) sent;
             busyAfterMs = Math.max(busyAfterMs, reading.atMs);
         }
         reading.bytes = bytes;
@@ -87,7 +98,8 @@ final class Activity {
     }
 
     boolean isIdle(long nowMs, long timeoutMs) {
-        return quietMs() >= timeoutMs || nowMs - activeAtMs >= timeoutMs + NO_COUNTERS_GRACE_MS;
+        return hasReadings() && Math.min(forward.atMs, reverse.atMs) - usedAtMs >= timeoutMs
+                || nowMs - usedAtMs >= timeoutMs + NO_COUNTERS_GRACE_MS;
     }
 
     /** The rate of each direction that carries data, once both have been measured. */

@@ -100,7 +100,7 @@ final class Endings {
     /** Puts a subflow back on record, as idle, if the segment shows that it has not ended after all. */
     Optional<Membership> revive(Port inPort, Segment segment) {
         Optional<Membership> found = ended.get(segment.tuple().canonical())
-                .filter(old -> context.nowMs() - old.atMs >= IN_FLIGHT_MS && segment.payloadBytes() > 0
+                .filter(old -> context.nowMs() - old.atMs >= IN_FLIGHT_MS && segment.hasData()
                         && segment.options().hasDss() && isEntrance(old.member, inPort, segment))
                 .map(old -> old.member);
         found.ifPresent(member -> ended.remove(segment.tuple().canonical()));

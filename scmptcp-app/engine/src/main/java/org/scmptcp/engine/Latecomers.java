@@ -84,7 +84,7 @@ final class Latecomers {
 
     private void follow(Flow flow, Segment segment) {
         Direction direction = flow.directionOf(segment.tuple());
-        flow.activity.touch(context.nowMs());
+        flow.activity.copied(context.nowMs(), segment.hasData());
         if (segment.frame().dstMac() != flow.pin.dstMac(direction)) {
             pinner.readdress(flow, direction, segment.frame().dstMac());
         }
@@ -97,7 +97,7 @@ final class Latecomers {
         if (member.isPresent()) {
             Direction direction =
                     segment.tuple().equals(member.get().ends.tuple()) ? Direction.FORWARD : Direction.REVERSE;
-            plainRoute(inPort, segment)
+            routeIfUsed(inPort, segment)
                     .ifPresent(route -> admission.resume(member.get(), route.toward(direction), direction, segment));
             return;
         }
@@ -109,13 +109,14 @@ final class Latecomers {
         if (context.nowMs() - entry.sinceMs >= LASTING_MS
                 || entry.samples >= LARGE_SAMPLES && entry.bytes >= LARGE_BYTES) {
             Direction direction = segment.tuple().equals(entry.first) ? Direction.FORWARD : Direction.REVERSE;
-            plainRoute(inPort, segment).ifPresent(route ->
+            routeIfUsed(inPort, segment).ifPresent(route ->
                     admission.adopt(Ends.of(segment).toward(direction), route.toward(direction), entry.cause));
         }
     }
 
-    private Optional<Route> plainRoute(Port inPort, Segment segment) {
-        return context.destination(segment.frame())
+    /** The plain route, unless the segment may be a keep-alive, which is worth no rules. */
+    private Optional<Route> routeIfUsed(Port inPort, Segment segment) {
+        return context.destination(segment.frame()).filter(target -> segment.hasData())
                 .flatMap(target -> context.plainRoute(inPort, segment.frame(), target));
     }
 

@@ -53,6 +53,20 @@ class LifecycleTest {
     }
 
     @Test
+    void keepAlivesNeitherKeepRulesNorBringThemBack() {
+        fabric.set(Settings.IDLE_TIMEOUT_S, 30);
+        fabric.set(Settings.RETENTION_S, 600);
+        Talk.Leg leg = talk.first(client, server).open();
+        fabric.time.every(20_000, () -> {
+            fabric.send(client, Frames.tcp(leg.ends, Frames.ACK, leg.seq, ~leg.seq + 1, Frames.TIMESTAMPS, 0));
+            fabric.send(server, Frames.tcp(leg.back, Frames.ACK, ~leg.seq + 1, leg.seq + 1, Frames.TIMESTAMPS, 0));
+        });
+        fabric.time.run(200_000);
+
+        assertEquals(List.of(1, 0), List.of(fabric.installs, fabric.engine.flowCount()));
+    }
+
+    @Test
     void busyFlowKeepsItsRules() {
         Talk.Leg leg = talk.first(client, server).open();
         leg.stream(Direction.REVERSE, () -> 1e5);
@@ -85,7 +99,8 @@ class LifecycleTest {
         fabric.installMs = rules -> 1;
         List.of(Graphs.link(2, 3), Graphs.link(3, 6)).forEach(fabric::cut);
         fabric.heal(Graphs.link(3, 6));
-        fabric.tell((engine, nowMs) -> engine.packet(nowMs, Packet.copy(client.port, leg.ack())));
+        fabric.tell((engine, nowMs) -> engine.packet(nowMs,
+                Packet.copy(client.port, leg.data(Direction.FORWARD, 0))));
         fabric.time.run(Fabric.STEER_MS);
 
         leg.assertPinned();

@@ -101,6 +101,11 @@ public final class Segment {
         return ip.end - ip.payloadOffset - headerBytes();
     }
 
+    /** Some hosts put one byte into a keep-alive. MPTCP's data always has a mapping beside it. */
+    public boolean hasData() {
+        return payloadBytes() > (options.hasDss() ? 0 : 1);
+    }
+
     /** Tells whether the frame holds all the bytes that its IP header promises. */
     public boolean isWhole() {
         return ip.end <= frame.bytes().length;
