@@ -132,8 +132,8 @@ final class IntentInstaller {
     }
 
     /**
-     * Removes those of an earlier engine's intents, and of the steered flows' rules in ONOS's store, that are not known here.
-     * Returns whether anything of an earlier engine may still be left.
+     * Removes those of an earlier engine's intents, and of the steered flows' rules in ONOS's store, that are not known
+     * here. Returns whether anything of an earlier engine may still be left.
      */
     boolean removeStrays(List<String> keys, List<FlowRule> stored) {
         // A withdrawal goes by the key alone.

@@ -24,7 +24,7 @@ import org.scmptcp.app.pipeline.StandingRules;
 import org.scmptcp.app.pipeline.Table;
 import org.scmptcp.engine.decision.SwitchSetup;
 
-/** Runs a term's {@link StandingRules} and {@link Meters}, and tells them and the engine what the other needs to know. */
+/** Runs a term's {@link StandingRules} and {@link Meters}, between the engine and ONOS's events. */
 final class PipelineKeeper implements StandingRules.Owner {
     private static final long STEP_MS = 250;
     private static final long ALL_METERS = 0xffff_ffffL;
@@ -144,6 +144,8 @@ final class PipelineKeeper implements StandingRules.Owner {
         if (event.type() == DeviceEvent.Type.DEVICE_ADDED
                 || event.type() == DeviceEvent.Type.DEVICE_AVAILABILITY_CHANGED) {
             rules.audit(event.subject().id());
+        } else if (event.type() == DeviceEvent.Type.DEVICE_REMOVED) {
+            meterThread.execute(() -> meters.purge(event.subject().id()));
         }
     }
 

@@ -106,8 +106,8 @@ class IntentInstallerTest {
         installer.stop();
         when(intents.getIntents()).thenReturn(List.of(intent.getValue()));
         when(intents.getIntentState(any())).thenReturn(IntentState.INSTALLED);
-        IntentInstaller successor = new IntentInstaller(APP, new FlowRules(APP, 0), intents, mock(FlowRuleService.class),
-                mock(DeviceService.class), Loops.immediate(engine));
+        IntentInstaller successor = new IntentInstaller(APP, new FlowRules(APP, 0), intents,
+                mock(FlowRuleService.class), mock(DeviceService.class), Loops.immediate(engine));
 
         assertEquals(List.of(OldRules.of(-1, RULE.tuple(), RULE.level())), successor.start());
         verify(intents, never()).withdraw(any());

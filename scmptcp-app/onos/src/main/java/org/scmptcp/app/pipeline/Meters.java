@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.Maps;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -38,6 +39,10 @@ public final class Meters {
     /** ONOS sees a new meter on its switch only at a poll, which is every 10 s. */
     private static final long POLL_MS = 10_000;
     private static final long RETRY_MS = 1000;
+    /** Until its links are found, every new switch seems to have hosts. */
+    static final long FIRST_WAIT_MS = 3000;
+    /** A spare meter is kept for so long, since a port that has gone may return. */
+    static final long SPARE_MS = POLL_MS;
     /** A switch that has shown no meter for so long has none. */
     static final long PATIENCE_MS = 6 * POLL_MS;
 
@@ -63,8 +68,11 @@ public final class Meters {
     void want(DeviceId device, Map<Object, Integer> rates) {
         Need need = needs.computeIfAbsent(device, key -> new Need());
         if (!rates.equals(need.rates)) {
-            need.rates = rates;
             need.sinceMs = clockMs.getAsLong();
+            if (need.rates == null || need.rates.isEmpty()) {
+                need.addFromMs = need.sinceMs + FIRST_WAIT_MS;
+            }
+            need.rates = rates;
             need.nextMs = Long.MIN_VALUE;
         }
     }
@@ -99,6 +107,11 @@ public final class Meters {
         }
     }
 
+    /** For a switch that ONOS has removed, and whose meters it would keep for ever. It may block. */
+    public void purge(DeviceId device) {
+        service.purgeMeters(device, appId);
+    }
+
     /** For when no rule uses any. */
     public void withdrawAll() {
         ours().forEach(this::withdraw);
@@ -120,13 +133,12 @@ public final class Meters {
                 .ifPresent(meter -> given.put(key, meter)));
         rates.forEach((key, rate) -> given.computeIfAbsent(
                 key, absent -> take(spare, meter -> rate(meter) == rate).orElse(null)));
-        Map<Object, MeterId> before = need.ready;
         need.ready = Map.copyOf(Maps.transformValues(
                 Maps.filterValues(given, meter -> meter.state() == MeterState.ADDED), Meters::id));
 
         boolean patient = nowMs - need.sinceMs < PATIENCE_MS;
         need.lacking = need.ready.isEmpty() && !rates.isEmpty() && (need.lacking || !patient);
-        if (patient && (need.ready.size() < rates.size() || !spare.isEmpty())) {
+        if (patient && need.ready.size() < rates.size()) {
             need.nextMs = nowMs;
         }
         if (given.size() < rates.size()) {
@@ -139,11 +151,17 @@ public final class Meters {
             poller.accept(device);
         }
         Set<MeterId> used = need.used;
-        spare.stream().filter(meter -> used != null && !used.contains(id(meter)) && !before.containsValue(id(meter)))
-                .forEach(this::withdraw);
+        if (used != null && nowMs - need.sinceMs >= SPARE_MS) {
+            spare.stream().filter(meter -> !used.contains(id(meter))).forEach(this::withdraw);
+        }
+        if (nowMs >= need.addFromMs) {
+            add(device, need, Maps.filterKeys(rates, key -> !given.containsKey(key)).values(), nowMs);
+        }
+    }
+
+    private void add(DeviceId device, Need need, Collection<Integer> rates, long nowMs) {
         try {
-            Maps.filterKeys(rates, key -> !given.containsKey(key)).values()
-                    .forEach(rate -> service.submit(request(device, rate).add()));
+            rates.forEach(rate -> service.submit(request(device, rate).add()));
         } catch (IllegalArgumentException | NullPointerException e) {
             // So ONOS says that a switch has no more meters, or has yet to tell how many.
             log.debug("{} gives no meter", device, e);
@@ -183,6 +201,7 @@ public final class Meters {
         volatile Set<MeterId> used;
         volatile boolean lacking;
         volatile long sinceMs;
+        volatile long addFromMs;
         volatile long nextMs;
         long nextPollMs = Long.MIN_VALUE;
     }

@@ -17,8 +17,8 @@ import org.projectfloodlight.openflow.protocol.action.OFActionNiciraCt;
 import org.projectfloodlight.openflow.protocol.action.OFActionNiciraMove;
 
 /**
- * One of the few actions of Open vSwitch that the pipeline needs. There are no such matches: ONOS cannot read a match on
- * TCP's flags back from a switch, so the flags and the tracking state are moved into the metadata, and matched there.
+ * One of the few actions of Open vSwitch that the pipeline needs. There are no such matches: ONOS cannot read a match
+ * on TCP's flags back from a switch, so they and the tracking state are moved into the metadata, and matched there.
  *
  * <p>A node that gets a rule before it has the driver keeps its actions as the superclass. Sharing its equality lets
  * that node, and a later activation with classes of its own, know the rule again at every poll.

@@ -21,8 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Leaves the switches forwarding and flooding when the application is deactivated. Nothing is left that needs the driver
- * or a meter, and only address resolution is still copied, since ONOS learns its hosts from that.
+ * Leaves the switches forwarding and flooding when the application is deactivated. Nothing is left that needs the
+ * driver or a meter, and only address resolution is still copied, since ONOS learns its hosts from that.
  */
 public final class PartingRules {
     private static final long WAIT_MS = 10_000;

@@ -55,7 +55,8 @@ final class PlainRoute {
                 }
             }
         }
-        before.values().forEach(i -> old.rules(i, appId).forEach(rule -> round.removePlain(rule, old.distances.get(i))));
+        before.values().forEach(
+                i -> old.rules(i, appId).forEach(rule -> round.removePlain(rule, old.distances.get(i))));
     }
 
     /** Gives each rule that one of these switches has, and its distance. */

@@ -24,8 +24,8 @@ import org.onosproject.net.flow.FlowRuleOperationsContext;
 import org.onosproject.net.flow.FlowRuleService;
 
 /**
- * Changes to the standing rules of any switches, made in stages. ONOS applies batches on a pool of threads, and a switch
- * may reorder one, so each stage waits until the switches have confirmed the one before.
+ * Changes to the standing rules of any switches, made in stages. ONOS applies batches on a pool of threads, and a
+ * switch may reorder one, so each stage waits until the switches have confirmed the one before.
  */
 final class Round {
     static final long TIMEOUT_MS = 5000;

@@ -135,8 +135,11 @@ public final class StandingRules {
         if (target != null && target.copiesSegments() && owner.isServed(target.device)) {
             FlowRule rule = maker.apply(new RuleWriter(appId, target.device));
             // ONOS would offer a refused rule again at every poll.
-            Round.apply(service, false, List.of(rule)).thenAccept(
-                    refused -> refused.filter(rules -> !rules.isEmpty()).ifPresent(any -> service.removeFlowRules(rule)));
+            Round.apply(service, false, List.of(rule)).thenAccept(refused -> {
+                if (!refused.orElse(List.of()).isEmpty()) {
+                    service.removeFlowRules(rule);
+                }
+            });
         }
     }
 

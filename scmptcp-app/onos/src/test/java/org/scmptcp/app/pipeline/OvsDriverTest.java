@@ -80,7 +80,8 @@ class OvsDriverTest {
         when(registry.getDrivers()).thenReturn(Set.of(STOCK));
         when(registry.getDriver(any(), any(), any())).thenReturn(STOCK);
         doAnswer(call -> registered.add(call.getArgument(0))).when(registry).registerProvider(any());
-        doAnswer(call -> registered.remove(call.<DriverProvider>getArgument(0))).when(registry).unregisterProvider(any());
+        doAnswer(call -> registered.remove(call.<DriverProvider>getArgument(0)))
+                .when(registry).unregisterProvider(any());
         when(drivers.getDriver(ID)).thenAnswer(call -> registered.isEmpty() ? STOCK
                 : Iterables.getOnlyElement(Iterables.getOnlyElement(registered).getDrivers()));
     }

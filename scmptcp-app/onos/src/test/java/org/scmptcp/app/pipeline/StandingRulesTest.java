@@ -78,13 +78,16 @@ class StandingRulesTest {
         onos.rules.allowSweep();
         onos.rules.setPlainRules(STATION, List.of(), List.of());
         onos.rules.tearDown("of:1");
-        onos.run(2 * SwitchRules.SWEEP_MS);
+        onos.run(2 * Meters.SPARE_MS);
         assertTrue(onos.done.stream().limit(4).allMatch(each -> Table.ENTRY.has(each.rule())));
         assertEquals(List.of(Map.of(), List.of()), List.of(table, onos.storedMeters));
     }
 
     @Test
     void aSwitchWithoutHostsHasFewRulesAndNoMeters() {
+        // Its links are found a moment after the switch.
+        onos.rules.setUp(setup(1).hostPorts(Set.of()).copiesFloods(true).build());
+        onos.run(Meters.FIRST_WAIT_MS / 2);
         settle(setup(1).hostPorts(Set.of()).edge(false));
         assertEquals(List.of(16, 0), List.of(table.size(), onos.storedMeters.size()));
     }
@@ -226,9 +229,12 @@ class StandingRulesTest {
         onos.afterEachOperation = () -> assertTrue(
                 onos.storedMeters.stream().map(Meter::meterCellId).collect(toSet()).containsAll(metersInUse()));
         settle(setup(1).portRate(77));
+        onos.run(2 * Meters.SPARE_MS);
         assertEquals(List.of(8, 8), List.of(metersInUse().size(), onos.storedMeters.size()));
-        assertEquals(2, onos.storedMeters.stream().filter(meter -> meter.bands().iterator().next().rate() == 77).count());
+        assertEquals(2, onos.storedMeters.stream()
+                .filter(meter -> meter.bands().iterator().next().rate() == 77).count());
         settle(setup(1).portRate(0));
+        onos.run(2 * Meters.SPARE_MS);
         assertEquals(6, onos.storedMeters.size());
     }
 
