@@ -44,7 +44,7 @@ public abstract class Status {
      */
     public abstract int portsOnProbation();
 
-    /** Whether handshakes are watched. If not, new TCP is left to the plain rules. */
+    /** False while some or all new TCP is left to the plain rules: in an overload, a recovery or the mode observe. */
     public abstract boolean intercepting();
 
     /** Events and reasons since the application started or the leader changed, by name. */

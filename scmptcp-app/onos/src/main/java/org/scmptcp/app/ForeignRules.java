@@ -151,7 +151,8 @@ final class ForeignRules {
             }
             if (entry.appId() == appId.id()) {
                 present.put(entry.id(), entry);
-            } else if (isForeign(entry) && entry.table() instanceof IndexTableId) {
+            } else if (isForeign(entry) && entry.state() != FlowEntry.FlowEntryState.FAILED
+                    && entry.table() instanceof IndexTableId) {
                 int table = ((IndexTableId) entry.table()).id();
                 if (table == 0 || Table.isOurs(table)) {
                     (table == 0 ? first : intruders)

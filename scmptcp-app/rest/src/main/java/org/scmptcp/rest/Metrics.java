@@ -61,7 +61,7 @@ final class Metrics {
         status.problems().stream().collect(groupingBy(Warning::kind, TreeMap::new, counting()))
                 .forEach((kind, count) -> sample("warnings", count, "kind", kind));
         gauge("uptime_seconds", "Since the application started.", status.uptimeMs() / 1000.0);
-        gauge("intercepting", "0 while new TCP is left to the plain rules.", bit(status.intercepting()));
+        gauge("intercepting", "0 while some or all new TCP is left to the plain rules.", bit(status.intercepting()));
         gauge("switches", "Usable switches.", status.switches());
         gauge("links", "Usable links. Each direction counts as one.", status.links());
         gauge("links_without_capacity", "Links whose capacity is not configured.", status.linksWithoutCapacity());

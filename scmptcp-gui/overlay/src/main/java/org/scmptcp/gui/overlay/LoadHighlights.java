@@ -59,7 +59,7 @@ final class LoadHighlights {
     }
 
     static boolean isLive(SubflowInfo subflow) {
-        return subflow.state() == SubflowInfo.State.ACTIVE || subflow.state() == SubflowInfo.State.OPENING;
+        return subflow.state() == SubflowInfo.State.ACTIVE;
     }
 
     private static long percent(Line line) {
