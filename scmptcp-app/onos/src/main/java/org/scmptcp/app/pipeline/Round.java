@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -62,6 +61,8 @@ final class Round {
         final List<FlowRule> refused = new ArrayList<>();
         /** It lacks its setup or gave no answer, and so was sent nothing more. */
         boolean gaveUp;
+        /** The answer that has not come in time, or null. */
+        CompletableFuture<?> overdue;
     }
 
     private final Map<Stage, SortedMap<Integer, Map<DeviceId, Set<FlowRule>>>> stages = new EnumMap<>(Stage.class);
@@ -96,7 +97,7 @@ final class Round {
      */
     Map<DeviceId, Failure> run(FlowRuleService service, Predicate<DeviceId> reachable) {
         stages.forEach((stage, turns) -> turns.values().forEach(batches -> {
-            Map<DeviceId, CompletableFuture<Optional<List<FlowRule>>>> answers = new HashMap<>();
+            Map<DeviceId, CompletableFuture<List<FlowRule>>> answers = new HashMap<>();
             batches.forEach((device, rules) -> {
                 if (!reachable.test(device)) {
                     failure(device).gaveUp = true;
@@ -104,15 +105,20 @@ final class Round {
                     answers.put(device, apply(service, stage.removes(), rules));
                 }
             });
-            answers.forEach((device, answer) -> note(stage, device, answer.join()));
+            CompletableFuture.allOf(answers.values().toArray(CompletableFuture<?>[]::new))
+                    .completeOnTimeout(null, TIMEOUT_MS, TimeUnit.MILLISECONDS).join();
+            answers.forEach((device, answer) -> note(stage, device, answer));
         }));
         return failures;
     }
 
-    private void note(Stage stage, DeviceId device, Optional<List<FlowRule>> refused) {
-        if (!refused.equals(Optional.of(List.of()))) {
-            refused.ifPresent(failure(device).refused::addAll);
-            failure(device).gaveUp = refused.isEmpty() || stage.isEssential();
+    private void note(Stage stage, DeviceId device, CompletableFuture<List<FlowRule>> answer) {
+        if (!answer.isDone()) {
+            failure(device).gaveUp = true;
+            failure(device).overdue = answer;
+        } else if (!answer.join().isEmpty()) {
+            failure(device).gaveUp = stage.isEssential();
+            failure(device).refused.addAll(answer.join());
         }
     }
 
@@ -120,25 +126,25 @@ final class Round {
         return failures.computeIfAbsent(device, key -> new Failure());
     }
 
-    /** Gives the rules that were refused, or nothing if there was no answer in time. */
-    static CompletableFuture<Optional<List<FlowRule>>> apply(
+    /** Gives the rules that were refused, if the switch ever answers. */
+    static CompletableFuture<List<FlowRule>> apply(
             FlowRuleService service, boolean remove, Collection<FlowRule> rules) {
         FlowRuleOperations.Builder batch = FlowRuleOperations.builder();
         rules.forEach(remove ? batch::remove : batch::add);
-        CompletableFuture<Optional<List<FlowRule>>> answer = new CompletableFuture<>();
+        CompletableFuture<List<FlowRule>> answer = new CompletableFuture<>();
         service.apply(batch.build(new FlowRuleOperationsContext() {
             @Override
             public void onSuccess(FlowRuleOperations operations) {
-                answer.complete(Optional.of(List.of()));
+                answer.complete(List.of());
             }
 
             @Override
             public void onError(FlowRuleOperations operations) {
                 List<FlowRule> named = operations.stages().stream().flatMap(Set::stream).map(FlowRuleOperation::rule)
                         .collect(toList());
-                answer.complete(Optional.of(named.isEmpty() ? List.copyOf(rules) : named));
+                answer.complete(named.isEmpty() ? List.copyOf(rules) : named);
             }
         }));
-        return answer.completeOnTimeout(Optional.empty(), TIMEOUT_MS, TimeUnit.MILLISECONDS);
+        return answer;
     }
 }

@@ -136,7 +136,7 @@ public final class StandingRules {
             FlowRule rule = maker.apply(new RuleWriter(appId, target.device));
             // ONOS would offer a refused rule again at every poll.
             Round.apply(service, false, List.of(rule)).thenAccept(refused -> {
-                if (!refused.orElse(List.of()).isEmpty()) {
+                if (!refused.isEmpty()) {
                     service.removeFlowRules(rule);
                 }
             });
@@ -163,9 +163,12 @@ public final class StandingRules {
         synchronized (this) {
             underWay = round.size() + planned.size();
         }
-        Map<DeviceId, Round.Failure> failures = round.run(service, owner::mayChange);
+        Map<DeviceId, Round.Failure> failures = round.run(service, device -> owner.mayChange(device)
+                && !(switches.containsKey(device) && at(device).isSilent(clockMs.getAsLong())));
 
         long nowMs = clockMs.getAsLong();
+        Maps.filterValues(failures, failure -> failure.overdue != null)
+                .forEach((device, failure) -> at(device).await(failure.overdue, nowMs));
         for (SwitchRules each : planned) {
             each.finish(Optional.ofNullable(failures.get(each.device)), nowMs).ifPresent(owner::confirmed);
             meters.used(each.device, each.metersInUse());
@@ -217,6 +220,9 @@ public final class StandingRules {
         for (SwitchRules each : switches.values()) {
             if (!owner.mayChange(each.device)) {
                 leave(each);
+                continue;
+            }
+            if (each.isSilent(nowMs)) {
                 continue;
             }
             boolean sweep = maySweep && each.needsSweep(nowMs);

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.onosproject.core.ApplicationId;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.flow.DefaultFlowRule;
@@ -25,6 +26,8 @@ final class SwitchRules {
     /** A change of master fails a round or two. More failures in a row are the switch's own. */
     static final int MAX_FAILURES = 4;
     static final long REFUSAL_MS = 60_000;
+    /** ONOS may lose a batch without ever saying so. */
+    static final long SILENCE_MS = 30_000;
 
     /** What a setup's rules depend on besides. */
     static final class Means {
@@ -62,6 +65,8 @@ final class SwitchRules {
     private long retryAtMs = Long.MIN_VALUE;
     private long sweepAtMs = Long.MAX_VALUE;
     private long refusesCopyingUntilMs = Long.MIN_VALUE;
+    private CompletableFuture<?> overdue = CompletableFuture.completedFuture(null);
+    private long silentUntilMs;
     private int failures;
     private int copyingFailures;
 
@@ -88,6 +93,17 @@ final class SwitchRules {
     void doubt() {
         installed = null;
         retryAtMs = Long.MIN_VALUE;
+        silentUntilMs = Long.MIN_VALUE;
+    }
+
+    /** A switch that hangs is sent nothing more until it answers, so that the others' rounds need not wait for it. */
+    void await(CompletableFuture<?> answer, long nowMs) {
+        overdue = answer;
+        silentUntilMs = nowMs + SILENCE_MS;
+    }
+
+    boolean isSilent(long nowMs) {
+        return !overdue.isDone() && nowMs < silentUntilMs;
     }
 
     /** Finding a switch's driver is too slow to do for all at every step. */

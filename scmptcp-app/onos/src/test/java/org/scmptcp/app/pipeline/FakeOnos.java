@@ -47,6 +47,8 @@ final class FakeOnos implements StandingRules.Owner {
     final List<SwitchSetup> confirmed = new ArrayList<>();
     final List<FlowRule> reported = new ArrayList<>();
     final Set<DeviceId> away = new HashSet<>();
+    /** The batches that a switch which hangs has been sent. */
+    final Map<DeviceId, List<FlowRuleOperations>> hanging = new HashMap<>();
     Predicate<FlowRule> refuses = rule -> false;
     Runnable afterEachOperation = () -> { };
     boolean served = true;
@@ -106,6 +108,10 @@ final class FakeOnos implements StandingRules.Owner {
     }
 
     private Object apply(FlowRuleOperations batch) {
+        DeviceId device = batch.stages().get(0).iterator().next().rule().deviceId();
+        if (hanging.containsKey(device)) {
+            return hanging.get(device).add(batch);
+        }
         FlowRuleOperations.Builder failed = FlowRuleOperations.builder();
         for (FlowRuleOperation operation : Iterables.getOnlyElement(batch.stages())) {
             FlowRule rule = operation.rule();

@@ -13,6 +13,7 @@ import static org.scmptcp.app.pipeline.FakeOnos.setup;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -164,6 +165,21 @@ class StandingRulesTest {
         onos.refuses = rule -> false;
         onos.run(2 * Round.TIMEOUT_MS);
         assertEquals(List.of("ADD of:1"), plainSteps());
+    }
+
+    @Test
+    void aSwitchThatHangsHoldsUpTheOthersOnlyOnce() {
+        onos.hanging.put(DEVICE, new ArrayList<>());
+        for (int number : List.of(3, 4)) {
+            onos.rules.setPlainRules(STATION, List.of(port(1, number), port(2, number)), List.of(1, 2));
+            onos.run(2 * Round.TIMEOUT_MS);
+        }
+        assertEquals(List.of("ADD of:2", "ADD of:2"), plainSteps());
+
+        onos.service.apply(Iterables.getOnlyElement(onos.hanging.remove(DEVICE)));
+        onos.run(2 * Round.TIMEOUT_MS);
+        assertEquals(List.of(Instructions.createOutput(PortNumber.portNumber(4))),
+                Iterables.getOnlyElement(table.values()).treatment().immediate());
     }
 
     @Test
