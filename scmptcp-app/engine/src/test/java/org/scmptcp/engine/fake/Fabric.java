@@ -81,7 +81,7 @@ public final class Fabric {
     public Runnable setupListener = () -> { };
     /** Hears of each station whose plain rules have changed. */
     public Consumer<Station> plainListener = station -> { };
-    /** Hears of each flow whose rules have changed, or have been confirmed. */
+    /** Hears of each direction of a flow whose rules have changed, or have been confirmed. */
     public Consumer<Tuple> rulesListener = tuple -> { };
     /** A test that only waits for timeouts may make these longer. */
     public long tickMs = Engine.TICK_MS;

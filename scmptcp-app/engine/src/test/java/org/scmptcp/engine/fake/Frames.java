@@ -1,6 +1,7 @@
 package org.scmptcp.engine.fake;
 
 import com.google.common.io.BaseEncoding;
+import com.google.common.primitives.Chars;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import java.io.ByteArrayOutputStream;
@@ -146,8 +147,8 @@ public final class Frames {
     }
 
     public static int tag(byte[] frame) {
-        ByteBuffer bytes = ByteBuffer.wrap(frame);
-        return bytes.getChar(12) == 0x8100 ? bytes.getChar(14) & 0xfff : Frame.UNTAGGED;
+        return Chars.fromBytes(frame[12], frame[13]) == 0x8100
+                ? Chars.fromBytes(frame[14], frame[15]) & 0xfff : Frame.UNTAGGED;
     }
 
     /** The same frame with another tag, or with none. */

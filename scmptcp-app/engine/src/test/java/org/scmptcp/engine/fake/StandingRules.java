@@ -2,6 +2,7 @@ package org.scmptcp.engine.fake;
 
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Table;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -11,13 +12,15 @@ import java.util.function.Predicate;
 final class StandingRules<K, V> {
     /** By switch. The controller would give them back to a switch that has lost them. */
     private final Table<String, K, V> known = HashBasedTable.create();
-    private final Table<String, K, V> present = HashBasedTable.create();
+    private final Map<String, Map<K, V>> presentRows = new LinkedHashMap<>();
+    private final Table<String, K, V> present = com.google.common.collect.Tables.newCustomTable(
+            presentRows, LinkedHashMap::new);
     /** The present engine has not asked for them. */
     private final Table<String, K, V> unclaimed = HashBasedTable.create();
 
     /** Null if the switch has none. */
     V get(String switchId, K key) {
-        return present.get(switchId, key);
+        return presentRows.getOrDefault(switchId, Map.of()).get(key);
     }
 
     V known(String switchId, K key) {

@@ -83,7 +83,7 @@ final class Switches implements Dataplane {
                 after(1 + order.nextInt((int) Math.abs(delayMs)), () -> {
                     if (!removed.contains(id)) {
                         tables.add(id, rule);
-                        fabric.rulesListener.accept(tuple);
+                        fabric.rulesListener.accept(rule.tuple());
                     }
                 });
             }
@@ -237,6 +237,7 @@ final class Switches implements Dataplane {
             underWay.remove(tuple);
             fabric.closeGaps();
             fabric.rulesListener.accept(tuple);
+            fabric.rulesListener.accept(tuple.reversed());
         });
     }
 }

@@ -2,8 +2,6 @@ package org.scmptcp.engine.fake;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,7 +36,8 @@ public final class Tables {
     final StandingRules<Class<?>, SwitchSetup> setups = new StandingRules<>();
     private final Map<Hold, Long> holdsEndAtMs = new HashMap<>();
     private final Map<String, Tracker> trackers = new HashMap<>();
-    private final ListMultimap<List<Object>, Rule> byMatch = ArrayListMultimap.create();
+    /** The storms spend much of their time here, so the key is only what is quick to hash. */
+    private final Map<Long, List<Rule>> buckets = new HashMap<>();
     /** In the switches, but unknown to the controller. */
     private final Set<Rule> forgotten = new LinkedHashSet<>();
     /** Known to the controller, but lost by their switches. */
@@ -47,9 +46,11 @@ public final class Tables {
     public boolean onlySteered;
 
     void add(long id, Rule rule) {
-        byMatch.get(match(rule)).removeIf(old -> old.level() == rule.level() && forgotten.remove(old));
-        assertTrue(byMatch.get(match(rule)).stream().noneMatch(old -> old.level() == rule.level()), "a clash");
-        byMatch.put(match(rule), rule);
+        Predicate<Rule> clashes = old -> old.level() == rule.level()
+                && matches(old, rule.inPort(), rule.dstMac(), rule.tuple());
+        bucket(rule).removeIf(clashes.and(forgotten::remove));
+        assertTrue(bucket(rule).stream().noneMatch(clashes), "a clash");
+        bucket(rule).add(rule);
         wiped.remove(rule);
         ruleSets.computeIfAbsent(id, key -> new ArrayList<>()).add(rule);
     }
@@ -58,7 +59,7 @@ public final class Tables {
         for (Rule rule : Objects.requireNonNullElse(ruleSets.remove(id), List.<Rule>of())) {
             bytes.remove(rule);
             wiped.remove(rule);
-            byMatch.remove(match(rule), rule);
+            bucket(rule).remove(rule);
         }
     }
 
@@ -84,7 +85,7 @@ public final class Tables {
     void sweep(Predicate<String> reachable) {
         plain.sweep(reachable);
         setups.sweep(reachable);
-        forgotten.forEach(rule -> byMatch.remove(match(rule), rule));
+        forgotten.forEach(rule -> bucket(rule).remove(rule));
         wiped.removeAll(forgotten);
         forgotten.clear();
     }
@@ -126,8 +127,16 @@ public final class Tables {
         return wiped.stream().anyMatch(rule -> rule.tuple().canonical().equals(tuple.canonical()));
     }
 
-    private static List<Object> match(Rule rule) {
-        return List.of(rule.inPort(), rule.dstMac(), rule.tuple());
+    private List<Rule> bucket(Rule rule) {
+        return buckets.computeIfAbsent(key(rule.inPort(), rule.tuple()), key -> new ArrayList<>());
+    }
+
+    private static long key(Port inPort, Tuple tuple) {
+        return 0x9e3779b97f4a7c15L * inPort.hashCode() + 65_537L * tuple.srcPort() + tuple.dstPort();
+    }
+
+    private static boolean matches(Rule rule, Port inPort, long dstMac, Tuple tuple) {
+        return rule.dstMac() == dstMac && rule.inPort().equals(inPort) && rule.tuple().equals(tuple);
     }
 
     public Stream<Rule> rules() {
@@ -174,8 +183,9 @@ public final class Tables {
 
     public Optional<Rule> pinned(Port inPort, long dstMac, Tuple tuple) {
         Rule highest = null;
-        for (Rule rule : byMatch.get(List.of(inPort, dstMac, tuple))) {
-            if ((highest == null || rule.level() > highest.level()) && (wiped.isEmpty() || !wiped.contains(rule))) {
+        for (Rule rule : buckets.getOrDefault(key(inPort, tuple), List.of())) {
+            if ((highest == null || rule.level() > highest.level()) && matches(rule, inPort, dstMac, tuple)
+                    && (wiped.isEmpty() || !wiped.contains(rule))) {
                 highest = rule;
             }
         }

@@ -39,11 +39,13 @@ final class Lookout {
                 assertFalse(Party.isForged(subflow.ends().tuple()), () -> "a forged join is on record: " + subflow)));
     }
 
-    private void check(Tuple canonical) {
+    private void check(Tuple tuple) {
         for (Party party : parties) {
             for (Party.Subflow subflow : party.subflows) {
-                if (subflow.canonical.equals(canonical)) {
-                    check(subflow);
+                if (!subflow.closed && subflow.leg.ends.tuple().equals(tuple)) {
+                    follow(subflow.leg.ends, subflow.leg.from, subflow.leg.to);
+                } else if (!subflow.closed && subflow.leg.back.tuple().equals(tuple)) {
+                    follow(subflow.leg.back, subflow.leg.to, subflow.leg.from);
                 }
             }
         }
@@ -87,8 +89,8 @@ final class Lookout {
         }
         way.add(in);
         boolean reached = false;
-        for (Port out : fabric.tables.lookUp(in, ends).map(Set::of)
-                .orElseGet(() -> fabric.tables.flood(in, ends.tuple().vlan()).keySet())) {
+        Port named = fabric.tables.lookUp(in, ends).orElse(null);
+        for (Port out : named != null ? List.of(named) : fabric.tables.flood(in, ends.tuple().vlan()).keySet()) {
             reached |= out.equals(to.port) || !out.equals(in) && reaches(ends, fabric.farEnd(out), to, way);
         }
         way.remove(way.size() - 1);

@@ -200,7 +200,7 @@ final class Party {
         if (subflows.stream().anyMatch(other -> other != subject && other.isOpen())) {
             subject.end();
         } else {
-            assertTrue(unbidden.stream().anyMatch(ended -> !fabric.store.withTuple(ended.canonical).isEmpty()),
+            assertTrue(unbidden.stream().anyMatch(ended -> !fabric.store.withTuple(ended.leg.ends.tuple()).isEmpty()),
                     "the last subflow was closed");
         }
     }
@@ -208,7 +208,6 @@ final class Party {
     /** A subflow as its client knows it. */
     final class Subflow {
         final Talk.Leg leg;
-        final Tuple canonical;
         final byte[] data;
         final byte[] answer;
         /** What each of its data segments counts for. The larger fills a link. */
@@ -223,7 +222,6 @@ final class Party {
 
         Subflow(Talk.Leg leg) {
             this.leg = leg;
-            canonical = leg.ends.tuple().canonical();
             data = leg.data(Direction.FORWARD, 0);
             answer = leg.data(Direction.REVERSE, 0);
         }

@@ -98,7 +98,8 @@ final class Storm {
         await("the restart and the reboots", () -> !restarting && rebooting.isEmpty());
         awaitTraffic();
         cut.forEach(fabric::heal);
-        LIMITS.forEach(limit -> fabric.set(limit, Settings.DEFAULTS.get(limit)));
+        LIMITS.stream().filter(limit -> !fabric.engine.settings().get(limit).equals(Settings.DEFAULTS.get(limit)))
+                .forEach(limit -> fabric.set(limit, Settings.DEFAULTS.get(limit)));
         awaitTraffic();
         await("every subflow to be pinned", () -> !fabric.engine.isRecovering() && live().stream().allMatch(subflow ->
                 fabric.tables.pinned(subflow.leg.from.port, subflow.leg.to.mac, subflow.leg.ends.tuple()).isPresent()));
