@@ -81,7 +81,7 @@ public final class Fabric {
     public Runnable setupListener = () -> { };
     /** Hears of each station whose plain rules have changed. */
     public Consumer<Station> plainListener = station -> { };
-    /** Hears of each flow whose rules have changed, or have been confirmed. */
+    /** Hears of each direction of a flow whose rules have changed, or have been confirmed. */
     public Consumer<Tuple> rulesListener = tuple -> { };
     /** A test that only waits for timeouts may make these longer. */
     public long tickMs = Engine.TICK_MS;
@@ -92,6 +92,7 @@ public final class Fabric {
     public int packetIns;
     public int lost;
 
+    final Gaps gaps = new Gaps();
     final Map<Port, Port> cables = new HashMap<>();
     final Map<Port, Nic> nics = new LinkedHashMap<>();
     private final Map<Port, Double> hostPorts = new LinkedHashMap<>();
@@ -143,7 +144,8 @@ public final class Fabric {
     }
 
     private void locate(Nic nic) {
-        tell((engine, nowMs) -> engine.stationSeen(nowMs, nic.station(), nic.port));
+        Port port = nic.port;
+        tell((engine, nowMs) -> engine.stationSeen(nowMs, nic.station(), port));
     }
 
     /** Until it is replaced, the engine hears nothing, and what it had asked for and not got is lost. */
@@ -257,7 +259,22 @@ public final class Fabric {
         return isSettled() && !dataplane.isChanging(tuple);
     }
 
-    /** Tells the engine the topology. A cable that is not among the links has host ports. */
+    /** Tells whether a flow's packets may go in circles through no fault of the engine's. */
+    public boolean mayCircle(Tuple tuple) {
+        return tables.isBeyondRepair(tuple) || gaps.isUndermined(tuple);
+    }
+
+    /** An engine that is away, or is still taking over, leaves sets as they are. */
+    void closeGaps() {
+        if (isListening() && !engine.isRecovering() && !tables.hasForgotten()) {
+            gaps.closeIf(tuple -> !dataplane.isChanging(tuple));
+        }
+    }
+
+    /**
+     * Tells the engine the topology. A cable that is not among the links has host ports, unless it leads to a switch
+     * that is disconnected: the bundle remembers such ports.
+     */
     public void announce() {
         Set<Link> known = links.stream().filter(link -> isReachable(link.src().switchId())
                 && isReachable(link.dst().switchId())).collect(toSet());
@@ -266,10 +283,12 @@ public final class Fabric {
                 .forEach((port, bps) -> builder.addHostPort(port).setCapacity(port, bps));
         cables.forEach((a, b) -> {
             if (isReachable(a.switchId()) && !known.contains(Link.of(a, b)) && !known.contains(Link.of(b, a))) {
-                if (isOn(b)) {
-                    builder.addHostPort(a);
-                } else {
+                if (!isOn(b)) {
                     builder.addDownPort(a);
+                } else if (disconnected.contains(b.switchId())) {
+                    builder.addLinkPort(a);
+                } else {
+                    builder.addHostPort(a);
                 }
             }
         });
@@ -355,7 +374,7 @@ public final class Fabric {
 
     private void arrive(Port inPort, byte[] frame, Trip before) {
         if (!isOn(inPort) || before.hops == MAX_HOPS - 1 && Frames.isTcp(frame)
-                && tables.isBeyondRepair(Frames.segment(frame).tuple())) {
+                && mayCircle(Frames.segment(frame).tuple())) {
             lost++;
             return;
         }
@@ -413,6 +432,7 @@ public final class Fabric {
         if (!engine.isRecovering() && !dataplane.isChangingStandingRules()) {
             tables.sweep(this::isReachable);
         }
+        closeGaps();
         for (Port port : Sets.union(cables.keySet(), hostPorts.keySet())) {
             tell((engine, nowMs) -> engine.portCounters(nowMs, PortReading.of(PortReading.Source.OPENFLOW,
                     port, nowMs, receivedBytes.getOrDefault(port, 0L), sentBytes.getOrDefault(port, 0L), 0, 0)));

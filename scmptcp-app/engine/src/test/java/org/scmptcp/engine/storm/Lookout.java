@@ -39,11 +39,13 @@ final class Lookout {
                 assertFalse(Party.isForged(subflow.ends().tuple()), () -> "a forged join is on record: " + subflow)));
     }
 
-    private void check(Tuple canonical) {
+    private void check(Tuple tuple) {
         for (Party party : parties) {
             for (Party.Subflow subflow : party.subflows) {
-                if (subflow.canonical.equals(canonical)) {
-                    check(subflow);
+                if (!subflow.closed && subflow.leg.ends.tuple().equals(tuple)) {
+                    follow(subflow.leg.ends, subflow.leg.from, subflow.leg.to);
+                } else if (!subflow.closed && subflow.leg.back.tuple().equals(tuple)) {
+                    follow(subflow.leg.back, subflow.leg.to, subflow.leg.from);
                 }
             }
         }
@@ -68,7 +70,7 @@ final class Lookout {
         }
     }
 
-    /** There may be a black hole only while the rules that mend it are on their way, and a loop not even then. */
+    /** There may be a black hole only while the rules that mend it are on their way, and a loop hardly then. */
     private void follow(Ends ends, Nic from, Nic to) {
         assertTrue(reaches(ends, from.port, to, new ArrayList<>()) || !fabric.isSettled(ends.tuple())
                 || fabric.tables.lacksRulesOf(ends.tuple()) || !hasPath(from, to),
@@ -81,14 +83,14 @@ final class Lookout {
             return false;
         }
         if (way.contains(in)) {
-            assertTrue(fabric.tables.isBeyondRepair(ends.tuple()),
+            assertTrue(fabric.mayCircle(ends.tuple()),
                     () -> "a loop for " + ends.tuple() + ": " + way + fabric.tables.describe(ends.tuple()));
             return true;
         }
         way.add(in);
         boolean reached = false;
-        for (Port out : fabric.tables.lookUp(in, ends).map(Set::of)
-                .orElseGet(() -> fabric.tables.flood(in, ends.tuple().vlan()).keySet())) {
+        Port named = fabric.tables.lookUp(in, ends).orElse(null);
+        for (Port out : named != null ? List.of(named) : fabric.tables.flood(in, ends.tuple().vlan()).keySet()) {
             reached |= out.equals(to.port) || !out.equals(in) && reaches(ends, fabric.farEnd(out), to, way);
         }
         way.remove(way.size() - 1);

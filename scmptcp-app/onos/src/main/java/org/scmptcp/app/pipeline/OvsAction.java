@@ -17,8 +17,8 @@ import org.projectfloodlight.openflow.protocol.action.OFActionNiciraCt;
 import org.projectfloodlight.openflow.protocol.action.OFActionNiciraMove;
 
 /**
- * One of the few actions of Open vSwitch that the pipeline needs. There are no such matches: ONOS cannot read a match on
- * TCP's flags back from a switch, so the flags and the tracking state are moved into the metadata, and matched there.
+ * One of the few actions of Open vSwitch that the pipeline needs. There are no such matches: ONOS cannot read a match
+ * on TCP's flags back from a switch, so they and the tracking state are moved into the metadata, and matched there.
  *
  * <p>A node that gets a rule before it has the driver keeps its actions as the superclass. Sharing its equality lets
  * that node, and a later activation with classes of its own, know the rule again at every poll.
@@ -31,7 +31,7 @@ final class OvsAction extends UnresolvedExtensionTreatment {
     private static final long CT_STATE = 0x0001_d204L;
     private static final long CT_MARK = 0x0001_d604L;
     private static final long METADATA = 0x8000_0408L;
-    private static final int CT_STATE_INVALID_BIT = 5;
+    private static final int CT_STATE_INVALID_BIT = 4;
     private static final int CT_COMMIT = 1;
     private static final short NO_TABLE = 0xff;
 

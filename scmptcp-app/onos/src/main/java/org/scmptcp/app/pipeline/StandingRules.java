@@ -135,8 +135,11 @@ public final class StandingRules {
         if (target != null && target.copiesSegments() && owner.isServed(target.device)) {
             FlowRule rule = maker.apply(new RuleWriter(appId, target.device));
             // ONOS would offer a refused rule again at every poll.
-            Round.apply(service, false, List.of(rule)).thenAccept(
-                    refused -> refused.filter(rules -> !rules.isEmpty()).ifPresent(any -> service.removeFlowRules(rule)));
+            Round.apply(service, false, List.of(rule)).thenAccept(refused -> {
+                if (!refused.isEmpty()) {
+                    service.removeFlowRules(rule);
+                }
+            });
         }
     }
 
@@ -160,9 +163,12 @@ public final class StandingRules {
         synchronized (this) {
             underWay = round.size() + planned.size();
         }
-        Map<DeviceId, Round.Failure> failures = round.run(service, owner::mayChange);
+        Map<DeviceId, Round.Failure> failures = round.run(service, device -> owner.mayChange(device)
+                && !(switches.containsKey(device) && at(device).isSilent(clockMs.getAsLong())));
 
         long nowMs = clockMs.getAsLong();
+        Maps.filterValues(failures, failure -> failure.overdue != null)
+                .forEach((device, failure) -> at(device).await(failure.overdue, nowMs));
         for (SwitchRules each : planned) {
             each.finish(Optional.ofNullable(failures.get(each.device)), nowMs).ifPresent(owner::confirmed);
             meters.used(each.device, each.metersInUse());
@@ -214,6 +220,9 @@ public final class StandingRules {
         for (SwitchRules each : switches.values()) {
             if (!owner.mayChange(each.device)) {
                 leave(each);
+                continue;
+            }
+            if (each.isSilent(nowMs)) {
                 continue;
             }
             boolean sweep = maySweep && each.needsSweep(nowMs);
