@@ -16,7 +16,7 @@ DAEMON := $(POLICY) $(SHARED) main.c agent.c linux.c signed.c table.c filters.c 
 all: $(O)/scmptcp-agent $(O)/libscmptcp-preload.so
 
 $(O)/scmptcp-agent: $(DAEMON:%.c=$(O)/%.o)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lbpf -lmnl -lnettle -linih -ljson-c
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lbpf -lnettle $(SHARED_LIBRARIES)
 
 # Without CFLAGS, whose sanitizers would not load into an ordinary program.
 $(O)/libscmptcp-preload.so: preload.c | $(O)

@@ -5,6 +5,7 @@ VERSION := 0.1.0
 SHARED_DIR := $(dir $(lastword $(MAKEFILE_LIST)))
 SHARED := $(notdir $(wildcard $(SHARED_DIR)*.c))
 HEADERS := $(wildcard *.h $(SHARED_DIR)*.h)
+SHARED_LIBRARIES := -lcap -linih -ljson-c -lmnl -lsystemd
 vpath %.c $(SHARED_DIR)
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong

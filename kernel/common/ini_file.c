@@ -11,9 +11,9 @@
 #define MAX_LINE_BYTES 1000   /* with its comment */
 #define MAX_SETTING_BYTES 190 /* without; inih's buffer holds little more */
 #define MAX_CONGESTION_NAME_BYTES 15
-#define LIST_SEPARATORS " \t,"
-#define NO_BREAK_SPACE "\xc2\xa0"
+#define LIST_SEPARATORS " \t," INI_QUOTES
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 bool ini_fail(struct ini_file *file, const char *format, ...)
 {
@@ -30,8 +30,8 @@ bool ini_fail(struct ini_file *file, const char *format, ...)
 bool ini_file_check_interface(struct ini_file *file, const char *name)
 {
 	if (strlen(name) >= IF_NAMESIZE || !consists_of(name, ALPHANUMERIC "_-.@+"))
-		return ini_fail(file, "'%s' is no interface name: expected up to %d letters, digits and _-.@+, without quotes",
-				name, IF_NAMESIZE - 1);
+		return ini_fail(file, "'%s' is no interface name: expected up to %d letters, digits and _-.@+", name,
+				IF_NAMESIZE - 1);
 	return true;
 }
 
@@ -56,34 +56,73 @@ bool ini_file_boolean(struct ini_file *file, const char *value, bool *result)
 	return ini_fail(file, "%s must be yes or no, not '%s'", file->key->name, value);
 }
 
-static void set(struct ini_file *file, const char *value)
+/* The length of the text before its comment. inih knows only ';' in mid-line. */
+static size_t before_comment(const char *text)
 {
-	char words[MAX_SETTING_BYTES + 1], *rest;
+	size_t length = 0;
+
+	while (text[length] && !(strchr("#;", text[length]) && (!length || isblank((unsigned char)text[length - 1]))))
+		length++;
+	while (length && isspace((unsigned char)text[length - 1]))
+		length--;
+	return length;
+}
+
+static void set_list(struct ini_file *file, const char *value)
+{
+	char *words = strndupa(value, before_comment(value)), *rest;
+
+	for (char *word = strtok_r(words, LIST_SEPARATORS, &rest); word && file->key->set(file, word);)
+		word = strtok_r(NULL, LIST_SEPARATORS, &rest);
+}
+
+static void set_single(struct ini_file *file, const char *value)
+{
+	bool quoted = *value && strchr(INI_QUOTES, *value);
+	const char *closing = quoted ? strchr(value + 1, *value) : NULL;
+	size_t length = closing ? (size_t)(closing - value - 1) : before_comment(value);
 	int *line = &file->line_of[file->key - file->keys];
 
-	if (file->key->list) {
-		snprintf(words, sizeof(words), "%s", value);
-		for (char *word = strtok_r(words, LIST_SEPARATORS, &rest); word && file->key->set(file, word);)
-			word = strtok_r(NULL, LIST_SEPARATORS, &rest);
-	} else if (*line) {
+	if (*line) {
 		ini_fail(file, "%s was set on line %d already", file->key->name, *line);
+	} else if (quoted && (!closing || before_comment(closing + 1))) {
+		ini_fail(file, "%s begins with a quote, and must end with the same", file->key->name);
 	} else {
 		*line = file->line;
-		file->key->set(file, value);
+		file->key->set(file, strndupa(value + quoted, length));
 	}
 }
 
+/* inih tells of a section only with its settings, and an error in its title belongs to the title's line. */
+static void begin_section(struct ini_file *file, const char *title)
+{
+	int line = file->line;
+
+	file->line = file->title_line;
+	file->title_line = 0;
+	memset(file->line_of, 0, sizeof(file->line_of));
+	if (file->on_section)
+		file->keys = file->on_section(file, strdupa(title));
+	else
+		ini_fail(file, "this file has no sections: remove the line");
+	file->line = line;
+}
+
 /* Always succeeds, so that what inih reports is an error of syntax. */
-static int on_setting(void *context, const char *section __attribute__((unused)), const char *name, const char *value)
+static int on_setting(void *context, const char *section, const char *name, const char *value)
 {
 	struct ini_file *file = context;
 	char known[2 * MAX_SETTING_BYTES] = "";
 
+	if (file->title_line)
+		begin_section(file, section);
+	if (strstr(name, NO_BREAK_SPACE) || memmem(value, before_comment(value), NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
+		return !ini_fail(file, "a no-break space, as from a web page: type an ordinary one");
 	for (file->key = file->keys; file->key && file->key->name; file->key++) {
 		const char *before = file->key == file->keys ? "" : file->key[1].name ? ", " : " or ";
 
 		if (!strcasecmp(name, file->key->name)) {
-			set(file, value);
+			(file->key->list ? set_list : set_single)(file, value);
 			return true;
 		}
 		snprintf(known + strlen(known), sizeof(known) - strlen(known), "%s%s", before, file->key->name);
@@ -93,67 +132,31 @@ static int on_setting(void *context, const char *section __attribute__((unused))
 	return true;
 }
 
-/* inih tells of a section only with its first setting. Returns 0, the length of what is left for inih. */
-static size_t begin_section(struct ini_file *file, char *line, size_t length)
-{
-	if (!file->on_section)
-		return ini_fail(file, "this file has no sections: remove the line");
-	file->keys = NULL;
-	if (line[length - 1] != ']')
-		return ini_fail(file, "expected ']' at the end of the section's title");
-	line[length - 1] = '\0';
-	memset(file->line_of, 0, sizeof(file->line_of));
-	file->keys = file->on_section(file, line + 1);
-	return 0;
-}
-
-/* False at the end of the file, and if it is no text. */
-static bool read_line(struct ini_file *file, char line[MAX_LINE_BYTES + 1])
-{
-	int length = 0, byte;
-
-	file->line++;
-	while ((byte = getc(file->stream)) != EOF && byte != '\n') {
-		if (length == MAX_LINE_BYTES)
-			return ini_fail(file, "the line is longer than %d bytes", MAX_LINE_BYTES);
-		if ((iscntrl(byte) && byte != '\t' && byte != '\r') || (length && line[length - 1] == '\r'))
-			return ini_fail(file, "a control character: expected UTF-8 text whose lines end in LF or CR LF");
-		line[length++] = byte;
-	}
-	line[length] = '\0';
-	if (ferror(file->stream))
-		return ini_fail(file, "cannot read the file: %m");
-	if (byte == EOF && !length)
-		return false;
-	return file->line <= file->max_lines || ini_fail(file, "the file has more than %d lines", file->max_lines);
-}
-
-/* Left to itself, inih would split a long line, take an indented one for more of the last value, and keep a '#'. */
+/* Counts and limits the lines. Left to itself, inih would split a long one, and add an indented one to the last value. */
 static char *next_line(char *buffer, int buffer_bytes, void *context)
 {
 	struct ini_file *file = context;
-	char line[MAX_LINE_BYTES + 1], *start = line;
-	size_t length;
+	char line[MAX_LINE_BYTES + sizeof("\n")];
+	const char *start;
+	bool well = false;
 
-	if (!read_line(file, line))
+	if (!fgets(line, sizeof(line), file->stream))
 		return NULL;
-	if (file->line == 1 && !strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		start += strlen(BYTE_ORDER_MARK);
-	start += strspn(start, " \t");
-	for (length = 0; start[length]; length++)
-		if (strchr("#;", start[length]) && (!length || isblank((unsigned char)start[length - 1])))
-			break;
-	while (length && isspace((unsigned char)start[length - 1]))
-		length--;
-	if (length > MAX_SETTING_BYTES || (int)length >= buffer_bytes)
-		length = ini_fail(file, "the setting is longer than %d bytes: a list can go on under the same name",
-				  MAX_SETTING_BYTES);
-	else if (memmem(start, length, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
-		length = ini_fail(file, "a no-break space, as from a web page: type an ordinary one");
-	else if (*start == '[')
-		length = begin_section(file, start, length);
-	snprintf(buffer, buffer_bytes, "%.*s", (int)length, start);
-	return buffer;
+	start = line + strspn(line, file->line ? " \t" : " \t" BYTE_ORDER_MARK);
+	if (++file->line > file->max_lines)
+		ini_fail(file, "the file has more than %d lines", file->max_lines);
+	else if (!strchr(line, '\n') && !feof(file->stream))
+		ini_fail(file, "the line is longer than %d bytes, or is no UTF-8 text", MAX_LINE_BYTES);
+	else if (strchr(line, '\r') && !consists_of(strchr(line, '\r'), "\r\n"))
+		ini_fail(file, "expected lines that end in LF or CR LF");
+	else if (before_comment(start) > MAX_SETTING_BYTES)
+		ini_fail(file, "the setting is longer than %d bytes: a list can go on under the same name", MAX_SETTING_BYTES);
+	else
+		well = true;
+	if (*start == '[')
+		file->title_line = file->line;
+	snprintf(buffer, buffer_bytes, "%s", start);
+	return well ? buffer : NULL;
 }
 
 bool ini_file_read(struct ini_file *file)
@@ -161,8 +164,10 @@ bool ini_file_read(struct ini_file *file)
 	if (!(file->stream = fopen(file->path, "re")))
 		return log_error("%s: cannot read the file: %m", file->path);
 	file->line = ini_parse_stream(next_line, file, on_setting, file);
+	if (ferror(file->stream))
+		file->failed = !log_error("%s: cannot read the file: %m", file->path);
+	else if (file->line)
+		ini_fail(file, "expected 'name = value' or '[title]', in UTF-8 text");
 	fclose(file->stream);
-	if (file->line)
-		ini_fail(file, "expected 'name = value'");
 	return !file->failed;
 }

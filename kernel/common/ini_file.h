@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define INI_MAX_KEYS 24
+#define INI_QUOTES "\"'"
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
 #define ALPHANUMERIC LOWER_CASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
@@ -23,11 +24,12 @@ struct ini_file {
 	int max_lines;
 	void *target;
 	const struct ini_key *keys;
-	/* Returns the section's keys, or NULL to skip it. Without this, the file may have no sections. */
+	/* Returns the section's keys, or NULL to skip it. An empty one is not seen. Without this, the file may have none. */
 	const struct ini_key *(*on_section)(struct ini_file *file, char *title);
 
 	FILE *stream;
 	int line;
+	int title_line; /* of a section that has had no setting yet, or 0 */
 	const struct ini_key *key; /* the one that is being set */
 	int line_of[INI_MAX_KEYS];
 	bool failed;

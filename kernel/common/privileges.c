@@ -1,44 +1,29 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "privileges.h"
 
-#include <grp.h>
-#include <linux/capability.h>
 #include <pwd.h>
-#include <stdint.h>
+#include <sys/capability.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "log.h"
 
 #define SERVICE_USER "_scmptcp"
-#define BIT(capability) (UINT64_C(1) << (capability))
 
-static uint64_t held(void)
+static bool holds(cap_value_t capability)
 {
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
+	cap_t held = cap_get_proc();
+	cap_flag_value_t value = CAP_CLEAR;
 
-	syscall(SYS_capget, &header, sets);
-	return (uint64_t)sets[1].effective << 32 | sets[0].effective;
-}
-
-/* This empties the inheritable set, and with it the ambient one. */
-static bool hold_only(uint64_t capabilities)
-{
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {
-		{ .effective = capabilities, .permitted = capabilities },
-		{ .effective = capabilities >> 32, .permitted = capabilities >> 32 },
-	};
-
-	return !syscall(SYS_capset, &header, sets);
+	cap_get_flag(held, capability, CAP_EFFECTIVE, &value);
+	cap_free(held);
+	return value == CAP_SET;
 }
 
 bool privileges_suffice(bool to_load)
 {
-	bool network = held() & BIT(CAP_NET_ADMIN), bpf = !to_load || held() & (BIT(CAP_SYS_ADMIN) | BIT(CAP_BPF));
+	bool network = holds(CAP_NET_ADMIN), bpf = !to_load || holds(CAP_SYS_ADMIN) || holds(CAP_BPF);
 
 	if (network && bpf)
 		return true;
@@ -51,22 +36,29 @@ bool privileges_suffice(bool to_load)
  */
 bool privileges_become_owner(const char *directory)
 {
-	uint64_t capabilities = held(), needed = BIT(CAP_SETUID) | BIT(CAP_SETGID);
 	const struct passwd *user;
 	struct stat owner;
+	cap_t held;
+	bool done;
 
-	if (geteuid() || (capabilities & needed) != needed || stat(directory, &owner) || !owner.st_uid ||
+	if (geteuid() || !holds(CAP_SETUID) || !holds(CAP_SETGID) || stat(directory, &owner) || !owner.st_uid ||
 	    !(user = getpwnam(SERVICE_USER)) || user->pw_uid != owner.st_uid)
 		return true;
-	if (prctl(PR_SET_KEEPCAPS, 1, 0, 0, 0) || setgroups(0, NULL) || setgid(user->pw_gid) || setuid(owner.st_uid) ||
-	    !hold_only(capabilities))
-		return log_error("cannot become user %u, who owns %s: %m", owner.st_uid, directory);
-	return true;
+	held = cap_get_proc();
+	done = (held && !cap_setgroups(user->pw_gid, 0, NULL) && !cap_setuid(owner.st_uid) && !cap_set_proc(held)) ||
+	       log_error("cannot become user %u, who owns %s: %m", owner.st_uid, directory);
+	cap_free(held);
+	return done;
 }
 
 bool privileges_drop(void)
 {
+	/* This empties the inheritable set, and with it the ambient one. */
+	cap_t kept = cap_from_text("cap_net_admin=ep");
 	/* Without the flag, root would get everything back by running any program. */
-	return (!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) && hold_only(BIT(CAP_NET_ADMIN))) ||
-	       log_error("cannot drop privileges: %m");
+	bool done = (kept && !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) && !cap_set_proc(kept)) ||
+		    log_error("cannot drop privileges: %m");
+
+	cap_free(kept);
+	return done;
 }

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/*
- * The two protocols of sd_notify(3) and sd_listen_fds(3), which spare us libsystemd and its six libraries. systemd can
- * hold descriptors from one agent to the next. Without systemd, none of these does anything.
- */
+/* Readiness, and the descriptors that systemd holds from one agent to the next. Without systemd, these do nothing. */
 #pragma once
 
 void systemd_ready(void);

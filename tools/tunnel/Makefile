@@ -14,7 +14,7 @@ TESTS := $(patsubst test/%.c,$(O)/%,$(wildcard test/*_test.c))
 all: $(O)/$(PROGRAM)
 
 $(O)/$(PROGRAM): $(DAEMON:%.c=$(O)/%.o)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lssl -lcrypto -lmnl -linih -ljson-c -lm
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lssl -lcrypto -lm $(SHARED_LIBRARIES)
 
 $(O)/%.o: %.c $(HEADERS) | $(O)
 	$(CC) $(COMMON) $(CFLAGS) -c -o $@ $<

@@ -50,8 +50,8 @@ static bool set_key(struct ini_file *file, const char *value)
 	const char *slash = strrchr(file->path, '/');
 	int folder_bytes = slash && *value != '/' ? slash + 1 - file->path : 0;
 
-	if (!*value || strchr("\"'", *value))
-		return ini_fail(file, "key must be the path of the private key's file, without quotes");
+	if (!*value)
+		return ini_fail(file, "key must be the path of the private key's file");
 	return snprintf(settings_of(file)->key_path, PATH_MAX, "%.*s%s", folder_bytes, file->path, value) < PATH_MAX ||
 	       ini_fail(file, "the key's path is too long");
 }
@@ -140,8 +140,7 @@ static bool set_public_key(struct ini_file *file, const char *value)
 
 	/* Not quoted, in case it is a secret that was pasted by mistake. */
 	if (!key_parse(value, &key))
-		return ini_fail(file,
-				"public-key must be the 44 characters that '" PROGRAM " pubkey FILE' prints, without quotes");
+		return ini_fail(file, "public-key must be the 44 characters that '" PROGRAM " pubkey FILE' prints");
 	if ((other = config_find_peer(config, &key)) >= 0)
 		return ini_fail(file, "this is the key of '%s' already: each terminal needs its own",
 				config->peers[other].name);
@@ -204,9 +203,8 @@ static bool add_peer(struct ini_file *file, const char *name)
 	struct config *config = file->target;
 
 	if (!config_is_name(name))
-		return ini_fail(file,
-				"'%s' is no name of a terminal: expected up to %d letters, digits and _-., without quotes",
-				name, PEER_NAME_BYTES - 1);
+		return ini_fail(file, "'%s' is no name of a terminal: expected up to %d letters, digits and _-.", name,
+				PEER_NAME_BYTES - 1);
 	for (size_t i = 0; i < config->peer_count; i++)
 		if (!strcmp(config->peers[i].name, name))
 			return ini_fail(file, "'%s' has a section on line %d already", name, config->peers[i].line);
@@ -220,7 +218,7 @@ static bool add_peer(struct ini_file *file, const char *name)
 
 static const struct ini_key *on_section(struct ini_file *file, char *title)
 {
-	char *rest, *kind = strtok_r(title, " \t", &rest) ?: "", *name = strtok_r(NULL, " \t", &rest);
+	char *rest, *kind = strtok_r(title, " \t", &rest) ?: "", *name = strtok_r(NULL, " \t" INI_QUOTES, &rest);
 	bool of_hub = !strcasecmp(kind, "hub") && !name;
 
 	if (!of_hub && (strcasecmp(kind, "terminal") || !name || strtok_r(NULL, " \t", &rest)))

@@ -11,9 +11,11 @@ PACKAGES = (
     "gcc",
     "libbpf-dev",
     "libc6-dev",
+    "libcap-dev",
     "libinih-dev",
     "libjson-c-dev",
     "libmnl-dev",
+    "libsystemd-dev",
     "make",
     "nettle-dev",
 )

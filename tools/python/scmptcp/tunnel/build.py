@@ -5,7 +5,17 @@ from pathlib import Path
 from scmptcp import build, packages
 from scmptcp.paths import BUILD, ROOT, TOOLS
 
-PACKAGES = ("gcc", "libc6-dev", "libinih-dev", "libjson-c-dev", "libmnl-dev", "libssl-dev", "make")
+PACKAGES = (
+    "gcc",
+    "libc6-dev",
+    "libcap-dev",
+    "libinih-dev",
+    "libjson-c-dev",
+    "libmnl-dev",
+    "libssl-dev",
+    "libsystemd-dev",
+    "make",
+)
 SOURCES = TOOLS / "tunnel"
 INPUTS = (SOURCES, ROOT / "kernel/common")
 OUTPUT = BUILD / "tunnel"

@@ -35,7 +35,7 @@ def described(host):
 def test_a_file_as_people_write_it_and_options_that_override_it(host, config):
     path = config(
         "\ufeff# first\r\ninterfaces = eth0,  eth1 # two\r\n\r\n   Max-Subflows: 7\r\n\tinterfaces=eth2\r\n"
-        "backup-interfaces = wwan0 ; metered\r\ncongestion-control = reno"
+        "backup-interfaces = 'wwan0' ; metered\r\ncongestion-control = 'reno'"
     )
     agent = start(host, "--config", path)
     assert described(host) == (7, "reno", {"eth0": False, "eth1": False, "eth2": False, "wwan0": True})
@@ -51,7 +51,7 @@ BAD_FILES = [
     ("# a\ninterface = eth0", 2, "unknown setting 'interface'"),
     ("interfaces = eth0\n  eth1", 2, "expected 'name = value'"),
     ("[agent]\ninterfaces = eth0", 1, "no sections"),
-    ('interfaces = "eth0"', 1, "without quotes"),
+    ('verbose = "yes', 1, "must end with the same"),
     ("interfaces = eth0\nbackup-interfaces = eth0", 2, "only in backup-interfaces"),
     ("interfaces = " + " ".join(f"e{i}" for i in range(17)), 1, "at most 16"),
     ("services = ../x", 1, "no name of a systemd service"),

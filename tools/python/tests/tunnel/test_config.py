@@ -35,6 +35,9 @@ def check(program, folder, text):
         ("mtu = 100\n" + HUB, "c:1: mtu must be a whole number from 1280 to 9216, not '100'"),
         ("peer-timeout-s = 15s\n" + HUB, "c:1: peer-timeout-s must be a whole number"),
         (HUB.replace("= k", "=\u00a0k"), "c:1: a no-break space"),
+        (HUB.replace("= k", '= "k" x'), "c:1: key begins with a quote, and must end with the same"),
+        (HUB.replace("a]", "a"), "c:3: expected [hub] or [terminal NAME]"),
+        (HUB.replace("\n", "\r"), "c:1: expected lines that end in LF or CR LF"),
         ("backup = lo\n" + TERMINAL, "c:3: the link 'lo' is named twice"),
         ("bond = a b c d e f g h\n" + TERMINAL, "c:3: at most 8 links"),
         ("bond = a\n" + HUB, "a hub has no links"),
@@ -46,8 +49,8 @@ def check(program, folder, text):
         (TERMINAL.replace("endpoint", "#"), "c:3: the section lacks 'endpoint'"),
         (TERMINAL.replace("bond", "#"), "c:3: the prefixes include the endpoint"),
         (TERMINAL + SECOND, "c:7: only a hub has terminals"),
-        (HUB + "[terminal a]\n", "c:6: 'a' has a section on line 3 already"),
-        (HUB + "[peer b]\n", "c:6: expected [hub] or [terminal NAME]"),
+        (HUB + "[terminal a]\nprefixes = ::/0", "c:6: 'a' has a section on line 3 already"),
+        (HUB + "[peer b]\nprefixes = ::/0", "c:6: expected [hub] or [terminal NAME]"),
         (HUB + SECOND, "c:6: the section lacks 'prefixes'"),
         (HUB + f"[terminal b]\npublic-key = {KEYS[0]}\n", "c:7: this is the key of 'a' already"),
         (HUB + SECOND + "prefixes = 10.1.2.0/24", "c:6: the prefix 10.1.2.0/24 of 'b' lies within 10.1.0.0/16 of 'a'"),
@@ -64,6 +67,13 @@ def test_a_file_from_windows_reads_the_same(program, tmp_path):
     typed = "\ufeff" + HUB.replace("\n", "  # note\r\n  ").replace("listen", "Listen").replace("[t", "[ T")
     assert check(program, tmp_path, typed) == check(program, tmp_path, HUB)
     assert check(program, tmp_path, HUB)[1]["findings"][0]["message"].endswith("Peers: 1, prefixes: 2, links: 0.")
+
+
+def test_quoted_values_and_long_comments_read_the_same(program, tmp_path):
+    quoted = re.sub(r"= (.*)", r'= "\1" # ' + "x" * 300, HUB).replace(", ", '", "').replace(" a]", ' "a"]')
+    assert check(program, tmp_path, quoted) == check(program, tmp_path, HUB)
+    _, document = check(program, tmp_path, HUB.replace("= k", "= 'a #1'"))
+    assert f"{tmp_path}/a #1:" in json.dumps(document)
 
 
 @settings(derandomize=True, max_examples=40, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
