@@ -25,11 +25,27 @@ static inline int address_family(const struct address *address)
 	return !address->words[0] && !address->words[1] && address->words[2] == htonl(0xffff) ? AF_INET : AF_INET6;
 }
 
+static inline size_t address_bytes(int family)
+{
+	return family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr);
+}
+
+static inline const void *address_start(const struct address *address, int family)
+{
+	return &address->words[family == AF_INET ? 3 : 0];
+}
+
+/* False if it is all zeros, which IPv4's 0.0.0.0 is not. */
+static inline bool address_is_set(const struct address *address)
+{
+	return address->words[0] || address->words[1] || address->words[2] || address->words[3];
+}
+
 static inline const char *address_text(const struct address *address, char text[INET6_ADDRSTRLEN])
 {
 	int family = address_family(address);
 
-	return inet_ntop(family, &address->words[family == AF_INET ? 3 : 0], text, INET6_ADDRSTRLEN);
+	return inet_ntop(family, address_start(address, family), text, INET6_ADDRSTRLEN);
 }
 
 static inline bool address_parse(const char *text, struct address *address)

@@ -51,6 +51,31 @@ int netlink_request(struct mnl_socket *socket, struct nlmsghdr *request, mnl_cb_
 	}
 }
 
+int netlink_route_request(struct nlmsghdr *request, mnl_cb_t on_reply, void *context)
+{
+	static struct mnl_socket *routing;
+
+	if (!routing && !(routing = netlink_open(NETLINK_ROUTE)))
+		return -errno;
+	return netlink_request(routing, request, on_reply, context);
+}
+
+int netlink_route_dump(uint16_t type, size_t header_bytes, mnl_cb_t on_reply, void *context)
+{
+	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
+	struct nlmsghdr *request = netlink_begin(buffer, type, NLM_F_DUMP);
+
+	mnl_nlmsg_put_extra_header(request, header_bytes);
+	return netlink_route_request(request, on_reply, context);
+}
+
+void netlink_put_address(struct nlmsghdr *request, int type, const struct address *address)
+{
+	int family = address_family(address);
+
+	mnl_attr_put(request, type, address_bytes(family), address_start(address, family));
+}
+
 static int collect(const struct nlattr *attribute, void *context)
 {
 	struct attributes *attributes = context;
@@ -65,6 +90,14 @@ struct attributes netlink_attributes(const struct nlmsghdr *message, size_t head
 	struct attributes attributes = { 0 };
 
 	mnl_attr_parse(message, header_bytes, collect, &attributes);
+	return attributes;
+}
+
+struct attributes netlink_sequence(const void *first, size_t bytes)
+{
+	struct attributes attributes = { 0 };
+
+	mnl_attr_parse_payload(first, bytes, collect, &attributes);
 	return attributes;
 }
 
