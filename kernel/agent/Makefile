@@ -9,9 +9,11 @@ CLANG ?= clang
 BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin" command -v bpftool || echo bpftool)
 include ../common/common.mk
 
-POLICY := policy.c plan.c obey.c repair.c addresses.c counters.c inbox.c seal.c relay.c
+POLICY := policy.c plan.c obey.c addresses.c announce.c relay.c watch.c repair.c rounds.c spread.c subflows.c scope.c \
+	seal.c inbox.c counters.c
 DAEMON := $(POLICY) $(SHARED) main.c agent.c linux.c signed.c table.c filters.c pm.c host.c links.c arguments.c \
-	config.c state.c audit.c services.c status.c report.c backups.c check.c check_managers.c check_network.c
+	network.c tcx.c classifier.c attachments.c endpoints.c health.c config.c state.c audit.c services.c \
+	status.c report.c backups.c check.c check_health.c check_managers.c check_network.c
 
 all: $(O)/scmptcp-agent $(O)/libscmptcp-preload.so
 
@@ -26,7 +28,7 @@ $(O)/%.o: %.c $(HEADERS) | $(O)
 	$(CC) $(COMMON) $(CFLAGS) -isystem $(O) -c -o $@ $<
 
 # An agent takes over connections and maps only from one that was built from the same definitions of them.
-LAYOUT := policy.h relay.h seal.h wire.h ../common/tuple.h ack.bpf.h syn.bpf.h
+LAYOUT := connection.h seal.h wire.h ../common/tuple.h ack.bpf.h syn.bpf.h
 $(O)/state.o: COMMON += -DSTATE_LAYOUT=$(firstword $(shell cat $(LAYOUT) | cksum))u
 
 $(O)/filters.o: $(O)/options.skel.h
@@ -43,7 +45,8 @@ $(O)/options.skel.h: $(O)/options.bpf.o
 $(O)/%_test: test/%_test.c test/fake_kernel.c $(POLICY) $(HEADERS) $(wildcard test/*.h) | $(O)
 	$(CC) $(COMMON) -O1 -g $(SANITIZERS) -o $@ $(filter %.c,$^) -lnettle
 
-check: $(O)/examples_test $(O)/properties_test
+check: $(O)/examples_test $(O)/links_test $(O)/properties_test
+	$(O)/links_test
 	$(O)/examples_test
 	$(O)/properties_test
 

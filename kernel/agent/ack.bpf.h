@@ -29,7 +29,7 @@ struct {
 	__uint(type, BPF_MAP_TYPE_LRU_HASH);
 	__uint(max_entries, 256);
 	__type(key, struct tuple);
-	__type(value, struct signed_command);
+	__type(value, struct ack_option);
 } outbox SEC(".maps");
 
 struct budget {
@@ -136,17 +136,29 @@ static __always_inline int receive_ack(struct __sk_buff *skb, const struct segme
 	return walk.mptcp_count == walk.ours_count && is_pure_ack(segment, &walk) ? TC_ACT_SHOT : TC_ACT_UNSPEC;
 }
 
+/* A sequence number that the peer has passed already makes it answer, and ignore the rest. */
+static __always_inline void make_keepalive(struct __sk_buff *skb, const struct segment *segment)
+{
+	__be32 stale = bpf_htonl(bpf_ntohl(segment->tcp.seq) - 1);
+
+	if (bpf_skb_store_bytes(skb, segment->tcp_at + offsetof(struct tcphdr, seq), &stale, sizeof(stale), 0))
+		return;
+	bpf_l4_csum_replace(skb, segment->tcp_at + offsetof(struct tcphdr, check), segment->tcp.seq, stale, sizeof(stale));
+	COUNT(probes_sent);
+}
+
 /*
  * The daemon has no raw socket and does not know the sequence numbers, so it makes TCP send an ACK. That ACK leaves
- * as it is, and then once more with the command in place of its options.
+ * as it is, and then once more with the posted option in place of its own.
  */
 static __always_inline void send_ack(struct __sk_buff *skb, const struct segment *segment)
 {
 	__u32 options_at = segment->tcp_at + sizeof(struct tcphdr);
 	__be32 old[MAX_OPTION_BYTES / 4] = {};
-	struct signed_command *posted, option;
+	struct ack_option *posted, option;
 	struct option_walk walk = {};
 	__u64 old_bytes;
+	__wsum removed;
 
 	if (skb->ingress_ifindex)
 		return;
@@ -162,10 +174,18 @@ static __always_inline void send_ack(struct __sk_buff *skb, const struct segment
 	/* Not "< 1", which becomes a test for zero: before Linux 6.8 the verifier learns no bound from that. */
 	if (old_bytes < sizeof(*old) || old_bytes > sizeof(old) || bpf_skb_load_bytes(skb, options_at, old, old_bytes))
 		return;
-	/* The copy passes this filter too, so the command must be gone by then. */
+	/* The copy passes this filter too, so the option must be gone by then. */
 	if (bpf_map_delete_elem(&outbox, &segment->tuple))
 		return;
+	if (!option.length) {
+		make_keepalive(skb, segment);
+		return;
+	}
 	bpf_clone_redirect(skb, skb->ifindex, 0);
-	if (replace_tail(skb, segment, options_at, bpf_csum_diff(old, sizeof(old), NULL, 0, 0), &option, sizeof(option)))
+	removed = bpf_csum_diff(old, sizeof(old), NULL, 0, 0);
+	if (option.length == LONG_OPTION_BYTES)
+		replace_tail(skb, segment, options_at, removed, option.bytes, LONG_OPTION_BYTES);
+	else if (replace_tail(skb, segment, options_at, removed, &option.command, sizeof(option.command)) &&
+		 option.command.subtype == SIGNED_SUBTYPE)
 		COUNT(relays_sent);
 }

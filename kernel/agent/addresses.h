@@ -1,8 +1,15 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Follows the addresses at both ends of a connection. The events that it takes are declared in policy.h. */
+/* Follows the addresses at both ends of a connection. */
 #pragma once
 
-#include "policy.h"
+#include "connection.h"
 
-/* Tells the peer of our addresses and closes the subflows of lost ones. Returns when to be called again, or NEVER. */
-uint64_t addresses_advance(struct connection *connection, uint64_t now_ms);
+/* The host's addresses, now and after any change to its network. Unused until the first subflow's is among them. */
+void addresses_of_host(struct connection *connection, const struct local_address *addresses, size_t count);
+/* Until then the connection uses these beside its first, as the kernel's path manager would. */
+void addresses_of_endpoints(struct connection *connection, const struct local_address *addresses, size_t count);
+void addresses_peer_added(struct connection *connection, uint8_t id, const struct address *address, __be16 port);
+/* Id 0 is the first subflow's. */
+void addresses_peer_removed(struct connection *connection, uint8_t id);
+/* The server allows no joins to the first subflow's address and port. */
+void addresses_joins_denied(struct connection *connection);

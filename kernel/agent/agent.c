@@ -15,16 +15,16 @@
 #include "links.h"
 #include "linux.h"
 #include "log.h"
-#include "plan.h"
+#include "network.h"
 #include "privileges.h"
 #include "signed.h"
 #include "status.h"
+#include "subflows.h"
 #include "table.h"
 
 /* So that a flood of events cannot keep timers and signals waiting. */
 #define EVENTS_PER_TURN 256
 #define ARRIVALS_PER_TURN 64
-#define NETWORK_INTERVAL_MS 50
 
 static const struct settings *settings;
 static struct inbox inbox;
@@ -56,34 +56,10 @@ static void obey_held_command(struct connection *connection, const struct tuple 
 		return;
 	log_step(connection->token, tuple, "command: %s %d on path %d", COMMAND_OPENS(command) ? "open" : "close",
 		 COMMAND_COUNT(command), COMMAND_PATH_ID(command));
-	policy_command(connection, tuple, command);
+	obey_command(connection, tuple, command);
 }
 
-static bool tell_addresses(struct connection *connection)
-{
-	const struct host_addresses *host = links_addresses();
-
-	policy_local_addresses(connection, host->addresses, host->count);
-	table_advance(connection, clock_ms());
-	return true;
-}
-
-/* Returns when to be called again. Changes come in bursts and each look visits every connection, so they are paced. */
-static uint64_t follow_network(void)
-{
-	static uint64_t due_ms;
-
-	if (!links_changed())
-		return NEVER;
-	if (clock_ms() < due_ms)
-		return due_ms;
-	links_refresh();
-	table_filter(tell_addresses);
-	due_ms = clock_ms() + NETWORK_INTERVAL_MS;
-	return NEVER;
-}
-
-struct connection *agent_manage(const struct pm_event *event)
+static struct connection *manage(const struct pm_event *event)
 {
 	struct connection *connection = state_allocate();
 
@@ -97,9 +73,9 @@ struct connection *agent_manage(const struct pm_event *event)
 		return NULL;
 	}
 	log_step(event->token, &event->tuple, "new connection as %s", event->server ? "server" : "client");
-	tell_addresses(connection);
+	network_introduce(connection);
 	if (event->joins_denied)
-		policy_joins_denied(connection);
+		addresses_joins_denied(connection);
 	/* A client has yet to send the ACK that holds them. */
 	if (event->server)
 		signed_learn_keys(connection);
@@ -107,12 +83,14 @@ struct connection *agent_manage(const struct pm_event *event)
 	return connection;
 }
 
-void agent_subflow_ready(struct connection *connection, const struct tuple *tuple)
+static void subflow_ready(struct connection *connection, const struct tuple *tuple)
 {
 	linux_mark_backup(connection, tuple);
 	obey_held_command(connection, tuple);
 	signed_relay_for(connection, tuple);
 }
+
+static const struct audit_handlers audit_handlers = { manage, subflow_ready };
 
 static void on_subflow_closed(struct connection *connection, const struct pm_event *event)
 {
@@ -133,7 +111,7 @@ static void on_event(const struct pm_event *event)
 	/* An audit can find a connection before its event is read. */
 	if (connection && event->type == MPTCP_EVENT_CREATED && same_tuple(&connection->first, &event->tuple)) {
 		if (event->joins_denied)
-			policy_joins_denied(connection);
+			addresses_joins_denied(connection);
 		return;
 	}
 	if (connection && (event->type == MPTCP_EVENT_CREATED || event->type == MPTCP_EVENT_CLOSED)) {
@@ -143,7 +121,7 @@ static void on_event(const struct pm_event *event)
 		connection = NULL;
 	}
 	if (event->type == MPTCP_EVENT_CREATED)
-		connection = agent_manage(event);
+		connection = manage(event);
 	if (!connection)
 		return;
 	switch (event->type) {
@@ -153,16 +131,16 @@ static void on_event(const struct pm_event *event)
 		linux_mark_backup(connection, &connection->first);
 		break;
 	case MPTCP_EVENT_ANNOUNCED:
-		policy_address_added(connection, event->remote_id, &event->tuple.remote, event->tuple.remote_port);
+		addresses_peer_added(connection, event->remote_id, &event->tuple.remote, event->tuple.remote_port);
 		break;
 	case MPTCP_EVENT_REMOVED:
-		policy_address_removed(connection, event->remote_id);
+		addresses_peer_removed(connection, event->remote_id);
 		break;
 	case MPTCP_EVENT_SUB_ESTABLISHED:
 		log_step(event->token, &event->tuple, "subflow established");
 		policy_subflow_established(connection, &event->tuple, clock_ms());
 		backups_note(connection, &event->tuple);
-		agent_subflow_ready(connection, &event->tuple);
+		subflow_ready(connection, &event->tuple);
 		break;
 	case MPTCP_EVENT_SUB_CLOSED:
 		on_subflow_closed(connection, event);
@@ -189,7 +167,7 @@ static bool read_events(void)
 			on_event(&event);
 		} else {
 			counters.netlink_overruns++;
-			audit_request();
+			audit_request(&audit_handlers);
 		}
 	}
 	return false;
@@ -219,13 +197,13 @@ bool agent_run_until_readable(int fd)
 			due_ms = audit_advance(clock_ms());
 		for (size_t i = 0; i < arrived; i++)
 			signed_receive(&arrivals[i], clock_ms());
-		due_ms = earlier(due_ms, follow_network());
+		due_ms = earlier(due_ms, network_follow(clock_ms()));
 		due_ms = earlier(due_ms, backups_advance(clock_ms()));
 		if (sources[1].revents)
 			status_serve(settings);
 		start_ms = clock_ms();
 		due_ms = earlier(due_ms, table_advance_due(start_ms));
-		timeout_ms = !drained || due_ms <= start_ms ? 0 : due_ms == NEVER ? -1 : (int)(due_ms - start_ms);
+		timeout_ms = !drained || due_ms <= start_ms ? 0 : (int)(due_ms - start_ms);
 		if (poll(sources, sizeof(sources) / sizeof(*sources), timeout_ms) < 0 && errno != EINTR)
 			return log_error("cannot wait for events: %m");
 	}
@@ -242,21 +220,19 @@ static void claim_path_ids(struct connection *connection)
 /* It is not advanced here, since we have yet to learn what became of its subflows. */
 static void resume(struct connection *connection)
 {
-	const struct host_addresses *host = links_addresses();
-
 	connection->kernel = &linux_kernel;
 	if (table_find(connection->token) || !table_add(connection)) {
 		state_release(connection);
 		return;
 	}
 	counters.connections_resumed++;
-	policy_local_addresses(connection, host->addresses, host->count);
+	network_introduce(connection);
 }
 
 /* Events that systemd held for us are older than the audit's picture. If they never end, the main loop audits. */
 static void catch_up(void)
 {
-	audit_request();
+	audit_request(&audit_handlers);
 	for (int turn = 0; turn < MAX_CONNECTIONS / EVENTS_PER_TURN; turn++) {
 		if (read_events()) {
 			audit_advance(clock_ms());
@@ -286,12 +262,12 @@ bool agent_start(struct settings *chosen)
 	    !filters_load(settings, on_report))
 		return false;
 	state_each_connection(claim_path_ids);
-	if (!filters_attach(settings) || !links_start(chosen, filters_move))
+	if (!network_start(chosen))
 		return false;
 	state_each_connection(resume);
 	catch_up();
 	/* The path manager comes last: a connection that gets it while nobody listens rejects every join. */
-	return choose_congestion_control() && host_take_path_manager() && privileges_drop();
+	return choose_congestion_control() && host_keep_mptcp_on() && host_take_path_manager() && privileges_drop();
 }
 
 bool agent_stop(void)
@@ -299,6 +275,7 @@ bool agent_stop(void)
 	bool restored = congestion_stop();
 
 	restored &= host_reset_all();
+	restored &= network_stop();
 	filters_stop();
 	pm_stop();
 	/* What could not be undone stays on record for the next attempt. */

@@ -2,8 +2,7 @@
 /* Feeds the kernel's events and the filters' reports to each connection's policy. */
 #pragma once
 
-#include "host.h"
-#include "pm.h"
+#include "settings.h"
 
 /* Call agent_stop() even if this fails. `settings` must outlive the agent, which keeps its interfaces up to date. */
 bool agent_start(struct settings *settings);
@@ -13,7 +12,3 @@ bool agent_stop(void);
 bool agent_restore(const struct settings *settings);
 /* Works until `fd` is readable. False if waiting failed. */
 bool agent_run_until_readable(int fd);
-
-/* The audit does these two in place of lost events. NULL if there is no room for the connection. */
-struct connection *agent_manage(const struct pm_event *event);
-void agent_subflow_ready(struct connection *connection, const struct tuple *tuple);

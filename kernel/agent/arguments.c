@@ -10,6 +10,7 @@
 #include "host.h"
 #include "lia_default.h"
 #include "log.h"
+#include "wire.h"
 
 static const char help[] =
 	"usage: scmptcp-agent [OPTION]... INTERFACE...\n"

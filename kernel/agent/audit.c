@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "agent.h"
 #include "counters.h"
 #include "diag.h"
 #include "signed.h"
@@ -21,6 +20,7 @@ struct census {
 	bool incomplete;
 };
 
+static const struct audit_handlers *handle;
 static uint64_t due_ms = NEVER, started_ms;
 static bool requested, at_start = true;
 static size_t pauses_taken;
@@ -65,7 +65,7 @@ static struct connection *adopt(const struct subflow_facts *facts, bool has_join
 
 	if (!facts->first || facts->connecting || (facts->outgoing && has_joins) || !pm_exists(facts->token))
 		return NULL;
-	connection = agent_manage(&event);
+	connection = handle->manage(&event);
 	counters.connections_adopted += connection != NULL;
 	return connection;
 }
@@ -78,7 +78,7 @@ static void confirm(struct connection *connection, const struct subflow_facts *f
 	}
 	policy_audit_subflow(connection, &facts->tuple, facts->connecting, started_ms);
 	if (!facts->connecting)
-		agent_subflow_ready(connection, &facts->tuple);
+		handle->subflow_ready(connection, &facts->tuple);
 }
 
 static bool end_audit(struct connection *connection)
@@ -119,8 +119,9 @@ static bool exists(struct connection *connection)
 	return pm_exists(connection->token);
 }
 
-void audit_request(void)
+void audit_request(const struct audit_handlers *handlers)
 {
+	handle = handlers;
 	requested = true;
 }
 

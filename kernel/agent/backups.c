@@ -3,9 +3,8 @@
 
 #include "counters.h"
 #include "diag.h"
-#include "links.h"
-#include "plan.h"
 #include "pm.h"
+#include "subflows.h"
 
 /* Beyond this, a join stays an ordinary subflow. */
 #define MAX_WAITING 256
@@ -15,6 +14,7 @@
 static struct join {
 	struct tuple tuple;
 	int ifindex;
+	bool on_backup;
 } waiting[MAX_WAITING];
 static int waiting_count;
 
@@ -28,17 +28,18 @@ static bool settle(const struct join *join)
 	if (!facts.fully_established)
 		return false;
 	pm_set_backup(facts.token, &join->tuple, true);
-	if (!links_is_backup(&join->tuple.local))
+	if (!join->on_backup)
 		pm_clear_address_backup(facts.token, &join->tuple.local);
 	return true;
 }
 
 void backups_note(struct connection *connection, const struct tuple *tuple)
 {
-	const struct subflow *subflow = plan_find(connection, tuple);
-	struct join join = { *tuple, plan_ifindex(connection, &tuple->local) };
+	const struct subflow *subflow = subflow_find(connection, tuple);
+	struct join join = { *tuple, connection_ifindex(connection, &tuple->local),
+			     connection_on_backup(connection, &tuple->local) };
 
-	if (!subflow || connection->server || !(subflow->backup || links_is_backup(&tuple->local)) || settle(&join))
+	if (!subflow || connection->server || !(subflow->backup || join.on_backup) || settle(&join))
 		return;
 	if (waiting_count < MAX_WAITING)
 		waiting[waiting_count++] = join;

@@ -9,6 +9,7 @@
 #include "lia_name.h"
 #include "pm.h"
 #include "services.h"
+#include "wire.h"
 
 #define MIN_KERNEL_MAJOR 6
 #define MIN_KERNEL_MINOR 1
@@ -56,6 +57,17 @@ static void check_path_manager(struct inspection *inspection)
 		check_note(inspection, "path-manager", LEVEL_OK, NULL,
 			   running ? "New connections go to the agent." : "The kernel manages paths until the agent starts.");
 	}
+}
+
+static void check_blackhole_detection(struct inspection *inspection)
+{
+	char value[TEXT_BYTES / 8];
+
+	if (inspection->presence != AGENT_ABSENT && kernel_read(SYSCTL("mptcp/blackhole_timeout"), value, sizeof(value)) &&
+	    strcmp(value, "0"))
+		check_note(inspection, "mptcp", LEVEL_WARNING,
+			   "Run 'sysctl net.mptcp.blackhole_timeout=0', and remove whatever changed it.",
+			   "Black-hole detection is on again: three lost SYNs switch MPTCP off on every link for %s s.", value);
 }
 
 static void check_limits(struct inspection *inspection)
@@ -131,6 +143,7 @@ void check_host(struct inspection *inspection)
 	check_kernel(inspection);
 	if (findings_check_mptcp(&inspection->findings)) {
 		check_path_manager(inspection);
+		check_blackhole_detection(inspection);
 		check_other_managers(inspection);
 		check_limits(inspection);
 	}

@@ -20,6 +20,8 @@ void check_host(struct inspection *inspection);
 /* The parts of it that are in files of their own. */
 void check_network(struct inspection *inspection);
 void check_other_managers(struct inspection *inspection);
+/* Only for `status`, so that a link which is down does not stand in the way of a restart. */
+void check_health(struct inspection *inspection);
 
 /*
  * The commands `check` and `status`, which return whether all is well. A running agent's interfaces and limit stand in

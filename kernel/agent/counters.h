@@ -32,6 +32,7 @@
 	X(subflows_evicted) \
 	X(subflows_lost) \
 	X(subflows_reopened) \
+	X(subflows_silent) \
 	X(subflows_stranded) \
 	X(subflows_without_room) \
 	X(addresses_announced) \

@@ -11,10 +11,6 @@
 #include "state.h"
 #include "systemd.h"
 
-/* A fixed place, so that an agent replaces the filters of one that was killed. */
-#define FILTER_PRIORITY 30
-#define FILTER_HANDLE 0x5c
-
 static struct options *skeleton;
 static struct ring_buffer *reports, *arrivals;
 static struct arrival *next_arrival, *arrivals_end;
@@ -104,46 +100,6 @@ static bool load(const struct settings *settings)
 	       (arrivals = ring_buffer__new(bpf_map__fd(skeleton->maps.arrivals), copy_arrival, NULL, NULL));
 }
 
-static bool attach_filter(const struct interface *interface, enum bpf_tc_attach_point point,
-			  const struct bpf_program *program)
-{
-	LIBBPF_OPTS(bpf_tc_hook, hook, .ifindex = interface->index, .attach_point = point);
-	LIBBPF_OPTS(bpf_tc_opts, filter, .prog_fd = bpf_program__fd(program), .flags = BPF_TC_F_REPLACE,
-		    .handle = FILTER_HANDLE, .priority = FILTER_PRIORITY);
-
-	return !bpf_tc_attach(&hook, &filter) ||
-	       log_error("cannot attach a BPF filter to %s at priority %d (CONFIG_NET_CLS_BPF): %m", interface->name,
-			 FILTER_PRIORITY);
-}
-
-static __u32 attached_program(const struct interface *interface, enum bpf_tc_attach_point point)
-{
-	LIBBPF_OPTS(bpf_tc_hook, hook, .ifindex = interface->index, .attach_point = point);
-	LIBBPF_OPTS(bpf_tc_opts, filter, .handle = FILTER_HANDLE, .priority = FILTER_PRIORITY);
-
-	return bpf_tc_query(&hook, &filter) ? 0 : filter.prog_id;
-}
-
-static bool attach(struct attachment *attachment, const struct interface *interface)
-{
-	LIBBPF_OPTS(bpf_tc_hook, hook, .ifindex = interface->index, .attach_point = BPF_TC_INGRESS | BPF_TC_EGRESS);
-	int error = bpf_tc_hook_create(&hook);
-
-	if (error && error != -EEXIST)
-		return log_error("cannot add a clsact qdisc to %s (CONFIG_NET_SCH_INGRESS): %m", interface->name);
-	attachment->made_qdisc = !error || (attachment->ifindex == interface->index && attachment->made_qdisc);
-	attachment->ifindex = interface->index;
-	if (!attach_filter(interface, BPF_TC_INGRESS,
-			   interface->ethernet ? skeleton->progs.scmptcp_eth_in : skeleton->progs.scmptcp_ip_in) ||
-	    !attach_filter(interface, BPF_TC_EGRESS,
-			   interface->ethernet ? skeleton->progs.scmptcp_eth_out : skeleton->progs.scmptcp_ip_out))
-		return false;
-	/* The older ingress qdisc takes clsact's place, and without complaint puts an egress filter on ingress. */
-	return attached_program(interface, BPF_TC_INGRESS) != attached_program(interface, BPF_TC_EGRESS) ||
-	       log_error("%s has an ingress qdisc, which cannot hold an egress filter: replace it with clsact",
-			 interface->name);
-}
-
 bool filters_load(const struct settings *settings, report_handler on_report)
 {
 	handle_report = on_report;
@@ -154,64 +110,15 @@ bool filters_load(const struct settings *settings, report_handler on_report)
 	return true;
 }
 
-/* Failures are left alone: they mean that the interface or the filter has gone already. */
-static void detach(const struct attachment *attachment)
+int filters_program_fd(bool ethernet, bool egress)
 {
-	LIBBPF_OPTS(bpf_tc_hook, hook, .ifindex = attachment->ifindex, .attach_point = BPF_TC_INGRESS | BPF_TC_EGRESS);
-	LIBBPF_OPTS(bpf_tc_opts, filter, .handle = FILTER_HANDLE, .priority = FILTER_PRIORITY);
-
-	if (!attachment->ifindex)
-		return;
-	if (attachment->made_qdisc) {
-		bpf_tc_hook_destroy(&hook);
-		return;
-	}
-	hook.attach_point = BPF_TC_EGRESS;
-	bpf_tc_detach(&hook, &filter);
-	hook.attach_point = BPF_TC_INGRESS;
-	bpf_tc_detach(&hook, &filter);
-}
-
-/* A killed agent's filters are replaced where they are, so that no SYN slips through, or removed if no longer wanted. */
-bool filters_attach(const struct settings *settings)
-{
-	struct attachment *attachments = state_changes()->attachments, inherited[MAX_INTERFACES] = { 0 };
-
-	for (int old = 0; old < MAX_INTERFACES; old++) {
-		int new = 0;
-
-		while (new < settings->interface_count && settings->interfaces[new].index != attachments[old].ifindex)
-			new++;
-		if (new < settings->interface_count)
-			inherited[new] = attachments[old];
-		else
-			detach(&attachments[old]);
-	}
-	memcpy(attachments, inherited, sizeof(inherited));
-	for (int i = 0; i < settings->interface_count; i++) {
-		if (!settings->interfaces[i].index)
-			log_error("there is no interface named '%s' yet", settings->interfaces[i].name);
-		else if (!attach(&attachments[i], &settings->interfaces[i]))
-			return false;
-	}
-	return true;
-}
-
-void filters_move(int position, const struct interface *interface)
-{
-	struct attachment *attachment = &state_changes()->attachments[position];
-
-	detach(attachment);
-	attachment->ifindex = 0;
-	if (interface->index)
-		attach(attachment, interface);
+	if (ethernet)
+		return bpf_program__fd(egress ? skeleton->progs.scmptcp_eth_out : skeleton->progs.scmptcp_eth_in);
+	return bpf_program__fd(egress ? skeleton->progs.scmptcp_ip_out : skeleton->progs.scmptcp_ip_in);
 }
 
 void filters_stop(void)
 {
-	libbpf_set_print(print_libbpf);
-	for (int i = 0; i < MAX_INTERFACES; i++)
-		filters_move(i, &(struct interface){ 0 });
 	for (size_t i = 0; i < KEPT_MAP_COUNT; i++)
 		systemd_drop(kept_maps[i]);
 	ring_buffer__free(reports);
@@ -262,9 +169,16 @@ bool filters_take_command_to_relay(const struct join_syn *syn, uint8_t *command)
 	return !bpf_map__lookup_and_delete_elem(skeleton->maps.to_relay, syn, sizeof(*syn), command, sizeof(*command), 0);
 }
 
-void filters_post(const struct tuple *tuple, const struct signed_command *option)
+void filters_post(const struct tuple *tuple, const struct ack_option *option)
 {
 	bpf_map__update_elem(skeleton->maps.outbox, tuple, sizeof(*tuple), option, sizeof(*option), BPF_ANY);
+}
+
+bool filters_still_posted(const struct tuple *tuple)
+{
+	struct ack_option option;
+
+	return !bpf_map__lookup_elem(skeleton->maps.outbox, tuple, sizeof(*tuple), &option, sizeof(option), 0);
 }
 
 const struct filter_counters *filters_counters(void)

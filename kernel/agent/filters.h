@@ -1,18 +1,19 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Loads the BPF filters, attaches them to the interfaces, and reads their reports. */
+/* Loads the BPF filters, reads their reports and fills their tables. */
 #pragma once
 
-#include "host.h"
+#include <stddef.h>
+#include <stdint.h>
+
+#include "settings.h"
+#include "wire.h"
 
 typedef void (*report_handler)(const struct report *report);
 
-/* Call filters_stop() even if one of these fails. */
+/* Call filters_stop() even if this fails. */
 bool filters_load(const struct settings *settings, report_handler on_report);
-bool filters_attach(const struct settings *settings);
-/* Removes the filters, those of a killed agent too. */
+int filters_program_fd(bool ethernet, bool egress);
 void filters_stop(void);
-/* Moves the filters of the settings' interface at `position` to the one that has its name now, if any. */
-void filters_move(int position, const struct interface *interface);
 
 int filters_report_fd(void);
 void filters_read_reports(void);
@@ -25,7 +26,8 @@ size_t filters_read_arrivals(struct arrival *arrivals, size_t capacity);
 /* These two remove what they find. `tuple` is the first subflow's. */
 bool filters_take_keys(const struct tuple *tuple, struct keys *found);
 bool filters_take_command_to_relay(const struct join_syn *syn, uint8_t *command);
-/* The option follows the subflow's next ACK with MP_PRIO. */
-void filters_post(const struct tuple *tuple, const struct signed_command *option);
+/* For the subflow's next ACK with MP_PRIO. */
+void filters_post(const struct tuple *tuple, const struct ack_option *option);
+bool filters_still_posted(const struct tuple *tuple);
 
 const struct filter_counters *filters_counters(void);

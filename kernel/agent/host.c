@@ -23,16 +23,6 @@ static bool write_sysctl(const char *path, const char *value)
 	return written;
 }
 
-uint64_t host_namespace_cookie(void)
-{
-	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	uint64_t cookie = 0;
-
-	getsockopt(fd, SOL_SOCKET, SO_NETNS_COOKIE, &cookie, &(socklen_t){ sizeof(cookie) });
-	close(fd);
-	return cookie;
-}
-
 bool host_find_interface(const char *name, struct interface *interface)
 {
 	struct ifreq request = { 0 };
@@ -51,6 +41,7 @@ bool host_find_interface(const char *name, struct interface *interface)
 		interface->ethernet = true;
 		return true;
 	case ARPHRD_NONE:
+	case ARPHRD_PPP:
 	case ARPHRD_RAWIP:
 		return true;
 	default:
@@ -109,4 +100,11 @@ bool host_take_path_manager(void)
 	if (!kernel_path_manager_setting(&path, &userspace))
 		return log_error("the kernel has no userspace path manager: cannot read %s", path);
 	return host_note(path) && write_sysctl(path, userspace);
+}
+
+bool host_keep_mptcp_on(void)
+{
+	const char *path = SYSCTL("mptcp/blackhole_timeout");
+
+	return access(path, F_OK) || (host_note(path) && write_sysctl(path, "0"));
 }

@@ -1,28 +1,28 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "links.h"
 
-#include <errno.h>
 #include <linux/if.h>
 #include <linux/rtnetlink.h>
 
 #include "counters.h"
+#include "fib.h"
 #include "log.h"
 #include "netlink.h"
-
-#define WATCHED_GROUPS (RTMGRP_LINK | RTMGRP_IPV4_IFADDR | RTMGRP_IPV6_IFADDR | RTMGRP_IPV4_ROUTE | RTMGRP_IPV6_ROUTE)
-#define NOTICES_PER_TURN 256
+#include "scope.h"
 
 struct survey {
 	struct {
 		int index;
 		bool usable;
+		int address_count;
+		bool has_temporary[2]; /* a public address, a private one */
 	} links[MAX_INTERFACES];
 	struct host_addresses host;
 };
 
 static struct settings *settings;
 static interface_handler handle_replaced;
-static struct mnl_socket *requests, *notices;
+static int notices = -1;
 static struct host_addresses current;
 static bool changed;
 
@@ -30,8 +30,7 @@ bool links_start(struct settings *chosen, interface_handler on_replaced)
 {
 	settings = chosen;
 	handle_replaced = on_replaced;
-	if (!(requests = netlink_open(NETLINK_ROUTE)) || !(notices = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC)) ||
-	    mnl_socket_bind(notices, WATCHED_GROUPS, MNL_SOCKET_AUTOPID))
+	if ((notices = fib_watch()) < 0)
 		return log_error("cannot open a routing netlink socket: %m");
 	links_refresh();
 	return true;
@@ -39,15 +38,12 @@ bool links_start(struct settings *chosen, interface_handler on_replaced)
 
 int links_fd(void)
 {
-	return mnl_socket_get_fd(notices);
+	return notices;
 }
 
-/* A notice only makes us look at everything again, so its content does not matter, and neither does its loss. */
 bool links_changed(void)
 {
-	for (int i = 0; i < NOTICES_PER_TURN && (recv(links_fd(), NULL, 0, MSG_DONTWAIT) >= 0 || errno == ENOBUFS); i++)
-		changed = true;
-	return changed;
+	return changed |= fib_changed(notices);
 }
 
 static int read_link(const struct nlmsghdr *message, void *context)
@@ -70,54 +66,63 @@ static int read_link(const struct nlmsghdr *message, void *context)
 	return MNL_CB_OK;
 }
 
+/* The position in the settings of the usable interface with that index, or -1. */
+static int position_of(const struct survey *survey, int ifindex)
+{
+	for (int i = 0; i < settings->interface_count; i++)
+		if (survey->links[i].usable && survey->links[i].index == ifindex)
+			return i;
+	return -1;
+}
+
 static int read_address(const struct nlmsghdr *message, void *context)
 {
 	const struct ifaddrmsg *header = mnl_nlmsg_get_payload(message);
 	struct attributes found = netlink_attributes(message, sizeof(*header));
-	bool ipv6 = header->ifa_family == AF_INET6, ours = false;
+	bool ipv6 = header->ifa_family == AF_INET6;
 	/* On a point-to-point link IFA_ADDRESS is the other end. */
-	const void *bytes = netlink_payload(&found, found.of[IFA_LOCAL] ? IFA_LOCAL : IFA_ADDRESS,
-					    ipv6 ? sizeof(struct in6_addr) : sizeof(struct in_addr));
+	const void *bytes =
+		netlink_payload(&found, found.of[IFA_LOCAL] ? IFA_LOCAL : IFA_ADDRESS, address_bytes(header->ifa_family));
 	struct survey *survey = context;
+	int position = position_of(survey, header->ifa_index);
+	struct local_address new;
 
-	for (int i = 0; i < settings->interface_count; i++)
-		ours |= survey->links[i].usable && survey->links[i].index == (int)header->ifa_index;
-	if (!ours || !bytes || (!ipv6 && header->ifa_family != AF_INET) || header->ifa_scope != RT_SCOPE_UNIVERSE ||
-	    header->ifa_flags & (IFA_F_TENTATIVE | IFA_F_DADFAILED))
+	if (position < 0 || !bytes || (!ipv6 && header->ifa_family != AF_INET) || header->ifa_scope != RT_SCOPE_UNIVERSE ||
+	    header->ifa_flags & IFA_F_DADFAILED)
 		return MNL_CB_OK;
-	if (survey->host.count < MAX_HOST_ADDRESSES)
-		survey->host.addresses[survey->host.count++] = (struct local_address){
-			address_from(header->ifa_family, bytes), header->ifa_index, header->ifa_flags & IFA_F_DEPRECATED
-		};
+	new = (struct local_address){
+		.address = address_from(header->ifa_family, bytes),
+		.ifindex = header->ifa_index,
+		.deprecated = header->ifa_flags & IFA_F_DEPRECATED,
+		.temporary = ipv6 && header->ifa_flags & IFA_F_TEMPORARY,
+		.backup = settings->interfaces[position].backup,
+		.share = MAX_ADDRESSES / settings->interface_count ?: 1,
+	};
+	/* One that is still tentative is worth the wait. */
+	survey->links[position].has_temporary[scope_is_private(&new.address)] |= new.temporary && !new.deprecated;
+	if (header->ifa_flags & IFA_F_TENTATIVE)
+		return MNL_CB_OK;
+	if (survey->links[position].address_count++ < MAX_HOST_ADDRESSES / settings->interface_count)
+		survey->host.addresses[survey->host.count++] = new;
 	else
 		counters.addresses_ignored++;
 	return MNL_CB_OK;
 }
 
-static bool dump(uint16_t type, size_t header_bytes, mnl_cb_t read, struct survey *survey)
+static void conceal_lasting_addresses(struct survey *survey)
 {
-	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
-	struct nlmsghdr *request = netlink_begin(buffer, type, NLM_F_DUMP);
-
-	mnl_nlmsg_put_extra_header(request, header_bytes);
-	return !netlink_request(requests, request, read, survey);
+	for (struct local_address *each = survey->host.addresses; each < survey->host.addresses + survey->host.count; each++)
+		each->concealed = address_family(&each->address) == AF_INET6 && !each->temporary &&
+				  survey->links[position_of(survey, each->ifindex)].has_temporary[scope_is_private(&each->address)];
 }
 
-static bool on_backup(const struct local_address *address)
-{
-	for (int i = 0; i < settings->interface_count; i++)
-		if (settings->interfaces[i].index == address->ifindex)
-			return settings->interfaces[i].backup;
-	return false;
-}
-
-/* Where the limit is too tight for every address, a connection takes the earlier ones. */
+/* Where ids are too few for every link, a connection takes the earlier ones. */
 static void keep_with_backups_last(const struct host_addresses *found)
 {
 	current.count = 0;
 	for (int backup = false; backup <= true; backup++)
 		for (size_t i = 0; i < found->count; i++)
-			if (on_backup(&found->addresses[i]) == backup)
+			if (found->addresses[i].backup == backup)
 				current.addresses[current.count++] = found->addresses[i];
 }
 
@@ -126,8 +131,8 @@ void links_refresh(void)
 	struct survey survey = { 0 };
 
 	changed = false;
-	if (!dump(RTM_GETLINK, sizeof(struct ifinfomsg), read_link, &survey) ||
-	    !dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_address, &survey)) {
+	if (netlink_route_dump(RTM_GETLINK, sizeof(struct ifinfomsg), read_link, &survey) ||
+	    netlink_route_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_address, &survey)) {
 		counters.requests_failed++;
 		return;
 	}
@@ -140,6 +145,7 @@ void links_refresh(void)
 			interface->index = 0;
 		handle_replaced(i, interface);
 	}
+	conceal_lasting_addresses(&survey);
 	keep_with_backups_last(&survey.host);
 }
 
@@ -148,10 +154,18 @@ const struct host_addresses *links_addresses(void)
 	return &current;
 }
 
-bool links_is_backup(const struct address *address)
+const struct local_address *links_find(const struct address *address)
 {
 	for (size_t i = 0; i < current.count; i++)
 		if (same_address(&current.addresses[i].address, address))
-			return on_backup(&current.addresses[i]);
+			return &current.addresses[i];
+	return NULL;
+}
+
+bool links_is_named(int ifindex)
+{
+	for (int i = 0; i < settings->interface_count; i++)
+		if (settings->interfaces[i].index == ifindex)
+			return true;
 	return false;
 }

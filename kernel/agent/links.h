@@ -2,9 +2,10 @@
 /* Watches the host's interfaces, addresses and routes over rtnetlink. */
 #pragma once
 
+#include "connection.h"
 #include "host.h"
 
-#define MAX_HOST_ADDRESSES 64
+#define MAX_HOST_ADDRESSES 512 /* shared evenly among the interfaces */
 
 struct host_addresses {
 	size_t count;
@@ -21,4 +22,6 @@ bool links_changed(void);
 void links_refresh(void);
 /* The global addresses of the named interfaces that are up and have a carrier, as of the last refresh. Backups last. */
 const struct host_addresses *links_addresses(void);
-bool links_is_backup(const struct address *address);
+/* NULL unless it is among those. */
+const struct local_address *links_find(const struct address *address);
+bool links_is_named(int ifindex);

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
-/* Obeys the controller's commands, as far as that is safe. */
 #include "obey.h"
 
 #include "counters.h"
-#include "plan.h"
+#include "subflows.h"
 
 static void want_extras(struct connection *connection, const struct tuple *pair, int count, bool backup)
 {
@@ -12,7 +11,7 @@ static void want_extras(struct connection *connection, const struct tuple *pair,
 	FOR_EACH_SUBFLOW(subflow, connection)
 		places -= holds_place(subflow) && subflow->state != SUBFLOW_CLOSING;
 	for (int i = 0; i < count; i++) {
-		struct subflow *extra = i < places ? plan_add(connection, pair, ROLE_EXTRA, SUBFLOW_WANTED) : NULL;
+		struct subflow *extra = i < places ? subflow_add(connection, pair, ROLE_EXTRA, SUBFLOW_WANTED) : NULL;
 
 		if (extra)
 			extra->backup = backup;
@@ -25,7 +24,7 @@ static void obey_open(struct connection *connection, const struct tuple *pair, i
 {
 	if (count == 0 || count >= connection->limit) {
 		counters.commands_bad_count++;
-	} else if (!plan_may_join(connection, pair)) {
+	} else if (!connection_may_join(connection, pair, ROLE_EXTRA)) {
 		counters.commands_join_denied++;
 	} else {
 		counters.commands_obeyed++;
@@ -35,7 +34,7 @@ static void obey_open(struct connection *connection, const struct tuple *pair, i
 
 static bool may_close(struct connection *connection, const struct subflow *subflow)
 {
-	bool may = plan_another_works(connection, subflow);
+	bool may = another_works(connection, subflow);
 
 	counters.commands_last_subflow += !may;
 	return may;
@@ -43,10 +42,10 @@ static bool may_close(struct connection *connection, const struct subflow *subfl
 
 static bool close_now(struct connection *connection, struct subflow *subflow)
 {
-	if (!may_close(connection, subflow) || !plan_close(connection, subflow))
+	if (!may_close(connection, subflow) || !subflow_close(connection, subflow))
 		return false;
 	counters.commands_obeyed++;
-	plan_refused(connection, subflow);
+	subflow_refused(connection, subflow);
 	return true;
 }
 
@@ -59,7 +58,7 @@ static void obey_close(struct connection *connection, struct subflow *subflow, i
 		close_now(connection, subflow);
 	} else if (!subflow->draining && may_close(connection, subflow)) {
 		subflow->drain_ms = earlier(MAX_DRAIN_MS, connection->kernel->drain(connection->token, &subflow->tuple,
-							    plan_ifindex(connection, &subflow->tuple.local)));
+							    connection_ifindex(connection, &subflow->tuple.local)));
 		subflow->draining = subflow->drain_ms > 0;
 		if (!subflow->draining)
 			close_now(connection, subflow);
@@ -88,9 +87,9 @@ uint64_t obey_advance(struct connection *connection, uint64_t now_ms)
 	return next_ms;
 }
 
-void policy_command(struct connection *connection, const struct tuple *tuple, uint8_t command)
+void obey_command(struct connection *connection, const struct tuple *tuple, uint8_t command)
 {
-	struct subflow *subflow = plan_find(connection, tuple);
+	struct subflow *subflow = subflow_find(connection, tuple);
 
 	if (!subflow || subflow->state != SUBFLOW_ESTABLISHED || connection->server)
 		counters.commands_expired++;
@@ -126,7 +125,7 @@ static void obey_signed_open(struct connection *connection, struct tuple pair, c
 	obey_open(connection, &pair, COMMAND_COUNT(option->command), option->flags & SIGNED_BACKUP);
 }
 
-bool policy_signed_command(struct connection *connection, const struct signed_command *option)
+bool obey_signed_command(struct connection *connection, const struct signed_command *option)
 {
 	struct subflow *subflow = find_path(connection, COMMAND_PATH_ID(option->command));
 

@@ -124,7 +124,7 @@ int pm_set_backup(uint32_t token, const struct tuple *tuple, bool backup)
 	struct endpoint remote = { .address = &tuple->remote, .port = tuple->remote_port };
 	int error = pm_command(MPTCP_PM_CMD_SET_FLAGS, token, address_family(&tuple->local), &local, &remote);
 
-	return logged(error, "send an ACK", token, tuple);
+	return error ? logged(error, "send an ACK", token, tuple) : 0;
 }
 
 void pm_clear_address_backup(uint32_t token, const struct address *address)
@@ -135,16 +135,16 @@ void pm_clear_address_backup(uint32_t token, const struct address *address)
 	pm_command(MPTCP_PM_CMD_SET_FLAGS, token, address_family(address), &local, &nowhere);
 }
 
-int pm_announce(uint32_t token, const struct address *address, uint8_t address_id, bool backup)
+int pm_announce(uint32_t token, const struct address *address, __be16 port, uint8_t address_id, bool backup)
 {
 	uint32_t flags = MPTCP_PM_ADDR_FLAG_SIGNAL | (backup ? MPTCP_PM_ADDR_FLAG_BACKUP : 0);
-	struct endpoint local = { .address = address, .id = address_id, .flags = flags };
+	struct endpoint local = { .address = address, .port = port, .id = address_id, .flags = flags };
 	int error = pm_command(MPTCP_PM_CMD_ANNOUNCE, token, address_family(address), &local, NULL);
 
 	return logged(error, "announce", token, NULL);
 }
 
-static int send_removal(uint32_t token, uint8_t address_id)
+int pm_withdraw(uint32_t token, uint8_t address_id)
 {
 	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
 	struct nlmsghdr *request = pm_begin(buffer, MPTCP_PM_CMD_REMOVE);
@@ -152,16 +152,6 @@ static int send_removal(uint32_t token, uint8_t address_id)
 	mnl_attr_put_u32(request, MPTCP_PM_ATTR_TOKEN, token);
 	mnl_attr_put_u8(request, MPTCP_PM_ATTR_LOC_ID, address_id);
 	return pm_send(request, NULL, NULL);
-}
-
-int pm_withdraw(uint32_t token, const struct address *address, uint8_t address_id)
-{
-	int error = send_removal(token, address_id);
-
-	/* Closing any one subflow makes Linux forget its address's id. Announcing it is the only way to restore that. */
-	if (error == -EINVAL && address_id && !pm_announce(token, address, address_id, false))
-		error = send_removal(token, address_id);
-	return logged(error, "withdraw", token, NULL);
 }
 
 /* No request only looks, but closing a subflow that cannot exist fails in one way for a good token, in another for a bad. */

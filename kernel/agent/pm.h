@@ -34,6 +34,7 @@ int pm_close(uint32_t token, const struct tuple *tuple);
 int pm_set_backup(uint32_t token, const struct tuple *tuple, bool backup);
 /* Linux notes a subflow's backup flag for its address too, and 6.1 gives that to later joins. This takes it back. */
 void pm_clear_address_backup(uint32_t token, const struct address *address);
-int pm_announce(uint32_t token, const struct address *address, uint8_t address_id, bool backup);
-int pm_withdraw(uint32_t token, const struct address *address, uint8_t address_id);
+int pm_announce(uint32_t token, const struct address *address, __be16 port, uint8_t address_id, bool backup);
+/* Fails once any subflow of the address has been closed, which makes Linux forget its id. */
+int pm_withdraw(uint32_t token, uint8_t address_id);
 bool pm_exists(uint32_t token);

@@ -2,7 +2,7 @@
 #include "relay.h"
 
 #include "counters.h"
-#include "plan.h"
+#include "subflows.h"
 
 void relay_add(struct relay *relay, uint8_t command)
 {
@@ -26,7 +26,7 @@ static struct subflow *carrier(struct connection *connection)
 	struct subflow *best = NULL;
 
 	FOR_EACH_SUBFLOW(subflow, connection)
-		if ((!best || subflow->established_ms < best->established_ms) && plan_works(connection, subflow))
+		if ((!best || subflow->established_ms < best->established_ms) && subflow_works(connection, subflow))
 			best = subflow;
 	return best;
 }
@@ -44,8 +44,8 @@ uint64_t relay_advance(struct connection *connection, uint64_t now_ms)
 			continue;
 		}
 		if ((subflow = carrier(connection)))
-			connection->kernel->send_ack(connection->token, &subflow->tuple,
-						     plan_ifindex(connection, &subflow->tuple.local), &relay->option);
+			subflow_send(connection, subflow,
+				     &(struct ack_option){ .command = relay->option, .length = sizeof(relay->option) });
 		if (++relay->copies == RELAY_COPIES)
 			drop_oldest(relay);
 		relay->due_ms = now_ms + RELAY_INTERVAL_MS;

@@ -39,6 +39,7 @@ static void print_agent(struct json_object *agent)
 		putchar(':');
 		FOR_EACH_ITEM(j, addresses)
 			print_plain(" ", json_object_get_string(json_object_array_get_idx(addresses, j)));
+		print_plain("; subflows: ", field_text(each, "subflows"));
 	}
 	fputs("\nCounters that are not 0:", stdout);
 	json_object_object_foreach(field(agent, "counters"), name, value) {
@@ -66,6 +67,8 @@ static bool report(struct settings *settings, const struct address *peer, bool j
 			   "Run 'systemctl start scmptcp-agent'. If that fails, 'journalctl -u scmptcp-agent' says why.",
 			   "No agent is running in this network namespace.");
 	check_host(&inspection);
+	if (status)
+		check_health(&inspection);
 	well = inspection.findings.worst < LEVEL_FAULT;
 	json_object_object_add(document, "ok", json_object_new_boolean(well));
 	json_object_object_add(document, "running", json_object_new_boolean(inspection.agent != NULL));

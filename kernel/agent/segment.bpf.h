@@ -18,7 +18,6 @@
 #include "wire.h"
 
 #define OPTION_END 0
-#define OPTION_NOP 1
 #define PADDED_TIMESTAMP_START 0x0101080a
 #define PADDED_TIMESTAMP_BYTES 12
 #define MP_CAPABLE_V1 0x01 /* subtype 0, version 1 */

@@ -5,7 +5,7 @@
 #include "diag.h"
 #include "filters.h"
 #include "log.h"
-#include "plan.h"
+#include "subflows.h"
 #include "table.h"
 
 void signed_learn_keys(struct connection *connection)
@@ -31,7 +31,7 @@ void signed_receive(const struct arrival *arrival, uint64_t now_ms)
 	if (!connection->seal.has_keys)
 		signed_learn_keys(connection);
 	/* Only what is authentic is logged, so that a flood cannot fill the log. */
-	if (!policy_signed_command(connection, option))
+	if (!obey_signed_command(connection, option))
 		return;
 	log_step(connection->token, &arrival->tuple, "%s command %u: %s %d on path %d",
 		 option->flags & SIGNED_RELAYED ? "relayed" : "signed", ntohs(option->counter),
@@ -45,7 +45,7 @@ void signed_relay_for(struct connection *connection, const struct tuple *tuple)
 	struct subflow_facts facts;
 	uint8_t command;
 
-	if (connection->server && diag_find(tuple, plan_ifindex(connection, &tuple->local), &facts) &&
+	if (connection->server && diag_find(tuple, connection_ifindex(connection, &tuple->local), &facts) &&
 	    filters_take_command_to_relay(&(struct join_syn){ *tuple, facts.peer_syn_sequence }, &command))
 		relay_add(&connection->relay, command);
 }

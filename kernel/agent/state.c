@@ -8,10 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "host.h"
+#include "kernel.h"
 #include "log.h"
 
-#define MAGIC "scmptcp-agent 1"
+#define MAGIC "scmptcp-agent 2"
+#define MAGIC_0_1_0 "scmptcp-agent 1" /* its changes end before tcx_ids */
 #define BOOT_ID_BYTES 40
 #define SLOTS_PER_STEP 16
 
@@ -47,7 +48,7 @@ static struct connection *slot(const struct store *in, size_t index)
 /* Checks whatever is used as an index. */
 static bool is_sound(const struct connection *connection, size_t slot_bytes)
 {
-	if (connection->limit < 1 || connection->limit > MAX_PATH_ID || policy_bytes(connection->limit) > slot_bytes ||
+	if (connection->limit < 1 || connection->limit > MAX_PATH_ID || connection_bytes(connection->limit) > slot_bytes ||
 	    connection->local_count < 1 || connection->local_count > MAX_ADDRESSES || connection->relay.count > RELAY_QUEUE)
 		return false;
 	for (int i = 0; i < subflow_capacity(connection); i++)
@@ -64,10 +65,21 @@ static bool is_ours_alone(int fd, mode_t forbidden, struct stat *status)
 	return status->st_uid == geteuid() && !(status->st_mode & forbidden);
 }
 
+/* 0 if the kernel is too old to have one. */
+static uint64_t namespace_cookie(void)
+{
+	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	uint64_t cookie = 0;
+
+	getsockopt(fd, SOL_SOCKET, SO_NETNS_COOKIE, &cookie, &(socklen_t){ sizeof(cookie) });
+	close(fd);
+	return cookie;
+}
+
 /* Many namespaces may share the directory. A namespace's cookie, unlike its inode number, is never used again. */
 static bool open_directory(const char *directory)
 {
-	uint64_t cookie = host_namespace_cookie();
+	uint64_t cookie = namespace_cookie();
 	struct stat status;
 
 	snprintf(file_name, sizeof(file_name), "net-%llu", (unsigned long long)cookie);
@@ -75,6 +87,11 @@ static bool open_directory(const char *directory)
 		return false;
 	directory_fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	return directory_fd >= 0 && is_ours_alone(directory_fd, S_IWGRP | S_IWOTH, &status);
+}
+
+static bool is_current(const struct header *header)
+{
+	return !memcmp(header->magic, MAGIC, sizeof(MAGIC));
 }
 
 /* Returns the mapped size, or 0 if there is nothing to inherit. */
@@ -86,14 +103,15 @@ static size_t map_old(struct store *old, const char *directory, const char *boot
 
 	if (fd < 0)
 		return 0;
-	if (is_ours_alone(fd, S_IRWXG | S_IRWXO, &status) && status.st_size >= (off_t)sizeof(*header))
+	if (is_ours_alone(fd, S_IRWXG | S_IRWXO, &status) && status.st_size >= (off_t)offsetof(struct header, changes.tcx_ids))
 		header = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 	close(fd);
-	if (header == MAP_FAILED || memcmp(header->magic, MAGIC, sizeof(MAGIC))) {
+	if (header == MAP_FAILED || (is_current(header) ? status.st_size < (off_t)sizeof(*header) :
+							  memcmp(header->magic, MAGIC_0_1_0, sizeof(MAGIC)) != 0)) {
 		ignored = true;
 		log_error("ignoring %s/%s: it is damaged, or not this user's alone", directory, file_name);
 	} else if (!memcmp(header->boot_id, boot_id, BOOT_ID_BYTES)) {
-		inherited = header->layout == STATE_LAYOUT && header->slot_bytes >= policy_bytes(1) &&
+		inherited = is_current(header) && header->layout == STATE_LAYOUT && header->slot_bytes >= connection_bytes(1) &&
 			    header->slot_bytes % _Alignof(struct connection) == 0;
 		*old = (struct store){ header, inherited ? (status.st_size - sizeof(*header)) / header->slot_bytes : 0 };
 		if (!inherited)
@@ -124,7 +142,7 @@ static void copy(const struct store *old)
 {
 	struct changes *changes = &store.header->changes;
 
-	*changes = old->header->changes;
+	memcpy(changes, &old->header->changes, is_current(old->header) ? sizeof(*changes) : offsetof(struct changes, tcx_ids));
 	for (struct changed_sysctl *each = changes->sysctls; each < changes->sysctls + MAX_CHANGED_SYSCTLS; each++) {
 		each->path[sizeof(each->path) - 1] = each->old_value[SYSCTL_BYTES - 1] = '\0';
 		if (strncmp(each->path, SYSCTL(""), strlen(SYSCTL(""))) || strchr(each->path, '.'))
@@ -136,7 +154,7 @@ static void copy(const struct store *old)
 		struct connection *to;
 
 		if (is_sound(slot(old, i), old->header->slot_bytes) && (to = state_allocate()))
-			memcpy(to, slot(old, i), policy_bytes(slot(old, i)->limit));
+			memcpy(to, slot(old, i), connection_bytes(slot(old, i)->limit));
 	}
 }
 
@@ -162,7 +180,7 @@ bool state_open(const char *directory, int limit, bool must_read)
 	for (size_t i = 0; i < old.slot_count; i++)
 		if (is_sound(slot(&old, i), old.header->slot_bytes) && slot(&old, i)->limit > limit)
 			limit = slot(&old, i)->limit;
-	if (!(on_file = map_new(policy_bytes(limit)))) {
+	if (!(on_file = map_new(connection_bytes(limit)))) {
 		log_error("cannot keep state in %s, which must belong to this user: %m. If this agent is killed, the next "
 			  "cannot take over", directory);
 		if (file_fd >= 0) {
@@ -170,7 +188,7 @@ bool state_open(const char *directory, int limit, bool must_read)
 			unlinkat(directory_fd, draft, 0);
 		}
 		file_fd = memfd_create("scmptcp-agent", MFD_CLOEXEC);
-		if (!map_new(policy_bytes(limit)))
+		if (!map_new(connection_bytes(limit)))
 			return log_error("cannot allocate the table of connections: %m");
 	}
 	memcpy(store.header->boot_id, boot_id, sizeof(boot_id));

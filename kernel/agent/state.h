@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "policy.h"
+#include "connection.h"
 #include "settings.h"
 
 #define MAX_CONNECTIONS 16384
@@ -13,7 +13,7 @@
 #define MAX_KEPT_MAPS 8
 #define SYSCTL_BYTES 32
 
-/* Every release must be able to undo what an earlier one did, so this layout is fixed. */
+/* Every release must be able to undo what an earlier one did, so this layout only ever grows at its end. */
 struct changes {
 	struct changed_sysctl {
 		char path[64]; /* empty if the entry is free */
@@ -23,6 +23,7 @@ struct changes {
 		int32_t ifindex; /* 0 if the entry is free */
 		uint32_t made_qdisc;
 	} attachments[MAX_INTERFACES];
+	uint32_t tcx_ids[MAX_INTERFACES][2]; /* each attachment's programs for ingress and egress, or 0 */
 };
 
 /*

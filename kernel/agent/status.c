@@ -9,10 +9,13 @@
 
 #include "counters.h"
 #include "filters.h"
+#include "health.h"
 #include "links.h"
 #include "log.h"
+#include "output.h"
 #include "pm.h"
 #include "status_socket.h"
+#include "table.h"
 
 #define SOCKET_NAME "scmptcp-agent"
 #define COUNTERS_BYTES 8192
@@ -32,6 +35,26 @@ int status_fd(void)
 	return listener;
 }
 
+static void count(struct connection *connection, void *health)
+{
+	health_add(health, connection);
+}
+
+static void describe_health(struct json_object *description, int ifindex)
+{
+	struct link_health health = { .ifindex = ifindex };
+	struct json_object *failing;
+
+	if (ifindex)
+		table_each(count, &health);
+	add_number(description, "subflows", health.subflows);
+	failing = add_part(description, "failing", json_object_new_object());
+	add_number(failing, "unanswered", health.unanswered);
+	add_number(failing, "rejected", health.rejected);
+	add_number(failing, "unrouted", health.unrouted);
+	add_number(failing, "denied", health.denied);
+}
+
 static struct json_object *describe_interface(const struct interface *interface)
 {
 	struct json_object *description = json_object_new_object(), *addresses = json_object_new_array();
@@ -45,6 +68,7 @@ static struct json_object *describe_interface(const struct interface *interface)
 	json_object_object_add(description, "present", json_object_new_boolean(interface->index != 0));
 	json_object_object_add(description, "backup", json_object_new_boolean(interface->backup));
 	json_object_object_add(description, "addresses", addresses);
+	describe_health(description, interface->index);
 	return description;
 }
 

@@ -13,10 +13,11 @@ struct entry {
 	struct connection *connection;
 	uint64_t due_ms;
 	LIST_ENTRY(entry) in_bucket;
-	LIST_ENTRY(entry) in_waiting; /* while due_ms is not NEVER: only connections with something under way */
+	LIST_ENTRY(entry) in_waiting; /* while due_ms is not NEVER */
 };
 
 static LIST_HEAD(, entry) buckets[BUCKETS], waiting;
+static uint64_t earliest_ms = NEVER; /* no entry is due before it */
 
 static struct entry *find(uint32_t token)
 {
@@ -35,6 +36,8 @@ static void set_due(struct entry *entry, uint64_t due_ms)
 	if (entry->due_ms == NEVER && due_ms != NEVER)
 		LIST_INSERT_HEAD(&waiting, entry, in_waiting);
 	entry->due_ms = due_ms;
+	if (due_ms < earliest_ms)
+		earliest_ms = due_ms;
 }
 
 struct connection *table_find(uint32_t token)
@@ -81,6 +84,15 @@ void table_filter(bool (*keep)(struct connection *connection))
 	}
 }
 
+void table_each(void (*visit)(struct connection *connection, void *context), void *context)
+{
+	struct entry *entry;
+
+	for (int i = 0; i < BUCKETS; i++)
+		LIST_FOREACH(entry, &buckets[i], in_bucket)
+			visit(entry->connection, context);
+}
+
 void table_advance(struct connection *connection, uint64_t now_ms)
 {
 	set_due(find(connection->token), policy_advance(connection, now_ms));
@@ -88,14 +100,12 @@ void table_advance(struct connection *connection, uint64_t now_ms)
 
 uint64_t table_advance_due(uint64_t now_ms)
 {
-	uint64_t next_ms = NEVER;
-
+	if (now_ms < earliest_ms)
+		return earliest_ms;
+	earliest_ms = NEVER;
 	for (struct entry *entry = LIST_FIRST(&waiting), *next; entry; entry = next) {
 		next = LIST_NEXT(entry, in_waiting);
-		if (entry->due_ms <= now_ms)
-			set_due(entry, policy_advance(entry->connection, now_ms));
-		if (entry->due_ms < next_ms)
-			next_ms = entry->due_ms;
+		set_due(entry, entry->due_ms <= now_ms ? policy_advance(entry->connection, now_ms) : entry->due_ms);
 	}
-	return next_ms;
+	return earliest_ms;
 }

@@ -2,6 +2,7 @@
 /* The managed connections by token, and when each next needs attention. */
 #pragma once
 
+#include "policy.h"
 #include "state.h"
 
 struct connection *table_find(uint32_t token);
@@ -10,6 +11,7 @@ bool table_add(struct connection *connection);
 void table_remove(uint32_t token);
 /* Removes the connections for which `keep` is false. It may call table_advance. */
 void table_filter(bool (*keep)(struct connection *connection));
+void table_each(void (*visit)(struct connection *connection, void *context), void *context);
 
 /* Runs policy_advance and remembers its answer. */
 void table_advance(struct connection *connection, uint64_t now_ms);

@@ -4,6 +4,7 @@
 
 #include "tuple.h"
 
+#define OPTION_NOP 1
 #define OPTION_MPTCP 30
 #define FIRST_PATH_ID 1
 #define MAX_PATH_ID 15
@@ -28,6 +29,17 @@ struct signed_command {
 	__be16 counter;
 	__u8 tag[8];
 } __attribute__((aligned(4)));
+
+#define LONG_OPTION_BYTES 28 /* an ADD_ADDR for IPv6 */
+
+/* What the egress filter makes of a subflow's next ACK. With a length of 0, a keepalive. */
+struct ack_option {
+	union {
+		struct signed_command command;
+		__u8 bytes[LONG_OPTION_BYTES];
+	};
+	__u32 length; /* with its padding: that of a command, or LONG_OPTION_BYTES */
+};
 
 /* In the order of the handshake's third ACK. */
 struct keys {
@@ -81,6 +93,7 @@ struct join_syn {
 	X(commands_repeated) \
 	X(commands_flooded) \
 	X(relays_sent) \
+	X(probes_sent) \
 	X(reports_lost)
 
 #define COUNTER_FIELD(name) __u64 name;

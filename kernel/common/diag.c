@@ -50,6 +50,7 @@ static int read_socket(const struct nlmsghdr *message, void *context)
 		.peer_syn_sequence = netlink_number(&subflow, MPTCP_SUBFLOW_ATTR_SSN_OFFSET),
 		.rtt_ms = info.tcpi_rtt / 1000,
 		.idle_ms = MIN(info.tcpi_last_data_sent, info.tcpi_last_data_recv),
+		.silent_ms = MIN(info.tcpi_last_ack_recv, info.tcpi_last_data_recv),
 		.first = !(flags & (MPTCP_SUBFLOW_FLAG_JOIN_LOC | MPTCP_SUBFLOW_FLAG_JOIN_REM)),
 		.outgoing = flags & (MPTCP_SUBFLOW_FLAG_MCAP_LOC | MPTCP_SUBFLOW_FLAG_JOIN_LOC),
 		.backup = flags & MPTCP_SUBFLOW_FLAG_BKUP_LOC,

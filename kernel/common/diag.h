@@ -15,6 +15,7 @@ struct subflow_facts {
 	uint32_t peer_syn_sequence;
 	uint32_t rtt_ms;
 	uint32_t idle_ms; /* since data was last sent or received */
+	uint32_t silent_ms; /* since the peer was last heard */
 	bool first;
 	bool outgoing; /* this host opened it */
 	bool connecting;

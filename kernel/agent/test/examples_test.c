@@ -21,7 +21,7 @@ static void a_tight_limit_uses_both_links_at_both_ends(void)
 	struct address second = fake_remote(1);
 
 	fake_start(2, 2, false);
-	policy_address_added(fake.connection, 1, &second, FAKE_PORT);
+	addresses_peer_added(fake.connection, 1, &second, FAKE_PORT);
 	fake_established(NO_COMMAND);
 	fake_settle();
 	CHECK(fake_live_on(0, 0) == 1 && fake_live_on(1, 1) == 1);
@@ -43,8 +43,10 @@ static void a_kernel_that_is_not_ready_is_asked_again_later(void)
 	fake_established(NO_COMMAND);
 	fake_wait(RETRY_DELAY_MS - 1);
 	CHECK(fake.open_requests == 1);
-	fake_settle();
-	CHECK(fake.open_requests == MAX_JOIN_ATTEMPTS && counters.joins_abandoned == 1);
+	fake_wait(60000);
+	fake.open_error = 0;
+	fake_run(MAX_REPAIR_DELAY_MS + 100);
+	CHECK(fake_carrying_on(2) == 1);
 }
 
 static void a_silent_join_makes_way_for_the_next_pair(void)
@@ -103,10 +105,10 @@ static void unfit_and_withdrawn_addresses_are_not_joined(void)
 		struct address address;
 
 		CHECK(inet_pton(AF_INET6, unfit[i], &address) == 1);
-		policy_address_added(fake.connection, 10 + i, &address, FAKE_PORT);
+		addresses_peer_added(fake.connection, 10 + i, &address, FAKE_PORT);
 	}
 	fake_add_address(1);
-	policy_address_removed(fake.connection, 1);
+	addresses_peer_removed(fake.connection, 1);
 	fake_established(NO_COMMAND);
 	fake_settle();
 	CHECK(fake.open_requests == 0 && counters.addresses_ignored == 5);
@@ -138,7 +140,7 @@ static void the_protocols_example_is_obeyed(void)
 	memcpy(&option, "\x1e\x10\xf1\x91\x00\x00\x00\x01\x38\x05\xcc\x0d\x72\x1a\x47\x31", sizeof(option));
 	fake_start(5, 1, false);
 	fake_established(NO_COMMAND);
-	CHECK(policy_signed_command(fake.connection, &option));
+	CHECK(obey_signed_command(fake.connection, &option));
 	fake_advance();
 	fake_settle();
 	CHECK(fake_live() == 2);
@@ -170,7 +172,7 @@ static void relays_go_in_order_and_are_bounded(void)
 
 		CHECK(!memcmp(&fake.relayed[i], &expected, sizeof(expected)));
 	}
-	fake.connection->seal.last_sent = UINT16_MAX;
+	fake.connection->seal.last_sent = UINT32_MAX;
 	relay_add(&fake.connection->relay, REFUSE);
 	fake_wait(RELAY_INTERVAL_MS);
 	fake_advance();
@@ -234,7 +236,7 @@ static void a_deserted_address_comes_last_until_it_is_announced_anew(void)
 	fake_set_local(1, false);
 	fake_settle();
 	CHECK(fake_live() == 1);
-	policy_address_added(fake.connection, 2, &first, FAKE_PORT);
+	addresses_peer_added(fake.connection, 2, &first, FAKE_PORT);
 	fake_advance();
 	fake_settle();
 	CHECK(fake_live_on(0, 0) == 1);

@@ -2,6 +2,7 @@
 #include "fake_kernel.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <nettle/hmac.h>
 
 /* The keys of the example in docs/protocol.md, and the top of each one's SHA-256. */
@@ -66,6 +67,21 @@ static int local_index(const struct address *address)
 	return ntohl(address->words[3]) & 0xff;
 }
 
+static bool passes(const struct fake_socket *socket)
+{
+	return !socket->forgotten && !fake.cut[fake.link_of[local_index(&socket->tuple.local)]] &&
+	       !fake.unreachable[local_index(&socket->tuple.remote) % MAX_ADDRESSES];
+}
+
+int fake_carrying_on(int ifindex)
+{
+	int count = 0;
+
+	for (const struct fake_socket *socket = fake.sockets; socket < fake.sockets + fake.socket_count; socket++)
+		count += fake_works(socket) && passes(socket) && fake.link_of[local_index(&socket->tuple.local)] == ifindex;
+	return count;
+}
+
 bool fake_works(const struct fake_socket *socket)
 {
 	return socket->state == SOCKET_ESTABLISHED && !socket->broken &&
@@ -83,9 +99,9 @@ static int open_join(uint32_t token, const struct tuple *pair, uint8_t address_i
 
 	CHECK(token == TOKEN && fake.connection->established && !fake.connection->server);
 	CHECK(!(fake.connection->follows_host && fake.absent[local]));
-	CHECK((address_id == 0) == (local == 0) && ifindex == (local ? local + 1 : 0));
+	CHECK((address_id == 0) == (local == 0) && ifindex == (local ? fake.link_of[local] : 0));
 	CHECK(address_id < MAX_ADDRESSES && same_address(&pair->local, &fake.connection->locals[address_id].address));
-	CHECK(fake_live() < fake.connection->limit);
+	CHECK(fake_live() < subflow_capacity(fake.connection));
 	fake.open_requests++;
 	if (!fake.open_error)
 		add_socket(*pair, SOCKET_NEW)->backup = backup;
@@ -98,40 +114,65 @@ static int close_subflow(uint32_t token, const struct tuple *tuple)
 	int working = 0;
 
 	for (int i = 0; i < fake.socket_count; i++)
-		working += works(&fake.sockets[i].tuple, 0);
+		working += works(&fake.sockets[i].tuple, 0) && passes(&fake.sockets[i]);
 	CHECK(token == TOKEN);
-	CHECK(!works(tuple, 0) || working > 1);
+	CHECK(!works(tuple, 0) || working > 1 || fake.watched);
 	if (socket->state >= SOCKET_DESTROYED)
 		return -ESRCH;
+	socket->held &= !passes(socket);
 	socket->state = SOCKET_DESTROYED;
 	return 0;
 }
 
-static int announce(uint32_t token, const struct address *address, uint8_t address_id)
+static int announce(uint32_t token, const struct address *address, uint8_t address_id, bool backup)
 {
-	CHECK(token == TOKEN && fake.connection->server && !fake.absent[local_index(address)]);
+	CHECK(token == TOKEN && !backup && fake.connection->server && !fake.absent[local_index(address)]);
 	CHECK(address_id > 0 && !fake.announced[address_id]);
 	fake.announced[address_id] = true;
 	fake.announcements++;
 	return 0;
 }
 
-static int withdraw(uint32_t token, const struct address *address, uint8_t address_id)
+static int withdraw(uint32_t token, uint8_t address_id)
 {
-	CHECK(token == TOKEN && fake.absent[local_index(address)]);
+	CHECK(token == TOKEN && fake.absent[local_index(&fake.connection->locals[address_id].address)]);
 	CHECK(!fake.connection->server || fake.announced[address_id]);
 	fake.announced[address_id] = false;
 	fake.withdrawals++;
 	return 0;
 }
 
-static int send_ack(uint32_t token, const struct tuple *tuple, int ifindex, const struct signed_command *option)
+static int send_ack(uint32_t token, const struct tuple *tuple, int ifindex, const struct ack_option *option)
 {
-	CHECK(token == TOKEN && (!option || (works(tuple, ifindex) && fake.relayed_count < RELAY_COPIES * RELAY_QUEUE)));
+	CHECK(token == TOKEN && (!option || works(tuple, ifindex)));
 	socket_of(tuple)->acks++;
-	if (option)
-		fake.relayed[fake.relayed_count++] = *option;
+	if (option && option->command.subtype == SIGNED_SUBTYPE) {
+		CHECK(fake.relayed_count < RELAY_COPIES * RELAY_QUEUE);
+		fake.relayed[fake.relayed_count++] = option->command;
+	} else if (option && passes(socket_of(tuple)) && option->bytes[2] == 0x30) {
+		fake.announcement_copies++;
+	} else if (option && passes(socket_of(tuple))) {
+		for (struct fake_socket *socket = fake.sockets; socket < fake.sockets + fake.socket_count; socket++)
+			socket->held &= !same_address(&socket->tuple.local, &fake.connection->locals[option->bytes[3]].address);
+	}
 	return 0;
+}
+
+static bool listen_to(const struct tuple *tuple, int ifindex __attribute__((unused)), struct signs_of_life *signs)
+{
+	*signs = (struct signs_of_life){ .silent_ms = fake.now_ms - socket_of(tuple)->heard_ms, .idle_ms = fake.idle_ms };
+	return fake.watched;
+}
+
+static bool probe(uint32_t token, const struct tuple *tuple, int ifindex __attribute__((unused)))
+{
+	struct fake_socket *socket = socket_of(tuple);
+
+	CHECK(token == TOKEN);
+	socket->probes++;
+	if (passes(socket))
+		socket->heard_ms = fake.now_ms;
+	return true;
 }
 
 static bool exists(uint32_t token)
@@ -165,8 +206,8 @@ static void list_addresses(void)
 
 	for (int i = 0; i < FAKE_LOCALS; i++)
 		if (!fake.absent[i])
-			addresses[count++] = (struct local_address){ fake_local(i), i + 1, false };
-	policy_local_addresses(fake.connection, addresses, count);
+			addresses[count++] = (struct local_address){ fake_local(i), fake.link_of[i], .share = MAX_ADDRESSES };
+	addresses_of_host(fake.connection, addresses, count);
 }
 
 void fake_set_local(int index, bool present)
@@ -193,14 +234,14 @@ void fake_command(uint8_t command, uint8_t flags, uint8_t address_id)
 {
 	struct signed_command option = fake_sign(command, ++fake.counter, flags, address_id, fake.connection->server);
 
-	CHECK(policy_signed_command(fake.connection, &option));
+	CHECK(obey_signed_command(fake.connection, &option));
 	fake_advance();
 }
 
 void fake_start(int limit, int local_addresses, bool server)
 {
 	static const struct kernel kernel = { open_join, close_subflow, announce, withdraw,
-					      works, send_ack, exists, release, drain, resume };
+					      works, send_ack, exists, release, drain, resume, listen_to, probe };
 
 	memset(&counters, 0, sizeof(counters));
 	fake.now_ms = 1000;
@@ -210,11 +251,19 @@ void fake_start(int limit, int local_addresses, bool server)
 	for (int id = 0; id < MAX_ADDRESSES; id++)
 		fake.announced[id] = id == 0;
 	add_socket((struct tuple){ fake_local(0), fake_remote(0), 0, FAKE_PORT }, SOCKET_ESTABLISHED)->path_id = FIRST_PATH_ID;
-	CHECK((fake.connection = calloc(1, policy_bytes(limit))));
+	CHECK((fake.connection = calloc(1, connection_bytes(limit))));
 	policy_begin(fake.connection, &kernel, TOKEN_OF(server), &fake.sockets[0].tuple, server, limit);
 	seal_learn(&fake.connection->seal, server, TOKEN, &keys);
-	for (int i = 0; i < FAKE_LOCALS; i++)
+	for (int i = 0; i < FAKE_LOCALS; i++) {
 		fake.absent[i] = i >= local_addresses;
+		fake.link_of[i] = i + 1;
+	}
+	memset(fake.cut, 0, sizeof(fake.cut));
+	memset(fake.unreachable, 0, sizeof(fake.unreachable));
+	fake.watched = false;
+	fake.peer_limit = INT_MAX;
+	fake.announcement_copies = fake.idle_ms = 0;
+	fake.sockets[0].held = true;
 	list_addresses();
 }
 
@@ -246,7 +295,7 @@ void fake_wait(uint64_t duration_ms)
 void fake_established(int command)
 {
 	if (command != NO_COMMAND)
-		policy_command(fake.connection, &fake.sockets[0].tuple, command);
+		obey_command(fake.connection, &fake.sockets[0].tuple, command);
 	fake_advance();
 	policy_established(fake.connection, fake.now_ms);
 	fake_advance();
@@ -256,7 +305,7 @@ void fake_add_address(int index)
 {
 	struct address address = fake_remote(index);
 
-	policy_address_added(fake.connection, index, &address, FAKE_PORT);
+	addresses_peer_added(fake.connection, index, &address, FAKE_PORT);
 	fake_advance();
 }
 
@@ -278,20 +327,26 @@ void fake_answer(struct fake_socket *socket, int command)
 {
 	CHECK(socket->state < SOCKET_ESTABLISHED);
 	socket->state = SOCKET_ESTABLISHED;
+	socket->heard_ms = fake.now_ms;
 	if (fake.deaf)
 		return;
 	policy_subflow_established(fake.connection, &socket->tuple, fake.now_ms);
 	if (command != NO_COMMAND)
-		policy_command(fake.connection, &socket->tuple, command);
+		obey_command(fake.connection, &socket->tuple, command);
 	fake_advance();
 }
 
 static void end(struct fake_socket *socket, enum ending ending)
 {
+	struct tuple reported = socket->tuple;
+
+	/* A join that is closed before its answer has forgotten its destination port. */
+	if (!socket->heard_ms && socket != fake.sockets && ending == ENDING_OTHER)
+		reported.remote_port = 0;
 	socket->state = SOCKET_GONE;
 	if (fake.deaf)
 		return;
-	policy_subflow_closed(fake.connection, &socket->tuple, ending, fake.now_ms);
+	policy_subflow_closed(fake.connection, &reported, ending, fake.now_ms);
 	fake_advance();
 }
 
@@ -354,5 +409,32 @@ void fake_settle(void)
 			busy = true;
 			fake_wait(fake.due_ms - fake.now_ms);
 		}
+	}
+}
+
+static void meet_peer(struct fake_socket *socket)
+{
+	int held = 0;
+
+	for (int i = 0; i < fake.socket_count; i++)
+		held += fake.sockets[i].held;
+	socket->held = held < fake.peer_limit;
+	fake_answer(socket, NO_COMMAND);
+}
+
+void fake_run(uint64_t duration_ms)
+{
+	const uint64_t step_ms = 50;
+
+	for (uint64_t passed_ms = 0; passed_ms < duration_ms; passed_ms += step_ms) {
+		for (struct fake_socket *socket = fake.sockets; socket < fake.sockets + fake.socket_count; socket++) {
+			if (socket->state == SOCKET_NEW || socket->state == SOCKET_DESTROYED)
+				fake_step(socket, NO_COMMAND);
+			if (socket->state == SOCKET_SYN_SENT && passes(socket))
+				meet_peer(socket);
+			if (socket->state == SOCKET_ESTABLISHED && passes(socket) && !socket->held)
+				fake_reset(socket);
+		}
+		fake_wait(step_ms);
 	}
 }

@@ -28,7 +28,10 @@ struct fake_socket {
 	struct tuple tuple;
 	enum socket_state state;
 	bool broken, backup;
-	int path_id, acks;
+	bool forgotten; /* by a NAT */
+	bool held;      /* by the peer */
+	int path_id, acks, probes;
+	uint64_t heard_ms;
 };
 
 extern struct fake {
@@ -39,7 +42,12 @@ extern struct fake {
 	bool deaf;      /* events are lost */
 	uint32_t drain_ms; /* 0 while the subflows are idle */
 	bool absent[FAKE_LOCALS];
-	int open_requests, announcements, withdrawals;
+	int link_of[FAKE_LOCALS]; /* each address's ifindex */
+	uint32_t idle_ms;
+	bool watched;             /* without it subflows give no signs of life, so that a connection comes to rest */
+	bool cut[FAKE_LOCALS + 1], unreachable[MAX_ADDRESSES]; /* by ifindex, and by the peer's address */
+	int peer_limit;           /* of the subflows that the peer holds, the dead ones too */
+	int open_requests, announcements, withdrawals, announcement_copies;
 	bool announced[MAX_ADDRESSES];
 	uint16_t counter; /* the controller's */
 	int relayed_count;
@@ -77,7 +85,10 @@ void fake_peer_joins_from(int remote);
 void fake_audit(void);
 /* Lets a friendly peer accept every join, until nothing more is due. */
 void fake_settle(void);
+/* Lets time pass on a network with the cuts and the peer's limit that `fake` describes. */
+void fake_run(uint64_t duration_ms);
 
 bool fake_works(const struct fake_socket *socket);
 int fake_live(void);
+int fake_carrying_on(int ifindex);
 int fake_live_on(int local, int remote);

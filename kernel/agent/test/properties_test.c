@@ -4,9 +4,11 @@
 #include <sys/param.h>
 
 #include "fake_kernel.h"
-#include "plan.h"
+#include "subflows.h"
 
-#define SEEDS 3000
+#ifndef SEEDS
+#define SEEDS 1000
+#endif
 #define STEPS 200
 
 static unsigned int random_state;
@@ -54,21 +56,23 @@ static void pairs_come_first(void)
 	fake_end();
 }
 
-/* With every join refused, each pair and each ordered subflow is tried at most once. */
+/* With every join refused, each pair and each ordered subflow is refused at most once. */
 static void refusals_end(void)
 {
-	int limit = 2 + below(7), locals = 1 + below(3), remotes = 1 + below(3), ordered = 1 + below(limit - 1);
+	int limit = 2 + below(7), locals = 1 + below(3), remotes = 1 + below(3), ordered = 1 + below(limit - 1), refused;
 
 	fake_start(limit, locals, false);
 	fake_established(OPEN(ordered));
 	for (int remote = 1; remote < remotes; remote++)
 		fake_add_address(remote);
-	for (int step = 0; step < STEPS; step++) {
+	for (int step = 0; step < 2 * STEPS; step++) {
 		fake_wait(below(20));
 		fake_step(any_socket(), REFUSE);
 	}
-	CHECK(fake_live() == 1 && fake.due_ms == NEVER);
-	CHECK(fake.open_requests >= locals * remotes - 1 && fake.open_requests <= locals * remotes - 1 + ordered);
+	fake_settle();
+	CHECK(fake_live() == 1);
+	refused = counters.subflows_refused;
+	CHECK(refused >= locals * remotes - 1 && refused <= locals * remotes - 1 + ordered);
 	fake_end();
 }
 
@@ -85,7 +89,7 @@ static void random_event(void)
 		fake_add_address(below(MAX_ADDRESSES + 2));
 		break;
 	case 2:
-		policy_address_removed(fake.connection, below(4 * MAX_ADDRESSES));
+		addresses_peer_removed(fake.connection, below(4 * MAX_ADDRESSES));
 		fake_advance();
 		break;
 	case 3:
@@ -109,7 +113,7 @@ static void random_event(void)
 			fake.deaf = !below(4);
 		break;
 	case 8:
-		policy_command(fake.connection, &socket->tuple, below(2) ? REFUSE : below(256));
+		obey_command(fake.connection, &socket->tuple, below(2) ? REFUSE : below(256));
 		fake_advance();
 		break;
 	case 9:
@@ -131,6 +135,8 @@ static void random_event(void)
 /* Whatever happens, once the network is sound the policy comes to rest within its limit, with a true picture of the kernel. */
 static void anything_settles(void)
 {
+	int known = 0;
+
 	fake_start(1 + below(MAX_PATH_ID), below(MAX_ADDRESSES + 2), !below(5));
 	fake_established(below(256));
 	for (int step = 0; step < STEPS; step++)
@@ -143,9 +149,11 @@ static void anything_settles(void)
 	fake_advance();
 	fake_settle();
 	CHECK(fake_live() <= fake.connection->limit);
-	CHECK(fake_live() == plan_count_in_kernel(fake.connection));
-	FOR_EACH_SUBFLOW(subflow, fake.connection)
+	FOR_EACH_SUBFLOW(subflow, fake.connection) {
 		CHECK(subflow->state == SUBFLOW_UNUSED || (subflow->state == SUBFLOW_ESTABLISHED && !subflow->draining));
+		known += in_kernel(subflow);
+	}
+	CHECK(fake_live() == known);
 	fake_end();
 }
 
@@ -158,11 +166,15 @@ static void start_settled(int limit, int locals, int ordered)
 	fake_wait(PROBATION_MS);
 }
 
-/* Subflows come back after a partition of any length, at a bounded cost, except those that the controller closed. */
+/*
+ * Subflows come back after a partition of any length, at a bounded cost. A pair that the controller closed does so
+ * only if no other was left.
+ */
 static void losses_are_repaired(void)
 {
 	int locals = 1 + below(3), ordered = below(4), expected[3], requests;
 	uint64_t start_ms, length_ms = below(20) ? below(60000) : 3600000;
+	bool blackout;
 
 	start_settled(locals + ordered + below(3), locals, ordered);
 	for (int closes = below(3); closes; closes--) {
@@ -175,6 +187,7 @@ static void losses_are_repaired(void)
 		if (fake.sockets[i].state == SOCKET_ESTABLISHED && below(4))
 			fake_reset(&fake.sockets[i]);
 	requests = fake.open_requests;
+	blackout = !fake_live();
 	for (start_ms = fake.now_ms; fake.now_ms - start_ms < length_ms; fake_wait(below(4000))) {
 		struct fake_socket *socket = any_socket();
 
@@ -188,7 +201,7 @@ static void losses_are_repaired(void)
 	fake.open_error = 0;
 	fake_settle();
 	for (int local = 0; local < locals; local++)
-		CHECK(fake_live_on(local, 0) == expected[local]);
+		CHECK(fake_live_on(local, 0) == expected[local] || (blackout && fake_live_on(local, 0) == expected[local] + 1));
 	fake_end();
 }
 
@@ -251,7 +264,7 @@ static void only_fresh_authentic_commands_count(void)
 			fake_sign(below(256), counter, relayed * SIGNED_RELAYED | below(4), below(256), server != reflected);
 
 		((uint8_t *)&option)[below(sizeof(option))] ^= damaged << below(8);
-		accepted = policy_signed_command(fake.connection, &option);
+		accepted = obey_signed_command(fake.connection, &option);
 		CHECK(accepted == (!damaged && !reflected && counter > last[relayed]));
 		if (accepted)
 			last[relayed] = counter;

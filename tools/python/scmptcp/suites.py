@@ -113,6 +113,14 @@ def _package() -> bool:
     return all([_passes(_pytest("package"), PYTHON), sandbox.run(_pytest("release"), cwd=PYTHON) == 0])
 
 
+def _modems() -> bool:
+    prerequisites.prepare_network()
+    packages.require(["iproute2", "util-linux"])
+    # The sandbox is offline.
+    agent.ensure_sanitized()
+    return sandbox.run(_pytest("modems"), cwd=PYTHON) == 0
+
+
 def _tunnel() -> bool:
     packages.require([*tunnel_build.PACKAGES, *gateway.WIREGUARD_PACKAGES, "nftables", "openssl", "util-linux"])
     # The sandbox is offline.
@@ -129,7 +137,7 @@ EVERYDAY: dict[str, Callable[[], bool]] = {
 }
 LONG: dict[str, Callable[[], bool]] = {
     name: partial(_on_real_network, name) for name in ("paper", "faults", "cluster", "speed", "scale", "gui")
-} | {"storms": _storms, "package": _package, "kernel": partial(kernel_suite.passes, _pytest)}
+} | {"storms": _storms, "modems": _modems, "package": _package, "kernel": partial(kernel_suite.passes, _pytest)}
 SUITES = EVERYDAY | LONG
 
 

@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from support.agent_hosts import until
-from support.agent_product import as_user, problems, run, start
+from support.agent_product import as_user, filters, problems, run, start
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def mend(host, finding, gateway=""):
             name, value = step.removeprefix("sysctl net.").split("=")
             host.sysctl(name.replace(".", "/"), value)
         else:
-            host.run(step.replace("GATEWAY", gateway))
+            host.run(step.replace("ROUTER", gateway))
 
 
 def only(found, check, level="fault"):
@@ -53,6 +53,7 @@ def test_a_kernel_without_mptcp(sound):
     [
         (False, lambda host: host.sysctl("mptcp/enabled", 0), "mptcp", "fault"),
         (True, lambda host: host.sysctl("mptcp/enabled", 0), "mptcp", "fault"),
+        (True, lambda host: host.sysctl("mptcp/blackhole_timeout", 60), "mptcp", "warning"),
         (False, lambda host: host.sysctl("mptcp/pm_type", 1), "path-manager", "fault"),
         (True, lambda host: host.sysctl("mptcp/pm_type", 0), "path-manager", "fault"),
         (False, lambda host: host.run("ip mptcp limits set subflows 3"), "limits", "warning"),
@@ -84,19 +85,32 @@ def test_another_path_manager_is_named(sound):
 @pytest.mark.parametrize(
     ("ip", "gateway", "peer"), [("ip", "10.0.0.254", "192.0.2.9"), ("ip -6", "fd00::fe", "2001:db8::9")]
 )
-def test_missing_source_routing_and_its_remedy(sound, ip, gateway, peer):
+def test_a_link_without_a_route_and_its_remedy(sound, ip, gateway, peer):
     sound.add_tap()
     sound.run(f"{'ip -6' if ip == 'ip' else 'ip -4'} address flush dev eth1 scope global")
     arguments = ["check", "eth0", "eth1"]
     assert "--peer" in only(problems(sound, *arguments), "source-routing", "warning")["remedy"]
     sound.run(f"{ip} route add default via {gateway} dev eth0 metric 1")
     fault = only(problems(sound, *arguments), "source-routing")
-    assert f"from {sound.address(1, ip != 'ip')} leave by eth0 instead of eth1" in fault["message"]
+    assert "eth1 has no route" in fault["message"]
     assert f"add {peer} via" in only(problems(sound, *arguments, "--peer", peer), "source-routing")["remedy"]
-    sound.run(f"{ip} route add default via {gateway} dev eth1 metric 2")
-    assert problems(sound, *arguments, prefix=["setarch", "--uname-2.6"])["source-routing"]["level"] == "fault"
-    mend(sound, problems(sound, *arguments)["source-routing"])
+    mend(sound, fault, gateway)
     assert problems(sound, *arguments) == problems(sound, *arguments, "--peer", peer) == {}
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("ip mptcp limits set subflows 0", "its joins are reset"),
+        ("sysctl net.mptcp.allow_join_initial_addr_port=0", "the server allows no joins"),
+    ],
+)
+def test_status_names_a_server_that_keeps_a_link_idle(new_pair, setting, cause):
+    pair = new_pair(2, 1)
+    mend(pair.server, {"remedy": f"'{setting}'"})
+    pair.client.start_agent()
+    pair.connect()
+    until("the cause", lambda: f"eth1 carries nothing: {cause}" in run(pair.client, "status").stdout)
 
 
 def test_interfaces_that_are_missing_or_down(sound):
@@ -153,4 +167,4 @@ def test_callers_who_never_read_do_not_hold_the_agent_up(sound):
 def test_an_interface_may_have_the_name_of_a_command(host):
     host.run("ip link add status type veth peer name other")
     start(host, "status")
-    assert "scmptcp" in host.run("tc filter show dev status egress")
+    assert all(filters(host, "status"))

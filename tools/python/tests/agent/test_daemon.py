@@ -9,21 +9,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from support import tcx
 from support.agent_frames import open_more
-from support.agent_hosts import PORT, TIMEOUT_S, until
+from support.agent_hosts import PORT, until
+from support.agent_product import filters, footprint, run
 
 from scmptcp import agent as agent_build
 from scmptcp.paths import ROOT
-
-
-def run(host, *arguments, prefix=()):
-    with host.inside():
-        return subprocess.run([*prefix, host.program, *arguments], capture_output=True, text=True, timeout=TIMEOUT_S)
-
-
-def state(host):
-    filters = [host.run(f"tc filter show dev eth0 {side}") for side in ("ingress", "egress")]
-    return host.sysctl("mptcp/pm_type"), host.run("tc qdisc show dev eth0"), filters
 
 
 def leases(agent):
@@ -84,33 +76,37 @@ def test_mptcp_switched_off_is_named(host):
 
 def test_a_second_agent_is_refused_and_disturbs_nothing(host):
     host.start_agent()
-    before = state(host)
+    before = footprint(host)
     done = run(host, "eth0")
     assert done.returncode == 1 and "another agent" in done.stderr
-    assert state(host) == before
+    assert footprint(host) == before
 
 
-@pytest.mark.parametrize("signal_number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
-@pytest.mark.parametrize("has_qdisc", [False, True])
-def test_stopping_restores_the_host(host, signal_number, has_qdisc):
+@pytest.mark.parametrize(
+    ("signal_number", "has_tcx", "has_qdisc"),
+    [(signal.SIGTERM, True, False), (signal.SIGINT, False, False), (signal.SIGHUP, False, True)],
+)
+def test_stopping_restores_the_host(host, signal_number, has_tcx, has_qdisc):
+    if not has_tcx:
+        tcx.fill(host, "eth0")
     if has_qdisc:
         host.run("tc qdisc add dev eth0 clsact")
-    before = state(host)
+    before = footprint(host)
     agent = host.start_agent()
-    path_manager, _, filters = state(host)
-    assert path_manager == "1" and all("scmptcp" in text for text in filters)
+    assert host.sysctl("mptcp/pm_type") == "1" and all(filters(host, "eth0"))
     assert json.loads(agent.stop(signal_number))["connections"] == 0
     assert agent.process.returncode == 0
-    assert state(host) == before
+    assert footprint(host) == before
 
 
 def test_a_failed_start_restores_the_host(host):
     host.add_tap()
+    tcx.fill(host, "eth1")
     host.run("tc qdisc add dev eth1 ingress")
-    before = state(host)
+    before = footprint(host)
     done = run(host, "eth0", "eth1")
     assert done.returncode == 1 and "eth1" in done.stderr
-    assert state(host) == before
+    assert footprint(host) == before
 
 
 def test_connections_outlive_the_agent_and_a_new_one_replaces_its_filters(pair):

@@ -140,9 +140,22 @@ def test_a_pair_is_opened_once_it_has_a_route(new_pair):
     pair.server.start_agent()
     pair.connect()
     pair.server.run("ip address add 10.7.0.1/24 dev eth0")
-    agent.reaches(joins_abandoned=1)
+    agent.reaches(joins_failed=1)
     pair.client.run("ip route add 10.7.0.0/24 dev eth0")
     agent.reaches(joins_established=1)
+
+
+def test_a_server_s_new_address_is_heard_although_its_first_subflow_has_just_died(new_pair):
+    pair = new_pair(2, 1)
+    agent = pair.client.start_agent()
+    pair.server.start_agent()
+    pair.connect("ipv6")
+    pair.joins_work(1)
+    first = pair.wire.syns()[0]
+    pair.wire.drops = lambda segment: first.sport in (segment.sport, segment.dport)
+    with agent.stalled():
+        pair.server.run(f"ip address add {pair.server.address(5, True)}/64 dev eth0 nodad")
+        until("the ADD_ADDR", lambda: pair.client.mptcp_counters()["AddAddr"])
 
 
 def test_a_deprecated_address_keeps_its_subflow(new_pair):

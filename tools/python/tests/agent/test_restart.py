@@ -1,33 +1,22 @@
 """An agent that follows a killed one, and what is left when the last has stopped."""
 
 import os
-import shutil
 import signal
 import stat
-import tempfile
 from pathlib import Path
 
 import pytest
 from support.agent_frames import open_more, refuse
 from support.agent_hosts import until
-from support.agent_product import USER, DescriptorStore, as_user, command, footprint, process_status, run, start
+from support.agent_product import USER, DescriptorStore, as_user, command, filters, footprint, process_status, run, start
 
-HEADER_BYTES = 608
+HEADER_BYTES = 736
 NET_ADMIN_ALONE = f"{1 << 12:016x}"
 
 
 @pytest.fixture
 def state(tmp_path):
     return tmp_path / "state"
-
-
-@pytest.fixture
-def users_folder(program):
-    """A state directory that belongs to an ordinary user, with a copy of the program that the user can reach."""
-    with tempfile.TemporaryDirectory() as folder:
-        os.chown(folder, USER, USER)
-        shutil.copy(program, folder)
-        yield Path(folder)
 
 
 @pytest.mark.parametrize(("ending", "family"), [(signal.SIGKILL, "ipv4"), (signal.SIGUSR2, "ipv6")])
@@ -168,7 +157,7 @@ def test_root_becomes_the_services_user_and_can_still_do_everything(host, users_
     status = process_status(agent.process.pid)
     assert [status[name] for name in ("Uid", "Gid", "CapPrm")] == [str(USER), str(USER), NET_ADMIN_ALONE]
     host.add_tap()
-    until("the late interface's filters", lambda: "scmptcp" in host.run("tc filter show dev eth1 egress"))
+    until("the late interface's filters", lambda: all(filters(host, "eth1")))
     agent.stop()
     assert (footprint(host)[0], any(footprint(host)[2]), list(users_folder.glob("net-*"))) == (before[0], False, [])
 

@@ -1,6 +1,7 @@
 """A subflow for each address pair, and the server's side."""
 
 from collections import Counter
+from functools import partial
 
 import pytest
 from support.agent_frames import on_first, open_more, refuse
@@ -14,19 +15,18 @@ def pairs(host):
     return Counter((local, remote) for local, _, remote in host.subflows())
 
 
+def has_ends(host, end, wanted):
+    return Counter(subflow[end] for subflow in host.subflows()) == wanted
+
+
 def mesh(pair):
     return {(pair.client.address(i, pair.ipv6), pair.server.address(j, pair.ipv6)): 1 for i in (0, 1) for j in (0, 1)}
 
 
 @pytest.mark.parametrize("side", SIDES)
 @pytest.mark.parametrize("family", FAMILIES)
-def test_two_interfaces_at_each_end_give_four_subflows(new_pair, implementation, side, family):
+def test_two_interfaces_at_each_end_give_four_subflows(new_pair, side, family):
     pair = new_pair(side, family, taps=(2, 2))
-    if implementation == "minimum":
-        # Linux 6.1 does not bind a join to the interface that the agent names.
-        version, subnet = (6, "fd00::/64") if pair.ipv6 else (4, "10.0.0.0/24")
-        routing = f"rule add from {pair.client.address(1, pair.ipv6)} table 1\nroute add {subnet} dev eth1 table 1"
-        pair.client.run(f"ip -{version} -batch -", routing)
     client, server = pair.start("client"), pair.start("server")
     pair.connect()
     pair.joins_work(3)
@@ -51,7 +51,7 @@ def test_pairs_come_before_extra_subflows(new_pair):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_a_late_address_displaces_an_extra_subflow(new_pair, family):
+def test_a_late_address_displaces_an_extra_subflow(new_pair, implementation, family):
     pair = new_pair("client", family, taps=(1, 2))
     client = pair.start("client", 3)
     pair.start_peer("server", "unmodified")
@@ -60,9 +60,10 @@ def test_a_late_address_displaces_an_extra_subflow(new_pair, family):
     pair.joins_work(2)
     first, late = (pair.server.address(index, pair.ipv6) for index in (0, 1))
     pair.server.run(f"ip mptcp endpoint add {late} signal")
-    client.reaches(joins_established=3, subflows_evicted=1)
-    assert Counter(remote for _, _, remote in pair.client.has_subflows(3)) == {first: 2, late: 1}
-    assert max(syn.path_id for syn in pair.wire.syns()) == 3
+    client.reaches(subflows_evicted=1)
+    for host, end in ((pair.client, 2), (pair.server, 0)):
+        until("the swap", partial(has_ends, host, end, {first: 2, late: 1}))
+    assert max(syn.path_id for syn in pair.wire.syns()) == (3 if implementation == "patch" else 4)
     pair.exchange()
 
 

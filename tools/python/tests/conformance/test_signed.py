@@ -10,6 +10,7 @@ from support.agent_hosts import PORT, until
 def test_the_test_signs_as_the_protocol_says():
     keys = bytes.fromhex("01020304050607081112131415161718")
     assert signed(keys, open_more(1, 1), 1).hex() == "1e10f191000000013805cc0d721a4731"
+    assert signed(keys, open_more(1, 1), 0x10001).hex() == "1e10f19100000001735be0d4b7e0ce7f"
 
 
 @pytest.mark.parametrize(
@@ -69,6 +70,17 @@ def test_only_the_subflows_ordered_as_backups_are_backups(pair, implementation):
     wanted = {syns[1].sport, syns[3].sport}
     until("both ends to agree", lambda: backups(pair.client, "b") == backups(pair.server, "B") == wanted)
     assert implementation == "minimum" or [syn.mptcp_option(1)[2] & 1 for syn in syns[1:]] == [1, 0, 1]
+
+
+def test_commands_go_on_beyond_65535_and_none_counts_twice(pair):
+    client = pair.start("client")
+    pair.connect()
+    for count, counter in enumerate([0xFFFF, 0x10000, 0x1FFFF, 0x20005], 1):
+        pair.command(open_more(1, 1), counter)
+        client.reaches(commands_obeyed=count)
+    for counter in (0x20005, 0x1FFFF, 6, 0x10005):
+        pair.command(open_more(1, 1), counter)
+    client.reaches(commands_obeyed=4, commands_replayed=2, commands_forged=2)
 
 
 def test_a_command_before_any_data_causes_no_fallback(pair):

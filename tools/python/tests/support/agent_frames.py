@@ -30,8 +30,9 @@ def refuse(path_id, count=1):
 
 def signed(keys, control, counter, flags=0, address_id=0, to_server=False):
     """The mid-connection form of a path-control option."""
-    head = struct.pack("!BBBBBBH", 30, 16, 0xF1, control[3], flags, address_id, counter)
-    return head + hmac.digest(keys, head + bytes([to_server]), "sha256")[:8]
+    head = struct.pack("!BBBBBBH", 30, 16, 0xF1, control[3], flags, address_id, counter & 0xFFFF)
+    high = (counter >> 16).to_bytes(2) if counter >> 16 else b""
+    return head + hmac.digest(keys, head + bytes([to_server]) + high, "sha256")[:8]
 
 
 def on_first(option):

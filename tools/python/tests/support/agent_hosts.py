@@ -300,10 +300,8 @@ class Wire:
         self._latest[segment.src, segment.sport, segment.dst, segment.dport] = segment
         if segment.flags & (SYN | ACK) == SYN:
             return [self.rewrites_syn(segment).frame()]
-        if segment.flags & (SYN | ACK) == SYN | ACK:
-            return [
-                each.frame() for each in self.controller(self._syns[segment.dst, segment.dport, segment.src], segment)
-            ]
+        if segment.flags & SYN and (syn := self._syns.get((segment.dst, segment.dport, segment.src))):
+            return [each.frame() for each in self.controller(syn, segment)]
         return [frame]
 
     def _relay(self):

@@ -9,6 +9,7 @@ import sys
 import threading
 from pathlib import Path
 
+from support import tcx
 from support.agent_frames import signed
 from support.agent_hosts import TIMEOUT_S, Agent
 
@@ -44,11 +45,21 @@ def command(pair, control, counter, via=0, keys=None):
     pair.wire.tell(pair.wire.syns()[via], signed(keys or pair.wire.keys, control, counter))
 
 
+def filters(host, name):
+    """What runs on the interface's ingress and on its egress. Each is empty if nothing does."""
+    return [
+        " ".join(map(str, tcx.programs(host, name, side) or [])) + host.run(f"tc filter show dev {name} {side}")
+        for side in ("ingress", "egress")
+    ]
+
+
 def footprint(host):
     """All that an agent may change."""
-    filters = [host.run(f"tc filter show dev {name} {side}") for name in host.taps for side in ("ingress", "egress")]
+    attached = [each for name in host.taps for each in filters(host, name)]
     settings = [host.sysctl(name) for name in ("mptcp/pm_type", "ipv4/tcp_congestion_control")]
-    return settings, host.run("tc qdisc show"), filters
+    routing = [host.run(f"ip {family} rule") for family in ("-4", "-6")]
+    own_routes = [line for line in host.run("ip route show table all").splitlines() if " table 741" in line]
+    return settings, host.run("tc qdisc show"), attached, routing, own_routes
 
 
 def process_status(pid):

@@ -35,6 +35,8 @@ MIB_NAMES = {
     "subflows_without_room": "ScJoinNoRoom",
     "subflows_refused": "ScSubflowClosed",
     "subflows_evicted": "ScSubflowEvicted",
+    "subflows_lost": "ScSubflowLost",
+    "subflows_silent": "ScSubflowSilent",
     "relays_accepted": "ScRelayRx",
     "relays_sent": "ScRelayTx",
 }

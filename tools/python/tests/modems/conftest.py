@@ -1,0 +1,1 @@
+from support.agent_fixtures import *  # noqa: F403
