@@ -25,6 +25,16 @@ bool kernel_read(const char *path, char *value, size_t bytes)
 	return length > 0;
 }
 
+bool kernel_write(const char *path, const char *value)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	bool written = fd >= 0 && write(fd, value, strlen(value)) > 0;
+
+	if (fd >= 0)
+		close(fd);
+	return written;
+}
+
 bool kernel_lists(const char *path, const char *name)
 {
 	char list[TEXT_BYTES] = "", *rest;

@@ -9,6 +9,8 @@
 
 /* Reads the first line of a small file. */
 bool kernel_read(const char *path, char *value, size_t bytes);
+/* Sets errno when it returns false. */
+bool kernel_write(const char *path, const char *value);
 /* Whether `name` is one of the words of that line. */
 bool kernel_lists(const char *path, const char *name);
 bool kernel_is_at_least(int major, int minor);

@@ -43,6 +43,11 @@ const char *log_first_error(void)
 	return first_error[0] ? first_error : NULL;
 }
 
+void log_forget_error(void)
+{
+	memset(first_error, 0, sizeof(first_error));
+}
+
 static void print_end(const char *label, const struct address *address, __be16 port)
 {
 	char text[INET6_ADDRSTRLEN];

@@ -14,5 +14,7 @@ bool log_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void log_notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* In ASCII, or NULL if there was none. */
 const char *log_first_error(void);
+/* Makes the next error the first. */
+void log_forget_error(void);
 /* With --verbose, says what happened to a connection. `tuple` may be NULL. */
 void log_step(__u32 token, const struct tuple *tuple, const char *format, ...) __attribute__((format(printf, 3, 4)));

@@ -50,6 +50,20 @@ void status_socket_serve(int listener, struct json_object *(*describe)(const voi
 	}
 }
 
+int status_socket_owner(const char *name)
+{
+	struct sockaddr_un address = address_of(name);
+	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	struct ucred owner = { 0 };
+
+	if (!connect(fd, (const struct sockaddr *)&address, sizeof(address)))
+		getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &owner, &(socklen_t){ sizeof(owner) });
+	else if (errno != EAGAIN)
+		owner.pid = -1;
+	close(fd);
+	return owner.pid;
+}
+
 struct json_object *status_socket_ask(const char *name, bool *absent)
 {
 	struct sockaddr_un address = address_of(name);

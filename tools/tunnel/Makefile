@@ -6,9 +6,10 @@ PROGRAM := scmptcp-tunnel
 O ?= ../../build/tunnel
 include ../../kernel/common/common.mk
 
-PURE := prefix.c packet.c stream.c report.c queue.c meter.c roles.c
+PURE := prefix.c packet.c stream.c report.c queue.c meter.c roles.c narrowing.c
 DAEMON := $(PURE) $(SHARED) main.c daemon.c config.c keys.c loop.c sockets.c channel.c subflows.c session.c device.c \
-	peers.c hub.c terminal.c links.c steering.c endpoints.c status.c check.c wireguard.c
+	peers.c hub.c terminal.c links.c steering.c join.c path_manager.c admission.c routing.c guard.c \
+	status.c control.c check.c wireguard.c
 TESTS := $(patsubst test/%.c,$(O)/%,$(wildcard test/*_test.c))
 
 all: $(O)/$(PROGRAM)
@@ -30,7 +31,8 @@ check: $(TESTS)
 
 install: all
 	install -D -s -t $(DESTDIR)/usr/sbin $(O)/$(PROGRAM)
-	install -D -m 644 -t $(DESTDIR)/lib/systemd/system package/$(PROGRAM).service
+	install -D -m 644 -t $(DESTDIR)/lib/systemd/system package/$(PROGRAM).service package/$(PROGRAM)-guard.service
+	install -D -m 644 package/NetworkManager.conf $(DESTDIR)/usr/lib/NetworkManager/conf.d/$(PROGRAM).conf
 	install -D -m 644 package/sysusers.conf $(DESTDIR)/usr/lib/sysusers.d/$(PROGRAM).conf
 	install -D -m 644 -t $(DESTDIR)/usr/share/man/man8 package/$(PROGRAM).8
 	test -e $(DESTDIR)/etc/scmptcp/tunnel.conf || install -D -m 644 -t $(DESTDIR)/etc/scmptcp package/tunnel.conf

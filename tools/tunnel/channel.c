@@ -45,15 +45,16 @@ static int choose_protocol(SSL *tls __attribute__((unused)), const uint8_t **cho
 static bool use_key(EVP_PKEY *key)
 {
 	X509 *certificate = X509_new();
-	bool used = certificate &&
-		    X509_NAME_add_entry_by_txt(X509_get_subject_name(certificate), "CN", MBSTRING_ASC, (const uint8_t *)PROGRAM,
-					       -1, -1, 0) &&
-		    X509_set_issuer_name(certificate, X509_get_subject_name(certificate)) &&
+	X509_NAME *name = X509_NAME_new();
+	bool used = certificate && name &&
+		    X509_NAME_add_entry_by_txt(name, "CN", MBSTRING_ASC, (const uint8_t *)PROGRAM, -1, -1, 0) &&
+		    X509_set_subject_name(certificate, name) && X509_set_issuer_name(certificate, name) &&
 		    ASN1_TIME_set(X509_getm_notBefore(certificate), 0) &&
 		    ASN1_TIME_set_string(X509_getm_notAfter(certificate), "99991231235959Z") &&
 		    X509_set_pubkey(certificate, key) && X509_sign(certificate, key, NULL) &&
 		    SSL_CTX_use_cert_and_key(context, certificate, key, NULL, true);
 
+	X509_NAME_free(name);
 	X509_free(certificate);
 	return used;
 }

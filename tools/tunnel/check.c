@@ -2,12 +2,24 @@
 #include "check.h"
 
 #include <errno.h>
+#include <net/if.h>
 #include <unistd.h>
 
 #include "kernel.h"
 #include "links.h"
 #include "log.h"
+#include "path_manager.h"
 #include "route.h"
+#include "source_routing.h"
+#include "status.h"
+#include "status_socket.h"
+
+#define TEXT_BYTES 512
+
+/* Interfaces whose router advertisements the kernel hears only while it does not forward. */
+struct listeners {
+	char settings[TEXT_BYTES / 2]; /* that keep them listening, as many as fit */
+};
 
 static void check_key(struct findings *findings, const char *path)
 {
@@ -38,31 +50,104 @@ static void check_kernel(struct findings *findings, const struct settings *setti
 		findings_note(findings, "kernel", LEVEL_FAULT, "Run 'modprobe tun'.", "There is no /dev/net/tun.");
 	if (findings_check_mptcp(findings))
 		findings_note(findings, "path-manager", LEVEL_OK, NULL, "The %s will manage the subflows.",
-			      sockets_go_to_agent() ? "agent" : "kernel");
-	if ((*settings->congestion_control || !sockets_go_to_agent()) &&
+			      path_manager_is_agent() ? "agent" : settings->link_count ? "gateway" : "kernel");
+	if ((*settings->congestion_control || !path_manager_is_agent()) &&
 	    !kernel_lists(SYSCTL("ipv4/tcp_available_congestion_control"), control))
 		findings_note(findings, "congestion-control", LEVEL_WARNING,
 			      "The gateway loads its module, if there is one. See net.ipv4.tcp_available_congestion_control.",
 			      "The kernel has not loaded %s.", control);
 }
 
+static int setting(const char *path)
+{
+	char value[8] = "";
+
+	kernel_read(path, value, sizeof(value));
+	return atoi(value);
+}
+
+static void add_listener(struct listeners *listeners, const char *interface)
+{
+	char text[64];
+
+	snprintf(text, sizeof(text), SYSCTL("ipv6/conf/%s/accept_ra"), interface);
+	if (setting(text) != 1)
+		return;
+	snprintf(text, sizeof(text), " net/ipv6/conf/%s/accept_ra=2", interface);
+	if (!strstr(listeners->settings, text) && strlen(listeners->settings) + strlen(text) < sizeof(listeners->settings))
+		strcat(listeners->settings, text);
+}
+
+static void note_advertised(const struct fib_route *route, void *listeners)
+{
+	char name[IF_NAMESIZE];
+
+	if (route->protocol == RTPROT_RA && if_indextoname(route->ifindex, name))
+		add_listener(listeners, name);
+}
+
 static void check_forwarding(struct findings *findings, const struct config *config, bool ipv6)
 {
-	bool wanted = false;
-	char value[8] = "";
+	struct listeners listeners = { "" };
+	bool wanted = false, on = setting(ipv6 ? SYSCTL("ipv6/conf/all/forwarding") : SYSCTL("ipv4/ip_forward"));
+	char remedy[TEXT_BYTES];
 
 	for (size_t i = 0; i < config->claim_count; i++)
 		wanted |= config->claims[i].prefix.ipv6 == ipv6;
-	if (!wanted)
-		return;
-	kernel_read(ipv6 ? SYSCTL("ipv6/conf/all/forwarding") : SYSCTL("ipv4/ip_forward"), value, sizeof(value));
-	if (atoi(value))
+	for (size_t i = 0; ipv6 && i < config->settings.link_count; i++)
+		add_listener(&listeners, config->settings.links[i].name);
+	if (ipv6)
+		fib_visit_routes(note_advertised, &listeners);
+	snprintf(remedy, sizeof(remedy), "Run 'sysctl%s%s', and put the same in /etc/sysctl.d.", listeners.settings,
+		 on ? "" : ipv6 ? " net.ipv6.conf.all.forwarding=1" : " net.ipv4.ip_forward=1");
+	if (on && *listeners.settings && address_family(&config->settings.place.address) == AF_INET6)
+		findings_note(findings, "forwarding", LEVEL_WARNING, remedy,
+			      "IPv6 is forwarded, so router advertisements are ignored, and the routes from them are lost.");
+	else if (wanted && on)
 		findings_note(findings, "forwarding", LEVEL_OK, NULL, "IPv%d is forwarded.", ipv6 ? 6 : 4);
-	else
-		findings_note(findings, "forwarding", LEVEL_WARNING,
-			      ipv6 ? "Run 'sysctl net.ipv6.conf.all.forwarding=1', and put that setting in /etc/sysctl.d." :
-				     "Run 'sysctl net.ipv4.ip_forward=1', and put that setting in /etc/sysctl.d.",
+	else if (wanted)
+		findings_note(findings, "forwarding", LEVEL_WARNING, remedy,
 			      "IPv%d is not forwarded, so only this host itself can use the tunnel.", ipv6 ? 6 : 4);
+}
+
+static void check_joins(struct findings *findings, const struct settings *settings)
+{
+	const char *path, *userspace;
+
+	if (settings->hub && !access(SYSCTL("mptcp/allow_join_initial_addr_port"), F_OK) &&
+	    !setting(SYSCTL("mptcp/allow_join_initial_addr_port")))
+		findings_note(findings, "joins", LEVEL_WARNING, "Run 'sysctl net.mptcp.allow_join_initial_addr_port=1'.",
+			      "The hub asks for no joins to its address. Terminals that heed that use only one link.");
+	if (settings->link_count && kernel_path_manager_setting(&path, &userspace) && !path_manager_is_userspace() &&
+	    access(path, W_OK) && errno == EROFS)
+		findings_note(findings, "joins", LEVEL_FAULT, "Make /proc/sys/net writable, or set net.mptcp.pm_type to 1.",
+			      "The terminal cannot choose its connection's path manager, and so uses only one link.");
+}
+
+/* Only a gateway that runs knows what its links and its peer really do. */
+static void check_running(struct findings *findings, const struct settings *settings)
+{
+	char name[STATUS_NAME_BYTES];
+	bool absent;
+	struct json_object *status = status_socket_ask(status_socket_name(settings->device, name), &absent);
+	struct json_object *peers = field(status, "peers"), *hub = NULL, *links;
+
+	if (field(status, "reloadError"))
+		findings_note(findings, "running", LEVEL_FAULT, "Mend the cause, and reload again.", "The last reload failed: %s",
+			      field_text(status, "reloadError"));
+	if (!settings->hub && json_object_is_type(peers, json_type_array))
+		hub = json_object_array_get_idx(peers, 0);
+	if (hub && !json_object_get_boolean(field(hub, "connected")))
+		findings_note(findings, "running", LEVEL_WARNING, "See '" PROGRAM " status'.", "The terminal is not connected.");
+	links = field(hub, "links");
+	FOR_EACH_ITEM(i, links) {
+		struct json_object *link = json_object_array_get_idx(links, i);
+
+		if (field(link, "reason") && strcmp(field_text(link, "state"), link_state_name(LINK_STANDBY)))
+			findings_note(findings, "running", LEVEL_WARNING, "See '" PROGRAM " status'.", "%s is %s: %s",
+				      field_text(link, "name"), field_text(link, "state"), field_text(link, "reason"));
+	}
+	json_object_put(status);
 }
 
 static void check_links(struct findings *findings, const struct settings *settings)
@@ -71,7 +156,7 @@ static void check_links(struct findings *findings, const struct settings *settin
 	struct links links;
 
 	links_init(&links, settings);
-	links_survey(&links, settings);
+	links_survey(&links, settings, false);
 	FOR_EACH_LINK(link, &links)
 		if (!link->absence)
 			level = LEVEL_WARNING;
@@ -79,6 +164,10 @@ static void check_links(struct findings *findings, const struct settings *settin
 		if (link->absence)
 			findings_note(findings, "links", level, "See 'ip address'. The link is used once it works.",
 				      "%s cannot be used: %s.", link->view.name, link->absence);
+		else if (link->twinned)
+			findings_note(findings, "links", LEVEL_WARNING, "Renumber one modem's network.",
+				      "%s has the same address as another link. That needs Linux 6.12, and no strict rp_filter.",
+				      link->view.name);
 		else
 			route_check(findings, &link->address, link->ifindex, &settings->place.address, true);
 	}
@@ -98,6 +187,8 @@ bool check_command(const struct config *config, bool json)
 	check_forwarding(&findings, config, true);
 	if (config->settings.link_count)
 		check_links(&findings, &config->settings);
+	check_joins(&findings, &config->settings);
+	check_running(&findings, &config->settings);
 	json_object_object_add(document, "ok", json_object_new_boolean(findings.worst < LEVEL_FAULT));
 	json_object_object_add(document, "findings", findings.list);
 	if (json)

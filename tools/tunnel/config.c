@@ -114,7 +114,7 @@ static bool add_address(struct ini_file *file, const char *text)
 
 	if (settings->address_count == MAX_DEVICE_ADDRESSES)
 		return ini_fail(file, "the device can have at most %d addresses", MAX_DEVICE_ADDRESSES);
-	return read_prefix(file, text, &settings->addresses[settings->address_count++]);
+	return read_prefix(file, text, &settings->addresses[settings->address_count]) && ++settings->address_count;
 }
 
 static bool set_routes(struct ini_file *file, const char *value)
@@ -279,12 +279,13 @@ static bool is_whole(const char *path, struct config *config)
 	return config_is_routable(path, config, settings);
 }
 
-struct config *config_read(const char *path)
+struct config *config_salvage(const char *path, bool *sound)
 {
 	struct config *config = calloc(1, sizeof(*config));
 	struct ini_file file = { .path = path, .max_lines = MAX_LINES, .target = config, .keys = own_keys,
 				 .on_section = on_section };
 
+	*sound = false;
 	if (!config) {
 		log_error("%s: out of memory", path);
 		return NULL;
@@ -295,7 +296,16 @@ struct config *config_read(const char *path)
 	config->settings.batch_bytes = 1400;
 	config->settings.batch_delay_ms = 1;
 	config->settings.peer_timeout_s = 15;
-	if (ini_file_read(&file) && is_whole(path, config))
+	*sound = ini_file_read(&file) && is_whole(path, config);
+	return config;
+}
+
+struct config *config_read(const char *path)
+{
+	bool sound;
+	struct config *config = config_salvage(path, &sound);
+
+	if (sound)
 		return config;
 	free(config);
 	return NULL;

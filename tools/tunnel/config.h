@@ -49,6 +49,8 @@ struct config {
 
 /* The caller frees it. NULL after errors, each of which is logged with its line and cause. It looks at nothing else. */
 struct config *config_read(const char *path);
+/* The same, but after errors it has what could be read, in no order, and is not `sound`. NULL if memory has run out. */
+struct config *config_salvage(const char *path, bool *sound);
 /* Whether its prefixes can be routed under these settings. Logs the error if not. */
 bool config_is_routable(const char *path, const struct config *config, const struct settings *settings);
 /* The position of the peer with that key, or -1. */

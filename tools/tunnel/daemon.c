@@ -92,7 +92,10 @@ static bool work(const char *path)
 		if (watch_take(&signals) && read(signals.fd, &received, sizeof(received)) > 0) {
 			if (received.ssi_signo != SIGHUP)
 				return true;
+			log_forget_error();
 			reload(path, now_us);
+			gateway.reloads++;
+			snprintf(gateway.reload_error, sizeof(gateway.reload_error), "%s", log_first_error() ?: "");
 		}
 		role_due_us = gateway.settings.hub ? hub_advance(now_us) : terminal_advance(now_us);
 		if (!(peers_due_us = peers_advance(now_us)))
@@ -112,16 +115,12 @@ bool daemon_run(const char *path, struct config *config, EVP_PKEY *key)
 	set_limits();
 	well = loop_start() && catch_signals() && privileges_suffice(false) && kernel_has_mptcp() && diag_start() &&
 	       has_congestion_control(config->settings.congestion_control) && listen_for_status(config->settings.device) &&
-	       channels_start(key, peers_know) && peers_start(config) && endpoints_start() && (!hub || hub_start()) &&
-	       privileges_drop();
-	if (well && !hub)
-		terminal_start();
-	well = well && work(path);
+	       channels_start(key, peers_know) && peers_start(config) && (hub ? hub_start() : terminal_start()) &&
+	       privileges_drop() && work(path);
 	/* The connections end first, so that the peers learn of that, and not of subflows being taken away. */
 	peers_stop();
 	hub_stop();
 	terminal_stop();
-	endpoints_stop();
 	channels_stop();
 	return well;
 }

@@ -4,11 +4,13 @@
 #include <errno.h>
 #include <sys/param.h>
 
+#include "admission.h"
 #include "log.h"
 #include "peers.h"
 
 #define MAX_STRANGERS 256
 #define ACCEPTS_PER_TURN 8
+#define ADMISSION_US US_PER_S
 #define PAUSE_US (100 * US_PER_MS) /* when descriptors or memory have run out */
 
 static struct stranger {
@@ -18,10 +20,10 @@ static struct stranger {
 } strangers[MAX_STRANGERS]; /* the oldest first */
 static size_t stranger_count;
 static struct watch listener;
-static uint64_t paused_until_us;
+static uint64_t paused_until_us, admission_due_us;
 static struct muffler muffler;
 
-bool hub_start(void)
+static bool start_listening(void)
 {
 	char text[PLACE_TEXT_BYTES];
 
@@ -30,11 +32,17 @@ bool hub_start(void)
 	       log_error("cannot listen on %s: %m", text);
 }
 
+bool hub_start(void)
+{
+	return admission_keep() && start_listening();
+}
+
 void hub_stop(void)
 {
 	while (stranger_count)
 		channel_close(strangers[--stranger_count].channel);
 	watch_close(&listener);
+	admission_stop();
 }
 
 static void forget(size_t i)
@@ -111,7 +119,7 @@ static void accept_some(uint64_t now_us)
 /* A socket that cannot be watched again is closed, and must be made anew. */
 static void resume(uint64_t now_us)
 {
-	if (watch_open(&listener, listener.fd, false) || hub_start())
+	if (watch_open(&listener, listener.fd, false) || start_listening())
 		return;
 	listener.fd = -1;
 	paused_until_us = now_us + US_PER_S;
@@ -119,6 +127,10 @@ static void resume(uint64_t now_us)
 
 uint64_t hub_advance(uint64_t now_us)
 {
+	if (now_us >= admission_due_us) {
+		admission_keep();
+		admission_due_us = now_us + ADMISSION_US;
+	}
 	if (!listener.open && now_us >= paused_until_us)
 		resume(now_us);
 	if (watch_take(&listener))
@@ -136,5 +148,5 @@ uint64_t hub_advance(uint64_t now_us)
 		if (*channel->error)
 			turn_away(i, now_us);
 	}
-	return MIN(stranger_count ? strangers[0].deadline_us : NEVER, listener.open ? NEVER : paused_until_us);
+	return MIN(stranger_count ? strangers[0].deadline_us : NEVER, listener.open ? admission_due_us : paused_until_us);
 }

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#define MAX_UPLINKS 8   /* the most endpoints that the kernel has; linux/netlink.h takes the name MAX_LINKS */
+#define MAX_UPLINKS 8   /* the most joins that the kernel accepts; linux/netlink.h takes the name MAX_LINKS */
 #define MAX_SUBFLOWS 16 /* that are looked at; the agent opens at most 15 */
 #define LINK_NAME_BYTES 16
 

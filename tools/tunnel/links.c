@@ -7,13 +7,15 @@
 #include <netinet/tcp.h>
 #include <stdio.h>
 #include <sys/param.h>
+#include <unistd.h>
 
+#include "kernel.h"
+#include "path_manager.h"
 #include "route.h"
 
 /* After 3 s Linux sends the SYN without MPTCP, and if that one is answered, turns MPTCP off for an hour. */
 #define DIAL_TIMEOUT_US (2800 * US_PER_MS)
 #define FIRST_PAUSE_US (125 * US_PER_MS)
-#define LONGEST_FAILURE_PAUSE_US (4 * US_PER_S)
 
 void links_init(struct links *links, const struct settings *settings)
 {
@@ -32,8 +34,9 @@ static bool is_usable(const struct sockaddr *address, int family)
 	return address && address->sa_family == family && (family == AF_INET || !IN6_IS_ADDR_LINKLOCAL(&ipv6->sin6_addr));
 }
 
-/* Keeps the link's address for as long as the interface has it. Returns the absence. */
-static const char *examine(const struct link *link, const struct ifaddrs *all, int family, struct address *address)
+/* Takes the `preferred` address if the interface has it, or else its first. Returns the absence. */
+static const char *examine(const struct link *link, const struct ifaddrs *all, int family, const struct address *preferred,
+			   struct address *address)
 {
 	bool exists = false, carrier = false, found = false;
 
@@ -45,7 +48,7 @@ static const char *examine(const struct link *link, const struct ifaddrs *all, i
 		if (is_usable(all->ifa_addr, family)) {
 			struct place place = place_from(all->ifa_addr);
 
-			if (!found || same_address(&place.address, &link->address))
+			if (!found || same_address(&place.address, preferred))
 				*address = place.address;
 			found = true;
 		}
@@ -55,28 +58,84 @@ static const char *examine(const struct link *link, const struct ifaddrs *all, i
 	return found ? NULL : family == AF_INET ? "it has no IPv4 address" : "it has no global IPv6 address";
 }
 
-void links_survey(struct links *links, const struct settings *settings)
+/* A link keeps an address that works. Otherwise the kernel knows which are deprecated, and which fit the hub's scope. */
+static void look_at(struct link *link, const struct ifaddrs *all, const struct place *hub)
 {
+	struct address preferred = link->address;
+	struct route route;
+
+	link->ifindex = if_nametoindex(link->view.name);
+	if (!link->works && link->ifindex && !socket_source_for(hub, link->ifindex, &preferred))
+		preferred = link->address;
+	link->absence = examine(link, all, address_family(&hub->address), &preferred, &link->address);
+	link->routed = !link->absence && route_find(&link->address, &hub->address, 0, &route) && route.ifindex == link->ifindex;
+}
+
+static void find_twins(struct links *links)
+{
+	FOR_EACH_LINK(link, links) {
+		link->twinned = link->shadowed = false;
+		FOR_EACH_LINK(other, links) {
+			if (other != link && !other->absence && same_address(&other->address, &link->address)) {
+				link->twinned = true;
+				link->shadowed |= other->routed;
+			}
+		}
+	}
+}
+
+static bool filters_strictly(const struct link *link)
+{
+	char path[64], own[8] = "", all[8] = "";
+
+	snprintf(path, sizeof(path), SYSCTL("ipv4/conf/%.15s/rp_filter"), link->view.name);
+	kernel_read(path, own, sizeof(own));
+	kernel_read(SYSCTL("ipv4/conf/all/rp_filter"), all, sizeof(all));
+	return address_family(&link->address) == AF_INET && MAX(atoi(own), atoi(all)) == 1;
+}
+
+/* Linux before 6.12 cannot bind a join to an interface, so there the address alone must lead to it. */
+static const char *routing_absence(const struct link *link, const struct place *hub)
+{
+	struct route route;
+
+	if (link->routed)
+		return NULL;
+	if (!route_find(&link->address, &hub->address, link->ifindex, &route))
+		return "it has no route to the hub";
+	if (!kernel_is_at_least(6, 12))
+		return link->twinned ? "another link has the same address, which needs Linux 6.12: renumber one modem's network" :
+				       "a rule makes its packets leave by another interface: see 'ip rule'";
+	if (filters_strictly(link))
+		return "its address is routed by another interface, so a strict rp_filter drops all answers: set that to 2";
+	return NULL;
+}
+
+void links_survey(struct links *links, const struct settings *settings, bool is_kept)
+{
+	struct links before = *links;
 	struct ifaddrs *all;
 
 	if (!settings->link_count || getifaddrs(&all))
 		return;
+	FOR_EACH_LINK(link, links)
+		look_at(link, all, &settings->place);
+	freeifaddrs(all);
+	find_twins(links);
 	FOR_EACH_LINK(link, links) {
-		struct address address = link->address;
-		const char *absence = examine(link, all, address_family(&settings->place.address), &address);
-		int ifindex = if_nametoindex(link->view.name);
+		const struct link *was = &before.all[link - links->all];
 
-		if (absence == link->absence && ifindex == link->ifindex && same_address(&address, &link->address))
+		if (is_kept && !link->absence)
+			link->absence = routing_absence(link, &settings->place);
+		if (link->absence == was->absence && link->ifindex == was->ifindex && same_address(&link->address, &was->address))
 			continue;
 		watch_close(&link->dial);
-		link->absence = absence;
-		link->ifindex = ifindex;
-		link->address = address;
 		link->reach = REACH_UNKNOWN;
 		link->dial_due_us = link->strips_until_us = link->setbacks = 0;
 		link->misleads = link->may_join = false;
+		*link->join_failure = '\0';
+		link->narrowing = (struct narrowing){ 0 };
 	}
-	freeifaddrs(all);
 }
 
 void links_hurry(struct links *links)
@@ -100,25 +159,26 @@ void link_fail(struct link *link, const char *cause, uint64_t now_us)
 	link_set_back(link, LONGEST_FAILURE_PAUSE_US, now_us);
 }
 
-/*
- * A first subflow stays on the connection's list when it dies. If it was bound to an address, it keeps that, and Linux
- * then gives it every change of priority that is meant for its successor. So the address is bound only where source
- * routing is the only way.
- */
-static bool needs_source(const struct link *link, const struct place *hub)
+/* Joins may inherit the interface that the connection is bound to, so it is bound only if the address is not enough. */
+static int dial(const struct link *link, const struct settings *settings)
 {
-	struct address none = address_from(address_family(&hub->address), &in6addr_any);
-	struct route route;
-
-	return !link->any && !route_find(&none, &hub->address, link->ifindex, &route);
+	return socket_dial(&settings->place, link->routed && !link->twinned ? 0 : link->ifindex, link->any ? NULL : &link->address,
+			   settings->congestion_control, link->dial_is_own && !link->any);
 }
 
-void link_dial(struct link *link, const struct settings *settings, uint64_t now_us)
+void link_dial(struct link *link, const struct settings *settings, bool own, uint64_t now_us)
 {
-	const struct address *source = needs_source(link, &settings->place) ? &link->address : NULL;
+	int fd;
 
+	link->dial_is_own = own;
 	link->dial_due_us = now_us + DIAL_TIMEOUT_US;
-	if (!watch_open(&link->dial, socket_dial(&settings->place, link->ifindex, source, settings->congestion_control), true))
+	/* A fallback before any answer is this host's own doing. */
+	if ((fd = dial(link, settings)) >= 0 && socket_is_plain_tcp(fd) && path_manager_end_black_hole()) {
+		socket_discard_on_close(fd);
+		close(fd);
+		fd = dial(link, settings);
+	}
+	if (!watch_open(&link->dial, fd, true))
 		link_fail(link, strerror(errno), now_us);
 }
 
@@ -131,6 +191,7 @@ int link_dialled(struct link *link, uint64_t now_us)
 	if (!watch_take(&link->dial)) {
 		if (link->dial.open && now_us >= link->dial_due_us) {
 			link_fail(link, "no answer", now_us);
+			narrowing_settle(&link->narrowing, false);
 			/* The wait for the answer was pause enough, and a link that returns should be found at once. */
 			link->dial_due_us = link->setbacks = 0;
 		}
@@ -139,11 +200,14 @@ int link_dialled(struct link *link, uint64_t now_us)
 	getsockopt(link->dial.fd, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){ sizeof(error) });
 	if (error || getsockname(link->dial.fd, (struct sockaddr *)&local, &(socklen_t){ sizeof(local) })) {
 		link_fail(link, strerror(error ?: errno), now_us);
+		narrowing_settle(&link->narrowing, false);
 		return -1;
 	}
 	link->address = place_from(&local).address;
 	getsockopt(link->dial.fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){ sizeof(info) });
 	link->view.rtt_us = info.tcpi_rtt;
+	if (!link->view.subflows)
+		link->narrowing.advertised_mss = info.tcpi_advmss;
 	link->reach = now_us < link->strips_until_us || socket_is_plain_tcp(link->dial.fd) ? REACH_PLAIN_TCP : REACH_MPTCP;
 	return watch_release(&link->dial);
 }

@@ -3,10 +3,12 @@
 #pragma once
 
 #include "config.h"
-#include "endpoints.h"
+#include "join.h"
 #include "loop.h"
+#include "narrowing.h"
 
 #define REASON_BYTES 200
+#define LONGEST_FAILURE_PAUSE_US (4 * US_PER_S) /* between tests of a link that could be used, but is not */
 
 /* What the last test found. */
 enum reach { REACH_UNKNOWN, REACH_MPTCP, REACH_PLAIN_TCP, REACH_NONE };
@@ -17,10 +19,14 @@ struct link {
 	bool any;                  /* no link is named, and this stands for whichever the kernel or the agent uses */
 
 	int ifindex;            /* 0 if there is no such interface */
-	const char *absence;    /* NULL while it has a carrier and an address */
+	const char *absence;    /* NULL while it has a carrier, an address and a route */
 	struct address address; /* in the hub's family */
+	bool routed;            /* packets from the address leave by it, without being bound to it */
+	bool twinned, shadowed; /* another link has the same address; and that one is routed */
+	struct narrowing narrowing;
 
 	struct watch dial;
+	bool dial_is_own;     /* its connection could take our joins */
 	uint64_t dial_due_us; /* of the next test, or the end of this one */
 	enum reach reach;
 	char failure[REASON_BYTES]; /* with REACH_NONE */
@@ -29,10 +35,9 @@ struct link {
 	uint32_t setbacks;          /* since it last worked for a while */
 
 	bool may_join; /* a test has just passed */
-	struct endpoint endpoint;
-	struct address endpoint_address;
+	struct join join;
+	char join_failure[REASON_BYTES]; /* why it has had no subflow since a test passed, or empty */
 	uint64_t join_due_us, working_since_us, priority_due_us;
-	uint32_t priority_failures;
 	bool works, stuck; /* it has a subflow that works; it has only some that have long been silent */
 };
 
@@ -45,11 +50,12 @@ struct links {
 	for (typeof(&(links)->all[0]) link = (links)->all; link < (links)->all + (links)->count; link++)
 
 void links_init(struct links *links, const struct settings *settings);
-/* Looks at the interfaces. A link that has changed is tested afresh. */
-void links_survey(struct links *links, const struct settings *settings);
+/* Looks at the interfaces, and if source routing `is_kept`, at their routes. A link that has changed is tested afresh. */
+void links_survey(struct links *links, const struct settings *settings, bool is_kept);
 /* Makes every test due, since another link may be needed now. */
 void links_hurry(struct links *links);
-void link_dial(struct link *link, const struct settings *settings, uint64_t now_us);
+/* It is our `own` if it may become an MPTCP connection to the hub, and is not a mere test. */
+void link_dial(struct link *link, const struct settings *settings, bool own, uint64_t now_us);
 /* Sets `reach` once the test is over, and returns its connection if it has one, or else -1. */
 int link_dialled(struct link *link, uint64_t now_us);
 /* Puts the next test off, for longer with each setback, up to `longest_us`. */

@@ -3,7 +3,9 @@
 #include <getopt.h>
 
 #include "check.h"
+#include "control.h"
 #include "daemon.h"
+#include "guard.h"
 #include "ini_file.h"
 #include "log.h"
 #include "output.h"
@@ -20,6 +22,9 @@ static const char usage[] =
 	"  check [--config FILE] [--json]   says what is wrong with the file or the host\n"
 	"  status [--config FILE | --device NAME] [--json]\n"
 	"                                   shows each peer, and each link's role, rate and round-trip time\n"
+	"  reload [--config FILE] [--json]  has the gateway read its peers again, and fails if it could not\n"
+	"  guard [--config FILE] [--json]   keeps the tunnel's packets from leaving any other way, as run does too\n"
+	"  release [--json]                 ends that, once the gateway has stopped for good\n"
 	"  keygen FILE [--json]             makes a private key, and prints its public key\n"
 	"  pubkey FILE [--json]             prints the public key of a private one\n"
 	"  wireguard --name TERMINAL --network PREFIX --output FOLDER [--port N] [--config FILE] [--json] [LINK...]\n"
@@ -55,10 +60,13 @@ static const char *config_path(const struct arguments *arguments)
 
 static int run(const struct arguments *arguments)
 {
-	struct config *config = config_read(config_path(arguments));
-	EVP_PKEY *key = config ? key_load(config->settings.key_path) : NULL;
-	bool well;
+	bool sound, well;
+	struct config *config = config_salvage(config_path(arguments), &sound);
+	EVP_PKEY *key = sound ? key_load(config->settings.key_path) : NULL;
 
+	/* Before anything else can fail. */
+	if (config && config->claim_count)
+		guard_add(config);
 	if (!key) {
 		free(config);
 		return EXIT_BAD_INPUT;
@@ -66,6 +74,40 @@ static int run(const struct arguments *arguments)
 	well = daemon_run(config_path(arguments), config, key);
 	EVP_PKEY_free(key);
 	return !well;
+}
+
+static int say_done(const struct arguments *arguments, bool well)
+{
+	if (well && arguments->of[JSON])
+		puts("{ \"ok\": true }");
+	return !well;
+}
+
+static int guard(const struct arguments *arguments)
+{
+	bool sound;
+	struct config *config = config_salvage(config_path(arguments), &sound);
+	bool well = config && (sound || config->settings.hub || guard_in_doubt(config));
+
+	well = config && guard_add(config) && well;
+	free(config);
+	return sound ? say_done(arguments, well) : EXIT_BAD_INPUT;
+}
+
+static int release(const struct arguments *arguments)
+{
+	return say_done(arguments, release_command());
+}
+
+/* The gateway is told even of a bad file, so that its status shows the failure. */
+static int reload(const struct arguments *arguments)
+{
+	bool sound;
+	struct config *config = config_salvage(config_path(arguments), &sound);
+	bool well = config && reload_command(config->settings.device);
+
+	free(config);
+	return sound ? say_done(arguments, well) : EXIT_BAD_INPUT;
 }
 
 static int check(const struct arguments *arguments)
@@ -153,6 +195,9 @@ static const struct command {
 	{ "run", run, 1 << CONFIG, 0, 0 },
 	{ "check", check, 1 << CONFIG | 1 << JSON, 0, 0 },
 	{ "status", status, 1 << CONFIG | 1 << DEVICE | 1 << JSON, 0, 0 },
+	{ "reload", reload, 1 << CONFIG | 1 << JSON, 0, 0 },
+	{ "guard", guard, 1 << CONFIG | 1 << JSON, 0, 0 },
+	{ "release", release, 1 << JSON, 0, 0 },
 	{ "keygen", keygen, 1 << JSON, 1, 1 },
 	{ "pubkey", pubkey, 1 << JSON, 1, 1 },
 	{ "wireguard", wireguard, 1 << CONFIG | 1 << JSON | 1 << NAME | 1 << NETWORK | 1 << OUTPUT | 1 << PORT, 0,
@@ -186,7 +231,8 @@ static const struct command *choose(const struct arguments *arguments)
 	while (command->name && (arguments->operand_count < 0 || strcmp(command->name, arguments->operands[-1])))
 		command++;
 	if (!command->name) {
-		log_error("expected one of the commands run, check, status, keygen, pubkey and wireguard: see --help");
+		log_error("expected one of the commands run, check, status, reload, guard, release, keygen, pubkey and "
+			  "wireguard: see --help");
 		return NULL;
 	}
 	for (int i = 0; i < OPTIONS; i++) {

@@ -13,7 +13,7 @@ struct reading {
 	uint64_t sent_bytes; /* without retransmissions */
 	uint64_t acked_bytes, received_bytes;
 	uint64_t pace_bytes_per_s;
-	uint32_t unsent_bytes, window_segments;
+	uint32_t unsent_bytes, window_segments, advertised_mss;
 	uint32_t delivered; /* segments, also those that were only selectively acknowledged */
 	uint32_t rtt_us, rtt_variance_us, min_rtt_us;
 	bool in_flight;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "device.h"
+#include "guard.h"
 #include "log.h"
 
 #define PACKETS_PER_TURN 128
@@ -39,7 +40,7 @@ bool peers_start(struct config *config)
 	gateway.config = config;
 	gateway.settings = config->settings;
 	return (gateway.peers = make_peers(config)) && watch_open(&device, device_open(&config->settings), false) &&
-	       device_route(NULL, config);
+	       device_route(NULL, config) && guard_set(config);
 }
 
 void peers_reload(struct config *config, uint64_t now_us)
@@ -61,7 +62,9 @@ void peers_reload(struct config *config, uint64_t now_us)
 			peer_drop(old, "its key is no longer in the configuration", now_us);
 		}
 	}
+	guard_add(config);
 	device_route(gateway.config, config);
+	guard_set(config);
 	free(gateway.peers);
 	free(gateway.config);
 	gateway.peers = peers;

@@ -28,6 +28,8 @@ struct gateway {
 	struct settings settings;
 	struct peer *peers; /* in the order of the configuration's */
 	uint64_t packets_without_peer, packets_malformed, handshakes_failed, handshakes_evicted;
+	uint64_t reloads;
+	char reload_error[2 * ERROR_BYTES]; /* of the last one, or empty */
 };
 
 extern struct gateway gateway;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "roles.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 #define TOLERANCE_MS 100 /* about what the rest of a path adds, so differences below it hardly count */
@@ -12,6 +13,8 @@
 #define MAX_DOUBLINGS 4
 #define SHORT_LIFE_MS 20000
 #define MAX_SHORT_LIVES 2
+#define SHAKY_SHORT_LIVES 3
+#define FIRST_PROBATION_MS 10000
 #define OVERFLOW_LINGER_MS 2000
 #define OVERFLOW_HEADROOM 0.85
 #define OVERFLOW_DOUBT_MS 10000
@@ -158,25 +161,54 @@ static void watch(const struct moment *moment, size_t i, const struct rivals *ri
 		demote(moment, i, rivals);
 }
 
-/* Each death stalls the stream until it is noticed, so a link that keeps dying costs more than it brings. */
-static bool keeps_dying(const struct moment *moment, size_t i)
+/* For how long a link that keeps dying must live again before it displaces a costlier one that is sound. */
+static uint64_t probation_ms(const struct roles *roles, size_t i)
 {
-	struct life *life = &moment->roles->lives[i];
+	uint32_t short_ones = roles->lives[i].short_ones;
 
-	if (moment->links[i].usable && !life->since_ms)
-		life->since_ms = moment->now_ms;
-	if (moment->links[i].usable || !life->since_ms)
-		return false;
-	life->short_ones = moment->now_ms - life->since_ms < SHORT_LIFE_MS ? life->short_ones + 1 : 0;
+	if (short_ones < SHAKY_SHORT_LIVES)
+		return 0;
+	return (roles->retry_ms ?: FIRST_PROBATION_MS) << MIN(short_ones - SHAKY_SHORT_LIVES, MAX_DOUBLINGS);
+}
+
+/* Each death stalls the stream until it is noticed, so a link that keeps dying costs more than it brings. */
+static void follow_life(struct roles *roles, size_t i, bool usable, uint64_t now_ms)
+{
+	struct life *life = &roles->lives[i];
+
+	life->just_ended_short = false;
+	if (usable && !life->since_ms)
+		life->since_ms = now_ms;
+	if (usable || !life->since_ms)
+		return;
+	life->short_ones = now_ms - life->since_ms < probation_ms(roles, i) + SHORT_LIFE_MS ? life->short_ones + 1 : 0;
 	life->since_ms = 0;
-	return life->short_ones >= MAX_SHORT_LIVES;
+	life->just_ended_short = life->short_ones >= MAX_SHORT_LIVES;
+}
+
+static bool is_shaky(const struct roles *roles, size_t i, uint64_t now_ms)
+{
+	return now_ms - roles->lives[i].since_ms < probation_ms(roles, i);
+}
+
+/* While any link is sound, the shaky ones are judged as if they were down. */
+static void set_shaky_aside(struct roles *roles, struct link_facts *links, size_t count, uint64_t now_ms)
+{
+	bool any_sound = false;
+
+	for (size_t i = 0; i < count; i++) {
+		follow_life(roles, i, links[i].usable, now_ms);
+		any_sound |= links[i].usable && !is_shaky(roles, i, now_ms);
+	}
+	for (size_t i = 0; i < count && any_sound; i++)
+		links[i].usable &= !is_shaky(roles, i, now_ms);
 }
 
 static void judge(const struct moment *moment, size_t i)
 {
 	struct standing *standing = &moment->roles->links[i];
 	struct rivals rivals = rivals_of(moment, i);
-	bool flapping = keeps_dying(moment, i) && rivals.any && carries(standing->state);
+	bool flapping = moment->roles->lives[i].just_ended_short && rivals.any && carries(standing->state);
 
 	if (!moment->links[i].usable || moment->links[i].role > moment->last_role) {
 		standing->dragging_since_ms = 0;
@@ -237,11 +269,14 @@ static bool overflows(const struct moment *moment)
 	return roles->overflowing;
 }
 
-void roles_decide(struct roles *roles, const struct link_facts *links, size_t count, const bool full[DIRECTIONS],
+void roles_decide(struct roles *roles, const struct link_facts *facts, size_t count, const bool full[DIRECTIONS],
 		  uint64_t now_ms)
 {
+	struct link_facts links[MAX_UPLINKS];
 	struct moment moment = { roles, links, count, full, now_ms, ROLE_BACKUP };
 
+	memcpy(links, facts, count * sizeof(*facts));
+	set_shaky_aside(roles, links, count, now_ms);
 	for (size_t i = 0; i < count; i++)
 		if (links[i].usable)
 			moment.last_role = MIN(moment.last_role, links[i].role);
@@ -253,8 +288,10 @@ void roles_decide(struct roles *roles, const struct link_facts *links, size_t co
 	for (size_t i = 0; i < count; i++) {
 		struct standing *standing = &roles->links[i];
 
+		standing->on_probation = facts[i].usable && !links[i].usable;
+		standing->demotions += standing->on_probation && !standing->demoted && standing->state != LINK_DEMOTED;
 		if (!links[i].usable)
-			standing->state = LINK_DOWN;
+			standing->state = standing->on_probation ? LINK_DEMOTED : LINK_DOWN;
 		else if (links[i].role > moment.last_role)
 			standing->state = LINK_STANDBY;
 		else
@@ -262,12 +299,22 @@ void roles_decide(struct roles *roles, const struct link_facts *links, size_t co
 	}
 }
 
+void roles_pardon(struct roles *roles, size_t link)
+{
+	roles->lives[link].short_ones = 0;
+	if (roles->links[link].flapping)
+		reinstate(&roles->links[link]);
+}
+
 bool roles_welcome(const struct roles *roles, const struct link_facts *links, size_t count, size_t link)
 {
-	for (size_t i = 0; i < count; i++)
-		if (links[i].usable && links[i].role <= links[link].role &&
-		    (links[i].role < links[link].role || roles->links[link].demoted ||
-		     is_slow(links[link].rtt_ms, links[i].rtt_ms)))
+	for (size_t i = 0; i < count; i++) {
+		if (!links[i].usable || roles->links[i].on_probation)
+			continue;
+		if (probation_ms(roles, link) || links[i].role < links[link].role ||
+		    (links[i].role == links[link].role &&
+		     (roles->links[link].demoted || is_slow(links[link].rtt_ms, links[i].rtt_ms))))
 			return false;
+	}
 	return true;
 }

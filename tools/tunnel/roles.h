@@ -20,6 +20,7 @@ struct standing {
 	bool demoted, on_trial;
 	bool proven; /* it is slow, but has been seen to add enough */
 	bool flapping; /* that is why it was demoted */
+	bool on_probation; /* it keeps dying, and waits while even a costlier link carries */
 	uint32_t demotions, failed_trials;
 	uint32_t its_delay_ms, best_delay_ms; /* at the last demotion */
 	uint64_t due_ms;                      /* the end of the wait, or of the trial */
@@ -31,6 +32,7 @@ struct standing {
 struct life {
 	uint64_t since_ms; /* 0 while it has none */
 	uint32_t short_ones; /* in a row */
+	bool just_ended_short; /* and not for the first time */
 };
 
 struct roles {
@@ -43,8 +45,10 @@ struct roles {
 };
 
 /* Sets each link's `state`. `full` says where packets keep waiting. Some usable link, if there is one, always carries. */
-void roles_decide(struct roles *roles, const struct link_facts *links, size_t count, const bool full[DIRECTIONS],
+void roles_decide(struct roles *roles, const struct link_facts *facts, size_t count, const bool full[DIRECTIONS],
 		  uint64_t now_ms);
+/* Forgets a link's deaths, once their cause is gone. */
+void roles_pardon(struct roles *roles, size_t link);
 /* Whether a link that is about to join should carry data from its first moment. */
 bool roles_welcome(const struct roles *roles, const struct link_facts *links, size_t count, size_t link);
 

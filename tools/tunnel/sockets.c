@@ -7,10 +7,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "kernel.h"
+#include "path_manager.h"
 #include "pm_request.h"
 
 #define BACKLOG 256
+#define STREAM (SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC)
 /*
  * The receiver holds all that the other links deliver while one repairs a loss. Linux sizes its buffers for one round
  * trip of the present rate, and finds that too late on a long path. Memory is used only for what is in them.
@@ -86,15 +87,6 @@ static int call_with(int (*call)(int, const struct sockaddr *, socklen_t), int f
 	return call(fd, &address.any, address.any.sa_family == AF_INET ? sizeof(address.ipv4) : sizeof(address.ipv6));
 }
 
-bool sockets_go_to_agent(void)
-{
-	const char *path, *userspace;
-	char value[32];
-
-	return kernel_path_manager_setting(&path, &userspace) && kernel_read(path, value, sizeof(value)) &&
-	       !strcmp(value, userspace);
-}
-
 static bool set(int fd, int level, int name, int value)
 {
 	return !setsockopt(fd, level, name, &value, sizeof(value));
@@ -115,16 +107,17 @@ static int abandon(int fd)
 }
 
 /* Accepted connections and later subflows inherit all of this. A kernel that lacks one of the options does without. */
-static int open_socket(const struct place *hub, const char *congestion_control)
+static int open_socket(const struct place *hub, const char *congestion_control, bool own)
 {
-	int fd = socket(address_family(&hub->address), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, IPPROTO_MPTCP);
+	int family = address_family(&hub->address);
+	int fd = own ? path_manager_own_socket(family, STREAM) : socket(family, STREAM, IPPROTO_MPTCP);
 
 	if (fd < 0)
 		return -1;
 	if (*congestion_control && !set_congestion_control(fd, congestion_control))
 		return abandon(fd);
 	/* BBR keeps its rate under a radio link's random loss. The agent's operator has chosen for all connections. */
-	if (!*congestion_control && !sockets_go_to_agent())
+	if (!*congestion_control && !path_manager_is_agent())
 		set_congestion_control(fd, "bbr");
 	set(fd, IPPROTO_TCP, TCP_NODELAY, true);
 	set(fd, SOL_SOCKET, SO_SNDBUFFORCE, BUFFER_BYTES);
@@ -138,22 +131,49 @@ static int open_socket(const struct place *hub, const char *congestion_control)
 
 int socket_listen(const struct place *place, const char *congestion_control)
 {
-	int fd = open_socket(place, congestion_control);
+	int fd = open_socket(place, congestion_control, false);
 
 	if (fd >= 0 && (!set(fd, SOL_SOCKET, SO_REUSEADDR, true) || call_with(bind, fd, place) || listen(fd, BACKLOG)))
 		return abandon(fd);
 	return fd;
 }
 
-int socket_dial(const struct place *to, int ifindex, const struct address *source, const char *congestion_control)
+int socket_dial(const struct place *to, int ifindex, const struct address *source, const char *congestion_control, bool own)
 {
-	int fd = open_socket(to, congestion_control);
+	int fd = open_socket(to, congestion_control, own);
 
 	if (fd >= 0 && ((ifindex && !set(fd, SOL_SOCKET, SO_BINDTOIFINDEX, ifindex)) ||
 			(source && call_with(bind, fd, &(struct place){ *source, 0 })) ||
 			(call_with(connect, fd, to) && errno != EINPROGRESS)))
 		return abandon(fd);
 	return fd;
+}
+
+/* Closes the socket. The port is 0 unless it has a name. */
+static struct place name_of(int fd, bool named)
+{
+	struct sockaddr_storage name = { 0 };
+
+	if (named)
+		getsockname(fd, (struct sockaddr *)&name, &(socklen_t){ sizeof(name) });
+	abandon(fd);
+	return place_from(&name);
+}
+
+uint16_t socket_free_port(const struct address *address)
+{
+	int fd = socket(address_family(address), STREAM, 0);
+
+	return fd < 0 ? 0 : name_of(fd, !call_with(bind, fd, &(struct place){ *address, 0 })).port;
+}
+
+bool socket_source_for(const struct place *to, int ifindex, struct address *source)
+{
+	int fd = socket(address_family(&to->address), SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	struct place chosen = name_of(fd, set(fd, SOL_SOCKET, SO_BINDTOIFINDEX, ifindex) && !call_with(connect, fd, to));
+
+	*source = chosen.address;
+	return chosen.port;
 }
 
 /* After a fallback, Linux hands all options to TCP, which knows none of MPTCP's. */
@@ -173,7 +193,7 @@ void socket_discard_on_close(int fd)
 /* Asking for one also loads its module. */
 bool socket_has_congestion_control(const char *name)
 {
-	int fd = open_socket(&(struct place){ address_from(AF_INET, &in6addr_any), 0 }, name);
+	int fd = open_socket(&(struct place){ address_from(AF_INET, &in6addr_any), 0 }, name, false);
 
 	return fd >= 0 && !close(fd);
 }

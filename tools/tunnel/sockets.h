@@ -21,12 +21,17 @@ const char *place_text(const struct place *place, char text[PLACE_TEXT_BYTES]);
 struct prefix place_prefix(const struct place *place);
 struct place place_from(const void *socket_address);
 
-/* Whether new connections get the userspace path manager, which is to say the agent. */
-bool sockets_go_to_agent(void);
 /* An empty `congestion_control` stands for the default. These two return -1 and set errno on failure. */
 int socket_listen(const struct place *place, const char *congestion_control);
-/* Begins to connect, by an interface unless `ifindex` is 0, and from an address unless `source` is NULL. */
-int socket_dial(const struct place *to, int ifindex, const struct address *source, const char *congestion_control);
+/*
+ * Begins to connect, by an interface unless `ifindex` is 0, and from an address unless `source` is NULL. If it is to be our
+ * `own`, it gets subflows only on request.
+ */
+int socket_dial(const struct place *to, int ifindex, const struct address *source, const char *congestion_control, bool own);
+/* One that no TCP socket has on that address now, or 0 with errno. */
+uint16_t socket_free_port(const struct address *address);
+/* The address that the kernel would choose on that interface. Nothing is sent. */
+bool socket_source_for(const struct place *to, int ifindex, struct address *source);
 bool socket_has_congestion_control(const char *name);
 bool socket_uses_bbr(int fd);
 /* On every subflow. */

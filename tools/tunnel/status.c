@@ -5,6 +5,7 @@
 
 #include "log.h"
 #include "output.h"
+#include "path_manager.h"
 #include "peers.h"
 #include "status_socket.h"
 #include "terminal.h"
@@ -80,7 +81,9 @@ struct json_object *status_describe(const void *unused __attribute__((unused)))
 	add_text(description, "version", VERSION);
 	add_number(description, "pid", getpid());
 	add_text(description, "device", gateway.settings.device);
-	add_text(description, "pathManager", sockets_go_to_agent() ? "agent" : "kernel");
+	add_text(description, "pathManager", path_manager_is_agent() ? "agent" : "kernel");
+	add_number(description, "reloads", gateway.reloads);
+	add_text(description, "reloadError", gateway.reload_error);
 	part = add_part(description, "counters", json_object_new_object());
 	add_number(part, "packetsWithoutPeer", gateway.packets_without_peer);
 	add_number(part, "packetsMalformed", gateway.packets_malformed);
@@ -138,27 +141,36 @@ static void print_peer(struct json_object *peer)
 	print_links(field(peer, "links"));
 }
 
-bool status_command(const char *device, bool json)
+struct json_object *status_ask(const char *device)
 {
 	char name[STATUS_NAME_BYTES];
 	bool absent;
 	struct json_object *status = status_socket_ask(status_socket_name(device, name), &absent);
-	struct json_object *peers = field(status, "peers");
 
-	if (!json_object_is_type(peers, json_type_array)) {
-		json_object_put(status);
-		return log_error(absent ? "no gateway is running on the device %s" :
-				 "the gateway on the device %s does not answer",
-				 device);
-	}
+	if (json_object_is_type(field(status, "peers"), json_type_array))
+		return status;
+	json_object_put(status);
+	log_error(absent ? "no gateway is running on the device %s" : "the gateway on the device %s does not answer", device);
+	return NULL;
+}
+
+bool status_command(const char *device, bool json)
+{
+	struct json_object *status = status_ask(device), *peers = field(status, "peers");
+
+	if (!status)
+		return false;
 	if (json) {
 		print_json(status);
 	} else {
 		print_plain("A ", field_text(status, "mode"));
 		print_plain(" is running on ", field_text(status, "device"));
 		print_plain(" as process ", field_text(status, "pid"));
-		print_plain(". The ", field_text(status, "pathManager"));
-		puts(" manages its subflows.");
+		puts(strcmp(field_text(status, "pathManager"), "agent") ? "." : ". The agent manages its subflows.");
+		if (field(status, "reloadError")) {
+			print_plain("The last reload failed: ", field_text(status, "reloadError"));
+			putchar('\n');
+		}
 		FOR_EACH_ITEM(i, peers)
 			print_peer(json_object_array_get_idx(peers, i));
 	}

@@ -10,4 +10,6 @@
 const char *status_socket_name(const char *device, char name[STATUS_NAME_BYTES]);
 struct json_object *status_describe(const void *unused);
 /* False, with a message, if no gateway answers for the device. */
+/* The caller owns it. NULL after an error, which is logged. */
+struct json_object *status_ask(const char *device);
 bool status_command(const char *device, bool json);

@@ -4,54 +4,41 @@
 #include <sys/param.h>
 
 #include "log.h"
+#include "path_manager.h"
 
 #define JOIN_TIMEOUT_US (2 * US_PER_S) /* and four round trips */
 #define STUCK_AFTER_US (2 * US_PER_S)
 #define SETTLED_AFTER_US (10 * US_PER_S)
 #define PRIORITY_REPEAT_US (1500 * US_PER_MS) /* and two round trips: time for the hub's next report */
 #define STRIPPING_MEMORY_US (600 * US_PER_S)
-#define MAX_PRIORITY_FAILURES 3
+#define DEAF_AFTER_US (4 * US_PER_S) /* and eight times the delay; the hub reports every second */
 #define SILENT "nothing gets through"
 #define IDLE_BYTES_PER_S 2000 /* more than the reports alone */
 
 static bool is_on(const struct link *link, const struct subflow *subflow)
 {
-	return link->any || (link->ifindex && subflow->facts.ifindex == link->ifindex) ||
-	       same_address(&subflow->tuple.local, &link->address);
+	if (subflow->facts.ifindex && !link->any)
+		return subflow->facts.ifindex == link->ifindex;
+	return link->any || (same_address(&subflow->tuple.local, &link->address) && !link->shadowed);
 }
 
-static bool has_endpoints(const struct steering *steering)
+static bool opens_joins(const struct steering *steering)
 {
 	return !steering->agent && !steering->links.all[0].any;
 }
 
-static void add_endpoint(struct link *link, bool backup, uint64_t now_us)
+void steering_begin(struct steering *steering)
 {
-	int error;
-
-	link->endpoint_address = link->address;
-	link->endpoint = (struct endpoint){ .address = &link->endpoint_address, .ifindex = link->ifindex,
-					    .flags = MPTCP_PM_ADDR_FLAG_SUBFLOW | (backup ? MPTCP_PM_ADDR_FLAG_BACKUP : 0) };
-	link->join_due_us = now_us + JOIN_TIMEOUT_US + 4 * link->view.rtt_us;
-	link->priority_failures = link->priority_due_us = 0;
-	if ((error = endpoint_add(&link->endpoint)))
-		log_notice("link %s: cannot add an MPTCP endpoint: %s. See 'ip mptcp endpoint'.", link->view.name,
-			   strerror(-error));
-}
-
-void steering_begin(struct steering *steering, struct link *first, uint64_t now_us)
-{
-	steering->agent = sockets_go_to_agent();
-	/* It opens nothing, but a priority can be set only through an endpoint. */
-	if (has_endpoints(steering) && first->reach == REACH_MPTCP)
-		add_endpoint(first, false, now_us);
+	steering->agent = path_manager_is_agent();
 }
 
 void steering_end(struct steering *steering)
 {
 	FOR_EACH_LINK(link, &steering->links) {
-		endpoint_remove(&link->endpoint);
+		join_close(&link->join);
 		link->may_join = false;
+		*link->join_failure = '\0';
+		link->join_due_us = 0;
 	}
 }
 
@@ -82,8 +69,8 @@ static struct link_facts gather(const struct steering *steering, struct link *li
 		if (!is_on(link, subflow) || !subflow->facts.fully_established)
 			continue;
 		/* The agent has its own way with lost addresses. */
-		subflow->stranded = has_endpoints(steering) &&
-			(link->absence || !same_address(&subflow->tuple.local, &link->address));
+		subflow->stranded = opens_joins(steering) && (link->absence || !(link->routed || subflow->facts.ifindex) ||
+							      !same_address(&subflow->tuple.local, &link->address));
 		link->view.subflows++;
 		count(link, subflow, UP, subflow->reading.acked_bytes, subflow->meter.sent_bytes_per_s);
 		count(link, subflow, DOWN, subflow->reading.received_bytes, subflow->meter.received_bytes_per_s);
@@ -95,6 +82,8 @@ static struct link_facts gather(const struct steering *steering, struct link *li
 			link->view.rtt_us = subflow->reading.rtt_us;
 		}
 		facts.usable = true;
+		link->narrowing.advertised_mss = subflow->reading.advertised_mss;
+		link->narrowing.carried_bytes = subflow->reading.acked_bytes + subflow->reading.received_bytes;
 		facts.delay_ms = MAX(facts.delay_ms,
 				     MAX(subflow->meter.delay_us / US_PER_MS, delay_at_hub_ms(session, subflow)));
 	}
@@ -113,17 +102,12 @@ static bool hub_disagrees(const struct session *session, const struct subflow *s
 	return false;
 }
 
-static void send_priority(const struct steering *steering, struct link *link, struct subflow *subflow, bool backup)
+static void send_priority(struct subflow *subflow, bool backup)
 {
 	const struct tuple *tuple = &subflow->tuple;
-	struct endpoint local = { &tuple->local, tuple->local_port, .flags = backup ? MPTCP_PM_ADDR_FLAG_BACKUP : 0 };
-	struct endpoint remote = { .address = &tuple->remote, .port = tuple->remote_port };
 	struct subflow_facts after;
 
-	if (steering->agent)
-		pm_command(MPTCP_PM_CMD_SET_FLAGS, subflow->facts.token, address_family(&tuple->local), &local, &remote);
-	else if (link->endpoint.id)
-		endpoint_set_backup(&link->endpoint, backup);
+	join_set_backup(subflow->facts.token, tuple, backup);
 	log_step(subflow->facts.token, tuple, "made %s", backup ? "a backup" : "an ordinary subflow");
 	if (diag_find(tuple, subflow->facts.ifindex, &after))
 		subflow->facts = after;
@@ -141,28 +125,101 @@ static void set_priority(const struct steering *steering, struct link *link, str
 		    (steering->agent && !backup && !subflow->held && subflow->facts.backup))
 			continue;
 		if (subflow->facts.backup != backup || (may_repeat && hub_disagrees(session, subflow, backup))) {
-			send_priority(steering, link, subflow, backup);
+			send_priority(subflow, backup);
 			link->priority_due_us = now_us + PRIORITY_REPEAT_US + 2 * link->view.rtt_us;
-			link->priority_failures = subflow->facts.backup == backup ? 0 : link->priority_failures + 1;
 		}
 		subflow->held = backup;
 	}
-	if (link->priority_failures >= MAX_PRIORITY_FAILURES && !steering->agent)
-		channel_fail(session->channel, "the kernel does not change the priority of link %s", link->view.name);
 }
 
-static void follow_subflows(struct steering *steering, struct link *link, bool welcome, uint64_t now_us)
+static uint32_t token_of(const struct session *session)
+{
+	FOR_EACH_SUBFLOW(subflow, &session->subflows)
+		if (subflow->facts.token)
+			return subflow->facts.token;
+	return 0;
+}
+
+static void give_up_join(struct link *link, const char *cause, uint64_t now_us)
+{
+	if (!*link->join_failure)
+		log_notice("link %s: gets no subflow: %s", link->view.name, cause);
+	snprintf(link->join_failure, sizeof(link->join_failure), "%s", cause);
+	join_close(&link->join);
+	link->join_due_us = 0;
+	link_set_back(link, LONGEST_FAILURE_PAUSE_US, now_us);
+}
+
+static void begin_join(struct steering *steering, struct link *link, const struct session *session, bool backup,
+		       uint64_t now_us)
+{
+	int error;
+
+	link->may_join = false;
+	link->join_due_us = now_us + JOIN_TIMEOUT_US + 4 * link->view.rtt_us;
+	link->priority_due_us = 0;
+	/* An agent may have come or gone. */
+	steering->agent = path_manager_is_agent();
+	if (opens_joins(steering) &&
+	    (error = join_open(&link->join, token_of(session), &link->address, link->ifindex, &steering->settings->place, backup)))
+		give_up_join(link, path_manager_failure() ?: strerror(-error), now_us);
+}
+
+static void follow_subflows(struct steering *steering, struct link *link, const struct session *session, bool welcome,
+			    uint64_t now_us)
 {
 	if (link->view.subflows) {
 		link->join_due_us = 0;
 		link->may_join = false;
-	} else if (link->endpoint.id && now_us >= link->join_due_us) {
-		/* Linux uses an endpoint once for each connection. */
-		endpoint_remove(&link->endpoint);
-		link_set_back(link, LONGEST_IDLE_PAUSE_US, now_us);
-	} else if (link->may_join && !link->endpoint.id && has_endpoints(steering)) {
-		link->may_join = false;
-		add_endpoint(link, !welcome, now_us);
+		*link->join_failure = '\0';
+	} else if (link->join_due_us && now_us >= link->join_due_us) {
+		give_up_join(link, steering->agent ? "the agent has opened none: see whether it was given this interface" :
+						     "the hub, or something on the way, refuses joins", now_us);
+	} else if (!link->join_due_us) {
+		join_close(&link->join);
+		if (link->may_join && !link->any)
+			begin_join(steering, link, session, !welcome, now_us);
+	}
+}
+
+static bool guess_narrower(const struct steering *steering, struct link *link, uint64_t now_us)
+{
+	return narrowing_guess(&link->narrowing, address_family(&steering->settings->place.address) == AF_INET6,
+			       narrowing_least_mtu(&link->narrowing, (now_us - link->working_since_us) / US_PER_MS));
+}
+
+/* If the hub's large packets vanish on the only link, it has no other way to tell us, and our own still get through. */
+static void notice_deafness(struct steering *steering, struct session *session, uint64_t now_us)
+{
+	if (now_us < session->heard_us + DEAF_AFTER_US + 8 * subflows_path(&session->subflows).delay_us)
+		return;
+	FOR_EACH_LINK(link, &steering->links)
+		if (link->works && carries(steering->roles.links[link - steering->links.all].state) &&
+		    guess_narrower(steering, link, now_us))
+			channel_fail(session->channel, "it is silent, though our packets reach it");
+}
+
+static void follow_link(struct steering *steering, struct link *link, const struct session *session, bool worked,
+			uint64_t now_us)
+{
+	if (link->works) {
+		if (!session->subflows.plain_tcp)
+			link->strips_until_us = 0;
+		else if (link->reach == REACH_MPTCP)
+			link->strips_until_us = now_us + STRIPPING_MEMORY_US;
+		link->misleads = false;
+		link->reach = session->subflows.plain_tcp ? REACH_PLAIN_TCP : REACH_MPTCP;
+	} else if (session && worked) {
+		link->reach = REACH_NONE;
+		strcpy(link->failure, link->view.subflows ? SILENT : "it has lost its subflow");
+		links_hurry(&steering->links);
+		guess_narrower(steering, link, now_us);
+	}
+	if ((link->reach == REACH_MPTCP || link->reach == REACH_PLAIN_TCP) && narrowing_settle(&link->narrowing, true)) {
+		log_notice("link %s: may drop large packets, so they now have at most %u bytes", link->view.name,
+			   link->narrowing.mtu);
+		if (link->narrowing.mtu < SAFE_MTU)
+			roles_pardon(&steering->roles, link - steering->links.all);
 	}
 	if (!link->works)
 		link->working_since_us = now_us;
@@ -179,6 +236,7 @@ static void steer(struct steering *steering, struct session *session, uint64_t n
 	FOR_EACH_LINK(link, links)
 		facts[link - links->all] = gather(steering, link, session);
 	roles_decide(&steering->roles, facts, links->count, full, now_us / US_PER_MS);
+	notice_deafness(steering, session, now_us);
 	if (session->subflows.plain_tcp)
 		return;
 	/* Those that carry come first, or for a moment all would be backups, and the kernel would use any. */
@@ -187,7 +245,8 @@ static void steer(struct steering *steering, struct session *session, uint64_t n
 			if (facts[i].usable && backup != carries(steering->roles.links[i].state))
 				set_priority(steering, &links->all[i], session, backup, now_us);
 	for (size_t i = 0; i < links->count; i++)
-		follow_subflows(steering, &links->all[i], roles_welcome(&steering->roles, facts, links->count, i), now_us);
+		follow_subflows(steering, &links->all[i], session, roles_welcome(&steering->roles, facts, links->count, i),
+				now_us);
 }
 
 static bool is_given_data(const struct link *link, const struct session *session)
@@ -215,7 +274,7 @@ static enum link_state state_of(const struct steering *steering, struct link *li
 		return BECAUSE(LINK_STRIPPED,
 			       "connections fall back to plain TCP: a middlebox removes MPTCP's options, or the hub "
 					      "has none. '" PROGRAM " wireguard' can hide them.");
-	if (link->works && standing->state == LINK_DEMOTED && standing->flapping)
+	if (link->works && standing->state == LINK_DEMOTED && (standing->flapping || standing->on_probation))
 		return BECAUSE(LINK_DEMOTED, "it keeps failing");
 	if (link->works && standing->state == LINK_DEMOTED)
 		return BECAUSE(LINK_DEMOTED,
@@ -231,7 +290,7 @@ static enum link_state state_of(const struct steering *steering, struct link *li
 		return BECAUSE(LINK_DOWN, "the hub has not answered yet");
 	if (session && session->subflows.plain_tcp)
 		return BECAUSE(LINK_JOINING, "the connection is plain TCP on a preferred link");
-	return LINK_JOINING;
+	return BECAUSE(LINK_JOINING, "%s", link->join_failure);
 }
 
 static void publish(struct steering *steering, struct link *link, struct session *session)
@@ -265,18 +324,7 @@ void steering_advance(struct steering *steering, struct session *session, uint64
 	if (session)
 		steer(steering, session, now_us);
 	FOR_EACH_LINK(link, &steering->links) {
-		if (link->works) {
-			if (!session->subflows.plain_tcp)
-				link->strips_until_us = 0;
-			else if (link->reach == REACH_MPTCP)
-				link->strips_until_us = now_us + STRIPPING_MEMORY_US;
-			link->misleads = false;
-			link->reach = session->subflows.plain_tcp ? REACH_PLAIN_TCP : REACH_MPTCP;
-		} else if (session && worked[link - steering->links.all]) {
-			link->reach = REACH_NONE;
-			strcpy(link->failure, link->view.subflows ? SILENT : "it has lost its subflow");
-			links_hurry(&steering->links);
-		}
+		follow_link(steering, link, session, worked[link - steering->links.all], now_us);
 		publish(steering, link, session);
 	}
 }

@@ -6,16 +6,15 @@
 #include "roles.h"
 #include "session.h"
 
-#define LONGEST_IDLE_PAUSE_US (30 * US_PER_S) /* between tests of a link that answers but gets no subflow */
-
 struct steering {
+	const struct settings *settings;
 	struct links links;
 	struct roles roles;
 	bool agent; /* it opens the present connection's subflows */
 };
 
-/* Call it as soon as a link has made the connection, before any data. */
-void steering_begin(struct steering *steering, struct link *first, uint64_t now_us);
+/* At the start and the end of each connection. */
+void steering_begin(struct steering *steering);
 void steering_end(struct steering *steering);
 /* `session` is NULL while there is none that the hub has accepted. */
 void steering_advance(struct steering *steering, struct session *session, uint64_t now_us);

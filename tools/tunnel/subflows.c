@@ -70,6 +70,7 @@ static struct reading reading_from(const struct tcp_info *info)
 		.pace_bytes_per_s = info->tcpi_pacing_rate,
 		.unsent_bytes = info->tcpi_notsent_bytes,
 		.window_segments = info->tcpi_snd_cwnd,
+		.advertised_mss = info->tcpi_advmss,
 		.delivered = info->tcpi_delivered,
 		.rtt_us = info->tcpi_rtt,
 		.rtt_variance_us = info->tcpi_rttvar,

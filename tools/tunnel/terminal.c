@@ -3,12 +3,17 @@
 
 #include <unistd.h>
 
+#include "device.h"
+#include "guard.h"
+#include "log.h"
 #include "peers.h"
+#include "routing.h"
 #include "steering.h"
 
 #define TICK_US (50 * US_PER_MS)
 #define SURVEY_US (200 * US_PER_MS)
 #define LONGEST_RECONNECT_PAUSE_US (2 * US_PER_S)
+#define LONGEST_IDLE_PAUSE_US (30 * US_PER_S) /* between tests of a link that answers but cannot join */
 
 static struct steering steering;
 static struct link *first; /* that made the present connection, or NULL */
@@ -17,22 +22,43 @@ static bool accepted;      /* the hub has answered on that connection */
 static struct channel *handshake; /* until TLS is done; then the hub's session has it */
 static struct link *trying;       /* the handshake's link */
 static const char *replacing_for; /* why the handshake is to replace the present connection */
-static bool steering_renewed;     /* the present connection's endpoints have already made way for it */
+static int route_changes = -1;
 static uint64_t handshake_due_us, tick_due_us, survey_due_us;
 
-void terminal_start(void)
+/* Network managers remove routes that they do not know. */
+static void survey(bool routes_changed)
 {
+	if (routes_changed) {
+		guard_set(gateway.config);
+		device_route(gateway.config, gateway.config);
+		routing_keep_sources(&gateway.settings);
+	}
+	links_survey(&steering.links, &gateway.settings, true);
+	routing_keep_mtus(&steering.links, &gateway.settings.place, routes_changed);
+}
+
+bool terminal_start(void)
+{
+	steering.settings = &gateway.settings;
 	links_init(&steering.links, &gateway.settings);
 	steering.roles.retry_ms = gateway.settings.retry_s * 1000;
+	if ((route_changes = fib_watch()) < 0)
+		return log_error("cannot watch the routes: %m");
+	survey(true);
+	return true;
 }
 
 void terminal_stop(void)
 {
+	if (route_changes < 0)
+		return;
 	if (handshake)
 		channel_close(handshake);
 	FOR_EACH_LINK(link, &steering.links)
 		watch_close(&link->dial);
-	steering_end(&steering);
+	routing_keep_mtus(NULL, NULL, true);
+	routing_keep_sources(NULL);
+	close(route_changes);
 }
 
 const struct links *terminal_links(void)
@@ -82,7 +108,6 @@ static void abandon_handshake(uint64_t now_us)
 		return;
 	channel_close(handshake);
 	handshake = NULL;
-	endpoint_remove(&trying->endpoint);
 	link_set_back(trying, LONGEST_RECONNECT_PAUSE_US, now_us);
 }
 
@@ -96,11 +121,6 @@ static void begin(struct link *link, int fd, uint64_t now_us)
 	trying = link;
 	handshake_due_us = now_us + HANDSHAKE_TIMEOUT_S * US_PER_S;
 	link->dial_due_us = 0;
-	/* The present connection is then plain TCP, and needs no endpoints. */
-	steering_renewed = first && link->reach == REACH_MPTCP;
-	if (steering_renewed)
-		steering_end(&steering);
-	steering_begin(&steering, link, now_us);
 }
 
 static void on_answer(struct link *link, int fd, uint64_t now_us)
@@ -108,8 +128,11 @@ static void on_answer(struct link *link, int fd, uint64_t now_us)
 	bool connected = peer_is_connected(gateway.peers);
 	const char *reason = connected ? reason_to_reconnect(link, gateway.peers->session) : NULL;
 	bool wanted = first ? reason && !can_join(link, gateway.peers->session) : is_best_hope(link);
+	bool joins = connected && can_join(link, gateway.peers->session);
+	/* The connection that made this a mere test has ended meanwhile. */
+	bool unfit = wanted && link->reach == REACH_MPTCP && !link->dial_is_own;
 
-	if (wanted && (!handshake || (trying->misleads && !link->misleads))) {
+	if (wanted && !unfit && (!handshake || (trying->misleads && !link->misleads))) {
 		replacing_for = reason;
 		begin(link, fd, now_us);
 		return;
@@ -120,7 +143,10 @@ static void on_answer(struct link *link, int fd, uint64_t now_us)
 	/* No handshake will show whether that still holds. */
 	if (connected && !reason)
 		link->misleads = false;
-	link_set_back(link, connected ? LONGEST_IDLE_PAUSE_US : LONGEST_RECONNECT_PAUSE_US, now_us);
+	link_set_back(link, !connected ? LONGEST_RECONNECT_PAUSE_US : joins ? LONGEST_FAILURE_PAUSE_US : LONGEST_IDLE_PAUSE_US,
+		      now_us);
+	if (unfit)
+		link->dial_due_us = 0;
 	if (reason && !wanted)
 		peer_drop(gateway.peers, reason, now_us);
 	tick_due_us = 0;
@@ -131,10 +157,10 @@ static void on_handshake_done(uint64_t now_us)
 	if (first) {
 		if (gateway.peers->session)
 			peer_drop(gateway.peers, replacing_for, now_us);
-		if (!steering_renewed)
-			steering_end(&steering);
+		steering_end(&steering);
 		links_hurry(&steering.links);
 	}
+	steering_begin(&steering);
 	peers_connect(handshake, now_us);
 	handshake = NULL;
 	first = trying;
@@ -162,8 +188,10 @@ static void shake_hands(uint64_t now_us)
 		on_handshake_done(now_us);
 		return;
 	}
-	if (now_us >= handshake_due_us)
+	if (now_us >= handshake_due_us) {
 		channel_fail(handshake, "the handshake took more than %d s", HANDSHAKE_TIMEOUT_S);
+		narrowing_guess(&trying->narrowing, address_family(&trying->address) == AF_INET6, HANDSHAKE_MTU);
+	}
 	if (*handshake->error)
 		on_handshake_failed(now_us);
 }
@@ -190,23 +218,22 @@ static bool wants_test(const struct link *link)
 
 	if (link->absence || link->dial.open || connecting || (handshake && link == trying))
 		return false;
-	return link->stuck || (!link->view.subflows && !link->endpoint.id);
+	return link->stuck || (!link->view.subflows && !link->join.id);
 }
 
 static void tick(uint64_t now_us)
 {
+	struct session *session = peer_is_connected(gateway.peers) ? gateway.peers->session : NULL;
+
 	if (now_us >= survey_due_us) {
-		links_survey(&steering.links, &gateway.settings);
+		survey(fib_changed(route_changes));
 		survey_due_us = now_us + SURVEY_US;
 	}
-	steering_advance(&steering, peer_is_connected(gateway.peers) ? gateway.peers->session : NULL, now_us);
-	FOR_EACH_LINK(link, &steering.links) {
-		if (!wants_test(link) || now_us < link->dial_due_us)
-			continue;
-		if (!link->any && !link->endpoint.id && !sockets_go_to_agent())
-			endpoints_claim(&link->address);
-		link_dial(link, &gateway.settings, now_us);
-	}
+	steering_advance(&steering, session, now_us);
+	routing_keep_mtus(&steering.links, &gateway.settings.place, false);
+	FOR_EACH_LINK(link, &steering.links)
+		if (wants_test(link) && now_us >= link->dial_due_us)
+			link_dial(link, &gateway.settings, !session || session->subflows.plain_tcp, now_us);
 	tick_due_us = now_us + TICK_US;
 }
 

@@ -4,7 +4,8 @@
 
 #include "links.h"
 
-void terminal_start(void);
+/* Says what is wrong when it returns false. */
+bool terminal_start(void);
 void terminal_stop(void);
 /* Does what is due, and returns when more will be. */
 uint64_t terminal_advance(uint64_t now_us);

@@ -10,12 +10,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "links.h"
 #include "log.h"
 #include "route.h"
+#include "routing.h"
 
-#define NAME_PREFIX "wg-"
-#define MAX_NAME_BYTES (LINK_NAME_BYTES - (int)sizeof(NAME_PREFIX))
+#define MAX_NAME_BYTES (LINK_NAME_BYTES - (int)sizeof(WIREGUARD_PREFIX))
 #define HOST_BITS 4 /* for the hub and the links */
 #define FIRST_TABLE 7400
 #define LEAST_IPV6_MTU 1280
@@ -96,9 +95,7 @@ static bool add_side(struct job *job, const char *name, int number)
 
 	address.bytes[address.bits / 8 - 1] += number;
 	prefix_text(&address, side->address);
-	/* The end of a long name, such as enx001122334455, is what tells it from its like. */
-	name += strlen(name) > MAX_NAME_BYTES ? strlen(name) - MAX_NAME_BYTES : 0;
-	snprintf(interface, sizeof(interface), NAME_PREFIX "%s", name);
+	snprintf(interface, sizeof(interface), WIREGUARD_PREFIX "%.*s", MAX_NAME_BYTES, wireguard_suffix(name));
 	strcpy(side->interface, interface);
 	for (const struct side *other = job->sides; other < side; other++)
 		if (!strcmp(other->interface, side->interface))
@@ -127,11 +124,13 @@ static bool add_link(struct job *job, const struct link *link, int position)
 		return log_error("link %s: %s, so its route and MTU are unknown", link->view.name, link->absence);
 	if (!add_side(job, link->view.name, 2 + position))
 		return false;
+	if (!route_find(&link->address, &job->settings->place.address, link->ifindex, &side->route) &&
+	    !source_routing_needs_no_router(link->ifindex))
+		return log_error("link %s has no route to the hub", link->view.name);
 	/* The link's own table follows changes of its address and router, as a copy of its route would not. */
-	if (!route_find(&link->address, &job->settings->place.address, 0, &side->route) ||
-	    side->route.ifindex != link->ifindex || side->route.table == RT_TABLE_MAIN)
-		return log_error("link %s has no routing table of its own that leads to the hub: give it source routing",
-				 link->view.name);
+	if (!link->routed || !route_find(&link->address, &job->settings->place.address, 0, &side->route) ||
+	    side->route.table == RT_TABLE_MAIN || source_routing_has_table(side->route.table))
+		side->route.table = routing_table_under(position);
 	side->link = link;
 	side->number = FIRST_TABLE + position;
 	side->mtu = mtu_of(link->view.name) - OVERHEAD_BYTES(job->plan->network.ipv6);
@@ -256,7 +255,7 @@ bool wireguard_command(const struct wireguard_plan *plan, const struct settings 
 
 	address_text(&settings->place.address, job.hub_address);
 	links_init(&links, settings);
-	links_survey(&links, settings);
+	links_survey(&links, settings, false);
 	if (!add_side(&job, plan->name, 1))
 		return false;
 	FOR_EACH_LINK(link, &links)

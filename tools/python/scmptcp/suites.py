@@ -113,23 +113,29 @@ def _package() -> bool:
     return all([_passes(_pytest("package"), PYTHON), sandbox.run(_pytest("release"), cwd=PYTHON) == 0])
 
 
-def _tunnel() -> bool:
-    packages.require([*tunnel_build.PACKAGES, *gateway.WIREGUARD_PACKAGES, "nftables", "openssl", "util-linux"])
+def _tunnel(suite: str) -> bool:
+    packages.require([*tunnel_build.PACKAGES, *gateway.WIREGUARD_PACKAGES, "nftables", "openssl", "procps"])
+    packages.require(sandbox.PACKAGES)
     # The sandbox is offline.
     agent.ensure_built()
-    return sandbox.run(_pytest("tunnel"), cwd=PYTHON) == 0
+    return sandbox.run(_pytest(suite), cwd=PYTHON) == 0
 
 
 EVERYDAY: dict[str, Callable[[], bool]] = {
     "lint": _lint,
     "java": _java,
     "unit": _unit,
-    "tunnel": _tunnel,
+    "tunnel": partial(_tunnel, "tunnel"),
     **{name: partial(_on_real_network, name) for name in ("agent", "onos", "lab")},
 }
 LONG: dict[str, Callable[[], bool]] = {
     name: partial(_on_real_network, name) for name in ("paper", "faults", "cluster", "speed", "scale", "gui")
-} | {"storms": _storms, "package": _package, "kernel": partial(kernel_suite.passes, _pytest)}
+} | {
+    "storms": _storms,
+    "gateways": partial(_tunnel, "gateways"),
+    "package": _package,
+    "kernel": partial(kernel_suite.passes, _pytest),
+}
 SUITES = EVERYDAY | LONG
 
 

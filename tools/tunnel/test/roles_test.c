@@ -34,7 +34,7 @@ static void check_rules(const struct model *model)
 	bool best_carries = false;
 
 	for (size_t i = 0; i < model->count; i++)
-		best = model->links[i].cut ? best : MIN(best, model->links[i].role);
+		best = model->links[i].cut || model->roles.links[i].on_probation ? best : MIN(best, model->links[i].role);
 	for (size_t i = 0; i < model->count; i++) {
 		enum role role = model->links[i].role;
 
@@ -42,7 +42,8 @@ static void check_rules(const struct model *model)
 		CHECK(!carries(state(model, i)) || role == best || (role == ROLE_OVERFLOW && model->roles.overflowing));
 		best_carries |= role == best && state(model, i) == LINK_ACTIVE;
 	}
-	CHECK(best == ROLES || best_carries);
+	for (size_t i = 0; i < model->count; i++)
+		CHECK(model->links[i].cut || best_carries);
 }
 
 static void run(struct model *model, uint64_t for_ms)
@@ -158,6 +159,23 @@ static void a_link_that_keeps_dying_is_demoted(void)
 	CHECK(state(&model, 1) == LINK_DEMOTED);
 	run(&model, 100000);
 	CHECK(state(&model, 1) == LINK_ACTIVE);
+}
+
+static void a_link_that_keeps_dying_leaves_the_traffic_to_a_sound_backup(void)
+{
+	struct model model = { .count = 2, .demand = 5, .links = { { ROLE_BOND, 10, 50 }, { ROLE_BACKUP, 10, 1 + roll(600) } } };
+	uint32_t life_ms = 500 + roll(15000), stalls = 0;
+
+	for (int death = 0; death < 50; death++) {
+		run(&model, life_ms);
+		stalls += carries(state(&model, 0));
+		model.links[0].cut = true;
+		run(&model, 1000);
+		model.links[0].cut = false;
+	}
+	CHECK(stalls <= 4);
+	run(&model, 161000);
+	CHECK(state(&model, 0) == LINK_ACTIVE && state(&model, 1) == LINK_STANDBY);
 }
 
 static void overflow_is_used_only_while_the_bond_is_too_small(void)
@@ -297,6 +315,7 @@ int main(void)
 		a_far_and_wide_link_carries_while_it_is_needed();
 		a_link_that_stalls_is_demoted_and_returns_when_it_has_recovered();
 		a_link_that_keeps_dying_is_demoted();
+		a_link_that_keeps_dying_leaves_the_traffic_to_a_sound_backup();
 		bbr_restarts_only_while_the_links_are_not_the_limit();
 		bbr_is_spared_its_pause_on_a_short_and_known_path();
 		overflow_is_used_only_while_the_bond_is_too_small();

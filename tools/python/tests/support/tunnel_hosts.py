@@ -29,13 +29,17 @@ def entering(host):
 
 
 class World:
-    """A hub, and terminals named t0, t1 ... whose links are named link0, link1 ..."""
+    """A hub, and terminals named t0, t1 ... whose links are named link0, link1 ...
 
-    def __init__(self, program, folder, cleanup, *roles, version=4, settings=None):
-        self.cleanup, self.version = cleanup, version
+    Each link has a default route, as from DHCP. With `rules` it has an operator's source routing too.
+    """
+
+    def __init__(self, program, folder, cleanup, *roles, version=4, settings=None, rules=False):
+        self.cleanup, self.version, self._rules = cleanup, version, rules
         self.hub_host = Host(0, None, cleanup)
         self.hub_host.ip(*(f"address add {address} dev lo" for address in HUB.values()))
         self.hosts = [self._lay(number, len(links)) for number, links in enumerate(roles)]
+        self.ends = [*self.hosts, self.hub_host]
         terminals = [
             Terminal(
                 f"t{number}",
@@ -61,8 +65,9 @@ class World:
             net, bits = (f"172.16.{8 * number + index}.", 24) if self.version == 4 else (f"fd10:{number}:{index}::", 64)
             host.ip(f"link add {name} up type veth peer {far} netns /proc/{os.getpid()}/fd/{self.hub_host.namespace}")
             self.hub_host.ip(f"link set {far} up", f"address add {net}1/{bits} dev {far}")
-            routes = (f"route add default via {net}1 {where}" for where in (f"metric {table}", f"table {table}"))
-            steps = [f"address add {net}2/{bits} dev {name}", *routes, f"rule add from {net}2 table {table}"]
+            steps = [f"address add {net}2/{bits} dev {name}", f"route add default via {net}1 metric {table}"]
+            if self._rules:
+                steps += [f"route add default via {net}1 table {table}", f"rule add from {net}2 table {table}"]
             host.run(f"ip -{self.version} -batch -", "\n".join(steps))
         return host
 

@@ -1,18 +1,9 @@
-import contextlib
-import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support.tunnel_hosts import World
+from support.tunnel_fixtures import *  # noqa: F403
 
 from scmptcp.tunnel import build
-
-
-@pytest.fixture(scope="session")
-def program():
-    """Built with ASan and UBSan. A finding, a leak included, gives it a status that no test expects."""
-    os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
-    return build.ensure_sanitized()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -21,11 +12,3 @@ def c_tests(request, program):
     with ThreadPoolExecutor(1) as pool:
         wanted = any(item.path.name == "test_pure.py" for item in request.session.items)
         yield pool.submit(build.make, "check") if wanted else None
-
-
-@pytest.fixture
-def new_world(program, tmp_path):
-    with contextlib.ExitStack() as cleanup:
-        yield lambda *roles, **options: World(program, tmp_path, cleanup, *roles, **options)
-    for log in sorted(tmp_path.glob("*.log")):
-        print(f"{log.name}:\n{log.read_text()}")

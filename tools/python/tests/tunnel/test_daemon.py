@@ -4,12 +4,12 @@ import json
 import re
 import signal
 import socket
-import subprocess
 from pathlib import Path
 
 import pytest
 from support.agent_hosts import Agent, until
 from support.agent_product import process_status
+from support.tunnel_faults import assert_only_carrier, edit, kill, middlebox, problems, run, silence
 from support.tunnel_hosts import inside
 
 from scmptcp import agent
@@ -18,46 +18,10 @@ from scmptcp.errors import LauncherError
 CAP_NET_ADMIN = 1 << 12
 
 
-def run(gateway, *arguments):
-    command = [*gateway.enter, gateway.program, *arguments, "--config", gateway.config]
-    return subprocess.run(command, capture_output=True, text=True, timeout=20)
-
-
 def reload(gateway, text, message, times=1):
     gateway.config.write_text(text)
     gateway.process.send_signal(signal.SIGHUP)
     until(message, lambda: gateway.log.read_text().count(message) >= times)
-
-
-def bytes_on(terminal):
-    return {name: link["sentBytes"] + link["receivedBytes"] for name, link in terminal.links().items()}
-
-
-def assert_only_carrier(world, name):
-    """Of data in both directions, once the hub too has had time to hear of the priorities."""
-    terminal = world.terminals[0]
-
-    def is_alone():
-        before = bytes_on(terminal)
-        for _ in range(20):
-            world.exchange()
-        until("the counters", lambda: sum(bytes_on(terminal).values()) > sum(before.values()) + 50_000)
-        return [link for link, count in bytes_on(terminal).items() if count > before[link] + 1000] == [name]
-
-    until(f"all data on {name}", is_alone)
-
-
-def middlebox(world, name, rule, hook="prerouting"):
-    """An nftables table at the hub, whose chain "in" has this rule."""
-    chain = f"chain in {{ type filter hook {hook} priority 0; {rule}; }}"
-    world.hub_host.run("nft -f -", f"table inet {name} {{\n{chain}\n}}")
-
-
-def silence(world, link, silent=True):
-    rules = f"add table inet {link}; add chain inet {link} in {{ type filter hook prerouting priority 0; }}\n"
-    rules += f"add chain inet {link} out {{ type filter hook postrouting priority 0; }}\n"
-    rules += f'add rule inet {link} in iifname "t0{link}" drop; add rule inet {link} out oifname "t0{link}" drop'
-    world.hub_host.run("nft -f -", rules if silent else f"delete table inet {link}")
 
 
 @pytest.mark.parametrize("version", [4, 6])
@@ -83,7 +47,7 @@ def test_a_backup_carries_only_while_the_first_link_is_silent(new_world):
     world = new_world(["backup", "bond"])
     [terminal] = world.terminals
     # So that the hub must find its IPv4 subflows by their mapped addresses.
-    world.hub.config.write_text(re.sub(r"listen = .*", "listen = [::]", world.hub.config.read_text()))
+    edit(world.hub, r"listen = .*", "listen = [::]")
     world.start(0)
     terminal.wait_for_links(link0="standby", link1="active")
     assert_only_carrier(world, "link1")
@@ -122,9 +86,7 @@ def test_a_terminal_finds_a_hub_that_is_late_or_was_killed(new_world):
     terminal.start()
     until("a refusal", lambda: terminal.links()["link0"]["reason"] == "Connection refused")
     world.start(0)
-    killed, world.hub.process = world.hub.process, None
-    killed.kill()
-    killed.communicate()
+    kill(world.hub)
     world.start()
     until("a second connection", lambda: terminal.peer()["connections"] == 2)
     terminal.wait_for_links(link0="active", link1="active")
@@ -154,7 +116,7 @@ def test_a_proxy_that_answers_for_the_hub_does_not_displace_a_working_backup(new
     world.start(0)
     middlebox(world, "proxy", 'iifname "t0link0" reset tcp option mptcp', "input")
     middlebox(world, "outage", f'iifname "t0link0" tcp flags psh {verdict}', "input")
-    host.ip("link set link0 up", "route add default via 172.16.0.1 table 100")
+    host.ip("link set link0 up", "route add default via 172.16.0.1 metric 100")
 
     def has_failed_enough():
         world.exchange()
@@ -178,7 +140,7 @@ def test_plain_tcp_gives_way_to_a_link_that_passes_mptcp(new_world):
     world.start(0)
     assert terminal.peer()["transport"] == "tcp"
     for i in (1, 2):
-        world.hosts[0].ip(f"link set link{i} up", f"route add default via 172.16.{i}.1 table {100 + i}")
+        world.hosts[0].ip(f"link set link{i} up", f"route add default via 172.16.{i}.1 metric {100 + i}")
     terminal.wait_for_links(link0="stripped", link1="active", link2="active")
     assert [terminal.peer()[field] for field in ("transport", "subflows", "connections")] == ["mptcp", 2, 2]
     world.exchange()
@@ -206,20 +168,24 @@ def test_a_link_that_returns_as_plain_tcp_does_not_keep_the_others_out(new_world
 def test_the_host_is_left_as_it_was_found(new_world):
     world = new_world(["bond", "backup"])
     [terminal], [host] = world.terminals, world.hosts
-    host.ip("mptcp limits set subflows 1", "mptcp endpoint add 172.16.1.2 id 7 subflow dev link1")
+    edit(terminal, r"prefixes = .*", "prefixes = 0.0.0.0/0 fd00:2::/48")
+    host.ip("mptcp limits set subflows 0", "mptcp endpoint add 172.16.1.2 id 7 subflow dev link1")
 
     def footprint():
-        shown = ("mptcp limits", "mptcp endpoint", "-4 route", "-brief link")
-        return [each.run(f"ip {what}") for each in (host, world.hub_host) for what in shown]
+        shown = ("mptcp limits", "mptcp endpoint", "-4 route show table all", "-6 route", "-4 rule", "-brief link")
+        return [host.sysctl("mptcp/pm_type"), *(each.run(f"ip {what}") for each in world.ends for what in shown)]
 
     before = footprint()
     world.start(0)
     terminal.wait_for_links(link0="active", link1="standby")
+    assert footprint()[:3] == before[:3]
     second = run(terminal, "run")
     assert second.returncode == 1 and "another gateway is running on the device sctun0" in second.stderr
-    assert "id 7" not in host.run("ip mptcp endpoint")
-    terminal.stop()
+    assert "a gateway is running on the device sctun0" in run(terminal, "release").stderr
+    kill(terminal)
+    assert footprint()[:3] == before[:3]
     world.hub.stop()
+    assert [run(each, "release").returncode for each in (terminal, world.hub)] == [0, 0]
     assert footprint() == before
     absent = run(terminal, "status", "--json")
     assert (absent.returncode, json.loads(absent.stdout)["ok"]) == (1, False)
@@ -228,7 +194,7 @@ def test_the_host_is_left_as_it_was_found(new_world):
 def test_a_default_route_into_the_tunnel_leaves_the_subflows_outside(new_world):
     world = new_world(["bond", "bond"])
     [terminal] = world.terminals
-    terminal.config.write_text(re.sub(r"prefixes = .*", "prefixes = 0.0.0.0/0 ::/0", terminal.config.read_text()))
+    edit(terminal, r"prefixes = .*", "prefixes = 0.0.0.0/0 ::/0")
     world.start(0)
     terminal.wait_for_links(link0="active", link1="active")
     for version in (4, 6):
@@ -256,6 +222,26 @@ def test_a_hub_takes_new_terminals_and_drops_revoked_ones_without_a_restart(new_
         world.hub_host.socket(socket.AF_INET, socket.SOCK_DGRAM, 0).connect((inside(1), 9))
 
 
+def test_the_reload_command_fails_unless_the_file_has_taken_effect(new_world):
+    world = new_world(["bond"], ["bond"])
+    world.start(0)
+    own, first, second = world.hub.config.read_text().split("\n\n")
+
+    def outcome(text):
+        world.hub.config.write_text(text)
+        done = run(world.hub, "reload")
+        status = json.loads(world.hub_host.run(f"{world.hub.program} status --json --device sctun0"))
+        assert (status["reloadError"] or "") in done.stderr and bool(status["reloadError"]) == bool(done.returncode)
+        return done.returncode, [peer["name"] for peer in status["peers"]]
+
+    assert outcome(f"{own}\n{second}\nmistake") == (2, ["t0", "t1"])
+    # Only the running hub can know what is wrong with this one.
+    assert outcome(world.terminals[0].config.read_text()) == (1, ["t0", "t1"])
+    assert "needs a restart" in problems(world.hub)[1]["running"]["message"]
+    assert outcome(f"{own}\n{second}") == (0, ["t1"])
+    assert outcome(f"{own}\n{first}") == (0, ["t0"])
+
+
 def test_a_reload_does_not_route_the_tunnel_into_itself(new_world):
     world = new_world(["bond"])
     [terminal] = world.terminals
@@ -270,32 +256,45 @@ def test_a_reload_does_not_route_the_tunnel_into_itself(new_world):
 def test_check_names_what_is_wrong_with_the_host(new_world):
     world = new_world(["bond", "bond", "backup"])
     [terminal], [host] = world.terminals, world.hosts
-
-    def problems():
-        done = run(terminal, "check", "--json")
-        found = [each for each in json.loads(done.stdout)["findings"] if each["check"] != "congestion-control"]
-        return done.returncode, {each["check"]: each["message"] for each in found if each["level"] != "ok"}
-
     host.sysctl("ipv4/ip_forward", 1)
     host.sysctl("ipv6/conf/all/forwarding", 1)
-    until("a clean check", lambda: problems() == (0, {}))
-    host.ip("rule del from 172.16.1.2", "link del link2")
+    until("a clean check", lambda: problems(terminal) == (0, {}))
+    host.ip("route add default via 172.16.0.1 table 9", "rule add from 172.16.1.2 table 9", "link del link2")
     host.sysctl("ipv4/ip_forward", 0)
     host.sysctl("mptcp/enabled", 0)
     terminal.key.chmod(0o644)
-    status, found = problems()
+    status, found = problems(terminal)
     assert status == 1 and set(found) == {"key", "mptcp", "forwarding", "links", "source-routing"}
-    assert "172.16.1.2 leave by link0 instead of link1" in found["source-routing"]
-    assert found["links"] == "link2 cannot be used: there is no such interface."
+    assert "172.16.1.2 leave by link0 instead of link1" in found["source-routing"]["message"]
+    assert found["links"]["message"] == "link2 cannot be used: there is no such interface."
+    host.ip("route del default via 172.16.1.1")
+    assert "link1 has no route to 192.0.2.1" in problems(terminal)[1]["source-routing"]["message"]
 
 
-@pytest.mark.parametrize(("version", "network", "mtu"), [(4, "10.99.0.0/28", 1340), (6, "fd99::/64", 1320)])
-def test_wireguard_under_one_link_hides_mptcp_from_it(new_world, version, network, mtu):
-    world = new_world(["bond", "bond"], version=version)
+def test_the_advice_to_forward_ipv6_keeps_router_advertisements(new_world):
+    world = new_world(["bond", "bond"], version=6)
+    [terminal], [host] = world.terminals, world.hosts
+    host.sysctl("ipv4/ip_forward", 1)
+    # As a network manager that hears them itself sets it.
+    host.sysctl("ipv6/conf/link1/accept_ra", 0)
+    for forwarding in (0, 1):
+        host.sysctl("ipv6/conf/link0/accept_ra", 1)
+        host.sysctl("ipv6/conf/all/forwarding", forwarding)
+        host.run(problems(terminal)[1]["forwarding"]["remedy"].split("'")[1])
+        names = ("link0/accept_ra", "link1/accept_ra", "all/forwarding")
+        assert [host.sysctl(f"ipv6/conf/{name}") for name in names] == ["2", "0", "1"]
+        assert "forwarding" not in problems(terminal)[1]
+
+
+@pytest.mark.parametrize(
+    ("version", "network", "mtu", "rules"), [(4, "10.99.0.0/28", 1340, False), (6, "fd99::/64", 1320, True)]
+)
+def test_wireguard_under_one_link_hides_mptcp_from_it(new_world, version, network, mtu, rules):
+    world = new_world(["bond", "bond"], version=version, rules=rules)
     [terminal], [host] = world.terminals, world.hosts
     host.ip("link set link1 mtu 1400")
     middlebox(world, "middlebox", 'iifname "t0link1" reset tcp option mptcp')
-    before = [host.run(f"ip -{version} rule"), host.run(f"ip -{version} route show table 100")]
+    before = host.run(f"ip -{version} rule")
     until("the links", lambda: "cannot be used" not in run(terminal, "check").stdout)
 
     with world.tunnel.wireguard("t0", "link1", network=network) as names:
@@ -308,7 +307,7 @@ def test_wireguard_under_one_link_hides_mptcp_from_it(new_world, version, networ
             world.exchange()
             # Its own packets must not have taken the other link, which has the default route.
             terminal.wait_for_links({"link0": "down", "wg-link1": "active"})
-    assert [host.run(f"ip -{version} rule"), host.run(f"ip -{version} route show table 100")] == before
+    assert host.run(f"ip -{version} rule") == before
     with pytest.raises(LauncherError, match="'link7' is not one of the configuration's links"):
         terminal.ask("wireguard", "--name", "t0", "--network", network, "--output", terminal.log.parent, "link7")
 
@@ -321,8 +320,7 @@ def test_a_link_may_change_its_address(new_world):
     host.ip(
         "address flush dev link0",
         "address add 172.16.0.9/24 dev link0",
-        "route add default via 172.16.0.1 table 100",
-        "rule add from 172.16.0.9 table 100",
+        "route add default via 172.16.0.1 metric 100",
     )
     until("a subflow from there", lambda: "172.16.0.9" in world.hub_host.run("ss -Htn state established"))
     terminal.wait_for_links(link0="active", link1="standby")

@@ -1,0 +1,1 @@
+from support.tunnel_fixtures import *  # noqa: F403

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "guard.h"
+
+#include <stdlib.h>
+
+#include "fib.h"
+#include "log.h"
+
+/* The metric tells our routes from all others, and its lower half those of two gateways from each other. */
+#define METRIC_BASE 0xfffe0000
+#define METRIC_TAGS 0x10000
+
+enum scope { NOTHING, OWN, ALL }; /* which of the present guards are replaced */
+
+struct survey {
+	uint32_t metric;
+	enum scope scope;
+	struct fib_routes replaced;
+	bool any;
+	bool default_stays[2]; /* IPv4's and IPv6's */
+};
+
+static uint32_t metric_of(const char *device)
+{
+	uint32_t tag = 0;
+
+	while (*device)
+		tag = 31 * tag + *device++;
+	return METRIC_BASE + tag % METRIC_TAGS;
+}
+
+static void note_route(const struct fib_route *route, void *context)
+{
+	struct survey *survey = context;
+
+	if (route->table != RT_TABLE_MAIN || route->type != RTN_UNREACHABLE || route->metric - METRIC_BASE >= METRIC_TAGS)
+		return;
+	survey->any = true;
+	if (survey->scope == ALL || (survey->scope == OWN && route->metric == survey->metric))
+		fib_routes_add(&survey->replaced, *route);
+	else if (!route->bits)
+		survey->default_stays[route->family == AF_INET6] = true;
+}
+
+static int family_of(const struct prefix *prefix)
+{
+	return prefix->ipv6 ? AF_INET6 : AF_INET;
+}
+
+static bool owns_rule(const struct fib_rule *rule, const void *family)
+{
+	return rule->family == *(const int *)family && rule->priority == FIB_RULE_PRIORITY &&
+	       (!rule->table || (rule->table == RT_TABLE_MAIN && rule->no_default));
+}
+
+/* The tunnel's own default route comes as two halves, and so is not barred. */
+static void bar_default(struct fib_rules *rules, struct fib_rule whom)
+{
+	struct fib_rule specific = whom;
+
+	specific.table = RT_TABLE_MAIN;
+	specific.no_default = true;
+	rules->all[rules->count++] = specific;
+	rules->all[rules->count++] = whom;
+}
+
+static int set_rules(const struct settings *settings, int family, bool barred)
+{
+	struct fib_rules rules = { 0 };
+
+	if (barred)
+		bar_default(&rules, (struct fib_rule){ .family = family, .forwarded = true });
+	for (const struct prefix *own = settings->addresses; barred && own < settings->addresses + settings->address_count; own++)
+		if (family_of(own) == family)
+			bar_default(&rules, (struct fib_rule){ .family = family, .from = address_from(family, own->bytes) });
+	return fib_set_rules(owns_rule, &family, &rules);
+}
+
+static bool change(const struct settings *settings, const struct claim *claims, size_t count, enum scope scope)
+{
+	struct survey survey = { .metric = metric_of(settings->device), .scope = scope };
+	struct fib_routes wanted = { 0 };
+	bool has_default[2] = { false, false };
+	int error = 0;
+
+	for (const struct claim *claim = claims; settings->routes && claim < claims + count; claim++) {
+		int family = family_of(&claim->prefix);
+
+		has_default[claim->prefix.ipv6] |= !claim->prefix.bits;
+		fib_routes_add(&wanted, (struct fib_route){ .table = RT_TABLE_MAIN, .metric = survey.metric, .family = family,
+							    .to = address_from(family, claim->prefix.bytes),
+							    .bits = claim->prefix.bits, .type = RTN_UNREACHABLE,
+							    .protocol = RTPROT_KERNEL });
+	}
+	survey.replaced.error = fib_visit_routes(note_route, &survey) ?: survey.replaced.error;
+	for (int ipv6 = false; ipv6 <= true && !survey.replaced.error; ipv6++)
+		if (has_default[ipv6] ? scope == OWN || !survey.default_stays[ipv6] : scope != NOTHING && !survey.default_stays[ipv6])
+			error = set_rules(settings, ipv6 ? AF_INET6 : AF_INET, has_default[ipv6]) ?: error;
+	error = fib_change_routes(&survey.replaced, &wanted) ?: error;
+	return !error || log_error("cannot change the routes that keep the tunnel's packets in: %s", strerror(-error));
+}
+
+bool guard_set(const struct config *config)
+{
+	return change(&config->settings, config->claims, config->claim_count, OWN);
+}
+
+bool guard_add(const struct config *config)
+{
+	return change(&config->settings, config->claims, config->claim_count, NOTHING);
+}
+
+bool guard_in_doubt(const struct config *config)
+{
+	static const struct claim everything[] = { { .prefix.ipv6 = false }, { .prefix.ipv6 = true } };
+	struct survey survey = { .scope = NOTHING };
+
+	if (!config->settings.routes || (!fib_visit_routes(note_route, &survey) && survey.any))
+		return true;
+	log_notice("nothing is forwarded by a default route until the gateway starts, or '" PROGRAM " release' is run");
+	return change(&config->settings, everything, 2, NOTHING);
+}
+
+bool guard_release(void)
+{
+	return change(&(struct settings){ 0 }, NULL, 0, ALL);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/*
+ * Keeps what belongs in the tunnel from leaving any other way. Behind each route to the device stands an unreachable one,
+ * which outlives the process. A default route is barred only to other hosts and to the device's addresses, so that the
+ * gateway's own host can still be administered. Failures are logged.
+ */
+#pragma once
+
+#include "config.h"
+
+/* Guards the prefixes of this configuration, and no longer any others of its device. */
+bool guard_set(const struct config *config);
+/* Removes nothing, so the configuration may be a damaged one, or that of a gateway that will not start. */
+bool guard_add(const struct config *config);
+/* For a terminal whose prefixes are unknown. Unless an earlier guard stands, this bars the default routes. */
+bool guard_in_doubt(const struct config *config);
+/* Of every device. */
+bool guard_release(void);
