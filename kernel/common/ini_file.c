@@ -8,8 +8,6 @@
 
 #include "log.h"
 
-#define MAX_LINE_BYTES 1000   /* with its comment */
-#define MAX_SETTING_BYTES 190 /* without; inih's buffer holds little more */
 #define MAX_CONGESTION_NAME_BYTES 15
 #define LIST_SEPARATORS " \t," INI_QUOTES
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -17,7 +15,7 @@
 
 bool ini_fail(struct ini_file *file, const char *format, ...)
 {
-	char cause[3 * MAX_SETTING_BYTES];
+	char cause[2 * INI_MAX_LINE_BYTES];
 	va_list arguments;
 
 	va_start(arguments, format);
@@ -112,8 +110,11 @@ static void begin_section(struct ini_file *file, const char *title)
 static int on_setting(void *context, const char *section, const char *name, const char *value)
 {
 	struct ini_file *file = context;
-	char known[2 * MAX_SETTING_BYTES] = "";
+	char known[INI_MAX_LINE_BYTES] = "";
 
+	/* inih's buffer holds only the first 200 bytes of a line. */
+	value = file->text + (value - file->head);
+	value += strspn(value, " \t");
 	if (file->title_line)
 		begin_section(file, section);
 	if (strstr(name, NO_BREAK_SPACE) || memmem(value, before_comment(value), NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
@@ -136,7 +137,7 @@ static int on_setting(void *context, const char *section, const char *name, cons
 static char *next_line(char *buffer, int buffer_bytes, void *context)
 {
 	struct ini_file *file = context;
-	char line[MAX_LINE_BYTES + sizeof("\n")];
+	char line[sizeof(file->text)];
 	const char *start;
 	bool well = false;
 
@@ -146,16 +147,15 @@ static char *next_line(char *buffer, int buffer_bytes, void *context)
 	if (++file->line > file->max_lines)
 		ini_fail(file, "the file has more than %d lines", file->max_lines);
 	else if (!strchr(line, '\n') && !feof(file->stream))
-		ini_fail(file, "the line is longer than %d bytes, or is no UTF-8 text", MAX_LINE_BYTES);
+		ini_fail(file, "the line is longer than %d bytes, or is no UTF-8 text", INI_MAX_LINE_BYTES);
 	else if (strchr(line, '\r') && !consists_of(strchr(line, '\r'), "\r\n"))
 		ini_fail(file, "expected lines that end in LF or CR LF");
-	else if (before_comment(start) > MAX_SETTING_BYTES)
-		ini_fail(file, "the setting is longer than %d bytes: a list can go on under the same name", MAX_SETTING_BYTES);
 	else
 		well = true;
 	if (*start == '[')
 		file->title_line = file->line;
-	snprintf(buffer, buffer_bytes, "%s", start);
+	snprintf(buffer, buffer_bytes, "%s", strcpy(file->text, start));
+	file->head = buffer;
 	return well ? buffer : NULL;
 }
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define INI_MAX_KEYS 24
+#define INI_MAX_LINE_BYTES 1000
 #define INI_QUOTES "\"'"
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
 #define ALPHANUMERIC LOWER_CASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
@@ -29,6 +30,8 @@ struct ini_file {
 
 	FILE *stream;
 	int line;
+	char text[INI_MAX_LINE_BYTES + sizeof("\n")]; /* of that line */
+	const char *head;                             /* inih's copy of its start */
 	int title_line; /* of a section that has had no setting yet, or 0 */
 	const struct ini_key *key; /* the one that is being set */
 	int line_of[INI_MAX_KEYS];

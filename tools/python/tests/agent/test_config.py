@@ -59,7 +59,7 @@ BAD_FILES = [
     ("".join(f"services = s{i}\n" for i in range(65)), 65, "at most 64"),
     ("congestion-control = a b", 1, "one name"),
     ("verbose = much", 1, "yes or no"),
-    ("services = " + "x " * 100, 1, "longer than 190"),
+    ("services = " + "x " * 500, 1, "longer than 1000"),
     ("#" * 1001, 1, "longer than 1000"),
     ("\n" * 1001, 1001, "more than 1000 lines"),
     ("interfaces = eth0".encode("utf-16"), 1, "UTF-8"),

@@ -76,6 +76,12 @@ def test_quoted_values_and_long_comments_read_the_same(program, tmp_path):
     assert f"{tmp_path}/a #1:" in json.dumps(document)
 
 
+def test_a_list_may_fill_a_long_line(program, tmp_path):
+    prefixes = " ".join(f"10.2.{number}.0/24" for number in range(70))
+    _, document = check(program, tmp_path, f"{HUB}prefixes = {prefixes} ; 10.3.0.0/16")
+    assert "prefixes: 72," in document["findings"][0]["message"]
+
+
 @settings(derandomize=True, max_examples=40, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.sampled_from([HUB, TERMINAL]), st.lists(st.tuples(st.integers(0, 130), st.binary(max_size=3)), max_size=4))
 def test_a_damaged_file_gets_a_verdict(program, tmp_path, text, changes):
