@@ -27,6 +27,7 @@ $(O)/%_test: test/%_test.c test/testing.h $(PURE:%.c=$(O)/%.checked.o)
 	$(CC) $(COMMON) -Wno-missing-field-initializers -O1 -g $(SANITIZERS) -o $@ $(filter-out %.h,$^) -lm
 
 check: $(TESTS)
+	$(CC) $(COMMON) -fsyntax-only -include test/openssl4.h channel.c keys.c wireguard.c
 	set -e; for test in $^; do $$test; done
 
 install: all

@@ -25,6 +25,8 @@ from scmptcp.tunnel import gateway
 
 _PYTEST_PACKAGES = ("python3-pytest", "python3-hypothesis")
 BROWSER_PACKAGES = ("chromium", "chromium-driver", "fonts-liberation", "python3-selenium")
+# NetworkManager itself is only unpacked, for a guest.
+_NETWORK_MANAGER_NEEDS = ("dbus-daemon", "libcurl3-gnutls", "libglib2.0-0", "libndp0", "libpsl5")
 _CAPTURES_VARIABLE = "SCMPTCP_PUBLIC_CAPTURES"
 _LONG_STORMS = 2000
 
@@ -106,7 +108,7 @@ def _on_real_network(suite: str) -> bool:
 
 def _package() -> bool:
     prerequisites.prepare_network()
-    packages.require(["curl", "iproute2", "lintian", "systemd", *guest.PACKAGES])
+    packages.require(["curl", "iproute2", "lintian", "systemd", *guest.PACKAGES, *_NETWORK_MANAGER_NEEDS])
     for artefact in ARTEFACTS.values():
         # The sandbox is offline.
         artefact.ensure_built()

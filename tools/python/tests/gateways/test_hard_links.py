@@ -7,7 +7,7 @@ import socket
 
 import pytest
 from support.agent_hosts import Agent, Host, until
-from support.tunnel_faults import assert_only_carrier, middlebox, problems, silence
+from support.tunnel_faults import assert_only_carrier, edit, middlebox, problems, silence
 from support.tunnel_hosts import HUB, HUB_INSIDE, inside
 
 from scmptcp import agent
@@ -72,6 +72,14 @@ def test_a_link_that_drops_large_packets_carries_smaller_ones(new_world, roles, 
     )
     terminal.stop()
     assert host.run(f"ip -{world.version} rule") == before
+
+
+def test_so_does_a_terminal_that_names_no_link(new_world):
+    world = new_world(["bond"])
+    edit(world.terminals[0], r"bond = .*", "")
+    drop_large(world, "link0", 1420, "up down")
+    world.start(0)
+    wait_until_large_packets_pass(world, ["any"])
 
 
 def test_an_outage_does_not_make_packets_smaller(new_world):
