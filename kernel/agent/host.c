@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "host.h"
 
-#include <fcntl.h>
 #include <net/if.h>
 #include <net/if_arp.h>
 #include <stdio.h>
@@ -13,14 +12,7 @@
 
 static bool write_sysctl(const char *path, const char *value)
 {
-	int fd = open(path, O_WRONLY | O_CLOEXEC);
-	bool written = fd >= 0 && write(fd, value, strlen(value)) > 0;
-
-	if (!written)
-		log_error("cannot write '%s' to %s: %m", value, path);
-	if (fd >= 0)
-		close(fd);
-	return written;
+	return kernel_write(path, value) || log_error("cannot write '%s' to %s: %m", value, path);
 }
 
 bool host_find_interface(const char *name, struct interface *interface)

@@ -2,6 +2,8 @@
 #include "linux.h"
 
 #include <errno.h>
+#include <linux/neighbour.h>
+#include <linux/rtnetlink.h>
 
 #include "diag.h"
 #include "endpoints.h"
@@ -52,19 +54,44 @@ static bool listen_to(const struct tuple *tuple, int ifindex, struct signs_of_li
 	return true;
 }
 
+static int read_neighbour(const struct nlmsghdr *message, void *state)
+{
+	*(uint16_t *)state = ((const struct ndmsg *)mnl_nlmsg_get_payload(message))->ndm_state;
+	return MNL_CB_OK;
+}
+
+/* True if the subflow has no route, or its next hop does not answer ARP or neighbour discovery. */
+static bool has_no_way_out(const struct tuple *tuple, int ifindex)
+{
+	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
+	struct nlmsghdr *request = netlink_begin(buffer, RTM_GETNEIGH, 0);
+	struct ndmsg *header = mnl_nlmsg_put_extra_header(request, sizeof(*header));
+	const struct address *hop;
+	struct subflow_facts facts;
+	struct route route;
+	uint16_t state = 0;
+
+	if (!diag_find(tuple, ifindex, &facts))
+		return false;
+	if (!route_find(&tuple->local, &tuple->remote, facts.ifindex, &route))
+		return true;
+	hop = address_is_set(&route.gateway) ? &route.gateway : &tuple->remote;
+	header->ndm_family = address_family(hop);
+	header->ndm_ifindex = route.ifindex;
+	mnl_attr_put(request, NDA_DST, address_bytes(header->ndm_family), (const char *)(hop + 1) - address_bytes(header->ndm_family));
+	netlink_route_request(request, read_neighbour, &state);
+	return links_is_named(route.ifindex) && state & (NUD_INCOMPLETE | NUD_FAILED);
+}
+
 /*
- * The egress filter makes the ACK a keepalive. If it has not seen it, then either the subflow leaves by an interface
- * without the filter, or the ACK is stuck for lack of a route or a neighbour, which is silence too.
+ * The egress filter makes the ACK a keepalive. It never sees one that leaves by another interface or inside IPsec. A
+ * connection that is half closed can open no joins, so its subflows are better left to TCP.
  */
 static bool probe(uint32_t token, const struct tuple *tuple, int ifindex)
 {
-	struct subflow_facts facts;
-	struct route route;
-
-	if (!links_find(&tuple->local) || send_ack(token, tuple, ifindex, &(struct ack_option){ .length = 0 }))
-		return false;
-	return !filters_still_posted(tuple) || !diag_find(tuple, ifindex, &facts) ||
-	       !route_find(&tuple->local, &tuple->remote, facts.ifindex, &route) || links_is_named(route.ifindex);
+	return links_find(&tuple->local) && !diag_is_closing(token) &&
+	       !send_ack(token, tuple, ifindex, &(struct ack_option){ .length = 0 }) &&
+	       (!filters_still_posted(tuple) || has_no_way_out(tuple, ifindex));
 }
 
 static int announce(uint32_t token, const struct address *address, uint8_t address_id, bool backup)

@@ -7,7 +7,7 @@ static __always_inline int egress(struct __sk_buff *skb, __u32 ip_at)
 {
 	struct segment segment;
 
-	if (!read_segment(skb, ip_at, true, &segment))
+	if (is_usual(skb, ip_at) || !read_segment(skb, ip_at, true, &segment))
 		return TC_ACT_UNSPEC;
 	if (segment.tcp.syn && !segment.tcp.ack)
 		mark_syn(skb, &segment);
@@ -20,7 +20,7 @@ static __always_inline int ingress(struct __sk_buff *skb, __u32 ip_at)
 {
 	struct segment segment;
 
-	if (!read_segment(skb, ip_at, false, &segment))
+	if (is_usual(skb, ip_at) || !read_segment(skb, ip_at, false, &segment))
 		return TC_ACT_UNSPEC;
 	if (segment.tcp.syn && segment.tcp.ack)
 		read_command(skb, &segment);

@@ -62,7 +62,8 @@ static bool want_next_pair(struct connection *connection)
 		if (((failed || places <= 0) && trials >= MAX_TRIALS) || !is_candidate(connection, number, &pair))
 			continue;
 		/* New pairs compete for a taken place one at a time, since the first may well make the others needless. */
-		if (places <= 0 && ((trials && !failed) || !spread_victim(connection, &pair, NULL)))
+		if (places <= 0 && ((trials && !failed) || connection_free_path_ids(connection) <= 0 ||
+				    !spread_victim(connection, &pair, NULL)))
 			continue;
 		crowding = failed ? INT_MAX - 1 : spread_crowding(connection, &pair) * PAIRS + number;
 		if (crowding < best_crowding) {
@@ -90,19 +91,23 @@ static bool room_will_come(struct connection *connection)
 	return repair_close_stranded(connection);
 }
 
-/* A subflow gives way only to a join that was answered, unless that join cannot even be sent without its path id. */
+/* A subflow gives way only to a join that was answered, unless it is surplus and the join needs its path id. */
 static void open_pair(struct connection *connection, struct subflow *subflow, uint64_t now_ms)
 {
 	bool has_id = connection_free_path_ids(connection) > 0;
+	const struct subflow *victim;
 
 	if (subflow->trial ? has_id : connection_room(connection) > 0) {
 		repair_open(connection, subflow, now_ms);
-	} else if (room_will_come(connection)) {
 		return;
-	} else if (has_id && spread_victim(connection, &subflow->tuple, subflow)) {
+	}
+	if (room_will_come(connection))
+		return;
+	victim = spread_victim(connection, &subflow->tuple, subflow);
+	if (victim && has_id) {
 		subflow->trial = true;
 		repair_open(connection, subflow, now_ms);
-	} else if (!spread_evict(connection, subflow)) {
+	} else if (!victim || !spread_is_surplus(connection, victim) || !spread_evict(connection, subflow)) {
 		rounds_rest(connection, &subflow->tuple, true, now_ms);
 		subflow_forget(connection, subflow);
 	}

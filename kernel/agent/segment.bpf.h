@@ -69,7 +69,36 @@ struct option_walk {
 	bool broken;
 };
 
-/* True for an unfragmented TCP segment. Every packet comes through here, so it is kept short. */
+/* The headers of nearly every segment of a connection, up to the first word of its DSS. */
+struct usual_tail {
+	struct tcphdr tcp;
+	__be32 timestamp[PADDED_TIMESTAMP_BYTES / 4];
+	__u8 kind, length, subtype, flags;
+};
+
+static __always_inline bool is_usual_tail(const struct usual_tail *tail)
+{
+	return !tail->tcp.syn && tail->timestamp[0] == bpf_htonl(PADDED_TIMESTAMP_START) && tail->kind == OPTION_MPTCP &&
+	       tail->subtype >> 4 == DSS_SUBTYPE && sizeof(*tail) + tail->length > tail->tcp.doff * 4u;
+}
+
+/*
+ * Every packet comes through here, and one read shows that most are none of our business. Whether it is TCP at all does
+ * not matter, since the answer would be the same.
+ */
+static __always_inline bool is_usual(struct __sk_buff *skb, __u32 ip_at)
+{
+	struct {
+		struct iphdr ip;
+		struct usual_tail tail;
+	} ipv4;
+
+	if (skb->protocol == bpf_htons(ETH_P_IPV6))
+		return !LOAD(skb, ip_at + sizeof(struct ipv6hdr), ipv4.tail) && is_usual_tail(&ipv4.tail);
+	return !LOAD(skb, ip_at, ipv4) && ipv4.ip.ihl == sizeof(ipv4.ip) / 4 && is_usual_tail(&ipv4.tail);
+}
+
+/* True for an unfragmented TCP segment. */
 static __always_inline bool read_segment(struct __sk_buff *skb, __u32 ip_at, bool outgoing, struct segment *segment)
 {
 	struct address *source = outgoing ? &segment->tuple.local : &segment->tuple.remote;

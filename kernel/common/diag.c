@@ -131,3 +131,24 @@ int diag_abort(const struct subflow_facts *facts)
 	memcpy(id.idiag_cookie, facts->cookie, sizeof(id.idiag_cookie));
 	return query(SOCK_DESTROY, address_family(&facts->tuple.local), 0, &id, (struct visit){ 0 });
 }
+
+static int read_closing(const struct nlmsghdr *message, void *closing)
+{
+	*(bool *)closing = ((const struct inet_diag_msg *)mnl_nlmsg_get_payload(message))->idiag_state != TCP_ESTABLISHED;
+	return MNL_CB_OK;
+}
+
+bool diag_is_closing(uint32_t token)
+{
+	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
+	struct nlmsghdr *request = netlink_begin(buffer, SOCK_DIAG_BY_FAMILY, 0);
+	struct inet_diag_req_v2 *wanted = mnl_nlmsg_put_extra_header(request, sizeof(*wanted));
+	bool closing = false;
+
+	/* The token alone finds the connection, of either family. */
+	wanted->sdiag_family = AF_INET;
+	wanted->id.idiag_cookie[0] = token;
+	mnl_attr_put_u32(request, INET_DIAG_REQ_PROTOCOL, IPPROTO_MPTCP);
+	netlink_request(diagnostics, request, read_closing, &closing);
+	return closing;
+}

@@ -35,3 +35,5 @@ bool diag_find(const struct tuple *tuple, int ifindex, struct subflow_facts *fac
 bool diag_list(diag_visitor visit, void *context);
 /* Resets a subflow, under either path manager. Returns 0 or a negative errno. */
 int diag_abort(const struct subflow_facts *facts);
+/* True if either end has shut down its sending side. False too if the kernel has no MPTCP diagnostics. */
+bool diag_is_closing(uint32_t token);

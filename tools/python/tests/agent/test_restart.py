@@ -3,12 +3,21 @@
 import os
 import signal
 import stat
-from pathlib import Path
 
 import pytest
 from support.agent_frames import open_more, refuse
 from support.agent_hosts import until
-from support.agent_product import USER, DescriptorStore, as_user, command, filters, footprint, process_status, run, start
+from support.agent_product import (
+    USER,
+    DescriptorStore,
+    as_user,
+    command,
+    filters,
+    footprint,
+    process_status,
+    run,
+    start,
+)
 
 HEADER_BYTES = 736
 NET_ADMIN_ALONE = f"{1 << 12:016x}"

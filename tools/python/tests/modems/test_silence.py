@@ -1,6 +1,7 @@
 """Links that fail in silence. These take seconds each, since the agent waits that long before it calls one dead."""
 
 import json
+import socket
 
 import pytest
 from support.agent_frames import on_first, open_more
@@ -110,3 +111,40 @@ def test_an_unreachable_address_evicts_nothing(new_pair):
     assert pair.client.subflows() == before
     cut(pair, None)
     agent.reaches(subflows_evicted=1)
+
+
+def test_a_half_closed_connection_keeps_a_subflow_that_it_could_not_replace(pair):
+    agent = pair.client.start_agent()
+    pair.connect()
+    half_closed = pair.near, pair.far
+    pair.near.shutdown(socket.SHUT_WR)
+    assert pair.far.recv(1) == b""
+    # A younger connection shows when the verdict on both is due.
+    pair.connect()
+    forget(pair, *pair.wire.syns())
+    agent.reaches(subflows_silent=1, subflows_lost=1)
+    pair.wire.drops = lambda segment: False
+    half_closed[1].sendall(b"x")
+    assert half_closed[0].recv(1) == b"x"
+    agent.reaches(subflows_silent=1)
+
+
+def test_a_subflow_that_leaves_by_an_interface_without_the_filter_is_not_taken_for_dead(new_pair):
+    pair = new_pair(2, 1)
+    agent = pair.client.start_agent(interfaces=["eth0"])
+    route = f"route add {pair.server.address()} dev eth1 table 7 src {pair.client.address()}"
+    pair.client.ip("rule add pref 1 lookup 7", route)
+    pair.listener = pair.server.listen(socket.AF_INET6)
+    pair.connect()
+    pair.connect("ipv6")
+    forget(pair, pair.wire.syns()[-1])
+    agent.reaches(subflows_silent=1, subflows_lost=1)
+
+
+def test_a_subflow_whose_router_has_vanished_is_found_silent(pair):
+    agent = pair.client.start_agent()
+    pair.connect()
+    pair.server.run("ip link set eth0 arp off")
+    pair.wire.drops = lambda segment: True
+    pair.client.run("ip neighbour flush all")
+    agent.reaches(subflows_silent=1)
