@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "guard.h"
 
-#include <stdlib.h>
-
-#include "fib.h"
+#include "fence.h"
 #include "log.h"
 
 /* The metric tells our routes from all others, and its lower half those of two gateways from each other. */
@@ -42,15 +40,10 @@ static void note_route(const struct fib_route *route, void *context)
 		survey->default_stays[route->family == AF_INET6] = true;
 }
 
-static int family_of(const struct prefix *prefix)
-{
-	return prefix->ipv6 ? AF_INET6 : AF_INET;
-}
-
 static bool owns_rule(const struct fib_rule *rule, const void *family)
 {
 	return rule->family == *(const int *)family && rule->priority == FIB_RULE_PRIORITY &&
-	       (!rule->table || (rule->table == RT_TABLE_MAIN && rule->no_default));
+	       (!rule->table || rule->table == FENCE_TABLE || (rule->table == RT_TABLE_MAIN && rule->no_default));
 }
 
 /* The tunnel's own default route comes as two halves, and so is not barred. */
@@ -64,14 +57,16 @@ static void bar_default(struct fib_rules *rules, struct fib_rule whom)
 	rules->all[rules->count++] = whom;
 }
 
-static int set_rules(const struct settings *settings, int family, bool barred)
+static int set_rules(const struct settings *settings, int family, bool fenced, bool barred)
 {
 	struct fib_rules rules = { 0 };
 
+	if (fenced)
+		rules.all[rules.count++] = (struct fib_rule){ .family = family, .forwarded = true, .table = FENCE_TABLE };
 	if (barred)
 		bar_default(&rules, (struct fib_rule){ .family = family, .forwarded = true });
 	for (const struct prefix *own = settings->addresses; barred && own < settings->addresses + settings->address_count; own++)
-		if (family_of(own) == family)
+		if (prefix_family(own) == family)
 			bar_default(&rules, (struct fib_rule){ .family = family, .from = address_from(family, own->bytes) });
 	return fib_set_rules(owns_rule, &family, &rules);
 }
@@ -80,12 +75,14 @@ static bool change(const struct settings *settings, const struct claim *claims, 
 {
 	struct survey survey = { .metric = metric_of(settings->device), .scope = scope };
 	struct fib_routes wanted = { 0 };
-	bool has_default[2] = { false, false };
+	bool has_any[2] = { false, false }, has_default[2] = { false, false };
 	int error = 0;
 
-	for (const struct claim *claim = claims; settings->routes && claim < claims + count; claim++) {
-		int family = family_of(&claim->prefix);
+	count = settings->routes ? count : 0;
+	for (const struct claim *claim = claims; claim < claims + count; claim++) {
+		int family = prefix_family(&claim->prefix);
 
+		has_any[claim->prefix.ipv6] = true;
 		has_default[claim->prefix.ipv6] |= !claim->prefix.bits;
 		fib_routes_add(&wanted, (struct fib_route){ .table = RT_TABLE_MAIN, .metric = survey.metric, .family = family,
 							    .to = address_from(family, claim->prefix.bytes),
@@ -93,9 +90,14 @@ static bool change(const struct settings *settings, const struct claim *claims, 
 							    .protocol = RTPROT_KERNEL });
 	}
 	survey.replaced.error = fib_visit_routes(note_route, &survey) ?: survey.replaced.error;
-	for (int ipv6 = false; ipv6 <= true && !survey.replaced.error; ipv6++)
-		if (has_default[ipv6] ? scope == OWN || !survey.default_stays[ipv6] : scope != NOTHING && !survey.default_stays[ipv6])
-			error = set_rules(settings, ipv6 ? AF_INET6 : AF_INET, has_default[ipv6]) ?: error;
+	if (!settings->hub)
+		error = fence_build(settings, claims, count, scope != NOTHING);
+	for (int ipv6 = false; ipv6 <= true && !survey.replaced.error; ipv6++) {
+		/* The rules of a default route are left to the gateway whose it is. */
+		if (survey.default_stays[ipv6] ? scope == OWN && has_default[ipv6] : scope != NOTHING || has_any[ipv6])
+			error = set_rules(settings, ipv6 ? AF_INET6 : AF_INET, has_any[ipv6] && !settings->hub,
+					  has_default[ipv6]) ?: error;
+	}
 	error = fib_change_routes(&survey.replaced, &wanted) ?: error;
 	return !error || log_error("cannot change the routes that keep the tunnel's packets in: %s", strerror(-error));
 }

@@ -21,6 +21,11 @@ struct claim {
 	int owner;
 };
 
+static inline int prefix_family(const struct prefix *prefix)
+{
+	return prefix->ipv6 ? AF_INET6 : AF_INET;
+}
+
 struct prefix prefix_of_address(bool ipv6, const void *bytes);
 /* A bare address has all its bits. Bits beyond the length are kept. */
 bool prefix_parse(const char *text, struct prefix *prefix);

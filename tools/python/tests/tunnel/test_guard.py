@@ -82,6 +82,26 @@ def test_the_lan_is_closed_in_until_the_operator_releases_it(new_world, version,
     assert run(terminal, "run").returncode == 2 and not site.leaks()
 
 
+@pytest.mark.parametrize(
+    ("version", "prefixes", "route"),
+    [(4, "0.0.0.0/0", "10.2.0.1 via 172.16.0.1 proto dhcp"), (6, "fd00:2::/48", "fd00:2::/64 via fd10:0:0::1 proto ra")],
+)
+def test_a_modems_route_draws_nothing_out_of_the_tunnel_but_the_operators_does(new_world, version, prefixes, route):
+    site = Site(new_world(["bond"], version=version))
+    edit(site.terminal, r"prefixes = .*", f"prefixes = {prefixes}")
+    site.world.start(0)
+    site.host.ip(f"route add {route}")
+    assert not site.leaks()
+    site.passes(site.lan, LAN_HOST[version], site.world.hub_host, HUB_INSIDE[version])
+    site.host.ip(f"route del {route}", f"route add {route.split(' proto')[0]}")
+    until("the operator's exception", site.leaks)
+    site.host.ip(f"route del {route.split()[0]}")
+    until("its end", lambda: f"throw {route.split()[0]}" not in site.host.run(f"ip -{version} route show table all"))
+    kill(site.terminal)
+    site.host.ip(f"route add {route}")
+    assert not site.leaks()
+
+
 def test_a_file_that_cannot_be_read_at_boot_closes_the_default_routes(new_world):
     site = Site(new_world(["bond"]))
     sound = site.terminal.config.read_text()
