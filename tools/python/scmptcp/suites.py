@@ -115,9 +115,17 @@ def _package() -> bool:
     return all([_passes(_pytest("package"), PYTHON), sandbox.run(_pytest("release"), cwd=PYTHON) == 0])
 
 
+def _modems() -> bool:
+    prerequisites.prepare_network()
+    packages.require(["iproute2", "util-linux"])
+    # The sandbox is offline.
+    agent.ensure_sanitized()
+    return sandbox.run(_pytest("modems"), cwd=PYTHON) == 0
+
+
 def _tunnel(suite: str) -> bool:
-    packages.require([*tunnel_build.PACKAGES, *gateway.WIREGUARD_PACKAGES, "nftables", "openssl", "procps"])
-    packages.require(sandbox.PACKAGES)
+    packages.require([*tunnel_build.PACKAGES, *gateway.WIREGUARD_PACKAGES, *sandbox.PACKAGES])
+    packages.require(["nftables", "openssl", "procps"])
     # The sandbox is offline.
     agent.ensure_built()
     return sandbox.run(_pytest(suite), cwd=PYTHON) == 0
@@ -134,6 +142,7 @@ LONG: dict[str, Callable[[], bool]] = {
     name: partial(_on_real_network, name) for name in ("paper", "faults", "cluster", "speed", "scale", "gui")
 } | {
     "storms": _storms,
+    "modems": _modems,
     "gateways": partial(_tunnel, "gateways"),
     "package": _package,
     "kernel": partial(kernel_suite.passes, _pytest),
