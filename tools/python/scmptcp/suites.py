@@ -124,8 +124,8 @@ def _modems() -> bool:
 
 
 def _tunnel(suite: str) -> bool:
-    packages.require([*tunnel_build.PACKAGES, *gateway.WIREGUARD_PACKAGES, "nftables", "openssl", "procps"])
-    packages.require(sandbox.PACKAGES)
+    packages.require([*tunnel_build.PACKAGES, *gateway.WIREGUARD_PACKAGES, *sandbox.PACKAGES])
+    packages.require(["nftables", "openssl", "procps"])
     # The sandbox is offline.
     agent.ensure_built()
     return sandbox.run(_pytest(suite), cwd=PYTHON) == 0
