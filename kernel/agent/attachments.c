@@ -88,8 +88,8 @@ bool attachments_start(const struct settings *settings)
 void attachments_move(int position, const struct interface *interface)
 {
 	detach(position);
-	if (interface->index)
-		attach(position, interface);
+	if (interface->index && !attach(position, interface))
+		detach(position);
 }
 
 void attachments_keep_lead(const struct settings *settings)
@@ -98,8 +98,14 @@ void attachments_keep_lead(const struct settings *settings)
 		const struct interface *interface = &settings->interfaces[i];
 		const uint32_t *ids = state_changes()->tcx_ids[i];
 
-		for (int egress = false; egress <= true && ids[egress]; egress++)
-			tcx_lead(interface->index, egress, filters_program_fd(interface->ethernet, egress), ids[egress]);
+		for (int egress = false; egress <= true && state_changes()->attachments[i].ifindex; egress++) {
+			int fd = filters_program_fd(interface->ethernet, egress);
+
+			if (ids[egress])
+				tcx_lead(interface->index, egress, fd, ids[egress]);
+			else
+				classifier_lead(interface->index, egress, fd);
+		}
 	}
 }
 

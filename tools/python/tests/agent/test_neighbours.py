@@ -48,6 +48,22 @@ def test_programs_and_filters_that_end_the_chain_hide_nothing_and_are_kept(pair)
     assert "pref 7" in filters(client, "eth0")[1]
 
 
+def test_without_tcx_the_filters_move_ahead_of_those_that_end_the_chain(pair):
+    client = pair.client
+    tcx.fill(client, "eth0")
+    agent = client.start_agent()
+    client.run(f"tc filter add dev eth0 egress {ENDS_THE_CHAIN}")
+    client.run("tc -batch -", "filter add dev eth0 ingress pref 1 bpf bytecode '1,6 0 0 1'")
+
+    def leads(side):
+        return "scmptcp" in client.run(f"tc filter show dev eth0 {side}").splitlines()[1]
+
+    until("the agent to lead again", lambda: leads("ingress") and leads("egress"))
+    pair.wire.commands(on_first(open_more(1, 1)))
+    pair.connect()
+    agent.reaches(syns_marked=2, syns_other=0, commands_obeyed=1, commands_repeated=0)
+
+
 def test_a_user_removes_a_killed_agent_s_programs_from_among_others(host, users_folder):
     tcx.require(host)
     host.program = users_folder / host.program.name

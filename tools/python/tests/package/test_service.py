@@ -102,7 +102,9 @@ def test_the_life_of_the_service(package):
         web.close()
         wait_for("curl's file", lambda: system.run("cat /tmp/page").output == "over MPTCP", TIMEOUT_S)
 
-        assert system.run(f"echo mistake >> /etc/scmptcp/agent.conf; systemctl restart {UNIT}").status != 0
+        system.output("echo mistake >> /etc/scmptcp/agent.conf")
+        for verb in ("reload", "restart"):
+            assert system.run(f"systemctl {verb} {UNIT}").status != 0
         wait_for("the host to be restored", lambda: system.settings() == before, TIMEOUT_S)
         system.output(f"sed -i /mistake/d /etc/scmptcp/agent.conf; systemctl start {UNIT}")
         assert system.settings() == ["1", "lia", True]
