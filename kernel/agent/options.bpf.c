@@ -7,7 +7,7 @@ static __always_inline int egress(struct __sk_buff *skb, __u32 ip_at)
 {
 	struct segment segment;
 
-	if (is_usual(skb, ip_at) || !read_segment(skb, ip_at, true, &segment))
+	if (!read_segment(skb, ip_at, true, &segment))
 		return TC_ACT_UNSPEC;
 	if (segment.tcp.syn && !segment.tcp.ack)
 		mark_syn(skb, &segment);
@@ -20,7 +20,7 @@ static __always_inline int ingress(struct __sk_buff *skb, __u32 ip_at)
 {
 	struct segment segment;
 
-	if (is_usual(skb, ip_at) || !read_segment(skb, ip_at, false, &segment))
+	if (!read_segment(skb, ip_at, false, &segment))
 		return TC_ACT_UNSPEC;
 	if (segment.tcp.syn && segment.tcp.ack)
 		read_command(skb, &segment);
@@ -31,8 +31,13 @@ static __always_inline int ingress(struct __sk_buff *skb, __u32 ip_at)
 	return TC_ACT_UNSPEC;
 }
 
+/* Without CAP_PERFMON, Linux 6.1 lets no program look into a packet directly. It then gets the slow one. */
 #define FILTER(name, job, ip_at) \
 	SEC("tc") int name(struct __sk_buff *skb) \
+	{ \
+		return is_usual(skb, ip_at) ? TC_ACT_UNSPEC : job(skb, ip_at); \
+	} \
+	SEC("tc") int name##_slow(struct __sk_buff *skb) \
 	{ \
 		return job(skb, ip_at); \
 	}

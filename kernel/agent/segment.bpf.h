@@ -76,26 +76,23 @@ struct usual_tail {
 	__u8 kind, length, subtype, flags;
 };
 
-static __always_inline bool is_usual_tail(const struct usual_tail *tail)
-{
-	return !tail->tcp.syn && tail->timestamp[0] == bpf_htonl(PADDED_TIMESTAMP_START) && tail->kind == OPTION_MPTCP &&
-	       tail->subtype >> 4 == DSS_SUBTYPE && sizeof(*tail) + tail->length > tail->tcp.doff * 4u;
-}
-
 /*
- * Every packet comes through here, and one read shows that most are none of our business. Whether it is TCP at all does
- * not matter, since the answer would be the same.
+ * Every packet comes through here, and this shows without a helper's call that most are none of our business. Whether it
+ * is TCP at all does not matter, since the answer would be the same.
  */
 static __always_inline bool is_usual(struct __sk_buff *skb, __u32 ip_at)
 {
-	struct {
-		struct iphdr ip;
-		struct usual_tail tail;
-	} ipv4;
+	const void *ip = (void *)(long)skb->data + ip_at, *end = (void *)(long)skb->data_end;
+	const struct usual_tail *tail = ip + sizeof(struct ipv6hdr);
 
-	if (skb->protocol == bpf_htons(ETH_P_IPV6))
-		return !LOAD(skb, ip_at + sizeof(struct ipv6hdr), ipv4.tail) && is_usual_tail(&ipv4.tail);
-	return !LOAD(skb, ip_at, ipv4) && ipv4.ip.ihl == sizeof(ipv4.ip) / 4 && is_usual_tail(&ipv4.tail);
+	if (skb->protocol != bpf_htons(ETH_P_IPV6)) {
+		tail = ip + sizeof(struct iphdr);
+		if ((const void *)tail > end || ((const struct iphdr *)ip)->ihl != sizeof(struct iphdr) / 4)
+			return false;
+	}
+	return (const void *)(tail + 1) <= end && !tail->tcp.syn && tail->timestamp[0] == bpf_htonl(PADDED_TIMESTAMP_START) &&
+	       tail->kind == OPTION_MPTCP && tail->subtype >> 4 == DSS_SUBTYPE &&
+	       sizeof(*tail) + tail->length > tail->tcp.doff * 4u;
 }
 
 /* True for an unfragmented TCP segment. */
