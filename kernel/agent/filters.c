@@ -12,7 +12,6 @@
 #include "systemd.h"
 
 static struct options *skeleton;
-static bool slow; /* the verifier has refused the filters that read packets directly */
 static struct ring_buffer *reports, *arrivals;
 static struct arrival *next_arrival, *arrivals_end;
 static report_handler handle_report;
@@ -53,17 +52,20 @@ static __u32 map_id(int fd)
 }
 
 /* systemd hands them on. Otherwise they are found by id, which takes CAP_SYS_ADMIN; failing that we start afresh. */
-static int inherit_map(size_t index)
+static void inherit_maps(void)
 {
-	__u32 id = state_map_ids()[index];
-	int fd = systemd_take(kept_maps[index]);
+	for (size_t i = 0; i < KEPT_MAP_COUNT; i++) {
+		__u32 id = state_map_ids()[i];
+		int fd = systemd_take(kept_maps[i]);
 
-	if (fd < 0 && id)
-		fd = bpf_map_get_fd_by_id(id);
-	if (fd < 0 || (id && map_id(fd) == id))
-		return fd;
-	close(fd);
-	return -1;
+		if (fd < 0 && id)
+			fd = bpf_map_get_fd_by_id(id);
+		if (fd < 0)
+			continue;
+		if (id && map_id(fd) == id)
+			bpf_map__reuse_fd(bpf_object__find_map_by_name(skeleton->obj, kept_maps[i]), fd);
+		close(fd);
+	}
 }
 
 static void keep_maps(void)
@@ -76,51 +78,25 @@ static void keep_maps(void)
 	}
 }
 
-static struct bpf_program *program(bool ethernet, bool egress)
+static bool load(const struct settings *settings)
 {
-	char name[sizeof("scmptcp_eth_out_slow")];
+	bool ethernet = false, bare_ip = false;
 
-	snprintf(name, sizeof(name), "scmptcp_%s_%s%s", ethernet ? "eth" : "ip", egress ? "out" : "in", slow ? "_slow" : "");
-	return bpf_object__find_program_by_name(skeleton->obj, name);
-}
-
-static bool load_programs(const struct settings *settings, const int *inherited)
-{
-	struct bpf_program *each;
-
-	options__destroy(skeleton);
+	for (int i = 0; i < settings->interface_count; i++) {
+		/* One that is absent may turn out to be of either kind, and by then we can load nothing. */
+		ethernet |= settings->interfaces[i].ethernet || !settings->interfaces[i].index;
+		bare_ip |= !settings->interfaces[i].ethernet;
+	}
 	if (!(skeleton = options__open()))
 		return false;
 	skeleton->rodata->max_subflows = settings->max_subflows;
-	bpf_object__for_each_program(each, skeleton->obj)
-		bpf_program__set_autoload(each, false);
-	/* An interface that is absent may turn out to be of either kind, and by then we can load nothing. */
-	for (int i = 0; i < settings->interface_count; i++)
-		for (int ethernet = false; ethernet <= true; ethernet++)
-			for (int egress = false; egress <= true; egress++)
-				if (!settings->interfaces[i].index || settings->interfaces[i].ethernet == ethernet)
-					bpf_program__set_autoload(program(ethernet, egress), true);
-	for (size_t i = 0; i < KEPT_MAP_COUNT; i++)
-		if (inherited[i] >= 0)
-			bpf_map__reuse_fd(bpf_object__find_map_by_name(skeleton->obj, kept_maps[i]), inherited[i]);
-	return !options__load(skeleton);
-}
-
-static bool load(const struct settings *settings)
-{
-	int inherited[KEPT_MAP_COUNT];
-	bool loaded;
-
-	for (size_t i = 0; i < KEPT_MAP_COUNT; i++)
-		inherited[i] = inherit_map(i);
-	if (!(loaded = load_programs(settings, inherited))) {
-		slow = true;
-		loaded = load_programs(settings, inherited);
-	}
-	for (size_t i = 0; i < KEPT_MAP_COUNT; i++)
-		if (inherited[i] >= 0)
-			close(inherited[i]);
-	return loaded && (reports = ring_buffer__new(bpf_map__fd(skeleton->maps.reports), pass_report, NULL, NULL)) &&
+	bpf_program__set_autoload(skeleton->progs.scmptcp_eth_in, ethernet);
+	bpf_program__set_autoload(skeleton->progs.scmptcp_eth_out, ethernet);
+	bpf_program__set_autoload(skeleton->progs.scmptcp_ip_in, bare_ip);
+	bpf_program__set_autoload(skeleton->progs.scmptcp_ip_out, bare_ip);
+	inherit_maps();
+	return !options__load(skeleton) &&
+	       (reports = ring_buffer__new(bpf_map__fd(skeleton->maps.reports), pass_report, NULL, NULL)) &&
 	       (arrivals = ring_buffer__new(bpf_map__fd(skeleton->maps.arrivals), copy_arrival, NULL, NULL));
 }
 
@@ -129,14 +105,16 @@ bool filters_load(const struct settings *settings, report_handler on_report)
 	handle_report = on_report;
 	libbpf_set_print(print_libbpf);
 	if (!load(settings))
-		return log_error("cannot load the BPF filters (--verbose shows why): %m");
+		return log_error("cannot load the BPF filters (older kernels also ask for CAP_PERFMON; --verbose shows why): %m");
 	keep_maps();
 	return true;
 }
 
 int filters_program_fd(bool ethernet, bool egress)
 {
-	return bpf_program__fd(program(ethernet, egress));
+	if (ethernet)
+		return bpf_program__fd(egress ? skeleton->progs.scmptcp_eth_out : skeleton->progs.scmptcp_eth_in);
+	return bpf_program__fd(egress ? skeleton->progs.scmptcp_ip_out : skeleton->progs.scmptcp_ip_in);
 }
 
 void filters_stop(void)

@@ -31,15 +31,10 @@ static __always_inline int ingress(struct __sk_buff *skb, __u32 ip_at)
 	return TC_ACT_UNSPEC;
 }
 
-/* Without CAP_PERFMON, Linux 6.1 lets no program look into a packet directly. It then gets the slow one. */
 #define FILTER(name, job, ip_at) \
 	SEC("tc") int name(struct __sk_buff *skb) \
 	{ \
 		return is_usual(skb, ip_at) ? TC_ACT_UNSPEC : job(skb, ip_at); \
-	} \
-	SEC("tc") int name##_slow(struct __sk_buff *skb) \
-	{ \
-		return job(skb, ip_at); \
 	}
 
 FILTER(scmptcp_eth_out, egress, ETH_HLEN)

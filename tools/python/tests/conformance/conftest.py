@@ -22,7 +22,6 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "patch_only: the agent differs, as docs/conformance.md says")
-    config.addinivalue_line("markers", "minimum_only: it is about the agent on its oldest kernel")
     config.addinivalue_line("markers", "emulated_only: other suites check it on this machine's kernel")
 
 
@@ -37,8 +36,6 @@ def _applies(item):
     chosen = item.callspec.params if hasattr(item, "callspec") else {}
     if item.get_closest_marker("patch_only"):
         return chosen["implementation"] == "patch"
-    if item.get_closest_marker("minimum_only"):
-        return chosen["implementation"] == "minimum"
     if item.get_closest_marker("emulated_only"):
         return chosen["implementation"] != "agent"
     # On this machine's kernel both ends are the same program, so changing sides would repeat the test.

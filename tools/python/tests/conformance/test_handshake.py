@@ -142,11 +142,3 @@ def test_a_new_namespace_takes_no_part(pair):
     assert pair.client.sysctl("mptcp/scmptcp_enabled") == "0"
     assert [syn.path_id for syn in pair.wire.syns()] == [None]
     assert not any(value for name, value in pair.client.mptcp_counters().items() if name.startswith("Sc"))
-
-
-@pytest.mark.minimum_only
-def test_the_agent_works_where_its_filters_may_not_read_packets_directly(pair):
-    client = pair.client.start_agent(prefix=["setpriv", "--bounding-set=-all,+net_admin,+bpf", "--inh-caps=-all"])
-    pair.wire.commands(on_first(open_more(1, 1)))
-    pair.connect()
-    client.reaches(syns_marked=2, joins_established=1)
