@@ -42,8 +42,11 @@ $(O)/options.skel.h: $(O)/options.bpf.o
 	$(BPFTOOL) gen object $(O)/options.linked.o $<
 	$(BPFTOOL) gen skeleton $(O)/options.linked.o name options > $@
 
-$(O)/%_test: test/%_test.c test/fake_kernel.c $(POLICY) $(HEADERS) $(wildcard test/*.h) | $(O)
-	$(CC) $(COMMON) -O1 -g $(SANITIZERS) -o $@ $(filter %.c,$^) -lnettle
+$(O)/checked_policy.o: test/fake_kernel.c $(POLICY) $(HEADERS) $(wildcard test/*.h) | $(O)
+	$(CC) $(COMMON) -O1 -g $(SANITIZERS) -r -nostdlib -o $@ $(filter %.c,$^)
+
+$(O)/%_test: test/%_test.c $(O)/checked_policy.o
+	$(CC) $(COMMON) -O1 -g $(SANITIZERS) -o $@ $^ -lnettle
 
 check: $(O)/examples_test $(O)/links_test $(O)/properties_test
 	$(O)/links_test

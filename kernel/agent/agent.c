@@ -28,6 +28,7 @@
 
 static const struct settings *settings;
 static struct inbox inbox;
+static bool in_charge; /* of this namespace: no other agent runs */
 
 static void on_report(const struct report *report)
 {
@@ -243,7 +244,8 @@ static void catch_up(void)
 
 static bool take_over_state(const struct settings *chosen, bool to_load)
 {
-	return privileges_suffice(to_load) && status_listen() && privileges_become_owner(chosen->state_directory) &&
+	in_charge = privileges_suffice(to_load) && status_listen();
+	return in_charge && privileges_become_owner(chosen->state_directory) &&
 	       state_open(chosen->state_directory, chosen->max_subflows, !to_load);
 }
 
@@ -275,7 +277,7 @@ bool agent_stop(void)
 	bool restored = congestion_stop();
 
 	restored &= host_reset_all();
-	restored &= network_stop();
+	restored &= !in_charge || network_stop();
 	filters_stop();
 	pm_stop();
 	/* What could not be undone stays on record for the next attempt. */

@@ -75,11 +75,12 @@ def test_mptcp_switched_off_is_named(host):
 
 
 def test_a_second_agent_is_refused_and_disturbs_nothing(host):
-    host.start_agent()
-    before = footprint(host)
-    done = run(host, "eth0")
-    assert done.returncode == 1 and "another agent" in done.stderr
-    assert footprint(host) == before
+    # A running agent would put its routing back at once.
+    with host.start_agent().stalled():
+        before = footprint(host)
+        done = run(host, "eth0")
+        assert done.returncode == 1 and "another agent" in done.stderr
+        assert footprint(host) == before
 
 
 @pytest.mark.parametrize(
