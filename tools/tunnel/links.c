@@ -162,8 +162,8 @@ void link_fail(struct link *link, const char *cause, uint64_t now_us)
 /* Joins may inherit the interface that the connection is bound to, so it is bound only if the address is not enough. */
 static int dial(const struct link *link, const struct settings *settings)
 {
-	return socket_dial(&settings->place, link->routed && !link->twinned ? 0 : link->ifindex, link->any ? NULL : &link->address,
-			   settings->congestion_control, link->dial_is_own && !link->any);
+	return socket_dial(&settings->place, link->routed && !link->twinned ? 0 : link->ifindex,
+			   link->any ? NULL : &link->address, settings->congestion_control, link->dial_is_own && !link->any);
 }
 
 void link_dial(struct link *link, const struct settings *settings, bool own, uint64_t now_us)

@@ -160,8 +160,10 @@ static void begin_join(struct steering *steering, struct link *link, const struc
 	link->priority_due_us = 0;
 	/* An agent may have come or gone. */
 	steering->agent = path_manager_is_agent();
-	if (opens_joins(steering) &&
-	    (error = join_open(&link->join, token_of(session), &link->address, link->ifindex, &steering->settings->place, backup)))
+	if (!opens_joins(steering))
+		return;
+	error = join_open(&link->join, token_of(session), &link->address, link->ifindex, &steering->settings->place, backup);
+	if (error)
 		give_up_join(link, path_manager_failure() ?: strerror(-error), now_us);
 }
 

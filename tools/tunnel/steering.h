@@ -13,7 +13,7 @@ struct steering {
 	bool agent; /* it opens the present connection's subflows */
 };
 
-/* At the start and the end of each connection. */
+/* At the start of each connection, and at its end. */
 void steering_begin(struct steering *steering);
 void steering_end(struct steering *steering);
 /* `session` is NULL while there is none that the hub has accepted. */

@@ -5,7 +5,7 @@
     with Tunnel(folder, hub, [ship]) as tunnel:
         tunnel.terminals["ship"].wait_for_links(leo="active", geo="demoted")
 
-The caller also sets up the links, their source routing and IP forwarding. The gateways route each other's prefixes.
+The caller also sets up the links, their default routes and IP forwarding. The gateways route each other's prefixes.
 """
 
 import contextlib

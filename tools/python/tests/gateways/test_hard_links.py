@@ -21,7 +21,9 @@ def drop_large(world, link, most_bytes, ways):
     if "up" in ways:
         middlebox(world, f"up{link}", f'iifname "t0{link}" meta length > {most_bytes} drop')
     if "down" in ways:
-        chain = f'chain in {{ type filter hook prerouting priority 0; iifname "{link}" meta length > {most_bytes} drop; }}'
+        chain = (
+            f'chain in {{ type filter hook prerouting priority 0; iifname "{link}" meta length > {most_bytes} drop; }}'
+        )
         world.hosts[0].run("nft -f -", f"table inet down{link} {{\n{chain}\n}}")
 
 
@@ -156,7 +158,9 @@ def insert_modem(world, index):
     host, modem, name = world.hosts[0], Host(20 + index, None, world.cleanup), f"link{index}"
     there = f"netns /proc/{os.getpid()}/fd/{modem.namespace}"
     host.ip(f"link set {name} {there}", f"link add {name} up type veth peer lan {there}")
-    host.ip(f"address add 192.168.8.2/24 dev {name}", f"route add default via 192.168.8.1 dev {name} metric {index + 1}")
+    host.ip(
+        f"address add 192.168.8.2/24 dev {name}", f"route add default via 192.168.8.1 dev {name} metric {index + 1}"
+    )
     modem.ip(f"link set {name} up", f"address add 172.16.{index}.2/24 dev {name}", "link set lan up")
     modem.ip("address add 192.168.8.1/24 dev lan", f"route add default via 172.16.{index}.1")
     modem.sysctl("ipv4/ip_forward", 1)

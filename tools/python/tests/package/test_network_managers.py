@@ -71,8 +71,8 @@ def lay_modems(guest, hub):
         hub.popen(["busybox", "udhcpd", "-f", "-a", "1", f"/run/dhcp{n}.conf"])
     for end in (guest.home, hub):
         end.write("/proc/sys/net/ipv4/conf/all/rp_filter", "1")
-    lan = "link set lo up\nlink add lan up type veth peer lan-peer\naddress add 10.1.0.254/24 dev lan\nlink set lan-peer up"
-    guest.output("ip", "-b", "-", stdin=lan)
+    lan = ["link set lo up", "link add lan up type veth peer lan-peer", "link set lan-peer up"]
+    guest.output("ip", "-b", "-", stdin="\n".join([*lan, "address add 10.1.0.254/24 dev lan"]))
     guest.home.write("/proc/sys/net/ipv4/ip_forward", "1")
 
 
@@ -142,7 +142,9 @@ def test_two_dhcp_modems_need_no_rules(manager, tmp_path):
         system.output(f"systemctl stop {UNIT}; systemctl start scmptcp-agent; systemctl restart {manager}")
         wait_for_renewals(guest)
         assert way_of_the_lan(guest) is None
-        listener, near = (end.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_MPTCP) for end in (hub, guest.home))
+        listener, near = (
+            end.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_MPTCP) for end in (hub, guest.home)
+        )
         listener.bind((HUB, 5001))
         listener.listen()
         near.connect((HUB, 5001))

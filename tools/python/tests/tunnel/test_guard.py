@@ -84,7 +84,10 @@ def test_the_lan_is_closed_in_until_the_operator_releases_it(new_world, version,
 
 @pytest.mark.parametrize(
     ("version", "prefixes", "route"),
-    [(4, "0.0.0.0/0", "10.2.0.1 via 172.16.0.1 proto dhcp"), (6, "fd00:2::/48", "fd00:2::/64 via fd10:0:0::1 proto ra")],
+    [
+        (4, "0.0.0.0/0", "10.2.0.1 via 172.16.0.1 proto dhcp"),
+        (6, "fd00:2::/48", "fd00:2::/64 via fd10:0:0::1 proto ra"),
+    ],
 )
 def test_a_modems_route_draws_nothing_out_of_the_tunnel_but_the_operators_does(new_world, version, prefixes, route):
     site = Site(new_world(["bond"], version=version))

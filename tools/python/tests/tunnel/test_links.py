@@ -16,7 +16,7 @@ TUNSETLINK, ARPHRD_PPP = 0x400454CD, 512
 
 @contextlib.contextmanager
 def point_to_point(world, address):
-    """ppp0 at both ends, as pppd leaves it beside another default route. The kernel may have no PPP, so these are TUNs."""
+    """ppp0 at both ends, as pppd leaves it beside another default route. These are TUNs of PPP's type."""
     devices, over = [], threading.Event()
     for end, pair in zip(world.ends, ((address, "172.17.0.1"), ("172.17.0.1", address)), strict=True):
         with end.inside():
