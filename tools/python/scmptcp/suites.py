@@ -117,7 +117,7 @@ def _package() -> bool:
 
 def _modems() -> bool:
     prerequisites.prepare_network()
-    packages.require(["iproute2", "util-linux"])
+    packages.require(["iproute2", *sandbox.PACKAGES])
     # The sandbox is offline.
     agent.ensure_sanitized()
     return sandbox.run(_pytest("modems"), cwd=PYTHON) == 0
