@@ -66,14 +66,13 @@ def test_a_link_that_drops_large_packets_carries_smaller_ones(new_world, roles, 
     bonded = [f"link{index}" for index, role in enumerate(roles) if role == "bond"]
     for link in bonded:
         drop_large(world, link, most_bytes, ways)
-    before = host.run(f"ip -{world.version} rule")
     world.start(0)
     wait_until_large_packets_pass(world, bonded[:1])
     assert re.findall(r"link0: .* at most (\d+) bytes", terminal.log.read_text())[-1] == str(
         1280 if most_bytes >= 1280 else 1024
     )
     terminal.stop()
-    assert host.run(f"ip -{world.version} rule") == before
+    assert "mtu" not in host.run(f"ip -{world.version} route show table all")
 
 
 def test_so_does_a_terminal_that_names_no_link(new_world):

@@ -307,6 +307,7 @@ def test_wireguard_under_one_link_hides_mptcp_from_it(new_world, version, networ
             world.exchange()
             # Its own packets must not have taken the other link, which has the default route.
             terminal.wait_for_links({"link0": "down", "wg-link1": "active"})
+    run(terminal, "release")
     assert host.run(f"ip -{version} rule") == before
     with pytest.raises(LauncherError, match="'link7' is not one of the configuration's links"):
         terminal.ask("wireguard", "--name", "t0", "--network", network, "--output", terminal.log.parent, "link7")
