@@ -21,7 +21,9 @@ def drop_large(world, link, most_bytes, ways):
     if "up" in ways:
         middlebox(world, f"up{link}", f'iifname "t0{link}" meta length > {most_bytes} drop')
     if "down" in ways:
-        chain = f'chain in {{ type filter hook prerouting priority 0; iifname "{link}" meta length > {most_bytes} drop; }}'
+        chain = (
+            f'chain in {{ type filter hook prerouting priority 0; iifname "{link}" meta length > {most_bytes} drop; }}'
+        )
         world.hosts[0].run("nft -f -", f"table inet down{link} {{\n{chain}\n}}")
 
 
@@ -64,14 +66,13 @@ def test_a_link_that_drops_large_packets_carries_smaller_ones(new_world, roles, 
     bonded = [f"link{index}" for index, role in enumerate(roles) if role == "bond"]
     for link in bonded:
         drop_large(world, link, most_bytes, ways)
-    before = host.run(f"ip -{world.version} rule")
     world.start(0)
     wait_until_large_packets_pass(world, bonded[:1])
     assert re.findall(r"link0: .* at most (\d+) bytes", terminal.log.read_text())[-1] == str(
         1280 if most_bytes >= 1280 else 1024
     )
     terminal.stop()
-    assert host.run(f"ip -{world.version} rule") == before
+    assert "mtu" not in host.run(f"ip -{world.version} route show table all")
 
 
 def test_so_does_a_terminal_that_names_no_link(new_world):
@@ -156,7 +157,9 @@ def insert_modem(world, index):
     host, modem, name = world.hosts[0], Host(20 + index, None, world.cleanup), f"link{index}"
     there = f"netns /proc/{os.getpid()}/fd/{modem.namespace}"
     host.ip(f"link set {name} {there}", f"link add {name} up type veth peer lan {there}")
-    host.ip(f"address add 192.168.8.2/24 dev {name}", f"route add default via 192.168.8.1 dev {name} metric {index + 1}")
+    host.ip(
+        f"address add 192.168.8.2/24 dev {name}", f"route add default via 192.168.8.1 dev {name} metric {index + 1}"
+    )
     modem.ip(f"link set {name} up", f"address add 172.16.{index}.2/24 dev {name}", "link set lan up")
     modem.ip("address add 192.168.8.1/24 dev lan", f"route add default via 172.16.{index}.1")
     modem.sysctl("ipv4/ip_forward", 1)
