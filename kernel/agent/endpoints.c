@@ -29,7 +29,8 @@ static int read_endpoint(const struct nlmsghdr *message, void *context)
 	if (bytes && list->count < MAX_ENDPOINTS)
 		list->all[list->count++] =
 			(struct entry){ address_from(family, bytes), netlink_number(&found, MPTCP_PM_ADDR_ATTR_FLAGS),
-					netlink_number(&found, MPTCP_PM_ADDR_ATTR_IF_IDX), netlink_number(&found, MPTCP_PM_ADDR_ATTR_PORT) };
+					netlink_number(&found, MPTCP_PM_ADDR_ATTR_IF_IDX),
+					netlink_number(&found, MPTCP_PM_ADDR_ATTR_PORT) };
 	return MNL_CB_OK;
 }
 

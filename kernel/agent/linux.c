@@ -78,7 +78,8 @@ static bool has_no_way_out(const struct tuple *tuple, int ifindex)
 	hop = address_is_set(&route.gateway) ? &route.gateway : &tuple->remote;
 	header->ndm_family = address_family(hop);
 	header->ndm_ifindex = route.ifindex;
-	mnl_attr_put(request, NDA_DST, address_bytes(header->ndm_family), (const char *)(hop + 1) - address_bytes(header->ndm_family));
+	mnl_attr_put(request, NDA_DST, address_bytes(header->ndm_family),
+		     (const char *)(hop + 1) - address_bytes(header->ndm_family));
 	netlink_route_request(request, read_neighbour, &state);
 	return links_is_named(route.ifindex) && state & (NUD_INCOMPLETE | NUD_FAILED);
 }

@@ -78,7 +78,8 @@ void tcx_remove(int ifindex, bool egress, uint32_t program_id, uint32_t spared_i
 		struct change change = { ifindex, 0, TCX_INGRESS + egress, FLAG_AFTER, .expected_revision = chain.revision };
 		uint32_t i = 0;
 
-		while (i < chain.count && (chain.ids[i] == spared_id || (chain.ids[i] != program_id && !has_our_name(chain.ids[i]))))
+		while (i < chain.count &&
+		       (chain.ids[i] == spared_id || (chain.ids[i] != program_id && !has_our_name(chain.ids[i]))))
 			i++;
 		if (i == chain.count)
 			return;

@@ -99,7 +99,8 @@ static void a_peer_with_room_for_two_forgets_each_dead_subflow(void)
 		fake_run(6000);
 		CHECK(fake_carrying_on(1) == 1 && fake_carrying_on(2) == 1);
 		for (int i = 0; i < fake.socket_count; i++)
-			fake.sockets[i].forgotten |= same_address(&fake.sockets[i].tuple.local, &fake.connection->locals[round % 2].address);
+			fake.sockets[i].forgotten |=
+				same_address(&fake.sockets[i].tuple.local, &fake.connection->locals[round % 2].address);
 	}
 }
 
