@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "host.h"
 
-#include <fcntl.h>
 #include <net/if.h>
 #include <net/if_arp.h>
 #include <stdio.h>
@@ -13,24 +12,7 @@
 
 static bool write_sysctl(const char *path, const char *value)
 {
-	int fd = open(path, O_WRONLY | O_CLOEXEC);
-	bool written = fd >= 0 && write(fd, value, strlen(value)) > 0;
-
-	if (!written)
-		log_error("cannot write '%s' to %s: %m", value, path);
-	if (fd >= 0)
-		close(fd);
-	return written;
-}
-
-uint64_t host_namespace_cookie(void)
-{
-	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	uint64_t cookie = 0;
-
-	getsockopt(fd, SOL_SOCKET, SO_NETNS_COOKIE, &cookie, &(socklen_t){ sizeof(cookie) });
-	close(fd);
-	return cookie;
+	return kernel_write(path, value) || log_error("cannot write '%s' to %s: %m", value, path);
 }
 
 bool host_find_interface(const char *name, struct interface *interface)
@@ -51,6 +33,7 @@ bool host_find_interface(const char *name, struct interface *interface)
 		interface->ethernet = true;
 		return true;
 	case ARPHRD_NONE:
+	case ARPHRD_PPP:
 	case ARPHRD_RAWIP:
 		return true;
 	default:
@@ -109,4 +92,11 @@ bool host_take_path_manager(void)
 	if (!kernel_path_manager_setting(&path, &userspace))
 		return log_error("the kernel has no userspace path manager: cannot read %s", path);
 	return host_note(path) && write_sysctl(path, userspace);
+}
+
+bool host_keep_mptcp_on(void)
+{
+	const char *path = SYSCTL("mptcp/blackhole_timeout");
+
+	return access(path, F_OK) || (host_note(path) && write_sysctl(path, "0"));
 }
