@@ -143,6 +143,7 @@ struct connection {
 	bool server;
 	bool established;
 	bool follows_host;
+	bool began_in_tunnel; /* remembered, since the routes no longer say so once the tunnel has failed */
 	uint8_t failed_joins;
 	uint8_t local_count;
 	uint8_t next_trial; /* the pair at which the search for one begins, so that all get their turn */

@@ -73,17 +73,25 @@ static bool leaves_by_tunnel(const struct address *from, const struct address *t
 	return tunnel;
 }
 
-/* A connection that began inside an encrypted tunnel stays inside tunnels, although Linux itself would let it out. */
+void endpoints_note_start(struct connection *connection)
+{
+	connection->began_in_tunnel |= leaves_by_tunnel(&connection->first.local, &connection->first.remote, 0);
+}
+
+bool endpoints_allow(const struct connection *connection, const struct address *from, const struct address *to, int ifindex)
+{
+	return connection->follows_host || !connection->began_in_tunnel || leaves_by_tunnel(from, to, ifindex);
+}
+
 size_t endpoints_for(const struct connection *connection, struct local_address addresses[MAX_ENDPOINTS])
 {
 	const struct tuple *first = &connection->first;
 	uint32_t wanted = connection->server ? MPTCP_PM_ADDR_FLAG_SIGNAL : MPTCP_PM_ADDR_FLAG_SUBFLOW;
-	bool confined = current.count && leaves_by_tunnel(&first->local, &first->remote, 0);
 	size_t count = 0;
 
 	for (const struct entry *each = current.all; each < current.all + current.count; each++)
 		if (each->flags & wanted && address_family(&each->address) == address_family(&first->local) &&
-		    (!confined || leaves_by_tunnel(&each->address, &first->remote, each->ifindex)))
+		    endpoints_allow(connection, &each->address, &first->remote, each->ifindex))
 			addresses[count++] = (struct local_address){ .address = each->address, .ifindex = each->ifindex,
 								     .backup = each->flags & MPTCP_PM_ADDR_FLAG_BACKUP };
 	return count;

@@ -11,6 +11,9 @@
 
 /* Reads them again, and says whether they have changed. Nothing tells us when they do. */
 bool endpoints_refresh(void);
+void endpoints_note_start(struct connection *connection);
+/* A connection that began inside an encrypted tunnel stays inside tunnels, although Linux itself would let it out. */
+bool endpoints_allow(const struct connection *connection, const struct address *from, const struct address *to, int ifindex);
 /* Those that the connection may use, as of the last refresh. */
 size_t endpoints_for(const struct connection *connection, struct local_address addresses[MAX_ENDPOINTS]);
 /* Of the endpoint with that address, or 0. */

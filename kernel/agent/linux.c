@@ -12,6 +12,16 @@
 #include "pm.h"
 #include "route.h"
 #include "subflows.h"
+#include "table.h"
+
+static int open_join(uint32_t token, const struct tuple *pair, uint8_t address_id, int ifindex, bool backup)
+{
+	const struct connection *connection = table_find(token);
+
+	if (connection && !endpoints_allow(connection, &pair->local, &pair->remote, ifindex))
+		return -ENETUNREACH;
+	return pm_open(token, pair, address_id, ifindex, backup);
+}
 
 static bool works(const struct tuple *tuple, int ifindex)
 {
@@ -127,7 +137,7 @@ static void resume(uint32_t token, const struct tuple *tuple)
 }
 
 const struct kernel linux_kernel = {
-	.open = pm_open,
+	.open = open_join,
 	.close = pm_close,
 	.drain = drain,
 	.resume = resume,

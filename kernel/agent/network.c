@@ -62,8 +62,10 @@ static bool tell_and_advance(struct connection *connection)
 
 void network_introduce(struct connection *connection)
 {
-	if (!links_find(&connection->first.local) && !scope_is_loopback(&connection->first.local))
+	if (!links_find(&connection->first.local) && !scope_is_loopback(&connection->first.local)) {
 		stale |= endpoints_refresh();
+		endpoints_note_start(connection);
+	}
 	tell_addresses(connection);
 }
 

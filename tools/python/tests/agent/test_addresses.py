@@ -144,7 +144,8 @@ def tunnel_into(pair, tun):
             carrying.result()
 
 
-def test_a_connection_inside_a_tunnel_uses_no_endpoint_outside(pair):
+def lay_tunnel(pair):
+    """The client's eth2 is the way to the server's first address. Its eth3 is another tunnel, and eth1 a link."""
     client = pair.client
     client.add_tap()
     for index in (2, 3):
@@ -154,9 +155,31 @@ def test_a_connection_inside_a_tunnel_uses_no_endpoint_outside(pair):
     client.run(f"ip route add {pair.server.address()} dev eth2 src {client.address(2)}")
     client.sysctl("ipv4/conf/all/arp_ignore", 0)
     client.cleanup.enter_context(tunnel_into(pair, client.taps["eth2"]))
+
+
+def test_a_connection_inside_a_tunnel_uses_no_endpoint_outside(pair):
+    client = pair.client
+    lay_tunnel(pair)
     for index in (1, 3):
         client.run(f"ip mptcp endpoint add {client.address(index)} dev eth{index} subflow")
     agent = client.start_agent(interfaces=["eth1"])
     pair.connect()
     until("the join inside", lambda: client.address(3) in client.run("ss -Htn state syn-sent"))
     agent.reaches(joins_requested=1)
+
+    # The tunnel fails. The agent has followed that once it has made a rule for the new address.
+    client.ip(f"route del {pair.server.address()}", "link set eth3 down", "address add 10.0.9.1/24 dev eth1")
+    until("the agent to notice", lambda: "10.0.9.1" in client.run("ip rule"))
+    agent.counters()
+    assert all(syn.src != client.address(1) for syn in pair.wire.syns())
+    assert client.address(1) not in client.run("ss -Htn")
+
+
+def test_a_connection_inside_a_tunnel_follows_no_address_outside(new_pair):
+    pair = new_pair(1, 2)
+    lay_tunnel(pair)
+    pair.server.run(f"ip mptcp endpoint add {pair.server.address(1)} signal")
+    agent = pair.client.start_agent(interfaces=["eth1"])
+    pair.connect()
+    counters = until("the decision", lambda: (now := agent.counters())["joins_failed"] + now["joins_requested"] and now)
+    assert counters["joins_requested"] == 0
