@@ -154,7 +154,8 @@ static char *next_line(char *buffer, int buffer_bytes, void *context)
 		well = true;
 	if (*start == '[')
 		file->title_line = file->line;
-	snprintf(buffer, buffer_bytes, "%s", strcpy(file->text, start));
+	/* A newer inih takes a full buffer for a line that is too long, and discards the next. */
+	snprintf(buffer, buffer_bytes - 1, "%s", strcpy(file->text, start));
 	file->head = buffer;
 	return well ? buffer : NULL;
 }
