@@ -3,22 +3,47 @@
 
 #include <net/if.h>
 
+#include "routing.h"
+
+#define MAX_MODEMS (2 * MAX_UPLINKS)
+
 enum metric { THROWN = 1, TUNNELLED, CLOSED };
 
 struct survey {
-	int own, links[MAX_UPLINKS];
-	size_t link_count;
-	bool replaces, has_family[2];
+	int own, modems[MAX_MODEMS]; /* the interfaces that lead to one */
+	size_t modem_count;
+	bool replaces, names_links, has_family[2];
 	struct fib_routes present, wanted;
 };
 
+static bool leads_to_modem(const struct survey *survey, int ifindex)
+{
+	for (size_t i = 0; i < survey->modem_count; i++)
+		if (survey->modems[i] == ifindex)
+			return true;
+	return false;
+}
+
+static void add_modem(struct survey *survey, int ifindex)
+{
+	if (ifindex && survey->modem_count < MAX_MODEMS && !leads_to_modem(survey, ifindex))
+		survey->modems[survey->modem_count++] = ifindex;
+}
+
+static void note_default(const struct fib_route *route, void *survey)
+{
+	if (route->table == RT_TABLE_MAIN && !route->bits)
+		add_modem(survey, route->ifindex);
+}
+
+/* dhclient and udhcpc add theirs by a plain `ip route add`, whose protocol is `boot`. */
 static bool is_from_modem(const struct survey *survey, const struct fib_route *route)
 {
-	bool on_link = !survey->link_count;
+	bool marked = route->protocol == RTPROT_DHCP || (route->protocol == RTPROT_RA && address_is_set(&route->gateway));
 
-	for (size_t i = 0; i < survey->link_count; i++)
-		on_link |= route->ifindex == survey->links[i];
-	return on_link && (route->protocol == RTPROT_DHCP || (route->protocol == RTPROT_RA && address_is_set(&route->gateway)));
+	if (leads_to_modem(survey, route->ifindex))
+		return marked || route->protocol == RTPROT_BOOT;
+	return marked && !survey->names_links;
 }
 
 static void want(struct survey *survey, const struct fib_route *like, uint8_t type, enum metric metric)
@@ -43,11 +68,15 @@ static void sort_route(const struct fib_route *route, void *context)
 
 int fence_build(const struct settings *settings, const struct claim *claims, size_t count, bool replaces)
 {
-	struct survey survey = { .own = if_nametoindex(settings->device), .link_count = settings->link_count,
+	struct survey survey = { .own = if_nametoindex(settings->device), .names_links = settings->link_count,
 				 .replaces = replaces };
 
-	for (size_t i = 0; i < settings->link_count; i++)
-		survey.links[i] = if_nametoindex(settings->links[i].name);
+	for (size_t i = 0; i < settings->link_count; i++) {
+		add_modem(&survey, if_nametoindex(settings->links[i].name));
+		add_modem(&survey, routing_interface_under(settings->links[i].name));
+	}
+	if (!survey.names_links)
+		survey.present.error = fib_visit_routes(note_default, &survey);
 	for (size_t i = 0; i < count; i++)
 		survey.has_family[claims[i].prefix.ipv6] = true;
 	survey.present.error = fib_visit_routes(sort_route, &survey) ?: survey.present.error;

@@ -10,7 +10,7 @@
 
 _Static_assert(2 * MAX_UPLINKS <= SOURCE_ROUTING_TABLES, "each link, and what is under it, has a table");
 
-static int interface_under(const char *link)
+int routing_interface_under(const char *link)
 {
 	struct if_nameindex *all = strncmp(link, WIREGUARD_PREFIX, strlen(WIREGUARD_PREFIX)) ? NULL : if_nameindex();
 	int ifindex = 0;
@@ -31,7 +31,7 @@ bool routing_keep_sources(const struct settings *settings)
 		routing.peer = &settings->place.address;
 		routing.count = 2 * MAX_UPLINKS;
 		routing.ifindexes[i] = if_nametoindex(settings->links[i].name);
-		routing.ifindexes[MAX_UPLINKS + i] = interface_under(settings->links[i].name);
+		routing.ifindexes[MAX_UPLINKS + i] = routing_interface_under(settings->links[i].name);
 	}
 	return source_routing_keep(&routing);
 }

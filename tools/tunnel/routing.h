@@ -12,6 +12,9 @@ bool routing_keep_sources(const struct settings *settings);
 /* Unless the routes have `changed`, it does nothing while the links' MTUs are as they were. With NULL it removes all. */
 bool routing_keep_mtus(const struct links *links, const struct place *hub, bool changed);
 
+/* The index of the interface under that WireGuard link, or 0. */
+int routing_interface_under(const char *link);
+
 /* Of the interface under the WireGuard link at this position. */
 static inline uint32_t routing_table_under(size_t position)
 {

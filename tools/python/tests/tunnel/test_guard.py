@@ -96,13 +96,23 @@ def test_a_modems_route_draws_nothing_out_of_the_tunnel_but_the_operators_does(n
     site.host.ip(f"route add {route}")
     assert not site.leaks()
     site.passes(site.lan, LAN_HOST[version], site.world.hub_host, HUB_INSIDE[version])
-    site.host.ip(f"route del {route}", f"route add {route.split(' proto')[0]}")
+    site.host.ip(f"route del {route}", f"route add {route.split(' proto')[0]} proto static")
     until("the operator's exception", site.leaks)
     site.host.ip(f"route del {route.split()[0]}")
     until("its end", lambda: f"throw {route.split()[0]}" not in site.host.run(f"ip -{version} route show table all"))
     kill(site.terminal)
     site.host.ip(f"route add {route}")
     assert not site.leaks()
+
+
+@pytest.mark.parametrize("links", ["bond = link0", "bond = wg-link0", ""])
+def test_an_unmarked_route_is_dhclients_by_a_modem_and_the_operators_by_the_lan(new_world, links):
+    site = Site(new_world(["bond"]))
+    edit(site.terminal, r"bond = .*", links)
+    site.host.ip("route add 10.2.0.1 via 172.16.0.1", f"route add 10.2.0.2 via {LAN_HOST[4]}")
+    site.terminal.start()
+    assert not site.leaks()
+    assert f"via {LAN_HOST[4]}" in site.host.run("ip route get 10.2.0.2 from 10.1.0.8 iif lan")
 
 
 def test_a_file_that_cannot_be_read_at_boot_closes_the_default_routes(new_world):
