@@ -56,6 +56,15 @@
                   <version>22.0</version>
                 </artifactItem>
                 <artifactItem>
+                  <groupId>org.onosproject</groupId><artifactId>openflowj</artifactId>
+                  <version>3.2.1.onos</version>
+                </artifactItem>
+                <!-- That of 2.7.0 is not published, and has the same source. -->
+                <artifactItem>
+                  <groupId>org.onosproject</groupId><artifactId>onos-protocols-openflow-api</artifactId>
+                  <version>2.5.6</version>
+                </artifactItem>
+                <artifactItem>
                   <groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId>
                   <version>1.7.25</version>
                 </artifactItem>

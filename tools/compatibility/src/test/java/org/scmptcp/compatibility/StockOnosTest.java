@@ -30,12 +30,14 @@ class StockOnosTest {
         platform.removeIf(jar -> jar.name.startsWith("guava"));
         for (Archive jar : platform) {
             jar.files.remove("org/onosproject/net/DeviceId.class");
-            jar.files.computeIfPresent("org/onosproject/net/packet/PacketProcessor.class",
-                    (name, bytes) -> jar.files.get("org/onosproject/core/CoreService.class"));
+            for (String replaced : List.of("event/ListenerService", "net/packet/PacketContext")) {
+                jar.files.computeIfPresent("org/onosproject/" + replaced + ".class",
+                        (name, bytes) -> jar.files.get("org/onosproject/core/CoreService.class"));
+            }
         }
         String problems = problems(platform).toString();
         for (String expected : List.of("import com.google.common.collect", "class org/onosproject/net/DeviceId",
-                "member org/onosproject/net/packet/PacketProcessor.director", "lacks registerApplication")) {
+                "member org/onosproject/net/packet/PacketContext.inPacket", "lacks registerApplication")) {
             assertTrue(problems.contains(expected), expected);
         }
     }
