@@ -34,7 +34,7 @@ static __always_inline int ingress(struct __sk_buff *skb, __u32 ip_at)
 #define FILTER(name, job, ip_at) \
 	SEC("tc") int name(struct __sk_buff *skb) \
 	{ \
-		return job(skb, ip_at); \
+		return is_usual(skb, ip_at) ? TC_ACT_UNSPEC : job(skb, ip_at); \
 	}
 
 FILTER(scmptcp_eth_out, egress, ETH_HLEN)

@@ -18,7 +18,6 @@
 #include "wire.h"
 
 #define OPTION_END 0
-#define OPTION_NOP 1
 #define PADDED_TIMESTAMP_START 0x0101080a
 #define PADDED_TIMESTAMP_BYTES 12
 #define MP_CAPABLE_V1 0x01 /* subtype 0, version 1 */
@@ -70,7 +69,33 @@ struct option_walk {
 	bool broken;
 };
 
-/* True for an unfragmented TCP segment. Every packet comes through here, so it is kept short. */
+/* The headers of nearly every segment of a connection, up to the first word of its DSS. */
+struct usual_tail {
+	struct tcphdr tcp;
+	__be32 timestamp[PADDED_TIMESTAMP_BYTES / 4];
+	__u8 kind, length, subtype, flags;
+};
+
+/*
+ * Every packet comes through here, and this shows without a helper's call that most are none of our business. Whether it
+ * is TCP at all does not matter, since the answer would be the same.
+ */
+static __always_inline bool is_usual(struct __sk_buff *skb, __u32 ip_at)
+{
+	const void *ip = (void *)(long)skb->data + ip_at, *end = (void *)(long)skb->data_end;
+	const struct usual_tail *tail = ip + sizeof(struct ipv6hdr);
+
+	if (skb->protocol != bpf_htons(ETH_P_IPV6)) {
+		tail = ip + sizeof(struct iphdr);
+		if ((const void *)tail > end || ((const struct iphdr *)ip)->ihl != sizeof(struct iphdr) / 4)
+			return false;
+	}
+	return (const void *)(tail + 1) <= end && !tail->tcp.syn && tail->timestamp[0] == bpf_htonl(PADDED_TIMESTAMP_START) &&
+	       tail->kind == OPTION_MPTCP && tail->subtype >> 4 == DSS_SUBTYPE &&
+	       sizeof(*tail) + tail->length > tail->tcp.doff * 4u;
+}
+
+/* True for an unfragmented TCP segment. */
 static __always_inline bool read_segment(struct __sk_buff *skb, __u32 ip_at, bool outgoing, struct segment *segment)
 {
 	struct address *source = outgoing ? &segment->tuple.local : &segment->tuple.remote;

@@ -25,6 +25,8 @@ from scmptcp.tunnel import gateway
 
 _PYTEST_PACKAGES = ("python3-pytest", "python3-hypothesis")
 BROWSER_PACKAGES = ("chromium", "chromium-driver", "fonts-liberation", "python3-selenium")
+# NetworkManager itself is only unpacked, for a guest.
+_NETWORK_MANAGER_NEEDS = ("dbus-daemon", "libcurl3-gnutls", "libglib2.0-0", "libndp0", "libpsl5")
 _CAPTURES_VARIABLE = "SCMPTCP_PUBLIC_CAPTURES"
 _LONG_STORMS = 2000
 
@@ -106,30 +108,45 @@ def _on_real_network(suite: str) -> bool:
 
 def _package() -> bool:
     prerequisites.prepare_network()
-    packages.require(["curl", "iproute2", "lintian", "systemd", *guest.PACKAGES])
+    packages.require(["curl", "iproute2", "lintian", "systemd", *guest.PACKAGES, *_NETWORK_MANAGER_NEEDS])
     for artefact in ARTEFACTS.values():
         # The sandbox is offline.
         artefact.ensure_built()
     return all([_passes(_pytest("package"), PYTHON), sandbox.run(_pytest("release"), cwd=PYTHON) == 0])
 
 
-def _tunnel() -> bool:
-    packages.require([*tunnel_build.PACKAGES, *gateway.WIREGUARD_PACKAGES, "nftables", "openssl", "util-linux"])
+def _modems() -> bool:
+    prerequisites.prepare_network()
+    packages.require(["iproute2", *sandbox.PACKAGES])
+    # The sandbox is offline.
+    agent.ensure_sanitized()
+    return sandbox.run(_pytest("modems"), cwd=PYTHON) == 0
+
+
+def _tunnel(suite: str) -> bool:
+    packages.require([*tunnel_build.PACKAGES, *gateway.WIREGUARD_PACKAGES, *sandbox.PACKAGES])
+    packages.require(["nftables", "openssl", "procps"])
     # The sandbox is offline.
     agent.ensure_built()
-    return sandbox.run(_pytest("tunnel"), cwd=PYTHON) == 0
+    return sandbox.run(_pytest(suite), cwd=PYTHON) == 0
 
 
 EVERYDAY: dict[str, Callable[[], bool]] = {
     "lint": _lint,
     "java": _java,
     "unit": _unit,
-    "tunnel": _tunnel,
+    "tunnel": partial(_tunnel, "tunnel"),
     **{name: partial(_on_real_network, name) for name in ("agent", "onos", "lab")},
 }
 LONG: dict[str, Callable[[], bool]] = {
     name: partial(_on_real_network, name) for name in ("paper", "faults", "cluster", "speed", "scale", "gui")
-} | {"storms": _storms, "package": _package, "kernel": partial(kernel_suite.passes, _pytest)}
+} | {
+    "storms": _storms,
+    "modems": _modems,
+    "gateways": partial(_tunnel, "gateways"),
+    "package": _package,
+    "kernel": partial(kernel_suite.passes, _pytest),
+}
 SUITES = EVERYDAY | LONG
 
 
