@@ -1,6 +1,7 @@
 package org.scmptcp.app;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
@@ -35,6 +36,7 @@ import org.scmptcp.engine.wire.Neighbours;
  * the entry that would hide it: above the general one as it is, and above those for ARP and NDP for just these packets.
  */
 final class Yields {
+    private static final int REQUEST_PRIORITY = PacketPriority.CONTROL.priorityValue();
     private static final List<TrafficSelector> RESOLUTION = List.of(
             DefaultTrafficSelector.builder().matchEthType(Ethernet.TYPE_ARP).build(),
             icmpv6(Neighbours.SOLICITATION), icmpv6(Neighbours.ADVERTISEMENT));
@@ -56,10 +58,15 @@ final class Yields {
                 rule(each, each.rule.selector(), priority, each.rule.treatment())));
 
         // The requests that our entries stand just above would hide all the rest.
-        List<ForeignRule> resolving = winners.stream().filter(each -> !resolution(each).isEmpty()
-                && !(each.isRequest() && each.priority() == PacketPriority.CONTROL.priorityValue())).collect(toList());
-        lift(resolving, Table.RESOLUTION_PRIORITY, taken).forEach((each, priority) -> resolution(each).forEach(
-                selector -> rules.add(asCopy(rule(each, selector, priority, resolutionTreatment(each))))));
+        Map<Boolean, List<ForeignRule>> resolving = winners.stream().filter(each -> !resolution(each).isEmpty())
+                .collect(partitioningBy(each -> each.isRequest() && each.priority() == REQUEST_PRIORITY));
+        lift(resolving.get(false), Table.RESOLUTION_PRIORITY, taken).forEach((each, priority) -> {
+            for (TrafficSelector selector : resolution(each)) {
+                boolean requested = each.priority() < REQUEST_PRIORITY && resolving.get(true).stream()
+                        .anyMatch(request -> selector.criteria().containsAll(request.rule.selector().criteria()));
+                rules.add(asCopy(rule(each, selector, priority, resolutionTreatment(each, requested))));
+            }
+        });
         rules.sort(Comparator.comparingInt(FlowRule::priority).reversed());
         return rules.stream().distinct().collect(toList());
     }
@@ -90,14 +97,17 @@ final class Yields {
         return RESOLUTION.stream().flatMap(kind -> foreign.narrowedTo(kind).stream()).collect(toList());
     }
 
-    /** ONOS would get these packets whatever a lower rule says, and it learns the hosts from them. */
-    private TrafficTreatment resolutionTreatment(ForeignRule foreign) {
+    /**
+     * ONOS keeps the packets that its request would have taken, since it learns the hosts from them. It gets no others,
+     * since {@code fwd} would send them on past a filter.
+     */
+    private TrafficTreatment resolutionTreatment(ForeignRule foreign, boolean requested) {
         TrafficTreatment own = foreign.rule.treatment();
         if (foreign.isRequest()) {
             // Our pipeline's copy serves it.
             return Table.enter();
         }
-        if (foreign.inPort().filter(isLinkPort).isPresent()
+        if (!requested || foreign.inPort().filter(isLinkPort).isPresent()
                 || own.allInstructions().stream().anyMatch(ForeignRule::isToController)) {
             return own;
         }

@@ -145,15 +145,15 @@ class ForeignRulesTest {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 10, 11, 12, 100, 40_000, 40_001})
-    void aFilterWinsAtAnyPriorityAndOnosStillGetsItsCopy(int priority) {
+    void aFilterWinsAtAnyPriorityAndOnosGetsOnlyWhatItAskedFor(int priority) {
         FlowRule filter = add(OTHER, priority, all().matchEthSrc(GUEST), DROP);
         assertEquals(DROP, fate(ip().matchEthSrc(GUEST)));
-        assertEquals(ASK, fate(arp().matchEthSrc(GUEST)));
-        assertEquals(ASK, fate(solicitation().matchEthSrc(GUEST)));
+        assertEquals(priority < 40_000 ? ASK : DROP, fate(arp().matchEthSrc(GUEST)));
+        assertEquals(DROP, fate(solicitation().matchEthSrc(GUEST)));
         assertEquals(List.of(Table.enter(), Table.enter()), List.of(fate(ip()), fate(arp())));
         assertEquals(List.of(), warnings());
         assertEquals(Set.of(Optional.of(Copy.RESOLUTION)), table.values().stream()
-                .filter(rule -> rule.appId() == YIELDS.id() && rule.treatment().equals(ASK))
+                .filter(rule -> rule.appId() == YIELDS.id() && rule.priority() > Table.RESOLUTION_PRIORITY)
                 .map(rule -> Copy.ofCookie(rule.id().value())).collect(toSet()));
 
         table.remove(filter.id());
@@ -172,7 +172,8 @@ class ForeignRulesTest {
         assertEquals(COPIED_AND_ON, fate(arp().matchEthSrc(GUEST)));
         for (int port = 5; port <= 6; port++) {
             assertEquals(DROP, fate(ip().matchEthSrc(GUEST).matchInPort(PortNumber.portNumber(port))));
-            assertEquals(ASK, fate(arp().matchEthSrc(GUEST).matchInPort(PortNumber.portNumber(port))));
+            assertEquals(port == 5 ? ASK : DROP,
+                    fate(arp().matchEthSrc(GUEST).matchInPort(PortNumber.portNumber(port))));
         }
         assertEquals(table.size(),
                 table.values().stream().map(rule -> List.of(rule.priority(), rule.selector())).distinct().count());
