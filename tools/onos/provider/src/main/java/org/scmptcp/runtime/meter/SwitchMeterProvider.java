@@ -5,6 +5,7 @@ import com.google.common.cache.CacheBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -22,6 +23,7 @@ import org.onosproject.openflow.controller.Dpid;
 import org.onosproject.openflow.controller.OpenFlowController;
 import org.onosproject.openflow.controller.OpenFlowSwitch;
 import org.onosproject.openflow.controller.OpenFlowSwitchListener;
+import org.onosproject.openflow.controller.RoleState;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -42,6 +44,7 @@ import org.scmptcp.runtime.Workers;
 @Component(immediate = true, service = {})
 public final class SwitchMeterProvider extends AbstractProvider implements MeterProvider {
     private static final int DEFAULT_PERIOD_S = 10;
+    private static final int FIRST_POLL_S = 1;
     private static final long ALL_METERS = 0xffff_ffffL;
     private static final int MAX_METERS = 262_144;
     private static final int MAX_RECENT = 10_000;
@@ -117,7 +120,7 @@ public final class SwitchMeterProvider extends AbstractProvider implements Meter
     }
 
     private static void poll(OpenFlowSwitch sw) {
-        if (sw.getMeterFeatures() != null) {
+        if (sw.getMeterFeatures() != null && sw.getRole() == RoleState.MASTER && sw.isConnected()) {
             sw.sendMsg(sw.factory().buildMeterStatsRequest().setMeterId(ALL_METERS).build());
         }
     }
@@ -127,6 +130,8 @@ public final class SwitchMeterProvider extends AbstractProvider implements Meter
         if (sw != null) {
             DeviceId device = OpenFlowIds.device(dpid);
             core.pushMeterFeatures(device, Meters.read(device, sw.getMeterFeatures()));
+            // ONOS removes the meters that it does not know, and should do so before it gives their ids out again.
+            CompletableFuture.delayedExecutor(FIRST_POLL_S, TimeUnit.SECONDS, worker).execute(() -> poll(sw));
         }
     }
 
