@@ -75,9 +75,10 @@ final class CopyingRules {
                 writer.rule(Table.WATCH, GENERAL, match, readFlags(writer, Table.FLAGS))));
 
         // If the SYN's host is on this switch, its third ACK must still be copied.
-        rules.add(writer.rule(
-                Table.PORT, URGENT, Matches.with(SYN), Table.MARK.next(Metadata.OPENING | Copy.HELD.metadata())));
-        rules.add(writer.rule(Table.PORT, URGENT, Matches.with(SYN | ACK), Table.TRACK.next(Copy.HELD.metadata())));
+        for (long flags : List.of(SYN, SYN | ACK)) {
+            rules.add(writer.rule(
+                    Table.PORT, URGENT, Matches.with(flags), Table.MARK.next(Metadata.OPENING | Copy.HELD.metadata())));
+        }
 
         sortByFlags((flags, treatment) -> rules.add(writer.rule(Table.FLAGS, GENERAL, Matches.with(flags), treatment)));
         rules.add(writer.rule(Table.FLAGS, DEFAULT, Matches.all(), Table.TRACK.next(0)));
@@ -113,6 +114,8 @@ final class CopyingRules {
         }
         rule.accept(FROM_HOST | ACK, Table.LOOKUP.next(0));
         rule.accept(Metadata.AT_EDGE | SYN, Table.MARK.next(Metadata.ANSWERING));
+        // Until the SYN/ACK, tracking takes any ACK for valid, so a stale one may have used up the third ACK's copy.
+        rule.accept(Metadata.AT_EDGE | SYN | ACK, Table.MARK.next(Metadata.OPENING));
     }
 
     /** A segment that is invalid, or whose connection has the mark of the moment, matches none of these. */

@@ -133,6 +133,14 @@ class PipelineTest {
     }
 
     @Test
+    void anAckBeforeTheSynAckIsNoThirdAck() {
+        tcp(1, 3, SYN);
+        tcp(1, 3, ACK);
+        tcp(3, 1, SYN | ACK);
+        assertEquals(List.of("3 HANDSHAKE", "3"), List.of(tcp(1, 3, ACK), tcp(1, 3, ACK)));
+    }
+
+    @Test
     void aFlowAnswersWhenItIsFirstMetAndTwiceInEachRollCall() {
         for (Runnable cause : List.<Runnable>of(() -> { }, () -> onos.rules.callRoll("of:1"), this::endBriefRules)) {
             cause.run();
