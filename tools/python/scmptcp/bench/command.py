@@ -6,6 +6,7 @@ from scmptcp import console
 from scmptcp.bench import (
     adjust,
     agent,
+    churn,
     distance,
     fairness,
     fidelity,
@@ -24,6 +25,7 @@ from scmptcp.bench import (
 BENCHMARKS = {
     "adjust": adjust,
     "agent": agent,
+    "churn": churn,
     "distance": distance,
     "fairness": fairness,
     "fidelity": fidelity,

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scmptcp.bench.figures import spread
+from scmptcp.bench.figures import spread, verdict
 from scmptcp.errors import require_range
 from scmptcp.lab import job, prerequisites
 
-SUMMARY = "connect times and SYN retransmissions under a distant controller, with and without the short handshake"
+SUMMARY = "connect times and SYN retransmissions under a distant controller"
 DELAYS_MS = (0, 50, 250)
+TARGETS = {"connectVsRtt": 1.2}
 
 _MAX_CONNECTIONS = 100
 _MAX_DELAY_MS = 1000
@@ -45,10 +46,11 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
         require_range("--delays-ms", delay_ms, 0, _MAX_DELAY_MS)
     work = Job(tuple(args.delays_ms), args.connections, prerequisites.prepare())
     cases, folder = job.run_worker("scmptcp.bench.distance_worker", work, "bench")
-    return {"cases": summarise(cases), "logs": str(folder)}
+    return {**summarise(cases), "logs": str(folder)}
 
 
-def summarise(cases: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+def summarise(cases: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """The figure is that of the most distant controller."""
     summaries = []
     for case in cases:
         medians = {
@@ -56,15 +58,18 @@ def summarise(cases: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
             for field in ("connectMs", "answerMs", "rttMs")
         }
         summaries.append({"connectVsRtt": round(medians["connectMs"] / medians["rttMs"], 2), **medians, **case})
-    return summaries
+    farthest = max(summaries, key=lambda case: case["controlDelayMs"])
+    figures = {field: farthest[field] for field in ("connectVsRtt", "controlDelayMs")}
+    return {**figures, "targets": TARGETS, "cases": summaries}
 
 
 def text(result: dict[str, Any]) -> str:
-    lines = ["Delay, ms  Handshake  Connect, ms (range)       In round trips  First answer, ms  SYNs repeated"]
+    lines = ["Delay, ms  Connect, ms (range)       In round trips  First answer, ms  SYNs repeated"]
     lines += [
-        f"{case['controlDelayMs']:9}  {'short' if case['declared'] else 'ordinary':<9}  "
+        f"{case['controlDelayMs']:9}  "
         f"{spread([run['connectMs'] for run in case['runs']]):<25} {case['connectVsRtt']:14.2f}  "
         f"{case['answerMs']:16.0f}  {case['synRetransmissions']:7} in {len(case['runs'])}"
         for case in result["cases"]
     ]
-    return "\n".join(lines)
+    judged = f"At {result['controlDelayMs']} ms, {verdict(result, 'connectVsRtt', 'at most')}"
+    return "\n".join([*lines, "", judged])

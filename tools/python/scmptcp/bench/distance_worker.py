@@ -49,10 +49,10 @@ def _time_one(network: Network, client: Host, listener: socket.socket) -> dict[s
             near.recv(1)
             answered = time.monotonic()
             subflow = Subflow(*near.getsockname(), *near.getpeername())
-            wait_for("the subflow to be pinned", lambda: Tracer(network).trace(client, subflow), TIMEOUT_S)
-            pinned = time.monotonic()
+            wait_for("the subflow to be steered", lambda: Tracer(network).trace(client, subflow), TIMEOUT_S)
+            steered = time.monotonic()
             _exchange(near, far)
-            times = {"connectMs": connected - began, "answerMs": answered - began, "rttMs": time.monotonic() - pinned}
+            times = {"connectMs": connected - began, "answerMs": answered - began, "rttMs": time.monotonic() - steered}
     return {field: round(seconds * 1000, 1) for field, seconds in times.items()}
 
 
@@ -62,24 +62,20 @@ def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
     for delay_ms in job.delays_ms:
         if cases:
             controller.reset()
-        controller.configure(policy="shortest")
         links = lattice(2, 2, MBPS, _LINK_DELAY_MS)
         with Network(links, controller, control_delay_ms=delay_ms, log_dir=folder) as network:
             client, server = (network.add_host(name, [at], mbps=MBPS) for name, at in (("a", "1"), ("b", "4")))
             with _mptcp_socket(server) as listener:
                 listener.bind((server.address(), 0))
                 listener.listen()
-                for declared in (False, True) if delay_ms else (False,):
-                    console.say(f"Control delay {delay_ms} ms, {'declared' if declared else 'not declared'}")
-                    controller.configure(controlDelayMs=delay_ms if declared else 0)
-                    for _ in range(_WARM_UPS):
-                        _time_one(network, client, listener)
-                    before = client.counter(_REPEATED_SYNS)
-                    runs = [_time_one(network, client, listener) for _ in range(job.connections)]
-                    repeated = client.counter(_REPEATED_SYNS) - before
-                    cases.append(
-                        {"controlDelayMs": delay_ms, "declared": declared, "synRetransmissions": repeated, "runs": runs}
-                    )
+                console.say(f"Control delay {delay_ms} ms")
+                controller.await_settled()
+                for _ in range(_WARM_UPS):
+                    _time_one(network, client, listener)
+                before = client.counter(_REPEATED_SYNS)
+                runs = [_time_one(network, client, listener) for _ in range(job.connections)]
+                repeated = client.counter(_REPEATED_SYNS) - before
+                cases.append({"controlDelayMs": delay_ms, "synRetransmissions": repeated, "runs": runs})
     return cases
 
 

@@ -1,4 +1,4 @@
-"""tools/scmptcp bench handshake: how long a SYN waits and how many subflows a second are set up, beside ONOS alone."""
+"""tools/scmptcp bench handshake: how many new subflows a second get their rules, beside ONOS alone."""
 
 import argparse
 import statistics
@@ -12,8 +12,8 @@ from scmptcp.bench.repair import ensure_bundle
 from scmptcp.errors import require_range
 from scmptcp.lab import job, prerequisites
 
-SUMMARY = "a SYN's wait at the controller and the rate of new subflows, beside the same intents submitted bare"
-TARGETS = {"setupVsIntent": 1.3, "rateVsIntents": 0.8}
+SUMMARY = "the rate at which new subflows get their rules, beside the same intents submitted bare"
+TARGETS = {"rateVsIntents": 0.8}
 
 
 @dataclass(frozen=True)
@@ -44,18 +44,13 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _samples(rounds: Sequence[dict[str, Any]]) -> dict[str, list[float]]:
-    times = {field: [ms for each in rounds for ms in each["singly"][field]] for field in ("setupMs", "intentMs")}
-    return times | {field: [each["burst"][field] for each in rounds] for field in ("subflowsPerS", "barePerS")}
+    return {field: [each["burst"][field] for each in rounds] for field in ("subflowsPerS", "barePerS")}
 
 
 def summarise(rounds: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    medians = {field: statistics.median(values) for field, values in _samples(rounds).items()}
-    ratios = {
-        "setupVsIntent": medians["setupMs"] / medians["intentMs"],
-        "rateVsIntents": medians["subflowsPerS"] / medians["barePerS"],
-    }
-    figures = {field: round(value, 2) for field, value in (ratios | medians).items()}
-    return {**figures, "targets": TARGETS, "rounds": rounds}
+    medians = {field: round(statistics.median(values), 1) for field, values in _samples(rounds).items()}
+    ratio = round(medians["subflowsPerS"] / medians["barePerS"], 2)
+    return {"rateVsIntents": ratio, **medians, "targets": TARGETS, "rounds": rounds}
 
 
 def text(result: dict[str, Any]) -> str:
@@ -63,11 +58,9 @@ def text(result: dict[str, Any]) -> str:
     return "\n".join(
         [
             f"{'Median (range)':<22} {'scMPTCP':<26} Bare intents",
-            f"{'SYN in to SYN out, ms':<22} {cells['setupMs']:<26} {cells['intentMs']}",
             f"{'Subflows a second':<22} {cells['subflowsPerS']:<26} {cells['barePerS']}",
             "",
-            verdict(result, "setupVsIntent", "at most"),
             verdict(result, "rateVsIntents", "at least"),
-            "Every subflow was pinned in the switches by the intents that were timed, and carried data.",
+            "Every subflow was steered in the switches by the intents that were timed, and carried data.",
         ]
     )

@@ -1,20 +1,17 @@
-"""The handshake benchmark inside its sandbox: opens subflows singly and in bursts, and checks the outcome."""
+"""The handshake benchmark inside its sandbox: opens subflows in bursts, and checks the outcome."""
 
-import resource
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from scmptcp import console
 from scmptcp.bench import sandboxed
 from scmptcp.bench.handshake import Job
 from scmptcp.bench.sandboxed import MBPS, TIMEOUT_S, Connections
-from scmptcp.bench.syn_clock import SynClock
 from scmptcp.errors import LauncherError
-from scmptcp.lab import sandbox, worker
+from scmptcp.lab import processes, sandbox, worker
 from scmptcp.lab.controller import Controller
 from scmptcp.lab.network import Network
 from scmptcp.scenario import lattice
@@ -22,9 +19,6 @@ from scmptcp.waiting import wait_for
 
 _SIDE = 3
 _FIRST_SWITCH, _LAST_SWITCH = "1", str(_SIDE * _SIDE)
-_SINGLES = 20
-# Between single subflows, and between single bare intents. An intent that overlaps another waits for it.
-_PAUSE_MS = 50
 # With many more, a port's buffer overflows and SYNs are lost.
 _HANDSHAKES_AT_ONCE = 250
 # ONOS's default. Setting it starts a new period, so that a poll is equally far off for both sides.
@@ -36,44 +30,26 @@ class Bench:
     """A lattice with a host at two opposite corners."""
 
     def __init__(self, network: Network, controller: Controller) -> None:
-        self._network, self._controller = network, controller
+        self._controller = controller
         self._connections = Connections(network, _FIRST_SWITCH, _LAST_SWITCH)
         self._idle_timeout_s = controller.settings()["idleTimeoutS"]
 
-    def singly(self) -> dict[str, Any]:
-        clients = self._connections.prepare(_SINGLES)
-        ports = [wire.ends[_FIRST_SWITCH].name for wire in self._network.wires if _FIRST_SWITCH in wire.ends]
-        waits_ms: dict[int, float] = {}
-
-        def connect() -> None:
-            with SynClock(ports) as clock:
-                for client in clients:
-                    time.sleep(_PAUSE_MS / 1000)
-                    self._connections.connect([client], at_once=1)
-                waits_ms.update(clock.waits_ms())
-
-        timing = self._timed(connect, f"--singly {_PAUSE_MS}")
-        if len(waits_ms) != _SINGLES:
-            raise LauncherError(f"{len(waits_ms)} of {_SINGLES} SYNs were seen to pass the first switch")
-        times = {"setupMs": list(waits_ms.values()), "intentMs": timing["bareMs"]}
-        return {field: [round(ms, 2) for ms in values] for field, values in times.items()}
-
     def burst(self, count: int) -> dict[str, Any]:
         clients = self._connections.prepare(count)
-        timing = self._timed(lambda: self._connections.connect(clients, _HANDSHAKES_AT_ONCE), "")
+        timing = self._timed(lambda: self._connections.connect(clients, _HANDSHAKES_AT_ONCE))
         return {
             "subflows": count,
             "intents": timing["intents"],
             "rules": len(timing["cookies"]),
             "subflowsPerS": round(count * 1000 / timing["allMs"], 1),
-            "barePerS": round(count * 1000 / timing["bareMs"][0], 1),
+            "barePerS": round(count * 1000 / timing["bareMs"], 1),
         }
 
-    def _timed(self, connect: Callable[[], None], options: str) -> Any:
+    def _timed(self, connect: Callable[[], None]) -> Any:
         """Connects while the bundle records intents. Once the subflows are checked and gone, it times the copies."""
         _READY.unlink(missing_ok=True)
         self._controller.onos.set_polling(_POLLING_S)
-        command = f"scmptcp-bench:handshake {options} {len(self._connections)} {_READY} {_RECORDED}"
+        command = f"scmptcp-bench:handshake {len(self._connections)} {_READY} {_RECORDED}"
         with ThreadPoolExecutor(1) as pool:
             answer = pool.submit(self._controller.onos.cli, command)
             _await(_READY, answer)
@@ -92,17 +68,17 @@ class Bench:
         timed = {cookie % 2**64 for cookie in timing["cookies"]}
         if not all(traces) or used != timed:
             raise LauncherError(
-                f"the switches do not pin {traces.count([])} of {len(traces)} one-way flows, use {len(used - timed)}"
+                f"the switches do not steer {traces.count([])} of {len(traces)} one-way flows, use {len(used - timed)}"
                 f" rules that were not timed, and leave {len(timed - used)} timed ones unused"
             )
         return {**timing, "allMs": (timing["lastInstalledNs"] - began_ns) / 1e6}
 
     def _clear(self) -> None:
-        """Ends the connections, and has the application give up their rules soon."""
+        """Ends the connections. The rules of one whose resets the controller missed go soon too."""
         self._connections.abort()
         self._controller.onos.set_polling(1)
         self._controller.configure(idleTimeoutS=1)
-        self._controller.await_status("the flows to time out", flows=0)
+        self._controller.await_status("the flows to end", flows=0)
         self._controller.configure(idleTimeoutS=self._idle_timeout_s)
         self._controller.onos.set_polling(_POLLING_S)
 
@@ -114,9 +90,7 @@ def _await(file: Path, answer: Future[str]) -> None:
 
 
 def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
-    # Each subflow takes two sockets.
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    processes.allow_many_files()
     controller = sandboxed.start_controller(folder, job.oar, job.bundle, job.policy)
     controller.lift_source_limits()
     rounds = []
@@ -126,13 +100,9 @@ def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
         network.fabric.ovs.vsctl("set", "Open_vSwitch", ".", "other_config:flow-limit=0")
         bench = Bench(network, controller)
         for number in range(-job.warm_ups, job.repetitions):
-            burst, singly = bench.burst(job.subflows), bench.singly()
-            rounds.append({"burst": burst, "singly": singly})
-            console.say(
-                f"  {burst['subflowsPerS']:.0f} subflows a second, bare {burst['barePerS']:.0f};"
-                f" SYN {median(singly['setupMs']):.1f} ms, bare {median(singly['intentMs']):.1f} ms"
-                + (" (warm-up)" if number < 0 else "")
-            )
+            rounds.append({"burst": (burst := bench.burst(job.subflows))})
+            note = " (warm-up)" if number < 0 else ""
+            console.say(f"  {burst['subflowsPerS']:.0f} subflows a second, bare {burst['barePerS']:.0f}{note}")
     return rounds[job.warm_ups :]
 
 

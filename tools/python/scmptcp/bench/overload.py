@@ -38,13 +38,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--seconds", type=int, default=10, metavar="S", help="over which the others connect (default: %(default)s)")
     add("--connections", type=int, default=300, metavar="N", help="that the others open (default: %(default)s)")
-    add("--without-limits", action="store_true", help="lift the limits on sources, to see what they are worth")
+    add(
+        "--without-limits",
+        action="store_true",
+        help="lift the limits on ports, to see what they are worth",
+    )
 
 
 def measure(args: argparse.Namespace) -> dict[str, Any]:
     require_range("--sustainable", args.sustainable, 50, 2000)
     require_range("--seconds", args.seconds, 2, 60)
-    # More would make the other hosts offenders too.
+    # More would be over a port's share of maxFlowRate.
     require_range("--connections", args.connections, 4, min(2000, 200 * args.seconds))
     rate = args.sustainable * FLOOD_FACTOR
     work = Job(rate, args.seconds, args.connections, not args.without_limits, prerequisites.prepare())

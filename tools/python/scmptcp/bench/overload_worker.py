@@ -31,7 +31,7 @@ _SERVICE_PORT, _FLOODED_PORT = 5001, 5002
 # The flood goes on, for at most this long, while the last connections open and the samples are taken.
 _FLOOD_EXTRA_S = 15
 _RECOVERY_TIMEOUT_S = 90
-_COUNTERS = ("diverted", "divertedForwarded", "divertedDropped", "shed", "overload", "queueLimit", "internalError")
+_COUNTERS = ("shed", "handshakeLimit", "queueLimit", "internalError")
 
 
 def _socket(host: Host) -> socket.socket:
@@ -111,7 +111,7 @@ class Bench:
         return waits_s
 
     def _count_steered(self, opened: Sequence[tuple[socket.socket, Host, Host]]) -> int | None:
-        """Those that the controller knows as MPTCP, and that the switches pin both ways. None if it cannot answer."""
+        """Those that the controller knows as MPTCP, and that the switches steer both ways. None if it cannot answer."""
         try:
             tokens = {connection["clientToken"] for connection in self._controller.connections()}
         except LauncherError as error:
@@ -122,18 +122,18 @@ class Bench:
             for sock, client, server in opened
             if (token := sockets.token(sock)) and token in tokens
         ]
-        pinned = 0
+        steered = 0
 
-        def all_pinned() -> bool:
-            nonlocal pinned
+        def all_steered() -> bool:
+            nonlocal steered
             trace = Tracer(self._network).trace
-            pinned = sum(bool(trace(a, flow) and trace(b, flow.backwards())) for a, b, flow in flows)
-            return pinned == len(flows)
+            steered = sum(bool(trace(a, flow) and trace(b, flow.backwards())) for a, b, flow in flows)
+            return steered == len(flows)
 
         # The last one's ingress rules follow its handshake.
         with contextlib.suppress(LauncherError):
-            wait_for("the rules", all_pinned, OPEN_WITHIN_S, 0.3)
-        return pinned
+            wait_for("the rules", all_steered, OPEN_WITHIN_S, 0.3)
+        return steered
 
     def close(self) -> None:
         for sock in self._open:
@@ -141,16 +141,16 @@ class Bench:
         self._open.clear()
 
     def settle(self, rules: int) -> bool:
-        """Ends the connections, and tells whether all then came to rest. Their rules go sooner than they would."""
+        """Ends the connections, and tells whether all then came to rest. Idle records go sooner than they would."""
         self.close()
         self._controller.configure(idleTimeoutS=2, retentionS=0)
 
         def at_rest() -> bool:
             status = self._controller.ask("GET", "status")
-            warned = any(each["kind"] in ("sourceDiverted", "tableFull", "overload") for each in status["problems"])
+            warned = any(each["kind"] in ("tableFull", "overload") for each in status["problems"])
             if warned or status["flows"] or status["connections"] or vitals.intents(self._controller):
                 return False
-            return vitals.switch_rules(self._network) == vitals.onos_rules(self._controller) == rules
+            return vitals.resting_rules(self._network, self._controller) == rules
 
         def answers_at_rest() -> bool:
             with contextlib.suppress(LauncherError):
@@ -168,12 +168,12 @@ class Bench:
 def play(network: Network, controller: Controller, bench: Bench, job: Job) -> dict[str, Any]:
     # No bystander's rules may go before they have been counted.
     controller.configure(idleTimeoutS=600)
-    rules = vitals.switch_rules(network)
+    rules = vitals.standing_rules(network, controller)
     console.say("Connecting without a flood")
     baseline = bench.connect(bench.bystanders, job.connections, job.seconds)
     if not bench.settle(rules):
         raise LauncherError("the controller did not come to rest before the flood")
-    before, _ = vitals.sample(network, controller, collections=4)
+    before, _ = vitals.sample(network, controller, collections=4, resting=True)
 
     console.say(f"Connecting in a flood of {job.flood_per_s} SYNs a second")
     flood = bench.flood(job.flood_per_s, job.seconds + _FLOOD_EXTRA_S)
@@ -187,10 +187,10 @@ def play(network: Network, controller: Controller, bench: Bench, job: Job) -> di
 
     console.say("Waiting for the recovery")
     recovery_s = round(time.monotonic() - ended, 1) if bench.settle(rules) else None
-    after, _ = vitals.sample(network, controller, collections=4)
+    after, _ = vitals.sample(network, controller, collections=4, resting=True)
     steered_again = bench.connect([(bench.offender, bench.victim)], 1, 0)["steered"] == 1
     counters = controller.ask("GET", "status")["counters"]
-    kinds = ("sourceDiverted", "sourceReturned", "overloadBegan", "overloadEnded", "tableFull", "tableFreed")
+    kinds = ("overloadBegan", "overloadEnded", "tableFull", "tableFreed")
     events = controller.ask("GET", f"events?kind={','.join(kinds)}")["events"]
     return {
         "survivorsShare": round(survivors["opened"] / job.connections, 4),

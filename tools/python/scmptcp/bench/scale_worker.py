@@ -1,6 +1,5 @@
 """The scale benchmark inside its sandbox: how much ONOS's heap grows with subflows, their intents and their rules."""
 
-import resource
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ from scmptcp import console
 from scmptcp.bench import vitals
 from scmptcp.bench.sandboxed import MBPS, Connections
 from scmptcp.bench.scale import HeapJob
-from scmptcp.lab import worker
+from scmptcp.lab import processes, worker
 from scmptcp.lab.controller import Controller
 from scmptcp.lab.network import Network
 from scmptcp.scenario import lattice
@@ -32,13 +31,12 @@ def _grow(controller: Controller, connections: Connections, count: int, rules_ea
     connections.connect(connections.prepare(count), _AT_ONCE)
     connections.exchange()
     wait_for("every rule to be installed", lambda: added() >= before + count * rules_each, _TIMEOUT_S, 1)
-    controller.await_status("every subflow to be pinned", flows=len(connections))
+    controller.await_status("every subflow to be steered", flows=len(connections))
     return vitals.live_heap(controller, collections=8).total_bytes, added()
 
 
 def _run(job: HeapJob, folder: Path) -> list[dict[str, Any]]:
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    processes.allow_many_files()
     controller = worker.start_controller(folder, job.oar)
     controller.configure(policy="shortest", idleTimeoutS=3600, handshakeTimeoutMs=60_000)
     controller.lift_source_limits()

@@ -16,7 +16,7 @@ TARGETS = {"heapVsStart": 1.15, "threadsVsStart": 1.1}
 SAMPLES_FILE = "samples.jsonl"
 # How much each table may have grown. The engine still holds a few of the last flows, such as joins that it was
 # judging. The tables that are not named here are logs and caches, with limits of their own.
-_SLACK = {"flows": 32, "connections": 32, "placements": 32, "ruleSets": 0, "intents": 0, "diversions": 0}
+_SLACK = {"flows": 32, "connections": 32, "placements": 32, "handshakes": 32, "ruleSets": 0, "intents": 0}
 
 
 @dataclass(frozen=True)

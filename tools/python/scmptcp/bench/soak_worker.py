@@ -107,7 +107,7 @@ class Soak:
         self._errors: list[str] = []
         controller.configure(idleTimeoutS=job.idle_s, retentionS=job.idle_s)
         self._churn = Churn(network, job.seed)
-        self._rules = vitals.switch_rules(network)
+        self._rules = vitals.standing_rules(network, controller)
         self._began = time.monotonic()
 
     def play(self) -> dict[str, Any]:
@@ -156,16 +156,16 @@ class Soak:
             status = self._controller.ask("GET", "status")
             if status["flows"] or status["connections"] or status["links"] < 2 * len(LATTICE):
                 return False
-            rules = vitals.switch_rules(self._network), vitals.onos_rules(self._controller)
-            return not vitals.intents(self._controller) and rules == (self._rules, self._rules)
+            rules = vitals.resting_rules(self._network, self._controller)
+            return not vitals.intents(self._controller) and rules == self._rules
 
         with self._noting(f"the {label.lower()}"):
             wait_for("every flow, intent and rule to go", at_rest, _REST_TIMEOUT_S, 0.5)
-        return self._sample(label)
+        return self._sample(label, resting=True)
 
-    def _sample(self, label: str) -> tuple[dict[str, Any], vitals.Heap | None]:
+    def _sample(self, label: str, resting: bool = False) -> tuple[dict[str, Any], vitals.Heap | None]:
         at_s = round(time.monotonic() - self._began)
-        figures, heap = vitals.sample(self._network, self._controller, collections=4)
+        figures, heap = vitals.sample(self._network, self._controller, collections=4, resting=resting)
         figures = {"atS": at_s, **figures, "transfers": dict(self._churn.totals)}
         with self._file.open("a") as file:
             print(json.dumps({"label": label, **figures}), file=file)

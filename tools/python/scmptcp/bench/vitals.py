@@ -12,6 +12,7 @@ from scmptcp.errors import LauncherError
 from scmptcp.lab import processes
 from scmptcp.lab.controller import Controller
 from scmptcp.lab.network import Network
+from scmptcp.waiting import wait_for
 
 # The entries of the application's own tables, counted in the heap, so that none can hide from its own reports.
 TABLES = {
@@ -21,11 +22,12 @@ TABLES = {
     "connections": "org.scmptcp.engine.store.AutoValue_Connection",
     "placements": "org.scmptcp.engine.load.Placement",
     "allowances": "org.scmptcp.engine.Allowance",
-    "diversions": "org.scmptcp.engine.Diversion",
+    "handshakes": "org.scmptcp.engine.Opening",
     "events": "org.scmptcp.engine.operate.Event",
     # ONOS's own: an entry of a replicated map, alive or a tombstone.
     "onosMapEntries": "org.onosproject.store.atomix.primitives.impl.MapValue",
 }
+_TIMED_RULES_GONE_S, _METERS_S = 10, 60
 _ROW = re.compile(r"^ *\d+: +(\d+) +(\d+) +(\S+)", re.MULTILINE)
 
 
@@ -84,7 +86,37 @@ def onos_rules(controller: Controller) -> int:
     return len(controller.onos.rest("GET", "flows")["flows"])
 
 
-def sample(network: Network, controller: Controller, collections: int) -> tuple[dict[str, Any], Heap | None]:
+def _dumps(network: Network) -> list[str]:
+    return [network.fabric.ovs.ofctl("dump-flows", network.bridge(name)) for name in network.fabric.switches]
+
+
+def resting_rules(network: Network, controller: Controller) -> int | None:
+    """Their number, if ONOS and the switches agree on it and none is about to time out, as a roll call's does."""
+    dumps = _dumps(network)
+    count = sum(dump.count("cookie=") for dump in dumps)
+    return count if not any("hard_timeout=" in dump for dump in dumps) and count == onos_rules(controller) else None
+
+
+def _await_resting_rules(network: Network, controller: Controller) -> int:
+    return wait_for("the rules to rest", lambda: resting_rules(network, controller), _TIMED_RULES_GONE_S, 0.3)
+
+
+def standing_rules(network: Network, controller: Controller) -> int:
+    """Waits until a new network has all the rules that it keeps at rest. The last are those of its ports' meters."""
+    controller.await_settled()
+    ports = sum(len(host.interfaces) for host in network.hosts.values())
+
+    def are_metered() -> bool:
+        return sum(len(re.findall(r"in_port=.*meter:", dump)) for dump in _dumps(network)) == ports
+
+    wait_for("the ports' meters", are_metered, _METERS_S, 0.3)
+    controller.await_settled()
+    return _await_resting_rules(network, controller)
+
+
+def sample(
+    network: Network, controller: Controller, collections: int, resting: bool = False
+) -> tuple[dict[str, Any], Heap | None]:
     """Reads all that can be read. What cannot is None, with its cause under `errors`."""
     errors = []
 
@@ -97,11 +129,12 @@ def sample(network: Network, controller: Controller, collections: int) -> tuple[
 
     status = attempt("status", lambda: controller.ask("GET", "status")) or {}
     names = attempt("threads", lambda: threads(controller))
+    rules = resting and attempt("the rules at rest", lambda: _await_resting_rules(network, controller))
     figures = {
         "threads": names and names.total(),
         "intents": attempt("intents", lambda: intents(controller)),
-        "onosRules": attempt("ONOS's rules", lambda: onos_rules(controller)),
-        "switchRules": attempt("the switches' rules", lambda: switch_rules(network)),
+        "onosRules": rules or attempt("ONOS's rules", lambda: onos_rules(controller)),
+        "switchRules": rules or attempt("the switches' rules", lambda: switch_rules(network)),
         "flows": status.get("flows"),
         "connections": status.get("connections"),
         "warnings": [problem["kind"] for problem in status.get("problems", ())],

@@ -16,10 +16,6 @@ from scmptcp.waiting import wait_for
 
 COMPONENT = "org.scmptcp.app.ScmptcpManager"
 POLLING_S = 1
-SOURCE_LIMITS = (
-    "maxFlowRate",
-    *(f"max{source}{what}" for source in ("Address", "Station", "Port") for what in ("Rate", "Flows")),
-)
 
 _TIMEOUT_S = 120
 _ANNOUNCE_INTERVAL_S = 2
@@ -72,7 +68,7 @@ class Controller:
 
     def lift_source_limits(self) -> None:
         """For a load that one host makes in place of many. The limits are still checked, and so still cost time."""
-        self.configure(**dict.fromkeys(SOURCE_LIMITS, 1_000_000))
+        self.configure(**dict.fromkeys(("maxFlowRate", "maxPortRate", "maxPortFlows"), 1_000_000))
 
     def await_status(self, what: str, **expected: object) -> None:
         """Waits until the fields of `scmptcp:status` have the expected values, on every running node."""
@@ -91,6 +87,10 @@ class Controller:
         except LauncherError as error:
             raise LauncherError(f"{error} (expected {expected}, last saw {seen})") from None
 
+    def await_settled(self) -> None:
+        """Waits until the switches need the controller for nothing. Until then it floods for the newest ports."""
+        self.await_status("the ports' probation to end", portsOnProbation=0, plainRulesPending=0)
+
     def learn_links(self, switch_count: int, links: Sequence[tuple[Wire, Port, Port]]) -> None:
         """Waits for discovery, then gives the real rates: Open vSwitch reports 10 Gbit/s for every port."""
         self.await_status("the controller to discover the network", switches=switch_count, links=2 * len(links))
@@ -101,14 +101,14 @@ class Controller:
             described[f"{a}-{b}"] = described[f"{b}-{a}"] = {"basic": basic}
         ports = _capacities([(wire, port) for wire, *ends in links for port in ends])
         self.onos.rest("POST", "network/configuration", {"links": described, "ports": ports})
-        self.await_status("the links' capacities", linksWithoutCapacity=0, plainRulesPending=0)
+        self.await_status("the links' capacities", linksWithoutCapacity=0, portsOnProbation=0, plainRulesPending=0)
 
     def learn_capacities(self, ports: Sequence[tuple[Wire, Port]]) -> None:
         if ports:
             self.onos.rest("POST", "network/configuration", {"ports": _capacities(ports)})
 
     def learn_hosts(self, ports: Sequence[tuple[Host, Interface, Wire, Port]]) -> None:
-        """Returns once new interfaces are located, and have their rules."""
+        """Returns once new interfaces are located, and have their rules. Their ports may still be on probation."""
         self.locate_hosts(ports)
         self._interface_count += len(ports)
         self.await_status("the hosts' rules", hosts=self._interface_count, plainRulesPending=0, intercepting=True)

@@ -284,12 +284,12 @@ def _paths(
         for connection in routed
         for each in connection["subflows"]
     }
-    plain = [
-        (each.client, flow) for each, flows in zip(transfers, live, strict=True) if each.fell_back for flow in flows
-    ]
+    plain = [(each, flow) for each, flows in zip(transfers, live, strict=True) if each.fell_back for flow in flows]
     if plain:
         tracer = Tracer(network)
-        paths |= {flow: [hop.switch for hop in tracer.trace(sender, flow)] for sender, flow in plain}
+        for transfer, flow in plain:
+            hops = tracer.trace(transfer.client, flow) or tracer.trace_plain(transfer.client, transfer.server, flow)
+            paths[flow] = [hop.switch for hop in hops]
     return paths
 
 

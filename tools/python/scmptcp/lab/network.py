@@ -110,7 +110,6 @@ class Network:
             if control_delay_ms:
                 process, self._openflow_port = relay.start(OPENFLOW_PORT, control_delay_ms, self._node_addresses)
                 self._helpers.append(process)
-                self.controller.configure(controlDelayMs=round(control_delay_ms))
             self._connect(switches)
             if self.controller.cluster:
                 self.controller.cluster.spread_masters([self.fabric.device_id(name) for name in switches])

@@ -136,6 +136,10 @@ class OpenVSwitch:
         sockets = processes.output("ss", "--packet", "--all", "--memory", "--no-header")
         return sum(int(drops) for drops in re.findall(r",d(\d+)\)", sockets))
 
+    def cpu_s(self) -> float:
+        """The CPU time that the switches have used so far."""
+        return processes.cpu_s(self._daemons[-1].pid)
+
     def response_ms(self) -> float:
         """Times a trivial request. The loop that answers it also forwards, so a packet would have waited as long."""
         try:

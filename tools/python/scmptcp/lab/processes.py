@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import resource
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
@@ -41,6 +42,18 @@ def favour(thread_id: int) -> None:
     """Lets a thread that carries packets run ahead of the controller's JVM, where we are allowed to."""
     with contextlib.suppress(PermissionError):
         os.setpriority(os.PRIO_PROCESS, thread_id, -15)
+
+
+def allow_many_files() -> None:
+    """Lets this process open as many sockets as the machine allows."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+
+def cpu_s(pid: int) -> float:
+    """The CPU time that all threads of a process have used so far."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def end(processes: Iterable["subprocess.Popen[Any]"]) -> None:

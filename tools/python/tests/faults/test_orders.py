@@ -57,10 +57,7 @@ def test_preset_observe_mode_has_no_rule_until_it_is_left(make_network):
     controller, onos = network.controller, network.controller.onos
 
     def rules():
-        """Ours, and the request for IP packets that ONOS installs for us."""
-        return [
-            rule for rule in onos.rest("GET", "flows")["flows"] if rule["appId"] == APPLICATION or rule["priority"] == 5
-        ]
+        return [rule for rule in onos.rest("GET", "flows")["flows"] if rule["appId"].startswith(APPLICATION)]
 
     network.add_host("host", ["1"])
     onos.rest("DELETE", f"applications/{APPLICATION}/active")
@@ -81,4 +78,5 @@ def test_preset_observe_mode_has_no_rule_until_it_is_left(make_network):
     until("the earlier activation's rules to go", lambda: not rules())
 
     controller.configure(mode="active")
-    until("its rules", lambda: {rule["priority"] for rule in rules()} == {5, 20_000, 30_000})
+    until("its rules", lambda: len({rule["deviceId"] for rule in rules() if rule["tableId"] == 0}) == 4)
+    controller.await_status("it to watch", intercepting=True, plainRulesPending=0)

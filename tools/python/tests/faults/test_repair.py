@@ -7,6 +7,7 @@ from support.system import (
     diamond,
     finish,
     intents,
+    paths,
     pinned_rules,
     progress,
     subflows,
@@ -43,13 +44,14 @@ def test_traffic_resumes_after_a_partition(make_network):
     for far in "23":
         network.set_link("1", far, up=False)
     until("the subflows to be cut off", lambda: len(subflows(network, "idle")) == 2)
-    until("retransmissions to go nowhere", lambda: counters(network)["noRoute"] >= 4)
+    sent = network.counters("client", "1").packets
+    until("retransmissions to go nowhere", lambda: network.counters("client", "1").packets >= sent + 2)
     network.set_link("1", "3", up=True)
     progress(transfer, 500_000)
-    finish(transfer)
-
+    until("the subflows to be steered again", lambda: set(paths(network)) == {"134"})
     assert len(network.controller.connections()) == 1
     assert counters(network)["plainFlows"] == 0
+    finish(transfer)
 
 
 def test_either_host_may_move(make_network):

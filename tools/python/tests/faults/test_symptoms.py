@@ -78,10 +78,11 @@ def test_plain_tcp_is_explained_and_only_a_stripper_is_warned_of(make_network):
             suspect.run("nft", "-f", "-", stdin=f"table ip t {{\n{chain}\n}}\n")
         before = warnings(network)
         assert network.transfer(client, server, size_bytes=20_000, port=PORT, **plan).intact
+        cause = plain_cause(network, client, server)
         new = [
             (kind, f" {suspect.address()} " in text) for kind, text in warnings(network) if (kind, text) not in before
         ]
-        found[name] = plain_cause(network, client, server), new
+        found[name] = cause, new
 
     play("tcp", mptcp=False)
     play("syn", "output", "tcp flags syn")

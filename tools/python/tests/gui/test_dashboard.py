@@ -19,6 +19,7 @@ from scmptcp.lab.tracing import Tracer
 from scmptcp.onos.command import DASHBOARD_URL
 from scmptcp.onos.instance import Onos
 from scmptcp.scenario import Link, lattice
+from scmptcp.waiting import wait_for
 
 ORIGIN = "http://127.0.0.1:8181"
 # The rows of a lattice whose names, and so whose ids, are in no order.
@@ -55,6 +56,7 @@ def lab(onos, lab_logs):
             [flow] = [each for each in transfer.subflows() if each.src_port == subflow["srcPort"]]
             return "".join(hop.switch for hop in Tracer(network).trace(transfer.client, flow))
 
+        until("the subflow's rules", real_path)
         yield SimpleNamespace(network=network, ids=ids, transfer=transfer, subflow=subflow, real_path=real_path)
         finish(transfer)
 
@@ -229,11 +231,14 @@ def test_the_policy_is_changed_and_warnings_are_shown(lab, page):
 
 
 def test_the_table_is_searched_and_paged_by_the_server(lab, page):
+    idle = []
     # One by one, on an idle link: a SYN that is lost three times comes back as plain TCP, which is not listed.
     lab.transfer.paused = True
     try:
         for port in range(61001, 61030):
-            assert lab.network.transfer(lab.transfer.client, lab.transfer.server, size_bytes=100, port=port).intact
+            idle.append(lab.network.start_transfer(lab.transfer.client, lab.transfer.server, port=port))
+            idle[-1].paused = True
+            wait_for("the connection", lambda: idle[-1].connect_s, 40, 0.01)
     finally:
         lab.transfer.paused = False
     page.await_text("#range", "25 of 30")
@@ -247,6 +252,8 @@ def test_the_table_is_searched_and_paged_by_the_server(lab, page):
     assert any("search=%3A61007" in url and "limit=25" in url for url in page.requests())
     page.type("#search", "nowhere")
     page.await_text("#connections", "Nothing matches")
+    for transfer in idle:
+        transfer.abort("it has been listed")
 
 
 def test_a_name_with_markup_stays_text(onos, lab, page):

@@ -22,13 +22,13 @@ def test_idle_connection_carries_on_and_a_closed_one_leaves_nothing(make_network
     until("the rules to go", lambda: len(subflows(network, "idle")) == 2 and not intents(network))
     until("the switches to follow", lambda: not pinned_rules(network))
     transfer.paused = False
-    until("the subflows to be pinned again", lambda: paths(network) == ["124", "134"])
+    until("the subflows to be steered again", lambda: paths(network) == ["124", "134"])
     progress(transfer)
     assert len(controller.connections()) == 1
     assert counters(network)["plainFlows"] == 0
 
+    controller.configure(idleTimeoutS=3600)
     finish(transfer)
-    controller.configure(retentionS=1)
     controller.await_status("the record to go", connections=0, flows=0)
     until("no intent or rule", lambda: not intents(network) and not pinned_rules(network))
     assert counters(network)["internalError"] == 0
@@ -44,6 +44,6 @@ def test_transfer_outlives_the_application(make_network):
     until("the rules to go", lambda: not intents(network) and not pinned_rules(network))
     progress(transfer)
     onos.rest("POST", "applications/org.scmptcp.app/active")
-    until("the flows to be pinned again", lambda: pinned_rules(network))
+    until("the flows to be steered again", lambda: pinned_rules(network))
     progress(transfer)
     finish(transfer)

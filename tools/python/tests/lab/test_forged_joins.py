@@ -4,7 +4,7 @@ import socket
 from dataclasses import replace
 
 from support import agent_frames as frames
-from support.system import counters, diamond, finish, progress, subflows, until
+from support.system import counters, diamond, finish, pinned_rules, progress, subflows, until
 
 _COMPLETED, _ABANDONED = 4, 20
 _FIRST_PORT = 20_000
@@ -42,12 +42,12 @@ def test_joins_with_the_right_token_and_a_wrong_hmac_leave_the_connection_alone(
                 raw.send(replace(syn, seq=1, ack=answer.seq + 1, flags=frames.ACK, options=wrong_hmac).frame())
     until("the verdicts", lambda: counters(network)["joinHmacWrong"] == _COMPLETED)
     until("the server's own verdicts", lambda: server.counter("MPTcpExtMPJoinAckHMacFailure") == _COMPLETED)
-    until("the limit on routes", lambda: counters(network)["joinDeferred"] > 0)
     progress(transfer)
 
     [after] = controller.connections()
     assert _shape(after) == _shape(before)
     assert (counters(network)["joins"], controller.status()["flows"]) == (1, 2)
+    assert not any(_SOURCE in rule for rule in pinned_rules(network))
     ends = f"{_SOURCE}:{_FIRST_PORT} {target['dst']}:{target['dstPort']}"
     assert "HMAC was not made with" in " ".join(controller.onos.cli(f"scmptcp:explain {ends}").split())
     finish(transfer)

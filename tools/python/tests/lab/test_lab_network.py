@@ -11,10 +11,10 @@ import time
 from pathlib import Path
 
 import pytest
-from support.static_routes import route_statically
 
 from scmptcp.errors import LauncherError
 from scmptcp.lab import processes, relay
+from scmptcp.lab.static_routes import route_statically
 from scmptcp.lab.wires import queue_packets
 from scmptcp.scenario import Link
 from scmptcp.waiting import wait_for

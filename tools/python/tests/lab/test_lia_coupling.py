@@ -3,10 +3,9 @@
 import socket
 import struct
 
-from support.static_routes import route_statically
-
 from scmptcp.lab import processes, sockets
 from scmptcp.lab.network import HostSpec
+from scmptcp.lab.static_routes import route_statically
 from scmptcp.scenario import Link
 from scmptcp.waiting import wait_for
 

@@ -57,10 +57,11 @@ def test_command_waits_for_an_idle_connection(make_network):
 
 
 def test_receiver_relays_a_refusal_when_answers_go_round_the_controller(make_network):
-    network = make_network(diamond()[:1])
+    # The join takes long enough on this link for its last switch to be told to hand it over.
+    network = make_network(diamond(delay_ms=100)[:1])
     network.controller.configure(policy="lba")
     client, server = network.add_host("client", ["1", "1"]), network.add_host("server", ["2"])
-    # Above interception, this sends the server's TCP straight onto the link.
+    # This sends the server's TCP straight onto the link, so that no copy is made of it.
     match = [{"type": "ETH_SRC", "mac": server.interfaces[0].mac}, {"type": "ETH_TYPE", "ethType": "0x800"}]
     bypass = {
         "priority": 30_500,

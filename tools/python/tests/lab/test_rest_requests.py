@@ -216,6 +216,7 @@ def test_body_may_be_as_long_as_the_limit(api, chunked):
 
 def test_odd_headers_still_get_json(api):
     assert api.send("GET", "/status", headers={"Accept": "text/html, ;;"}).json["mode"] == "active"
+    assert api.send("GET", "/status", headers={"Content-Type": "application/json"}).json["mode"] == "active"
     assert api.refused("POST", "/drains", None, {"Content-Type": "text/plain; x=application/json"})[:2] == (400, None)
 
 

@@ -4,7 +4,22 @@ import socket
 
 import pytest
 from support import pcap
-from support.system import counters, diamond, finish, paths, progress, subflows, syn_retransmissions, until
+from support.agent_frames import Segment
+from support.system import (
+    await_paths,
+    counters,
+    diamond,
+    finish,
+    paths,
+    pinned_rules,
+    progress,
+    subflows,
+    syn_retransmissions,
+    until,
+)
+
+# With links this long, the rule that takes a SYN/ACK is there well before it, even on a cold controller.
+FAR_MS = 100
 
 
 @pytest.fixture(autouse=True)
@@ -13,24 +28,30 @@ def without_adjustment(controller):
     controller.configure(policy="lba")
 
 
-def capture_diamond(network, folder):
-    ends = (("client", "1"), ("1", "2"), ("1", "3"))
-    return [network.capture(at, towards, folder / f"{at}-{towards}.pcap", "tcp") for at, towards in ends]
+def await_data_on_both(network):
+    until("data on both paths", lambda: all(network.counters("1", far).octets > 20_000 for far in "23"))
 
 
-def await_data_on_both(upper, lower):
-    until("data on both paths", lambda: pcap.data_ports(upper.path) and pcap.data_ports(lower.path))
+def ports_by_link(network, folder):
+    """The source ports that send data on each side from now on. A subflow's first segments took the plain route."""
+    until("the rules of both", lambda: len(pinned_rules(network)) >= 12)
+    upper, lower = (network.capture("1", far, folder / f"{far}.pcap", "tcp") for far in "23")
+    until("data in both captures", lambda: pcap.data_ports(upper.path) and pcap.data_ports(lower.path))
+    return sorted(sorted(pcap.data_ports(capture.stop())) for capture in (upper, lower))
 
 
 @pytest.mark.parametrize("ipv6", [False, True], ids=["ipv4", "ipv6"])
 def test_single_interface_hosts_are_told_to_open_subflows_that_cross_different_links(make_network, tmp_path, ipv6):
-    network = make_network(diamond())
+    network = make_network(diamond(delay_ms=FAR_MS))
     client, server = (network.add_host(name, [at], ipv6=ipv6) for name, at in (("client", "1"), ("server", "4")))
-    access, upper, lower = capture_diamond(network, tmp_path)
+    access = network.capture("client", "1", tmp_path / "client.pcap", "tcp")
 
     transfer = network.start_transfer(client, server, ipv6=ipv6)
-    await_data_on_both(upper, lower)
+    await_data_on_both(network)
     [connection] = network.controller.connections()
+    assert paths(network) == ["124", "134"]
+    by_link = ports_by_link(network, tmp_path)
+    listed = network.controller.onos.cli("scmptcp:connections")
     finish(transfer)
 
     segments = pcap.segments(access.stop())
@@ -38,28 +59,27 @@ def test_single_interface_hosts_are_told_to_open_subflows_that_cross_different_l
     answers = [each for each in segments if each.flags & pcap.SYN and each.flags & pcap.ACK]
     assert [each.ours(5) for each in syns] == [[bytes.fromhex("1e05f00105")], [bytes.fromhex("1e05f00205")]]
     assert [each.ours(4) for each in answers] == [[bytes.fromhex("1e04f091")], []]
-    by_link = [pcap.data_ports(capture.stop(), 1) for capture in (upper, lower)]
-    assert sorted(map(sorted, by_link)) == sorted([each.src_port] for each in syns)
+    assert by_link == sorted([each.src_port] for each in syns)
     assert (connection["serverToken"], connection["clientToken"]) == (transfer.server_token, transfer.client_token)
-    assert paths(network) == ["124", "134"]
+    assert (counters(network)["injected"], counters(network)["commandSent"]) == (1, 0)
     assert syn_retransmissions(network) == 0
-    assert f":{syns[1].src_port} > " in network.controller.onos.cli("scmptcp:connections")
+    assert f":{syns[1].src_port} > " in listed
 
 
 def test_hosts_without_the_agent_are_routed_and_receive_no_option(make_network, tmp_path):
     network = make_network(diamond())
     client = network.add_host("client", ["1"], agent=False)
     server = network.add_host("server", ["4", "4"], agent=False)
-    access, upper, lower = capture_diamond(network, tmp_path)
+    access = network.capture("client", "1", tmp_path / "client.pcap", "tcp")
 
     transfer = network.start_transfer(client, server)
-    await_data_on_both(upper, lower)
-    finish(transfer)
-
+    await_data_on_both(network)
     [connection] = network.controller.connections()
     assert (connection["serverToken"], connection["maxSubflows"]) == (transfer.server_token, None)
     assert set(paths(network)) == {"124", "134"}
-    assert pcap.data_ports(upper.stop(), 1).isdisjoint(pcap.data_ports(lower.stop(), 1))
+    assert set.isdisjoint(*map(set, ports_by_link(network, tmp_path)))
+    finish(transfer)
+
     assert not any(each.ours(4) or each.ours(5) for each in pcap.segments(access.stop()))
     assert syn_retransmissions(network) == 0
 
@@ -72,9 +92,8 @@ def test_join_that_could_only_share_a_bottleneck_is_refused_and_closed(make_netw
     until("the refusal", lambda: client.agent_counters()["subflows_refused"] == 1)
     until("the subflow's end", lambda: len(transfer.subflows()) == 1)
     progress(transfer)
+    assert (counters(network)["refused"], len(subflows(network))) == (1, 1)
     finish(transfer)
-
-    assert len(subflows(network, "refused")) == 1
 
 
 def test_server_behind_a_router_and_client_behind_nat(make_network):
@@ -86,16 +105,16 @@ def test_server_behind_a_router_and_client_behind_nat(make_network):
     transfer = network.start_transfer(client, server, download=True)
     until("two subflows", lambda: len(transfer.subflows()) == 2)
     progress(transfer)
-    finish(transfer)
 
-    assert paths(network) == ["124", "134"]
+    await_paths(network, "124", "134")
     assert {(each["src"], each["dst"]) for each in subflows(network)} == {(nat.address(), server.address())}
     assert syn_retransmissions(network) == 0
+    finish(transfer)
 
 
 def test_version_0_on_a_vlan(make_network, tmp_path):
-    """No kernel here speaks v0, so the paper's own SYN and SYN/ACK are sent, with a VLAN tag."""
-    network = make_network(diamond())
+    """No kernel here speaks v0, so the paper's own handshake is sent, with a VLAN tag."""
+    network = make_network(diamond(delay_ms=FAR_MS))
     hosts = [network.add_host(name, [at], agent=False) for name, at in (("client", "1"), ("server", "4"))]
     capture = network.capture("client", "1", tmp_path / "client.pcap")
     client_mac, server_mac, tag = "06ffd5a56095", "8acaa5c07d4d", "81000007"
@@ -119,6 +138,9 @@ def test_version_0_on_a_vlan(make_network, tmp_path):
 
     assert arrived.frame == bytes.fromhex(f"{server_mac} {client_mac} {tag} 0800 {syn}")
     assert answered.ours(4) == [bytes.fromhex("1e048091")]
-    [connection] = network.controller.connections()
+    keys = "1e140081 6bf069ea64368136 ca12fad7be022cdc"
+    third = Segment("10.0.3.31", "10.0.3.33", 0xB308, 0x1389, 0x524C975B, 0x1D306CAD, pcap.ACK, bytes.fromhex(keys))
+    send(hosts[0], f"{server_mac} {client_mac} {tag} {third.frame()[12:].hex()}")
+    [connection] = until("the connection", network.controller.connections)
     assert (connection["version"], connection["subflows"][0]["vlan"]) == (0, 7)
     assert counters(network)["installFailed"] == 0

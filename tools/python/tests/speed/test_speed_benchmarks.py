@@ -1,4 +1,4 @@
-"""The speed benchmarks, briefly. They fail on a wrong route or a subflow that is not pinned. No time is judged."""
+"""The speed benchmarks, briefly. They fail on a wrong route or a subflow that is not steered. No time is judged."""
 
 import json
 import subprocess
@@ -26,14 +26,23 @@ def test_every_policy_routes_across_a_torus_with_some_bottlenecks():
     assert result["decisionVsDijkstra"] > 0 and result["yenVsDecision"] > 0
 
 
-def test_subflows_are_pinned_singly_and_in_a_burst():
+def test_a_burst_of_subflows_is_steered():
     result = bench("handshake", "--warm-ups", "0", "--repetitions", "1", "--subflows", "100", "--policy", "shortest")
 
     [only] = result["rounds"]
-    # Two intents for each, over five switches, both ways.
-    assert (only["burst"]["intents"], only["burst"]["rules"]) == (200, 1000)
-    assert len(only["singly"]["setupMs"]) == len(only["singly"]["intentMs"]) == 20
-    assert result["setupVsIntent"] > 0 and result["rateVsIntents"] > 0
+    # An intent for each, over five switches, both ways.
+    assert (only["burst"]["intents"], only["burst"]["rules"]) == (100, 1000)
+    assert result["rateVsIntents"] > 0
+
+
+def test_short_connections_are_grouped_and_get_no_rules_beside_a_steered_one():
+    result = bench("churn", "--rate", "200", "--max-rate", "200", "--seconds", "3", "--warm-up", "1")
+
+    [only] = result["rounds"]
+    assert only["answered"] == result["bare"]["answered"] == 600
+    assert (only["mptcpHandshakes"], result["groupedShare"], result["bulkSteered"]) == (60, 1, True)
+    assert result["rulesPerPlainFlow"] <= result["targets"]["rulesPerPlainFlow"]
+    assert result["connectVsBare"] > 0 and result["switchCpuVsBare"] > 0
 
 
 def test_scale_repairs_every_subflow_finishes_a_pass_and_beats_the_plain_route():

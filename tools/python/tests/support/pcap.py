@@ -4,6 +4,7 @@ import struct
 from dataclasses import dataclass
 
 SYN, ACK = 0x02, 0x10
+_OURS = b"\xf0\xf1\x80\x81\x83"
 
 
 @dataclass
@@ -16,8 +17,8 @@ class Segment:
     payload_bytes: int
 
     def ours(self, length):
-        """The scMPTCP options of a length: 5 for path info, 4 for path control."""
-        return [each for each in self.options if each[0] == 30 and len(each) == length and each[2] in b"\xf0\x80\x83"]
+        """The scMPTCP options of a length: 5 for path info, 4 for path control, 16 for a signed command."""
+        return [each for each in self.options if each[0] == 30 and len(each) == length and each[2] in _OURS]
 
 
 def frames(path):

@@ -19,6 +19,7 @@ SERVER_PORTS = (443, 5001, 8080)
 _AT_ONCE = 50
 _MAX_FLOWS = 600
 _TIMEOUT_S = 120
+_DROP_ENDS = "table ip t {\nchain c { type filter hook output priority 0; tcp flags & (fin | rst) != 0 drop; }\n}\n"
 _SYNS_BEFORE_FALLBACK = Path("/proc/sys/net/mptcp/syn_retrans_before_tcp_fallback")
 
 
@@ -45,7 +46,7 @@ class Population:
 def _socket(host, port, files):
     with host.namespace():
         sock = files.enter_context(socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_MPTCP))
-    # Closing then sends a reset. Unlike a FIN, that is never repeated, so no late packet brings a flow back.
+    # Closing then sends a reset, which is never repeated. The hosts drop it, so the connection stays on record.
     sock.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
     sock.bind((host.address(), port))
     sock.setblocking(False)
@@ -84,6 +85,8 @@ def populate(network, files, count=COUNT):
     with client.namespace():
         if _SYNS_BEFORE_FALLBACK.exists():
             _SYNS_BEFORE_FALLBACK.write_text("100")
+    for host in (client, *servers):
+        host.run("nft", "-f", "-", stdin=_DROP_ENDS)
     listeners = [
         (_socket(server, port, files), at) for server, at in zip(servers, "23", strict=True) for port in SERVER_PORTS
     ]

@@ -32,9 +32,10 @@ def intents(network):
 
 
 def pinned_rules(network):
-    """The subflow rules in the switches themselves."""
+    """The steered flows' rules in the switches themselves."""
     dumps = (network.fabric.ovs.ofctl("dump-flows", network.bridge(name)) for name in network.fabric.switches)
-    return [line for dump in dumps for line in dump.splitlines() if "tp_src=" in line and "dl_dst=" in line]
+    words = ("in_port=", "dl_dst=", "tp_src=", "output:")
+    return [line for dump in dumps for line in dump.splitlines() if all(word in line for word in words)]
 
 
 def syn_retransmissions(network):

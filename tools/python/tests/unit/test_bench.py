@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from scmptcp.bench import handshake, repair, routing
+from scmptcp.bench import churn, distance, handshake, repair, routing
 from scmptcp.paths import TOOLS
 
 
@@ -34,15 +34,42 @@ def test_the_routing_figures_go_by_the_slower_of_the_policies_that_look_at_load(
     assert "yenVsDecision is 30.00, which meets" in routing.text(result)
 
 
-def test_the_handshake_figures_are_ratios_of_medians_over_all_rounds():
-    rounds = [
-        {"singly": {"setupMs": setups, "intentMs": [10]}, "burst": {"subflowsPerS": rate, "barePerS": 1000}}
-        for setups, rate in (([11, 12], 400), ([90], 600))
-    ]
-    result = handshake.summarise(rounds)
-    assert (result["setupVsIntent"], result["rateVsIntents"]) == (1.2, 0.5)
-    assert "setupVsIntent is 1.20, which meets" in handshake.text(result)
+def test_the_handshake_figure_is_the_ratio_of_medians_over_all_rounds():
+    result = handshake.summarise([{"burst": {"subflowsPerS": rate, "barePerS": 1000}} for rate in (400, 500, 990)])
     assert "rateVsIntents is 0.50, which MISSES" in handshake.text(result)
+
+
+def test_the_distance_figure_is_that_of_the_farthest_controller():
+    cases = [
+        {"controlDelayMs": ms, "synRetransmissions": 0, "runs": [{"connectMs": took, "answerMs": 200, "rttMs": 100}]}
+        for ms, took in ((250, 105), (0, 130))
+    ]
+    assert "At 250 ms, connectVsRtt is 1.05, which meets" in distance.text(distance.summarise(cases))
+
+
+def churned(rate, **changes):
+    counts = {"requests": rate, "answered": rate, "plainHandshakes": 900, "mptcpHandshakes": 100, "grouped": 100}
+    times = {"connectMs": 11, "connectP99Ms": 20, "switchCpuS": 3, "onosCpuS": 1}
+    return {"wantedPerS": rate, "perS": rate, "otherRules": 18, "bulkSteered": True} | counts | times | changes
+
+
+def test_the_churn_figures_are_those_of_the_first_round():
+    rounds = [churned(1000, grouped=99), churned(1250, connectMs=90), churned(1500, grouped=98)]
+    result = churn.summarise(churned(1000, connectMs=10, switchCpuS=2), rounds)
+    assert (result["highestRate"], result["switchCpuVsBare"]) == (1250, 1.5)
+    for words in ("Bare is 1.10, which meets", "Flow is 0.0200, which MISSES", "0.990, which meets", "too few"):
+        assert words in churn.text(result)
+
+
+@pytest.mark.parametrize("flaw", [{"perS": 900}, {"answered": 900}, {"grouped": 90}, {"bulkSteered": False}])
+def test_the_churn_rates_rise_until_one_is_not_kept_up_or_else_fall(flaw):
+    work = churn.Job(rate=1000, seconds=1, warm_up_s=1, step=250, max_rate=1500, oar=TOOLS)
+    good, bad = churned(1000), churned(1000, **flaw)
+    assert churn.next_rate([good], work) == 1250
+    assert churn.next_rate([good, churned(1250, **flaw)], work) is churn.next_rate([good, churned(1500)], work) is None
+    assert churn.next_rate([bad], work) == 750
+    assert churn.next_rate([bad, churned(750)], work) is None
+    assert churn.summarise(good, [bad, churned(750)])["highestRate"] == 750
 
 
 @pytest.mark.parametrize("words", [["--json", "repair"], ["repair", "--json"]])

@@ -7,7 +7,7 @@ import pytest
 from scmptcp.bench import soak
 from scmptcp.paths import TOOLS
 
-TABLES = dict.fromkeys(("flows", "ruleSets", "intents", "connections", "placements", "diversions", "events"), 0)
+TABLES = dict.fromkeys(("flows", "ruleSets", "intents", "connections", "placements", "handshakes", "events"), 0)
 AT_REST = {"intents": 0, "onosRules": 90, "switchRules": 90, "flows": 0, "connections": 0, "errors": []}
 
 

@@ -2,13 +2,13 @@ package org.scmptcp.bench;
 
 import static java.util.stream.Collectors.toList;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.concurrent.TimeoutException;
 import org.onosproject.core.ApplicationId;
 import org.onosproject.net.flow.DefaultFlowRule;
 import org.onosproject.net.flow.FlowRule;
+import org.onosproject.net.flow.IndexTableId;
 import org.onosproject.net.intent.FlowRuleIntent;
 import org.onosproject.net.intent.IntentEvent;
 import org.onosproject.net.intent.IntentService;
@@ -17,7 +17,7 @@ import org.onosproject.net.intent.PathIntent;
 
 /** The baseline: a client that has its intents ready, and only submits them. */
 final class BareIntents {
-    /** Below every rule of the application's, so that the copies replace none and carry no traffic. */
+    /** Below the rules of every steered flow, so that the copies replace none and carry no traffic. */
     private static final int PRIORITY = 100;
 
     private final IntentService intents;
@@ -35,7 +35,8 @@ final class BareIntents {
 
     private FlowRule copy(FlowRule rule) {
         return DefaultFlowRule.builder().fromApp(appId).forDevice(rule.deviceId()).withSelector(rule.selector())
-                .withTreatment(rule.treatment()).withPriority(PRIORITY).makePermanent().build();
+                .withTreatment(rule.treatment()).forTable(((IndexTableId) rule.table()).id())
+                .withPriority(PRIORITY).makePermanent().build();
     }
 
     /** Returns the time from the first submission to the last installation, once the copies are gone again. */
@@ -50,19 +51,6 @@ final class BareIntents {
         });
         remove(log);
         return installedNs.getMax() - beganNs;
-    }
-
-    /** Returns each copy's time from submission to installation, with no other under way. */
-    List<Long> timeEachNs(IntentLog log, long pauseMs) throws InterruptedException, TimeoutException {
-        List<Long> timesNs = new ArrayList<>();
-        for (FlowRuleIntent copy : copies) {
-            Thread.sleep(pauseMs);
-            long beganNs = System.nanoTime();
-            intents.submit(copy);
-            timesNs.add(log.awaitInstalled(copy).atNs - beganNs);
-        }
-        remove(log);
-        return timesNs;
     }
 
     private void remove(IntentLog log) throws InterruptedException, TimeoutException {

@@ -9,13 +9,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Command;
-import org.apache.karaf.shell.api.action.Option;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 import org.onosproject.cli.AbstractShellCommand;
 import org.onosproject.core.CoreService;
@@ -32,9 +31,6 @@ import org.onosproject.net.intent.IntentService;
 public class HandshakeCommand extends AbstractShellCommand {
     private static final double NS_PER_MS = 1e6;
 
-    @Option(name = "--singly", description = "Times only each subflow's first intent, alone, after this pause in ms")
-    private Integer pauseMs;
-
     @Argument(index = 0, name = "subflows", description = "How many will be opened", required = true)
     private int subflows;
 
@@ -46,8 +42,8 @@ public class HandshakeCommand extends AbstractShellCommand {
     private String recordedFile;
 
     private final List<IntentLog.Entry> installed = new ArrayList<>();
-    /** By the sum of the two TCP ports, which is the same in both directions. There is only one server port. */
-    private final Map<Integer, List<FlowRuleIntent>> bySubflow = new HashMap<>();
+    /** A subflow is known by the sum of its TCP ports, which is the same both ways. There is one server port. */
+    private final Set<Integer> steered = new HashSet<>();
 
     @Override
     protected void doExecute() throws IOException, InterruptedException {
@@ -62,29 +58,20 @@ public class HandshakeCommand extends AbstractShellCommand {
             throws IOException, InterruptedException, TimeoutException {
         log.skipUntil("ONOS to have no intents", () -> intents.getIntentCount() == 0);
         Files.createFile(Path.of(readyFile));
-        log.readUntil("the subflows' intents", this::allArePinned, this::read);
+        log.readUntil("the subflows' intents", () -> steered.size() >= subflows, this::read);
         Files.createFile(Path.of(recordedFile));
         log.skipUntil("the subflows' intents to go",
                 () -> intents.getIntentCount() == 0 && !Files.exists(Path.of(recordedFile)));
 
-        List<FlowRuleIntent> originals = pauseMs == null
-                ? installed.stream().map(entry -> entry.intent).collect(toList())
-                : bySubflow.values().stream().map(own -> own.get(0)).collect(toList());
+        List<FlowRuleIntent> originals = installed.stream().map(entry -> entry.intent).collect(toList());
         BareIntents bare = new BareIntents(
                 intents, get(CoreService.class).registerApplication("org.scmptcp.bench"), originals);
         ObjectNode result = mapper().createObjectNode()
                 .put("intents", installed.size()).put("lastInstalledNs", Iterables.getLast(installed).atNs);
-        ArrayNode bareMs = result.putArray("bareMs");
-        (pauseMs == null ? List.of(bare.timeNs(log)) : bare.timeEachNs(log, pauseMs))
-                .forEach(ns -> bareMs.add(ns / NS_PER_MS));
+        result.put("bareMs", bare.timeNs(log) / NS_PER_MS);
         ArrayNode cookies = result.putArray("cookies");
         installed.forEach(entry -> entry.intent.flowRules().forEach(rule -> cookies.add(rule.id().value())));
         return result;
-    }
-
-    /** A subflow takes one intent for its SYN and another after its handshake, which a lost packet may hold up. */
-    private boolean allArePinned() {
-        return bySubflow.values().stream().filter(own -> own.size() > 1).count() >= subflows;
     }
 
     private void read(IntentLog.Entry entry) {
@@ -93,7 +80,7 @@ public class HandshakeCommand extends AbstractShellCommand {
             int ports = entry.intent.flowRules().iterator().next().selector().criteria().stream()
                     .filter(each -> each.type() == Criterion.Type.TCP_SRC || each.type() == Criterion.Type.TCP_DST)
                     .mapToInt(each -> ((TcpPortCriterion) each).tcpPort().toInt()).sum();
-            bySubflow.computeIfAbsent(ports, key -> new ArrayList<>()).add(entry.intent);
+            steered.add(ports);
         }
     }
 }

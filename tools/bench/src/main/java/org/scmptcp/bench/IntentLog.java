@@ -51,19 +51,6 @@ final class IntentLog implements AutoCloseable {
         throw new TimeoutException("gave up after " + TIMEOUT_S + " s waiting for " + what);
     }
 
-    /** Waits for an intent to be installed, and drops the events until then. */
-    Entry awaitInstalled(FlowRuleIntent intent) throws InterruptedException, TimeoutException {
-        while (true) {
-            Entry entry = entries.poll(deadlineNs - System.nanoTime(), TimeUnit.NANOSECONDS);
-            if (entry == null) {
-                throw new TimeoutException("gave up after " + TIMEOUT_S + " s waiting for a bare intent");
-            }
-            if (entry.type == IntentEvent.Type.INSTALLED && entry.intent.key().equals(intent.key())) {
-                return entry;
-            }
-        }
-    }
-
     /** Waits for rest and a condition, and drops the events until then. */
     void skipUntil(String what, BooleanSupplier condition) throws InterruptedException, TimeoutException {
         readUntil(what, condition, entry -> { });
