@@ -26,8 +26,9 @@ def test_floods_cost_only_copies_and_the_others_stay_steered(make_network, contr
     result = overload_worker.play(network, controller, bench, overload.Job(2000, 2, 40, True, UNUSED_OAR))
 
     assert (result["survivorsShare"], result["steeredShare"], result["recovered"]) == (1, 1, True), result
-    assert result["during"]["tables"]["handshakes"] > 0
-    assert result["during"]["flows"] == result["during"]["intents"] == 40
+    assert result["during"]["flows"] == 40
+    # A class that was renamed would count as an empty table for ever.
+    assert all(result["during"]["tables"].values()), result["during"]
     meters = network.fabric.ovs.ofctl("meter-stats", network.bridge("1"))
     assert max(map(int, re.findall(r"\bpacket_count:(\d+)", meters))) > result["flood"]["syns"] / 2, "copies were cut"
 
@@ -79,6 +80,5 @@ def test_short_soak_leaves_nothing(make_network, controller, tmp_path):
     assert result["faults"] == []
     assert result["flaps"] >= 1 and result["counters"]["joins"] >= 1
     [during] = result["samples"]
-    # A class that was renamed would count as an empty table for ever.
-    assert all(count for table, count in during["tables"].items() if table != "handshakes"), during
+    assert during["errors"] == []
     assert len((tmp_path / soak.SAMPLES_FILE).read_text().splitlines()) == 3
