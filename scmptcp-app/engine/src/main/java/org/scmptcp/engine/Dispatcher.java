@@ -40,14 +40,19 @@ final class Dispatcher {
             switch (packet.kind()) {
                 case COPY:
                     residents.heard(inPort, frame);
-                    Segment.parse(frame).filter(segment -> isOurs(inPort, segment))
-                            .ifPresent(segment -> copied(inPort, segment));
+                    watch(inPort, frame);
                     break;
                 case HELD:
                     held(inPort, frame);
                     break;
                 case FLOOD:
+                    residents.flooded(inPort, frame);
                     plain.completeFlood(inPort, frame);
+                    // TCP for a host that has no plain rules yet is copied in no other way.
+                    watch(inPort, frame);
+                    break;
+                case BYPASSED:
+                    plain.bypassed(frame);
                     break;
                 default:
                     plain.standIn(inPort, frame);
@@ -55,6 +60,10 @@ final class Dispatcher {
         } catch (DefectException e) {
             context.count(Counter.of(e.defect()));
         }
+    }
+
+    private void watch(Port inPort, Frame frame) throws DefectException {
+        Segment.parse(frame).filter(segment -> isOurs(inPort, segment)).ifPresent(segment -> copied(inPort, segment));
     }
 
     private boolean isOurs(Port inPort, Segment segment) {

@@ -6,6 +6,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.PortVlans;
+import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Neighbours;
 
@@ -51,11 +53,15 @@ final class PlainForwarder {
 
     /** Forwards what another application's rule has sent to the controller, and nobody has taken. */
     void standIn(Port inPort, Frame frame) {
+        bypassed(frame);
+        forward(inPort, frame, frame.bytes());
+    }
+
+    /** Address resolution comes by another application's rule only from a switch that has no setup to keep. */
+    void bypassed(Frame frame) {
         if (Neighbours.isResolution(frame)) {
-            // A switch that had a setup would have forwarded it.
             setups.release();
         }
-        forward(inPort, frame, frame.bytes());
     }
 
     /** Floods from a port on probation, or to those. */
@@ -66,7 +72,8 @@ final class PlainForwarder {
     }
 
     private void flood(SwitchSetup setup, Port inPort, Frame frame, boolean everywhere) {
-        Optional<Integer> vlan = setup.vlanOf(inPort, frame.vlan());
+        Optional<Integer> vlan = vlansOf(inPort).map(vlans -> vlans.admit(frame.vlan()))
+                .orElse(Optional.of(frame.vlan()));
         if (vlan.isEmpty() || frame.isLinkLocal() || context.schedule.isLinkPort(inPort)
                 && !setup.treePorts().contains(inPort)) {
             return;
@@ -78,11 +85,23 @@ final class PlainForwarder {
             return;
         }
         flooded.put(context.nowMs(), print, true);
-        send(setups.onProbation(setup), inPort, tagged);
+        for (Port port : setups.onProbation(setup)) {
+            Optional<PortVlans> vlans = vlansOf(port);
+            if (vlans.isEmpty() || vlans.get().tagged().contains(vlan.get())) {
+                send(List.of(port), inPort, tagged);
+            } else if (vlans.get().untagged().equals(vlan)) {
+                send(List.of(port), inPort, frame.inVlan(Frame.UNTAGGED));
+            }
+        }
         if (everywhere) {
             send(setup.taggedPorts(vlan.get()), inPort, tagged);
             send(setup.untaggedPorts(vlan.get()), inPort, frame.inVlan(Frame.UNTAGGED));
         }
+    }
+
+    private Optional<PortVlans> vlansOf(Port port) {
+        Topology topology = context.topology();
+        return Optional.ofNullable(topology.vlans().get(port)).filter(any -> topology.hostPorts().contains(port));
     }
 
     private void send(List<Port> ports, Port except, byte[] frame) {

@@ -1,7 +1,6 @@
 package org.scmptcp.engine;
 
-import static java.util.stream.Collectors.toList;
-
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -16,33 +15,53 @@ import org.scmptcp.engine.topology.Topology;
  * would close a loop.
  */
 final class Probation {
-    /** Two of ONOS's probes for links, and a margin. */
+    /** Two of ONOS's regular probes for links, and a margin. */
     static final long LENGTH_MS = 7000;
+    /** For a port at which a host lives. ONOS probes a port as it comes up, and this is long enough for that. */
+    static final long SHORT_MS = 1500;
+    /** The hosts that an engine hears of so soon after it has taken over from another have long been known. */
+    private static final long TAKEOVER_MS = 500;
     /** While the controller stalls it finds no links, so a longer gap between ticks counts as this. */
     private static final long MAX_STEP_MS = 250;
 
     private final Context context;
-    /** When each began, by the running time, oldest first. */
-    private final Map<Port, Long> serving = new LinkedHashMap<>();
+    private final Map<Port, Term> serving = new LinkedHashMap<>();
     private final Set<Port> settled = new HashSet<>();
     private long runningMs;
+    private long takeoverEndsMs;
     private Long tickedAtMs;
 
     Probation(Context context) {
         this.context = context;
     }
 
-    /** An operator who gives a port VLANs has said that it leads to hosts. A contact plan can say the opposite. */
+    /** The controller has been running, and so has found the links that there are. */
+    void takeOver() {
+        takeoverEndsMs = runningMs + TAKEOVER_MS;
+    }
+
+    /** A port that the contact plan gives to a link never becomes a host's. */
     void follow(Topology topology) {
         Set<Port> candidates = Sets.filter(topology.hostPorts(), port -> !context.schedule.isLinkPort(port));
-        serving.keySet().removeIf(port -> !candidates.contains(port) || topology.vlans().containsKey(port));
+        serving.keySet().removeIf(port -> !candidates.contains(port));
         settled.removeIf(port -> !candidates.contains(port));
-        for (Port port : candidates) {
-            if (topology.vlans().containsKey(port)) {
-                settled.add(port);
-            } else if (!settled.contains(port)) {
-                serving.putIfAbsent(port, runningMs);
-            }
+        Sets.difference(candidates, settled).forEach(port -> serving.computeIfAbsent(port, key -> new Term()));
+    }
+
+    /** A host lives at the port. */
+    void vouch(Port port) {
+        Term term = serving.get(port);
+        if (term != null && !term.suspect) {
+            term.lengthMs = Math.min(term.lengthMs, runningMs < takeoverEndsMs ? 0 : SHORT_MS);
+        }
+    }
+
+    /** The port has passed on a frame of a host elsewhere, as a link would. */
+    void suspect(Port port) {
+        Term term = serving.get(port);
+        if (term != null) {
+            term.suspect = true;
+            term.lengthMs = LENGTH_MS;
         }
     }
 
@@ -50,8 +69,8 @@ final class Probation {
     List<Port> tick() {
         runningMs += tickedAtMs == null ? 0 : Math.min(MAX_STEP_MS, context.nowMs() - tickedAtMs);
         tickedAtMs = context.nowMs();
-        List<Port> over = serving.entrySet().stream().takeWhile(entry -> runningMs - entry.getValue() >= LENGTH_MS)
-                .map(Map.Entry::getKey).collect(toList());
+        List<Port> over = List.copyOf(
+                Maps.filterValues(serving, term -> runningMs - term.sinceMs >= term.lengthMs).keySet());
         over.forEach(serving::remove);
         settled.addAll(over);
         return over;
@@ -65,7 +84,10 @@ final class Probation {
         return serving.containsKey(port);
     }
 
-    int serving() {
-        return serving.size();
+    /** One port's, by the running time. */
+    private final class Term {
+        final long sinceMs = runningMs;
+        long lengthMs = LENGTH_MS;
+        boolean suspect;
     }
 }

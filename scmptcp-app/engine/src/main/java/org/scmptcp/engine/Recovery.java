@@ -86,7 +86,9 @@ final class Recovery {
     void begin(Collection<Connection> records, Collection<OldRules> oldRules, boolean restarted) {
         discovering = restarted;
         extraLevels = restarted ? 0 : LEVELS_UNRECORDED;
-        if (restarted) {
+        if (!restarted) {
+            context.probation.takeOver();
+        } else {
             setups.holdBack();
             int highest = records.stream().flatMap(record -> record.subflows().stream()).mapToInt(Subflow::level).max()
                     .orElse(0);

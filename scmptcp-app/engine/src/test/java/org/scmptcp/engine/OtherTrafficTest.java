@@ -8,12 +8,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.fake.Fabric;
+import org.scmptcp.engine.fake.Floods;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Link;
+import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Version;
 
@@ -39,6 +43,50 @@ class OtherTrafficTest {
         fabric.send(one, Frames.arp(one.mac, Frames.BROADCAST, 1, "10.0.0.1", "10.0.0.99"));
 
         assertEquals(List.of(0, 1, 1), deliveries());
+    }
+
+    @Test
+    void onlyAPortWithAHostEndsItsProbationEarly() {
+        fabric.plug(Link.of(Graphs.port(1, 50), Graphs.port(9, 50)));
+        fabric.announce();
+        fabric.time.run(Probation.SHORT_MS + 100);
+
+        assertEquals(2, fabric.engine.reports().portsOnProbation());
+    }
+
+    @Test
+    void newLeaderLeavesTheKnownHostsTheirFloods() {
+        fabric.replaceEngine(List.of(), false);
+        fabric.time.run(100);
+        fabric.stopEngine();
+
+        Floods.assertReaches(fabric, one, List.of(two, bystander));
+    }
+
+    @Test
+    void hostIsNotTakenToHaveMovedToWhereItsFloodCameBack() {
+        Port far = Graphs.port(9, 50);
+        fabric.plug(Link.of(Graphs.port(1, 50), far));
+        fabric.announce();
+        fabric.time.run(100);
+        fabric.broadcast(one);
+        fabric.time.run(20);
+        fabric.tell((engine, nowMs) -> engine.stationSeen(nowMs, one.station(), far));
+        fabric.time.run(Probation.SHORT_MS + 100);
+
+        fabric.carry(two, one, Frames.ip(two.to(one, 0, 0), 17, new byte[20]));
+        assertEquals(2, fabric.engine.reports().portsOnProbation());
+    }
+
+    @Test
+    void handshakeThatIsFloodedIsStillGrouped() {
+        fabric.time.run(100);
+        fabric.copyMs = packet ->
+                packet.kind() == Packet.Kind.FLOOD || Frames.segment(packet.frame()).hasAck() ? 0 : -1;
+        fabric.tell((engine, nowMs) -> engine.stationGone(nowMs, two.station()));
+        new Talk(fabric, Version.V1, 0, 1).first(one, two).open();
+
+        assertEquals(1, fabric.connections().size());
     }
 
     @Test

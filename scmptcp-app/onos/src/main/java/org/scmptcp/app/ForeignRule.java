@@ -21,6 +21,7 @@ import org.onosproject.net.flow.criteria.IPCriterion;
 import org.onosproject.net.flow.criteria.PortCriterion;
 import org.onosproject.net.flow.instructions.Instruction;
 import org.onosproject.net.flow.instructions.Instructions;
+import org.onosproject.net.packet.PacketPriority;
 import org.scmptcp.app.pipeline.Table;
 import org.scmptcp.engine.wire.Frame;
 
@@ -47,11 +48,13 @@ final class ForeignRule {
 
     /**
      * Tells whether it only deals with what no other rule wants, which is now our job: a rule for everything, one of
-     * {@code fwd}'s, or a request for all packets of a kind, each no higher than our entry.
+     * {@code fwd}'s, or a request for all packets of a kind, each no higher than our entry. But a rule that drops
+     * everything is a filter if it outranks such requests.
      */
     boolean isFallback() {
         return priority() <= Table.ENTRY_PRIORITY
-                && (rule.selector().criteria().isEmpty() || owner.equals(FWD) || asksForAll());
+                && (rule.selector().criteria().isEmpty() && (ways().findAny().isPresent()
+                        || priority() <= PacketPriority.REACTIVE.priorityValue()) || owner.equals(FWD) || asksForAll());
     }
 
     /** Tells whether it sends packets to the controller, and does nothing else. */

@@ -16,6 +16,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.onosproject.core.ApplicationId;
 import org.onosproject.net.ConnectPoint;
 import org.onosproject.net.DeviceId;
@@ -84,6 +85,11 @@ final class ForeignRules {
         mastered.stream().filter(id -> all || !findings.containsKey(id)).forEach(this::readSoon);
     }
 
+    /** Tells whether a switch's rule with this cookie, or our mirror of it, forwards its packets itself. */
+    boolean forwards(DeviceId id, long cookie) {
+        return Optional.ofNullable(findings.get(id)).filter(found -> found.forwarding.contains(cookie)).isPresent();
+    }
+
     List<Warning> warnings() {
         List<Findings> all = List.copyOf(findings.values());
         List<Warning> warnings = new ArrayList<>();
@@ -131,7 +137,7 @@ final class ForeignRules {
 
     private void readSoon(DeviceId id) {
         if (queued.add(id)) {
-            findings.putIfAbsent(id, new Findings(List.of(), List.of(), true, false));
+            findings.putIfAbsent(id, new Findings(List.of(), List.of(), true, false, Set.of()));
             thread.execute(() -> {
                 queued.remove(id);
                 read(id);
@@ -168,7 +174,9 @@ final class ForeignRules {
                 mode.get() == Mode.ACTIVE ? new Yields(appId, linkPorts::contains).to(first) : List.of();
         change(present, wanted.subList(0, Math.min(wanted.size(), MAX_YIELDS)));
         findings.put(id, new Findings(first.stream().filter(ForeignRule::takesTcp).collect(toList()), intruders,
-                first.stream().anyMatch(ForeignRule::carriesIp), wanted.size() > MAX_YIELDS));
+                first.stream().anyMatch(ForeignRule::carriesIp), wanted.size() > MAX_YIELDS,
+                Stream.concat(first.stream(), wanted.stream().map(rule -> new ForeignRule(rule, APP_NAME)))
+                        .filter(ForeignRule::forwards).map(each -> each.rule.id().value()).collect(toSet())));
     }
 
     /** The new go in before the old go out, so that a filter which only changes its priority has no gap. */
@@ -201,12 +209,16 @@ final class ForeignRules {
         final List<ForeignRule> intruders;
         final boolean forwards;
         final boolean overLimit;
+        /** The cookies of the rules that forward. */
+        final Set<Long> forwarding;
 
-        Findings(List<ForeignRule> takers, List<ForeignRule> intruders, boolean forwards, boolean overLimit) {
+        Findings(List<ForeignRule> takers, List<ForeignRule> intruders, boolean forwards, boolean overLimit,
+                Set<Long> forwarding) {
             this.takers = takers;
             this.intruders = intruders;
             this.forwards = forwards;
             this.overLimit = overLimit;
+            this.forwarding = forwarding;
         }
     }
 }

@@ -44,16 +44,13 @@ final class LinkPorts {
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final Records records;
     private final DeviceService devices;
-    private final Predicate<ConnectPoint> isGivenToHosts;
     private final Map<ConnectPoint, Known> known = new HashMap<>();
     /** The ends of ONOS's links at the last reading. */
     private Set<ConnectPoint> linked = Set.of();
 
-    /** The predicate tells whether the operator has said that a port is for hosts. */
-    LinkPorts(Records records, DeviceService devices, Predicate<ConnectPoint> isGivenToHosts) {
+    LinkPorts(Records records, DeviceService devices) {
         this.records = records;
         this.devices = devices;
-        this.isGivenToHosts = isGivenToHosts;
         Maps.filterKeys(records.all(), key -> key.startsWith(PREFIX)).forEach((key, bytes) -> {
             try {
                 known.put(point(key.substring(PREFIX.length())), decode(bytes));
@@ -89,8 +86,8 @@ final class LinkPorts {
         known.forEach((point, port) -> {
             boolean unlinked = !linked.contains(point) && devices.isAvailable(point.deviceId());
             boolean peerIsThere = port.peer.filter(peer -> devices.isAvailable(peer.deviceId())).isPresent();
-            port.free = unlinked && (isDown(point) || isGivenToHosts.test(point)
-                    || peerIsThere && !leadsTo(port.peer.get(), point)) ? port.free + 1 : 0;
+            port.free = unlinked && (isDown(point) || peerIsThere && !leadsTo(port.peer.get(), point))
+                    ? port.free + 1 : 0;
             port.silent = unlinked ? port.silent + 1 : 0;
         });
         return forgetIf(point -> known.get(point).free >= REVIEWS_TO_RELEASE);
@@ -102,8 +99,7 @@ final class LinkPorts {
         return silent.stream().findFirst().map(first -> Warning.of("silentLink",
                 "No link is found any more at " + Words.count(silent.size(), "port") + " that led to a switch, such as "
                         + first + ". Hosts there would not be served.",
-                "Bring the link or its other switch back. If the port now leads to hosts, take it down for 5 s, or "
-                        + "give it an interface in the network configuration."));
+                "Bring the link or its other switch back. If the port now leads to hosts, take it down for 5 s."));
     }
 
     private void remember(ConnectPoint point, Optional<ConnectPoint> peer) {

@@ -76,13 +76,13 @@ final class Member implements Seat {
         sflow = new SflowCollector(new SflowSwitches(onos.devices, onos.configs, onos.configRegistry), this,
                 relay::datagram, faults, onos.cluster.getLocalNode().ip().toInetAddress());
         settings = new SettingsBinder(onos.components, ScmptcpManager.class.getName(), this::moveSflow);
-        tap = new PacketTap(onos.packets, relay::packet);
+        foreignRules = new ForeignRules(onos, appId, this::mode, switchChores);
+        tap = new PacketTap(onos.packets, foreignRules::forwards, relay::packet);
         driver = new OvsDriver(onos.driverRegistry, onos.drivers, onos.devices);
         parting = new PartingRules(appId, onos.flowRules, onos.devices);
         planConfigs = new PlanConfigs(
                 appId, onos.configs, onos.configRegistry, new KnownNetwork(onos.devices, onos.links), chores);
         front = new ServiceFront(this);
-        foreignRules = new ForeignRules(onos, appId, this::mode, switchChores);
         counterWatch = new CounterWatch(onos, this::mode);
         // Last, since it has a thread that only the stop ends.
         recordFile = RecordFile.open(folder.resolve(RecordFile.DEFAULT.getFileName()));

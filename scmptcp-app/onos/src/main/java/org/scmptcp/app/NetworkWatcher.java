@@ -59,7 +59,7 @@ final class NetworkWatcher {
         this.hosts = hosts;
         this.configs = configs;
         this.loop = loop;
-        linkPorts = new LinkPorts(records, devices, point -> configs.getConfig(point, InterfaceConfig.class) != null);
+        linkPorts = new LinkPorts(records, devices);
     }
 
     /** A port has plain rules for only so many hosts, and the senior ones get them before any that were made up. */

@@ -2,9 +2,12 @@ package org.scmptcp.app;
 
 import java.nio.ByteBuffer;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.onosproject.net.ConnectPoint;
+import org.onosproject.net.DeviceId;
+import org.onosproject.net.packet.InboundPacket;
 import org.onosproject.net.packet.PacketContext;
 import org.onosproject.net.packet.PacketProcessor;
 import org.onosproject.net.packet.PacketService;
@@ -17,13 +20,19 @@ import org.scmptcp.engine.wire.Neighbours;
 /** Hands on the pipeline's copies, and the packets of other applications' rules that nobody has dealt with. */
 final class PacketTap {
     private final PacketService packets;
+    private final BiPredicate<DeviceId, Long> forwards;
     private final Consumer<Packet> taker;
     private final PacketProcessor first = this::takeCopy;
     private final PacketProcessor last = this::takeUnclaimed;
 
-    /** The taker must not block. */
-    PacketTap(PacketService packets, Consumer<Packet> taker) {
+    /**
+     * Neither function may block.
+     *
+     * @param forwards tells by a switch and a cookie whether that is a foreign rule which forwards what it copies
+     */
+    PacketTap(PacketService packets, BiPredicate<DeviceId, Long> forwards, Consumer<Packet> taker) {
         this.packets = packets;
+        this.forwards = forwards;
         this.taker = taker;
     }
 
@@ -50,11 +59,14 @@ final class PacketTap {
     }
 
     private void takeUnclaimed(PacketContext context) {
-        if (!context.isHandled() && reason(context).isEmpty()) {
-            byte[] frame = bytes(context);
-            if (!is(frame, Frame::isLinkLocal)) {
-                take(Packet.Kind.UNCLAIMED, context, frame);
-            }
+        InboundPacket in = context.inPacket();
+        if (reason(context).isPresent()
+                || in.cookie().filter(cookie -> forwards.test(in.receivedFrom().deviceId(), cookie)).isPresent()) {
+            return;
+        }
+        byte[] frame = bytes(context);
+        if (context.isHandled() ? is(frame, Neighbours::isResolution) : !is(frame, Frame::isLinkLocal)) {
+            take(context.isHandled() ? Packet.Kind.BYPASSED : Packet.Kind.UNCLAIMED, context, frame);
         }
     }
 

@@ -2,6 +2,7 @@ package org.scmptcp.app;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntSupplier;
 import org.onosproject.cfg.ComponentConfigService;
 import org.onosproject.net.HostId;
 import org.onosproject.net.host.HostService;
@@ -47,9 +48,14 @@ final class Takeover {
         return hosts.has(id);
     }
 
-    /** To be called about once a second, and not on the engine's thread. */
-    void check() {
-        if ((shield.isRaised() || hosts.hasUnseen()) && !loop.ask(Engine::isRecovering)) {
+    /**
+     * To be called about once a second, and not on the engine's thread.
+     *
+     * @param pending the standing rules that are yet to be confirmed. Until then the old ones carry the traffic.
+     */
+    void check(IntSupplier pending) {
+        if ((shield.isRaised() || hosts.hasUnseen())
+                && loop.ask(engine -> !engine.isRecovering() && pending.getAsInt() == 0)) {
             shield.lower();
             hosts.forgetUnplugged(loop.ask(Engine::topology).hostPorts());
         }

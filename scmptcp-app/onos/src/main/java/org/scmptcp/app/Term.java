@@ -77,7 +77,7 @@ final class Term {
         network.start(takeover::remembers);
         pipeline.start();
         every(orders::sync);
-        every(takeover::check);
+        every(() -> takeover.check(standingRules::pending));
         every(network::review);
         every(plans::recheck);
         every(() -> {

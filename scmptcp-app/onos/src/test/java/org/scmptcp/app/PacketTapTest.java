@@ -32,6 +32,8 @@ import org.scmptcp.engine.wire.Frame;
 class PacketTapTest {
     private static final Optional<Long> FOREIGN = Optional.of(8L << 48 | 0xffff_ffffL);
 
+    private static final long MIRROR = 7;
+
     private final List<Packet.Kind> taken = new ArrayList<>();
     private final SortedMap<Integer, PacketProcessor> processors = new TreeMap<>();
 
@@ -40,7 +42,7 @@ class PacketTapTest {
         PacketService service = mock(PacketService.class);
         doAnswer(call -> processors.put(call.getArgument(1), call.getArgument(0)))
                 .when(service).addProcessor(any(), anyInt());
-        new PacketTap(service, packet -> taken.add(packet.kind())).start();
+        new PacketTap(service, (device, cookie) -> cookie == MIRROR, packet -> taken.add(packet.kind())).start();
     }
 
     /** Tells whether an application such as fwd is left to deal with it. */
@@ -79,9 +81,11 @@ class PacketTapTest {
     void anotherRulesPacketIsTakenOnlyIfNobodyDealsWithIt() {
         assertTrue(reachesOthers(FOREIGN, Frame.IPV4, true));
         assertTrue(reachesOthers(FOREIGN, Ethernet.TYPE_LLDP, false));
+        assertTrue(reachesOthers(Optional.of(MIRROR), Frame.IPV4, false));
         assertEquals(List.of(), taken);
         assertTrue(reachesOthers(FOREIGN, Frame.IPV4, false));
         assertTrue(reachesOthers(Optional.empty(), Frame.ARP, false));
-        assertEquals(List.of(Packet.Kind.UNCLAIMED, Packet.Kind.UNCLAIMED), taken);
+        assertTrue(reachesOthers(FOREIGN, Frame.ARP, true));
+        assertEquals(List.of(Packet.Kind.UNCLAIMED, Packet.Kind.UNCLAIMED, Packet.Kind.BYPASSED), taken);
     }
 }

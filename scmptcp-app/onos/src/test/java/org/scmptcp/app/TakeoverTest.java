@@ -109,15 +109,15 @@ class TakeoverTest {
     @Test
     void theShieldStandsUntilTheEngineHasRecoveredEvenAcrossACrash() {
         when(engine.isRecovering()).thenReturn(true);
-        start(true).check();
+        start(true).check(() -> 0);
         allowed(RuleShield.OUR_TRUE);
         Takeover second = start(true);
-        second.check();
+        second.check(() -> 0);
         verifySet(1, RuleShield.OUR_TRUE);
         verifyUnset(0);
 
         when(engine.isRecovering()).thenReturn(false);
-        second.check();
+        second.check(() -> 0);
         second.stop();
         verifyUnset(1);
     }
@@ -137,7 +137,7 @@ class TakeoverTest {
         start(true);
         allowed("true");
         Takeover afterACrash = start(true);
-        afterACrash.check();
+        afterACrash.check(() -> 0);
         verifySet(0, "false");
         verifyUnset(0);
         assertFalse(afterACrash.isShielding() || records.all().containsKey("shield"));
@@ -147,7 +147,7 @@ class TakeoverTest {
     void aShieldThatTheFirstReleaseLeftUpIsLowered() {
         records.put("shield", new byte[] {1});
         allowed("true");
-        start(true).check();
+        start(true).check(() -> 0);
         verifyUnset(1);
     }
 
@@ -162,13 +162,22 @@ class TakeoverTest {
     }
 
     @Test
+    void theShieldStaysUntilTheNewStandingRulesAreIn() {
+        Takeover takeover = start(true);
+        takeover.check(() -> 1);
+        assertTrue(takeover.isShielding());
+        takeover.check(() -> 0);
+        assertFalse(takeover.isShielding());
+    }
+
+    @Test
     void aHostThatOnosNeverSeesIsKeptWhileItsPortIsUp() {
         Takeover takeover = start(true);
-        takeover.check();
+        takeover.check(() -> 0);
         verify(engine, never()).stationGone(0, Translation.station(HOST.id()));
 
         when(engine.topology()).thenReturn(Topology.EMPTY);
-        takeover.check();
+        takeover.check(() -> 0);
         verify(engine).stationGone(0, Translation.station(HOST.id()));
         assertFalse(records.all().containsKey("host/" + HOST.id()));
     }

@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,7 +56,6 @@ class TopologyReaderTest {
     private final Map<DeviceId, Device> available = new HashMap<>();
     private final Map<ConnectPoint, org.onosproject.net.Port> ports = new HashMap<>();
     private final List<org.onosproject.net.Link> found = new ArrayList<>();
-    private final Set<Port> givenToHosts = new HashSet<>();
     private Path recordPath;
     private RecordFile records;
     private LinkPorts memory;
@@ -84,7 +82,7 @@ class TopologyReaderTest {
 
     private void open() {
         records = RecordFile.open(recordPath);
-        memory = new LinkPorts(records, devices, point -> givenToHosts.contains(Translation.port(point)));
+        memory = new LinkPorts(records, devices);
     }
 
     /** A device with two ports of 1000 Mbit/s, one that is down, and its local port. */
@@ -220,14 +218,5 @@ class TopologyReaderTest {
         loseTheLink();
         set(ONE, true, "second");
         assertEquals(Set.of(TWO), read().linkPorts());
-    }
-
-    @Test
-    void theOperatorsInterfaceReleasesAPortOnlyWhileItHasNoLink() {
-        join(ONE, TWO, DIRECT);
-        givenToHosts.add(ONE);
-        assertEquals(Set.of(ONE, TWO), linkPortsAfter(100));
-        found.clear();
-        assertEquals(Set.of(TWO), linkPortsAfter(LinkPorts.REVIEWS_TO_RELEASE));
     }
 }

@@ -16,7 +16,9 @@ public final class Packet {
         /** A {@link Hold} took it, so it has not been forwarded. */
         HELD,
         /** Another application's rule sent it to the controller, and no application has dealt with it. */
-        UNCLAIMED
+        UNCLAIMED,
+        /** The same, but an application has. */
+        BYPASSED
     }
 
     private final Kind kind;
