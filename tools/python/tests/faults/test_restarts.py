@@ -139,7 +139,7 @@ def test_the_application_leaves_a_working_network_and_is_installed_again(make_ne
             "rule that needs the driver": bool(rules(network, "ct(") or rules(network, "move:")),
         }
 
-    assert all(traces().values()), traces()
+    until("every trace of the application", lambda: all(traces().values()))
     onos.rest("DELETE", f"applications/{APPLICATION}")
     try:
         for trace in traces():
@@ -152,7 +152,7 @@ def test_the_application_leaves_a_working_network_and_is_installed_again(make_ne
         controller.await_started()
 
     assert_takes_a_command(network, transfer, before["id"])
-    assert all(traces().values()), traces()
+    until("every trace of the application", lambda: all(traces().values()))
     assert any("EXTENSION" in str(rule) for rule in onos.rest("GET", "flows")["flows"])
     finish(transfer)
     assert counters(network)["internalError"] == 0

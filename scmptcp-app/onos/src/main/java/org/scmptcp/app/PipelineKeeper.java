@@ -143,6 +143,7 @@ final class PipelineKeeper implements StandingRules.Owner {
     private void deviceEvent(DeviceEvent event) {
         if (event.type() == DeviceEvent.Type.DEVICE_ADDED
                 || event.type() == DeviceEvent.Type.DEVICE_AVAILABILITY_CHANGED) {
+            meters.doubt(event.subject().id());
             rules.audit(event.subject().id());
         } else if (event.type() == DeviceEvent.Type.DEVICE_REMOVED) {
             meterThread.execute(() -> meters.purge(event.subject().id()));

@@ -69,7 +69,7 @@ public final class Meters {
         Need need = needs.computeIfAbsent(device, key -> new Need());
         if (!rates.equals(need.rates)) {
             need.sinceMs = clockMs.getAsLong();
-            if (need.rates == null || need.rates.isEmpty()) {
+            if (need.rates.isEmpty()) {
                 need.addFromMs = need.sinceMs + FIRST_WAIT_MS;
             }
             need.rates = rates;
@@ -107,6 +107,13 @@ public final class Meters {
         }
     }
 
+    /** A switch that has come back may have lost its meters, and ONOS calls them added even so. */
+    public void doubt(DeviceId device) {
+        Need need = new Need();
+        need.doubted = true;
+        needs.put(device, need);
+    }
+
     /** For a switch that ONOS has removed, and whose meters it would keep for ever. It may block. */
     public void purge(DeviceId device) {
         service.purgeMeters(device, appId);
@@ -133,8 +140,15 @@ public final class Meters {
                 .ifPresent(meter -> given.put(key, meter)));
         rates.forEach((key, rate) -> given.computeIfAbsent(
                 key, absent -> take(spare, meter -> rate(meter) == rate).orElse(null)));
-        need.ready = Map.copyOf(Maps.transformValues(
-                Maps.filterValues(given, meter -> meter.state() == MeterState.ADDED), Meters::id));
+        if (need.doubted) {
+            need.doubted = false;
+            stored.stream().filter(meter -> meter.state() == MeterState.ADDED)
+                    .forEach(meter -> need.unseen.put(id(meter), meter.life()));
+        }
+        need.unseen.entrySet().removeIf(each -> stored.stream()
+                .noneMatch(meter -> id(meter).equals(each.getKey()) && meter.life() == each.getValue()));
+        need.ready = Map.copyOf(Maps.transformValues(Maps.filterValues(given,
+                meter -> meter.state() == MeterState.ADDED && !need.unseen.containsKey(id(meter))), Meters::id));
 
         boolean patient = nowMs - need.sinceMs < PATIENCE_MS;
         need.lacking = need.ready.isEmpty() && !rates.isEmpty() && (need.lacking || !patient);
@@ -196,13 +210,16 @@ public final class Meters {
 
     /** Of one switch. */
     private static final class Need {
-        volatile Map<Object, Integer> rates;
+        volatile Map<Object, Integer> rates = Map.of();
         volatile Map<Object, MeterId> ready = Map.of();
         volatile Set<MeterId> used;
         volatile boolean lacking;
         volatile long sinceMs;
         volatile long addFromMs;
-        volatile long nextMs;
+        volatile long nextMs = Long.MIN_VALUE;
+        /** The meters that no poll has shown since the switch's return, each with the age that a poll will change. */
+        final Map<MeterId, Long> unseen = new HashMap<>();
+        boolean doubted;
         long nextPollMs = Long.MIN_VALUE;
     }
 }

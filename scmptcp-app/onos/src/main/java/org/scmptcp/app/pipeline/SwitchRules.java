@@ -61,6 +61,8 @@ final class SwitchRules {
      * value. The map is null while ONOS's store has to be asked.
      */
     private Map<FlowRule, FlowRule> installed;
+    /** Where an older version of one stays in the switch, ONOS may take that for it. */
+    private Set<FlowRule> refused = Set.of();
     private boolean changed;
     private long retryAtMs = Long.MIN_VALUE;
     private long sweepAtMs = Long.MAX_VALUE;
@@ -148,8 +150,8 @@ final class SwitchRules {
         installed = new HashMap<>();
         for (FlowEntry entry : stored) {
             FlowRule rule = new DefaultFlowRule(entry);
-            (isOfSetup(rule) && (setup != null || sweep) ? installed : others)
-                    .put(rule, sweep || entry.state() == FlowEntry.FlowEntryState.ADDED ? rule : null);
+            boolean arrived = (sweep || entry.state() == FlowEntry.FlowEntryState.ADDED) && !refused.contains(rule);
+            (isOfSetup(rule) && (setup != null || sweep) ? installed : others).put(rule, arrived ? rule : null);
         }
         sweepAtMs = sweep ? Long.MAX_VALUE : nowMs + SWEEP_MS;
         return others;
@@ -215,8 +217,8 @@ final class SwitchRules {
     /** Takes the outcome of a round that it was planned for, and returns the setup if that is now to be confirmed. */
     Optional<SwitchSetup> finish(Optional<Round.Failure> failure, long nowMs) {
         boolean gaveUp = failure.filter(found -> found.gaveUp).isPresent();
-        boolean refusedCopying = failure.filter(
-                found -> found.refused.stream().anyMatch(CopyingRules::isForSegments)).isPresent();
+        refused = failure.map(found -> Set.copyOf(found.refused)).orElse(Set.of());
+        boolean refusedCopying = refused.stream().anyMatch(CopyingRules::isForSegments);
         copyingFailures = refusedCopying && !gaveUp ? copyingFailures + 1 : 0;
         if (copyingFailures >= MAX_FAILURES) {
             refusesCopyingUntilMs = nowMs + REFUSAL_MS;

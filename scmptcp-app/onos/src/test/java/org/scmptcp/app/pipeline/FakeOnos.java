@@ -52,6 +52,7 @@ final class FakeOnos implements StandingRules.Owner {
     Predicate<FlowRule> refuses = rule -> false;
     Runnable afterEachOperation = () -> { };
     boolean served = true;
+    boolean answersPolls = true;
     Meters meters;
     StandingRules rules;
 
@@ -86,8 +87,7 @@ final class FakeOnos implements StandingRules.Owner {
     }
 
     void beginTerm() {
-        meters = new Meters(APP, meterService, this::mayChange,
-                device -> storedMeters.forEach(meter -> meter.setState(MeterState.ADDED)), () -> nowMs);
+        meters = new Meters(APP, meterService, this::mayChange, device -> pollMeters(), () -> nowMs);
         rules = new StandingRules(APP, service, driver, meters, this, () -> nowMs);
         switches.keySet().forEach(rules::audit);
     }
@@ -96,6 +96,13 @@ final class FakeOnos implements StandingRules.Owner {
         for (long untilMs = nowMs + forMs; nowMs < untilMs; nowMs += 250) {
             rules.step();
             meters.step();
+        }
+    }
+
+    private void pollMeters() {
+        for (DefaultMeter meter : answersPolls ? storedMeters : List.<DefaultMeter>of()) {
+            meter.setState(MeterState.ADDED);
+            meter.setLife(meter.life() + 1);
         }
     }
 

@@ -255,6 +255,21 @@ class StandingRulesTest {
     }
 
     @Test
+    void aSwitchThatHasReturnedUsesItsMetersOnlyOnceItHasShownThem() {
+        settle(setup(1));
+        Set<MeterId> before = metersInUse();
+        onos.answersPolls = false;
+        onos.meters.doubt(DEVICE);
+        onos.rules.audit(DEVICE);
+        settle(setup(1));
+        assertEquals(Set.of(), metersInUse());
+
+        onos.answersPolls = true;
+        onos.run(2 * SwitchRules.SWEEP_MS);
+        assertEquals(List.of(before, before.size()), List.of(metersInUse(), onos.storedMeters.size()));
+    }
+
+    @Test
     void aSwitchWithoutMetersCopiesNoTcp() {
         doThrow(new IllegalArgumentException()).when(onos.meterService).submit(any());
         settle(setup(1));
