@@ -9,6 +9,8 @@ import org.scmptcp.engine.wire.Segment;
 
 /** Takes each packet to the part that deals with its kind. */
 final class Dispatcher {
+    private static final int MAX_UNPLACED = 1024;
+
     private final Context context;
     private final Handshakes handshakes;
     private final Injector injector;
@@ -17,6 +19,8 @@ final class Dispatcher {
     private final PlainForwarder plain;
     private final Residents residents;
     private final RollCalls rollCalls;
+    /** Copies of handshakes that may have overtaken the news of their port or their sender. No host repeats them. */
+    private final Recent<Arrival, Arrival> unplaced = new Recent<>(MAX_UNPLACED);
 
     Dispatcher(Context context, Handshakes handshakes, Injector injector, Latecomers latecomers, Endings endings,
             PlainForwarder plain, Residents residents, RollCalls rollCalls) {
@@ -63,7 +67,25 @@ final class Dispatcher {
     }
 
     private void watch(Port inPort, Frame frame) throws DefectException {
-        Segment.parse(frame).filter(segment -> isOurs(inPort, segment)).ifPresent(segment -> copied(inPort, segment));
+        Segment.parse(frame).ifPresent(segment -> {
+            if (isOurs(inPort, segment)) {
+                copied(inPort, segment);
+            } else if (segment.isWhole() && (segment.options().hasJoin() || segment.options().capable().isPresent())
+                    && !context.isSendersPort(inPort, frame) && !context.topology().linkPorts().contains(inPort)) {
+                Arrival arrival = new Arrival(inPort, segment);
+                unplaced.put(context.nowMs(), arrival, arrival);
+            }
+        });
+    }
+
+    private void retryUnplaced() {
+        unplaced.expire(context.nowMs() - Completions.PATIENCE_MS);
+        for (Arrival arrival : unplaced.values()) {
+            if (context.watches(arrival.inPort, arrival.segment)) {
+                unplaced.remove(arrival);
+                copied(arrival.inPort, arrival.segment);
+            }
+        }
     }
 
     private boolean isOurs(Port inPort, Segment segment) {
@@ -106,6 +128,7 @@ final class Dispatcher {
 
     void tick() {
         context.leftPorts.expire(context.nowMs());
+        retryUnplaced();
         handshakes.tick();
         latecomers.tick();
         endings.tick();

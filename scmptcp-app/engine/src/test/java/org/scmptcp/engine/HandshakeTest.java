@@ -30,6 +30,7 @@ import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Link;
+import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.PathControl;
 import org.scmptcp.engine.wire.Segment;
@@ -79,6 +80,23 @@ class HandshakeTest {
 
         assertEquals(List.of(0L, 1L), List.of((long) fabric.installs, fabric.counted(Counter.HANDSHAKE_TIMEOUT)));
         fabric.assertNothingRemains();
+    }
+
+    @Test
+    void aSynsCopyMayOvertakeTheNewsOfItsPort() {
+        talk.first(client, server).open();
+        Nic risen = fabric.host(6, "10.0.0.3", 100e6);
+        Topology without = Graphs.builder(fabric.links, Fabric.LINK_BPS)
+                .addHostPort(client.port).addHostPort(server.port).build();
+        fabric.tell((engine, nowMs) -> engine.topologyChanged(nowMs, without));
+        Talk.Leg join = talk.join(risen, server);
+        fabric.carry(risen, server, join.syn());
+        fabric.announce();
+        fabric.carry(server, risen, join.synAck());
+        fabric.carry(risen, server, join.ack());
+        fabric.time.run(300);
+
+        assertEquals(2, fabric.connection().subflows().size());
     }
 
     /** Each digit is a copy's turn: the SYN's, the SYN/ACK's and the third ACK's. */
