@@ -14,6 +14,30 @@ from scmptcp.lab.requests import Requests
 from scmptcp.waiting import wait_for
 
 
+def assert_works_unaided(live):
+    repeated = syn_retransmissions(live.network)
+    for host in (live.client, live.server):
+        host.run("ip", "neighbour", "flush", "all")
+    for ipv6 in (False, True):
+        for protocol in (0, socket.IPPROTO_MPTCP) * 5:
+            with live.connection(protocol, ipv6):
+                assert syn_retransmissions(live.network) == repeated
+    live.assert_floods_arrive_once(live.client, controller_answers=False)
+
+
+def test_new_connections_and_arp_work_at_once_with_onos_frozen(live):
+    """It comes first, so that the hosts have only just spoken."""
+    live.controller.await_settled()
+    pid = live.controller.onos.pid
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        assert_works_unaided(live)
+    finally:
+        os.kill(pid, signal.SIGCONT)
+    with live.connection(socket.IPPROTO_MPTCP) as (near, _):
+        until("a new subflow to be steered", lambda: live.is_steered(near))
+
+
 def test_rule_counters_keep_coming_under_churn(live):
     """ONOS stops polling a switch whose rules change this often, and here no sFlow stands in."""
     transfer = live.network.start_transfer(live.client, live.server, port=5001, demand_mbps=2)
@@ -58,29 +82,6 @@ def test_no_flood_goes_round_while_links_go_and_come(live):
         for mark, sender in marks.items():
             receivers = floods.receivers(mark)
             assert len(set(receivers)) == len(receivers) and sender.name not in receivers, (sender, receivers)
-
-
-def assert_works_unaided(live):
-    repeated = syn_retransmissions(live.network)
-    for host in (live.client, live.server):
-        host.run("ip", "neighbour", "flush", "all")
-    for ipv6 in (False, True):
-        for protocol in (0, socket.IPPROTO_MPTCP) * 5:
-            with live.connection(protocol, ipv6):
-                assert syn_retransmissions(live.network) == repeated
-    live.assert_floods_arrive_once(live.client, controller_answers=False)
-
-
-def test_new_connections_and_arp_work_at_once_with_onos_frozen(live):
-    live.controller.await_settled()
-    pid = live.controller.onos.pid
-    os.kill(pid, signal.SIGSTOP)
-    try:
-        assert_works_unaided(live)
-    finally:
-        os.kill(pid, signal.SIGCONT)
-    with live.connection(socket.IPPROTO_MPTCP) as (near, _):
-        until("a new subflow to be steered", lambda: live.is_steered(near))
 
 
 def test_new_connections_and_arp_work_at_once_with_onos_killed(live):
