@@ -46,6 +46,7 @@ public final class OvsDriver {
     private final DriverAdminService registry;
     private final DriverService drivers;
     private final DeviceService devices;
+    private final DriverLookups lookups;
     private final DeviceListener listener = this::deviceEvent;
     private final Map<String, DriverProvider> byVersion = new HashMap<>();
     private boolean stopped;
@@ -54,9 +55,12 @@ public final class OvsDriver {
         this.registry = registry;
         this.drivers = drivers;
         this.devices = devices;
+        lookups = new DriverLookups(
+                drivers, id -> Optional.ofNullable(devices.getDevice(id)).filter(OvsDriver::isOvs).isPresent());
     }
 
     public void start() {
+        lookups.shorten();
         devices.addListener(listener);
         devices.getDevices().forEach(this::serve);
     }
@@ -70,6 +74,7 @@ public final class OvsDriver {
     /** Only for when ONOS has no rule left that needs them, since such a rule would make its switch disconnect. */
     public synchronized void unregister() {
         byVersion.values().forEach(registry::unregisterProvider);
+        lookups.restore();
         rebind();
     }
 
