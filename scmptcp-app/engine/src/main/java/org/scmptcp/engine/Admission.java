@@ -26,8 +26,7 @@ final class Admission {
     private final Pinner pinner;
     private final Commander commander;
     private final Limits limits;
-    /** The flows whose rules are yet to be asked for. {@code maxFlowRate} and {@code maxFlows} bound them. */
-    private final Recent<Flow, Flow> young = new Recent<>(Integer.MAX_VALUE);
+    private final Grace grace;
 
     Admission(Context context, FlowTable flows, Connections connections, Planner planner, Pinner pinner,
             Commander commander, Limits limits) {
@@ -38,6 +37,7 @@ final class Admission {
         this.pinner = pinner;
         this.commander = commander;
         this.limits = limits;
+        grace = new Grace(context, flows);
     }
 
     /** Makes a subflow of a complete handshake. If it cannot be steered, it is idle, and stays on its plain route. */
@@ -108,7 +108,7 @@ final class Admission {
 
     private void enter(Flow flow) {
         flows.add(flow);
-        young.put(context.nowMs(), flow, flow);
+        grace.begin(flow);
         if (flow.plainCause == null) {
             context.symptoms.forgetPlain(flow.ends.tuple());
         } else {
@@ -117,7 +117,7 @@ final class Admission {
     }
 
     void tick() {
-        for (Flow flow : young.expire(context.nowMs() - GRACE_MS)) {
+        for (Flow flow : grace.tick()) {
             if (!flows.contains(flow)) {
                 limits.refund(flow.route.source());
                 continue;
