@@ -31,6 +31,7 @@ _SERVICE_PORT, _FLOODED_PORT = 5001, 5002
 # The flood goes on, for at most this long, while the last connections open and the samples are taken.
 _FLOOD_EXTRA_S = 15
 _RECOVERY_TIMEOUT_S = 90
+_MAX_LISTED = 10_000
 _COUNTERS = ("shed", "handshakeLimit", "queueLimit", "internalError")
 
 
@@ -113,10 +114,11 @@ class Bench:
     def _count_steered(self, opened: Sequence[tuple[socket.socket, Host, Host]]) -> int | None:
         """Those that the controller knows as MPTCP, and that the switches steer both ways. None if it cannot answer."""
         try:
-            tokens = {connection["clientToken"] for connection in self._controller.connections()}
+            listed = self._controller.ask("GET", f"connections?port={_SERVICE_PORT}&limit={_MAX_LISTED}")
         except LauncherError as error:
             console.say(str(error))
             return None
+        tokens = {connection["clientToken"] for connection in listed["connections"]}
         flows = [
             (client, server, Subflow(client.address(), sock.getsockname()[1], server.address(), _SERVICE_PORT))
             for sock, client, server in opened

@@ -6,7 +6,7 @@ import signal
 import socket
 
 from support.floods import Floods
-from support.system import diamond, finish, syn_retransmissions, until
+from support.system import diamond, finish, pinned_rules, syn_retransmissions, until
 
 from scmptcp import build
 from scmptcp.lab.controller import POLLING_S
@@ -48,13 +48,13 @@ def test_rule_counters_keep_coming_under_churn(live):
 
     until("the subflow's rate", lambda: rate_mbps() > 1)
     before = live.status()["counters"]["connections"]
-    with Requests(live.neighbour, live.server, 100, 6000, mptcp_every=1, answer_after_s=0.2) as churn:
+    with Requests(live.neighbour, live.server, 100, 6000, mptcp_every=1, answer_after_s=0.8) as churn:
         until("the churn", lambda: live.status()["counters"]["connections"] > before + 300)
         transfer.paused = True
         until("the rate to fall", lambda: rate_mbps() < 0.5, 12)
         transfer.paused = False
         until("the rate to rise", lambda: rate_mbps() > 1, 12)
-        assert churn.running
+        assert churn.running and len(pinned_rules(live.network)) > 12, "the requests must last long enough to get rules"
     finish(transfer)
 
 
