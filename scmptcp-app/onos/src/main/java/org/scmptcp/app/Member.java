@@ -52,6 +52,7 @@ final class Member implements Seat {
     private final RecordFile recordFile;
     private final ForeignRules foreignRules;
     private final CounterWatch counterWatch;
+    private final AclGuard aclGuard;
     private final Chores chores = new Chores("config", 1, faults);
     private final Chores switchChores = new Chores("switches", 1, faults);
     /** Set when the application is being deactivated, and not when the node merely shuts down. */
@@ -84,6 +85,7 @@ final class Member implements Seat {
                 appId, onos.configs, onos.configRegistry, new KnownNetwork(onos.devices, onos.links), chores);
         front = new ServiceFront(this);
         counterWatch = new CounterWatch(onos, this::mode);
+        aclGuard = new AclGuard(onos);
         // Last, since it has a thread that only the stop ends.
         recordFile = RecordFile.open(folder.resolve(RecordFile.DEFAULT.getFileName()));
         records = new SharedRecords(recordFile, onos.storage, onos.cluster, faults);
@@ -97,6 +99,7 @@ final class Member implements Seat {
         onos.applications.registerDeactivateHook(appId, () -> flag.set(true));
         // Before the election, by which a leader knows that this node has it.
         driver.start();
+        aclGuard.start();
         planConfigs.start();
         relay.start();
         front.start();
@@ -110,6 +113,7 @@ final class Member implements Seat {
         counterWatch.start();
         switchChores.every(REVIEW_MS, foreignRules::review);
         switchChores.every(REVIEW_MS, counterWatch::review);
+        switchChores.every(REVIEW_MS, aclGuard::review);
         sflow.start(settings.current().get(Settings.SFLOW_ADDRESS));
         long untilMs = EngineLoop.nowMs() + LEADER_WAIT_MS;
         while (office.serving().isEmpty() && liaison.leader().isEmpty() && EngineLoop.nowMs() < untilMs) {
@@ -130,7 +134,7 @@ final class Member implements Seat {
         Stream.<Runnable>of(office::close, foreignRules::stop, counterWatch::stop, switchChores::stop,
                 planConfigs::stop, chores::stop, sflow::stop, this::leave,
                 this::followMode, election::stop, front::stop, liaison::stop, relay::stop, records::stop,
-                recordFile::close, this::stopDriver,
+                recordFile::close, aclGuard::stop, this::stopDriver,
                 () -> onos.components.unregisterProperties(ScmptcpManager.class, false)).forEach(faults::guarded);
     }
 
@@ -176,6 +180,7 @@ final class Member implements Seat {
         files.problem().ifPresent(found::add);
         found.addAll(foreignRules.warnings());
         found.addAll(counterWatch.warnings());
+        aclGuard.warning().ifPresent(found::add);
         if (office.serving().isEmpty()) {
             // A term reports it along with what it could not recover.
             new Memory(recordFile).warning().ifPresent(found::add);
