@@ -21,6 +21,11 @@ final class RoleStatusFilter extends MethodVisitor {
                     false);
             super.visitMethodInsn(Opcodes.INVOKESTATIC, Type.getInternalName(RoleStatus.class), "defuse",
                     "(" + NIO_BUFFER + ")V", false);
+        } else if (name.equals("getLogger")) {
+            // This is the class's initialiser, which one thread runs. If several switches' threads were the first to
+            // need the dynamic import, one could fail, and the JVM would keep that failure for good.
+            super.visitLdcInsn(Type.getType(RoleStatus.class));
+            super.visitInsn(Opcodes.POP);
         }
         super.visitMethodInsn(opcode, owner, name, type, onInterface);
     }
