@@ -25,6 +25,10 @@ def rules(network, text):
     }
 
 
+def matches(found):
+    return {(switch, table, rule.partition(" actions=")[0]) for switch, table, rule in found}
+
+
 def rules_of(network, transfer):
     ports = [f"tp_{end}={subflow.src_port}" for subflow in transfer.subflows() for end in ("src", "dst")]
     return set().union(*(rules(network, port) for port in ports))
@@ -176,7 +180,10 @@ def test_a_switch_gets_its_rules_back(make_network):
     await_paths(network)
     network.set_switch("1", up=True)
     progress(transfer, 300_000)
-    until("its rules", lambda: standing() == others and len(rules_of(network, transfer)) == 12, 60)
+    # The flood tree has grown round the switch meanwhile, and stays so. That changes actions, but no match.
+    until("its rules", lambda: matches(standing()) == matches(others) and len(rules_of(network, transfer)) == 12, 60)
+    network.controller.await_settled()
+    assert rules(network, "table=44") == {rule for rule in others if rule[1] == "table=44"}
     assert len(network.controller.connections()) == 1
     finish(transfer)
     assert counters(network)["internalError"] == 0
