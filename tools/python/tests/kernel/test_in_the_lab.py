@@ -55,7 +55,7 @@ def test_the_controller_opens_and_closes_its_subflows_during_a_transfer(make_net
         far, (_, first, *_) = listener.accept()
         far.settimeout(SOCKET_TIMEOUT_S)
         with far, traffic(near, far, kind) as arrived:
-            # The controller's own order, in the handshake.
+            # The controller's own order, in the handshake or just after it.
             await_paths(network, "124", "134")
             [second] = agreed(2) - {first}
             # lba might refuse the new join, for the load that the closed subflow has left in the counters.
@@ -64,7 +64,8 @@ def test_the_controller_opens_and_closes_its_subflows_during_a_transfer(make_net
             assert agreed(1) == {second}
             command(network, "open", second)
             assert first not in agreed(2)
-            until("the controller to see both effects", lambda: counters(network)["commandConfirmed"] == 2)
+            signed = 3 - counters(network)["injected"]
+            until("the controller to see the effects", lambda: counters(network)["commandConfirmed"] == signed)
         rows = map(str.split, guest.output("nstat", "--ignore", "--noupdate").splitlines()[1:])
         counted = {name: int(value) for name, value, _ in rows}
 
