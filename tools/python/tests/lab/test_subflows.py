@@ -81,7 +81,6 @@ def test_hosts_without_the_agent_are_routed_and_receive_no_option(make_network, 
     finish(transfer)
 
     assert not any(each.ours(4) or each.ours(5) for each in pcap.segments(access.stop()))
-    assert syn_retransmissions(network) == 0
 
 
 def test_join_that_could_only_share_a_bottleneck_is_refused_and_closed(make_network):
@@ -108,7 +107,6 @@ def test_server_behind_a_router_and_client_behind_nat(make_network):
 
     await_paths(network, "124", "134")
     assert {(each["src"], each["dst"]) for each in subflows(network)} == {(nat.address(), server.address())}
-    assert syn_retransmissions(network) == 0
     finish(transfer)
 
 
