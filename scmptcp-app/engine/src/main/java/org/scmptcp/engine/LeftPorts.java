@@ -8,8 +8,8 @@ import org.scmptcp.engine.wire.Frame;
 
 /** The ports that stations have just moved away from. A packet still on its way from one must not get a route there. */
 final class LeftPorts {
-    /** For a packet in a queue, or on the control channel. */
-    private static final long MEMORY_MS = 1000;
+    /** For a copy in a queue or on the control channel, and then for as long as it may wait in the engine. */
+    private static final long MEMORY_MS = 1000 + 2 * Completions.PATIENCE_MS;
     private static final int LIMIT = 4096;
 
     private final Recent<Map.Entry<Station, Port>, Boolean> left = new Recent<>(LIMIT);

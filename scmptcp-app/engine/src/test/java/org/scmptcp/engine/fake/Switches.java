@@ -105,6 +105,8 @@ final class Switches implements Dataplane {
     @Override
     public void setPlainRules(Station station, List<Port> outPorts, List<Integer> distances) {
         assertEquals(outPorts.size(), distances.size());
+        // A repair is planned for the new plain routes, just before those are asked for.
+        fabric.gaps.plainRuleChanged(station);
         Map<String, Integer> known = plainDistances.computeIfAbsent(station, key -> new HashMap<>());
         Set<String> dropped = new TreeSet<>(known.keySet());
         SortedMap<Integer, Map<String, Port>> waves = new TreeMap<>();

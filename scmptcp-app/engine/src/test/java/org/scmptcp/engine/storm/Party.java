@@ -38,6 +38,8 @@ final class Party {
     private final List<Talk.Leg> forged = new ArrayList<>();
     /** The subflows that the hosts ended of their own accord. */
     private final List<Subflow> unbidden = new ArrayList<>();
+    /** The last join is open too, though it is not among the subflows. */
+    private boolean joinedLast;
     private int lastCommand;
     private boolean silent;
 
@@ -107,6 +109,7 @@ final class Party {
 
     /** A join that goes through at once, whatever the limits. */
     Talk.Leg lastJoin() {
+        joinedLast = true;
         return talk.join(subflows.stream().filter(Subflow::isOpen).findFirst().orElseThrow().leg.from, server);
     }
 
@@ -199,9 +202,10 @@ final class Party {
     private void close(Subflow subject) {
         if (subflows.stream().anyMatch(other -> other != subject && other.isOpen())) {
             subject.end();
-        } else {
+        } else if (!joinedLast) {
             assertTrue(unbidden.stream().anyMatch(ended -> !fabric.store.withTuple(ended.leg.ends.tuple()).isEmpty()),
-                    "the last subflow was closed");
+                    () -> "the last subflow was closed: " + subject.leg.ends.tuple() + ", of "
+                            + fabric.store.withTuple(subject.leg.ends.tuple()));
         }
     }
 
