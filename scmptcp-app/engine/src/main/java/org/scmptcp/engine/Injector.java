@@ -47,10 +47,13 @@ final class Injector {
                 : connections.joinedBy(opening.syn).stream().findFirst();
         opening.guess = member.filter(found -> opening.isJoin()).map(found -> found.connection.id()).orElse(null);
         Optional<PathInfo> info = opening.syn.options().pathInfo();
+        if (member.isEmpty() || info.isEmpty() || opening.ackedAtMs != null
+                || context.channel.leastMs() > MAX_CONTROL_MS) {
+            return;
+        }
         Optional<Route> route = context.destination(opening.syn.frame())
                 .flatMap(target -> context.plainRoute(opening.source, opening.syn.frame(), target));
-        if (member.isEmpty() || info.isEmpty() || route.isEmpty() || opening.ackedAtMs != null
-                || context.channel.leastMs() > MAX_CONTROL_MS || !limits.mayAdvise(opening.source)) {
+        if (route.isEmpty() || !limits.mayAdvise(opening.source)) {
             return;
         }
         opening.advice = planner.advise(member.get(), route.get(), info.get(), openings.promisedTo(opening.guess))
