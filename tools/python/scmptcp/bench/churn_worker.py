@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp import console
-from scmptcp.bench import churn
+from scmptcp.bench import churn, vitals
 from scmptcp.bench.sandboxed import MBPS, TIMEOUT_S
 from scmptcp.errors import LauncherError
 from scmptcp.lab import processes, worker
 from scmptcp.lab.controller import Controller
 from scmptcp.lab.network import HostSpec, Network
-from scmptcp.lab.requests import MPTCP_PORT, Requests
+from scmptcp.lab.requests import MPTCP_PORT, PLAIN_PORT, Requests
 from scmptcp.lab.rule_log import RuleLog, names_port
 from scmptcp.lab.static_routes import route_statically
 from scmptcp.lab.tracing import Tracer
@@ -32,7 +32,8 @@ class Load:
         self.network = network
         self._hosts = network.add_hosts([HostSpec("client", ["1"], MBPS), HostSpec("server", ["4"], MBPS)])
         if network.controller:
-            network.controller.await_settled()
+            # The rules for copies are written again when their meters come, some seconds after the hosts.
+            vitals.standing_rules(network, network.controller)
         else:
             route_statically(network, _SQUARE)
         self._bulk = network.start_transfer(*self._hosts, port=_BULK_PORT, demand_mbps=_BULK_MBPS)
@@ -96,6 +97,7 @@ def _watched(load: Load, controller: Controller, rate: int, seconds: int, folder
         "grouped": counters.get("connections", 0),
         "mptcpRules": for_mptcp,
         "otherRules": len(added) - for_mptcp,
+        "plainRules": sum(names_port(rule, PLAIN_PORT) for rule in added),
         "bulkSteered": rules.always_had("1", _BULK_PORT) and load.bulk_is_steered(),
         "onosCpuS": round(cpu_s, 2),
         "counters": counters,

@@ -41,7 +41,8 @@ def test_short_connections_are_grouped_and_get_no_rules_beside_a_steered_one():
     [only] = result["rounds"]
     assert only["answered"] == result["bare"]["answered"] == 600
     assert (only["mptcpHandshakes"], result["groupedShare"], result["bulkSteered"]) == (60, 1, True)
-    assert result["rulesPerPlainFlow"] <= result["targets"]["rulesPerPlainFlow"]
+    assert only["plainRules"] == 0, f"see the rules in {result['logs']}"
+    assert result["rulesPerPlainFlow"] <= result["targets"]["rulesPerPlainFlow"], f"see the rules in {result['logs']}"
     assert result["connectVsBare"] > 0 and result["switchCpuVsBare"] > 0
 
 
