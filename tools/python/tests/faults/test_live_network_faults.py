@@ -6,6 +6,7 @@ import signal
 import socket
 
 from support.floods import Floods
+from support.starvation import starved
 from support.system import diamond, finish, pinned_rules, syn_retransmissions, until
 
 from scmptcp import build
@@ -25,6 +26,11 @@ def assert_works_unaided(live):
     live.assert_floods_arrive_once(live.client, controller_answers=False)
 
 
+def assert_steers_again(live):
+    with live.connection(socket.IPPROTO_MPTCP) as (near, _):
+        until("a new subflow to be steered", lambda: live.is_steered(near))
+
+
 def test_new_connections_and_arp_work_at_once_with_onos_frozen(live):
     """It comes first, so that the hosts have only just spoken."""
     live.controller.await_settled()
@@ -34,8 +40,21 @@ def test_new_connections_and_arp_work_at_once_with_onos_frozen(live):
         assert_works_unaided(live)
     finally:
         os.kill(pid, signal.SIGCONT)
-    with live.connection(socket.IPPROTO_MPTCP) as (near, _):
-        until("a new subflow to be steered", lambda: live.is_steered(near))
+    assert_steers_again(live)
+
+
+def test_new_connections_and_arp_work_at_once_with_onos_starved_of_cpu(live):
+    """Unlike a frozen one, it goes on deciding, on old news. The requests outlast its time-outs."""
+    live.controller.await_settled()
+    count = 2000
+    with starved(live.controller.onos.pid) as hunger, Requests(live.neighbour, live.server, 100, count, 10) as churn:
+        assert_works_unaided(live)
+        while churn.running:
+            assert_works_unaided(live)
+    assert churn.answered == count
+    assert 0 < hunger.cpu_share < 0.1 and hunger.waited_s > 10 * hunger.ran_s, hunger
+    live.controller.await_status("ONOS to catch up", switches=4, links=8, portsOnProbation=0, plainRulesPending=0)
+    assert_steers_again(live)
 
 
 def test_rule_counters_keep_coming_under_churn(live):
