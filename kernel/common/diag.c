@@ -65,7 +65,7 @@ static int read_socket(const struct nlmsghdr *message, void *context)
 	return MNL_CB_OK;
 }
 
-static int query(uint16_t type, int family, uint16_t flags, const struct inet_diag_sockid *id, struct visit visit)
+static int ask(uint16_t type, int family, uint16_t flags, const struct inet_diag_sockid *id, mnl_cb_t read, void *context)
 {
 	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
 	struct nlmsghdr *request = netlink_begin(buffer, type, flags);
@@ -74,16 +74,21 @@ static int query(uint16_t type, int family, uint16_t flags, const struct inet_di
 	wanted->sdiag_family = family;
 	wanted->sdiag_protocol = IPPROTO_TCP;
 	wanted->idiag_ext = 1 << (INET_DIAG_INFO - 1);
-	wanted->idiag_states = visit.call ? LIVE_STATES : 0;
+	wanted->idiag_states = read ? LIVE_STATES : 0;
 	if (id)
 		wanted->id = *id;
-	return netlink_request(diagnostics, request, read_socket, &visit);
+	return netlink_request(diagnostics, request, read, context);
+}
+
+static int query(int family, uint16_t flags, const struct inet_diag_sockid *id, struct visit visit)
+{
+	return ask(SOCK_DIAG_BY_FAMILY, family, flags, id, read_socket, &visit);
 }
 
 bool diag_start(void)
 {
 	diagnostics = netlink_open(NETLINK_SOCK_DIAG);
-	if (!diagnostics || query(SOCK_DIAG_BY_FAMILY, AF_INET, NLM_F_DUMP, NULL, (struct visit){ 0 }))
+	if (!diagnostics || ask(SOCK_DIAG_BY_FAMILY, AF_INET, NLM_F_DUMP, NULL, NULL, NULL))
 		return log_error("the kernel has no TCP socket diagnostics (CONFIG_INET_DIAG)");
 	return true;
 }
@@ -113,14 +118,14 @@ bool diag_find(const struct tuple *tuple, int ifindex, struct subflow_facts *fac
 	struct inet_diag_sockid id = id_of(tuple, ifindex);
 
 	*facts = (struct subflow_facts){ 0 };
-	return !query(SOCK_DIAG_BY_FAMILY, address_family(&tuple->local), 0, &id, (struct visit){ keep, facts }) &&
+	return !query(address_family(&tuple->local), 0, &id, (struct visit){ keep, facts }) &&
 	       same_tuple(&facts->tuple, tuple);
 }
 
 bool diag_list(diag_visitor visit, void *context)
 {
-	return !query(SOCK_DIAG_BY_FAMILY, AF_INET, NLM_F_DUMP, NULL, (struct visit){ visit, context }) &&
-	       !query(SOCK_DIAG_BY_FAMILY, AF_INET6, NLM_F_DUMP, NULL, (struct visit){ visit, context });
+	return !query(AF_INET, NLM_F_DUMP, NULL, (struct visit){ visit, context }) &&
+	       !query(AF_INET6, NLM_F_DUMP, NULL, (struct visit){ visit, context });
 }
 
 int diag_abort(const struct subflow_facts *facts)
@@ -129,13 +134,21 @@ int diag_abort(const struct subflow_facts *facts)
 
 	/* Without the cookie, the tuple of a subflow that has just gone would find the listener. */
 	memcpy(id.idiag_cookie, facts->cookie, sizeof(id.idiag_cookie));
-	return query(SOCK_DESTROY, address_family(&facts->tuple.local), 0, &id, (struct visit){ 0 });
+	return ask(SOCK_DESTROY, address_family(&facts->tuple.local), 0, &id, NULL, NULL);
 }
 
-static int read_closing(const struct nlmsghdr *message, void *closing)
+static int read_state(const struct nlmsghdr *message, void *state)
 {
-	*(bool *)closing = ((const struct inet_diag_msg *)mnl_nlmsg_get_payload(message))->idiag_state != TCP_ESTABLISHED;
+	*(int *)state = ((const struct inet_diag_msg *)mnl_nlmsg_get_payload(message))->idiag_state;
 	return MNL_CB_OK;
+}
+
+int diag_state(const struct tuple *tuple, int ifindex)
+{
+	struct inet_diag_sockid id = id_of(tuple, ifindex);
+	int state = 0;
+
+	return ask(SOCK_DIAG_BY_FAMILY, address_family(&tuple->local), 0, &id, read_state, &state) ?: state;
 }
 
 bool diag_is_closing(uint32_t token)
@@ -143,12 +156,12 @@ bool diag_is_closing(uint32_t token)
 	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
 	struct nlmsghdr *request = netlink_begin(buffer, SOCK_DIAG_BY_FAMILY, 0);
 	struct inet_diag_req_v2 *wanted = mnl_nlmsg_put_extra_header(request, sizeof(*wanted));
-	bool closing = false;
+	int state = TCP_ESTABLISHED;
 
 	/* The token alone finds the connection, of either family. */
 	wanted->sdiag_family = AF_INET;
 	wanted->id.idiag_cookie[0] = token;
 	mnl_attr_put_u32(request, INET_DIAG_REQ_PROTOCOL, IPPROTO_MPTCP);
-	netlink_request(diagnostics, request, read_closing, &closing);
-	return closing;
+	netlink_request(diagnostics, request, read_state, &state);
+	return state != TCP_ESTABLISHED;
 }

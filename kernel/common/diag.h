@@ -31,6 +31,8 @@ typedef void (*diag_visitor)(const struct subflow_facts *facts, void *context);
 bool diag_start(void);
 /* False if there is no such subflow. A subflow that is bound to an interface is found only with that ifindex. */
 bool diag_find(const struct tuple *tuple, int ifindex, struct subflow_facts *facts);
+/* The TCP state of the socket that has this tuple, or else of a listener for it. Or a negative errno. */
+int diag_state(const struct tuple *tuple, int ifindex);
 /* Visits every subflow in the namespace. `visit` must not call diag_find. False if the list is incomplete. */
 bool diag_list(diag_visitor visit, void *context);
 /* Resets a subflow, under either path manager. Returns 0 or a negative errno. */

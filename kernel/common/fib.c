@@ -20,11 +20,17 @@ struct route_visit {
 	void *context;
 };
 
+struct address_visit {
+	void (*call)(const struct fib_address *address, void *context);
+	void *context;
+};
+
 struct rule_visit {
 	bool (*owns)(const struct fib_rule *rule, const void *context);
 	const void *context;
 	struct fib_rules found;
 	uint32_t first_priority; /* of the others, but for the local table's */
+	bool overtaken;          /* one of the others has come behind one for any source */
 };
 
 int fib_watch(void)
@@ -70,7 +76,8 @@ static void visit_hop(const struct route_visit *visit, struct fib_route route, i
 	route.ifindex = route.type == RTN_UNICAST ? ifindex : 0;
 	route.onlink = flags & RTNH_F_ONLINK;
 	route.gateway = via ? address_from(AF_INET6, via->rtvia_addr) : address_in(found, RTA_GATEWAY, route.family);
-	visit->call(&route, visit->context);
+	if (!(flags & RTNH_F_DEAD))
+		visit->call(&route, visit->context);
 }
 
 static int read_route(const struct nlmsghdr *message, void *context)
@@ -86,6 +93,7 @@ static int read_route(const struct nlmsghdr *message, void *context)
 	if (!is_ip(route.family) || header->rtm_flags & RTM_F_CLONED || header->rtm_src_len || header->rtm_tos)
 		return MNL_CB_OK;
 	route.to = route.bits ? address_in(&found, RTA_DST, route.family) : address_from(route.family, &in6addr_any);
+	route.source = address_in(&found, RTA_PREFSRC, route.family);
 	if (options && mnl_attr_get_payload_len(options) <= FIB_OPTION_BYTES)
 		memcpy(route.options, mnl_attr_get_payload(options), route.option_bytes = mnl_attr_get_payload_len(options));
 	if (!hops) {
@@ -104,6 +112,25 @@ static int read_route(const struct nlmsghdr *message, void *context)
 int fib_visit_routes(void (*visit)(const struct fib_route *route, void *context), void *context)
 {
 	return netlink_route_dump(RTM_GETROUTE, sizeof(struct rtmsg), read_route, &(struct route_visit){ visit, context });
+}
+
+static int read_address(const struct nlmsghdr *message, void *context)
+{
+	const struct ifaddrmsg *header = mnl_nlmsg_get_payload(message);
+	struct attributes found = netlink_attributes(message, sizeof(*header));
+	const struct address_visit *visit = context;
+	/* On a point-to-point link IFA_ADDRESS is the other end. */
+	struct fib_address own = { address_in(&found, found.of[IFA_LOCAL] ? IFA_LOCAL : IFA_ADDRESS, header->ifa_family),
+				   header->ifa_index, header->ifa_flags, header->ifa_scope < RT_SCOPE_LINK };
+
+	if (is_ip(header->ifa_family) && address_is_set(&own.address))
+		visit->call(&own, visit->context);
+	return MNL_CB_OK;
+}
+
+int fib_visit_addresses(void (*visit)(const struct fib_address *address, void *context), void *context)
+{
+	return netlink_route_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_address, &(struct address_visit){ visit, context });
 }
 
 void fib_routes_add(struct fib_routes *routes, struct fib_route route)
@@ -143,6 +170,8 @@ static int send_route(const struct fib_route *route, bool add)
 	mnl_attr_put(request, RTA_DST, address_bytes(route->family), address_start(&route->to, route->family));
 	if (route->ifindex)
 		mnl_attr_put_u32(request, RTA_OIF, route->ifindex);
+	if (address_is_set(&route->source))
+		netlink_put_address(request, RTA_PREFSRC, &route->source);
 	if (route->option_bytes)
 		mnl_attr_put(request, RTA_METRICS, route->option_bytes, route->options);
 	if (address_is_set(&route->gateway) && address_family(&route->gateway) == route->family) {
@@ -188,6 +217,13 @@ int fib_change_routes(struct fib_routes *present, struct fib_routes *wanted)
 	return error;
 }
 
+static void note_other_rule(struct rule_visit *visit, const struct fib_rule *rule)
+{
+	visit->first_priority = MIN(visit->first_priority, rule->priority ?: UINT32_MAX);
+	for (const struct fib_rule *own = visit->found.all; own < visit->found.all + visit->found.count; own++)
+		visit->overtaken |= own->family == rule->family && own->priority == rule->priority && !address_is_set(&own->from);
+}
+
 static int read_rule(const struct nlmsghdr *message, void *context)
 {
 	const struct fib_rule_hdr *header = mnl_nlmsg_get_payload(message);
@@ -206,8 +242,10 @@ static int read_rule(const struct nlmsghdr *message, void *context)
 
 	if (!is_ip(rule.family))
 		return MNL_CB_OK;
+	if (found.of[FRA_IIFNAME] && !rule.forwarded)
+		strncpy(rule.arrived_by, mnl_attr_get_str(found.of[FRA_IIFNAME]), sizeof(rule.arrived_by) - 1);
 	if (netlink_number(&found, FRA_PROTOCOL) != RTPROT_KERNEL || !visit->owns(&rule, visit->context))
-		visit->first_priority = MIN(visit->first_priority, rule.priority ?: UINT32_MAX);
+		note_other_rule(visit, &rule);
 	else if (visit->found.count < FIB_MAX_RULES)
 		visit->found.all[visit->found.count++] = rule;
 	return MNL_CB_OK;
@@ -235,6 +273,8 @@ static int send_rule(const struct fib_rule *rule, bool add)
 	if (rule->forwarded) {
 		header->flags = FIB_RULE_INVERT;
 		mnl_attr_put_strz(request, FRA_IIFNAME, LOOPBACK);
+	} else if (*rule->arrived_by) {
+		mnl_attr_put_strz(request, FRA_IIFNAME, rule->arrived_by);
 	}
 	if (rule->tcp_first)
 		mnl_attr_put_u8(request, FRA_IP_PROTO, IPPROTO_TCP);
@@ -255,10 +295,13 @@ static const struct fib_rule *next_like(const struct fib_rules *rules, size_t *a
 	return NULL;
 }
 
-static bool agree_on_source(const struct fib_rules *a, const struct fib_rules *b, const struct fib_rule *like)
+/* Whether the rules for the source of `like` can stay as they are. */
+static bool is_in_place(const struct rule_visit *visit, const struct fib_rules *wanted, const struct fib_rule *like)
 {
+	if (wanted->general_last && visit->overtaken && !address_is_set(&like->from))
+		return false;
 	for (size_t in_a = 0, in_b = 0;;) {
-		const struct fib_rule *of_a = next_like(a, &in_a, like), *of_b = next_like(b, &in_b, like);
+		const struct fib_rule *of_a = next_like(&visit->found, &in_a, like), *of_b = next_like(wanted, &in_b, like);
 
 		if (!of_a || !of_b || memcmp(of_a, of_b, sizeof(*of_a)))
 			return !of_a && !of_b;
@@ -275,10 +318,10 @@ int fib_set_rules(bool (*owns)(const struct fib_rule *rule, const void *context)
 	for (size_t i = 0; i < wanted->count; i++)
 		wanted->all[i].priority = wanted->all[i].tcp_first ? MAX(visit.first_priority - 1, 1) : FIB_RULE_PRIORITY;
 	for (size_t i = 0; !error && i < wanted->count; i++)
-		if (!agree_on_source(&visit.found, wanted, &wanted->all[i]))
+		if (!is_in_place(&visit, wanted, &wanted->all[i]))
 			error = send_rule(&wanted->all[i], true);
 	for (size_t i = 0; !error && i < visit.found.count; i++)
-		if (!agree_on_source(&visit.found, wanted, &visit.found.all[i]))
+		if (!is_in_place(&visit, wanted, &visit.found.all[i]))
 			error = send_rule(&visit.found.all[i], false);
 	return error;
 }

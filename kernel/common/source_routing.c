@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "log.h"
-#include "netlink.h"
 
 #define LAST_METRIC UINT32_MAX
 
@@ -35,29 +34,19 @@ static bool owns_rule(const struct fib_rule *rule, const void *routing)
 	return is_own_table(routing, rule->table);
 }
 
-static int read_address(const struct nlmsghdr *message, void *context)
+static void note_address(const struct fib_address *own, void *context)
 {
-	const struct ifaddrmsg *header = mnl_nlmsg_get_payload(message);
-	struct attributes found = netlink_attributes(message, sizeof(*header));
-	/* On a point-to-point link IFA_ADDRESS is the other end. */
-	const void *bytes =
-		netlink_payload(&found, found.of[IFA_LOCAL] ? IFA_LOCAL : IFA_ADDRESS, address_bytes(header->ifa_family));
 	struct survey *survey = context;
-	struct fib_rules *rules = &survey->rules;
-	struct fib_rule rule = { .table = table_of(survey->routing, header->ifa_index), .family = header->ifa_family };
+	struct fib_rule rule = { .from = own->address, .table = table_of(survey->routing, own->ifindex),
+				 .family = address_family(&own->address) };
 
-	if (rule.table && bytes && (rule.family == AF_INET || rule.family == AF_INET6) && header->ifa_scope < RT_SCOPE_LINK &&
-	    rules->count < FIB_MAX_RULES) {
-		rule.from = address_from(rule.family, bytes);
-		rules->all[rules->count++] = rule;
-	}
-	return MNL_CB_OK;
+	if (rule.table && own->global && survey->rules.count < FIB_MAX_RULES)
+		survey->rules.all[survey->rules.count++] = rule;
 }
 
 static void want(struct survey *survey, size_t interface, struct fib_route route)
 {
-	route.table = survey->routing->first_table + interface;
-	route.protocol = RTPROT_KERNEL;
+	route = fib_route_copy(route, survey->routing->first_table + interface);
 	for (size_t i = 0; i < survey->rules.count; i++) {
 		if (survey->rules.all[i].table == route.table && survey->rules.all[i].family == route.family) {
 			fib_routes_add(&survey->wanted, route);
@@ -124,8 +113,7 @@ bool source_routing_keep(const struct source_routing *routing)
 	static int last_error;
 	struct survey survey = { .routing = routing };
 	/* The rules come first: a kernel that has none would put every route in the main table. */
-	int error = netlink_route_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_address, &survey) ?:
-		    fib_set_rules(owns_rule, routing, &survey.rules);
+	int error = fib_visit_addresses(note_address, &survey) ?: fib_set_rules(owns_rule, routing, &survey.rules);
 
 	if (!error) {
 		for (size_t i = 0; i < routing->count; i++) {

@@ -9,7 +9,7 @@ include ../../kernel/common/common.mk
 PURE := prefix.c packet.c stream.c report.c queue.c meter.c roles.c narrowing.c
 DAEMON := $(PURE) $(SHARED) main.c daemon.c config.c keys.c loop.c sockets.c channel.c subflows.c session.c device.c \
 	peers.c hub.c terminal.c links.c steering.c join.c path_manager.c admission.c routing.c guard.c \
-	fence.c status.c control.c check.c wireguard.c
+	fence.c modems.c own_mptcp.c status.c control.c check.c wireguard.c
 TESTS := $(patsubst test/%.c,$(O)/%,$(wildcard test/*_test.c))
 
 all: $(O)/$(PROGRAM)

@@ -2,7 +2,6 @@
 #include "check.h"
 
 #include <errno.h>
-#include <linux/genetlink.h>
 #include <net/if.h>
 #include <unistd.h>
 
@@ -10,7 +9,6 @@
 #include "links.h"
 #include "log.h"
 #include "path_manager.h"
-#include "pm_request.h"
 #include "route.h"
 #include "source_routing.h"
 #include "status.h"
@@ -126,28 +124,6 @@ static void check_joins(struct findings *findings, const struct settings *settin
 			      "The terminal cannot choose its connection's path manager, and so uses only one link.");
 }
 
-static int add_endpoint_flags(const struct nlmsghdr *message, void *flags)
-{
-	struct attributes endpoint = netlink_nested(netlink_attributes(message, GENL_HDRLEN).of[MPTCP_PM_ATTR_ADDR]);
-
-	*(uint32_t *)flags |= netlink_number(&endpoint, MPTCP_PM_ADDR_ATTR_FLAGS);
-	return MNL_CB_OK;
-}
-
-/* The kernel's path manager applies them to every connection. The agent keeps a tunnelled one inside. */
-static void check_endpoints(struct findings *findings)
-{
-	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
-	struct nlmsghdr *request = pm_begin(buffer, MPTCP_PM_CMD_GET_ADDR);
-	uint32_t flags = 0;
-
-	request->nlmsg_flags |= NLM_F_DUMP;
-	if (!pm_send(request, add_endpoint_flags, &flags) && flags & MPTCP_PM_ADDR_FLAG_SUBFLOW)
-		findings_note(findings, "endpoints", LEVEL_WARNING,
-			      "Run 'ip mptcp endpoint flush', and restart NetworkManager if it set them. Or run the agent.",
-			      "A 'subflow' endpoint lets this host's own MPTCP connections leave the tunnel.");
-}
-
 /* Only a gateway that runs knows what its links and its peer really do. */
 static void check_running(struct findings *findings, const struct settings *settings)
 {
@@ -212,8 +188,6 @@ bool check_command(const struct config *config, bool json)
 	if (config->settings.link_count)
 		check_links(&findings, &config->settings);
 	check_joins(&findings, &config->settings);
-	if (!config->settings.hub && config->settings.address_count && !path_manager_is_userspace())
-		check_endpoints(&findings);
 	check_running(&findings, &config->settings);
 	json_object_object_add(document, "ok", json_object_new_boolean(findings.worst < LEVEL_FAULT));
 	json_object_object_add(document, "findings", findings.list);

@@ -36,22 +36,37 @@ static bool bring_up(int mtu)
 	return succeeds(request) || log_error("cannot bring the device up: %m");
 }
 
-static bool add_address(const struct prefix *address)
+static bool send_address(const struct prefix *address)
 {
 	NETLINK_BUFFER(buffer, NETLINK_REQUEST_BYTES);
 	struct nlmsghdr *request = netlink_begin(buffer, RTM_NEWADDR, NLM_F_CREATE | NLM_F_EXCL);
 	struct ifaddrmsg *header = mnl_nlmsg_put_extra_header(request, sizeof(*header));
-	char text[PREFIX_TEXT_BYTES];
 
 	*header = (struct ifaddrmsg){ address->ipv6 ? AF_INET6 : AF_INET, address->bits, IFA_F_NODAD, RT_SCOPE_UNIVERSE, ifindex };
 	mnl_attr_put(request, IFA_LOCAL, address->ipv6 ? 16 : 4, address->bytes);
-	prefix_text(address, text);
-	return succeeds(request) || log_error("cannot give the device the address %s: %m", text);
+	return succeeds(request);
+}
+
+/*
+ * IPv4's dummy address and one of IPv6's discard prefix, which no hub accepts. Where a terminal has no better source
+ * for its own packets, it would take a link's address, and send them by that link. A family may be switched off.
+ */
+static void add_dummies(const struct settings *settings)
+{
+	static const struct prefix dummies[] = { { false, 32, { 192, 0, 0, 8 } }, { true, 128, { 1, [15] = 1 } } };
+	bool has_family[2] = { false, false };
+
+	for (size_t i = 0; i < settings->address_count; i++)
+		has_family[settings->addresses[i].ipv6] = true;
+	for (int ipv6 = false; ipv6 <= true; ipv6++)
+		if (!has_family[ipv6])
+			send_address(&dummies[ipv6]);
 }
 
 static bool set_up(int fd, const struct settings *settings)
 {
 	struct ifreq request = { .ifr_flags = (short)(IFF_TUN | IFF_NO_PI | IFF_TUN_EXCL) };
+	char text[PREFIX_TEXT_BYTES];
 
 	strcpy(request.ifr_name, settings->device);
 	if (ioctl(fd, TUNSETIFF, &request))
@@ -63,8 +78,10 @@ static bool set_up(int fd, const struct settings *settings)
 	if (!bring_up(settings->mtu))
 		return false;
 	for (size_t i = 0; i < settings->address_count; i++)
-		if (!add_address(&settings->addresses[i]))
-			return false;
+		if (!send_address(&settings->addresses[i]))
+			return log_error("cannot give the device the address %s: %m", prefix_text(&settings->addresses[i], text));
+	if (settings->link_count && settings->routes)
+		add_dummies(settings);
 	return true;
 }
 

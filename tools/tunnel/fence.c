@@ -3,55 +3,49 @@
 
 #include <net/if.h>
 
-#include "routing.h"
+#include "modems.h"
 
-#define MAX_MODEMS (2 * MAX_UPLINKS)
-
-enum metric { THROWN = 1, TUNNELLED, CLOSED };
+enum metric { THROWN = 1, FROM_LAN, TUNNELLED, CLOSED };
 
 struct survey {
-	int own, modems[MAX_MODEMS]; /* the interfaces that lead to one */
-	size_t modem_count;
-	bool replaces, names_links, has_family[2];
+	int own;
+	struct modems modems;
+	bool replaces, has_family[2];
+	struct address source[2]; /* of the terminal's own packets, by IPv4 and IPv6 */
 	struct fib_routes present, wanted;
 };
 
-static bool leads_to_modem(const struct survey *survey, int ifindex)
+static void want(struct survey *survey, enum fence_table table, const struct fib_route *like, uint8_t type, enum metric metric)
 {
-	for (size_t i = 0; i < survey->modem_count; i++)
-		if (survey->modems[i] == ifindex)
-			return true;
-	return false;
+	struct fib_route route = { .table = table, .metric = metric, .to = like->to, .family = like->family, .bits = like->bits,
+				   .type = type, .protocol = RTPROT_KERNEL };
+
+	if (type == RTN_UNICAST)
+		route.ifindex = survey->own;
+	if (metric == FROM_LAN)
+		route.source = survey->source[like->family == AF_INET6];
+	fib_routes_add(&survey->wanted, route);
 }
 
-static void add_modem(struct survey *survey, int ifindex)
+/* The first in a LAN. Left to itself, Linux might take a link's address, and then source routing would apply. */
+static void note_source(const struct fib_address *own, void *context)
 {
-	if (ifindex && survey->modem_count < MAX_MODEMS && !leads_to_modem(survey, ifindex))
-		survey->modems[survey->modem_count++] = ifindex;
+	struct survey *survey = context;
+	int family = address_family(&own->address);
+
+	if (own->global && !(own->flags & IFA_F_TENTATIVE) && own->ifindex != survey->own &&
+	    !modems_configure(&survey->modems, own->ifindex, family) && !address_is_set(&survey->source[family == AF_INET6]))
+		survey->source[family == AF_INET6] = own->address;
 }
 
-static void note_default(const struct fib_route *route, void *survey)
+static void let_pass(struct survey *survey, struct fib_route route)
 {
-	if (route->table == RT_TABLE_MAIN && !route->bits)
-		add_modem(survey, route->ifindex);
-}
-
-/* dhclient and udhcpc add theirs by a plain `ip route add`, whose protocol is `boot`. */
-static bool is_from_modem(const struct survey *survey, const struct fib_route *route)
-{
-	bool marked = route->protocol == RTPROT_DHCP || (route->protocol == RTPROT_RA && address_is_set(&route->gateway));
-
-	if (leads_to_modem(survey, route->ifindex))
-		return marked || route->protocol == RTPROT_BOOT;
-	return marked && !survey->names_links;
-}
-
-static void want(struct survey *survey, const struct fib_route *like, uint8_t type, enum metric metric)
-{
-	fib_routes_add(&survey->wanted, (struct fib_route){ .table = FENCE_TABLE, .metric = metric, .to = like->to,
-							    .ifindex = type == RTN_UNICAST ? survey->own : 0,
-							    .family = like->family, .bits = like->bits, .type = type,
-							    .protocol = RTPROT_KERNEL });
+	want(survey, FENCE_FORWARDED, &route, RTN_THROW, THROWN);
+	want(survey, FENCE_OWN, &route, RTN_THROW, THROWN);
+	if (route.type != RTN_UNICAST)
+		want(survey, FENCE_ARRIVED, &route, RTN_THROW, THROWN);
+	else if (survey->replaces)
+		fib_routes_add(&survey->wanted, fib_route_copy(route, FENCE_ARRIVED));
 }
 
 static void sort_route(const struct fib_route *route, void *context)
@@ -59,35 +53,40 @@ static void sort_route(const struct fib_route *route, void *context)
 	struct survey *survey = context;
 	bool is_ours = route->ifindex ? route->ifindex == survey->own : route->protocol == RTPROT_KERNEL;
 
-	if (route->table == FENCE_TABLE && survey->replaces)
+	if (fence_has_table(route->table) && survey->replaces)
 		fib_routes_add(&survey->present, *route);
 	else if (route->table == RT_TABLE_MAIN && route->bits && survey->has_family[route->family == AF_INET6] &&
-		 !is_ours && !is_from_modem(survey, route))
-		want(survey, route, RTN_THROW, THROWN);
+		 !is_ours && !modems_gave(&survey->modems, route))
+		let_pass(survey, *route);
+}
+
+static void enclose(struct survey *survey, const struct prefix *prefix)
+{
+	int family = prefix_family(prefix);
+	struct fib_route route = { .to = address_from(family, prefix->bytes), .family = family, .bits = prefix->bits };
+
+	if (survey->replaces && survey->own) {
+		want(survey, FENCE_FORWARDED, &route, RTN_UNICAST, TUNNELLED);
+		want(survey, FENCE_OWN, &route, RTN_UNICAST, TUNNELLED);
+		if (address_is_set(&survey->source[prefix->ipv6]))
+			want(survey, FENCE_OWN, &route, RTN_UNICAST, FROM_LAN);
+	}
+	want(survey, FENCE_FORWARDED, &route, RTN_UNREACHABLE, CLOSED);
+	if (prefix->bits)
+		want(survey, FENCE_OWN, &route, RTN_UNREACHABLE, CLOSED);
 }
 
 int fence_build(const struct settings *settings, const struct claim *claims, size_t count, bool replaces)
 {
-	struct survey survey = { .own = if_nametoindex(settings->device), .names_links = settings->link_count,
-				 .replaces = replaces };
+	struct survey survey = { .own = if_nametoindex(settings->device), .modems = modems_find(settings), .replaces = replaces };
 
-	for (size_t i = 0; i < settings->link_count; i++) {
-		add_modem(&survey, if_nametoindex(settings->links[i].name));
-		add_modem(&survey, routing_interface_under(settings->links[i].name));
-	}
-	if (!survey.names_links)
-		survey.present.error = fib_visit_routes(note_default, &survey);
 	for (size_t i = 0; i < count; i++)
 		survey.has_family[claims[i].prefix.ipv6] = true;
+	survey.present.error = fib_visit_addresses(note_source, &survey);
+	for (size_t i = 0; i < settings->address_count; i++)
+		survey.source[settings->addresses[i].ipv6] = (struct address){ 0 };
 	survey.present.error = fib_visit_routes(sort_route, &survey) ?: survey.present.error;
-	for (const struct claim *claim = claims; claim < claims + count; claim++) {
-		int family = prefix_family(&claim->prefix);
-		struct fib_route route = { .to = address_from(family, claim->prefix.bytes), .family = family,
-					   .bits = claim->prefix.bits };
-
-		if (replaces && survey.own)
-			want(&survey, &route, RTN_UNICAST, TUNNELLED);
-		want(&survey, &route, RTN_UNREACHABLE, CLOSED);
-	}
+	for (size_t i = 0; i < count; i++)
+		enclose(&survey, &claims[i].prefix);
 	return fib_change_routes(&survey.present, &survey.wanted);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "guard.h"
 
+#include <net/if.h>
+
 #include "fence.h"
 #include "log.h"
 
@@ -43,31 +45,59 @@ static void note_route(const struct fib_route *route, void *context)
 static bool owns_rule(const struct fib_rule *rule, const void *family)
 {
 	return rule->family == *(const int *)family && rule->priority == FIB_RULE_PRIORITY &&
-	       (!rule->table || rule->table == FENCE_TABLE || (rule->table == RT_TABLE_MAIN && rule->no_default));
+	       (!rule->table || fence_has_table(rule->table) || (rule->table == RT_TABLE_MAIN && rule->no_default));
 }
 
-/* The tunnel's own default route comes as two halves, and so is not barred. */
-static void bar_default(struct fib_rules *rules, struct fib_rule whom)
+static void add_rule(struct fib_rules *rules, struct fib_rule whom, uint32_t table)
 {
-	struct fib_rule specific = whom;
-
-	specific.table = RT_TABLE_MAIN;
-	specific.no_default = true;
-	rules->all[rules->count++] = specific;
+	whom.table = table;
+	whom.no_default = table == RT_TABLE_MAIN;
 	rules->all[rules->count++] = whom;
 }
 
+/* The tunnel's own default route comes as two halves, and so is not barred. */
+static void confine(struct fib_rules *rules, struct fib_rule whom, bool fenced, bool barred)
+{
+	if (fenced)
+		add_rule(rules, whom, FENCE_FORWARDED);
+	if (barred) {
+		add_rule(rules, whom, RT_TABLE_MAIN);
+		add_rule(rules, whom, 0);
+	}
+}
+
+/* The main table still serves a LAN that has its address by DHCP, or that is a link too. */
+static void let_arrive(struct fib_rules *rules, int family, const char *device)
+{
+	struct fib_rule whom = { .family = family };
+
+	strcpy(whom.arrived_by, device);
+	add_rule(rules, whom, FENCE_ARRIVED);
+	add_rule(rules, whom, RT_TABLE_MAIN);
+}
+
+/*
+ * Source routing comes before the rule for the terminal's own packets, so it answers at a modem's address. With no gateway
+ * to do that, or to note a new LAN, it holds only what has no source yet, and so answers anywhere. IPv6 has no such rule,
+ * but it has link-local addresses.
+ */
 static int set_rules(const struct settings *settings, int family, bool fenced, bool barred)
 {
-	struct fib_rules rules = { 0 };
+	bool answers_anywhere = family == AF_INET && !if_nametoindex(settings->device);
+	struct fib_rules rules = { .general_last = fenced };
+	struct fib_rule itself = { .family = family };
 
-	if (fenced)
-		rules.all[rules.count++] = (struct fib_rule){ .family = family, .forwarded = true, .table = FENCE_TABLE };
-	if (barred)
-		bar_default(&rules, (struct fib_rule){ .family = family, .forwarded = true });
-	for (const struct prefix *own = settings->addresses; barred && own < settings->addresses + settings->address_count; own++)
+	for (const struct prefix *own = settings->addresses; own < settings->addresses + settings->address_count; own++)
 		if (prefix_family(own) == family)
-			bar_default(&rules, (struct fib_rule){ .family = family, .from = address_from(family, own->bytes) });
+			confine(&rules, (struct fib_rule){ .family = family, .from = address_from(family, own->bytes) },
+				fenced && !answers_anywhere, barred);
+	if (fenced)
+		let_arrive(&rules, family, settings->device);
+	confine(&rules, (struct fib_rule){ .family = family, .forwarded = true }, fenced, barred);
+	if (answers_anywhere)
+		itself.from = address_from(family, &in6addr_any);
+	if (fenced)
+		add_rule(&rules, itself, FENCE_OWN);
 	return fib_set_rules(owns_rule, &family, &rules);
 }
 

@@ -17,3 +17,9 @@ bool packet_is_link_local(const uint8_t *packet);
 uint32_t packet_flow(const uint8_t *packet, size_t bytes, uint64_t seed);
 /* Sets ECN's "congestion experienced". False, and no change, if its transport does not understand that. */
 bool packet_mark(uint8_t *packet);
+/* Where MP_CAPABLE begins in a TCP segment with SYN set, or 0. */
+size_t packet_find_mp_capable(const uint8_t *packet, size_t bytes);
+/* These two are for a packet in which that has found it. The ports are in network order. */
+void packet_ports(const uint8_t *packet, uint16_t *source, uint16_t *destination);
+/* Overwrites the TCP option at that place with NOPs. */
+void packet_blank_option(uint8_t *packet, size_t at);

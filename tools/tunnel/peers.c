@@ -8,6 +8,7 @@
 #include "device.h"
 #include "guard.h"
 #include "log.h"
+#include "own_mptcp.h"
 
 #define PACKETS_PER_TURN 128
 #define MESSAGES_AT_ONCE 10
@@ -76,7 +77,11 @@ void peers_stop(void)
 	for (struct peer *peer = gateway.peers; peer && peer->settings; peer++)
 		if (peer->session)
 			session_close(peer->session);
-	watch_close(&device);
+	if (device.open) {
+		watch_close(&device);
+		/* Its rules are other ones without the device. */
+		guard_add(gateway.config);
+	}
 	free(gateway.peers);
 	free(gateway.config);
 }
@@ -165,6 +170,18 @@ static void deliver(void *owner, const uint8_t *packet, size_t bytes, uint64_t n
 	}
 }
 
+static void send_to_peer(uint8_t *packet, size_t bytes, uint64_t now_us)
+{
+	struct peer *peer = owner_of(packet_destination(packet));
+
+	if (!peer || !peer->session) {
+		gateway.packets_without_peer++;
+		return;
+	}
+	own_mptcp_decline(packet, bytes, gateway.settings.device);
+	session_send(peer->session, packet, bytes, now_us);
+}
+
 /* False if the device is gone. */
 static bool read_device(uint64_t now_us)
 {
@@ -173,7 +190,6 @@ static bool read_device(uint64_t now_us)
 	/* So that on a busy gateway, what one peer sends cannot starve what all the others are to get. */
 	for (size_t i = 0; i < PACKETS_PER_TURN + delivered; i++) {
 		ssize_t bytes = read(device.fd, packet, sizeof(packet));
-		struct peer *peer;
 
 		if (bytes < 0)
 			return errno == EAGAIN || log_error("cannot read the device %s: %m", gateway.settings.device);
@@ -182,10 +198,8 @@ static bool read_device(uint64_t now_us)
 			gateway.packets_malformed++;
 		else if (packet_is_link_local(packet))
 			continue;
-		else if ((peer = owner_of(packet_destination(packet))) && peer->session)
-			session_send(peer->session, packet, bytes, now_us);
 		else
-			gateway.packets_without_peer++;
+			send_to_peer(packet, bytes, now_us);
 	}
 	return true;
 }

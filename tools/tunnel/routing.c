@@ -4,6 +4,7 @@
 #include <net/if.h>
 
 #include "log.h"
+#include "modems.h"
 #include "route.h"
 
 #define FIRST_MTU_TABLE (TERMINAL_FIRST_TABLE + SOURCE_ROUTING_TABLES)
@@ -23,16 +24,34 @@ int routing_interface_under(const char *link)
 	return ifindex;
 }
 
+/* The guard leads their networks into the tunnel too. They get the tables that no link has. */
+static void add_unnamed_modems(struct source_routing *routing, const struct settings *settings)
+{
+	struct modems modems = modems_find(settings);
+	size_t table = 0;
+
+	for (const struct modem *modem = modems.all; modem < modems.all + modems.count; modem++) {
+		while (table < routing->count && table % MAX_UPLINKS < settings->link_count)
+			table++;
+		if (!modem->named && table < routing->count)
+			routing->ifindexes[table++] = modem->ifindex;
+	}
+}
+
 bool routing_keep_sources(const struct settings *settings)
 {
 	struct source_routing routing = { .first_table = TERMINAL_FIRST_TABLE };
 
-	for (size_t i = 0; settings && i < settings->link_count; i++) {
-		routing.peer = &settings->place.address;
-		routing.count = 2 * MAX_UPLINKS;
+	if (!settings)
+		return source_routing_keep(&routing);
+	routing.peer = &settings->place.address;
+	routing.count = 2 * MAX_UPLINKS;
+	for (size_t i = 0; i < settings->link_count; i++) {
 		routing.ifindexes[i] = if_nametoindex(settings->links[i].name);
 		routing.ifindexes[MAX_UPLINKS + i] = routing_interface_under(settings->links[i].name);
 	}
+	if (settings->routes)
+		add_unnamed_modems(&routing, settings);
 	return source_routing_keep(&routing);
 }
 

@@ -7,7 +7,7 @@
 
 #define WIREGUARD_PREFIX "wg-"
 
-/* For the links of these settings, and for the interfaces under WireGuard links. With NULL it removes all. */
+/* For the links of these settings, the interfaces under WireGuard links, and other modems. With NULL it removes all. */
 bool routing_keep_sources(const struct settings *settings);
 /* Unless the routes have `changed`, it does nothing while the links' MTUs are as they were. With NULL it removes all. */
 bool routing_keep_mtus(const struct links *links, const struct place *hub, bool changed);

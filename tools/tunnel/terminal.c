@@ -29,9 +29,9 @@ static uint64_t handshake_due_us, tick_due_us, survey_due_us;
 static void survey(bool routes_changed)
 {
 	if (routes_changed) {
+		routing_keep_sources(&gateway.settings);
 		guard_set(gateway.config);
 		device_route(gateway.config, gateway.config);
-		routing_keep_sources(&gateway.settings);
 	}
 	links_survey(&steering.links, &gateway.settings, true);
 	routing_keep_mtus(&steering.links, &gateway.settings.place, routes_changed);

@@ -191,6 +191,43 @@ static void marks(void)
 	}
 }
 
+static unsigned sum16(const uint8_t *bytes, size_t count)
+{
+	unsigned sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += bytes[i] << (i % 2 ? 0 : 8);
+	return sum % 0xffff;
+}
+
+/* At any place among the options, and in a packet that ends anywhere. */
+static void mp_capable(void)
+{
+	FOR_EACH_SEED(100000) {
+		uint8_t packet[100], *tcp = packet + 40, *cut;
+		size_t length = roll(2) ? 4 : 12, at = 60 + roll(41 - length), bytes = 40 + roll(61);
+		bool ipv6 = roll(2);
+		unsigned sum;
+
+		make_packet(packet, sizeof(packet), ipv6);
+		packet[0] = ipv6 ? 0x60 : 0x4a;
+		put16(packet + 6, 0);
+		packet[ipv6 ? 6 : 9] = IPPROTO_TCP;
+		tcp[12] = roll(16) << 4;
+		cut = memcpy(malloc(bytes), packet, bytes);
+		CHECK(packet_find_mp_capable(cut, bytes) + 2 < bytes);
+		free(cut);
+
+		tcp[12] = 15 << 4;
+		memset(tcp + 20, 1, 40);
+		memcpy(packet + at, (uint8_t[]){ 30, length, 0x01, roll(256) }, 4);
+		CHECK(packet_find_mp_capable(packet, sizeof(packet)) == (tcp[13] & 2 ? at : 0));
+		sum = sum16(tcp, 60);
+		packet_blank_option(packet, at);
+		CHECK(sum16(tcp, 60) == sum && tcp[20] == 1 && !memcmp(tcp + 20, tcp + 21, 39));
+	}
+}
+
 static bool has_within(const struct prefix *outer, const struct prefix *inner)
 {
 	for (int bit = 0; bit < outer->bits; bit++)
@@ -267,6 +304,7 @@ int main(void)
 	impossible_lengths();
 	reports();
 	marks();
+	mp_capable();
 	claims();
 	link_local();
 	puts("stream_test: passed");

@@ -271,15 +271,6 @@ def test_check_names_what_is_wrong_with_the_host(new_world):
     assert "link1 has no route to 192.0.2.1" in problems(terminal)[1]["source-routing"]["message"]
 
 
-def test_check_names_endpoints_that_would_lead_out_of_the_tunnel(new_world):
-    world = new_world(["bond"])
-    [terminal], [host] = world.terminals, world.hosts
-    host.ip("mptcp endpoint add 172.16.0.2 signal")
-    assert "endpoints" not in problems(terminal)[1]
-    host.ip("mptcp endpoint flush", "mptcp endpoint add 172.16.0.2 subflow")
-    assert "endpoints" in problems(terminal)[1]
-
-
 def test_the_advice_to_forward_ipv6_keeps_router_advertisements(new_world):
     world = new_world(["bond", "bond"], version=6)
     [terminal], [host] = world.terminals, world.hosts
