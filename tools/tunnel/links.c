@@ -132,7 +132,8 @@ void links_survey(struct links *links, const struct settings *settings, bool is_
 		watch_close(&link->dial);
 		link->reach = REACH_UNKNOWN;
 		link->dial_due_us = link->strips_until_us = link->setbacks = 0;
-		link->misleads = link->may_join = false;
+		link->misleads = link->may_join = link->dial_is_plain = false;
+		link->dropping = DROPPING_UNSEEN;
 		*link->join_failure = '\0';
 		link->narrowing = (struct narrowing){ 0 };
 	}
@@ -162,8 +163,10 @@ void link_fail(struct link *link, const char *cause, uint64_t now_us)
 /* Joins may inherit the interface that the connection is bound to, so it is bound only if the address is not enough. */
 static int dial(const struct link *link, const struct settings *settings)
 {
+	enum socket_kind kind = link->dial_is_own && !link->any ? SOCKET_OWN_MPTCP : SOCKET_MPTCP;
+
 	return socket_dial(&settings->place, link->routed && !link->twinned ? 0 : link->ifindex,
-			   link->any ? NULL : &link->address, settings->congestion_control, link->dial_is_own && !link->any);
+			   link->any ? NULL : &link->address, settings->congestion_control, link->dial_is_plain ? SOCKET_TCP : kind);
 }
 
 void link_dial(struct link *link, const struct settings *settings, bool own, uint64_t now_us)
@@ -173,13 +176,46 @@ void link_dial(struct link *link, const struct settings *settings, bool own, uin
 	link->dial_is_own = own;
 	link->dial_due_us = now_us + DIAL_TIMEOUT_US;
 	/* A fallback before any answer is this host's own doing. */
-	if ((fd = dial(link, settings)) >= 0 && socket_is_plain_tcp(fd) && path_manager_end_black_hole()) {
+	if ((fd = dial(link, settings)) >= 0 && !link->dial_is_plain && socket_is_plain_tcp(fd) &&
+	    path_manager_end_black_hole()) {
 		socket_discard_on_close(fd);
 		close(fd);
 		fd = dial(link, settings);
 	}
 	if (!watch_open(&link->dial, fd, true))
 		link_fail(link, strerror(errno), now_us);
+}
+
+static void on_no_answer(struct link *link, uint64_t now_us)
+{
+	if (link->dial_is_plain || link->dropping == DROPPING_UNSEEN) {
+		link->dropping = DROPPING_UNSEEN;
+		link_fail(link, "no answer", now_us);
+		narrowing_settle(&link->narrowing, false);
+	} else {
+		link->dropping = DROPPING_SHOWN;
+		watch_close(&link->dial);
+	}
+	link->dial_is_plain = !link->dial_is_plain;
+	/* The wait for the answer was pause enough, and a link that returns should be found at once. */
+	link->dial_due_us = link->setbacks = 0;
+}
+
+/* Whether this answer settles the test. If not, MPTCP is tried again at once. */
+static bool on_answer(struct link *link)
+{
+	bool settles = !link->dial_is_plain || link->dropping == DROPPING_SHOWN;
+
+	if (!link->dial_is_plain)
+		link->dropping = DROPPING_UNSEEN;
+	link->dial_is_plain = false;
+	if (settles)
+		return true;
+	link->dropping = DROPPING_SUSPECTED;
+	socket_discard_on_close(link->dial.fd);
+	watch_close(&link->dial);
+	link->dial_due_us = 0;
+	return false;
 }
 
 int link_dialled(struct link *link, uint64_t now_us)
@@ -189,12 +225,8 @@ int link_dialled(struct link *link, uint64_t now_us)
 	int error = 0;
 
 	if (!watch_take(&link->dial)) {
-		if (link->dial.open && now_us >= link->dial_due_us) {
-			link_fail(link, "no answer", now_us);
-			narrowing_settle(&link->narrowing, false);
-			/* The wait for the answer was pause enough, and a link that returns should be found at once. */
-			link->dial_due_us = link->setbacks = 0;
-		}
+		if (link->dial.open && now_us >= link->dial_due_us)
+			on_no_answer(link, now_us);
 		return -1;
 	}
 	getsockopt(link->dial.fd, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){ sizeof(error) });
@@ -203,6 +235,8 @@ int link_dialled(struct link *link, uint64_t now_us)
 		narrowing_settle(&link->narrowing, false);
 		return -1;
 	}
+	if (!on_answer(link))
+		return -1;
 	link->address = place_from(&local).address;
 	getsockopt(link->dial.fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){ sizeof(info) });
 	link->view.rtt_us = info.tcpi_rtt;

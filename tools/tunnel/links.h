@@ -13,6 +13,12 @@
 /* What the last test found. */
 enum reach { REACH_UNKNOWN, REACH_MPTCP, REACH_PLAIN_TCP, REACH_NONE };
 
+/*
+ * Whether something drops MPTCP's SYNs and lets others pass. One plain answer may only mean that the link has come back, so
+ * MPTCP must go unanswered before it and after it.
+ */
+enum dropping { DROPPING_UNSEEN, DROPPING_SUSPECTED, DROPPING_SHOWN };
+
 struct link {
 	struct link_view view;
 	char reason[REASON_BYTES]; /* for its state, or empty */
@@ -27,6 +33,8 @@ struct link {
 
 	struct watch dial;
 	bool dial_is_own;     /* its connection could take our joins */
+	bool dial_is_plain;   /* this test, or else the next, is without MPTCP */
+	enum dropping dropping;
 	uint64_t dial_due_us; /* of the next test, or the end of this one */
 	enum reach reach;
 	char failure[REASON_BYTES]; /* with REACH_NONE */

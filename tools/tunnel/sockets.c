@@ -107,10 +107,11 @@ static int abandon(int fd)
 }
 
 /* Accepted connections and later subflows inherit all of this. A kernel that lacks one of the options does without. */
-static int open_socket(const struct place *hub, const char *congestion_control, bool own)
+static int open_socket(const struct place *hub, const char *congestion_control, enum socket_kind kind)
 {
 	int family = address_family(&hub->address);
-	int fd = own ? path_manager_own_socket(family, STREAM) : socket(family, STREAM, IPPROTO_MPTCP);
+	int fd = kind == SOCKET_OWN_MPTCP ? path_manager_own_socket(family, STREAM) :
+					    socket(family, STREAM, kind == SOCKET_TCP ? IPPROTO_TCP : IPPROTO_MPTCP);
 
 	if (fd < 0)
 		return -1;
@@ -131,16 +132,17 @@ static int open_socket(const struct place *hub, const char *congestion_control, 
 
 int socket_listen(const struct place *place, const char *congestion_control)
 {
-	int fd = open_socket(place, congestion_control, false);
+	int fd = open_socket(place, congestion_control, SOCKET_MPTCP);
 
 	if (fd >= 0 && (!set(fd, SOL_SOCKET, SO_REUSEADDR, true) || call_with(bind, fd, place) || listen(fd, BACKLOG)))
 		return abandon(fd);
 	return fd;
 }
 
-int socket_dial(const struct place *to, int ifindex, const struct address *source, const char *congestion_control, bool own)
+int socket_dial(const struct place *to, int ifindex, const struct address *source, const char *congestion_control,
+		enum socket_kind kind)
 {
-	int fd = open_socket(to, congestion_control, own);
+	int fd = open_socket(to, congestion_control, kind);
 
 	if (fd >= 0 && ((ifindex && !set(fd, SOL_SOCKET, SO_BINDTOIFINDEX, ifindex)) ||
 			(source && call_with(bind, fd, &(struct place){ *source, 0 })) ||
@@ -193,7 +195,7 @@ void socket_discard_on_close(int fd)
 /* Asking for one also loads its module. */
 bool socket_has_congestion_control(const char *name)
 {
-	int fd = open_socket(&(struct place){ address_from(AF_INET, &in6addr_any), 0 }, name, false);
+	int fd = open_socket(&(struct place){ address_from(AF_INET, &in6addr_any), 0 }, name, SOCKET_MPTCP);
 
 	return fd >= 0 && !close(fd);
 }

@@ -23,11 +23,15 @@ struct place place_from(const void *socket_address);
 
 /* An empty `congestion_control` stands for the default. These two return -1 and set errno on failure. */
 int socket_listen(const struct place *place, const char *congestion_control);
-/*
- * Begins to connect, by an interface unless `ifindex` is 0, and from an address unless `source` is NULL. If it is to be our
- * `own`, it gets subflows only on request.
- */
-int socket_dial(const struct place *to, int ifindex, const struct address *source, const char *congestion_control, bool own);
+enum socket_kind {
+	SOCKET_MPTCP,
+	SOCKET_OWN_MPTCP, /* gets subflows only on request */
+	SOCKET_TCP,
+};
+
+/* Begins to connect, by an interface unless `ifindex` is 0, and from an address unless `source` is NULL. */
+int socket_dial(const struct place *to, int ifindex, const struct address *source, const char *congestion_control,
+		enum socket_kind kind);
 /* One that no TCP socket has on that address now, or 0 with errno. */
 uint16_t socket_free_port(const struct address *address);
 /* The address that the kernel would choose on that interface. Nothing is sent. */

@@ -274,8 +274,8 @@ static enum link_state state_of(const struct steering *steering, struct link *li
 		return BECAUSE(LINK_DOWN, "%.160s", link->failure);
 	if (link->reach == REACH_PLAIN_TCP)
 		return BECAUSE(LINK_STRIPPED,
-			       "connections fall back to plain TCP: a middlebox removes MPTCP's options, or the hub "
-					      "has none. '" PROGRAM " wireguard' can hide them.");
+			       "connections fall back to plain TCP: a middlebox removes or drops MPTCP's options, or the hub "
+			       "has none. '" PROGRAM " wireguard' can hide them.");
 	if (link->works && standing->state == LINK_DEMOTED && (standing->flapping || standing->on_probation))
 		return BECAUSE(LINK_DEMOTED, "it keeps failing");
 	if (link->works && standing->state == LINK_DEMOTED)

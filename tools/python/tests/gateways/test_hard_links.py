@@ -152,6 +152,27 @@ def test_mptcp_is_used_although_linux_has_seen_a_black_hole(new_world):
     assert (terminal.peer()["transport"], host.sysctl("mptcp/blackhole_timeout")) == ("mptcp", "3600")
 
 
+def test_a_link_that_drops_mptcps_syns_carries_plain_tcp(new_world):
+    world = new_world(["bond"])
+    [terminal] = world.terminals
+    middlebox(world, "firewall", "tcp option mptcp exists drop")
+    world.start(0)
+    terminal.wait_for_links(link0="stripped")
+    assert terminal.peer()["transport"] == "tcp"
+    world.exchange()
+
+
+def test_a_link_that_drops_mptcps_syns_joins_once_that_ends(new_world):
+    world = new_world(["bond", "bond"])
+    [terminal] = world.terminals
+    middlebox(world, "firewall", 'iifname "t0link1" tcp option mptcp exists drop')
+    world.start(0)
+    terminal.wait_for_links(link0="active", link1="stripped")
+    world.hub_host.run("nft delete table inet firewall")
+    terminal.wait_for_links(link0="active", link1="active")
+    assert (terminal.peer()["transport"], terminal.peer()["connections"]) == ("mptcp", 1)
+
+
 def insert_modem(world, index):
     """It takes the terminal's place on that link, and has the same network behind its NAT as all of its make."""
     host, modem, name = world.hosts[0], Host(20 + index, None, world.cleanup), f"link{index}"
