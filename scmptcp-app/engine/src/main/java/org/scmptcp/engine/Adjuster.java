@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.scmptcp.engine.load.LinkLoad;
+import org.scmptcp.engine.operate.Step;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.routing.RoutePlan;
 import org.scmptcp.engine.settings.Policy;
@@ -48,7 +49,7 @@ final class Adjuster {
     private final FlowTable flows;
     private final Connections connections;
     private final Planner planner;
-    private final Mover mover;
+    private final Moves moves;
     private final Commander commander;
     private final Widener widener;
     /** Of the connections that have been acted on. */
@@ -57,13 +58,13 @@ final class Adjuster {
     private FlowTable.Round round;
     private long nextRoundMs = Long.MIN_VALUE;
 
-    Adjuster(Context context, FlowTable flows, Connections connections, Planner planner, Mover mover,
+    Adjuster(Context context, FlowTable flows, Connections connections, Planner planner, Moves moves,
             Commander commander) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
         this.planner = planner;
-        this.mover = mover;
+        this.moves = moves;
         this.commander = commander;
         widener = new Widener(context, connections, planner, commander);
     }
@@ -78,7 +79,7 @@ final class Adjuster {
             nextRoundMs = context.nowMs() + ROUND_MS;
         }
         long lastPlan = context.work.routesPlanned + LINKS_PER_TICK / (context.topology().edges().size() + 1);
-        for (int i = 0; i < FLOWS_PER_TICK && context.work.routesPlanned <= lastPlan && mover.hasSpareRoom(); i++) {
+        for (int i = 0; i < FLOWS_PER_TICK && context.work.routesPlanned <= lastPlan && moves.hasSpareRoom(); i++) {
             round.next(1).forEach(this::consider);
             if (round.isOver()) {
                 round = null;
@@ -103,7 +104,7 @@ final class Adjuster {
 
     /** Tells whether anything was done. */
     private boolean adjust(List<Flow> live) {
-        if (!live.stream().allMatch(flow -> flow.activity.dataRates().isPresent() && mover.canMove(flow))) {
+        if (!live.stream().allMatch(flow -> flow.activity.dataRates().isPresent() && moves.canMove(flow))) {
             return false;
         }
         List<Flow> busy = live.stream().filter(flow -> flow.activity.dataBps() > 0).collect(toList());
@@ -144,7 +145,7 @@ final class Adjuster {
         if (!plan.unwanted()) {
             boolean gains = plan.choice().expectedBps() + regainedBps - ownBps >= minGainBps;
             if (gains) {
-                mover.move(flow, plan.choice(), directions);
+                moves.ask(flow, Step.Cause.POLICY, plan.choice());
             }
             return gains;
         }

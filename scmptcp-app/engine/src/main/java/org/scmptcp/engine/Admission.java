@@ -23,18 +23,18 @@ final class Admission {
     private final FlowTable flows;
     private final Connections connections;
     private final Planner planner;
-    private final Pinner pinner;
+    private final Steering steering;
     private final Commander commander;
     private final Limits limits;
     private final Grace grace;
 
-    Admission(Context context, FlowTable flows, Connections connections, Planner planner, Pinner pinner,
+    Admission(Context context, FlowTable flows, Connections connections, Planner planner, Steering steering,
             Commander commander, Limits limits) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
         this.planner = planner;
-        this.pinner = pinner;
+        this.steering = steering;
         this.commander = commander;
         this.limits = limits;
         grace = new Grace(context, flows);
@@ -72,7 +72,7 @@ final class Admission {
     /** Steers a subflow again that has lost its rules, or has never had any. */
     void resume(Membership member, Route plain, Direction direction, Segment segment) {
         Flow flow = new Flow(member.ends, context.nowMs());
-        flow.pin.setDstMac(direction, segment.frame().dstMac());
+        flow.setAddresses(direction, segment.frame());
         if (steer(flow, plain, Optional.of(member),
                 () -> planner.route(flow, plain.source(), plain.target(), Optional.of(member), Step.Cause.RESUMED))) {
             connections.resume(member, flow);
@@ -97,6 +97,9 @@ final class Admission {
         if (obstacle.isEmpty() && !routing.getAsBoolean()) {
             context.count(Counter.NO_ROUTE);
             obstacle = Optional.of(PlainCause.NO_ROUTE);
+        } else if (obstacle.isEmpty() && context.filters.bar(flow, flow.route)) {
+            planner.undo(flow, member);
+            obstacle = Optional.of(PlainCause.FILTERED);
         } else if (obstacle.isEmpty() && !limits.tables.admits(flow.route)) {
             context.count(Counter.RULE_LIMIT);
             planner.undo(flow, member);
@@ -123,8 +126,8 @@ final class Admission {
                 continue;
             }
             // A repair may have come first.
-            if (flow.pin.ruleSets().isEmpty() && flow.pin.failedAtMs == null && !flow.broken) {
-                pinner.install(flow);
+            if (flow.course.isEmpty() && flow.course.failedAtMs == null) {
+                steering.write(flow);
             }
             connections.subflowOf(flow).filter(subflow -> flow.control != null && subflow.isLive()
                     && commander.obstacle(connections.of(flow).orElseThrow(), subflow).isEmpty())

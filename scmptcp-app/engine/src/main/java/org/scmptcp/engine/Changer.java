@@ -5,7 +5,7 @@ import com.google.common.collect.MultimapBuilder;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Set;
+import org.scmptcp.engine.operate.Step;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.utility.Change;
 import org.scmptcp.engine.wire.PathControl;
@@ -14,20 +14,20 @@ import org.scmptcp.engine.wire.PathControl;
 final class Changer {
     private final Context context;
     private final Survey survey;
-    private final Mover mover;
+    private final Moves moves;
     private final Commander commander;
     private final Widener widener;
 
-    Changer(Context context, Survey survey, Mover mover, Commander commander, Widener widener) {
+    Changer(Context context, Survey survey, Moves moves, Commander commander, Widener widener) {
         this.context = context;
         this.survey = survey;
-        this.mover = mover;
+        this.moves = moves;
         this.commander = commander;
         this.widener = widener;
     }
 
     boolean hasRoom() {
-        return mover.hasSpareRoom();
+        return moves.hasSpareRoom();
     }
 
     /** Does nothing if the transfer has changed since it was described, or a new route can no longer be taken. */
@@ -42,7 +42,7 @@ final class Changer {
         for (Change change : changes) {
             Flow flow = subject.flows.get(change.lane());
             if (change.kind() == Change.Kind.MOVE) {
-                mover.move(flow, change.choice(), Set.copyOf(flow.placement.ratesBps().keySet()));
+                moves.ask(flow, Step.Cause.POLICY, change.choice());
             } else if (change.kind() == Change.Kind.OPEN) {
                 opens.put(flow, change.choice());
             } else {

@@ -49,16 +49,16 @@ final class Commander {
     private final Context context;
     private final FlowTable flows;
     private final Connections connections;
-    private final Pinner pinner;
+    private final Steering steering;
     private final Taps taps;
     private final ListMultimap<String, Order> orders = MultimapBuilder.linkedHashKeys().arrayListValues().build();
     private final Recent<Order, String> reports = new Recent<>(MAX_REPORTS);
 
-    Commander(Context context, FlowTable flows, Connections connections, Pinner pinner, Taps taps) {
+    Commander(Context context, FlowTable flows, Connections connections, Steering steering, Taps taps) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
-        this.pinner = pinner;
+        this.steering = steering;
         this.taps = taps;
     }
 
@@ -206,7 +206,7 @@ final class Commander {
                 connection.serverKey().orElseThrow(), order.subject.openedByServer());
         double aheadBytes = sample.payloadBytes() == 0 ? 0 : flow.activity.dataRates().isEmpty()
                 ? FIRST_AHEAD_BYTES : flow.activity.dataBps() / 8000 * TURNAROUND_MS[order.attempts];
-        pinner.send(flow, direction, PureAck.after(sample, option, (int) aheadBytes));
+        steering.send(flow, direction, sample.frame().with(PureAck.after(sample, option, (int) aheadBytes)));
         context.count(Counter.COMMAND_SENT);
         if (order.attempts == 0) {
             order.firstSentAtMs = context.nowMs();

@@ -232,12 +232,6 @@ final class Connections {
         subflowOf(flow).ifPresent(subflow -> put(flow, subflow.with(flow.route)));
     }
 
-    /** Notes the level of a flow's rules, now that some are in. */
-    void confirmed(Flow flow) {
-        subflowOf(flow).filter(subflow -> subflow.level() != flow.pin.level)
-                .ifPresent(subflow -> put(flow, subflow.atLevel(flow.pin.level)));
-    }
-
     /** Notes that a host has closed a subflow as it was told. It may have lost its rules since. */
     void refused(String id, Ends ends) {
         get(id).ifPresent(connection -> connection.subflow(ends)

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.scmptcp.engine.decision.Decision;
+import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.load.LoadModel;
 import org.scmptcp.engine.operate.Journal;
 import org.scmptcp.engine.routing.NetworkView;
@@ -32,6 +33,9 @@ final class Context implements NetworkView {
     final Symptoms symptoms = new Symptoms(this);
     final Probation probation = new Probation(this);
     final Archive archive = new Archive();
+    final Alphabets alphabets = new Alphabets();
+    final StationIds stationIds = new StationIds();
+    final Filters filters = new Filters();
     final Work work = new Work();
     private final LoadModel load = new LoadModel(Settings.DEFAULTS.thresholds());
     final LeftPorts leftPorts = new LeftPorts();
@@ -103,6 +107,11 @@ final class Context implements NetworkView {
 
     Optional<Port> destination(Frame frame) {
         return locate(Station.of(frame.dstMac(), frame.vlan()));
+    }
+
+    /** The label of a frame that was seen coming in by a port, if that is known. No host's frame has one. */
+    Optional<Label> labelOf(Optional<Port> inPort, Frame frame) {
+        return Label.on(frame).filter(label -> inPort.filter(topology.hostPorts()::contains).isEmpty());
     }
 
     Settings settings() {

@@ -19,7 +19,7 @@ final class ControlChannel {
     }
 
     void asked(long ruleSetId) {
-        if (timedId < 0 || context.nowMs() - timedSinceMs >= Pinner.MAX_INSTALL_MS) {
+        if (timedId < 0 || context.nowMs() - timedSinceMs >= Steering.MAX_INSTALL_MS) {
             timedId = ruleSetId;
             timedSinceMs = context.nowMs();
         }

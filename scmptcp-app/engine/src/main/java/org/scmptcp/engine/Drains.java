@@ -8,7 +8,6 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -28,17 +27,14 @@ import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.topology.Topology;
 
-/** Keeps drained links out of new routes, and moves the flows that are on them, a few at a time and without loss. */
+/** Keeps drained links out of new routes, and has the flows that are on them moved. */
 final class Drains {
     private static final long BUSY_SWEEP_MS = 100;
     private static final long CALM_SWEEP_MS = 1000;
-    /** So that the moves' rules do not crowd out those of handshakes. */
-    private static final int MAX_MOVES_PER_SWEEP = 16;
 
     private final Context context;
     private final FlowTable flows;
-    private final Planner planner;
-    private final Mover mover;
+    private final Moves moves;
     private final Map<String, Drain> drains = new LinkedHashMap<>();
     private final Set<Drain> unfinished = new LinkedHashSet<>();
     /** The drains that cover each link, in either direction. */
@@ -47,11 +43,10 @@ final class Drains {
     private Outlook outlook = Outlook.NONE;
     private long nextSweepMs = Long.MIN_VALUE;
 
-    Drains(Context context, FlowTable flows, Planner planner, Mover mover) {
+    Drains(Context context, FlowTable flows, Moves moves) {
         this.context = context;
         this.flows = flows;
-        this.planner = planner;
-        this.mover = mover;
+        this.moves = moves;
     }
 
     /** The topology with no link closed. */
@@ -102,9 +97,7 @@ final class Drains {
         List<Flow> leaving = onDrainedLinks().stream().filter(flow -> mustLeave(flow.route)).collect(toList());
         nextSweepMs = context.nowMs() + (leaving.isEmpty() ? CALM_SWEEP_MS : BUSY_SWEEP_MS);
         // Those that have waited longest go first, so that a few whose moves fail do not hold up the rest.
-        leaving.stream().filter(mover::canMove)
-                .sorted(Comparator.comparingLong(flow -> Iterables.getLast(flow.dossier.steps()).atMs()))
-                .limit(MAX_MOVES_PER_SWEEP).takeWhile(flow -> mover.hasRoom()).forEach(this::move);
+        leaving.forEach(flow -> moves.ask(flow, Step.Cause.DRAIN, Iterables.getLast(flow.dossier.steps()).atMs()));
         if (leaving.isEmpty() && !unfinished.isEmpty()) {
             states().forEach(this::reportIfFinished);
         }
@@ -122,11 +115,6 @@ final class Drains {
             context.journal.ofPlace(Event.Kind.DRAIN_FINISHED, state.drain().id(),
                     () -> "All that can leave " + state.drain().id() + " has left. " + state.detail());
         }
-    }
-
-    private void move(Flow flow) {
-        Set<Direction> directions = planner.dataDirections(flow);
-        planner.replan(flow).ifPresent(plan -> mover.move(flow, plan.choice(), directions, Step.Cause.DRAIN));
     }
 
     /** A flow of a drained switch's own host gains nothing by leaving the link that it has there. */
@@ -147,7 +135,8 @@ final class Drains {
         Multiset<Drain> present = HashMultiset.create();
         Multiset<Drain> stuck = HashMultiset.create();
         Set<Flow> concerned = onDrainedLinks();
-        mover.moving().forEach(concerned::add);
+        Map<Flow, Route> moving = moves.leaving();
+        moving.keySet().stream().filter(flows::contains).forEach(concerned::add);
         whole.hostPorts().stream().filter(port -> drains.containsKey(port.switchId()))
                 .forEach(port -> concerned.addAll(flows.at(port)));
         for (Flow flow : concerned) {
@@ -156,7 +145,7 @@ final class Drains {
                 stuck.addAll(crossed);
             }
             // Until a move is over, packets may still be on the old route.
-            present.addAll(flow.pin.move == null ? crossed : Sets.union(crossed, crossedBy(flow.pin.move.left)));
+            present.addAll(moving.containsKey(flow) ? Sets.union(crossed, crossedBy(moving.get(flow))) : crossed);
         }
         int[] hosts = new int[whole.switches().size()];
         context.stations.all().forEach(station -> context.locate(station).ifPresent(at -> hosts[whole.indexOf(at)]++));

@@ -56,7 +56,11 @@ final class Endings {
             context.count(Counter.CLOSED);
             Optional<Membership> member = connections.membership(flow);
             boolean outlived = member.filter(found -> isOutlived(found, segment)).isPresent();
-            lifecycle.close(flow, outlived);
+            if (outlived) {
+                lifecycle.unpin(flow);
+            } else {
+                lifecycle.end(flow);
+            }
             member.filter(found -> !outlived).ifPresent(found -> end(found, segment));
         }
     }
@@ -87,7 +91,7 @@ final class Endings {
         if (closesAll(member, last)) {
             member.connection.subflows().forEach(other -> {
                 flows.get(other.ends()).filter(flow -> id.equals(flow.connectionId))
-                        .ifPresent(flow -> lifecycle.close(flow, false));
+                        .ifPresent(lifecycle::end);
                 connections.forget(id, other.ends());
             });
         }

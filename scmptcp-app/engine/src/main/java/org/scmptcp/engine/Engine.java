@@ -2,12 +2,16 @@ package org.scmptcp.engine;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
+import org.scmptcp.engine.label.Alphabet;
+import org.scmptcp.engine.label.Filter;
 import org.scmptcp.engine.load.FlowSample;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.load.PortReading;
@@ -38,24 +42,23 @@ public final class Engine {
     private final FlowTable flows = new FlowTable();
     private final Setups setups = new Setups(context);
     private final PlainForwarder plain = new PlainForwarder(context, setups);
-    private final PlainRules plainRules = new PlainRules(context);
+    private final PlainRules plainRules = new PlainRules(context, setups);
     private final Limits limits = new Limits(context, flows);
-    private final RuleBook ruleBook = new RuleBook(context, flows);
-    private final Pinner pinner = new Pinner(context, flows, ruleBook, plain);
+    private final RuleBook ruleBook = new RuleBook(context);
+    private final Steering steering = new Steering(context, flows, ruleBook, plain);
     private final Taps taps = new Taps(context, ruleBook);
     private final Admission admission;
     private final Completions completions;
     private final Residents residents;
     private final Sampling sampling;
     private final Lifecycle lifecycle;
-    private final Mover mover;
+    private final Moves moves;
     private final Commander commander;
     private final Repair repair;
     private final Recovery recovery;
     private final Adjuster adjuster;
     private final Rebalancer rebalancer;
     private final Operations operations;
-    private final RuleEvents ruleEvents;
     private final Dispatcher dispatcher;
     private final PinKeeper pins;
     private final Drains drains;
@@ -68,32 +71,30 @@ public final class Engine {
     public Engine(String node, ConnectionStore store) {
         Connections connections = new Connections(context, node, store);
         Planner planner = new Planner(context, flows, connections);
-        lifecycle = new Lifecycle(context, flows, connections, planner, pinner, limits);
-        mover = new Mover(context, flows, ruleBook, pinner, taps, connections);
-        commander = new Commander(context, flows, connections, pinner, taps);
-        repair = new Repair(context, flows, planner, mover, lifecycle);
-        recovery = new Recovery(context, flows, connections, planner, pinner, ruleBook, setups);
-        adjuster = new Adjuster(context, flows, connections, planner, mover, commander);
-        Survey survey = new Survey(context, flows, connections, mover, commander);
-        rebalancer = new Rebalancer(context, flows, survey, connections, planner, mover, commander);
-        operations = new Operations(context, flows, connections, planner, mover, commander);
-        ruleEvents = new RuleEvents(ruleBook, pinner, mover, taps, connections);
-        admission = new Admission(context, flows, connections, planner, pinner, commander, limits);
+        lifecycle = new Lifecycle(context, flows, connections, planner, steering, limits);
+        moves = new Moves(context, flows, connections, planner, steering, taps, lifecycle);
+        commander = new Commander(context, flows, connections, steering, taps);
+        repair = new Repair(context, flows, planner, moves, lifecycle);
+        recovery = new Recovery(context, flows, connections, planner, steering, ruleBook, setups);
+        adjuster = new Adjuster(context, flows, connections, planner, moves, commander);
+        Survey survey = new Survey(context, flows, connections, moves, commander);
+        rebalancer = new Rebalancer(context, flows, survey, connections, planner, moves, commander);
+        operations = new Operations(context, flows, connections, planner, moves, commander);
+        admission = new Admission(context, flows, connections, planner, steering, commander, limits);
         Endings endings = new Endings(context, flows, connections, lifecycle, commander);
         Openings openings = new Openings(context);
         Injector injector = new Injector(context, connections, openings, planner, limits, plain);
         completions = new Completions(context, connections, openings, admission, endings);
         Latecomers latecomers =
-                new Latecomers(context, flows, connections, admission, lifecycle, endings, pinner, commander);
+                new Latecomers(context, flows, connections, admission, lifecycle, endings, steering, commander);
         sampling = new Sampling(context, flows, latecomers);
         residents = new Residents(context, plainRules, repair);
         dispatcher = new Dispatcher(context,
                 new Handshakes(context, flows, connections, openings, injector, completions, endings),
                 injector, latecomers, endings, plain, residents, new RollCalls(context, setups));
-        pins = new PinKeeper(context, flows, connections, planner, mover);
-        drains = new Drains(context, flows, planner, mover);
-        handovers = new Handovers(context, flows, drains, plainRules,
-                new Evacuator(context, flows, planner, mover),
+        pins = new PinKeeper(context, flows, connections, moves);
+        drains = new Drains(context, flows, moves);
+        handovers = new Handovers(context, flows, drains, plainRules, moves,
                 new Switchover(context, flows, connections, commander));
         observer = new Observer(context, connections);
         monitor = new Monitor(context, flows, connections, observer);
@@ -106,12 +107,16 @@ public final class Engine {
      *
      * @param records its connections, which may be a moment out of date
      * @param oldRules those of its rule sets that the dataplane still knows
+     * @param alphabets those of the last setups that it gave, by switch
      * @param restarted whether the dataplane has forgotten the network and its rules. It then leaves the rules that it
      *     finds in the switches alone for as long as the engine {@link #isRecovering}.
      */
-    public List<Decision> recover(
-            long nowMs, Collection<Connection> records, Collection<OldRules> oldRules, boolean restarted) {
-        return context.at(nowMs, () -> recovery.begin(records, oldRules, restarted));
+    public List<Decision> recover(long nowMs, Collection<Connection> records, Collection<OldRules> oldRules,
+            Map<String, Alphabet> alphabets, boolean restarted) {
+        return context.at(nowMs, () -> {
+            context.alphabets.inherit(alphabets);
+            recovery.begin(records, oldRules, restarted);
+        });
     }
 
     public boolean isRecovering() {
@@ -134,16 +139,13 @@ public final class Engine {
         return context.at(nowMs, () -> {
             dispatcher.tick();
             admission.tick();
-            pinner.tick();
             taps.tick();
-            mover.tick();
-            repair.resume();
             recovery.tick();
-            plainRules.tick();
             lifecycle.tick();
             handovers.tick();
             pins.tick();
             drains.tick();
+            moves.tick();
             adjuster.tick();
             rebalancer.tick();
             // A join that a command causes could go unseen, and stay plain TCP.
@@ -151,6 +153,7 @@ public final class Engine {
                 commander.tick();
             }
             setups.tick();
+            plainRules.tick();
             limits.tick();
             monitor.tick();
         });
@@ -177,6 +180,17 @@ public final class Engine {
             handovers.setTopology(topology);
             repair.topologyChanged(before);
             followPlainRoutes();
+        });
+    }
+
+    /** Replaces a switch's filters. They are kept while the switch is away, until it is given none. */
+    public List<Decision> filtersChanged(long nowMs, String switchId, List<Filter> filters) {
+        return context.at(nowMs, () -> {
+            Set<Filter> changed = context.filters.set(switchId, filters);
+            if (!changed.isEmpty()) {
+                repair.filtersChanged(switchId);
+                plainRules.filtersChanged(changed);
+            }
         });
     }
 
@@ -208,7 +222,7 @@ public final class Engine {
         });
     }
 
-    /** An ingress rule's byte counter, as a total. It must be reported even when it has not changed. */
+    /** An entry's byte counter, as a total. It must be reported even when it has not changed. */
     public List<Decision> ruleCounter(long nowMs, long ruleSetId, Rule rule, long bytes) {
         return ruleCounter(nowMs, ruleSetId, rule, bytes, RateMeter.NO_CLOCK);
     }
@@ -216,23 +230,22 @@ public final class Engine {
     /** The same for a reading that may have come late. The rule's age is as the switch gave it. */
     public List<Decision> ruleCounter(long nowMs, long ruleSetId, Rule rule, long bytes, long ageMs) {
         return context.at(nowMs,
-                () -> ruleBook.flowOf(ruleSetId).ifPresent(flow -> lifecycle.read(flow, rule, bytes, ageMs)));
+                () -> ruleBook.held(ruleSetId).ifPresent(set -> lifecycle.read(set, rule, bytes, ageMs)));
     }
 
     public List<Decision> rulesInstalled(long nowMs, long ruleSetId) {
         return context.at(nowMs, () -> {
             context.channel.confirmed(ruleSetId);
-            ruleEvents.installed(ruleSetId);
-            repair.resume();
+            ruleBook.held(ruleSetId).ifPresent(moves::installed);
         });
     }
 
     public List<Decision> rulesFailed(long nowMs, long ruleSetId) {
-        return context.at(nowMs, () -> ruleEvents.failed(ruleSetId));
+        return context.at(nowMs, () -> ruleBook.held(ruleSetId).ifPresent(moves::failed));
     }
 
     public List<Decision> rulesRemoved(long nowMs, long ruleSetId) {
-        return context.at(nowMs, () -> ruleEvents.removed(ruleSetId));
+        return context.at(nowMs, () -> ruleBook.removed(ruleSetId).ifPresent(moves::removed));
     }
 
     /** A switch answers, and takes no more rules. */

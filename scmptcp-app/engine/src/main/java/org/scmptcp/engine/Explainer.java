@@ -94,7 +94,7 @@ final class Explainer {
     private Account running(Flow flow) {
         Optional<PlainCause> cause = Optional.ofNullable(flow.plainCause).filter(found -> flow.connectionId == null);
         String summary = cause.map(found -> "It is routed as plain TCP. " + found.explanation + " ").orElse("")
-                + (flow.pin.failedAtMs != null ? "Its rules failed, so it takes the plain route for now. " : "")
+                + (flow.course.failedAtMs != null ? "Its rules failed, so it takes the plain route for now. " : "")
                 + (flow.fixed ? "It is pinned. " : "") + Iterables.getLast(flow.dossier.steps()).reason();
         if (flow.broken) {
             return Account.of(flow.ends.tuple(), Optional.ofNullable(flow.connectionId),

@@ -1,11 +1,5 @@
 package org.scmptcp.engine;
 
-import static java.util.stream.Collectors.toList;
-
-import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.load.Placement;
 import org.scmptcp.engine.operate.Birth;
 import org.scmptcp.engine.operate.PlainCause;
@@ -14,6 +8,7 @@ import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.PathControl;
 import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
@@ -23,7 +18,7 @@ final class Flow {
     static final int NO_SLOT = -1;
 
     final Ends ends;
-    final Pin pin;
+    final Course course = new Course();
     final Activity activity;
     final Appetite appetite = new Appetite();
     final long madeAtMs;
@@ -45,6 +40,11 @@ final class Flow {
     /** When the host was told to close the subflow. */
     long refusedAtMs;
 
+    /** What each direction's frames bear. A router may be sent to at one address, and answer from another. */
+    private long forwardSrcMac;
+    private long forwardDstMac;
+    private long reverseSrcMac;
+    private long reverseDstMac;
     /** The numbers that each end began with, unless it was met in mid-stream. */
     private boolean numbered;
     private int forwardSeq;
@@ -54,7 +54,10 @@ final class Flow {
 
     Flow(Ends ends, long nowMs) {
         this.ends = ends;
-        pin = new Pin(ends);
+        forwardSrcMac = ends.srcMac();
+        forwardDstMac = ends.dstMac();
+        reverseSrcMac = ends.dstMac();
+        reverseDstMac = ends.srcMac();
         madeAtMs = nowMs;
         dossier = new Dossier(Birth.of(ends, nowMs, nowMs));
         refusedAtMs = nowMs;
@@ -67,7 +70,7 @@ final class Flow {
         forwardSeq = opening.syn.seq();
         reverseSeq = opening.answerBefore(ack).map(Segment::seq).orElse(ack.ack() - 1);
         if (opening.reply != null) {
-            pin.setDstMac(Direction.REVERSE, opening.reply.segment.frame().dstMac());
+            setAddresses(Direction.REVERSE, opening.reply.segment.frame());
         }
         activity.established(madeAtMs);
         dossier.established = true;
@@ -100,22 +103,27 @@ final class Flow {
     }
 
     boolean leadsTo(Station station, Direction direction) {
-        return station.equals(Station.of(pin.dstMac(direction), ends.tuple().vlan()));
+        return station.equals(destination(direction));
     }
 
-    /** The rules of the present route, for one direction, from its ingress on. */
-    Stream<Rule> rules(Direction direction) {
-        return rules(direction, route.toward(direction));
+    Station destination(Direction direction) {
+        return Station.of(direction == Direction.FORWARD ? forwardDstMac : reverseDstMac, ends.tuple().vlan());
     }
 
-    /** The same for another way, which is given as that direction sees it. */
-    Stream<Rule> rules(Direction direction, Route way) {
-        Tuple tuple = ends.toward(direction).tuple();
-        return IntStream.rangeClosed(0, way.hops()).mapToObj(i -> Rule.of(
-                way.inPort(i), pin.dstMac(direction), tuple, way.outPort(i), pin.level, i == 0, i == way.hops()));
+    /** The tuple and the MAC addresses of one direction's frames. */
+    Ends frames(Direction direction) {
+        return direction == Direction.FORWARD ? Ends.of(ends.tuple(), forwardSrcMac, forwardDstMac)
+                : Ends.of(ends.tuple().reversed(), reverseSrcMac, reverseDstMac);
     }
 
-    List<Rule> rules() {
-        return Stream.of(Direction.values()).flatMap(this::rules).collect(toList());
+    /** Once the flow is in the {@link FlowTable}, only that may call it, since it finds flows by their stations. */
+    void setAddresses(Direction direction, Frame frame) {
+        if (direction == Direction.FORWARD) {
+            forwardSrcMac = frame.srcMac();
+            forwardDstMac = frame.dstMac();
+        } else {
+            reverseSrcMac = frame.srcMac();
+            reverseDstMac = frame.dstMac();
+        }
     }
 }

@@ -19,6 +19,7 @@ import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
 
@@ -72,13 +73,11 @@ final class FlowTable {
         index(flow);
     }
 
-    /** Replies need not go to the address that the SYN came from, so each direction's is learned. */
-    void learnDstMac(Flow flow, Direction direction, long mac) {
-        if (mac != flow.pin.dstMac(direction)) {
-            unindex(flow);
-            flow.pin.setDstMac(direction, mac);
-            index(flow);
-        }
+    /** Replies need not go to the address that the SYN came from, so each direction's are learned. */
+    void learnAddresses(Flow flow, Direction direction, Frame frame) {
+        unindex(flow);
+        flow.setAddresses(direction, frame);
+        index(flow);
     }
 
     /** The flows whose route uses the link, in either direction. A flow that is moving has its new route. */
@@ -193,7 +192,7 @@ final class FlowTable {
             action.accept(flow.route.source());
             action.accept(flow.route.target());
             for (Direction direction : Direction.values()) {
-                action.accept(Station.of(flow.pin.dstMac(direction), flow.ends.tuple().vlan()));
+                action.accept(flow.destination(direction));
             }
         }
     }

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.scmptcp.engine.operate.Event;
 import org.scmptcp.engine.operate.Notice;
+import org.scmptcp.engine.operate.Step;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.plan.Forecast;
@@ -17,6 +18,7 @@ import org.scmptcp.engine.plan.Outlook;
 import org.scmptcp.engine.plan.Pass;
 import org.scmptcp.engine.plan.PlanState;
 import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 
@@ -28,7 +30,7 @@ final class Handovers {
     private static final long REVIEW_MS = 1000;
     /** Delays drift all the time, and each new topology costs the shortest paths. */
     private static final long DELAY_REVIEW_MS = 10_000;
-    /** A move is up to four rule sets in turn. A command takes a copying rule, its copy, and the way back. */
+    /** A move is up to three steps in turn. A command takes a copying rule, its copy, and the way back. */
     private static final int ROUND_TRIPS = 4;
     private static final int FLOWS_PER_ROUND_TRIP = 8;
     private static final long MS_PER_FLOW = 2;
@@ -41,7 +43,7 @@ final class Handovers {
     private final FlowTable flows;
     private final Drains drains;
     private final PlainRules plainRules;
-    private final Evacuator evacuator;
+    private final Moves moves;
     private final Switchover switchover;
     private final Map<Pass, Departure> begun = new LinkedHashMap<>();
     private Topology reported = Topology.EMPTY;
@@ -51,13 +53,13 @@ final class Handovers {
     private long nextReviewMs = Long.MIN_VALUE;
     private long appliedAtMs = Long.MIN_VALUE;
 
-    Handovers(Context context, FlowTable flows, Drains drains, PlainRules plainRules, Evacuator evacuator,
+    Handovers(Context context, FlowTable flows, Drains drains, PlainRules plainRules, Moves moves,
             Switchover switchover) {
         this.context = context;
         this.flows = flows;
         this.drains = drains;
         this.plainRules = plainRules;
-        this.evacuator = evacuator;
+        this.moves = moves;
         this.switchover = switchover;
     }
 
@@ -89,7 +91,7 @@ final class Handovers {
             begun.values().removeIf(this::advance);
             outlook.leaving().forEach((link, endMs) -> {
                 if (endMs == Long.MIN_VALUE) {
-                    evacuator.clear(link);
+                    clear(link, Long.MAX_VALUE);
                 }
             });
         }
@@ -140,7 +142,7 @@ final class Handovers {
     private boolean advance(Departure departure) {
         Pass pass = departure.pass;
         if (context.schedule.nowMs() < pass.toMs()) {
-            departure.progress = pass.first().link().map(evacuator::clear)
+            departure.progress = pass.first().link().map(link -> clear(link, pass.toMs()))
                     .orElseGet(() -> switchover.advance(departure,
                             () -> stationOn(pass).map(flows::of).orElse(List.of())));
             return false;
@@ -155,6 +157,18 @@ final class Handovers {
                     () -> "The link " + place + " ended with " + Words.count(left, "flow") + " on it.");
         }
         return true;
+    }
+
+    /** Has the flows moved off a link between switches. One that is the only way has not been closed. */
+    private Departure.Progress clear(Link link, long endMs) {
+        Departure.Progress progress = new Departure.Progress();
+        progress.left = flows.countOn(link);
+        if (context.topology().isClosed(link)) {
+            flows.on(link).forEach(flow -> moves.ask(flow, Step.Cause.HANDOVER, endMs));
+        } else {
+            progress.stuck = progress.left;
+        }
+        return progress;
     }
 
     private long leadMs(Pass pass) {

@@ -29,19 +29,19 @@ final class Latecomers {
     private final Admission admission;
     private final Lifecycle lifecycle;
     private final Endings endings;
-    private final Pinner pinner;
+    private final Steering steering;
     private final Commander commander;
     private final Recent<Tuple, Seen> seen = new Recent<>(MAX_SEEN);
 
     Latecomers(Context context, FlowTable flows, Connections connections, Admission admission, Lifecycle lifecycle,
-            Endings endings, Pinner pinner, Commander commander) {
+            Endings endings, Steering steering, Commander commander) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
         this.admission = admission;
         this.lifecycle = lifecycle;
         this.endings = endings;
-        this.pinner = pinner;
+        this.steering = steering;
         this.commander = commander;
     }
 
@@ -85,8 +85,8 @@ final class Latecomers {
     private void follow(Flow flow, Segment segment) {
         Direction direction = flow.directionOf(segment.tuple());
         flow.activity.copied(context.nowMs(), segment.hasData());
-        if (segment.frame().dstMac() != flow.pin.dstMac(direction)) {
-            pinner.readdress(flow, direction, segment.frame().dstMac());
+        if (!Ends.of(segment).equals(flow.frames(direction))) {
+            steering.readdress(flow, direction, segment.frame());
         }
         connections.learnClientKey(flow, segment.options());
         commander.offer(flow, direction, segment);

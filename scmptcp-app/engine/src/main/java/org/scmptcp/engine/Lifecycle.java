@@ -19,25 +19,26 @@ final class Lifecycle {
     private final FlowTable flows;
     private final Connections connections;
     private final Planner planner;
-    private final Pinner pinner;
+    private final Steering steering;
     private final Limits limits;
     private FlowTable.Round round;
     private long sweptAtMs = Long.MIN_VALUE;
 
-    Lifecycle(Context context, FlowTable flows, Connections connections, Planner planner, Pinner pinner,
+    Lifecycle(Context context, FlowTable flows, Connections connections, Planner planner, Steering steering,
             Limits limits) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
         this.planner = planner;
-        this.pinner = pinner;
+        this.steering = steering;
         this.limits = limits;
         round = flows.round();
     }
 
-    void read(Flow flow, Rule rule, long bytes, long clockMs) {
+    void read(RuleSet set, Rule rule, long bytes, long clockMs) {
+        Flow flow = set.flow;
         Direction direction = flow.directionOf(rule.tuple());
-        if (!flow.pin.isCounting(direction, rule)) {
+        if (!flow.course.isCounting(set)) {
             return;
         }
         connections.tally().measuring(flow, () -> flow.activity.read(context.nowMs(), direction, bytes, clockMs));
@@ -69,7 +70,8 @@ final class Lifecycle {
 
     private void check(Flow flow) {
         long nowMs = context.nowMs();
-        if (flow.pin.mayRetry(nowMs) || flow.activity.isIdle(nowMs, context.setting(Settings.IDLE_TIMEOUT_S) * 1000L)) {
+        if (flow.course.mayRetry(nowMs)
+                || flow.activity.isIdle(nowMs, context.setting(Settings.IDLE_TIMEOUT_S) * 1000L)) {
             unpin(flow);
         } else if (idlesEarly(flow)) {
             context.count(Counter.IDLED_EARLY);
@@ -85,29 +87,19 @@ final class Lifecycle {
 
     /** Removes a flow's rules and retains its record. It gets a new route when it is next seen. */
     void unpin(Flow flow) {
-        release(flow, 0);
+        release(flow);
         connections.retain(flow);
     }
 
-    /** Removes a flow that has long been over. */
+    /** Removes a flow that is over. Its last packets take the plain route. */
     void end(Flow flow) {
-        release(flow, 0);
+        release(flow);
         connections.forget(flow);
     }
 
-    /** Removes a flow that has just ended, but leaves its rules to its last packets. */
-    void close(Flow flow, boolean retained) {
-        release(flow, Pinner.LINGER_MS + (long) context.topology().delayMs(flow.route));
-        if (retained) {
-            connections.retain(flow);
-        } else {
-            connections.forget(flow);
-        }
-    }
-
-    private void release(Flow flow, long lingerMs) {
+    private void release(Flow flow) {
         flows.remove(flow);
         planner.release(flow);
-        pinner.remove(flow, lingerMs);
+        steering.remove(flow);
     }
 }

@@ -1,49 +1,47 @@
 package org.scmptcp.engine;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.List;
+import com.google.common.collect.Ordering;
+import java.util.Comparator;
 import java.util.Set;
-import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.operate.Step;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
 
-/** One change of a flow's route, from its first rule until the old ones are gone. {@link Mover} drives it. */
+/** One change of a flow's route, from its request until the old rules are gone. {@link Moves} drives it. */
 final class Move {
-    enum Stage { SWITCHING, REVERTING, DRAINING }
+    /** The causes, the most urgent first. */
+    private static final Ordering<Step.Cause> URGENCY = Ordering.explicit(Step.Cause.REPAIR, Step.Cause.OPERATOR,
+            Step.Cause.HANDOVER, Step.Cause.DRAIN, Step.Cause.PIN, Step.Cause.POLICY);
 
-    final Choice from;
-    final Set<Direction> directions;
-    final int fromLevel;
-    /** The rule sets still to be installed, each only after the one before. */
-    final Deque<List<Rule>> steps = new ArrayDeque<>();
-    /** The rule sets asked for so far. */
-    final Deque<Long> done = new ArrayDeque<>();
-    Stage stage = Stage.SWITCHING;
-    /** The route whose rules go when the move is over: the old one or, if it is taken back, the new. */
-    Route left;
-    /** The rule set whose installation or removal is awaited. */
-    long awaited;
-    long sinceMs;
-    /** Tells whether its first rule set turns packets too. */
-    boolean hurried;
-    /** How long the old rules stay once the new ones are in. */
-    double drainMs;
+    static final Comparator<Move> ORDER = Comparator.<Move, Step.Cause>comparing(move -> move.cause, URGENCY)
+            .thenComparingLong(move -> move.deadlineMs).thenComparingLong(move -> move.number);
 
-    Move(Choice from, Set<Direction> directions, int fromLevel) {
-        this.from = from;
-        left = from.route();
-        this.directions = directions;
-        this.fromLevel = fromLevel;
+    final Flow flow;
+    final Step.Cause cause;
+    final long deadlineMs;
+    /** The host ports that the new route is to join. */
+    Port source;
+    Port target;
+    /** The route to take, or null if it is to be chosen at the move's turn. */
+    Choice to;
+    /** Once it has begun: the route that the flow had, and the directions that carry its data. */
+    Choice from;
+    Set<Direction> directions;
+
+    private final long number;
+
+    Move(Flow flow, Step.Cause cause, long deadlineMs, long number) {
+        this.flow = flow;
+        this.cause = cause;
+        this.deadlineMs = deadlineMs;
+        this.number = number;
+        source = flow.route.source();
+        target = flow.route.target();
     }
 
-    /** Saves a step when the old route is broken, and there is nothing to lose by turning early. */
-    void hurry() {
-        if (steps.size() > 1) {
-            List<Rule> first = steps.remove();
-            steps.element().addAll(first);
-            hurried = true;
-        }
+    boolean joinsEndsOf(Route route) {
+        return route.source().equals(source) && route.target().equals(target);
     }
 }

@@ -1,5 +1,6 @@
 package org.scmptcp.engine;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 import static org.scmptcp.engine.operate.Refusal.Kind.BAD_INPUT;
 import static org.scmptcp.engine.operate.Refusal.Kind.CONFLICT;
@@ -33,16 +34,16 @@ final class Operations {
     private final FlowTable flows;
     private final Connections connections;
     private final Planner planner;
-    private final Mover mover;
+    private final Moves moves;
     private final Commander commander;
 
-    Operations(Context context, FlowTable flows, Connections connections, Planner planner, Mover mover,
+    Operations(Context context, FlowTable flows, Connections connections, Planner planner, Moves moves,
             Commander commander) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
         this.planner = planner;
-        this.mover = mover;
+        this.moves = moves;
         this.commander = commander;
     }
 
@@ -82,13 +83,12 @@ final class Operations {
         Route now = flow.route;
         Optional<Route> given = switches.isEmpty() ? Optional.empty() : Optional.of(through(now, switches));
         CONFLICT.unless(
-                mover.canMove(flow), "srcPort", "the subflow's rules are still changing; try again in a moment");
+                moves.canMove(flow), "srcPort", "the subflow's rules are still changing; try again in a moment");
         Set<Direction> directions = planner.dataDirections(flow);
         Choice choice = given.map(route -> Choice.of(route, new Narrows(context, flow, route, directions).availableBps))
                 .orElseGet(() -> planner.replan(flow).orElseThrow().choice());
-        if (!choice.route().equals(now)) {
-            mover.move(flow, choice, directions, Step.Cause.OPERATOR);
-        }
+        CONFLICT.unless(!context.filters.bar(flow, choice.route()), "path", Filters.OBSTACLE);
+        moves.ask(flow, Step.Cause.OPERATOR, choice);
     }
 
     /** Checks a pin, and changes nothing. */

@@ -3,12 +3,10 @@ package org.scmptcp.engine;
 import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.scmptcp.engine.operate.PathPin;
 import org.scmptcp.engine.operate.PinState;
 import org.scmptcp.engine.operate.Step;
 import org.scmptcp.engine.store.Connection;
-import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.wire.Tuple;
 
@@ -21,16 +19,14 @@ final class PinKeeper {
     private final Context context;
     private final FlowTable flows;
     private final Connections connections;
-    private final Planner planner;
-    private final Mover mover;
+    private final Moves moves;
     private long nextSweepMs = Long.MIN_VALUE;
 
-    PinKeeper(Context context, FlowTable flows, Connections connections, Planner planner, Mover mover) {
+    PinKeeper(Context context, FlowTable flows, Connections connections, Moves moves) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
-        this.planner = planner;
-        this.mover = mover;
+        this.moves = moves;
     }
 
     void add(PathPin pin) {
@@ -59,11 +55,8 @@ final class PinKeeper {
             context.pins.remove(pin.tuple(), null, "expired", "expired, since its flow is gone");
         }
         for (Flow flow : found) {
-            if (wanted(pin, flow).filter(route -> !route.equals(flow.route)).isPresent() && mover.canMove(flow)
-                    && mover.hasRoom() && !hasJustFailed(flow)) {
-                Set<Direction> directions = planner.dataDirections(flow);
-                context.pins.choice(flow, flow.route.source(), flow.route.target(), directions)
-                        .ifPresent(choice -> mover.move(flow, choice, directions, Step.Cause.PIN));
+            if (wanted(pin, flow).filter(route -> !route.equals(flow.route)).isPresent() && !hasJustFailed(flow)) {
+                moves.ask(flow, Step.Cause.PIN, context.nowMs());
             }
         }
     }
@@ -84,12 +77,13 @@ final class PinKeeper {
         Flow flow = found.stream().filter(each -> wanted(pin, each).isPresent()).findAny().orElse(found.get(0));
         Optional<Route> route = wanted(pin, flow);
         if (route.equals(Optional.of(flow.route))) {
-            return flow.pin.isSwitching() ? moving(pin)
+            return flow.course.isChanging() ? moving(pin)
                     : PinState.of(pin, connectionId, PinState.Stage.HELD, "The flow is on its path.");
         }
         String obstacle = route.isEmpty() ? "A host has moved to another switch."
                 : !context.topology().carries(route.get()) ? "A link of the path is down."
                 : !context.topology().admits(route.get()) ? "The path is drained, or about to end."
+                : context.filters.bar(flow, route.get()) ? "It cannot be taken: " + Filters.OBSTACLE + "."
                 : hasJustFailed(flow) ? "A switch did not take the path's rules." : null;
         return obstacle == null ? moving(pin) : PinState.of(pin, connectionId, PinState.Stage.SUSPENDED, obstacle);
     }

@@ -4,9 +4,12 @@ import com.google.common.hash.Hashing;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.SwitchSetup;
+import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
+import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Neighbours;
@@ -33,7 +36,7 @@ final class PlainForwarder {
     void forward(Port inPort, Frame frame, byte[] bytes) {
         Optional<Port> target = frame.isToGroup() ? Optional.empty() : context.destination(frame);
         if (target.isPresent()) {
-            forward(inPort, target.get(), bytes);
+            forward(inPort, target.get(), frame.with(bytes));
         } else {
             setups.confirmed(inPort.switchId()).filter(setup -> !setup.blockedPorts().contains(inPort))
                     .ifPresentOrElse(setup -> flood(setup, inPort, frame.with(bytes), true),
@@ -41,20 +44,26 @@ final class PlainForwarder {
         }
     }
 
-    /** Sends a frame one hop along the plain route. The plain rules take it from there. */
-    void forward(Port inPort, Port target, byte[] frame) {
-        Optional<Port> out = context.shortestPaths().outPort(context.topology().indexOf(inPort), target);
-        if (out.isEmpty()) {
+    /** Sends a frame one hop along the plain route. Its label, or the plain rules, take it from there. */
+    void forward(Port inPort, Port target, Frame frame) {
+        Optional<PlainRule> rule = context.topology().indexOf(target) < 0 ? Optional.empty()
+                : new PlainTree(context, Station.of(frame.dstMac(), frame.vlan()), target).ruleAt(inPort.switchId());
+        if (rule.isEmpty()) {
             context.count(Counter.NO_ROUTE);
-        } else if (!out.get().equals(inPort)) {
-            context.send(out.get(), frame);
+        } else if (!rule.get().outPort().equals(inPort)) {
+            context.send(rule.get().outPort(),
+                    rule.get().label().map(label -> label.onto(frame)).orElse(frame.bytes()));
         }
     }
 
     /** Forwards what another application's rule has sent to the controller, and nobody has taken. */
     void standIn(Port inPort, Frame frame) {
         bypassed(frame);
-        forward(inPort, frame, frame.bytes());
+        Optional<Label> label = context.labelOf(Optional.of(inPort), frame);
+        // Until its filter is known, such a rule meets labelled frames.
+        (label.isEmpty() ? Optional.of(frame) : context.stationIds.macOf(label.get())
+                .map(mac -> frame.readdressed(mac, frame.srcMac(), label.get().vlan())))
+                .ifPresent(own -> forward(inPort, own, own.bytes()));
     }
 
     /** Address resolution comes by another application's rule only from a switch that has no setup to keep. */
@@ -64,18 +73,22 @@ final class PlainForwarder {
         }
     }
 
-    /** Floods from a port on probation, or to those. */
+    /** Floods from a port on probation, or to those. The first may be in a switch that has no plain rules yet. */
     void completeFlood(Port inPort, Frame frame) {
-        setups.confirmed(inPort.switchId()).filter(setup -> !setup.blockedPorts().contains(inPort))
-                .ifPresent(setup -> flood(setup, inPort, frame,
-                        !setup.hostPorts().contains(inPort) && !setup.treePorts().contains(inPort)));
+        setups.confirmed(inPort.switchId()).filter(setup -> !setup.blockedPorts().contains(inPort)).ifPresent(setup -> {
+            boolean untouched = !setup.hostPorts().contains(inPort) && !setup.treePorts().contains(inPort);
+            context.destination(frame).filter(target -> untouched && context.isSendersPort(inPort, frame)
+                    && vlansOf(inPort).map(vlans -> vlans.admit(frame.vlan()).isPresent()).orElse(true))
+                    .ifPresentOrElse(target -> forward(inPort, target, frame),
+                            () -> flood(setup, inPort, frame, untouched));
+        });
     }
 
     private void flood(SwitchSetup setup, Port inPort, Frame frame, boolean everywhere) {
         Optional<Integer> vlan = vlansOf(inPort).map(vlans -> vlans.admit(frame.vlan()))
                 .orElse(Optional.of(frame.vlan()));
-        if (vlan.isEmpty() || frame.isLinkLocal() || context.schedule.isLinkPort(inPort)
-                && !setup.treePorts().contains(inPort)) {
+        if (vlan.isEmpty() || frame.isLinkLocal() || Label.isLike(frame.dstMac(), vlan.get())
+                || context.schedule.isLinkPort(inPort) && !setup.treePorts().contains(inPort)) {
             return;
         }
         byte[] tagged = frame.inVlan(vlan.get());

@@ -2,6 +2,7 @@ package org.scmptcp.engine;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -74,6 +75,11 @@ final class Probation {
         over.forEach(serving::remove);
         settled.addAll(over);
         return over;
+    }
+
+    /** The ports whose probation is over. It is not a copy. */
+    Set<Port> settled() {
+        return Collections.unmodifiableSet(settled);
     }
 
     boolean isOver(Port port) {

@@ -58,14 +58,14 @@ final class Rebalancer {
     private long plannedAtMs = Long.MIN_VALUE;
     private int passesLeft;
 
-    Rebalancer(Context context, FlowTable flows, Survey survey, Connections connections, Planner planner, Mover mover,
+    Rebalancer(Context context, FlowTable flows, Survey survey, Connections connections, Planner planner, Moves moves,
             Commander commander) {
         this.context = context;
         this.flows = flows;
         this.survey = survey;
         widener = new Widener(context, connections, planner, commander);
-        changer = new Changer(context, survey, mover, commander, widener);
-        rescuer = new Rescuer(context, flows, connections, planner, mover);
+        changer = new Changer(context, survey, moves, commander, widener);
+        rescuer = new Rescuer(context, flows, connections, planner, moves);
         intrusions = new Intrusions(context);
     }
 

@@ -13,7 +13,7 @@ import org.scmptcp.engine.utility.Transfer;
 
 /**
  * Gives each of some transfers a turn in a {@link Search}, a batch at a time, and carries out what is found as the
- * {@link Mover} has room. The transfers outside a batch are taken to give way as TCP does.
+ * {@link Moves} has room. The transfers outside a batch are taken to give way as TCP does.
  */
 final class RebalancingPass {
     /** A few milliseconds' work, which is all that a handshake may have to wait for. */

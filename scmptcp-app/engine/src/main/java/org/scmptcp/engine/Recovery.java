@@ -7,13 +7,13 @@ import com.google.common.collect.Multiset;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.engine.decision.OldRules;
-import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.operate.Step;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
@@ -36,16 +36,6 @@ final class Recovery {
     /** A network whose links never stand still has had its time by then. */
     private static final long MAX_DISCOVERY_MS = 60_000;
     private static final long LOOK_MS = 200;
-    /**
-     * A cluster may come upon an old set only later, and removing it must not hit new rules at its level. After a
-     * restart there are no sets, and rules at the same level simply replace those in the switches.
-     */
-    private static final int LEVELS_UNRECORDED = 4;
-    /**
-     * After a restart, the old rules of a flow that takes another route stay until the recovery is over, and must not
-     * outrank its new ones. Plain TCP has no record of its level, so this leaves room for many moves.
-     */
-    private static final int LEVELS_FORGOTTEN = 64;
     /** Of subflows whose rules await the dataplane, and of old sets that do. New flows must not queue behind them. */
     static final int MAX_UNCONFIRMED = 64;
 
@@ -53,7 +43,7 @@ final class Recovery {
     private final FlowTable flows;
     private final Connections connections;
     private final Planner planner;
-    private final Pinner pinner;
+    private final Steering steering;
     private final RuleBook ruleBook;
     private final Setups setups;
     /** These three hold what was given to {@link #begin}, and only shrink. The first waits for its routes. */
@@ -65,37 +55,34 @@ final class Recovery {
     private final List<Flow> unconfirmed = new ArrayList<>();
     private final List<OldRules> leaving = new ArrayList<>();
     private boolean discovering;
-    private int extraLevels;
     private Topology seen = Topology.EMPTY;
     private long firstSeenAtMs;
     private long changedAtMs;
     private long droppedAtMs;
     private long nextLookMs = Long.MIN_VALUE;
 
-    Recovery(Context context, FlowTable flows, Connections connections, Planner planner, Pinner pinner,
+    Recovery(Context context, FlowTable flows, Connections connections, Planner planner, Steering steering,
             RuleBook ruleBook, Setups setups) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
         this.planner = planner;
-        this.pinner = pinner;
+        this.steering = steering;
         this.ruleBook = ruleBook;
         this.setups = setups;
     }
 
     void begin(Collection<Connection> records, Collection<OldRules> oldRules, boolean restarted) {
         discovering = restarted;
-        extraLevels = restarted ? 0 : LEVELS_UNRECORDED;
+        steering.outrankUnknown(restarted);
         if (!restarted) {
             context.probation.takeOver();
         } else {
             setups.holdBack();
-            int highest = records.stream().flatMap(record -> record.subflows().stream()).mapToInt(Subflow::level).max()
-                    .orElse(0);
-            ruleBook.setLeastLevel(Math.min(highest + LEVELS_FORGOTTEN, Rule.MAX_LEVEL / 2));
         }
         oldRules.forEach(ruleBook::inherit);
-        unclaimed.addAll(oldRules);
+        // Entries go first, so that no frame is sent to an exit that has gone.
+        oldRules.stream().sorted(Comparator.comparing(OldRules::role)).forEach(unclaimed::add);
         for (Connection record : records) {
             connections.restore(record).ifPresent(connection -> record.subflows().forEach(subflow -> {
                 if (subflow.state() == Subflow.State.ACTIVE) {
@@ -135,12 +122,15 @@ final class Recovery {
         unconfirmed.removeAll(settled);
         // At once, or else the switches would have to hold every flow's rules twice.
         settled.forEach(flow -> ruleBook.inherited(flow.ends.tuple()).forEach(this::dropIfReplaced));
-        for (int left = Repair.MAX_PER_CALL; left > 0 && !ready.isEmpty() && unconfirmed.size() < MAX_UNCONFIRMED;
+        for (int left = Moves.MAX_PER_CALL; left > 0 && !ready.isEmpty() && unconfirmed.size() < MAX_UNCONFIRMED;
                 left--) {
             adopt(ready.remove());
         }
         if (undiscovered.isEmpty() && ready.isEmpty()) {
             dropOldRules();
+        }
+        if (!isUnderWay()) {
+            steering.outrankUnknown(false);
         }
     }
 
@@ -158,8 +148,8 @@ final class Recovery {
             setups.release();
         }
         if (changed || !discovering) {
-            undiscovered.removeIf(member -> (!discovering || now.carries(member.subflow().route()))
-                    && ready.add(member));
+            undiscovered.removeIf(member -> (!discovering || now.carries(member.subflow().route())
+                    && context.alphabets.serve(member.subflow().route())) && ready.add(member));
         }
     }
 
@@ -175,11 +165,7 @@ final class Recovery {
             connections.resume(member.get(), flow);
             context.count(Counter.RECOVERED);
             flows.add(flow);
-            int level = earlier.subflow().level() + extraLevels;
-            Route old = earlier.subflow().route();
-            pinner.install(flow,
-                    flow.route.equals(old) ? level : Math.max(level, ruleBook.nextLevel(flow.ends.tuple())),
-                    List.of(old));
+            steering.write(flow);
             unconfirmed.add(flow);
         } else {
             connections.shelve(id, earlier.ends);
@@ -197,17 +183,23 @@ final class Recovery {
         Route old = member.subflow().route();
         Port source = context.stations.locate(flow.ends.station(Direction.FORWARD)).orElse(old.source());
         Port target = context.stations.locate(flow.ends.station(Direction.REVERSE)).orElse(old.target());
-        if (source.equals(old.source()) && target.equals(old.target()) && context.topology().carries(old)) {
+        if (source.equals(old.source()) && target.equals(old.target()) && context.topology().carries(old)
+                && !context.filters.bar(flow, old)) {
             planner.keep(flow, old);
             return true;
         }
-        return !source.equals(target) && context.topology().hostPorts().containsAll(List.of(source, target))
+        boolean routed = !source.equals(target) && context.topology().hostPorts().containsAll(List.of(source, target))
                 && planner.route(flow, source, target, Optional.of(member), Step.Cause.REPAIR);
+        if (routed && context.filters.bar(flow, flow.route)) {
+            planner.release(flow);
+            return false;
+        }
+        return routed;
     }
 
     private void dropOldRules() {
         // A set on a switch that is away goes only when that returns, and must not hold up the rest.
-        boolean stuck = context.nowMs() - droppedAtMs >= Pinner.MAX_INSTALL_MS;
+        boolean stuck = context.nowMs() - droppedAtMs >= Steering.MAX_INSTALL_MS;
         leaving.removeIf(old -> stuck || !ruleBook.isInherited(old.id()));
         unclaimed.stream().filter(old -> !isNeeded(old)).limit(Math.max(0, MAX_UNCONFIRMED - leaving.size()))
                 .collect(toList()).forEach(this::dropIfReplaced);
@@ -221,12 +213,14 @@ final class Recovery {
     private void dropIfReplaced(OldRules old) {
         if (!isNeeded(old) && unclaimed.remove(old) && ruleBook.isInherited(old.id())) {
             droppedAtMs = context.nowMs();
-            leaving.add(old);
-            context.decide(dataplane -> dataplane.remove(old.id()));
+            ruleBook.drop(old);
+            if (old.role().admits()) {
+                leaving.add(old);
+            }
         }
     }
 
     private boolean isAwaitingRules(Flow flow) {
-        return flows.contains(flow) && flow.pin.failedAtMs == null && !flow.pin.isComplete();
+        return flows.contains(flow) && flow.course.failedAtMs == null && !flow.course.isComplete();
     }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Set;
 import org.scmptcp.engine.load.LinkLoad;
+import org.scmptcp.engine.operate.Step;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Route;
@@ -22,17 +23,17 @@ final class Rescuer {
     private final FlowTable flows;
     private final Connections connections;
     private final Planner planner;
-    private final Mover mover;
+    private final Moves moves;
     /** They take turns, so that those with no other way do not hold up the rest. */
     private final Deque<Flow> waiting = new ArrayDeque<>();
     private long nextSweepMs = Long.MIN_VALUE;
 
-    Rescuer(Context context, FlowTable flows, Connections connections, Planner planner, Mover mover) {
+    Rescuer(Context context, FlowTable flows, Connections connections, Planner planner, Moves moves) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
         this.planner = planner;
-        this.mover = mover;
+        this.moves = moves;
     }
 
     void tick() {
@@ -45,7 +46,7 @@ final class Rescuer {
                     .flatMap(edge -> flows.on(edge.link()).stream())
                     .filter(flow -> flow.placement.ratesBps().isEmpty()).distinct().forEach(waiting::add);
         }
-        for (int plans = 0; plans < MAX_PLANS_PER_SWEEP && !waiting.isEmpty() && mover.hasSpareRoom();) {
+        for (int plans = 0; plans < MAX_PLANS_PER_SWEEP && !waiting.isEmpty() && moves.hasSpareRoom();) {
             Flow flow = waiting.remove();
             if (flows.contains(flow) && mayBeStarved(flow)) {
                 rescue(flow);
@@ -55,7 +56,7 @@ final class Rescuer {
     }
 
     private boolean mayBeStarved(Flow flow) {
-        return flow.placement.ratesBps().isEmpty() && !flow.fixed && mover.canMove(flow)
+        return flow.placement.ratesBps().isEmpty() && !flow.fixed && moves.canMove(flow)
                 && isFlooded(flow.route, Set.of(Direction.values()))
                 && connections.subflowOf(flow).map(Subflow::isLive).orElse(true);
     }
@@ -64,7 +65,7 @@ final class Rescuer {
         Set<Direction> directions = planner.dataDirections(flow);
         if (isFlooded(flow.route, directions)) {
             planner.replan(flow).filter(plan -> !isFlooded(plan.choice().route(), directions))
-                    .ifPresent(plan -> mover.move(flow, plan.choice(), directions));
+                    .ifPresent(plan -> moves.ask(flow, Step.Cause.POLICY, plan.choice()));
         }
     }
 

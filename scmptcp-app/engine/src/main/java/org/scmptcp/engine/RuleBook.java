@@ -1,53 +1,48 @@
 package org.scmptcp.engine;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.store.Index;
+import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.wire.Tuple;
 
-/** Every set of pinned rules, from its installation until the dataplane says that it is gone. */
+/** Every set of steered flows' rules, from its installation until the dataplane says that it is gone. */
 final class RuleBook {
+    /** For the queues on a route, on top of its delay. */
+    static final long LINGER_MS = 1000;
+
     private final Context context;
-    private final FlowTable flows;
     private final Map<Long, RuleSet> byId = new HashMap<>();
     /** The sets that their flows have given up, and that may still be in a switch. */
     private final Index<Tuple, RuleSet> leaving = new Index<>();
-    /** When some of those are to be removed, and their ids. */
+    /** When some sets are to be removed, and their ids. */
     private final Queue<Map.Entry<Long, Long>> lingering = new PriorityQueue<>(Map.Entry.comparingByKey());
     private final Map<Long, OldRules> inherited = new HashMap<>();
     private final Index<Tuple, OldRules> inheritedByTuple = new Index<>();
+    private final Set<OldRules> dropped = new HashSet<>();
     private long lastId;
-    private int leastLevel;
 
-    RuleBook(Context context, FlowTable flows) {
+    RuleBook(Context context) {
         this.context = context;
-        this.flows = flows;
     }
 
-    /** A level above that of every rule which the tuple still has in a switch. */
-    int nextLevel(Tuple tuple) {
-        return Math.max(leastLevel, aboveKnown(tuple));
-    }
-
-    /** The switches may hold rules below this level of which the dataplane knows nothing. */
-    void setLeastLevel(int level) {
-        leastLevel = level;
-    }
-
-    /** The same as {@link #nextLevel}, regardless of such rules. */
-    int aboveKnown(Tuple tuple) {
-        int highest = with(tuple).mapToInt(set -> set.level).max().orElse(-1);
-        for (OldRules old : inheritedByTuple.get(tuple.canonical())) {
-            highest = Math.max(highest, old.level());
-        }
-        return highest + 1;
+    /**
+     * Tells whether no other set may still have a rule like a new one of this role and priority. Removing that would
+     * take the new one with it.
+     */
+    boolean isFree(Tuple tuple, Rule.Role role, int priority) {
+        return leaving.get(tuple.canonical()).stream().noneMatch(set -> set.role == role && set.priority == priority)
+                && inherited(tuple).stream().noneMatch(old -> old.role() == role && old.priority() == priority);
     }
 
     void inherit(OldRules old) {
@@ -63,63 +58,86 @@ final class RuleBook {
         return inherited.containsKey(id);
     }
 
-    long install(Flow flow, List<Rule> rules) {
+    /** Has an earlier engine's set removed, unless that has been asked for. */
+    void drop(OldRules old) {
+        if (isInherited(old.id()) && dropped.add(old)) {
+            removeIn(old.role().admits() ? 0 : LINGER_MS, old.id());
+        }
+    }
+
+    RuleSet install(Flow flow, List<Rule> rules) {
         RuleSet set = new RuleSet(++lastId, flow, rules);
         byId.put(set.id, set);
-        flow.pin.add(set);
         context.channel.asked(set.id);
         context.decide(dataplane -> dataplane.install(set.id, rules));
-        return set.id;
+        return set;
     }
 
-    void remove(long id) {
-        remove(id, 0);
+    /** Takes a set from its flow and from the switches. It may be null, here and in the next. */
+    void remove(RuleSet set) {
+        if (giveUp(set)) {
+            removeIn(0, set.id);
+        }
     }
 
-    /** Takes a set from its flow now, and from the switches after so long. */
-    void remove(long id, long afterMs) {
-        RuleSet set = byId.get(id);
-        set.flow.pin.remove(set);
-        leaving.put(set.flow.ends.tuple().canonical(), set);
+    /** The same for a set that stays until the last frames that the flow's leaving entries let in have passed it. */
+    void removeLast(RuleSet set, Route route) {
+        if (giveUp(set)) {
+            set.lingerMs = LINGER_MS + (long) context.topology().delayMs(route);
+            releaseLingering(set.flow);
+        }
+    }
+
+    private boolean giveUp(RuleSet set) {
+        boolean held = set != null && !set.leaving && byId.containsKey(set.id);
+        if (held) {
+            set.leaving = true;
+            leaving.put(set.flow.ends.tuple().canonical(), set);
+        }
+        return held;
+    }
+
+    private void releaseLingering(Flow flow) {
+        List<RuleSet> sets = leaving.get(flow.ends.tuple().canonical()).stream().filter(set -> set.flow == flow)
+                .collect(toList());
+        for (RuleSet set : sets.stream().anyMatch(other -> other.role.admits()) ? List.<RuleSet>of() : sets) {
+            if (set.lingerMs != null) {
+                removeIn(set.lingerMs, set.id);
+                set.lingerMs = null;
+            }
+        }
+    }
+
+    private void removeIn(long afterMs, long id) {
         if (afterMs > 0) {
             lingering.add(Map.entry(context.nowMs() + afterMs, id));
-        } else {
+        } else if (byId.containsKey(id) || isInherited(id)) {
             context.decide(dataplane -> dataplane.remove(id));
         }
     }
 
     void tick() {
         while (!lingering.isEmpty() && lingering.element().getKey() <= context.nowMs()) {
-            long id = lingering.remove().getValue();
-            if (byId.containsKey(id)) {
-                context.decide(dataplane -> dataplane.remove(id));
-            }
+            removeIn(0, lingering.remove().getValue());
         }
     }
 
-    /** Forgets a set, and returns the flow that had it. */
-    Optional<Flow> removed(long id) {
-        Optional.ofNullable(inherited.remove(id)).ifPresent(old -> inheritedByTuple.remove(old.tuple(), old));
+    /** Forgets a set, and returns it unless it was an earlier engine's. */
+    Optional<RuleSet> removed(long id) {
+        Optional.ofNullable(inherited.remove(id)).ifPresent(old -> {
+            inheritedByTuple.remove(old.tuple(), old);
+            dropped.remove(old);
+        });
         Optional<RuleSet> gone = Optional.ofNullable(byId.remove(id));
         gone.ifPresent(set -> {
-            set.flow.pin.remove(set);
             leaving.remove(set.flow.ends.tuple().canonical(), set);
+            releaseLingering(set.flow);
         });
-        return gone.map(set -> set.flow);
+        return gone;
     }
 
-    int levelOf(long id) {
-        return byId.get(id).level;
-    }
-
-    /** The flow that uses the set, unless it has given it up. */
-    Optional<Flow> flowOf(long id) {
-        return Optional.ofNullable(byId.get(id)).filter(set -> set.flow.pin.ruleSets().contains(set))
-                .map(set -> set.flow);
-    }
-
-    private Stream<RuleSet> with(Tuple tuple) {
-        return Stream.concat(flows.withTuple(tuple).stream().flatMap(flow -> flow.pin.ruleSets().stream()),
-                leaving.get(tuple.canonical()).stream());
+    /** The set, unless its flow has given it up. */
+    Optional<RuleSet> held(long id) {
+        return Optional.ofNullable(byId.get(id)).filter(set -> !set.leaving);
     }
 }

@@ -3,21 +3,21 @@ package org.scmptcp.engine;
 import java.util.List;
 import org.scmptcp.engine.decision.Rule;
 
-/**
- * What is remembered of one set of pinned rules. The rules themselves would take 80 bytes a hop, and follow from the
- * flow: all those at its present level are for its present route.
- */
+/** What is remembered of one set of a flow's rules: one for each direction, or the relays of both. */
 final class RuleSet {
     final long id;
     final Flow flow;
-    /** All the rules of a set have one level and one purpose. */
-    final int level;
-    final boolean copies;
+    final Rule.Role role;
+    final int priority;
+    /** Tells whether its flow has given it up. */
+    boolean leaving;
+    /** While it waits for its flow's leaving entries to go: how long it is to stay after that. */
+    Long lingerMs;
 
     RuleSet(long id, Flow flow, List<Rule> rules) {
         this.id = id;
         this.flow = flow;
-        level = rules.get(0).level();
-        copies = rules.get(0).copies();
+        role = rules.get(0).role();
+        priority = rules.get(0).priority();
     }
 }

@@ -21,7 +21,10 @@ final class Sampling {
 
     void add(FlowSample sample) {
         try {
-            Frame frame = Frame.parse(sample.header());
+            Frame seen = Frame.parse(sample.header());
+            // A flow is known by its VLAN, and not by its MAC addresses.
+            Frame frame = context.labelOf(sample.inPort(), seen)
+                    .map(label -> seen.readdressed(0, 0, label.vlan())).orElse(seen);
             Optional<Segment> segment = Segment.parse(frame);
             if (segment.isEmpty()) {
                 Conversation.of(frame)

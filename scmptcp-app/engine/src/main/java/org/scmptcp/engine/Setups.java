@@ -45,6 +45,10 @@ final class Setups {
         heldBack = false;
     }
 
+    boolean isHeldBack() {
+        return heldBack;
+    }
+
     Optional<SwitchSetup> confirmed(String switchId) {
         return Optional.ofNullable(switches.get(switchId)).map(state -> state.confirmed);
     }
@@ -70,6 +74,7 @@ final class Setups {
             // An equal setup may have been sent earlier, with others after it. So only the very one counts.
             if (setup == state.sent) {
                 state.mayFlood = floodPorts(setup);
+                context.alphabets.confirm(setup.switchId());
                 mayGrow = true;
             }
         }
@@ -103,6 +108,7 @@ final class Setups {
         probation.follow(topology);
         Set<String> ids = context.isObserving() ? Set.of() : new HashSet<>(topology.switches());
         for (String id : new TreeSet<>(Sets.difference(switches.keySet(), ids))) {
+            context.alphabets.doubt(id);
             if (switches.remove(id).sent != null) {
                 context.decide(dataplane -> dataplane.tearDown(id));
             }
@@ -136,6 +142,7 @@ final class Setups {
         SwitchSetup setup = SwitchSetup.builder().switchId(id).hostPorts(hosts)
                 .treePorts(Sets.filter(state.linkPorts, tree::contains))
                 .blockedPorts(Sets.filter(state.linkPorts, port -> !tree.contains(port)))
+                .alphabet(context.alphabets.follow(id, state.linkPorts, followed.downPorts()))
                 .copiesFloods(onProbation).edge(onProbation || !hosts.isEmpty() || state.awaitsHost)
                 .vlans(Maps.toMap(Sets.intersection(hosts, followed.vlans().keySet()), followed.vlans()::get))
                 .scope(context.settings().scope()).portRate(context.setting(Settings.MAX_PORT_RATE)).build();

@@ -18,15 +18,15 @@ final class Survey {
     private final Context context;
     private final FlowTable flows;
     private final Connections connections;
-    private final Mover mover;
+    private final Moves moves;
     private final Commander commander;
     private final Records records;
 
-    Survey(Context context, FlowTable flows, Connections connections, Mover mover, Commander commander) {
+    Survey(Context context, FlowTable flows, Connections connections, Moves moves, Commander commander) {
         this.context = context;
         this.flows = flows;
         this.connections = connections;
-        this.mover = mover;
+        this.moves = moves;
         this.commander = commander;
         records = new Records(context);
     }
@@ -96,7 +96,7 @@ final class Survey {
     }
 
     private boolean isSettled(List<Flow> live) {
-        return live.stream().allMatch(flow -> mover.canMove(flow) && !commander.isBusy(flow.connectionId));
+        return live.stream().allMatch(flow -> moves.canMove(flow) && !commander.isBusy(flow.connectionId));
     }
 
     /** A transfer, with the flow of each of its lanes. */

@@ -6,7 +6,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.scmptcp.engine.operate.Event;
 import org.scmptcp.engine.operate.Notice;
 import org.scmptcp.engine.settings.Settings;
@@ -37,7 +36,7 @@ final class SwitchTables {
 
     /** Tells whether one more flow may take the route. */
     boolean admits(Route route) {
-        for (String switchId : route.switches()) {
+        for (String switchId : route.endSwitches()) {
             if (full.contains(switchId) || rules(switchId) + RULES_PER_FLOW > limit(switchId)) {
                 fill(switchId);
                 return false;
@@ -47,7 +46,7 @@ final class SwitchTables {
     }
 
     boolean isCrowded(Route route) {
-        return route.switches().stream().anyMatch(switchId -> rules(switchId) >= limit(switchId) * CROWDED_SHARE);
+        return route.endSwitches().stream().anyMatch(switchId -> rules(switchId) >= limit(switchId) * CROWDED_SHARE);
     }
 
     /** The switch answers, and takes no more rules. */
@@ -56,12 +55,10 @@ final class SwitchTables {
         if (number < 0 || context.isObserving()) {
             return;
         }
-        Stream<Flow> crossing = Stream.concat(
-                context.topology().outgoing(number).stream().flatMap(edge -> flows.on(edge.link()).stream()),
-                context.topology().hostPorts().stream().filter(port -> port.switchId().equals(switchId))
-                        .flatMap(port -> flows.at(port).stream()));
-        long pinned = crossing.filter(flow -> flow.pin.installed).distinct().count();
-        learned.put(switchId, new Learned(context.nowMs(), (int) pinned * RULES_PER_FLOW));
+        long steered = context.topology().hostPorts().stream().filter(port -> port.switchId().equals(switchId))
+                .flatMap(port -> flows.at(port).stream()).filter(flow -> flow.course.current != null).distinct()
+                .count();
+        learned.put(switchId, new Learned(context.nowMs(), (int) steered * RULES_PER_FLOW));
         fill(switchId);
     }
 
@@ -111,9 +108,9 @@ final class SwitchTables {
 
     private String describe(String switchId) {
         return "The switch " + switchId + (learned.containsKey(switchId)
-                ? " is full, with about " + learned.get(switchId).rules + " pinned rules"
-                : " has as many pinned rules as maxSwitchRules (" + limit(switchId) + ") allows")
-                + ", so new TCP across it takes plain routes.";
+                ? " is full, with about " + learned.get(switchId).rules + " rules of flows"
+                : " has as many rules of flows as maxSwitchRules (" + limit(switchId) + ") allows")
+                + ", so its hosts' new TCP takes plain routes.";
     }
 
     private int number(String switchId) {
@@ -121,7 +118,7 @@ final class SwitchTables {
     }
 
     private int rules(String switchId) {
-        return flows.holdings.through(switchId) * RULES_PER_FLOW;
+        return flows.holdings.at(switchId) * RULES_PER_FLOW;
     }
 
     private int limit(String switchId) {

@@ -6,7 +6,7 @@ import java.util.Set;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.topology.Direction;
 
-/** Rules that copy one direction of a pinned flow to the controller for a moment, and still forward it. */
+/** Rules that copy one direction of a steered flow to the controller for a moment, and still forward it. */
 final class Taps {
     private static final int MAX_TAPS = 256;
 
@@ -19,35 +19,31 @@ final class Taps {
         this.ruleBook = ruleBook;
     }
 
-    /** Taps the flow, unless it is tapped, its rules are changing, or there are too many taps. */
+    /** Taps the flow, unless it has a tap, even one on its way out, its rules are changing, or there are too many. */
     void add(Flow flow, Direction direction) {
-        Pin pin = flow.pin;
-        int level = ruleBook.nextLevel(flow.ends.tuple());
-        if (pin.tap != null || !pin.isComplete() || context.nowMs() < pin.tapFailedAtMs + Pin.RETRY_MS) {
-            return;
-        }
-        if (level <= Rule.MAX_LEVEL && tapped.size() < MAX_TAPS) {
-            Rule ingress = flow.rules(direction).findFirst().orElseThrow();
-            pin.tap = ruleBook.install(flow, List.of(ingress.copying(level)));
+        Course course = flow.course;
+        if (course.tap == null && course.isComplete() && !flow.broken && tapped.size() < MAX_TAPS
+                && context.nowMs() >= course.tapFailedAtMs + Course.RETRY_MS
+                && ruleBook.isFree(flow.ends.tuple(), Rule.Role.TAP, Rule.LOW)) {
+            course.tap = ruleBook.install(flow, List.of(Legs.entry(context.alphabets, flow, direction).toBuilder()
+                    .role(Rule.Role.TAP).priority(Rule.LOW).build()));
             tapped.add(flow);
         }
     }
 
     void remove(Flow flow) {
-        if (flow.pin.tap != null) {
-            ruleBook.remove(flow.pin.tap);
-            flow.pin.tap = null;
-            tapped.remove(flow);
-        }
+        ruleBook.remove(flow.course.tap);
+        flow.course.tap = null;
+        tapped.remove(flow);
     }
 
     /** A flow that loses all its rules loses its tap with them. */
     void tick() {
-        tapped.removeIf(flow -> flow.pin.tap == null);
+        tapped.removeIf(flow -> flow.course.tap == null);
     }
 
     void failed(Flow flow) {
-        flow.pin.tapFailedAtMs = context.nowMs();
+        flow.course.tapFailedAtMs = context.nowMs();
         remove(flow);
     }
 }

@@ -152,7 +152,7 @@ final class IntentInstaller {
         List<FlowRule> translated = new ArrayList<>();
         for (Rule rule : rules) {
             translated.add(flowRules.steered(rule));
-            if (rule.ingress()) {
+            if (rule.role() == Rule.Role.ENTRY) {
                 ingress.put(Iterables.getLast(translated).id(), Map.entry(id, rule));
             }
         }
@@ -273,18 +273,19 @@ final class IntentInstaller {
                 .allMatch(rule -> devices.isAvailable(rule.deviceId()) || ruleService.getFlowEntry(rule) == null);
     }
 
-    /** Withdraws and purges the application's intents, and waits for as long as they become fewer. */
+    /** Withdraws and purges the application's intents, entries first, and waits for as long as they become fewer. */
     void clear() {
         long untilMs = EngineLoop.nowMs() + STOP_WAIT_MS;
         Set<Key> withdrawn = new HashSet<>();
         List<Intent> left = ours();
         int fewest = left.size();
         while (!left.isEmpty() && EngineLoop.nowMs() < untilMs) {
+            boolean labelling = left.stream().anyMatch(intent -> !takesLabels(intent) && canWithdraw(intent));
             for (Intent intent : left) {
                 if (intents.getIntentState(intent.key()) == IntentState.WITHDRAWN) {
                     intents.purge(intent);
                     withdrawn.add(intent.key());
-                } else if (withdrawn.add(intent.key())) {
+                } else if (!(labelling && takesLabels(intent)) && withdrawn.add(intent.key())) {
                     intents.withdraw(intent);
                 }
             }
@@ -301,6 +302,10 @@ final class IntentInstaller {
         if (!left.isEmpty()) {
             log.warn("{} intents cannot be withdrawn yet, probably because a switch is away", left.size());
         }
+    }
+
+    private static boolean takesLabels(Intent intent) {
+        return ((FlowRuleIntent) intent).flowRules().stream().anyMatch(FlowRules::takesLabels);
     }
 
     private List<Intent> ours() {

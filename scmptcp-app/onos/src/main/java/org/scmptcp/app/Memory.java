@@ -20,6 +20,7 @@ final class Memory {
     private static final String PREFIX = "connection/";
 
     private final Records records;
+    private final AlphabetRecords alphabets;
     private final ConnectionStore store = new RecordingStore();
     /**
      * An engine first takes these in with every subflow idle. Recording that would lose the routes to a second crash.
@@ -29,11 +30,16 @@ final class Memory {
 
     Memory(Records records) {
         this.records = records;
+        alphabets = new AlphabetRecords(records);
     }
 
     /** An empty store for a new engine. What is put into it is recorded. */
     ConnectionStore store() {
         return store;
+    }
+
+    AlphabetRecords alphabets() {
+        return alphabets;
     }
 
     Records records() {

@@ -5,6 +5,7 @@ import java.util.function.BiConsumer;
 import org.scmptcp.app.pipeline.StandingRules;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Hold;
+import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.topology.Port;
@@ -15,11 +16,14 @@ final class OnosDataplane implements Dataplane {
     private final BiConsumer<Port, byte[]> sender;
     private final IntentInstaller installer;
     private final StandingRules standing;
+    private final AlphabetRecords alphabets;
 
-    OnosDataplane(BiConsumer<Port, byte[]> sender, IntentInstaller installer, StandingRules standing) {
+    OnosDataplane(BiConsumer<Port, byte[]> sender, IntentInstaller installer, StandingRules standing,
+            AlphabetRecords alphabets) {
         this.sender = sender;
         this.installer = installer;
         this.standing = standing;
+        this.alphabets = alphabets;
     }
 
     @Override
@@ -38,17 +42,19 @@ final class OnosDataplane implements Dataplane {
     }
 
     @Override
-    public void setPlainRules(Station station, List<Port> outPorts, List<Integer> distances) {
-        standing.setPlainRules(station, outPorts, distances);
+    public void setPlainRules(Station station, List<PlainRule> rules) {
+        standing.setPlainRules(station, rules);
     }
 
     @Override
     public void setUp(SwitchSetup setup) {
+        alphabets.put(setup.switchId(), setup.alphabet());
         standing.setUp(setup);
     }
 
     @Override
     public void tearDown(String switchId) {
+        alphabets.unlink(switchId);
         standing.tearDown(switchId);
     }
 

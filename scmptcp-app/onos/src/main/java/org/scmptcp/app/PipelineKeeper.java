@@ -36,6 +36,7 @@ final class PipelineKeeper implements StandingRules.Owner {
     private final Onos onos;
     private final Mandate mandate;
     private final EngineLoop loop;
+    private final AlphabetRecords alphabets;
     private final Meters meters;
     private final TableProbe probe;
     private final Chores ruleThread;
@@ -44,10 +45,11 @@ final class PipelineKeeper implements StandingRules.Owner {
     private final MastershipListener mastershipListener = this::mastershipEvent;
     private volatile boolean stopped;
 
-    PipelineKeeper(Member member, Mandate mandate, EngineLoop loop) {
+    PipelineKeeper(Member member, Mandate mandate, EngineLoop loop, AlphabetRecords alphabets) {
         this.member = member;
         this.mandate = mandate;
         this.loop = loop;
+        this.alphabets = alphabets;
         onos = member.onos;
         meters = new Meters(member.appId, onos.meters, this::mayChange, this::pollMeters, EngineLoop::nowMs);
         rules = new StandingRules(member.appId, onos.flowRules, member.driver, meters, this, EngineLoop::nowMs);
@@ -146,6 +148,7 @@ final class PipelineKeeper implements StandingRules.Owner {
             meters.doubt(event.subject().id());
             rules.audit(event.subject().id());
         } else if (event.type() == DeviceEvent.Type.DEVICE_REMOVED) {
+            alphabets.forget(event.subject().id().toString());
             meterThread.execute(() -> meters.purge(event.subject().id()));
         }
     }

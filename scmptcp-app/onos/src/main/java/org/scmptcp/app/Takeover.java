@@ -1,6 +1,7 @@
 package org.scmptcp.app;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntSupplier;
 import org.onosproject.cfg.ComponentConfigService;
@@ -9,6 +10,7 @@ import org.onosproject.net.host.HostService;
 import org.scmptcp.api.Warning;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.OldRules;
+import org.scmptcp.engine.label.Alphabet;
 import org.scmptcp.engine.settings.Mode;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
@@ -34,13 +36,14 @@ final class Takeover {
      */
     void start(List<OldRules> oldRules, boolean restarted) {
         List<Connection> connections = memory.recall();
+        Map<String, Alphabet> alphabets = memory.alphabets().recall();
         // With no record, it is a first start, and there is nothing to wait for.
         boolean rulesAreLeft = (hosts.start() || !connections.isEmpty()) && (restarted || shield.isRaised())
                 && loop.ask(Engine::settings).get(Settings.MODE) == Mode.ACTIVE;
         if (rulesAreLeft) {
             shield.raise();
         }
-        loop.post((engine, nowMs) -> engine.recover(nowMs, connections, oldRules, rulesAreLeft));
+        loop.post((engine, nowMs) -> engine.recover(nowMs, connections, oldRules, alphabets, rulesAreLeft));
     }
 
     /** Tells whether the host is among those that came first to its port. */

@@ -49,9 +49,9 @@ final class Term {
         loop = new EngineLoop(new Engine(member.id.id(), memory.store()), mandate::await, member.faults);
         desk = new Desk(loop, onos.devices);
         installer = new IntentInstaller(member.appId, rules, onos.intents, onos.flowRules, onos.devices, loop);
-        pipeline = new PipelineKeeper(member, mandate, loop);
+        pipeline = new PipelineKeeper(member, mandate, loop, memory.alphabets());
         standingRules = pipeline.rules;
-        dataplane = new OnosDataplane(member.relay::send, installer, standingRules);
+        dataplane = new OnosDataplane(member.relay::send, installer, standingRules, memory.alphabets());
         network = new NetworkWatcher(onos.devices, onos.links, onos.hosts, onos.configs, memory.records(), loop);
         takeover = new Takeover(memory, onos.hosts, onos.components, loop);
         strays = new Strays(member.appId, onos.flowRules, member.liaison::intents, installer, loop);

@@ -5,8 +5,8 @@ import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
 
 /**
- * Carries out decisions. A switch forwards by a steered flow's rules, else by the plain rules, else along the flood
- * tree. Only then does it make the copies that {@link Packet.Kind} lists.
+ * Carries out decisions. A switch forwards by a frame's label, else by a steered flow's rules, else by the plain
+ * rules, else along the flood tree. Only then does it make the copies that {@link Packet.Kind} lists.
  */
 public interface Dataplane {
     /** Sends a frame out of a port. */
@@ -19,14 +19,12 @@ public interface Dataplane {
     void remove(long ruleSetId);
 
     /**
-     * Replaces a station's plain rules: on each port's switch, frames for the station leave by that port.
+     * Replaces a station's plain rules, after any setups that were asked for earlier.
      *
-     * <p>Rules must go in nearest first, and out farthest first. Then no rule leads to a switch that would send the
-     * frame back or flood it.
-     *
-     * @param distances for each port, the links between its switch and the station's
+     * <p>They must go in by their turns, lowest first, and out highest first. Then no rule leads to a switch that would
+     * lose the frame, send it back or flood it.
      */
-    void setPlainRules(Station station, List<Port> outPorts, List<Integer> distances);
+    void setPlainRules(Station station, List<PlainRule> rules);
 
     /** Replaces a switch's setup. The engine is told once the switch has that one, and all earlier plain rules. */
     void setUp(SwitchSetup setup);

@@ -1,41 +1,85 @@
 package org.scmptcp.engine.decision;
 
 import com.google.auto.value.AutoValue;
+import java.util.Optional;
+import org.scmptcp.engine.label.Label;
+import org.scmptcp.engine.label.LabelMatch;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.wire.Tuple;
 
-/** Sends one direction of a flow from one port of a switch to another. */
+/** One rule for one direction of a steered flow, in the switch of its output port. */
 @AutoValue
 public abstract class Rule {
-    public static final int MAX_LEVEL = 8999;
+    /** Of two rules with one match, the higher wins. So a new one never clashes with the one that it replaces. */
+    public static final int LOW = 0;
+    public static final int HIGH = 1;
 
-    public abstract Port inPort();
+    /** What a rule matches besides the flow's addresses and ports, and what it does before its output. */
+    public enum Role {
+        /** Takes the flow's frames from their host port, and puts the label on. The engine needs its byte counter. */
+        ENTRY,
+        /** The same above any entry, with a copy for the engine. */
+        TAP,
+        /** Takes frames whose label has run out on the way, and gives them the next. */
+        RELAY,
+        /** Takes frames whose label has run out at their last switch, and gives them their addresses and tag back. */
+        EXIT;
 
-    public abstract long dstMac();
+        /** Tells whether such a rule starts frames on their way. The others serve the frames that it has started. */
+        public boolean admits() {
+            return this == ENTRY || this == TAP;
+        }
+    }
+
+    public abstract Role role();
+
+    public abstract int priority();
 
     public abstract Tuple tuple();
 
+    /** As the hosts see it, like the next. */
+    public abstract long srcMac();
+
+    public abstract long dstMac();
+
+    /** Of an entry or a tap. */
+    public abstract Optional<Port> inPort();
+
+    /** Of a relay or an exit. */
+    public abstract Optional<LabelMatch> arrival();
+
+    /** Empty where the frame leaves for its host. */
+    public abstract Optional<Label> label();
+
     public abstract Port outPort();
 
-    /** Among rules with the same match, the highest level wins. So new rules never clash with those still leaving. */
-    public abstract int level();
-
-    /** Tells whether the flow enters the network here. The engine needs the byte counters of such rules only. */
-    public abstract boolean ingress();
-
-    /** Tells whether the flow leaves the network here. */
-    public abstract boolean egress();
-
-    /** Tells whether the engine gets a copy of each packet as well. */
-    public abstract boolean copies();
-
-    public static Rule of(
-            Port inPort, long dstMac, Tuple tuple, Port outPort, int level, boolean ingress, boolean egress) {
-        return new AutoValue_Rule(inPort, dstMac, tuple, outPort, level, ingress, egress, false);
+    public static Builder builder() {
+        return new AutoValue_Rule.Builder();
     }
 
-    /** A rule that overrides this one to take a sample. It is not counted as an ingress rule. */
-    public Rule copying(int higherLevel) {
-        return new AutoValue_Rule(inPort(), dstMac(), tuple(), outPort(), higherLevel, false, egress(), true);
+    public abstract Builder toBuilder();
+
+    /** Builds a rule. */
+    @AutoValue.Builder
+    public abstract static class Builder {
+        public abstract Builder role(Role role);
+
+        public abstract Builder priority(int priority);
+
+        public abstract Builder tuple(Tuple tuple);
+
+        public abstract Builder srcMac(long mac);
+
+        public abstract Builder dstMac(long mac);
+
+        public abstract Builder inPort(Port port);
+
+        public abstract Builder arrival(LabelMatch match);
+
+        public abstract Builder label(Label label);
+
+        public abstract Builder outPort(Port port);
+
+        public abstract Rule build();
     }
 }

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.scmptcp.engine.label.Alphabet;
 import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
@@ -35,6 +36,9 @@ public abstract class SwitchSetup {
 
     /** They lead to switches, and no flood passes them. */
     public abstract ImmutableSortedSet<Port> blockedPorts();
+
+    /** How labels name its links. The dataplane keeps the last one for {@code Engine.recover}. */
+    public abstract Alphabet alphabet();
 
     /** Tells whether a port that is up is on probation, so that the engine needs a copy of each flood. */
     public abstract boolean copiesFloods();
@@ -71,7 +75,7 @@ public abstract class SwitchSetup {
     }
 
     public static Builder builder() {
-        return new AutoValue_SwitchSetup.Builder();
+        return new AutoValue_SwitchSetup.Builder().alphabet(Alphabet.EMPTY);
     }
 
     /** Builds a setup. */
@@ -84,6 +88,8 @@ public abstract class SwitchSetup {
         public abstract Builder treePorts(Set<Port> ports);
 
         public abstract Builder blockedPorts(Set<Port> ports);
+
+        public abstract Builder alphabet(Alphabet alphabet);
 
         public abstract Builder copiesFloods(boolean copies);
 

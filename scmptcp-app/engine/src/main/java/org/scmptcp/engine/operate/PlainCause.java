@@ -44,7 +44,9 @@ public enum PlainCause {
     NOT_SEEN("No segment of it has lately reached the controller. It has not begun, ended long ago, does not cross "
             + "these switches, or has other addresses or ports here, as after NAT."),
     NO_ROUTE("No route is known between its hosts, or they are behind the same port."),
-    RULE_LIMIT("A switch on its route had no room for more rules, so it took the plain route.");
+    FILTERED("Its route would cross a link that cannot carry labels, or meet another application's rule that must see "
+            + "its frames as they were sent. So it stays on the plain route."),
+    RULE_LIMIT("A switch at one of its ends had no room for more rules, so it took the plain route.");
 
     public final String explanation;
 

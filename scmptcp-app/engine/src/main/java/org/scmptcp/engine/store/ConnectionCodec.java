@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
@@ -22,9 +21,9 @@ import org.scmptcp.engine.wire.Version;
 public final class ConnectionCodec {
     /** The first byte of every record. A change of layout takes a new number, and keeps a reader for the old. */
     private static final int FORMAT = 3;
-    /** Release 0.1.0's. It counts commands in 16 bits, and does not say which subflows deny joins. */
+    /** Release 0.1.0's. It counts commands in 16 bits, and a subflow ends in its rules' priority, not in a flag. */
     private static final int FIRST_FORMAT = 2;
-    private static final int MAX_HOPS = 1024;
+    private static final int MAX_HOPS = 10_000;
 
     private ConnectionCodec() {
     }
@@ -68,9 +67,11 @@ public final class ConnectionCodec {
                 .needsRelay(in.readBoolean());
         List<Subflow> subflows = new ArrayList<>();
         for (int left = within(in.readUnsignedShort(), Connection.MAX_SUBFLOWS, "subflows"); left > 0; left--) {
-            subflows.add(readSubflow(in)
-                    .atLevel(within(in.readUnsignedShort(), Rule.MAX_LEVEL, "levels"))
-                    .denyingJoins(format != FIRST_FORMAT && in.readBoolean()));
+            Subflow subflow = readSubflow(in);
+            if (format == FIRST_FORMAT) {
+                in.readUnsignedShort();
+            }
+            subflows.add(subflow.denyingJoins(format != FIRST_FORMAT && in.readBoolean()));
         }
         return connection.subflows(subflows).build();
     }
@@ -95,7 +96,6 @@ public final class ConnectionCodec {
             out.writeLong(route.inPort(i).number());
             out.writeLong(route.outPort(i).number());
         }
-        out.writeShort(subflow.level());
         out.writeBoolean(subflow.deniesJoins());
     }
 

@@ -29,38 +29,27 @@ public abstract class Subflow {
 
     public abstract Route route();
 
-    /** That of its last confirmed rules. A later engine's must not lie beneath them. */
-    public abstract int level();
-
     /** Tells whether its receiver takes no joins at its address and port, so that there can be no more like it. */
     public abstract boolean deniesJoins();
 
     public static Subflow of(Ends ends, boolean openedByServer, Optional<Integer> pathId, State state, Route route) {
-        return new AutoValue_Subflow(ends, openedByServer, pathId, state, route, 0, false);
+        return new AutoValue_Subflow(ends, openedByServer, pathId, state, route, false);
     }
 
     public Subflow with(State newState) {
-        return new AutoValue_Subflow(
-                ends(), openedByServer(), pathId(), newState, route(), level(), deniesJoins());
+        return new AutoValue_Subflow(ends(), openedByServer(), pathId(), newState, route(), deniesJoins());
     }
 
     public Subflow with(Route newRoute) {
-        return new AutoValue_Subflow(
-                ends(), openedByServer(), pathId(), state(), newRoute, level(), deniesJoins());
-    }
-
-    public Subflow atLevel(int newLevel) {
-        return new AutoValue_Subflow(
-                ends(), openedByServer(), pathId(), state(), route(), newLevel, deniesJoins());
+        return new AutoValue_Subflow(ends(), openedByServer(), pathId(), state(), newRoute, deniesJoins());
     }
 
     public Subflow denyingJoins(boolean denies) {
-        return new AutoValue_Subflow(ends(), openedByServer(), pathId(), state(), route(), level(), denies);
+        return new AutoValue_Subflow(ends(), openedByServer(), pathId(), state(), route(), denies);
     }
 
     public Subflow withoutPathId() {
-        return new AutoValue_Subflow(
-                ends(), openedByServer(), Optional.empty(), state(), route(), level(), deniesJoins());
+        return new AutoValue_Subflow(ends(), openedByServer(), Optional.empty(), state(), route(), deniesJoins());
     }
 
     /** Tells whether it takes up one of the host's subflows and some of the network. */

@@ -41,6 +41,11 @@ public abstract class Route {
         return index == hops() ? target() : links().get(index).src();
     }
 
+    /** The first switch and the last, or the only one. */
+    public List<String> endSwitches() {
+        return hops() == 0 ? List.of(source().switchId()) : List.of(source().switchId(), target().switchId());
+    }
+
     public List<String> switches() {
         return IntStream.rangeClosed(0, hops()).mapToObj(index -> inPort(index).switchId()).collect(toList());
     }

@@ -47,19 +47,6 @@ public final class ShortestPaths {
         return leastDelaysMs.containsKey(destination);
     }
 
-    /** The port by which each switch that can reach {@code target} sends towards it. */
-    public List<Port> outPorts(Port target) {
-        int destination = topology.indexOf(target);
-        Edge[] tree = tree(destination);
-        List<Port> ports = new ArrayList<>(tree.length);
-        for (int at = 0; at < tree.length; at++) {
-            if (at == destination || tree[at] != null) {
-                ports.add(at == destination ? target : tree[at].link().src());
-            }
-        }
-        return ports;
-    }
-
     /** The port by which a switch sends towards {@code target}, if it can reach it. */
     public Optional<Port> outPort(int switchNumber, Port target) {
         int destination = topology.indexOf(target);
@@ -84,7 +71,8 @@ public final class ShortestPaths {
         return Optional.of(Route.of(source, links, target));
     }
 
-    private Edge[] tree(int destination) {
+    /** The link by which each switch sends towards one, or null if there is none. Do not change it. */
+    public Edge[] tree(int destination) {
         return cached(trees, destination, this::searchTree);
     }
 

@@ -74,6 +74,13 @@ public final class Frame {
         return out.put(bytes, typeOffset, bytes.length - typeOffset).array();
     }
 
+    /** A copy with other addresses, and with another tag or none. */
+    public Frame readdressed(long dstMac, long srcMac, int vlan) {
+        byte[] changed = inVlan(vlan).clone();
+        ByteBuffer.wrap(changed).putLong(dstMac << 16 | srcMac >>> 32).putInt((int) srcMac);
+        return new Frame(changed, vlan == UNTAGGED ? 14 : 18);
+    }
+
     public int vlan() {
         return payloadOffset == 14 ? UNTAGGED : Bytes.u16(bytes, 14) & 0xfff;
     }

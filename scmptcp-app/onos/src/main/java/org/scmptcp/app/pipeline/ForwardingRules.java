@@ -27,6 +27,9 @@ import org.scmptcp.engine.wire.Frame;
  * port and one for that kind of port, so a switch that has only some of these rules floods less, and never more.
  */
 final class ForwardingRules {
+    /** The priority of the rules that keep frames from being flooded. */
+    static final int NEVER_FLOODED = URGENT + 1;
+
     /** The addresses that IEEE 802.1D keeps to one link, for spanning trees, LACP and the like. */
     private static final MacAddress LINK_LOCAL = MacAddress.valueOf("01:80:c2:00:00:00");
     private static final MacAddress LINK_LOCAL_MASK = MacAddress.valueOf("ff:ff:ff:ff:ff:f0");
@@ -47,6 +50,7 @@ final class ForwardingRules {
         made.enter();
         made.sortPorts();
         made.flood();
+        made.rules.addAll(LabelRules.of(writer, setup));
         return made.rules;
     }
 
@@ -61,6 +65,11 @@ final class ForwardingRules {
         add(Table.HOLD, DEFAULT, Matches.all(), Table.PORT.next());
         add(Table.PORT, DEFAULT, Matches.all(), Table.STEER.next(Metadata.PROBATION_PORT));
         add(Table.STEER, DEFAULT, Matches.all(), Table.FORWARD.next());
+        if (setup.edge()) {
+            Stream.of(Metadata.HOST_PORT, Metadata.PROBATION_PORT)
+                    .forEach(kindOfPort -> add(Table.STEER, GENERAL, Matches.with(kindOfPort), Table.INGRESS.next()));
+        }
+        add(Table.INGRESS, DEFAULT, Matches.all(), Table.FORWARD.next());
         add(Table.FORWARD, DEFAULT, Matches.all(), Table.FLOOD.next());
     }
 
@@ -86,7 +95,7 @@ final class ForwardingRules {
     private void flood() {
         Stream.of(Matches.all().matchEthType(Ethernet.TYPE_LLDP), Matches.all().matchEthType(Ethernet.TYPE_BSN),
                 Matches.all().matchEthDstMasked(LINK_LOCAL, LINK_LOCAL_MASK))
-                .forEach(match -> rules.add(writer.drop(Table.FLOOD, URGENT + 1, match)));
+                .forEach(match -> rules.add(writer.drop(Table.FLOOD, NEVER_FLOODED, match)));
         add(Table.FLOOD, GENERAL, Matches.with(Metadata.PROBATION_PORT), Table.COPY.next(Copy.FLOOD.metadata()));
 
         Set<Integer> named = new TreeSet<>();

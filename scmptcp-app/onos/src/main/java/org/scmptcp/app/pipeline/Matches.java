@@ -20,12 +20,16 @@ import org.onosproject.net.flow.DefaultTrafficSelector;
 import org.onosproject.net.flow.TrafficSelector;
 import org.onosproject.net.flow.criteria.Criteria;
 import org.onosproject.net.flow.criteria.Criterion;
+import org.onosproject.net.flow.criteria.EthCriterion;
 import org.onosproject.net.flow.criteria.IPCriterion;
 import org.onosproject.net.flow.criteria.TcpPortCriterion;
 import org.onosproject.net.flow.criteria.VlanIdCriterion;
+import org.scmptcp.engine.label.Label;
+import org.scmptcp.engine.label.LabelMatch;
 import org.scmptcp.engine.settings.Prefix;
 import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Neighbours;
@@ -74,9 +78,25 @@ final class Matches {
         return all().matchEthType(ipv6 ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4).matchIPProtocol(IPv4.PROTOCOL_TCP);
     }
 
+    static TrafficSelector.Builder station(Station station) {
+        return all().matchEthDst(MacAddress.valueOf(station.mac())).matchVlanId(tag(station.vlan()));
+    }
+
+    static TrafficSelector.Builder label(LabelMatch label) {
+        TrafficSelector.Builder match = all().matchVlanId(tag(label.vid()))
+                .matchEthDstMasked(MacAddress.valueOf(label.dstMac()), MacAddress.valueOf(label.dstMask()));
+        return label.srcMask() == 0 ? match
+                : match.matchEthSrcMasked(MacAddress.valueOf(label.srcMac()), MacAddress.valueOf(label.srcMask()));
+    }
+
     static TrafficSelector.Builder flow(Tuple tuple, long dstMac) {
-        return tcp(tuple.src().isIpv6()).matchEthDst(MacAddress.valueOf(dstMac)).matchVlanId(tag(tuple.vlan()))
-                .add(source(ip(tuple.src()).toIpPrefix())).add(destination(ip(tuple.dst()).toIpPrefix()))
+        return flow(station(Station.of(dstMac, tuple.vlan())), tuple);
+    }
+
+    /** Narrows a match to a flow's IP addresses and ports. */
+    static TrafficSelector.Builder flow(TrafficSelector.Builder match, Tuple tuple) {
+        tcp(tuple.src().isIpv6()).build().criteria().forEach(match::add);
+        return match.add(source(ip(tuple.src()).toIpPrefix())).add(destination(ip(tuple.dst()).toIpPrefix()))
                 .matchTcpSrc(TpPort.tpPort(tuple.srcPort())).matchTcpDst(TpPort.tpPort(tuple.dstPort()));
     }
 
@@ -84,7 +104,10 @@ final class Matches {
     static Tuple tuple(TrafficSelector match) {
         boolean ipv6 = match.getCriterion(Criterion.Type.IPV6_SRC) != null;
         VlanId tag = ((VlanIdCriterion) match.getCriterion(Criterion.Type.VLAN_VID)).vlanId();
-        return Tuple.of(tag.equals(VlanId.NONE) ? Frame.UNTAGGED : tag.toShort(),
+        EthCriterion label = (EthCriterion) match.getCriterion(Criterion.Type.ETH_DST_MASKED);
+        return Tuple.of(
+                label != null ? Label.in(label.mac().toLong()).vlan()
+                        : tag.equals(VlanId.NONE) ? Frame.UNTAGGED : tag.toShort(),
                 address(match, ipv6 ? Criterion.Type.IPV6_SRC : Criterion.Type.IPV4_SRC),
                 port(match, Criterion.Type.TCP_SRC),
                 address(match, ipv6 ? Criterion.Type.IPV6_DST : Criterion.Type.IPV4_DST),

@@ -5,81 +5,93 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.IntStream;
 import org.onlab.packet.MacAddress;
-import org.onlab.packet.VlanId;
 import org.onosproject.core.ApplicationId;
+import org.onosproject.net.PortNumber;
+import org.onosproject.net.flow.DefaultTrafficTreatment;
 import org.onosproject.net.flow.FlowRule;
-import org.scmptcp.engine.topology.Port;
+import org.onosproject.net.flow.TrafficTreatment;
+import org.scmptcp.engine.decision.PlainRule;
+import org.scmptcp.engine.label.LabelMatch;
 import org.scmptcp.engine.topology.Station;
 
-/** How each switch reaches one station. */
+/** The rules by which unsteered frames reach one station. */
 final class PlainRoute {
     private final Station station;
-    private final List<Port> outPorts;
-    private final List<Integer> distances;
+    private final List<PlainRule> rules;
 
-    PlainRoute(Station station, List<Port> outPorts, List<Integer> distances) {
+    PlainRoute(Station station, List<PlainRule> rules) {
         this.station = station;
-        this.outPorts = outPorts;
-        this.distances = distances;
+        this.rules = rules;
     }
 
     static PlainRoute none(Station station) {
-        return new PlainRoute(station, List.of(), List.of());
+        return new PlainRoute(station, List.of());
     }
 
     static boolean isPlain(FlowRule rule) {
-        return (Table.FORWARD.has(rule) || Table.SOURCE.has(rule)) && rule.priority() == RuleWriter.SPECIFIC;
+        return rule.priority() == RuleWriter.SPECIFIC && (Table.ARRIVE.has(rule) || Table.INGRESS.has(rule)
+                || Table.FORWARD.has(rule) || Table.SOURCE.has(rule));
     }
 
     boolean isEmpty() {
-        return outPorts.isEmpty();
+        return rules.isEmpty();
     }
 
-    /** A change of one link turns few of a station's rules, so only those are made. */
+    /** A change of one link alters few of a station's rules, so only those are made. */
     void replace(PlainRoute old, ApplicationId appId, Round round) {
-        Map<String, Integer> before = new HashMap<>();
-        for (int i = 0; i < old.outPorts.size(); i++) {
-            before.put(old.outPorts.get(i).switchId(), i);
-        }
-        for (int i = 0; i < outPorts.size(); i++) {
-            Integer was = before.remove(outPorts.get(i).switchId());
-            if (was == null || !old.outPorts.get(was).equals(outPorts.get(i)) || old.isHome(was) != isHome(i)) {
-                List<FlowRule> rules = rules(i, appId);
-                int distance = distances.get(i);
-                rules.forEach(rule -> round.addPlain(rule, distance));
-                if (was != null && old.isHome(was)) {
-                    old.rules(was, appId).stream().filter(rule -> !rules.contains(rule))
-                            .forEach(rule -> round.removePlain(rule, 0));
+        Map<List<Object>, PlainRule> before = new HashMap<>();
+        old.rules.forEach(rule -> before.put(rule.place(), rule));
+        for (PlainRule rule : rules) {
+            PlainRule was = before.remove(rule.place());
+            if (was == null || !doAlike(was, rule)) {
+                write(rule, appId).forEach(written -> round.addPlain(written, rule.turn()));
+                if (was != null && isHome(was)) {
+                    write(was, appId).forEach(written -> round.removePlain(written, 0));
                 }
             }
         }
-        before.values().forEach(
-                i -> old.rules(i, appId).forEach(rule -> round.removePlain(rule, old.distances.get(i))));
+        before.values().forEach(rule -> write(rule, appId).forEach(written -> round.removePlain(written, rule.turn())));
     }
 
-    /** Gives each rule that one of these switches has, and its distance. */
+    private static boolean doAlike(PlainRule one, PlainRule other) {
+        return one.outPort().equals(other.outPort()) && one.label().equals(other.label())
+                && isHome(one) == isHome(other);
+    }
+
+    /** Gives each rule that one of these switches has, and its turn. */
     void rulesAt(Set<String> switchIds, ApplicationId appId, BiConsumer<FlowRule, Integer> taker) {
-        IntStream.range(0, outPorts.size()).filter(i -> switchIds.contains(outPorts.get(i).switchId()))
-                .forEach(i -> rules(i, appId).forEach(rule -> taker.accept(rule, distances.get(i))));
+        rules.stream().filter(rule -> switchIds.contains(rule.outPort().switchId()))
+                .forEach(rule -> write(rule, appId).forEach(written -> taker.accept(written, rule.turn())));
     }
 
-    private boolean isHome(int index) {
-        return distances.get(index) == 0;
+    private static boolean isHome(PlainRule rule) {
+        return rule.turn() == 0;
     }
 
     /** The station's own switch also notes that a frame leaves the network, and knows its frames when they enter. */
-    private List<FlowRule> rules(int index, ApplicationId appId) {
-        Port port = outPorts.get(index);
-        RuleWriter writer = new RuleWriter(appId, Matches.device(port));
-        MacAddress mac = MacAddress.valueOf(station.mac());
-        VlanId tag = Matches.tag(station.vlan());
-        long edge = isHome(index) ? Metadata.AT_EDGE : 0;
-        FlowRule forward = writer.rule(Table.FORWARD, RuleWriter.SPECIFIC,
-                Matches.all().matchEthDst(mac).matchVlanId(tag),
-                Table.SOURCE.next().writeMetadata(edge, edge | Metadata.MAY_FLOOD).setOutput(Matches.number(port)));
-        return !isHome(index) ? List.of(forward) : List.of(forward, writer.rule(Table.SOURCE, RuleWriter.SPECIFIC,
-                Matches.from(port).matchEthSrc(mac).matchVlanId(tag), Table.WATCH.next()));
+    private List<FlowRule> write(PlainRule rule, ApplicationId appId) {
+        RuleWriter writer = new RuleWriter(appId, Matches.device(rule.outPort()));
+        PortNumber out = Matches.number(rule.outPort());
+        if (rule.takes() == PlainRule.Takes.ARRIVED) {
+            return List.of(writer.rule(Table.ARRIVE, RuleWriter.SPECIFIC,
+                    Matches.label(LabelMatch.arrived(station.vlan(), rule.stationId())), onArrival(rule, out)));
+        }
+        long edge = isHome(rule) ? Metadata.AT_EDGE : 0;
+        TrafficTreatment.Builder treatment = Table.SOURCE.next().writeMetadata(edge, edge | Metadata.MAY_FLOOD);
+        rule.label().ifPresentOrElse(
+                label -> Labelling.takeOff(Labelling.put(treatment, label).setOutput(out), station),
+                () -> treatment.setOutput(out));
+        FlowRule forward = writer.rule(rule.takes() == PlainRule.Takes.FROM_HOSTS ? Table.INGRESS : Table.FORWARD,
+                RuleWriter.SPECIFIC, Matches.station(station), treatment);
+        return !isHome(rule) ? List.of(forward) : List.of(forward, writer.rule(Table.SOURCE, RuleWriter.SPECIFIC,
+                Matches.from(rule.outPort()).matchEthSrc(MacAddress.valueOf(station.mac()))
+                        .matchVlanId(Matches.tag(station.vlan())), Table.WATCH.next()));
+    }
+
+    private TrafficTreatment.Builder onArrival(PlainRule rule, PortNumber out) {
+        return isHome(rule) ? Labelling.takeOff(Table.HOLD.next(), station)
+                : rule.label().map(label -> Labelling.write(DefaultTrafficTreatment.builder(), label))
+                        .orElseGet(() -> Labelling.takeOff(DefaultTrafficTreatment.builder(), station)).setOutput(out);
     }
 }

@@ -29,7 +29,7 @@ import org.onosproject.net.flow.FlowRuleService;
 final class Round {
     static final long TIMEOUT_MS = 5000;
 
-    /** In their order. Plain rules have a stage for each distance. */
+    /** In their order. Plain rules have a stage for each turn. */
     enum Stage {
         /** Removes entry rules. */
         LEAVE,
@@ -66,18 +66,21 @@ final class Round {
     }
 
     private final Map<Stage, SortedMap<Integer, Map<DeviceId, Set<FlowRule>>>> stages = new EnumMap<>(Stage.class);
+    private final Set<FlowRule> added = new HashSet<>();
     private final Map<DeviceId, Failure> failures = new HashMap<>();
 
     void put(Stage stage, FlowRule rule) {
         put(stage, 0, rule);
     }
 
-    void addPlain(FlowRule rule, int distance) {
-        put(Stage.NEAREST_FIRST, distance, rule);
+    void addPlain(FlowRule rule, int turn) {
+        added.add(rule);
+        put(Stage.NEAREST_FIRST, turn, rule);
     }
 
-    void removePlain(FlowRule rule, int distance) {
-        put(Stage.FARTHEST_FIRST, -distance, rule);
+    /** It has no effect on a rule whose place another takes in this round. */
+    void removePlain(FlowRule rule, int turn) {
+        put(Stage.FARTHEST_FIRST, -turn, rule);
     }
 
     private void put(Stage stage, int turn, FlowRule rule) {
@@ -99,6 +102,9 @@ final class Round {
         stages.forEach((stage, turns) -> turns.values().forEach(batches -> {
             Map<DeviceId, CompletableFuture<List<FlowRule>>> answers = new HashMap<>();
             batches.forEach((device, rules) -> {
+                if (stage == Stage.FARTHEST_FIRST && rules.removeIf(added::contains) && rules.isEmpty()) {
+                    return;
+                }
                 if (!reachable.test(device)) {
                     failure(device).gaveUp = true;
                 } else if (!failures.containsKey(device) || !failure(device).gaveUp) {

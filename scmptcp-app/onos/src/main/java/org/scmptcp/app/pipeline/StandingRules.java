@@ -24,8 +24,8 @@ import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.FlowRuleService;
 import org.onosproject.net.flow.FlowRuleStoreException;
 import org.scmptcp.engine.decision.Hold;
+import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.SwitchSetup;
-import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -90,9 +90,8 @@ public final class StandingRules {
         note(() -> newSetups.put(DeviceId.deviceId(switchId), Optional.empty()));
     }
 
-    public void setPlainRules(Station station, List<Port> outPorts, List<Integer> distances) {
-        PlainRoute route = new PlainRoute(station, outPorts, List.copyOf(distances));
-        note(() -> newRoutes.put(station, route));
+    public void setPlainRules(Station station, List<PlainRule> rules) {
+        note(() -> newRoutes.put(station, new PlainRoute(station, rules)));
     }
 
     /** For a switch that is there at the start, has come, or has another master. */
@@ -281,9 +280,9 @@ public final class StandingRules {
     /** Adds the plain rules that these switches lack, and takes the others off the list of what nobody claims. */
     private void auditPlainRules(Map<String, Map<FlowRule, FlowRule>> unclaimed, Round round) {
         if (!unclaimed.isEmpty()) {
-            routes.values().forEach(route -> route.rulesAt(unclaimed.keySet(), appId, (rule, distance) -> {
+            routes.values().forEach(route -> route.rulesAt(unclaimed.keySet(), appId, (rule, turn) -> {
                 if (!SwitchRules.doAlike(unclaimed.get(rule.deviceId().toString()).remove(rule), rule)) {
-                    round.addPlain(rule, distance);
+                    round.addPlain(rule, turn);
                 }
             }));
         }

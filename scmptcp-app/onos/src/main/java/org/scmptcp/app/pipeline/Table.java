@@ -16,13 +16,23 @@ import org.onosproject.net.packet.PacketPriority;
 public enum Table {
     /** Shared with all other applications. What none of them takes enters the pipeline. */
     ENTRY,
+    /** Lets only the frames from links go on to the next three tables, so that no host's frame is read as labelled. */
+    GATE,
+    /** Reads a label's next code, and counts its digits off. */
+    READ,
+    /** Forwards by a short code, whose port depends on the one that the frame came by. */
+    TURN,
+    /** Takes a label that has run out off its frame, or writes the next. */
+    ARRIVE,
     /** Reads the flags of a flow whose SYN or SYN/ACK the engine has asked for. */
     HOLD,
     /** Takes such a segment aside. Of any other frame, it notes what its port leads to, and checks the VLAN. */
     PORT,
-    /** Forwards steered flows. */
+    /** Labels and forwards steered flows. */
     STEER,
-    /** Forwards to known stations. */
+    /** Labels and forwards what hosts send to known stations elsewhere. */
+    INGRESS,
+    /** Forwards to this switch's own stations, and to those whose frames must pass here without a label. */
     FORWARD,
     /** Sends the rest along the flood tree. */
     FLOOD,
@@ -59,12 +69,12 @@ public enum Table {
 
     /** Tells whether a table is the pipeline's alone, which the first is not. */
     public static boolean isOurs(int tableId) {
-        return tableId >= HOLD.id() && tableId <= COPY.id();
+        return tableId >= GATE.id() && tableId <= COPY.id();
     }
 
     /** The treatment of a rule in the first table that sends its frames into the pipeline. */
     public static TrafficTreatment enter() {
-        return HOLD.next().writeMetadata(0, Metadata.ALL).build();
+        return GATE.next().writeMetadata(0, Metadata.ALL).build();
     }
 
     boolean has(FlowRule rule) {

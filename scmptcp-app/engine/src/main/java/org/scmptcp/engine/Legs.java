@@ -1,0 +1,61 @@
+package org.scmptcp.engine;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.label.Digits;
+import org.scmptcp.engine.label.Label;
+import org.scmptcp.engine.label.LabelMatch;
+import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Route;
+
+/** Makes the rules for a flow's route. It has one leg in each direction, unless it is too long for a label. */
+final class Legs {
+    /** The forward direction's comes first. */
+    final List<Rule> entries = new ArrayList<>();
+    final List<Rule> relays = new ArrayList<>();
+
+    Legs(Alphabets alphabets, Flow flow, int priority) {
+        Label.Kind relayed = priority == Rule.LOW ? Label.Kind.RELAYED_LOW : Label.Kind.RELAYED_HIGH;
+        int vlan = flow.ends.tuple().vlan();
+        for (Direction direction : Direction.values()) {
+            Route way = flow.route.toward(direction);
+            int id = flow.course.stationId(direction);
+            Label label = Label.of(Label.Kind.STEERED, vlan, id, Digits.NONE);
+            for (int at = way.hops() - 1; at > 0; at--) {
+                Optional<Digits> longer = alphabets.turn(way.inPort(at), way.outPort(at), label.route(), Digits.MAX);
+                if (longer.isEmpty()) {
+                    relays.add(draft(flow, direction, Rule.Role.RELAY, priority).label(label)
+                            .arrival(LabelMatch.arrived(relayed, vlan, id)).outPort(way.outPort(at)).build());
+                }
+                label = Label.of(longer.isEmpty() ? relayed : label.kind(), vlan, id, longer.orElse(Digits.NONE));
+            }
+            Rule.Builder entry =
+                    draft(flow, direction, Rule.Role.ENTRY, priority).inPort(way.source()).outPort(way.outPort(0));
+            entries.add((way.hops() == 0 ? entry : entry.label(label)).build());
+        }
+    }
+
+    /** The entry of one direction, for a flow whose rules are complete. */
+    static Rule entry(Alphabets alphabets, Flow flow, Direction direction) {
+        return new Legs(alphabets, flow, flow.course.current.entries.priority).entries.get(direction.ordinal());
+    }
+
+    static List<Rule> exits(Flow flow, int priority) {
+        return Stream.of(Direction.values()).map(direction -> draft(flow, direction, Rule.Role.EXIT, priority)
+                .arrival(LabelMatch.arrived(
+                        Label.Kind.STEERED, flow.ends.tuple().vlan(), flow.course.stationId(direction)))
+                .outPort(flow.route.toward(direction).target()).build()).collect(toList());
+    }
+
+    private static Rule.Builder draft(Flow flow, Direction direction, Rule.Role role, int priority) {
+        Ends frames = flow.frames(direction);
+        return Rule.builder().role(role).priority(priority).tuple(frames.tuple()).srcMac(frames.srcMac())
+                .dstMac(frames.dstMac());
+    }
+}

@@ -1,0 +1,249 @@
+package org.scmptcp.engine;
+
+import com.google.common.collect.Maps;
+import com.google.common.primitives.Ints;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.scmptcp.engine.operate.Event;
+import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.operate.Words;
+import org.scmptcp.engine.routing.Choice;
+import org.scmptcp.engine.routing.RoutePlan;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.wire.Tuple;
+
+/**
+ * The one way to change a flow's route. Requests wait in one queue, by cause and then by deadline, and a flow has only
+ * its most urgent one there. They start as fast as the dataplane confirms the earlier ones, so that a new flow's rules
+ * never queue behind thousands of others.
+ */
+final class Moves {
+    /** A repair starts only while fewer than so many moves of any cause are under way, and so does any other move. */
+    static final int MAX_FOR_REPAIR = 256;
+    static final int MAX_FOR_URGENT = 128;
+    /** A policy looks for gains only while there are fewer than so many. */
+    static final int MAX_FOR_OPTIONAL = 32;
+    /** Each may be a search for a route, and handshakes wait meanwhile. In a large network a search takes longer. */
+    static final int MAX_PER_CALL = 32;
+
+    private static final int MIN_PER_CALL = 8;
+    private static final int LINKS_PER_CALL = 50_000;
+
+    private final Context context;
+    private final FlowTable flows;
+    private final Connections connections;
+    private final Planner planner;
+    private final Steering steering;
+    private final Taps taps;
+    private final Lifecycle lifecycle;
+    private final NavigableSet<Move> queue = new TreeSet<>(Move.ORDER);
+    private final Map<Flow, Move> waiting = new HashMap<>();
+    private final Map<Flow, Move> underWay = new LinkedHashMap<>();
+    private long requests;
+
+    Moves(Context context, FlowTable flows, Connections connections, Planner planner, Steering steering, Taps taps,
+            Lifecycle lifecycle) {
+        this.context = context;
+        this.flows = flows;
+        this.connections = connections;
+        this.planner = planner;
+        this.steering = steering;
+        this.taps = taps;
+        this.lifecycle = lifecycle;
+    }
+
+    /** Any request but a repair lapses if this is not so at its turn. */
+    boolean canMove(Flow flow) {
+        return flow.course.isComplete() && !flow.course.isChanging() && !flow.broken;
+    }
+
+    /** Tells whether a policy's move would start at once. */
+    boolean hasSpareRoom() {
+        return queue.isEmpty() && underWay.size() < MAX_FOR_OPTIONAL;
+    }
+
+    /** The flows that may still be on an earlier route, each with that route. */
+    Map<Flow, Route> leaving() {
+        return Maps.transformValues(underWay, move -> move.from.route());
+    }
+
+    /** Asks for a move to the flow's pinned path or, if that cannot be taken, to the policy's choice at its turn. */
+    void ask(Flow flow, Step.Cause cause, long deadlineMs) {
+        if (canMove(flow)) {
+            enqueue(new Move(flow, cause, deadlineMs, requests++));
+        }
+    }
+
+    /** Asks for a move to a given route. It starts in this call if there is room. */
+    void ask(Flow flow, Step.Cause cause, Choice to) {
+        Move move = new Move(flow, cause, context.nowMs(), requests++);
+        move.to = to;
+        enqueue(move);
+        proceed();
+    }
+
+    /** Asks for a new route in place of one that does not work. The caller may change the move's host ports. */
+    Move repair(Flow flow) {
+        if (!flow.broken) {
+            flow.broken = true;
+            // Its rules may never be confirmed, and must hold up no others.
+            underWay.remove(flow);
+            enqueue(new Move(flow, Step.Cause.REPAIR, context.nowMs(), requests++));
+        }
+        return waiting.get(flow);
+    }
+
+    /** The repair that a flow is waiting for. */
+    Optional<Move> awaitedRepair(Flow flow) {
+        return Optional.ofNullable(waiting.get(flow)).filter(move -> flow.broken);
+    }
+
+    private void enqueue(Move move) {
+        Move earlier = waiting.get(move.flow);
+        if (earlier == null || Move.ORDER.compare(move, earlier) < 0) {
+            Optional.ofNullable(earlier).ifPresent(queue::remove);
+            waiting.put(move.flow, move);
+            queue.add(move);
+        }
+    }
+
+    /** Starts the moves for which there is room. */
+    void proceed() {
+        int left = Ints.constrainToRange(
+                LINKS_PER_CALL / (context.topology().edges().size() + 1), MIN_PER_CALL, MAX_PER_CALL);
+        for (; left > 0 && !queue.isEmpty() && underWay.size() < room(queue.first()); left--) {
+            Move move = queue.pollFirst();
+            waiting.remove(move.flow);
+            move.flow.broken = false;
+            if (flows.contains(move.flow) && isStillNeeded(move)) {
+                start(move);
+            }
+        }
+    }
+
+    private static int room(Move move) {
+        return move.cause == Step.Cause.REPAIR ? MAX_FOR_REPAIR : MAX_FOR_URGENT;
+    }
+
+    /** Meanwhile a link or a host may have come back, or a drain have been lifted. */
+    private boolean isStillNeeded(Move move) {
+        Route now = move.flow.route;
+        if (move.cause == Step.Cause.REPAIR) {
+            return !move.joinsEndsOf(now) || !context.topology().carries(now);
+        }
+        return canMove(move.flow) && (!mustLeave(move) || !context.topology().admits(now));
+    }
+
+    private static boolean mustLeave(Move move) {
+        return move.to == null && move.cause != Step.Cause.PIN;
+    }
+
+    /** A flow that must leave and has no route to take loses its rules. It is steered again when it is next seen. */
+    private void start(Move move) {
+        Flow flow = move.flow;
+        move.directions = planner.dataDirections(flow);
+        Optional<Choice> choice = choose(move).filter(found -> !context.filters.bar(flow, found.route()));
+        if (choice.isEmpty() && mustLeave(move)) {
+            lifecycle.unpin(flow);
+        } else if (choice.filter(found -> !found.route().equals(flow.route)).isPresent()) {
+            if (!move.joinsEndsOf(flow.route)) {
+                steering.clear(flow);
+            }
+            taps.remove(flow);
+            move.from = Choice.of(flow.route, flow.activity.dataBps());
+            assign(flow, choice.get(), move.directions, move.cause);
+            underWay.put(flow, move);
+            steering.write(flow);
+            if (move.cause == Step.Cause.REPAIR) {
+                steering.leave(flow);
+            } else if (move.cause == Step.Cause.HANDOVER) {
+                context.count(Counter.HANDED_OVER);
+            }
+        }
+    }
+
+    private Optional<Choice> choose(Move move) {
+        Flow flow = move.flow;
+        if (move.to != null) {
+            return Optional.of(move.to).filter(to -> context.topology().admits(to.route()));
+        }
+        if (move.source.equals(move.target) || flow.course.failedAtMs != null
+                || !context.topology().hostPorts().containsAll(List.of(move.source, move.target))) {
+            return Optional.empty();
+        }
+        return context.pins.choice(flow, move.source, move.target, move.directions).or(() -> !mustLeave(move)
+                ? Optional.empty() : planner.replan(flow, move.source, move.target).map(RoutePlan::choice));
+    }
+
+    private void assign(Flow flow, Choice choice, Set<Direction> directions, Step.Cause cause) {
+        Step step = Narrows.record(context, flow, choice, directions, cause);
+        Tuple tuple = flow.ends.tuple();
+        context.journal.ofFlow(Event.Kind.MOVED, flow.connectionId, tuple, step.label(),
+                () -> tuple + " now takes " + Words.path(step.route()) + ". " + step.reason());
+        flow.placement.release();
+        flows.setRoute(flow, choice.route());
+        flow.placement = context.load().place(context.nowMs(), flow.route, directions, choice.expectedBps());
+        flow.activity.forgetReadings();
+        connections.rerouted(flow);
+    }
+
+    void installed(RuleSet set) {
+        steering.installed(set);
+        review(set.flow);
+    }
+
+    void removed(RuleSet set) {
+        steering.removed(set);
+        review(set.flow);
+    }
+
+    void failed(RuleSet set) {
+        Course course = set.flow.course;
+        if (set == course.tap) {
+            taps.failed(set.flow);
+        } else if (course.next != null && (set == course.next.entries || set == course.next.relays)) {
+            takeBack(set.flow);
+        } else {
+            steering.fail(set.flow);
+        }
+        review(set.flow);
+    }
+
+    /** Leaves a flow on its old route if that still carries it, and otherwise on the plain route. */
+    private void takeBack(Flow flow) {
+        Move move = underWay.remove(flow);
+        if (move != null && flow.course.current != null && context.topology().carries(move.from.route())
+                && !context.filters.bar(flow, move.from.route())) {
+            context.count(Counter.MOVE_FAILED);
+            steering.abandon(flow);
+            assign(flow, move.from, move.directions, Step.Cause.UNDONE);
+        } else {
+            steering.fail(flow);
+        }
+    }
+
+    void tick() {
+        steering.tick().forEach(this::takeBack);
+        List.copyOf(underWay.keySet()).forEach(this::finishIfOver);
+        proceed();
+    }
+
+    private void review(Flow flow) {
+        finishIfOver(flow);
+        proceed();
+    }
+
+    private void finishIfOver(Flow flow) {
+        Move move = flow.course.isChanging() ? null : underWay.remove(flow);
+        if (move != null && flow.course.isComplete()) {
+            context.count(move.cause == Step.Cause.REPAIR ? Counter.REPAIRED : Counter.MOVED);
+        }
+    }
+}
