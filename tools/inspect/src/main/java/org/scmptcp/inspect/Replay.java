@@ -11,6 +11,7 @@ import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.decision.Hold;
 import org.scmptcp.engine.decision.Packet;
+import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.settings.Settings;
@@ -121,7 +122,7 @@ final class Replay {
         }
 
         @Override
-        public void setPlainRules(Station station, List<Port> outPorts, List<Integer> distances) {
+        public void setPlainRules(Station station, List<PlainRule> rules) {
         }
 
         @Override
