@@ -8,6 +8,7 @@ import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.decision.Hold;
+import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.load.PortReading;
@@ -186,9 +187,9 @@ final class Controller implements Dataplane {
     }
 
     @Override
-    public void setPlainRules(Station station, List<Port> outPorts, List<Integer> distances) {
+    public void setPlainRules(Station station, List<PlainRule> rules) {
         time.after(rulesUs, () -> {
-            tables.setPlainRules(station.mac(), outPorts);
+            tables.setPlainRules(station.mac(), rules);
             traffic.looseWaysChanged();
         });
     }
@@ -207,7 +208,7 @@ final class Controller implements Dataplane {
     }
 
     private void setUp(Switch owner, SwitchSetup setup) {
-        if (owner.setup == null || setup == null) {
+        if (!owner.hasAlphabetOf(setup)) {
             traffic.networkChanged();
         } else {
             traffic.looseWaysChanged();

@@ -150,9 +150,20 @@ final class CostRun {
                 .put("subflowsAtFullAccess", working.stream().map(each -> each.forth.channels)
                         .filter(way -> isFull(way.get(0)) || isFull(Iterables.getLast(way))).count())
                 .put("stationsWithoutPlainRules", engine.counted(Counter.STATION_LIMIT));
-        IntSummaryStatistics pinned = IntStream.of(simulation.tables.pinnedRules()).summaryStatistics();
-        result.putObject("pinnedRulesPerSwitch").put("mean", pinned.getAverage()).put("most", pinned.getMax());
-        result.put("plainRulesPerSwitch", simulation.tables.plainRules() / pinned.getCount());
+        int[] ofFlows = simulation.tables.flowRuleCounts();
+        int[] plain = simulation.tables.plainRuleCounts();
+        int[] ofLabels = simulation.network.switches.stream().mapToInt(each -> each.labels.size()).toArray();
+        result.put("rulesPerSubflow", IntStream.of(ofFlows).sum() / (double) engine.flowCount());
+        ObjectNode perSwitch = result.putObject("rulesPerSwitch");
+        describeRules(perSwitch, IntStream.range(0, plain.length).map(at -> ofFlows[at] + plain[at] + ofLabels[at]));
+        describeRules(perSwitch.putObject("flows"), IntStream.of(ofFlows));
+        describeRules(perSwitch.putObject("plain"), IntStream.of(plain));
+        describeRules(perSwitch.putObject("labels"), IntStream.of(ofLabels));
+    }
+
+    private static void describeRules(ObjectNode out, IntStream bySwitch) {
+        IntSummaryStatistics counts = bySwitch.summaryStatistics();
+        out.put("mean", counts.getAverage()).put("most", counts.getMax());
     }
 
     private static boolean isFull(Channel channel) {

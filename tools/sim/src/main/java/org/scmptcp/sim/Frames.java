@@ -11,66 +11,59 @@ final class Frames {
     private final Timeline time;
     private final Network network;
     private final Tables tables;
+    private final Pipeline pipeline;
     private final Consumer<Packet> toController;
 
     Frames(Timeline time, Network network, Tables tables, Consumer<Packet> toController) {
         this.time = time;
         this.network = network;
         this.tables = tables;
+        pipeline = new Pipeline(network, tables);
         this.toController = toController;
     }
 
     void fromHost(Nic nic, byte[] frame) {
         Segment segment = parse(frame);
         Jack jack = nic.jack;
-        cross(jack.in, () -> arrive(jack, segment, tables.rulesOf(segment.tuple())));
+        cross(jack.in, () -> arrive(jack, Header.of(segment.frame()), segment));
     }
 
+    /** The frame may have a label. The segment travels beside that as its host would have sent it. */
     void fromController(Jack out, byte[] frame) {
-        Segment segment = parse(frame);
-        leave(out, segment, tables.rulesOf(segment.tuple()));
+        Segment sent = parse(frame);
+        leave(out, Header.of(sent.frame()), parse(sent.frame().readdressed(
+                network.nic(sent.tuple().dst()).mac, network.nic(sent.tuple().src()).mac, Frame.UNTAGGED).bytes()));
     }
 
-    private void arrive(Jack in, Segment segment, Tables.Pinned rules) {
-        Frame frame = segment.frame();
-        if (in.owner.setup == null) {
+    private void arrive(Jack in, Header header, Segment segment) {
+        byte[] frame = segment.frame().bytes();
+        Tables.FlowRules rules = tables.rulesOf(segment.tuple());
+        Hop hop = pipeline.forward(
+                in, header, network.nic(segment.tuple().dst()), rules, segment.isSyn() || segment.isSynAck());
+        if (hop.by == Hop.By.HOLD) {
+            toController.accept(Packet.of(Packet.Kind.HELD, in.port, frame));
             return;
         }
-        if (rules.isHeld(in.owner, frame.dstMac()) && (segment.isSyn() || segment.isSynAck())) {
-            toController.accept(Packet.of(Packet.Kind.HELD, in.port, frame.bytes()));
-            return;
+        // Floods from and to ports on probation are the engine's.
+        if (hop.by == Hop.By.FLOOD && (in.isOnProbation() || in.floods() && in.owner.setup.copiesFloods())) {
+            toController.accept(Packet.of(Packet.Kind.FLOOD, in.port, frame));
         }
-        Tables.Entry pinned = rules.winner(in, frame.dstMac());
-        if (pinned != null && pinned.matched != null) {
-            pinned.matched.add(frame.bytes().length);
+        if (hop.entry != null && hop.entry.matched != null) {
+            hop.entry.matched.add(frame.length);
         }
-        Jack out = pinned == null ? unsteered(in, frame) : pinned.out;
-        if (out != null && out != in) {
-            leave(out, segment, rules);
+        if (hop.out != null && hop.out != in) {
+            leave(hop.out, hop.header, segment);
         }
-        if (pinned != null && pinned.rule.copies() || in.nic != null && in.owner.watches(segment.tuple())
-                && rules.watch.pass(in.owner, segment, pinned != null)) {
-            toController.accept(Packet.copy(in.port, frame.bytes()));
+        if (hop.entry != null && hop.entry.copies() || in.nic != null && in.owner.watches(segment.tuple())
+                && rules.watch.pass(in.owner, segment, hop.entry != null)) {
+            toController.accept(Packet.copy(in.port, frame));
         }
     }
 
-    /** The way out by a plain rule or as a flood, or null. Floods from and to ports on probation are the engine's. */
-    private Jack unsteered(Jack in, Frame frame) {
-        Nic to = network.nic(frame.dstMac());
-        Jack out = tables.plain(in.owner, to);
-        if (out != null) {
-            return out;
-        }
-        if (in.isOnProbation() || in.floods() && in.owner.setup.copiesFloods()) {
-            toController.accept(Packet.of(Packet.Kind.FLOOD, in.port, frame.bytes()));
-        }
-        return tables.flooded(in, to);
-    }
-
-    private void leave(Jack out, Segment segment, Tables.Pinned rules) {
+    private void leave(Jack out, Header header, Segment segment) {
         if (out.peer != null) {
-            cross(out.out, () -> arrive(out.peer, segment, rules));
-        } else if (out.nic.mac == segment.frame().dstMac()) {
+            cross(out.out, () -> arrive(out.peer, header, segment));
+        } else if (out.nic.takes(header)) {
             cross(out.out, () -> out.nic.host.accept(segment));
         }
     }

@@ -8,6 +8,7 @@ import java.util.function.Consumer;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Topology;
+import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Segment;
 
 /** The switches, links and host interfaces of a scenario. */
@@ -72,12 +73,12 @@ final class Network {
         return byId.get(id);
     }
 
-    Nic nic(long mac) {
-        return nics.get(Nic.numberOf(mac));
+    Nic nic(Address address) {
+        return nics.get(Nic.numberOf(address));
     }
 
     Jack jack(Port port) {
-        return withId(port.switchId()).jacks.get((int) port.number() - 1);
+        return withId(port.switchId()).jack(port.number());
     }
 
     /** The port of one switch that leads to another. */

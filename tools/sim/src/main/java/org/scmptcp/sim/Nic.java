@@ -39,8 +39,12 @@ final class Nic {
         usable = true;
     }
 
-    static int numberOf(long mac) {
-        return (int) (mac - FIRST_MAC);
+    static int numberOf(Address address) {
+        return Ints.fromByteArray(address.bytes()) - FIRST_ADDRESS;
+    }
+
+    boolean takes(Header header) {
+        return header.dstMac == mac && !header.isLabel();
     }
 
     Station station() {

@@ -145,15 +145,15 @@ final class Subflow {
     }
 
     /** Follows the rules anew, and tells whether that changes the links which its data takes. */
-    boolean retrace(Tables tables) {
+    boolean retrace(Pipeline pipeline) {
         List<List<Channel>> before = loaded();
         if (forth != null) {
             forth.count(0);
             back.count(0);
             markChannels(false);
         }
-        forth = tables.trace(from, to, tuple);
-        back = tables.trace(to, from, tuple.reversed());
+        forth = pipeline.trace(from, to, tuple);
+        back = pipeline.trace(to, from, tuple.reversed());
         setBps(works() ? bps : 0);
         enrol();
         return !before.equals(loaded());

@@ -15,6 +15,7 @@ final class Switch {
     final List<Jack> jacks = new ArrayList<>();
     /** Null while it has none, and so forwards nothing. */
     SwitchSetup setup;
+    LabelTable labels;
     /** Those whose first half is under way. */
     int rollCalls;
 
@@ -28,6 +29,22 @@ final class Switch {
         Jack jack = new Jack(this, Port.of(id, jacks.size() + 1), out, in);
         jacks.add(jack);
         return jack;
+    }
+
+    Jack jack(long number) {
+        return jacks.get((int) number - 1);
+    }
+
+    /** Null takes its setup away. */
+    void setUp(SwitchSetup next) {
+        if (!hasAlphabetOf(next)) {
+            labels = next == null ? null : new LabelTable(this, next.alphabet());
+        }
+        setup = next;
+    }
+
+    boolean hasAlphabetOf(SwitchSetup other) {
+        return setup != null && other != null && setup.alphabet().equals(other.alphabet());
     }
 
     /** Tells whether it copies from a flow that one of its hosts sends. */

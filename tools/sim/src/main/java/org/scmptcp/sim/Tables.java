@@ -1,29 +1,33 @@
 package org.scmptcp.sim;
 
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.scmptcp.engine.decision.Hold;
+import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
-import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.wire.Tuple;
 
-/** The flow tables of all switches, in the order that the engine's {@code Dataplane} prescribes. */
+/** The rules that the switches have for flows and for stations. */
 final class Tables {
+    private static final Comparator<Rule> RANK = Comparator.comparing(Rule::role).thenComparing(Rule::priority);
+
     private final Timeline time;
     private final Network network;
     private final FloodTree tree;
     private final Map<Long, List<Entry>> ruleSets = new HashMap<>();
-    private final Map<Tuple, Pinned> byTuple = new HashMap<>();
+    private final Map<Tuple, FlowRules> byTuple = new HashMap<>();
     private final Map<Switch, Set<Entry>> ingress = new HashMap<>();
-    /** For each destination, the way out of each switch. */
-    private final Map<Long, Jack[]> plain = new HashMap<>();
+    /** By the station's MAC address, and then by the switch's id. */
+    private final Map<Long, ListMultimap<String, PlainRule>> plain = new HashMap<>();
 
     Tables(Timeline time, Network network) {
         this.time = time;
@@ -36,12 +40,12 @@ final class Tables {
     Tuple install(long ruleSetId, List<Rule> rules) {
         List<Entry> entries = new ArrayList<>(rules.size());
         for (Rule rule : rules) {
-            Entry entry = new Entry(ruleSetId, rule, network.jack(rule.inPort()), network.jack(rule.outPort()),
-                    rule.ingress() ? new Meter(time) : null);
+            Entry entry = new Entry(ruleSetId, rule, rule.inPort().map(network::jack).orElse(null),
+                    network.jack(rule.outPort()), rule.role() == Rule.Role.ENTRY ? new Meter(time) : null);
             entries.add(entry);
-            rulesOf(rule.tuple()).add(entry);
-            if (rule.ingress()) {
-                ingress.get(entry.in.owner).add(entry);
+            rulesOf(rule.tuple()).entries.add(entry);
+            if (entry.matched != null) {
+                ingress.get(entry.out.owner).add(entry);
             }
         }
         ruleSets.put(ruleSetId, entries);
@@ -51,16 +55,14 @@ final class Tables {
     Tuple remove(long ruleSetId) {
         List<Entry> entries = ruleSets.remove(ruleSetId);
         for (Entry entry : entries) {
-            rulesOf(entry.rule.tuple()).remove(entry);
-            ingress.get(entry.in.owner).remove(entry);
+            rulesOf(entry.rule.tuple()).entries.remove(entry);
+            ingress.get(entry.out.owner).remove(entry);
         }
         return entries.get(0).rule.tuple();
     }
 
-    void setPlainRules(long dstMac, List<Port> outPorts) {
-        Jack[] bySwitch = new Jack[network.switches.size()];
-        outPorts.stream().map(network::jack).forEach(jack -> bySwitch[jack.owner.index] = jack);
-        plain.put(dstMac, bySwitch);
+    void setPlainRules(long dstMac, List<PlainRule> rules) {
+        plain.put(dstMac, Multimaps.index(rules, rule -> rule.outPort().switchId()));
     }
 
     /** Null takes the switch's setup away. */
@@ -68,7 +70,7 @@ final class Tables {
         if (owner.setup == null || setup == null || !owner.setup.treePorts().equals(setup.treePorts())) {
             tree.changed();
         }
-        owner.setup = setup;
+        owner.setUp(setup);
     }
 
     void hold(Hold hold) {
@@ -77,15 +79,19 @@ final class Tables {
         time.after(Timeline.seconds(Hold.SECONDS), () -> holds.remove(hold));
     }
 
-    /** How many each switch has. */
-    int[] pinnedRules() {
+    /** How many each switch has, like the next. */
+    int[] flowRuleCounts() {
         int[] counts = new int[network.switches.size()];
-        ruleSets.values().forEach(entries -> entries.forEach(entry -> counts[entry.in.owner.index]++));
+        ruleSets.values().forEach(entries -> entries.forEach(entry -> counts[entry.out.owner.index]++));
         return counts;
     }
 
-    long plainRules() {
-        return plain.values().stream().flatMap(Stream::of).filter(Objects::nonNull).count();
+    /** A station's own switch has one more, by which it knows the station's frames. */
+    int[] plainRuleCounts() {
+        int[] counts = new int[network.switches.size()];
+        plain.values().forEach(rules -> rules.forEach((id, rule) -> counts[network.withId(id).index] +=
+                rule.turn() == 0 && rule.takes() == PlainRule.Takes.UNLABELLED ? 2 : 1));
+        return counts;
     }
 
     Set<Entry> ingressRules(Switch owner) {
@@ -93,14 +99,12 @@ final class Tables {
     }
 
     /** The result stays up to date, so a frame need not look it up at each hop. */
-    Pinned rulesOf(Tuple tuple) {
-        return byTuple.computeIfAbsent(tuple, key -> new Pinned());
+    FlowRules rulesOf(Tuple tuple) {
+        return byTuple.computeIfAbsent(tuple, key -> new FlowRules());
     }
 
-    /** The way out by a plain rule, or null. */
-    Jack plain(Switch at, Nic to) {
-        Jack[] bySwitch = plain.get(to.mac);
-        return bySwitch == null ? null : bySwitch[at.index];
+    List<PlainRule> plainRules(Switch at, Nic to) {
+        return plain.getOrDefault(to.mac, ImmutableListMultimap.of()).get(at.id);
     }
 
     /** The way by which a flood goes on toward an interface, or null. */
@@ -112,71 +116,38 @@ final class Tables {
         return out != null && out.floods() ? out : null;
     }
 
-    /** Follows the rules from one interface toward another. UDP has no tuple. */
-    Way trace(Nic from, Nic to, Tuple tcp) {
-        Pinned rules = tcp == null ? new Pinned() : rulesOf(tcp);
-        Way way = new Way(from.jack, rules.winner(from.jack, to.mac), tcp, rules.watch);
-        // A way that enters more ports than there are has entered one twice, and is a loop.
-        for (Jack in = from.jack; in != null && way.channels.size() <= network.channels.size();) {
-            way.switches.add(in.owner.name);
-            Entry pinned = rules.winner(in, to.mac);
-            Jack out = pinned == null ? plain(in.owner, to) : pinned.out;
-            out = out == null ? flooded(in, to) : out;
-            if (out == null || out == in || in.owner.setup == null || !in.in.isUp() || !out.out.isUp()) {
-                break;
-            }
-            way.channels.add(out.out);
-            way.loose |= pinned == null;
-            way.arrives = out.nic == to;
-            in = out.peer;
-        }
-        return way;
-    }
-
     /** What the switches have for one direction of a TCP flow. */
-    static final class Pinned {
+    static final class FlowRules {
         final Watch watch = new Watch();
 
         private final List<Hold> holds = new ArrayList<>();
         private final List<Entry> entries = new ArrayList<>();
-        /** Those of the entries, side by side: in a large run, visiting each entry would miss the CPU's cache. */
-        private final List<Jack> inJacks = new ArrayList<>();
 
         boolean isHeld(Switch at, long dstMac) {
             return !holds.isEmpty()
                     && holds.stream().anyMatch(hold -> hold.switchId().equals(at.id) && hold.dstMac() == dstMac);
         }
 
-        /** The rule that takes a packet, or null. */
-        Entry winner(Jack in, long dstMac) {
+        /** The rule that takes a frame whose label has run out or that has none, or null. */
+        Entry winner(Jack in, Header header) {
             Entry best = null;
-            for (int i = 0; i < inJacks.size(); i++) {
-                if (inJacks.get(i) == in && entries.get(i).rule.dstMac() == dstMac
-                        && (best == null || entries.get(i).rule.level() > best.rule.level())) {
-                    best = entries.get(i);
+            for (Entry entry : entries) {
+                if (entry.takes(in, header) && (best == null || RANK.compare(entry.rule, best.rule) > 0)) {
+                    best = entry;
                 }
             }
             return best;
         }
-
-        private void add(Entry entry) {
-            entries.add(entry);
-            inJacks.add(entry.in);
-        }
-
-        private void remove(Entry entry) {
-            inJacks.remove(entries.indexOf(entry));
-            entries.remove(entry);
-        }
     }
 
-    /** A pinned rule in a switch. */
+    /** A flow's rule in a switch. */
     static final class Entry {
         final long ruleSetId;
         final Rule rule;
+        /** Null for a rule that takes labelled frames. */
         final Jack in;
         final Jack out;
-        /** Null unless it is an ingress rule: nobody reads the others' counters. */
+        /** Null unless it is an entry: nobody reads the others' counters. */
         final Meter matched;
 
         Entry(long ruleSetId, Rule rule, Jack in, Jack out, Meter matched) {
@@ -185,6 +156,15 @@ final class Tables {
             this.in = in;
             this.out = out;
             this.matched = matched;
+        }
+
+        boolean copies() {
+            return rule.role() == Rule.Role.TAP;
+        }
+
+        private boolean takes(Jack by, Header header) {
+            return in == null ? by.owner == out.owner && header.matches(rule.arrival().orElseThrow())
+                    : by == in && header.dstMac == rule.dstMac() && header.srcMac == rule.srcMac();
         }
     }
 }

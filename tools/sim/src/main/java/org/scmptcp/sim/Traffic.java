@@ -25,7 +25,7 @@ final class Traffic {
 
     private final Timeline time;
     private final Network network;
-    private final Tables tables;
+    private final Pipeline pipeline;
     private final boolean coupled;
     private final Set<Transfer> transfers = new LinkedHashSet<>();
     private final Set<UdpFlow> udpFlows = new LinkedHashSet<>();
@@ -38,7 +38,7 @@ final class Traffic {
     Traffic(Timeline time, Network network, Tables tables, boolean coupled) {
         this.time = time;
         this.network = network;
-        this.tables = tables;
+        pipeline = new Pipeline(network, tables);
         this.coupled = coupled;
     }
 
@@ -53,7 +53,7 @@ final class Traffic {
     void add(Subflow subflow) {
         byTuple.put(subflow.tuple.canonical(), subflow);
         subflow.pair().forEach(nic -> nic.subflows.add(subflow));
-        subflow.retrace(tables);
+        subflow.retrace(pipeline);
     }
 
     void remove(Subflow subflow) {
@@ -64,7 +64,7 @@ final class Traffic {
 
     void add(UdpFlow flow) {
         udpFlows.add(flow);
-        flow.retrace(tables);
+        flow.retrace(pipeline);
         ratesChanged();
     }
 
@@ -74,7 +74,7 @@ final class Traffic {
         ratesChanged();
     }
 
-    /** A flow's pinned rules have changed. */
+    /** A flow's own rules have changed. */
     void rulesChanged(Tuple tuple) {
         Subflow subflow = byTuple.get(tuple.canonical());
         if (subflow != null) {
@@ -83,7 +83,7 @@ final class Traffic {
     }
 
     void retrace(Subflow subflow) {
-        if (subflow.retrace(tables)) {
+        if (subflow.retrace(pipeline)) {
             ratesChanged();
         }
     }
@@ -97,7 +97,7 @@ final class Traffic {
         }
     }
 
-    /** Something has changed that cannot turn a subflow which its pinned rules take all the way. */
+    /** Something has changed that cannot turn a subflow which its own rules take all the way. */
     void looseWaysChanged() {
         looseWaysStale = true;
         ratesChanged();
@@ -128,9 +128,9 @@ final class Traffic {
             boolean all = waysStale;
             waysStale = false;
             looseWaysStale = false;
-            udpFlows.forEach(flow -> flow.retrace(tables));
+            udpFlows.forEach(flow -> flow.retrace(pipeline));
             transfers.forEach(transfer -> transfer.established().filter(subflow -> all || subflow.isLoose())
-                    .forEach(subflow -> subflow.retrace(tables)));
+                    .forEach(subflow -> subflow.retrace(pipeline)));
         }
         double[] udpBps = UdpFlow.spread(udpFlows, network.channels.size());
         List<Subflow> working = new ArrayList<>();

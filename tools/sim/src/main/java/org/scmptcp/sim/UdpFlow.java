@@ -24,8 +24,8 @@ final class UdpFlow {
         to = network.attach(plan.receiver, plan.mbps * ACCESS_HEADROOM, segment -> { });
     }
 
-    void retrace(Tables tables) {
-        way = tables.trace(from, to, null);
+    void retrace(Pipeline pipeline) {
+        way = pipeline.trace(from, to, null);
     }
 
     /** Sets what the flows deliver, and returns what they offer to each channel. An overload costs all alike. */

@@ -12,7 +12,7 @@ final class Way {
     /** Tells whether a plain rule or a flood takes it somewhere. */
     boolean loose;
 
-    /** The pinned rule by which it enters the network, or null. */
+    /** The entry or tap by which it enters the network, or null. */
     private final Tables.Entry first;
     private final Switch edge;
     /** Null for UDP. */
@@ -38,10 +38,10 @@ final class Way {
 
     /** Tells whether the controller would get a copy of the next segment of data or acknowledgement. */
     boolean isCopied() {
-        return first == null ? watch.wantsNext(edge) && edge.watches(tuple) : first.rule.copies();
+        return first == null ? watch.wantsNext(edge) && edge.watches(tuple) : first.copies();
     }
 
-    /** Sets the rate at which its ingress rule's counter moves. */
+    /** Sets the rate at which its entry's counter moves. */
     void count(double bps) {
         if (first != null && first.matched != null) {
             first.matched.setBps(bps);

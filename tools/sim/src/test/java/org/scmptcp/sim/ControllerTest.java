@@ -72,6 +72,6 @@ class ControllerTest {
         assertEquals(4 * 25e6 / 8, stage.transfer().received.bytes() - before, 1);
         Simulation simulation = stage.runUntil(12);
         assertEquals(List.of(0, 0), List.of(stage.engine().flowCount(), simulation.controller.store.all().size()));
-        assertArrayEquals(new int[4], simulation.tables.pinnedRules());
+        assertArrayEquals(new int[4], simulation.tables.flowRuleCounts());
     }
 }

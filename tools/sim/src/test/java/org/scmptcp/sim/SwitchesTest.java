@@ -1,5 +1,6 @@
 package org.scmptcp.sim;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -59,7 +60,7 @@ class SwitchesTest {
         }
         stage.connect("1", "4", 5);
         Simulation simulation = stage.runUntil(5);
-        assertEquals(0, simulation.tables.plainRules());
+        assertArrayEquals(new int[4], simulation.tables.plainRuleCounts());
         assertEquals(5, stage.mbps());
         assertFalse(stage.subflows().get(0).isLoose());
         // The tree lacks one link of the ring, so one of the four flows goes round by the other three.
