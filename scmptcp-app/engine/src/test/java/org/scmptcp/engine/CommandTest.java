@@ -69,7 +69,7 @@ class CommandTest {
         Segment ack = Frames.segment(client.received.get(1));
         assertEquals(List.of(sample.tuple(), sample.ack(), 0), List.of(ack.tuple(), ack.ack(), ack.payloadBytes()));
         assertTrue(ack.seq() - sample.seq() >= sample.payloadBytes());
-        assertTrue(fabric.tables.rules().noneMatch(Rule::copies));
+        assertTrue(fabric.tables.rules().noneMatch(rule -> rule.role() == Rule.Role.TAP));
 
         talk.join(client, server).open();
         fabric.time.run(40_000);
@@ -114,7 +114,7 @@ class CommandTest {
         fabric.time.run(6000);
 
         assertTrue(Iterables.getOnlyElement(fabric.engine.undeliveredCommands()).contains("stayed idle"));
-        assertTrue(fabric.tables.rules().noneMatch(Rule::copies));
+        assertTrue(fabric.tables.rules().noneMatch(rule -> rule.role() == Rule.Role.TAP));
     }
 
     @Test

@@ -70,7 +70,7 @@ class DrainTest {
 
         op.fabric.tables.onlySteered = false;
         op.join().open();
-        assertTrue(op.fabric.tables.rules().noneMatch(rule -> rule.inPort().switchId().equals("5")));
+        assertTrue(op.fabric.connection().subflows().stream().noneMatch(each -> each.route().switches().contains("5")));
         assertFalse(udpPath(op.client, op.server).contains("5"));
         op.fabric.tell((engine, nowMs) -> engine.restore(nowMs, "5"));
         assertEquals("456", udpPath(op.client, op.server));

@@ -43,7 +43,7 @@ class EndingsTest {
         send(Direction.REVERSE, leg.fin(Direction.REVERSE));
         assertEquals(List.of(), fabric.connections());
         leg.assertPinned();
-        fabric.time.run(Pinner.LINGER_MS + 100);
+        fabric.time.run(RuleBook.LINGER_MS + 100);
         fabric.assertNothingRemains();
         assertEquals(List.of("closed"), op.causes(Event.Kind.CONNECTION_ENDED));
     }
@@ -80,7 +80,7 @@ class EndingsTest {
     void fastCloseEndsThemAll(Direction direction) {
         op.first().open();
         send(direction, op.join().open().fastClose(direction));
-        fabric.time.run(Pinner.LINGER_MS + 100);
+        fabric.time.run(RuleBook.LINGER_MS + 100);
 
         fabric.assertNothingRemains();
     }

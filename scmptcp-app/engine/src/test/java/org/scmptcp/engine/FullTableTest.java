@@ -32,7 +32,7 @@ class FullTableTest {
     }
 
     private long rulesIn(String switchId) {
-        return fabric.tables.rules().filter(rule -> rule.inPort().switchId().equals(switchId)).count();
+        return fabric.tables.rules().filter(rule -> rule.outPort().switchId().equals(switchId)).count();
     }
 
     @Test

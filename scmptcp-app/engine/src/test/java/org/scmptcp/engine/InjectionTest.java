@@ -56,7 +56,7 @@ class InjectionTest {
         assertEquals(holdMs == 0 ? more : List.of(), leg.control.stream().collect(toList()));
         assertEquals(holdMs == 0 ? List.of() : more, signed(op.talk));
         assertEquals(List.of(1L, holdMs == 0 ? 1L : 0), op.counted(Counter.ASKED_FOR_MORE, Counter.INJECTED));
-        assertTrue(fabric.tables.rules().noneMatch(Rule::copies));
+        assertTrue(fabric.tables.rules().noneMatch(rule -> rule.role() == Rule.Role.TAP));
     }
 
     @ParameterizedTest

@@ -59,7 +59,7 @@ class PlainFlowTest {
         assertEquals(Optional.of(handshakeSeen ? PlainCause.NOT_OFFERED : PlainCause.HANDSHAKE_MISSED),
                 op.reports.explain(leg.ends.tuple()).plainCause());
         leg.close();
-        fabric.time.run(Pinner.LINGER_MS);
+        fabric.time.run(RuleBook.LINGER_MS);
         fabric.assertNothingRemains();
     }
 

@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +30,7 @@ import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Link;
+import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Version;
 
 /** What the engine's work grows with. It is counted, not timed. */
@@ -127,7 +130,7 @@ class ScaleTest {
     void repairsArePacedAndComeBeforeOtherMovesButNotBeforeAHandshake() {
         fabric.set(Settings.POLICY, "shortest");
         List<Talk.Leg> few = open(client, server, FEW);
-        List<Talk.Leg> crowd = open(crowdClient, crowdServer, 4 * Mover.MAX_FOR_REPAIR);
+        List<Talk.Leg> crowd = open(crowdClient, crowdServer, 4 * Moves.MAX_FOR_REPAIR);
         int[] pending = new int[2];
         fabric.installMs = rules -> {
             pending[1] = Math.max(pending[1], ++pending[0]);
@@ -136,10 +139,10 @@ class ScaleTest {
         };
         int installs = fabric.installs;
         fabric.cut(Graphs.link(1, 2));
-        assertEquals(Repair.MAX_PER_CALL, fabric.installs - installs);
+        assertEquals(Moves.MAX_PER_CALL, fabric.installs - installs);
         fabric.tell((target, nowMs) -> target.drain(nowMs, Drain.ofLink(Graphs.link(7, 8), 0)));
         fabric.time.run(300);
-        assertEquals(Mover.MAX_FOR_REPAIR, pending[1]);
+        assertEquals(Moves.MAX_FOR_REPAIR, pending[1]);
         assertTrue(engine.reports().explain(Iterables.getLast(crowd).ends.tuple()).summary().contains("waits"));
         installs = fabric.installs;
         complete(new Talk(fabric, Version.V1, 0, 0).first(server, client));
@@ -150,7 +153,7 @@ class ScaleTest {
             fabric.time.run(100);
         }
         fabric.time.run(2000);
-        assertEquals(List.of(Mover.MAX_FOR_REPAIR + 1, 0L), List.of(pending[1], countOn(Graphs.link(7, 8))));
+        assertEquals(List.of(Moves.MAX_FOR_REPAIR + 1, 0L), List.of(pending[1], countOn(Graphs.link(7, 8))));
         Iterables.concat(crowd, few).forEach(Talk.Leg::assertPinned);
     }
 
@@ -162,7 +165,7 @@ class ScaleTest {
         fabric.cut(link);
         fabric.heal(link);
         fabric.time.run(100);
-        long stayed = 100 - Repair.MAX_PER_CALL;
+        long stayed = 100 - Moves.MAX_PER_CALL;
         assertEquals(List.of(stayed, stayed), List.of(countOn(link),
                 (long) engine.load(engine.topology().edge(link).orElseThrow()).activeFlows()));
     }
@@ -182,21 +185,26 @@ class ScaleTest {
     @Test
     void plainRulesFollowALinkInSlicesAndIgnoreCapacities() {
         Fabric large = new Fabric(Graphs.lattice(25, 40));
-        IntStream.rangeClosed(1, 40).forEach(at -> large.host(at, "10.0.0." + at, 1e9));
+        List<Nic> hosts =
+                IntStream.rangeClosed(1, 40).mapToObj(at -> large.host(at, "10.0.0." + at, 1e9)).collect(toList());
+        large.time.run(Engine.TICK_MS);
         Reports reports = large.engine.reports();
         long before = reports.effort().plainRules();
         large.announce();
         assertEquals(before, reports.effort().plainRules());
-        Link link = Graphs.link(20, 21);
-        large.cut(link);
-        assertEquals(PlainRules.RULES_PER_SLICE, reports.effort().plainRules() - before);
+        Set<Station> changed = new HashSet<>();
+        large.plainListener = changed::add;
+        large.cut(Graphs.link(20, 21));
+        assertEquals(PlainRules.SWITCHES_PER_SLICE / 1000, changed.size());
         large.time.run(Engine.TICK_MS);
-        assertEquals(40, large.tables.plainRules().values().stream()
-                .filter(ports -> ports.size() == 1000 && !ports.contains(link.src()) && !ports.contains(link.dst()))
-                .count());
-        large.set(Settings.MAX_PLAIN_RULES, 30_000);
+        assertEquals(Set.copyOf(Lists.transform(hosts, Nic::station)), changed);
+        hosts.subList(1, 40).forEach(host -> large.carry(hosts.get(0), host, hosts.get(0).datagramTo(host)));
+
+        int rules = large.tables.plainRules().values().stream().mapToInt(List::size).sum();
+        large.set(Settings.MAX_PLAIN_RULES, rules * 3 / 4);
         large.time.run(Engine.TICK_MS);
-        assertEquals(30_000, large.tables.plainRules().values().stream().mapToInt(List::size).sum());
+        int left = large.tables.plainRules().values().stream().mapToInt(List::size).sum();
+        assertTrue(left <= rules * 3 / 4 && left > rules * 3 / 4 - 50, left + " of " + rules);
     }
 
     @Test

@@ -2,6 +2,7 @@ package org.scmptcp.engine.fake;
 
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -20,9 +21,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
@@ -30,7 +33,11 @@ import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.label.Alphabet;
+import org.scmptcp.engine.label.Filter;
+import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.load.PortReading;
+import org.scmptcp.engine.load.RateMeter;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
@@ -50,11 +57,12 @@ public final class Fabric {
     public static final double LINK_BPS = 25e6;
     public static final long INSTALL_MS = 10;
     public static final long POLL_MS = 1000;
-    /** From a third ACK until its subflow has its rules, even if they go in by turns. */
+    /** From a third ACK until its subflow has its rules. */
     public static final long STEER_MS = 120;
     /** From a host port's coming up until the switch floods by it. */
     public static final long PROBATION_MS = 7100;
-    private static final int MAX_HOPS = 64;
+    /** No frame crosses more switches than this, and one for each end of a cable. */
+    private static final int SPARE_HOPS = 40;
     /** A loop that branches would fill the memory long before any frame had come that far. */
     private static final int MAX_ARRIVALS = 10_000;
 
@@ -69,7 +77,7 @@ public final class Fabric {
     public LongSupplier removeMs = () -> INSTALL_MS;
     /** How long a switch takes to apply a setup, and then again to confirm it. */
     public LongSupplier setupMs = () -> 0;
-    /** How long the plain rules at one distance from their station take. */
+    /** How long the plain rules of one turn take. */
     public LongSupplier plainMs = () -> 0;
     /** How long a hold or a roll call takes to reach its switch. */
     public LongSupplier holdMs = () -> 0;
@@ -77,6 +85,12 @@ public final class Fabric {
     public ToLongFunction<Packet> copyMs = packet -> 0;
     /** The host ports that are no trunks, as of the next {@link #announce}. */
     public final Map<Port, PortVlans> vlans = new HashMap<>();
+    /** They lead to switches that are out of sight, as of the next {@link #announce}, and take up codes. */
+    public final Set<Port> blindPorts = new HashSet<>();
+    /** Tells whether a flow's exit may be missing, so that its frames may keep a label for their source. */
+    public Predicate<Tuple> mayLackExit = tuple -> false;
+    /** Sees each frame as it comes into a switch. */
+    public BiConsumer<Port, byte[]> wireListener = (inPort, frame) -> { };
     /** Hears of each change of a switch's setup. */
     public Runnable setupListener = () -> { };
     /** Hears of each station whose plain rules have changed. */
@@ -92,12 +106,16 @@ public final class Fabric {
     public int packetIns;
     public int lost;
 
-    final Gaps gaps = new Gaps();
+    /** What the bundle has on record. */
+    final Map<String, Alphabet> alphabets = new HashMap<>();
     final Map<Port, Port> cables = new HashMap<>();
     final Map<Port, Nic> nics = new LinkedHashMap<>();
     private final Map<Port, Double> hostPorts = new LinkedHashMap<>();
     private final Map<Port, Long> sentBytes = new HashMap<>();
     private final Map<Port, Long> receivedBytes = new HashMap<>();
+    private final Map<String, List<Filter>> filters = new LinkedHashMap<>();
+    /** The addresses that hosts have sent from. */
+    private final Set<Long> senders = new HashSet<>();
     private final Set<String> dark = new HashSet<>();
     private final Set<String> disconnected = new HashSet<>();
     private final Deque<Runnable> due = new ArrayDeque<>();
@@ -184,9 +202,20 @@ public final class Fabric {
         engine = new Engine("successor", store);
         List<OldRules> oldRules = tables.bequeath(restarted);
         tell((engine, nowMs) -> engine.settingsChanged(nowMs, settings));
-        tell((engine, nowMs) -> engine.recover(nowMs, records, oldRules, restarted));
+        tell((engine, nowMs) -> engine.recover(nowMs, records, oldRules, Map.copyOf(alphabets), restarted));
+        new LinkedHashMap<>(filters).forEach(this::filter);
         announce();
         nics.values().forEach(this::locate);
+    }
+
+    /** Replaces a switch's filters. The switch does not apply them. */
+    public void filter(String switchId, List<Filter> given) {
+        filters.put(switchId, given);
+        tell((engine, nowMs) -> engine.filtersChanged(nowMs, switchId, given));
+    }
+
+    public List<Filter> filtersAt(String switchId) {
+        return filters.getOrDefault(switchId, List.of());
     }
 
     public void plug(Link link) {
@@ -259,18 +288,6 @@ public final class Fabric {
         return isSettled() && !dataplane.isChanging(tuple);
     }
 
-    /** Tells whether a flow's packets may go in circles through no fault of the engine's. */
-    public boolean mayCircle(Tuple tuple) {
-        return tables.isBeyondRepair(tuple) || gaps.isUndermined(tuple);
-    }
-
-    /** An engine that is away, or is still taking over, leaves sets as they are. */
-    void closeGaps() {
-        if (isListening() && !engine.isRecovering() && !tables.hasForgotten()) {
-            gaps.closeIf(tuple -> !dataplane.isChanging(tuple));
-        }
-    }
-
     /**
      * Tells the engine the topology. A cable that is not among the links has host ports, unless it leads to a switch
      * that is disconnected: the bundle remembers such ports.
@@ -292,6 +309,7 @@ public final class Fabric {
                 }
             }
         });
+        blindPorts.stream().filter(port -> isReachable(port.switchId())).forEach(builder::addLinkPort);
         vlans.forEach(builder::setVlans);
         Topology topology = builder.build();
         tell((engine, nowMs) -> engine.topologyChanged(nowMs, topology));
@@ -308,7 +326,10 @@ public final class Fabric {
 
     /** Sends one frame that the counters take for many. */
     public void send(Nic from, byte[] frame, long countedBytes) {
-        arrive(from.port, frame.clone(), new Trip(countedBytes));
+        if (frame.length >= Frames.MIN_TAGGED) {
+            senders.add(Header.of(frame).srcMac());
+        }
+        arrive(from.port, frame.clone(), new Trip(from.port, frame.clone(), countedBytes));
     }
 
     /** Sends a broadcast that is like no other, and returns it. */
@@ -373,13 +394,14 @@ public final class Fabric {
     }
 
     private void arrive(Port inPort, byte[] frame, Trip before) {
-        if (!isOn(inPort) || before.hops == MAX_HOPS - 1 && Frames.isTcp(frame)
-                && mayCircle(Frames.segment(frame).tuple())) {
+        if (!isOn(inPort)) {
             lost++;
             return;
         }
         Trip trip = new Trip(before, inPort.switchId());
-        assertTrue(trip.hops < MAX_HOPS && trip.arrivals() < MAX_ARRIVALS, () -> "a loop: " + trip.path());
+        assertTrue(trip.hops < SPARE_HOPS + cables.size() && trip.arrivals() < MAX_ARRIVALS,
+                () -> "a loop: " + trip.path());
+        wireListener.accept(inPort, frame);
         receivedBytes.merge(inPort, trip.countedBytes, Long::sum);
         pipeline.take(inPort, frame, trip);
     }
@@ -407,7 +429,8 @@ public final class Fabric {
 
     void fromController(Port port, byte[] frame) {
         if (isReachable(port.switchId())) {
-            leave(port, frame, handled != null ? handled : new Trip(new Trip(frame.length), port.switchId()));
+            leave(port, frame, handled != null ? handled.resumedWith(frame)
+                    : new Trip(new Trip(null, frame, frame.length), port.switchId()));
         }
     }
 
@@ -416,6 +439,7 @@ public final class Fabric {
         if (!isOn(port)) {
             lost++;
         } else if (nics.containsKey(port)) {
+            assertUnchanged(frame, trip, nics.get(port));
             nics.get(port).receive(frame, trip.path());
         } else if (cables.containsKey(port)) {
             Port far = cables.get(port);
@@ -425,6 +449,26 @@ public final class Fabric {
         }
     }
 
+    /** Only a port's own VLAN may add a tag or take it off. */
+    private void assertUnchanged(byte[] frame, Trip trip, Nic receiver) {
+        Header got = Header.of(frame);
+        Header sent = Header.of(trip.sent);
+        if (trip.source == null && sent.isLabel()) {
+            sent = Header.of(receiver.mac, senders.contains(got.srcMac()) ? got.srcMac() : 0,
+                    Label.in(sent.dstMac()).vlan());
+        }
+        if (trip.missedExit && got.srcMac() != sent.srcMac() && mayLackExit.test(Frames.segment(frame).tuple())) {
+            sent = sent.from(got.srcMac());
+        }
+        if (got.vlan() != sent.vlan()) {
+            assertEquals(Tables.vlanOf(vlans, trip.source, sent.vlan()),
+                    Tables.vlanOf(vlans, receiver.port, got.vlan()), "a frame has changed its VLAN");
+        }
+        Header expected = sent.in(got.vlan());
+        assertArrayEquals(expected.onto(trip.sent), frame, () -> "a frame has come to " + receiver.port + " with "
+                + got + " for " + expected + (trip.missedExit ? ", past no exit" : "") + ", by " + trip.path());
+    }
+
     private void poll() {
         if (!isListening()) {
             return;
@@ -432,13 +476,12 @@ public final class Fabric {
         if (!engine.isRecovering() && !dataplane.isChangingStandingRules()) {
             tables.sweep(this::isReachable);
         }
-        closeGaps();
         for (Port port : Sets.union(cables.keySet(), hostPorts.keySet())) {
             tell((engine, nowMs) -> engine.portCounters(nowMs, PortReading.of(PortReading.Source.OPENFLOW,
                     port, nowMs, receivedBytes.getOrDefault(port, 0L), sentBytes.getOrDefault(port, 0L), 0, 0)));
         }
-        new LinkedHashMap<>(tables.ruleSets).forEach((id, rules) -> rules.stream().filter(Rule::ingress).forEach(
-                rule -> tell((engine, nowMs) ->
-                        engine.ruleCounter(nowMs, id, rule, tables.bytes.getOrDefault(rule, 0L)))));
+        new LinkedHashMap<>(tables.ruleSets).forEach((id, rules) -> rules.stream()
+                .filter(rule -> rule.role() == Rule.Role.ENTRY).forEach(rule -> tell((engine, nowMs) ->
+                        engine.ruleCounter(nowMs, id, rule, tables.bytes.getOrDefault(rule, 0L), RateMeter.NO_CLOCK))));
     }
 }

@@ -26,6 +26,8 @@ public final class Frames {
     public static final String SYN_OPTIONS = "020405b40402080a000000010000000001030307";
     public static final String TIMESTAMPS = "0101080a0000000200000001";
     public static final long BROADCAST = 0xffffffffffffL;
+    /** The bytes of a header with a tag. */
+    static final int MIN_TAGGED = 18;
 
     private Frames() {
     }
@@ -116,6 +118,10 @@ public final class Frames {
                 Address.at(frame.bytes(), src + length, length), bytes.getChar(tcp + 2));
     }
 
+    static Tuple inVlan(Tuple tuple, int vlan) {
+        return Tuple.of(vlan, tuple.src(), tuple.srcPort(), tuple.dst(), tuple.dstPort());
+    }
+
     static boolean isTcp(byte[] frame) {
         try {
             return tuple(Frame.parse(frame)) != null;
@@ -151,10 +157,11 @@ public final class Frames {
                 ? Chars.fromBytes(frame[14], frame[15]) & 0xfff : Frame.UNTAGGED;
     }
 
-    /** The same frame with another tag, or with none. */
+    /** The same frame with another tag, or with none. A tag keeps its priority bits. */
     public static byte[] retag(byte[] frame, int vlan) {
+        int priority = tag(frame) == Frame.UNTAGGED ? 0 : (frame[14] & 0xf0) << 8;
         return tag(frame) == vlan ? frame : concat(Arrays.copyOf(frame, 12),
-                vlan == Frame.UNTAGGED ? new byte[0] : Ints.toByteArray(0x8100 << 16 | vlan),
+                vlan == Frame.UNTAGGED ? new byte[0] : Ints.toByteArray(0x8100 << 16 | priority | vlan),
                 Arrays.copyOfRange(frame, ipOffset(frame) - 2, frame.length));
     }
 

@@ -45,6 +45,10 @@ public final class Nic {
         return Ends.of(Tuple.of(vlan, address, srcPort, other.address, dstPort), mac, other.mac);
     }
 
+    public byte[] datagramTo(Nic other) {
+        return Frames.ip(to(other, 0, 0), 17, new byte[20]);
+    }
+
     public Station station() {
         return Station.of(mac, vlan);
     }

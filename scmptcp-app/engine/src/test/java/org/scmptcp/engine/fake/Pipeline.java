@@ -4,6 +4,7 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import org.scmptcp.engine.decision.Hold;
 import org.scmptcp.engine.decision.Packet;
+import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.topology.Port;
@@ -35,63 +36,49 @@ final class Pipeline {
             return;
         }
         SwitchSetup setup = tables.setup(inPort.switchId());
-        if (setup == null) {
-            fabric.lost++;
-            if (Neighbours.isResolution(frame)) {
-                fabric.toController(Packet.of(Packet.Kind.UNCLAIMED, inPort, bytes), trip);
-            }
-            return;
-        }
         Tuple tuple = Frames.tuple(frame);
+        Header header = Header.of(bytes);
+        Hop hop = new Hop(tables, inPort, header, tuple);
+        trip.missedExit |= hop.missesExit;
+        byte[] own = hop.own == null || hop.own.equals(header) ? bytes : hop.own.onto(bytes);
         int flags = tuple == null ? 0 : Frames.flags(frame);
-        if ((flags & Frames.SYN) != 0
-                && tables.holds(Hold.of(inPort.switchId(), tuple, frame.dstMac()), fabric.time.nowMs())) {
-            fabric.toController(Packet.of(Packet.Kind.HELD, inPort, bytes), trip);
+        if (hop.own != null && (flags & Frames.SYN) != 0 && tables.holds(
+                Hold.of(inPort.switchId(), Frames.inVlan(tuple, hop.own.vlan()), hop.own.dstMac()),
+                fabric.time.nowMs())) {
+            fabric.toController(Packet.of(Packet.Kind.HELD, inPort, own), trip);
             return;
         }
-        Rule rule = tuple == null ? null : tables.pinned(inPort, frame.dstMac(), tuple).orElse(null);
-        boolean marked = (flags & (Frames.SYN | Frames.FIN | Frames.RST)) != 0;
-        boolean copied = false;
-        if (rule != null) {
-            tables.bytes.merge(rule, trip.countedBytes, Long::sum);
-            output(inPort, rule.outPort(), bytes, trip);
-            copied = rule.copies() || rule.ingress() && marked && passesMeter(setup, inPort);
-        } else if (tables.onlySteered) {
+        if (hop.outputs.isEmpty() && !hop.flooded) {
             fabric.lost++;
-        } else {
-            forward(setup, inPort, frame, trip);
-            copied = tables.isWatched(inPort) && (tuple != null && setup.scope().contains(tuple)
-                    && tables.tracker(inPort.switchId()).copies(fabric.time.nowMs(), tuple, flags)
-                    && (!marked || passesMeter(setup, inPort))
-                    || Neighbours.isResolution(frame)
-                    || !inPort.equals(tables.plainPort(inPort, Station.of(frame.srcMac(), frame.vlan()))));
         }
-        if (copied) {
+        hop.outputs.forEach((port, out) -> fabric.leave(port, out.equals(header) ? bytes : out.onto(bytes), trip));
+        if (setup == null && Neighbours.isResolution(frame)) {
+            fabric.toController(Packet.of(Packet.Kind.UNCLAIMED, inPort, bytes), trip);
+        } else if (hop.copiedAsFlood) {
+            fabric.toController(Packet.of(Packet.Kind.FLOOD, inPort, own), trip);
+        }
+        if (hop.rule != null) {
+            tables.bytes.merge(hop.rule, trip.countedBytes, Long::sum);
+        }
+        if (hop.admitted && isCopied(setup, inPort, frame, hop.rule)) {
             fabric.toController(Packet.copy(inPort, bytes), trip);
         }
     }
 
-    private void forward(SwitchSetup setup, Port inPort, Frame frame, Trip trip) {
-        Port out = frame.isToGroup() ? null : tables.plainPort(inPort, Station.of(frame.dstMac(), frame.vlan()));
-        if (out != null) {
-            output(inPort, out, frame.bytes(), trip);
-            return;
+    private boolean isCopied(SwitchSetup setup, Port inPort, Frame frame, Rule rule) {
+        Tuple tuple = Frames.tuple(frame);
+        int flags = tuple == null ? 0 : Frames.flags(frame);
+        boolean marked = (flags & (Frames.SYN | Frames.FIN | Frames.RST)) != 0;
+        if (rule != null) {
+            return rule.role() == Rule.Role.TAP || marked && passesMeter(setup, inPort);
         }
-        tables.flood(inPort, frame.vlan())
-                .forEach((port, tag) -> fabric.leave(port, Frames.retag(frame.bytes(), tag), trip));
-        boolean floods = setup.hostPorts().contains(inPort) || setup.treePorts().contains(inPort);
-        if (floods ? setup.copiesFloods() && setup.vlanOf(inPort, frame.vlan()).isPresent()
-                : !setup.blockedPorts().contains(inPort)) {
-            fabric.toController(Packet.of(Packet.Kind.FLOOD, inPort, frame.bytes()), trip);
-        }
-    }
-
-    private void output(Port inPort, Port outPort, byte[] bytes, Trip trip) {
-        if (outPort.equals(inPort)) {
-            fabric.lost++;
-        } else {
-            fabric.leave(outPort, bytes, trip);
-        }
+        return !tables.onlySteered && tables.isWatched(inPort) && (tuple != null && setup.scope().contains(tuple)
+                && tables.tracker(inPort.switchId()).copies(fabric.time.nowMs(), tuple, flags)
+                && (!marked || passesMeter(setup, inPort))
+                || Neighbours.isResolution(frame)
+                || tables.plain(inPort.switchId(), PlainRule.Takes.UNLABELLED,
+                        Station.of(frame.srcMac(), frame.vlan())).filter(home -> home.outPort().equals(inPort))
+                        .isEmpty());
     }
 
     private boolean passesMeter(SwitchSetup setup, Port inPort) {

@@ -2,10 +2,10 @@ package org.scmptcp.engine.fake;
 
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Table;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 
 /** One kind of standing rules in all switches, with what reboots and a change of engine do to them. */
@@ -27,12 +27,8 @@ final class StandingRules<K, V> {
         return known.get(switchId, key);
     }
 
-    Map<String, V> bySwitch(K key) {
-        return present.column(key);
-    }
-
-    Set<K> keys() {
-        return present.columnKeySet();
+    Collection<V> all() {
+        return present.values();
     }
 
     /** Null removes the rule. A switch that is out of reach gets the change at its {@link #refill}. */

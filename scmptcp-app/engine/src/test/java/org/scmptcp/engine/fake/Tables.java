@@ -1,16 +1,18 @@
 package org.scmptcp.engine.fake;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -19,22 +21,27 @@ import java.util.stream.Stream;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Hold;
 import org.scmptcp.engine.decision.OldRules;
+import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
+import org.scmptcp.engine.label.Digits;
+import org.scmptcp.engine.label.LabelMatch;
 import org.scmptcp.engine.store.Ends;
-import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.PortVlans;
 import org.scmptcp.engine.topology.Station;
-import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Tuple;
 
 /** The flow tables of all switches, with the priorities that {@link Dataplane} prescribes. */
 public final class Tables {
+    private static final long ARRIVED_MASK = LabelMatch.arrived(0, 0).dstMask();
+
     public final Map<Long, List<Rule>> ruleSets = new LinkedHashMap<>();
     final Map<Rule, Long> bytes = new HashMap<>();
-    final StandingRules<Station, Port> plain = new StandingRules<>();
+    final StandingRules<Object, Map.Entry<Station, PlainRule>> plain = new StandingRules<>();
     final StandingRules<Class<?>, SwitchSetup> setups = new StandingRules<>();
     private final Map<Hold, Long> holdsEndAtMs = new HashMap<>();
+    private final Map<SwitchSetup, Map<Long, Digits>> longCodes = new IdentityHashMap<>();
     private final Map<String, Tracker> trackers = new HashMap<>();
     /** The storms spend much of their time here, so the key is only what is quick to hash. */
     private final Map<Long, List<Rule>> buckets = new HashMap<>();
@@ -46,21 +53,21 @@ public final class Tables {
     public boolean onlySteered;
 
     void add(long id, Rule rule) {
-        Predicate<Rule> clashes = old -> old.level() == rule.level()
-                && matches(old, rule.inPort(), rule.dstMac(), rule.tuple());
+        Predicate<Rule> clashes = old -> rank(old) == rank(rule) && matchOf(old).equals(matchOf(rule));
+        wiped.removeIf(clashes.and(forgotten::contains));
         bucket(rule).removeIf(clashes.and(forgotten::remove));
-        assertTrue(bucket(rule).stream().noneMatch(clashes), "a clash");
+        assertTrue(bucket(rule).stream().noneMatch(clashes), () -> "a clash: " + rule);
         bucket(rule).add(rule);
         wiped.remove(rule);
         ruleSets.computeIfAbsent(id, key -> new ArrayList<>()).add(rule);
     }
 
-    void remove(long id) {
-        for (Rule rule : Objects.requireNonNullElse(ruleSets.remove(id), List.<Rule>of())) {
-            bytes.remove(rule);
-            wiped.remove(rule);
-            bucket(rule).remove(rule);
-        }
+    void remove(long id, Rule rule) {
+        ruleSets.get(id).remove(rule);
+        ruleSets.remove(id, List.of());
+        bytes.remove(rule);
+        wiped.remove(rule);
+        bucket(rule).remove(rule);
     }
 
     /** Renames the sets for the next engine, unless the controller has forgotten them. */
@@ -75,7 +82,7 @@ public final class Tables {
         ruleSets.clear();
         List<OldRules> old = new ArrayList<>();
         for (List<Rule> set : sets) {
-            old.add(OldRules.of(-1 - old.size(), set.get(0).tuple(), set.get(0).level()));
+            old.add(OldRules.of(-1 - old.size(), set.get(0).tuple(), set.get(0).role(), set.get(0).priority()));
             ruleSets.put((long) -old.size(), set);
         }
         return old;
@@ -95,7 +102,7 @@ public final class Tables {
     }
 
     void wipe(String switchId) {
-        rules().filter(rule -> rule.inPort().switchId().equals(switchId)).forEach(wiped::add);
+        rules().filter(rule -> rule.outPort().switchId().equals(switchId)).forEach(wiped::add);
         bytes.keySet().removeAll(wiped);
         plain.wipe(switchId);
         setups.wipe(switchId);
@@ -105,7 +112,7 @@ public final class Tables {
 
     /** Gives a switch the rules that it has lost, as ONOS's poll does. */
     public void refill(String switchId) {
-        wiped.removeIf(rule -> rule.inPort().switchId().equals(switchId) && !forgotten.contains(rule));
+        wiped.removeIf(rule -> rule.outPort().switchId().equals(switchId) && !forgotten.contains(rule));
         plain.refill(switchId);
         setups.refill(switchId);
     }
@@ -113,14 +120,9 @@ public final class Tables {
     /** One direction's rules, for the message of a failure. */
     public String describe(Tuple tuple) {
         return rules().filter(rule -> rule.tuple().equals(tuple))
-                .map(rule -> rule.inPort() + " to " + rule.outPort() + " at level " + rule.level()
+                .map(rule -> rule.role() + " to " + rule.outPort() + " at priority " + rule.priority()
                         + (forgotten.contains(rule) ? ", forgotten" : "") + (wiped.contains(rule) ? ", wiped" : ""))
                 .sorted().collect(Collectors.joining("\n", "\nThe rules for " + tuple + ":\n", ""));
-    }
-
-    /** Tells whether a switch has lost rules that no controller knows of. The others may then lead anywhere. */
-    boolean isBeyondRepair(Tuple tuple) {
-        return wiped.stream().anyMatch(rule -> rule.tuple().equals(tuple) && forgotten.contains(rule));
     }
 
     public boolean lacksRulesOf(Tuple tuple) {
@@ -128,15 +130,27 @@ public final class Tables {
     }
 
     private List<Rule> bucket(Rule rule) {
-        return buckets.computeIfAbsent(key(rule.inPort(), rule.tuple()), key -> new ArrayList<>());
+        return buckets.computeIfAbsent(key(rule.outPort(), rule.tuple()), key -> new ArrayList<>());
     }
 
-    private static long key(Port inPort, Tuple tuple) {
-        return 0x9e3779b97f4a7c15L * inPort.hashCode() + 65_537L * tuple.srcPort() + tuple.dstPort();
+    private static long key(Port port, Tuple tuple) {
+        return 0x9e3779b97f4a7c15L * port.switchId().hashCode() + 65_537L * tuple.srcPort() + tuple.dstPort();
     }
 
-    private static boolean matches(Rule rule, Port inPort, long dstMac, Tuple tuple) {
-        return rule.dstMac() == dstMac && rule.inPort().equals(inPort) && rule.tuple().equals(tuple);
+    private static int rank(Rule rule) {
+        return 2 * rule.role().ordinal() + rule.priority();
+    }
+
+    private static List<Object> matchOf(Rule rule) {
+        return List.of(rule.outPort().switchId(), rule.tuple().src(), rule.tuple().dst(), rule.role().admits()
+                ? List.of(rule.inPort(), rule.srcMac(), rule.dstMac(), rule.tuple().vlan()) : rule.arrival());
+    }
+
+    /** In one switch, a plain rule replaces any other for which this is equal, whatever its station. */
+    static Object matchOf(Station station, PlainRule rule) {
+        return rule.takes() == PlainRule.Takes.ARRIVED
+                ? (Object) LabelMatch.arrived(station.vlan(), rule.stationId()).dstMac()
+                : Map.entry(rule.takes(), station);
     }
 
     public Stream<Rule> rules() {
@@ -155,46 +169,52 @@ public final class Tables {
                 && !setup.blockedPorts().contains(port);
     }
 
-    /** The ports by which each station's frames leave the switches. */
-    public Map<Station, List<Port>> plainRules() {
-        return Maps.toMap(plain.keys(), station -> List.copyOf(plain.bySwitch(station).values()));
+    /** Each station's rules, as the switches have them. */
+    public Map<Station, List<PlainRule>> plainRules() {
+        return plain.all().stream().collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList())));
     }
 
-    /** The ports by which a switch floods a frame, each with the tag that it leaves with. */
-    public Map<Port, Integer> flood(Port inPort, int tag) {
-        SwitchSetup setup = setup(inPort.switchId());
-        Map<Port, Integer> out = new LinkedHashMap<>();
-        if (setup != null && (setup.hostPorts().contains(inPort) || setup.treePorts().contains(inPort))) {
-            setup.vlanOf(inPort, tag).ifPresent(vlan -> {
-                setup.taggedPorts(vlan).forEach(port -> out.put(port, vlan));
-                setup.untaggedPorts(vlan).forEach(port -> out.put(port, Frame.UNTAGGED));
-            });
-        }
-        out.remove(inPort);
-        return out;
+    /** The VLAN of a frame that passes a port with a tag. Empty if the port does not take that tag. */
+    static Optional<Integer> vlanOf(Map<Port, PortVlans> vlans, Port port, int tag) {
+        return vlans.containsKey(port) ? vlans.get(port).admit(tag) : Optional.of(tag);
     }
 
-    /** The port by which a flow's data leaves a switch, or nothing if no rule names one. */
-    public Optional<Port> lookUp(Port inPort, Ends ends) {
-        return setup(inPort.switchId()) == null ? Optional.empty()
-                : pinned(inPort, ends.dstMac(), ends.tuple()).map(Rule::outPort)
-                        .or(() -> Optional.ofNullable(plainPort(inPort, ends.station(Direction.REVERSE))));
+    Map<Long, Digits> longCodes(SwitchSetup setup) {
+        return longCodes.computeIfAbsent(setup, key -> key.alphabet().longCodes());
     }
 
-    public Optional<Rule> pinned(Port inPort, long dstMac, Tuple tuple) {
+    /** Tells whether an entry takes a flow's frames from a port. */
+    public boolean steers(Port inPort, Ends ends) {
+        return steered(inPort, Header.of(ends), ends.tuple(), true) != null;
+    }
+
+    /** The highest rule that matches, among the entries and taps or else among the others. Null if none does. */
+    Rule steered(Port inPort, Header header, Tuple tuple, boolean admits) {
         Rule highest = null;
-        for (Rule rule : buckets.getOrDefault(key(inPort, tuple), List.of())) {
-            if ((highest == null || rule.level() > highest.level()) && matches(rule, inPort, dstMac, tuple)
-                    && (wiped.isEmpty() || !wiped.contains(rule))) {
+        for (Rule rule : tuple == null ? List.<Rule>of() : buckets.getOrDefault(key(inPort, tuple), List.of())) {
+            if (rule.role().admits() == admits && (highest == null || rank(rule) > rank(highest))
+                    && matches(rule, inPort, header, tuple) && (wiped.isEmpty() || !wiped.contains(rule))) {
                 highest = rule;
             }
         }
-        return Optional.ofNullable(highest);
+        return highest;
     }
 
-    /** Null if the switch has no rule for the station. */
-    Port plainPort(Port inPort, Station station) {
-        return plain.get(inPort.switchId(), station);
+    private static boolean matches(Rule rule, Port inPort, Header header, Tuple tuple) {
+        return rule.outPort().switchId().equals(inPort.switchId())
+                && rule.tuple().src().equals(tuple.src()) && rule.tuple().dst().equals(tuple.dst())
+                && (rule.arrival().isPresent() ? header.matches(rule.arrival().get())
+                        : rule.inPort().orElseThrow().equals(inPort) && rule.tuple().vlan() == header.vlan()
+                                && rule.dstMac() == header.dstMac() && rule.srcMac() == header.srcMac());
+    }
+
+    Optional<PlainRule> plain(String switchId, PlainRule.Takes takes, Station station) {
+        return Optional.ofNullable(plain.get(switchId, Map.entry(takes, station))).map(Map.Entry::getValue);
+    }
+
+    /** The plain rule for a label that has run out, with its station, or null. */
+    Map.Entry<Station, PlainRule> arrived(String switchId, Header header) {
+        return plain.get(switchId, header.dstMac() & ARRIVED_MASK);
     }
 
     void hold(Hold hold, long nowMs) {

@@ -215,7 +215,7 @@ public final class Talk {
 
         /** Sends data until a roll call has found the flow and it has its rules. */
         public Leg sendUntilSteered() {
-            for (int sent = 0; fabric.tables.pinned(from.port, to.mac, ends.tuple()).isEmpty(); sent++) {
+            for (int sent = 0; !fabric.tables.steers(from.port, ends); sent++) {
                 assertTrue(sent < 100, "it was not steered within two roll calls");
                 fabric.send(from, data(Direction.FORWARD, 0), 1500);
                 fabric.time.run(100);

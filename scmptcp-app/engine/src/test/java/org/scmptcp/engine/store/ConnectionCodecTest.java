@@ -23,7 +23,7 @@ class ConnectionCodecTest {
             .with(Subflow.of(
                     Ends.of(Tuple.of(7, Address.parse("10.0.0.1"), 65_535, Address.parse("10.0.0.2"), 80), 2, 4),
                     true, Optional.of(1), Subflow.State.IDLE,
-                    Route.of(Graphs.port(1, 9), List.of(Graphs.link(1, 2)), Graphs.port(2, 9))).atLevel(0x123));
+                    Route.of(Graphs.port(1, 9), List.of(Graphs.link(1, 2)), Graphs.port(2, 9))));
     /** Released formats must stay readable, so this text never changes. */
     private static final byte[] FORMAT_2 = Frames.hex(
             "02 000163 00016e 0000000000000003 01 00 01fffffffffffffffe 010000000000000005 0006 01 0001"

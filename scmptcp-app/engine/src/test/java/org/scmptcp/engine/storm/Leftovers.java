@@ -21,9 +21,10 @@ import org.scmptcp.engine.topology.Topology;
 final class Leftovers {
     /** They describe the network, the settings and the operator's orders. */
     private static final Set<String> DESCRIPTIONS = Set.of("Context.stations", "Context.settings",
-            "Context.shortestPaths", "PlainRules.outPorts", "PlainRules.settings", "Drains.drains", "Drains.byLink",
+            "Context.shortestPaths", "PlainRules.byStation", "PlainRules.circumstances", "Drains.drains",
+            "Drains.byLink", "PlainRules.entrances", "Alphabets.bySwitch", "Alphabets.served", "StationIds.byVlan",
             "PlainRules.homes", "PlainRules.residents", "Rebalancer.load", "FloodTree.wanted", "FloodTree.open",
-            "FloodTree.ports", "Probation.settled", "Setups.circumstances", "Setups.switches");
+            "FloodTree.ports", "Probation.settled", "Setups.circumstances", "Setups.switches", "Steering.priorities");
     /** They are meant to outlast the flows, each up to its limit. */
     private static final Set<String> HISTORIES = Set.of("Context.journal", "Context.counters", "Monitor.history",
             "Archive.holders", "Symptoms.plainCauses", "Symptoms.capableServers", "ControlChannel.samplesMs",
@@ -31,7 +32,7 @@ final class Leftovers {
     /** They have an entry for each link or slot, and only the entries must be clean. */
     private static final Set<String> SHELVES = Set.of("Side.present", "LinkLoad.gauges", "FlowTable.bySlot");
     /** Running totals, which must be back at 0. */
-    private static final Set<String> TOTALS = Set.of("Tally.running", "Tally.subflows", "Tally.bps", "Pinner.held",
+    private static final Set<String> TOTALS = Set.of("Tally.running", "Tally.subflows", "Tally.bps",
             "FlowTable.unproven", "LinkLoad.routedFlows", "LinkLoad.routedBps");
     /** What they hold counts as their owner's. */
     private static final Set<String> CONTAINERS = Set.of("Recent", "Index", "Roll");

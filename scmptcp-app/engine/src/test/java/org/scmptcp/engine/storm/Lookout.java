@@ -3,12 +3,16 @@ package org.scmptcp.engine.storm;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Floods;
+import org.scmptcp.engine.fake.Header;
+import org.scmptcp.engine.fake.Hop;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Link;
@@ -17,8 +21,8 @@ import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Tuple;
 
 /**
- * Follows the subflows and floods through the flow tables whenever those or the network change, so it finds a loop or a
- * black hole even if no packet happens to meet it.
+ * Follows the subflows and floods through the flow tables whenever those or the network change, so it finds a loop, a
+ * black hole or an evaded filter even if no packet happens to meet it.
  */
 final class Lookout {
     private final Fabric fabric;
@@ -55,9 +59,9 @@ final class Lookout {
         for (Party party : parties) {
             for (Party.Subflow subflow : party.subflows) {
                 if (!subflow.closed && subflow.leg.to.mac == station.mac()) {
-                    reaches(subflow.leg.ends, subflow.leg.from.port, subflow.leg.to, new ArrayList<>());
+                    reaches(subflow.leg.ends, subflow.leg.from, subflow.leg.to);
                 } else if (!subflow.closed && subflow.leg.from.mac == station.mac()) {
-                    reaches(subflow.leg.back, subflow.leg.to.port, subflow.leg.from, new ArrayList<>());
+                    reaches(subflow.leg.back, subflow.leg.to, subflow.leg.from);
                 }
             }
         }
@@ -70,31 +74,39 @@ final class Lookout {
         }
     }
 
-    /** There may be a black hole only while the rules that mend it are on their way, and a loop hardly then. */
+    /** There may be a black hole only while the rules that mend it are on their way. */
     private void follow(Ends ends, Nic from, Nic to) {
-        assertTrue(reaches(ends, from.port, to, new ArrayList<>()) || !fabric.isSettled(ends.tuple())
+        assertTrue(reaches(ends, from, to) || !fabric.isSettled(ends.tuple())
                 || fabric.tables.lacksRulesOf(ends.tuple()) || !hasPath(from, to),
                 () -> "a black hole for " + ends.tuple() + " from " + from.port + fabric.tables.describe(ends.tuple()));
     }
 
+    private boolean reaches(Ends ends, Nic from, Nic to) {
+        return reaches(ends, from.port, Header.of(ends), to, new ArrayList<>());
+    }
+
     /** Where a switch has no rule for the frame, this follows each branch of its flood. */
-    private boolean reaches(Ends ends, Port in, Nic to, List<Port> way) {
+    private boolean reaches(Ends ends, Port in, Header header, Nic to, List<Map.Entry<Port, Header>> way) {
         if (in == null || !fabric.isOn(in)) {
             return false;
         }
-        if (way.contains(in)) {
-            assertTrue(fabric.mayCircle(ends.tuple()),
-                    () -> "a loop for " + ends.tuple() + ": " + way + fabric.tables.describe(ends.tuple()));
-            return true;
-        }
-        way.add(in);
+        assertFalse(way.contains(Map.entry(in, header)), () -> "a loop for " + ends.tuple() + ": "
+                + Lists.transform(way, Map.Entry::getKey) + fabric.tables.describe(ends.tuple()));
+        assertFalse(header.isLabel() && isFiltered(ends, in) && fabric.isSettled(ends.tuple()),
+                () -> "a label evades the filter at " + in + fabric.tables.describe(ends.tuple()));
+        way.add(Map.entry(in, header));
         boolean reached = false;
-        Port named = fabric.tables.lookUp(in, ends).orElse(null);
-        for (Port out : named != null ? List.of(named) : fabric.tables.flood(in, ends.tuple().vlan()).keySet()) {
-            reached |= out.equals(to.port) || !out.equals(in) && reaches(ends, fabric.farEnd(out), to, way);
+        for (Map.Entry<Port, Header> out : new Hop(fabric.tables, in, header, ends.tuple()).outputs.entrySet()) {
+            reached |= out.getKey().equals(to.port)
+                    || reaches(ends, fabric.farEnd(out.getKey()), out.getValue(), to, way);
         }
         way.remove(way.size() - 1);
         return reached;
+    }
+
+    private boolean isFiltered(Ends ends, Port in) {
+        return fabric.filtersAt(in.switchId()).stream().filter(filter -> filter.appliesAt(in))
+                .anyMatch(filter -> filter.mayMatch(ends.tuple(), ends.srcMac(), ends.dstMac()));
     }
 
     boolean hasPath(Nic from, Nic to) {

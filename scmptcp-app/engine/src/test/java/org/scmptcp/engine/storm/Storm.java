@@ -13,13 +13,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Floods;
+import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
+import org.scmptcp.engine.label.Filter;
 import org.scmptcp.engine.operate.Drain;
 import org.scmptcp.engine.operate.Refusal;
 import org.scmptcp.engine.plan.Contact;
@@ -29,6 +32,7 @@ import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.topology.Link;
+import org.scmptcp.engine.topology.Port;
 
 /** One seeded history of traffic, faults, plans and operators' orders on a fake network, and the calm after it. */
 final class Storm {
@@ -39,8 +43,10 @@ final class Storm {
             Settings.MAX_FLOW_RATE, Settings.MAX_PORT_RATE, Settings.MAX_PORT_FLOWS);
     /** For a hung rule set, a recovery, and a failed flow's next try. */
     private static final long SETTLING_MS = 30_000;
+    /** So many ports come before a switch's links. Long codes make short routes need relays and the source address. */
+    private static final List<Integer> BLIND_PORTS = List.of(0, 0, 3, 15, 15);
 
-    final Fabric fabric = new Fabric(LINKS);
+    final Fabric fabric = new Fabric(List.of());
     final Weather weather;
     private final List<Party> parties = new ArrayList<>();
     private final Lookout lookout = new Lookout(fabric, parties);
@@ -51,6 +57,13 @@ final class Storm {
 
     Storm(long seed) {
         weather = new Weather(fabric, seed, lookout::checkAll);
+        int blind = weather.any(BLIND_PORTS);
+        weather.note("has blind ports:", blind);
+        IntStream.range(0, SWITCHES * blind).forEach(i -> fabric.blindPorts.add(Graphs.port(1 + i / blind, 100 + i)));
+        fabric.announce();
+        LINKS.forEach(fabric::plug);
+        fabric.links.addAll(LINKS);
+        fabric.announce();
         fabric.set(Settings.POLICY, weather.any(List.of(Policy.values())));
         fabric.set(Settings.IDLE_TIMEOUT_S, 3);
         fabric.set(Settings.RETENTION_S, 5);
@@ -80,7 +93,7 @@ final class Storm {
         List<Runnable> events = new ArrayList<>(List.of(open, open, open, this::order, this::order, this::broadcast));
         // Each storm has only some kinds of fault, or the frequent ones would hide what the others do.
         List.<Runnable>of(this::flap, this::flap, this::plan, this::moveHost, this::reboot, this::restart, this::freeze,
-                () -> weather.any(parties).forge(), () -> weather.any(parties).end())
+                this::filter, () -> weather.any(parties).forge(), () -> weather.any(parties).end())
                 .stream().filter(fault -> !weather.oneIn(3)).forEach(events::add);
         for (int step = 0; step < STEPS; step++) {
             weather.any(events).run();
@@ -98,11 +111,12 @@ final class Storm {
         await("the restart and the reboots", () -> !restarting && rebooting.isEmpty());
         awaitTraffic();
         cut.forEach(fabric::heal);
+        IntStream.rangeClosed(1, SWITCHES).forEach(at -> fabric.filter(Integer.toString(at), List.of()));
         LIMITS.stream().filter(limit -> !fabric.engine.settings().get(limit).equals(Settings.DEFAULTS.get(limit)))
                 .forEach(limit -> fabric.set(limit, Settings.DEFAULTS.get(limit)));
         awaitTraffic();
         await("every subflow to be pinned", () -> !fabric.engine.isRecovering() && live().stream().allMatch(subflow ->
-                fabric.tables.pinned(subflow.leg.from.port, subflow.leg.to.mac, subflow.leg.ends.tuple()).isPresent()));
+                fabric.tables.steers(subflow.leg.from.port, subflow.leg.ends)));
         parties.forEach(this::checkStillJoinable);
     }
 
@@ -181,6 +195,20 @@ final class Storm {
                     });
                 });
             }
+        }
+    }
+
+    /** It replaces any that the switch has. One in four stays until the storm is over. */
+    private void filter() {
+        Port port = weather.any(LINKS).dst();
+        Filter.Builder filter = Filter.builder().forwards(weather.oneIn(3));
+        weather.any(List.<Runnable>of(() -> filter.dstMac(weather.any(hosts).mac).dstMask(Frames.BROADCAST),
+                () -> filter.srcMac(weather.any(hosts).mac).srcMask(Frames.BROADCAST),
+                () -> filter.inPort(port.number()), () -> filter.dstPort(Talk.SERVER_PORT))).run();
+        weather.note("filters at " + port.switchId(), filter.build());
+        fabric.filter(port.switchId(), List.of(filter.build()));
+        if (!weather.oneIn(4)) {
+            weather.after(4000, "filters no more at", port.switchId(), () -> fabric.filter(port.switchId(), List.of()));
         }
     }
 
