@@ -222,12 +222,11 @@ public final class Engine {
         });
     }
 
-    /** An entry's byte counter, as a total. It must be reported even when it has not changed. */
-    public List<Decision> ruleCounter(long nowMs, long ruleSetId, Rule rule, long bytes) {
-        return ruleCounter(nowMs, ruleSetId, rule, bytes, RateMeter.NO_CLOCK);
-    }
-
-    /** The same for a reading that may have come late. The rule's age is as the switch gave it. */
+    /**
+     * An entry's byte counter, as a total. It must be reported even when it has not changed.
+     *
+     * @param ageMs the rule's age as the switch gave it, since a reading may come late, or {@link RateMeter#NO_CLOCK}
+     */
     public List<Decision> ruleCounter(long nowMs, long ruleSetId, Rule rule, long bytes, long ageMs) {
         return context.at(nowMs,
                 () -> ruleBook.held(ruleSetId).ifPresent(set -> lifecycle.read(set, rule, bytes, ageMs)));

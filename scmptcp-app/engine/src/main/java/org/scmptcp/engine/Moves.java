@@ -1,6 +1,5 @@
 package org.scmptcp.engine;
 
-import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -35,6 +34,7 @@ final class Moves {
 
     private static final int MIN_PER_CALL = 8;
     private static final int LINKS_PER_CALL = 50_000;
+    private static final int MAX_VACATED = 16_384;
 
     private final Context context;
     private final FlowTable flows;
@@ -46,6 +46,8 @@ final class Moves {
     private final NavigableSet<Move> queue = new TreeSet<>(Move.ORDER);
     private final Map<Flow, Move> waiting = new HashMap<>();
     private final Map<Flow, Move> underWay = new LinkedHashMap<>();
+    /** The routes that flows have just left, on which their last frames may still be. */
+    private final Recent<Flow, Map.Entry<Flow, Route>> vacated = new Recent<>(MAX_VACATED);
     private long requests;
 
     Moves(Context context, FlowTable flows, Connections connections, Planner planner, Steering steering, Taps taps,
@@ -71,7 +73,10 @@ final class Moves {
 
     /** The flows that may still be on an earlier route, each with that route. */
     Map<Flow, Route> leaving() {
-        return Maps.transformValues(underWay, move -> move.from.route());
+        Map<Flow, Route> routes = new LinkedHashMap<>();
+        vacated.values().forEach(each -> routes.put(each.getKey(), each.getValue()));
+        underWay.forEach((flow, move) -> routes.put(flow, move.from.route()));
+        return routes;
     }
 
     /** Asks for a move to the flow's pinned path or, if that cannot be taken, to the policy's choice at its turn. */
@@ -230,6 +235,7 @@ final class Moves {
     }
 
     void tick() {
+        vacated.expire(context.nowMs() - RuleBook.LINGER_MS);
         steering.tick().forEach(this::takeBack);
         List.copyOf(underWay.keySet()).forEach(this::finishIfOver);
         proceed();
@@ -244,6 +250,7 @@ final class Moves {
         Move move = flow.course.isChanging() ? null : underWay.remove(flow);
         if (move != null && flow.course.isComplete()) {
             context.count(move.cause == Step.Cause.REPAIR ? Counter.REPAIRED : Counter.MOVED);
+            vacated.put(context.nowMs(), flow, Map.entry(flow, move.from.route()));
         }
     }
 }

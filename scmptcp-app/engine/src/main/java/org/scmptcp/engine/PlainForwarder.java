@@ -46,13 +46,18 @@ final class PlainForwarder {
 
     /** Sends a frame one hop along the plain route. Its label, or the plain rules, take it from there. */
     void forward(Port inPort, Port target, Frame frame) {
-        Optional<PlainRule> rule = context.topology().indexOf(target) < 0 ? Optional.empty()
+        ruleFor(inPort, target, frame)
+                .ifPresentOrElse(rule -> apply(rule, inPort, frame), () -> context.count(Counter.NO_ROUTE));
+    }
+
+    private Optional<PlainRule> ruleFor(Port inPort, Port target, Frame frame) {
+        return context.topology().indexOf(target) < 0 ? Optional.empty()
                 : new PlainTree(context, Station.of(frame.dstMac(), frame.vlan()), target).ruleAt(inPort.switchId());
-        if (rule.isEmpty()) {
-            context.count(Counter.NO_ROUTE);
-        } else if (!rule.get().outPort().equals(inPort)) {
-            context.send(rule.get().outPort(),
-                    rule.get().label().map(label -> label.onto(frame)).orElse(frame.bytes()));
+    }
+
+    private void apply(PlainRule rule, Port inPort, Frame frame) {
+        if (!rule.outPort().equals(inPort)) {
+            context.send(rule.outPort(), rule.label().map(label -> label.onto(frame)).orElse(frame.bytes()));
         }
     }
 
@@ -79,8 +84,8 @@ final class PlainForwarder {
             boolean untouched = !setup.hostPorts().contains(inPort) && !setup.treePorts().contains(inPort);
             context.destination(frame).filter(target -> untouched && context.isSendersPort(inPort, frame)
                     && vlansOf(inPort).map(vlans -> vlans.admit(frame.vlan()).isPresent()).orElse(true))
-                    .ifPresentOrElse(target -> forward(inPort, target, frame),
-                            () -> flood(setup, inPort, frame, untouched));
+                    .flatMap(target -> ruleFor(inPort, target, frame))
+                    .ifPresentOrElse(rule -> apply(rule, inPort, frame), () -> flood(setup, inPort, frame, untouched));
         });
     }
 

@@ -93,14 +93,7 @@ final class PlainRules {
             nextDelaysMs = context.nowMs() + DELAYS_EVERY_MS;
             stale.addAll(context.stations.all());
         }
-        entrances = Stream.concat(context.probation.settled().stream(), residents.elementSet().stream())
-                .map(Port::switchId).collect(toSet());
-        List<Object> present = List.of(entrances, setups.isHeldBack(), context.isObserving(),
-                context.setting(Settings.MAX_PLAIN_RULES), context.setting(Settings.MAX_PORT_STATIONS));
-        if (!present.equals(circumstances)) {
-            circumstances = present;
-            stale.addAll(context.stations.all());
-        }
+        followCircumstances();
         for (Station station : lingering.expire(context.nowMs() - LINGER_MS)) {
             lingered.add(station);
             stale.add(station);
@@ -108,6 +101,21 @@ final class PlainRules {
         int switches = Math.max(1, context.topology().switches().size());
         for (int left = SWITCHES_PER_SLICE; left > 0 && !stale.isEmpty(); left -= switches) {
             update(stale.iterator().next());
+            if (stale.isEmpty()) {
+                // A station that has got rules may be the first of its switch.
+                followCircumstances();
+            }
+        }
+    }
+
+    private void followCircumstances() {
+        entrances = Stream.concat(context.probation.settled().stream(), residents.elementSet().stream())
+                .map(Port::switchId).collect(toSet());
+        List<Object> present = List.of(entrances, setups.isHeldBack(), context.isObserving(),
+                context.setting(Settings.MAX_PLAIN_RULES), context.setting(Settings.MAX_PORT_STATIONS));
+        if (!present.equals(circumstances)) {
+            circumstances = present;
+            stale.addAll(context.stations.all());
         }
     }
 

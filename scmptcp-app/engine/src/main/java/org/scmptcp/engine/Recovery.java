@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.engine.decision.OldRules;
+import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.operate.Step;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
@@ -213,11 +214,18 @@ final class Recovery {
     private void dropIfReplaced(OldRules old) {
         if (!isNeeded(old) && unclaimed.remove(old) && ruleBook.isInherited(old.id())) {
             droppedAtMs = context.nowMs();
-            ruleBook.drop(old);
+            ruleBook.drop(old, old.role() == Rule.Role.EXIT && hasNewExits(old.tuple()));
             if (old.role().admits()) {
                 leaving.add(old);
             }
         }
+    }
+
+    /** They match the old labels too, if the stations have their ids again. */
+    private boolean hasNewExits(Tuple tuple) {
+        List<Flow> found = flows.withTuple(tuple);
+        return !found.isEmpty() && found.stream().allMatch(flow -> flow.course.isComplete()
+                && flow.course.forwardId != StationIds.NONE && flow.course.reverseId != StationIds.NONE);
     }
 
     private boolean isAwaitingRules(Flow flow) {

@@ -58,10 +58,14 @@ final class RuleBook {
         return inherited.containsKey(id);
     }
 
-    /** Has an earlier engine's set removed, unless that has been asked for. */
-    void drop(OldRules old) {
+    /**
+     * Has an earlier engine's set removed, unless that has been asked for.
+     *
+     * @param covered whether other rules take the frames that are on their way to it
+     */
+    void drop(OldRules old, boolean covered) {
         if (isInherited(old.id()) && dropped.add(old)) {
-            removeIn(old.role().admits() ? 0 : LINGER_MS, old.id());
+            removeIn(covered || old.role().admits() ? 0 : LINGER_MS, old.id());
         }
     }
 

@@ -26,6 +26,9 @@ final class StationIds {
 
     /** Gives the station's id, which is a new one if it had none and its VLAN has any left. */
     int take(Station station) {
+        if (station.vlan() == Label.NO_VLAN) {
+            return NONE;
+        }
         BiMap<Long, Integer> ids = byVlan.computeIfAbsent(station.vlan(), vlan -> HashBiMap.create());
         if (!ids.containsKey(station.mac()) && ids.size() < Label.MAX_STATION_ID) {
             int id = 1 + Math.floorMod(Hashing.murmur3_32().hashLong(station.mac()).asInt(), Label.MAX_STATION_ID);

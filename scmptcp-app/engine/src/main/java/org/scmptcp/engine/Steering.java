@@ -197,7 +197,7 @@ final class Steering {
     /** An earlier engine that died in a move has left both priorities taken. The lower carries nothing. */
     private void makeRoom(Flow flow, Rule.Role role) {
         ruleBook.inherited(flow.ends.tuple()).stream().filter(old -> old.role() == role && old.priority() == Rule.LOW)
-                .forEach(ruleBook::drop);
+                .forEach(old -> ruleBook.drop(old, false));
     }
 
     private RuleSet await(Flow flow, List<Rule> rules) {

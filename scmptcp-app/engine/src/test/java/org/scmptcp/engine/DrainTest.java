@@ -60,7 +60,7 @@ class DrainTest {
             }
             op.fabric.time.run(1);
         }
-        assertEquals(List.of(DrainState.Stage.DRAINING), stages(), "the old rules are still there");
+        assertEquals(List.of(DrainState.Stage.DRAINING), stages(), "frames may still be on their way");
         op.fabric.time.run(2500);
         assertEquals(List.of(600, 600, 0),
                 List.of(op.client.received.size(), op.server.received.size(), op.fabric.packetIns));

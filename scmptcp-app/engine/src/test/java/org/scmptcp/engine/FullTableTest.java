@@ -41,7 +41,7 @@ class FullTableTest {
         fabric.carry(op.client, op.server, new Talk(fabric, Version.V1, 0, 99).first(op.client, op.server).syn());
         fabric.time.run(Fabric.STEER_MS);
 
-        assertEquals(List.of(1, 2L), List.of(op.engine.flowCount(), rulesIn("2")));
+        assertEquals(List.of(1, 2L), List.of(op.engine.flowCount(), rulesIn("3")));
         assertEquals(1, fabric.connections().size());
         idle.assertPinned();
     }
@@ -71,14 +71,14 @@ class FullTableTest {
     void switchThatRefusesRulesGetsNoMoreThanItHeldUntilItIsTriedAgain() {
         Nic near = fabric.host(1, "10.0.0.3", 100e6);
         List.of(open(op.server), open(op.server)).forEach(leg -> leg.stream(Direction.FORWARD, () -> 1e5));
-        fabric.tell((engine, nowMs) -> engine.tableFull(nowMs, "2"));
+        fabric.tell((engine, nowMs) -> engine.tableFull(nowMs, "3"));
         int installs = fabric.installs;
         Talk.Leg refused = open(op.server);
 
         assertEquals(installs, fabric.installs);
         assertEquals("It has no rules. " + PlainCause.RULE_LIMIT.explanation,
                 op.reports.explain(refused.ends.tuple()).summary());
-        assertEquals("The switch 2 is full, with about 4 pinned rules, so new TCP across it takes plain routes.",
+        assertEquals("The switch 3 is full, with about 4 rules of flows, so its hosts' new TCP takes plain routes.",
                 op.events(Event.Kind.TABLE_FULL).get(0).message());
         open(near).assertPinned();
 

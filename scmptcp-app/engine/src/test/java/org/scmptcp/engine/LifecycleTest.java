@@ -42,7 +42,7 @@ class LifecycleTest {
     void rulesGoAfterTheIdleTimeAndTheRecordAfterRetention() {
         talk.first(client, server).open();
         fabric.time.run(4000);
-        assertEquals(1, fabric.tables.ruleSets.size());
+        assertEquals(4, fabric.tables.rules().count());
 
         fabric.time.run(4000);
         assertEquals(Map.of(), fabric.tables.ruleSets);
@@ -63,7 +63,7 @@ class LifecycleTest {
         });
         fabric.time.run(200_000);
 
-        assertEquals(List.of(1, 0), List.of(fabric.installs, fabric.engine.flowCount()));
+        assertEquals(List.of(2, 0), List.of(fabric.installs, fabric.engine.flowCount()));
     }
 
     @Test
@@ -73,7 +73,7 @@ class LifecycleTest {
         fabric.time.run(60_000);
 
         leg.assertPinned();
-        assertEquals(1, fabric.installs);
+        assertEquals(2, fabric.installs, "the exits and the entries");
     }
 
     @ParameterizedTest
@@ -122,6 +122,7 @@ class LifecycleTest {
     void failedInstallationFallsBackToThePlainRouteAndIsTriedAgain() {
         fabric.installMs = rules -> -5;
         Talk.Leg leg = talk.first(client, server).open();
+        fabric.time.run(RuleBook.LINGER_MS);
         assertEquals(Map.of(), fabric.tables.ruleSets);
         assertEquals(1, fabric.counted(Counter.INSTALL_FAILED));
 

@@ -62,14 +62,13 @@ class MoveTest {
     }
 
     @Test
-    void losesNothingWhereverThePathsCrossAndWhicheverStepFails() {
+    void losesNothingWhereverThePathsCrossAndWhicheverMoveFails() {
         Random random = new Random(4);
         fabric = new Fabric(IntStream.rangeClosed(1, 9).boxed()
                 .flatMap(a -> IntStream.range(1, a).mapToObj(b -> Graphs.link(b, a))).collect(toList()));
         fabric.set(Settings.POLICY, "shortest");
         connect(1, 9);
         fabric.installMs = rules -> (5 + random.nextInt(20)) * (random.nextInt(8) == 0 ? -1 : 1);
-        int mostSteps = 0;
         for (int i = 0; i < 150; i++) {
             List<String> before = fabric.connection().subflows().get(0).route().switches();
             List<String> wanted = randomPath(random);
@@ -83,18 +82,19 @@ class MoveTest {
             List<String> expected = fabric.counted(Counter.MOVE_FAILED) > failures ? before : wanted;
             assertEquals(List.of(expected, expected),
                     List.of(leg.to.lastPath(), fabric.connection().subflows().get(0).route().switches()));
-            assertEquals(2 * expected.size(), fabric.tables.rules().count());
+            assertEquals(4, fabric.tables.rules().count());
             assertEquals(List.of(sent, sent, 0),
                     List.of(leg.from.received.size(), leg.to.received.size(), fabric.packetIns), "move " + i);
-            assertTrue(leg.to.paths.stream().allMatch(path -> path.size() < before.size() + wanted.size()), "a loop");
-            mostSteps = Math.max(mostSteps, fabric.installs - installs);
+            assertTrue(List.of(before, wanted).containsAll(leg.to.paths), "a frame has mixed the two routes");
+            assertEquals(wanted.equals(before) ? 0 : 1, fabric.installs - installs);
         }
-        assertTrue(mostSteps > 3 && fabric.counted(Counter.MOVE_FAILED) > 10 && fabric.counted(Counter.MOVED) > 50);
+        assertTrue(fabric.counted(Counter.MOVE_FAILED) > 10 && fabric.counted(Counter.MOVED) > 50);
     }
 
     @Test
-    void moveOntoALinkThatDiesIsTakenBack() {
+    void moveOntoALinkThatDiesLosesFramesOnlyUntilItsEntriesAreOut() {
         connect(1, 2);
+        fabric.tables.onlySteered = false;
         reroute(List.of("1", "5", "6", "2"));
         talk(5);
         fabric.cut(Graphs.link(5, 6));
@@ -102,7 +102,8 @@ class MoveTest {
         fabric.time.run(10);
 
         assertEquals(List.of("1", "2"), leg.to.lastPath());
-        assertEquals(sent, leg.to.received.size());
+        assertTrue(sent - leg.to.received.size() <= 2 * Fabric.INSTALL_MS, "" + leg.to.received.size());
+        leg.assertPinned();
         assertEquals(4, fabric.tables.rules().count());
     }
 
@@ -126,7 +127,7 @@ class MoveTest {
         assertEquals(List.of(1, 0), List.of(fabric.installs - installs, fabric.packetIns));
         assertEquals(1, fabric.counted(Counter.REPAIRED));
         fabric.time.run(1200);
-        assertEquals(2 * leg.path().size(), fabric.tables.rules().count());
+        assertEquals(4, fabric.tables.rules().count());
     }
 
     @Test
@@ -169,7 +170,7 @@ class MoveTest {
             fabric.time.run(8000);
 
             leg.assertPinned();
-            assertEquals(2 * leg.path().size(), fabric.tables.rules().count(), "seed " + seed);
+            assertEquals(4, fabric.tables.rules().count(), "seed " + seed);
             assertEquals(fabric.connection().subflows().get(0).route().switches(), leg.path());
         }
     }

@@ -46,7 +46,7 @@ class ObserveTest {
         op.server.received.clear();
         op.fabric.send(op.client, op.join().syn());
         op.fabric.send(op.client, Frames.arp(op.client.mac, Frames.BROADCAST, 1, "10.0.0.1", "10.0.0.2"));
-        op.fabric.time.run(1000);
+        op.fabric.time.run(RuleBook.LINGER_MS + 100);
 
         assertEquals(List.of(Map.of(), Map.of(), List.of()),
                 List.of(op.fabric.tables.ruleSets, op.fabric.tables.plainRules(), op.server.received));
@@ -56,9 +56,7 @@ class ObserveTest {
         assertRefused(Refusal.Kind.CONFLICT, "mode", () -> op.drain(Drain.ofSwitch("2", 0)));
 
         op.fabric.set(Settings.MODE, "active");
-        leg.path();
-        op.fabric.time.run(100);
-        leg.assertPinned();
+        leg.sendUntilSteered().assertPinned();
         assertEquals(List.of(3, 1L), List.of(op.fabric.tables.plainRules().size(),
                 op.fabric.counted(Counter.RESUMED)));
     }

@@ -104,7 +104,7 @@ class ScaleTest {
             fabric.time.run(Fabric.STEER_MS);
         });
         few.forEach(Talk.Leg::assertPinned);
-        assertEquals(FEW + 1, fabric.counted(Counter.REPAIRED));
+        assertEquals(2 * (FEW + 1), fabric.counted(Counter.REPAIRED));
     }
 
     @ParameterizedTest
@@ -187,7 +187,7 @@ class ScaleTest {
         Fabric large = new Fabric(Graphs.lattice(25, 40));
         List<Nic> hosts =
                 IntStream.rangeClosed(1, 40).mapToObj(at -> large.host(at, "10.0.0." + at, 1e9)).collect(toList());
-        large.time.run(Engine.TICK_MS);
+        large.time.run(2 * Engine.TICK_MS);
         Reports reports = large.engine.reports();
         long before = reports.effort().plainRules();
         large.announce();

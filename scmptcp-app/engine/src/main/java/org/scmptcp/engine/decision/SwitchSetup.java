@@ -55,11 +55,6 @@ public abstract class SwitchSetup {
     /** The most copies of handshakes, FINs and RSTs that one host port may cause in a second, or 0 for any number. */
     public abstract int portRate();
 
-    /** The VLAN in which a frame is flooded, given its tag. Empty if the port does not take that tag. */
-    public Optional<Integer> vlanOf(Port inPort, int tag) {
-        return vlans().containsKey(inPort) ? vlans().get(inPort).admit(tag) : Optional.of(tag);
-    }
-
     /** The ports by which a VLAN's floods leave with its tag. A flood of no VLAN leaves them untagged. */
     public List<Port> taggedPorts(int vlan) {
         return Stream.concat(treePorts().stream(), hostPorts().stream())

@@ -21,6 +21,8 @@ public abstract class Label {
     /** No station has the id 0. */
     public static final int MAX_STATION_ID = 0xfff;
 
+    /** IEEE 802.1Q reserves this id, so labels use it for untagged frames. No station with that tag has an id. */
+    public static final int NO_VLAN = 0xfff;
     /** The two bits that make an address locally administered and unicast, and what they must be. */
     static final long FORM_MASK = 0x0300_0000_0000L;
     static final long FORM = 0x0200_0000_0000L;
@@ -71,7 +73,7 @@ public abstract class Label {
     public static Label in(long dstMac) {
         long bits = dstMac >>> FORM_SHIFT + 2 << FORM_SHIFT | dstMac & BELOW_FORM;
         int vlan = (int) (bits >>> VLAN_SHIFT) & FIELD;
-        return of(Kind.values()[(int) (bits >>> KIND_SHIFT)], vlan == FIELD ? Frame.UNTAGGED : vlan,
+        return of(Kind.values()[(int) (bits >>> KIND_SHIFT)], vlan == NO_VLAN ? Frame.UNTAGGED : vlan,
                 (int) (bits >>> ID_SHIFT) & FIELD, Digits.NONE);
     }
 

@@ -114,7 +114,7 @@ public final class Fabric {
     private final Map<Port, Long> sentBytes = new HashMap<>();
     private final Map<Port, Long> receivedBytes = new HashMap<>();
     private final Map<String, List<Filter>> filters = new LinkedHashMap<>();
-    /** The addresses that hosts have sent from. */
+    /** The addresses that hosts have, or have sent from. */
     private final Set<Long> senders = new HashSet<>();
     private final Set<String> dark = new HashSet<>();
     private final Set<String> disconnected = new HashSet<>();
@@ -127,18 +127,23 @@ public final class Fabric {
     private Trip handled;
     private int broadcasts;
     private boolean away;
+    /** A switch's first host gets its routes at the next tick. Until then the engine forwards its frames. */
+    private boolean awaitsTick;
     private Settings settings = Settings.DEFAULTS;
 
     public Fabric(List<Link> links) {
         this.links = new HashSet<>(links);
         links.forEach(this::plug);
-        time.every(() -> tickMs, () -> {
-            if (isListening()) {
-                tell(Engine::tick);
-            }
-        });
+        time.every(() -> tickMs, this::tick);
         time.every(() -> pollMs, this::poll);
         announce();
+    }
+
+    private void tick() {
+        if (isListening()) {
+            tell(Engine::tick);
+            awaitsTick = false;
+        }
     }
 
     public Nic host(int switchName, String address, double accessBps) {
@@ -147,7 +152,9 @@ public final class Fabric {
 
     public Nic host(int switchName, String address, double accessBps, int vlan) {
         Nic nic = new Nic(0x020000000001L + hostPorts.size(), Address.parse(address), vlan, null);
+        senders.add(nic.mac);
         attach(nic, switchName, accessBps);
+        tick();
         return nic;
     }
 
@@ -163,6 +170,7 @@ public final class Fabric {
 
     private void locate(Nic nic) {
         Port port = nic.port;
+        awaitsTick = true;
         tell((engine, nowMs) -> engine.stationSeen(nowMs, nic.station(), port));
     }
 
@@ -279,7 +287,7 @@ public final class Fabric {
 
     /** Tells whether the engine is there and has taken over, and no standing rules are on their way in or out. */
     public boolean isSettled() {
-        return isListening() && !engine.isRecovering() && !tables.hasForgotten()
+        return isListening() && !awaitsTick && !engine.isRecovering() && !tables.hasForgotten()
                 && !dataplane.isChangingStandingRules();
     }
 

@@ -3,9 +3,11 @@ package org.scmptcp.engine.fake;
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Table;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** One kind of standing rules in all switches, with what reboots and a change of engine do to them. */
@@ -17,6 +19,7 @@ final class StandingRules<K, V> {
             presentRows, LinkedHashMap::new);
     /** The present engine has not asked for them. */
     private final Table<String, K, V> unclaimed = HashBasedTable.create();
+    private final Set<String> wiped = new HashSet<>();
 
     /** Null if the switch has none. */
     V get(String switchId, K key) {
@@ -43,11 +46,18 @@ final class StandingRules<K, V> {
         }
     }
 
+    /** Tells whether a switch has lost a rule, and has yet to get it back. */
+    boolean awaitsRefill() {
+        return wiped.stream().anyMatch(id -> !present.row(id).keySet().containsAll(known.row(id).keySet()));
+    }
+
     void wipe(String switchId) {
+        wiped.add(switchId);
         present.row(switchId).clear();
     }
 
     void refill(String switchId) {
+        wiped.remove(switchId);
         present.row(switchId).keySet().removeIf(key -> !unclaimed.contains(switchId, key));
         present.row(switchId).putAll(known.row(switchId));
     }

@@ -125,8 +125,10 @@ public final class Tables {
                 .sorted().collect(Collectors.joining("\n", "\nThe rules for " + tuple + ":\n", ""));
     }
 
+    /** Tells whether a switch that has rebooted lacks a rule that the flow's frames may need. */
     public boolean lacksRulesOf(Tuple tuple) {
-        return wiped.stream().anyMatch(rule -> rule.tuple().canonical().equals(tuple.canonical()));
+        return plain.awaitsRefill()
+                || wiped.stream().anyMatch(rule -> rule.tuple().canonical().equals(tuple.canonical()));
     }
 
     private List<Rule> bucket(Rule rule) {
