@@ -13,6 +13,9 @@ from pytest import approx
 
 from scmptcp import packages, scenario
 from scmptcp.__main__ import main
+from scmptcp.constellation import generator, sites
+from scmptcp.constellation.flight import Flight
+from scmptcp.constellation.walker import Walker
 from scmptcp.errors import BadInputError
 from scmptcp.lab.job import POLICIES
 from scmptcp.paths import BUILD, ROOT
@@ -31,6 +34,7 @@ SHORTEST = {
     "uniform-6x6": (547, 0.71),
 }
 LBA_MBPS = {"paper-static-5": 25, "paper-static-15": 80, "paper-static-30": 100, "hotspot-6x6": 100, "uniform-6x6": 558}
+CROWDED = Flight(Walker(10, 12, 1400, 55, min_elevation_deg=5), tuple(sites.scattered(16, 3)), 80, 25, connections=80)
 
 
 def lattice(connections, rows=2, cols=2, **keys):
@@ -87,6 +91,7 @@ def jobs():
         "adjusted": Job(scenario.load("paper-static-30"), "lba-adjust", seed=1),
         "other seed": Job(scenario.load("paper-static-30"), "lba-adjust", seed=2),
         **{("plan", plan): Job(scenario.load("constellation-3x6"), "utility", plan=plan) for plan in (True, False)},
+        "crowded sky": Job(generator.scenario(CROWDED), "lba", seed=3),
     }
 
 
@@ -211,6 +216,14 @@ def test_handovers_cut_subflows_only_without_the_plan(played):
     assert unplanned["handovers"]["subflowsCut"] == sum(each["subflowsCut"] for each in unplanned["connections"]) > 0
     assert [each["longestOutageS"] for each in planned["connections"]] == [0, 0, 0]
     assert played["cut off"]["connections"][0]["longestOutageS"] == approx(9, abs=0.1)
+
+
+def test_no_handover_is_missed_where_both_ends_of_connections_change_antennas(played):
+    result = played["crowded sky"]
+    assert result["handovers"] == {"betweenSwitches": 0, "atSites": 33, "subflowsCut": 0}
+    assert (result["counters"]["handovers"], result["counters"].get("handoverMissed", 0)) == (33, 0)
+    assert {each["longestOutageS"] for each in result["connections"]} == {0}
+    assert result["warnings"] == []
 
 
 def test_text_of_a_constellation_has_handovers_and_no_optimum(capsys):

@@ -98,11 +98,19 @@ final class Commander {
         Optional<Subflow> subflow = connections.subflowOf(subject)
                 .filter(found -> obstacle(connections.of(subject).orElseThrow(), found).isEmpty())
                 .filter(found -> orders.size() < MAX_OPTIONAL_ORDERS)
-                .filter(found -> control.apply(found.pathId().orElseThrow()).opens() ? !found.deniesJoins()
-                        : !subject.fixed);
+                .filter(found -> control.apply(found.pathId().orElseThrow()).opens()
+                        ? !found.deniesJoins() && !context.schedule.isEnding(found.ends())
+                        : !subject.fixed && !lastsLongest(connections.of(subject).orElseThrow(), found));
         subflow.ifPresent(found -> issue(
                 subject.connectionId, found, control.apply(found.pathId().orElseThrow()), Optional.empty(), false));
         return subflow.isPresent();
+    }
+
+    /** A close of such a subflow would wait in vain, and meanwhile keep a handover from relying on it. */
+    private boolean lastsLongest(Connection connection, Subflow subject) {
+        long endMs = context.schedule.accessEndMs(subject.ends());
+        return others(connection, subject).mapToLong(other -> context.schedule.accessEndMs(other.ends())).max()
+                .orElse(endMs) < endMs;
     }
 
     boolean isBusy(String connectionId) {
@@ -131,9 +139,13 @@ final class Commander {
 
     /** Tells whether the connection has a subflow besides this one that is not closed or about to be. */
     boolean hasOther(Connection connection, Subflow subject) {
+        return others(connection, subject).findAny().isPresent();
+    }
+
+    private Stream<Subflow> others(Connection connection, Subflow subject) {
         Set<Ends> closing = orders.get(connection.id()).stream().filter(order -> !order.command.control().opens())
                 .map(order -> order.subject.ends()).collect(toSet());
-        return connection.subflows().stream().anyMatch(other -> !other.ends().equals(subject.ends())
+        return connection.subflows().stream().filter(other -> !other.ends().equals(subject.ends())
                 && other.state() != Subflow.State.REFUSED && !closing.contains(other.ends()));
     }
 
@@ -163,9 +175,14 @@ final class Commander {
     /** Looks at a copy of a flow's segment, which a command may be able to follow. */
     void offer(Flow flow, Direction direction, Segment segment) {
         if (isBusy(flow.connectionId)) {
-            connections.subflowOf(flow).ifPresent(carrier ->
+            connections.subflowOf(flow).filter(carrier -> !mayBeGone(flow.connectionId, carrier)).ifPresent(carrier ->
                     current(flow.connectionId).forEach(order -> offer(order, flow, carrier, direction, segment)));
         }
+    }
+
+    /** A command would reach the host behind this subflow's own close, unless that was lost and is due again. */
+    private boolean mayBeGone(String connectionId, Subflow carrier) {
+        return closes(connectionId, carrier).anyMatch(order -> order.attempts > 0 && context.nowMs() < order.dueAtMs);
     }
 
     private void offer(Order order, Flow flow, Subflow carrier, Direction direction, Segment segment) {

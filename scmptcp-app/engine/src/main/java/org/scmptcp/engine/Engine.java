@@ -83,7 +83,8 @@ public final class Engine {
         admission = new Admission(context, flows, connections, planner, steering, commander, limits);
         Endings endings = new Endings(context, flows, connections, lifecycle, commander);
         Openings openings = new Openings(context);
-        Injector injector = new Injector(context, connections, openings, planner, limits, plain);
+        Switchover switchover = new Switchover(context, flows, connections, commander);
+        Injector injector = new Injector(context, connections, openings, planner, switchover, limits, plain);
         completions = new Completions(context, connections, openings, admission, endings);
         Latecomers latecomers =
                 new Latecomers(context, flows, connections, admission, lifecycle, endings, steering, commander);
@@ -94,8 +95,7 @@ public final class Engine {
                 injector, latecomers, endings, plain, residents, new RollCalls(context, setups));
         pins = new PinKeeper(context, flows, connections, moves);
         drains = new Drains(context, flows, moves);
-        handovers = new Handovers(context, flows, drains, plainRules, moves,
-                new Switchover(context, flows, connections, commander));
+        handovers = new Handovers(context, flows, drains, plainRules, moves, switchover);
         observer = new Observer(context, connections);
         monitor = new Monitor(context, flows, connections, observer);
         reports = new Reports(context, flows, connections, operations, monitor, observer, pins, drains, handovers,

@@ -2,7 +2,6 @@ package org.scmptcp.engine;
 
 import static java.util.stream.Collectors.toList;
 
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -45,7 +44,7 @@ final class Handovers {
     private final PlainRules plainRules;
     private final Moves moves;
     private final Switchover switchover;
-    private final Map<Pass, Departure> begun = new LinkedHashMap<>();
+    private final Map<Pass, Departure> begun;
     private Topology reported = Topology.EMPTY;
     private Outlook outlook = Outlook.NONE;
     private boolean expiryNoted;
@@ -61,6 +60,7 @@ final class Handovers {
         this.plainRules = plainRules;
         this.moves = moves;
         this.switchover = switchover;
+        begun = context.schedule.begun;
     }
 
     void setPlan(Optional<ContactPlan> plan) {
@@ -70,7 +70,6 @@ final class Handovers {
             context.journal.ofPlace(Event.Kind.PLAN_CHANGED, null, () -> news);
         }
         context.schedule.set(plan);
-        begun.clear();
         expiryNoted = false;
         appliedAtMs = Long.MIN_VALUE;
         review();

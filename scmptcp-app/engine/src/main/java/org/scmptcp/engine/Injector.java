@@ -9,6 +9,7 @@ import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.wire.OptionInjector;
 import org.scmptcp.engine.wire.Options;
+import org.scmptcp.engine.wire.PathControl;
 import org.scmptcp.engine.wire.PathInfo;
 import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Version;
@@ -28,15 +29,17 @@ final class Injector {
     private final Connections connections;
     private final Openings openings;
     private final Planner planner;
+    private final Switchover switchover;
     private final Limits limits;
     private final PlainForwarder plain;
 
-    Injector(Context context, Connections connections, Openings openings, Planner planner, Limits limits,
-            PlainForwarder plain) {
+    Injector(Context context, Connections connections, Openings openings, Planner planner, Switchover switchover,
+            Limits limits, PlainForwarder plain) {
         this.context = context;
         this.connections = connections;
         this.openings = openings;
         this.planner = planner;
+        this.switchover = switchover;
         this.limits = limits;
         this.plain = plain;
     }
@@ -56,8 +59,9 @@ final class Injector {
         if (route.isEmpty() || !limits.mayAdvise(opening.source)) {
             return;
         }
-        opening.advice = planner.advise(member.get(), route.get(), info.get(), openings.promisedTo(opening.guess))
-                .orElse(null);
+        opening.advice = switchover.isTooLate(member.get()) ? PathControl.close(info.get().pathId())
+                : planner.advise(member.get(), route.get(), info.get(), openings.promisedTo(opening.guess))
+                        .orElse(null);
         if (opening.advice == null) {
             return;
         }

@@ -93,8 +93,10 @@ final class PlainRules {
             nextDelaysMs = context.nowMs() + DELAYS_EVERY_MS;
             stale.addAll(context.stations.all());
         }
-        entrances = Stream.concat(context.probation.settled().stream(), residents.elementSet().stream())
-                .map(Port::switchId).collect(toSet());
+        // An antenna's first frames would outrun rules that were installed only once it had come up.
+        entrances = Stream.concat(context.schedule.antennaSwitches().stream(), Stream.concat(
+                context.probation.settled().stream(), residents.elementSet().stream()).map(Port::switchId))
+                .collect(toSet());
         List<Object> present = List.of(entrances, setups.isHeldBack(), context.isObserving(),
                 context.setting(Settings.MAX_PLAIN_RULES), context.setting(Settings.MAX_PORT_STATIONS));
         if (!present.equals(circumstances)) {

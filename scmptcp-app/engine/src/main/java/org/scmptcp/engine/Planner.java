@@ -96,8 +96,9 @@ final class Planner {
 
     private Optional<RoutePlan> plan(Membership member, Route plain, Optional<PathInfo> info, int promised) {
         List<Route> siblings = siblingRoutes(member);
-        return policy().plan(RouteRequest.of(plain.source(), plain.target(), dataDirections(member), siblings,
-                spare(info, siblings.size() + 1 + promised)).withTuple(member.ends.tuple()), context);
+        int spare = context.schedule.isEnding(member.ends) ? 0 : spare(info, siblings.size() + 1 + promised);
+        return policy().plan(RouteRequest.of(plain.source(), plain.target(), dataDirections(member), siblings, spare)
+                .withTuple(member.ends.tuple()), context);
     }
 
     private Optional<PathControl> command(Membership member, RoutePlan plan, PathInfo info) {

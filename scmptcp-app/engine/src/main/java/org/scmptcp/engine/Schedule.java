@@ -2,6 +2,9 @@ package org.scmptcp.engine;
 
 import static java.util.stream.Collectors.toSet;
 
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongSupplier;
@@ -18,11 +21,19 @@ import org.scmptcp.engine.topology.Station;
 final class Schedule {
     /** An antenna may come up a little before its time, or the clocks may differ. */
     private static final long EARLY_MS = 2000;
+    /** The antennas' switches are named for this period and the next, since each change reaches every station. */
+    private static final long PERIOD_MS = 10_000;
+
+    /** The handovers that are under way. {@link Handovers} keeps it. */
+    final Map<Pass, Departure> begun = new LinkedHashMap<>();
 
     private final LongSupplier engineClock;
     private ContactPlan plan;
     private Set<Port> linkPorts = Set.of();
     private long offsetMs;
+    /** Null until they have been asked for under this plan. */
+    private Set<String> antennaSwitches;
+    private long periodStartMs;
 
     Schedule(LongSupplier engineClock) {
         this.engineClock = engineClock;
@@ -30,12 +41,31 @@ final class Schedule {
 
     void set(Optional<ContactPlan> newPlan) {
         plan = newPlan.orElse(null);
+        begun.clear();
+        antennaSwitches = null;
         linkPorts = newPlan.stream().flatMap(loaded -> loaded.links().stream())
                 .flatMap(link -> Stream.of(link.src(), link.dst())).collect(toSet());
     }
 
     boolean mayGetAntenna(Port port) {
         return plan != null && !plan.stations().isEmpty() && !linkPorts.contains(port);
+    }
+
+    /** The switches at which the plan has an antenna now, or will have one within 10 to 20 s. */
+    Set<String> antennaSwitches() {
+        if (plan == null || nowMs() >= plan.endMs()) {
+            return Set.of();
+        }
+        long startMs = nowMs() - Math.floorMod(nowMs(), PERIOD_MS);
+        if (antennaSwitches == null || startMs != periodStartMs) {
+            periodStartMs = startMs;
+            antennaSwitches = new HashSet<>();
+            plan.stations().forEach(station -> Stream.iterate(plan.pass(station, startMs),
+                    pass -> pass.isPresent() && pass.get().fromMs() < startMs + 2 * PERIOD_MS,
+                    pass -> plan.pass(station, pass.get().toMs()))
+                    .forEach(pass -> antennaSwitches.add(pass.get().first().switchId())));
+        }
+        return antennaSwitches;
     }
 
     boolean isLinkPort(Port port) {
@@ -62,6 +92,12 @@ final class Schedule {
     /** When the first of a flow's two access links ends, or the greatest long if the plan does not say. */
     long accessEndMs(Ends ends) {
         return Math.min(endMs(ends.station(Direction.FORWARD)), endMs(ends.station(Direction.REVERSE)));
+    }
+
+    /** Tells whether the handover of one of a flow's access links has begun. */
+    boolean isEnding(Ends ends) {
+        return !begun.isEmpty() && Stream.of(Direction.values()).map(ends::station).filter(this::names)
+                .anyMatch(station -> present(station).filter(begun::containsKey).isPresent());
     }
 
     /** It is the least long for an interface that is planned to be down now. */

@@ -59,6 +59,15 @@ final class Switchover {
         return departure.unseen.isEmpty() ? departure.partial : departure.progress;
     }
 
+    /**
+     * Tells whether a join comes too late to be of use: one of its access links is being left, and its connection has
+     * a subflow that lasts longer. Hosts know no plan, and pair the far end's next antenna with their old one too.
+     */
+    boolean isTooLate(Membership join) {
+        return context.schedule.isEnding(join.ends)
+                && heirs(join.connection, context.schedule.accessEndMs(join.ends)).stream().anyMatch(this::isProven);
+    }
+
     /** A host that announces path ids has given this one's to another, so it has closed it by itself. */
     private static boolean isReplaced(Connection connection, Subflow subflow) {
         return subflow.pathId().isEmpty() && !subflow.openedByServer() && connection.maxSubflows().isPresent();
@@ -79,8 +88,7 @@ final class Switchover {
         if (commander.obstacle(connection, subflow).isPresent()) {
             return false;
         }
-        List<Subflow> heirs = connection.subflows().stream().filter(other -> outlasts(departure, connection, other))
-                .collect(toList());
+        List<Subflow> heirs = heirs(connection, departure.pass.toMs());
         if (heirs.stream().anyMatch(this::isProven)) {
             if (context.schedule.nowMs() >= departure.closeAtMs) {
                 close(departure, flow, subflow);
@@ -98,11 +106,14 @@ final class Switchover {
                         && connections.biographer().of(subflow.ends()).filter(found -> found.established).isPresent());
     }
 
+    private List<Subflow> heirs(Connection connection, long endMs) {
+        return connection.subflows().stream().filter(other -> outlasts(endMs, connection, other)).collect(toList());
+    }
+
     /** A silent subflow from an antenna's earlier pass is dead, whatever the record says. */
-    private boolean outlasts(Departure departure, Connection connection, Subflow subflow) {
+    private boolean outlasts(long endMs, Connection connection, Subflow subflow) {
         return subflow.state() != Subflow.State.REFUSED && !commander.isClosing(connection.id(), subflow)
-                && !isReplaced(connection, subflow)
-                        && context.schedule.accessEndMs(subflow.ends()) > departure.pass.toMs()
+                && !isReplaced(connection, subflow) && context.schedule.accessEndMs(subflow.ends()) > endMs
                 && context.topology().carries(subflow.route())
                 && (isWorking(subflow) || connections.biographer().of(subflow.ends())
                         .filter(dossier -> context.schedule.isUnbrokenSince(subflow.ends(), dossier.birth.atMs()))

@@ -43,6 +43,8 @@ final class Subflow {
     private boolean accepted;
     /** Tells whether its channels and its connection have it down as working. */
     private boolean enrolled;
+    /** Tells whether it has been made a backup, in order to be closed. */
+    private boolean draining;
     private double bps;
     private long nextSegmentUs = Long.MAX_VALUE;
 
@@ -132,6 +134,17 @@ final class Subflow {
 
     boolean works() {
         return isEstablished() && accepted && forth.arrives && back.arrives;
+    }
+
+    /** Tells whether its connection gives it data. */
+    boolean carries() {
+        return works() && !draining;
+    }
+
+    void setDraining(boolean begins) {
+        draining = begins;
+        setBps(0);
+        traffic.ratesChanged();
     }
 
     double bps() {

@@ -134,7 +134,7 @@ final class Traffic {
         }
         double[] udpBps = UdpFlow.spread(udpFlows, network.channels.size());
         List<Subflow> working = new ArrayList<>();
-        transfers.forEach(transfer -> transfer.established().filter(Subflow::works).forEach(working::add));
+        transfers.forEach(transfer -> transfer.established().filter(Subflow::carries).forEach(working::add));
         double[] ratesBps = share(working, udpBps);
         double[] dataBps = new double[udpBps.length];
         double[] acksBps = new double[udpBps.length];

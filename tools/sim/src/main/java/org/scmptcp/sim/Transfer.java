@@ -33,6 +33,7 @@ final class Transfer {
     private static final int COMMAND_BYTES = 16;
     private static final long EXTRAS_WAIT_US = Timeline.ms(100);
     private static final long JOIN_TIMEOUT_US = Timeline.seconds(16);
+    private static final double MAX_DRAIN_MS = 400;
     private static final int JOIN_ATTEMPTS = 3;
 
     final Job.Connection plan;
@@ -179,7 +180,23 @@ final class Transfer {
         lastCounter = command.counter();
         withPathId(command.control().pathId()).ifPresent(subject -> command.addressId()
                 .filter(id -> command.control().opens()).map(pairs::local).orElse(Optional.of(subject.from))
-                .ifPresent(source -> obey(subject, command.control(), source)));
+                .ifPresent(source -> obeyGently(subject, command.control(), source)));
+    }
+
+    /** A subflow that carries data gets no more, and is closed two round trips later if another still works. */
+    private void obeyGently(Subflow subject, PathControl control, Nic source) {
+        if (control.opens() || !subject.works()) {
+            obey(subject, control, source);
+        } else if (subject.carries() && anotherWorks(subject)) {
+            subject.setDraining(true);
+            double drainMs = Math.min(MAX_DRAIN_MS, 2 * (subject.forth.delayMs() + subject.back.delayMs()));
+            simulation.time.after(Timeline.ms(drainMs), () -> {
+                if (subject.isEstablished()) {
+                    subject.setDraining(false);
+                    obey(subject, control, source);
+                }
+            });
+        }
     }
 
     /** Opens what is wanted and fits: address pairs first, and then the controller's extra subflows. */
@@ -233,7 +250,7 @@ final class Transfer {
     }
 
     private boolean anotherWorks(Subflow except) {
-        return subflows.stream().anyMatch(other -> other != except && other.works() && !other.isStranded());
+        return subflows.stream().anyMatch(other -> other != except && other.carries() && !other.isStranded());
     }
 
     private Stream<Subflow> holdingPlaces() {

@@ -102,6 +102,21 @@ class HostsTest {
     }
 
     @Test
+    void busySubflowDrainsBeforeItClosesAndTakesCommandsMeanwhile() throws DefectException {
+        stage.connect("1 3 4", "2", 5);
+        stage.runUntil(1);
+        deliver(PathControl.close(1), 1, stage.transfer().serverKey);
+        deliver(PathControl.close(2), 2, stage.transfer().serverKey);
+        // The first subflow's round trip takes 24 ms, and the second's 44.
+        stage.runUntil(1.04);
+        assertEquals(List.of(List.of(1, 2, 3), 5.0), List.of(pathIds(), stage.mbps()));
+        stage.runUntil(1.05);
+        assertEquals(List.of(2, 3), pathIds());
+        stage.runUntil(1.09);
+        assertEquals(List.of(3), pathIds());
+    }
+
+    @Test
     void joinIsTriedAgainWhenItsPathReturns() {
         stage.connect("1 3", "2", 5);
         Simulation simulation = stage.runUntil(0);

@@ -3,12 +3,16 @@ package org.scmptcp.sim;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.scmptcp.engine.Counter;
+import org.scmptcp.engine.decision.PlainRule;
 
 /** Links and antennas that come and go, on a lattice of 1 2 over 3 4. */
 class ScheduleTest {
@@ -57,6 +61,16 @@ class ScheduleTest {
         Job.Connection plan = stage.connect("2", "2", 100);
         plan.senderSite = siteSends ? site : null;
         plan.receiverSite = siteSends ? null : site;
+    }
+
+    private void connectSites(String sender, String receiver) {
+        Job.Connection plan = stage.connect("2", "2", 100);
+        plan.senderSite = sender;
+        plan.receiverSite = receiver;
+    }
+
+    private List<Long> missedAndCut() {
+        return List.of(stage.engine().counted(Counter.HANDOVER_MISSED), (long) stage.transfer().subflowsCut);
     }
 
     private double outageS() {
@@ -130,6 +144,91 @@ class ScheduleTest {
         stage.runUntil(70);
         assertEquals(List.of(siteSends ? "4-2" : "2-4"), stage.paths());
         assertEquals(List.of(0, 0.0), List.of(stage.transfer().subflowsCut, outageS()));
+    }
+
+    /** The host pairs one end's new antenna with the other's old one, too late for a command in mid-connection. */
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void joinOnALinkThatIsAboutToEndIsRefusedInItsHandshake(boolean clientsEnds) {
+        stage.job.plan = true;
+        site("ending", "1:0-30", "3:20-100");
+        site("rising", "2:0-40", "4:29.83-100");
+        connectSites(clientsEnds ? "ending" : "rising", clientsEnds ? "rising" : "ending");
+        stage.runUntil(50);
+        assertEquals(List.of(clientsEnds ? "3-4" : "4-3"), stage.paths());
+        assertEquals(1, stage.engine().counted(Counter.REFUSED));
+        assertEquals(List.of(0L, 0L), missedAndCut());
+    }
+
+    @Test
+    void joinThatLastsLongestIsKeptThoughItsLinkIsBeingLeft() {
+        stage.job.plan = true;
+        site("s", "1:0-30", "4:27.5-31");
+        connect("s", true);
+        stage.runUntil(30.5);
+        assertEquals(List.of("4-2"), stage.paths());
+        assertEquals(List.of(0L, 0L), missedAndCut());
+    }
+
+    /** Both subflows fill the link from 2 to 1, so the policy would close the longer. */
+    @Test
+    void policyLeavesTheSubflowThatLastsLongest() {
+        stage.job.plan = true;
+        stage.job.settings.put("policy", "lba-adjust");
+        stage.job.scenario.links.removeIf(link -> link.b.equals("4"));
+        site("s", "1:0-25", "3:5-100");
+        stage.job.scenario.sites.get(0).mbps = 100;
+        connect("s", false);
+        stage.runUntil(30);
+        assertEquals(List.of("2-1-3"), stage.paths());
+        assertEquals(List.of(0L, 0L), missedAndCut());
+    }
+
+    /** The second close is due while copies still come from the subflow that the first has ended. */
+    @ParameterizedTest
+    @ValueSource(doubles = {30.4, 30.8, 31.2})
+    void commandDoesNotFollowASubflowThatHasBeenClosed(double secondEndS) {
+        stage.job.plan = true;
+        stage.job.scenario.controlDelayMs = 250;
+        site("a", "1:0-30", "3:10-100");
+        site("b", "2:0-" + secondEndS, "4:10-100");
+        connectSites("a", "b");
+        stage.runUntil(40);
+        assertEquals(List.of(0L, 0L), missedAndCut());
+        assertEquals(List.of(3L, 3L), List.of(stage.engine().counted(Counter.COMMAND_SENT),
+                stage.engine().counted(Counter.COMMAND_CONFIRMED)));
+    }
+
+    @Test
+    void policyOpensNothingOnALinkThatIsBeingLeft() {
+        stage.job.plan = true;
+        stage.job.settings.put("policy", "lba");
+        site("s", "1:0-30");
+        stage.job.scenario.sites.get(0).mbps = 100;
+        connect("s", true);
+        connect("s", true);
+        stage.job.scenario.connections.get(0).stopS = 10;
+        stage.job.scenario.connections.get(1).startS = 28;
+        Simulation simulation = stage.runUntil(5);
+        assertEquals(2, stage.subflows().size());
+        stage.runUntil(29.5);
+        assertEquals(1, simulation.transfers.get(1).established().count());
+    }
+
+    @Test
+    void switchCanLabelFramesBeforeItsAntennaComesAndNotLongAfter() {
+        stage.job.plan = true;
+        site("s", "1:0-50", "3:40-100");
+        connect("s", true);
+        Simulation simulation = stage.runUntil(15);
+        Nic server = stage.subflows().get(0).to;
+        Function<String, List<PlainRule.Takes>> rulesAt = name -> Lists.transform(
+                simulation.tables.plainRules(simulation.network.named(name), server), PlainRule::takes);
+        assertEquals(List.of(), rulesAt.apply("3"));
+        stage.runUntil(31);
+        assertEquals(List.of(PlainRule.Takes.FROM_HOSTS), rulesAt.apply("3"));
+        stage.runUntil(61);
+        assertEquals(List.of(List.of(), List.of()), List.of(rulesAt.apply("1"), rulesAt.apply("4")));
     }
 
     @ParameterizedTest

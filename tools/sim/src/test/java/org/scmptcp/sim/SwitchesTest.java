@@ -6,11 +6,13 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.scmptcp.engine.Counter;
+import org.scmptcp.engine.label.Alphabet;
 
 /** What the switches do without the controller, and what they tell it. */
 class SwitchesTest {
@@ -67,6 +69,31 @@ class SwitchesTest {
         assertEquals(6e6, simulation.network.switches.stream().flatMap(each -> each.jacks.stream())
                 .filter(jack -> jack.peer != null).mapToDouble(jack -> jack.out.sent.bps()).sum()
                 - 2 * 5e6 * (1 + Traffic.ACK_SHARE), 1);
+    }
+
+    @Test
+    void routeTooLongForOneLabelHasRelays() {
+        Stage chain = new Stage(1, 40, "shortest");
+        chain.connect("1", "40", 5);
+        chain.udp("40", "1", 1);
+        Simulation simulation = chain.runUntil(5);
+        assertFalse(chain.subflows().get(0).isLoose());
+        assertEquals(List.of(5.0, 1e6), List.of(chain.mbps(), simulation.udpFlows.get(0).delivered.bps()));
+        assertEquals(6, IntStream.of(simulation.tables.flowRuleCounts()).sum());
+    }
+
+    @Test
+    void switchThatReadsLabelsByOtherCodesSendsThemAstray() {
+        Stage lattice = new Stage(2, 3, "shortest");
+        lattice.connect("1", "3", 5);
+        Simulation simulation = lattice.runUntil(2);
+        assertEquals(List.of(List.of("1-2-3"), 5.0), List.of(lattice.paths(), lattice.mbps()));
+        Switch middle = simulation.network.named("2");
+        Alphabet right = middle.setup.alphabet();
+        middle.labels = new LabelTable(middle, Alphabet.of(right.ports().reverse(), right.links()));
+        simulation.traffic.networkChanged();
+        lattice.runUntil(2.2);
+        assertEquals(List.of(List.of("1-2-5"), 0.0), List.of(lattice.paths(), lattice.mbps()));
     }
 
     @Test
