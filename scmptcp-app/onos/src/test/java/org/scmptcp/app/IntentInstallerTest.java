@@ -32,15 +32,10 @@ import org.scmptcp.app.pipeline.FlowRules;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
-import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.wire.Address;
-import org.scmptcp.engine.wire.Tuple;
 
 class IntentInstallerTest {
     private static final ApplicationId APP = new DefaultApplicationId(7, "test");
-    private static final Rule RULE = Rule.of(Port.of("of:1", 1), 2,
-            Tuple.of(-1, Address.parse("10.0.0.1"), 1, Address.parse("10.0.0.2"), 2), Port.of("of:1", 2), 3,
-            true, false);
+    private static final Rule RULE = Rig.entry("of:1", Rig.ends(1, 1000).tuple());
 
     private final IdGenerator ids = new AtomicLong()::incrementAndGet;
     private final Engine engine = mock(Engine.class);
@@ -73,8 +68,7 @@ class IntentInstallerTest {
     @Test
     void straysGoAndOurOwnRulesStay() {
         FlowRule own = new FlowRules(APP, 0).steered(RULE);
-        FlowRule orphan = new FlowRules(APP, 0).steered(
-                Rule.of(RULE.inPort(), 2, RULE.tuple().reversed(), RULE.outPort(), 3, true, false));
+        FlowRule orphan = new FlowRules(APP, 0).steered(Rig.entry("of:1", RULE.tuple().reversed()));
         assertFalse(installer.removeStrays(List.of(), List.of(own)));
         when(intents.getIntentState(Key.of("old", APP))).thenReturn(IntentState.INSTALLED);
 
@@ -109,7 +103,7 @@ class IntentInstallerTest {
         IntentInstaller successor = new IntentInstaller(APP, new FlowRules(APP, 0), intents,
                 mock(FlowRuleService.class), mock(DeviceService.class), Loops.immediate(engine));
 
-        assertEquals(List.of(OldRules.of(-1, RULE.tuple(), RULE.level())), successor.start());
+        assertEquals(List.of(OldRules.of(-1, RULE.tuple(), RULE.role(), RULE.priority())), successor.start());
         verify(intents, never()).withdraw(any());
         successor.remove(-1);
         verify(intents).withdraw(intent.getValue());

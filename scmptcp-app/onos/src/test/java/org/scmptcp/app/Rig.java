@@ -11,6 +11,7 @@ import org.onosproject.net.device.DeviceService;
 import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
+import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.ConnectionStore;
 import org.scmptcp.engine.store.Ends;
@@ -55,6 +56,12 @@ final class Rig implements AutoCloseable {
 
     static Subflow subflow(Ends ends, Subflow.State state, Route route) {
         return Subflow.of(ends, false, Optional.empty(), state, route);
+    }
+
+    /** For a flow between two hosts of one switch. */
+    static Rule entry(String switchId, Tuple tuple) {
+        return Rule.builder().role(Rule.Role.ENTRY).priority(Rule.HIGH).tuple(tuple).srcMac(1).dstMac(2)
+                .inPort(Port.of(switchId, 1)).outPort(Port.of(switchId, 2)).build();
     }
 
     static void assertRefused(ScmptcpException.Kind kind, String field, Executable call) {

@@ -20,8 +20,6 @@ import org.onosproject.net.flow.FlowRuleOperations;
 import org.onosproject.net.flow.FlowRuleService;
 import org.scmptcp.app.pipeline.FlowRules;
 import org.scmptcp.engine.Engine;
-import org.scmptcp.engine.decision.Rule;
-import org.scmptcp.engine.topology.Port;
 
 class TableProbeTest {
     private final FlowRules rules = new FlowRules(new DefaultApplicationId(7, "test"), 0);
@@ -59,8 +57,7 @@ class TableProbeTest {
     }
 
     private FlowRule ruleAt(String switchId) {
-        return rules.steered(
-                Rule.of(Port.of(switchId, 1), 2, Rig.ends(1, 1000).tuple(), Port.of(switchId, 2), 0, false, false));
+        return rules.steered(Rig.entry(switchId, Rig.ends(1, 1000).tuple()));
     }
 
     @Test

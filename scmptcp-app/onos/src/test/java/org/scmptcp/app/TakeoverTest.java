@@ -99,7 +99,7 @@ class TakeoverTest {
         records.put("connection/later", new byte[] {99});
         Takeover takeover = start(false);
 
-        verify(engine).recover(0, List.of(CONNECTION), List.of(), false);
+        verify(engine).recover(0, List.of(CONNECTION), List.of(), Map.of(), false);
         verify(engine).stationSeen(0, Translation.station(HOST.id()), Rig.ROUTE.source());
         assertTrue(takeover.warning().orElseThrow().text().contains("format 99"));
         assertTrue(records.all().containsKey("connection/later"));
@@ -157,7 +157,7 @@ class TakeoverTest {
         when(hosts.getHost(HOST.id())).thenReturn(HOST);
         start(true);
 
-        verify(engine).recover(0, List.of(), List.of(), true);
+        verify(engine).recover(0, List.of(), List.of(), Map.of(), true);
         verifySet(1, RuleShield.OUR_TRUE);
     }
 

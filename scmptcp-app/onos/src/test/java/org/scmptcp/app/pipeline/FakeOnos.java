@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.onosproject.core.ApplicationId;
@@ -30,7 +31,9 @@ import org.onosproject.net.meter.MeterId;
 import org.onosproject.net.meter.MeterRequest;
 import org.onosproject.net.meter.MeterService;
 import org.onosproject.net.meter.MeterState;
+import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.SwitchSetup;
+import org.scmptcp.engine.label.Alphabet;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Port;
 
@@ -75,10 +78,16 @@ final class FakeOnos implements StandingRules.Owner {
         return Port.of("of:" + switchNumber, number);
     }
 
+    /** For frames without a label. */
+    static PlainRule plain(Port outPort, int turn) {
+        return PlainRule.of(PlainRule.Takes.UNLABELLED, 1, Optional.empty(), outPort, turn);
+    }
+
     /** Hosts at the ports 1 and 2, the tree at 3, and a blocked link at 4. */
     static SwitchSetup.Builder setup(int number) {
         return SwitchSetup.builder().switchId("of:" + number).hostPorts(Set.of(port(number, 1), port(number, 2)))
                 .treePorts(Set.of(port(number, 3))).blockedPorts(Set.of(port(number, 4))).copiesFloods(false).edge(true)
+                .alphabet(Alphabet.of(List.of(3L, 4L), Set.of(3L, 4L)))
                 .vlans(Map.of()).scope(Settings.DEFAULTS.scope()).portRate(5000);
     }
 

@@ -1,12 +1,14 @@
 package org.scmptcp.app.pipeline;
 
 import static java.util.stream.Collectors.toList;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.onlab.packet.VlanId;
@@ -29,6 +31,8 @@ final class FakeSwitch {
     /** Whether connection tracking rejects the segments. */
     boolean rejects;
     int tracked;
+    /** What the last frame was like at each port that it left by, the controller's included. */
+    final Map<PortNumber, TrafficSelector> sent = new LinkedHashMap<>();
 
     private final Map<Criterion.Type, Criterion> fields = new HashMap<>();
     private final List<String> outputs = new ArrayList<>();
@@ -41,6 +45,7 @@ final class FakeSwitch {
         fields.clear();
         frame.matchInPort(Matches.number(inPort)).build().criteria().forEach(field -> fields.put(field.type(), field));
         outputs.clear();
+        sent.clear();
         metadata = 0;
         flags = tcpFlags;
         run(0);
@@ -69,10 +74,11 @@ final class FakeSwitch {
     }
 
     private boolean matches(Criterion wanted) {
-        if (wanted.type() == Criterion.Type.ETH_DST_MASKED) {
+        if (wanted.type() == Criterion.Type.ETH_DST_MASKED || wanted.type() == Criterion.Type.ETH_SRC_MASKED) {
             EthCriterion masked = (EthCriterion) wanted;
-            return (((EthCriterion) fields.get(Criterion.Type.ETH_DST)).mac().toLong() & masked.mask().toLong())
-                    == masked.mac().toLong();
+            EthCriterion field = (EthCriterion) fields.get(
+                    wanted.type() == Criterion.Type.ETH_DST_MASKED ? Criterion.Type.ETH_DST : Criterion.Type.ETH_SRC);
+            return (field.mac().toLong() & masked.mask().toLong()) == masked.mac().toLong();
         }
         return wanted.equals(Criteria.matchMetadata(metadata)) || wanted.equals(fields.get(wanted.type()));
     }
@@ -81,26 +87,44 @@ final class FakeSwitch {
         if (action instanceof Instructions.OutputInstruction) {
             output(rule, ((Instructions.OutputInstruction) action).port());
         } else if (action instanceof L2ModificationInstruction.ModVlanIdInstruction) {
-            tag(((L2ModificationInstruction.ModVlanIdInstruction) action).vlanId());
+            retag(true, ((L2ModificationInstruction.ModVlanIdInstruction) action).vlanId());
         } else if (action.equals(Instructions.popVlan())) {
-            tag(VlanId.NONE);
+            retag(true, VlanId.NONE);
+        } else if (action.equals(Instructions.pushVlan())) {
+            retag(false, VlanId.ANY);
+        } else if (action instanceof L2ModificationInstruction.ModEtherInstruction) {
+            L2ModificationInstruction.ModEtherInstruction change =
+                    (L2ModificationInstruction.ModEtherInstruction) action;
+            set(change.subtype() == L2ModificationInstruction.L2SubType.ETH_DST
+                    ? Criteria.matchEthDst(change.mac()) : Criteria.matchEthSrc(change.mac()));
         } else if (action instanceof Instructions.ExtensionInstructionWrapper) {
             extension(OvsAction.of(((Instructions.ExtensionInstructionWrapper) action).extensionInstruction()).step());
         }
     }
 
     private void output(FlowRule rule, PortNumber port) {
-        VlanId tag = ((VlanIdCriterion) fields.get(Criterion.Type.VLAN_VID)).vlanId();
-        String suffix = tag.equals(VlanId.NONE) ? "" : "." + tag;
-        if (port.equals(PortNumber.CONTROLLER)) {
-            outputs.add(Copy.ofCookie(rule.id().value()).orElseThrow() + suffix);
-        } else if (!matches(Criteria.matchInPort(port))) {
-            outputs.add(port + suffix);
+        if (matches(Criteria.matchInPort(port))) {
+            return;
         }
+        outputs.add((port.equals(PortNumber.CONTROLLER) ? Copy.ofCookie(rule.id().value()).orElseThrow() : port)
+                + (tag().equals(VlanId.NONE) ? "" : "." + tag()));
+        TrafficSelector.Builder frame = Matches.all();
+        fields.values().stream().filter(field -> field.type() != Criterion.Type.IN_PORT).forEach(frame::add);
+        sent.put(port, frame.build());
     }
 
-    private void tag(VlanId tag) {
-        fields.put(Criterion.Type.VLAN_VID, Criteria.matchVlanId(tag));
+    private VlanId tag() {
+        return ((VlanIdCriterion) fields.get(Criterion.Type.VLAN_VID)).vlanId();
+    }
+
+    /** No rule may change a tag that is not there, or put one upon another. */
+    private void retag(boolean needsTag, VlanId tag) {
+        assertEquals(needsTag, !tag().equals(VlanId.NONE));
+        set(Criteria.matchVlanId(tag));
+    }
+
+    private void set(Criterion field) {
+        fields.put(field.type(), field);
     }
 
     private void extension(OvsAction.Step step) {

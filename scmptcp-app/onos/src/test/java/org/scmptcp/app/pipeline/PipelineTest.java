@@ -31,6 +31,9 @@ import org.onosproject.net.flow.FlowRule;
 import org.scmptcp.engine.decision.Hold;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
+import org.scmptcp.engine.label.Digits;
+import org.scmptcp.engine.label.Label;
+import org.scmptcp.engine.label.LabelMatch;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.PortVlans;
 import org.scmptcp.engine.topology.Station;
@@ -52,7 +55,7 @@ class PipelineTest {
     void setUp() {
         for (int number = 1; number <= 3; number++) {
             onos.rules.setPlainRules(
-                    Station.of(mac(number), Frame.UNTAGGED), List.of(port(1, number)), List.of(number / 3));
+                    Station.of(mac(number), Frame.UNTAGGED), List.of(FakeOnos.plain(port(1, number), number / 3)));
         }
         setUp(FakeOnos.setup(1));
     }
@@ -161,13 +164,18 @@ class PipelineTest {
 
     @Test
     void aSteeredFlowIsTrackedBothWaysAndCopiedOnlyAtItsEndOrByATap() {
-        Rule ingress = Rule.of(port(1, 1), mac(3), tuple(1, 3), port(1, 4), 0, true, false);
-        add(ingress);
-        add(Rule.of(port(1, 3), mac(1), tuple(3, 1), port(1, 1), 0, false, true));
+        Label label = Label.of(Label.Kind.STEERED, Frame.UNTAGGED, 1, Digits.NONE);
+        Rule.Builder entry = Rule.builder().priority(Rule.LOW).tuple(tuple(1, 3)).srcMac(mac(1)).dstMac(mac(3))
+                .inPort(port(1, 1)).label(label).outPort(port(1, 4));
+        add(entry.role(Rule.Role.ENTRY).build());
+        add(Rule.builder().role(Rule.Role.EXIT).priority(Rule.LOW).tuple(tuple(3, 1)).srcMac(mac(3)).dstMac(mac(1))
+                .arrival(LabelMatch.arrived(label.kind(), label.vlan(), 1)).outPort(port(1, 1)).build());
         onos.rules.callRoll("of:1");
-        assertEquals(List.of("4", "1", "4 HANDSHAKE"), List.of(tcp(1, 3, ACK), tcp(3, 1, ACK), tcp(1, 3, FIN | ACK)));
-        add(ingress.copying(1));
-        assertEquals("4 TAP", tcp(1, 3, ACK));
+        assertEquals(List.of("4.4040", "4.4040 HANDSHAKE"), List.of(tcp(1, 3, ACK), tcp(1, 3, FIN | ACK)));
+        assertEquals(List.of("1"), fake.receive(port(1, 3), Matches.flow(tuple(3, 1), label.dstMac())
+                .matchVlanId(Matches.tag(label.vid())).matchEthSrc(MacAddress.valueOf(mac(3))), ACK));
+        add(entry.role(Rule.Role.TAP).build());
+        assertEquals("4.4040 TAP", tcp(1, 3, ACK));
         assertEquals(4, fake.tracked);
     }
 

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.doThrow;
+import static org.scmptcp.app.pipeline.FakeOnos.plain;
 import static org.scmptcp.app.pipeline.FakeOnos.port;
 import static org.scmptcp.app.pipeline.FakeOnos.setup;
 
@@ -33,6 +34,7 @@ import org.onosproject.net.flow.instructions.Instructions;
 import org.onosproject.net.meter.Meter;
 import org.onosproject.net.meter.MeterId;
 import org.scmptcp.engine.decision.SwitchSetup;
+import org.scmptcp.engine.label.Digits;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
 import org.scmptcp.engine.topology.Station;
@@ -67,7 +69,7 @@ class StandingRulesTest {
     void entryRulesComeAfterAllOthersAndGoBeforeThem() {
         SwitchSetup setup = setup(1).build();
         onos.rules.setUp(setup);
-        onos.rules.setPlainRules(STATION, List.of(port(1, 1)), List.of(0));
+        onos.rules.setPlainRules(STATION, List.of(plain(port(1, 1), 0)));
         assertTrue(onos.rules.pending() > 0);
         onos.rules.step();
         assertEquals(List.of(true, true, true, true, false), Lists.reverse(onos.done).stream().limit(5)
@@ -77,7 +79,7 @@ class StandingRulesTest {
 
         onos.done.clear();
         onos.rules.allowSweep();
-        onos.rules.setPlainRules(STATION, List.of(), List.of());
+        onos.rules.setPlainRules(STATION, List.of());
         onos.rules.tearDown("of:1");
         onos.run(2 * Meters.SPARE_MS);
         assertTrue(onos.done.stream().limit(4).allMatch(each -> Table.ENTRY.has(each.rule())));
@@ -90,17 +92,18 @@ class StandingRulesTest {
         onos.rules.setUp(setup(1).hostPorts(Set.of()).copiesFloods(true).build());
         onos.run(Meters.FIRST_WAIT_MS / 2);
         settle(setup(1).hostPorts(Set.of()).edge(false));
-        assertEquals(List.of(16, 0), List.of(table.size(), onos.storedMeters.size()));
+        assertEquals(List.of(25 + Digits.MAX, 0), List.of(table.size(), onos.storedMeters.size()));
     }
 
     @Test
     void plainRulesComeNearestFirstAndGoFarthestFirst() {
-        onos.rules.setPlainRules(STATION, List.of(port(1, 3), port(2, 1), port(3, 3), port(4, 3)), List.of(2, 0, 3, 1));
+        onos.rules.setPlainRules(STATION,
+                List.of(plain(port(1, 3), 2), plain(port(2, 1), 0), plain(port(3, 3), 3), plain(port(4, 3), 1)));
         onos.rules.step();
         assertEquals(List.of("ADD of:2", "ADD of:4", "ADD of:1", "ADD of:3"), plainSteps());
 
         onos.done.clear();
-        onos.rules.setPlainRules(STATION, List.of(port(1, 4), port(2, 1)), List.of(1, 0));
+        onos.rules.setPlainRules(STATION, List.of(plain(port(1, 4), 1), plain(port(2, 1), 0)));
         onos.rules.step();
         assertEquals(List.of("ADD of:1", "REMOVE of:3", "REMOVE of:4"), plainSteps());
     }
@@ -108,7 +111,7 @@ class StandingRulesTest {
     @Test
     void aStationThatMovesIsKnownOnlyAtItsNewPort() {
         for (int number : List.of(1, 2)) {
-            onos.rules.setPlainRules(STATION, List.of(port(1, number)), List.of(0));
+            onos.rules.setPlainRules(STATION, List.of(plain(port(1, number), 0)));
             onos.rules.step();
         }
         assertEquals(List.of(Criteria.matchInPort(PortNumber.portNumber(2))), table.values().stream()
@@ -157,7 +160,7 @@ class StandingRulesTest {
     @Test
     void aRefusedPlainRuleIsReportedAndTriedAgain() {
         onos.refuses = PlainRoute::isPlain;
-        onos.rules.setPlainRules(STATION, List.of(port(1, 3)), List.of(1));
+        onos.rules.setPlainRules(STATION, List.of(plain(port(1, 3), 1)));
         settle(setup(1));
         assertEquals(1, onos.confirmed.size());
         assertFalse(onos.reported.isEmpty());
@@ -171,7 +174,7 @@ class StandingRulesTest {
     void aSwitchThatHangsHoldsUpTheOthersOnlyOnce() {
         onos.hanging.put(DEVICE, new ArrayList<>());
         for (int number : List.of(3, 4)) {
-            onos.rules.setPlainRules(STATION, List.of(port(1, number), port(2, number)), List.of(1, 2));
+            onos.rules.setPlainRules(STATION, List.of(plain(port(1, number), 1), plain(port(2, number), 2)));
             onos.run(2 * Round.TIMEOUT_MS);
         }
         assertEquals(List.of("ADD of:2", "ADD of:2"), plainSteps());
@@ -184,11 +187,11 @@ class StandingRulesTest {
 
     @Test
     void aSwitchThatWasAwayCatchesUp() {
-        onos.rules.setPlainRules(STATION, List.of(port(1, 3)), List.of(1));
+        onos.rules.setPlainRules(STATION, List.of(plain(port(1, 3), 1)));
         settle(setup(1));
         onos.away.add(DEVICE);
         onos.rules.tearDown("of:1");
-        onos.rules.setPlainRules(STATION, List.of(), List.of());
+        onos.rules.setPlainRules(STATION, List.of());
         onos.run(1000);
         assertEquals(List.of(List.of(), 0), List.of(onos.done, onos.rules.pending()));
 
