@@ -1,80 +1,75 @@
 """Where the rules in the switches themselves send a flow, whatever the controller says."""
 
-import re
 from dataclasses import dataclass
 
+from scmptcp.lab.flow_tables import FlowTables, Header, Rule, number
 from scmptcp.lab.host import Host
 from scmptcp.lab.network import Network
 from scmptcp.lab.sockets import Subflow
 
-_RULE = re.compile(r"cookie=(?P<cookie>\w+),.* priority=(?P<priority>\d+),(?P<match>\S+) actions=(?P<actions>\S+)")
+_AS_SENT = ("dl_src", "dl_dst", "vlan_tci")
 
 
 @dataclass(frozen=True)
 class Hop:
-    """A switch, the cookie of its rule for the flow, and the switch or host to which that rule sends."""
+    """A switch, the cookie of the flow's own rule if it has one there, and the switch or host to which it sends."""
 
     switch: str
-    cookie: int
+    cookie: int | None
     towards: str
 
 
 class Tracer:
-    """Reads the rules of steered flows and the plain rules, once, and follows them."""
+    """Reads all switches' rules, once, and follows frames through them, labels included."""
 
     def __init__(self, network: Network) -> None:
-        self._network = network
-        self._winners: dict[tuple[str, str, Subflow], tuple[int, Hop]] = {}
-        self._plain: dict[tuple[str, str], Hop] = {}
-        for switch in network.fabric.switches:
-            self._read(switch)
-        self._entries = {key[1:]: key for key in reversed(self._winners)}
-
-    def _read(self, switch: str) -> None:
-        neighbours = {
-            str(self._network.fabric.ports[wire.ends[switch].name].number): other
-            for wire in self._network.wires
-            if switch in wire.ends
-            for other in wire.ends.keys() - {switch}
+        self._hosts = network.hosts
+        fabric = network.fabric
+        self._tables = {
+            switch: FlowTables(fabric.ovs.ofctl("--no-names", "dump-flows", network.bridge(switch)))
+            for switch in fabric.switches
         }
-        dump = self._network.fabric.ovs.ofctl("--no-names", "dump-flows", self._network.bridge(switch))
-        for rule in _RULE.finditer(dump):
-            match = dict(re.findall(r"(\w+)=([^,]+)", rule["match"].replace("ipv6_", "nw_")))
-            output = re.search(r"output:(\d+)", rule["actions"])
-            if not output or output[1] not in neighbours or "dl_dst" not in match:
-                continue
-            hop = Hop(switch, int(rule["cookie"], 16), neighbours[output[1]])
-            if "in_port" not in match:
-                self._plain[switch, match["dl_dst"]] = hop
-            elif match["in_port"] in neighbours and {"nw_src", "tp_src", "nw_dst", "tp_dst"} <= match.keys():
-                flow = Subflow(match["nw_src"], int(match["tp_src"]), match["nw_dst"], int(match["tp_dst"]))
-                key, priority = (switch, neighbours[match["in_port"]], flow), int(rule["priority"])
-                if key not in self._winners or priority > self._winners[key][0]:
-                    self._winners[key] = priority, hop
+        self._peers: dict[tuple[str, int | None], tuple[str, int]] = {}
+        for wire in network.wires:
+            ports = {end: fabric.ports[tap.name].number for end, tap in wire.ends.items() if end in self._tables}
+            for switch, port in ports.items():
+                self._peers |= {(switch, port): (far, ports.get(far, 0)) for far in wire.ends.keys() - {switch}}
+        # The rules that know a host's frames at its port: by their flow, or else by their source address.
+        self._starts: dict[tuple[str, Subflow | int], tuple[str, Rule]] = {}
+        for switch, tables in self._tables.items():
+            for rule in reversed(tables.rules):
+                header = rule.header()
+                if "dl_src" in rule.match and (peer := self._peers.get((switch, header["in_port"]))):
+                    self._starts[peer[0], rule.flow or header["dl_src"]] = switch, rule
 
     def trace(self, sender: Host, flow: Subflow) -> list[Hop]:
-        """The hops from the sender to a host, or none if the flow's own rules end on the way or form a loop."""
-        key = self._entries.get((sender.name, flow))
-        hops: list[Hop] = []
-        while key in self._winners and (hop := self._winners[key][1]) not in hops:
-            hops.append(hop)
-            if hop.towards in self._network.hosts:
-                return hops
-            key = (hop.towards, hop.switch, flow)
-        return []
+        """The hops from the sender to a host, or none unless the flow's own rules take it there unchanged."""
+        if not (start := self._starts.get((sender.name, flow))):
+            return []
+        hops = self._follow(start[0], start[1].header(), flow)
+        return hops if hops and hops[-1].cookie is not None else []
 
     def trace_plain(self, sender: Host, receiver: Host, flow: Subflow) -> list[Hop]:
         """The same by the plain rules, which a flow takes until it is steered."""
-        src, dst = (_mac(host, address) for host, address in ((sender, flow.src), (receiver, flow.dst)))
-        at = next(
-            (switch for (switch, mac), hop in self._plain.items() if (mac, hop.towards) == (src, sender.name)), ""
-        )
+        if not (start := self._starts.get((sender.name, _mac(sender, flow.src)))):
+            return []
+        hops = self._follow(start[0], start[1].header() | {"dl_dst": _mac(receiver, flow.dst)}, None)
+        return hops if hops and hops[-1].towards == receiver.name else []
+
+    def _follow(self, switch: str, sent: Header, flow: Subflow | None) -> list[Hop]:
+        header = dict(sent)
         hops: list[Hop] = []
-        while (hop := self._plain.get((at, dst))) and hop not in hops:
-            hops.append(hop)
-            at = hop.towards
-        return hops if at == receiver.name else []
+        while len(hops) < len(self._tables):
+            passage = self._tables[switch].forward(header, flow)
+            flooded = not any("dl_dst" in rule.match for rule in passage.rules)
+            if flooded or not (peer := self._peers.get((switch, passage.out_port))):
+                break
+            hops.append(Hop(switch, next((rule.cookie for rule in passage.rules if rule.flow), None), peer[0]))
+            if peer[0] in self._hosts:
+                return hops if all(header[name] == sent[name] for name in _AS_SENT) else []
+            switch, header["in_port"] = peer
+        return []
 
 
-def _mac(host: Host, address: str) -> str:
-    return next(each.mac for each in host.interfaces if address in (str(own.ip) for own in each.addresses))
+def _mac(host: Host, address: str) -> int:
+    return number(next(each.mac for each in host.interfaces if address in (str(own.ip) for own in each.addresses)))

@@ -9,7 +9,7 @@ from scmptcp.bench import overload, soak
 from scmptcp.scenario import Link
 
 UNUSED_OAR = Path()
-STEER_TABLE = 43
+STEER_TABLE = 47
 
 
 def problems(network, kind):
@@ -47,25 +47,25 @@ def test_floods_cost_only_copies_and_the_others_stay_steered(make_network, contr
 def test_full_switch_is_named_and_its_traffic_takes_plain_routes(make_network, controller):
     network = make_network([Link("1", "2", 20, 1), Link("2", "3", 20, 1)])
     client, server = (network.add_host(name, [at], agent=False) for name, at in (("client", "1"), ("server", "3")))
-    ovs, middle = network.fabric.ovs, network.bridge("2")
-    room = ovs.ofctl("dump-flows", middle, f"table={STEER_TABLE}").count("cookie=") + 5
+    ovs, last = network.fabric.ovs, network.bridge("3")
+    room = ovs.ofctl("dump-flows", last, f"table={STEER_TABLE}").count("cookie=") + 2
     table = ["--id=@table", "create", "Flow_Table", f"flow_limit={room}", "overflow_policy=refuse"]
-    ovs.vsctl("--", *table, "--", "set", "Bridge", middle, f"flow_tables:{STEER_TABLE}=@table")
+    ovs.vsctl("--", *table, "--", "set", "Bridge", last, f"flow_tables:{STEER_TABLE}=@table")
 
     transfers = []
     for _ in range(4):
         transfers.append(network.start_transfer(client, server, demand_mbps=1))
         progress(transfers[-1], 20_000)
     [problem] = until("the warning", lambda: problems(network, "tableFull"))
-    assert network.fabric.device_id("2") in problem and "about 4 pinned rules" in problem
-    # Two flows fit, each with two rules in three switches. Nothing stays of the refused.
-    until("only whole flows to have rules", lambda: (len(pinned_rules(network)), len(intents(network))) == (12, 2))
+    assert network.fabric.device_id("3") in problem and "about 4 rules of flows" in problem
+    # Two flows fit, each with two rules in both end switches. Nothing stays of the refused.
+    until("only whole flows to have rules", lambda: (len(pinned_rules(network)), len(intents(network))) == (8, 4))
     assert counters(network)["installFailed"] >= 1
     finish(*transfers)
 
     until("the warning to go", lambda: not problems(network, "tableFull") and not pinned_rules(network))
     again = network.start_transfer(client, server, demand_mbps=1)
-    until("a new flow to be steered", lambda: len(pinned_rules(network)) >= 6)
+    until("a new flow to be steered", lambda: len(pinned_rules(network)) >= 4)
     finish(again)
     assert counters(network)["internalError"] == 0
 

@@ -45,7 +45,7 @@ def two_subflows(network, **options):
     network.controller.configure(policy="lba")
     transfer = connect(network, **options)
     await_paths(network, "124", "134")
-    until("the ingress rules", lambda: len(rules_of(network, transfer)) == 12)
+    until("their rules", lambda: len(rules_of(network, transfer)) == 8)
     network.controller.await_settled()
     return transfer
 
@@ -106,7 +106,7 @@ def test_connections_outlive_the_controller_and_are_recovered(make_network):
 
             onos.restart()
             until("the recovery", lambda: counters(network)["recovered"] == 2)
-            until("the flow from meanwhile to be steered", lambda: len(rules(network, "tp_src=")) == 18)
+            until("the flow from meanwhile to be steered", lambda: len(rules(network, "tp_src=")) == 12)
             until(
                 "ONOS to delete unknown rules again",
                 lambda: (
@@ -181,9 +181,9 @@ def test_a_switch_gets_its_rules_back(make_network):
     network.set_switch("1", up=True)
     progress(transfer, 300_000)
     # The flood tree has grown round the switch meanwhile, and stays so. That changes actions, but no match.
-    until("its rules", lambda: matches(standing()) == matches(others) and len(rules_of(network, transfer)) == 12, 60)
+    until("its rules", lambda: matches(standing()) == matches(others) and len(rules_of(network, transfer)) == 8, 60)
     network.controller.await_settled()
-    assert rules(network, "table=44") == {rule for rule in others if rule[1] == "table=44"}
+    assert {rule for rule in standing() ^ others if "dl_dst=" in rule[2]} == set()
     assert len(network.controller.connections()) == 1
     finish(transfer)
     assert counters(network)["internalError"] == 0

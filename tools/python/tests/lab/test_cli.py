@@ -7,9 +7,11 @@ from unittest.mock import ANY
 
 import pytest
 from support.plans import Plans
-from support.system import await_paths, command, connect, diamond, finish, progress, until
+from support.system import await_paths, command, connect, diamond, finish, progress, subflows, until
 
 from scmptcp.errors import LauncherError
+from scmptcp.lab.sockets import Subflow
+from scmptcp.lab.tracing import Tracer
 
 COMMANDS = (
     "bottlenecks close connections drain drains events explain handovers links observation open pin pins plan reroute"
@@ -36,8 +38,11 @@ class Cli:
     def path(self, names):
         return " ".join(self.ids[name] for name in names)
 
-    def rules_at(self, name):
-        return self.network.fabric.ovs.ofctl("dump-flows", self.network.bridge(name)).count("tp_src=")
+    def real_paths(self):
+        """Those of the client's subflows, by the rules in the switches."""
+        client, trace = self.network.hosts["client"], Tracer(self.network).trace
+        flows = (Subflow(one["src"], one["srcPort"], one["dst"], one["dstPort"]) for one in subflows(self.network))
+        return ["".join(hop.switch for hop in trace(client, flow)) for flow in flows]
 
 
 def type_at_a_terminal(onos, *exchanges):
@@ -121,15 +126,15 @@ def test_acting(running, tmp_path):
     cli.refused(f"pin {named} {cli.path('14')}", "path: no working link")
     assert cli.text("pins").strip() == "No pins."
     assert cli.json(f"pin {named} {cli.path('134')}")["path"] == cli.path("134").split()
-    until("the old rules to go", lambda: cli.rules_at("3") and not cli.rules_at("2"))
-    assert "held" in cli.text("pins")
+    until("the pin to hold", lambda: "held" in cli.text("pins"))
+    assert cli.real_paths() == ["134"]
     cli.refused(f"reroute {named}", "pinned")
     assert cli.json(f"unpin {named}") == {}
     assert cli.json("pins")["pins"] == []
 
     assert "draining" in cli.text(f"drain {cli.ids['3']}")
     until("the switch to be empty", lambda: cli.json("drains")["drains"][0]["state"] == "empty")
-    assert cli.rules_at("2") and not cli.rules_at("3")
+    assert cli.real_paths() == ["124"]
     cli.text(f"restore {cli.ids['3']}")
     assert cli.text("drains").strip() == "No drains."
     command(network, "reroute", subflow["srcPort"], cli.path("134"))

@@ -34,7 +34,7 @@ def intents(network):
 def pinned_rules(network):
     """The steered flows' rules in the switches themselves."""
     dumps = (network.fabric.ovs.ofctl("dump-flows", network.bridge(name)) for name in network.fabric.switches)
-    words = ("in_port=", "dl_dst=", "tp_src=", "output:")
+    words = ("dl_dst=", "tp_src=", "output:")
     return [line for dump in dumps for line in dump.splitlines() if all(word in line for word in words)]
 
 
