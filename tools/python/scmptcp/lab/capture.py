@@ -16,9 +16,11 @@ class Capture:
 
     def __init__(self, interface: str, path: Path, pcap_filter: str = "") -> None:
         self.path = path
+        # Between switches, a frame's label is in a VLAN tag.
+        either_way = pcap_filter and f"({pcap_filter}) or (vlan and ({pcap_filter}))"
         options = ["-n", "-U", "--immediate-mode", "-s", "10000", "-B", "32768", "-Z", "root", "-c", str(MAX_PACKETS)]
         with path.open("wb") as file:
-            argv = ["tcpdump", "-i", interface, *options, "-w", "-", "--", pcap_filter]
+            argv = ["tcpdump", "-i", interface, *options, "-w", "-", "--", either_way]
             self.process = subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=file, stderr=subprocess.PIPE)
         assert self.process.stderr
         said = ""

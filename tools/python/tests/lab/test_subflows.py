@@ -28,10 +28,6 @@ def without_adjustment(controller):
     controller.configure(policy="lba")
 
 
-def await_data_on_both(network):
-    until("data on both paths", lambda: all(network.counters("1", far).octets > 20_000 for far in "23"))
-
-
 def ports_by_link(network, folder):
     """The source ports that send data on each side from now on. A subflow's first segments took the plain route."""
     until("the rules of both", lambda: len(pinned_rules(network)) >= 8)
@@ -47,9 +43,8 @@ def test_single_interface_hosts_are_told_to_open_subflows_that_cross_different_l
     access = network.capture("client", "1", tmp_path / "client.pcap", "tcp")
 
     transfer = network.start_transfer(client, server, ipv6=ipv6)
-    await_data_on_both(network)
+    await_paths(network, "124", "134")
     [connection] = network.controller.connections()
-    assert paths(network) == ["124", "134"]
     by_link = ports_by_link(network, tmp_path)
     listed = network.controller.onos.cli("scmptcp:connections")
     finish(transfer)
@@ -73,10 +68,9 @@ def test_hosts_without_the_agent_are_routed_and_receive_no_option(make_network, 
     access = network.capture("client", "1", tmp_path / "client.pcap", "tcp")
 
     transfer = network.start_transfer(client, server)
-    await_data_on_both(network)
+    until("a subflow on each side", lambda: set(paths(network)) == {"124", "134"})
     [connection] = network.controller.connections()
     assert (connection["serverToken"], connection["maxSubflows"]) == (transfer.server_token, None)
-    assert set(paths(network)) == {"124", "134"}
     assert set.isdisjoint(*map(set, ports_by_link(network, tmp_path)))
     finish(transfer)
 
