@@ -43,6 +43,8 @@ final class Subflow {
     private boolean accepted;
     /** Tells whether its channels and its connection have it down as working. */
     private boolean enrolled;
+    /** Tells whether it has been made a backup, in order to be closed. */
+    private boolean draining;
     private double bps;
     private long nextSegmentUs = Long.MAX_VALUE;
 
@@ -134,6 +136,17 @@ final class Subflow {
         return isEstablished() && accepted && forth.arrives && back.arrives;
     }
 
+    /** Tells whether its connection gives it data. */
+    boolean carries() {
+        return works() && !draining;
+    }
+
+    void setDraining(boolean begins) {
+        draining = begins;
+        setBps(0);
+        traffic.ratesChanged();
+    }
+
     double bps() {
         return bps;
     }
@@ -145,15 +158,15 @@ final class Subflow {
     }
 
     /** Follows the rules anew, and tells whether that changes the links which its data takes. */
-    boolean retrace(Tables tables) {
+    boolean retrace(Pipeline pipeline) {
         List<List<Channel>> before = loaded();
         if (forth != null) {
             forth.count(0);
             back.count(0);
             markChannels(false);
         }
-        forth = tables.trace(from, to, tuple);
-        back = tables.trace(to, from, tuple.reversed());
+        forth = pipeline.trace(from, to, tuple);
+        back = pipeline.trace(to, from, tuple.reversed());
         setBps(works() ? bps : 0);
         enrol();
         return !before.equals(loaded());
