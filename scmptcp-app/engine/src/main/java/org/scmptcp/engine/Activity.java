@@ -70,6 +70,11 @@ final class Activity {
         reverse = null;
     }
 
+    /** Starts the idle time anew. Rules that are replaced faster than they are polled show no traffic. */
+    void keep(long nowMs) {
+        usedAtMs = nowMs;
+    }
+
     long activeAtMs() {
         return activeAtMs;
     }

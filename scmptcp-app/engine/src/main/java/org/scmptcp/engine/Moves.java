@@ -105,6 +105,16 @@ final class Moves {
         return waiting.get(flow);
     }
 
+    /** A flow whose move may yet take a while goes by the plain route meanwhile, if its old one has stopped working. */
+    void leaveDeadEnds() {
+        steering.changing().stream().filter(flow -> flow.course.next != null && flow.course.current != null
+                && !isOpen(flow, flow.course.current.route)).forEach(steering::leave);
+    }
+
+    private boolean isOpen(Flow flow, Route route) {
+        return context.topology().carries(route) && !context.filters.bar(flow, route);
+    }
+
     /** The repair that a flow is waiting for. */
     Optional<Move> awaitedRepair(Flow flow) {
         return Optional.ofNullable(waiting.get(flow)).filter(move -> flow.broken);
@@ -196,6 +206,9 @@ final class Moves {
         flows.setRoute(flow, choice.route());
         flow.placement = context.load().place(context.nowMs(), flow.route, directions, choice.expectedBps());
         flow.activity.forgetReadings();
+        if (cause == Step.Cause.OPERATOR) {
+            flow.activity.keep(context.nowMs());
+        }
         connections.rerouted(flow);
     }
 
@@ -224,8 +237,7 @@ final class Moves {
     /** Leaves a flow on its old route if that still carries it, and otherwise on the plain route. */
     private void takeBack(Flow flow) {
         Move move = underWay.remove(flow);
-        if (move != null && flow.course.current != null && context.topology().carries(move.from.route())
-                && !context.filters.bar(flow, move.from.route())) {
+        if (move != null && flow.course.current != null && isOpen(flow, move.from.route())) {
             context.count(Counter.MOVE_FAILED);
             steering.abandon(flow);
             assign(flow, move.from, move.directions, Step.Cause.UNDONE);

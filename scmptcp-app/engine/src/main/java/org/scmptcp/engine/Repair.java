@@ -28,6 +28,7 @@ final class Repair {
 
     void topologyChanged(Topology before) {
         planner.expire();
+        moves.leaveDeadEnds();
         Topology now = context.topology();
         before.linksMissingIn(now).forEach(link -> flows.on(link).forEach(moves::repair));
         Sets.difference(before.hostPorts(), now.hostPorts()).forEach(port -> flows.at(port).forEach(moves::repair));
@@ -52,6 +53,7 @@ final class Repair {
 
     /** Those that a filter could match go back to the plain route at once, since it does not hold until then. */
     void filtersChanged(String switchId) {
+        moves.leaveDeadEnds();
         context.topology().edges().stream().filter(edge -> edge.link().dst().switchId().equals(switchId))
                 .flatMap(edge -> flows.on(edge.link()).stream()).distinct()
                 .filter(flow -> context.filters.bar(flow, flow.route)).collect(toList()).forEach(flow -> {

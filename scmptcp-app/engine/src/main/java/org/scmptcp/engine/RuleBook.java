@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.store.Index;
@@ -30,6 +31,8 @@ final class RuleBook {
     private final Map<Long, OldRules> inherited = new HashMap<>();
     private final Index<Tuple, OldRules> inheritedByTuple = new Index<>();
     private final Set<OldRules> dropped = new HashSet<>();
+    /** The ids whose removal the dataplane has been asked for. */
+    private final Set<Long> withdrawn = new HashSet<>();
     private long lastId;
 
     RuleBook(Context context) {
@@ -92,6 +95,16 @@ final class RuleBook {
         }
     }
 
+    /** Ends the lingering of any exits that outrank a new set of them, and may lead to where a host has been. */
+    void uncover(RuleSet added) {
+        if (added.role == Rule.Role.EXIT && added.priority == Rule.LOW) {
+            Tuple tuple = added.flow.ends.tuple().canonical();
+            Stream.concat(leaving.get(tuple).stream().filter(set -> set.role == added.role).map(set -> set.id),
+                    inherited(tuple).stream().filter(old -> old.role() == added.role && dropped.contains(old))
+                            .map(OldRules::id)).forEach(id -> removeIn(0, id));
+        }
+    }
+
     private boolean giveUp(RuleSet set) {
         boolean held = set != null && !set.leaving && byId.containsKey(set.id);
         if (held) {
@@ -115,7 +128,7 @@ final class RuleBook {
     private void removeIn(long afterMs, long id) {
         if (afterMs > 0) {
             lingering.add(Map.entry(context.nowMs() + afterMs, id));
-        } else if (byId.containsKey(id) || isInherited(id)) {
+        } else if ((byId.containsKey(id) || isInherited(id)) && withdrawn.add(id)) {
             context.decide(dataplane -> dataplane.remove(id));
         }
     }
@@ -128,6 +141,7 @@ final class RuleBook {
 
     /** Forgets a set, and returns it unless it was an earlier engine's. */
     Optional<RuleSet> removed(long id) {
+        withdrawn.remove(id);
         Optional.ofNullable(inherited.remove(id)).ifPresent(old -> {
             inheritedByTuple.remove(old.tuple(), old);
             dropped.remove(old);

@@ -2,6 +2,7 @@ package org.scmptcp.engine;
 
 import static java.util.stream.Collectors.toList;
 
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -44,6 +45,11 @@ final class Steering {
         flow.course.sinceMs = context.nowMs();
         changing.add(flow);
         proceed(flow);
+    }
+
+    /** The flows whose rules may be changing. It is not a copy. */
+    Set<Flow> changing() {
+        return Collections.unmodifiableSet(changing);
     }
 
     /** Gives up the way that is being written. */
@@ -113,6 +119,7 @@ final class Steering {
 
     void installed(RuleSet set) {
         if (set.flow.course.awaited == set) {
+            ruleBook.uncover(set);
             set.flow.course.awaited = null;
             set.flow.course.sinceMs = context.nowMs();
             proceed(set.flow);

@@ -17,6 +17,7 @@ import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.wire.Version;
 
 /** Rare coincidences of faults. The storms meet each now and then, at seeds that change with the engine. */
 class FaultsTogetherTest {
@@ -42,7 +43,7 @@ class FaultsTogetherTest {
     }
 
     @Test
-    void repairThatIsTakenBackLeavesNoTurnBehind() {
+    void repairWhoseNewRouteDiesTooEndsOnALiveOne() {
         Talk.Leg leg = op.first().open();
         fabric.installMs = rules -> 500;
         fabric.cut(Graphs.link(1, 2));
@@ -51,6 +52,27 @@ class FaultsTogetherTest {
         fabric.cut(Graphs.link(1, 4));
         fabric.time.run(50);
         assertEquals("123", Operator.path(leg));
+    }
+
+    @Test
+    void flowLeavesAnOldRouteThatDiesWhileItsMoveHangs() {
+        Talk.Leg leg = op.first().open();
+        fabric.installMs = rules -> 5000;
+        op.reroute(leg, "14563");
+        fabric.cut(Graphs.link(1, 2));
+        fabric.time.run(Fabric.INSTALL_MS);
+        assertAnswerArrives(leg);
+    }
+
+    @Test
+    void exitsThatLingerDoNotLeadANewFlowToItsHostsOldPort() {
+        Talk.Leg leg = op.first().open();
+        // The second exits take the higher priority, and linger when the third come.
+        fabric.attach(op.client, 1, 100e6);
+        fabric.time.run(Fabric.STEER_MS);
+        leg.close();
+        fabric.attach(op.client, 1, 100e6);
+        new Talk(fabric, Version.V1, 0, 2).first(op.client, op.server).between(leg.ends).open().assertPinned();
     }
 
     @Test
@@ -102,7 +124,7 @@ class FaultsTogetherTest {
     }
 
     @Test
-    void firstRulesOfARouteThatComesBackPastItsOwnLinksNeverCircle() {
+    void routeThatComesBackPastThePlainOneIsEnteredWithoutLossOrDetour() {
         Talk.Leg leg = op.first().open();
         // From 4, the plain route to 3 runs from 1 to 2.
         op.pin(leg, "125478963");

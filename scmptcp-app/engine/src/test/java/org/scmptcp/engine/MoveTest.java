@@ -1,19 +1,25 @@
 package org.scmptcp.engine;
 
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Talk;
@@ -46,8 +52,7 @@ class MoveTest {
     }
 
     private void reroute(List<String> path) {
-        fabric.tell((engine, nowMs) ->
-                engine.reroute(nowMs, fabric.connection().id(), leg.ends.tuple().srcPort(), path));
+        Operator.reroute(fabric, leg, path);
     }
 
     /** On a full mesh, so that two paths often share links, and in opposite orders. */
@@ -128,6 +133,81 @@ class MoveTest {
         assertEquals(1, fabric.counted(Counter.REPAIRED));
         fabric.time.run(1200);
         assertEquals(4, fabric.tables.rules().count());
+    }
+
+    /** Connects two hosts on a ring, so many hops apart by either way. Returns both ways, the one taken first. */
+    private List<List<String>> ring(int hops) {
+        fabric = new Fabric(IntStream.rangeClosed(1, 2 * hops).mapToObj(at -> Graphs.link(at, at % (2 * hops) + 1))
+                .collect(toList()));
+        fabric.set(Settings.POLICY, "shortest");
+        connect(1, 1 + hops);
+        List<String> taken = leg.path();
+        return List.of(taken, taken.stream().map(id -> "" + (1 + (2 * hops + 1 - Integer.parseInt(id)) % (2 * hops)))
+                .collect(toList()));
+    }
+
+    private Set<Rule> rules() {
+        return fabric.tables.rules().collect(toSet());
+    }
+
+    private void assertOnlyEntriesDiffer(Set<Rule> before) {
+        assertEquals(List.of(Rule.Role.ENTRY, Rule.Role.ENTRY),
+                Sets.difference(rules(), before).stream().map(Rule::role).collect(toList()));
+        assertEquals(4, rules().size());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 24, 34, 35, 75})
+    void moveOfAnyLengthLosesNoFrameAndChangesOneRuleEachWayUnlessItHasRelays(int hops) {
+        List<List<String>> ways = ring(hops);
+        Random random = new Random(hops);
+        fabric.installMs = rules -> 1 + random.nextInt(40);
+        fabric.removeMs = () -> 1 + random.nextInt(40);
+        for (int move = 1; move <= 4; move++) {
+            Set<Rule> before = rules();
+            List<String> way = ways.get(move % 2);
+            fabric.time.after(20, () -> reroute(way));
+            assertEquals(Set.of(), leg.losses(150));
+            fabric.time.run(RuleBook.LINGER_MS);
+
+            assertEquals(List.of(way, before.size()), List.of(leg.path(), rules().size()));
+            if (hops <= 34) {
+                assertOnlyEntriesDiffer(before);
+            }
+        }
+    }
+
+    @Test
+    void repairChangesOneRuleEachWayAndLosesOnlyWhatWasSentBeforeThat() {
+        List<List<String>> ways = ring(24);
+        fabric.tables.onlySteered = false;
+        for (int repair = 0; repair < 4; repair++) {
+            Set<Rule> before = rules();
+            List<Integer> way = Lists.transform(ways.get(repair % 2), Integer::parseInt);
+            Link link = Graphs.link(way.get(12), way.get(13));
+            long cutAtMs = fabric.time.nowMs() + 50;
+            fabric.time.after(50, () -> fabric.cut(link));
+
+            assertTrue(leg.losses(100).last() <= cutAtMs + Fabric.INSTALL_MS);
+            assertOnlyEntriesDiffer(before);
+            assertEquals(ways.get(1 - repair % 2), leg.path());
+            fabric.heal(link);
+        }
+    }
+
+    @Test
+    void flowCanBeMovedWithoutEnd() {
+        List<List<String>> ways = ring(2);
+        fabric.installMs = rules -> 1;
+        fabric.removeMs = () -> 1;
+        for (int move = 1; move <= 20_000; move++) {
+            reroute(ways.get(move % 2));
+            talk(2);
+        }
+        fabric.time.run(10);
+
+        assertEquals(List.of(20_000L, 4L), List.of(fabric.counted(Counter.MOVED), fabric.tables.rules().count()));
+        assertEquals(List.of(sent, sent + 1), List.of(leg.from.received.size(), leg.to.received.size()));
     }
 
     @Test

@@ -55,8 +55,12 @@ final class Operator {
     }
 
     void reroute(Talk.Leg leg, String path) {
-        fabric.tell((target, nowMs) ->
-                target.reroute(nowMs, fabric.connection().id(), leg.ends.tuple().srcPort(), switches(path)));
+        reroute(fabric, leg, switches(path));
+    }
+
+    static void reroute(Fabric fabric, Talk.Leg leg, List<String> path) {
+        String id = fabric.store.withTuple(leg.ends.tuple()).get(0).id();
+        fabric.tell((target, nowMs) -> target.reroute(nowMs, id, leg.ends.tuple().srcPort(), path));
     }
 
     Drain drain(Drain drain) {

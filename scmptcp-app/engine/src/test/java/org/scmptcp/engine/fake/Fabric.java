@@ -13,6 +13,7 @@ import com.google.common.primitives.Ints;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Random;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
@@ -27,6 +29,8 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Decision;
@@ -46,6 +50,7 @@ import org.scmptcp.engine.store.MemoryConnectionStore;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
+import org.scmptcp.engine.topology.ShortestPaths;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.Address;
@@ -85,8 +90,6 @@ public final class Fabric {
     public ToLongFunction<Packet> copyMs = packet -> 0;
     /** The host ports that are no trunks, as of the next {@link #announce}. */
     public final Map<Port, PortVlans> vlans = new HashMap<>();
-    /** They lead to switches that are out of sight, as of the next {@link #announce}, and take up codes. */
-    public final Set<Port> blindPorts = new HashSet<>();
     /** Tells whether a flow's exit may be missing, so that its frames may keep a label for their source. */
     public Predicate<Tuple> mayLackExit = tuple -> false;
     /** Sees each frame as it comes into a switch. */
@@ -116,6 +119,7 @@ public final class Fabric {
     private final Map<String, List<Filter>> filters = new LinkedHashMap<>();
     /** The addresses that hosts have, or have sent from. */
     private final Set<Long> senders = new HashSet<>();
+    private final Set<Port> blindPorts = new HashSet<>();
     private final Set<String> dark = new HashSet<>();
     private final Set<String> disconnected = new HashSet<>();
     private final Deque<Runnable> due = new ArrayDeque<>();
@@ -226,6 +230,19 @@ public final class Fabric {
         return filters.getOrDefault(switchId, List.of());
     }
 
+    /**
+     * Adds links between new switches. Each first gets so many ports that lead to switches out of sight. Those take the
+     * short codes, so that even a short route needs the source address and relays.
+     */
+    public void connect(List<Link> added, int blind) {
+        added.stream().flatMap(link -> Stream.of(link.src(), link.dst())).forEach(port ->
+                IntStream.range(0, blind).forEach(i -> blindPorts.add(Port.of(port.switchId(), 100_000 + i))));
+        announce();
+        added.forEach(this::plug);
+        links.addAll(added);
+        announce();
+    }
+
     public void plug(Link link) {
         cables.put(link.src(), link.dst());
         cables.put(link.dst(), link.src());
@@ -321,6 +338,21 @@ public final class Fabric {
         vlans.forEach(builder::setVlans);
         Topology topology = builder.build();
         tell((engine, nowMs) -> engine.topologyChanged(nowMs, topology));
+    }
+
+    /**
+     * Leaves the switches as release 0.1.0 would have, with no pipeline: each has a rule for every station, and one for
+     * each direction of every subflow that crosses it.
+     */
+    public void fallBackToFirstRelease() {
+        stopEngine();
+        alphabets.clear();
+        Topology topology = engine.topology();
+        topology.switches().forEach(tables::erase);
+        ShortestPaths paths = new ShortestPaths(topology);
+        nics.values().forEach(nic -> topology.switches().forEach(id -> tables.firstPlain.put(id, nic.station(),
+                paths.route(Port.of(id, 0), nic.port).orElseThrow().outPort(0))));
+        connections().forEach(connection -> connection.subflows().forEach(tables::addAsFirstRelease));
     }
 
     public void set(Setting<?> setting, Object value) {
@@ -483,6 +515,14 @@ public final class Fabric {
         }
         if (!engine.isRecovering() && !dataplane.isChangingStandingRules()) {
             tables.sweep(this::isReachable);
+            Switches present = dataplane;
+            List<String> switchIds = tables.withForgotten();
+            Collections.shuffle(switchIds, new Random(time.nowMs()));
+            IntStream.range(0, switchIds.size()).forEach(i -> time.after(i, () -> {
+                if (dataplane == present) {
+                    tables.sweep(switchIds.get(i));
+                }
+            }));
         }
         for (Port port : Sets.union(cables.keySet(), hostPorts.keySet())) {
             tell((engine, nowMs) -> engine.portCounters(nowMs, PortReading.of(PortReading.Source.OPENFLOW,

@@ -1,8 +1,14 @@
 package org.scmptcp.engine.fake;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
@@ -24,6 +30,40 @@ public final class Graphs {
             }
         }
         return links;
+    }
+
+    public static List<Link> line(int hops) {
+        return lattice(1, hops + 1);
+    }
+
+    /** Switch 1 is the hub. */
+    public static List<Link> star(int leaves) {
+        return IntStream.rangeClosed(2, leaves + 1).mapToObj(leaf -> link(1, leaf)).collect(toList());
+    }
+
+    /** The edge switches come first, then those of aggregation, then the core. */
+    public static List<Link> fatTree(int k) {
+        int half = k / 2;
+        List<Link> links = new ArrayList<>();
+        for (int middle = 0; middle < k * half; middle++) {
+            for (int i = 0; i < half; i++) {
+                links.add(link(1 + middle / half * half + i, 1 + k * half + middle));
+                links.add(link(1 + k * half + middle, 1 + k * k + middle % half * half + i));
+            }
+        }
+        return links;
+    }
+
+    /** A deep tree, with some further links that gather at a few switches. */
+    public static List<Link> irregular(int switches, Random random) {
+        Set<Link> links = new LinkedHashSet<>();
+        for (int at = 2; at <= switches; at++) {
+            links.add(link(at - 1 - random.nextInt(Math.min(2, at - 1)), at));
+            if (at > 20 && random.nextInt(3) == 0) {
+                links.add(link(at / 20 * 20 - 1, at));
+            }
+        }
+        return List.copyOf(links);
     }
 
     public static Link link(int from, int to) {

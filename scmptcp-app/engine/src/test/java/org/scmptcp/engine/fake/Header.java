@@ -64,7 +64,7 @@ public abstract class Header {
     }
 
     /** With another tag, or with {@link Frame#UNTAGGED}. */
-    Header in(int tag) {
+    public Header in(int tag) {
         return of(dstMac(), srcMac(), tag);
     }
 }

@@ -43,9 +43,15 @@ public final class Hop {
         this.inPort = inPort;
         this.tuple = tuple;
         setup = tables.setup(inPort.switchId());
-        if (setup == null) {
-            return;
+        Port first = tables.asFirstRelease(inPort, header, tuple);
+        if (first != null) {
+            output(first, header);
+        } else if (setup != null) {
+            enter(header);
         }
+    }
+
+    private void enter(Header header) {
         if (!setup.alphabet().links().contains(inPort.number()) || !header.isLabel()) {
             forward(header);
         } else if (header.digitsLeft() == 0) {

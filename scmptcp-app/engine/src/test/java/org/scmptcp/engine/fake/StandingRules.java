@@ -56,6 +56,10 @@ final class StandingRules<K, V> {
         present.row(switchId).clear();
     }
 
+    void erase(String switchId) {
+        List.of(known, present, unclaimed).forEach(table -> table.row(switchId).clear());
+    }
+
     void refill(String switchId) {
         wiped.remove(switchId);
         present.row(switchId).keySet().removeIf(key -> !unclaimed.contains(switchId, key));

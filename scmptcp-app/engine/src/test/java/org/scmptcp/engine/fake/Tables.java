@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.Table;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Hold;
@@ -27,8 +30,11 @@ import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.label.Digits;
 import org.scmptcp.engine.label.LabelMatch;
 import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
+import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Tuple;
 
@@ -40,6 +46,8 @@ public final class Tables {
     final Map<Rule, Long> bytes = new HashMap<>();
     final StandingRules<Object, Map.Entry<Station, PlainRule>> plain = new StandingRules<>();
     final StandingRules<Class<?>, SwitchSetup> setups = new StandingRules<>();
+    /** Release 0.1.0's plain rules. Like its steered ones, they come before the pipeline. */
+    final Table<String, Station, Port> firstPlain = HashBasedTable.create();
     private final Map<Hold, Long> holdsEndAtMs = new HashMap<>();
     private final Map<SwitchSetup, Map<Long, Digits>> longCodes = new IdentityHashMap<>();
     private final Map<String, Tracker> trackers = new HashMap<>();
@@ -49,6 +57,8 @@ public final class Tables {
     private final Set<Rule> forgotten = new LinkedHashSet<>();
     /** Known to the controller, but lost by their switches. */
     private final Set<Rule> wiped = new HashSet<>();
+    /** The directions of flows whose exit a reboot or a sweep has ever taken. */
+    public final Set<Tuple> robbedOfExit = new HashSet<>();
     /** If it is set, what no steered flow's rule takes is lost, so that neither plain rules nor floods hide a gap. */
     public boolean onlySteered;
 
@@ -88,26 +98,78 @@ public final class Tables {
         return old;
     }
 
-    /** Deletes the forgotten rules, and the standing ones that the engine has not asked for, as ONOS's poll does. */
+    /** Deletes the standing rules that the engine has not asked for. */
     void sweep(Predicate<String> reachable) {
         plain.sweep(reachable);
         setups.sweep(reachable);
-        forgotten.forEach(rule -> bucket(rule).remove(rule));
-        wiped.removeAll(forgotten);
-        forgotten.clear();
     }
 
-    boolean hasForgotten() {
-        return !forgotten.isEmpty() || plain.hasUnclaimed() || setups.hasUnclaimed();
+    /** The switches that have rules of an earlier controller or release. */
+    List<String> withForgotten() {
+        return Stream.concat(forgotten.stream().map(rule -> rule.outPort().switchId()), firstPlain.rowKeySet().stream())
+                .distinct().collect(toList());
+    }
+
+    /** Deletes those in one switch, as ONOS's poll does. */
+    void sweep(String switchId) {
+        firstPlain.row(switchId).clear();
+        for (Rule rule : List.copyOf(forgotten)) {
+            if (rule.outPort().switchId().equals(switchId)) {
+                noteLoss(rule);
+                bucket(rule).remove(rule);
+                wiped.remove(rule);
+                forgotten.remove(rule);
+            }
+        }
+    }
+
+    public boolean hasForgotten() {
+        return !forgotten.isEmpty() || !firstPlain.isEmpty() || plain.hasUnclaimed() || setups.hasUnclaimed();
+    }
+
+    /** Takes all rules from a switch, and from the controller's store. */
+    void erase(String switchId) {
+        plain.erase(switchId);
+        setups.erase(switchId);
+        Map.copyOf(ruleSets).forEach((id, set) -> List.copyOf(set).stream()
+                .filter(rule -> rule.outPort().switchId().equals(switchId)).forEach(rule -> remove(id, rule)));
+    }
+
+    void addAsFirstRelease(Subflow subflow) {
+        long id = ruleSets.size();
+        for (Direction direction : Direction.values()) {
+            Route way = subflow.route().toward(direction);
+            Ends ends = subflow.ends().toward(direction);
+            IntStream.rangeClosed(0, way.hops()).forEach(at -> add(id, Rule.builder().role(Rule.Role.ENTRY)
+                    .priority(OldRules.APART).tuple(ends.tuple()).srcMac(ends.srcMac()).dstMac(ends.dstMac())
+                    .inPort(way.inPort(at)).outPort(way.outPort(at)).build()));
+        }
+    }
+
+    /** The port that release 0.1.0's rules name for a frame, or null. */
+    Port asFirstRelease(Port inPort, Header header, Tuple tuple) {
+        if (firstPlain.isEmpty()) {
+            return null;
+        }
+        Rule rule = steered(inPort, header, tuple, true);
+        return rule != null && rule.priority() == OldRules.APART ? rule.outPort()
+                : firstPlain.get(inPort.switchId(), Station.of(header.dstMac(), header.vlan()));
     }
 
     void wipe(String switchId) {
         rules().filter(rule -> rule.outPort().switchId().equals(switchId)).forEach(wiped::add);
+        wiped.forEach(this::noteLoss);
         bytes.keySet().removeAll(wiped);
         plain.wipe(switchId);
         setups.wipe(switchId);
         trackers.remove(switchId);
         holdsEndAtMs.keySet().removeIf(hold -> hold.switchId().equals(switchId));
+    }
+
+    private void noteLoss(Rule rule) {
+        if (rule.role() == Rule.Role.EXIT) {
+            robbedOfExit.add(rule.tuple());
+        }
     }
 
     /** Gives a switch the rules that it has lost, as ONOS's poll does. */
@@ -140,7 +202,7 @@ public final class Tables {
     }
 
     private static int rank(Rule rule) {
-        return 2 * rule.role().ordinal() + rule.priority();
+        return rule.priority() == OldRules.APART ? Integer.MAX_VALUE : 2 * rule.role().ordinal() + rule.priority();
     }
 
     private static List<Object> matchOf(Rule rule) {

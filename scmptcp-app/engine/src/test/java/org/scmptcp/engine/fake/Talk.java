@@ -4,7 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
 import com.google.common.io.BaseEncoding;
 import com.google.common.primitives.Ints;
 import java.security.GeneralSecurityException;
@@ -14,7 +16,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import java.util.function.DoubleSupplier;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.scmptcp.engine.store.Ends;
@@ -240,6 +247,36 @@ public final class Talk {
             fabric.tables.onlySteered = onlySteered;
             assertEquals(Lists.reverse(path), from.lastPath());
             assertEquals(before, fabric.packetIns, "packets that went to the controller");
+        }
+
+        /**
+         * Sends a frame each way at each period, for as long as it is to go on, and then waits for the last.
+         *
+         * @return the times at which those were sent that did not arrive exactly once
+         */
+        public SortedSet<Long> losses(BooleanSupplier goesOn, LongSupplier periodMs) {
+            from.received.clear();
+            to.received.clear();
+            List<Long> times = new ArrayList<>();
+            for (; goesOn.getAsBoolean(); fabric.time.run(periodMs.getAsLong())) {
+                fabric.send(from, data(Direction.FORWARD, times.size()));
+                fabric.send(to, data(Direction.REVERSE, times.size()));
+                times.add(fabric.time.nowMs());
+            }
+            fabric.time.run(200);
+            SortedSet<Long> lost = new TreeSet<>();
+            for (Nic nic : List.of(from, to)) {
+                Multiset<Integer> got = HashMultiset.create(Lists.transform(nic.received,
+                        frame -> Frames.segment(frame).seq() - (nic == to ? seq : ~seq) - 1));
+                IntStream.range(0, times.size()).filter(i -> got.count(i) != 1).forEach(i -> lost.add(times.get(i)));
+            }
+            return lost;
+        }
+
+        /** The same at every millisecond, for so long. */
+        public SortedSet<Long> losses(int ms) {
+            long endMs = fabric.time.nowMs() + ms;
+            return losses(() -> fabric.time.nowMs() < endMs, () -> 1);
         }
 
         /** Keeps sending, with acknowledgements coming back, for as long as the supplier gives a rate. */

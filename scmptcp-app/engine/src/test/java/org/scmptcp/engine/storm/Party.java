@@ -10,6 +10,7 @@ import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.PathControl;
 import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
@@ -32,6 +33,7 @@ final class Party {
 
     private final Fabric fabric;
     private final Weather weather;
+    private final int vlan;
     private final Talk talk;
     /** It makes the same tokens, and has path ids of its own. */
     private final Talk forger;
@@ -46,6 +48,7 @@ final class Party {
     Party(Fabric fabric, Weather weather, int number) {
         this.fabric = fabric;
         this.weather = weather;
+        vlan = weather.any(List.of(Frame.UNTAGGED, Frame.UNTAGGED, 10, 20));
         Version version = weather.any(List.of(Version.values()));
         long seed = weather.random.nextLong();
         talk = new Talk(fabric, version, MAX_LIVE, seed);
@@ -65,7 +68,7 @@ final class Party {
 
     private Nic host(int number, int last) {
         return fabric.host(1 + weather.random.nextInt(Storm.SWITCHES), "10.0." + number + "." + last,
-                weather.any(List.of(20e6, 100e6)));
+                weather.any(List.of(20e6, 100e6)), vlan);
     }
 
     /** Opens the connection, or a join if there is room for one. */

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -33,6 +34,7 @@ import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.wire.Address;
 
 /** One seeded history of traffic, faults, plans and operators' orders on a fake network, and the calm after it. */
 final class Storm {
@@ -43,7 +45,6 @@ final class Storm {
             Settings.MAX_FLOW_RATE, Settings.MAX_PORT_RATE, Settings.MAX_PORT_FLOWS);
     /** For a hung rule set, a recovery, and a failed flow's next try. */
     private static final long SETTLING_MS = 30_000;
-    /** So many ports come before a switch's links. Long codes make short routes need relays and the source address. */
     private static final List<Integer> BLIND_PORTS = List.of(0, 0, 3, 15, 15);
 
     final Fabric fabric = new Fabric(List.of());
@@ -53,17 +54,17 @@ final class Storm {
     private final Set<Link> cut = new LinkedHashSet<>();
     private final Set<String> rebooting = new HashSet<>();
     private final List<Nic> hosts = new ArrayList<>();
+    private final Set<Address> moved = new HashSet<>();
     private boolean restarting;
 
     Storm(long seed) {
         weather = new Weather(fabric, seed, lookout::checkAll);
         int blind = weather.any(BLIND_PORTS);
         weather.note("has blind ports:", blind);
-        IntStream.range(0, SWITCHES * blind).forEach(i -> fabric.blindPorts.add(Graphs.port(1 + i / blind, 100 + i)));
-        fabric.announce();
-        LINKS.forEach(fabric::plug);
-        fabric.links.addAll(LINKS);
-        fabric.announce();
+        fabric.connect(LINKS, blind);
+        // When a host has moved, its flows' exits go without waiting for the frames that are on their way.
+        fabric.mayLackExit = tuple -> fabric.tables.robbedOfExit.contains(tuple) || moved.contains(tuple.src())
+                || moved.contains(tuple.dst());
         fabric.set(Settings.POLICY, weather.any(List.of(Policy.values())));
         fabric.set(Settings.IDLE_TIMEOUT_S, 3);
         fabric.set(Settings.RETENTION_S, 5);
@@ -152,7 +153,8 @@ final class Storm {
         fabric.tickMs = Party.PERIOD_MS;
         fabric.time.run(Fabric.PROBATION_MS + 2 * fabric.tickMs);
         assertEquals(0, fabric.engine.reports().portsOnProbation(), "ports on probation");
-        Floods.assertReaches(fabric, weather.any(hosts), hosts);
+        Nic from = weather.any(hosts);
+        Floods.assertReaches(fabric, from, Maps.toMap(hosts, host -> from.vlan));
         fabric.tickMs = Fabric.POLL_MS;
         fabric.time.run(Weather.HUNG_MS + 5000 - Fabric.PROBATION_MS);
         fabric.tickMs = 5000;
@@ -230,6 +232,7 @@ final class Storm {
         Nic nic = weather.any(parties).clients.get(0);
         int to = 1 + weather.random.nextInt(SWITCHES);
         weather.note("moves to switch " + to + ":", nic.address);
+        moved.add(nic.address);
         fabric.attach(nic, to, 20e6);
     }
 

@@ -13,7 +13,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.scmptcp.engine.Counter;
 
-/** No loop, no black hole while there is a path, no last subflow closed, and nothing left over, whatever happens. */
+/**
+ * No loop, no black hole while there is a path, no frame changed, no filter evaded, no last subflow closed, and nothing
+ * left over, whatever happens.
+ */
 class StormTest {
     /** {@code -Dscmptcp.storms=N} plays more. */
     private static final int RUNS = Integer.getInteger("scmptcp.storms", 48);
