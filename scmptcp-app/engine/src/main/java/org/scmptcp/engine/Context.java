@@ -35,6 +35,8 @@ final class Context implements NetworkView {
     final Archive archive = new Archive();
     final Alphabets alphabets = new Alphabets();
     final StationIds stationIds = new StationIds();
+    /** The stations that have just been given rules at a new port. A label could outrun those, and be dropped. */
+    final Recent<Station, Station> newcomers = new Recent<>(Residents.MAX_LEARNED);
     final Filters filters = new Filters();
     final Work work = new Work();
     private final LoadModel load = new LoadModel(Settings.DEFAULTS.thresholds());

@@ -83,6 +83,7 @@ final class PlainForwarder {
         setups.confirmed(inPort.switchId()).filter(setup -> !setup.blockedPorts().contains(inPort)).ifPresent(setup -> {
             boolean untouched = !setup.hostPorts().contains(inPort) && !setup.treePorts().contains(inPort);
             context.destination(frame).filter(target -> untouched && context.isSendersPort(inPort, frame)
+                    && context.newcomers.get(Station.of(frame.dstMac(), frame.vlan())).isEmpty()
                     && vlansOf(inPort).map(vlans -> vlans.admit(frame.vlan()).isPresent()).orElse(true))
                     .flatMap(target -> ruleFor(inPort, target, frame))
                     .ifPresentOrElse(rule -> apply(rule, inPort, frame), () -> flood(setup, inPort, frame, untouched));

@@ -38,6 +38,8 @@ final class PlainRules {
     private static final long DELAYS_EVERY_MS = 30_000;
     /** A rule that wrote labels anew stays this long after its routes have gone elsewhere, for frames on their way. */
     private static final long LINGER_MS = 3000;
+    /** A station's rules are in by then, unless the dataplane is far behind. */
+    private static final long NEW_MS = 1000;
 
     private final Context context;
     private final Setups setups;
@@ -94,6 +96,7 @@ final class PlainRules {
             stale.addAll(context.stations.all());
         }
         followCircumstances();
+        context.newcomers.expire(context.nowMs() - NEW_MS);
         for (Station station : lingering.expire(context.nowMs() - LINGER_MS)) {
             lingered.add(station);
             stale.add(station);
@@ -134,6 +137,9 @@ final class PlainRules {
         } else {
             homes.put(station, target.get());
             residents.add(target.get());
+            if (!target.get().equals(oldHome)) {
+                context.newcomers.put(context.nowMs(), station, station);
+            }
         }
         context.work.plainRules += wanted.size();
         if (!wanted.equals(old)) {

@@ -122,7 +122,9 @@ class LabelRecoveryTest {
                 .contains(Graphs.port(at, at % (2 * HOPS) + 1))).findFirst().orElseThrow();
         Talk.Leg across = new Talk(fabric, Version.V1, 0, 2).first(
                 fabric.host((blocked + 2 * HOPS - 4) % (2 * HOPS) + 1, "10.0.1.1", 1e8),
-                fabric.host((blocked + 3) % (2 * HOPS) + 1, "10.0.1.2", 1e8)).open();
+                fabric.host((blocked + 3) % (2 * HOPS) + 1, "10.0.1.2", 1e8));
+        fabric.time.run(Probation.SHORT_MS + 100);
+        across.open();
         fallBack();
         rules = 8;
 

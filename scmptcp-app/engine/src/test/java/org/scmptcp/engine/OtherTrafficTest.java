@@ -1,5 +1,6 @@
 package org.scmptcp.engine;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
@@ -87,6 +88,16 @@ class OtherTrafficTest {
         new Talk(fabric, Version.V1, 0, 1).first(one, two).open();
 
         assertEquals(1, fabric.connections().size());
+    }
+
+    @Test
+    void firstFrameBetweenNewHostsDoesNotOutrunTheirRules() {
+        fabric.time.run(100);
+        fabric.plainMs = () -> 200;
+        Nic from = fabric.host(3, "10.0.0.4", 100e6);
+        Nic to = fabric.host(7, "10.0.0.5", 100e6);
+
+        assertArrayEquals(from.datagramTo(to), fabric.carry(from, to, from.datagramTo(to)));
     }
 
     @Test

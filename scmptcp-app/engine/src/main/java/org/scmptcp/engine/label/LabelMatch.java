@@ -1,7 +1,6 @@
 package org.scmptcp.engine.label;
 
 import com.google.auto.value.AutoValue;
-import org.scmptcp.engine.wire.Frame;
 
 /** What a rule asks of a labelled frame: a VLAN id, and some bits of each MAC address. */
 @AutoValue
@@ -50,10 +49,5 @@ public abstract class LabelMatch {
     private static LabelMatch of(int digitsLeft, long dstMac, long dstMask, long srcMac, long srcMask) {
         return new AutoValue_LabelMatch(
                 Label.ARRIVED_VID + digitsLeft, dstMac | Label.FORM, dstMask | Label.FORM_MASK, srcMac, srcMask);
-    }
-
-    public boolean matches(Frame frame) {
-        return frame.vlan() == vid() && (frame.dstMac() & dstMask()) == dstMac()
-                && (frame.srcMac() & srcMask()) == srcMac();
     }
 }

@@ -47,23 +47,13 @@ public final class ShortestPaths {
         return leastDelaysMs.containsKey(destination);
     }
 
-    /** The port by which a switch sends towards {@code target}, if it can reach it. */
-    public Optional<Port> outPort(int switchNumber, Port target) {
-        int destination = topology.indexOf(target);
-        if (switchNumber < 0 || destination < 0) {
-            return Optional.empty();
-        }
-        return switchNumber == destination
-                ? Optional.of(target)
-                : Optional.ofNullable(tree(destination)[switchNumber]).map(edge -> edge.link().src());
-    }
-
     public Optional<Route> route(Port source, Port target) {
         int at = topology.indexOf(source);
-        if (outPort(at, target).isEmpty()) {
+        int destination = topology.indexOf(target);
+        if (at < 0 || destination < 0 || at != destination && tree(destination)[at] == null) {
             return Optional.empty();
         }
-        Edge[] tree = tree(topology.indexOf(target));
+        Edge[] tree = tree(destination);
         List<Link> links = new ArrayList<>();
         for (Edge edge = tree[at]; edge != null; edge = tree[edge.to()]) {
             links.add(edge.link());
