@@ -135,7 +135,6 @@ final class Adjuster {
 
     /** Moves or closes a subflow that shares a bottleneck with shorter ones, and tells whether it did. */
     private boolean relocate(Flow flow, LinkLoad shared, List<Flow> shorter, double minGainBps) {
-        Set<Direction> directions = planner.dataDirections(flow);
         RoutePlan plan = planner.replan(flow).orElseThrow();
         double ownBps = flow.activity.dataBps();
         double siblingsBps = shorter.stream().mapToDouble(other -> other.activity.dataBps()).sum();
