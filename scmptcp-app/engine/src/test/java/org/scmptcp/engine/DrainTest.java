@@ -60,7 +60,7 @@ class DrainTest {
             }
             op.fabric.time.run(1);
         }
-        assertEquals(List.of(DrainState.Stage.DRAINING), stages(), "the old rules are still there");
+        assertEquals(List.of(DrainState.Stage.DRAINING), stages(), "frames may still be on their way");
         op.fabric.time.run(2500);
         assertEquals(List.of(600, 600, 0),
                 List.of(op.client.received.size(), op.server.received.size(), op.fabric.packetIns));
@@ -70,7 +70,7 @@ class DrainTest {
 
         op.fabric.tables.onlySteered = false;
         op.join().open();
-        assertTrue(op.fabric.tables.rules().noneMatch(rule -> rule.inPort().switchId().equals("5")));
+        assertTrue(op.fabric.connection().subflows().stream().noneMatch(each -> each.route().switches().contains("5")));
         assertFalse(udpPath(op.client, op.server).contains("5"));
         op.fabric.tell((engine, nowMs) -> engine.restore(nowMs, "5"));
         assertEquals("456", udpPath(op.client, op.server));

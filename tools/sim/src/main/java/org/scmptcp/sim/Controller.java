@@ -8,9 +8,11 @@ import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.decision.Hold;
+import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.load.PortReading;
+import org.scmptcp.engine.load.RateMeter;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.ConnectionStore;
 import org.scmptcp.engine.store.MemoryConnectionStore;
@@ -156,7 +158,8 @@ final class Controller implements Dataplane {
     private void pollRules(Switch polled) {
         for (Tables.Entry entry : tables.ingressRules(polled)) {
             long bytes = (long) entry.matched.bytes();
-            report(Cause.COUNTER, nowMs -> engine.ruleCounter(nowMs, entry.ruleSetId, entry.rule, bytes));
+            report(Cause.COUNTER,
+                    nowMs -> engine.ruleCounter(nowMs, entry.ruleSetId, entry.rule, bytes, RateMeter.NO_CLOCK));
         }
     }
 
@@ -186,9 +189,9 @@ final class Controller implements Dataplane {
     }
 
     @Override
-    public void setPlainRules(Station station, List<Port> outPorts, List<Integer> distances) {
+    public void setPlainRules(Station station, List<PlainRule> rules) {
         time.after(rulesUs, () -> {
-            tables.setPlainRules(station.mac(), outPorts);
+            tables.setPlainRules(station.mac(), rules);
             traffic.looseWaysChanged();
         });
     }
@@ -207,7 +210,7 @@ final class Controller implements Dataplane {
     }
 
     private void setUp(Switch owner, SwitchSetup setup) {
-        if (owner.setup == null || setup == null) {
+        if (!owner.hasAlphabetOf(setup)) {
             traffic.networkChanged();
         } else {
             traffic.looseWaysChanged();

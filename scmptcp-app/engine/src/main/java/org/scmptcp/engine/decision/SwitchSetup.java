@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.scmptcp.engine.label.Alphabet;
 import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
@@ -36,6 +37,9 @@ public abstract class SwitchSetup {
     /** They lead to switches, and no flood passes them. */
     public abstract ImmutableSortedSet<Port> blockedPorts();
 
+    /** How labels name its links. The dataplane keeps the last one for {@code Engine.recover}. */
+    public abstract Alphabet alphabet();
+
     /** Tells whether a port that is up is on probation, so that the engine needs a copy of each flood. */
     public abstract boolean copiesFloods();
 
@@ -50,11 +54,6 @@ public abstract class SwitchSetup {
 
     /** The most copies of handshakes, FINs and RSTs that one host port may cause in a second, or 0 for any number. */
     public abstract int portRate();
-
-    /** The VLAN in which a frame is flooded, given its tag. Empty if the port does not take that tag. */
-    public Optional<Integer> vlanOf(Port inPort, int tag) {
-        return vlans().containsKey(inPort) ? vlans().get(inPort).admit(tag) : Optional.of(tag);
-    }
 
     /** The ports by which a VLAN's floods leave with its tag. A flood of no VLAN leaves them untagged. */
     public List<Port> taggedPorts(int vlan) {
@@ -71,7 +70,7 @@ public abstract class SwitchSetup {
     }
 
     public static Builder builder() {
-        return new AutoValue_SwitchSetup.Builder();
+        return new AutoValue_SwitchSetup.Builder().alphabet(Alphabet.EMPTY);
     }
 
     /** Builds a setup. */
@@ -84,6 +83,8 @@ public abstract class SwitchSetup {
         public abstract Builder treePorts(Set<Port> ports);
 
         public abstract Builder blockedPorts(Set<Port> ports);
+
+        public abstract Builder alphabet(Alphabet alphabet);
 
         public abstract Builder copiesFloods(boolean copies);
 
