@@ -66,6 +66,7 @@ public final class Fabric {
     public static final long STEER_MS = 120;
     /** From a host port's coming up until the switch floods by it. */
     public static final long PROBATION_MS = 7100;
+    static final int FIRST_BLIND_PORT = 100_000;
     /** No frame crosses more switches than this, and one for each end of a cable. */
     private static final int SPARE_HOPS = 40;
     /** A loop that branches would fill the memory long before any frame had come that far. */
@@ -236,7 +237,7 @@ public final class Fabric {
      */
     public void connect(List<Link> added, int blind) {
         added.stream().flatMap(link -> Stream.of(link.src(), link.dst())).forEach(port ->
-                IntStream.range(0, blind).forEach(i -> blindPorts.add(Port.of(port.switchId(), 100_000 + i))));
+                IntStream.range(0, blind).forEach(i -> blindPorts.add(Port.of(port.switchId(), FIRST_BLIND_PORT + i))));
         announce();
         added.forEach(this::plug);
         links.addAll(added);

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Table;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -243,8 +244,10 @@ public final class Tables {
         return vlans.containsKey(port) ? vlans.get(port).admit(tag) : Optional.of(tag);
     }
 
+    /** Without those of blind ports, which no label names and which would only take time. */
     Map<Long, Digits> longCodes(SwitchSetup setup) {
-        return longCodes.computeIfAbsent(setup, key -> key.alphabet().longCodes());
+        return longCodes.computeIfAbsent(setup, key ->
+                Map.copyOf(Maps.filterKeys(key.alphabet().longCodes(), port -> port < Fabric.FIRST_BLIND_PORT)));
     }
 
     /** Tells whether an entry takes a flow's frames from a port. */

@@ -45,7 +45,7 @@ final class Storm {
             Settings.MAX_FLOW_RATE, Settings.MAX_PORT_RATE, Settings.MAX_PORT_FLOWS);
     /** For a hung rule set, a recovery, and a failed flow's next try. */
     private static final long SETTLING_MS = 30_000;
-    private static final List<Integer> BLIND_PORTS = List.of(0, 0, 3, 15, 15);
+    private static final List<Integer> BLIND_PORTS = List.of(0, 0, 0, 3, 15, 15, 15, 207);
 
     final Fabric fabric = new Fabric(List.of());
     final Weather weather;
