@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.onlab.packet.Ethernet;
 import org.onlab.packet.IPv4;
+import org.onlab.packet.IpPrefix;
 import org.onosproject.net.ConnectPoint;
 import org.onosproject.net.PortNumber;
 import org.onosproject.net.flow.DefaultTrafficSelector;
@@ -28,6 +29,7 @@ import org.scmptcp.engine.wire.Frame;
 /** Another application's rule in a switch's first table, and what it is for as far as its match and actions tell. */
 final class ForeignRule {
     private static final String FWD = "org.onosproject.fwd";
+    private static final IpPrefix BROADCAST = IpPrefix.valueOf("255.255.255.255/32");
     private static final Set<Criterion> CATCH_ALL = Stream.of(Frame.IPV4, Frame.IPV6, Frame.ARP)
             .map(Criteria::matchEthType).collect(toSet());
     private static final List<TrafficSelector> TCP = Stream.of(Ethernet.TYPE_IPV4, Ethernet.TYPE_IPV6)
@@ -109,13 +111,16 @@ final class ForeignRule {
         return isRequest() && CATCH_ALL.containsAll(rule.selector().criteria());
     }
 
-    private boolean matchesTcp() {
-        return TCP.stream().anyMatch(tcp -> narrowedTo(tcp).isPresent())
+    boolean matchesTcp() {
+        return TCP.stream().anyMatch(tcp -> narrowedTo(tcp).isPresent()) && !isForIpGroups()
                 && field(Criterion.Type.ETH_DST, EthCriterion.class).filter(dst -> (dst.mac().toBytes()[0] & 1) != 0)
-                        .isEmpty()
-                && Stream.of(Criterion.Type.IPV4_DST, Criterion.Type.IPV6_DST)
-                        .flatMap(type -> field(type, IPCriterion.class).stream())
-                        .noneMatch(dst -> dst.ip().isMulticast());
+                        .isEmpty();
+    }
+
+    boolean isForIpGroups() {
+        return Stream.of(Criterion.Type.IPV4_DST, Criterion.Type.IPV6_DST)
+                .flatMap(type -> field(type, IPCriterion.class).stream())
+                .anyMatch(dst -> dst.ip().isMulticast() || dst.ip().equals(BROADCAST));
     }
 
     private Stream<Instruction> ways() {
@@ -123,7 +128,7 @@ final class ForeignRule {
                 || each.type() == Instruction.Type.GROUP || each.type() == Instruction.Type.TABLE);
     }
 
-    private <C extends Criterion> Optional<C> field(Criterion.Type type, Class<C> kind) {
+    <C extends Criterion> Optional<C> field(Criterion.Type type, Class<C> kind) {
         return Optional.ofNullable(rule.selector().getCriterion(type)).map(kind::cast);
     }
 }

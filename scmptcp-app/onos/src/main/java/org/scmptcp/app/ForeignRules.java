@@ -4,9 +4,14 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -26,15 +32,21 @@ import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.FlowRuleEvent;
 import org.onosproject.net.flow.FlowRuleListener;
 import org.onosproject.net.flow.FlowRuleOperations;
+import org.onosproject.net.flow.FlowRuleStoreException;
 import org.onosproject.net.flow.IndexTableId;
+import org.onosproject.net.flow.TrafficSelector;
+import org.onosproject.net.packet.PacketRequest;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.Warning;
 import org.scmptcp.app.pipeline.Table;
+import org.scmptcp.engine.label.Filter;
 import org.scmptcp.engine.settings.Mode;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Follows the other applications' rules in the switches that this node masters, since no other node hears of them. It
- * keeps the {@link Yields} to them, and says what they mean for us.
+ * keeps the {@link Yields} to them, reports their {@link RuleFilters}, and says what they mean for us.
  */
 final class ForeignRules {
     /** An application id apart, since these rules are each node's own, and the others the leader's. */
@@ -45,25 +57,32 @@ final class ForeignRules {
     static final int REVIEWS_TO_READ = 10;
     private static final int MAX_NAMED = 3;
 
+    private final Logger log = LoggerFactory.getLogger(getClass());
     private final Onos onos;
     private final ApplicationId mainId;
     private final ApplicationId appId;
     private final Supplier<Mode> mode;
     private final Executor thread;
+    private final BiConsumer<String, List<Filter>> reporter;
     private final FlowRuleListener listener = this::ruleEvent;
     private final Set<DeviceId> queued = ConcurrentHashMap.newKeySet();
     private final Map<DeviceId, Findings> findings =
             new ConcurrentSkipListMap<>(Comparator.comparing(Object::toString));
+    /** What ONOS requests from every switch. It is read from a consistent store, so only after a change. */
+    private volatile Supplier<Set<TrafficSelector>> requested;
     private Mode reviewedFor;
     private int reviews;
 
-    /** The executor has one thread, which may block. */
-    ForeignRules(Onos onos, ApplicationId mainId, Supplier<Mode> mode, Executor thread) {
+    /** The executor has one thread, which may block. The reporter gets a switch's filters whenever they are read. */
+    ForeignRules(Onos onos, ApplicationId mainId, Supplier<Mode> mode, Executor thread,
+            BiConsumer<String, List<Filter>> reporter) {
         this.onos = onos;
         this.mainId = mainId;
         this.mode = mode;
         this.thread = thread;
+        this.reporter = reporter;
         appId = onos.core.registerApplication(APP_NAME);
+        forgetRequests();
     }
 
     void start() {
@@ -82,7 +101,29 @@ final class ForeignRules {
         findings.keySet().retainAll(mastered);
         boolean all = ++reviews % REVIEWS_TO_READ == 0 || mode.get() != reviewedFor;
         reviewedFor = mode.get();
+        if (all) {
+            forgetRequests();
+        }
         mastered.stream().filter(id -> all || !findings.containsKey(id)).forEach(this::readSoon);
+    }
+
+    /** The filters of the switches that this node masters, as far as they are known. It reads those not yet read. */
+    Map<String, List<Filter>> filters() {
+        Map<String, List<Filter>> bySwitch = new HashMap<>();
+        for (DeviceId id : onos.masteredSwitches()) {
+            try {
+                Optional.ofNullable(findings.get(id)).filter(found -> found != Findings.UNREAD)
+                        .map(found -> found.filters).orElseGet(() -> new Reading(id).filters())
+                        .ifPresent(filters -> bySwitch.put(id.toString(), filters));
+            } catch (FlowRuleStoreException e) {
+                log.debug("{} is between masters, and the next will report it", id, e);
+            }
+        }
+        return bySwitch;
+    }
+
+    boolean isYield(long cookie) {
+        return (short) (cookie >>> Long.SIZE - Short.SIZE) == appId.id();
     }
 
     /** Tells whether a switch's rule with this cookie, or our mirror of it, forwards its packets itself. */
@@ -106,6 +147,10 @@ final class ForeignRules {
         name(all, each -> each.takers).ifPresent(rules -> warnings.add(Warning.of("foreignRules",
                 "TCP that other applications' rules take first is neither grouped nor steered: " + rules + ".",
                 "If that traffic should be steered, remove those rules or narrow them.")));
+        name(all, each -> each.filtering).ifPresent(rules -> warnings.add(Warning.of("foreignFilters",
+                "Other applications' rules need frames without a label: " + rules + ". Flows that they could match"
+                        + " are not steered across those switches, which get a rule for each host concerned.",
+                "Put such rules on the hosts' ports, or have them only drop, by IP addresses and ports.")));
         name(all, each -> each.intruders).ifPresent(rules -> warnings.add(Warning.of("foreignTables",
                 "Other applications have rules in the tables of scMPTCP's pipeline: " + rules + ".",
                 "Move them to table 0, or to tables that scMPTCP does not use.")));
@@ -127,6 +172,7 @@ final class ForeignRules {
         FlowRule rule = event.subject();
         if (event.type() != FlowRuleEvent.Type.RULE_UPDATED && isForeign(rule)
                 && findings.containsKey(rule.deviceId())) {
+            forgetRequests();
             readSoon(rule.deviceId());
         }
     }
@@ -137,7 +183,7 @@ final class ForeignRules {
 
     private void readSoon(DeviceId id) {
         if (queued.add(id)) {
-            findings.putIfAbsent(id, new Findings(List.of(), List.of(), true, false, Set.of()));
+            findings.putIfAbsent(id, Findings.UNREAD);
             thread.execute(() -> {
                 queued.remove(id);
                 read(id);
@@ -145,38 +191,18 @@ final class ForeignRules {
         }
     }
 
+    private void forgetRequests() {
+        requested = Suppliers.memoize(() -> onos.packets.getRequests().stream()
+                .filter(request -> request.deviceId().isEmpty()).map(PacketRequest::selector).collect(toSet()));
+    }
+
     private void read(DeviceId id) {
-        Map<FlowId, FlowRule> present = new HashMap<>();
-        List<ForeignRule> first = new ArrayList<>();
-        List<ForeignRule> intruders = new ArrayList<>();
-        Map<Short, String> owners = new HashMap<>();
-        for (FlowEntry entry : onos.flowRules.getFlowEntries(id)) {
-            if (entry.state() == FlowEntry.FlowEntryState.PENDING_REMOVE
-                    || entry.state() == FlowEntry.FlowEntryState.REMOVED) {
-                continue;
-            }
-            if (entry.appId() == appId.id()) {
-                present.put(entry.id(), entry);
-            } else if (isForeign(entry) && entry.state() != FlowEntry.FlowEntryState.FAILED
-                    && entry.table() instanceof IndexTableId) {
-                int table = ((IndexTableId) entry.table()).id();
-                if (table == 0 || Table.isOurs(table)) {
-                    (table == 0 ? first : intruders)
-                            .add(new ForeignRule(entry, owners.computeIfAbsent(entry.appId(), this::owner)));
-                }
-            }
-        }
-        first.sort(Comparator.comparingInt(ForeignRule::priority).reversed()
-                .thenComparingLong(each -> each.rule.id().value()));
-        Set<ConnectPoint> linkPorts =
-                onos.links.getDeviceIngressLinks(id).stream().map(org.onosproject.net.Link::dst).collect(toSet());
+        Reading reading = new Reading(id);
+        reading.filters().ifPresent(filters -> reporter.accept(id.toString(), filters));
         List<FlowRule> wanted =
-                mode.get() == Mode.ACTIVE ? new Yields(appId, linkPorts::contains).to(first) : List.of();
-        change(present, wanted.subList(0, Math.min(wanted.size(), MAX_YIELDS)));
-        findings.put(id, new Findings(first.stream().filter(ForeignRule::takesTcp).collect(toList()), intruders,
-                first.stream().anyMatch(ForeignRule::carriesIp), wanted.size() > MAX_YIELDS,
-                Stream.concat(first.stream(), wanted.stream().map(rule -> new ForeignRule(rule, APP_NAME)))
-                        .filter(ForeignRule::forwards).map(each -> each.rule.id().value()).collect(toSet())));
+                mode.get() == Mode.ACTIVE ? new Yields(appId, reading::isLinkPort).to(reading.first) : List.of();
+        change(reading.yields, wanted.subList(0, Math.min(wanted.size(), MAX_YIELDS)));
+        findings.put(id, new Findings(reading, wanted));
     }
 
     /** The new go in before the old go out, so that a filter which only changes its priority has no gap. */
@@ -203,22 +229,95 @@ final class ForeignRules {
         return Optional.ofNullable(onos.core.getAppId(id)).map(ApplicationId::name).orElse("application " + id);
     }
 
+    /** One switch's rules, as ONOS's store has them. */
+    private final class Reading {
+        final Map<FlowId, FlowRule> yields = new HashMap<>();
+        /** Those of the first table, with the highest first. */
+        final List<ForeignRule> first = new ArrayList<>();
+        final List<ForeignRule> intruders = new ArrayList<>();
+        final ListMultimap<ForeignRule, Filter> byRule = LinkedListMultimap.create();
+
+        /** ONOS looks through all its links for them. */
+        private final Supplier<Set<Long>> linkPorts;
+        private boolean hasOurs;
+
+        Reading(DeviceId id) {
+            linkPorts = Suppliers.memoize(() -> onos.links.getDeviceIngressLinks(id).stream()
+                    .map(link -> link.dst().port().toLong()).collect(toSet()));
+            Map<Short, String> owners = new HashMap<>();
+            for (FlowEntry entry : onos.flowRules.getFlowEntries(id)) {
+                if (entry.state() != FlowEntry.FlowEntryState.PENDING_REMOVE
+                        && entry.state() != FlowEntry.FlowEntryState.REMOVED) {
+                    sort(entry, owners);
+                }
+            }
+            first.sort(Comparator.comparingInt(ForeignRule::priority).reversed()
+                    .thenComparingLong(each -> each.rule.id().value()));
+            first.forEach(each -> byRule.putAll(each, RuleFilters.of(each, match -> requested.get().contains(match))));
+        }
+
+        private void sort(FlowEntry entry, Map<Short, String> owners) {
+            if (entry.appId() == appId.id()) {
+                yields.put(entry.id(), entry);
+            } else if (!isForeign(entry)) {
+                hasOurs = true;
+            } else if (entry.state() != FlowEntry.FlowEntryState.FAILED && entry.table() instanceof IndexTableId) {
+                int table = ((IndexTableId) entry.table()).id();
+                if (table == 0 || Table.isOurs(table)) {
+                    (table == 0 ? first : intruders).add(
+                            new ForeignRule(entry, owners.computeIfAbsent(entry.appId(), ForeignRules.this::owner)));
+                }
+            }
+        }
+
+        boolean isLinkPort(ConnectPoint point) {
+            return linkPorts.get().contains(point.port().toLong());
+        }
+
+        boolean isOnLinks(Filter filter) {
+            return filter.inPort().map(linkPorts.get()::contains).orElse(!linkPorts.get().isEmpty());
+        }
+
+        /**
+         * Empty if the store knows too little to say that there are none, as after a restart. A rule for a host's port
+         * counts while there is room, since that port may turn out to be a link.
+         */
+        Optional<List<Filter>> filters() {
+            Set<Filter> all = new LinkedHashSet<>(byRule.values());
+            if (all.size() > Filter.LIMIT / 2) {
+                all.removeIf(filter -> !filter.forwards() && filter.inPort().isPresent() && !isOnLinks(filter));
+            }
+            return all.isEmpty() && !hasOurs
+                    ? Optional.empty() : Optional.of(all.stream().limit(Filter.LIMIT + 1).collect(toList()));
+        }
+    }
+
     /** What one switch's foreign rules come to. */
     private static final class Findings {
-        final List<ForeignRule> takers;
-        final List<ForeignRule> intruders;
-        final boolean forwards;
-        final boolean overLimit;
-        /** The cookies of the rules that forward. */
-        final Set<Long> forwarding;
+        static final Findings UNREAD = new Findings();
 
-        Findings(List<ForeignRule> takers, List<ForeignRule> intruders, boolean forwards, boolean overLimit,
-                Set<Long> forwarding) {
-            this.takers = takers;
-            this.intruders = intruders;
-            this.forwards = forwards;
-            this.overLimit = overLimit;
-            this.forwarding = forwarding;
+        List<ForeignRule> takers = List.of();
+        List<ForeignRule> intruders = List.of();
+        /** Those that keep labels from a link. */
+        List<ForeignRule> filtering = List.of();
+        Optional<List<Filter>> filters = Optional.empty();
+        boolean forwards = true;
+        boolean overLimit;
+        /** The cookies of the rules that forward. */
+        Set<Long> forwarding = Set.of();
+
+        private Findings() {
+        }
+
+        Findings(Reading reading, List<FlowRule> yields) {
+            takers = reading.first.stream().filter(ForeignRule::takesTcp).collect(toList());
+            intruders = reading.intruders;
+            filtering = List.copyOf(Multimaps.filterValues(reading.byRule, reading::isOnLinks).keySet());
+            filters = reading.filters();
+            forwards = reading.first.stream().anyMatch(ForeignRule::carriesIp);
+            overLimit = yields.size() > MAX_YIELDS;
+            forwarding = Stream.concat(reading.first.stream(), yields.stream().map(it -> new ForeignRule(it, APP_NAME)))
+                    .filter(ForeignRule::forwards).map(each -> each.rule.id().value()).collect(toSet());
         }
     }
 }

@@ -41,6 +41,7 @@ final class Member implements Seat {
     final Liaison liaison;
     final SflowCollector sflow;
     final SettingsBinder settings;
+    final ForeignRules foreignRules;
     final PacketTap tap;
     final OvsDriver driver;
     final PartingRules parting;
@@ -50,7 +51,6 @@ final class Member implements Seat {
     volatile Map<String, Object> properties;
 
     private final RecordFile recordFile;
-    private final ForeignRules foreignRules;
     private final CounterWatch counterWatch;
     private final AclGuard aclGuard;
     private final Chores chores = new Chores("config", 1, faults);
@@ -77,8 +77,9 @@ final class Member implements Seat {
         sflow = new SflowCollector(new SflowSwitches(onos.devices, onos.configs, onos.configRegistry), this,
                 relay::datagram, faults, onos.cluster.getLocalNode().ip().toInetAddress());
         settings = new SettingsBinder(onos.components, ScmptcpManager.class.getName(), this::moveSflow);
-        foreignRules = new ForeignRules(onos, appId, this::mode, switchChores);
-        tap = new PacketTap(onos.packets, foreignRules::forwards, relay::packet);
+        foreignRules = new ForeignRules(onos, appId, this::mode, switchChores, relay::filtered);
+        tap = new PacketTap(onos.packets, new LabelScreen(onos.hosts, foreignRules, relay::packet, relay::probed),
+                foreignRules::forwards, relay::packet);
         driver = new OvsDriver(onos.driverRegistry, onos.drivers, onos.devices);
         parting = new PartingRules(appId, onos.flowRules, onos.devices);
         planConfigs = new PlanConfigs(
@@ -112,6 +113,7 @@ final class Member implements Seat {
         foreignRules.start();
         counterWatch.start();
         switchChores.every(REVIEW_MS, foreignRules::review);
+        switchChores.every(REVIEW_MS, () -> relay.repeatFilters(foreignRules::filters));
         switchChores.every(REVIEW_MS, counterWatch::review);
         switchChores.every(REVIEW_MS, aclGuard::review);
         sflow.start(settings.current().get(Settings.SFLOW_ADDRESS));

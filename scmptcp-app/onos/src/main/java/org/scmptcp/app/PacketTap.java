@@ -20,6 +20,7 @@ import org.scmptcp.engine.wire.Neighbours;
 /** Hands on the pipeline's copies, and the packets of other applications' rules that nobody has dealt with. */
 final class PacketTap {
     private final PacketService packets;
+    private final PacketProcessor screen;
     private final BiPredicate<DeviceId, Long> forwards;
     private final Consumer<Packet> taker;
     private final PacketProcessor first = this::takeCopy;
@@ -28,21 +29,26 @@ final class PacketTap {
     /**
      * Neither function may block.
      *
+     * @param screen sees each packet before ONOS learns a host from it
      * @param forwards tells by a switch and a cookie whether that is a foreign rule which forwards what it copies
      */
-    PacketTap(PacketService packets, BiPredicate<DeviceId, Long> forwards, Consumer<Packet> taker) {
+    PacketTap(PacketService packets, PacketProcessor screen, BiPredicate<DeviceId, Long> forwards,
+            Consumer<Packet> taker) {
         this.packets = packets;
+        this.screen = screen;
         this.forwards = forwards;
         this.taker = taker;
     }
 
     void start() {
+        packets.addProcessor(screen, PacketProcessor.advisor(0));
         // After ONOS has learned its hosts, and before fwd and the like would forward a copy once more.
         packets.addProcessor(first, PacketProcessor.ADVISOR_MAX);
         packets.addProcessor(last, PacketProcessor.DIRECTOR_MAX);
     }
 
     void stop() {
+        packets.removeProcessor(screen);
         packets.removeProcessor(first);
         packets.removeProcessor(last);
     }
@@ -81,7 +87,7 @@ final class PacketTap {
         }
     }
 
-    private static byte[] bytes(PacketContext context) {
+    static byte[] bytes(PacketContext context) {
         // Another processor may have moved the buffer's position.
         ByteBuffer buffer = context.inPacket().unparsed().duplicate().rewind();
         byte[] frame = new byte[buffer.remaining()];

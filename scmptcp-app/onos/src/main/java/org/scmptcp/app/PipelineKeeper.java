@@ -37,6 +37,8 @@ final class PipelineKeeper implements StandingRules.Owner {
     private final Mandate mandate;
     private final EngineLoop loop;
     private final AlphabetRecords alphabets;
+    private final FilterKeeper filters;
+    private final LinkProber prober;
     private final Meters meters;
     private final TableProbe probe;
     private final Chores ruleThread;
@@ -45,11 +47,14 @@ final class PipelineKeeper implements StandingRules.Owner {
     private final MastershipListener mastershipListener = this::mastershipEvent;
     private volatile boolean stopped;
 
-    PipelineKeeper(Member member, Mandate mandate, EngineLoop loop, AlphabetRecords alphabets) {
+    PipelineKeeper(Member member, Mandate mandate, EngineLoop loop, AlphabetRecords alphabets, FilterKeeper filters,
+            LinkProber prober) {
         this.member = member;
         this.mandate = mandate;
         this.loop = loop;
         this.alphabets = alphabets;
+        this.filters = filters;
+        this.prober = prober;
         onos = member.onos;
         meters = new Meters(member.appId, onos.meters, this::mayChange, this::pollMeters, EngineLoop::nowMs);
         rules = new StandingRules(member.appId, onos.flowRules, member.driver, meters, this, EngineLoop::nowMs);
@@ -71,6 +76,10 @@ final class PipelineKeeper implements StandingRules.Owner {
             if (!engine.isRecovering()) {
                 rules.allowSweep();
             }
+            return List.of();
+        }));
+        loop.every(LinkProber.STEP_MS, () -> loop.handle((engine, nowMs) -> {
+            prober.step(engine, nowMs);
             return List.of();
         }));
     }
@@ -134,7 +143,10 @@ final class PipelineKeeper implements StandingRules.Owner {
 
     @Override
     public void confirmed(SwitchSetup setup) {
-        loop.post((engine, nowMs) -> engine.switchSetUp(nowMs, setup));
+        loop.post((engine, nowMs) -> {
+            prober.follow(setup.switchId(), setup.alphabet().links(), nowMs);
+            return engine.switchSetUp(nowMs, setup);
+        });
     }
 
     @Override
@@ -148,7 +160,10 @@ final class PipelineKeeper implements StandingRules.Owner {
             meters.doubt(event.subject().id());
             rules.audit(event.subject().id());
         } else if (event.type() == DeviceEvent.Type.DEVICE_REMOVED) {
-            alphabets.forget(event.subject().id().toString());
+            String id = event.subject().id().toString();
+            alphabets.forget(id);
+            filters.forget(id);
+            loop.run(() -> prober.follow(id, Set.of(), EngineLoop.nowMs()));
             meterThread.execute(() -> meters.purge(event.subject().id()));
         }
     }

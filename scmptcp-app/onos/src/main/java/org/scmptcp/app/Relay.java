@@ -5,8 +5,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.onosproject.cluster.NodeId;
 import org.onosproject.net.flow.DefaultTrafficTreatment;
 import org.onosproject.net.flow.FlowEntry;
@@ -16,17 +18,21 @@ import org.onosproject.net.flow.TrafficTreatment;
 import org.onosproject.net.packet.DefaultOutboundPacket;
 import org.scmptcp.api.NodeInfo;
 import org.scmptcp.app.pipeline.FlowRules;
+import org.scmptcp.app.pipeline.Probe;
 import org.scmptcp.engine.decision.Packet;
+import org.scmptcp.engine.label.Filter;
+import org.scmptcp.engine.sflow.Datagram;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.wire.Address;
 
 /**
- * Brings to the leader what only a switch's master gets, which is packets and rules' counters, and sFlow. ONOS itself
- * gives every node the topology, the hosts and the ports' counters, and tells an intent's submitter of its fate.
+ * Brings to the leader what only a switch's master gets, which is packets, rules' counters and foreign rules, and
+ * sFlow. ONOS itself gives every node the topology, the hosts and the ports' counters, and tells an intent's submitter
+ * of its fate.
  */
 final class Relay implements Traffic {
     /** One for each kind that goes to the leader, and the rest for the leader's packets to other nodes. */
-    private static final int THREADS = 6;
+    private static final int THREADS = 8;
 
     private final Member member;
     private final Onos onos;
@@ -36,11 +42,15 @@ final class Relay implements Traffic {
     private final Outbox<Taken> packets;
     private final Outbox<RuleCount> counters;
     private final Outbox<Datagram> datagrams;
+    private final Outbox<Filtered> filters;
+    private final Outbox<Probed> probes;
     private final Map<NodeId, Outbox<Carried>> toMasters = new ConcurrentHashMap<>();
     private final FlowRuleListener ruleListener = this::ruleEvent;
     private final AtomicLong relayed = new AtomicLong();
     private final AtomicLong unsteered = new AtomicLong();
     private final AtomicLong dropped = new AtomicLong();
+    private final AtomicBoolean filtersLost = new AtomicBoolean();
+    private Optional<NodeId> toldOfFilters = Optional.empty();
 
     Relay(Member member) {
         this.member = member;
@@ -51,6 +61,9 @@ final class Relay implements Traffic {
         counters = new Outbox<>(threads, count -> 0, batch -> passOn(batch.size(), leader -> leader.counters(batch)));
         datagrams = new Outbox<>(threads, datagram -> datagram.payload().length,
                 batch -> passOn(batch.size(), leader -> leader.sflow(batch)));
+        filters = new Outbox<>(threads, each -> each.filters().size() * Outbox.ITEM_BYTES,
+                batch -> filtersLost.compareAndSet(false, !toLeader(leader -> leader.filters(batch))));
+        probes = new Outbox<>(threads, each -> 0, batch -> passOn(batch.size(), leader -> leader.probes(batch)));
     }
 
     void start() {
@@ -75,6 +88,23 @@ final class Relay implements Traffic {
             term.get().loop.postPacket(packet);
         } else {
             offer(packets, Taken.of(packet));
+        }
+    }
+
+    void probed(Port inPort, Probe probe) {
+        offer(probes, Probed.of(inPort, probe));
+    }
+
+    void filtered(String switchId, List<Filter> all) {
+        filtersLost.compareAndSet(false, !filters.offer(Filtered.of(switchId, all)));
+    }
+
+    /** Reports all filters again if some were lost, or the leader is another. It is for the thread that reads them. */
+    void repeatFilters(Supplier<Map<String, List<Filter>>> bySwitch) {
+        Optional<NodeId> leader = member.liaison.leader();
+        if (filtersLost.getAndSet(false) || !leader.equals(toldOfFilters)) {
+            toldOfFilters = leader;
+            bySwitch.get().forEach(this::filtered);
         }
     }
 
@@ -166,6 +196,21 @@ final class Relay implements Traffic {
     @Override
     public void counters(List<RuleCount> batch) {
         batch.forEach(member.term().installer::counted);
+    }
+
+    @Override
+    public void filters(List<Filtered> batch) {
+        FilterKeeper keeper = member.term().filters;
+        batch.forEach(each -> keeper.setRules(each.switchId(), each.filters()));
+    }
+
+    @Override
+    public void probes(List<Probed> batch) {
+        Term term = member.term();
+        term.loop.postReading((engine, nowMs) -> {
+            batch.forEach(each -> term.prober.heard(Port.of(each.switchId(), each.number()), each.probe(), nowMs));
+            return List.of();
+        });
     }
 
     @Override

@@ -70,6 +70,7 @@ final class StatusReport {
         found.addAll(term.pipeline.warnings());
         term.loop.warning().ifPresent(found::add);
         term.network.warning().ifPresent(found::add);
+        term.filters.warning(engine.topology()).ifPresent(found::add);
         List<Link> unknown = term.network.linksWithoutCapacity();
         if (!unknown.isEmpty()) {
             found.add(Warning.of("unknownCapacity",

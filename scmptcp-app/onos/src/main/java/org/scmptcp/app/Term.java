@@ -26,6 +26,8 @@ final class Term {
     final EngineLoop loop;
     final Desk desk;
     final IntentInstaller installer;
+    final FilterKeeper filters;
+    final LinkProber prober;
     final PipelineKeeper pipeline;
     final StandingRules standingRules;
     final NetworkWatcher network;
@@ -49,7 +51,9 @@ final class Term {
         loop = new EngineLoop(new Engine(member.id.id(), memory.store()), mandate::await, member.faults);
         desk = new Desk(loop, onos.devices);
         installer = new IntentInstaller(member.appId, rules, onos.intents, onos.flowRules, onos.devices, loop);
-        pipeline = new PipelineKeeper(member, mandate, loop, memory.alphabets());
+        filters = new FilterKeeper(memory.records(), loop);
+        prober = new LinkProber(member.relay::send, filters);
+        pipeline = new PipelineKeeper(member, mandate, loop, memory.alphabets(), filters, prober);
         standingRules = pipeline.rules;
         dataplane = new OnosDataplane(member.relay::send, installer, standingRules, memory.alphabets());
         network = new NetworkWatcher(onos.devices, onos.links, onos.hosts, onos.configs, memory.records(), loop);
@@ -64,7 +68,7 @@ final class Term {
 
     void start() {
         loop.start(dataplane);
-        // The mode, the drains and the plan come before the network, so that no rule is ever made without them.
+        // The mode, drains, plan and filters come before the network, so that no rule is ever made without them.
         // After a cluster's first term, a mode in its store is newer than that in this node's file.
         // A file that cannot be read may have said "observe", unless the cluster has been running without that.
         boolean first = !member.isClustered() || mandate.term <= 1;
@@ -73,6 +77,8 @@ final class Term {
         member.settings.start(member.properties, wasObserving);
         plans.start();
         member.planConfigs.serve(Optional.of(plans));
+        filters.start();
+        member.foreignRules.filters().forEach(filters::setRules);
         takeover.start(installer.start(), Iterables.isEmpty(member.onos.flowRules.getFlowEntriesById(member.appId)));
         network.start(takeover::remembers);
         pipeline.start();

@@ -4,7 +4,9 @@ import com.google.auto.value.AutoValue;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.onosproject.net.flow.FlowEntry;
+import org.scmptcp.app.pipeline.Probe;
 import org.scmptcp.engine.decision.Packet;
+import org.scmptcp.engine.label.Filter;
 import org.scmptcp.engine.topology.Port;
 
 /** What streams between nodes, in batches. All but {@link #emit} are for the leader, and a follower refuses them. */
@@ -17,6 +19,36 @@ interface Traffic {
     void counters(List<RuleCount> counts);
 
     void sflow(List<Datagram> datagrams);
+
+    void filters(List<Filtered> switches);
+
+    void probes(List<Probed> arrivals);
+
+    /** All the filters for one switch's foreign rules. */
+    @AutoValue
+    abstract class Filtered {
+        abstract String switchId();
+
+        abstract List<Filter> filters();
+
+        static Filtered of(String switchId, List<Filter> filters) {
+            return new AutoValue_Traffic_Filtered(switchId, filters);
+        }
+    }
+
+    /** A probe that has come in by a port. */
+    @AutoValue
+    abstract class Probed {
+        abstract String switchId();
+
+        abstract long number();
+
+        abstract Probe probe();
+
+        static Probed of(Port inPort, Probe probe) {
+            return new AutoValue_Traffic_Probed(inPort.switchId(), inPort.number(), probe);
+        }
+    }
 
     /** A frame, and the port that it came by or is to leave by. */
     @AutoValue

@@ -30,6 +30,7 @@ import org.onosproject.net.DeviceId;
 import org.onosproject.net.HostId;
 import org.onosproject.net.LinkKey;
 import org.onosproject.net.PortNumber;
+import org.scmptcp.engine.wire.Address;
 
 /**
  * Writes and reads the values of one declared type: numbers, text, enums, collections, ONOS's identifiers, and
@@ -66,6 +67,7 @@ final class ValueCodec {
                     LONG.as(Double.class, Double::doubleToLongBits, bits -> Double.longBitsToDouble((Long) bits))),
             Map.entry(byte[].class, BYTES),
             Map.entry(String.class, TEXT),
+            Map.entry(Address.class, BYTES.as(Address.class, Address::bytes, bytes -> Address.of((byte[]) bytes))),
             Map.entry(DeviceId.class, DEVICE),
             Map.entry(HostId.class, named(HostId.class, HostId::hostId)),
             Map.entry(IpAddress.class, named(IpAddress.class, IpAddress::valueOf)),

@@ -49,6 +49,12 @@ final class Yields {
         this.isLinkPort = isLinkPort;
     }
 
+    /** Tells whether a rule only asks for ARP or neighbour discovery, and gets our pipeline's copies in its place. */
+    static boolean hides(ForeignRule foreign) {
+        return foreign.isRequest() && foreign.priority() <= Table.RESOLUTION_PRIORITY && RESOLUTION.stream()
+                .anyMatch(kind -> foreign.rule.selector().criteria().containsAll(kind.criteria()));
+    }
+
     /** For the rules of one switch. The highest come first, so that any first part keeps their order. */
     List<FlowRule> to(List<ForeignRule> foreign) {
         Set<Integer> taken = foreign.stream().map(ForeignRule::priority).collect(toSet());

@@ -3,6 +3,7 @@ package org.scmptcp.app.pipeline;
 import static org.scmptcp.app.pipeline.RuleWriter.DEFAULT;
 import static org.scmptcp.app.pipeline.RuleWriter.GENERAL;
 import static org.scmptcp.app.pipeline.RuleWriter.SPECIFIC;
+import static org.scmptcp.app.pipeline.RuleWriter.URGENT;
 
 import com.google.common.collect.Maps;
 import java.util.ArrayList;
@@ -49,6 +50,7 @@ final class LabelRules {
         add(Table.GATE, DEFAULT, Matches.all(), Table.HOLD.next());
         add(Table.READ, DEFAULT, Matches.all(), Table.ARRIVE.next());
         rules.add(writer.drop(Table.ARRIVE, GENERAL, Matches.label(LabelMatch.any(0))));
+        Probe.matches().forEach(match -> add(Table.ARRIVE, URGENT, match, DefaultTrafficTreatment.builder().punt()));
         add(Table.ARRIVE, DEFAULT, Matches.all(), Table.HOLD.next());
     }
 
