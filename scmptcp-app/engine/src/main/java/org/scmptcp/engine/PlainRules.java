@@ -93,6 +93,22 @@ final class PlainRules {
             nextDelaysMs = context.nowMs() + DELAYS_EVERY_MS;
             stale.addAll(context.stations.all());
         }
+        followCircumstances();
+        for (Station station : lingering.expire(context.nowMs() - LINGER_MS)) {
+            lingered.add(station);
+            stale.add(station);
+        }
+        int switches = Math.max(1, context.topology().switches().size());
+        for (int left = SWITCHES_PER_SLICE; left > 0 && !stale.isEmpty(); left -= switches) {
+            update(stale.iterator().next());
+            if (stale.isEmpty()) {
+                // A station that has got rules may be the first of its switch.
+                followCircumstances();
+            }
+        }
+    }
+
+    private void followCircumstances() {
         // An antenna's first frames would outrun rules that were installed only once it had come up.
         entrances = Stream.concat(context.schedule.antennaSwitches().stream(), Stream.concat(
                 context.probation.settled().stream(), residents.elementSet().stream()).map(Port::switchId))
@@ -102,14 +118,6 @@ final class PlainRules {
         if (!present.equals(circumstances)) {
             circumstances = present;
             stale.addAll(context.stations.all());
-        }
-        for (Station station : lingering.expire(context.nowMs() - LINGER_MS)) {
-            lingered.add(station);
-            stale.add(station);
-        }
-        int switches = Math.max(1, context.topology().switches().size());
-        for (int left = SWITCHES_PER_SLICE; left > 0 && !stale.isEmpty(); left -= switches) {
-            update(stale.iterator().next());
         }
     }
 

@@ -12,6 +12,7 @@ import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.load.PortReading;
+import org.scmptcp.engine.load.RateMeter;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.ConnectionStore;
 import org.scmptcp.engine.store.MemoryConnectionStore;
@@ -157,7 +158,8 @@ final class Controller implements Dataplane {
     private void pollRules(Switch polled) {
         for (Tables.Entry entry : tables.ingressRules(polled)) {
             long bytes = (long) entry.matched.bytes();
-            report(Cause.COUNTER, nowMs -> engine.ruleCounter(nowMs, entry.ruleSetId, entry.rule, bytes));
+            report(Cause.COUNTER,
+                    nowMs -> engine.ruleCounter(nowMs, entry.ruleSetId, entry.rule, bytes, RateMeter.NO_CLOCK));
         }
     }
 
