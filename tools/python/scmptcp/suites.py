@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from scmptcp import agent, build, console, npm, packages
+from scmptcp import agent, build, console, inspector, npm, packages
 from scmptcp.bench import repair, routing
 from scmptcp.constellation import flight
 from scmptcp.experiments import plots
@@ -97,6 +97,8 @@ def _on_real_network(suite: str) -> bool:
         packages.require(["curl", *deb.PACKAGES])
     if suite in ("faults", "speed"):
         repair.ensure_bundle()
+    if suite == "faults":
+        inspector.ensure_built()
     if suite in ("scale", "gui"):
         packages.require(BROWSER_PACKAGES)
     if suite == "speed":

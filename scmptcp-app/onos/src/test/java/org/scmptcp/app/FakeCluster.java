@@ -66,7 +66,10 @@ final class FakeCluster {
 
     /** A lone node that masters one switch. */
     static Onos masterOf(DeviceId id) {
-        Onos onos = new FakeCluster(1).onos(0);
+        return master(new FakeCluster(1).onos(0), id);
+    }
+
+    static Onos master(Onos onos, DeviceId id) {
         Device device = new DefaultDevice(ProviderId.NONE, id, Device.Type.SWITCH, "", "", "", "", null);
         when(onos.devices.getAvailableDevices()).thenReturn(List.of(device));
         when(onos.devices.getDevice(id)).thenReturn(device);

@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.doAnswer;
+import static org.mockito.Mockito.never;
+import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.when;
 
 import com.google.common.collect.Lists;
@@ -25,6 +27,7 @@ import org.onlab.packet.IPv4;
 import org.onlab.packet.IPv6;
 import org.onlab.packet.IpPrefix;
 import org.onlab.packet.MacAddress;
+import org.onosproject.cluster.NodeId;
 import org.onosproject.core.ApplicationId;
 import org.onosproject.core.DefaultApplicationId;
 import org.onosproject.net.ConnectPoint;
@@ -43,12 +46,14 @@ import org.onosproject.net.flow.FlowRuleOperation;
 import org.onosproject.net.flow.FlowRuleOperations;
 import org.onosproject.net.flow.TrafficSelector;
 import org.onosproject.net.flow.TrafficTreatment;
+import org.onosproject.net.packet.DefaultPacketRequest;
 import org.onosproject.net.packet.PacketPriority;
 import org.onosproject.net.provider.ProviderId;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.Warning;
 import org.scmptcp.app.pipeline.Copy;
 import org.scmptcp.app.pipeline.Table;
+import org.scmptcp.engine.label.Filter;
 import org.scmptcp.engine.settings.Mode;
 import org.scmptcp.engine.wire.Neighbours;
 
@@ -67,6 +72,7 @@ class ForeignRulesTest {
 
     private final Onos onos = FakeCluster.masterOf(SWITCH);
     private final Map<FlowId, FlowRule> table = new HashMap<>();
+    private final Map<String, List<Filter>> reported = new HashMap<>();
     private Mode mode = Mode.ACTIVE;
     private ForeignRules foreign;
     private FlowRuleListener listener;
@@ -83,7 +89,7 @@ class ForeignRulesTest {
             return null;
         }).when(onos.flowRules).apply(any());
         doAnswer(call -> listener = call.getArgument(0)).when(onos.flowRules).addListener(any());
-        foreign = new ForeignRules(onos, OURS, () -> mode, Runnable::run);
+        foreign = new ForeignRules(onos, OURS, () -> mode, Runnable::run, reported::put);
         foreign.start();
         add(OURS, Table.ENTRY_PRIORITY, all(), Table.enter());
         add(OURS, Table.RESOLUTION_PRIORITY, arp(), Table.enter());
@@ -135,6 +141,24 @@ class ForeignRulesTest {
                 .max(Comparator.comparingInt(FlowRule::priority)).orElseThrow().treatment();
     }
 
+    /** Makes port 3 the end of a link. */
+    private ConnectPoint link() {
+        ConnectPoint inner = new ConnectPoint(SWITCH, PortNumber.portNumber(3));
+        when(onos.links.getDeviceIngressLinks(SWITCH)).thenReturn(Set.of(DefaultLink.builder()
+                .providerId(ProviderId.NONE).type(org.onosproject.net.Link.Type.DIRECT)
+                .src(ConnectPoint.deviceConnectPoint("of:2/1")).dst(inner).build()));
+        return inner;
+    }
+
+    private void remove(FlowRule rule) {
+        table.remove(rule.id());
+        listener.event(new FlowRuleEvent(FlowRuleEvent.Type.RULE_REMOVED, rule));
+    }
+
+    private List<Filter> filters() {
+        return reported.get(SWITCH.toString());
+    }
+
     private long yields() {
         return table.values().stream().filter(rule -> rule.appId() == YIELDS.id()).count();
     }
@@ -156,8 +180,7 @@ class ForeignRulesTest {
                 .filter(rule -> rule.appId() == YIELDS.id() && rule.priority() > Table.RESOLUTION_PRIORITY)
                 .map(rule -> Copy.ofCookie(rule.id().value())).collect(toSet()));
 
-        table.remove(filter.id());
-        listener.event(new FlowRuleEvent(FlowRuleEvent.Type.RULE_REMOVED, filter));
+        remove(filter);
         assertEquals(0, yields());
     }
 
@@ -181,10 +204,7 @@ class ForeignRulesTest {
 
     @Test
     void anIntentsArpIsCopiedOnlyWhereItEnters() {
-        ConnectPoint inner = new ConnectPoint(SWITCH, PortNumber.portNumber(3));
-        when(onos.links.getDeviceIngressLinks(SWITCH)).thenReturn(Set.of(DefaultLink.builder()
-                .providerId(ProviderId.NONE).type(org.onosproject.net.Link.Type.DIRECT)
-                .src(ConnectPoint.deviceConnectPoint("of:2/1")).dst(inner).build()));
+        ConnectPoint inner = link();
         add(OTHER, 1200, all().matchInPort(inner.port()), ON);
         add(OTHER, 1200, all().matchInPort(PortNumber.portNumber(1)),
                 DefaultTrafficTreatment.builder().popVlan().transition(2).build());
@@ -220,6 +240,53 @@ class ForeignRulesTest {
         assertEquals(List.of("foreignRules", "foreignTables"), warnings());
         assertTrue(foreign.warnings().get(0).problem().contains(
                 Long.toHexString(taker.id().value()) + " of org.onosproject.fwd at priority 50 in " + SWITCH));
+    }
+
+    @Test
+    void aRulesFilterIsReportedAtOnceAndNamedWhileItIsOnALink() {
+        verify(onos.links, never()).getDeviceIngressLinks(any());
+        link();
+        add(OTHER, 100, all().matchEthDst(GUEST).matchInPort(PortNumber.portNumber(1)), DROP);
+        assertEquals(List.of(1, List.of()), List.of(filters().size(), warnings()));
+
+        FlowRule rule = add(OTHER, 100, all().matchEthDst(GUEST), DROP);
+        assertEquals(List.of(2, List.of("foreignFilters")), List.of(filters().size(), warnings()));
+        assertTrue(foreign.warnings().get(0).problem().contains(Long.toHexString(rule.id().value()) + " of "));
+        assertEquals(reported, foreign.filters());
+
+        remove(rule);
+        assertEquals(List.of(1, List.of()), List.of(filters().size(), warnings()));
+    }
+
+    @Test
+    void aStoreThatLacksOurOwnRulesClearsNoFilter() {
+        FlowRule rule = add(OTHER, 100, all().matchEthDst(GUEST), DROP);
+        table.clear();
+        remove(rule);
+        assertEquals(List.of(1, Map.of()), List.of(filters().size(), foreign.filters()));
+    }
+
+    @Test
+    void rulesOnHostsPortsNeverBringASwitchToTheLimitOfFilters() {
+        ConnectPoint inner = link();
+        for (long mac = 0; mac < 2 * Filter.LIMIT; mac++) {
+            FlowRule rule = rule(OTHER, 50_000,
+                    all().matchInPort(PortNumber.portNumber(1)).matchEthSrc(MacAddress.valueOf(mac)), DROP).build();
+            table.put(rule.id(), rule);
+        }
+        add(OTHER, 100, all().matchInPort(inner.port()).matchEthDst(GUEST), DROP);
+        assertEquals(List.of(Optional.of(3L)), Lists.transform(filters(), Filter::inPort));
+    }
+
+    @Test
+    void aRequestNeedsAFilterOnlyIfSomeSwitchesLackIt() {
+        TrafficSelector.Builder udp = ip().matchIPProtocol(IPv4.PROTOCOL_UDP);
+        for (Optional<DeviceId> where : List.of(Optional.of(SWITCH), Optional.<DeviceId>empty())) {
+            when(onos.packets.getRequests()).thenReturn(List.of(
+                    new DefaultPacketRequest(udp.build(), PacketPriority.CONTROL, OTHER, new NodeId("n0"), where)));
+            add(OTHER, PacketPriority.CONTROL.priorityValue(), udp, ASK);
+            assertEquals(where.isPresent() ? 1 : 0, filters().size());
+        }
     }
 
     @Test

@@ -35,10 +35,14 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.mockito.ArgumentCaptor;
+import org.onlab.packet.VlanId;
 import org.onosproject.cluster.NodeId;
 import org.onosproject.core.DefaultApplicationId;
 import org.onosproject.net.DeviceId;
+import org.onosproject.net.flow.DefaultFlowEntry;
+import org.onosproject.net.flow.DefaultFlowRule;
 import org.onosproject.net.flow.DefaultTrafficSelector;
+import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.meter.Band;
 import org.onosproject.net.meter.DefaultMeter;
 import org.onosproject.net.meter.Meter;
@@ -161,6 +165,28 @@ class MemberTest {
         doThrow(new IllegalStateException("no links")).when(manager.onos.links).addListener(any());
         assertEquals("no links", assertThrows(IllegalStateException.class,
                 () -> manager.activate(mock(BundleContext.class), NO_SFLOW)).getMessage());
+    }
+
+    @Test
+    void aFollowersFiltersReachTheLeaderAndOutlastBoth() {
+        Member first = start(0);
+        Member second = start(1);
+        Onos onos = cluster.onos(2);
+        DeviceId id = DeviceId.deviceId("of:1");
+        FakeCluster.master(onos, id);
+        FlowRule rule = DefaultFlowRule.builder().forDevice(id).fromApp(new DefaultApplicationId(9, "other"))
+                .withSelector(DefaultTrafficSelector.builder().matchVlanId(VlanId.ANY).build()).withPriority(50_000)
+                .makePermanent().build();
+        when(onos.flowRules.getFlowEntries(id)).thenReturn(List.of(new DefaultFlowEntry(rule)));
+        running.put(2, new Member(onos, folder.resolve("n2"), NO_SFLOW));
+        running.get(2).start();
+        await(() -> first.term().filters.barsAll(Rig.LINK.src()));
+
+        stop(2);
+        await(() -> second.records.of(Mandate.revoked()).all().containsKey("filters/of:1"));
+        stop(0);
+        await(() -> second.office.serving().isPresent());
+        assertTrue(second.term().filters.barsAll(Rig.LINK.src()));
     }
 
     @Test

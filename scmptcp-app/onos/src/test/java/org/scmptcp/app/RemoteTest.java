@@ -49,6 +49,7 @@ import org.scmptcp.api.PlanInfo;
 import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.TopologyInfo;
+import org.scmptcp.engine.wire.Address;
 
 @Timeout(60)
 class RemoteTest {
@@ -90,6 +91,7 @@ class RemoteTest {
                 Map.entry(HostId.class, () -> HostId.hostId("00:00:00:00:00:01/" + (number < 99 ? "None" : number))),
                 Map.entry(IpAddress.class, () -> IpAddress.valueOf((number < 99 ? "fd00::" : "10.0.0.") + number)),
                 Map.entry(IpPrefix.class, () -> IpPrefix.valueOf("10." + number + ".0.0/16")),
+                Map.entry(Address.class, () -> Address.parse((number < 99 ? "fd00::" : "10.0.0.") + number)),
                 Map.entry(Optional.class, () -> parts.stream().filter(part -> number > 50).findAny()),
                 Map.entry(List.class, () -> Collections.nCopies(number % 3, parts.get(0))),
                 Map.entry(Set.class, () -> Set.copyOf(parts)),

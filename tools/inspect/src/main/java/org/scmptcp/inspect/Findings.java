@@ -116,7 +116,7 @@ final class Findings {
     }
 
     private static ObjectNode option(String kind, Trace trace, Sighting seen) {
-        return ends(at(seen.number, seen.timeUs), seen.segment.tuple(), seen.vlan)
+        return ends(at(seen.number, seen.timeUs), seen.segment.tuple(), trace.vlan)
                 .put("connection", number(trace.story)).put("kind", kind);
     }
 

@@ -9,6 +9,7 @@ import org.scmptcp.engine.wire.IpHeader;
 import org.scmptcp.engine.wire.Options;
 import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.inspect.capture.IpPacket;
+import org.scmptcp.inspect.capture.LinkHeader;
 
 /** A TCP segment at its place in a capture. */
 final class Sighting {
@@ -17,7 +18,7 @@ final class Sighting {
 
     final long number;
     final long timeUs;
-    final int vlan;
+    final LinkHeader link;
     /** Without its payload, since it may be kept. */
     final Segment segment;
     final Options options;
@@ -31,7 +32,7 @@ final class Sighting {
     Sighting(IpPacket packet, IpHeader ip) throws DefectException {
         number = packet.number;
         timeUs = packet.timeUs;
-        vlan = packet.vlan;
+        link = packet.link;
         byte[] bytes = packet.frame;
         int optionsAt = ip.payloadOffset + BASE_HEADER_BYTES;
         int optionsEnd = bytes.length < optionsAt

@@ -4,6 +4,7 @@ import org.scmptcp.engine.wire.PathControl;
 import org.scmptcp.engine.wire.PathInfo;
 import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
+import org.scmptcp.inspect.capture.LinkHeader;
 
 /** What the capture shows of one TCP flow. Its size does not grow with the flow's length. */
 final class Trace {
@@ -11,7 +12,7 @@ final class Trace {
     final Tuple tuple;
     final long firstPacket;
     final long firstTimeUs;
-    final int vlan;
+    final LinkHeader firstLink;
     final boolean beganWithSyn;
     final Side opener = new Side();
     final Side peer = new Side();
@@ -37,6 +38,7 @@ final class Trace {
     Side resetBy;
     String resetReason;
 
+    int vlan;
     /** The last segment, if it did not count. The next may show that it should have. */
     Sighting doubtful;
     /** The start of another flow on these ports. It takes them only once its handshake goes on. */
@@ -49,7 +51,8 @@ final class Trace {
         tuple = segment.isSynAck() ? segment.tuple().reversed() : segment.tuple();
         firstPacket = first.number;
         firstTimeUs = first.timeUs;
-        vlan = first.vlan;
+        firstLink = first.link;
+        vlan = firstLink.vlan();
         beganWithSyn = segment.isSyn();
         synSeq = first.hasSynFlag() ? Integer.valueOf(synSeq(segment)) : null;
         joinToken = first.options.joinToken().orElse(null);
@@ -100,6 +103,9 @@ final class Trace {
     /** Notes a segment that TCP would accept. */
     void add(Sighting seen, Side sender) {
         sender.add(seen, otherThan(sender).numbers);
+        if (seen.link.answers(firstLink)) {
+            vlan = firstLink.tag;
+        }
         if (seen.signals.backup != null) {
             backup = seen.signals.backup || backup && seen.hasSynFlag();
         }

@@ -60,6 +60,34 @@ class FormatsTest {
         }
     }
 
+    /**
+     * The client's SYNs have the first header, its other segments the second, and the server's the third. The labels
+     * are written out, for the stations 0x123 and 0x456.
+     */
+    @ParameterizedTest
+    @CsvSource({"3eff12300006 HOST 8100 0fca,7eff123fffff 020000000001 8100 0fe9,7eff45600000 HOST 8100 0fc8,",
+        "020a12300006 HOST 8100 afca,420a123fffff 020000000001 8100 afe9,420a45600000 HOST 8100 0fc8,10",
+        "3ec912300006 HOST 8100 0fca,7ec912300006 HOST 8100 0fca,7ec945600000 HOST 8100 0fc8,4041",
+        "020a12300006 HOST 8100 0fca 8100 0fc9,420a12300006 HOST 8100 0fca 8100 0fc9,MACS 8100 0fc8 8100 0fc9,4041",
+        // These are hosts' own frames, in the labels' VLANs.
+        "0242ac110002 HOST 8100 0fc9,0242ac110002 HOST 8100 0fc9,HOST 0242ac110002 8100 0fc9,4041",
+        "0042ac110002 HOST 8100 0fc8,0042ac110002 HOST 8100 0fc8,MACS 8100 0fc8,4040",
+        "020000000002 HOST 8100 0fe9,020000000002 HOST 8100 0fe9,MACS 8100 0fe9,4073"})
+    void readsALabelledFrameAsItsHostSentIt(String syn, String data, String answer, Integer vlan) throws Exception {
+        List<byte[]> bare = labPackets("mptcp-v1-ipv4");
+        List<byte[]> frames = bare.stream().map(ip -> {
+            // All its subflows go to one port.
+            boolean isAnswer = !Arrays.equals(ip, 22, 24, bare.get(0), 22, 24);
+            String header = isAnswer ? answer : ip[33] == 2 ? syn : data;
+            return Bytes.concat(hex(header.replace("HOST", "0a1122334455").replace("MACS", MACS) + "0800"), ip);
+        }).collect(toList());
+
+        JsonNode wanted = inspect(pcap(bare));
+        wanted.findParents("vlan").forEach(flow -> ((ObjectNode) flow).put("vlan", vlan));
+        assertEquals(5, wanted.at("/connections/0/subflows").size());
+        assertEquals(wanted, inspect(pcap(LITTLE_ENDIAN, false, Captures.ETHERNET, WHOLE, frames)));
+    }
+
     @Test
     void readsPcapInBothOrdersAndUnitsGzippedOrNot() throws Exception {
         assertEquals("2023-11-14T22:13:20.500Z", expected.at("/connections/0/time").asText());

@@ -106,7 +106,7 @@ final class FakeSwitch {
         if (matches(Criteria.matchInPort(port))) {
             return;
         }
-        outputs.add((port.equals(PortNumber.CONTROLLER) ? Copy.ofCookie(rule.id().value()).orElseThrow() : port)
+        outputs.add(Copy.ofCookie(rule.id().value()).map(Copy::toString).orElse(port.toString())
                 + (tag().equals(VlanId.NONE) ? "" : "." + tag()));
         TrafficSelector.Builder frame = Matches.all();
         fields.values().stream().filter(field -> field.type() != Criterion.Type.IN_PORT).forEach(frame::add);

@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.onlab.packet.MacAddress;
 import org.onlab.packet.VlanId;
@@ -43,6 +44,7 @@ import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Address;
+import org.scmptcp.engine.wire.DefectException;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Tuple;
 
@@ -260,6 +262,21 @@ class LabelsTest {
             for (int number : List.of(2, 9)) {
                 assertEquals(List.of(), fake.receive(port(0, number), labelled(label), 0));
             }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Probe.class)
+    void aProbeGoesToTheControllerOnlyFromALinkAndNoFurther(Probe probe) throws DefectException {
+        chain(1, 2, 0, 1);
+        Frame frame = Frame.parse(probe.frame());
+        TrafficSelector.Builder fields = Matches.station(Station.of(frame.dstMac(), frame.vlan()))
+                .matchEthSrc(MacAddress.valueOf(frame.srcMac())).matchEthType((short) frame.etherType());
+        FakeSwitch fake = onos.at("of:0");
+        fake.receive(port(0, 3), fields, 0);
+        assertEquals(Set.of(PortNumber.CONTROLLER), fake.sent.keySet());
+        for (int number : List.of(2, 9)) {
+            assertEquals(List.of(), fake.receive(port(0, number), fields, 0));
         }
     }
 

@@ -92,7 +92,7 @@ class StandingRulesTest {
         onos.rules.setUp(setup(1).hostPorts(Set.of()).copiesFloods(true).build());
         onos.run(Meters.FIRST_WAIT_MS / 2);
         settle(setup(1).hostPorts(Set.of()).edge(false));
-        assertEquals(List.of(25 + Digits.MAX, 0), List.of(table.size(), onos.storedMeters.size()));
+        assertEquals(List.of(27 + Digits.MAX, 0), List.of(table.size(), onos.storedMeters.size()));
     }
 
     @Test

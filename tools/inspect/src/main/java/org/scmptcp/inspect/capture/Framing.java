@@ -17,7 +17,7 @@ final class Framing {
     private static final Map<Integer, ToIntFunction<Framing>> LINK_TYPES = Map.ofEntries(
             Map.entry(0, Framing::loopback),
             Map.entry(108, Framing::loopback),
-            Map.entry(1, frame -> frame.etherType(12, 14)),
+            Map.entry(1, Framing::ethernet),
             Map.entry(113, frame -> frame.etherType(14, 16)), // Linux cooked
             Map.entry(276, frame -> frame.etherType(0, 20)), // Linux cooked v2
             Map.entry(9, frame -> frame.ppp(0)),
@@ -33,6 +33,9 @@ final class Framing {
 
     private final byte[] bytes;
     private int vlan = Frame.UNTAGGED;
+    private int tags;
+    private long dstMac = LinkHeader.NO_MAC;
+    private long srcMac = LinkHeader.NO_MAC;
 
     private Framing(byte[] bytes) {
         this.bytes = bytes;
@@ -50,14 +53,29 @@ final class Framing {
         Framing framing = new Framing(packet.bytes);
         int start = LINK_TYPES.get(packet.linkType).applyAsInt(framing);
         int version = start == NOT_IP ? 0 : framing.u8(start) >> 4;
+        LinkHeader link = new LinkHeader(framing.vlan, framing.dstMac, framing.srcMac);
         return version == 4 || version == 6
-                ? Optional.of(new IpPacket(packet, start, version == 6, framing.vlan)) : Optional.empty();
+                ? Optional.of(new IpPacket(packet, start, version == 6, link)) : Optional.empty();
+    }
+
+    /** A label is in the outermost tag, so an inner one is always the host's own. */
+    private int ethernet() {
+        int start = etherType(12, 14);
+        if (tags == 1) {
+            dstMac = mac(0);
+            srcMac = mac(6);
+        }
+        return start;
+    }
+
+    private long mac(int at) {
+        return (long) u16(at) << 32 | (long) u16(at + 2) << 16 | u16(at + 4);
     }
 
     private int etherType(int typeAt, int payloadAt) {
         int type = u16(typeAt);
         int at = payloadAt;
-        for (int tags = 0; tags < MAX_TAGS && (type == 0x8100 || type == 0x88a8 || type == 0x9100); tags++) {
+        for (; tags < MAX_TAGS && (type == 0x8100 || type == 0x88a8 || type == 0x9100); tags++) {
             vlan = u16(at) & 0xfff;
             type = u16(at + 2);
             at += 4;

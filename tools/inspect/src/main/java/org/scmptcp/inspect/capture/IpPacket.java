@@ -10,15 +10,14 @@ public final class IpPacket {
 
     public final long number;
     public final long timeUs;
-    /** The innermost VLAN id, or {@link Frame#UNTAGGED}. */
-    public final int vlan;
+    public final LinkHeader link;
     /** An untagged Ethernet frame whose addresses are zero. It may be shorter than its IP header says. */
     public final byte[] frame;
 
-    IpPacket(Captured packet, int start, boolean ipv6, int vlan) {
+    IpPacket(Captured packet, int start, boolean ipv6, LinkHeader link) {
         number = packet.number;
         timeUs = packet.timeUs;
-        this.vlan = vlan;
+        this.link = link;
         int length = packet.bytes.length - start;
         frame = new byte[ETHERNET_BYTES + length];
         ByteBuffer out = ByteBuffer.wrap(frame).position(ETHERNET_BYTES - 2)
