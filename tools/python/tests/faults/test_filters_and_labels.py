@@ -226,7 +226,9 @@ def test_a_link_without_room_for_a_label_carries_full_frames_without_one(network
     network.set_link("2", "4", up=False)
     network.controller.await_status("the link to go", links=6)
     subprocess.run(["tc", "qdisc", "add", "dev", tap, "clsact"], check=True)
-    subprocess.run(["tc", "filter", "add", "dev", tap, "egress", "bpf", "da", "bytecode", NO_ROOM_FOR_A_TAG], check=True)
+    subprocess.run(
+        ["tc", "filter", "add", "dev", tap, "egress", "bpf", "da", "bytecode", NO_ROOM_FOR_A_TAG], check=True
+    )
     network.set_link("2", "4", up=True)
 
     text = until("the warning", lambda: warning(network, "narrowLink"))
