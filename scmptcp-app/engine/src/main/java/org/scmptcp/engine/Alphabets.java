@@ -9,9 +9,11 @@ import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.engine.label.Alphabet;
 import org.scmptcp.engine.label.Digits;
+import org.scmptcp.engine.topology.Edge;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.topology.Topology;
 
 /** Each switch's {@link Alphabet}, and the links at which the switch is known to read labels by it. */
 final class Alphabets {
@@ -21,9 +23,13 @@ final class Alphabets {
     private final Recent<String, Alphabet> bySwitch = new Recent<>(MAX_SWITCHES);
     /** The ports that are links in every setup that a switch may have. */
     private final Map<String, Set<Long>> served = new HashMap<>();
+    /** Every station's tree asks for these. The topology is null once an alphabet may have changed. */
+    private Set<Link> unnamed;
+    private Topology searched;
 
     /** The switches are taken to have what an earlier engine gave them. */
     void inherit(Map<String, Alphabet> earlier) {
+        searched = null;
         earlier.forEach((id, alphabet) -> {
             bySwitch.put(0, id, alphabet);
             served.put(id, alphabet.links());
@@ -38,6 +44,7 @@ final class Alphabets {
     Alphabet follow(String switchId, Set<Port> linkPorts, Set<Port> downPorts) {
         Alphabet next = of(switchId).following(linkPorts.stream().map(Port::number).collect(toSet()),
                 number -> downPorts.contains(Port.of(switchId, number)));
+        searched = next.equals(of(switchId)) ? searched : null;
         bySwitch.put(0, switchId, next);
         served.computeIfPresent(switchId, (id, links) -> Set.copyOf(Sets.intersection(links, next.links())));
         return next;
@@ -53,8 +60,16 @@ final class Alphabets {
         served.remove(switchId);
     }
 
-    /** Tells whether a link is in both its switches' last setups, which go in before any later plain rules. */
-    boolean names(Link link) {
+    /** The links that are missing from a last setup of their switches. Setups go in before any later plain rules. */
+    Set<Link> unnamedLinks(Topology topology) {
+        if (topology != searched) {
+            searched = topology;
+            unnamed = topology.edges().stream().map(Edge::link).filter(link -> !names(link)).collect(toSet());
+        }
+        return unnamed;
+    }
+
+    private boolean names(Link link) {
         return of(link.src().switchId()).links().contains(link.src().number())
                 && of(link.dst().switchId()).links().contains(link.dst().number());
     }

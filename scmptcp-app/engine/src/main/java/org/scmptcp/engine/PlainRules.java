@@ -137,8 +137,9 @@ final class PlainRules {
         }
         context.work.plainRules += wanted.size();
         if (!wanted.equals(old)) {
-            List<PlainRule> next = mayLinger && !wanted.isEmpty() && target.get().equals(oldHome)
-                    ? withLingering(station, old, wanted) : wanted;
+            List<PlainRule> next = new PackedRules(station.vlan(),
+                    mayLinger && !wanted.isEmpty() && target.get().equals(oldHome)
+                            ? withLingering(station, old, wanted) : wanted);
             rules += next.size() - old.size();
             byStation.compute(station, (key, value) -> next.isEmpty() ? null : next);
             context.decide(dataplane -> dataplane.setPlainRules(station, next));

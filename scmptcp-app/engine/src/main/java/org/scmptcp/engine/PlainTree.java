@@ -29,6 +29,7 @@ final class PlainTree {
     private final int stationId;
     private final Port home;
     private final Edge[] tree;
+    private final Set<Link> unnamed;
     /** The leg that begins at each switch, as far as it has been asked for. */
     private final Leg[] legs;
     private final Map<PlainRule.Takes, BitSet> ruled = new EnumMap<>(PlainRule.Takes.class);
@@ -41,6 +42,7 @@ final class PlainTree {
         stationId = context.stationIds.of(station);
         int root = context.topology().indexOf(home);
         tree = context.shortestPaths().tree(root);
+        unnamed = context.alphabets.unnamedLinks(context.topology());
         legs = new Leg[tree.length];
         legs[root] = new Leg(null, root, 0);
     }
@@ -108,8 +110,7 @@ final class PlainTree {
     /** The leg that begins with a link, given the one that would begin at its far end. */
     private Leg leg(Edge edge, Leg next) {
         Link link = edge.link();
-        if (stationId == StationIds.NONE || !context.alphabets.names(link)
-                || context.filters.bar(link.dst(), station)) {
+        if (stationId == StationIds.NONE || unnamed.contains(link) || context.filters.bar(link.dst(), station)) {
             return new Leg(null, edge.to(), next.turn + 1);
         }
         return Optional.ofNullable(next.route)

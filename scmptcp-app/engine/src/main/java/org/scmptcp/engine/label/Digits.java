@@ -30,6 +30,15 @@ public abstract class Digits {
         return new AutoValue_Digits(length, 0, 0);
     }
 
+    public static Digits unpacked(int packed) {
+        return of(packed & LOW_MASK, packed >>> BITS * MAX_LOW);
+    }
+
+    /** At most {@value #MAX_LOW} digits, as one number that is not negative. */
+    public int packed() {
+        return length() << BITS * MAX_LOW | (int) low();
+    }
+
     /** These digits with a port's code before them. */
     public Digits after(Digits code) {
         int shift = BITS * (length() - MAX_LOW);
