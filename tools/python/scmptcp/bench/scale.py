@@ -12,16 +12,16 @@ from scmptcp.constellation import flight
 from scmptcp.constellation.walker import PRESETS
 from scmptcp.errors import LauncherError, require_range
 from scmptcp.lab import job, prerequisites
-from scmptcp.scenario import Scenario
+from scmptcp.scenario import MAX_CONNECTIONS, Scenario
 from scmptcp.sim import runner
 
-SUMMARY = "the engine's time and memory for up to 100,000 subflows on a large constellation, and ONOS's heap"
-TARGETS = {"tenfoldCost": 1.5, "bytesPerSubflow": 2000}
-PARTS = ("cost", "throughput", "heap")
+SUMMARY = "the engine's costs for up to 100,000 subflows, ONOS's for each, and ONOS under moving constellations"
+TARGETS = {"tenfoldCost": 1.5, "bytesPerSubflow": 2000, "rulesPerSubflow": 4, "onosBytesPerSubflow": 25_000}
+PARTS = ("cost", "throughput", "heap", "constellations")
+SETTINGS = {"maxFlows": 1_000_000, "maxConnections": 1_000_000, "maxPlainRules": 10_000_000}
 text = scale_text.text
 
 _POLICY, _BASELINES = job.POLICIES[0], ("shortest", "ecmp", "lba")
-_SETTINGS = {"maxFlows": 1_000_000, "maxConnections": 1_000_000, "maxPlainRules": 10_000_000}
 _STOCK_POLL_MS = 5000
 _ARRIVAL_S = 10
 # A run that measures costs ends with its pass, long before this.
@@ -37,15 +37,31 @@ class HeapJob:
     oar: Path
 
 
+@dataclass(frozen=True)
+class SkyJob:
+    scenario: Scenario
+    heap_mb: int
+    polling_s: int
+    oar: Path
+    jars: Path
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--parts", nargs="+", choices=PARTS, default=PARTS, help="heap needs root (default: all)")
+    add("--parts", nargs="+", choices=PARTS, default=PARTS, help="the last two need root (default: all)")
     add("--preset", choices=PRESETS, default="starlink", help="the constellation (default: %(default)s)")
     add("--sites", type=int, default=300, metavar="N", help="at random places (default: %(default)s)")
     add("--subflows", type=int, nargs="+", default=[1000, 10_000, 100_000], metavar="N", help="the sizes to cost")
     add("--throughput-subflows", type=int, nargs="+", default=[1000], metavar="N", help="the sizes for throughput")
     add("--heap-subflows", type=int, default=400, metavar="N", help="in the lab (default: %(default)s)")
     add("--heap-hops", type=int, default=24, metavar="N", help="of their path (default: %(default)s)")
+    on_stand_ins = "on stand-in switches (default: %(default)s)"
+    add("--constellations", nargs="+", choices=PRESETS, default=["telesat", "starlink"], help=on_stand_ins)
+    add("--sky-sites", type=int, default=100, metavar="N", help=on_stand_ins)
+    add("--sky-connections", type=int, default=10_000, metavar="N", help=on_stand_ins)
+    add("--sky-seconds", type=int, default=90, metavar="S", help=on_stand_ins)
+    add("--onos-heap-mb", type=int, default=3072, metavar="MB", help=on_stand_ins)
+    add("--polling-s", type=int, default=_STOCK_POLL_MS // 1000, metavar="S", help=on_stand_ins)
 
 
 def measure(args: argparse.Namespace) -> dict[str, Any]:
@@ -55,20 +71,30 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
             require_range(option, size, 20, 200_000)
     require_range("--heap-subflows", args.heap_subflows, 10, 2000)
     require_range("--heap-hops", args.heap_hops, 1, 60)
+    require_range("--sky-sites", args.sky_sites, 2, 1000)
+    require_range("--sky-connections", args.sky_connections, 1, MAX_CONNECTIONS)
+    require_range("--sky-seconds", args.sky_seconds, 10, 3600)
+    require_range("--onos-heap-mb", args.onos_heap_mb, 512, 65_536)
+    require_range("--polling-s", args.polling_s, 1, 600)
     # First, so that a lack of root shows at once.
     heap = _heap(args) if "heap" in args.parts else None
     packages.require(flight.PACKAGES)
+    skies = _constellations(args) if "constellations" in args.parts else []
     sizes = _costs(args) if "cost" in args.parts else []
     throughput = [_throughput(args, size) for size in args.throughput_subflows if "throughput" in args.parts]
     return {
         "preset": args.preset,
         "sites": args.sites,
         **summarise(sizes),
+        "rulesPerSubflow": heap and heap["rulesPerSubflow"],
         "onosBytesPerSubflow": heap and heap["bytesPerSubflow"],
+        "fixedRules": heap and heap["fixedRules"],
+        "largestConstellation": next((each for each in reversed(skies) if not each["failure"]), None),
         "targets": TARGETS,
         "throughput": throughput,
         "sizes": sizes,
         "onosHeap": heap,
+        "constellations": skies,
     }
 
 
@@ -84,7 +110,7 @@ def summarise(sizes: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _job(played: Scenario, policy: str) -> runner.Job:
-    return runner.Job(played, policy, settings=_SETTINGS, poll_ms=_STOCK_POLL_MS, plan=False)
+    return runner.Job(played, policy, settings=SETTINGS, poll_ms=_STOCK_POLL_MS, plan=False)
 
 
 def _costs(args: argparse.Namespace) -> list[dict[str, Any]]:
@@ -140,3 +166,20 @@ def _heap(args: argparse.Namespace) -> dict[str, Any]:
     work = HeapJob(args.heap_subflows, args.heap_hops, prerequisites.prepare())
     [measured], _ = job.run_worker("scmptcp.bench.scale_worker", work, "bench")
     return measured
+
+
+def _constellations(args: argparse.Namespace) -> list[dict[str, Any]]:
+    """From the smallest up, each under an ONOS of its own, until one is too much for it."""
+    from scmptcp.bench import scale_scenarios
+
+    oar, jars = prerequisites.prepare(), runner.ensure_built()
+    runs = []
+    for preset in sorted(set(args.constellations), key=lambda name: PRESETS[name].planes * PRESETS[name].per_plane):
+        played = scale_scenarios.moving(preset, args.sky_sites, args.sky_connections, args.sky_seconds)
+        work = SkyJob(played, args.onos_heap_mb, args.polling_s, oar, jars)
+        [measured], logs = job.run_worker("scmptcp.bench.scale_sky", work, f"bench-{preset}")
+        sizes = {"switches": len(played.switches), "links": len(played.links), "sites": len(played.sites)}
+        runs.append({"preset": preset, **sizes, "pollingS": args.polling_s, **measured, "logs": str(logs)})
+        if measured["failure"]:
+            break
+    return runs

@@ -17,6 +17,9 @@ _LINK_MBPS, _ANTENNA_MBPS = 10_000, 40_000
 # Longer than a pass, so that each site meets a second satellite.
 _TWO_SATELLITES_S = 900
 _ONE_DELAY_MS = 100
+_DEMAND_MBPS = 2
+# In a new flight every site has a satellite that has just risen. Only after some passes are handovers spread evenly.
+_MIXED_S = 3600
 
 
 def _flight(preset: str, site_count: int, duration_s: float) -> Flight:
@@ -52,6 +55,34 @@ def standing(preset: str, site_count: int, subflows: int, arrival_s: float, dura
         "connections": generator.connections(flight, [site["name"] for site in served]),
     }
     return _arriving(scenario.parse(json.dumps(document).encode(), f"{preset}, standing"), arrival_s)
+
+
+def moving(preset: str, site_count: int, connections: int, duration_s: float) -> Scenario:
+    """The constellation at its real speed. The connections open in the first third, and no link is a limit."""
+    flight = _flight(preset, site_count, _MIXED_S + duration_s)
+    flight = dataclasses.replace(flight, connections=connections, demand_mbps=_DEMAND_MBPS)
+    flown = generator.document(flight)
+    contacts = _once_mixed(flown["contacts"])
+    used = {(each["a"], each["b"]) for each in contacts}
+    places = [{**site, "antennas": list(map(_once_mixed, site["antennas"]))} for site in flown["sites"]]
+    served = [site for site in places if any(site["antennas"])]
+    document = {
+        **{key: flown[key] for key in ("maxSubflows", "access")},
+        "durationS": duration_s,
+        "topology": {"links": [link for link in flown["topology"]["links"] if (link["a"], link["b"]) in used]},
+        "contacts": contacts,
+        "sites": served,
+        "connections": generator.connections(flight, [site["name"] for site in served]),
+    }
+    return _arriving(scenario.parse(json.dumps(document).encode(), preset), duration_s / 3)
+
+
+def _once_mixed(windows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [
+        {**each, **{key: round(max(0, each[key] - _MIXED_S), 3) for key in ("fromS", "toS")}}
+        for each in windows
+        if each["toS"] > _MIXED_S
+    ]
 
 
 def _arriving(played: Scenario, arrival_s: float) -> Scenario:

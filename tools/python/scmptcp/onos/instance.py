@@ -46,8 +46,9 @@ class Onos:
     Call `assembly.ensure()` first, while the network can still be reached.
     """
 
-    def __init__(self, state_dir: Path, address: str = LOOPBACK) -> None:
+    def __init__(self, state_dir: Path, address: str = LOOPBACK, *, heap_mb: int | None = None) -> None:
         self.address = address
+        self._heap_options = [f"-Xms{heap_mb}m", f"-Xmx{heap_mb}m"] if heap_mb else []
         # ONOS keeps its applications beside Karaf's folder, so that sits one level further down.
         self._root = state_dir.resolve() / "onos"
         self._base = self._root / "karaf"
@@ -225,6 +226,7 @@ class Onos:
         command: list[str | Path] = [
             build.java(environment),
             f"@{home}/jvm.options",
+            *self._heap_options,
             self._base_option,
             f"-Dscmptcp.nodeAddress={self.address}",
             f"-Dscmptcp.listenAddress={self.access.listen}",

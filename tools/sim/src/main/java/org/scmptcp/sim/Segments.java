@@ -15,7 +15,7 @@ import org.scmptcp.engine.wire.Tuple;
 import org.scmptcp.engine.wire.Version;
 
 /** The segments of one subflow, with the options that Linux gives them in MPTCP v1. Nothing here reads a checksum. */
-final class Segments {
+public final class Segments {
     private static final int FIN = 0x01;
     private static final int SYN = 0x02;
     private static final int ACK = 0x10;
@@ -32,7 +32,7 @@ final class Segments {
     private final Key clientKey;
     private final Key serverKey;
 
-    Segments(Ends ends, int seq, boolean join, Key clientKey, Key serverKey) {
+    public Segments(Ends ends, int seq, boolean join, Key clientKey, Key serverKey) {
         this.ends = ends;
         this.seq = seq;
         this.join = join;
@@ -40,34 +40,34 @@ final class Segments {
         this.serverKey = serverKey;
     }
 
-    byte[] syn(Optional<PathInfo> info, int addressId) {
+    public byte[] syn(Optional<PathInfo> info, int addressId) {
         String mptcp = !join ? "1e040101"
                 : "1e0c10" + hex((byte) addressId) + word(serverKey.token(Version.V1)) + word(seq);
         return frame(ends, SYN, seq, 0, 0, SYN_OPTIONS + mptcp + info.map(
                 ours -> "1e05f0" + hex((byte) ours.pathId(), (byte) ours.maxSubflows()) + "010101").orElse(""));
     }
 
-    byte[] synAck() {
+    public byte[] synAck() {
         String mptcp = !join ? "1e0c0101" + hex(serverKey)
                 : "1e101000" + hmac(serverKey, clientKey, ~seq, JoinProof.ANSWER_HMAC_BYTES) + word(~seq);
         return frame(ends.toward(Direction.REVERSE), SYN | ACK, ~seq, seq + 1, 0, SYN_OPTIONS + mptcp);
     }
 
-    byte[] thirdAck() {
+    public byte[] thirdAck() {
         String mptcp = !join ? "1e140101" + hex(clientKey) + hex(serverKey)
                 : "1e181000" + hmac(clientKey, serverKey, seq, JoinProof.ACK_HMAC_BYTES);
         return frame(ends, ACK, seq + 1, ~seq + 1, 0, TIMESTAMPS + mptcp);
     }
 
-    byte[] data() {
+    public byte[] data() {
         return open(Direction.FORWARD, ACK, DATA_BYTES);
     }
 
-    byte[] ack() {
+    public byte[] ack() {
         return open(Direction.REVERSE, ACK, 0);
     }
 
-    byte[] fin(Direction direction) {
+    public byte[] fin(Direction direction) {
         return open(direction, FIN | ACK, 0);
     }
 

@@ -5,25 +5,25 @@ import java.util.Queue;
 import java.util.TreeMap;
 
 /** Simulated time, in microseconds from the scenario's start. Events of one moment keep the order of their planning. */
-final class Timeline {
+public final class Timeline {
     private final long startUs;
     private final TreeMap<Long, Queue<Runnable>> events = new TreeMap<>();
     private long nowUs;
 
-    Timeline(long startUs) {
+    public Timeline(long startUs) {
         this.startUs = startUs;
         nowUs = startUs;
     }
 
-    static long ms(double milliseconds) {
+    public static long ms(double milliseconds) {
         return Math.round(milliseconds * 1e3);
     }
 
-    static long seconds(double seconds) {
+    public static long seconds(double seconds) {
         return Math.round(seconds * 1e6);
     }
 
-    long nowUs() {
+    public long nowUs() {
         return nowUs;
     }
 
@@ -37,11 +37,11 @@ final class Timeline {
     }
 
     /** Plans an event. If its time has passed, it is the last of the present moment. */
-    void at(long timeUs, Runnable event) {
+    public void at(long timeUs, Runnable event) {
         events.computeIfAbsent(Math.max(nowUs, timeUs), key -> new ArrayDeque<>(2)).add(event);
     }
 
-    void after(long delayUs, Runnable event) {
+    public void after(long delayUs, Runnable event) {
         at(nowUs + delayUs, event);
     }
 
@@ -53,7 +53,7 @@ final class Timeline {
     }
 
     /** Runs the events before the given time. Those at that very time are left, so a transfer is seen as it ends. */
-    void runUntil(long endUs) {
+    public void runUntil(long endUs) {
         while (!events.isEmpty() && events.firstKey() < endUs) {
             nowUs = events.firstKey();
             events.pollFirstEntry().getValue().forEach(Runnable::run);
