@@ -11,9 +11,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
+import org.onosproject.net.ConnectPoint;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.Host;
 import org.onosproject.net.HostId;
+import org.onosproject.net.config.NetworkConfigEvent;
 import org.onosproject.net.config.NetworkConfigListener;
 import org.onosproject.net.config.NetworkConfigService;
 import org.onosproject.net.config.basics.BandwidthCapacity;
@@ -38,16 +40,13 @@ final class NetworkWatcher {
     private final LinkService links;
     private final HostService hosts;
     private final NetworkConfigService configs;
+    private final SwitchPorts ports;
     private final LinkPorts linkPorts;
     private final EngineLoop loop;
     private final DeviceListener deviceListener = this::deviceEvent;
     private final LinkListener linkListener = event -> topologyChanged();
     private final HostListener hostListener = event -> hostChanged(event.subject().id());
-    private final NetworkConfigListener configListener = event -> {
-        if (event.configClass() == BandwidthCapacity.class || event.configClass() == InterfaceConfig.class) {
-            topologyChanged();
-        }
-    };
+    private final NetworkConfigListener configListener = this::configEvent;
     private final AtomicBoolean readQueued = new AtomicBoolean();
     private final Set<HostId> queuedHosts = ConcurrentHashMap.newKeySet();
     private List<Link> linksWithoutCapacity = List.of();
@@ -59,6 +58,7 @@ final class NetworkWatcher {
         this.hosts = hosts;
         this.configs = configs;
         this.loop = loop;
+        ports = new SwitchPorts(devices, configs);
         linkPorts = new LinkPorts(records, devices);
     }
 
@@ -98,11 +98,24 @@ final class NetworkWatcher {
         return linkPorts.warning();
     }
 
+    private void configEvent(NetworkConfigEvent event) {
+        if (event.configClass() == BandwidthCapacity.class || event.configClass() == InterfaceConfig.class) {
+            // The subject is no port when the kind of configuration itself comes or goes.
+            if (event.subject() instanceof ConnectPoint) {
+                ports.changed(((ConnectPoint) event.subject()).deviceId());
+            } else {
+                devices.getDevices().forEach(device -> ports.changed(device.id()));
+            }
+            topologyChanged();
+        }
+    }
+
     private void deviceEvent(DeviceEvent event) {
         if (event.type() == DeviceEvent.Type.DEVICE_REMOVED) {
             loop.run(() -> linkPorts.forget(event.subject().id()));
         }
         if (event.type() != DeviceEvent.Type.PORT_STATS_UPDATED) {
+            ports.changed(event.subject().id());
             topologyChanged();
             return;
         }
@@ -119,12 +132,12 @@ final class NetworkWatcher {
         }
     }
 
-    /** A burst of events causes one reading of the whole topology. */
+    /** A burst of events causes one new topology. */
     private void topologyChanged() {
         if (readQueued.compareAndSet(false, true)) {
             loop.post((engine, nowMs) -> {
                 readQueued.set(false);
-                TopologyReader reader = new TopologyReader(devices, links, configs, linkPorts::update);
+                TopologyReader reader = new TopologyReader(devices, links, ports.read(), linkPorts::update);
                 linksWithoutCapacity = reader.linksWithoutCapacity();
                 return engine.topologyChanged(nowMs, reader.topology());
             });

@@ -1,62 +1,45 @@
 package org.scmptcp.app;
 
-import static java.util.stream.Collectors.toList;
-
-import com.google.common.collect.Streams;
 import com.google.common.primitives.Doubles;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.onlab.packet.VlanId;
 import org.onosproject.net.Annotated;
 import org.onosproject.net.AnnotationKeys;
 import org.onosproject.net.ConnectPoint;
 import org.onosproject.net.Device;
-import org.onosproject.net.config.ConfigException;
-import org.onosproject.net.config.NetworkConfigService;
-import org.onosproject.net.config.basics.BandwidthCapacity;
-import org.onosproject.net.config.basics.InterfaceConfig;
+import org.onosproject.net.DeviceId;
 import org.onosproject.net.device.DeviceService;
-import org.onosproject.net.intf.Interface;
 import org.onosproject.net.link.LinkService;
 import org.scmptcp.engine.topology.Link;
-import org.scmptcp.engine.topology.PortVlans;
 import org.scmptcp.engine.topology.Topology;
-import org.scmptcp.engine.wire.Frame;
 
 /**
- * One reading of ONOS's OpenFlow switches and their direct links. A port's capacity is the first that is known of: its
+ * Joins the switches' ports and ONOS's direct links to a topology. A port's capacity is the first that is known of: its
  * own network configuration, that of the link which leaves it, and its speed.
  */
 final class TopologyReader {
-    private static final double BPS_PER_MBPS = 1e6;
     private static final double NS_PER_MS = 1e6;
 
-    private final NetworkConfigService configs;
     private final Topology.Builder builder = new Topology.Builder();
-    private final Set<ConnectPoint> up = new HashSet<>();
+    private final Map<ConnectPoint, SwitchPorts.Facts> up = new HashMap<>();
     private final List<Link> linksWithoutCapacity = new ArrayList<>();
 
     /** The memory is {@link LinkPorts#update}. */
-    TopologyReader(DeviceService devices, LinkService links, NetworkConfigService configs,
+    TopologyReader(DeviceService devices, LinkService links, Map<DeviceId, List<SwitchPorts.Facts>> switches,
             Function<Map<ConnectPoint, Optional<ConnectPoint>>, Set<ConnectPoint>> memory) {
-        this.configs = configs;
-        Streams.stream(devices.getAvailableDevices()).filter(TopologyReader::isOurs).forEach(device -> {
-            builder.addSwitch(device.id().toString());
-            devices.getPorts(device.id()).stream().filter(port -> !port.number().isLogical())
-                    .forEach(port -> add(new ConnectPoint(device.id(), port.number()), port));
+        switches.forEach((id, ports) -> {
+            builder.addSwitch(id.toString());
+            ports.forEach(this::add);
         });
         Map<ConnectPoint, Optional<ConnectPoint>> ends = new HashMap<>();
         for (org.onosproject.net.Link link : links.getLinks()) {
-            boolean bothUp = up.contains(link.src()) && up.contains(link.dst());
+            boolean bothUp = up.containsKey(link.src()) && up.containsKey(link.dst());
             boolean direct = link.type() == org.onosproject.net.Link.Type.DIRECT && (bothUp
                     || Stream.of(link.src(), link.dst()).allMatch(end -> isOurs(devices.getDevice(end.deviceId()))));
             addEnd(ends, link.src(), Optional.of(link.dst()).filter(peer -> direct));
@@ -66,14 +49,14 @@ final class TopologyReader {
             }
         }
         Set<ConnectPoint> linkPorts = memory.apply(ends);
-        for (ConnectPoint point : up) {
+        up.forEach((point, facts) -> {
             if (linkPorts.contains(point)) {
-                builder.addLinkPort(Translation.port(point));
+                builder.addLinkPort(facts.port);
             } else {
-                builder.addHostPort(Translation.port(point));
-                vlans(point).ifPresent(vlans -> builder.setVlans(Translation.port(point), vlans));
+                builder.addHostPort(facts.port);
+                facts.vlans().ifPresent(vlans -> builder.setVlans(facts.port, vlans));
             }
-        }
+        });
     }
 
     /** ONOS also lists optical devices, and those that it reaches by other protocols. */
@@ -89,70 +72,31 @@ final class TopologyReader {
         return linksWithoutCapacity;
     }
 
-    private void add(ConnectPoint point, org.onosproject.net.Port port) {
-        if (port.isEnabled()) {
-            up.add(point);
-            configuredBps(point).or(() -> positive(port.portSpeed() * BPS_PER_MBPS))
-                    .ifPresent(bps -> builder.setCapacity(Translation.port(point), bps));
+    private void add(SwitchPorts.Facts facts) {
+        if (facts.enabled) {
+            up.put(facts.point, facts);
+            facts.configuredBps.or(() -> facts.speedBps).ifPresent(bps -> builder.setCapacity(facts.port, bps));
         } else {
-            builder.addDownPort(Translation.port(point));
+            builder.addDownPort(facts.port);
         }
     }
 
     private void addEnd(Map<ConnectPoint, Optional<ConnectPoint>> ends, ConnectPoint end, Optional<ConnectPoint> peer) {
-        if (up.contains(end)) {
+        if (up.containsKey(end)) {
             ends.merge(end, peer, (one, other) -> one.equals(other) ? one : Optional.empty());
         }
     }
 
-    /** Empty for a trunk: a port that has no interface, or only such as name no VLAN. */
-    private Optional<PortVlans> vlans(ConnectPoint point) {
-        Set<Integer> tagged = new HashSet<>();
-        SortedSet<Integer> untagged = new TreeSet<>();
-        for (Interface each : interfaces(point)) {
-            List<Integer> tags = numbers(Stream.concat(Stream.of(each.vlan()), each.vlanTagged().stream()));
-            List<Integer> own = numbers(Stream.of(each.vlanUntagged(), each.vlanNative()));
-            tagged.addAll(tags);
-            untagged.addAll(tags.isEmpty() && own.isEmpty() ? List.of(Frame.UNTAGGED) : own);
-        }
-        // A VLAN that is named for untagged frames goes before none.
-        Optional<Integer> plain = untagged.isEmpty() ? Optional.empty() : Optional.of(untagged.last());
-        return tagged.isEmpty() && plain.orElse(Frame.UNTAGGED) == Frame.UNTAGGED
-                ? Optional.empty() : Optional.of(PortVlans.of(tagged, plain));
-    }
-
-    private Set<Interface> interfaces(ConnectPoint point) {
-        InterfaceConfig config = configs.getConfig(point, InterfaceConfig.class);
-        try {
-            return config == null ? Set.of() : config.getInterfaces();
-        } catch (ConfigException e) {
-            // ONOS has logged it, and knows of no interface there either.
-            return Set.of();
-        }
-    }
-
-    private static List<Integer> numbers(Stream<VlanId> vlans) {
-        return vlans.filter(vlan -> !vlan.equals(VlanId.NONE)).map(Translation::vlan).collect(toList());
-    }
-
     private void add(org.onosproject.net.Link found) {
-        Link link = Link.of(Translation.port(found.src()), Translation.port(found.dst()));
+        SwitchPorts.Facts src = up.get(found.src());
+        Link link = Link.of(src.port, up.get(found.dst()).port);
         builder.addLink(link, annotation(found, AnnotationKeys.LATENCY).orElse(0.0) / NS_PER_MS);
-        configuredBps(found.src()).or(() -> annotation(found, AnnotationKeys.BANDWIDTH).map(v -> v * BPS_PER_MBPS))
+        src.configuredBps.or(() -> annotation(found, AnnotationKeys.BANDWIDTH).map(v -> v * SwitchPorts.BPS_PER_MBPS))
                 .ifPresentOrElse(bps -> builder.setCapacity(link.src(), bps), () -> linksWithoutCapacity.add(link));
-    }
-
-    private Optional<Double> configuredBps(ConnectPoint point) {
-        return Optional.ofNullable(configs.getConfig(point, BandwidthCapacity.class))
-                .flatMap(config -> positive(config.capacity().bps()));
     }
 
     private static Optional<Double> annotation(Annotated subject, String key) {
         return Optional.ofNullable(subject.annotations().value(key)).map(Doubles::tryParse)
-                .flatMap(TopologyReader::positive);
-    }
-
-    private static Optional<Double> positive(double value) {
-        return value > 0 && value < Long.MAX_VALUE ? Optional.of(value) : Optional.empty();
+                .flatMap(SwitchPorts::positive);
     }
 }

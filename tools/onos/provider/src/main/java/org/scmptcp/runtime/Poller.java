@@ -1,12 +1,17 @@
 package org.scmptcp.runtime;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.onosproject.openflow.controller.OpenFlowController;
 import org.onosproject.openflow.controller.OpenFlowSwitch;
 import org.onosproject.openflow.controller.RoleState;
@@ -23,6 +28,8 @@ public final class Poller implements AutoCloseable {
     private static final Path STARTING = Path.of(System.getProperty("karaf.base", ""), "starting");
     /** In case the launcher was killed. */
     private static final long MAX_START_S = 120;
+    /** More are spread over the period, as stock ONOS's timers for each switch are. */
+    private static final int AT_ONCE = 32;
     private static final Logger LOG = LoggerFactory.getLogger(Poller.class);
 
     private final String setting;
@@ -71,7 +78,17 @@ public final class Poller implements AutoCloseable {
         if (TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - createdNs) < MAX_START_S && Files.exists(STARTING)) {
             return;
         }
-        for (OpenFlowSwitch sw : controller.getSwitches()) {
+        List<List<OpenFlowSwitch>> groups = Lists.partition(Streams.stream(controller.getSwitches())
+                .sorted(Comparator.comparingLong(OpenFlowSwitch::getId)).collect(Collectors.toList()), AT_ONCE);
+        for (int i = 0; i < groups.size(); i++) {
+            List<OpenFlowSwitch> group = groups.get(i);
+            timer.schedule(Workers.logged(() -> ask(group)), TimeUnit.SECONDS.toMillis(periodS) * i / groups.size(),
+                    TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private void ask(List<OpenFlowSwitch> group) {
+        for (OpenFlowSwitch sw : group) {
             if (sw.getRole() == RoleState.MASTER && sw.isConnected()) {
                 request.accept(sw);
             }

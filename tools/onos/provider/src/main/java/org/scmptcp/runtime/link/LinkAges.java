@@ -14,6 +14,12 @@ final class LinkAges {
     static final long OVERDUE_MS = 3_000;
 
     private final Map<LinkKey, Long> lastHeardMs = new HashMap<>();
+    private long slackMs;
+
+    /** Lets every link be silent for so much longer, since its probes are that much rarer. */
+    synchronized void setSlack(long ms) {
+        slackMs = ms;
+    }
 
     synchronized void heard(LinkKey link, long nowMs) {
         lastHeardMs.put(link, nowMs);
@@ -46,7 +52,7 @@ final class LinkAges {
 
     private List<LinkKey> silentSince(long timeMs) {
         return lastHeardMs.entrySet().stream()
-                .filter(entry -> entry.getValue() < timeMs)
+                .filter(entry -> entry.getValue() < timeMs - slackMs)
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toList());
     }

@@ -1,11 +1,13 @@
 package org.scmptcp.runtime.link;
 
+import com.google.common.collect.Streams;
 import java.nio.ByteBuffer;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.onlab.packet.Ethernet;
 import org.onosproject.cluster.ClusterMetadataService;
 import org.onosproject.core.ApplicationId;
@@ -49,6 +51,10 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
     /** As many probes as stock ONOS, which sends two every three seconds. */
     private static final long PROBE_PERIOD_MS = 1_500;
     private static final long RETRY_PERIOD_MS = 250;
+    /** Where more links than these are known, they take turns. Other ports are probed in every round. */
+    private static final int LINKS_A_ROUND = 1_000;
+    /** When ONOS is behind, all links are overdue, and more probes would only add to its work. */
+    private static final int MAX_RETRIES = 100;
     private static final TrafficSelector LLDP =
             DefaultTrafficSelector.builder().matchEthType(Ethernet.TYPE_LLDP).build();
     private static final Logger LOG = LoggerFactory.getLogger(ProbingLinkProvider.class);
@@ -76,6 +82,7 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
     private ApplicationId appId;
     private LinkProviderService core;
     private Probes probes;
+    private long round;
 
     public ProbingLinkProvider() {
         super(OpenFlowIds.PROVIDER);
@@ -104,16 +111,21 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
     }
 
     private void probeAll() {
-        Set<LinkKey> arriving = new HashSet<>();
-        for (Device device : devices.getAvailableDevices()) {
-            if (mastership.isLocalMaster(device.id())) {
-                devices.getPorts(device.id()).forEach(port -> probe(new ConnectPoint(device.id(), port.number())));
-                links.getDeviceIngressLinks(device.id()).stream()
-                        .filter(link -> link.providerId().equals(id()) && link.state() == Link.State.ACTIVE)
-                        .forEach(link -> arriving.add(LinkKey.linkKey(link)));
-            }
+        List<Link> ours = Streams.stream(links.getActiveLinks()).filter(link -> link.providerId().equals(id()))
+                .collect(Collectors.toList());
+        Set<DeviceId> mastered = Streams.stream(devices.getAvailableDevices()).map(Device::id)
+                .filter(mastership::isLocalMaster).collect(Collectors.toSet());
+        Set<ConnectPoint> linked = ours.stream().map(Link::src).collect(Collectors.toSet());
+        int rounds = 1 + ours.size() / LINKS_A_ROUND;
+        ages.setSlack((rounds - 1) * PROBE_PERIOD_MS);
+        round++;
+        for (DeviceId device : mastered) {
+            boolean isDue = Math.floorMod(device.hashCode() + round, rounds) == 0;
+            devices.getPorts(device).stream().map(port -> new ConnectPoint(device, port.number()))
+                    .filter(point -> isDue || !linked.contains(point)).forEach(this::probe);
         }
-        ages.watch(arriving, nowMs());
+        ages.watch(ours.stream().filter(link -> mastered.contains(link.dst().deviceId())).map(LinkKey::linkKey)
+                .collect(Collectors.toSet()), nowMs());
     }
 
     /** If another node masters the switch, ONOS hands the probe to it. */
@@ -129,14 +141,14 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
         for (LinkKey link : ages.removeStale(nowMs())) {
             // Probes arrive at the master of a link's far end, so only its silence counts.
             if (mastership.isLocalMaster(link.dst().deviceId()) && links.getLink(link.src(), link.dst()) != null) {
-                LOG.info("Link {} to {} timed out: no probe crossed it for {} ms", link.src(), link.dst(),
+                LOG.info("Link {} to {} timed out: no probe crossed it for {} ms or more", link.src(), link.dst(),
                         LinkAges.STALE_MS);
                 core.linkVanished(new DefaultLinkDescription(link.src(), link.dst(), Link.Type.DIRECT));
             }
         }
-        ages.overdue(nowMs()).forEach(link -> probe(link.src()));
+        ages.overdue(nowMs()).stream().limit(MAX_RETRIES).forEach(link -> probe(link.src()));
         // After a restart, a link that is full in one direction loses probes before it has ever been found.
-        ages.all().stream().filter(link -> links.getLink(link.dst(), link.src()) == null)
+        ages.all().stream().filter(link -> links.getLink(link.dst(), link.src()) == null).limit(MAX_RETRIES)
                 .forEach(link -> probe(link.dst()));
     }
 
@@ -154,11 +166,13 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
     private void heard(ConnectPoint src, ConnectPoint dst) {
         // A probe that was under way when a port went down must not bring the link back.
         if (isUp(src) && isUp(dst)) {
-            boolean isNew = links.getLink(src, dst) == null;
+            Link known = links.getLink(src, dst);
             ages.heard(LinkKey.linkKey(src, dst), nowMs());
-            core.linkDetected(new DefaultLinkDescription(src, dst, Link.Type.DIRECT));
+            if (known == null || known.state() != Link.State.ACTIVE || !known.providerId().equals(id())) {
+                core.linkDetected(new DefaultLinkDescription(src, dst, Link.Type.DIRECT));
+            }
             // The port that came up first sent its probe while the other still counted as down.
-            if (isNew && links.getLink(dst, src) == null) {
+            if (known == null && links.getLink(dst, src) == null) {
                 probe(dst);
             }
         }

@@ -1,5 +1,7 @@
 package org.scmptcp.runtime.meter;
 
+import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.Table;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +65,8 @@ public final class SharedMeterStore extends AbstractStore<MeterEvent, MeterStore
     private final Map<DeviceId, Long> highestIds = new ConcurrentHashMap<>();
     /** This node's requests that no poll has confirmed yet. */
     private final Map<MeterKey, CompletableFuture<MeterStoreResult>> awaited = new ConcurrentHashMap<>();
+    /** What the map's events have told, so that a poll of one switch does not read the meters of all. */
+    private final Table<DeviceId, MeterKey, Meter> bySwitch = HashBasedTable.create();
     private ConsistentMap<MeterKey, DefaultMeter> meters;
     private ConsistentMap<MeterKey, Boolean> allocated;
 
@@ -73,6 +77,10 @@ public final class SharedMeterStore extends AbstractStore<MeterEvent, MeterStore
         meters = map("runtime-meters");
         allocated = map("runtime-meter-ids");
         meters.addListener(listener);
+        Collection<Meter> stored = getAllMeters();
+        synchronized (bySwitch) {
+            stored.forEach(meter -> bySwitch.row(meter.deviceId()).putIfAbsent(key(meter), meter));
+        }
     }
 
     @Deactivate
@@ -127,7 +135,9 @@ public final class SharedMeterStore extends AbstractStore<MeterEvent, MeterStore
 
     @Override
     public Collection<Meter> getAllMeters(DeviceId device) {
-        return getAllMeters().stream().filter(meter -> meter.deviceId().equals(device)).collect(Collectors.toList());
+        synchronized (bySwitch) {
+            return List.copyOf(bySwitch.row(device).values());
+        }
     }
 
     @Override
@@ -137,6 +147,9 @@ public final class SharedMeterStore extends AbstractStore<MeterEvent, MeterStore
 
     @Override
     public void purgeMeter(Meter meter) {
+        synchronized (bySwitch) {
+            bySwitch.remove(meter.deviceId(), key(meter));
+        }
         if (meters.remove(key(meter)) != null) {
             allocated.remove(key(meter));
         }
@@ -155,7 +168,7 @@ public final class SharedMeterStore extends AbstractStore<MeterEvent, MeterStore
     /** Returns the lowest free id, or null if the switch has none. */
     @Override
     public MeterCellId allocateMeterId(DeviceId device, MeterScope scope) {
-        Set<MeterKey> taken = Set.copyOf(allocated.keySet());
+        Set<MeterKey> taken = getAllMeters(device).stream().map(SharedMeterStore::key).collect(Collectors.toSet());
         for (long index = 1; index <= highestIds.getOrDefault(device, 0L); index++) {
             MeterCellId id = MeterId.meterId(index);
             MeterKey key = MeterKey.key(device, id);
@@ -205,6 +218,9 @@ public final class SharedMeterStore extends AbstractStore<MeterEvent, MeterStore
     private void changed(MapEvent<MeterKey, DefaultMeter> event) {
         Meter before = Versioned.valueOrNull(event.oldValue());
         Meter now = Versioned.valueOrNull(event.newValue());
+        synchronized (bySwitch) {
+            bySwitch.row(event.key().deviceId()).compute(event.key(), (key, old) -> now);
+        }
         if (now == null) {
             finish(before, MeterStoreResult.success());
             notifyDelegate(new MeterEvent(MeterEvent.Type.METER_REMOVED, before));
