@@ -20,6 +20,7 @@ from scmptcp.lab import prerequisites, sandbox
 from scmptcp.package import deb
 from scmptcp.package.command import ARTEFACTS
 from scmptcp.paths import BUILD, PYTHON, ROOT
+from scmptcp.sim import runner
 from scmptcp.tunnel import build as tunnel_build
 from scmptcp.tunnel import gateway
 
@@ -99,6 +100,9 @@ def _on_real_network(suite: str) -> bool:
         repair.ensure_bundle()
     if suite in ("scale", "gui"):
         packages.require(BROWSER_PACKAGES)
+    if suite == "scale":
+        packages.require(flight.PACKAGES)
+        runner.ensure_built()
     if suite == "speed":
         routing.ensure_built()
         packages.require(plots.PACKAGES)

@@ -131,13 +131,12 @@ def _costs(args: argparse.Namespace) -> list[dict[str, Any]]:
 def _size(asked: int, run: dict[str, Any]) -> dict[str, Any]:
     if run["workingSubflows"] < 0.9 * asked:
         raise LauncherError(f"only {run['workingSubflows']:,} of {asked:,} subflows were working at the run's end")
-    events, pinned, plain = run.pop("linkEvents"), run.pop("pinnedRulesPerSwitch"), run.pop("plainRulesPerSwitch")
+    events = run.pop("linkEvents")
     figures = {
         "asked": asked,
         **run,
         "bytesPerSubflow": round(run["engineBytes"] / run["subflows"]),
         "engineUsPerSubflowS": run["engineMsPerS"] * 1000 / run["subflows"],
-        "rulesPerSwitch": {"mean": pinned["mean"] + plain, "most": pinned["most"] + plain, "plain": plain},
         "linkEvent": {
             **{key: statistics.mean(each[key] for each in events) for key in ("subflows", "cpuMs", "simulatedMs")},
             "mostRuleSetsPending": max(each["mostRuleSetsPending"] for each in events),

@@ -19,7 +19,7 @@ _TWO_SATELLITES_S = 900
 _ONE_DELAY_MS = 100
 _DEMAND_MBPS = 2
 # In a new flight every site has a satellite that has just risen. Only after some passes are handovers spread evenly.
-_MIXED_S = 3600
+_MIXED_S = 6 * 3600
 
 
 def _flight(preset: str, site_count: int, duration_s: float) -> Flight:

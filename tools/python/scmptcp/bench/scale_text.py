@@ -21,9 +21,27 @@ _ROWS: dict[str, Callable[[Any], str]] = {
     "Rules a switch, mean (most)": lambda size: "{mean:,.0f} ({most:,})".format(**size["rulesPerSwitch"]),
 }
 
+_SKY_ROWS: dict[str, Callable[[Any], str]] = {
+    "Switches (links)": lambda sky: f"{sky['switches']:,} ({sky['links']:,})",
+    "Time to learn them, s": lambda sky: f"{sky['learnS']:.0f}",
+    "Rules a switch at rest, median (most)": lambda sky: "{median:,} ({most:,})".format(**sky["rulesAtRest"]),
+    "Subflows (steered)": lambda sky: "{subflows:,} ({steeredSubflows:,})".format(**sky["standIns"]),
+    "Mean hops": lambda sky: f"{sky['standIns']['meanHops']:.1f}",
+    "Rules in all (of flows)": lambda sky: "{rules:,} ({flowRules:,})".format(**sky["standIns"]),
+    "Handovers (missed)": lambda sky: "{handovers:,} ({handoverMissed:,})".format(**sky["counters"]),
+    "Subflows cut": lambda sky: f"{sky['standIns']['cut']:,}",
+    "ONOS's live heap, MB": lambda sky: f"{sky['heapBytes'] / 1e6:,.0f}",
+    "ONOS's CPU time in all, s": lambda sky: f"{sum(each['onosCpuS'] for each in sky['phases'].values()):.0f}",
+    "ONOS at rest, % of a core": lambda sky: _share(sky, "rest", "onosCpuS"),
+    "ONOS while connections open, %": lambda sky: _share(sky, "opening", "onosCpuS"),
+    "ONOS in flight, %": lambda sky: _share(sky, "flight", "onosCpuS"),
+    "The stand-ins in flight, %": lambda sky: _share(sky, "flight", "standInsCpuS"),
+}
+
 
 def text(result: dict[str, Any]) -> str:
-    parts = [f"{result['preset']} with {result['sites']} sites, in the simulator."]
+    simulated = result["sizes"] or result["throughput"]
+    parts = [f"{result['preset']} with {result['sites']} sites, in the simulator."] if simulated else []
     if sizes := result["sizes"]:
         header = ["Subflows", *(f"{size['asked']:,}" for size in sizes)]
         parts.append(tables.markdown(header, [[name, *map(cell, sizes)] for name, cell in _ROWS.items()]))
@@ -31,8 +49,10 @@ def text(result: dict[str, Any]) -> str:
     if heap := result["onosHeap"]:
         parts.append(
             f"In the lab, ONOS's heap grew by {heap['bytesPerSubflow']:,} bytes for each of {heap['subflows']} subflows"
-            f" of {heap['hops']} hops. That is {heap['bytesPerRule']:,} for each of their rules."
+            f" of {heap['hops']} hops, which have {heap['rulesPerSubflow']:g} rules each. Before them, a switch had"
+            f" {heap['fixedRules']['withHosts']} rules with a host, and {heap['fixedRules']['withoutHosts']} without."
         )
+    parts += _skies(result["constellations"])
     parts.append("\n".join(verdict(result, figure, "at most") for figure in result["targets"] if result[figure]))
     return "\n\n".join(filter(None, parts))
 
@@ -49,3 +69,16 @@ def _throughput(compared: dict[str, Any]) -> str:
         for policy, its in compared["policies"].items()
     ]
     return tables.markdown(header, rows)
+
+
+def _skies(skies: list[dict[str, Any]]) -> list[str]:
+    parts = [f"{sky['preset']} did not run on stand-in switches: {sky['failure']}" for sky in skies if sky["failure"]]
+    if ran := [sky for sky in skies if not sky["failure"]]:
+        header = ["On stand-in switches", *(f"`{sky['preset']}`" for sky in ran)]
+        parts.insert(0, tables.markdown(header, [[name, *map(cell, ran)] for name, cell in _SKY_ROWS.items()]))
+    return parts
+
+
+def _share(sky: dict[str, Any], phase: str, clock: str) -> str:
+    spent = sky["phases"][phase]
+    return f"{100 * spent[clock] / spent['seconds']:.0f}" if spent["seconds"] else ""

@@ -1,4 +1,4 @@
-"""The scale benchmark inside its sandbox: how much ONOS's heap grows with subflows, their intents and their rules."""
+"""The scale benchmark inside its sandbox: how many rules a subflow has, and how much ONOS's heap grows with it."""
 
 from pathlib import Path
 from typing import Any
@@ -16,12 +16,14 @@ from scmptcp.waiting import wait_for
 _AT_ONCE = 10
 _TIMEOUT_S = 300
 _POLLING_S = 5
+# An entry and an exit each way.
+_LEAST_RULES = 4
 # The first subflows also pay for classes, threads and pools, so the measuring begins after them.
 _WARM_UP_SHARE = 0.25
 
 
-def _grow(controller: Controller, connections: Connections, count: int, rules_each: int) -> tuple[int, int]:
-    """Returns the heap's size and ONOS's number of rules, once it has seen all the new rules in the switches."""
+def _grow(network: Network, controller: Controller, connections: Connections, count: int) -> tuple[int, int]:
+    """Returns the heap's size and the number of rules, once ONOS and the switches agree on those and they rest."""
 
     def added() -> int:
         devices = controller.onos.rest("GET", "/statistics/flows/activeentries")["statistics"]
@@ -30,9 +32,10 @@ def _grow(controller: Controller, connections: Connections, count: int, rules_ea
     before = added()
     connections.connect(connections.prepare(count), _AT_ONCE)
     connections.exchange()
-    wait_for("every rule to be installed", lambda: added() >= before + count * rules_each, _TIMEOUT_S, 1)
+    wait_for("every rule to be installed", lambda: added() >= before + count * _LEAST_RULES, _TIMEOUT_S, 1)
     controller.await_status("every subflow to be steered", flows=len(connections))
-    return vitals.live_heap(controller, collections=8).total_bytes, added()
+    rules = vitals.standing_rules(network, controller)
+    return vitals.live_heap(controller, collections=8).total_bytes, rules
 
 
 def _run(job: HeapJob, folder: Path) -> list[dict[str, Any]]:
@@ -46,17 +49,20 @@ def _run(job: HeapJob, folder: Path) -> list[dict[str, Any]]:
         network.fabric.ovs.vsctl("set", "Open_vSwitch", ".", "other_config:flow-limit=0")
         controller.onos.set_polling(_POLLING_S)
         connections = Connections(network, "1", str(switches))
-        controller.await_status("the plain rules", plainRulesPending=0)
+        vitals.standing_rules(network, controller)
+        fixed = [vitals.rules_of(network, str(number)) for number in range(1, switches + 1)]
         console.say(f"Opening subflows over {job.hops} hops")
         warm_up = round(job.subflows * _WARM_UP_SHARE)
-        bytes_before, rules_before = _grow(controller, connections, warm_up, 2 * switches)
-        bytes_after, rules_after = _grow(controller, connections, job.subflows, 2 * switches)
+        bytes_before, rules_before = _grow(network, controller, connections, warm_up)
+        bytes_after, rules_after = _grow(network, controller, connections, job.subflows)
     grown, rules = bytes_after - bytes_before, rules_after - rules_before
     return [
         {
             "subflows": job.subflows,
             "hops": job.hops,
             "rules": rules,
+            "rulesPerSubflow": rules / job.subflows,
+            "fixedRules": {"withHosts": max(fixed[0], fixed[-1]), "withoutHosts": min(fixed[1:-1], default=None)},
             "bytesBefore": bytes_before,
             "bytesAfter": bytes_after,
             "bytesPerSubflow": round(grown / job.subflows),

@@ -71,10 +71,14 @@ def threads(controller: Controller) -> Counter[str]:
     return names
 
 
+def rules_of(network: Network, switch: str) -> int:
+    answer = network.fabric.ovs.ofctl("dump-aggregate", network.bridge(switch))
+    return sum(map(int, re.findall(r"flow_count=(\d+)", answer)))
+
+
 def switch_rules(network: Network) -> int:
     """In the switches themselves."""
-    answers = (network.fabric.ovs.ofctl("dump-aggregate", network.bridge(name)) for name in network.fabric.switches)
-    return sum(int(count) for answer in answers for count in re.findall(r"flow_count=(\d+)", answer))
+    return sum(rules_of(network, name) for name in network.fabric.switches)
 
 
 def intents(controller: Controller) -> int:

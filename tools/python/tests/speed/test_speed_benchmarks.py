@@ -53,9 +53,9 @@ def test_scale_repairs_every_subflow_finishes_a_pass_and_beats_the_plain_route()
     small, large = result["sizes"]
     assert (small["subflows"], large["subflows"]) == (pytest.approx(60, rel=0.1), pytest.approx(600, rel=0.1))
     assert large["linkEvent"]["subflows"] > small["linkEvent"]["subflows"] > 0
-    # Two rules in each switch of each path. A few subflows may be moving, and have those of two paths.
-    pinned = (result["rulesPerSwitch"]["mean"] - result["rulesPerSwitch"]["plain"]) * 27 * 13
-    assert pinned == pytest.approx(2 * (large["meanHops"] + 1) * large["subflows"], rel=0.2)
+    # An entry and an exit each way. A few subflows may be moving, and have the entries of two paths.
+    assert large["rulesPerSubflow"] == pytest.approx(4, rel=0.1)
+    assert result["rulesPerSwitch"]["flows"]["mean"] * 27 * 13 == pytest.approx(4 * large["subflows"], rel=0.1)
     assert result["rebalancingPass"]["simulatedS"] > 0 and result["tenfoldCost"] > 0
     [policies] = (each["policies"] for each in result["throughput"])
     assert policies["utility"]["geometricMeanMbps"] > policies["shortest"]["geometricMeanMbps"]

@@ -108,8 +108,12 @@ class TopologyReaderTest {
         link(other, one, type, "latency", "20000000");
     }
 
+    private TopologyReader reader() {
+        return new TopologyReader(devices, links, new SwitchPorts(devices, configs).read(), memory::update);
+    }
+
     private Topology read() {
-        return new TopologyReader(devices, links, configs, memory::update).topology();
+        return reader().topology();
     }
 
     private void loseTheLink() {
@@ -125,13 +129,27 @@ class TopologyReaderTest {
     }
 
     @Test
+    void onlyASwitchThatHasChangedIsReadAgain() {
+        SwitchPorts kept = new SwitchPorts(devices, configs);
+        kept.read();
+        set(ONE, false, "first");
+        set(TWO, false, "first");
+        kept.changed(Translation.device(TWO));
+
+        Topology topology = new TopologyReader(devices, links, kept.read(), memory::update).topology();
+        assertEquals(Set.of(Port.of("of:1", 3), TWO, Port.of("of:2", 3)), topology.downPorts());
+        available.remove(Translation.device(ONE));
+        assertEquals(Set.of(Translation.device(TWO)), kept.read().keySet());
+    }
+
+    @Test
     void capacityComesFromTheConfigurationAndElseFromPortSpeed() {
         join(ONE, TWO, DIRECT);
         BandwidthCapacity access = mock(BandwidthCapacity.class);
         when(access.capacity()).thenReturn(Bandwidth.mbps(0.5));
         when(configs.getConfig(ConnectPoint.deviceConnectPoint("of:1/2"), BandwidthCapacity.class)).thenReturn(access);
 
-        TopologyReader reader = new TopologyReader(devices, links, configs, memory::update);
+        TopologyReader reader = reader();
         Topology topology = reader.topology();
         Link back = Link.of(TWO, ONE);
         assertEquals(25e6, topology.capacityBps(back.dst()));

@@ -29,6 +29,7 @@ final class Antenna {
         mac = script.mac;
         addressId = script.addressId;
         address = Address.of(Ints.toByteArray(FIRST_ADDRESS + number));
+        stage.macs.put((long) FIRST_ADDRESS + number, mac);
     }
 
     /** Sends gratuitous ARPs, as a terminal would. */
@@ -51,7 +52,9 @@ final class Antenna {
         if (!packet.isTcp()) {
             return;
         }
-        if (!packet.isUnchanged()) {
+        if (packet.get(Packet.VLAN_VID) != 0 || !stage.isAntenna(packet.get(Packet.IPV4_SRC), packet.get(Packet.ETH_SRC))
+                || !stage.isAntenna(packet.get(Packet.IPV4_DST), packet.get(Packet.ETH_DST))) {
+            System.err.println(stage.time.nowUs() + " " + address + " " + packet.hops + " " + packet.trace + " " + com.google.common.io.BaseEncoding.base16().encode(packet.bytes()));
             stage.count(Stage.Event.ALTERED);
         } else if (packet.get(Packet.ETH_DST) == mac && packet.trace != null) {
             packet.trace.arrived = true;

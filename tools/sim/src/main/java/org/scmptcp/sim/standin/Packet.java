@@ -152,11 +152,6 @@ final class Packet {
         }
     }
 
-    /** Tells whether it is the untagged frame that was sent. */
-    boolean isUnchanged() {
-        return vlan == 0 && dst == number(original, 0, MAC_BYTES) && src == number(original, MAC_BYTES, MAC_BYTES);
-    }
-
     int length() {
         return 2 * MAC_BYTES + (vlan == 0 ? 0 : TAG_BYTES) + original.length - typeAt;
     }

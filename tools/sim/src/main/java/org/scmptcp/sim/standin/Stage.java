@@ -31,6 +31,8 @@ final class Stage {
     final ByteBuffer scratch = ByteBuffer.allocate(1 << 16);
     /** By the tuples of both directions. */
     final Map<Tuple, Subflow> sockets = new HashMap<>();
+    /** The antennas', by their IP addresses. */
+    final Map<Long, Long> macs = new HashMap<>();
     /** What the switches were asked for and could not do. */
     final Map<String, Integer> refusals = new TreeMap<>();
     private final long[] counts = new long[Event.values().length];
@@ -49,6 +51,10 @@ final class Stage {
 
     long countOf(Event event) {
         return counts[event.ordinal()];
+    }
+
+    boolean isAntenna(long address, long mac) {
+        return macs.getOrDefault(address, -1L) == mac;
     }
 
     void refuse(String what) {
