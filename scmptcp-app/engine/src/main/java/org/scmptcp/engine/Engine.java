@@ -83,7 +83,8 @@ public final class Engine {
         admission = new Admission(context, flows, connections, planner, steering, commander, limits);
         Endings endings = new Endings(context, flows, connections, lifecycle, commander);
         Openings openings = new Openings(context);
-        Injector injector = new Injector(context, connections, openings, planner, limits, plain);
+        Switchover switchover = new Switchover(context, flows, connections, commander);
+        Injector injector = new Injector(context, connections, openings, planner, switchover, limits, plain);
         completions = new Completions(context, connections, openings, admission, endings);
         Latecomers latecomers =
                 new Latecomers(context, flows, connections, admission, lifecycle, endings, steering, commander);
@@ -94,8 +95,7 @@ public final class Engine {
                 injector, latecomers, endings, plain, residents, new RollCalls(context, setups));
         pins = new PinKeeper(context, flows, connections, moves);
         drains = new Drains(context, flows, moves);
-        handovers = new Handovers(context, flows, drains, plainRules, moves,
-                new Switchover(context, flows, connections, commander));
+        handovers = new Handovers(context, flows, drains, plainRules, moves, switchover);
         observer = new Observer(context, connections);
         monitor = new Monitor(context, flows, connections, observer);
         reports = new Reports(context, flows, connections, operations, monitor, observer, pins, drains, handovers,
@@ -222,12 +222,11 @@ public final class Engine {
         });
     }
 
-    /** An entry's byte counter, as a total. It must be reported even when it has not changed. */
-    public List<Decision> ruleCounter(long nowMs, long ruleSetId, Rule rule, long bytes) {
-        return ruleCounter(nowMs, ruleSetId, rule, bytes, RateMeter.NO_CLOCK);
-    }
-
-    /** The same for a reading that may have come late. The rule's age is as the switch gave it. */
+    /**
+     * An entry's byte counter, as a total. It must be reported even when it has not changed.
+     *
+     * @param ageMs the rule's age as the switch gave it, since a reading may come late, or {@link RateMeter#NO_CLOCK}
+     */
     public List<Decision> ruleCounter(long nowMs, long ruleSetId, Rule rule, long bytes, long ageMs) {
         return context.at(nowMs,
                 () -> ruleBook.held(ruleSetId).ifPresent(set -> lifecycle.read(set, rule, bytes, ageMs)));
