@@ -17,6 +17,7 @@ from scmptcp.onos.instance import Onos
 
 _LEARN_TIMEOUT_S = 600
 _REST_S = 10
+_PORT_POLLING_S = 5
 # The last look comes before the connections close.
 _LAST_LOOK_S = 1
 _COUNTERS = ("connections", "joins", "moved", "repaired", "handovers", "handedOver", "handoverMissed", "installFailed")
@@ -88,7 +89,10 @@ def _run(job: SkyJob, folder: Path) -> list[dict[str, Any]]:
     onos = Onos(folder, heap_mb=job.heap_mb)
     onos.start(job.oar)
     controller = Controller(onos)
-    onos.set_polling(job.polling_s)
+    onos.set_polling(_PORT_POLLING_S)
+    onos.configure("org.scmptcp.runtime.flow.RuleProvider", flowPollFrequency=job.polling_s)
+    # Or ONOS works out its own view of the whole network after every switch and link that it finds.
+    onos.configure("org.onosproject.net.topology.impl.DefaultTopologyProvider", maxIdleMs=1000, maxBatchMs=10_000)
     controller.configure(**SETTINGS)
     console.say(f"Playing {job.scenario.file} on {len(job.scenario.switches):,} stand-in switches")
     with StandIns(job.scenario, controller, job.jars, folder) as stand_ins:

@@ -100,6 +100,11 @@ final class EngineLoop {
         run(() -> handle(event));
     }
 
+    /** A delay of zero or less is none. */
+    void postAfter(long delayMs, Event event) {
+        run(delayMs, () -> handle(event));
+    }
+
     /** Never blocks, since the caller is a switch's dispatcher thread. */
     void postPacket(Packet packet) {
         if (!packets.get(packet.kind()).offer(() -> handle((target, nowMs) -> target.packet(nowMs, packet)))) {
@@ -116,8 +121,12 @@ final class EngineLoop {
     }
 
     void run(Runnable task) {
+        run(0, task);
+    }
+
+    private void run(long delayMs, Runnable task) {
         try {
-            thread.execute(() -> faults.guarded(task));
+            thread.schedule(() -> faults.guarded(task), delayMs, TimeUnit.MILLISECONDS);
         } catch (RejectedExecutionException e) {
             log.debug("An event came after the stop", e);
         }

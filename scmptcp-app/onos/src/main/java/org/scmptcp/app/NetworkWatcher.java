@@ -11,15 +11,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
-import org.onosproject.net.ConnectPoint;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.Host;
 import org.onosproject.net.HostId;
 import org.onosproject.net.config.NetworkConfigEvent;
 import org.onosproject.net.config.NetworkConfigListener;
 import org.onosproject.net.config.NetworkConfigService;
-import org.onosproject.net.config.basics.BandwidthCapacity;
-import org.onosproject.net.config.basics.InterfaceConfig;
 import org.onosproject.net.device.DeviceEvent;
 import org.onosproject.net.device.DeviceListener;
 import org.onosproject.net.device.DeviceService;
@@ -36,10 +33,14 @@ import org.scmptcp.engine.topology.Station;
 
 /** Tells the engine about switches, links, capacities, hosts and port counters. */
 final class NetworkWatcher {
+    /** A new topology costs the engine time for every switch. So a millisecond for so many passes before the next. */
+    private static final int SWITCHES_PER_MS = 4;
+
     private final DeviceService devices;
     private final LinkService links;
     private final HostService hosts;
     private final NetworkConfigService configs;
+    private final PortConfigs portConfigs = new PortConfigs();
     private final SwitchPorts ports;
     private final LinkPorts linkPorts;
     private final EngineLoop loop;
@@ -47,7 +48,9 @@ final class NetworkWatcher {
     private final LinkListener linkListener = event -> topologyChanged();
     private final HostListener hostListener = event -> hostChanged(event.subject().id());
     private final NetworkConfigListener configListener = this::configEvent;
-    private final AtomicBoolean readQueued = new AtomicBoolean();
+    /** At first it holds back any reading until the configuration is known. */
+    private final AtomicBoolean readQueued = new AtomicBoolean(true);
+    private volatile long nextReadMs = EngineLoop.nowMs();
     private final Set<HostId> queuedHosts = ConcurrentHashMap.newKeySet();
     private List<Link> linksWithoutCapacity = List.of();
 
@@ -58,16 +61,18 @@ final class NetworkWatcher {
         this.hosts = hosts;
         this.configs = configs;
         this.loop = loop;
-        ports = new SwitchPorts(devices, configs);
+        ports = new SwitchPorts(devices, portConfigs);
         linkPorts = new LinkPorts(records, devices);
     }
 
     /** A port has plain rules for only so many hosts, and the senior ones get them before any that were made up. */
     void start(Predicate<HostId> isSenior) {
+        configs.addListener(configListener);
+        portConfigs.load(configs);
         devices.addListener(deviceListener);
         links.addListener(linkListener);
         hosts.addListener(hostListener);
-        configs.addListener(configListener);
+        readQueued.set(false);
         topologyChanged();
         Map<Boolean, List<HostId>> bySeniority =
                 Streams.stream(hosts.getHosts()).map(Host::id).collect(partitioningBy(isSenior));
@@ -99,15 +104,12 @@ final class NetworkWatcher {
     }
 
     private void configEvent(NetworkConfigEvent event) {
-        if (event.configClass() == BandwidthCapacity.class || event.configClass() == InterfaceConfig.class) {
-            // The subject is no port when the kind of configuration itself comes or goes.
-            if (event.subject() instanceof ConnectPoint) {
-                ports.changed(((ConnectPoint) event.subject()).deviceId());
-            } else {
-                devices.getDevices().forEach(device -> ports.changed(device.id()));
-            }
-            topologyChanged();
-        }
+        portConfigs.follow(event).ifPresent(point -> switchChanged(point.deviceId()));
+    }
+
+    private void switchChanged(DeviceId id) {
+        ports.changed(id);
+        topologyChanged();
     }
 
     private void deviceEvent(DeviceEvent event) {
@@ -115,8 +117,7 @@ final class NetworkWatcher {
             loop.run(() -> linkPorts.forget(event.subject().id()));
         }
         if (event.type() != DeviceEvent.Type.PORT_STATS_UPDATED) {
-            ports.changed(event.subject().id());
-            topologyChanged();
+            switchChanged(event.subject().id());
             return;
         }
         DeviceId id = event.subject().id();
@@ -135,7 +136,8 @@ final class NetworkWatcher {
     /** A burst of events causes one new topology. */
     private void topologyChanged() {
         if (readQueued.compareAndSet(false, true)) {
-            loop.post((engine, nowMs) -> {
+            loop.postAfter(nextReadMs - EngineLoop.nowMs(), (engine, nowMs) -> {
+                nextReadMs = nowMs + devices.getDeviceCount() / SWITCHES_PER_MS;
                 readQueued.set(false);
                 TopologyReader reader = new TopologyReader(devices, links, ports.read(), linkPorts::update);
                 linksWithoutCapacity = reader.linksWithoutCapacity();

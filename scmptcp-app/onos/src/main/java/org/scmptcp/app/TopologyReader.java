@@ -54,7 +54,7 @@ final class TopologyReader {
                 builder.addLinkPort(facts.port);
             } else {
                 builder.addHostPort(facts.port);
-                facts.vlans().ifPresent(vlans -> builder.setVlans(facts.port, vlans));
+                facts.vlans.ifPresent(vlans -> builder.setVlans(facts.port, vlans));
             }
         });
     }

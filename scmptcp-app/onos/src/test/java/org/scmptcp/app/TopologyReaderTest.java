@@ -33,6 +33,7 @@ import org.onosproject.net.DefaultPort;
 import org.onosproject.net.Device;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.PortNumber;
+import org.onosproject.net.config.NetworkConfigEvent;
 import org.onosproject.net.config.NetworkConfigService;
 import org.onosproject.net.config.basics.BandwidthCapacity;
 import org.onosproject.net.config.basics.InterfaceConfig;
@@ -68,6 +69,7 @@ class TopologyReaderTest {
         when(devices.getPort(any())).thenAnswer(call -> ports.get(call.<ConnectPoint>getArgument(0)));
         when(devices.getPorts(any())).thenAnswer(call -> List.copyOf(
                 Maps.filterKeys(ports, point -> point.deviceId().equals(call.getArgument(0))).values()));
+        when(configs.getSubjects(any(), any())).thenAnswer(call -> Set.copyOf(ports.keySet()));
         when(links.getLinks()).thenReturn(found);
         connect("of:1", Device.Type.SWITCH);
         connect("of:2", Device.Type.SWITCH);
@@ -109,7 +111,9 @@ class TopologyReaderTest {
     }
 
     private TopologyReader reader() {
-        return new TopologyReader(devices, links, new SwitchPorts(devices, configs).read(), memory::update);
+        PortConfigs copy = new PortConfigs();
+        copy.load(configs);
+        return new TopologyReader(devices, links, new SwitchPorts(devices, copy).read(), memory::update);
     }
 
     private Topology read() {
@@ -130,7 +134,7 @@ class TopologyReaderTest {
 
     @Test
     void onlyASwitchThatHasChangedIsReadAgain() {
-        SwitchPorts kept = new SwitchPorts(devices, configs);
+        SwitchPorts kept = new SwitchPorts(devices, new PortConfigs());
         kept.read();
         set(ONE, false, "first");
         set(TWO, false, "first");
@@ -140,6 +144,21 @@ class TopologyReaderTest {
         assertEquals(Set.of(Port.of("of:1", 3), TWO, Port.of("of:2", 3)), topology.downPorts());
         available.remove(Translation.device(ONE));
         assertEquals(Set.of(Translation.device(TWO)), kept.read().keySet());
+    }
+
+    @Test
+    void aPortsConfigurationFollowsItsEvents() {
+        PortConfigs copy = new PortConfigs();
+        ConnectPoint point = Translation.point(ONE);
+        BandwidthCapacity given = mock(BandwidthCapacity.class);
+        when(given.capacity()).thenReturn(Bandwidth.mbps(2));
+
+        assertEquals(Optional.of(point), copy.follow(new NetworkConfigEvent(
+                NetworkConfigEvent.Type.CONFIG_ADDED, point, given, null, BandwidthCapacity.class)));
+        assertEquals(Optional.of(2e6), copy.capacityBps(point));
+        copy.follow(new NetworkConfigEvent(
+                NetworkConfigEvent.Type.CONFIG_REMOVED, point, null, given, BandwidthCapacity.class));
+        assertEquals(Optional.empty(), copy.capacityBps(point));
     }
 
     @Test

@@ -2,6 +2,7 @@ package org.scmptcp.app.pipeline;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumMap;
@@ -13,6 +14,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.onosproject.net.DeviceId;
@@ -111,11 +113,20 @@ final class Round {
                     answers.put(device, apply(service, stage.removes(), rules));
                 }
             });
-            CompletableFuture.allOf(answers.values().toArray(CompletableFuture<?>[]::new))
-                    .completeOnTimeout(null, TIMEOUT_MS, TimeUnit.MILLISECONDS).join();
+            await(answers.values());
             answers.forEach((device, answer) -> note(stage, device, answer));
         }));
         return failures;
+    }
+
+    /** Waits for as long as answers keep coming, since in a large network ONOS needs longer for all. */
+    private static void await(Collection<? extends CompletableFuture<?>> answers) {
+        Semaphore come = new Semaphore(0);
+        answers.forEach(answer -> answer.thenRun(come::release));
+        int left = answers.size();
+        while (left > 0 && Uninterruptibles.tryAcquireUninterruptibly(come, TIMEOUT_MS, TimeUnit.MILLISECONDS)) {
+            left--;
+        }
     }
 
     private void note(Stage stage, DeviceId device, CompletableFuture<List<FlowRule>> answer) {

@@ -12,8 +12,8 @@ import org.scmptcp.sim.Timeline;
 
 /** A script's switches, antennas and connections. They stand as at its second 0 until {@link #start}. */
 final class Play {
-    /** Switches that have lost their controller return within a few seconds, and not all at once. */
-    private static final long CONNECT_GAP_US = Timeline.ms(2);
+    /** ONOS admits a switch on one of its few I/O threads, which meanwhile hears none of its other switches. */
+    private static final int CONNECTING_AT_ONCE = 4;
 
     final List<Datapath> switches = new ArrayList<>();
     final List<Antenna> antennas = new ArrayList<>();
@@ -26,7 +26,10 @@ final class Play {
         this.stage = stage;
         for (int id = 1; id <= script.switches; id++) {
             switches.add(new Datapath(stage, id));
-            stage.time.after(id * CONNECT_GAP_US, switches.get(id - 1).channel::connect);
+        }
+        stage.unconnected.addAll(switches);
+        for (int i = 0; i < CONNECTING_AT_ONCE; i++) {
+            stage.connectNext();
         }
         script.links.forEach(this::addLink);
         List<List<Antenna>> sites = new ArrayList<>();

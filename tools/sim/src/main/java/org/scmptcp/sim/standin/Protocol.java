@@ -40,6 +40,7 @@ final class Protocol {
 
     private final Stage stage;
     private final Datapath datapath;
+    private boolean admitted;
 
     Protocol(Stage stage, Datapath datapath) {
         this.stage = stage;
@@ -64,8 +65,10 @@ final class Protocol {
                 break;
             case ECHO:
             case BARRIER:
+                echo(in);
+                break;
             case ROLE:
-                reply(in, ByteBuffer.allocate(in.limit()).put(in.position(Channel.HEADER_BYTES)));
+                takeRole(in);
                 break;
             case FEATURES:
                 reply(in, ByteBuffer.allocate(24).putLong(datapath.id).putInt(0).putInt(TABLES << 24)
@@ -88,6 +91,19 @@ final class Protocol {
                 break;
             default:
                 throw new UnsupportedOperationException("the message " + type);
+        }
+    }
+
+    private void echo(ByteBuffer in) {
+        reply(in, ByteBuffer.allocate(in.limit()).put(in.position(Channel.HEADER_BYTES)));
+    }
+
+    /** With its first role a switch is admitted, and another may connect. */
+    private void takeRole(ByteBuffer in) {
+        echo(in);
+        if (!admitted) {
+            admitted = true;
+            stage.connectNext();
         }
     }
 

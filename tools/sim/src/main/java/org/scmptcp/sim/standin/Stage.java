@@ -9,6 +9,7 @@ import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
@@ -27,6 +28,7 @@ final class Stage {
     final Selector selector;
     final InetSocketAddress controller;
     final Set<Channel> unflushed = new LinkedHashSet<>();
+    final Queue<Datapath> unconnected = new ArrayDeque<>();
     /** For putting a reply together. */
     final ByteBuffer scratch = ByteBuffer.allocate(1 << 16);
     /** By the tuples of both directions. */
@@ -43,6 +45,10 @@ final class Stage {
         selector = Selector.open();
         controller = new InetSocketAddress(InetAddress.getLoopbackAddress(), script.controllerPort);
         hopLimit = Math.max(MIN_HOP_LIMIT, script.switches);
+    }
+
+    void connectNext() {
+        Optional.ofNullable(unconnected.poll()).ifPresent(next -> time.after(0, next.channel::connect));
     }
 
     void count(Event event) {
