@@ -14,10 +14,9 @@ import java.util.function.Predicate;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.Host;
 import org.onosproject.net.HostId;
+import org.onosproject.net.config.NetworkConfigEvent;
 import org.onosproject.net.config.NetworkConfigListener;
 import org.onosproject.net.config.NetworkConfigService;
-import org.onosproject.net.config.basics.BandwidthCapacity;
-import org.onosproject.net.config.basics.InterfaceConfig;
 import org.onosproject.net.device.DeviceEvent;
 import org.onosproject.net.device.DeviceListener;
 import org.onosproject.net.device.DeviceService;
@@ -34,21 +33,24 @@ import org.scmptcp.engine.topology.Station;
 
 /** Tells the engine about switches, links, capacities, hosts and port counters. */
 final class NetworkWatcher {
+    /** A new topology costs the engine time for every switch. So a millisecond for so many passes before the next. */
+    private static final int SWITCHES_PER_MS = 4;
+
     private final DeviceService devices;
     private final LinkService links;
     private final HostService hosts;
     private final NetworkConfigService configs;
+    private final PortConfigs portConfigs = new PortConfigs();
+    private final SwitchPorts ports;
     private final LinkPorts linkPorts;
     private final EngineLoop loop;
     private final DeviceListener deviceListener = this::deviceEvent;
     private final LinkListener linkListener = event -> topologyChanged();
     private final HostListener hostListener = event -> hostChanged(event.subject().id());
-    private final NetworkConfigListener configListener = event -> {
-        if (event.configClass() == BandwidthCapacity.class || event.configClass() == InterfaceConfig.class) {
-            topologyChanged();
-        }
-    };
-    private final AtomicBoolean readQueued = new AtomicBoolean();
+    private final NetworkConfigListener configListener = this::configEvent;
+    /** At first it holds back any reading until the configuration is known. */
+    private final AtomicBoolean readQueued = new AtomicBoolean(true);
+    private volatile long nextReadMs = EngineLoop.nowMs();
     private final Set<HostId> queuedHosts = ConcurrentHashMap.newKeySet();
     private List<Link> linksWithoutCapacity = List.of();
 
@@ -59,15 +61,18 @@ final class NetworkWatcher {
         this.hosts = hosts;
         this.configs = configs;
         this.loop = loop;
+        ports = new SwitchPorts(devices, portConfigs);
         linkPorts = new LinkPorts(records, devices);
     }
 
     /** A port has plain rules for only so many hosts, and the senior ones get them before any that were made up. */
     void start(Predicate<HostId> isSenior) {
+        configs.addListener(configListener);
+        portConfigs.load(configs);
         devices.addListener(deviceListener);
         links.addListener(linkListener);
         hosts.addListener(hostListener);
-        configs.addListener(configListener);
+        readQueued.set(false);
         topologyChanged();
         Map<Boolean, List<HostId>> bySeniority =
                 Streams.stream(hosts.getHosts()).map(Host::id).collect(partitioningBy(isSenior));
@@ -98,12 +103,21 @@ final class NetworkWatcher {
         return linkPorts.warning();
     }
 
+    private void configEvent(NetworkConfigEvent event) {
+        portConfigs.follow(event).ifPresent(point -> switchChanged(point.deviceId()));
+    }
+
+    private void switchChanged(DeviceId id) {
+        ports.changed(id);
+        topologyChanged();
+    }
+
     private void deviceEvent(DeviceEvent event) {
         if (event.type() == DeviceEvent.Type.DEVICE_REMOVED) {
             loop.run(() -> linkPorts.forget(event.subject().id()));
         }
         if (event.type() != DeviceEvent.Type.PORT_STATS_UPDATED) {
-            topologyChanged();
+            switchChanged(event.subject().id());
             return;
         }
         DeviceId id = event.subject().id();
@@ -119,12 +133,13 @@ final class NetworkWatcher {
         }
     }
 
-    /** A burst of events causes one reading of the whole topology. */
+    /** A burst of events causes one new topology. */
     private void topologyChanged() {
         if (readQueued.compareAndSet(false, true)) {
-            loop.post((engine, nowMs) -> {
+            loop.postAfter(nextReadMs - EngineLoop.nowMs(), (engine, nowMs) -> {
+                nextReadMs = nowMs + devices.getDeviceCount() / SWITCHES_PER_MS;
                 readQueued.set(false);
-                TopologyReader reader = new TopologyReader(devices, links, configs, linkPorts::update);
+                TopologyReader reader = new TopologyReader(devices, links, ports.read(), linkPorts::update);
                 linksWithoutCapacity = reader.linksWithoutCapacity();
                 return engine.topologyChanged(nowMs, reader.topology());
             });

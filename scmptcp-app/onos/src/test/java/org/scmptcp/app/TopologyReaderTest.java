@@ -33,6 +33,7 @@ import org.onosproject.net.DefaultPort;
 import org.onosproject.net.Device;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.PortNumber;
+import org.onosproject.net.config.NetworkConfigEvent;
 import org.onosproject.net.config.NetworkConfigService;
 import org.onosproject.net.config.basics.BandwidthCapacity;
 import org.onosproject.net.config.basics.InterfaceConfig;
@@ -68,6 +69,7 @@ class TopologyReaderTest {
         when(devices.getPort(any())).thenAnswer(call -> ports.get(call.<ConnectPoint>getArgument(0)));
         when(devices.getPorts(any())).thenAnswer(call -> List.copyOf(
                 Maps.filterKeys(ports, point -> point.deviceId().equals(call.getArgument(0))).values()));
+        when(configs.getSubjects(any(), any())).thenAnswer(call -> Set.copyOf(ports.keySet()));
         when(links.getLinks()).thenReturn(found);
         connect("of:1", Device.Type.SWITCH);
         connect("of:2", Device.Type.SWITCH);
@@ -108,8 +110,14 @@ class TopologyReaderTest {
         link(other, one, type, "latency", "20000000");
     }
 
+    private TopologyReader reader() {
+        PortConfigs copy = new PortConfigs();
+        copy.load(configs);
+        return new TopologyReader(devices, links, new SwitchPorts(devices, copy).read(), memory::update);
+    }
+
     private Topology read() {
-        return new TopologyReader(devices, links, configs, memory::update).topology();
+        return reader().topology();
     }
 
     private void loseTheLink() {
@@ -125,13 +133,42 @@ class TopologyReaderTest {
     }
 
     @Test
+    void onlyASwitchThatHasChangedIsReadAgain() {
+        SwitchPorts kept = new SwitchPorts(devices, new PortConfigs());
+        kept.read();
+        set(ONE, false, "first");
+        set(TWO, false, "first");
+        kept.changed(Translation.device(TWO));
+
+        Topology topology = new TopologyReader(devices, links, kept.read(), memory::update).topology();
+        assertEquals(Set.of(Port.of("of:1", 3), TWO, Port.of("of:2", 3)), topology.downPorts());
+        available.remove(Translation.device(ONE));
+        assertEquals(Set.of(Translation.device(TWO)), kept.read().keySet());
+    }
+
+    @Test
+    void aPortsConfigurationFollowsItsEvents() {
+        PortConfigs copy = new PortConfigs();
+        ConnectPoint point = Translation.point(ONE);
+        BandwidthCapacity given = mock(BandwidthCapacity.class);
+        when(given.capacity()).thenReturn(Bandwidth.mbps(2));
+
+        assertEquals(Optional.of(point), copy.follow(new NetworkConfigEvent(
+                NetworkConfigEvent.Type.CONFIG_ADDED, point, given, null, BandwidthCapacity.class)));
+        assertEquals(Optional.of(2e6), copy.capacityBps(point));
+        copy.follow(new NetworkConfigEvent(
+                NetworkConfigEvent.Type.CONFIG_REMOVED, point, null, given, BandwidthCapacity.class));
+        assertEquals(Optional.empty(), copy.capacityBps(point));
+    }
+
+    @Test
     void capacityComesFromTheConfigurationAndElseFromPortSpeed() {
         join(ONE, TWO, DIRECT);
         BandwidthCapacity access = mock(BandwidthCapacity.class);
         when(access.capacity()).thenReturn(Bandwidth.mbps(0.5));
         when(configs.getConfig(ConnectPoint.deviceConnectPoint("of:1/2"), BandwidthCapacity.class)).thenReturn(access);
 
-        TopologyReader reader = new TopologyReader(devices, links, configs, memory::update);
+        TopologyReader reader = reader();
         Topology topology = reader.topology();
         Link back = Link.of(TWO, ONE);
         assertEquals(25e6, topology.capacityBps(back.dst()));
