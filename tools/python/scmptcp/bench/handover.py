@@ -2,7 +2,7 @@
 
 import argparse
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from scmptcp.bench import handover_sky
@@ -17,13 +17,16 @@ TICK_S = 0.005
 # Seven packets of an MPEG transport stream, as live video is sent.
 MESSAGE_BYTES = 1316
 KINDS = ("link", "clientUpload", "clientDownload", "serverUpload", "serverDownload")
+PARTS = {"planned": "with the plan", "unplanned": "without the plan", "bulk": "bulk, with the plan"}
 
+_TARGETS = {"plannedStallVsRtt": TARGET, "bulkStallVsRtt": TARGET}
 _DURATION_S_RANGE = (60, 3600)
 _MAX_CONTROL_DELAY_MS = 1000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seconds", type=int, default=80, metavar="S", help="of each run (default: %(default)s)")
+    parser.add_argument("--seconds", type=int, default=60, metavar="S", help="of each run (default: %(default)s)")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS), help="the runs (default: all)")
     parser.add_argument(
         "--control-delay-ms",
         type=int,
@@ -38,32 +41,40 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
     require_range("--seconds", args.seconds, *_DURATION_S_RANGE)
     require_range("--control-delay-ms", args.control_delay_ms, 0, _MAX_CONTROL_DELAY_MS)
     command.check_policy(args.policy)
-    played = handover_sky.build(args.seconds, args.control_delay_ms)
-    stagings = [
-        job.Staging(plan, downloads=handover_sky.DOWNLOADS, message_bytes=MESSAGE_BYTES, tick_s=TICK_S)
-        for plan in (True, False)
-    ]
-    planned, unplanned = job.run(played, [args.policy] * 2, 1, job.DEFAULT_MTU, stagings=stagings)
+    runs: dict[str, dict[str, Any]] = {}
+    for bulk in (False, True):
+        if parts := [part for part in PARTS if part in args.parts and (part == "bulk") == bulk]:
+            runs.update(zip(parts, _play(args, parts, bulk), strict=True))
     conditions = {"seconds": args.seconds, "controlDelayMs": args.control_delay_ms, "policy": args.policy}
-    return {**summarise(planned, unplanned), **conditions, "logs": planned["logs"]}
+    return {**summarise(runs), **conditions, "logs": next(iter(runs.values()))["logs"]}
 
 
-def summarise(planned: dict[str, Any], unplanned: dict[str, Any]) -> dict[str, Any]:
-    runs = [_run_figures(run) for run in (planned, unplanned)]
+def _play(args: argparse.Namespace, parts: Sequence[str], bulk: bool) -> list[dict[str, Any]]:
+    """Bulk senders fill the links, so they get the lab's usual share of the rates."""
+    played = handover_sky.build(args.seconds, args.control_delay_ms, bulk=bulk)
+    message_bytes, scale = (None, None) if bulk else (MESSAGE_BYTES, 1)
+    stagings = [
+        job.Staging(part != "unplanned", downloads=handover_sky.DOWNLOADS, message_bytes=message_bytes, tick_s=TICK_S)
+        for part in parts
+    ]
+    return job.run(played, [args.policy] * len(parts), scale, job.DEFAULT_MTU, stagings=stagings)
+
+
+def summarise(played: Mapping[str, dict[str, Any]]) -> dict[str, Any]:
+    runs = {part: _run_figures(part, run) for part, run in played.items()}
     return {
-        "plannedStallVsRtt": runs[0]["stallVsRtt"],
-        "unplannedStallVsRtt": runs[1]["stallVsRtt"],
-        "targets": {"plannedStallVsRtt": TARGET},
-        "handovers": runs[0]["handovers"],
+        **{f"{part}StallVsRtt": runs[part]["stallVsRtt"] if part in runs else None for part in PARTS},
+        "targets": _TARGETS,
+        "handovers": next(iter(runs.values()))["handovers"],
         # Or there would be an error instead of a result.
-        "brokenConnections": sum(not each["intact"] for run in (planned, unplanned) for each in run["connections"]),
+        "brokenConnections": sum(not each["intact"] for run in played.values() for each in run["connections"]),
         "demandMbps": handover_sky.DEMAND_MBPS,
-        "runs": runs,
+        "runs": list(runs.values()),
     }
 
 
-def _run_figures(run: dict[str, Any]) -> dict[str, Any]:
-    name = "with the plan" if run["plan"] else "without the plan"
+def _run_figures(part: str, run: dict[str, Any]) -> dict[str, Any]:
+    name = PARTS[part]
     for each in run["connections"]:
         if not each["intact"] or each["fellBack"]:
             cause = each["error"] or "it fell back to plain TCP"
@@ -72,6 +83,7 @@ def _run_figures(run: dict[str, Any]) -> dict[str, Any]:
     if (count := sum(bool(each["connections"]) for each in run["handovers"])) < LEAST_HANDOVERS:
         raise LauncherError(f"{name}, only {count} handovers hit a subflow with data, and {LEAST_HANDOVERS} are needed")
     return {
+        "part": part,
         "plan": run["plan"],
         **_figures(stalls),
         "handovers": count,
@@ -109,8 +121,7 @@ def _figures(stalls: Sequence[dict[str, Any]]) -> dict[str, Any]:
 def text(result: dict[str, Any]) -> str:
     lines = []
     for run in result["runs"]:
-        title = "With the plan" if run["plan"] else "Without the plan"
-        lines.append(f"{title:<18} Hits  Longest pause, ms  In round trips  Median")
+        lines.append(f"{PARTS[run['part']].capitalize():<19}Hits  Longest pause, ms  In round trips  Median")
         for kind, each in (*run["kinds"].items(), ("all", run)):
             lines.append(
                 f"  {kind:<16} {each['hits']:4} {each['stallMs']:18.0f} {each['stallVsRtt']:15.2f}"
@@ -123,11 +134,9 @@ def text(result: dict[str, Any]) -> str:
             *run["validity"],
             "",
         ]
-    return "\n".join(
-        [
-            *lines,
-            verdict(result, "plannedStallVsRtt", "at most"),
-            f"Without the plan it is {result['unplannedStallVsRtt']:.2f}. Each sender wrote a steady"
-            f" {result['demandMbps']} Mbit/s with TCP_NODELAY, far below the links' capacity.",
-        ]
+    lines += [verdict(result, figure, "at most") for figure in _TARGETS if result[figure] is not None]
+    lines.append(
+        f"Bulk senders fill their paths. The others write a steady {result['demandMbps']} Mbit/s with TCP_NODELAY, far"
+        " below the links' capacity."
     )
+    return "\n".join(lines)

@@ -62,7 +62,7 @@ def _site(number: int, name: str, duration_s: float, overlap_s: float) -> dict[s
     return {"name": name, "mbps": SITE_MBPS, "antennas": antennas}
 
 
-def document(duration_s: float, control_delay_ms: float = 0) -> dict[str, Any]:
+def document(duration_s: float, control_delay_ms: float = 0, *, bulk: bool = False) -> dict[str, Any]:
     rings = [(_name(p, i), _name(p, i + 1)) for p in range(1, PLANES + 1) for i in range(PER_PLANE)]
     crossings = [(_name(p, i), _name(p + 1, i)) for p in range(1, PLANES) for i in range(PER_PLANE)]
     ends = {
@@ -73,6 +73,7 @@ def document(duration_s: float, control_delay_ms: float = 0) -> dict[str, Any]:
         "downlink": (["3.4"], ["1.3"]),
         "still": (["2.1"], ["2.3"]),
     }
+    demand = {} if bulk else {"demandMbps": DEMAND_MBPS}
     return {
         "topology": {
             "links": [{"a": a, "b": b, "mbps": LINK_MBPS, "delayMs": _RING_DELAY_MS} for a, b in rings + crossings]
@@ -83,9 +84,10 @@ def document(duration_s: float, control_delay_ms: float = 0) -> dict[str, Any]:
         "controlDelayMs": control_delay_ms,
         "contacts": list(_contacts(duration_s)),
         "sites": [_site(number, name, duration_s, _OVERLAP_S) for number, name in enumerate(_SITES)],
-        "connections": [{"name": name, "from": a, "to": b, "demandMbps": DEMAND_MBPS} for name, (a, b) in ends.items()],
+        "connections": [{"name": name, "from": a, "to": b, **demand} for name, (a, b) in ends.items()],
     }
 
 
-def build(duration_s: float, control_delay_ms: float = 0) -> Scenario:
-    return scenario.parse(json.dumps(document(duration_s, control_delay_ms)).encode(), "the benchmark's constellation")
+def build(duration_s: float, control_delay_ms: float = 0, *, bulk: bool = False) -> Scenario:
+    text = json.dumps(document(duration_s, control_delay_ms, bulk=bulk))
+    return scenario.parse(text.encode(), "the benchmark's constellation")

@@ -8,12 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp.bench.figures import spread, verdict
-from scmptcp.bench.repair import ensure_bundle
+from scmptcp.bench.repair import HOPS, ensure_bundle
 from scmptcp.errors import require_range
 from scmptcp.lab import job, prerequisites
 
-SUMMARY = "the rate at which new subflows get their rules, beside the same intents submitted bare"
-TARGETS = {"rateVsIntents": 0.8}
+SUMMARY = "the rate at which new subflows get their rules, over short and long paths, beside bare intents"
+TARGETS = {"longVsShort": 0.8, "rateVsIntents": 0.8, "subflowsPerS": 3000}
+SHORT_HOPS = 4
+
+_ROWS = {
+    "shortPerS": f"scMPTCP, {SHORT_HOPS} hops",
+    "subflowsPerS": f"scMPTCP, {HOPS} hops",
+    "barePerS": "Bare intents",
+    "bareRulesPerS": "Bare rules",
+}
 
 
 @dataclass(frozen=True)
@@ -28,9 +36,9 @@ class Job:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--repetitions", type=int, default=5, metavar="N", help="timed rounds (default: %(default)s)")
+    add("--repetitions", type=int, default=3, metavar="N", help="timed rounds (default: %(default)s)")
     add("--warm-ups", type=int, default=1, metavar="N", help="rounds before those, not counted (default: %(default)s)")
-    add("--subflows", type=int, default=1000, metavar="N", help="in each burst (default: %(default)s)")
+    add("--subflows", type=int, default=2000, metavar="N", help="in each burst (default: %(default)s)")
     add("--policy", choices=job.POLICIES, default=job.POLICIES[0], help="the routing policy (default: %(default)s)")
 
 
@@ -44,23 +52,28 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _samples(rounds: Sequence[dict[str, Any]]) -> dict[str, list[float]]:
-    return {field: [each["burst"][field] for each in rounds] for field in ("subflowsPerS", "barePerS")}
+    long = {field: [each["burst"][field] for each in rounds] for field in ("subflowsPerS", "barePerS", "bareRulesPerS")}
+    return {"shortPerS": [each["short"]["subflowsPerS"] for each in rounds], **long}
 
 
 def summarise(rounds: Sequence[dict[str, Any]]) -> dict[str, Any]:
     medians = {field: round(statistics.median(values), 1) for field, values in _samples(rounds).items()}
-    ratio = round(medians["subflowsPerS"] / medians["barePerS"], 2)
-    return {"rateVsIntents": ratio, **medians, "targets": TARGETS, "rounds": rounds}
+    ratios = {
+        ratio: round(medians["subflowsPerS"] / medians[baseline], 2)
+        for ratio, baseline in (("longVsShort", "shortPerS"), ("rateVsIntents", "barePerS"))
+    }
+    return {**ratios, **medians, "targets": TARGETS, "rounds": rounds}
 
 
 def text(result: dict[str, Any]) -> str:
-    cells = {field: spread(values) for field, values in _samples(result["rounds"]).items()}
     return "\n".join(
         [
-            f"{'Median (range)':<22} {'scMPTCP':<26} Bare intents",
-            f"{'Subflows a second':<22} {cells['subflowsPerS']:<26} {cells['barePerS']}",
+            f"{'':<18} Subflows a second, median (range)",
+            *(f"{_ROWS[field]:<18} {spread(values)}" for field, values in _samples(result["rounds"]).items()),
             "",
+            verdict(result, "longVsShort", "at least"),
             verdict(result, "rateVsIntents", "at least"),
+            verdict(result, "subflowsPerS", "at least", digits=0),
             "Every subflow was steered in the switches by the intents that were timed, and carried data.",
         ]
     )

@@ -8,53 +8,52 @@ from typing import Any
 
 from scmptcp import console
 from scmptcp.bench import sandboxed
-from scmptcp.bench.handshake import Job
-from scmptcp.bench.sandboxed import MBPS, TIMEOUT_S, Connections
+from scmptcp.bench.handshake import SHORT_HOPS, Job
+from scmptcp.bench.repair import HOPS
+from scmptcp.bench.sandboxed import POLLING_S, TIMEOUT_S, Connections
 from scmptcp.errors import LauncherError
 from scmptcp.lab import processes, sandbox, worker
 from scmptcp.lab.controller import Controller
 from scmptcp.lab.network import Network
-from scmptcp.scenario import lattice
 from scmptcp.waiting import wait_for
 
-_SIDE = 3
-_FIRST_SWITCH, _LAST_SWITCH = "1", str(_SIDE * _SIDE)
+_PAIRS = 4
 # With many more, a port's buffer overflows and SYNs are lost.
 _HANDSHAKES_AT_ONCE = 250
-# ONOS's default. Setting it starts a new period, so that a poll is equally far off for both sides.
-_POLLING_S = 5
+_RATES = {"subflowsPerS": "allMs", "handshakesPerS": "connectMs", "barePerS": "bareMs", "bareRulesPerS": "bareRulesMs"}
 _READY, _RECORDED = sandbox.SCRATCH / "bench-ready", sandbox.SCRATCH / "bench-recorded"
 
 
 class Bench:
-    """A lattice with a host at two opposite corners."""
+    """Bursts of subflows over so many hops. Each pair of hosts stays within its ports' shares."""
 
-    def __init__(self, network: Network, controller: Controller) -> None:
-        self._controller = controller
-        self._connections = Connections(network, _FIRST_SWITCH, _LAST_SWITCH)
+    def __init__(self, network: Network, controller: Controller, hops: int) -> None:
+        self._controller, self._hops = controller, hops
+        self._connections = Connections(network, "0", str(hops), _PAIRS)
         self._idle_timeout_s = controller.settings()["idleTimeoutS"]
 
-    def burst(self, count: int) -> dict[str, Any]:
+    def burst(self, count: int, *, bare: bool) -> dict[str, Any]:
         clients = self._connections.prepare(count)
-        timing = self._timed(lambda: self._connections.connect(clients, _HANDSHAKES_AT_ONCE))
+        timing = self._timed(lambda: self._connections.connect(clients, _HANDSHAKES_AT_ONCE), bare)
         return {
             "subflows": count,
+            "hops": self._hops,
             "intents": timing["intents"],
             "rules": len(timing["cookies"]),
-            "subflowsPerS": round(count * 1000 / timing["allMs"], 1),
-            "barePerS": round(count * 1000 / timing["bareMs"], 1),
+            **{rate: round(count * 1000 / timing[took], 1) for rate, took in _RATES.items() if took in timing},
         }
 
-    def _timed(self, connect: Callable[[], None]) -> Any:
+    def _timed(self, connect: Callable[[], None], bare: bool) -> Any:
         """Connects while the bundle records intents. Once the subflows are checked and gone, it times the copies."""
         _READY.unlink(missing_ok=True)
-        self._controller.onos.set_polling(_POLLING_S)
-        command = f"scmptcp-bench:handshake {len(self._connections)} {_READY} {_RECORDED}"
+        self._controller.onos.set_polling(POLLING_S)
+        command = f"scmptcp-bench:handshake {'--bare' if bare else ''} {len(self._connections)} {_READY} {_RECORDED}"
         with ThreadPoolExecutor(1) as pool:
             answer = pool.submit(self._controller.onos.cli, command)
             _await(_READY, answer)
             began_ns = time.monotonic_ns()
             connect()
+            connect_ms = (time.monotonic_ns() - began_ns) / 1e6
             _await(_RECORDED, answer)
             traces = self._connections.traces()
             self._connections.exchange()
@@ -64,14 +63,15 @@ class Bench:
         # Java's nanoTime is the same clock, CLOCK_MONOTONIC.
         if not began_ns < timing["lastInstalledNs"] < time.monotonic_ns():
             raise LauncherError("ONOS's clock is not the launcher's")
-        used = {hop.cookie for trace in traces for hop in trace}
+        used = {hop.cookie for trace in traces for hop in trace if hop.cookie is not None}
         timed = {cookie % 2**64 for cookie in timing["cookies"]}
-        if not all(traces) or used != timed:
+        astray = sum(len(trace) != self._hops + 1 for trace in traces)
+        if astray or used != timed:
             raise LauncherError(
-                f"the switches do not steer {traces.count([])} of {len(traces)} one-way flows, use {len(used - timed)}"
+                f"the switches do not steer {astray} of {len(traces)} one-way flows, use {len(used - timed)}"
                 f" rules that were not timed, and leave {len(timed - used)} timed ones unused"
             )
-        return {**timing, "allMs": (timing["lastInstalledNs"] - began_ns) / 1e6}
+        return {**timing, "connectMs": connect_ms, "allMs": (timing["lastInstalledNs"] - began_ns) / 1e6}
 
     def _clear(self) -> None:
         """Ends the connections. The rules of one whose resets the controller missed go soon too."""
@@ -80,7 +80,7 @@ class Bench:
         self._controller.configure(idleTimeoutS=1)
         self._controller.await_status("the flows to end", flows=0)
         self._controller.configure(idleTimeoutS=self._idle_timeout_s)
-        self._controller.onos.set_polling(_POLLING_S)
+        self._controller.onos.set_polling(POLLING_S)
 
 
 def _await(file: Path, answer: Future[str]) -> None:
@@ -92,17 +92,20 @@ def _await(file: Path, answer: Future[str]) -> None:
 def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
     processes.allow_many_files()
     controller = sandboxed.start_controller(folder, job.oar, job.bundle, job.policy)
-    controller.lift_source_limits()
     rounds = []
-    with Network(lattice(_SIDE, _SIDE, MBPS, delay_ms=1), controller, log_dir=folder) as network:
+    with Network(sandboxed.forked_line(), controller, log_dir=folder) as network:
         # Open vSwitch checks its whole cache of flows again at each change of rules, on the cores that ONOS needs.
         # A handshake's few packets gain nothing from that cache.
         network.fabric.ovs.vsctl("set", "Open_vSwitch", ".", "other_config:flow-limit=0")
-        bench = Bench(network, controller)
+        short, long = (Bench(network, controller, hops) for hops in (SHORT_HOPS, HOPS))
+        controller.await_settled()
         for number in range(-job.warm_ups, job.repetitions):
-            rounds.append({"burst": (burst := bench.burst(job.subflows))})
-            note = " (warm-up)" if number < 0 else ""
-            console.say(f"  {burst['subflowsPerS']:.0f} subflows a second, bare {burst['barePerS']:.0f}{note}")
+            near, far = short.burst(job.subflows, bare=False), long.burst(job.subflows, bare=True)
+            rounds.append({"short": near, "burst": far})
+            console.say(
+                f"  {near['subflowsPerS']:.0f} subflows a second over {SHORT_HOPS} hops, {far['subflowsPerS']:.0f} over"
+                f" {HOPS}, bare {far['barePerS']:.0f}{' (warm-up)' if number < 0 else ''}"
+            )
     return rounds[job.warm_ups :]
 
 

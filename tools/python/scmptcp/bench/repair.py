@@ -14,27 +14,31 @@ from scmptcp.lab import job, prerequisites
 from scmptcp.paths import BUILD, ROOT, TOOLS
 
 SUMMARY = "the time to repair a cut link, over the time to install as many bare intents"
-SUBFLOW_COUNTS = (1, 200)
-TARGET = 4
+SUBFLOW_COUNTS = (1, 200, 2000)
+HOPS = 24
+TARGET = 2
 
 _MAX_REPETITIONS = 100
+_TIMES = ("repairMs", "intentMs", "replaceMs")
+_RATIOS = {"repairVsIntent": "intentMs", "repairVsReplacement": "replaceMs"}
 
 
 @dataclass(frozen=True)
 class Job:
     warm_ups: int
     repetitions: int
+    subflows: list[int]
+    policy: str
     oar: Path
     bundle: Path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--repetitions", type=int, default=7, metavar="N", help="timed cuts in each case (default: %(default)s)"
-    )
-    parser.add_argument(
-        "--warm-ups", type=int, default=2, metavar="N", help="cuts before those, not counted (default: %(default)s)"
-    )
+    add = parser.add_argument
+    add("--repetitions", type=int, default=4, metavar="N", help="timed cuts in each case (default: %(default)s)")
+    add("--warm-ups", type=int, default=1, metavar="N", help="cuts before those, not counted (default: %(default)s)")
+    add("--subflows", type=int, nargs="+", default=SUBFLOW_COUNTS, metavar="N", help="the cases (default: 1 200 2000)")
+    add("--policy", choices=job.POLICIES, default=job.POLICIES[0], help="the routing policy (default: %(default)s)")
 
 
 def ensure_bundle() -> Path:
@@ -52,33 +56,35 @@ def ensure_bundle() -> Path:
 def measure(args: argparse.Namespace) -> dict[str, Any]:
     require_range("--repetitions", args.repetitions, 1, _MAX_REPETITIONS)
     require_range("--warm-ups", args.warm_ups, 0, _MAX_REPETITIONS)
-    work = Job(args.warm_ups, args.repetitions, prerequisites.prepare(), ensure_bundle())
+    counts = sorted(set(args.subflows))
+    for count in counts:
+        require_range("--subflows", count, 1, 2000)
+    work = Job(args.warm_ups, args.repetitions, counts, args.policy, prerequisites.prepare(), ensure_bundle())
     cases, folder = job.run_worker("scmptcp.bench.repair_worker", work, "bench")
-    return {**summarise(cases), "warmUps": work.warm_ups, "logs": str(folder)}
+    return {**summarise(cases), "hops": HOPS, "policy": work.policy, "warmUps": work.warm_ups, "logs": str(folder)}
 
 
 def summarise(cases: Sequence[dict[str, Any]]) -> dict[str, Any]:
     summaries = []
     for case in cases:
-        medians = {
-            field: statistics.median(run[field] for run in case["runs"])
-            for field in ("submittedMs", "repairMs", "intentMs")
-        }
-        ratio = medians["repairMs"] / medians["intentMs"]
-        figures = {field: round(value, 2) for field, value in {"repairVsIntent": ratio, **medians}.items()}
+        medians = {field: statistics.median(run[field] for run in case["runs"]) for field in ("submittedMs", *_TIMES)}
+        ratios = {name: medians["repairMs"] / medians[baseline] for name, baseline in _RATIOS.items()}
+        figures = {field: round(value, 2) for field, value in (ratios | medians).items()}
         summaries.append({"subflows": case["subflows"], **figures, "runs": case["runs"]})
-    return {"repairVsIntent": max(each["repairVsIntent"] for each in summaries), "target": TARGET, "cases": summaries}
+    worst = {name: max(each[name] for each in summaries) for name in _RATIOS}
+    return {**worst, "target": TARGET, "cases": summaries}
 
 
 def text(result: dict[str, Any]) -> str:
-    lines = ["Subflows  Repair, ms (range)        Bare intents, ms (range)  Ratio"]
+    lines = [f"Subflows  {'Repair, ms (range)':<26} {'Bare intents':<26} {'Bare replacement':<26} Ratios"]
     for case in result["cases"]:
-        cells = [spread([run[field] for run in case["runs"]]) for field in ("repairMs", "intentMs")]
-        lines.append(f"{case['subflows']:8}  {cells[0]:<25} {cells[1]:<25} {case['repairVsIntent']:5.2f}")
+        cells = [f"{spread([run[field] for run in case['runs']]):<26}" for field in _TIMES]
+        lines.append(" ".join([f"{case['subflows']:8} ", *cells, *(f"{case[name]:.2f}" for name in _RATIOS)]))
     verdict = "meets" if result["repairVsIntent"] <= TARGET else "MISSES"
     lines += [
         "",
         f"repairVsIntent is {result['repairVsIntent']:.2f}, which {verdict} the target of at most {TARGET}.",
+        f"Beside bare intents that replace others, as a repair's do, it is {result['repairVsReplacement']:.2f}.",
         f"Times are medians of {len(result['cases'][0]['runs'])} cuts. After each, every subflow had new rules in the"
         " switches, and carried data.",
     ]

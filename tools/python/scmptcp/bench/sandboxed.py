@@ -1,5 +1,6 @@
 """What the benchmarks on ONOS share inside their sandbox: the timing bundle, and connections between two hosts."""
 
+import itertools
 import json
 import shutil
 import socket
@@ -7,15 +8,20 @@ import struct
 from pathlib import Path
 from typing import Any
 
+from scmptcp.bench.repair import HOPS
 from scmptcp.errors import LauncherError
 from scmptcp.lab import sandbox, sockets, worker
 from scmptcp.lab.controller import Controller
-from scmptcp.lab.network import Network
+from scmptcp.lab.host import Host
+from scmptcp.lab.network import HostSpec, Network
 from scmptcp.lab.sockets import Subflow
 from scmptcp.lab.tracing import Hop, Tracer
+from scmptcp.scenario import Link
 
 MBPS = 100
 TIMEOUT_S = 60
+POLLING_S = 5
+"""ONOS's default. Setting it starts a new period."""
 
 
 def start_controller(folder: Path, oar: Path, bundle: Path, policy: str) -> Controller:
@@ -24,6 +30,12 @@ def start_controller(folder: Path, oar: Path, bundle: Path, policy: str) -> Cont
     controller.onos.cli(f"bundle:install --start file:{shutil.copy(bundle, sandbox.SCRATCH)}")
     controller.configure(policy=policy)
     return controller
+
+
+def forked_line() -> list[Link]:
+    """Switch "N" is N hops from switch "0". The first two hops go by either "1" or "1b"."""
+    pairs = [("0", "1b"), ("1b", "2"), *itertools.pairwise(map(str, range(HOPS + 1)))]
+    return [Link(a, b, MBPS, 0) for a, b in pairs]
 
 
 def parse_answer(output: str) -> Any:
@@ -35,19 +47,19 @@ def parse_answer(output: str) -> Any:
 
 
 class Connections:
-    """MPTCP connections of one subflow each, between two new hosts that run no agent."""
+    """MPTCP connections of one subflow each, between new hosts that run no agent. The pairs of hosts take turns."""
 
-    def __init__(self, network: Network, client_switch: str, server_switch: str) -> None:
+    def __init__(self, network: Network, client_switch: str, server_switch: str, pairs: int = 1) -> None:
         self._network = network
-        self.client, self._server = (
-            network.add_host(name, [switch], agent=False, mbps=MBPS)
-            for name, switch in (("client", client_switch), ("server", server_switch))
+        hosts = network.add_hosts(
+            [
+                HostSpec(f"host{len(network.hosts) + number}", [switch], MBPS, agent=False)
+                for number, switch in enumerate([client_switch, server_switch] * pairs)
+            ]
         )
-        with self._server.namespace():
-            self._listener = _mptcp_socket()
-        self._listener.settimeout(TIMEOUT_S)
-        self._listener.bind((self._server.address(), 0))
-        self._listener.listen(socket.SOMAXCONN)
+        self._client_hosts = hosts[::2]
+        self._hosts = {host.address(): host for host in hosts}
+        self._listeners = [_listen(host) for host in hosts[1::2]]
         self._clients: list[socket.socket] = []
         self._servers: list[socket.socket] = []
 
@@ -56,19 +68,22 @@ class Connections:
 
     def prepare(self, count: int) -> list[socket.socket]:
         """Returns sockets for `connect`, which then has less to do."""
-        with self.client.namespace():
-            clients = [_mptcp_socket() for _ in range(count)]
+        clients = []
+        for host in itertools.islice(itertools.cycle(self._client_hosts), count):
+            with host.namespace():
+                clients.append(_mptcp_socket())
         self._clients += clients
         return clients
 
     def connect(self, clients: list[socket.socket], at_once: int) -> None:
-        """Keeps up to `at_once` handshakes under way, and returns when the server has accepted all."""
-        server = self._listener.getsockname()
+        """Keeps up to `at_once` handshakes under way, and returns when the servers have accepted all."""
+        accepting = itertools.cycle(self._listeners)
+        servers = itertools.cycle([listener.getsockname() for listener in self._listeners])
         for number in range(len(clients) + at_once):
             if number >= at_once:
-                self._servers.append(self._listener.accept()[0])
+                self._servers.append(next(accepting).accept()[0])
             if number < len(clients):
-                clients[number].connect_ex(server)
+                clients[number].connect_ex(next(servers))
 
     def exchange(self) -> None:
         """Sends a byte each way on each subflow, which proves its path and keeps its rules from timing out."""
@@ -84,11 +99,8 @@ class Connections:
     def traces(self) -> list[list[Hop]]:
         """The way through the switches' own tables, for each direction of each subflow."""
         tracer = Tracer(self._network)
-        return [
-            tracer.trace(host, Subflow(*sock.getsockname(), *sock.getpeername()))
-            for host, ends in ((self.client, self._clients), (self._server, self._servers))
-            for sock in ends
-        ]
+        flows = (Subflow(*sock.getsockname(), *sock.getpeername()) for sock in self._clients + self._servers)
+        return [tracer.trace(self._hosts[flow.src], flow) for flow in flows]
 
     def abort(self) -> None:
         """Resets every connection. Unlike a FIN, that is never repeated, so no late packet brings a flow back."""
@@ -97,6 +109,15 @@ class Connections:
             sock.close()
         self._clients.clear()
         self._servers.clear()
+
+
+def _listen(host: Host) -> socket.socket:
+    with host.namespace():
+        listener = _mptcp_socket()
+    listener.settimeout(TIMEOUT_S)
+    listener.bind((host.address(), 0))
+    listener.listen(socket.SOMAXCONN)
+    return listener
 
 
 def _mptcp_socket() -> socket.socket:

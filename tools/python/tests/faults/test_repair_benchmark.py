@@ -7,14 +7,17 @@ from scmptcp.paths import TOOLS
 
 
 def test_one_and_200_subflows_are_repaired_twice():
-    command = [TOOLS / "scmptcp", "bench", "repair", "--json", "--warm-ups", "1", "--repetitions", "1"]
+    command = [TOOLS / "scmptcp", "bench", "repair", "--json", "--warm-ups", "0", "--repetitions", "2"]
+    command += ["--subflows", "1", "200"]
     result = json.loads(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout)
 
     assert [case["subflows"] for case in result["cases"]] == [1, 200]
     for case in result["cases"]:
-        [run] = case["runs"]
-        # Three switches, both ways.
-        assert (run["intents"], run["rules"]) == (case["subflows"], 6 * case["subflows"])
-        assert 0 < run["submittedMs"] <= run["repairMs"]
-        assert run["intentMs"] > 0
+        for run in case["runs"]:
+            # An entry for each direction.
+            assert (run["intents"], run["rules"]) == (case["subflows"], 2 * case["subflows"])
+            assert 0 < run["submittedMs"] <= run["repairMs"]
+            assert min(run["intentMs"], run["replaceMs"]) > 0
+        # One of the two repairs takes the higher priority, and the other the lower.
+        assert sum(run["outranked"] for run in case["runs"]) == case["subflows"]
     assert result["repairVsIntent"] == max(case["repairVsIntent"] for case in result["cases"])

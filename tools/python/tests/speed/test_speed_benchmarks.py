@@ -26,13 +26,13 @@ def test_every_policy_routes_across_a_torus_with_some_bottlenecks():
     assert result["decisionVsDijkstra"] > 0 and result["yenVsDecision"] > 0
 
 
-def test_a_burst_of_subflows_is_steered():
+def test_a_burst_of_subflows_is_steered_by_four_rules_each_at_any_length():
     result = bench("handshake", "--warm-ups", "0", "--repetitions", "1", "--subflows", "100", "--policy", "shortest")
 
     [only] = result["rounds"]
-    # An intent for each, over five switches, both ways.
-    assert (only["burst"]["intents"], only["burst"]["rules"]) == (100, 1000)
-    assert result["rateVsIntents"] > 0
+    sizes = [(each["hops"], each["intents"], each["rules"]) for each in (only["short"], only["burst"])]
+    assert sizes == [(4, 200, 400), (24, 200, 400)]
+    assert min(result["longVsShort"], result["rateVsIntents"], result["bareRulesPerS"]) > 0
 
 
 def test_short_connections_are_grouped_and_get_no_rules_beside_a_steered_one():

@@ -10,17 +10,17 @@ from scmptcp.paths import TOOLS
 
 
 def case(subflows, *pairs):
-    runs = [{"submittedMs": 1, "repairMs": ours, "intentMs": bare} for ours, bare in pairs]
+    runs = [{"submittedMs": 1, "repairMs": ours, "intentMs": bare, "replaceMs": 2 * bare} for ours, bare in pairs]
     return {"subflows": subflows, "runs": runs}
 
 
 def test_the_repair_figure_is_the_worse_ratio_of_medians():
     result = repair.summarise([case(1, (30, 10), (50, 9), (900, 400)), case(200, (600, 300))])
     assert [each["repairVsIntent"] for each in result["cases"]] == [5, 2]
-    assert result["repairVsIntent"] == 5
+    assert (result["repairVsIntent"], result["repairVsReplacement"]) == (5, 2.5)
     assert "50.0 (30.0 to 900.0)" in repair.text(result)
     assert "MISSES" in repair.text(result)
-    assert "meets" in repair.text(repair.summarise([case(1, (40, 10))]))
+    assert "meets" in repair.text(repair.summarise([case(1, (20, 10))]))
 
 
 def test_the_routing_figures_go_by_the_slower_of_the_policies_that_look_at_load():
@@ -35,8 +35,13 @@ def test_the_routing_figures_go_by_the_slower_of_the_policies_that_look_at_load(
 
 
 def test_the_handshake_figure_is_the_ratio_of_medians_over_all_rounds():
-    result = handshake.summarise([{"burst": {"subflowsPerS": rate, "barePerS": 1000}} for rate in (400, 500, 990)])
+    bare = {"barePerS": 1000, "bareRulesPerS": 9000}
+    rates = ((400, 700), (500, 100), (990, 600))
+    result = handshake.summarise(
+        [{"burst": {"subflowsPerS": far, **bare}, "short": {"subflowsPerS": near}} for far, near in rates]
+    )
     assert "rateVsIntents is 0.50, which MISSES" in handshake.text(result)
+    assert "longVsShort is 0.83, which meets" in handshake.text(result)
 
 
 def test_the_distance_figure_is_that_of_the_farthest_controller():

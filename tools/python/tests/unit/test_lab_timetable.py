@@ -94,18 +94,21 @@ def run(plan, pauses_ms, **connection):
 
 
 def test_the_benchmark_reports_the_worst_handover_and_counts_only_those_that_hit():
-    result = handover.summarise(run(True, [25] * 19 + [150]), run(False, [400] * 20))
+    light = {"planned": run(True, [25] * 19 + [150]), "unplanned": run(False, [400] * 20)}
+    result = handover.summarise(light | {"bulk": run(True, [75] * 20)})
     assert (result["plannedStallVsRtt"], result["unplannedStallVsRtt"], result["handovers"]) == (3, 8, 20)
     assert result["runs"][0]["kinds"]["serverDownload"]["medianStallVsRtt"] == 0.5
     assert "plannedStallVsRtt is 3.00, which MISSES" in handover.text(result)
+    assert "bulkStallVsRtt is 1.50, which meets" in handover.text(result)
+    assert "bulkStallVsRtt" not in handover.text(handover.summarise(light))
 
 
 def test_the_benchmark_fails_on_too_few_hits_and_on_a_broken_connection():
     good = run(True, [25] * 20)
     with pytest.raises(LauncherError, match="with the plan, only 19 handovers"):
-        handover.summarise(run(True, [25] * 19), good)
+        handover.summarise({"planned": run(True, [25] * 19), "unplanned": good})
     with pytest.raises(LauncherError, match="without the plan, connection download broke: reset"):
-        handover.summarise(good, run(False, [25] * 20, intact=False, error="reset"))
+        handover.summarise({"planned": good, "unplanned": run(False, [25] * 20, intact=False, error="reset")})
 
 
 def test_the_benchmarks_sites_always_have_an_antenna_and_fit_the_lab():

@@ -2,7 +2,6 @@ package org.scmptcp.bench;
 
 import static java.util.stream.Collectors.toList;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import java.io.IOException;
@@ -15,11 +14,12 @@ import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.Option;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 import org.onosproject.cli.AbstractShellCommand;
 import org.onosproject.core.CoreService;
+import org.onosproject.net.flow.FlowRuleService;
 import org.onosproject.net.flow.criteria.Criterion;
-import org.onosproject.net.flow.criteria.TcpPortCriterion;
 import org.onosproject.net.intent.FlowRuleIntent;
 import org.onosproject.net.intent.IntentEvent;
 import org.onosproject.net.intent.IntentService;
@@ -30,6 +30,9 @@ import org.onosproject.net.intent.IntentService;
         description = "Records the intents of new subflows, waits for them to go, and times bare copies")
 public class HandshakeCommand extends AbstractShellCommand {
     private static final double NS_PER_MS = 1e6;
+
+    @Option(name = "--bare", description = "Time the copies too")
+    private boolean timesCopies;
 
     @Argument(index = 0, name = "subflows", description = "How many will be opened", required = true)
     private int subflows;
@@ -42,8 +45,7 @@ public class HandshakeCommand extends AbstractShellCommand {
     private String recordedFile;
 
     private final List<IntentLog.Entry> installed = new ArrayList<>();
-    /** A subflow is known by the sum of its TCP ports, which is the same both ways. There is one server port. */
-    private final Set<Integer> steered = new HashSet<>();
+    private final Set<Set<Criterion>> steered = new HashSet<>();
 
     @Override
     protected void doExecute() throws IOException, InterruptedException {
@@ -64,23 +66,24 @@ public class HandshakeCommand extends AbstractShellCommand {
                 () -> intents.getIntentCount() == 0 && !Files.exists(Path.of(recordedFile)));
 
         List<FlowRuleIntent> originals = installed.stream().map(entry -> entry.intent).collect(toList());
-        BareIntents bare = new BareIntents(
-                intents, get(CoreService.class).registerApplication("org.scmptcp.bench"), originals);
         ObjectNode result = mapper().createObjectNode()
                 .put("intents", installed.size()).put("lastInstalledNs", Iterables.getLast(installed).atNs);
-        result.put("bareMs", bare.timeNs(log) / NS_PER_MS);
-        ArrayNode cookies = result.putArray("cookies");
-        installed.forEach(entry -> entry.intent.flowRules().forEach(rule -> cookies.add(rule.id().value())));
+        if (timesCopies) {
+            BareIntents bare =
+                    new BareIntents(intents, get(CoreService.class).registerApplication("org.scmptcp.bench"), log);
+            result.put("bareMs", bare.installNs(originals) / NS_PER_MS);
+            result.put("bareRulesMs", new BareRules(get(FlowRuleService.class), originals).installNs() / NS_PER_MS);
+        }
+        Steered.addCookies(result.putArray("cookies"), originals);
         return result;
     }
 
     private void read(IntentLog.Entry entry) {
         if (entry.type == IntentEvent.Type.INSTALLED) {
             installed.add(entry);
-            int ports = entry.intent.flowRules().iterator().next().selector().criteria().stream()
-                    .filter(each -> each.type() == Criterion.Type.TCP_SRC || each.type() == Criterion.Type.TCP_DST)
-                    .mapToInt(each -> ((TcpPortCriterion) each).tcpPort().toInt()).sum();
-            steered.add(ports);
+            if (Steered.isEntry(entry.intent)) {
+                steered.add(Steered.subflow(entry.intent));
+            }
         }
     }
 }

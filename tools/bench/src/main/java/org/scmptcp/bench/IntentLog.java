@@ -15,16 +15,18 @@ import org.onosproject.net.intent.IntentService;
 final class IntentLog implements AutoCloseable {
     /** Well within the time that the launcher gives a command. */
     private static final long TIMEOUT_S = 45;
-    private static final long QUIET_MS = 250;
+    private static final long QUIET_MS = 100;
     /** Hundreds of times what a repetition causes. One that lost an event would time out. */
     private static final int MAX_ENTRIES = 1_000_000;
 
     private final IntentService intents;
     private final long deadlineNs = System.nanoTime() + TimeUnit.SECONDS.toNanos(TIMEOUT_S);
     private final BlockingQueue<Entry> entries = new LinkedBlockingQueue<>(MAX_ENTRIES);
+    private volatile long lastEventNs = System.nanoTime();
     private final IntentListener listener = event -> {
         if (event.subject() instanceof FlowRuleIntent) {
-            entries.offer(new Entry(System.nanoTime(), event.type(), (FlowRuleIntent) event.subject()));
+            lastEventNs = System.nanoTime();
+            entries.offer(new Entry(lastEventNs, event.type(), (FlowRuleIntent) event.subject()));
         }
     };
 
@@ -34,18 +36,20 @@ final class IntentLog implements AutoCloseable {
     }
 
     /**
-     * Hands over the events until ONOS's intents are at rest and a condition holds. It looks only a few times a second,
+     * Hands over the events until ONOS's intents are at rest and a condition holds. It reads only in a lull,
      * so as to take no CPU from what is being timed.
      */
     void readUntil(String what, BooleanSupplier condition, Consumer<Entry> reader)
             throws InterruptedException, TimeoutException {
         while (System.nanoTime() - deadlineNs < 0) {
             Thread.sleep(QUIET_MS);
-            if (entries.isEmpty() && !intents.getPending().iterator().hasNext() && condition.getAsBoolean()) {
-                return;
-            }
-            for (Entry entry = entries.poll(); entry != null; entry = entries.poll()) {
-                reader.accept(entry);
+            if (System.nanoTime() - lastEventNs > TimeUnit.MILLISECONDS.toNanos(QUIET_MS)) {
+                for (Entry entry = entries.poll(); entry != null; entry = entries.poll()) {
+                    reader.accept(entry);
+                }
+                if (!intents.getPending().iterator().hasNext() && condition.getAsBoolean() && entries.isEmpty()) {
+                    return;
+                }
             }
         }
         throw new TimeoutException("gave up after " + TIMEOUT_S + " s waiting for " + what);

@@ -1,85 +1,80 @@
 package org.scmptcp.bench;
 
 import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.Streams;
-import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.onosproject.net.ConnectPoint;
-import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.criteria.Criterion;
-import org.onosproject.net.flow.instructions.Instructions.OutputInstruction;
 import org.onosproject.net.intent.FlowRuleIntent;
-import org.onosproject.net.intent.Intent;
 import org.onosproject.net.intent.IntentEvent;
 import org.onosproject.net.intent.IntentService;
+import org.onosproject.net.intent.IntentState;
 import org.onosproject.net.intent.Key;
 
-/** Follows the repair of one link by its intents alone: which flows crossed it, and when each got new rules. */
+/** Follows the repair of all subflows by their intents alone: when each got new entries, and lost its old ones. */
 final class Repair {
-    /** The intents that brought new rules to an affected flow. */
-    final List<FlowRuleIntent> installed = new ArrayList<>();
-    final LongSummaryStatistics submittedNs = new LongSummaryStatistics();
-    final LongSummaryStatistics installedNs = new LongSummaryStatistics();
-
     private final IntentService intents;
-    private final Set<ConnectPoint> ends;
-    private final Set<Key> earlier;
-    private final Set<Set<Criterion>> affected;
-    private final Set<Set<Criterion>> waiting;
+    private final Map<Set<Criterion>, FlowRuleIntent> before;
+    private final Map<Set<Criterion>, IntentLog.Entry> after = new LinkedHashMap<>();
+    private final Map<Key, Long> withdrawnNs = new HashMap<>();
+    private final LongSummaryStatistics submittedNs = new LongSummaryStatistics();
 
-    /** Call it before the link between the two ends is cut. */
-    Repair(IntentService intents, Set<ConnectPoint> ends) {
+    /** Call it before the link is cut. */
+    Repair(IntentService intents) {
         this.intents = intents;
-        this.ends = ends;
-        earlier = Streams.stream(intents.getIntents()).map(Intent::key).collect(toSet());
-        affected = rulesOntoLink().map(Repair::flowOf).collect(toSet());
-        waiting = new HashSet<>(affected);
-    }
-
-    /** How many flows crossed the link. Each direction of a subflow is one. */
-    int affectedFlows() {
-        return affected.size();
+        before = Streams.stream(intents.getIntents()).map(FlowRuleIntent.class::cast).filter(Steered::isEntry)
+                .filter(intent -> intents.getIntentState(intent.key()) == IntentState.INSTALLED)
+                .collect(toMap(Steered::subflow, intent -> intent));
     }
 
     void read(IntentLog.Entry entry) {
-        boolean isInstalled = entry.type == IntentEvent.Type.INSTALLED;
-        if (!isInstalled && entry.type != IntentEvent.Type.INSTALL_REQ || earlier.contains(entry.intent.key())) {
-            return;
-        }
-        List<Set<Criterion>> flows = entry.intent.flowRules().stream().map(Repair::flowOf).filter(affected::contains)
-                .collect(toList());
-        if (!flows.isEmpty()) {
-            (isInstalled ? installedNs : submittedNs).accept(entry.atNs);
-            if (isInstalled) {
-                installed.add(entry.intent);
-                flows.forEach(waiting::remove);
-            }
+        if (entry.type == IntentEvent.Type.INSTALL_REQ) {
+            submittedNs.accept(entry.atNs);
+        } else if (entry.type == IntentEvent.Type.WITHDRAWN) {
+            withdrawnNs.putIfAbsent(entry.intent.key(), entry.atNs);
+        } else if (entry.type == IntentEvent.Type.INSTALLED && Steered.isEntry(entry.intent)) {
+            after.put(Steered.subflow(entry.intent), entry);
         }
     }
 
-    /** Tells whether every flow has new rules and the old ones are gone, whose removal would slow the baseline. */
+    /** Tells whether every subflow has new entries and the old ones are gone, whose removal would slow the baseline. */
     boolean isOver() {
-        return waiting.isEmpty() && rulesOntoLink().findAny().isEmpty();
+        return after.keySet().equals(before.keySet()) && before.values().stream()
+                .allMatch(old -> withdrawnNs.containsKey(old.key()) && intents.getIntent(old.key()) == null);
     }
 
-    private Stream<FlowRule> rulesOntoLink() {
-        return Streams.stream(intents.getIntents()).filter(FlowRuleIntent.class::isInstance)
-                .flatMap(intent -> ((FlowRuleIntent) intent).flowRules().stream())
-                .filter(rule -> rule.treatment().allInstructions().stream()
-                        .filter(OutputInstruction.class::isInstance)
-                        .map(output -> new ConnectPoint(rule.deviceId(), ((OutputInstruction) output).port()))
-                        .anyMatch(ends::contains));
+    List<FlowRuleIntent> installed() {
+        return after.values().stream().map(entry -> entry.intent).collect(toList());
     }
 
-    /** What a flow's rules have in common from switch to switch. */
-    private static Set<Criterion> flowOf(FlowRule rule) {
-        return rule.selector().criteria().stream().filter(each -> each.type() != Criterion.Type.IN_PORT)
-                .collect(toSet());
+    /** In the same order. */
+    List<FlowRuleIntent> replaced() {
+        return after.keySet().stream().map(before::get).collect(toList());
+    }
+
+    long firstSubmittedNs() {
+        return submittedNs.getMin();
+    }
+
+    /** How many subflows got entries below their old ones, which took effect only once those were gone. */
+    long outranked() {
+        return after.keySet().stream().filter(this::isOutranked).count();
+    }
+
+    /** When the last subflow took its new path. */
+    long lastRepairedNs() {
+        return after.keySet().stream().mapToLong(subflow -> isOutranked(subflow)
+                ? Math.max(after.get(subflow).atNs, withdrawnNs.get(before.get(subflow).key()))
+                : after.get(subflow).atNs).max().orElseThrow();
+    }
+
+    private boolean isOutranked(Set<Criterion> subflow) {
+        return Steered.priority(before.get(subflow)) > Steered.priority(after.get(subflow).intent);
     }
 }

@@ -1,6 +1,5 @@
 package org.scmptcp.bench;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,7 +48,7 @@ public class RepairCommand extends AbstractShellCommand {
         DeviceService devices = get(DeviceService.class);
         devices.addListener(listener);
         try (IntentLog log = new IntentLog(get(IntentService.class))) {
-            print("%s", measure(log, ends, downNs));
+            print("%s", measure(log, downNs));
         } catch (TimeoutException e) {
             error("%s", e.getMessage());
         } finally {
@@ -57,28 +56,25 @@ public class RepairCommand extends AbstractShellCommand {
         }
     }
 
-    private ObjectNode measure(IntentLog log, Set<ConnectPoint> ends, CompletableFuture<Long> downNs)
+    private ObjectNode measure(IntentLog log, CompletableFuture<Long> downNs)
             throws IOException, InterruptedException, TimeoutException {
         IntentService intents = get(IntentService.class);
         ApplicationId appId = get(CoreService.class).registerApplication("org.scmptcp.bench");
         log.skipUntil("ONOS's intents to come to rest", () -> true);
-        Repair repair = new Repair(intents, ends);
-        if (repair.affectedFlows() == 0) {
-            throw new IllegalStateException("no intent crosses the link");
-        }
+        Repair repair = new Repair(intents);
         Files.createFile(Path.of(readyFile));
-        log.readUntil("the link to go down, and its flows to get new rules and lose their old ones",
+        log.readUntil("the link to go down, and every subflow to get new rules and lose its old ones",
                 () -> downNs.isDone() && repair.isOver(), repair::read);
-        long bareNs = new BareIntents(intents, appId, repair.installed).timeNs(log);
+        BareIntents bare = new BareIntents(intents, appId, log);
 
         ObjectNode result = mapper().createObjectNode()
-                .put("affectedFlows", repair.affectedFlows())
-                .put("intents", repair.installed.size())
-                .put("submittedMs", (repair.submittedNs.getMin() - downNs.join()) / NS_PER_MS)
-                .put("repairMs", (repair.installedNs.getMax() - downNs.join()) / NS_PER_MS)
-                .put("intentMs", bareNs / NS_PER_MS);
-        ArrayNode cookies = result.putArray("cookies");
-        repair.installed.forEach(intent -> intent.flowRules().forEach(rule -> cookies.add(rule.id().value())));
+                .put("intents", repair.installed().size())
+                .put("outranked", repair.outranked())
+                .put("submittedMs", (repair.firstSubmittedNs() - downNs.join()) / NS_PER_MS)
+                .put("repairMs", (repair.lastRepairedNs() - downNs.join()) / NS_PER_MS)
+                .put("intentMs", bare.installNs(repair.installed()) / NS_PER_MS)
+                .put("replaceMs", bare.replaceNs(repair.replaced(), repair.installed()) / NS_PER_MS);
+        Steered.addCookies(result.putArray("cookies"), repair.installed());
         return result;
     }
 }
