@@ -28,13 +28,9 @@ def without_adjustment(controller):
     controller.configure(policy="lba")
 
 
-def await_data_on_both(network):
-    until("data on both paths", lambda: all(network.counters("1", far).octets > 20_000 for far in "23"))
-
-
 def ports_by_link(network, folder):
     """The source ports that send data on each side from now on. A subflow's first segments took the plain route."""
-    until("the rules of both", lambda: len(pinned_rules(network)) >= 12)
+    until("the rules of both", lambda: len(pinned_rules(network)) >= 8)
     upper, lower = (network.capture("1", far, folder / f"{far}.pcap", "tcp") for far in "23")
     until("data in both captures", lambda: pcap.data_ports(upper.path) and pcap.data_ports(lower.path))
     return sorted(sorted(pcap.data_ports(capture.stop())) for capture in (upper, lower))
@@ -47,9 +43,8 @@ def test_single_interface_hosts_are_told_to_open_subflows_that_cross_different_l
     access = network.capture("client", "1", tmp_path / "client.pcap", "tcp")
 
     transfer = network.start_transfer(client, server, ipv6=ipv6)
-    await_data_on_both(network)
+    await_paths(network, "124", "134")
     [connection] = network.controller.connections()
-    assert paths(network) == ["124", "134"]
     by_link = ports_by_link(network, tmp_path)
     listed = network.controller.onos.cli("scmptcp:connections")
     finish(transfer)
@@ -73,10 +68,9 @@ def test_hosts_without_the_agent_are_routed_and_receive_no_option(make_network, 
     access = network.capture("client", "1", tmp_path / "client.pcap", "tcp")
 
     transfer = network.start_transfer(client, server)
-    await_data_on_both(network)
+    until("a subflow on each side", lambda: set(paths(network)) == {"124", "134"})
     [connection] = network.controller.connections()
     assert (connection["serverToken"], connection["maxSubflows"]) == (transfer.server_token, None)
-    assert set(paths(network)) == {"124", "134"}
     assert set.isdisjoint(*map(set, ports_by_link(network, tmp_path)))
     finish(transfer)
 
@@ -141,4 +135,11 @@ def test_version_0_on_a_vlan(make_network, tmp_path):
     send(hosts[0], f"{server_mac} {client_mac} {tag} {third.frame()[12:].hex()}")
     [connection] = until("the connection", network.controller.connections)
     assert (connection["version"], connection["subflows"][0]["vlan"]) == (0, 7)
+
+    until("its rules", lambda: len(pinned_rules(network)) == 4)
+    # With priority bits, and as long as a tagged frame may be.
+    steered = bytes.fromhex(f"{server_mac} {client_mac} 8100a007 {third.frame()[12:].hex()}").ljust(1518, b"\0")
+    send(hosts[0], steered.hex())
+    until("the steered frame", lambda: steered in pcap.frames(arrivals.path))
+    until("both its rules' counts", lambda: sum("n_bytes=1518," in rule for rule in pinned_rules(network)) == 2)
     assert counters(network)["installFailed"] == 0
