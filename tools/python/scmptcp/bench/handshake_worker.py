@@ -93,10 +93,7 @@ def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
     processes.allow_many_files()
     controller = sandboxed.start_controller(folder, job.oar, job.bundle, job.policy)
     rounds = []
-    with Network(sandboxed.forked_line(), controller, log_dir=folder) as network:
-        # Open vSwitch checks its whole cache of flows again at each change of rules, on the cores that ONOS needs.
-        # A handshake's few packets gain nothing from that cache.
-        network.fabric.ovs.vsctl("set", "Open_vSwitch", ".", "other_config:flow-limit=0")
+    with sandboxed.forked_line(controller, folder) as network:
         short, long = (Bench(network, controller, hops) for hops in (SHORT_HOPS, HOPS))
         controller.await_settled()
         for number in range(-job.warm_ups, job.repetitions):

@@ -15,8 +15,6 @@ from scmptcp.lab.network import Network
 from scmptcp.lab.tracing import Hop
 from scmptcp.waiting import wait_for
 
-# The controller counts each direction.
-_LINKS = 2 * len(sandboxed.forked_line())
 _SIDES = (("0", "1"), ("0", "1b"))
 _PAIRS = 4
 _CONNECTS_AT_ONCE = 50
@@ -27,13 +25,14 @@ class Bench:
 
     def __init__(self, network: Network, controller: Controller) -> None:
         self._network, self._controller = network, controller
+        self._links = controller.status()["links"]
         self._connections = Connections(network, "0", str(HOPS), _PAIRS)
         self._taken, self._spare = _SIDES
 
     def grow_to(self, count: int) -> None:
         """Opens connections of one subflow each, and returns once all are steered along one side of the fork."""
         self._network.set_link(*self._spare, up=False)
-        self._controller.await_status("the spare link to go", links=_LINKS - 2, plainRulesPending=0)
+        self._controller.await_status("the spare link to go", links=self._links - 2, plainRulesPending=0)
         self._connections.connect(self._connections.prepare(count - len(self._connections)), _CONNECTS_AT_ONCE)
         self._connections.exchange()
         wait_for("every subflow to be steered", lambda: all(self._connections.traces()), TIMEOUT_S, 0.5)
@@ -41,7 +40,7 @@ class Bench:
 
     def _restore_spare(self) -> None:
         self._network.set_link(*self._spare, up=True)
-        self._controller.await_status("the link to return", links=_LINKS, plainRulesPending=0)
+        self._controller.await_status("the link to return", links=self._links, plainRulesPending=0)
 
     def cut_and_restore(self) -> dict[str, Any]:
         timing = self._timed_cut(self._taken)
@@ -74,7 +73,7 @@ def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
     processes.allow_many_files()
     controller = sandboxed.start_controller(folder, job.oar, job.bundle, job.policy)
     cases = []
-    with Network(sandboxed.forked_line(), controller, log_dir=folder) as network:
+    with sandboxed.forked_line(controller, folder) as network:
         bench = Bench(network, controller)
         for count in job.subflows:
             console.say(f"Subflows: {count}")

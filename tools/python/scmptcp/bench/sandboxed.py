@@ -32,10 +32,18 @@ def start_controller(folder: Path, oar: Path, bundle: Path, policy: str) -> Cont
     return controller
 
 
-def forked_line() -> list[Link]:
-    """Switch "N" is N hops from switch "0". The first two hops go by either "1" or "1b"."""
-    pairs = [("0", "1b"), ("1b", "2"), *itertools.pairwise(map(str, range(HOPS + 1)))]
-    return [Link(a, b, MBPS, 0) for a, b in pairs]
+def forked_line(controller: Controller, folder: Path) -> Network:
+    """Switch "N" is N hops from switch "0". The first two hops go by either "1" or "1b", and only they are wires.
+
+    Real switches would not take their CPU from the controller, as a longer line of wires does.
+    """
+    fork = [Link(end, side, MBPS, 0) for end in ("0", "2") for side in ("1", "1b")]
+    line = [Link(str(hop), str(hop + 1), MBPS, 0) for hop in range(2, HOPS)]
+    network = Network(fork, controller, patches=line, log_dir=folder)
+    # Open vSwitch checks its whole cache of flows again at each change of rules, on the cores that ONOS needs.
+    # The few packets of a nearly idle subflow gain nothing from that cache.
+    network.fabric.ovs.vsctl("set", "Open_vSwitch", ".", "other_config:flow-limit=0")
+    return network
 
 
 def parse_answer(output: str) -> Any:

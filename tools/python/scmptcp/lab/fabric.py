@@ -12,6 +12,7 @@ from scmptcp.lab import processes
 from scmptcp.lab.host import Host, Interface
 from scmptcp.lab.ovs import OpenVSwitch
 from scmptcp.lab.wires import Tap, Wire, Wires, queue_packets
+from scmptcp.scenario import Link
 
 # Each switch of this process gets a new id, so that nothing that a controller remembers of one network fits the next.
 _datapath_ids = itertools.count(1)
@@ -81,6 +82,12 @@ class Fabric:
         (tap_a, port_a), (tap_b, port_b) = self._new_port(a), self._new_port(b)
         return self._lay({a: tap_a, b: tap_b}, mbps, delay_ms), port_a, port_b
 
+    def patch(self, link: Link) -> tuple[Wire, Port, Port]:
+        """Joins two switches by patch ports, which cost little CPU, but have no rate or delay and cannot be cut."""
+        ends = {switch: self._new_port(switch)[0] for switch in (link.a, link.b)}
+        self.ovs.peers |= {near.name: far.name for near, far in itertools.permutations(ends.values())}
+        return Wire(-1, ends, link.mbps, 0), self.ports[ends[link.a].name], self.ports[ends[link.b].name]
+
     def lay_access(
         self, host: Host, interface: Interface, switch: str, mbps: float, delay_ms: float
     ) -> tuple[Wire, Port]:
@@ -110,7 +117,7 @@ class Fabric:
     def plug_in(self) -> None:
         """Brings up the wires laid since the last call."""
         processes.ip_batch(self._ip_commands)
-        self._plugged_taps += [tap for _, tap, _ in self._new_ports]
+        self._plugged_taps += [tap for _, tap, _ in self._new_ports if tap not in self.ovs.peers]
         self.ovs.add_ports(self._new_ports)
         self._ip_commands, self._new_ports = [], []
 

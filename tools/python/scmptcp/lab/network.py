@@ -68,6 +68,7 @@ class Network:
         controller: Controller | None = None,
         *,
         switches: Sequence[str] = (),
+        patches: Sequence[Link] = (),
         congestion_control: str = "reno",
         control_delay_ms: float = 0,
         mtu: int = 1500,
@@ -96,14 +97,18 @@ class Network:
         try:
             if congestion_control == LIA:
                 self._helpers.append(lia.load())
-            self._build(list(dict.fromkeys([*switches, *Graph(links).neighbours])), links, control_delay_ms)
+            names = list(dict.fromkeys([*switches, *Graph([*links, *patches]).neighbours]))
+            self._build(names, links, patches, control_delay_ms)
         except BaseException:
             self.close()
             raise
 
-    def _build(self, switches: list[str], links: Sequence[Link], control_delay_ms: float) -> None:
+    def _build(
+        self, switches: list[str], links: Sequence[Link], patches: Sequence[Link], control_delay_ms: float
+    ) -> None:
         self.fabric.start(switches)
         laid = [self.fabric.lay_link(link.a, link.b, link.mbps, link.delay_ms) for link in links]
+        laid += map(self.fabric.patch, patches)
         self.wires += [wire for wire, _, _ in laid]
         self.fabric.plug_in()
         if self.controller:

@@ -32,6 +32,8 @@ class OpenVSwitch:
     """The two daemons, as a context manager. There can be one at a time in a sandbox."""
 
     def __init__(self, log_dir: Path = sandbox.SCRATCH) -> None:
+        self.peers: dict[str, str] = {}
+        """The ports that are to be patch ports, each with its other end."""
         self._log_dir = log_dir
         self._daemons: list[subprocess.Popen[bytes]] = []
         self._probe: socket.socket | None = None
@@ -125,6 +127,8 @@ class OpenVSwitch:
         for bridge, interface, number in ports:
             arguments += ["--", "add-port", bridge, interface]
             arguments += ["--", "set", "Interface", interface, f"ofport_request={number}"]
+            if interface in self.peers:
+                arguments += ["type=patch", f"options:peer={self.peers[interface]}"]
         if ports:
             self.vsctl(*arguments)
         # ovs-vsctl succeeds even if the switch could not open a port.
