@@ -33,7 +33,8 @@ class Tracer:
         for wire in network.wires:
             ports = {end: fabric.ports[tap.name].number for end, tap in wire.ends.items() if end in self._tables}
             for switch, port in ports.items():
-                self._peers |= {(switch, port): (far, ports.get(far, 0)) for far in wire.ends.keys() - {switch}}
+                for far in wire.ends.keys() - {switch}:
+                    self._peers[switch, port] = far, ports.get(far, 0)
         # The rules that know a host's frames at its port: by their flow, or else by their source address.
         self._starts: dict[tuple[str, Subflow | int], tuple[str, Rule]] = {}
         for switch, tables in self._tables.items():
