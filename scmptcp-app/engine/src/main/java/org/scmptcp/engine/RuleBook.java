@@ -31,8 +31,8 @@ final class RuleBook {
     private final Map<Long, OldRules> inherited = new HashMap<>();
     private final Index<Tuple, OldRules> inheritedByTuple = new Index<>();
     private final Set<OldRules> dropped = new HashSet<>();
-    /** The ids whose removal the dataplane has been asked for. */
-    private final Set<Long> withdrawn = new HashSet<>();
+    /** When the dataplane was asked for each id's removal. */
+    private final Map<Long, Long> withdrawnAtMs = new HashMap<>();
     private long lastId;
 
     RuleBook(Context context) {
@@ -46,6 +46,17 @@ final class RuleBook {
     boolean isFree(Tuple tuple, Rule.Role role, int priority) {
         return leaving.get(tuple.canonical()).stream().noneMatch(set -> set.role == role && set.priority == priority)
                 && inherited(tuple).stream().noneMatch(old -> old.role() == role && old.priority() == priority);
+    }
+
+    /** Tells whether entries or relays that were given up keep their priority for as long as some switch is away. */
+    boolean hasStuckWay(Tuple tuple) {
+        Set<Rule.Role> roles = Set.of(Rule.Role.ENTRY, Rule.Role.RELAY);
+        return leaving.get(tuple.canonical()).stream().anyMatch(set -> roles.contains(set.role) && isStuck(set.id))
+                || inherited(tuple).stream().anyMatch(old -> roles.contains(old.role()) && isStuck(old.id()));
+    }
+
+    private boolean isStuck(long id) {
+        return context.nowMs() - withdrawnAtMs.getOrDefault(id, context.nowMs()) >= Steering.MAX_INSTALL_MS;
     }
 
     void inherit(OldRules old) {
@@ -117,7 +128,8 @@ final class RuleBook {
     private void releaseLingering(Flow flow) {
         List<RuleSet> sets = leaving.get(flow.ends.tuple().canonical()).stream().filter(set -> set.flow == flow)
                 .collect(toList());
-        for (RuleSet set : sets.stream().anyMatch(other -> other.role.admits()) ? List.<RuleSet>of() : sets) {
+        boolean admitting = sets.stream().anyMatch(set -> set.role.admits() && !isStuck(set.id));
+        for (RuleSet set : admitting ? List.<RuleSet>of() : sets) {
             if (set.lingerMs != null) {
                 removeIn(set.lingerMs, set.id);
                 set.lingerMs = null;
@@ -128,7 +140,8 @@ final class RuleBook {
     private void removeIn(long afterMs, long id) {
         if (afterMs > 0) {
             lingering.add(Map.entry(context.nowMs() + afterMs, id));
-        } else if ((byId.containsKey(id) || isInherited(id)) && withdrawn.add(id)) {
+        } else if ((byId.containsKey(id) || isInherited(id))
+                && withdrawnAtMs.putIfAbsent(id, context.nowMs()) == null) {
             context.decide(dataplane -> dataplane.remove(id));
         }
     }
@@ -141,7 +154,7 @@ final class RuleBook {
 
     /** Forgets a set, and returns it unless it was an earlier engine's. */
     Optional<RuleSet> removed(long id) {
-        withdrawn.remove(id);
+        withdrawnAtMs.remove(id);
         Optional.ofNullable(inherited.remove(id)).ifPresent(old -> {
             inheritedByTuple.remove(old.tuple(), old);
             dropped.remove(old);

@@ -199,6 +199,10 @@ final class Steering {
         }
         makeRoom(flow, Rule.Role.ENTRY);
         makeRoom(flow, Rule.Role.RELAY);
+        if (ruleBook.hasStuckWay(flow.ends.tuple())) {
+            // Only its own priority is to be had, so the plain route carries it in between.
+            leave(flow);
+        }
     }
 
     /** An earlier engine that died in a move has left both priorities taken. The lower carries nothing. */

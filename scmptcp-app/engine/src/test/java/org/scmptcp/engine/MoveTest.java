@@ -195,6 +195,35 @@ class MoveTest {
         }
     }
 
+    /** ONOS withdraws no intent while one of its switches is away, so that one's priority stays taken. */
+    @ParameterizedTest
+    @CsvSource({"relay,40", "entry,4", "entry,40"})
+    void rulesLeftInADeadSwitchDoNotKeepAFlowFromMoving(String role, int columns) {
+        fabric = new Fabric(Graphs.lattice(3, columns));
+        fabric.set(Settings.POLICY, "shortest");
+        connect(1, columns);
+        fabric.tables.onlySteered = false;
+        if (role.equals("entry")) {
+            fabric.switchOff("1");
+            fabric.attach(leg.from, 1 + columns, 5e6);
+            leg.sendUntilSteered();
+        } else {
+            fabric.switchOff(rules().stream().filter(rule -> rule.role() == Rule.Role.RELAY)
+                    .map(rule -> rule.outPort().switchId()).sorted().findFirst().orElseThrow());
+        }
+        fabric.time.run(Steering.MAX_INSTALL_MS + 2 * RuleBook.LINGER_MS);
+
+        for (int row : List.of(2, 1, 2)) {
+            List<String> way = new ArrayList<>();
+            IntStream.range(role.equals("entry") ? 1 : 0, row).forEach(at -> way.add("" + (1 + at * columns)));
+            IntStream.rangeClosed(1, columns).forEach(at -> way.add("" + (at + row * columns)));
+            IntStream.rangeClosed(1, row).forEach(at -> way.add("" + (row + 1 - at) * columns));
+            fabric.time.after(20, () -> reroute(way));
+            assertEquals(Set.of(), leg.losses((int) RuleBook.LINGER_MS + 300));
+            assertEquals(way, leg.path());
+        }
+    }
+
     @Test
     void flowCanBeMovedWithoutEnd() {
         List<List<String>> ways = ring(2);
