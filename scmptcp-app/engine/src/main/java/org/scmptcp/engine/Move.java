@@ -41,6 +41,11 @@ final class Move {
         target = flow.route.target();
     }
 
+    /** For an earlier request of its flow that still waits. Of an operator's orders, the last holds. */
+    boolean replaces(Move earlier) {
+        return ORDER.compare(this, earlier) < 0 || cause == Step.Cause.OPERATOR && earlier.cause == cause;
+    }
+
     boolean joinsEndsOf(Route route) {
         return route.source().equals(source) && route.target().equals(target);
     }

@@ -122,7 +122,7 @@ final class Moves {
 
     private void enqueue(Move move) {
         Move earlier = waiting.get(move.flow);
-        if (earlier == null || Move.ORDER.compare(move, earlier) < 0) {
+        if (earlier == null || move.replaces(earlier)) {
             Optional.ofNullable(earlier).ifPresent(queue::remove);
             waiting.put(move.flow, move);
             queue.add(move);

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
@@ -46,17 +47,39 @@ class MoveQueueTest {
                 .collect(toList());
     }
 
-    @Test
-    void requestsWaitByCauseAndThenByDeadline() {
+    @BeforeEach
+    void keepPolicyAndLimitsOut() {
         fabric.set(Settings.POLICY, Policy.SHORTEST);
         Settings.DEFENCES.forEach(limit -> fabric.set(limit, 0));
-        Map<Integer, Talk.Leg> legs = Maps.toMap(List.of(3, 5, 7, 9, 11, 13), this::open);
+    }
+
+    /** Takes the room of all moves but repairs, for a second. */
+    private List<Talk.Leg> crowd() {
         List<Talk.Leg> crowd = IntStream.range(0, Moves.MAX_FOR_URGENT).mapToObj(i -> new Talk(fabric, Version.V1, 0, i)
                 .first(op.client, op.server).between(op.client.to(op.server, 2000 + i, 80)).shake()).collect(toList());
         fabric.time.run(Fabric.STEER_MS);
         fabric.installMs = rules -> 1000;
         crowd.forEach(leg -> Operator.reroute(fabric, leg, detour(1)));
         fabric.installMs = rules -> Fabric.INSTALL_MS;
+        return crowd;
+    }
+
+    @Test
+    void operatorsLastOrderHolds() {
+        Talk.Leg leg = open(3);
+        crowd();
+        Operator.reroute(fabric, leg, List.of("3", "2", "16", "17"));
+        fabric.time.run(10);
+        Operator.reroute(fabric, leg, detour(3));
+        fabric.time.run(1500);
+
+        assertEquals(detour(3), leg.path());
+    }
+
+    @Test
+    void requestsWaitByCauseAndThenByDeadline() {
+        Map<Integer, Talk.Leg> legs = Maps.toMap(List.of(3, 5, 7, 9, 11, 13), this::open);
+        List<Talk.Leg> crowd = crowd();
 
         Tuple pinned = legs.get(3).ends.tuple();
         PathPin pin = op.engine.draftPin(fabric.store.withTuple(pinned).get(0).id(), pinned.srcPort(), detour(3), 0);
