@@ -41,8 +41,12 @@ final class Setups {
         heldBack = true;
     }
 
+    /** The setups go out in this call, so that the plain rules that follow find their links named. */
     void release() {
-        heldBack = false;
+        if (heldBack) {
+            heldBack = false;
+            update();
+        }
     }
 
     boolean isHeldBack() {

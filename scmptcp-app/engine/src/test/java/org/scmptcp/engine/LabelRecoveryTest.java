@@ -17,11 +17,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.PlainRule;
+import org.scmptcp.engine.decision.PlainRule.Takes;
 import org.scmptcp.engine.fake.Fabric;
+import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.label.Alphabet;
+import org.scmptcp.engine.label.Filter;
 import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
@@ -130,6 +134,19 @@ class LabelRecoveryTest {
 
         SortedSet<Long> lost = lossesOfRecovery(across, fabric.connections(), true);
         assertTrue(lost.isEmpty() || lost.last() - lost.first() <= 3 * HOPS, lost::toString);
+    }
+
+    @Test
+    void plainFramesGetLabelsWhateverComesBetweenTheSetupsReleaseAndTheNextTick() {
+        fallBack();
+        fabric.replaceEngine(List.of(), true);
+        fabric.tell((engine, nowMs) -> engine.packet(nowMs, Packet.of(Packet.Kind.BYPASSED, leg.from.port,
+                Frames.arp(leg.from.mac, Frames.BROADCAST, 1, "10.0.0.1", "10.0.0.2"))));
+        fabric.filter("2", List.of(Filter.builder().vlan(9).build()));
+        fabric.time.run(5000);
+
+        assertEquals(List.of(true, true), plainRules().stream().filter(rule -> rule.takes() == Takes.FROM_HOSTS)
+                .map(rule -> rule.label().isPresent()).collect(toList()));
     }
 
     private void fallBack() {
