@@ -14,9 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.engine.label.Alphabet;
-import org.scmptcp.engine.settings.Setting;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Remembers how labels name each switch's ports. The switches go on forwarding while engines change, so a later engine
@@ -30,7 +27,6 @@ final class AlphabetRecords {
     private static final int FORMAT = 1;
     private static final int MAX_SWITCHES = 65_536;
 
-    private final Logger log = LoggerFactory.getLogger(getClass());
     private final Records records;
     private final Map<String, Alphabet> recorded = new HashMap<>();
 
@@ -40,13 +36,7 @@ final class AlphabetRecords {
 
     /** By switch. One whose record cannot be read gets a new alphabet. */
     synchronized Map<String, Alphabet> recall() {
-        Maps.filterKeys(records.all(), key -> key.startsWith(PREFIX)).forEach((key, bytes) -> {
-            try {
-                recorded.put(key.substring(PREFIX.length()), decode(bytes));
-            } catch (IOException e) {
-                log.warn("The record {} cannot be read: {}", Setting.quote(key), e.toString());
-            }
-        });
+        records.read(PREFIX, (name, bytes) -> recorded.put(name, decode(bytes)));
         return Map.copyOf(recorded);
     }
 

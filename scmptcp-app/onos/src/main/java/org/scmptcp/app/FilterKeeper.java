@@ -3,7 +3,6 @@ package org.scmptcp.app;
 import static java.util.stream.Collectors.toList;
 
 import com.google.auto.value.AutoValue;
-import com.google.common.collect.Maps;
 import com.google.common.reflect.TypeToken;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -23,13 +22,10 @@ import org.scmptcp.app.pipeline.Probe;
 import org.scmptcp.engine.label.Filter;
 import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.operate.Words;
-import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.topology.Edge;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Topology;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Gives a term's engine each switch's filters: those for the rules that its master reports, and those for the links
@@ -43,7 +39,6 @@ final class FilterKeeper {
     private static final int MAX_SWITCHES = 65_536;
     private static final ValueCodec CODEC = ValueCodec.of(TypeToken.of(Known.class));
 
-    private final Logger log = LoggerFactory.getLogger(getClass());
     private final Records records;
     private final EngineLoop loop;
     private final Map<String, Known> bySwitch = new TreeMap<>();
@@ -55,13 +50,7 @@ final class FilterKeeper {
 
     /** Comes before the recovery and the network. */
     synchronized void start() {
-        Maps.filterKeys(records.all(), key -> key.startsWith(PREFIX)).forEach((key, bytes) -> {
-            try {
-                take(key.substring(PREFIX.length()), decode(bytes));
-            } catch (IOException e) {
-                log.warn("The record {} cannot be read: {}", Setting.quote(key), e.toString());
-            }
-        });
+        records.read(PREFIX, (name, bytes) -> take(name, decode(bytes)));
     }
 
     synchronized void setRules(String switchId, List<Filter> filters) {

@@ -1,7 +1,6 @@
 package org.scmptcp.app;
 
 import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import com.google.common.io.ByteArrayDataOutput;
@@ -20,10 +19,7 @@ import org.onosproject.net.Host;
 import org.onosproject.net.HostId;
 import org.onosproject.net.host.HostListener;
 import org.onosproject.net.host.HostService;
-import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.topology.Port;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Remembers where the hosts are. A restarted ONOS has forgotten that, and learns of a host only from a packet that
@@ -39,7 +35,6 @@ final class HostRecords {
     static final int MAX_PER_PORT = 1024;
     private static final int MAX_HOSTS = 100_000;
 
-    private final Logger log = LoggerFactory.getLogger(getClass());
     private final Records records;
     private final HostService hosts;
     private final EngineLoop loop;
@@ -57,13 +52,7 @@ final class HostRecords {
 
     /** Tells the engine of the hosts that ONOS does not know, and tells whether there was any record at all. */
     synchronized boolean start() {
-        Maps.filterKeys(records.all(), key -> key.startsWith(PREFIX)).forEach((key, bytes) -> {
-            try {
-                recall(HostId.hostId(key.substring(PREFIX.length())), bytes);
-            } catch (IOException | IllegalArgumentException e) {
-                log.warn("The record {} cannot be read: {}", Setting.quote(key), e.toString());
-            }
-        });
+        records.read(PREFIX, (name, bytes) -> recall(HostId.hostId(name), bytes));
         boolean any = !recorded.isEmpty();
         hosts.addListener(listener);
         hosts.getHosts().forEach(host -> record(host.id()));

@@ -22,9 +22,6 @@ import org.onosproject.net.DeviceId;
 import org.onosproject.net.device.DeviceService;
 import org.scmptcp.api.Warning;
 import org.scmptcp.engine.operate.Words;
-import org.scmptcp.engine.settings.Setting;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Remembers which ports lead to switches. ONOS forgets a link when its probes stop, when either switch is away, and at
@@ -41,7 +38,6 @@ final class LinkPorts {
     private static final String PREFIX = "link/";
     private static final int FORMAT = 1;
 
-    private final Logger log = LoggerFactory.getLogger(getClass());
     private final Records records;
     private final DeviceService devices;
     private final Map<ConnectPoint, Known> known = new HashMap<>();
@@ -51,13 +47,7 @@ final class LinkPorts {
     LinkPorts(Records records, DeviceService devices) {
         this.records = records;
         this.devices = devices;
-        Maps.filterKeys(records.all(), key -> key.startsWith(PREFIX)).forEach((key, bytes) -> {
-            try {
-                known.put(point(key.substring(PREFIX.length())), decode(bytes));
-            } catch (IOException | IllegalArgumentException e) {
-                log.warn("The record {} cannot be read: {}", Setting.quote(key), e.toString());
-            }
-        });
+        records.read(PREFIX, (name, bytes) -> known.put(point(name), decode(bytes)));
     }
 
     /**
