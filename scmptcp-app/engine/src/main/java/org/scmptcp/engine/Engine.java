@@ -119,6 +119,14 @@ public final class Engine {
         });
     }
 
+    /**
+     * Comes before the network. It gives the stations whose last plain rules named them by another id than
+     * {@link org.scmptcp.engine.label.Label#usualStationId}. One that stays away is later given no rules.
+     */
+    public List<Decision> recoverStationIds(long nowMs, Map<Station, Integer> ids) {
+        return context.at(nowMs, () -> context.stationIds.inherit(nowMs, ids));
+    }
+
     public boolean isRecovering() {
         return recovery.isUnderWay();
     }

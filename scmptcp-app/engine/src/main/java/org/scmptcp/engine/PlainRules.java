@@ -96,10 +96,12 @@ final class PlainRules {
             stale.addAll(context.stations.all());
         }
         followCircumstances();
+        context.stationIds.expire(context.nowMs())
+                .forEach(absent -> context.decide(dataplane -> dataplane.setPlainRules(absent, List.of())));
         context.newcomers.expire(context.nowMs() - NEW_MS);
-        for (Station station : lingering.expire(context.nowMs() - LINGER_MS)) {
-            lingered.add(station);
-            stale.add(station);
+        for (Map.Entry<Station, Set<PlainRule>> due : lingering.expire(context.nowMs() - LINGER_MS)) {
+            lingered.put(due.getKey(), due.getValue());
+            stale.add(due.getKey());
         }
         int switches = Math.max(1, context.topology().switches().size());
         for (int left = SWITCHES_PER_SLICE; left > 0 && !stale.isEmpty(); left -= switches) {

@@ -21,6 +21,7 @@ final class Memory {
 
     private final Records records;
     private final AlphabetRecords alphabets;
+    private final StationIdRecords stationIds;
     private final ConnectionStore store = new RecordingStore();
     /**
      * An engine first takes these in with every subflow idle. Recording that would lose the routes to a second crash.
@@ -31,6 +32,7 @@ final class Memory {
     Memory(Records records) {
         this.records = records;
         alphabets = new AlphabetRecords(records);
+        stationIds = new StationIdRecords(records);
     }
 
     /** An empty store for a new engine. What is put into it is recorded. */
@@ -40,6 +42,10 @@ final class Memory {
 
     AlphabetRecords alphabets() {
         return alphabets;
+    }
+
+    StationIdRecords stationIds() {
+        return stationIds;
     }
 
     Records records() {

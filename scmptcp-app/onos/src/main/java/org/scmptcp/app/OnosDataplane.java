@@ -16,14 +16,14 @@ final class OnosDataplane implements Dataplane {
     private final BiConsumer<Port, byte[]> sender;
     private final IntentInstaller installer;
     private final StandingRules standing;
-    private final AlphabetRecords alphabets;
+    private final Memory memory;
 
     OnosDataplane(BiConsumer<Port, byte[]> sender, IntentInstaller installer, StandingRules standing,
-            AlphabetRecords alphabets) {
+            Memory memory) {
         this.sender = sender;
         this.installer = installer;
         this.standing = standing;
-        this.alphabets = alphabets;
+        this.memory = memory;
     }
 
     @Override
@@ -43,18 +43,19 @@ final class OnosDataplane implements Dataplane {
 
     @Override
     public void setPlainRules(Station station, List<PlainRule> rules) {
+        memory.stationIds().follow(station, rules);
         standing.setPlainRules(station, rules);
     }
 
     @Override
     public void setUp(SwitchSetup setup) {
-        alphabets.put(setup.switchId(), setup.alphabet());
+        memory.alphabets().put(setup.switchId(), setup.alphabet());
         standing.setUp(setup);
     }
 
     @Override
     public void tearDown(String switchId) {
-        alphabets.unlink(switchId);
+        memory.alphabets().unlink(switchId);
         standing.tearDown(switchId);
     }
 

@@ -14,6 +14,7 @@ import org.scmptcp.engine.label.Alphabet;
 import org.scmptcp.engine.settings.Mode;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.topology.Station;
 
 /** Gives a new engine what the last one left: its connections, its hosts and its rules. */
 final class Takeover {
@@ -37,6 +38,8 @@ final class Takeover {
     void start(List<OldRules> oldRules, boolean restarted) {
         List<Connection> connections = memory.recall();
         Map<String, Alphabet> alphabets = memory.alphabets().recall();
+        Map<Station, Integer> stationIds = memory.stationIds().recall();
+        loop.post((engine, nowMs) -> engine.recoverStationIds(nowMs, stationIds));
         // With no record, it is a first start, and there is nothing to wait for.
         boolean rulesAreLeft = (hosts.start() || !connections.isEmpty()) && (restarted || shield.isRaised())
                 && loop.ask(Engine::settings).get(Settings.MODE) == Mode.ACTIVE;

@@ -55,7 +55,7 @@ final class Term {
         prober = new LinkProber(member.relay::send, filters);
         pipeline = new PipelineKeeper(member, mandate, loop, memory.alphabets(), filters, prober);
         standingRules = pipeline.rules;
-        dataplane = new OnosDataplane(member.relay::send, installer, standingRules, memory.alphabets());
+        dataplane = new OnosDataplane(member.relay::send, installer, standingRules, memory);
         network = new NetworkWatcher(onos.devices, onos.links, onos.hosts, onos.configs, memory.records(), loop);
         takeover = new Takeover(memory, onos.hosts, onos.components, loop);
         strays = new Strays(member.appId, onos.flowRules, member.liaison::intents, installer, loop);

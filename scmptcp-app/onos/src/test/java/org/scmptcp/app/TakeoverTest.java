@@ -12,6 +12,7 @@ import static org.mockito.Mockito.when;
 import com.google.common.collect.Maps;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,12 +33,18 @@ import org.onosproject.net.HostId;
 import org.onosproject.net.HostLocation;
 import org.onosproject.net.host.HostService;
 import org.onosproject.net.provider.ProviderId;
+import org.scmptcp.app.pipeline.StandingRules;
 import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.decision.Dataplane;
+import org.scmptcp.engine.decision.PlainRule;
+import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.ConnectionStore;
 import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
+import org.scmptcp.engine.wire.Frame;
 
 class TakeoverTest {
     private static final Host HOST = new DefaultHost(ProviderId.NONE, HostId.hostId("02:00:00:00:00:01/None"),
@@ -104,6 +111,24 @@ class TakeoverTest {
         assertTrue(takeover.warning().orElseThrow().text().contains("format 99"));
         assertTrue(records.all().containsKey("connection/later"));
         verifySet(0, RuleShield.OUR_TRUE);
+    }
+
+    @Test
+    void theEngineGetsTheIdsThatDoNotFollowFromAnAddress() {
+        Dataplane dataplane = new OnosDataplane(null, null, mock(StandingRules.class), new Memory(records));
+        List<Station> stations = List.of(Station.of(0xfe00_0000_0001L, Frame.UNTAGGED), Station.of(1, 4094),
+                Station.of(1, 7), Station.of(1, 8), Station.of(1, 9));
+        List<Integer> ids = List.of(Label.MAX_STATION_ID, 1, Label.usualStationId(1), 0, 2);
+        for (int i = 0; i < ids.size(); i++) {
+            dataplane.setPlainRules(stations.get(i), List.of(
+                    PlainRule.of(PlainRule.Takes.UNLABELLED, ids.get(i), Optional.empty(), Rig.ROUTE.source(), 0)));
+        }
+        dataplane.setPlainRules(stations.get(4), List.of());
+        records.put("station/short", new byte[] {1, 0});
+        records.put("station/without an id", Arrays.copyOf(new byte[] {1}, 13));
+        start(false);
+
+        verify(engine).recoverStationIds(0, Map.of(stations.get(0), Label.MAX_STATION_ID, stations.get(1), 1));
     }
 
     @Test

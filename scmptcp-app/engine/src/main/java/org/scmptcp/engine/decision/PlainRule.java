@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Station;
 
 /** What one switch, that of the output port, does with unsteered frames for a station. */
 @AutoValue
@@ -34,6 +35,12 @@ public abstract class PlainRule {
 
     public static PlainRule of(Takes takes, int stationId, Optional<Label> label, Port outPort, int turn) {
         return new AutoValue_PlainRule(takes, stationId, label, outPort, turn);
+    }
+
+    /** The id by which a station's rules name it, if a later engine could not tell that from its address. */
+    public static Optional<Integer> unusualId(Station station, List<PlainRule> rules) {
+        return rules.stream().findFirst().map(PlainRule::stationId)
+                .filter(id -> id != 0 && id != Label.usualStationId(station.mac()));
     }
 
     /** Of a station's rules, one replaces another if this is equal. */

@@ -1,6 +1,7 @@
 package org.scmptcp.engine.label;
 
 import com.google.auto.value.AutoValue;
+import com.google.common.hash.Hashing;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.scmptcp.engine.wire.Frame;
@@ -57,6 +58,11 @@ public abstract class Label {
 
     public static Label of(Kind kind, int vlan, int stationId, Digits route) {
         return new AutoValue_Label(kind, vlan, stationId, route);
+    }
+
+    /** The id of a station with this address, unless another in its VLAN has that. */
+    public static int usualStationId(long mac) {
+        return 1 + Math.floorMod(Hashing.murmur3_32().hashLong(mac).asInt(), MAX_STATION_ID);
     }
 
     /** Tells whether a switch would take a frame with this destination and tag for labelled, if it came by a link. */

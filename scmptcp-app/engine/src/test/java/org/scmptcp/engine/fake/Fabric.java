@@ -110,7 +110,8 @@ public final class Fabric {
     public int packetIns;
     public int lost;
 
-    /** What the bundle has on record. */
+    /** These two are what the bundle has on record. */
+    public final Map<Station, Integer> stationIds = new HashMap<>();
     final Map<String, Alphabet> alphabets = new HashMap<>();
     final Map<Port, Port> cables = new HashMap<>();
     final Map<Port, Nic> nics = new LinkedHashMap<>();
@@ -165,8 +166,12 @@ public final class Fabric {
 
     /** Plugs an interface into a new port of a switch. */
     public void attach(Nic nic, int switchName, double accessBps) {
+        attach(nic, Graphs.port(switchName, 1000 + hostPorts.size()), accessBps);
+    }
+
+    public void attach(Nic nic, Port port, double accessBps) {
         nics.remove(nic.port);
-        nic.port = Graphs.port(switchName, 1000 + hostPorts.size());
+        nic.port = port;
         nics.put(nic.port, nic);
         hostPorts.put(nic.port, accessBps);
         announce();
@@ -216,6 +221,7 @@ public final class Fabric {
         List<OldRules> oldRules = tables.bequeath(restarted);
         tell((engine, nowMs) -> engine.settingsChanged(nowMs, settings));
         tell((engine, nowMs) -> engine.recover(nowMs, records, oldRules, Map.copyOf(alphabets), restarted));
+        tell((engine, nowMs) -> engine.recoverStationIds(nowMs, Map.copyOf(stationIds)));
         new LinkedHashMap<>(filters).forEach(this::filter);
         announce();
         nics.values().forEach(this::locate);
@@ -348,6 +354,7 @@ public final class Fabric {
     public void fallBackToFirstRelease() {
         stopEngine();
         alphabets.clear();
+        stationIds.clear();
         Topology topology = engine.topology();
         topology.switches().forEach(tables::erase);
         ShortestPaths paths = new ShortestPaths(topology);

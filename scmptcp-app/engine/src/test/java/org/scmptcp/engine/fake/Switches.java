@@ -135,6 +135,7 @@ final class Switches implements Dataplane {
 
     @Override
     public void setPlainRules(Station station, List<PlainRule> rules) {
+        fabric.stationIds.compute(station, (key, old) -> PlainRule.unusualId(station, rules).orElse(null));
         rounds.set(station, rules);
     }
 
