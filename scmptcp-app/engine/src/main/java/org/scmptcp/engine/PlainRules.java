@@ -8,11 +8,11 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -37,7 +37,7 @@ final class PlainRules {
     /** Delays only decide between paths of equal hops, and in orbit they change all the time. */
     private static final long DELAYS_EVERY_MS = 30_000;
     /** A rule that wrote labels anew stays this long after its routes have gone elsewhere, for frames on their way. */
-    private static final long LINGER_MS = 3000;
+    static final long LINGER_MS = 3000;
     /** A station's rules are in by then, unless the dataplane is far behind. */
     private static final long NEW_MS = 1000;
 
@@ -45,9 +45,9 @@ final class PlainRules {
     private final Setups setups;
     private final Map<Station, List<PlainRule>> byStation = new HashMap<>();
     private final Set<Station> stale = new LinkedHashSet<>();
-    /** The stations that have such rules, and those whose time is up. Both are bounded by the stations with rules. */
-    private final Recent<Station, Station> lingering = new Recent<>(Integer.MAX_VALUE);
-    private final Set<Station> lingered = new HashSet<>();
+    /** The stations' oldest such rules, and those whose time is up. Both are bounded by the stations with rules. */
+    private final Recent<Station, Map.Entry<Station, Set<PlainRule>>> lingering = new Recent<>(Integer.MAX_VALUE);
+    private final Map<Station, Set<PlainRule>> lingered = new HashMap<>();
     /** The host port of each station that has rules, and how many each port has. */
     private final Map<Station, Port> homes = new HashMap<>();
     private final Multiset<Port> residents = HashMultiset.create();
@@ -133,7 +133,7 @@ final class PlainRules {
         residents.remove(oldHome);
         Optional<Port> target = context.locate(station).filter(port -> !context.isObserving());
         List<PlainRule> wanted = target.map(home -> fitting(station, home, rules - old.size())).orElse(List.of());
-        boolean mayLinger = !lingered.remove(station);
+        Set<PlainRule> due = Objects.requireNonNullElse(lingered.remove(station), Set.of());
         if (wanted.isEmpty()) {
             context.stationIds.release(station);
         } else {
@@ -146,8 +146,8 @@ final class PlainRules {
         context.work.plainRules += wanted.size();
         if (!wanted.equals(old)) {
             List<PlainRule> next = new PackedRules(station.vlan(),
-                    mayLinger && !wanted.isEmpty() && target.get().equals(oldHome)
-                            ? withLingering(station, old, wanted) : wanted);
+                    !wanted.isEmpty() && target.get().equals(oldHome)
+                            ? withLingering(station, old, due, wanted) : wanted);
             rules += next.size() - old.size();
             byStation.compute(station, (key, value) -> next.isEmpty() ? null : next);
             context.decide(dataplane -> dataplane.setPlainRules(station, next));
@@ -169,14 +169,15 @@ final class PlainRules {
     }
 
     /** Such a rule leads only to rules that are no older than itself, so it closes no circle. */
-    private List<PlainRule> withLingering(Station station, List<PlainRule> old, List<PlainRule> wanted) {
+    private List<PlainRule> withLingering(
+            Station station, List<PlainRule> old, Set<PlainRule> due, List<PlainRule> wanted) {
         Map<List<Object>, PlainRule> left = new LinkedHashMap<>();
         old.stream().filter(rule -> rule.takes() == PlainRule.Takes.ARRIVED && rule.label().isPresent())
-                .forEach(rule -> left.put(rule.place(), rule));
+                .filter(rule -> !due.contains(rule)).forEach(rule -> left.put(rule.place(), rule));
         wanted.stream().filter(rule -> rule.takes() == PlainRule.Takes.ARRIVED)
                 .forEach(rule -> left.remove(rule.place()));
         if (!left.isEmpty() && lingering.get(station).isEmpty()) {
-            lingering.put(context.nowMs(), station, station);
+            lingering.put(context.nowMs(), station, Map.entry(station, Set.copyOf(left.values())));
         }
         return ImmutableList.copyOf(Iterables.concat(wanted, left.values()));
     }
