@@ -3,6 +3,7 @@ package org.scmptcp.engine;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -14,10 +15,14 @@ import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Header;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
+import org.scmptcp.engine.label.Digits;
+import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.load.FlowSample;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Link;
+import org.scmptcp.engine.wire.DefectException;
+import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Version;
 
 /** sFlow's samples of labelled frames, from the middle of a route that overwrites both addresses. */
@@ -73,5 +78,22 @@ class CoreSamplesTest {
 
         assertEquals(16e6, load.foreignBps(), 1e6);
         assertEquals(0, fabric.counted(Counter.UNREADABLE_SAMPLE));
+    }
+
+    @Test
+    void labelMayBeInAServiceTag() throws DefectException {
+        Talk.Leg leg = leg(10);
+        byte[] sent = leg.data(Direction.FORWARD, 0);
+        ByteBuffer.wrap(sent).putShort(12, (short) 0x88a8).put(14, (byte) 0xa0);
+        byte[] labelled = Label.of(Label.Kind.STEERED, 10, 1, Digits.NONE).onto(Frame.parse(sent));
+        assertEquals(0x88a8_a000 | Label.ARRIVED_VID, ByteBuffer.wrap(labelled).getInt(12));
+
+        for (int i = 0; i < 200; i++) {
+            FlowSample sample =
+                    new FlowSample(Optional.of(Graphs.port(5, 4)), Optional.of(LINK.src()), labelled, 50_000);
+            fabric.tell((engine, nowMs) -> engine.flowSample(nowMs, sample));
+            fabric.time.run(25);
+        }
+        assertEquals(1, load.tcpFlows());
     }
 }

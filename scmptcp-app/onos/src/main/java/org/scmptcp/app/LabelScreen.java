@@ -55,8 +55,12 @@ final class LabelScreen implements PacketProcessor {
     /** Hosts may use the labels' VLANs too. The pipeline's own copies are always as a host sent them. */
     private boolean isLabelled(InboundPacket in) {
         Ethernet frame = in.parsed();
-        return frame != null && Label.isLike(frame.getDestinationMAC().toLong(), frame.getVlanID())
+        return frame != null && Label.isLike(frame.getDestinationMAC().toLong(), outerVlan(frame))
                 && in.cookie().filter(cookie -> !foreignRules.isYield(cookie)).flatMap(Copy::ofCookie).isEmpty()
                 && !in.receivedFrom().port().isLogical() && hosts.getConnectedHosts(in.receivedFrom()).isEmpty();
+    }
+
+    private static int outerVlan(Ethernet frame) {
+        return frame.getQinQVID() == Ethernet.VLAN_UNTAGGED ? frame.getVlanID() : frame.getQinQVID();
     }
 }

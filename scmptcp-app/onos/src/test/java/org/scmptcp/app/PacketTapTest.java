@@ -126,6 +126,12 @@ class PacketTapTest {
     }
 
     @Test
+    void aLabelIsInTheOuterOfTwoTags() throws DeserializationException {
+        Ethernet frame = Ethernet.deserializer().deserialize(labelled(), 0, labelled().length);
+        assertFalse(reachesOthers(FOREIGN, frame.setQinQVID(frame.getVlanID()).setVlanID((short) 7).serialize()));
+    }
+
+    @Test
     void aHostsOwnFrameInTheLabelsVlansIsLeftAsItIs() throws DeserializationException {
         reachesOthers(Optional.of(Copy.STRANGER.cookie(9L << 48)), labelled());
         when(hosts.getConnectedHosts(any(ConnectPoint.class))).thenReturn(Set.of(mock(Host.class)));

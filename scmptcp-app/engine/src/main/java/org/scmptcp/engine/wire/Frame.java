@@ -2,13 +2,19 @@ package org.scmptcp.engine.wire;
 
 import java.nio.ByteBuffer;
 
-/** An Ethernet frame with at most one VLAN tag. It shares the caller's bytes and never changes them. */
+/**
+ * An Ethernet frame. As in a switch, its VLAN is that of its outermost tag, and any further tag is payload. It shares
+ * the caller's bytes and never changes them.
+ */
 public final class Frame {
     public static final int UNTAGGED = -1;
     public static final int IPV4 = 0x0800;
     public static final int ARP = 0x0806;
     public static final int IPV6 = 0x86dd;
     private static final int VLAN = 0x8100;
+    /** The outer tag of IEEE 802.1ad. */
+    private static final int SERVICE_VLAN = 0x88a8;
+    private static final int VLAN_ID = 0xfff;
     private static final int LLDP = 0x88cc;
     private static final int BDDP = 0x8942;
     private static final long RESERVED_GROUPS = 0x0180c200000L;
@@ -22,7 +28,8 @@ public final class Frame {
     }
 
     public static Frame parse(byte[] bytes) throws DefectException {
-        int payloadOffset = bytes.length >= 14 && Bytes.u16(bytes, 12) == VLAN ? 18 : 14;
+        int type = bytes.length >= 14 ? Bytes.u16(bytes, 12) : 0;
+        int payloadOffset = type == VLAN || type == SERVICE_VLAN ? 18 : 14;
         if (bytes.length < payloadOffset) {
             throw new DefectException(Defect.TRUNCATED);
         }
@@ -60,7 +67,7 @@ public final class Frame {
         return new Frame(changed, payloadOffset);
     }
 
-    /** Its bytes with another tag, or with none. */
+    /** Its bytes in another VLAN, or without a tag. A tag that it has keeps its type and its priority. */
     public byte[] inVlan(int vlan) {
         if (vlan == vlan()) {
             return bytes;
@@ -69,7 +76,7 @@ public final class Frame {
         ByteBuffer out = ByteBuffer.allocate(bytes.length - typeOffset + (vlan == UNTAGGED ? 12 : 16));
         out.put(bytes, 0, 12);
         if (vlan != UNTAGGED) {
-            out.putShort((short) VLAN).putShort((short) vlan);
+            out.putInt((vlan() == UNTAGGED ? VLAN << 16 : Bytes.i32(bytes, 12) & ~VLAN_ID) | vlan);
         }
         return out.put(bytes, typeOffset, bytes.length - typeOffset).array();
     }
@@ -82,7 +89,7 @@ public final class Frame {
     }
 
     public int vlan() {
-        return payloadOffset == 14 ? UNTAGGED : Bytes.u16(bytes, 14) & 0xfff;
+        return payloadOffset == 14 ? UNTAGGED : Bytes.u16(bytes, 14) & VLAN_ID;
     }
 
     public int etherType() {
