@@ -111,9 +111,9 @@ final class Context implements NetworkView {
         return locate(Station.of(frame.dstMac(), frame.vlan()));
     }
 
-    /** The label of a frame that was seen coming in by a port, if that is known. No host's frame has one. */
+    /** The label of a frame that was seen coming in by a port, if that is known. Only links bring labels. */
     Optional<Label> labelOf(Optional<Port> inPort, Frame frame) {
-        return Label.on(frame).filter(label -> inPort.filter(topology.hostPorts()::contains).isEmpty());
+        return Label.on(frame).filter(label -> inPort.map(topology.linkPorts()::contains).orElse(true));
     }
 
     Settings settings() {

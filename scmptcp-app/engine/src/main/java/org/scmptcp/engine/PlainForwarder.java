@@ -68,7 +68,7 @@ final class PlainForwarder {
         // Until its filter is known, such a rule meets labelled frames.
         (label.isEmpty() ? Optional.of(frame) : context.stationIds.macOf(label.get())
                 .map(mac -> frame.readdressed(mac, frame.srcMac(), label.get().vlan())))
-                .ifPresent(own -> forward(inPort, own, own.bytes()));
+                .filter(own -> admits(inPort, own)).ifPresent(own -> forward(inPort, own, own.bytes()));
     }
 
     /** Address resolution comes by another application's rule only from a switch that has no setup to keep. */
@@ -84,8 +84,9 @@ final class PlainForwarder {
             boolean untouched = !setup.hostPorts().contains(inPort) && !setup.treePorts().contains(inPort);
             context.destination(frame).filter(target -> untouched && context.isSendersPort(inPort, frame)
                     && context.newcomers.get(Station.of(frame.dstMac(), frame.vlan())).isEmpty()
-                    && vlansOf(inPort).map(vlans -> vlans.admit(frame.vlan()).isPresent()).orElse(true))
-                    .flatMap(target -> ruleFor(inPort, target, frame))
+                    && admits(inPort, frame))
+                    // The relays that a longer way needs may be missing, as this switch's own rule is.
+                    .flatMap(target -> ruleFor(inPort, target, frame)).filter(rule -> rule.turn() <= 1)
                     .ifPresentOrElse(rule -> apply(rule, inPort, frame), () -> flood(setup, inPort, frame, untouched));
         });
     }
@@ -116,6 +117,10 @@ final class PlainForwarder {
             send(setup.taggedPorts(vlan.get()), inPort, tagged);
             send(setup.untaggedPorts(vlan.get()), inPort, frame.inVlan(Frame.UNTAGGED));
         }
+    }
+
+    private boolean admits(Port inPort, Frame frame) {
+        return vlansOf(inPort).map(vlans -> vlans.admit(frame.vlan()).isPresent()).orElse(true);
     }
 
     private Optional<PortVlans> vlansOf(Port port) {

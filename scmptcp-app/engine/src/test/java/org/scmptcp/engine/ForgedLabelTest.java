@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.fail;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +22,8 @@ import org.scmptcp.engine.fake.Header;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.label.Filter;
+import org.scmptcp.engine.topology.Link;
+import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Frame;
@@ -80,15 +83,45 @@ class ForgedLabelTest {
         }
     }
 
-    @Test
-    void norIfAnotherApplicationHandsItToTheEngine() {
-        for (Nic forger : forgers()) {
-            fabric.wireListener = (port, seen) -> fail("it has come to " + port);
-            labelled.forEach(frame -> fabric.tell(
-                    (engine, nowMs) -> engine.packet(nowMs, Packet.of(Packet.Kind.UNCLAIMED, forger.port, frame))));
-            fabric.time.run(10);
-        }
+    /** As another application's rule would. */
+    private void assertEngineDrops(Port inPort, byte[] frame) {
+        fabric.wireListener = (port, seen) -> fail("it has come to " + port);
+        fabric.tell((engine, nowMs) -> engine.packet(nowMs, Packet.of(Packet.Kind.UNCLAIMED, inPort, frame)));
+        fabric.time.run(10);
         assertEquals(List.of(), victim.received);
+    }
+
+    /** A switch reads a service tag as it does a customer's. */
+    @ParameterizedTest
+    @ValueSource(ints = {0x8100, 0x88a8})
+    void norIfAnotherApplicationHandsItToTheEngine(int tagType) {
+        labelled.forEach(frame -> ByteBuffer.wrap(frame).putShort(12, (short) tagType));
+        forgers().forEach(forger -> labelled.forEach(frame -> assertEngineDrops(forger.port, frame)));
+    }
+
+    @Test
+    void norFromAPortOfWhichTheEngineHasYetToHear() {
+        labelled.forEach(frame -> assertEngineDrops(Graphs.port(6, 77), frame));
+    }
+
+    @Test
+    void engineKeepsAPortsVlansForWhatItIsHanded() {
+        Nic forger = fabric.host(6, "10.0.1.1", 1e8, 10);
+        fabric.vlans.put(forger.port, PortVlans.of(Set.of(20), Optional.empty()));
+        fabric.announce();
+        assertEngineDrops(forger.port, forger.datagramTo(victim));
+    }
+
+    @Test
+    void portThatWasALinkTakesNoLabelOnceItIsAHosts() {
+        Link link = Graphs.link(3, 6);
+        fabric.cut(link);
+        Nic forger = fabric.host(6, "10.0.1.1", 1e8);
+        fabric.attach(forger, link.dst(), 1e8);
+        for (long afterMs : List.of(0L, Fabric.PROBATION_MS)) {
+            fabric.time.run(afterMs);
+            labelled.forEach(frame -> assertGoesNowhere(forger, frame));
+        }
     }
 
     /** Where a filter keeps the labels off, the next switch would read such a station's own address. */

@@ -237,4 +237,42 @@ class LabelledTrafficTest {
         fabric.time.run(7000);
         assertEquals(List.of(5, 5), fabric.tables.plainRules().values().stream().map(List::size).collect(toList()));
     }
+
+    @Test
+    void andSoDoThoseOfAChangeThatComesAsAnEarlierOnesRelaysGo() {
+        build(Graphs.lattice(2, 30), 0);
+        fabric.set(Settings.SCOPE_PORTS, "80");
+        Talk.Leg leg = leg(fabric.host(1, "10.0.0.1", 1e8), fabric.host(30, "10.0.0.2", 1e8));
+        Drain drain = Drain.ofLink(Graphs.link(15, 16), 0);
+        fabric.tell((engine, nowMs) -> engine.drain(nowMs, drain));
+        fabric.time.run(PlainRules.LINGER_MS - 50);
+        fabric.time.after(49, () -> fabric.tell((engine, nowMs) -> engine.restore(nowMs, drain.id())));
+
+        assertEquals(Set.of(), leg.losses(100));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {5, 30})
+    void firstFrameFromASwitchWithoutPlainRulesArrives(int hops) {
+        build(Graphs.line(hops), 0);
+        Nic server = fabric.host(1 + hops, "10.0.0.2", 1e8);
+        fabric.time.run(Fabric.PROBATION_MS);
+        fabric.plainMs = () -> 200;
+        Nic client = fabric.host(1, "10.0.0.1", 1e8);
+
+        fabric.carry(client, server, client.datagramTo(server));
+    }
+
+    @Test
+    void frameThatTheEngineLabelsKeepsItsPriority() {
+        build(Graphs.line(3), 0);
+        Nic from = fabric.host(1, "10.0.0.1", 1e8, 7);
+        Nic to = fabric.host(4, "10.0.0.2", 1e8, 7);
+        byte[] frame = from.datagramTo(to);
+        frame[14] |= (byte) 0xa0;
+        fabric.tell((engine, nowMs) -> engine.packet(nowMs, Packet.of(Packet.Kind.UNCLAIMED, from.port, frame)));
+        fabric.time.run(10);
+
+        assertArrayEquals(frame, to.last());
+    }
 }
