@@ -37,7 +37,7 @@ final class Context implements NetworkView {
     final StationIds stationIds = new StationIds();
     /** The stations that have just been given rules at a new port. A label could outrun those, and be dropped. */
     final Recent<Station, Station> newcomers = new Recent<>(Residents.MAX_LEARNED);
-    final Filters filters = new Filters();
+    final Filters filters = new Filters(alphabets);
     final Work work = new Work();
     private final LoadModel load = new LoadModel(Settings.DEFAULTS.thresholds());
     final LeftPorts leftPorts = new LeftPorts();

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.scmptcp.engine.label.Filter;
 import org.scmptcp.engine.store.Ends;
@@ -22,6 +23,11 @@ final class Filters {
     private static final List<Filter> ALL = List.of(Filter.builder().forwards(true).build());
 
     private final Map<String, List<Filter>> bySwitch = new HashMap<>();
+    private final Alphabets alphabets;
+
+    Filters(Alphabets alphabets) {
+        this.alphabets = alphabets;
+    }
 
     /** Replaces a switch's filters, and returns those that have come or gone. */
     Set<Filter> set(String switchId, List<Filter> filters) {
@@ -40,8 +46,11 @@ final class Filters {
     boolean bar(Flow flow, Route route) {
         return !bySwitch.isEmpty() && Stream.of(Direction.values()).anyMatch(direction -> {
             Ends ends = flow.frames(direction);
-            return route.toward(direction).links().stream().anyMatch(
-                    link -> bar(link.dst(), filter -> filter.mayMatch(ends.tuple(), ends.srcMac(), ends.dstMac())));
+            Route way = route.toward(direction);
+            // A filter may also take a label's source for the one that it is meant for.
+            return LongStream.concat(LongStream.of(ends.srcMac()), Legs.sources(alphabets, way)).anyMatch(source ->
+                    way.links().stream().anyMatch(
+                            link -> bar(link.dst(), filter -> filter.mayMatch(ends.tuple(), source, ends.dstMac()))));
         });
     }
 

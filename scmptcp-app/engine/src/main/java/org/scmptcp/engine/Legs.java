@@ -3,8 +3,11 @@ package org.scmptcp.engine;
 import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.label.Digits;
@@ -26,19 +29,41 @@ final class Legs {
         for (Direction direction : Direction.values()) {
             Route way = flow.route.toward(direction);
             int id = flow.course.stationId(direction);
-            Label label = Label.of(Label.Kind.STEERED, vlan, id, Digits.NONE);
-            for (int at = way.hops() - 1; at > 0; at--) {
-                Optional<Digits> longer = alphabets.turn(way.inPort(at), way.outPort(at), label.route(), Digits.MAX);
-                if (longer.isEmpty()) {
+            Label.Kind kind = Label.Kind.STEERED;
+            for (Map.Entry<Integer, Digits> leg : cut(alphabets, way).entrySet()) {
+                int at = leg.getKey();
+                Label label = Label.of(kind, vlan, id, leg.getValue());
+                if (at > 0) {
                     relays.add(draft(flow, direction, Rule.Role.RELAY, priority).label(label)
                             .arrival(LabelMatch.arrived(relayed, vlan, id)).outPort(way.outPort(at)).build());
+                } else {
+                    Rule.Builder entry = draft(flow, direction, Rule.Role.ENTRY, priority).inPort(way.source())
+                            .outPort(way.outPort(0));
+                    entries.add((way.hops() == 0 ? entry : entry.label(label)).build());
                 }
-                label = Label.of(longer.isEmpty() ? relayed : label.kind(), vlan, id, longer.orElse(Digits.NONE));
+                kind = relayed;
             }
-            Rule.Builder entry =
-                    draft(flow, direction, Rule.Role.ENTRY, priority).inPort(way.source()).outPort(way.outPort(0));
-            entries.add((way.hops() == 0 ? entry : entry.label(label)).build());
         }
+    }
+
+    /** Each leg's digits by the number of the switch that writes them, from the last leg to the first. */
+    private static Map<Integer, Digits> cut(Alphabets alphabets, Route way) {
+        Map<Integer, Digits> legs = new LinkedHashMap<>();
+        Digits rest = Digits.NONE;
+        for (int at = way.hops() - 1; at > 0; at--) {
+            Optional<Digits> longer = alphabets.turn(way.inPort(at), way.outPort(at), rest, Digits.MAX);
+            if (longer.isEmpty()) {
+                legs.put(at, rest);
+            }
+            rest = longer.orElse(Digits.NONE);
+        }
+        legs.put(0, rest);
+        return legs;
+    }
+
+    /** The source addresses that labels would give the frames of one way. */
+    static LongStream sources(Alphabets alphabets, Route way) {
+        return cut(alphabets, way).values().stream().flatMapToLong(digits -> Label.srcMac(digits).stream());
     }
 
     /** The entry of one direction, for a flow whose rules are complete. */

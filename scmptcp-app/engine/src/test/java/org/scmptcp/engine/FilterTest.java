@@ -3,12 +3,14 @@ package org.scmptcp.engine;
 import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.scmptcp.engine.Operator.assertRefused;
 import static org.scmptcp.engine.Operator.path;
 
 import com.google.common.collect.Maps;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -104,6 +106,25 @@ class FilterTest {
         assertEquals("53", bareAt(op.server, op.client, filtered.data(Direction.REVERSE, 0)));
         assertEquals("It has no rules. " + PlainCause.FILTERED.explanation,
                 op.reports.explain(filtered.ends.tuple()).summary());
+    }
+
+    @Test
+    void filterOnASourceBarsOnlyTheFlowsWhoseLabelsHaveIt() {
+        Operator far = new Operator(Graphs.lattice(1, 15), 1, 15, 0);
+        Talk.Leg leg = far.first().open();
+        Map<String, Long> sources = new HashMap<>();
+        far.fabric.wireListener = (port, seen) -> sources.put(port.switchId(), Header.of(seen).srcMac());
+        far.fabric.carry(far.client, far.server, leg.data(Direction.FORWARD, 0));
+        long written = sources.get("7");
+        assertNotEquals(far.client.mac, written);
+
+        long guest = 0x5254_0012_3456L;
+        far.fabric.filter("7", List.of(Filter.builder().srcMac(guest).srcMask(Frames.BROADCAST).build()));
+        far.fabric.time.run(100);
+        assertEquals(1, far.engine.flowCount());
+        far.fabric.filter("7", List.of(Filter.builder().srcMac(written).srcMask(Frames.BROADCAST).build()));
+        far.fabric.time.run(100);
+        assertEquals(0, far.engine.flowCount());
     }
 
     @Test

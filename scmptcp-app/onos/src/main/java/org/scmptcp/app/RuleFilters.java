@@ -78,7 +78,7 @@ final class RuleFilters {
     }
 
     private List<Filter> filters() {
-        Filter.Builder meant = beyondEthernet().dstMac(dst.mac).dstMask(dst.mask).srcMac(src.mac).srcMask(src.mask);
+        Filter.Builder meant = anyDestination().dstMac(dst.mac).dstMask(dst.mask);
         vlan.ifPresent(meant::vlan);
         List<Filter> filters = new ArrayList<>(List.of(meant.build()));
         mistaken().ifPresent(filters::add);
@@ -96,17 +96,15 @@ final class RuleFilters {
                 || covered.stationId() == Label.MAX_STATION_ID && value.stationId() == 0) {
             return Optional.empty();
         }
-        Filter.Builder filter = beyondEthernet();
-        if (!src.fitsLabel(Label.LAST_VID)) {
-            filter.srcMac(src.mac).srcMask(src.mask);
-        }
+        Filter.Builder filter = anyDestination();
         // Only a field of ones reads as untagged.
         return Optional.of((covered.vlan() == Frame.UNTAGGED ? filter.vlan(value.vlan()) : filter).build());
     }
 
     /** What it cannot express, such as a masked port, it leaves open. */
-    private Filter.Builder beyondEthernet() {
-        Filter.Builder filter = Filter.builder().tcp(foreign.matchesTcp()).forwards(passesOn);
+    private Filter.Builder anyDestination() {
+        Filter.Builder filter =
+                Filter.builder().srcMac(src.mac).srcMask(src.mask).tcp(foreign.matchesTcp()).forwards(passesOn);
         foreign.inPort().ifPresent(point -> filter.inPort(point.port().toLong()));
         prefix(Type.IPV4_SRC, Type.IPV6_SRC).ifPresent(filter::src);
         prefix(Type.IPV4_DST, Type.IPV6_DST).ifPresent(filter::dst);

@@ -137,9 +137,10 @@ class RuleFiltersTest {
     }
 
     @Test
-    void aRuleOnASourceKeepsAwayItsFlowsAndAnyWhoseLabelCouldFit() {
-        assertEquals(List.of(Filter.builder().srcMac(GLOBAL.toLong()).srcMask(MacAddress.BROADCAST.toLong()).build()),
-                dropping(all().matchEthSrc(GLOBAL)));
-        assertTrue(dropping(all().matchEthSrc(MacAddress.valueOf("02:00:00:00:00:01"))).contains(EVERYTHING));
+    void aRuleOnASourceConcernsOnlyThatSource() {
+        for (MacAddress mac : List.of(GLOBAL, MacAddress.valueOf("52:54:00:12:34:56"))) {
+            assertEquals(List.of(Filter.builder().srcMac(mac.toLong()).srcMask(MacAddress.BROADCAST.toLong()).build()),
+                    dropping(all().matchEthSrc(mac)));
+        }
     }
 }

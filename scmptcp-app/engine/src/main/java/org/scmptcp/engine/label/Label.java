@@ -99,8 +99,12 @@ public abstract class Label {
 
     /** Empty if the frame keeps its own. */
     public OptionalLong srcMac() {
-        return route().length() > Digits.MAX_LOW
-                ? OptionalLong.of(FORM | spread(route().high())) : OptionalLong.empty();
+        return srcMac(route());
+    }
+
+    /** The same for any label with these digits. */
+    public static OptionalLong srcMac(Digits route) {
+        return route.length() > Digits.MAX_LOW ? OptionalLong.of(FORM | spread(route.high())) : OptionalLong.empty();
     }
 
     public byte[] onto(Frame frame) {
