@@ -104,7 +104,6 @@ def _run(job: SkyJob, folder: Path) -> list[dict[str, Any]]:
         except LauncherError as error:
             failure = str(error)
         seen = stand_ins.report()
-        print(run.figures, failure)  # DEV
         onos.stop()
     if wrong := {name: seen[name] for name in ("loops", "altered", "refusals") if seen[name]}:
         raise LauncherError(f"the stand-ins of {job.scenario.file} counted {wrong}")
