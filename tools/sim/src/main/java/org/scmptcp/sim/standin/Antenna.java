@@ -1,5 +1,6 @@
 package org.scmptcp.sim.standin;
 
+import com.google.common.io.BaseEncoding;
 import com.google.common.primitives.Ints;
 import java.nio.ByteBuffer;
 import java.util.Optional;
@@ -52,9 +53,10 @@ final class Antenna {
         if (!packet.isTcp()) {
             return;
         }
-        if (packet.get(Packet.VLAN_VID) != 0 || !stage.isAntenna(packet.get(Packet.IPV4_SRC), packet.get(Packet.ETH_SRC))
+        if (packet.get(Packet.VLAN_VID) != 0
+                || !stage.isAntenna(packet.get(Packet.IPV4_SRC), packet.get(Packet.ETH_SRC))
                 || !stage.isAntenna(packet.get(Packet.IPV4_DST), packet.get(Packet.ETH_DST))) {
-            System.err.println(stage.time.nowUs() + " " + address + " " + packet.hops + " " + packet.trace + " " + com.google.common.io.BaseEncoding.base16().encode(packet.bytes()));
+            System.err.printf("Altered on its way to %s: %s%n", address, BaseEncoding.base16().encode(packet.bytes()));
             stage.count(Stage.Event.ALTERED);
         } else if (packet.get(Packet.ETH_DST) == mac && packet.trace != null) {
             packet.trace.arrived = true;

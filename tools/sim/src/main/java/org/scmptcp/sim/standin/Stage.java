@@ -19,7 +19,9 @@ import org.scmptcp.sim.Timeline;
 /** What all the stand-ins share: the clock, the sockets, the wires between the switches, and the counts. */
 final class Stage {
     /** What is counted over the whole run. */
-    enum Event { DISCONNECTS, FLOW_MODS, RULE_POLLS, PACKET_INS, METERED_OUT, LOOPS, ALTERED, HANDSHAKES, COMMANDS, CUT }
+    enum Event {
+        DISCONNECTS, FLOW_MODS, RULE_POLLS, PACKET_INS, METERED_OUT, LOOPS, ALTERED, HANDSHAKES, COMMANDS, CUT
+    }
 
     /** A frame that has crossed so many links is in a loop, unless there are more switches. */
     private static final int MIN_HOP_LIMIT = 64;
