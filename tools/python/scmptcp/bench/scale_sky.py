@@ -18,7 +18,7 @@ from scmptcp.onos.instance import Onos
 _LEARN_TIMEOUT_S = 600
 _REST_S = 10
 _PORT_POLLING_S = 5
-# The last look comes before the connections close.
+# The last look comes before the contact plan ends.
 _LAST_LOOK_S = 1
 _COUNTERS = ("connections", "joins", "moved", "repaired", "handovers", "handedOver", "handoverMissed", "installFailed")
 # A few subflows are always new, since their sites have just changed satellites.

@@ -36,7 +36,7 @@ def names(scenario: Scenario) -> plan.Names:
 
 
 def script(scenario: Scenario) -> dict[str, Any]:
-    """What the program plays. Every connection must be between sites. What is up at the end stays up."""
+    """What the program plays. Every connection must be between sites. What is up at the end goes on."""
     named = names(scenario)
     ids = {switch: number for number, switch in enumerate(scenario.switches, 1)}
     used = Counter(near for near, _ in named.ports)
@@ -44,9 +44,11 @@ def script(scenario: Scenario) -> dict[str, Any]:
     def place(switch: str, port: int, mbps: float) -> dict[str, Any]:
         return {"datapath": ids[switch], "port": port, "mbps": mbps}
 
+    def end(time_s: float) -> float:
+        return time_s if time_s < scenario.duration_s else _FOR_EVER_S
+
     def window(given: Contact | Window) -> dict[str, Any]:
-        to_s = given.to_s if given.to_s < scenario.duration_s else _FOR_EVER_S
-        return {"fromS": given.from_s, "toS": to_s, "delayMs": given.delay_ms}
+        return {"fromS": given.from_s, "toS": end(given.to_s), "delayMs": given.delay_ms}
 
     def antenna(known: plan.Antenna, windows: tuple[Window, ...], mbps: float) -> dict[str, Any]:
         places = {}
@@ -84,7 +86,7 @@ def script(scenario: Scenario) -> dict[str, Any]:
                 "client": sites[str(each.sender_site)],
                 "server": sites[str(each.receiver_site)],
                 "startS": each.start_s,
-                "stopS": each.stop_s,
+                "stopS": end(each.stop_s),
                 "mbps": each.demand_mbps or each.access_mbps,
             }
             for each in scenario.connections

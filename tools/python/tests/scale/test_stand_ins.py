@@ -11,7 +11,7 @@ from scmptcp.sim import runner
 from scmptcp.waiting import wait_for
 
 CONNECTIONS, MBPS = 20, 2
-LINK_ENDS_S, NEXT_ANTENNA_S, ANTENNA_ENDS_S, DURATION_S = 9, 10, 18, 22
+LINK_ENDS_S, NEXT_ANTENNA_S, ANTENNA_ENDS_S, STOP_S, DURATION_S = 9, 10, 18, 20, 40
 RING = [("1", "2"), ("2", "3"), ("3", "4"), ("4", "5"), ("5", "1")]
 SKY = {
     "durationS": DURATION_S,
@@ -29,7 +29,7 @@ SKY = {
         },
         {"name": "east", "mbps": 1000, "antennas": [[{"switch": "3", "fromS": 0, "toS": DURATION_S}]]},
     ],
-    "connections": [{"from": "west", "to": "east", "count": CONNECTIONS, "demandMbps": MBPS}],
+    "connections": [{"from": "west", "to": "east", "count": CONNECTIONS, "demandMbps": MBPS, "stopS": STOP_S}],
 }
 
 
