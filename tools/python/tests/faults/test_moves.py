@@ -51,4 +51,4 @@ def test_100_moves_drop_no_packet_in_a_switch(make_network, tmp_path):
 
     # Each capture is on a switch's own port, and holds both directions.
     until("every segment that entered the network to have left it", lambda: seen(entry) == seen(exit_))
-    assert seen(entry).total() > 10_000
+    assert sum(map(len, seen(entry).elements())) > 100 * 20_000

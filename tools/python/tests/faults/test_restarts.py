@@ -29,6 +29,10 @@ def matches(found):
     return {(switch, table, rule.partition(" actions=")[0]) for switch, table, rule in found}
 
 
+def at_any_priority(found):
+    return {(switch, table, rule.partition(",")[2]) for switch, table, rule in found}
+
+
 def rules_of(network, transfer):
     ports = [f"tp_{end}={subflow.src_port}" for subflow in transfer.subflows() for end in ("src", "dst")]
     return set().union(*(rules(network, port) for port in ports))
@@ -92,7 +96,8 @@ def test_connections_outlive_the_controller_and_are_recovered(make_network):
     def watch():
         lost = set()
         while not over.wait(0.2):
-            lost |= pinned - rules(network, "tp_src=")
+            # The new controller's rules outrank the old ones, which then go.
+            lost |= at_any_priority(pinned) - at_any_priority(rules(network, "tp_src="))
         return lost
 
     with ThreadPoolExecutor() as pool:
