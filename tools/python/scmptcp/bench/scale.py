@@ -1,6 +1,7 @@
 """tools/scmptcp bench scale: what the engine costs on a large constellation, as its subflows grow tenfold."""
 
 import argparse
+import math
 import statistics
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,8 @@ text = scale_text.text
 
 _POLICY, _BASELINES = job.POLICIES[0], ("shortest", "ecmp", "lba")
 _STOCK_POLL_MS = 5000
+# With their flows, these hold about as many rules as two cores can poll at that period beside their other work.
+_SWITCHES_A_POLL = 300
 _ARRIVAL_S = 10
 # A run that measures costs ends with its pass, long before this.
 _COST_LIMIT_S = 1800
@@ -61,7 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sky-connections", type=int, default=10_000, metavar="N", help=on_stand_ins)
     add("--sky-seconds", type=int, default=90, metavar="S", help=on_stand_ins)
     add("--onos-heap-mb", type=int, default=3072, metavar="MB", help=on_stand_ins)
-    add("--polling-s", type=int, default=_STOCK_POLL_MS // 1000, metavar="S", help=on_stand_ins)
+    add("--polling-s", type=int, metavar="S", help=f"of their rules (default: 5 for each {_SWITCHES_A_POLL} switches)")
 
 
 def measure(args: argparse.Namespace) -> dict[str, Any]:
@@ -75,7 +78,8 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
     require_range("--sky-connections", args.sky_connections, 1, MAX_CONNECTIONS)
     require_range("--sky-seconds", args.sky_seconds, 10, 3600)
     require_range("--onos-heap-mb", args.onos_heap_mb, 512, 65_536)
-    require_range("--polling-s", args.polling_s, 1, 600)
+    if args.polling_s is not None:
+        require_range("--polling-s", args.polling_s, 1, 600)
     # First, so that a lack of root shows at once.
     heap = _heap(args) if "heap" in args.parts else None
     packages.require(flight.PACKAGES)
@@ -175,10 +179,11 @@ def _constellations(args: argparse.Namespace) -> list[dict[str, Any]]:
     runs = []
     for preset in sorted(set(args.constellations), key=lambda name: PRESETS[name].planes * PRESETS[name].per_plane):
         played = scale_scenarios.moving(preset, args.sky_sites, args.sky_connections, args.sky_seconds)
-        work = SkyJob(played, args.onos_heap_mb, args.polling_s, oar, jars)
+        polling_s = args.polling_s or math.ceil(len(played.switches) / _SWITCHES_A_POLL) * _STOCK_POLL_MS // 1000
+        work = SkyJob(played, args.onos_heap_mb, polling_s, oar, jars)
         [measured], logs = job.run_worker("scmptcp.bench.scale_sky", work, f"bench-{preset}")
         sizes = {"switches": len(played.switches), "links": len(played.links), "sites": len(played.sites)}
-        runs.append({"preset": preset, **sizes, "pollingS": args.polling_s, **measured, "logs": str(logs)})
+        runs.append({"preset": preset, **sizes, "pollingS": polling_s, **measured, "logs": str(logs)})
         if measured["failure"]:
             break
     return runs

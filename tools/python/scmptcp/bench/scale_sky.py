@@ -18,6 +18,8 @@ from scmptcp.onos.instance import Onos
 _LEARN_TIMEOUT_S = 600
 _REST_S = 10
 _PORT_POLLING_S = 5
+_TOPOLOGY_PROVIDER = "org.onosproject.net.topology.impl.DefaultTopologyProvider"
+_RESOURCE_REGISTRAR = "org.onosproject.net.resource.impl.ResourceRegistrar"
 # The last look comes before the contact plan ends.
 _LAST_LOOK_S = 1
 _COUNTERS = ("connections", "joins", "moved", "repaired", "handovers", "handedOver", "handoverMissed", "installFailed")
@@ -91,8 +93,9 @@ def _run(job: SkyJob, folder: Path) -> list[dict[str, Any]]:
     controller = Controller(onos)
     onos.set_polling(_PORT_POLLING_S)
     onos.configure("org.scmptcp.runtime.flow.RuleProvider", flowPollFrequency=job.polling_s)
-    # Or ONOS works out its own view of the whole network after every switch and link that it finds.
-    onos.configure("org.onosproject.net.topology.impl.DefaultTopologyProvider", maxIdleMs=1000, maxBatchMs=10_000)
+    # docs/sizing.md explains these two.
+    onos.configure(_TOPOLOGY_PROVIDER, maxIdleMs=2000, maxBatchMs=30_000, maxEvents=100_000)
+    onos.cli(f"scr:disable {_RESOURCE_REGISTRAR}")
     controller.configure(**SETTINGS)
     console.say(f"Playing {job.scenario.file} on {len(job.scenario.switches):,} stand-in switches")
     with StandIns(job.scenario, controller, job.jars, folder) as stand_ins:

@@ -23,7 +23,8 @@ _ROWS: dict[str, Callable[[Any], str]] = {
 
 _SKY_ROWS: dict[str, Callable[[Any], str]] = {
     "Switches (links)": lambda sky: f"{sky['switches']:,} ({sky['links']:,})",
-    "Time to learn them, s": lambda sky: f"{sky['learnS']:.0f}",
+    "Rules are polled every, s": lambda sky: f"{sky['pollingS']}",
+    "Time to learn the network, s": lambda sky: f"{sky['learnS']:.0f}",
     "Rules a switch at rest, median (most)": lambda sky: "{median:,} ({most:,})".format(**sky["rulesAtRest"]),
     "Subflows (steered)": lambda sky: "{subflows:,} ({steeredSubflows:,})".format(**sky["standIns"]),
     "Mean hops": lambda sky: f"{sky['standIns']['meanHops']:.1f}",

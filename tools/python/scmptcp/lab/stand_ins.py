@@ -20,7 +20,7 @@ from scmptcp.scenario import Scenario
 from scmptcp.scenario_contacts import Contact, Window
 from scmptcp.waiting import wait_for
 
-_JVM_OPTIONS = ("-Xmx2g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
+_JVM_OPTIONS = ("-Xmx2g", "-XX:+UseSerialGC", "-XX:-UsePerfData")
 _ASK_INTERVAL_S = 0.5
 _ANNOUNCE_INTERVAL_S = 5
 # The plan must be in force by second 0.

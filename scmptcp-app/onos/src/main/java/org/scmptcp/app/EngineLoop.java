@@ -35,6 +35,7 @@ final class EngineLoop {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
     /** For how long a lost packet is worth a warning. */
     private static final long WARN_MS = 30_000;
+    private static final int BEHIND_COPIES = 1024;
 
     /** One call into the engine. */
     @FunctionalInterface
@@ -111,6 +112,11 @@ final class EngineLoop {
             dropped.incrementAndGet();
             warnUntilMs = nowMs() + WARN_MS;
         }
+    }
+
+    /** Tells whether so many copies wait that more should not be asked for, lest they crowd out the handshakes'. */
+    boolean isBehind() {
+        return packets.get(Packet.Kind.COPY).size() > BEHIND_COPIES;
     }
 
     /** For counters, which are totals: the next reading makes up for a dropped one. */

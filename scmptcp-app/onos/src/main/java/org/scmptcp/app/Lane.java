@@ -30,6 +30,10 @@ final class Lane {
         return taken;
     }
 
+    int size() {
+        return tasks.size();
+    }
+
     private void queueTurn() {
         if (!tasks.isEmpty() && turnQueued.compareAndSet(false, true)) {
             thread.execute(this::takeTurn);

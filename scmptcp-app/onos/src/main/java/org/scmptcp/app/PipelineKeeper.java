@@ -142,6 +142,11 @@ final class PipelineKeeper implements StandingRules.Owner {
     }
 
     @Override
+    public boolean isBehind() {
+        return loop.isBehind();
+    }
+
+    @Override
     public void confirmed(SwitchSetup setup) {
         loop.post((engine, nowMs) -> {
             prober.follow(setup.switchId(), setup.alphabet().links(), nowMs);

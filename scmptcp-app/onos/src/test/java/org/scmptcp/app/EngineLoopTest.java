@@ -1,6 +1,7 @@
 package org.scmptcp.app;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.mockito.ArgumentMatchers.any;
@@ -63,11 +64,13 @@ class EngineLoopTest {
         loop.postPacket(Packet.of(Packet.Kind.FLOOD, Rig.ROUTE.source(), new byte[0]));
         loop.postReading(noting("reading"));
         loop.post(noting("event"));
+        assertTrue(loop.isBehind());
         stall.countDown();
 
         await(() -> handled.size() == Lane.MAX_QUEUED + 4);
         assertTrue(handled.subList(0, Lane.TURN + 4)
                 .containsAll(List.of(Packet.Kind.HELD, Packet.Kind.FLOOD, "reading", "event")));
+        assertFalse(loop.isBehind());
         assertEquals(7, loop.counters().get("queueLimit"));
         assertEquals("copiesLost", loop.warning().orElseThrow().kind());
     }

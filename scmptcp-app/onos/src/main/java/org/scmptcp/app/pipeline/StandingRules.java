@@ -50,6 +50,9 @@ public final class StandingRules {
         /** Tells whether the switch's master runs the application, and so has the driver. */
         boolean isServed(DeviceId device);
 
+        /** Tells whether the engine has more copies than it can keep up with. */
+        boolean isBehind();
+
         void confirmed(SwitchSetup setup);
 
         void refused(List<FlowRule> rules);
@@ -125,8 +128,11 @@ public final class StandingRules {
         addBrief(hold.switchId(), writer -> CopyingRules.hold(writer, hold));
     }
 
+    /** An engine that is behind misses handshakes, and each flow that it has missed would add to every roll call. */
     public void callRoll(String switchId) {
-        addBrief(switchId, CopyingRules::rollCall);
+        if (!owner.isBehind()) {
+            addBrief(switchId, CopyingRules::rollCall);
+        }
     }
 
     private void addBrief(String switchId, Function<RuleWriter, FlowRule> maker) {

@@ -55,6 +55,7 @@ final class FakeOnos implements StandingRules.Owner {
     Predicate<FlowRule> refuses = rule -> false;
     Runnable afterEachOperation = () -> { };
     boolean served = true;
+    boolean behind;
     boolean answersPolls = true;
     Meters meters;
     StandingRules rules;
@@ -164,6 +165,11 @@ final class FakeOnos implements StandingRules.Owner {
     @Override
     public boolean isServed(DeviceId device) {
         return served;
+    }
+
+    @Override
+    public boolean isBehind() {
+        return behind;
     }
 
     @Override

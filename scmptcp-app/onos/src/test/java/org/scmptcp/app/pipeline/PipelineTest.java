@@ -152,6 +152,14 @@ class PipelineTest {
     }
 
     @Test
+    void noRollIsCalledWhileTheEngineIsBehind() {
+        tcp(1, 3, ACK);
+        onos.behind = true;
+        onos.rules.callRoll("of:1");
+        assertEquals("3", tcp(1, 3, ACK));
+    }
+
+    @Test
     void aHoldTakesOnlyItsFlowsSynAckAndStillTracksIt() {
         tcp(1, 3, SYN);
         onos.rules.hold(Hold.of("of:1", tuple(3, 1), mac(1)));

@@ -56,7 +56,8 @@ final class FlowTable {
         return key(field, Math.max(0, rule.match.exact(field)));
     }
 
+    /** The odd factor keeps keys distinct, and spreads small ones over a hash table. */
     private static long key(int field, long value) {
-        return value * Long.SIZE + field;
+        return (value * Long.SIZE + field) * 0x9e37_79b9_7f4a_7c15L;
     }
 }

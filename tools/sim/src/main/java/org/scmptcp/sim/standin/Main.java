@@ -22,6 +22,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  */
 public final class Main {
     private static final long TICK_MS = 4;
+    private static final int TRACES_A_TURN = 256;
     private static final String END = "";
 
     private final ObjectMapper json;
@@ -58,8 +59,11 @@ public final class Main {
             stage.selector.select(key -> {
                 catchUp();
                 ((Channel) key.attachment()).serve(received);
-            }, TICK_MS);
+            }, stage.traces.isEmpty() ? TICK_MS : 1);
             catchUp();
+            for (int left = TRACES_A_TURN; left > 0 && !stage.traces.isEmpty(); left--) {
+                stage.traces.remove().run();
+            }
             stage.unflushed.forEach(Channel::flush);
             stage.unflushed.clear();
         }

@@ -31,6 +31,8 @@ final class Stage {
     final InetSocketAddress controller;
     final Set<Channel> unflushed = new LinkedHashSet<>();
     final Queue<Datapath> unconnected = new ArrayDeque<>();
+    /** The traces that are due. Each plans its subflow's next. They wait while the switches have other work. */
+    final Queue<Runnable> traces = new ArrayDeque<>();
     /** For putting a reply together. */
     final ByteBuffer scratch = ByteBuffer.allocate(1 << 16);
     /** By the tuples of both directions. */
@@ -78,6 +80,9 @@ final class Stage {
 
     /** Takes a frame from a switch's port to whatever is at the other end. */
     void carry(Port out, Packet packet) {
+        if (packet.trace != null && packet.trace.local) {
+            return;
+        }
         if (out.peer == null) {
             cross(out, packet, () -> out.antenna.receive(packet));
         } else if (++packet.hops > hopLimit) {

@@ -19,9 +19,10 @@ final class Subflow {
     private static final long FIRST_TIMEOUT_US = Timeline.seconds(1);
     private static final long LAST_TIMEOUT_US = Timeline.seconds(8);
     private static final long SOON_US = Timeline.ms(10);
-    /** A roll call must not be missed. A steered subflow is also traced whenever its rules or links change. */
-    private static final long PLAIN_TRACE_US = Timeline.seconds(1);
-    private static final long STEERED_TRACE_US = Timeline.seconds(5);
+    /** A subflow is also traced whenever its rules or links change. */
+    private static final long TRACE_US = Timeline.seconds(10);
+    /** For one that does not work, and for the first switches of one that must not miss a roll call. */
+    private static final long QUICK_US = Timeline.seconds(1);
     private static final long LINGER_US = Timeline.seconds(2);
     private static final int DATA_BYTES = 1514;
     private static final int ACK_BYTES = 74;
@@ -44,6 +45,7 @@ final class Subflow {
     private final byte[] data;
     private final byte[] ack;
     private State state = State.CONNECTING;
+    private boolean answering;
     private long nextTraceUs = Long.MAX_VALUE;
 
     Subflow(Stage stage, Connection connection, List<Port> pair, Tuple tuple, int pathId, boolean extra) {
@@ -130,11 +132,11 @@ final class Subflow {
         long dueUs = stage.time.nowUs() + delayUs;
         if (state == State.ESTABLISHED && dueUs < nextTraceUs) {
             nextTraceUs = dueUs;
-            stage.time.at(dueUs, () -> {
+            stage.time.at(dueUs, () -> stage.traces.add(() -> {
                 if (nextTraceUs == dueUs && state == State.ESTABLISHED) {
                     trace();
                 }
-            });
+            }));
         }
     }
 
@@ -143,11 +145,28 @@ final class Subflow {
         forth = forth.replaceBy(traced(client, data), stage.time.nowUs(), DATA_BYTES);
         back = back.replaceBy(traced(server, ack), stage.time.nowUs(), ACK_BYTES);
         nextTraceUs = Long.MAX_VALUE;
-        traceIn(isSteered() ? STEERED_TRACE_US : PLAIN_TRACE_US);
+        traceIn(works() ? TRACE_US : QUICK_US);
+        if (!isSteered() && !answering) {
+            answering = true;
+            answerSoon();
+        }
         connection.share();
         if (works() && !worked) {
             stage.time.after(0, connection::review);
         }
+    }
+
+    private void answerSoon() {
+        stage.time.after(QUICK_US, () -> stage.traces.add(() -> {
+            answering = state == State.ESTABLISHED && !isSteered();
+            if (answering) {
+                Trace local = new Trace();
+                local.local = true;
+                client.send(data, local);
+                server.send(ack, local);
+                answerSoon();
+            }
+        }));
     }
 
     private static Trace traced(Antenna from, byte[] frame) {

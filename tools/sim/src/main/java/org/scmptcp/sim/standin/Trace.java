@@ -11,6 +11,8 @@ final class Trace {
     boolean arrived;
     /** Tells whether its first switch had a rule for its flow alone. */
     boolean steered;
+    /** It goes no further than the first switch, and only makes that one's copies. */
+    boolean local;
     int hops;
     private double framesPerS;
 

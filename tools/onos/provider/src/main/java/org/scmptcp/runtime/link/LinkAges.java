@@ -25,6 +25,11 @@ final class LinkAges {
         lastHeardMs.put(link, nowMs);
     }
 
+    /** The same, but only for a link that is here already. */
+    synchronized void refresh(LinkKey link, long nowMs) {
+        lastHeardMs.replace(link, nowMs);
+    }
+
     /**
      * Keeps only these links, which are those whose probes arrive at this node. One that is new to it, because its
      * far switch has changed masters, is aged from now.
@@ -34,8 +39,11 @@ final class LinkAges {
         links.forEach(link -> lastHeardMs.putIfAbsent(link, nowMs));
     }
 
-    synchronized List<LinkKey> all() {
-        return List.copyOf(lastHeardMs.keySet());
+    /** Returns the links whose other direction this node has not heard. */
+    synchronized List<LinkKey> heardOneWay() {
+        return lastHeardMs.keySet().stream()
+                .filter(link -> !lastHeardMs.containsKey(LinkKey.linkKey(link.dst(), link.src())))
+                .collect(Collectors.toList());
     }
 
     /** Returns the links that have lost a probe, and deserve more of them before they are given up. */

@@ -148,8 +148,8 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
         }
         ages.overdue(nowMs()).stream().limit(MAX_RETRIES).forEach(link -> probe(link.src()));
         // After a restart, a link that is full in one direction loses probes before it has ever been found.
-        ages.all().stream().filter(link -> links.getLink(link.dst(), link.src()) == null).limit(MAX_RETRIES)
-                .forEach(link -> probe(link.dst()));
+        ages.heardOneWay().stream().filter(link -> links.getLink(link.dst(), link.src()) == null)
+                .limit(MAX_RETRIES).forEach(link -> probe(link.dst()));
     }
 
     private void receive(PacketContext context) {
@@ -159,7 +159,10 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
         }
         probes.sender(frame).ifPresent(src -> {
             context.block();
-            worker.execute(() -> heard(src, context.inPacket().receivedFrom()));
+            ConnectPoint dst = context.inPacket().receivedFrom();
+            // The worker waits for ONOS's stores at each new link, which must not age the known ones.
+            ages.refresh(LinkKey.linkKey(src, dst), nowMs());
+            worker.execute(() -> heard(src, dst));
         });
     }
 

@@ -25,6 +25,7 @@ public final class Weaver implements BundleActivator, WeavingHook {
             "org.onosproject.openflow.controller.impl.OFMessageDecoder", RoleStatusFilter::new,
             "io.atomix.cluster.messaging.impl.NettyMessagingService", ON_NODE_ADDRESS,
             "io.atomix.cluster.messaging.impl.NettyUnicastService", ON_NODE_ADDRESS,
+            "io.atomix.core.cache.CacheConfig", LargerCaches::new,
             "io.atomix.protocols.raft.partition.impl.RaftPartitionServer", QuickElection::new);
 
     @Override
