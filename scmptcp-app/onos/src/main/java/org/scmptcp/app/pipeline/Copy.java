@@ -14,7 +14,9 @@ public enum Copy {
     /** From a station that is not known at its port. */
     STRANGER(Packet.Kind.COPY),
     HELD(Packet.Kind.HELD),
-    FLOOD(Packet.Kind.FLOOD);
+    FLOOD(Packet.Kind.FLOOD),
+    /** In a roll call, any segment that connection tracking rejects. Its meter makes a sample of them. */
+    REJECTED(Packet.Kind.COPY);
 
     /** In the 16 bits between the application's id and the hash, which ONOS leaves empty. The last four are free. */
     private static final long SIGNATURE = 0x5c70;

@@ -33,7 +33,7 @@ final class CopyingRules {
     private CopyingRules() {
     }
 
-    /** Those that any switch can take. A copy whose meter is not ready goes without. */
+    /** Those that any switch can take. A copy whose meter is not ready goes without, unless it is a sample. */
     static List<FlowRule> frames(RuleWriter writer, SwitchSetup setup, Map<Object, MeterId> meters) {
         List<FlowRule> rules = new ArrayList<>();
         Matches.resolution().forEach(match -> rules.add(writer.rule(
@@ -45,8 +45,10 @@ final class CopyingRules {
         for (Copy reason : Copy.values()) {
             // The handshakes of ports that have no meter share that of the roll call.
             Copy metered = reason == Copy.HANDSHAKE && setup.portRate() > 0 ? Copy.ROLL : reason;
-            rules.add(writer.copy(
-                    reason, GENERAL, Matches.with(reason.metadata()), Optional.ofNullable(meters.get(metered))));
+            Optional<MeterId> meter = Optional.ofNullable(meters.get(metered));
+            if (meter.isPresent() || reason != Copy.REJECTED) {
+                rules.add(writer.copy(reason, GENERAL, Matches.with(reason.metadata()), meter));
+            }
         }
         setup.hostPorts().stream().filter(meters::containsKey).forEach(port -> rules.add(writer.copy(Copy.HANDSHAKE,
                 SPECIFIC, Matches.from(port).matchMetadata(Copy.HANDSHAKE.metadata()), Optional.of(meters.get(port)))));
@@ -62,6 +64,7 @@ final class CopyingRules {
         rates.put(Copy.STRANGER, 200);
         rates.put(Copy.HELD, 1000);
         rates.put(Copy.FLOOD, 2000);
+        rates.put(Copy.REJECTED, 100);
         if (setup.portRate() > 0) {
             setup.hostPorts().stream().limit(MAX_PORT_METERS).forEach(port -> rates.put(port, setup.portRate()));
         }
@@ -118,7 +121,7 @@ final class CopyingRules {
         rule.accept(Metadata.AT_EDGE | SYN | ACK, Table.MARK.next(Metadata.OPENING));
     }
 
-    /** A segment that is invalid, or whose connection has the mark of the moment, matches none of these. */
+    /** A valid segment whose connection has the mark of the moment matches none of these. */
     private static void sortByMark(BiConsumer<Long, TrafficTreatment.Builder> rule) {
         for (long call : List.of(0L, Metadata.ROLL_CALL)) {
             long seenNow = call == 0 ? Metadata.SEEN_BETWEEN : Metadata.SEEN_DURING;
@@ -127,6 +130,10 @@ final class CopyingRules {
             rule.accept(call | Metadata.ANSWERING, Table.MARK.next(seenNow));
             rule.accept(call | seenBefore, Table.MARK.next(seenNow | Copy.ROLL.metadata()));
             rule.accept(call, Table.MARK.next(seenNow | Copy.ROLL.metadata()));
+        }
+        // A flow that went on untracked, as during a deactivation, is out of its window for good and cannot be marked.
+        for (long mark : List.of(0L, Metadata.ANSWERING, Metadata.SEEN_BETWEEN, Metadata.SEEN_DURING)) {
+            rule.accept(Metadata.ROLL_CALL | Metadata.INVALID | mark, Table.COPY.next(Copy.REJECTED.metadata()));
         }
     }
 

@@ -136,7 +136,7 @@ final class FakeSwitch {
                 metadata |= flags & Metadata.ACK;
                 break;
             case READ_MARK:
-                metadata |= rejects ? 0 : mark;
+                metadata |= mark;
                 break;
             case READ_INVALID:
                 metadata |= rejects ? Metadata.INVALID : 0;

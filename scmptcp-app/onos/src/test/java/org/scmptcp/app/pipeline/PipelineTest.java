@@ -131,8 +131,22 @@ class PipelineTest {
         tcp(1, 3, SYN);
         fake.rejects = true;
         assertEquals("3", tcp(1, 3, ACK));
+        onos.rules.callRoll("of:1");
+        assertEquals("3", tcp(1, 3, ACK));
         fake.rejects = false;
         assertEquals("3 HANDSHAKE", tcp(1, 3, ACK));
+    }
+
+    @Test
+    void aFlowThatTrackingHasLostIsSampledOnlyInRollCallsAndThroughAMeter() {
+        tcp(1, 3, ACK);
+        fake.rejects = true;
+        onos.rules.callRoll("of:1");
+        assertEquals("3", tcp(1, 3, ACK));
+        onos.run(2 * SwitchRules.SWEEP_MS);
+        assertEquals("3 REJECTED", tcp(1, 3, ACK));
+        endBriefRules();
+        assertEquals("3", tcp(1, 3, ACK));
     }
 
     @Test

@@ -244,17 +244,17 @@ class StandingRulesTest {
     @Test
     void aMeterIsReplacedWhenItsRateChangesAndNoRuleEverLacksOne() {
         settle(setup(1));
-        assertEquals(8, metersInUse().size());
+        assertEquals(9, metersInUse().size());
         onos.afterEachOperation = () -> assertTrue(
                 onos.storedMeters.stream().map(Meter::meterCellId).collect(toSet()).containsAll(metersInUse()));
         settle(setup(1).portRate(77));
         onos.run(2 * Meters.SPARE_MS);
-        assertEquals(List.of(8, 8), List.of(metersInUse().size(), onos.storedMeters.size()));
+        assertEquals(List.of(9, 9), List.of(metersInUse().size(), onos.storedMeters.size()));
         assertEquals(2, onos.storedMeters.stream()
                 .filter(meter -> meter.bands().iterator().next().rate() == 77).count());
         settle(setup(1).portRate(0));
         onos.run(2 * Meters.SPARE_MS);
-        assertEquals(6, onos.storedMeters.size());
+        assertEquals(7, onos.storedMeters.size());
     }
 
     @Test
