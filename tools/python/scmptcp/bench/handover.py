@@ -54,7 +54,13 @@ def _play(args: argparse.Namespace, parts: Sequence[str], bulk: bool) -> list[di
     played = handover_sky.build(args.seconds, args.control_delay_ms, bulk=bulk)
     message_bytes, scale = (None, None) if bulk else (MESSAGE_BYTES, 1)
     stagings = [
-        job.Staging(part != "unplanned", downloads=handover_sky.DOWNLOADS, message_bytes=message_bytes, tick_s=TICK_S)
+        job.Staging(
+            part != "unplanned",
+            downloads=handover_sky.DOWNLOADS,
+            message_bytes=message_bytes,
+            pooled_backlog=bulk,
+            tick_s=TICK_S,
+        )
         for part in parts
     ]
     return job.run(played, [args.policy] * len(parts), scale, job.DEFAULT_MTU, stagings=stagings)

@@ -21,6 +21,7 @@ _ROWS = {
     "subflowsPerS": f"scMPTCP, {HOPS} hops",
     "barePerS": "Bare intents",
     "bareRulesPerS": "Bare rules",
+    "withdrawnPerS": "Bare withdrawal",
 }
 
 
@@ -52,7 +53,7 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _samples(rounds: Sequence[dict[str, Any]]) -> dict[str, list[float]]:
-    long = {field: [each["burst"][field] for each in rounds] for field in ("subflowsPerS", "barePerS", "bareRulesPerS")}
+    long = {field: [each["burst"][field] for each in rounds] for field in _ROWS if field != "shortPerS"}
     return {"shortPerS": [each["short"]["subflowsPerS"] for each in rounds], **long}
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp import console
-from scmptcp.bench import sandboxed
+from scmptcp.bench import sandboxed, vitals
 from scmptcp.bench.handshake import SHORT_HOPS, Job
 from scmptcp.bench.repair import HOPS
 from scmptcp.bench.sandboxed import POLLING_S, TIMEOUT_S, Connections
@@ -20,7 +20,13 @@ from scmptcp.waiting import wait_for
 _PAIRS = 4
 # With many more, a port's buffer overflows and SYNs are lost.
 _HANDSHAKES_AT_ONCE = 250
-_RATES = {"subflowsPerS": "allMs", "handshakesPerS": "connectMs", "barePerS": "bareMs", "bareRulesPerS": "bareRulesMs"}
+_RATES = {
+    "subflowsPerS": "allMs",
+    "handshakesPerS": "connectMs",
+    "barePerS": "bareMs",
+    "bareRulesPerS": "bareRulesMs",
+    "withdrawnPerS": "withdrawalMs",
+}
 _READY, _RECORDED = sandbox.SCRATCH / "bench-ready", sandbox.SCRATCH / "bench-recorded"
 
 
@@ -30,10 +36,13 @@ class Bench:
     def __init__(self, network: Network, controller: Controller, hops: int) -> None:
         self._controller, self._hops = controller, hops
         self._connections = Connections(network, "0", str(hops), _PAIRS)
-        self._idle_timeout_s = controller.settings()["idleTimeoutS"]
+        settings = controller.settings()
+        self._idle_timeout_s, self._flow_rate = settings["idleTimeoutS"], int(settings["maxFlowRate"])
 
     def burst(self, count: int, *, bare: bool) -> dict[str, Any]:
         clients = self._connections.prepare(count)
+        # The burst before may have used up what maxFlowRate lets through at once.
+        time.sleep(count / self._flow_rate)
         timing = self._timed(lambda: self._connections.connect(clients, _HANDSHAKES_AT_ONCE), bare)
         return {
             "subflows": count,
@@ -95,7 +104,7 @@ def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
     rounds = []
     with sandboxed.forked_line(controller, folder) as network:
         short, long = (Bench(network, controller, hops) for hops in (SHORT_HOPS, HOPS))
-        controller.await_settled()
+        vitals.standing_rules(network, controller)
         for number in range(-job.warm_ups, job.repetitions):
             near, far = short.burst(job.subflows, bare=False), long.burst(job.subflows, bare=True)
             rounds.append({"short": near, "burst": far})

@@ -18,6 +18,7 @@ from scmptcp.waiting import wait_for
 _SIDES = (("0", "1"), ("0", "1b"))
 _PAIRS = 4
 _CONNECTS_AT_ONCE = 50
+_IDLE_TIMEOUT_S = 86400
 
 
 class Bench:
@@ -72,6 +73,8 @@ def _crosses(trace: list[Hop], link: tuple[str, str]) -> bool:
 def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
     processes.allow_many_files()
     controller = sandboxed.start_controller(folder, job.oar, job.bundle, job.policy)
+    # A byte after each cut is too little to count as traffic.
+    controller.configure(idleTimeoutS=_IDLE_TIMEOUT_S)
     cases = []
     with sandboxed.forked_line(controller, folder) as network:
         bench = Bench(network, controller)

@@ -67,7 +67,8 @@ class Connections:
         )
         self._client_hosts = hosts[::2]
         self._hosts = {host.address(): host for host in hosts}
-        self._listeners = [_listen(host) for host in hosts[1::2]]
+        self._server_hosts = hosts[1::2]
+        self._listeners = [_listen(host) for host in self._server_hosts]
         self._clients: list[socket.socket] = []
         self._servers: list[socket.socket] = []
 
@@ -94,7 +95,7 @@ class Connections:
                 clients[number].connect_ex(next(servers))
 
     def exchange(self) -> None:
-        """Sends a byte each way on each subflow, which proves its path and keeps its rules from timing out."""
+        """Sends a byte each way on each subflow, which proves its path."""
         for senders, receivers in ((self._clients, self._servers), (self._servers, self._clients)):
             for sock in senders + receivers:
                 sock.settimeout(TIMEOUT_S)
@@ -111,12 +112,18 @@ class Connections:
         return [tracer.trace(self._hosts[flow.src], flow) for flow in flows]
 
     def abort(self) -> None:
-        """Resets every connection. Unlike a FIN, that is never repeated, so no late packet brings a flow back."""
+        """Resets every connection. Unlike a FIN, that is never repeated, so no late packet brings a flow back.
+
+        The next go to other ports, since a switch that has missed a reset still tracks the old connection.
+        """
         for sock in self._clients + self._servers:
             sock.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             sock.close()
         self._clients.clear()
         self._servers.clear()
+        used, self._listeners = self._listeners, [_listen(host) for host in self._server_hosts]
+        for listener in used:
+            listener.close()
 
 
 def _listen(host: Host) -> socket.socket:

@@ -11,8 +11,12 @@ _MIN_BACKLOG_SEGMENTS = 6
 _SYN_BYTES = 1
 
 
-def wanted_bytes(sender: socket.socket) -> int:
-    """How far the subflows are, together, short of their backlogs. One with too much does not hold back the others."""
+def wanted_bytes(sender: socket.socket, pooled: bool = False) -> int:
+    """How far the subflows are, together, short of their backlogs.
+
+    One with too much does not hold back the others, unless they are `pooled`. Only then does nothing pile up while a
+    subflow that has been in use is a backup, as before its close.
+    """
     states = [state for state in sockets.send_states(sender) if state.established and not state.timed_out]
     # A join is established a round trip before MPTCP may use it, and a backup may never be used. What was written for
     # them would pile up on another subflow, and stall delivery for many seconds. Once usable, they get the next write.
@@ -20,7 +24,7 @@ def wanted_bytes(sender: socket.socket) -> int:
     short = 0
     for state in used or states[:1]:
         backlog = max(_MIN_BACKLOG_SEGMENTS * state.segment_bytes, int(state.bytes_per_s * _BACKLOG_S))
-        short += max(0, backlog - state.unsent_bytes)
+        short += backlog - state.unsent_bytes if pooled else max(0, backlog - state.unsent_bytes)
     if sockets.token(sender) is None and states:
         return short
     # With no working subflow, a little is still written, so that a reset connection is noticed.

@@ -141,6 +141,7 @@ class Experiment:
             duration_s=None if lasts else connection.stop_s - connection.start_s,
             demand_mbps=connection.demand_mbps and connection.demand_mbps * self._scale,
             message_bytes=self._staging.message_bytes,
+            pooled_backlog=self._staging.pooled_backlog,
             download=download,
             client_interface=client_interface,
             server_interface=server_interface,

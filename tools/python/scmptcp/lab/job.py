@@ -36,7 +36,8 @@ class Staging:
     downloads: frozenset[str] = frozenset()
     """The names of the connections whose receiver is the client."""
     message_bytes: int | None = None
-    """See traffic.Plan."""
+    pooled_backlog: bool = False
+    """See traffic.Plan for both."""
     tick_s: float | None = None
     """How often the applications write and read, which is the precision of the pauses."""
 

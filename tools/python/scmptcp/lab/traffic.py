@@ -47,6 +47,8 @@ class Plan:
     """The real rate at which the sender offers data. Without it, there is always more."""
     message_bytes: int | None = None
     """With a demand: the sender writes whole messages, and without Nagle's algorithm, as a live source would."""
+    pooled_backlog: bool = False
+    """Whether the sender bounds what is unsent on all subflows together, and not on each."""
     client_interface: int = 0
     server_interface: int = 0
 
@@ -212,7 +214,7 @@ class Transfer:
         if self.paused and time.monotonic() < self._stop_at:
             return True
         left = min(left, self._offered_bytes())
-        if left and (wanted := backlog.wanted_bytes(sender)) > 0:
+        if left and (wanted := backlog.wanted_bytes(sender, self.plan.pooled_backlog)) > 0:
             data = os.urandom(min(max(wanted, least), most, left))
             with suppress(BlockingIOError):
                 taken = sender.send(data, socket.MSG_NOSIGNAL)

@@ -18,6 +18,4 @@ def test_one_and_200_subflows_are_repaired_twice():
             assert (run["intents"], run["rules"]) == (case["subflows"], 2 * case["subflows"])
             assert 0 < run["submittedMs"] <= run["repairMs"]
             assert min(run["intentMs"], run["replaceMs"]) > 0
-        # One of the two repairs takes the higher priority, and the other the lower.
-        assert sum(run["outranked"] for run in case["runs"]) == case["subflows"]
     assert result["repairVsIntent"] == max(case["repairVsIntent"] for case in result["cases"])

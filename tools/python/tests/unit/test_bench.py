@@ -35,7 +35,7 @@ def test_the_routing_figures_go_by_the_slower_of_the_policies_that_look_at_load(
 
 
 def test_the_handshake_figure_is_the_ratio_of_medians_over_all_rounds():
-    bare = {"barePerS": 1000, "bareRulesPerS": 9000}
+    bare = {"barePerS": 1000, "bareRulesPerS": 9000, "withdrawnPerS": 100}
     rates = ((400, 700), (500, 100), (990, 600))
     result = handshake.summarise(
         [{"burst": {"subflowsPerS": far, **bare}, "short": {"subflowsPerS": near}} for far, near in rates]

@@ -56,3 +56,4 @@ def test_a_sender_writes_nothing_for_a_subflow_that_mptcp_has_not_used(monkeypat
     monkeypatch.setattr(sockets, "token", lambda _: "0badcafe")
     monkeypatch.setattr(sockets, "unassigned_bytes", lambda _: 0)
     assert (backlog.wanted_bytes(None) > 0) == wants_more
+    assert backlog.wanted_bytes(None, pooled=True) < 0

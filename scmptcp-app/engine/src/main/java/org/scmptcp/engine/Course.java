@@ -56,12 +56,15 @@ final class Course {
     /** The rules that put a flow on one route. */
     static final class Way {
         final Route route;
+        /** Whether the way before it goes without waiting for this one. */
+        final boolean abrupt;
         /** Null unless the route is too long for one label. */
         RuleSet relays;
         RuleSet entries;
 
-        Way(Route route) {
+        Way(Route route, boolean abrupt) {
             this.route = route;
+            this.abrupt = abrupt;
         }
     }
 }

@@ -13,6 +13,7 @@ final class Grace {
     /** So many such flows a second may come from a port before its others wait. */
     static final int BRIEF_PER_S = 10;
 
+    private static final double BRIEF_BURST_S = 2;
     private static final long MEMORY_MS = 5000;
     /** A port that is pushed out is only forgiven. */
     private static final int MAX_PORTS = 16_384;
@@ -55,7 +56,7 @@ final class Grace {
     }
 
     private void endedYoung(Port source) {
-        Allowance allowance = briefFlows.get(source).orElseGet(Allowance::new);
+        Allowance allowance = briefFlows.get(source).orElseGet(() -> new Allowance(BRIEF_BURST_S));
         briefFlows.put(context.nowMs(), source, allowance);
         if (!allowance.take(context.nowMs(), BRIEF_PER_S)) {
             churning.put(context.nowMs(), source, source);

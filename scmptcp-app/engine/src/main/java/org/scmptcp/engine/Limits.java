@@ -14,6 +14,8 @@ import org.scmptcp.engine.wire.Tuple;
 final class Limits {
     /** Of {@code maxFlowRate}. */
     private static final double PORT_SHARE = 0.5;
+    /** So many seconds' worth may come at once. The rate is what ONOS can remove, and it installs several times that. */
+    private static final double BURST_S = 5;
     private static final double CROWDED_SHARE = 0.8;
     /** An overload is over when no flow has been turned away for this long. */
     private static final long CALM_MS = 5000;
@@ -97,7 +99,7 @@ final class Limits {
         /** A port that is pushed out is only forgiven. */
         private static final int MAX_PORTS = 16_384;
 
-        private final Allowance overall = new Allowance();
+        private final Allowance overall = new Allowance(BURST_S);
         private final Recent<Port, Allowance> byPort = new Recent<>(MAX_PORTS);
 
         boolean take(Port port) {
@@ -105,7 +107,7 @@ final class Limits {
             if (perS == 0) {
                 return true;
             }
-            Allowance own = byPort.get(port).orElseGet(Allowance::new);
+            Allowance own = byPort.get(port).orElseGet(() -> new Allowance(BURST_S));
             byPort.put(context.nowMs(), port, own);
             return own.take(context.nowMs(), perS * PORT_SHARE) && overall.take(context.nowMs(), perS);
         }

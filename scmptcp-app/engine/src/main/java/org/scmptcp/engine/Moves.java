@@ -25,12 +25,12 @@ import org.scmptcp.engine.wire.Tuple;
  */
 final class Moves {
     /** A repair starts only while fewer than so many moves of any cause are under way, and so does any other move. */
-    static final int MAX_FOR_REPAIR = 256;
+    static final int MAX_FOR_REPAIR = 1024;
     static final int MAX_FOR_URGENT = 128;
     /** A policy looks for gains only while there are fewer than so many. */
     static final int MAX_FOR_OPTIONAL = 32;
     /** Each may be a search for a route, and handshakes wait meanwhile. In a large network a search takes longer. */
-    static final int MAX_PER_CALL = 32;
+    static final int MAX_PER_CALL = 256;
 
     private static final int MIN_PER_CALL = 8;
     private static final int LINKS_PER_CALL = 50_000;
@@ -175,10 +175,12 @@ final class Moves {
             move.from = Choice.of(flow.route, flow.activity.dataBps());
             assign(flow, choice.get(), move.directions, move.cause);
             underWay.put(flow, move);
-            steering.write(flow);
             if (move.cause == Step.Cause.REPAIR) {
-                steering.leave(flow);
-            } else if (move.cause == Step.Cause.HANDOVER) {
+                steering.rewrite(flow);
+            } else {
+                steering.write(flow);
+            }
+            if (move.cause == Step.Cause.HANDOVER) {
                 context.count(Counter.HANDED_OVER);
             }
         }

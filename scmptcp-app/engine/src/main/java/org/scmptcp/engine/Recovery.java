@@ -37,6 +37,7 @@ final class Recovery {
     /** A network whose links never stand still has had its time by then. */
     private static final long MAX_DISCOVERY_MS = 60_000;
     private static final long LOOK_MS = 200;
+    private static final int MAX_PER_CALL = 32;
     /** Of subflows whose rules await the dataplane, and of old sets that do. New flows must not queue behind them. */
     static final int MAX_UNCONFIRMED = 64;
 
@@ -123,7 +124,7 @@ final class Recovery {
         unconfirmed.removeAll(settled);
         // At once, or else the switches would have to hold every flow's rules twice.
         settled.forEach(flow -> ruleBook.inherited(flow.ends.tuple()).forEach(this::dropIfReplaced));
-        for (int left = Moves.MAX_PER_CALL; left > 0 && !ready.isEmpty() && unconfirmed.size() < MAX_UNCONFIRMED;
+        for (int left = MAX_PER_CALL; left > 0 && !ready.isEmpty() && unconfirmed.size() < MAX_UNCONFIRMED;
                 left--) {
             adopt(ready.remove());
         }

@@ -84,10 +84,26 @@ final class RuleBook {
     }
 
     RuleSet install(Flow flow, List<Rule> rules) {
+        RuleSet set = enter(flow, rules);
+        context.decide(dataplane -> dataplane.install(set.id, rules));
+        return set;
+    }
+
+    /** The same in place of an installed set that is of no more use, and so need not stay until the new one is in. */
+    RuleSet replace(RuleSet old, List<Rule> rules) {
+        if (!giveUp(old)) {
+            return install(old.flow, rules);
+        }
+        RuleSet set = enter(old.flow, rules);
+        withdrawnAtMs.put(old.id, context.nowMs());
+        context.decide(dataplane -> dataplane.replace(old.id, set.id, rules));
+        return set;
+    }
+
+    private RuleSet enter(Flow flow, List<Rule> rules) {
         RuleSet set = new RuleSet(++lastId, flow, rules);
         byId.put(set.id, set);
         context.channel.asked(set.id);
-        context.decide(dataplane -> dataplane.install(set.id, rules));
         return set;
     }
 

@@ -40,8 +40,18 @@ final class Steering {
 
     /** Begins to give a flow the rules of its route, whose host ports are those of any rules that it has. */
     void write(Flow flow) {
+        begin(flow, false);
+    }
+
+    /** The same for a flow whose rules lead nowhere. They go at once, and the plain route carries it in between. */
+    void rewrite(Flow flow) {
+        begin(flow, true);
+        leave(flow);
+    }
+
+    private void begin(Flow flow, boolean abrupt) {
         abandon(flow);
-        flow.course.next = new Course.Way(flow.route);
+        flow.course.next = new Course.Way(flow.route, abrupt);
         flow.course.sinceMs = context.nowMs();
         changing.add(flow);
         proceed(flow);
@@ -189,7 +199,9 @@ final class Steering {
                     && ruleBook.isFree(flow.ends.tuple(), Rule.Role.ENTRY, priority)) {
                 Legs legs = new Legs(context.alphabets, flow, priority);
                 if (legs.relays.isEmpty()) {
-                    way.entries = await(flow, legs.entries);
+                    way.entries = way.abrupt && current != null
+                            ? ruleBook.replace(current.entries, legs.entries) : ruleBook.install(flow, legs.entries);
+                    flow.course.awaited = way.entries;
                     return;
                 } else if (ruleBook.isFree(flow.ends.tuple(), Rule.Role.RELAY, priority)) {
                     way.relays = await(flow, legs.relays);

@@ -55,6 +55,20 @@ class MoveTest {
         Operator.reroute(fabric, leg, path);
     }
 
+    @Test
+    void onlyARepairReplacesItsEntriesInOneStep() {
+        fabric.set(Settings.POLICY, "shortest");
+        connect(1, 6);
+        reroute(List.of("1", "5", "6"));
+        fabric.time.run(200);
+        assertEquals(List.of(1L, 0), List.of(fabric.counted(Counter.MOVED), fabric.replacements));
+
+        fabric.cut(Graphs.link(5, 6));
+        fabric.time.run(200);
+        assertEquals(List.of(1L, 1), List.of(fabric.counted(Counter.REPAIRED), fabric.replacements));
+        leg.assertPinned();
+    }
+
     /** On a full mesh, so that two paths often share links, and in opposite orders. */
     private static List<String> randomPath(Random random) {
         List<List<String>> parts = new ArrayList<>(

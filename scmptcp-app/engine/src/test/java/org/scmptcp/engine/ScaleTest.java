@@ -130,7 +130,7 @@ class ScaleTest {
     void repairsArePacedAndComeBeforeOtherMovesButNotBeforeAHandshake() {
         fabric.set(Settings.POLICY, "shortest");
         List<Talk.Leg> few = open(client, server, FEW);
-        List<Talk.Leg> crowd = open(crowdClient, crowdServer, 4 * Moves.MAX_FOR_REPAIR);
+        List<Talk.Leg> crowd = open(crowdClient, crowdServer, 2 * Moves.MAX_FOR_REPAIR);
         int[] pending = new int[2];
         fabric.installMs = rules -> {
             pending[1] = Math.max(pending[1], ++pending[0]);
@@ -160,12 +160,12 @@ class ScaleTest {
     @Test
     void flowsStillWaitingWhenTheirLinkReturnsStayAndCountOnIt() {
         fabric.set(Settings.POLICY, "shortest");
-        open(crowdClient, crowdServer, 100);
+        long stayed = 68;
+        open(crowdClient, crowdServer, Moves.MAX_PER_CALL + (int) stayed);
         Link link = Graphs.link(1, 2);
         fabric.cut(link);
         fabric.heal(link);
         fabric.time.run(100);
-        long stayed = 100 - Moves.MAX_PER_CALL;
         assertEquals(List.of(stayed, stayed), List.of(countOn(link),
                 (long) engine.load(engine.topology().edge(link).orElseThrow()).activeFlows()));
     }

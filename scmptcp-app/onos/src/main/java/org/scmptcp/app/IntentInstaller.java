@@ -149,6 +149,22 @@ final class IntentInstaller {
     }
 
     void install(long id, List<Rule> rules) {
+        submit(id, rules, null);
+    }
+
+    /**
+     * Submits the old set's intent anew, for which ONOS sends each switch one batch. A withdrawal would cost it several
+     * times as much, since it asks its consistent store for resources to release. No new rule may have an old one's
+     * match and priority: ONOS would send a modification, which also changes other rules.
+     */
+    void replace(long oldId, long id, List<Rule> rules) {
+        RuleSet old = sets.get(key(oldId));
+        old.intent.flowRules().forEach(rule -> ingress.remove(rule.id()));
+        intentKeys.pass(oldId, id);
+        submit(id, rules, old);
+    }
+
+    private void submit(long id, List<Rule> rules, RuleSet replaced) {
         List<FlowRule> translated = new ArrayList<>();
         for (Rule rule : rules) {
             translated.add(flowRules.steered(rule));
@@ -157,6 +173,7 @@ final class IntentInstaller {
             }
         }
         RuleSet set = new RuleSet(id, intent(key(id), translated));
+        set.replaced = replaced;
         sets.put(set.intent.key(), set);
         intents.submit(set.intent);
     }
@@ -194,13 +211,20 @@ final class IntentInstaller {
     private void intentEvent(IntentEvent event) {
         IntentState state = STATES.get(event.type());
         if (state != null && event.subject().appId().equals(appId)) {
-            loop.run(() -> Optional.ofNullable(sets.get(event.subject().key())).ifPresent(set -> reached(set, state)));
+            loop.run(() -> Optional.ofNullable(sets.get(event.subject().key()))
+                    .filter(set -> set.replaced == null || !set.replaced.intent.id().equals(event.subject().id()))
+                    .ifPresent(set -> reached(set, state)));
         }
     }
 
     private void reached(RuleSet set, IntentState state) {
         boolean first = !set.settled;
         set.settled = true;
+        if (set.replaced != null && (state == IntentState.INSTALLED || state == IntentState.WITHDRAWN)) {
+            long goneId = set.replaced.id;
+            set.replaced = null;
+            loop.post((engine, nowMs) -> engine.rulesRemoved(nowMs, goneId));
+        }
         if (state == IntentState.WITHDRAWN) {
             if (!leaving.contains(set)) {
                 // Someone else withdrew it.
@@ -312,9 +336,9 @@ final class IntentInstaller {
         return known(intents, appId);
     }
 
-    /** The application's intents that this node knows of. */
+    /** The application's intents that this node knows of. Of two with one key, the later comes first. */
     static List<Intent> known(IntentService intents, ApplicationId appId) {
-        return Streams.stream(Iterables.concat(intents.getIntents(), intents.getPending()))
+        return Streams.stream(Iterables.concat(intents.getPending(), intents.getIntents()))
                 .filter(intent -> intent.appId().equals(appId) && intent instanceof FlowRuleIntent).collect(toList());
     }
 
@@ -323,6 +347,8 @@ final class IntentInstaller {
         final FlowRuleIntent intent;
         /** Whether the installation has ended, well or badly. */
         boolean settled;
+        /** The set whose key it has taken, while that one's rules may be in a switch. */
+        RuleSet replaced;
         boolean withdrawalAsked;
         long askedAtMs;
 

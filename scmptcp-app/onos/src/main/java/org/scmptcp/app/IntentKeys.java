@@ -36,6 +36,11 @@ final class IntentKeys {
         return byId.computeIfAbsent(id, this::take);
     }
 
+    /** Gives one set's key to another, which has none yet. */
+    void pass(long fromId, long toId) {
+        byId.put(toId, byId.remove(fromId));
+    }
+
     /** The set's intent is being purged. */
     void release(long id) {
         Key key = byId.remove(id);

@@ -42,6 +42,11 @@ final class OnosDataplane implements Dataplane {
     }
 
     @Override
+    public void replace(long oldSetId, long ruleSetId, List<Rule> rules) {
+        installer.replace(oldSetId, ruleSetId, rules);
+    }
+
+    @Override
     public void setPlainRules(Station station, List<PlainRule> rules) {
         memory.stationIds().follow(station, rules);
         standing.setPlainRules(station, rules);

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.never;
+import static org.mockito.Mockito.times;
 import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.verifyNoInteractions;
 import static org.mockito.Mockito.when;
@@ -109,6 +110,41 @@ class IntentInstallerTest {
         verify(intents).withdraw(intent.getValue());
         successor.remove(-2);
         verify(engine).rulesRemoved(0, -2);
+    }
+
+    /** Returns the intent that was replaced. */
+    private Intent replace() {
+        Intent old = intent.getValue();
+        reach(IntentEvent.Type.INSTALLED);
+        installer.replace(5, 6, List.of(Rig.entry("of:1", RULE.tuple().reversed())));
+        verify(intents, times(2)).submit(intent.capture());
+        assertEquals(old.key(), intent.getValue().key());
+        return old;
+    }
+
+    @Test
+    void aReplacedSetIsGoneOnceItsSuccessorIsInstalled() {
+        listener.getValue().event(new IntentEvent(IntentEvent.Type.INSTALLED, replace()));
+        verify(engine, never()).rulesInstalled(0, 6);
+        verify(engine, never()).rulesRemoved(0, 5);
+
+        reach(IntentEvent.Type.INSTALLED);
+        verify(engine).rulesInstalled(0, 6);
+        verify(engine).rulesRemoved(0, 5);
+        verify(intents, never()).withdraw(any());
+    }
+
+    @Test
+    void aReplacedSetKeepsItsPriorityUntilAFailedSuccessorIsWithdrawn() {
+        replace();
+        reach(IntentEvent.Type.CORRUPT);
+        verify(engine).rulesFailed(0, 6);
+        installer.remove(6);
+        verify(engine, never()).rulesRemoved(0, 5);
+
+        reach(IntentEvent.Type.WITHDRAWN);
+        verify(engine).rulesRemoved(0, 5);
+        verify(engine).rulesRemoved(0, 6);
     }
 
     @Test

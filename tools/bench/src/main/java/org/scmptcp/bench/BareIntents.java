@@ -1,19 +1,18 @@
 package org.scmptcp.bench;
 
 import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
 
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
-import java.util.LongSummaryStatistics;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Predicate;
-import java.util.stream.IntStream;
+import java.util.function.Consumer;
 import org.onosproject.core.ApplicationId;
 import org.onosproject.net.intent.FlowRuleIntent;
 import org.onosproject.net.intent.IntentEvent;
 import org.onosproject.net.intent.IntentService;
-import org.onosproject.net.intent.IntentState;
 import org.onosproject.net.intent.Key;
 import org.onosproject.net.intent.PathIntent;
 
@@ -22,6 +21,7 @@ final class BareIntents {
     private final IntentService intents;
     private final ApplicationId appId;
     private final IntentLog log;
+    private List<FlowRuleIntent> copies = List.of();
 
     BareIntents(IntentService intents, ApplicationId appId, IntentLog log) {
         this.intents = intents;
@@ -29,67 +29,36 @@ final class BareIntents {
         this.log = log;
     }
 
-    /** Returns the time from the first submission to the last installation, once the copies are gone again. */
+    /**
+     * Submits copies of a list of intents, and returns the time from the first submission to the last installation.
+     * They stay until {@link #clearNs}. The next list's take their keys in order, and so replace them.
+     */
     long installNs(List<FlowRuleIntent> originals) throws InterruptedException, TimeoutException {
-        List<FlowRuleIntent> copies = copy(originals);
-        long beganNs = System.nanoTime();
-        copies.forEach(intents::submit);
-        long tookNs = lastNs(copies, entry -> entry.type == IntentEvent.Type.INSTALLED) - beganNs;
-        remove(copies);
-        return tookNs;
-    }
-
-    /** The same while each replaces an older one, until all are in and none of the old outranks its successor. */
-    long replaceNs(List<FlowRuleIntent> oldOriginals, List<FlowRuleIntent> originals)
-            throws InterruptedException, TimeoutException {
-        List<FlowRuleIntent> old = copy(oldOriginals);
-        List<FlowRuleIntent> copies = copy(originals);
-        Set<Key> outranking = IntStream.range(0, old.size())
-                .filter(i -> Steered.priority(old.get(i)) > Steered.priority(copies.get(i)))
-                .mapToObj(i -> old.get(i).key()).collect(toSet());
-        old.forEach(intents::submit);
-        log.skipUntil("the old bare intents to be installed", () -> allAre(old, IntentState.INSTALLED));
-        long beganNs = System.nanoTime();
-        for (int i = 0; i < copies.size(); i++) {
-            intents.submit(copies.get(i));
-            intents.withdraw(old.get(i));
-        }
-        long tookNs = lastNs(copies, entry -> entry.type == IntentEvent.Type.INSTALLED
-                || entry.type == IntentEvent.Type.WITHDRAWN && outranking.contains(entry.intent.key())) - beganNs;
-        purge(old);
-        remove(copies);
-        return tookNs;
-    }
-
-    private List<FlowRuleIntent> copy(List<FlowRuleIntent> originals) {
-        return originals.stream().map(original -> new FlowRuleIntent(appId, null,
+        Iterator<Key> keys = copies.stream().map(FlowRuleIntent::key).iterator();
+        copies = originals.stream().map(original -> new FlowRuleIntent(appId, keys.hasNext() ? keys.next() : null,
                 original.flowRules().stream().map(Steered::copy).collect(toList()), original.resources(),
                 PathIntent.ProtectionType.PRIMARY, null)).collect(toList());
+        return timeNs(intents::submit, IntentEvent.Type.INSTALLED);
     }
 
-    private long lastNs(List<FlowRuleIntent> copies, Predicate<IntentLog.Entry> counts)
+    /** Withdraws and purges the copies, and returns the time that the withdrawal took. */
+    long clearNs() throws InterruptedException, TimeoutException {
+        long tookNs = timeNs(intents::withdraw, IntentEvent.Type.WITHDRAWN);
+        timeNs(intents::purge, IntentEvent.Type.PURGED);
+        copies = List.of();
+        return tookNs;
+    }
+
+    private long timeNs(Consumer<FlowRuleIntent> request, IntentEvent.Type answer)
             throws InterruptedException, TimeoutException {
-        LongSummaryStatistics times = new LongSummaryStatistics();
-        log.readUntil("the bare intents to be installed", () -> allAre(copies, IntentState.INSTALLED), entry -> {
-            if (entry.intent.appId().equals(appId) && counts.test(entry)) {
-                times.accept(entry.atNs);
+        Map<Key, Long> answeredNs = new HashMap<>();
+        long beganNs = System.nanoTime();
+        copies.forEach(request);
+        log.readUntil("the bare intents to be " + answer, () -> answeredNs.size() == copies.size(), entry -> {
+            if (entry.intent.appId().equals(appId) && entry.type == answer) {
+                answeredNs.putIfAbsent(entry.intent.key(), entry.atNs);
             }
         });
-        return times.getMax();
-    }
-
-    private void remove(List<FlowRuleIntent> copies) throws InterruptedException, TimeoutException {
-        copies.forEach(intents::withdraw);
-        purge(copies);
-    }
-
-    private void purge(List<FlowRuleIntent> copies) throws InterruptedException, TimeoutException {
-        log.skipUntil("the bare intents to be withdrawn", () -> allAre(copies, IntentState.WITHDRAWN));
-        copies.forEach(intents::purge);
-        log.skipUntil("the bare intents to go", () -> allAre(copies, null));
-    }
-
-    private boolean allAre(List<FlowRuleIntent> copies, IntentState state) {
-        return copies.stream().allMatch(copy -> intents.getIntentState(copy.key()) == state);
+        return Collections.max(answeredNs.values()) - beganNs;
     }
 }

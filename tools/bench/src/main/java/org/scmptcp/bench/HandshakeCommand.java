@@ -72,6 +72,7 @@ public class HandshakeCommand extends AbstractShellCommand {
             BareIntents bare =
                     new BareIntents(intents, get(CoreService.class).registerApplication("org.scmptcp.bench"), log);
             result.put("bareMs", bare.installNs(originals) / NS_PER_MS);
+            result.put("withdrawalMs", bare.clearNs() / NS_PER_MS);
             result.put("bareRulesMs", new BareRules(get(FlowRuleService.class), originals).installNs() / NS_PER_MS);
         }
         Steered.addCookies(result.putArray("cookies"), originals);

@@ -69,11 +69,11 @@ public class RepairCommand extends AbstractShellCommand {
 
         ObjectNode result = mapper().createObjectNode()
                 .put("intents", repair.installed().size())
-                .put("outranked", repair.outranked())
                 .put("submittedMs", (repair.firstSubmittedNs() - downNs.join()) / NS_PER_MS)
-                .put("repairMs", (repair.lastRepairedNs() - downNs.join()) / NS_PER_MS)
+                .put("repairMs", (repair.lastInstalledNs() - downNs.join()) / NS_PER_MS)
                 .put("intentMs", bare.installNs(repair.installed()) / NS_PER_MS)
-                .put("replaceMs", bare.replaceNs(repair.replaced(), repair.installed()) / NS_PER_MS);
+                .put("replaceMs", bare.installNs(repair.replaced()) / NS_PER_MS);
+        bare.clearNs();
         Steered.addCookies(result.putArray("cookies"), repair.installed());
         return result;
     }

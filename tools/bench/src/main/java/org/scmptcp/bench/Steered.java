@@ -34,10 +34,6 @@ final class Steered {
                 .filter(each -> ENDS.contains(each.type())).collect(toSet());
     }
 
-    static int priority(FlowRuleIntent intent) {
-        return first(intent).priority();
-    }
-
     /** It keeps the application's id. For another's rules, the application would take CPU from the baseline. */
     static FlowRule copy(FlowRule rule) {
         return DefaultFlowRule.builder().withCookie(rule.id().value() ^ COPY_MARK).forDevice(rule.deviceId())

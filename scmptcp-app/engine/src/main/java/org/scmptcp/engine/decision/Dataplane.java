@@ -19,6 +19,15 @@ public interface Dataplane {
     void remove(long ruleSetId);
 
     /**
+     * Does both in one step, if that is cheaper, so the old rules may go before the new ones come. The old set is
+     * installed, in the same switches, at another priority.
+     */
+    default void replace(long oldSetId, long ruleSetId, List<Rule> rules) {
+        install(ruleSetId, rules);
+        remove(oldSetId);
+    }
+
+    /**
      * Replaces a station's plain rules, after any setups that were asked for earlier.
      *
      * <p>They must go in by their turns, lowest first, and out highest first. Then no rule leads to a switch that would

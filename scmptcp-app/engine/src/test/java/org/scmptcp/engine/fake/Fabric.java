@@ -105,6 +105,8 @@ public final class Fabric {
     public long tickMs = Engine.TICK_MS;
     public long pollMs = POLL_MS;
     public int installs;
+    /** Those of the installations that took a set's place in one step. */
+    public int replacements;
     public int holds;
     public int rollCalls;
     public int packetIns;

@@ -112,6 +112,17 @@ final class Switches implements Dataplane {
                 () -> withdraw(id, tuple));
     }
 
+    @Override
+    public void replace(long oldId, long id, List<Rule> rules) {
+        fabric.replacements++;
+        assertTrue(settledAtMs.get(oldId) <= fabric.time.nowMs(), "the old set is not installed");
+        for (Rule old : tables.ruleSets.getOrDefault(oldId, List.of())) {
+            assertTrue(rules.stream().anyMatch(rule -> rule.inPort().equals(old.inPort())
+                    && rule.priority() != old.priority()), "it needs the same ports and another priority");
+        }
+        Dataplane.super.replace(oldId, id, rules);
+    }
+
     /** The switches give up their rules one by one, and one that is out of reach only when it is back. */
     private void withdraw(long id, Tuple tuple) {
         withdrawn.add(id);

@@ -12,9 +12,12 @@ import org.onosproject.net.AnnotationKeys;
 import org.onosproject.net.Device;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.behaviour.ExtensionTreatmentResolver;
+import org.onosproject.net.behaviour.MplsQuery;
+import org.onosproject.net.behaviour.VlanQuery;
 import org.onosproject.net.device.DeviceEvent;
 import org.onosproject.net.device.DeviceListener;
 import org.onosproject.net.device.DeviceService;
+import org.onosproject.net.driver.Behaviour;
 import org.onosproject.net.driver.DefaultDriver;
 import org.onosproject.net.driver.Driver;
 import org.onosproject.net.driver.DriverAdminService;
@@ -117,13 +120,24 @@ public final class OvsDriver {
             return;
         }
         Set<Driver> ours = Set.of(new DefaultDriver("scmptcp-ovs-" + version, List.of(stock.get()),
-                MANUFACTURER, HARDWARE, version, Map.of(
-                        ExtensionTreatmentInterpreter.class, OvsInterpreter.class,
-                        ExtensionTreatmentResolver.class, OvsInterpreter.class,
-                        ExtensionTreatmentCodec.class, OvsInterpreter.class), Map.of(PROPERTY, "true")));
+                MANUFACTURER, HARDWARE, version, behaviours(stock.get(), version), Map.of(PROPERTY, "true")));
         byVersion.put(version, () -> ours);
         registry.registerProvider(byVersion.get(version));
         rebind();
+    }
+
+    /** Only a switch that ONOS would give the stock driver anyway gets that one's costly pool of tags. */
+    private static Map<Class<? extends Behaviour>, Class<? extends Behaviour>> behaviours(
+            Driver stock, String version) {
+        Map<Class<? extends Behaviour>, Class<? extends Behaviour>> behaviours = new HashMap<>(Map.of(
+                ExtensionTreatmentInterpreter.class, OvsInterpreter.class,
+                ExtensionTreatmentResolver.class, OvsInterpreter.class,
+                ExtensionTreatmentCodec.class, OvsInterpreter.class));
+        if (!version.matches(stock.swVersion())) {
+            behaviours.put(VlanQuery.class, NoTagPool.class);
+            behaviours.put(MplsQuery.class, NoTagPool.class);
+        }
+        return behaviours;
     }
 
     /**

@@ -20,6 +20,7 @@ import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.onosproject.codec.CodecContext;
 import org.onosproject.net.AnnotationKeys;
@@ -27,6 +28,8 @@ import org.onosproject.net.DefaultAnnotations;
 import org.onosproject.net.DefaultDevice;
 import org.onosproject.net.Device;
 import org.onosproject.net.DeviceId;
+import org.onosproject.net.behaviour.MplsQuery;
+import org.onosproject.net.behaviour.VlanQuery;
 import org.onosproject.net.device.DeviceService;
 import org.onosproject.net.driver.AbstractHandlerBehaviour;
 import org.onosproject.net.driver.DefaultDriver;
@@ -48,7 +51,7 @@ import org.projectfloodlight.openflow.protocol.action.OFActions;
 
 class OvsDriverTest {
     private static final DeviceId ID = DeviceId.deviceId("of:0000000000000002");
-    private static final Driver STOCK = new DefaultDriver("ovs", List.of(), "", "", "", Map.of(
+    private static final Driver STOCK = new DefaultDriver("ovs", List.of(), "", "", "2\\..*", Map.of(
             ExtensionTreatmentInterpreter.class, Stock.class), Map.of());
 
     private final DriverAdminService registry = mock(DriverAdminService.class);
@@ -110,6 +113,14 @@ class OvsDriverTest {
         assertEquals(1, registered.size());
         driver.unregister();
         assertEquals(List.of(), registered);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2.17.9, false", "3.1.0, true"})
+    void onlyASwitchThatHadTheStockDriverInheritsItsTags(String version, boolean hidden) {
+        obstacle("Open vSwitch", version, "OF_13");
+        assertEquals(hidden, drivers.getDriver(ID).implementation(VlanQuery.class) == NoTagPool.class);
+        assertEquals(hidden, drivers.getDriver(ID).implementation(MplsQuery.class) == NoTagPool.class);
     }
 
     @Test
