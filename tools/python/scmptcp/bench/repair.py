@@ -35,8 +35,8 @@ class Job:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--repetitions", type=int, default=4, metavar="N", help="timed cuts in each case (default: %(default)s)")
-    add("--warm-ups", type=int, default=1, metavar="N", help="cuts before those, not counted (default: %(default)s)")
+    add("--repetitions", type=int, default=5, metavar="N", help="timed cuts in each case (default: %(default)s)")
+    add("--warm-ups", type=int, default=3, metavar="N", help="cuts before those, not counted (default: %(default)s)")
     add("--subflows", type=int, nargs="+", default=SUBFLOW_COUNTS, metavar="N", help="the cases (default: 1 200 2000)")
     add("--policy", choices=job.POLICIES, default=job.POLICIES[0], help="the routing policy (default: %(default)s)")
 

@@ -55,12 +55,12 @@ class LimitsTest {
 
     @Test
     void onePortGetsHalfOfMaxFlowRateAndTheRestIsGroupedAndSteeredLater() {
-        fabric.set(Settings.MAX_FLOW_RATE, 4);
-        List<Talk.Leg> legs = IntStream.range(0, 16).mapToObj(i -> connect(other)).collect(toList());
+        fabric.set(Settings.MAX_FLOW_RATE, 2);
+        List<Talk.Leg> legs = IntStream.range(0, 10).mapToObj(i -> connect(other)).collect(toList());
         connect(op.client);
-        assertEquals(List.of(17, 11L), List.of(fabric.connections().size(), steered()));
+        assertEquals(List.of(11, 6L), List.of(fabric.connections().size(), steered()));
         assertEquals(Optional.of(PlainCause.OVERLOAD.explanation), Optional.of(
-                op.reports.explain(legs.get(15).ends.tuple()).summary().replace("It has no rules. ", "")));
+                op.reports.explain(legs.get(9).ends.tuple()).summary().replace("It has no rules. ", "")));
         assertFalse(op.engine.isWatching());
 
         legs.forEach(leg -> leg.stream(Direction.FORWARD, () -> 1e5));
