@@ -55,10 +55,10 @@ class LimitsTest {
 
     @Test
     void onePortGetsHalfOfMaxFlowRateAndTheRestIsGroupedAndSteeredLater() {
-        fabric.set(Settings.MAX_FLOW_RATE, 4);
+        fabric.set(Settings.MAX_FLOW_RATE, 2);
         List<Talk.Leg> legs = IntStream.range(0, 10).mapToObj(i -> connect(other)).collect(toList());
         connect(op.client);
-        assertEquals(List.of(11, 5L), List.of(fabric.connections().size(), steered()));
+        assertEquals(List.of(11, 6L), List.of(fabric.connections().size(), steered()));
         assertEquals(Optional.of(PlainCause.OVERLOAD.explanation), Optional.of(
                 op.reports.explain(legs.get(9).ends.tuple()).summary().replace("It has no rules. ", "")));
         assertFalse(op.engine.isWatching());
