@@ -70,7 +70,7 @@ class _Run:
             "standIns": seen,
             "counters": {name: status["counters"].get(name, 0) for name in _COUNTERS},
             "warnings": [problem["kind"] for problem in status["problems"]],
-            "heapBytes": vitals.live_heap(self._controller, collections=1).total_bytes,
+            "heapBytes": vitals.live_heap(self._controller, collections=4).total_bytes,
         }
 
 
