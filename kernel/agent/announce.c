@@ -41,7 +41,7 @@ static bool send_on_all(struct connection *connection, const struct ack_option *
 	bool sent = false;
 
 	FOR_EACH_SUBFLOW(subflow, connection) {
-		if (subflow->state == SUBFLOW_ESTABLISHED && subflow_works(connection, subflow)) {
+		if (subflow_works(connection, subflow)) {
 			subflow_send(connection, subflow, option);
 			sent = true;
 		}

@@ -296,6 +296,18 @@ static void the_only_subflow_waits_for_its_address(void)
 	CHECK(fake_works(&fake.sockets[0]) && fake.open_requests == 0 && fake.withdrawals == 0);
 }
 
+static void a_lost_address_is_withdrawn_by_a_join_whose_event_has_not_come(void)
+{
+	fake_start(5, 2, false);
+	fake_established(NO_COMMAND);
+	fake_send_syn(&fake.sockets[1]);
+	fake.deaf = true;
+	fake_answer(&fake.sockets[1], NO_COMMAND);
+	fake.deaf = false;
+	fake_set_local(0, false);
+	CHECK(counters.addresses_withdrawn == 1 && !fake.sockets[0].held);
+}
+
 static void a_full_server_lets_a_new_address_in(void)
 {
 	fake_start(2, 1, true);
@@ -337,6 +349,7 @@ int main(void)
 		a_busy_subflow_drains_before_it_closes_and_is_no_heir,
 		a_draining_subflow_resumes_if_it_has_become_the_last,
 		the_only_subflow_waits_for_its_address,
+		a_lost_address_is_withdrawn_by_a_join_whose_event_has_not_come,
 		a_full_server_lets_a_new_address_in,
 		a_connection_under_repair_survives_an_audit,
 	};

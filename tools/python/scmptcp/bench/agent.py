@@ -72,4 +72,4 @@ def text(result: dict[str, Any]) -> str:
             f"  {side}: {mb['idleResidentBytes']} and {mb['residentBytes']} resident,"
             f" {mb['idleBpfBytes']} and {mb['bpfBytes']} in BPF maps and programs"
         )
-    return "\n".join([*lines, "", verdict(result, "agentVsBare", "at least")])
+    return "\n".join([*lines, "", verdict(result, "agentVsBare", "at least", digits=3)])
