@@ -62,8 +62,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--constellations", nargs="+", choices=PRESETS, default=["telesat", "starlink"], help=on_stand_ins)
     add("--sky-sites", type=int, default=100, metavar="N", help=on_stand_ins)
     add("--sky-connections", type=int, default=10_000, metavar="N", help=on_stand_ins)
-    add("--sky-seconds", type=int, default=90, metavar="S", help=on_stand_ins)
-    add("--onos-heap-mb", type=int, default=3072, metavar="MB", help=on_stand_ins)
+    add("--sky-seconds", type=int, default=120, metavar="S", help=on_stand_ins)
+    add("--onos-heap-mb", type=int, default=4096, metavar="MB", help=on_stand_ins)
     add("--polling-s", type=int, metavar="S", help=f"of their rules (default: 5 for each {_SWITCHES_A_POLL} switches)")
 
 

@@ -94,7 +94,7 @@ def _run(job: SkyJob, folder: Path) -> list[dict[str, Any]]:
     onos.set_polling(_PORT_POLLING_S)
     onos.configure("org.scmptcp.runtime.flow.RuleProvider", flowPollFrequency=job.polling_s)
     # docs/sizing.md explains these two.
-    onos.configure(_TOPOLOGY_PROVIDER, maxIdleMs=2000, maxBatchMs=30_000, maxEvents=100_000)
+    onos.configure(_TOPOLOGY_PROVIDER, maxIdleMs=2000, maxBatchMs=120_000, maxEvents=100_000)
     onos.cli(f"scr:disable {_RESOURCE_REGISTRAR}")
     controller.configure(**SETTINGS)
     console.say(f"Playing {job.scenario.file} on {len(job.scenario.switches):,} stand-in switches")
