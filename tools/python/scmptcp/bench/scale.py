@@ -59,7 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--heap-subflows", type=int, default=400, metavar="N", help="in the lab (default: %(default)s)")
     add("--heap-hops", type=int, default=24, metavar="N", help="of their path (default: %(default)s)")
     on_stand_ins = "on stand-in switches (default: %(default)s)"
-    add("--constellations", nargs="+", choices=PRESETS, default=["telesat", "starlink"], help=on_stand_ins)
+    add("--constellations", nargs="+", choices=PRESETS, default=["telesat"], help=on_stand_ins)
     add("--sky-sites", type=int, default=100, metavar="N", help=on_stand_ins)
     add("--sky-connections", type=int, default=10_000, metavar="N", help=on_stand_ins)
     add("--sky-seconds", type=int, default=120, metavar="S", help=on_stand_ins)

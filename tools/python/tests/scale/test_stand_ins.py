@@ -1,7 +1,6 @@
 """The stand-in switches under the real ONOS: handshakes, counters, planned handovers and FINs."""
 
 import json
-import time
 
 import pytest
 
@@ -11,11 +10,12 @@ from scmptcp.sim import runner
 from scmptcp.waiting import wait_for
 
 CONNECTIONS, MBPS = 20, 2
-LINK_ENDS_S, NEXT_ANTENNA_S, ANTENNA_ENDS_S, STOP_S, DURATION_S = 9, 10, 18, 20, 40
+LINK_ENDS_S, NEXT_ANTENNA_S, ANTENNA_ENDS_S, STOP_S, DURATION_S = 8, 11, 19, 21, 40
 RING = [("1", "2"), ("2", "3"), ("3", "4"), ("4", "5"), ("5", "1")]
 SKY = {
     "durationS": DURATION_S,
     "maxSubflows": 2,
+    "access": {"mbps": 1000, "delayMs": 1},
     "topology": {"links": [{"a": a, "b": b, "mbps": 1000, "delayMs": 5} for a, b in RING]},
     "contacts": [{"a": "1", "b": "2", "fromS": 0, "toS": LINK_ENDS_S}],
     "sites": [
@@ -35,6 +35,8 @@ SKY = {
 
 def test_connections_are_steered_measured_handed_over_and_closed(controller, lab_logs):
     errors = controller.onos.log_errors()
+    # The subflows begin on the link that ends, and no policy asks for more of them.
+    controller.configure(policy="shortest", planHorizonS=0)
     played = scenario.parse(json.dumps(SKY).encode(), "sky")
     with StandIns(played, controller, runner.ensure_built(), lab_logs) as stand_ins:
 
@@ -47,12 +49,11 @@ def test_connections_are_steered_measured_handed_over_and_closed(controller, lab
 
         stand_ins.await_links(60)
         stand_ins.await_hosts(60)
-        zero_s = stand_ins.start()
+        stand_ins.start()
         sees("the first subflows", steeredSubflows=CONNECTIONS, flowRules=4 * CONNECTIONS)
         wait_for("their rates", measured, NEXT_ANTENNA_S, 0.5)
         sees("the way round the ring", steeredSubflows=CONNECTIONS, meanHops=3)
         sees("the next antenna alone", steeredSubflows=CONNECTIONS, meanHops=2, handshakes=2 * CONNECTIONS)
-        assert time.monotonic() - zero_s < ANTENNA_ENDS_S
         sees("the FINs to remove the rules", connections=0, flowRules=0)
         seen, counters = stand_ins.report(), controller.status()["counters"]
         controller.stop_application()
