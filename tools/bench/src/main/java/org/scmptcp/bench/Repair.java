@@ -15,8 +15,8 @@ import org.onosproject.net.intent.IntentState;
 import org.onosproject.net.intent.Key;
 
 /**
- * Follows the repair of all subflows by their intents alone. Each intent of entries is submitted anew, and ONOS calls it
- * installed once the switches have both taken its new rules and given up its old ones.
+ * Follows the repair of all subflows by their intents alone. Each intent of entries is submitted anew, and ONOS calls
+ * it installed once the switches have both taken its new rules and given up its old ones.
  */
 final class Repair {
     private final Map<Key, FlowRuleIntent> before;

@@ -67,6 +67,7 @@ public class RepairCommand extends AbstractShellCommand {
                 () -> downNs.isDone() && repair.isOver(), repair::read);
         BareIntents bare = new BareIntents(intents, appId, log);
 
+        // The replacement takes the copies back to the old entries, so it is as much work as the repair.
         ObjectNode result = mapper().createObjectNode()
                 .put("intents", repair.installed().size())
                 .put("submittedMs", (repair.firstSubmittedNs() - downNs.join()) / NS_PER_MS)
