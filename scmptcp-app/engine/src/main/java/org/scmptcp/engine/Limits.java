@@ -14,7 +14,7 @@ import org.scmptcp.engine.wire.Tuple;
 final class Limits {
     /** Of {@code maxFlowRate}. */
     private static final double PORT_SHARE = 0.5;
-    /** So many seconds' worth may come at once. The rate is what ONOS can remove, and it installs several times that. */
+    /** So many seconds' worth may come at once. The rate is what ONOS can remove, and it installs much faster. */
     private static final double BURST_S = 5;
     private static final double CROWDED_SHARE = 0.8;
     /** An overload is over when no flow has been turned away for this long. */
