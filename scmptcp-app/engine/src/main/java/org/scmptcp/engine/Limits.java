@@ -14,11 +14,7 @@ import org.scmptcp.engine.wire.Tuple;
 final class Limits {
     /** Of {@code maxFlowRate}. */
     private static final double PORT_SHARE = 0.5;
-<<<<<<< HEAD
     /** So many seconds' worth may come at once. ONOS installs rules several times faster than it removes them. */
-=======
-    /** So many seconds' worth may come at once. The rate is what ONOS can remove, and it installs much faster. */
->>>>>>> p17
     private static final double BURST_S = 5;
     private static final double CROWDED_SHARE = 0.8;
     /** An overload is over when no flow has been turned away for this long. */
