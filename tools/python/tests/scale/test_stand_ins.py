@@ -57,7 +57,8 @@ def test_connections_are_steered_measured_handed_over_and_closed(controller, lab
         sees("the FINs to remove the rules", connections=0, flowRules=0)
         seen, counters = stand_ins.report(), controller.status()["counters"]
         controller.stop_application()
+        # The stand-ins end without closing their connections, which ONOS logs as errors.
+        assert controller.onos.log_errors() == errors
 
     assert (counters["connections"], counters["joins"], counters["handoverMissed"]) == (CONNECTIONS, CONNECTIONS, 0)
     assert not any(seen[name] for name in ("cut", "loops", "altered", "refusals", "disconnects")), seen
-    assert controller.onos.log_errors() == errors
