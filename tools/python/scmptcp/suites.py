@@ -102,7 +102,7 @@ def _on_real_network(suite: str) -> bool:
         inspector.ensure_built()
     if suite in ("scale", "gui"):
         packages.require(BROWSER_PACKAGES)
-    if suite == "scale":
+    if suite == "sky":
         packages.require(flight.PACKAGES)
         runner.ensure_built()
     if suite == "speed":
@@ -145,7 +145,7 @@ EVERYDAY: dict[str, Callable[[], bool]] = {
     **{name: partial(_on_real_network, name) for name in ("agent", "onos", "lab")},
 }
 LONG: dict[str, Callable[[], bool]] = {
-    name: partial(_on_real_network, name) for name in ("paper", "faults", "cluster", "speed", "scale", "gui")
+    name: partial(_on_real_network, name) for name in ("paper", "faults", "cluster", "speed", "scale", "sky", "gui")
 } | {
     "storms": _storms,
     "modems": _modems,

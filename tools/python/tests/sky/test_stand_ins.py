@@ -1,4 +1,8 @@
-"""The stand-in switches under the real ONOS: handshakes, counters, planned handovers and FINs."""
+"""The stand-in switches under the real ONOS: handshakes, counters, planned handovers and FINs.
+
+They have a suite, and so an ONOS, of their own: their ids are a plan's, and ONOS remembers the ports
+of a lab's switches.
+"""
 
 import json
 

@@ -1,0 +1,1 @@
+from support.lab_fixtures import *  # noqa: F403
