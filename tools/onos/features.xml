@@ -80,20 +80,21 @@
     <bundle>mvn:com.googlecode.concurrent-trees/concurrent-trees/2.6.1</bundle>
     <bundle>mvn:commons-io/commons-io/2.6</bundle>
     <bundle>mvn:org.mapdb/mapdb/1.0.9</bundle>
-    <bundle>mvn:org.glassfish.jersey.core/jersey-common/2.27</bundle>
-    <bundle>mvn:org.glassfish.jersey.core/jersey-server/2.27</bundle>
-    <bundle>mvn:org.glassfish.jersey.core/jersey-client/2.27</bundle>
-    <bundle>mvn:org.glassfish.jersey.inject/jersey-hk2/2.27</bundle>
-    <bundle>mvn:org.glassfish.jersey.containers/jersey-container-servlet/2.27</bundle>
-    <bundle>mvn:org.glassfish.jersey.containers/jersey-container-servlet-core/2.27</bundle>
+    <!-- Jersey finds its parts only once it has been started, so it comes before any web application. -->
+    <bundle start-level="70">mvn:org.glassfish.jersey.core/jersey-common/2.27</bundle>
+    <bundle start-level="70">mvn:org.glassfish.jersey.core/jersey-server/2.27</bundle>
+    <bundle start-level="70">mvn:org.glassfish.jersey.core/jersey-client/2.27</bundle>
+    <bundle start-level="70">mvn:org.glassfish.jersey.inject/jersey-hk2/2.27</bundle>
+    <bundle start-level="70">mvn:org.glassfish.jersey.containers/jersey-container-servlet/2.27</bundle>
+    <bundle start-level="70">mvn:org.glassfish.jersey.containers/jersey-container-servlet-core/2.27</bundle>
     <bundle>mvn:javax.annotation/javax.annotation-api/1.3</bundle>
-    <bundle>mvn:javax.ws.rs/javax.ws.rs-api/2.1</bundle>
-    <bundle>mvn:org.glassfish.hk2/hk2-api/2.5.0-b42</bundle>
-    <bundle>mvn:org.glassfish.hk2/hk2-locator/2.5.0-b42</bundle>
-    <bundle>mvn:org.glassfish.hk2/hk2-utils/2.5.0-b42</bundle>
-    <bundle>mvn:org.glassfish.hk2/osgi-resource-locator/1.0.1</bundle>
-    <bundle>mvn:org.glassfish.hk2.external/javax.inject/2.5.0-b42</bundle>
-    <bundle>mvn:org.glassfish.hk2.external/aopalliance-repackaged/2.5.0-b42</bundle>
+    <bundle start-level="70">mvn:javax.ws.rs/javax.ws.rs-api/2.1</bundle>
+    <bundle start-level="70">mvn:org.glassfish.hk2/hk2-api/2.5.0-b42</bundle>
+    <bundle start-level="70">mvn:org.glassfish.hk2/hk2-locator/2.5.0-b42</bundle>
+    <bundle start-level="70">mvn:org.glassfish.hk2/hk2-utils/2.5.0-b42</bundle>
+    <bundle start-level="70">mvn:org.glassfish.hk2/osgi-resource-locator/1.0.1</bundle>
+    <bundle start-level="70">mvn:org.glassfish.hk2.external/javax.inject/2.5.0-b42</bundle>
+    <bundle start-level="70">mvn:org.glassfish.hk2.external/aopalliance-repackaged/2.5.0-b42</bundle>
     <bundle>mvn:javax.validation/validation-api/2.0.1.Final</bundle>
     <bundle>mvn:org.javassist/javassist/3.22.0-GA</bundle>
     <bundle>mvn:org.jvnet.mimepull/mimepull/1.9.6</bundle>
