@@ -21,6 +21,8 @@ import org.scmptcp.engine.wire.Tuple;
 final class RuleBook {
     /** For the queues on a route, on top of its delay. */
     static final long LINGER_MS = 1000;
+    /** From the end of a recovery until a poll has deleted the rules that nobody has claimed. */
+    private static final long SWEEP_MS = 10_000;
 
     private final Context context;
     private final Map<Long, RuleSet> byId = new HashMap<>();
@@ -34,6 +36,8 @@ final class RuleBook {
     /** When the dataplane was asked for each id's removal. */
     private final Map<Long, Long> withdrawnAtMs = new HashMap<>();
     private long lastId;
+    /** Until then the switches may hold entries of which the dataplane knows nothing. */
+    private long unknownUntilMs = Long.MIN_VALUE;
 
     RuleBook(Context context) {
         this.context = context;
@@ -57,6 +61,10 @@ final class RuleBook {
 
     private boolean isStuck(long id) {
         return context.nowMs() - withdrawnAtMs.getOrDefault(id, context.nowMs()) >= Steering.MAX_INSTALL_MS;
+    }
+
+    void expectUnknown(boolean expected) {
+        unknownUntilMs = expected ? Long.MAX_VALUE : Math.min(unknownUntilMs, context.nowMs() + SWEEP_MS);
     }
 
     void inherit(OldRules old) {
@@ -164,7 +172,9 @@ final class RuleBook {
 
     void tick() {
         while (!lingering.isEmpty() && lingering.element().getKey() <= context.nowMs()) {
-            removeIn(0, lingering.remove().getValue());
+            long id = lingering.remove().getValue();
+            boolean needed = context.nowMs() < unknownUntilMs && byId.containsKey(id) && byId.get(id).mayServeUnknown;
+            removeIn(needed ? LINGER_MS : 0, id);
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.topology.Direction;
@@ -35,6 +36,7 @@ final class Steering {
 
     /** While the switches may hold rules of which the dataplane knows nothing, new ones replace or outrank those. */
     void outrankUnknown(boolean outrank) {
+        ruleBook.expectUnknown(outrank);
         priorities = outrank ? List.of(Rule.HIGH, Rule.LOW) : List.of(Rule.LOW, Rule.HIGH);
     }
 
@@ -166,6 +168,7 @@ final class Steering {
         }
         if (way.entries != null) {
             leave(flow);
+            Optional.ofNullable(course.exits).ifPresent(exits -> exits.mayServeUnknown = false);
             course.current = way;
             course.next = null;
         } else if (course.exits == null && way.route.hops() > 0) {
@@ -182,6 +185,7 @@ final class Steering {
         for (int priority : priorities) {
             if (ruleBook.isFree(flow.ends.tuple(), Rule.Role.EXIT, priority)) {
                 course.exits = await(flow, Legs.exits(flow, priority));
+                course.exits.mayServeUnknown = true;
                 return;
             }
         }

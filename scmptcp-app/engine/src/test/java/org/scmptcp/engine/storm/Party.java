@@ -87,6 +87,10 @@ final class Party {
     }
 
     private void start(Talk.Leg leg) {
+        // Ports are drawn at random, and a host uses none twice.
+        if (subflows.stream().anyMatch(each -> each.leg.ends.tuple().equals(leg.ends.tuple()))) {
+            return;
+        }
         weather.note("opens", leg.ends.tuple());
         subflows.add(new Subflow(leg));
         weather.send(leg.from, leg.syn(), 80);

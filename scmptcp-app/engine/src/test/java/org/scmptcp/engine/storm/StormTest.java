@@ -45,6 +45,14 @@ class StormTest {
         IntStream.range(0, 4).forEach(seed -> assertEquals(history(seed), history(seed)));
     }
 
+    /** In these a recovered flow's exits replace those from before a restart, and it is given up soon after. */
+    @Test
+    void entriesFromBeforeARestartKeepAnExit() {
+        for (Storm storm : List.of(new Storm(1502), new Storm(1908))) {
+            assertEquals(Optional.empty(), storm.weather.failure(storm::play, false));
+        }
+    }
+
     static List<Object> history(int seed) {
         Storm storm = new Storm(seed);
         storm.play();
