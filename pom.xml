@@ -18,8 +18,8 @@
   </licenses>
 
   <modules>
-    <module>scmptcp-app/engine</module>
     <module>scmptcp-app/api</module>
+    <module>scmptcp-app/engine</module>
     <module>scmptcp-app/onos</module>
     <module>scmptcp-app/rest</module>
     <module>scmptcp-cli</module>

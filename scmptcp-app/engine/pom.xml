@@ -14,6 +14,12 @@
   <description>The engine: plain Java, with no ONOS or OSGi on its class path.</description>
 
   <dependencies>
+    <!-- ONOS is "provided" there, so it does not come along. -->
+    <dependency>
+      <groupId>org.scmptcp</groupId>
+      <artifactId>scmptcp-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>

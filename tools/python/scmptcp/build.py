@@ -107,7 +107,8 @@ def engine_program(what: str, name: str) -> Path:
         shutil.copytree(module / "target/dependency", jars)
         shutil.copy(module / f"target/{name}.jar", jars)
 
-    ensure(what, [ROOT / "pom.xml", ROOT / "scmptcp-app/engine", module], [jars / f"{name}.jar"], make)
+    sources = [ROOT / "pom.xml", ROOT / "scmptcp-app/api", ROOT / "scmptcp-app/engine", module]
+    ensure(what, sources, [jars / f"{name}.jar"], make)
     return jars
 
 

@@ -72,7 +72,8 @@ def _java() -> bool:
 
 
 def _storms() -> bool:
-    options = ["-pl", "scmptcp-app/engine", "-Dtest=StormTest", f"-Dscmptcp.storms={_LONG_STORMS}"]
+    options = ["-pl", "scmptcp-app/engine", "-am", "-Dsurefire.failIfNoSpecifiedTests=false"]
+    options += ["-Dtest=StormTest", f"-Dscmptcp.storms={_LONG_STORMS}"]
     # With both cores busy, the optimising compiler costs more than it gains in so short a run.
     jvm = "-DargLine=-XX:TieredStopAtLevel=1 -XX:+UseParallelGC"
     return _passes(["mvn", "-B", "--no-transfer-progress", *options, jvm, "test"], env=build.java_environment())

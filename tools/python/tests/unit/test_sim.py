@@ -271,7 +271,7 @@ def test_user_without_root_can_run_a_checkout_that_root_has_built():
     # A copy, since the checkout may lie in a folder that only its owner can enter.
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder)
-        for part in (ROOT / "tools", ROOT / "scmptcp-app/engine", BUILD / "stamps", jars):
+        for part in (ROOT / "tools", ROOT / "scmptcp-app/api", ROOT / "scmptcp-app/engine", BUILD / "stamps", jars):
             shutil.copytree(part, copy / part.relative_to(ROOT), ignore=shutil.ignore_patterns("target", "test*", ".*"))
         shutil.copy(ROOT / "pom.xml", copy)
         subprocess.run(["chmod", "-R", "a+rX", copy], check=True)

@@ -1,11 +1,34 @@
 package org.scmptcp.api;
 
+import java.util.Locale;
+import java.util.function.BiFunction;
+
 /** A call that was refused, and so changed nothing. The message gives the cause, and is safe for a terminal. */
 public abstract class ScmptcpException extends IllegalArgumentException {
     private static final long serialVersionUID = 1L;
 
     /** Why a call is refused. */
-    public enum Kind { BAD_INPUT, NOT_FOUND, CONFLICT }
+    public enum Kind {
+        BAD_INPUT(BadInput::new), NOT_FOUND(NotFound::new), CONFLICT(Conflict::new);
+
+        private final BiFunction<String, String, ScmptcpException> factory;
+
+        Kind(BiFunction<String, String, ScmptcpException> factory) {
+            this.factory = factory;
+        }
+
+        /** A refusal of this kind, whose message is made as by {@link String#format}. */
+        public ScmptcpException of(String field, String format, Object... values) {
+            return factory.apply(field, String.format(Locale.ROOT, format, values));
+        }
+
+        /** Throws such a refusal if the condition does not hold. */
+        public void unless(boolean condition, String field, String format, Object... values) {
+            if (!condition) {
+                throw of(field, format, values);
+            }
+        }
+    }
 
     private final Kind kind;
     private final String field;

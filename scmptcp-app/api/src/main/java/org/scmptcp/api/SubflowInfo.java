@@ -11,9 +11,9 @@ import org.onosproject.net.LinkKey;
 /** One subflow, from the end that opened it, with the addresses that the switches see. */
 @AutoValue
 public abstract class SubflowInfo {
-    /** Where a subflow stands. */
+    /** Where a subflow stands. Records on disk hold the position, so new states go last. */
     public enum State {
-        /** No longer given, since a subflow is listed only once its handshake is complete. */
+        /** Its handshake is under way. Only the records of release 0.1.0 have it. */
         OPENING,
         /** It has rules along its path. */
         ACTIVE,

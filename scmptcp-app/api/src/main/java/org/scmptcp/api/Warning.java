@@ -5,7 +5,7 @@ import com.google.auto.value.AutoValue;
 /** Something that the operator should attend to. It goes away when its cause does. */
 @AutoValue
 public abstract class Warning {
-    /** One word for programs. {@code docs/operating.md} lists them. */
+    /** One word for programs: a {@link WarningKind#code}. */
     public abstract String kind();
 
     public abstract String problem();

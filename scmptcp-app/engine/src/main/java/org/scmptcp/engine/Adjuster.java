@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.scmptcp.engine.load.LinkLoad;
-import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.operate.RouteChange;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.routing.RoutePlan;
 import org.scmptcp.engine.settings.Policy;
@@ -144,7 +144,7 @@ final class Adjuster {
         if (!plan.unwanted()) {
             boolean gains = plan.choice().expectedBps() + regainedBps - ownBps >= minGainBps;
             if (gains) {
-                moves.ask(flow, Step.Cause.POLICY, plan.choice());
+                moves.ask(flow, RouteChange.Cause.POLICY, plan.choice());
             }
             return gains;
         }

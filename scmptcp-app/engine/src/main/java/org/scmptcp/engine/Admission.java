@@ -2,8 +2,9 @@ package org.scmptcp.engine;
 
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.operate.PlainCause;
-import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.operate.RouteChange;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
@@ -48,9 +49,9 @@ final class Admission {
         Optional<PathControl> carried = Optional.ofNullable(opening.carried);
         boolean steered = steer(flow, plain, Optional.of(member), () -> planner.routeNew(flow, plain, member,
                 info.map(given -> opening.deniesJoins() ? PathInfo.of(given.pathId(), 1) : given), carried));
-        Subflow.State state = !steered ? Subflow.State.IDLE
-                : carried.filter(control -> !control.opens()).isPresent() ? Subflow.State.REFUSED
-                : Subflow.State.ACTIVE;
+        SubflowInfo.State state = !steered ? SubflowInfo.State.IDLE
+                : carried.filter(control -> !control.opens()).isPresent() ? SubflowInfo.State.REFUSED
+                : SubflowInfo.State.ACTIVE;
         // A SYN/ACK that went round us, or had no room, shows what those of later joins will do.
         connections.add(member, flow, opening.lackedRoom || !opening.isAnswered(),
                 Subflow.of(flow.ends, member.openedByServer, info.map(PathInfo::pathId), state,
@@ -74,7 +75,8 @@ final class Admission {
         Flow flow = new Flow(member.ends, context.nowMs());
         flow.setAddresses(direction, segment.frame());
         if (steer(flow, plain, Optional.of(member),
-                () -> planner.route(flow, plain.source(), plain.target(), Optional.of(member), Step.Cause.RESUMED))) {
+                () -> planner.route(flow, plain.source(), plain.target(), Optional.of(member),
+                        RouteChange.Cause.RESUMED))) {
             connections.resume(member, flow);
             context.count(Counter.RESUMED);
             enter(flow);
@@ -86,7 +88,8 @@ final class Admission {
         Flow flow = new Flow(ends, context.nowMs());
         flow.plainCause = cause;
         if (steer(flow, plain, Optional.empty(),
-                () -> planner.route(flow, plain.source(), plain.target(), Optional.empty(), Step.Cause.OPENED))) {
+                () -> planner.route(flow, plain.source(), plain.target(), Optional.empty(),
+                        RouteChange.Cause.OPENED))) {
             context.count(Counter.PLAIN_FLOWS);
             enter(flow);
         }

@@ -2,7 +2,7 @@ package org.scmptcp.engine;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.operate.RouteChange;
 
 /** Bounds the steps, other than each flow's latest, that all dossiers hold together. Each has a route of its own. */
 final class Archive {
@@ -10,7 +10,7 @@ final class Archive {
 
     private final Deque<Dossier> holders = new ArrayDeque<>();
 
-    void add(Dossier dossier, Step step) {
+    void add(Dossier dossier, RouteChange step) {
         dossier.add(step);
         if (dossier.steps().size() > 1) {
             holders.add(dossier);

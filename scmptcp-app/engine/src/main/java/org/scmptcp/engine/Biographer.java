@@ -1,10 +1,14 @@
 package org.scmptcp.engine;
 
+import static org.scmptcp.api.ScmptcpEvent.Type.CONNECTION_ENDED;
+import static org.scmptcp.api.ScmptcpEvent.Type.CONNECTION_OPENED;
+import static org.scmptcp.api.ScmptcpEvent.Type.SUBFLOW_ENDED;
+import static org.scmptcp.api.ScmptcpEvent.Type.SUBFLOW_OPENED;
+
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import org.scmptcp.engine.operate.Birth;
-import org.scmptcp.engine.operate.Event;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Ends;
@@ -28,19 +32,19 @@ final class Biographer {
             flow.dossier.steps().forEach(step -> context.archive.add(earlier, step));
             flow.dossier = earlier;
         } else if (!connection.subflows().isEmpty()) {
-            of(connection.subflows().get(0).ends()).ifPresent(sibling ->
-                    flow.dossier.birth = Birth.of(flow.ends, context.nowMs(), sibling.birth.connectionAtMs()));
+            of(connection.subflows().get(0).ends())
+                    .ifPresent(sibling -> flow.dossier.connectionSeenMs = sibling.connectionSeenMs);
         }
         String id = connection.id();
         Tuple tuple = flow.ends.tuple();
         Route route = flow.route;
         if (isAlone(connection, flow)) {
             String cause = connection.subflows().isEmpty() ? "opened" : "resumed";
-            context.journal.ofFlow(
-                    Event.Kind.CONNECTION_OPENED, id, tuple, cause, () -> "Connection " + id + " " + cause + ".");
+            context.events.ofFlow(
+                    CONNECTION_OPENED, id, tuple, cause, () -> "Connection " + id + " " + cause + ".");
         }
         String cause = byHandshake ? "opened" : "resumed";
-        context.journal.ofFlow(Event.Kind.SUBFLOW_OPENED, id, tuple, cause,
+        context.events.ofFlow(SUBFLOW_OPENED, id, tuple, cause,
                 () -> "Subflow " + tuple + " " + cause + " on " + Words.path(route) + ".");
     }
 
@@ -50,9 +54,9 @@ final class Biographer {
         Tuple tuple = flow.ends.tuple();
         String cause = retained ? "idle" : "closed";
         String how = retained ? " lost its rules: it is idle, reset or cut off." : " ended.";
-        context.journal.ofFlow(Event.Kind.SUBFLOW_ENDED, id, tuple, cause, () -> "Subflow " + tuple + how);
+        context.events.ofFlow(SUBFLOW_ENDED, id, tuple, cause, () -> "Subflow " + tuple + how);
         if (isAlone(connection, flow)) {
-            context.journal.ofFlow(Event.Kind.CONNECTION_ENDED, id, tuple, cause, () -> "Connection " + id + how);
+            context.events.ofFlow(CONNECTION_ENDED, id, tuple, cause, () -> "Connection " + id + how);
         }
     }
 
@@ -66,7 +70,7 @@ final class Biographer {
 
     private static boolean isAlone(Connection connection, Flow flow) {
         for (Subflow other : connection.subflows()) {
-            if (other.state() != Subflow.State.IDLE && !other.ends().equals(flow.ends)) {
+            if (other.state() != SubflowInfo.State.IDLE && !other.ends().equals(flow.ends)) {
                 return false;
             }
         }

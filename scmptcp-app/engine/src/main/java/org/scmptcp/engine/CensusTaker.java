@@ -5,16 +5,15 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.scmptcp.engine.operate.Birth;
-import org.scmptcp.engine.operate.Census;
-import org.scmptcp.engine.operate.Running;
+import org.scmptcp.engine.operate.ConnectionsSnapshot;
+import org.scmptcp.engine.operate.SubflowSnapshot;
 import org.scmptcp.engine.store.Connection;
-import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
 
 /**
- * Takes a census in slices, between which the engine may handle other events. A connection that is there throughout
- * is listed once, as it was at its turn. Like the engine, it is for one thread.
+ * Takes a snapshot of the connections in slices, between which the engine may handle other events. A connection that
+ * is there throughout is listed once, as it was at its turn. Like the engine, it is for one thread.
  */
 public final class CensusTaker {
     /** Under a millisecond of work. */
@@ -25,8 +24,7 @@ public final class CensusTaker {
     private final Biographer biographer;
     private final Iterator<Connection> rest;
     private final List<Connection> listed = new ArrayList<>();
-    private final List<Birth> births = new ArrayList<>();
-    private final List<Running> running = new ArrayList<>();
+    private final List<SubflowSnapshot> subflows = new ArrayList<>();
 
     CensusTaker(Context context, FlowTable flows, Biographer biographer, Iterator<Connection> connections) {
         this.context = context;
@@ -35,28 +33,32 @@ public final class CensusTaker {
         rest = connections;
     }
 
-    /** Does one slice, and gives the census if that was the last. */
-    public Optional<Census> proceed() {
+    /** Does one slice, and gives the snapshot if that was the last. */
+    public Optional<ConnectionsSnapshot> proceed() {
         for (int left = SUBFLOWS_PER_SLICE; rest.hasNext();) {
             Connection connection = rest.next();
             listed.add(connection);
-            connection.subflows().forEach(subflow -> note(subflow.ends()));
+            connection.subflows().forEach(subflow -> subflows.add(snapshot(connection, subflow)));
             left -= connection.subflows().size();
             if (left <= 0) {
                 return Optional.empty();
             }
         }
-        return Optional.of(
-                new Census(context.nowMs(), context.topology(), listed, births, running, context.pins.tuples()));
+        return Optional.of(new ConnectionsSnapshot(context.topology(), listed, subflows, context.pins.tuples()));
     }
 
-    Census finish() {
+    ConnectionsSnapshot finish() {
         return Stream.generate(this::proceed).flatMap(Optional::stream).findFirst().orElseThrow();
     }
 
-    private void note(Ends ends) {
-        biographer.of(ends).ifPresent(dossier -> births.add(dossier.birth));
-        flows.get(ends).filter(flow -> flow.connectionId != null).ifPresent(flow -> running.add(Running.of(ends,
-                flow.activity.lastDataBps(Direction.FORWARD), flow.activity.lastDataBps(Direction.REVERSE))));
+    private SubflowSnapshot snapshot(Connection connection, Subflow subflow) {
+        Optional<Dossier> dossier = biographer.of(subflow.ends());
+        Optional<Activity> activity =
+                flows.get(subflow.ends()).filter(flow -> flow.connectionId != null).map(flow -> flow.activity);
+        return new SubflowSnapshot(connection, subflow,
+                dossier.map(found -> context.nowMs() - found.firstSeenMs).orElse(0L),
+                dossier.map(found -> context.nowMs() - found.connectionSeenMs).orElse(0L),
+                activity.map(found -> found.lastDataBps(Direction.FORWARD)).orElse(Double.NaN),
+                activity.map(found -> found.lastDataBps(Direction.REVERSE)).orElse(Double.NaN));
     }
 }

@@ -5,7 +5,7 @@ import com.google.common.collect.MultimapBuilder;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.operate.RouteChange;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.utility.Change;
 import org.scmptcp.engine.wire.PathControl;
@@ -42,7 +42,7 @@ final class Changer {
         for (Change change : changes) {
             Flow flow = subject.flows.get(change.lane());
             if (change.kind() == Change.Kind.MOVE) {
-                moves.ask(flow, Step.Cause.POLICY, change.choice());
+                moves.ask(flow, RouteChange.Cause.POLICY, change.choice());
             } else if (change.kind() == Change.Kind.OPEN) {
                 opens.put(flow, change.choice());
             } else {

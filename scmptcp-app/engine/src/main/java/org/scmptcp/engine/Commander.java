@@ -2,6 +2,9 @@ package org.scmptcp.engine;
 
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
+import static org.scmptcp.api.ScmptcpEvent.Type.COMMAND_CONFIRMED;
+import static org.scmptcp.api.ScmptcpEvent.Type.COMMAND_GIVEN_UP;
+import static org.scmptcp.api.ScmptcpEvent.Type.COMMAND_ISSUED;
 
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
@@ -12,7 +15,8 @@ import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.scmptcp.engine.operate.Event;
+import org.scmptcp.api.ScmptcpEvent;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Ends;
@@ -83,7 +87,7 @@ final class Commander {
         Command command = Command.of(control, addressId, backup, connections.nextCommand(connectionId));
         Order order = new Order(connectionId, subject, command, context.nowMs());
         orders.put(connectionId, order);
-        note(Event.Kind.COMMAND_ISSUED, order, () -> "Issued " + order + ".");
+        note(COMMAND_ISSUED, order, () -> "Issued " + order + ".");
         context.count(control.opens() ? Counter.TOLD_TO_OPEN : Counter.TOLD_TO_CLOSE);
         return order;
     }
@@ -146,7 +150,7 @@ final class Commander {
         Set<Ends> closing = orders.get(connection.id()).stream().filter(order -> !order.command.control().opens())
                 .map(order -> order.subject.ends()).collect(toSet());
         return connection.subflows().stream().filter(other -> !other.ends().equals(subject.ends())
-                && other.state() != Subflow.State.REFUSED && !closing.contains(other.ends()));
+                && other.state() != SubflowInfo.State.REFUSED && !closing.contains(other.ends()));
     }
 
     List<String> undelivered() {
@@ -260,7 +264,7 @@ final class Commander {
 
     private void confirm(Order order) {
         context.count(Counter.COMMAND_CONFIRMED);
-        note(Event.Kind.COMMAND_CONFIRMED, order, () -> "The host obeyed " + order + ".");
+        note(COMMAND_CONFIRMED, order, () -> "The host obeyed " + order + ".");
     }
 
     private void takeAsObeyed(Order order) {
@@ -287,7 +291,8 @@ final class Commander {
 
     /** Taps one busy subflow, the slowest first since it makes the fewest copies; or all, in haste or if none is. */
     private void tap(Order order, Connection connection) {
-        List<Flow> carriers = connection.subflows().stream().filter(subflow -> subflow.state() == Subflow.State.ACTIVE)
+        List<Flow> carriers = connection.subflows().stream()
+                .filter(subflow -> subflow.state() == SubflowInfo.State.ACTIVE)
                 .flatMap(subflow -> flows.get(subflow.ends()).stream()).collect(toList());
         List<Flow> busy = carriers.stream().filter(flow -> flow.activity.dataBps() > 0)
                 .sorted(Comparator.comparingDouble(flow -> flow.activity.dataBps())).collect(toList());
@@ -308,12 +313,12 @@ final class Commander {
         context.count(Counter.COMMAND_UNDELIVERED);
         String report = "Gave up " + order + ": " + cause + ".";
         reports.put(context.nowMs(), order, report);
-        note(Event.Kind.COMMAND_GIVEN_UP, order, () -> report);
+        note(COMMAND_GIVEN_UP, order, () -> report);
         finish(order);
     }
 
-    private void note(Event.Kind kind, Order order, Supplier<String> message) {
-        context.journal.ofFlow(kind, order.connectionId, order.subject.ends().tuple(),
+    private void note(ScmptcpEvent.Type kind, Order order, Supplier<String> message) {
+        context.events.ofFlow(kind, order.connectionId, order.subject.ends().tuple(),
                 order.command.control().opens() ? "open" : "close", message);
     }
 

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.ConnectionStore;
@@ -137,7 +138,7 @@ final class Connections {
                 connection = connection.with(old.withoutPathId());
             }
         }
-        if (subflow.state() == Subflow.State.IDLE) {
+        if (subflow.state() == SubflowInfo.State.IDLE) {
             write(connection.with(subflow));
             shelve(connection.id(), subflow.ends());
         } else {
@@ -152,7 +153,7 @@ final class Connections {
         if (connection.subflows().size() >= Connection.MAX_SUBFLOWS || connection.subflows().isEmpty() && !makeRoom()) {
             return Optional.empty();
         }
-        Subflow subflow = ended.subflow().with(Subflow.State.IDLE);
+        Subflow subflow = ended.subflow().with(SubflowInfo.State.IDLE);
         boolean renamed = connection.subflows().stream().anyMatch(
                 other -> other.pathId().equals(subflow.pathId()) && other.openedByServer() == ended.openedByServer);
         write(connection.with(renamed ? subflow.withoutPathId() : subflow));
@@ -162,7 +163,7 @@ final class Connections {
 
     /** Records that an idle subflow has a routed flow again. */
     void resume(Membership member, Flow flow) {
-        enter(member.connection, flow, member.subflow().with(Subflow.State.ACTIVE).with(flow.route), false);
+        enter(member.connection, flow, member.subflow().with(SubflowInfo.State.ACTIVE).with(flow.route), false);
     }
 
     private void enter(Connection connection, Flow flow, Subflow subflow, boolean byHandshake) {
@@ -183,13 +184,13 @@ final class Connections {
             return Optional.empty();
         }
         write(record.toBuilder().commands(IntMath.saturatedAdd(record.commands(), COMMANDS_UNRECORDED))
-                .subflows(Lists.transform(record.subflows(), subflow -> subflow.with(Subflow.State.IDLE))).build());
+                .subflows(Lists.transform(record.subflows(), subflow -> subflow.with(SubflowInfo.State.IDLE))).build());
         return get(record.id());
     }
 
     /** Starts the retention time of a subflow, if it is idle. */
     void shelve(String id, Ends ends) {
-        get(id).flatMap(connection -> connection.subflow(ends)).filter(found -> found.state() == Subflow.State.IDLE)
+        get(id).flatMap(connection -> connection.subflow(ends)).filter(found -> found.state() == SubflowInfo.State.IDLE)
                 .ifPresent(found -> idle.put(context.nowMs(), ends, Map.entry(id, ends)));
     }
 
@@ -235,7 +236,7 @@ final class Connections {
     /** Notes that a host has closed a subflow as it was told. It may have lost its rules since. */
     void refused(String id, Ends ends) {
         get(id).ifPresent(connection -> connection.subflow(ends)
-                .ifPresent(subflow -> write(connection.with(subflow.with(Subflow.State.REFUSED)))));
+                .ifPresent(subflow -> write(connection.with(subflow.with(SubflowInfo.State.REFUSED)))));
     }
 
     Optional<Connection> of(Flow flow) {
@@ -247,7 +248,7 @@ final class Connections {
     }
 
     /** Moves the flow's subflow to a new state, if it is in the given one. */
-    void advance(Flow flow, Subflow.State from, Subflow.State to) {
+    void advance(Flow flow, SubflowInfo.State from, SubflowInfo.State to) {
         subflowOf(flow).filter(subflow -> subflow.state() == from).ifPresent(subflow -> put(flow, subflow.with(to)));
     }
 
@@ -257,7 +258,7 @@ final class Connections {
         subflowOf(flow).filter(subflow -> keyed && subflow.isLive()).ifPresentOrElse(subflow -> {
             tally.left(flow);
             biographer.ended(of(flow).orElseThrow(), flow, true);
-            put(flow, subflow.with(Subflow.State.IDLE));
+            put(flow, subflow.with(SubflowInfo.State.IDLE));
             shelve(flow.connectionId, flow.ends);
         }, () -> forget(flow));
     }

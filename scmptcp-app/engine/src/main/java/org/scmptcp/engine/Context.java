@@ -5,12 +5,12 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.scmptcp.api.Status.Mode;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.load.LoadModel;
-import org.scmptcp.engine.operate.Journal;
+import org.scmptcp.engine.operate.EventLog;
 import org.scmptcp.engine.routing.NetworkView;
-import org.scmptcp.engine.settings.Mode;
 import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
@@ -26,7 +26,7 @@ import org.scmptcp.engine.wire.Segment;
 /** What all parts of one engine share: the time, the settings, the network, and the decisions made so far. */
 final class Context implements NetworkView {
     final Stations stations = new Stations();
-    final Journal journal = new Journal(this::nowMs);
+    final EventLog events = new EventLog(this::nowMs);
     final PathPins pins = new PathPins(this);
     final Schedule schedule = new Schedule(this::nowMs);
     final ControlChannel channel = new ControlChannel(this);

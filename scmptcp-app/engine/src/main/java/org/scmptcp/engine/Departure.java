@@ -7,7 +7,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.scmptcp.engine.plan.Handover;
+import org.scmptcp.api.HandoverInfo;
 import org.scmptcp.engine.plan.Pass;
 
 /** One handover, from its beginning to the end of its link. Times are on the plan's clock. */
@@ -40,8 +40,9 @@ final class Departure {
         /** Those of them for which nothing can be done. */
         int stuck;
 
-        Handover.Stage stage() {
-            return left == 0 ? Handover.Stage.CLEAR : left == stuck ? Handover.Stage.BLOCKED : Handover.Stage.UNDER_WAY;
+        HandoverInfo.Stage stage() {
+            return left == 0 ? HandoverInfo.Stage.CLEAR
+                    : left == stuck ? HandoverInfo.Stage.BLOCKED : HandoverInfo.Stage.UNDER_WAY;
         }
     }
 }

@@ -3,27 +3,29 @@ package org.scmptcp.engine;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.scmptcp.engine.operate.Birth;
-import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.operate.RouteChange;
 
 /** What is remembered of a flow for the operator. A subflow's lasts as long as its record, through idle spells. */
 final class Dossier {
     static final int MAX_STEPS = 6;
 
-    Birth birth;
+    final long firstSeenMs;
+    /** When its connection was first seen. */
+    long connectionSeenMs;
     /** The id of its source address, by its SYN. */
     byte addressId;
     /** Tells whether this engine saw its handshake end. One that it took over may have been closed just before. */
     boolean established;
 
-    private List<Step> steps = List.of();
+    private List<RouteChange> steps = List.of();
 
-    Dossier(Birth birth) {
-        this.birth = birth;
+    Dossier(long firstSeenMs) {
+        this.firstSeenMs = firstSeenMs;
+        connectionSeenMs = firstSeenMs;
     }
 
     /** For the {@link Archive}. */
-    void add(Step step) {
+    void add(RouteChange step) {
         if (steps.size() == MAX_STEPS) {
             forgetOldest();
         }
@@ -36,7 +38,7 @@ final class Dossier {
     }
 
     /** The last few choices of a route, oldest first. */
-    List<Step> steps() {
+    List<RouteChange> steps() {
         return steps;
     }
 }

@@ -1,6 +1,9 @@
 package org.scmptcp.engine;
 
 import static java.util.stream.Collectors.toList;
+import static org.scmptcp.api.ScmptcpEvent.Type.DRAIN_BEGAN;
+import static org.scmptcp.api.ScmptcpEvent.Type.DRAIN_FINISHED;
+import static org.scmptcp.api.ScmptcpEvent.Type.RESTORED;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.HashMultiset;
@@ -15,11 +18,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.scmptcp.api.DrainInfo;
+import org.scmptcp.api.LinkInfo;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.operate.DrainState;
-import org.scmptcp.engine.operate.Event;
 import org.scmptcp.engine.operate.LinkName;
-import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.operate.RouteChange;
+import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.plan.Outlook;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Edge;
@@ -72,7 +76,7 @@ final class Drains {
     void add(Drain drain) {
         if (drains.putIfAbsent(drain.id(), drain) == null) {
             unfinished.add(drain);
-            context.journal.ofPlace(Event.Kind.DRAIN_BEGAN, drain.id(), () -> "Draining " + drain.id() + ".");
+            context.events.ofPlace(DRAIN_BEGAN, drain.id(), () -> "Draining " + drain.id() + ".");
             setTopology(whole, outlook);
         }
     }
@@ -80,13 +84,13 @@ final class Drains {
     void remove(String id) {
         if (drains.containsKey(id)) {
             unfinished.remove(drains.remove(id));
-            context.journal.ofPlace(Event.Kind.RESTORED, id, () -> "Restored " + id + ".");
+            context.events.ofPlace(RESTORED, id, () -> "Restored " + id + ".");
             setTopology(whole, outlook);
         }
     }
 
     boolean covers(LinkName name) {
-        return name.kind() == LinkName.Kind.BETWEEN_SWITCHES
+        return name.kind() == LinkInfo.Kind.BETWEEN_SWITCHES
                 ? byLink.containsKey(Link.of(name.src(), name.dst())) : drains.containsKey(name.src().switchId());
     }
 
@@ -97,9 +101,10 @@ final class Drains {
         List<Flow> leaving = onDrainedLinks().stream().filter(flow -> mustLeave(flow.route)).collect(toList());
         nextSweepMs = context.nowMs() + (leaving.isEmpty() ? CALM_SWEEP_MS : BUSY_SWEEP_MS);
         // Those that have waited longest go first, so that a few whose moves fail do not hold up the rest.
-        leaving.forEach(flow -> moves.ask(flow, Step.Cause.DRAIN, Iterables.getLast(flow.dossier.steps()).atMs()));
+        leaving.forEach(flow ->
+                moves.ask(flow, RouteChange.Cause.DRAIN, Iterables.getLast(flow.dossier.steps()).atMs()));
         if (leaving.isEmpty() && !unfinished.isEmpty()) {
-            states().forEach(this::reportIfFinished);
+            states(false).forEach(this::reportIfFinished);
         }
     }
 
@@ -110,10 +115,10 @@ final class Drains {
         return found;
     }
 
-    private void reportIfFinished(DrainState state) {
-        if (state.stage() != DrainState.Stage.DRAINING && unfinished.remove(state.drain())) {
-            context.journal.ofPlace(Event.Kind.DRAIN_FINISHED, state.drain().id(),
-                    () -> "All that can leave " + state.drain().id() + " has left. " + state.detail());
+    private void reportIfFinished(DrainInfo state) {
+        if (state.state() != DrainInfo.State.DRAINING && unfinished.remove(drains.get(state.id()))) {
+            context.events.ofPlace(DRAIN_FINISHED, state.id(),
+                    () -> "All that can leave " + state.id() + " has left. " + state.detail());
         }
     }
 
@@ -128,7 +133,7 @@ final class Drains {
         return false;
     }
 
-    List<DrainState> states() {
+    List<DrainInfo> states(boolean plainRulesPending) {
         if (drains.isEmpty()) {
             return List.of();
         }
@@ -149,11 +154,28 @@ final class Drains {
         }
         int[] hosts = new int[whole.switches().size()];
         context.stations.all().forEach(station -> context.locate(station).ifPresent(at -> hosts[whole.indexOf(at)]++));
-        return drains.values().stream().map(drain -> DrainState.of(drain, present.count(drain), stuck.count(drain),
-                Closures.dependents(context.topology(), drain, hosts), rateBps(drain)))
-                .map(state -> context.isObserving()
-                        ? state.heldUp("In the mode observe, scMPTCP keeps no traffic off it.") : state)
-                .collect(toList());
+        return drains.values().stream().map(drain -> describe(drain, present.count(drain), stuck.count(drain),
+                Closures.dependents(context.topology(), drain, hosts), plainRulesPending)).collect(toList());
+    }
+
+    private DrainInfo describe(Drain drain, int present, int stuck, int dependents, boolean plainRulesPending) {
+        DrainInfo.Builder info = DrainInfo.builder().id(drain.id()).sinceMs(drain.madeAtMs())
+                .kind(drain.link().isPresent() ? DrainInfo.Kind.LINK : DrainInfo.Kind.SWITCH)
+                .flows(present).stuckFlows(stuck).dependentHosts(dependents).rateBps(rateBps(drain))
+                .state(DrainInfo.State.DRAINING);
+        if (present > stuck) {
+            info.detail("Waiting for " + Words.count(present - stuck, "flow") + " to leave.");
+        } else if (present + dependents > 0) {
+            info.state(DrainInfo.State.BLOCKED).detail("It is the only way for " + Words.count(dependents, "host")
+                    + " and " + Words.count(stuck, "flow") + ", so it stays in use for them.");
+        } else if (context.isObserving()) {
+            info.detail("In the mode observe, scMPTCP keeps no traffic off it.");
+        } else if (plainRulesPending) {
+            info.detail("Waiting for the switches to take the plain rules.");
+        } else {
+            info.state(DrainInfo.State.EMPTY).detail("It is empty, and may be switched off.");
+        }
+        return info.build();
     }
 
     private Set<Drain> crossedBy(Route route) {

@@ -1,10 +1,13 @@
 package org.scmptcp.engine;
 
+import static org.scmptcp.api.ScmptcpException.Kind.CONFLICT;
+
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Packet;
@@ -17,8 +20,7 @@ import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.load.PortReading;
 import org.scmptcp.engine.load.RateMeter;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.operate.PathPin;
-import org.scmptcp.engine.operate.Refusal;
+import org.scmptcp.engine.operate.Pin;
 import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
@@ -268,7 +270,7 @@ public final class Engine {
     /**
      * Asks a host for more subflows like the one with the given source port.
      *
-     * @throws Refusal here and in the next four, if the request cannot be met
+     * @throws ScmptcpException here and in the next four, if the request cannot be met
      */
     public List<Decision> open(
             long nowMs, String connectionId, int srcPort, int count, Optional<Integer> addressId, boolean backup) {
@@ -288,7 +290,7 @@ public final class Engine {
      * Checks a pin to the path through the given switches or, if there are none, to the subflow's present one. It
      * changes nothing, so that the caller can store the pin first.
      */
-    public PathPin draftPin(String connectionId, int srcPort, List<String> switches, long madeAtMs) {
+    public Pin draftPin(String connectionId, int srcPort, List<String> switches, long madeAtMs) {
         return operations.draftPin(connectionId, srcPort, switches, madeAtMs);
     }
 
@@ -296,12 +298,12 @@ public final class Engine {
     public void checkDrain(Drain drain) {
         operations.requireActive();
         List<Drain> all = drains.all();
-        Refusal.Kind.CONFLICT.unless(all.size() < Drain.LIMIT || all.stream().anyMatch(d -> d.id().equals(drain.id())),
+        CONFLICT.unless(all.size() < Drain.LIMIT || all.stream().anyMatch(d -> d.id().equals(drain.id())),
                 "target", "there are %s drains already, which is the limit", Drain.LIMIT);
     }
 
     /** Adds a pin that was drafted or stored. It applies whenever its flow and its path are there. */
-    public List<Decision> pin(long nowMs, PathPin pin) {
+    public List<Decision> pin(long nowMs, Pin pin) {
         return context.at(nowMs, () -> pins.add(pin));
     }
 

@@ -9,10 +9,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.scmptcp.engine.operate.Account;
-import org.scmptcp.engine.operate.LinkName;
+import org.scmptcp.api.LinkInfo;
+import org.scmptcp.engine.operate.FlowReport;
 import org.scmptcp.engine.operate.PlainCause;
-import org.scmptcp.engine.operate.Prospect;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.routing.DiversePolicy;
 import org.scmptcp.engine.routing.LbaPolicy;
@@ -54,7 +53,7 @@ final class Explainer {
     }
 
     /** Explains the flow with a tuple, either way round. An untagged tuple also finds a flow on any VLAN. */
-    Account explain(Tuple asked) {
+    FlowReport explain(Tuple asked) {
         Tuple tuple = onItsVlan(asked);
         Optional<Flow> flow = flows.withTuple(tuple).stream().findFirst();
         if (flow.isPresent()) {
@@ -70,12 +69,12 @@ final class Explainer {
         PlainCause cause = context.isObserving() ? PlainCause.OBSERVE_ONLY
                 : !context.settings().scope().contains(tuple) ? PlainCause.OUT_OF_SCOPE
                 : context.symptoms.plainCause(tuple).orElse(PlainCause.NOT_SEEN);
-        return Account.of(tuple, Optional.empty(), "It has no rules of its own. " + cause.explanation,
+        return FlowReport.of(tuple, Optional.empty(), "It has no rules of its own. " + cause.explanation,
                 Optional.of(cause), List.of(), Optional.empty(), List.of());
     }
 
-    Account explain(Connection connection, Ends ends) {
-        return flows.get(ends).map(this::running).orElseGet(() -> Account.of(ends.tuple(),
+    FlowReport explain(Connection connection, Ends ends) {
+        return flows.get(ends).map(this::running).orElseGet(() -> FlowReport.of(ends.tuple(),
                 Optional.of(connection.id()), "It has no rules. " + (context.isObserving()
                         ? PlainCause.OBSERVE_ONLY.explanation
                         : context.symptoms.plainCause(ends.tuple()).map(cause -> cause.explanation).orElse(
@@ -91,20 +90,20 @@ final class Explainer {
                         || context.symptoms.plainCause(tuple).isPresent()).findFirst().orElse(asked);
     }
 
-    private Account running(Flow flow) {
+    private FlowReport running(Flow flow) {
         Optional<PlainCause> cause = Optional.ofNullable(flow.plainCause).filter(found -> flow.connectionId == null);
         String summary = cause.map(found -> "It is routed as plain TCP. " + found.explanation + " ").orElse("")
                 + (flow.course.failedAtMs != null ? "Its rules failed, so it takes the plain route for now. " : "")
                 + (flow.fixed ? "It is pinned. " : "") + Iterables.getLast(flow.dossier.steps()).reason();
         if (flow.broken) {
-            return Account.of(flow.ends.tuple(), Optional.ofNullable(flow.connectionId),
+            return FlowReport.of(flow.ends.tuple(), Optional.ofNullable(flow.connectionId),
                     "Its path is broken, and it waits for its turn to be repaired.", cause, flow.dossier.steps(),
                     Optional.empty(), List.of());
         }
         Comparison comparison = new Comparison(flow);
-        return Account.of(flow.ends.tuple(), Optional.ofNullable(flow.connectionId), summary, cause,
-                flow.dossier.steps(), Optional.of(comparison.prospect(flow.route)),
-                comparison.alternatives().map(comparison::prospect).collect(toList()));
+        return FlowReport.of(flow.ends.tuple(), Optional.ofNullable(flow.connectionId), summary, cause,
+                flow.dossier.steps(), Optional.of(comparison.candidate(flow.route)),
+                comparison.alternatives().map(comparison::candidate).collect(toList()));
     }
 
     /** One flow's route beside others. */
@@ -146,15 +145,15 @@ final class Explainer {
                     .map(plan -> plan.choice().route());
         }
 
-        Prospect prospect(Route route) {
+        FlowReport.Candidate candidate(Route route) {
             Narrows narrows = new Narrows(context, flow, route, directions);
-            return Prospect.of(route, context.topology().delayMs(route), narrows.availableBps, narrows.link,
+            return FlowReport.Candidate.of(route, context.topology().delayMs(route), narrows.availableBps, narrows.link,
                     shortest.equals(Optional.of(route)), reason(route, narrows));
         }
 
         private String reason(Route route, Narrows narrows) {
             if (route.equals(flow.route)) {
-                return narrows.link.kind() == LinkName.Kind.BETWEEN_SWITCHES ? "The flow is on it."
+                return narrows.link.kind() == LinkInfo.Kind.BETWEEN_SWITCHES ? "The flow is on it."
                         : "The flow is on it. An access link limits it, so no other path can give more.";
             }
             if (!context.topology().admits(route)) {

@@ -1,7 +1,6 @@
 package org.scmptcp.engine;
 
 import org.scmptcp.engine.load.Placement;
-import org.scmptcp.engine.operate.Birth;
 import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
@@ -59,7 +58,7 @@ final class Flow {
         reverseSrcMac = ends.dstMac();
         reverseDstMac = ends.srcMac();
         madeAtMs = nowMs;
-        dossier = new Dossier(Birth.of(ends, nowMs, nowMs));
+        dossier = new Dossier(nowMs);
         refusedAtMs = nowMs;
         activity = new Activity(nowMs);
     }

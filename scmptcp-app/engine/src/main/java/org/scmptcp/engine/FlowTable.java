@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.store.Index;
@@ -136,7 +137,7 @@ final class FlowTable {
         long nowMs = context.nowMs();
         long neededUntilMs = context.schedule.accessEndMs(without);
         return connection.subflows().stream()
-                .filter(subflow -> subflow.state() == Subflow.State.ACTIVE && !subflow.ends().equals(without))
+                .filter(subflow -> subflow.state() == SubflowInfo.State.ACTIVE && !subflow.ends().equals(without))
                 .filter(subflow -> context.schedule.accessEndMs(subflow.ends()) >= neededUntilMs)
                 .flatMap(subflow -> get(subflow.ends()).stream()).anyMatch(flow -> flow.activity.isWorking(nowMs));
     }

@@ -1,21 +1,25 @@
 package org.scmptcp.engine;
 
 import static java.util.stream.Collectors.toList;
+import static org.scmptcp.api.ScmptcpEvent.Type.HANDOVER_BEGAN;
+import static org.scmptcp.api.ScmptcpEvent.Type.HANDOVER_MISSED;
+import static org.scmptcp.api.ScmptcpEvent.Type.PLAN_CHANGED;
+import static org.scmptcp.api.ScmptcpEvent.Type.PLAN_EXPIRED;
 
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import org.scmptcp.engine.operate.Event;
-import org.scmptcp.engine.operate.Notice;
-import org.scmptcp.engine.operate.Step;
+import org.scmptcp.api.HandoverInfo;
+import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
+import org.scmptcp.engine.operate.RouteChange;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.plan.Forecast;
 import org.scmptcp.engine.plan.Handover;
 import org.scmptcp.engine.plan.Outlook;
 import org.scmptcp.engine.plan.Pass;
-import org.scmptcp.engine.plan.PlanState;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Station;
@@ -64,10 +68,10 @@ final class Handovers {
     }
 
     void setPlan(Optional<ContactPlan> plan) {
-        if (plan.isPresent() || context.schedule.state().isPresent()) {
+        if (plan.isPresent() || context.schedule.loaded().isPresent()) {
             String news = plan.map(loaded -> "Loaded a contact plan with "
                     + Words.count(loaded.contacts().size(), "contact") + ".").orElse("Removed the contact plan.");
-            context.journal.ofPlace(Event.Kind.PLAN_CHANGED, null, () -> news);
+            context.events.ofPlace(PLAN_CHANGED, null, () -> news);
         }
         context.schedule.set(plan);
         expiryNoted = false;
@@ -105,9 +109,9 @@ final class Handovers {
                 .stream().takeWhile(pass -> pass.toMs() - nowMs <= MAX_LEAD_MS + REVIEW_MS)
                 .filter(pass -> !begun.containsKey(pass) && pass.fromMs() <= nowMs)
                 .filter(pass -> beginsAtMs(pass) <= nowMs + REVIEW_MS).forEach(pass -> begin(plan, pass)));
-        if (!expiryNoted && notice().isPresent()) {
+        if (!expiryNoted && warning().isPresent()) {
             expiryNoted = true;
-            context.journal.ofPlace(Event.Kind.PLAN_EXPIRED, null, () -> "The contact plan has expired.");
+            context.events.ofPlace(PLAN_EXPIRED, null, () -> "The contact plan has expired.");
         }
         Outlook next = forecast();
         if (next.differsBeyondDelays(outlook)
@@ -133,7 +137,7 @@ final class Handovers {
         begun.put(pass, new Departure(pass, plan.successor(pass), context.schedule.nowMs(), leadMs(pass)));
         String place = pass.first().place();
         long leftMs = pass.toMs() - context.schedule.nowMs();
-        context.journal.ofPlace(Event.Kind.HANDOVER_BEGAN, place,
+        context.events.ofPlace(HANDOVER_BEGAN, place,
                 () -> String.format(Locale.ROOT, "The link %s ends in %.1f s.", place, leftMs / 1e3));
     }
 
@@ -152,7 +156,7 @@ final class Handovers {
         if (left > 0) {
             String place = pass.first().place();
             context.count(Counter.HANDOVER_MISSED);
-            context.journal.ofPlace(Event.Kind.HANDOVER_MISSED, place,
+            context.events.ofPlace(HANDOVER_MISSED, place,
                     () -> "The link " + place + " ended with " + Words.count(left, "flow") + " on it.");
         }
         return true;
@@ -163,7 +167,7 @@ final class Handovers {
         Departure.Progress progress = new Departure.Progress();
         progress.left = flows.countOn(link);
         if (context.topology().isClosed(link)) {
-            flows.on(link).forEach(flow -> moves.ask(flow, Step.Cause.HANDOVER, endMs));
+            flows.on(link).forEach(flow -> moves.ask(flow, RouteChange.Cause.HANDOVER, endMs));
         } else {
             progress.stuck = progress.left;
         }
@@ -199,8 +203,8 @@ final class Handovers {
     }
 
     List<Handover> coming(int limit) {
-        return context.schedule.state().stream().flatMap(state -> state.plan().handoversAfter(state.nowMs()).stream()
-                .limit(limit).map(pass -> describe(state.plan(), pass))).collect(toList());
+        return context.schedule.loaded().stream().flatMap(plan -> plan.handoversAfter(context.schedule.nowMs())
+                .stream().limit(limit).map(pass -> describe(plan, pass))).collect(toList());
     }
 
     private Handover describe(ContactPlan plan, Pass pass) {
@@ -208,14 +212,14 @@ final class Handovers {
         return Handover.of(pass.at(pass.toMs()), pass.toMs(),
                 departure.map(found -> found.beganAtMs).orElseGet(() -> Math.max(pass.fromMs(), beginsAtMs(pass))),
                 plan.successor(pass).map(next -> next.at(pass.toMs())),
-                departure.map(found -> found.progress.stage()).orElse(Handover.Stage.SCHEDULED),
+                departure.map(found -> found.progress.stage()).orElse(HandoverInfo.Stage.SCHEDULED),
                 departure.map(found -> found.progress.left).orElseGet(() -> flowsOn(pass)));
     }
 
-    Optional<Notice> notice() {
-        return context.schedule.state().filter(state -> state.stage() == PlanState.Stage.EXPIRED)
-                .map(state -> Notice.of("planExpired", "The contact plan expired "
-                        + (state.nowMs() - state.plan().endMs()) / 1000 + " s ago, so links now end without notice.",
-                        "Load a plan that covers the present, or remove this one."));
+    Optional<Warning> warning() {
+        long nowMs = context.schedule.nowMs();
+        return context.schedule.loaded().filter(plan -> nowMs >= plan.endMs())
+                .map(plan -> WarningKind.PLAN_EXPIRED.warning("The contact plan expired "
+                        + (nowMs - plan.endMs()) / 1000 + " s ago, so links now end without notice."));
     }
 }

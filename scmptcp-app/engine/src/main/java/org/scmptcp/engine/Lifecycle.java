@@ -1,10 +1,10 @@
 package org.scmptcp.engine;
 
 import java.util.List;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.settings.Settings;
-import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
 
 /** Reads the flows' counters, and ends those that are idle. That also catches any whose FINs were missed. */
@@ -52,7 +52,7 @@ final class Lifecycle {
                 }
             }
             if (!rates.isEmpty() && context.nowMs() - flow.refusedAtMs > REFUSAL_MS) {
-                connections.advance(flow, Subflow.State.REFUSED, Subflow.State.ACTIVE);
+                connections.advance(flow, SubflowInfo.State.REFUSED, SubflowInfo.State.ACTIVE);
             }
         });
     }

@@ -1,7 +1,9 @@
 package org.scmptcp.engine;
 
+import static org.scmptcp.api.ScmptcpEvent.Type.OVERLOAD_BEGAN;
+import static org.scmptcp.api.ScmptcpEvent.Type.OVERLOAD_ENDED;
+
 import java.util.Optional;
-import org.scmptcp.engine.operate.Event;
 import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Port;
@@ -77,7 +79,7 @@ final class Limits {
         tables.tick();
         if (isOverloaded() && context.nowMs() - turnedAwayAtMs >= CALM_MS) {
             turnedAwayAtMs = null;
-            context.journal.ofPlace(Event.Kind.OVERLOAD_ENDED, null, () -> "All new flows are steered again.");
+            context.events.ofPlace(OVERLOAD_ENDED, null, () -> "All new flows are steered again.");
         }
     }
 
@@ -89,7 +91,7 @@ final class Limits {
 
     private void turnAway(String cause) {
         if (!isOverloaded()) {
-            context.journal.ofPlace(Event.Kind.OVERLOAD_BEGAN, null, () -> cause + ", so some stay on plain routes.");
+            context.events.ofPlace(OVERLOAD_BEGAN, null, () -> cause + ", so some stay on plain routes.");
         }
         turnedAwayAtMs = context.nowMs();
     }

@@ -1,6 +1,11 @@
 package org.scmptcp.engine;
 
 import static java.util.stream.Collectors.joining;
+import static org.scmptcp.api.ScmptcpEvent.Type.BOTTLENECK_BEGAN;
+import static org.scmptcp.api.ScmptcpEvent.Type.BOTTLENECK_ENDED;
+import static org.scmptcp.api.ScmptcpEvent.Type.LINK_DOWN;
+import static org.scmptcp.api.ScmptcpEvent.Type.LINK_UP;
+import static org.scmptcp.api.ScmptcpEvent.Type.SETTINGS_CHANGED;
 
 import com.google.common.collect.Sets;
 import java.util.ArrayDeque;
@@ -10,10 +15,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import org.scmptcp.api.LinkInfo;
+import org.scmptcp.api.Sample;
+import org.scmptcp.api.ScmptcpEvent;
 import org.scmptcp.engine.load.LinkLoad;
-import org.scmptcp.engine.operate.Event;
 import org.scmptcp.engine.operate.LinkName;
-import org.scmptcp.engine.operate.Totals;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
@@ -32,7 +38,7 @@ final class Monitor {
     private final FlowTable flows;
     private final Connections connections;
     private final Observer observer;
-    private final Deque<Totals> history = new ArrayDeque<>();
+    private final Deque<Sample> history = new ArrayDeque<>();
     private Set<LinkName> bottlenecks = Set.of();
     private long nextMs = Long.MIN_VALUE;
 
@@ -57,7 +63,7 @@ final class Monitor {
         history.add(totals());
     }
 
-    List<Totals> history() {
+    List<Sample> history() {
         return List.copyOf(history);
     }
 
@@ -67,8 +73,8 @@ final class Monitor {
                 .forEach(edge -> visitor.accept(LinkName.of(edge.link()), context.load().of(edge, Direction.FORWARD)));
         for (Port port : context.topology().hostPorts()) {
             List<LinkLoad> loads = context.load().access(port, port, Direction.FORWARD);
-            visitor.accept(LinkName.of(LinkName.Kind.FROM_HOST, port, port), loads.get(0));
-            visitor.accept(LinkName.of(LinkName.Kind.TO_HOST, port, port), loads.get(1));
+            visitor.accept(LinkName.of(LinkInfo.Kind.FROM_HOST, port, port), loads.get(0));
+            visitor.accept(LinkName.of(LinkInfo.Kind.TO_HOST, port, port), loads.get(1));
         }
     }
 
@@ -81,8 +87,8 @@ final class Monitor {
     /** The links of the first topology did not come up: they were found. */
     void topologyChanged(Topology before, Topology after) {
         if (before != Topology.EMPTY) {
-            noteMissing(before, after, Event.Kind.LINK_DOWN, "down");
-            noteMissing(after, before, Event.Kind.LINK_UP, "up");
+            noteMissing(before, after, LINK_DOWN, "down");
+            noteMissing(after, before, LINK_UP, "up");
         }
     }
 
@@ -91,13 +97,13 @@ final class Monitor {
                 .map(setting -> setting.name() + " from " + Setting.quote(before.text(setting)) + " to "
                         + Setting.quote(after.text(setting))).collect(joining(", "));
         if (!changes.isEmpty()) {
-            context.journal.ofPlace(Event.Kind.SETTINGS_CHANGED, null, () -> "Changed " + changes + ".");
+            context.events.ofPlace(SETTINGS_CHANGED, null, () -> "Changed " + changes + ".");
         }
     }
 
-    private void noteMissing(Topology with, Topology without, Event.Kind kind, String word) {
+    private void noteMissing(Topology with, Topology without, ScmptcpEvent.Type kind, String word) {
         with.linksMissingIn(without).stream().map(Link::toString)
-                .forEach(link -> context.journal.ofPlace(kind, link, () -> "The link " + link + " is " + word + "."));
+                .forEach(link -> context.events.ofPlace(kind, link, () -> "The link " + link + " is " + word + "."));
     }
 
     private void followBottlenecks() {
@@ -107,19 +113,19 @@ final class Monitor {
                 double bps = load.measuredBps();
                 double capacityBps = load.capacityBps();
                 double loss = load.loss();
-                context.journal.ofPlace(Event.Kind.BOTTLENECK_BEGAN, name.toString(), () -> String.format(Locale.ROOT,
+                context.events.ofPlace(BOTTLENECK_BEGAN, name.toString(), () -> String.format(Locale.ROOT,
                         "%s is a bottleneck: %s of %s, with %.1f%% loss.", name, Words.rate(bps),
                         Words.rate(capacityBps), loss * 100));
             }
         });
-        Sets.difference(bottlenecks, now).forEach(name -> context.journal.ofPlace(
-                Event.Kind.BOTTLENECK_ENDED, name.toString(), () -> name + " is no longer a bottleneck."));
+        Sets.difference(bottlenecks, now).forEach(name -> context.events.ofPlace(
+                BOTTLENECK_ENDED, name.toString(), () -> name + " is no longer a bottleneck."));
         bottlenecks = now;
     }
 
-    private Totals totals() {
+    private Sample totals() {
         Tally tally = connections.tally();
-        return Totals.of(context.nowMs(), countedBps(), context.isObserving() ? observer.mptcpBps() : tally.bps(),
+        return Sample.of(context.nowMs(), countedBps(), context.isObserving() ? observer.mptcpBps() : tally.bps(),
                 tally.running(), tally.subflows(), flows.size(), bottlenecks.size());
     }
 }

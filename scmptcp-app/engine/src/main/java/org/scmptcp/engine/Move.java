@@ -3,7 +3,7 @@ package org.scmptcp.engine;
 import com.google.common.collect.Ordering;
 import java.util.Comparator;
 import java.util.Set;
-import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.operate.RouteChange.Cause;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
@@ -12,14 +12,14 @@ import org.scmptcp.engine.topology.Route;
 /** One change of a flow's route, from its request until the old rules are gone. {@link Moves} drives it. */
 final class Move {
     /** The causes, the most urgent first. */
-    private static final Ordering<Step.Cause> URGENCY = Ordering.explicit(Step.Cause.REPAIR, Step.Cause.OPERATOR,
-            Step.Cause.HANDOVER, Step.Cause.DRAIN, Step.Cause.PIN, Step.Cause.POLICY);
+    private static final Ordering<Cause> URGENCY = Ordering.explicit(Cause.REPAIR, Cause.OPERATOR,
+            Cause.HANDOVER, Cause.DRAIN, Cause.PIN, Cause.POLICY);
 
-    static final Comparator<Move> ORDER = Comparator.<Move, Step.Cause>comparing(move -> move.cause, URGENCY)
+    static final Comparator<Move> ORDER = Comparator.<Move, Cause>comparing(move -> move.cause, URGENCY)
             .thenComparingLong(move -> move.deadlineMs).thenComparingLong(move -> move.number);
 
     final Flow flow;
-    final Step.Cause cause;
+    final Cause cause;
     final long deadlineMs;
     /** The host ports that the new route is to join. */
     Port source;
@@ -32,7 +32,7 @@ final class Move {
 
     private final long number;
 
-    Move(Flow flow, Step.Cause cause, long deadlineMs, long number) {
+    Move(Flow flow, Cause cause, long deadlineMs, long number) {
         this.flow = flow;
         this.cause = cause;
         this.deadlineMs = deadlineMs;
@@ -43,7 +43,7 @@ final class Move {
 
     /** For an earlier request of its flow that still waits. Of an operator's orders, the last holds. */
     boolean replaces(Move earlier) {
-        return ORDER.compare(this, earlier) < 0 || cause == Step.Cause.OPERATOR && earlier.cause == cause;
+        return ORDER.compare(this, earlier) < 0 || cause == Cause.OPERATOR && earlier.cause == cause;
     }
 
     boolean joinsEndsOf(Route route) {

@@ -1,5 +1,7 @@
 package org.scmptcp.engine;
 
+import static org.scmptcp.api.ScmptcpEvent.Type.MOVED;
+
 import com.google.common.primitives.Ints;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -9,8 +11,7 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import org.scmptcp.engine.operate.Event;
-import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.operate.RouteChange;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.routing.RoutePlan;
@@ -80,14 +81,14 @@ final class Moves {
     }
 
     /** Asks for a move to the flow's pinned path or, if that cannot be taken, to the policy's choice at its turn. */
-    void ask(Flow flow, Step.Cause cause, long deadlineMs) {
+    void ask(Flow flow, RouteChange.Cause cause, long deadlineMs) {
         if (canMove(flow)) {
             enqueue(new Move(flow, cause, deadlineMs, requests++));
         }
     }
 
     /** Asks for a move to a given route. It starts in this call if there is room. */
-    void ask(Flow flow, Step.Cause cause, Choice to) {
+    void ask(Flow flow, RouteChange.Cause cause, Choice to) {
         Move move = new Move(flow, cause, context.nowMs(), requests++);
         move.to = to;
         enqueue(move);
@@ -100,7 +101,7 @@ final class Moves {
             flow.broken = true;
             // Its rules may never be confirmed, and must hold up no others.
             underWay.remove(flow);
-            enqueue(new Move(flow, Step.Cause.REPAIR, context.nowMs(), requests++));
+            enqueue(new Move(flow, RouteChange.Cause.REPAIR, context.nowMs(), requests++));
         }
         return waiting.get(flow);
     }
@@ -144,20 +145,20 @@ final class Moves {
     }
 
     private static int room(Move move) {
-        return move.cause == Step.Cause.REPAIR ? MAX_FOR_REPAIR : MAX_FOR_URGENT;
+        return move.cause == RouteChange.Cause.REPAIR ? MAX_FOR_REPAIR : MAX_FOR_URGENT;
     }
 
     /** Meanwhile a link or a host may have come back, or a drain have been lifted. */
     private boolean isStillNeeded(Move move) {
         Route now = move.flow.route;
-        if (move.cause == Step.Cause.REPAIR) {
+        if (move.cause == RouteChange.Cause.REPAIR) {
             return !move.joinsEndsOf(now) || !context.topology().carries(now);
         }
         return canMove(move.flow) && (!mustLeave(move) || !context.topology().admits(now));
     }
 
     private static boolean mustLeave(Move move) {
-        return move.to == null && move.cause != Step.Cause.PIN;
+        return move.to == null && move.cause != RouteChange.Cause.PIN;
     }
 
     /** A flow that must leave and has no route to take loses its rules. It is steered again when it is next seen. */
@@ -175,12 +176,12 @@ final class Moves {
             move.from = Choice.of(flow.route, flow.activity.dataBps());
             assign(flow, choice.get(), move.directions, move.cause);
             underWay.put(flow, move);
-            if (move.cause == Step.Cause.REPAIR) {
+            if (move.cause == RouteChange.Cause.REPAIR) {
                 steering.rewrite(flow);
             } else {
                 steering.write(flow);
             }
-            if (move.cause == Step.Cause.HANDOVER) {
+            if (move.cause == RouteChange.Cause.HANDOVER) {
                 context.count(Counter.HANDED_OVER);
             }
         }
@@ -199,16 +200,16 @@ final class Moves {
                 ? Optional.empty() : planner.replan(flow, move.source, move.target).map(RoutePlan::choice));
     }
 
-    private void assign(Flow flow, Choice choice, Set<Direction> directions, Step.Cause cause) {
-        Step step = Narrows.record(context, flow, choice, directions, cause);
+    private void assign(Flow flow, Choice choice, Set<Direction> directions, RouteChange.Cause cause) {
+        RouteChange step = Narrows.record(context, flow, choice, directions, cause);
         Tuple tuple = flow.ends.tuple();
-        context.journal.ofFlow(Event.Kind.MOVED, flow.connectionId, tuple, step.label(),
+        context.events.ofFlow(MOVED, flow.connectionId, tuple, step.label(),
                 () -> tuple + " now takes " + Words.path(step.route()) + ". " + step.reason());
         flow.placement.release();
         flows.setRoute(flow, choice.route());
         flow.placement = context.load().place(context.nowMs(), flow.route, directions, choice.expectedBps());
         flow.activity.forgetReadings();
-        if (cause == Step.Cause.OPERATOR) {
+        if (cause == RouteChange.Cause.OPERATOR) {
             flow.activity.keep(context.nowMs());
         }
         connections.rerouted(flow);
@@ -242,7 +243,7 @@ final class Moves {
         if (move != null && flow.course.current != null && isOpen(flow, move.from.route())) {
             context.count(Counter.MOVE_FAILED);
             steering.abandon(flow);
-            assign(flow, move.from, move.directions, Step.Cause.UNDONE);
+            assign(flow, move.from, move.directions, RouteChange.Cause.UNDONE);
         } else {
             steering.fail(flow);
         }
@@ -263,7 +264,7 @@ final class Moves {
     private void finishIfOver(Flow flow) {
         Move move = flow.course.isChanging() ? null : underWay.remove(flow);
         if (move != null && flow.course.isComplete()) {
-            context.count(move.cause == Step.Cause.REPAIR ? Counter.REPAIRED : Counter.MOVED);
+            context.count(move.cause == RouteChange.Cause.REPAIR ? Counter.REPAIRED : Counter.MOVED);
             vacated.put(context.nowMs(), flow, Map.entry(flow, move.from.route()));
         }
     }

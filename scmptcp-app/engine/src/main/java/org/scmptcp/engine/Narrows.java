@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Set;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.operate.LinkName;
-import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.operate.RouteChange;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
@@ -39,8 +39,9 @@ final class Narrows {
     }
 
     /** Records a choice in the flow's dossier. It must come before the flow counts on the new route. */
-    static Step record(Context context, Flow flow, Choice choice, Set<Direction> directions, Step.Cause cause) {
-        Step step = Step.of(context.nowMs(), cause, context.setting(Settings.POLICY), choice.route(),
+    static RouteChange record(
+            Context context, Flow flow, Choice choice, Set<Direction> directions, RouteChange.Cause cause) {
+        RouteChange step = RouteChange.of(context.nowMs(), cause, context.setting(Settings.POLICY), choice.route(),
                 choice.expectedBps(), new Narrows(context, flow, choice.route(), directions).link);
         context.archive.add(flow.dossier, step);
         return step;

@@ -8,11 +8,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.scmptcp.api.LinkInfo;
+import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 import org.scmptcp.engine.load.FlowSample;
 import org.scmptcp.engine.load.PortReading;
-import org.scmptcp.engine.operate.Notice;
-import org.scmptcp.engine.operate.Sighting;
-import org.scmptcp.engine.operate.Sightings;
+import org.scmptcp.engine.operate.SampleWindow;
+import org.scmptcp.engine.operate.SampledPacket;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
@@ -38,7 +40,7 @@ final class Observer {
 
     private final Context context;
     private final Connections connections;
-    private final Deque<Sighting> sightings = new ArrayDeque<>();
+    private final Deque<SampledPacket> sightings = new ArrayDeque<>();
     private final Recent<Tuple, Integer> tokens = new Recent<>(MAX_TOKENS);
     /** By switch of the topology. */
     private final Map<String, Long> countersAtMs = new HashMap<>();
@@ -53,7 +55,7 @@ final class Observer {
     }
 
     void read(PortReading reading) {
-        if (reading.source() == PortReading.Source.SFLOW && context.topology().indexOf(reading.port()) >= 0) {
+        if (reading.source() == LinkInfo.Source.SFLOW && context.topology().indexOf(reading.port()) >= 0) {
             countersAtMs.put(reading.port().switchId(), context.nowMs());
         }
     }
@@ -66,13 +68,14 @@ final class Observer {
             return;
         }
         Optional<Segment> segment = Optional.empty();
-        Sighting.Kind kind;
+        SampledPacket.Kind kind;
         try {
             segment = Segment.parse(Frame.parse(sample.header()));
-            kind = segment.map(found -> found.options().hasMptcp() ? Sighting.Kind.MPTCP : Sighting.Kind.OTHER_TCP)
-                    .orElse(Sighting.Kind.OTHER);
+            kind = segment.map(found -> found.options().hasMptcp()
+                    ? SampledPacket.Kind.MPTCP : SampledPacket.Kind.OTHER_TCP)
+                    .orElse(SampledPacket.Kind.OTHER);
         } catch (DefectException e) {
-            kind = e.defect() == Defect.TRUNCATED ? Sighting.Kind.CUT_SHORT : Sighting.Kind.OTHER;
+            kind = e.defect() == Defect.TRUNCATED ? SampledPacket.Kind.CUT_SHORT : SampledPacket.Kind.OTHER;
         }
         if (completeSinceMs == null) {
             completeSinceMs = context.nowMs();
@@ -80,8 +83,8 @@ final class Observer {
         if (sightings.size() == MAX_SIGHTINGS) {
             dropOldest();
         }
-        mptcpBytes += kind == Sighting.Kind.MPTCP ? sample.representedBytes() : 0;
-        sightings.add(Sighting.of(context.nowMs(), kind, segment.map(found -> found.tuple().canonical()),
+        mptcpBytes += kind == SampledPacket.Kind.MPTCP ? sample.representedBytes() : 0;
+        sightings.add(SampledPacket.of(context.nowMs(), kind, segment.map(found -> found.tuple().canonical()),
                 sample.representedBytes(), sample.samplingRate(),
                 segment.filter(found -> found.options().hasMptcp()).flatMap(this::token)));
     }
@@ -114,22 +117,21 @@ final class Observer {
         return mptcpBytes * 8000 / windowMs();
     }
 
-    Sightings sightings(double countedBps) {
+    SampleWindow sightings(double countedBps) {
         review();
         List<String> silent = context.topology().switches().stream()
                 .filter(id -> !isWithin(countersAtMs, id, SILENT_MS) && !isWithin(sampleAtMs, id, SILENT_MS))
                 .collect(toList());
-        return Sightings.of(windowMs(), countedBps, silent, List.copyOf(sightings));
+        return SampleWindow.of(windowMs(), countedBps, silent, List.copyOf(sightings));
     }
 
-    Optional<Notice> notice() {
+    Optional<Warning> warning() {
         int freshMs = context.setting(Settings.SFLOW_FRESH_MS);
         List<String> stale = context.topology().switches().stream()
                 .filter(id -> countersAtMs.containsKey(id) && !isWithin(countersAtMs, id, freshMs)).collect(toList());
-        return stale.stream().findFirst().map(first -> Notice.of("staleSflow",
+        return stale.stream().findFirst().map(first -> WarningKind.STALE_SFLOW.warning(
                 "The sFlow counters of " + Words.count(stale.size(), "switch") + " are stale, so OpenFlow's stand in. "
-                        + first + " sent its last " + (context.nowMs() - countersAtMs.get(first)) / 1000 + " s ago.",
-                "Check the switch's sFlow target, and that its polling interval is below sflowFreshMs."));
+                        + first + " sent its last " + (context.nowMs() - countersAtMs.get(first)) / 1000 + " s ago."));
     }
 
     private boolean isWithin(Map<String, Long> heard, String id, long ms) {
@@ -143,8 +145,9 @@ final class Observer {
     }
 
     private void dropOldest() {
-        Sighting oldest = sightings.remove();
+        SampledPacket oldest = sightings.remove();
         completeSinceMs = oldest.atMs();
-        mptcpBytes = sightings.isEmpty() ? 0 : mptcpBytes - (oldest.kind() == Sighting.Kind.MPTCP ? oldest.bytes() : 0);
+        mptcpBytes = sightings.isEmpty()
+                ? 0 : mptcpBytes - (oldest.kind() == SampledPacket.Kind.MPTCP ? oldest.bytes() : 0);
     }
 }

@@ -2,18 +2,19 @@ package org.scmptcp.engine;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
-import static org.scmptcp.engine.operate.Refusal.Kind.BAD_INPUT;
-import static org.scmptcp.engine.operate.Refusal.Kind.CONFLICT;
-import static org.scmptcp.engine.operate.Refusal.Kind.NOT_FOUND;
+import static org.scmptcp.api.ScmptcpException.Kind.BAD_INPUT;
+import static org.scmptcp.api.ScmptcpException.Kind.CONFLICT;
+import static org.scmptcp.api.ScmptcpException.Kind.NOT_FOUND;
 
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.scmptcp.engine.operate.PathPin;
-import org.scmptcp.engine.operate.Refusal;
-import org.scmptcp.engine.operate.Step;
+import org.scmptcp.api.ScmptcpException;
+import org.scmptcp.api.SubflowInfo;
+import org.scmptcp.engine.operate.Pin;
+import org.scmptcp.engine.operate.RouteChange;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.store.Connection;
@@ -26,7 +27,7 @@ import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.PathControl;
 import org.scmptcp.engine.wire.Tuple;
 
-/** What an operator can do to a connection. A request that cannot be met throws a {@link Refusal}. */
+/** What an operator can do to a connection. A request that cannot be met throws a {@link ScmptcpException}. */
 final class Operations {
     private static final int MAX_ADDRESS_ID = 255;
 
@@ -88,23 +89,23 @@ final class Operations {
         Choice choice = given.map(route -> Choice.of(route, new Narrows(context, flow, route, directions).availableBps))
                 .orElseGet(() -> planner.replan(flow).orElseThrow().choice());
         CONFLICT.unless(!context.filters.bar(flow, choice.route()), "path", Filters.OBSTACLE);
-        moves.ask(flow, Step.Cause.OPERATOR, choice);
+        moves.ask(flow, RouteChange.Cause.OPERATOR, choice);
     }
 
     /** Checks a pin, and changes nothing. */
-    PathPin draftPin(String name, int srcPort, List<String> switches, long madeAtMs) {
+    Pin draftPin(String name, int srcPort, List<String> switches, long madeAtMs) {
         requireActive();
         Connection connection = connection(name);
         Subflow subflow = subflow(connection, srcPort);
         Tuple tuple = subflow.ends().tuple();
-        CONFLICT.unless(subflow.state() != Subflow.State.REFUSED && !commander.isClosing(connection.id(), subflow),
+        CONFLICT.unless(subflow.state() != SubflowInfo.State.REFUSED && !commander.isClosing(connection.id(), subflow),
                 "srcPort", "the subflow has been told to close");
-        CONFLICT.unless(context.pins.get(tuple).isPresent() || context.pins.all().size() < PathPin.LIMIT, "srcPort",
-                "there are %s pins already, which is the limit", PathPin.LIMIT);
+        CONFLICT.unless(context.pins.get(tuple).isPresent() || context.pins.all().size() < Pin.LIMIT, "srcPort",
+                "there are %s pins already, which is the limit", Pin.LIMIT);
         Route route = switches.isEmpty() ? subflow.route() : through(subflow.route(), switches);
         CONFLICT.unless(context.topology().admits(route), "path",
                 "the subflow's path is down, drained or about to end");
-        return PathPin.of(tuple, route, madeAtMs);
+        return Pin.of(tuple, route, madeAtMs);
     }
 
     private void requireUnpinned(Subflow subflow) {
@@ -148,7 +149,7 @@ final class Operations {
 
     private Subflow commandable(Connection connection, int srcPort) {
         Subflow subflow = subflow(connection, srcPort);
-        CONFLICT.unless(subflow.state() != Subflow.State.REFUSED, "srcPort", "the subflow has been closed");
+        CONFLICT.unless(subflow.state() != SubflowInfo.State.REFUSED, "srcPort", "the subflow has been closed");
         commander.obstacle(connection, subflow).ifPresent(cause -> {
             throw CONFLICT.of("srcPort", "the subflow can take no command: %s", cause);
         });

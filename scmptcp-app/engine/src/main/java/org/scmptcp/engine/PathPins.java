@@ -1,13 +1,15 @@
 package org.scmptcp.engine;
 
+import static org.scmptcp.api.ScmptcpEvent.Type.PINNED;
+import static org.scmptcp.api.ScmptcpEvent.Type.UNPINNED;
+
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.scmptcp.engine.operate.Event;
-import org.scmptcp.engine.operate.PathPin;
+import org.scmptcp.engine.operate.Pin;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.settings.Settings;
@@ -21,18 +23,18 @@ final class PathPins {
     static final long MIN_WAIT_MS = 600_000;
 
     private final Context context;
-    private final Map<Tuple, PathPin> pins = new LinkedHashMap<>();
+    private final Map<Tuple, Pin> pins = new LinkedHashMap<>();
     private final Map<Tuple, Long> seenAtMs = new HashMap<>();
 
     PathPins(Context context) {
         this.context = context;
     }
 
-    Optional<PathPin> get(Tuple tuple) {
+    Optional<Pin> get(Tuple tuple) {
         return pins.isEmpty() ? Optional.empty() : Optional.ofNullable(pins.get(tuple.canonical()));
     }
 
-    List<PathPin> all() {
+    List<Pin> all() {
         return List.copyOf(pins.values());
     }
 
@@ -41,11 +43,11 @@ final class PathPins {
         return Set.copyOf(pins.keySet());
     }
 
-    void put(PathPin pin, String connectionId) {
+    void put(Pin pin, String connectionId) {
         pins.remove(pin.tuple().canonical());
         pins.put(pin.tuple().canonical(), pin);
         seen(pin);
-        context.journal.ofFlow(Event.Kind.PINNED, connectionId, pin.tuple(), null,
+        context.events.ofFlow(PINNED, connectionId, pin.tuple(), null,
                 () -> "Pinned " + pin.tuple() + " to " + Words.path(pin.route()) + ".");
     }
 
@@ -53,17 +55,17 @@ final class PathPins {
         get(tuple).ifPresent(pin -> {
             pins.remove(tuple.canonical());
             seenAtMs.remove(tuple.canonical());
-            context.journal.ofFlow(Event.Kind.UNPINNED, connectionId, pin.tuple(), cause,
+            context.events.ofFlow(UNPINNED, connectionId, pin.tuple(), cause,
                     () -> "The pin of " + pin.tuple() + " " + why + ".");
         });
     }
 
     /** Notes that the pin's flow is still there. */
-    void seen(PathPin pin) {
+    void seen(Pin pin) {
         seenAtMs.put(pin.tuple().canonical(), context.nowMs());
     }
 
-    long expiresInMs(PathPin pin) {
+    long expiresInMs(Pin pin) {
         return seenAtMs.get(pin.tuple().canonical()) - context.nowMs()
                 + Math.max(MIN_WAIT_MS, context.setting(Settings.RETENTION_S) * 1000L);
     }

@@ -3,9 +3,10 @@ package org.scmptcp.engine;
 import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.Optional;
-import org.scmptcp.engine.operate.PathPin;
-import org.scmptcp.engine.operate.PinState;
-import org.scmptcp.engine.operate.Step;
+import org.scmptcp.api.PinInfo;
+import org.scmptcp.engine.operate.Pin;
+import org.scmptcp.engine.operate.PinSnapshot;
+import org.scmptcp.engine.operate.RouteChange;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.wire.Tuple;
@@ -29,7 +30,7 @@ final class PinKeeper {
         this.moves = moves;
     }
 
-    void add(PathPin pin) {
+    void add(Pin pin) {
         context.pins.put(pin, connectionId(pin.tuple()).orElse(null));
         flows.withTuple(pin.tuple()).forEach(flow -> flow.fixed = true);
         keep(pin);
@@ -47,7 +48,7 @@ final class PinKeeper {
         }
     }
 
-    private void keep(PathPin pin) {
+    private void keep(Pin pin) {
         List<Flow> found = flows.withTuple(pin.tuple());
         if (!found.isEmpty()) {
             context.pins.seen(pin);
@@ -56,21 +57,21 @@ final class PinKeeper {
         }
         for (Flow flow : found) {
             if (wanted(pin, flow).filter(route -> !route.equals(flow.route)).isPresent() && !hasJustFailed(flow)) {
-                moves.ask(flow, Step.Cause.PIN, context.nowMs());
+                moves.ask(flow, RouteChange.Cause.PIN, context.nowMs());
             }
         }
     }
 
     private boolean hasJustFailed(Flow flow) {
-        Step last = Iterables.getLast(flow.dossier.steps());
-        return last.cause() == Step.Cause.UNDONE && context.nowMs() - last.atMs() < RETRY_MS;
+        RouteChange last = Iterables.getLast(flow.dossier.steps());
+        return last.cause() == RouteChange.Cause.UNDONE && context.nowMs() - last.atMs() < RETRY_MS;
     }
 
-    PinState state(PathPin pin) {
+    PinSnapshot state(Pin pin) {
         Optional<String> connectionId = connectionId(pin.tuple());
         List<Flow> found = flows.withTuple(pin.tuple());
         if (found.isEmpty()) {
-            return PinState.of(pin, connectionId, PinState.Stage.WAITING, "The flow has no rules. The pin applies at "
+            return PinSnapshot.of(pin, connectionId, PinInfo.State.WAITING, "The flow has no rules. The pin applies at "
                     + "its return, or expires in " + context.pins.expiresInMs(pin) / 1000 + " s.");
         }
         // A flow that a router sends back into the network crosses it twice, and the pin fits one crossing.
@@ -78,25 +79,25 @@ final class PinKeeper {
         Optional<Route> route = wanted(pin, flow);
         if (route.equals(Optional.of(flow.route))) {
             return flow.course.isChanging() ? moving(pin)
-                    : PinState.of(pin, connectionId, PinState.Stage.HELD, "The flow is on its path.");
+                    : PinSnapshot.of(pin, connectionId, PinInfo.State.HELD, "The flow is on its path.");
         }
         String obstacle = route.isEmpty() ? "A host has moved to another switch."
                 : !context.topology().carries(route.get()) ? "A link of the path is down."
                 : !context.topology().admits(route.get()) ? "The path is drained, or about to end."
                 : context.filters.bar(flow, route.get()) ? "It cannot be taken: " + Filters.OBSTACLE + "."
                 : hasJustFailed(flow) ? "A switch did not take the path's rules." : null;
-        return obstacle == null ? moving(pin) : PinState.of(pin, connectionId, PinState.Stage.SUSPENDED, obstacle);
+        return obstacle == null ? moving(pin) : PinSnapshot.of(pin, connectionId, PinInfo.State.SUSPENDED, obstacle);
     }
 
-    private PinState moving(PathPin pin) {
-        return PinState.of(pin, connectionId(pin.tuple()), PinState.Stage.MOVING, "The flow is moving to its path.");
+    private PinSnapshot moving(Pin pin) {
+        return PinSnapshot.of(pin, connectionId(pin.tuple()), PinInfo.State.MOVING, "The flow is moving to its path.");
     }
 
     private Optional<String> connectionId(Tuple tuple) {
         return connections.withTuple(tuple).stream().map(Connection::id).findFirst();
     }
 
-    private static Optional<Route> wanted(PathPin pin, Flow flow) {
+    private static Optional<Route> wanted(Pin pin, Flow flow) {
         return pin.between(flow.ends.tuple(), flow.route.source(), flow.route.target());
     }
 }

@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.scmptcp.engine.load.Placement;
-import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.operate.RouteChange;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.routing.RoutePlan;
 import org.scmptcp.engine.routing.RouteRequest;
@@ -44,14 +44,14 @@ final class Planner {
     }
 
     /** Gives a running flow its route and its share of the load, and tells whether there was a route. */
-    boolean route(Flow flow, Port source, Port target, Optional<Membership> membership, Step.Cause cause) {
+    boolean route(Flow flow, Port source, Port target, Optional<Membership> membership, RouteChange.Cause cause) {
         Set<Direction> directions = membership.map(this::dataDirections).orElse(BOTH);
         Optional<Choice> pinned = context.pins.choice(flow, source, target, directions);
         Optional<Choice> choice = pinned.or(() -> policy().plan(RouteRequest.of(source, target, directions,
                 membership.map(this::siblingRoutes).orElse(List.of()), 0).withTuple(flow.ends.tuple()), context)
                 .map(RoutePlan::choice));
         choice.ifPresent(found -> {
-            assign(flow, found, directions, pinned.isPresent() ? Step.Cause.PIN : cause);
+            assign(flow, found, directions, pinned.isPresent() ? RouteChange.Cause.PIN : cause);
             flow.placement = place(found, directions);
         });
         return choice.isPresent();
@@ -72,7 +72,7 @@ final class Planner {
         Optional<PathControl> wanted = info.flatMap(given -> command(member, plan, given));
         boolean refused = carried.or(() -> wanted).filter(control -> !control.opens()).isPresent();
         Set<Direction> directions = dataDirections(member);
-        assign(flow, plan.choice(), directions, Step.Cause.OPENED);
+        assign(flow, plan.choice(), directions, RouteChange.Cause.OPENED);
         flow.placement = place(plan.choice(), refused ? Set.of() : directions);
         if (refused) {
             flow.control = carried.isEmpty() ? wanted.get() : null;
@@ -112,11 +112,11 @@ final class Planner {
     /** Gives a flow the route that it is on already. The links' counters hold its load. */
     void keep(Flow flow, Route route) {
         Choice choice = Choice.of(route, new Narrows(context, flow, route, BOTH).availableBps);
-        assign(flow, choice, BOTH, Step.Cause.RECOVERED);
+        assign(flow, choice, BOTH, RouteChange.Cause.RECOVERED);
         flow.placement = place(choice, Set.of());
     }
 
-    private void assign(Flow flow, Choice choice, Set<Direction> directions, Step.Cause cause) {
+    private void assign(Flow flow, Choice choice, Set<Direction> directions, RouteChange.Cause cause) {
         Narrows.record(context, flow, choice, directions, cause);
         flow.fixed = context.pins.get(flow.ends.tuple()).isPresent();
         flow.route = choice.route();

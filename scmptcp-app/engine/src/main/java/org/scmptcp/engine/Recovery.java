@@ -13,12 +13,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
-import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.operate.RouteChange;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
-import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
@@ -87,7 +87,7 @@ final class Recovery {
         oldRules.stream().sorted(Comparator.comparing(OldRules::role)).forEach(unclaimed::add);
         for (Connection record : records) {
             connections.restore(record).ifPresent(connection -> record.subflows().forEach(subflow -> {
-                if (subflow.state() == Subflow.State.ACTIVE) {
+                if (subflow.state() == SubflowInfo.State.ACTIVE) {
                     undiscovered.add(new Membership(connection, subflow.ends(), subflow.openedByServer()));
                     unadopted.add(subflow.ends().tuple().canonical());
                 } else {
@@ -191,7 +191,7 @@ final class Recovery {
             return true;
         }
         boolean routed = !source.equals(target) && context.topology().hostPorts().containsAll(List.of(source, target))
-                && planner.route(flow, source, target, Optional.of(member), Step.Cause.REPAIR);
+                && planner.route(flow, source, target, Optional.of(member), RouteChange.Cause.REPAIR);
         if (routed && context.filters.bar(flow, flow.route)) {
             planner.release(flow);
             return false;

@@ -5,22 +5,24 @@ import static java.util.stream.Collectors.toList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.scmptcp.engine.operate.Account;
-import org.scmptcp.engine.operate.Census;
+import org.scmptcp.api.DrainInfo;
+import org.scmptcp.api.PinInfo;
+import org.scmptcp.api.Sample;
+import org.scmptcp.api.ScmptcpException;
+import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
+import org.scmptcp.engine.operate.ConnectionsSnapshot;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.operate.DrainState;
 import org.scmptcp.engine.operate.Effort;
-import org.scmptcp.engine.operate.Journal;
-import org.scmptcp.engine.operate.LinkState;
-import org.scmptcp.engine.operate.Notice;
-import org.scmptcp.engine.operate.PathPin;
-import org.scmptcp.engine.operate.PinState;
-import org.scmptcp.engine.operate.Refusal;
-import org.scmptcp.engine.operate.Sightings;
-import org.scmptcp.engine.operate.Totals;
+import org.scmptcp.engine.operate.EventLog;
+import org.scmptcp.engine.operate.FlowReport;
+import org.scmptcp.engine.operate.LinkSnapshot;
+import org.scmptcp.engine.operate.Pin;
+import org.scmptcp.engine.operate.PinSnapshot;
+import org.scmptcp.engine.operate.SampleWindow;
 import org.scmptcp.engine.operate.Words;
+import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.plan.Handover;
-import org.scmptcp.engine.plan.PlanState;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.store.Subflow;
@@ -33,7 +35,7 @@ import org.scmptcp.engine.wire.Tuple;
  * for one thread, but what it returns is immutable.
  */
 public final class Reports {
-    private static final int MAX_PIN_NOTICES = 8;
+    private static final int MAX_PIN_WARNINGS = 8;
 
     private final Context context;
     private final FlowTable flows;
@@ -66,7 +68,7 @@ public final class Reports {
     }
 
     /** Takes time in proportion to all connections. Where handshakes may be waiting, use {@link #beginCensus}. */
-    public Census census() {
+    public ConnectionsSnapshot census() {
         return beginCensus().finish();
     }
 
@@ -75,14 +77,14 @@ public final class Reports {
     }
 
     /** The census of one connection, named as for {@link #connection}. */
-    public Census census(String name) {
+    public ConnectionsSnapshot census(String name) {
         return new CensusTaker(context, flows, connections.biographer(), List.of(connection(name)).iterator()).finish();
     }
 
     /**
      * Finds a connection by its id, or by a token in eight hexadecimal digits.
      *
-     * @throws Refusal if there is not exactly one
+     * @throws ScmptcpException if there is not exactly one
      */
     public Connection connection(String name) {
         return operations.connection(name);
@@ -97,13 +99,11 @@ public final class Reports {
     }
 
     /** Each direction of each link, access links included. */
-    public List<LinkState> links() {
-        List<LinkState> links = new ArrayList<>();
-        monitor.forEachLink((name, load) -> links.add(LinkState.builder().name(name).capacityBps(load.capacityBps())
-                .delayMs(context.topology().edge(Link.of(name.src(), name.dst())).map(Edge::delayMs).orElse(0.0))
-                .rateBps(load.measuredBps()).loss(load.loss()).flows(load.activeFlows())
-                .congestedForMs(load.congestedForMs()).source(load.source())
-                .ageMs(Math.max(0, load.ageMs(context.nowMs()))).drained(drains.covers(name)).build()));
+    public List<LinkSnapshot> links() {
+        List<LinkSnapshot> links = new ArrayList<>();
+        monitor.forEachLink((name, load) -> links.add(new LinkSnapshot(name, load, context.nowMs(),
+                context.topology().edge(Link.of(name.src(), name.dst())).map(Edge::delayMs).orElse(0.0),
+                drains.covers(name))));
         return links;
     }
 
@@ -116,36 +116,37 @@ public final class Reports {
         return context.work.effort(flows);
     }
 
-    public List<Totals> history() {
+    /** Their times are by the engine's clock. */
+    public List<Sample> history() {
         return monitor.history();
     }
 
     public long lastEvent() {
-        return context.journal.last();
+        return context.events.last();
     }
 
-    public Journal.Excerpt eventsAfter(long number) {
-        return context.journal.after(number);
+    public EventLog.Excerpt eventsAfter(long number) {
+        return context.events.after(number);
     }
 
-    public Sightings sightings() {
+    public SampleWindow sightings() {
         return observer.sightings(monitor.countedBps());
     }
 
     /** Explains the flow with a tuple, either way round. An untagged tuple also finds a flow on any VLAN. */
-    public Account explain(Tuple tuple) {
+    public FlowReport explain(Tuple tuple) {
         return explainer.explain(tuple);
     }
 
-    public Account explain(Connection connection, Ends subflow) {
+    public FlowReport explain(Connection connection, Ends subflow) {
         return explainer.explain(connection, subflow);
     }
 
-    public List<PathPin> pins() {
+    public List<Pin> pins() {
         return context.pins.all();
     }
 
-    public List<PinState> pinStates() {
+    public List<PinSnapshot> pinStates() {
         return pins().stream().map(pins::state).collect(toList());
     }
 
@@ -153,12 +154,13 @@ public final class Reports {
         return drains.all();
     }
 
-    public List<DrainState> drainStates() {
-        return drains.states();
+    /** The engine does not hear when the switches have taken the plain rules that go round a drain, so it is told. */
+    public List<DrainInfo> drainStates(boolean plainRulesPending) {
+        return drains.states(plainRulesPending);
     }
 
-    public Optional<PlanState> plan() {
-        return context.schedule.state();
+    public Optional<ContactPlan> plan() {
+        return context.schedule.loaded();
     }
 
     /** The next handovers, the earliest first. */
@@ -167,20 +169,18 @@ public final class Reports {
     }
 
     /** What the operator should attend to, as far as the engine can tell. */
-    public List<Notice> notices() {
-        List<Notice> notices = new ArrayList<>(context.symptoms.notices());
-        notices.addAll(limits.tables.notices());
-        observer.notice().ifPresent(notices::add);
-        handovers.notice().ifPresent(notices::add);
-        pinStates().stream().filter(state -> state.stage() == PinState.Stage.SUSPENDED).limit(MAX_PIN_NOTICES)
-                .forEach(state -> notices.add(Notice.of("pinSuspended",
-                        "The pin of " + state.pin().tuple() + " cannot be honoured. " + state.detail(),
-                        "The flow goes back when it can. Restore the path, pin it to another, or unpin it.")));
-        drainStates().stream().filter(state -> state.dependentHosts() > 0)
-                .forEach(state -> notices.add(Notice.of("drainBlocked", "Switching off the drained "
-                        + state.drain().id() + " would cut off " + Words.count(state.dependentHosts(), "host")
-                        + ", so it stays in use for them.",
-                        "Move those hosts or give them another link first, or restore it.")));
-        return notices;
+    public List<Warning> warnings() {
+        List<Warning> warnings = new ArrayList<>(context.symptoms.warnings());
+        warnings.addAll(limits.tables.warnings());
+        observer.warning().ifPresent(warnings::add);
+        handovers.warning().ifPresent(warnings::add);
+        pinStates().stream().filter(state -> state.state() == PinInfo.State.SUSPENDED).limit(MAX_PIN_WARNINGS)
+                .forEach(state -> warnings.add(WarningKind.PIN_SUSPENDED.warning(
+                        "The pin of " + state.pin().tuple() + " cannot be honoured. " + state.detail())));
+        drainStates(false).stream().filter(state -> state.dependentHosts() > 0)
+                .forEach(state -> warnings.add(WarningKind.DRAIN_BLOCKED.warning("Switching off the drained "
+                        + state.id() + " would cut off " + Words.count(state.dependentHosts(), "host")
+                        + ", so it stays in use for them.")));
+        return warnings;
     }
 }

@@ -4,7 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Set;
 import org.scmptcp.engine.load.LinkLoad;
-import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.operate.RouteChange;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Route;
@@ -65,7 +65,7 @@ final class Rescuer {
         Set<Direction> directions = planner.dataDirections(flow);
         if (isFlooded(flow.route, directions)) {
             planner.replan(flow).filter(plan -> !isFlooded(plan.choice().route(), directions))
-                    .ifPresent(plan -> moves.ask(flow, Step.Cause.POLICY, plan.choice()));
+                    .ifPresent(plan -> moves.ask(flow, RouteChange.Cause.POLICY, plan.choice()));
         }
     }
 

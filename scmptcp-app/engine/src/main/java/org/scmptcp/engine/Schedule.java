@@ -11,7 +11,6 @@ import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.plan.Pass;
-import org.scmptcp.engine.plan.PlanState;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
@@ -81,8 +80,8 @@ final class Schedule {
         return engineClock.getAsLong() + offsetMs;
     }
 
-    Optional<PlanState> state() {
-        return Optional.ofNullable(plan).map(loaded -> PlanState.of(loaded, nowMs()));
+    Optional<ContactPlan> loaded() {
+        return Optional.ofNullable(plan);
     }
 
     Optional<ContactPlan> inForce() {

@@ -1,13 +1,16 @@
 package org.scmptcp.engine;
 
+import static org.scmptcp.api.ScmptcpEvent.Type.TABLE_FREED;
+import static org.scmptcp.api.ScmptcpEvent.Type.TABLE_FULL;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.scmptcp.engine.operate.Event;
-import org.scmptcp.engine.operate.Notice;
+import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
@@ -20,7 +23,7 @@ final class SwitchTables {
     private static final int RULES_PER_FLOW = 2;
     private static final double RESUME_SHARE = 0.9;
     private static final double CROWDED_SHARE = 0.8;
-    private static final int MAX_NOTICES = 8;
+    private static final int MAX_WARNINGS = 8;
 
     private final Context context;
     private final FlowTable flows;
@@ -79,30 +82,28 @@ final class SwitchTables {
             int limit = limit(switchId);
             if (rules(switchId) <= Math.min(limit * RESUME_SHARE, limit - RULES_PER_FLOW)) {
                 full.remove(switchId);
-                context.journal.ofPlace(Event.Kind.TABLE_FREED, switchId,
+                context.events.ofPlace(TABLE_FREED, switchId,
                         () -> "The switch " + switchId + " has room for new flows again.");
             }
         }
     }
 
-    List<Notice> notices() {
-        List<Notice> notices = new ArrayList<>();
-        full.stream().limit(MAX_NOTICES).forEach(switchId -> notices.add(Notice.of("tableFull", describe(switchId),
-                "Narrow the scope or lower idleTimeoutS, and set maxSwitchRules to what the switches can hold.")));
+    List<Warning> warnings() {
+        List<Warning> warnings = new ArrayList<>();
+        full.stream().limit(MAX_WARNINGS)
+                .forEach(switchId -> warnings.add(WarningKind.TABLE_FULL.warning(describe(switchId))));
         if (!refusing.isEmpty() && context.nowMs() - refusedAtMs < MEMORY_MS) {
-            notices.add(Notice.of("ruleRefused", "One of the switches " + String.join(", ", refusing)
-                    + " refused a rule, though none was full just after.",
-                    "Look for its error in ONOS's log. Its tables must match the input port, the VLAN, MAC and IP "
-                            + "addresses and TCP ports."));
+            warnings.add(WarningKind.RULE_REFUSED.warning("One of the switches " + String.join(", ", refusing)
+                    + " refused a rule, though none was full just after."));
         }
-        return notices;
+        return warnings;
     }
 
     private void fill(String switchId) {
         if (full.add(switchId)) {
             context.count(Counter.TABLE_FULL);
             String message = describe(switchId);
-            context.journal.ofPlace(Event.Kind.TABLE_FULL, switchId, () -> message);
+            context.events.ofPlace(TABLE_FULL, switchId, () -> message);
         }
     }
 

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.plan.Contact;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Subflow;
@@ -112,11 +113,11 @@ final class Switchover {
 
     /** A silent subflow from an antenna's earlier pass is dead, whatever the record says. */
     private boolean outlasts(long endMs, Connection connection, Subflow subflow) {
-        return subflow.state() != Subflow.State.REFUSED && !commander.isClosing(connection.id(), subflow)
+        return subflow.state() != SubflowInfo.State.REFUSED && !commander.isClosing(connection.id(), subflow)
                 && !isReplaced(connection, subflow) && context.schedule.accessEndMs(subflow.ends()) > endMs
                 && context.topology().carries(subflow.route())
                 && (isWorking(subflow) || connections.biographer().of(subflow.ends())
-                        .filter(dossier -> context.schedule.isUnbrokenSince(subflow.ends(), dossier.birth.atMs()))
+                        .filter(dossier -> context.schedule.isUnbrokenSince(subflow.ends(), dossier.firstSeenMs))
                         .isPresent());
     }
 

@@ -1,14 +1,16 @@
 package org.scmptcp.engine;
 
 import static java.util.stream.Collectors.toList;
+import static org.scmptcp.api.ScmptcpEvent.Type.FALLBACK;
 
 import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.scmptcp.engine.operate.Event;
-import org.scmptcp.engine.operate.Notice;
+import org.scmptcp.api.SubflowInfo;
+import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.store.Subflow;
@@ -25,7 +27,7 @@ final class Symptoms {
     /** A host that has not shown a symptom for this long is taken to be cured. */
     static final long MEMORY_MS = 600_000;
 
-    private static final int MAX_NOTICES = 8;
+    private static final int MAX_WARNINGS = 8;
     private static final int MAX_WATCHED_JOINS = 256;
     /** Long enough for ONOS's default polling to measure a join and its siblings. */
     private static final long WATCH_MS = 30_000;
@@ -65,7 +67,7 @@ final class Symptoms {
     void fellBack(Opening opening, Segment bare, PlainCause cause) {
         Tuple tuple = opening.ends.tuple();
         notePlain(tuple, cause);
-        context.journal.ofFlow(Event.Kind.FALLBACK, opening.guess, tuple, Words.label(cause),
+        context.events.ofFlow(FALLBACK, opening.guess, tuple, Words.label(cause),
                 () -> tuple + " fell back to TCP. " + cause.explanation);
         if (cause == PlainCause.SYN_ACK_WITHOUT_OPTION) {
             // Most servers that answer so simply have no MPTCP. Only one that had it is a suspect.
@@ -139,9 +141,9 @@ final class Symptoms {
             }
         }
         for (Flow join : watchedJoins.values()) {
-            Subflow.State state = connections.subflowOf(join).map(Subflow::state).orElse(Subflow.State.IDLE);
-            long bornMs = join.dossier.birth.atMs();
-            if (!flows.contains(join) || state == Subflow.State.IDLE || state == Subflow.State.REFUSED) {
+            SubflowInfo.State state = connections.subflowOf(join).map(Subflow::state).orElse(SubflowInfo.State.IDLE);
+            long bornMs = join.dossier.firstSeenMs;
+            if (!flows.contains(join) || state == SubflowInfo.State.IDLE || state == SubflowInfo.State.REFUSED) {
                 watchedJoins.remove(join);
             } else if (join.activity.dataBps() > 0) {
                 watchedJoins.remove(join);
@@ -162,20 +164,16 @@ final class Symptoms {
                 && flow.placement.links().stream().anyMatch(link -> link.congestedForMs() >= 0);
     }
 
-    List<Notice> notices() {
+    List<Warning> warnings() {
         return Stream.concat(
-                latest(stripped).map(symptom -> Notice.of("optionsStripped",
-                        "The MPTCP options of " + symptom.host + " seem to be stripped: " + symptom + ".",
-                        "Let TCP option 30 through its firewall and any middlebox before its switch, and check "
-                                + "net.mptcp.enabled there.")),
-                latest(refusing).map(symptom -> Notice.of("joinsRefused",
-                        symptom.host + " seems to refuse joins: " + symptom + ".",
-                        "Raise its limit with `ip mptcp limits set subflows 8`, and check that its firewall lets "
-                                + "joins in and that its socket still listens."))).collect(toList());
+                latest(stripped).map(symptom -> WarningKind.OPTIONS_STRIPPED.warning(
+                        "The MPTCP options of " + symptom.host + " seem to be stripped: " + symptom + ".")),
+                latest(refusing).map(symptom -> WarningKind.JOINS_REFUSED.warning(
+                        symptom.host + " seems to refuse joins: " + symptom + "."))).collect(toList());
     }
 
     private static Stream<Symptom> latest(Recent<Address, Symptom> table) {
-        return Lists.reverse(table.values()).stream().limit(MAX_NOTICES);
+        return Lists.reverse(table.values()).stream().limit(MAX_WARNINGS);
     }
 
     private void refused(Tuple join, String sign) {

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
@@ -20,7 +21,6 @@ import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.settings.Settings;
-import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.wire.Command;
 import org.scmptcp.engine.wire.Key;
@@ -129,7 +129,7 @@ class CommandTest {
         assertEquals(PathControl.close(2), talk.commands(server, true).get(0).control());
         assertEquals(List.of(), talk.commands(client, false));
         assertEquals(1, fabric.counted(Counter.COMMAND_CONFIRMED));
-        assertEquals(Subflow.State.REFUSED, fabric.connection().subflow(join.ends).orElseThrow().state());
+        assertEquals(SubflowInfo.State.REFUSED, fabric.connection().subflow(join.ends).orElseThrow().state());
     }
 
     @Test

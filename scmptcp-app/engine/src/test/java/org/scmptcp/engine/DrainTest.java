@@ -13,14 +13,14 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.scmptcp.api.DrainInfo;
+import org.scmptcp.api.ScmptcpEvent.Type;
+import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.operate.DrainState;
-import org.scmptcp.engine.operate.Event;
-import org.scmptcp.engine.operate.Refusal;
 import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
@@ -29,8 +29,8 @@ import org.scmptcp.engine.topology.Link;
 class DrainTest {
     private Operator op = new Operator(Graphs.lattice(3, 3), 4, 6, 0);
 
-    private List<DrainState.Stage> stages() {
-        return Lists.transform(op.reports.drainStates(), DrainState::stage);
+    private List<DrainInfo.State> stages() {
+        return Lists.transform(op.reports.drainStates(false), DrainInfo::state);
     }
 
     private String udpPath(Nic from, Nic to) {
@@ -51,7 +51,7 @@ class DrainTest {
         op.fabric.packetIns = 0;
 
         op.drain(Drain.ofSwitch("5", 0));
-        assertEquals(List.of(DrainState.Stage.DRAINING), stages());
+        assertEquals(List.of(DrainInfo.State.DRAINING), stages());
         op.fabric.tables.onlySteered = true;
         for (int ms = 0; ms < 300; ms++) {
             for (Talk.Leg leg : legs) {
@@ -60,13 +60,13 @@ class DrainTest {
             }
             op.fabric.time.run(1);
         }
-        assertEquals(List.of(DrainState.Stage.DRAINING), stages(), "frames may still be on their way");
+        assertEquals(List.of(DrainInfo.State.DRAINING), stages(), "frames may still be on their way");
         op.fabric.time.run(2500);
         assertEquals(List.of(600, 600, 0),
                 List.of(op.client.received.size(), op.server.received.size(), op.fabric.packetIns));
-        assertEquals(List.of(DrainState.Stage.EMPTY), stages());
-        assertEquals(1, op.events(Event.Kind.DRAIN_FINISHED).size());
-        assertEquals(Set.of("drain"), Set.copyOf(op.causes(Event.Kind.MOVED)));
+        assertEquals(List.of(DrainInfo.State.EMPTY), stages());
+        assertEquals(1, op.events(Type.DRAIN_FINISHED).size());
+        assertEquals(Set.of("drain"), Set.copyOf(op.causes(Type.MOVED)));
 
         op.fabric.tables.onlySteered = false;
         op.join().open();
@@ -86,10 +86,10 @@ class DrainTest {
         assertEquals("56", path(own));
         assertTrue(udpPath(op.client, resident).endsWith("5"));
         assertFalse(udpPath(op.client, op.server).contains("5"));
-        DrainState state = op.reports.drainStates().get(0);
-        assertEquals(List.of(DrainState.Stage.BLOCKED, 1, 1),
-                List.of(state.stage(), state.stuckFlows(), state.dependentHosts()));
-        assertEquals(List.of("drainBlocked"), op.notices());
+        DrainInfo state = op.reports.drainStates(false).get(0);
+        assertEquals(List.of(DrainInfo.State.BLOCKED, 1, 1),
+                List.of(state.state(), state.stuckFlows(), state.dependentHosts()));
+        assertEquals(List.of("drainBlocked"), op.warnings());
     }
 
     @Test
@@ -100,16 +100,16 @@ class DrainTest {
         Drain last = op.drain(Drain.ofLink(Graphs.link(3, 4), 0));
         op.fabric.time.run(3000);
         assertEquals(List.of("134", "134"), List.of(path(leg), udpPath(op.client, op.server)));
-        assertEquals(List.of(DrainState.Stage.EMPTY, DrainState.Stage.BLOCKED), stages());
+        assertEquals(List.of(DrainInfo.State.EMPTY, DrainInfo.State.BLOCKED), stages());
 
         // A failure may leave a drained link as the only way.
         op.fabric.tell((engine, nowMs) -> engine.restore(nowMs, last.id()));
         op.fabric.cut(Graphs.link(1, 3));
         op.fabric.time.run(1500);
-        assertEquals(List.of("124", List.of("drainBlocked")), List.of(path(leg), op.notices()));
+        assertEquals(List.of("124", List.of("drainBlocked")), List.of(path(leg), op.warnings()));
         op.fabric.heal(Graphs.link(1, 3));
         op.fabric.time.run(1500);
-        assertEquals(List.of("134", List.of()), List.of(path(leg), op.notices()));
+        assertEquals(List.of("134", List.of()), List.of(path(leg), op.warnings()));
     }
 
     @Test
@@ -120,8 +120,8 @@ class DrainTest {
         Drain drain = op.drain(Drain.ofLink(Graphs.link(4, 5), 0));
         op.fabric.time.run(3000);
         assertFalse(path(leg).startsWith("45"));
-        assertEquals(List.of("pinSuspended"), op.notices());
-        assertRefused(Refusal.Kind.CONFLICT, "path", () -> op.reroute(other, "456"));
+        assertEquals(List.of("pinSuspended"), op.warnings());
+        assertRefused(ScmptcpException.Kind.CONFLICT, "path", () -> op.reroute(other, "456"));
 
         op.fabric.tell((engine, nowMs) -> engine.restore(nowMs, drain.id()));
         op.fabric.time.run(500);
@@ -143,12 +143,13 @@ class DrainTest {
                 op.fabric.time.run(random.nextInt(60));
             }
             op.fabric.time.run(4000);
-            assertFalse(stages().contains(DrainState.Stage.DRAINING), "seed " + seed);
+            assertFalse(stages().contains(DrainInfo.State.DRAINING), "seed " + seed);
             List<String> before = List.of(path(leg), udpPath(op.client, op.server));
 
-            for (DrainState state : op.reports.drainStates()) {
-                if (state.stage() == DrainState.Stage.EMPTY) {
-                    links.stream().filter(state.drain()::covers).forEach(op.fabric::cut);
+            for (DrainInfo state : op.reports.drainStates(false)) {
+                if (state.state() == DrainInfo.State.EMPTY) {
+                    op.reports.drains().stream().filter(drain -> drain.id().equals(state.id()))
+                            .flatMap(drain -> links.stream().filter(drain::covers)).forEach(op.fabric::cut);
                     emptied++;
                 }
             }

@@ -9,12 +9,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.scmptcp.api.ScmptcpEvent.Type;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
-import org.scmptcp.engine.operate.Event;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.wire.Version;
@@ -29,7 +30,7 @@ class EndingsTest {
         fabric.carry(forward ? op.client : op.server, forward ? op.server : op.client, frame);
     }
 
-    private List<Subflow.State> states() {
+    private List<SubflowInfo.State> states() {
         return fabric.connection().subflows().stream().map(Subflow::state).collect(toList());
     }
 
@@ -38,14 +39,14 @@ class EndingsTest {
         Talk.Leg leg = op.first().open();
         send(Direction.FORWARD, leg.fin(Direction.FORWARD));
         send(Direction.FORWARD, leg.fin(Direction.FORWARD));
-        assertEquals(List.of(Subflow.State.ACTIVE), states());
+        assertEquals(List.of(SubflowInfo.State.ACTIVE), states());
 
         send(Direction.REVERSE, leg.fin(Direction.REVERSE));
         assertEquals(List.of(), fabric.connections());
         leg.assertPinned();
         fabric.time.run(RuleBook.LINGER_MS + 100);
         fabric.assertNothingRemains();
-        assertEquals(List.of("closed"), op.causes(Event.Kind.CONNECTION_ENDED));
+        assertEquals(List.of("closed"), op.causes(Type.CONNECTION_ENDED));
     }
 
     /** The client's and the server's switches each take so long to send their copies. */
@@ -69,7 +70,7 @@ class EndingsTest {
     void resetEndsOneSubflowAndTheConnectionOutlivesItsLast(Direction direction) {
         List<Talk.Leg> legs = List.of(op.first().open(), op.join().open());
         legs.forEach(leg -> send(direction, leg.reset(direction)));
-        assertEquals(List.of(Subflow.State.IDLE), states());
+        assertEquals(List.of(SubflowInfo.State.IDLE), states());
 
         op.join().open().assertPinned();
         assertEquals(2, fabric.counted(Counter.JOINS));
@@ -89,7 +90,7 @@ class EndingsTest {
     void idleSubflowEndsAtItsFins() {
         Talk.Leg leg = op.first().open();
         fabric.time.run(40_000);
-        assertEquals(List.of(Subflow.State.IDLE), states());
+        assertEquals(List.of(SubflowInfo.State.IDLE), states());
 
         leg.close();
         fabric.assertNothingRemains();
@@ -103,7 +104,7 @@ class EndingsTest {
         fabric.carry(from, op.server, Frames.tcp(leg.ends, Frames.RST, leg.seq + offset, 0, "", 0));
         fabric.time.run(2000);
 
-        assertEquals(List.of(Subflow.State.ACTIVE), states());
+        assertEquals(List.of(SubflowInfo.State.ACTIVE), states());
         leg.assertPinned();
     }
 
@@ -116,7 +117,7 @@ class EndingsTest {
         assertEquals(1, states().size());
         fabric.time.run(6000);
 
-        assertEquals(List.of(Subflow.State.ACTIVE, Subflow.State.ACTIVE), states());
+        assertEquals(List.of(SubflowInfo.State.ACTIVE, SubflowInfo.State.ACTIVE), states());
         join.assertPinned();
     }
 
@@ -127,7 +128,7 @@ class EndingsTest {
         Talk.Leg heir = new Talk(fabric, Version.V1, 0, 2).first(op.client, op.server).between(old.ends);
         heir.synOptions = mptcp ? heir.synOptions : "";
         send(Direction.FORWARD, heir.syn());
-        assertEquals(List.of(Subflow.State.ACTIVE), states());
+        assertEquals(List.of(SubflowInfo.State.ACTIVE), states());
 
         send(Direction.REVERSE, heir.synAck());
         assertEquals(List.of(), fabric.connections());

@@ -11,13 +11,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.scmptcp.api.Sample;
+import org.scmptcp.api.ScmptcpEvent.Type;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Talk;
-import org.scmptcp.engine.operate.Birth;
 import org.scmptcp.engine.operate.Event;
-import org.scmptcp.engine.operate.Journal;
-import org.scmptcp.engine.operate.Totals;
+import org.scmptcp.engine.operate.EventLog;
+import org.scmptcp.engine.operate.SubflowSnapshot;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
 
@@ -39,11 +40,11 @@ class EventTest {
         op.reroute(leg, "134");
         op.fabric.time.run(40_000);
 
-        List<Event> events = op.events(Event.Kind.values());
+        List<Event> events = op.events(Type.values());
         assertEquals("[SETTINGS_CHANGED, CONNECTION_OPENED, SUBFLOW_OPENED, COMMAND_ISSUED, SUBFLOW_OPENED, "
                 + "COMMAND_CONFIRMED, MOVED, SUBFLOW_ENDED, SUBFLOW_ENDED, CONNECTION_ENDED]",
                 Lists.transform(events.subList(events.size() - 10, events.size()), event -> event.kind).toString());
-        assertEquals(List.of("operator"), op.causes(Event.Kind.MOVED));
+        assertEquals(List.of("operator"), op.causes(Type.MOVED));
         assertEquals(Optional.of(id), Iterables.getLast(events).connectionId);
         String text = events.stream().map(Event::message).collect(joining());
         assertTrue(text.contains("policy from ") && text.contains("now takes 1 > 3 > 4"), text);
@@ -56,7 +57,7 @@ class EventTest {
         long untilMs = op.fabric.time.nowMs() + 6000;
         op.first().open().stream(Direction.FORWARD, () -> op.fabric.time.nowMs() < untilMs ? Fabric.LINK_BPS : 0);
         op.fabric.time.run(5000);
-        Totals totals = Iterables.getLast(op.reports.history());
+        Sample totals = Iterables.getLast(op.reports.history());
         assertEquals(List.of(1, 1, 2), List.of(totals.connections(), totals.subflows(), totals.bottlenecks()));
         assertEquals(Fabric.LINK_BPS, totals.mptcpBps(), 1e6);
         assertEquals(Fabric.LINK_BPS, totals.rateBps(), 2e6);
@@ -65,35 +66,38 @@ class EventTest {
         op.fabric.heal(Graphs.link(3, 4));
         op.fabric.time.run(Monitor.MAX_HISTORY * 1000L);
         assertEquals(List.of("1/2-2/1", "2/4-4/2", "3/4-4/3", "3/4-4/3", "1/2-2/1", "2/4-4/2"), Lists.transform(
-                op.events(Event.Kind.BOTTLENECK_BEGAN, Event.Kind.LINK_DOWN, Event.Kind.LINK_UP,
-                        Event.Kind.BOTTLENECK_ENDED), event -> event.place.orElseThrow()));
+                op.events(Type.BOTTLENECK_BEGAN, Type.LINK_DOWN, Type.LINK_UP,
+                        Type.BOTTLENECK_ENDED), event -> event.place.orElseThrow()));
         assertEquals(Monitor.MAX_HISTORY, op.reports.history().size());
     }
 
     @Test
     void churnPushesOutOnlyChurn() {
-        Journal journal = new Journal(() -> 0);
-        journal.ofPlace(Event.Kind.LINK_DOWN, "link", () -> "");
-        for (int i = 0; i < 3 * Journal.LIMIT; i++) {
-            journal.ofPlace(Event.Kind.SUBFLOW_OPENED, null, () -> "");
+        EventLog journal = new EventLog(() -> 0);
+        journal.ofPlace(Type.LINK_DOWN, "link", () -> "");
+        for (int i = 0; i < 3 * EventLog.LIMIT; i++) {
+            journal.ofPlace(Type.SUBFLOW_OPENED, null, () -> "");
         }
-        assertEquals(Event.Kind.LINK_DOWN, journal.after(0).events().findFirst().orElseThrow().kind);
-        assertEquals(Journal.LIMIT + 1, journal.after(0).events().count());
-        assertEquals(Set.of(Event.Kind.SUBFLOW_OPENED), journal.after(0).incomplete);
-        assertEquals(Set.of(), journal.after(journal.last() - Journal.LIMIT).incomplete);
+        assertEquals(Type.LINK_DOWN, journal.after(0).events().findFirst().orElseThrow().kind);
+        assertEquals(EventLog.LIMIT + 1, journal.after(0).events().count());
+        assertEquals(Set.of(Type.SUBFLOW_OPENED), journal.after(0).incomplete);
+        assertEquals(Set.of(), journal.after(journal.last() - EventLog.LIMIT).incomplete);
     }
 
     @Test
     void agesSurviveIdlenessAndGoWithTheRecord() {
         op.fabric.set(Settings.POLICY, "shortest");
         Talk.Leg leg = op.first().open();
-        long startMs = op.events(Event.Kind.CONNECTION_OPENED).get(0).atMs;
+        long startMs = op.events(Type.CONNECTION_OPENED).get(0).atMs;
         op.fabric.time.run(60_000);
         op.join().open();
         leg.path();
-        assertEquals(List.of(startMs, startMs), Lists.transform(op.reports.census().births, Birth::connectionAtMs));
-        assertEquals(startMs, op.reports.census().births.get(0).atMs());
+        long ageMs = op.fabric.time.nowMs() - startMs;
+        List<SubflowSnapshot> subflows = op.reports.census().subflows;
+        assertEquals(2, subflows.size());
+        subflows.forEach(subflow -> assertEquals(ageMs, subflow.connectionAgeMs, Engine.TICK_MS));
+        assertEquals(subflows.get(0).connectionAgeMs, subflows.get(0).ageMs);
         op.fabric.time.run(700_000);
-        assertEquals(List.of(), op.reports.census().births);
+        assertEquals(List.of(), op.reports.census().subflows);
     }
 }

@@ -9,15 +9,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import org.scmptcp.api.ScmptcpEvent.Type;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Talk;
-import org.scmptcp.engine.operate.Account;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.operate.Event;
+import org.scmptcp.engine.operate.FlowReport;
 import org.scmptcp.engine.operate.PlainCause;
-import org.scmptcp.engine.operate.Prospect;
-import org.scmptcp.engine.operate.Step;
+import org.scmptcp.engine.operate.RouteChange;
 import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.wire.Frame;
@@ -28,7 +27,7 @@ class ExplainTest {
 
     private final Operator op = new Operator(Graphs.lattice(2, 2), 1, 2, 0);
 
-    private Account explain(Talk.Leg leg) {
+    private FlowReport explain(Talk.Leg leg) {
         return op.reports.explain(leg.back.tuple());
     }
 
@@ -49,15 +48,15 @@ class ExplainTest {
         op.fabric.load(Graphs.link(3, 4), 10e6);
         op.fabric.time.run(5000);
         Talk.Leg leg = op.first().open();
-        Prospect shortest = Iterables.getOnlyElement(explain(leg).alternatives());
+        FlowReport.Candidate shortest = Iterables.getOnlyElement(explain(leg).alternatives());
         assertTrue(shortest.shortest() && shortest.reason().startsWith("It offers less"), shortest.reason());
         assertEquals(List.of("1/2-2/1", 1.0), List.of(shortest.limitingLink().toString(), shortest.delayMs()));
         assertEquals(1e6, shortest.availableBps(), 1e5);
 
         op.fabric.load(Graphs.link(4, 2), 25e6);
         op.fabric.time.run(5000);
-        Account account = explain(leg);
-        Step step = Iterables.getOnlyElement(account.steps());
+        FlowReport account = explain(leg);
+        RouteChange step = Iterables.getOnlyElement(account.changes());
         assertEquals(List.of("opened", Policy.LBA, "3/4-4/3"),
                 List.of(step.label(), step.policy(), step.limitingLink().toString()));
         assertEquals(15e6, step.expectedBps(), 1e5);
@@ -79,7 +78,7 @@ class ExplainTest {
         op.fabric.time.run(60_000);
 
         assertEquals(List.of("operator", "operator", "operator", "operator", "drain", "repair"),
-                Lists.transform(explain(leg).steps(), Step::label));
+                Lists.transform(explain(leg).changes(), RouteChange::label));
         assertEquals(Optional.empty(), explain(leg).current());
     }
 
@@ -92,7 +91,7 @@ class ExplainTest {
         assertEquals(PlainCause.SYN_ACK_WITHOUT_OPTION,
                 causeAfter(op.first(), leg -> leg.synAckOptions = Frames.SYN_OPTIONS));
         assertEquals(PlainCause.ACK_WITHOUT_OPTION, causeAfter(op.first(), leg -> leg.ackOptions = Frames.TIMESTAMPS));
-        assertEquals(List.of("synAckWithoutOption", "ackWithoutOption"), op.causes(Event.Kind.FALLBACK));
+        assertEquals(List.of("synAckWithoutOption", "ackWithoutOption"), op.causes(Type.FALLBACK));
         assertEquals(PlainCause.UNKNOWN_TOKEN, cause(op.join().open()));
         Talk.Leg running = op.first();
         running.path();

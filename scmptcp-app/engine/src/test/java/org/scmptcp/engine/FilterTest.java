@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
@@ -26,7 +27,6 @@ import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.label.Filter;
 import org.scmptcp.engine.operate.PlainCause;
-import org.scmptcp.engine.operate.Refusal;
 import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
@@ -146,7 +146,7 @@ class FilterTest {
     void flowIsNotMovedAcrossIt() {
         Talk.Leg leg = op.first().open();
         fabric.filter("7", List.of(toServer));
-        assertRefused(Refusal.Kind.CONFLICT, "path", () -> op.reroute(leg, "1672345"));
+        assertRefused(ScmptcpException.Kind.CONFLICT, "path", () -> op.reroute(leg, "1672345"));
         op.pin(leg, "1672345");
         fabric.time.run(1000);
         assertEquals("12345", path(leg));

@@ -6,11 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.scmptcp.api.ScmptcpEvent.Type;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
-import org.scmptcp.engine.operate.Event;
 import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
@@ -56,12 +56,12 @@ class FullTableTest {
         }
         fabric.time.run(Fabric.STEER_MS);
         assertEquals(20, rulesIn("1"));
-        assertEquals(List.of("tableFull"), op.notices());
+        assertEquals(List.of("tableFull"), op.warnings());
         assertEquals(31, fabric.connections().size());
 
         fabric.time.run(8000);
-        assertEquals(List.of(), op.notices());
-        assertEquals(1, op.events(Event.Kind.TABLE_FREED).size());
+        assertEquals(List.of(), op.warnings());
+        assertEquals(1, op.events(Type.TABLE_FREED).size());
         assertTrue(rulesIn("1") < 18);
         open(op.server).assertPinned();
         busy.assertPinned();
@@ -79,21 +79,21 @@ class FullTableTest {
         assertEquals("It has no rules. " + PlainCause.RULE_LIMIT.explanation,
                 op.reports.explain(refused.ends.tuple()).summary());
         assertEquals("The switch 3 is full, with about 4 rules of flows, so its hosts' new TCP takes plain routes.",
-                op.events(Event.Kind.TABLE_FULL).get(0).message());
+                op.events(Type.TABLE_FULL).get(0).message());
         open(near).assertPinned();
 
         fabric.time.run(SwitchTables.MEMORY_MS + 100);
-        assertEquals(List.of(), op.notices());
+        assertEquals(List.of(), op.warnings());
         open(op.server).assertPinned();
     }
 
     @Test
     void refusalWithRoomToSpareIsAWarningForAWhile() {
         fabric.tell((engine, nowMs) -> engine.ruleRefused(nowMs, List.of("1", "2")));
-        assertEquals(List.of("ruleRefused"), op.notices());
+        assertEquals(List.of("ruleRefused"), op.warnings());
         open(op.server).assertPinned();
 
         fabric.time.run(SwitchTables.MEMORY_MS + 100);
-        assertEquals(List.of(), op.notices());
+        assertEquals(List.of(), op.warnings());
     }
 }

@@ -12,15 +12,14 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.scmptcp.api.HandoverInfo;
+import org.scmptcp.api.ScmptcpEvent.Type;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Talk;
-import org.scmptcp.engine.operate.Event;
 import org.scmptcp.engine.plan.Contact;
 import org.scmptcp.engine.plan.ContactPlan;
-import org.scmptcp.engine.plan.Handover;
-import org.scmptcp.engine.plan.PlanState;
 import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
@@ -62,7 +61,7 @@ class HandoverTest {
         load(until(4, 5, END_MS), until(5, 6, END_MS));
         op.runUntil(END_MS - 3000);
         assertEquals("456", path(leg));
-        assertEquals(List.of(Handover.Stage.SCHEDULED, 1),
+        assertEquals(List.of(HandoverInfo.Stage.SCHEDULED, 1),
                 List.of(op.reports.handovers(1).get(0).stage(), op.reports.handovers(1).get(0).flows()));
 
         op.runUntil(END_MS - 2900);
@@ -80,7 +79,7 @@ class HandoverTest {
         }
         op.fabric.time.run(20);
         assertEquals(List.of(3500, 3500), List.of(op.client.received.size(), op.server.received.size()));
-        assertEquals(List.of("handover"), op.causes(Event.Kind.MOVED));
+        assertEquals(List.of("handover"), op.causes(Type.MOVED));
         assertEquals(List.of(2L, 0L, 0L), op.counted(Counter.HANDOVERS, Counter.HANDOVER_MISSED, Counter.REPAIRED));
     }
 
@@ -145,11 +144,11 @@ class HandoverTest {
         Talk.Leg leg = op.first().open();
         load(until(1, 2, END_MS));
         op.runUntil(END_MS - 100);
-        assertEquals(Handover.Stage.BLOCKED, op.reports.handovers(9).get(0).stage());
+        assertEquals(HandoverInfo.Stage.BLOCKED, op.reports.handovers(9).get(0).stage());
         op.runUntil(END_MS + 2000);
 
         assertEquals("12", path(leg));
-        assertEquals(1, op.events(Event.Kind.HANDOVER_MISSED).size());
+        assertEquals(1, op.events(Type.HANDOVER_MISSED).size());
     }
 
     @Test
@@ -171,7 +170,7 @@ class HandoverTest {
         op.fabric.time.run(100);
 
         assertEquals("145632", path(leg));
-        assertEquals(List.of("repair"), op.causes(Event.Kind.MOVED));
+        assertEquals(List.of("repair"), op.causes(Type.MOVED));
     }
 
     @Test
@@ -185,13 +184,13 @@ class HandoverTest {
         op.runUntil(11_100);
         assertEquals("456", path(op.join().open()));
         op.runUntil(PLAN_END_MS - 1000);
-        assertEquals(List.of(), op.notices());
+        assertEquals(List.of(), op.warnings());
         assertFalse(path(op.join().open()).contains("45"));
 
         op.runUntil(PLAN_END_MS + 3000);
         assertEquals("456", path(op.join().open()));
-        assertEquals(List.of("planExpired"), op.notices());
-        assertEquals(1, op.events(Event.Kind.PLAN_EXPIRED).size());
+        assertEquals(List.of("planExpired"), op.warnings());
+        assertEquals(1, op.events(Type.PLAN_EXPIRED).size());
     }
 
     @Test
@@ -218,7 +217,7 @@ class HandoverTest {
         long epochMs = 1_800_000_000_000L;
         op.load(ContactPlan.of(epochMs, epochMs + PLAN_END_MS,
                 List.of(Contact.between(Graphs.link(4, 5), epochMs, epochMs + END_MS))));
-        assertEquals(PlanState.Stage.WAITING, op.reports.plan().orElseThrow().stage());
+        assertEquals(List.of(), op.events(Type.HANDOVER_BEGAN));
         op.fabric.tell((engine, nowMs) -> engine.clockRead(nowMs, epochMs + END_MS - 1800));
         op.fabric.time.run(1500);
         assertFalse(path(leg).contains("45"));

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
@@ -66,7 +67,7 @@ class HandshakeTest {
             leg.assertPinned();
             assertEquals(subflow.route().switches(), leg.path());
             assertEquals(Optional.of(leg.pathId), subflow.pathId());
-            assertEquals(Subflow.State.ACTIVE, subflow.state());
+            assertEquals(SubflowInfo.State.ACTIVE, subflow.state());
             subflow.route().links().forEach(link -> assertTrue(used.add(link), "shared: " + link));
         }
     }

@@ -11,12 +11,12 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Talk;
-import org.scmptcp.engine.operate.Refusal;
 import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
@@ -131,7 +131,7 @@ class InjectionTest {
 
         assertEquals(Optional.empty(), leg.control);
         assertEquals(List.of(), signed(op.talk));
-        Operator.assertRefused(Refusal.Kind.CONFLICT, "srcPort", () -> op.engine.open(fabric.time.nowMs(),
+        Operator.assertRefused(ScmptcpException.Kind.CONFLICT, "srcPort", () -> op.engine.open(fabric.time.nowMs(),
                 fabric.connection().id(), leg.ends.tuple().srcPort(), 1, Optional.empty(), false));
     }
 }

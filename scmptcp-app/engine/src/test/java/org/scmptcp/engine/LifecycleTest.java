@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
@@ -46,7 +47,7 @@ class LifecycleTest {
 
         fabric.time.run(4000);
         assertEquals(Map.of(), fabric.tables.ruleSets);
-        assertEquals(Subflow.State.IDLE, fabric.connection().subflows().get(0).state());
+        assertEquals(SubflowInfo.State.IDLE, fabric.connection().subflows().get(0).state());
 
         fabric.time.run(20_000);
         fabric.assertNothingRemains();

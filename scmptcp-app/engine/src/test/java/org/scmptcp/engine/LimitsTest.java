@@ -11,12 +11,12 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.scmptcp.api.ScmptcpEvent.Type;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
-import org.scmptcp.engine.operate.Event;
 import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
@@ -66,7 +66,7 @@ class LimitsTest {
         legs.forEach(leg -> leg.stream(Direction.FORWARD, () -> 1e5));
         fabric.time.run(15_000);
         legs.forEach(Talk.Leg::assertPinned);
-        assertEquals(2, op.events(Event.Kind.OVERLOAD_BEGAN, Event.Kind.OVERLOAD_ENDED).size());
+        assertEquals(2, op.events(Type.OVERLOAD_BEGAN, Type.OVERLOAD_ENDED).size());
     }
 
     @Test

@@ -12,12 +12,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.scmptcp.api.ScmptcpEvent.Type;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.operate.Drain;
 import org.scmptcp.engine.operate.Event;
-import org.scmptcp.engine.operate.PathPin;
+import org.scmptcp.engine.operate.Pin;
 import org.scmptcp.engine.plan.Contact;
 import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.settings.Policy;
@@ -82,7 +83,7 @@ class MoveQueueTest {
         List<Talk.Leg> crowd = crowd();
 
         Tuple pinned = legs.get(3).ends.tuple();
-        PathPin pin = op.engine.draftPin(fabric.store.withTuple(pinned).get(0).id(), pinned.srcPort(), detour(3), 0);
+        Pin pin = op.engine.draftPin(fabric.store.withTuple(pinned).get(0).id(), pinned.srcPort(), detour(3), 0);
         fabric.tell((engine, nowMs) -> engine.pin(nowMs, pin));
         op.drain(Drain.ofLink(rung(5), 0));
         fabric.time.run(150);
@@ -92,14 +93,14 @@ class MoveQueueTest {
         fabric.time.run(150);
         Operator.reroute(fabric, legs.get(11), detour(11));
         fabric.cut(rung(13));
-        assertEquals(crowd.size() + 1, op.events(Event.Kind.MOVED).size(), "only the repair has room");
+        assertEquals(crowd.size() + 1, op.events(Type.MOVED).size(), "only the repair has room");
         fabric.time.run(1000);
 
-        List<Event> moves = op.events(Event.Kind.MOVED);
+        List<Event> moves = op.events(Type.MOVED);
         assertEquals(Stream.of(13, 11, 9, 7, 5, 3).map(column -> Optional.of(legs.get(column).ends.tuple()))
                 .collect(toList()), Lists.transform(moves.subList(crowd.size(), moves.size()), event -> event.tuple));
         assertEquals(List.of("repair", "operator", "handover", "handover", "drain", "pin"),
-                op.causes(Event.Kind.MOVED).subList(crowd.size(), moves.size()));
+                op.causes(Type.MOVED).subList(crowd.size(), moves.size()));
         legs.values().forEach(leg -> assertEquals(4, leg.path().size()));
     }
 }

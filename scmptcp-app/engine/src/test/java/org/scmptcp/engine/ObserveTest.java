@@ -11,15 +11,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.scmptcp.api.LinkInfo;
+import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.load.FlowSample;
 import org.scmptcp.engine.load.PortReading;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.operate.Refusal;
-import org.scmptcp.engine.operate.Sighting;
-import org.scmptcp.engine.operate.Sightings;
+import org.scmptcp.engine.operate.SampleWindow;
+import org.scmptcp.engine.operate.SampledPacket;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
@@ -35,7 +36,7 @@ class ObserveTest {
 
     private void counters(Port port) {
         op.fabric.tell((engine, nowMs) ->
-                engine.portCounters(nowMs, PortReading.of(PortReading.Source.SFLOW, port, nowMs, 0, 0, 0, 0)));
+                engine.portCounters(nowMs, PortReading.of(LinkInfo.Source.SFLOW, port, nowMs, 0, 0, 0, 0)));
     }
 
     @Test
@@ -51,9 +52,9 @@ class ObserveTest {
         assertEquals(List.of(Map.of(), Map.of(), List.of()),
                 List.of(op.fabric.tables.ruleSets, op.fabric.tables.plainRules(), op.server.received));
         op.engine.topology().switches().forEach(id -> assertNull(op.fabric.tables.setup(id)));
-        assertRefused(Refusal.Kind.CONFLICT, "mode", () -> op.reroute(leg, "134"));
-        assertRefused(Refusal.Kind.CONFLICT, "mode", () -> op.pin(leg, ""));
-        assertRefused(Refusal.Kind.CONFLICT, "mode", () -> op.drain(Drain.ofSwitch("2", 0)));
+        assertRefused(ScmptcpException.Kind.CONFLICT, "mode", () -> op.reroute(leg, "134"));
+        assertRefused(ScmptcpException.Kind.CONFLICT, "mode", () -> op.pin(leg, ""));
+        assertRefused(ScmptcpException.Kind.CONFLICT, "mode", () -> op.drain(Drain.ofSwitch("2", 0)));
 
         op.fabric.set(Settings.MODE, "active");
         leg.sendUntilSteered().assertPinned();
@@ -75,12 +76,12 @@ class ObserveTest {
         sample(op.client.port, Frames.ip(first.ends, 17, new byte[8]));
         sample(op.client.port, Arrays.copyOf(first.data(Direction.FORWARD, 0), 64));
 
-        Sightings seen = op.reports.sightings();
+        SampleWindow seen = op.reports.sightings();
         assertEquals("[MPTCP, MPTCP, MPTCP, MPTCP, OTHER_TCP, OTHER, CUT_SHORT]",
-                Lists.transform(seen.all(), Sighting::kind).toString());
+                Lists.transform(seen.all(), SampledPacket::kind).toString());
         Optional<Integer> token = Optional.of(op.talk.serverKey.token(Version.V1));
         assertEquals(List.of(token, token, token, Optional.empty()),
-                Lists.transform(seen.all().subList(0, 4), Sighting::token));
+                Lists.transform(seen.all().subList(0, 4), SampledPacket::token));
         assertEquals(List.of("3"), seen.silentSwitches());
 
         op.fabric.time.run(Observer.WINDOW_MS / 2);
@@ -93,10 +94,10 @@ class ObserveTest {
     void sflowThatStopsIsAWarningUntilItReturns() {
         op.fabric.time.run(10_000);
         counters(op.client.port);
-        assertEquals(List.of(), op.notices());
+        assertEquals(List.of(), op.warnings());
         op.fabric.time.run(6000);
-        assertEquals(List.of("staleSflow"), op.notices());
+        assertEquals(List.of("staleSflow"), op.warnings());
         counters(op.client.port);
-        assertEquals(List.of(), op.notices());
+        assertEquals(List.of(), op.warnings());
     }
 }

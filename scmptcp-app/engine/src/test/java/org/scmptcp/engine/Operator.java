@@ -8,14 +8,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.function.Executable;
+import org.scmptcp.api.ScmptcpEvent.Type;
+import org.scmptcp.api.ScmptcpException;
+import org.scmptcp.api.Warning;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.operate.Drain;
 import org.scmptcp.engine.operate.Event;
-import org.scmptcp.engine.operate.Notice;
-import org.scmptcp.engine.operate.PathPin;
-import org.scmptcp.engine.operate.Refusal;
+import org.scmptcp.engine.operate.Pin;
 import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.wire.Version;
@@ -48,8 +49,8 @@ final class Operator {
     }
 
     /** A path is its switches' digits, or empty for the present one. */
-    PathPin pin(Talk.Leg leg, String path) {
-        PathPin pin = engine.draftPin(fabric.connection().id(), leg.ends.tuple().srcPort(), switches(path), 0);
+    Pin pin(Talk.Leg leg, String path) {
+        Pin pin = engine.draftPin(fabric.connection().id(), leg.ends.tuple().srcPort(), switches(path), 0);
         fabric.tell((target, nowMs) -> target.pin(nowMs, pin));
         return pin;
     }
@@ -81,24 +82,24 @@ final class Operator {
         return Stream.of(counters).map(fabric::counted).collect(toList());
     }
 
-    List<Event> events(Event.Kind... kinds) {
+    List<Event> events(Type... kinds) {
         return reports.eventsAfter(0).events().filter(event -> List.of(kinds).contains(event.kind)).collect(toList());
     }
 
-    List<String> causes(Event.Kind kind) {
+    List<String> causes(Type kind) {
         return events(kind).stream().map(event -> event.cause.orElseThrow()).collect(toList());
     }
 
-    List<String> notices() {
-        return reports.notices().stream().map(Notice::kind).collect(toList());
+    List<String> warnings() {
+        return reports.warnings().stream().map(Warning::kind).collect(toList());
     }
 
     static String path(Talk.Leg leg) {
         return String.join("", leg.path());
     }
 
-    static void assertRefused(Refusal.Kind kind, String field, Executable call) {
-        Refusal refusal = assertThrows(Refusal.class, call);
+    static void assertRefused(ScmptcpException.Kind kind, String field, Executable call) {
+        ScmptcpException refusal = assertThrows(ScmptcpException.class, call);
         assertEquals(List.of(kind, field), List.of(refusal.kind(), refusal.field()), refusal.getMessage());
     }
 

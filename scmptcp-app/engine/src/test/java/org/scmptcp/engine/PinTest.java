@@ -13,13 +13,13 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.scmptcp.api.PinInfo;
+import org.scmptcp.api.ScmptcpEvent.Type;
+import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Talk;
-import org.scmptcp.engine.operate.Event;
-import org.scmptcp.engine.operate.PathPin;
-import org.scmptcp.engine.operate.PinState;
-import org.scmptcp.engine.operate.Refusal;
+import org.scmptcp.engine.operate.Pin;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.wire.Version;
@@ -27,8 +27,8 @@ import org.scmptcp.engine.wire.Version;
 class PinTest {
     private Operator op = new Operator(Graphs.lattice(3, 3), 4, 6, 0);
 
-    private PinState.Stage stage() {
-        return Iterables.getOnlyElement(op.reports.pinStates()).stage();
+    private PinInfo.State stage() {
+        return Iterables.getOnlyElement(op.reports.pinStates()).state();
     }
 
     @ParameterizedTest
@@ -41,14 +41,14 @@ class PinTest {
         legs.forEach(leg -> leg.stream(Direction.FORWARD, () -> Fabric.LINK_BPS / 2));
         op.fabric.time.run(30_000);
         assertEquals(List.of("456", "41256"), Lists.transform(legs, Operator::path));
-        assertFalse(op.causes(Event.Kind.MOVED).contains(policy));
+        assertFalse(op.causes(Type.MOVED).contains(policy));
 
         // The shorter one is free now, so it is the one to go.
         op.fabric.tell((engine, nowMs) -> engine.unpin(nowMs, legs.get(0).back.tuple()));
         op.fabric.time.run(10_000);
         assertEquals("41256", path(legs.get(1)));
         assertFalse(path(legs.get(0)).contains("56"));
-        assertTrue(op.causes(Event.Kind.MOVED).contains(policy));
+        assertTrue(op.causes(Type.MOVED).contains(policy));
     }
 
     @Test
@@ -64,41 +64,41 @@ class PinTest {
 
         op.fabric.tell((engine, nowMs) -> engine.unpin(nowMs, legs.get(0).ends.tuple()));
         op.fabric.time.run(10_000);
-        assertEquals(Optional.of(legs.get(0).ends.tuple()), op.events(Event.Kind.COMMAND_ISSUED).get(0).tuple);
+        assertEquals(Optional.of(legs.get(0).ends.tuple()), op.events(Type.COMMAND_ISSUED).get(0).tuple);
     }
 
     @Test
     void brokenPathIsRepairedAndTakenAgainWhenItReturns() {
         Talk.Leg leg = op.first().open();
         op.pin(leg, "47896");
-        assertEquals(PinState.Stage.MOVING, stage());
+        assertEquals(PinInfo.State.MOVING, stage());
         op.fabric.time.run(1500);
         op.fabric.cut(Graphs.link(7, 8));
         op.fabric.time.run(1500);
-        assertEquals(List.of("456", PinState.Stage.SUSPENDED), List.of(path(leg), stage()));
-        assertEquals(List.of("pinSuspended"), op.notices());
+        assertEquals(List.of("456", PinInfo.State.SUSPENDED), List.of(path(leg), stage()));
+        assertEquals(List.of("pinSuspended"), op.warnings());
 
         op.fabric.heal(Graphs.link(7, 8));
         op.fabric.time.run(1500);
-        assertEquals(List.of("47896", PinState.Stage.HELD), List.of(path(leg), stage()));
-        assertEquals(List.of(), op.notices());
-        assertEquals(List.of("pin", "repair", "pin"), op.causes(Event.Kind.MOVED));
+        assertEquals(List.of("47896", PinInfo.State.HELD), List.of(path(leg), stage()));
+        assertEquals(List.of(), op.warnings());
+        assertEquals(List.of("pin", "repair", "pin"), op.causes(Type.MOVED));
     }
 
     @Test
     void storedPinAppliesToAFlowMetInMidStreamFromEitherEnd() {
-        PathPin pin = op.pin(op.first().open(), "47896");
+        Pin pin = op.pin(op.first().open(), "47896");
         op = new Operator(Graphs.lattice(3, 3), 4, 6, 0);
         op.fabric.tell((engine, nowMs) -> engine.pin(nowMs, pin));
-        assertEquals(PinState.Stage.WAITING, stage());
+        assertEquals(PinInfo.State.WAITING, stage());
 
         Talk.Leg leg = op.first();
         leg.stream(Direction.REVERSE, () -> op.engine.flowCount() == 0 ? 1e6 : 0);
         op.fabric.send(op.server, leg.data(Direction.REVERSE, 0));
         op.fabric.time.run(7000);
-        assertEquals(List.of("47896", List.of()), List.of(path(leg), op.causes(Event.Kind.MOVED)));
+        assertEquals(List.of("47896", List.of()), List.of(path(leg), op.causes(Type.MOVED)));
         leg.assertPinned();
-        assertEquals(PinState.Stage.HELD, stage());
+        assertEquals(PinInfo.State.HELD, stage());
     }
 
     @Test
@@ -106,11 +106,11 @@ class PinTest {
         Talk.Leg leg = op.first().open();
         op.pin(leg, "47896");
         op.fabric.time.run(60_000);
-        assertEquals(List.of(PinState.Stage.WAITING, "47896"), List.of(stage(), path(leg.sendUntilSteered())));
+        assertEquals(List.of(PinInfo.State.WAITING, "47896"), List.of(stage(), path(leg.sendUntilSteered())));
 
         op.fabric.time.run(PathPins.MIN_WAIT_MS + 40_000);
         assertEquals(List.of(), op.reports.pins());
-        assertEquals(List.of("expired"), op.causes(Event.Kind.UNPINNED));
+        assertEquals(List.of("expired"), op.causes(Type.UNPINNED));
     }
 
     @Test
@@ -119,7 +119,7 @@ class PinTest {
         op.pin(leg, "47896");
         op.fabric.time.run(60_000);
         assertEquals("456", path(op.first().between(leg.ends).open()));
-        assertEquals(List.of("portReused"), op.causes(Event.Kind.UNPINNED));
+        assertEquals(List.of("portReused"), op.causes(Type.UNPINNED));
     }
 
     @Test
@@ -133,12 +133,14 @@ class PinTest {
         String token = String.format("%08x", op.talk.serverKey.token(Version.V1));
         long events = op.reports.lastEvent();
 
-        assertRefused(Refusal.Kind.NOT_FOUND, "connection", () -> op.engine.draftPin("0badc0de", port, List.of(), 0));
-        assertRefused(Refusal.Kind.NOT_FOUND, "srcPort", () -> op.engine.draftPin(token, 1, List.of(), 0));
-        assertRefused(Refusal.Kind.BAD_INPUT, "path", () -> op.pin(leg, "46"));
-        assertRefused(Refusal.Kind.CONFLICT, "srcPort", () -> op.reroute(leg, "41236"));
-        assertRefused(Refusal.Kind.CONFLICT, "srcPort", () -> op.engine.close(0, token, port));
-        assertRefused(Refusal.Kind.BAD_INPUT, "count", () -> op.engine.open(0, token, port, 4, Optional.empty(), true));
+        assertRefused(ScmptcpException.Kind.NOT_FOUND, "connection",
+                () -> op.engine.draftPin("0badc0de", port, List.of(), 0));
+        assertRefused(ScmptcpException.Kind.NOT_FOUND, "srcPort", () -> op.engine.draftPin(token, 1, List.of(), 0));
+        assertRefused(ScmptcpException.Kind.BAD_INPUT, "path", () -> op.pin(leg, "46"));
+        assertRefused(ScmptcpException.Kind.CONFLICT, "srcPort", () -> op.reroute(leg, "41236"));
+        assertRefused(ScmptcpException.Kind.CONFLICT, "srcPort", () -> op.engine.close(0, token, port));
+        assertRefused(ScmptcpException.Kind.BAD_INPUT, "count",
+                () -> op.engine.open(0, token, port, 4, Optional.empty(), true));
         assertEquals(events, op.reports.lastEvent());
     }
 }

@@ -19,13 +19,13 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.scmptcp.api.Sample;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.operate.Step;
-import org.scmptcp.engine.operate.Totals;
+import org.scmptcp.engine.operate.RouteChange;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.topology.Direction;
@@ -96,7 +96,7 @@ class ScaleTest {
         events.put("a host's move", () -> fabric.attach(server, 9, 1e9));
         events.put("a drain", () -> {
             fabric.tell((target, nowMs) -> target.drain(nowMs, Drain.ofLink(Graphs.link(7, 4), 0)));
-            assertEquals(FEW + 1, engine.reports().drainStates().get(0).flows());
+            assertEquals(FEW + 1, engine.reports().drainStates(false).get(0).flows());
         });
         events.forEach((name, event) -> {
             long visits = visits(event);
@@ -119,7 +119,7 @@ class ScaleTest {
             most = Math.max(most, visits(() -> fabric.time.run(Engine.TICK_MS)));
         }
         assertTrue(most <= Lifecycle.FLOWS_PER_SWEEP + 3 * Stocktaking.FLOWS_PER_SLICE && most < CROWD, "" + most);
-        Totals totals = Iterables.getLast(engine.reports().history());
+        Sample totals = Iterables.getLast(engine.reports().history());
         assertEquals(List.of(CROWD, CROWD), List.of(totals.connections(), totals.subflows()));
         fabric.time.run(4000);
         totals = Iterables.getLast(engine.reports().history());
@@ -210,9 +210,10 @@ class ScaleTest {
     @Test
     void earlierStepsGiveWayToNewerButNeverAFlowsLatest() {
         open(client, server, 1);
-        Step step = engine.reports().explain(fabric.connection().subflows().get(0).ends().tuple()).steps().get(0);
+        RouteChange step =
+                engine.reports().explain(fabric.connection().subflows().get(0).ends().tuple()).changes().get(0);
         Archive archive = new Archive();
-        List<Dossier> dossiers = Stream.generate(() -> new Dossier(null)).limit(Archive.LIMIT).collect(toList());
+        List<Dossier> dossiers = Stream.generate(() -> new Dossier(0)).limit(Archive.LIMIT).collect(toList());
         dossiers.forEach(dossier -> IntStream.range(0, 3).forEach(i -> archive.add(dossier, step)));
         assertEquals(List.of(1, 3, 2 * Archive.LIMIT), List.of(dossiers.get(0).steps().size(),
                 Iterables.getLast(dossiers).steps().size(),

@@ -13,12 +13,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.scmptcp.api.HandoverInfo;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.plan.Contact;
 import org.scmptcp.engine.plan.ContactPlan;
-import org.scmptcp.engine.plan.Handover;
 import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Subflow;
@@ -77,7 +77,7 @@ class SwitchoverTest {
         assertEquals(1, told().size(), "the old link is used for as long as it safely can be");
         op.runUntil(END_MS - 1000);
         assertEquals(List.of(PathControl.open(1, 1), PathControl.close(1), PathControl.close(2)), controls());
-        assertEquals(Handover.Stage.CLEAR, op.reports.handovers(1).get(0).stage());
+        assertEquals(HandoverInfo.Stage.CLEAR, op.reports.handovers(1).get(0).stage());
 
         op.runUntil(END_MS + 100);
         assertEquals(List.of(1L, 0L, 0L),
@@ -208,7 +208,7 @@ class SwitchoverTest {
         busy(op.first());
         plan(op.client, 2, Optional.empty());
         op.runUntil(END_MS - 100);
-        assertEquals(Handover.Stage.BLOCKED, op.reports.handovers(1).get(0).stage());
+        assertEquals(HandoverInfo.Stage.BLOCKED, op.reports.handovers(1).get(0).stage());
         assertEquals(List.of(), told());
     }
 

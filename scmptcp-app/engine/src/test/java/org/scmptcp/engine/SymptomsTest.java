@@ -8,17 +8,17 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.scmptcp.api.Warning;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Talk;
-import org.scmptcp.engine.operate.Notice;
 import org.scmptcp.engine.topology.Direction;
 
 class SymptomsTest {
     private final Operator op = new Operator(Graphs.lattice(1, 2), 1, 2, 0);
 
     private void assertWarns(String kind, String host, String sign) {
-        Notice notice = Iterables.getOnlyElement(op.reports.notices());
+        Warning notice = Iterables.getOnlyElement(op.reports.warnings());
         assertEquals(kind, notice.kind());
         assertTrue(notice.problem().contains(host + " seem") && notice.problem().contains(sign), notice.problem());
     }
@@ -36,18 +36,18 @@ class SymptomsTest {
         leg.open();
         assertWarns("optionsStripped", "10.0.0.1", "without the option");
         op.first().open();
-        assertEquals(List.of(), op.notices());
+        assertEquals(List.of(), op.warnings());
     }
 
     @Test
     void serverWithoutMptcpIsSuspectOnlyIfItHadIt() {
         answerPlainly();
-        assertEquals(List.of(), op.notices());
+        assertEquals(List.of(), op.warnings());
         op.first().open();
         answerPlainly();
         assertWarns("optionsStripped", "10.0.0.2", "stopped accepting");
         op.fabric.time.run(Symptoms.MEMORY_MS + 1000);
-        assertEquals(List.of(), op.notices());
+        assertEquals(List.of(), op.warnings());
     }
 
     @Test
@@ -62,7 +62,7 @@ class SymptomsTest {
         op.fabric.time.run(100);
         op.join().open().stream(Direction.FORWARD, () -> 1e6);
         op.fabric.time.run(5000);
-        assertEquals(List.of(), op.notices());
+        assertEquals(List.of(), op.warnings());
     }
 
     @Test
@@ -72,7 +72,7 @@ class SymptomsTest {
         op.fabric.carry(op.client, op.server, join.syn());
         op.fabric.carry(op.server, op.client, Frames.tcp(join.back, Frames.RST | Frames.ACK, 0, join.seq + 1, "", 0));
         op.fabric.time.run(10_000);
-        assertEquals(List.of(), op.notices());
+        assertEquals(List.of(), op.warnings());
     }
 
     @Test
@@ -93,6 +93,6 @@ class SymptomsTest {
         join.synOptions = backup ? join.synOptions.replace("1e0c10", "1e0c11") : join.synOptions;
         join.open();
         op.fabric.time.run(10_000);
-        assertEquals(warns ? List.of("joinsRefused") : List.of(), op.notices());
+        assertEquals(warns ? List.of("joinsRefused") : List.of(), op.warnings());
     }
 }

@@ -13,6 +13,7 @@ import org.onosproject.net.flow.criteria.Criteria;
 import org.onosproject.net.packet.PacketContext;
 import org.onosproject.net.packet.PacketProcessor;
 import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 import org.scmptcp.app.pipeline.Copy;
 
 /**
@@ -57,7 +58,7 @@ final class AclGuard {
     }
 
     private Warning warn(Host host) {
-        return Warning.of("aclDisabled",
+        return WarningKind.ACL_DISABLED.warning(
                 "ONOS's ACL application fails to install its rules while a host has an IPv6 address, as " + host.id()
                         + " has.",
                 (hiding ? "Remove" : "Have no application request IPv6 packets, remove")

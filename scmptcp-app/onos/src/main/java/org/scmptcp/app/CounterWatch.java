@@ -21,9 +21,10 @@ import org.onosproject.openflow.controller.OpenFlowSwitch;
 import org.projectfloodlight.openflow.protocol.OFFactory;
 import org.projectfloodlight.openflow.types.OFPort;
 import org.projectfloodlight.openflow.types.TableId;
+import org.scmptcp.api.Status.Mode;
 import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 import org.scmptcp.engine.operate.Words;
-import org.scmptcp.engine.settings.Mode;
 
 /**
  * Sees that the counters of this node's switches keep coming. ONOS stops polling a switch's rules while many of them
@@ -132,7 +133,7 @@ final class CounterWatch {
         Optional<Warning> warning() {
             List<String> stale = Maps.filterValues(silentS, seconds -> seconds >= staleS()).keySet().stream()
                     .map(DeviceId::toString).sorted().collect(toList());
-            return stale.stream().findFirst().map(first -> Warning.of("staleCounters",
+            return stale.stream().findFirst().map(first -> WarningKind.STALE_COUNTERS.warning(
                     "For over " + staleS() + " s no counters have come from the " + what + " of "
                             + Words.count(stale.size(), "switch") + ", such as " + first + ", so rates are old.",
                     "Check ONOS's " + property + ", and that ONOS and the switch are not short of CPU."));

@@ -6,7 +6,7 @@ import org.onosproject.net.device.DeviceService;
 import org.scmptcp.engine.CensusTaker;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.Reports;
-import org.scmptcp.engine.operate.Census;
+import org.scmptcp.engine.operate.ConnectionsSnapshot;
 
 /** The way by which the service's calls reach the engine, from any thread but its own. */
 final class Desk {
@@ -21,7 +21,7 @@ final class Desk {
     }
 
     <T> T ask(Function<Engine, T> question) {
-        return Translation.refusing(() -> loop.ask(question));
+        return loop.ask(question);
     }
 
     <T> T read(Function<Reports, T> question) {
@@ -29,9 +29,9 @@ final class Desk {
     }
 
     /** Each slice is a task of its own, so packets that arrive meanwhile are handled in between. */
-    Census census() {
+    ConnectionsSnapshot census() {
         CensusTaker taker = read(Reports::beginCensus);
-        Optional<Census> census = Optional.empty();
+        Optional<ConnectionsSnapshot> census = Optional.empty();
         while (census.isEmpty()) {
             census = ask(engine -> taker.proceed());
         }

@@ -23,6 +23,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.onlab.util.Tools;
 import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Decision;
@@ -180,13 +181,13 @@ final class EngineLoop {
     }
 
     Optional<Warning> warning() {
-        return nowMs() >= warnUntilMs ? Optional.empty() : Optional.of(Warning.of("copiesLost",
-                "Packets come faster than the controller reads them, so some connections are not grouped.",
-                "Lower maxPortRate, narrow the scope, or give ONOS more CPU."));
+        return nowMs() >= warnUntilMs ? Optional.empty() : Optional.of(WarningKind.COPIES_LOST.warning(
+                "Packets come faster than the controller reads them, so some connections are not grouped."));
     }
 
     Map<String, Long> counters() {
-        return Map.of("queueLimit", dropped.get(), "internalError", faults.count());
+        return Map.of(RuntimeCounter.QUEUE_LIMIT.label(), dropped.get(),
+                RuntimeCounter.INTERNAL_ERROR.label(), faults.count());
     }
 
     /** Calls the engine and applies its decisions. Only for tasks that already run on its thread. */

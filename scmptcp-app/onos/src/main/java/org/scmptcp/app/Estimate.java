@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 import org.onosproject.net.DeviceId;
 import org.scmptcp.api.Observation;
 import org.scmptcp.api.ObservedFlow;
-import org.scmptcp.engine.operate.Sighting;
-import org.scmptcp.engine.operate.Sightings;
+import org.scmptcp.engine.operate.SampleWindow;
+import org.scmptcp.engine.operate.SampledPacket;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.wire.Tuple;
 
@@ -25,23 +25,23 @@ final class Estimate {
     /** The half-width of a 95% interval is this over the root of the number of samples. */
     private static final double ERROR_PERCENT = 196;
 
-    private final Sightings seen;
-    private final Map<Tuple, List<Sighting>> byFlow;
+    private final SampleWindow seen;
+    private final Map<Tuple, List<SampledPacket>> byFlow;
 
-    private Estimate(Sightings seen) {
+    private Estimate(SampleWindow seen) {
         this.seen = seen;
         byFlow = seen.all().stream().filter(each -> each.tuple().isPresent())
                 .collect(groupingBy(each -> each.tuple().orElseThrow(), LinkedHashMap::new, toList()));
     }
 
-    static Observation of(Sightings seen) {
+    static Observation of(SampleWindow seen) {
         return new Estimate(seen).observation();
     }
 
     private Observation observation() {
         // Not every segment of a subflow need carry an option, so one that does speaks for its flow.
         List<ObservedFlow> mptcp = byFlow.entrySet().stream()
-                .filter(flow -> flow.getValue().stream().anyMatch(each -> each.kind() == Sighting.Kind.MPTCP))
+                .filter(flow -> flow.getValue().stream().anyMatch(each -> each.kind() == SampledPacket.Kind.MPTCP))
                 .map(flow -> ObservedFlow.of(Translation.flow(flow.getKey()), bps(flow.getValue().stream()),
                         flow.getValue().size(),
                         flow.getValue().stream().flatMap(each -> each.token().stream()).findFirst()))
@@ -49,14 +49,14 @@ final class Estimate {
         List<Integer> tokens = mptcp.stream().flatMap(flow -> flow.token().stream()).collect(toList());
         double mptcpBps = mptcp.stream().mapToDouble(ObservedFlow::rateBps).sum();
         double tcpBps = bps(byFlow.values().stream().flatMap(List::stream));
-        double otherBps = bps(ofKind(Sighting.Kind.OTHER));
+        double otherBps = bps(ofKind(SampledPacket.Kind.OTHER));
         double unexplained = seen.countedBps() > 0 ? Math.max(0, 1 - (tcpBps + otherBps) / seen.countedBps()) : 0;
-        Optional<Long> samplingRate = seen.all().stream().mapToLong(Sighting::samplingRate).filter(rate -> rate > 0)
-                .average().stream().mapToObj(Math::round).findAny();
+        Optional<Long> samplingRate = seen.all().stream().mapToLong(SampledPacket::samplingRate)
+                .filter(rate -> rate > 0).average().stream().mapToObj(Math::round).findAny();
         return Observation.builder().windowMs(seen.windowMs()).countedBps(seen.countedBps())
                 .mptcpBps(mptcpBps).otherTcpBps(Math.max(0, tcpBps - mptcpBps)).otherBps(otherBps)
-                .unreadableBps(bps(ofKind(Sighting.Kind.CUT_SHORT))).unexplainedShare(unexplained)
-                .samples(seen.all().size()).shortSamples(ofKind(Sighting.Kind.CUT_SHORT).count())
+                .unreadableBps(bps(ofKind(SampledPacket.Kind.CUT_SHORT))).unexplainedShare(unexplained)
+                .samples(seen.all().size()).shortSamples(ofKind(SampledPacket.Kind.CUT_SHORT).count())
                 .samplingRate(samplingRate)
                 .switchesWithoutSflow(seen.silentSwitches().stream().map(DeviceId::deviceId).collect(toImmutableList()))
                 .mptcpFlows(mptcp.size()).otherTcpFlows(byFlow.size() - mptcp.size())
@@ -83,7 +83,7 @@ final class Estimate {
             caveats.add("No sFlow comes from " + Words.count(seen.silentSwitches().size(), "switch")
                     + ", so what hosts send there is not sampled.");
         }
-        long cut = ofKind(Sighting.Kind.CUT_SHORT).count();
+        long cut = ofKind(SampledPacket.Kind.CUT_SHORT).count();
         if (cut > 0) {
             caveats.add("The headers of " + Words.count(cut, "sample")
                     + " end before the TCP options do. Have the switches sample 160 bytes or more.");
@@ -95,11 +95,11 @@ final class Estimate {
         return List.copyOf(caveats);
     }
 
-    private Stream<Sighting> ofKind(Sighting.Kind kind) {
+    private Stream<SampledPacket> ofKind(SampledPacket.Kind kind) {
         return seen.all().stream().filter(each -> each.kind() == kind);
     }
 
-    private double bps(Stream<Sighting> sightings) {
-        return sightings.mapToDouble(Sighting::bytes).sum() * 8000 / seen.windowMs();
+    private double bps(Stream<SampledPacket> sightings) {
+        return sightings.mapToDouble(SampledPacket::bytes).sum() * 8000 / seen.windowMs();
     }
 }

@@ -12,10 +12,10 @@ import org.scmptcp.api.EventPage;
 import org.scmptcp.api.EventQuery;
 import org.scmptcp.api.ScmptcpEvent;
 import org.scmptcp.engine.operate.Event;
-import org.scmptcp.engine.operate.Journal;
+import org.scmptcp.engine.operate.EventLog;
 import org.scmptcp.engine.topology.Port;
 
-/** Reads the engine's journal. Each term numbers its events from above all those of the terms before. */
+/** Reads the engine's event log. Each term numbers its events from above all those of the terms before. */
 final class EventFeed {
     /** A client in JavaScript counts exactly through 900,000 terms. */
     static final long EVENTS_PER_TERM = 10_000_000_000L;
@@ -29,12 +29,12 @@ final class EventFeed {
     }
 
     EventPage read(EventQuery query) {
-        Predicate<Event.Kind> wanted = kind -> kind.severity.ordinal() >= query.severity().ordinal()
-                && (query.kinds().isEmpty() || query.kinds().contains(type(kind)));
+        Predicate<ScmptcpEvent.Type> wanted = kind -> kind.severity().compareTo(query.severity()) >= 0
+                && (query.kinds().isEmpty() || query.kinds().contains(kind));
         Predicate<Event> filter = query.connection().map(this::ofConnection).orElse(event -> true)
                 .and(query.link().map(this::ofPlace).orElse(event -> true));
         long after = query.after().orElse(base) - base;
-        Journal.Excerpt excerpt = desk.read(reports -> reports.eventsAfter(after <= reports.lastEvent() ? after : 0));
+        EventLog.Excerpt excerpt = desk.read(reports -> reports.eventsAfter(after <= reports.lastEvent() ? after : 0));
         List<Event> found = excerpt.events().filter(event -> wanted.test(event.kind)).filter(filter).collect(toList());
         int extra = Math.max(0, found.size() - query.limit());
         boolean more = query.after().isPresent() && extra > 0;
@@ -65,12 +65,8 @@ final class EventFeed {
 
     private EventInfo info(Event event) {
         return EventInfo.builder().number(base + event.number).timeMs(desk.clock.timeMs(event.atMs))
-                .kind(type(event.kind)).severity(EventInfo.Severity.valueOf(event.kind.severity.name()))
+                .kind(event.kind).severity(event.kind.severity())
                 .connectionId(event.connectionId).flow(event.tuple.map(Translation::flow)).link(event.place)
                 .cause(event.cause).message(event.message()).build();
-    }
-
-    private static ScmptcpEvent.Type type(Event.Kind kind) {
-        return ScmptcpEvent.Type.valueOf(kind.name());
     }
 }

@@ -12,8 +12,7 @@ import org.scmptcp.api.FlowExplanation;
 import org.scmptcp.api.FlowId;
 import org.scmptcp.api.PathDecision;
 import org.scmptcp.api.PathOption;
-import org.scmptcp.engine.operate.Account;
-import org.scmptcp.engine.operate.Prospect;
+import org.scmptcp.engine.operate.FlowReport;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.topology.Route;
@@ -29,15 +28,15 @@ final class Explanations {
 
     Explanation of(String name) {
         Connection connection = desk.read(reports -> reports.connection(name));
-        List<Account> accounts = connection.subflows().stream()
+        List<FlowReport> flows = connection.subflows().stream()
                 .map(subflow -> desk.read(reports -> reports.explain(connection, subflow.ends()))).collect(toList());
-        List<Route> routes = accounts.stream().flatMap(account -> account.current().stream()).map(Prospect::route)
+        List<Route> routes = flows.stream().flatMap(flow -> flow.current().stream()).map(FlowReport.Candidate::route)
                 .collect(toList());
         String summary = Words.count(routes.size(), "subflow") + " with rules, on "
                 + Words.count(routes.stream().map(Route::links).distinct().count(), "path") + ". "
                 + connection.maxSubflows().map(most -> "The client allows " + Words.count(most, "subflow") + ".")
                         .orElse("The client announced no path info, so it runs no agent and cannot be asked for more.");
-        return Explanation.of(Optional.of(connection.id()), summary, Lists.transform(accounts, this::translate));
+        return Explanation.of(Optional.of(connection.id()), summary, Lists.transform(flows, this::translate));
     }
 
     Explanation of(String name, int srcPort) {
@@ -45,29 +44,29 @@ final class Explanations {
                 reports -> reports.explain(reports.connection(name), reports.subflow(name, srcPort).ends())));
     }
 
-    Explanation of(FlowId flow) {
-        return single(desk.read(reports -> reports.explain(Translation.tuple(flow, Frame.UNTAGGED))));
+    Explanation of(FlowId id) {
+        return single(desk.read(reports -> reports.explain(Translation.tuple(id, Frame.UNTAGGED))));
     }
 
-    private Explanation single(Account account) {
-        return Explanation.of(account.connectionId(), account.summary(), List.of(translate(account)));
+    private Explanation single(FlowReport flow) {
+        return Explanation.of(flow.connectionId(), flow.summary(), List.of(translate(flow)));
     }
 
-    private FlowExplanation translate(Account account) {
-        List<PathDecision> history = account.steps().stream().map(step -> PathDecision.of(
-                desk.clock.timeMs(step.atMs()), step.label(), step.policy().toString(), Translation.path(step.route()),
-                step.expectedBps(), Optional.of(step.limitingLink().toString()), step.reason()))
-                .collect(toImmutableList());
-        return FlowExplanation.builder().flow(Translation.flow(account.tuple())).connectionId(account.connectionId())
-                .summary(account.summary()).plainCause(account.plainCause().map(Words::label))
-                .decision(account.current().map(current -> Iterables.getLast(history))).history(history)
-                .current(account.current().map(Explanations::option))
-                .alternatives(account.alternatives().stream().map(Explanations::option).collect(toImmutableList()))
+    private FlowExplanation translate(FlowReport flow) {
+        List<PathDecision> history = flow.changes().stream().map(change -> PathDecision.of(
+                desk.clock.timeMs(change.atMs()), change.label(), change.policy().toString(),
+                Translation.path(change.route()), change.expectedBps(), Optional.of(change.limitingLink().toString()),
+                change.reason())).collect(toImmutableList());
+        return FlowExplanation.builder().flow(Translation.flow(flow.tuple())).connectionId(flow.connectionId())
+                .summary(flow.summary()).plainCause(flow.plainCause().map(Words::label))
+                .decision(flow.current().map(current -> Iterables.getLast(history))).history(history)
+                .current(flow.current().map(Explanations::option))
+                .alternatives(flow.alternatives().stream().map(Explanations::option).collect(toImmutableList()))
                 .build();
     }
 
-    private static PathOption option(Prospect prospect) {
-        return PathOption.of(Translation.path(prospect.route()), prospect.delayMs(), prospect.availableBps(),
-                prospect.limitingLink().toString(), prospect.shortest(), prospect.reason());
+    private static PathOption option(FlowReport.Candidate candidate) {
+        return PathOption.of(Translation.path(candidate.route()), candidate.delayMs(), candidate.availableBps(),
+                candidate.limitingLink().toString(), candidate.shortest(), candidate.reason());
     }
 }

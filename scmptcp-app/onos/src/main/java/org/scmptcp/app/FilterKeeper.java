@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 import org.scmptcp.app.LinkProber.Verdict;
 import org.scmptcp.app.pipeline.Probe;
 import org.scmptcp.engine.label.Filter;
@@ -85,7 +86,7 @@ final class FilterKeeper {
     synchronized Optional<Warning> warning(Topology topology) {
         List<Link> links = bySwitch.isEmpty() ? List.of()
                 : topology.edges().stream().map(Edge::link).filter(link -> isNarrow(link.dst())).collect(toList());
-        return links.stream().findFirst().map(first -> Warning.of("narrowLink",
+        return links.stream().findFirst().map(first -> WarningKind.NARROW_LINK.warning(
                 "Labelled frames are lost on " + Words.count(links.size(), "link") + ", such as " + first + ", which "
                         + (at(first.dst().switchId()).narrow().get(first.dst().number()) == Verdict.TOO_NARROW
                                 ? "drops those of " + Probe.FULL_BYTES + " bytes" : "drops them all")

@@ -37,10 +37,11 @@ import org.onosproject.net.flow.IndexTableId;
 import org.onosproject.net.flow.TrafficSelector;
 import org.onosproject.net.packet.PacketRequest;
 import org.scmptcp.api.ScmptcpService;
+import org.scmptcp.api.Status.Mode;
 import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 import org.scmptcp.app.pipeline.Table;
 import org.scmptcp.engine.label.Filter;
-import org.scmptcp.engine.settings.Mode;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -138,24 +139,21 @@ final class ForeignRules {
             // Where ONOS leaves unknown rules alone, those may forward.
             if (!all.isEmpty() && all.stream().noneMatch(each -> each.forwards) && !RuleShield.isOperators(
                     onos.components.getProperty(RuleShield.COMPONENT, RuleShield.PROPERTY))) {
-                warnings.add(Warning.of("nothingForwards",
-                        "In the mode observe scMPTCP forwards nothing, and ONOS knows of nothing else that does.",
-                        "Set mode to active, or have another application forward, such as org.onosproject.fwd."));
+                warnings.add(WarningKind.NOTHING_FORWARDS.warning(
+                        "In the mode observe scMPTCP forwards nothing, and ONOS knows of nothing else that does."));
             }
             return warnings;
         }
-        name(all, each -> each.takers).ifPresent(rules -> warnings.add(Warning.of("foreignRules",
-                "TCP that other applications' rules take first is neither grouped nor steered: " + rules + ".",
-                "If that traffic should be steered, remove those rules or narrow them.")));
-        name(all, each -> each.filtering).ifPresent(rules -> warnings.add(Warning.of("foreignFilters",
+        name(all, each -> each.takers).ifPresent(rules -> warnings.add(WarningKind.FOREIGN_RULES.warning(
+                "TCP that other applications' rules take first is neither grouped nor steered: " + rules + ".")));
+        name(all, each -> each.filtering).ifPresent(rules -> warnings.add(WarningKind.FOREIGN_FILTERS.warning(
                 "Other applications' rules need frames without a label: " + rules + ". Flows that they could match"
-                        + " are not steered across those switches, which get a rule for each host concerned.",
-                "Put such rules on the hosts' ports, or have them only drop, by IP addresses and ports.")));
-        name(all, each -> each.intruders).ifPresent(rules -> warnings.add(Warning.of("foreignTables",
-                "Other applications have rules in the tables of scMPTCP's pipeline: " + rules + ".",
-                "Move them to table 0, or to tables that scMPTCP does not use.")));
+                        + " are not steered across those switches, which get a rule for each host concerned.")));
+        name(all, each -> each.intruders).ifPresent(rules -> warnings.add(WarningKind.FOREIGN_TABLES.warning(
+                "Other applications have rules in the tables of scMPTCP's pipeline: " + rules + ".")));
         findings.entrySet().stream().filter(each -> each.getValue().overLimit).findFirst()
-                .ifPresent(each -> warnings.add(Warning.of("yieldLimit", "Giving way to the other applications in "
+                .ifPresent(each -> warnings.add(WarningKind.YIELD_LIMIT.warning(
+                        "Giving way to the other applications in "
                         + each.getKey() + " would take over " + MAX_YIELDS + " rules, so their lowest are ignored.",
                         "Give those rules an Ethernet type, and a priority above " + Table.ENTRY_PRIORITY + ".")));
         return warnings;

@@ -47,10 +47,7 @@ final class KnownNetwork {
         private final Map<Port, Port> peers = new HashMap<>();
 
         void require(ContactPlan plan) {
-            Translation.refusing(() -> {
-                plan.requireKnown(switches::contains, ports::contains, port -> Optional.ofNullable(peers.get(port)));
-                return null;
-            });
+            plan.requireKnown(switches::contains, ports::contains, port -> Optional.ofNullable(peers.get(port)));
         }
 
         @Override

@@ -21,6 +21,7 @@ import org.onosproject.net.ConnectPoint;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.device.DeviceService;
 import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 import org.scmptcp.engine.operate.Words;
 
 /**
@@ -86,10 +87,9 @@ final class LinkPorts {
     synchronized Optional<Warning> warning() {
         List<String> silent = Maps.filterValues(known, port -> port.silent >= REVIEWS_TO_WARN).keySet().stream()
                 .map(ConnectPoint::toString).sorted().collect(toList());
-        return silent.stream().findFirst().map(first -> Warning.of("silentLink",
+        return silent.stream().findFirst().map(first -> WarningKind.SILENT_LINK.warning(
                 "No link is found any more at " + Words.count(silent.size(), "port") + " that led to a switch, such as "
-                        + first + ". Hosts there would not be served.",
-                "Bring the link or its other switch back. If the port now leads to hosts, take it down for 5 s."));
+                        + first + ". Hosts there would not be served."));
     }
 
     private void remember(ConnectPoint point, Optional<ConnectPoint> peer) {

@@ -13,10 +13,11 @@ import java.util.stream.Stream;
 import org.onosproject.cluster.NodeId;
 import org.onosproject.core.ApplicationId;
 import org.scmptcp.api.ScmptcpService;
+import org.scmptcp.api.Status.Mode;
 import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 import org.scmptcp.app.pipeline.OvsDriver;
 import org.scmptcp.app.pipeline.PartingRules;
-import org.scmptcp.engine.settings.Mode;
 import org.scmptcp.engine.settings.Settings;
 
 /** The application on one node: the parts that it has whether or not it leads. A leader also has a {@link Term}. */
@@ -177,8 +178,7 @@ final class Member implements Seat {
     /** What is amiss on this node, and would be so under any leader. */
     List<Warning> problems() {
         List<Warning> found = new ArrayList<>();
-        sflow.warning().ifPresent(text -> found.add(Warning.of(
-                "sflowOff", text, "Set sflowAddress to a free port of this machine, or to nothing.")));
+        sflow.warning().ifPresent(text -> found.add(WarningKind.SFLOW_OFF.warning(text)));
         files.problem().ifPresent(found::add);
         found.addAll(foreignRules.warnings());
         found.addAll(counterWatch.warnings());

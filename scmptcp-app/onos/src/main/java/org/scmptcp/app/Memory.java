@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.ConnectionCodec;
@@ -71,9 +72,7 @@ final class Memory {
     }
 
     Optional<Warning> warning() {
-        return records.problem().or(() -> Optional.ofNullable(unreadable)).map(text -> Warning.of("records", text,
-                "Connections without a record go on as plain TCP after a restart. Check the disk and the file's owner,"
-                        + " and that no later release wrote it."));
+        return records.problem().or(() -> Optional.ofNullable(unreadable)).map(WarningKind.RECORDS::warning);
     }
 
     private final class RecordingStore extends MemoryConnectionStore {

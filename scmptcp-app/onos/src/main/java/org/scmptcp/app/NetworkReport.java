@@ -3,6 +3,7 @@ package org.scmptcp.app;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Doubles;
 import java.util.Comparator;
@@ -30,7 +31,8 @@ import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.Reports;
 import org.scmptcp.engine.operate.Drain;
 import org.scmptcp.engine.operate.LinkName;
-import org.scmptcp.engine.operate.LinkState;
+import org.scmptcp.engine.operate.LinkSnapshot;
+import org.scmptcp.engine.operate.SubflowSnapshot;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Topology;
@@ -58,14 +60,22 @@ final class NetworkReport {
     }
 
     List<Bottleneck> bottlenecks() {
-        List<LinkState> links = desk.read(Reports::links);
-        return links.stream().allMatch(link -> link.congestedForMs() < 0)
-                ? List.of() : new Listing(desk.census()).bottlenecks(links, translation());
+        List<LinkSnapshot> full = desk.read(Reports::links).stream().filter(LinkSnapshot::isBottleneck)
+                .sorted(Comparator.comparingLong(link -> -link.congestedForMs)).collect(toList());
+        if (full.isEmpty()) {
+            return List.of();
+        }
+        Listing listing = new Listing(desk.census());
+        ListMultimap<LinkName, SubflowSnapshot> users =
+                listing.users(full.stream().map(link -> link.name).collect(toSet()));
+        Function<LinkSnapshot, LinkInfo> info = translation();
+        return full.stream().map(link -> Bottleneck.of(info.apply(link), link.congestedForMs,
+                users.get(link.name).size(), listing.fastest(users.get(link.name)))).collect(toList());
     }
 
     TopologyInfo topology() {
         Topology topology = desk.ask(Engine::topology);
-        List<LinkState> links = desk.read(Reports::links);
+        List<LinkSnapshot> links = desk.read(Reports::links);
         Set<String> drained = desk.read(Reports::drains).stream().map(Drain::id).collect(toSet());
         List<HostInfo> attached = Lists.newArrayList(hosts.getHosts()).stream()
                 .filter(host -> !host.locations().isEmpty()
@@ -78,7 +88,7 @@ final class NetworkReport {
         return TopologyInfo.of(
                 topology.switches().stream().map(id -> info(id, drained.contains(id))).collect(toList()),
                 infos(links.stream().filter(NetworkReport::isBetweenSwitches)),
-                infos(links.stream().filter(link -> !isBetweenSwitches(link) && used.contains(link.name().src()))),
+                infos(links.stream().filter(link -> !isBetweenSwitches(link) && used.contains(link.name.src()))),
                 attached);
     }
 
@@ -92,29 +102,29 @@ final class NetworkReport {
                 number(device, geographic ? AnnotationKeys.LATITUDE : AnnotationKeys.GRID_Y), geographic, drained);
     }
 
-    private List<LinkInfo> infos(Stream<LinkState> links) {
-        return links.sorted(Comparator.comparing(link -> link.name().src())).map(translation()).collect(toList());
+    private List<LinkInfo> infos(Stream<LinkSnapshot> links) {
+        return links.sorted(Comparator.comparing(link -> link.name.src())).map(translation()).collect(toList());
     }
 
-    private Function<LinkState, LinkInfo> translation() {
+    private Function<LinkSnapshot, LinkInfo> translation() {
         Set<Port> guessed = desk.ask(engine -> linksWithoutCapacity.get()).stream().map(Link::src).collect(toSet());
         return link -> {
-            ConnectPoint src = Translation.point(link.name().src());
-            return LinkInfo.builder().kind(LinkInfo.Kind.valueOf(link.name().kind().name()))
-                    .src(src).dst(Translation.point(link.name().dst()))
-                    .capacityBps(link.capacityBps()).delayMs(link.delayMs())
-                    .capacityConfigured(isBetweenSwitches(link) ? !guessed.contains(link.name().src())
+            ConnectPoint src = Translation.point(link.name.src());
+            return LinkInfo.builder().kind(link.name.kind())
+                    .src(src).dst(Translation.point(link.name.dst()))
+                    .capacityBps(link.capacityBps).delayMs(link.delayMs)
+                    .capacityConfigured(isBetweenSwitches(link) ? !guessed.contains(link.name.src())
                             : configs.getConfig(src, BandwidthCapacity.class) != null)
-                    .rateBps(link.rateBps()).loss(link.loss()).flows(link.flows())
-                    .bottleneck(link.congestedForMs() >= 0).drained(link.drained())
-                    .source(link.source().map(source -> LinkInfo.Source.valueOf(source.name())))
-                    .ageMs(link.source().map(source -> link.ageMs()))
+                    .rateBps(link.rateBps).loss(link.loss).flows(link.flows)
+                    .bottleneck(link.isBottleneck()).drained(link.drained)
+                    .source(link.source)
+                    .ageMs(link.source.map(source -> link.ageMs))
                     .build();
         };
     }
 
-    private static boolean isBetweenSwitches(LinkState link) {
-        return link.name().kind() == LinkName.Kind.BETWEEN_SWITCHES;
+    private static boolean isBetweenSwitches(LinkSnapshot link) {
+        return link.name.kind() == LinkInfo.Kind.BETWEEN_SWITCHES;
     }
 
     /** The subject is null if ONOS has just removed it. */

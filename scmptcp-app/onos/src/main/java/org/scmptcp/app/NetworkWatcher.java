@@ -25,6 +25,7 @@ import org.onosproject.net.host.HostListener;
 import org.onosproject.net.host.HostService;
 import org.onosproject.net.link.LinkListener;
 import org.onosproject.net.link.LinkService;
+import org.scmptcp.api.LinkInfo;
 import org.scmptcp.api.Warning;
 import org.scmptcp.engine.load.PortReading;
 import org.scmptcp.engine.topology.Link;
@@ -124,7 +125,7 @@ final class NetworkWatcher {
         long readAtMs = EngineLoop.nowMs();
         for (PortStatistics counters : devices.getPortStatistics(id)) {
             // A counter that a switch does not keep reads as -1.
-            PortReading reading = PortReading.of(PortReading.Source.OPENFLOW,
+            PortReading reading = PortReading.of(LinkInfo.Source.OPENFLOW,
                     Port.of(id.toString(), counters.portNumber().toLong()), readAtMs, counters.bytesReceived(),
                     counters.bytesSent(), counters.packetsSent(), Math.max(0, counters.packetsTxDropped()))
                     .withClock(TimeUnit.SECONDS.toMillis(counters.durationSec())

@@ -23,8 +23,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.onosproject.net.DeviceId;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.operate.PathPin;
-import org.scmptcp.engine.operate.Standing;
+import org.scmptcp.engine.operate.Pin;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
@@ -63,7 +62,7 @@ final class OrderFile {
     }
 
     /** A file that is not there holds nothing. */
-    Standing read() throws IOException {
+    StoredOrders read() throws IOException {
         try (InputStream in = Files.newInputStream(path)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             checkArgument(bytes.length <= MAX_BYTES, "it is larger than %s bytes", MAX_BYTES);
@@ -71,16 +70,16 @@ final class OrderFile {
             checkArgument(json != null && json.path("format").isInt() && json.path("format").asInt() == FORMAT,
                     "its 'format' is not %s", FORMAT);
             checkArgument(json.path("observing").isBoolean(), "'observing' is not true or false");
-            return Standing.of(json.path("observing").asBoolean(), list(json, "pins", PathPin.LIMIT, OrderFile::pin),
+            return StoredOrders.of(json.path("observing").asBoolean(), list(json, "pins", Pin.LIMIT, OrderFile::pin),
                     list(json, "drains", Drain.LIMIT, OrderFile::drain));
         } catch (NoSuchFileException e) {
-            return Standing.NONE;
+            return StoredOrders.NONE;
         } catch (IllegalArgumentException e) {
             throw new IOException(e.getMessage(), e);
         }
     }
 
-    void write(Standing standing, boolean ordered) throws IOException {
+    void write(StoredOrders standing, boolean ordered) throws IOException {
         ObjectNode json = mapper.createObjectNode().put("format", FORMAT).put("observing", standing.observing());
         ArrayNode pins = json.putArray("pins");
         standing.pins().forEach(pin -> put(pins.addObject(), pin));
@@ -93,7 +92,7 @@ final class OrderFile {
         guard.change(path, ordered, () -> WholeFile.replace(path, out -> out.write(bytes)));
     }
 
-    private static void put(ObjectNode json, PathPin pin) {
+    private static void put(ObjectNode json, Pin pin) {
         Tuple tuple = pin.tuple();
         ArrayNode ports = json.put("src", tuple.src().toString()).put("srcPort", tuple.srcPort())
                 .put("dst", tuple.dst().toString()).put("dstPort", tuple.dstPort()).put("vlan", tuple.vlan())
@@ -111,7 +110,7 @@ final class OrderFile {
     }
 
     /** The ports are those by which the flow enters and leaves each switch. */
-    private static PathPin pin(JsonNode json) {
+    private static Pin pin(JsonNode json) {
         List<Port> ports = list(json, "ports", Integer.MAX_VALUE, OrderFile::port);
         checkArgument(ports.size() >= 2 && ports.size() % 2 == 0, "'ports' does not hold two for each switch");
         List<Link> links = new ArrayList<>();
@@ -126,7 +125,7 @@ final class OrderFile {
         Tuple tuple = Tuple.of((int) number(json, "vlan", Frame.UNTAGGED, MAX_VLAN),
                 address(json, "src"), (int) number(json, "srcPort", 0, MAX_PORT),
                 address(json, "dst"), (int) number(json, "dstPort", 0, MAX_PORT));
-        return PathPin.of(tuple, Route.of(ports.get(0), links, Iterables.getLast(ports)), sinceMs(json));
+        return Pin.of(tuple, Route.of(ports.get(0), links, Iterables.getLast(ports)), sinceMs(json));
     }
 
     private static Drain drain(JsonNode json) {

@@ -13,14 +13,13 @@ import org.scmptcp.api.DrainInfo;
 import org.scmptcp.api.FlowId;
 import org.scmptcp.api.PinInfo;
 import org.scmptcp.api.ScmptcpException;
+import org.scmptcp.api.Status.Mode;
 import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 import org.scmptcp.engine.Reports;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.operate.DrainState;
-import org.scmptcp.engine.operate.PathPin;
-import org.scmptcp.engine.operate.PinState;
-import org.scmptcp.engine.operate.Standing;
-import org.scmptcp.engine.settings.Mode;
+import org.scmptcp.engine.operate.Pin;
+import org.scmptcp.engine.operate.PinSnapshot;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.wire.Tuple;
 import org.slf4j.Logger;
@@ -34,7 +33,7 @@ final class Orders {
     /** For the engine's thread only. */
     private final IntSupplier plainRulesPending;
     /** What the file holds, or null while it cannot be read. It is then never written. */
-    private Standing stored;
+    private StoredOrders stored;
     private volatile Warning trouble;
 
     Orders(Desk desk, OrderFile file, IntSupplier plainRulesPending) {
@@ -45,13 +44,11 @@ final class Orders {
 
     /** Gives the engine what the file holds, and tells whether the mode was {@code observe}, if that can be read. */
     synchronized Optional<Boolean> load() {
-        Standing read;
+        StoredOrders read;
         try {
             read = file.read();
         } catch (IOException e) {
-            report("ordersUnreadable", "read", e, "Its pins and drains are not in force, and none can be made. It is "
-                    + "left as it is: repair it, or move it away. Then check the mode, since a start without the "
-                    + "file's word is in the mode observe.");
+            report(WarningKind.ORDERS_UNREADABLE.warning(problem("read", e)));
             return Optional.empty();
         }
         read.drains().forEach(drain -> desk.call((engine, nowMs) -> engine.drain(nowMs, drain)));
@@ -70,8 +67,7 @@ final class Orders {
         try {
             store(present(), false);
         } catch (IOException e) {
-            report("ordersUnwritable", "written", e, "A restart would bring back the old pins and mode. Let ONOS's "
-                    + "user write in that folder, and check that the disk has room.");
+            report(WarningKind.ORDERS_UNWRITABLE.warning(problem("written", e)));
         }
     }
 
@@ -81,7 +77,7 @@ final class Orders {
 
     synchronized PinInfo pin(String connection, int srcPort, List<DeviceId> path) {
         List<String> switches = Translation.switches(path);
-        PathPin pin = desk.ask(engine -> engine.draftPin(connection, srcPort, switches, System.currentTimeMillis()));
+        Pin pin = desk.ask(engine -> engine.draftPin(connection, srcPort, switches, System.currentTimeMillis()));
         changePins(pin.tuple(), Stream.of(pin));
         desk.call((engine, nowMs) -> engine.pin(nowMs, pin));
         return desk.read(Reports::pinStates).stream().filter(state -> state.pin().equals(pin)).map(Orders::info)
@@ -98,7 +94,7 @@ final class Orders {
     }
 
     private void unpin(String field, Predicate<Tuple> test) {
-        Tuple tuple = desk.read(Reports::pins).stream().map(PathPin::tuple).filter(test).findFirst()
+        Tuple tuple = desk.read(Reports::pins).stream().map(Pin::tuple).filter(test).findFirst()
                 .orElseThrow(() -> new ScmptcpException.NotFound(field, "that subflow is not pinned"));
         changePins(tuple, Stream.empty());
         desk.call((engine, nowMs) -> engine.unpin(nowMs, tuple));
@@ -114,9 +110,9 @@ final class Orders {
             engine.checkDrain(drain);
             return null;
         });
-        Standing now = present();
+        StoredOrders now = present();
         if (now.drains().stream().map(Drain::id).noneMatch(drain.id()::equals)) {
-            storeOrRefuse(Standing.of(now.observing(), now.pins(),
+            storeOrRefuse(StoredOrders.of(now.observing(), now.pins(),
                     Stream.concat(now.drains().stream(), Stream.of(drain)).collect(toList())));
             desk.call((engine, nowMs) -> engine.drain(nowMs, drain));
         }
@@ -124,50 +120,40 @@ final class Orders {
     }
 
     synchronized void restore(String target) {
-        Standing now = present();
+        StoredOrders now = present();
         String id = now.drains().stream().map(Drain::id).filter(each -> each.equals(target)).findAny()
                 .orElseGet(() -> desk.places().drain("target", target, 0).id());
         List<Drain> rest = now.drains().stream().filter(drain -> !drain.id().equals(id)).collect(toList());
         if (rest.size() == now.drains().size()) {
             throw new ScmptcpException.NotFound("target", id + " is not drained");
         }
-        storeOrRefuse(Standing.of(now.observing(), now.pins(), rest));
+        storeOrRefuse(StoredOrders.of(now.observing(), now.pins(), rest));
         desk.call((engine, nowMs) -> engine.restore(nowMs, id));
     }
 
     List<DrainInfo> drains() {
-        return desk.read(this::drainStates).stream().map(state -> DrainInfo.builder().id(state.drain().id())
-                .kind(state.drain().link().isPresent() ? DrainInfo.Kind.LINK : DrainInfo.Kind.SWITCH)
-                .sinceMs(state.drain().madeAtMs()).state(DrainInfo.State.valueOf(state.stage().name()))
-                .flows(state.flows()).stuckFlows(state.stuckFlows()).dependentHosts(state.dependentHosts())
-                .rateBps(state.rateBps()).detail(state.detail()).build()).collect(toList());
+        return desk.read(reports -> reports.drainStates(plainRulesPending.getAsInt() > 0));
     }
 
-    /** The engine does not hear when the switches have taken the plain rules that go round a drain. */
-    private List<DrainState> drainStates(Reports reports) {
-        return reports.drainStates().stream().map(state -> plainRulesPending.getAsInt() == 0
-                ? state : state.heldUp("Waiting for the switches to take the plain rules.")).collect(toList());
-    }
-
-    private static PinInfo info(PinState state) {
-        PathPin pin = state.pin();
+    private static PinInfo info(PinSnapshot state) {
+        Pin pin = state.pin();
         return PinInfo.of(Translation.flow(pin.tuple()), state.connectionId(), Translation.path(pin.route()),
-                pin.madeAtMs(), PinInfo.State.valueOf(state.stage().name()), state.detail());
+                pin.madeAtMs(), state.state(), state.detail());
     }
 
-    private Standing present() {
-        return desk.ask(engine -> Standing.of(engine.settings().get(Settings.MODE) == Mode.OBSERVE,
+    private StoredOrders present() {
+        return desk.ask(engine -> StoredOrders.of(engine.settings().get(Settings.MODE) == Mode.OBSERVE,
                 engine.reports().pins(), engine.reports().drains()));
     }
 
-    private void changePins(Tuple tuple, Stream<PathPin> replacement) {
-        Standing now = present();
-        storeOrRefuse(Standing.of(now.observing(), Stream.concat(
+    private void changePins(Tuple tuple, Stream<Pin> replacement) {
+        StoredOrders now = present();
+        storeOrRefuse(StoredOrders.of(now.observing(), Stream.concat(
                 now.pins().stream().filter(pin -> !pin.tuple().canonical().equals(tuple.canonical())), replacement)
                 .collect(toList()), now.drains()));
     }
 
-    private void storeOrRefuse(Standing standing) {
+    private void storeOrRefuse(StoredOrders standing) {
         if (stored == null) {
             throw new IllegalStateException(trouble.text());
         }
@@ -178,7 +164,7 @@ final class Orders {
         }
     }
 
-    private void store(Standing standing, boolean ordered) throws IOException {
+    private void store(StoredOrders standing, boolean ordered) throws IOException {
         if (!standing.equals(stored)) {
             // Somebody may have edited it since, and what cannot be understood is not ours to replace.
             file.read();
@@ -188,8 +174,7 @@ final class Orders {
         trouble = null;
     }
 
-    private void report(String kind, String verb, IOException cause, String advice) {
-        Warning warning = Warning.of(kind, problem(verb, cause), advice);
+    private void report(Warning warning) {
         if (!warning.equals(trouble)) {
             log.warn("{}", warning.text());
         }

@@ -18,6 +18,7 @@ import org.onosproject.net.flow.FlowRule;
 import org.onosproject.openflow.controller.Dpid;
 import org.onosproject.openflow.controller.OpenFlowSwitch;
 import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 import org.scmptcp.app.pipeline.FlowRules;
 import org.scmptcp.app.pipeline.Meters;
 import org.scmptcp.app.pipeline.StandingRules;
@@ -102,13 +103,12 @@ final class PipelineKeeper implements StandingRules.Owner {
     List<Warning> warnings() {
         List<Warning> found = new ArrayList<>();
         Map<DeviceId, String> reasons = rules.notCopying();
-        new TreeSet<>(reasons.values()).forEach(reason -> found.add(Warning.of("cannotCopy",
+        new TreeSet<>(reasons.values()).forEach(reason -> found.add(WarningKind.CANNOT_COPY.warning(
                 "No handshakes are copied at " + names(Maps.filterValues(reasons, reason::equals).keySet()) + ", since "
-                        + reason + ". Hosts there are forwarded, but their MPTCP is not grouped or steered.",
-                "Attach hosts to Open vSwitch 2.10 or later with protocols=OpenFlow13, and name no driver for it.")));
+                        + reason + ". Hosts there are forwarded, but their MPTCP is not grouped or steered.")));
         Set<DeviceId> refusing = rules.refusing();
         if (!refusing.isEmpty()) {
-            found.add(Warning.of("pipelineRefused",
+            found.add(WarningKind.PIPELINE_REFUSED.warning(
                     "The forwarding rules are not confirmed by " + names(refusing) + ", so traffic may stop there.",
                     "A switch needs OpenFlow 1.3 with metadata, and room in its tables up to number " + Table.COPY.id()
                             + ". ONOS's log has its answers."));

@@ -142,8 +142,7 @@ final class PlanReader {
         if (contacts == null) {
             throw top.refusal("contacts", "it is missing");
         }
-        List<Contact> all = contacts;
-        return new PlanDocument(Translation.refusing(() -> ContactPlan.of(startMs, endMs, all)),
+        return new PlanDocument(ContactPlan.of(startMs, endMs, contacts),
                 sites.stream().map(this::withAntennas).collect(toList()), orbits);
     }
 

@@ -14,6 +14,7 @@ import org.scmptcp.api.HandoverInfo;
 import org.scmptcp.api.PlanInfo;
 import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.plan.ContactPlan;
@@ -55,8 +56,7 @@ final class Plans {
                 change(new Held(stored.get(), PlanInfo.Source.LOADED, file.writtenAtMs()), configured);
             }
         } catch (IOException e) {
-            unreadable = Warning.of("planUnreadable", file.problem("read", e),
-                    "Its plan is not in force. Load a plan, or clear it.");
+            unreadable = WarningKind.PLAN_UNREADABLE.warning(file.problem("read", e));
             log.warn("{}", unreadable.text());
         }
     }
@@ -119,9 +119,8 @@ final class Plans {
 
     /** ONOS tells whoever posts a configuration why it is refused, but drops one from start-up without a cause. */
     void configurationRefused(Optional<String> cause) {
-        Optional<Warning> warning = cause.map(text -> Warning.of("planRefused",
-                "The contact plan in the network configuration was refused, and changed nothing: " + text + ".",
-                "Configure or load a correct plan."));
+        Optional<Warning> warning = cause.map(text -> WarningKind.PLAN_REFUSED.warning(
+                "The contact plan in the network configuration was refused, and changed nothing: " + text + "."));
         warning.ifPresent(each -> log.warn("{}", each.text()));
         refused = warning.orElse(null);
     }
@@ -141,9 +140,8 @@ final class Plans {
             unknown = null;
         } catch (ScmptcpException e) {
             failedOn = now;
-            unknown = Warning.of("planUnknownLink",
-                    "The contact plan does not fit the network: " + e.field() + ": " + e.getMessage() + ".",
-                    "The rest of it is in force. Unless that switch has yet to connect, correct the plan.");
+            unknown = WarningKind.PLAN_UNKNOWN_LINK.warning(
+                    "The contact plan does not fit the network: " + e.field() + ": " + e.getMessage() + ".");
         }
     }
 
@@ -164,9 +162,8 @@ final class Plans {
 
     /** Takes no lock, since the engine's thread calls it. */
     List<Warning> warnings() {
-        Warning overridden = loaded == null || configured == null ? null : Warning.of("planOverridden",
-                "The contact plan in the network configuration is not in force, since one has been loaded.",
-                "Clear the loaded plan, or delete the configured one.");
+        Warning overridden = loaded == null || configured == null ? null : WarningKind.PLAN_OVERRIDDEN.warning(
+                "The contact plan in the network configuration is not in force, since one has been loaded.");
         return Stream.of(unreadable, refused, unknown, overridden).filter(Objects::nonNull)
                 .collect(toUnmodifiableList());
     }

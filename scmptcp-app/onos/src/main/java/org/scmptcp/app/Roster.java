@@ -13,6 +13,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.scmptcp.api.NodeInfo;
 import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 
 /** How the nodes stand. Every node notes who is in the cluster, so that a new leader knows who is missing. */
 final class Roster {
@@ -63,8 +64,7 @@ final class Roster {
                 entry.problems.forEach(each ->
                         warnings.add(Warning.of(each.kind(), "On node " + id + ": " + each.problem(), each.advice())));
             } else {
-                warnings.add(Warning.of("cluster", "Node " + id + " is not in touch with the leader.",
-                        "Start it, or see its log. If it is gone for good, this ends in an hour."));
+                warnings.add(WarningKind.CLUSTER.warning("Node " + id + " is not in touch with the leader."));
             }
         });
         return warnings;

@@ -22,7 +22,7 @@ import org.onosproject.cfg.ComponentConfigService;
 import org.onosproject.cfg.ConfigProperty;
 import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.api.SettingInfo;
-import org.scmptcp.engine.settings.Mode;
+import org.scmptcp.api.Status.Mode;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 import org.slf4j.Logger;
@@ -63,10 +63,10 @@ final class SettingsBinder {
         String key = Settings.MODE.name();
         Map<String, Object> first = new HashMap<>(properties);
         first.putAll(stored());
-        String active = Mode.ACTIVE.toString();
+        String active = Setting.word(Mode.ACTIVE);
         if (wasObserving || !Objects.toString(first.get(key), active).strip().equalsIgnoreCase(active)) {
-            first.put(key, Mode.OBSERVE.toString());
-            store(Map.of(key, Mode.OBSERVE.toString()));
+            first.put(key, Setting.word(Mode.OBSERVE));
+            store(Map.of(key, Setting.word(Mode.OBSERVE)));
         }
         apply(first);
     }

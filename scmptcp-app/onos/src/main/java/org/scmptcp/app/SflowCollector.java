@@ -104,7 +104,7 @@ final class SflowCollector {
         Map<String, Long> counters = new TreeMap<>();
         synchronized (tracker) {
             EnumSet.allOf(SflowCounter.class).forEach(each -> counters.put(each.label(), tracker.counted(each)));
-            counters.put("sflowDuplicate", duplicates);
+            counters.put(SflowCounter.DUPLICATE.label(), duplicates);
         }
         return counters;
     }

@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 import org.scmptcp.app.Peer.Edition;
 
 /**
@@ -105,9 +106,8 @@ final class SharedFiles {
                         problems.remove(name);
                     }
                 } catch (IOException | IllegalStateException e) {
-                    problems.put(name, Warning.of("copyFailed",
-                            WholeFile.problem(path, "copied from another node", new IOException(e.getMessage(), e)),
-                            "Let ONOS's user write in that folder, and check that the disk has room."));
+                    problems.put(name, WarningKind.COPY_FAILED.warning(
+                            WholeFile.problem(path, "copied from another node", new IOException(e.getMessage(), e))));
                 }
             });
         }

@@ -8,11 +8,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.scmptcp.api.Status;
+import org.scmptcp.api.Status.Mode;
 import org.scmptcp.api.Warning;
+import org.scmptcp.api.WarningKind;
 import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.Reports;
-import org.scmptcp.engine.settings.Mode;
+import org.scmptcp.engine.operate.LinkSnapshot;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Link;
 
@@ -34,7 +36,7 @@ final class StatusReport {
             Reports reports = engine.reports();
             List<Warning> problems = problems(engine);
             return Status.builder()
-                    .mode(Status.Mode.valueOf(engine.settings().get(Settings.MODE).name()))
+                    .mode(engine.settings().get(Settings.MODE))
                     .policy(engine.settings().get(Settings.POLICY).toString())
                     .uptimeMs(EngineLoop.nowMs() - member.startedAtMs)
                     .switches(engine.topology().switches().size())
@@ -43,7 +45,7 @@ final class StatusReport {
                     .hosts(engine.stationCount())
                     .flows(engine.flowCount())
                     .connections(reports.connectionCount())
-                    .bottlenecks((int) reports.links().stream().filter(link -> link.congestedForMs() >= 0).count())
+                    .bottlenecks((int) reports.links().stream().filter(LinkSnapshot::isBottleneck).count())
                     .pins(reports.pins().size())
                     .drains(reports.drains().size())
                     .plainRulesPending(term.standingRules.pending())
@@ -60,12 +62,11 @@ final class StatusReport {
     private List<Warning> problems(Engine engine) {
         List<Warning> found = new ArrayList<>();
         member.settings.refusals()
-                .forEach(text -> found.add(Warning.of("settingRefused", text, "Set it to a valid value.")));
+                .forEach(text -> found.add(WarningKind.SETTING_REFUSED.warning(text)));
         term.orders.warning().ifPresent(found::add);
         found.addAll(term.plans.warnings());
         term.takeover.warning().ifPresent(found::add);
-        engine.undeliveredCommands().forEach(text -> found.add(Warning.of(
-                "commandGivenUp", text, "If it is still wanted, give it again while the connection is busy.")));
+        engine.undeliveredCommands().forEach(text -> found.add(WarningKind.COMMAND_GIVEN_UP.warning(text)));
         found.addAll(member.problems());
         found.addAll(term.pipeline.warnings());
         term.loop.warning().ifPresent(found::add);
@@ -73,20 +74,17 @@ final class StatusReport {
         term.filters.warning(engine.topology()).ifPresent(found::add);
         List<Link> unknown = term.network.linksWithoutCapacity();
         if (!unknown.isEmpty()) {
-            found.add(Warning.of("unknownCapacity",
+            found.add(WarningKind.UNKNOWN_CAPACITY.warning(
                     unknown.size() + " links have no configured capacity, so their port speed stands in.",
                     "Set 'bandwidth' in the network configuration, as under links/" + unknown.get(0) + "/basic."));
         }
         if (!engine.isWatching() && engine.isRecovering()) {
-            found.add(Warning.of("recovering", "ONOS is finding the network again, so new TCP takes plain routes."
-                    + (term.takeover.isShielding() ? " Meanwhile scMPTCP has " + RuleShield.PROPERTY + " on." : ""),
-                    "Wait: it ends 10 s after the last switch has connected."));
+            found.add(WarningKind.RECOVERING.warning("ONOS is finding the network again, so new TCP takes plain routes."
+                    + (term.takeover.isShielding() ? " Meanwhile scMPTCP has " + RuleShield.PROPERTY + " on." : "")));
         } else if (!engine.isWatching() && engine.settings().get(Settings.MODE) == Mode.ACTIVE) {
-            found.add(Warning.of("overload", "Some new flows are over a limit, and stay on plain routes.",
-                    "See the event overloadBegan for the limit. Raise it, or narrow the scope."));
+            found.add(WarningKind.OVERLOAD.warning("Some new flows are over a limit, and stay on plain routes."));
         }
-        engine.reports().notices()
-                .forEach(notice -> found.add(Warning.of(notice.kind(), notice.problem(), notice.advice())));
+        found.addAll(engine.reports().warnings());
         found.addAll(member.roster.warnings());
         return found;
     }

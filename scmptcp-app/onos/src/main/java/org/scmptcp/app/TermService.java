@@ -100,7 +100,7 @@ final class TermService implements ScmptcpService {
     @Override
     public List<Sample> history(long afterMs) {
         return desk.read(Reports::history).stream()
-                .map(totals -> Sample.of(desk.clock.timeMs(totals.atMs()), totals.rateBps(), totals.mptcpBps(),
+                .map(totals -> Sample.of(desk.clock.timeMs(totals.timeMs()), totals.rateBps(), totals.mptcpBps(),
                         totals.connections(), totals.subflows(), totals.flows(), totals.bottlenecks()))
                 .filter(sample -> sample.timeMs() > afterMs).collect(toList());
     }

@@ -4,7 +4,6 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.stream.Collectors.toList;
 
 import java.util.List;
-import java.util.function.Supplier;
 import org.onlab.packet.IpAddress;
 import org.onlab.packet.MacAddress;
 import org.onlab.packet.VlanId;
@@ -14,8 +13,6 @@ import org.onosproject.net.HostId;
 import org.onosproject.net.PortNumber;
 import org.scmptcp.api.FlowId;
 import org.scmptcp.api.HandoverInfo;
-import org.scmptcp.api.ScmptcpException;
-import org.scmptcp.engine.operate.Refusal;
 import org.scmptcp.engine.plan.Contact;
 import org.scmptcp.engine.plan.Handover;
 import org.scmptcp.engine.topology.Port;
@@ -65,7 +62,7 @@ final class Translation {
                 .terminal(contact.terminal()).beginsAtMs(handover.beginsAtMs()).endsAtMs(handover.endsAtMs())
                 .successorSwitch(handover.successor().map(next -> DeviceId.deviceId(next.switchId())))
                 .successorHost(handover.successor().flatMap(Contact::station).map(Translation::host))
-                .flows(handover.flows()).stage(HandoverInfo.Stage.valueOf(handover.stage().name())).build();
+                .flows(handover.flows()).stage(handover.stage()).build();
     }
 
     static IpAddress ip(Address address) {
@@ -91,21 +88,5 @@ final class Translation {
     static Tuple tuple(FlowId flow, int vlan) {
         return Tuple.of(vlan, Address.of(flow.src().toOctets()), flow.srcPort(), Address.of(flow.dst().toOctets()),
                 flow.dstPort());
-    }
-
-    /** Runs a call into the engine, and turns its refusal into the API's. */
-    static <T> T refusing(Supplier<T> call) {
-        try {
-            return call.get();
-        } catch (Refusal refusal) {
-            switch (refusal.kind()) {
-                case NOT_FOUND:
-                    throw new ScmptcpException.NotFound(refusal.field(), refusal.getMessage());
-                case CONFLICT:
-                    throw new ScmptcpException.Conflict(refusal.field(), refusal.getMessage());
-                default:
-                    throw new ScmptcpException.BadInput(refusal.field(), refusal.getMessage());
-            }
-        }
     }
 }

@@ -31,7 +31,7 @@ import org.projectfloodlight.openflow.protocol.OFFlowStatsRequest;
 import org.projectfloodlight.openflow.protocol.OFMessage;
 import org.projectfloodlight.openflow.protocol.OFVersion;
 import org.projectfloodlight.openflow.types.TableId;
-import org.scmptcp.engine.settings.Mode;
+import org.scmptcp.api.Status.Mode;
 
 class CounterWatchTest {
     private static final DeviceId SWITCH = DeviceId.deviceId("of:0000000000000001");

@@ -8,23 +8,23 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.scmptcp.api.Observation;
-import org.scmptcp.engine.operate.Sighting;
-import org.scmptcp.engine.operate.Sightings;
+import org.scmptcp.engine.operate.SampleWindow;
+import org.scmptcp.engine.operate.SampledPacket;
 
 class EstimateTest {
     /** One that stands for 1 Mbit/s over ten seconds. */
-    private static Sighting sighting(Sighting.Kind kind, Integer port, Integer token) {
-        return Sighting.of(0, kind, Optional.ofNullable(port).map(found -> Rig.ends(1, found).tuple()), 1_250_000, 1000,
-                Optional.ofNullable(token));
+    private static SampledPacket sighting(SampledPacket.Kind kind, Integer port, Integer token) {
+        return SampledPacket.of(0, kind, Optional.ofNullable(port).map(found -> Rig.ends(1, found).tuple()),
+                1_250_000, 1000, Optional.ofNullable(token));
     }
 
     @Test
     void addsUpEachKindAndSaysWhatItCannotSee() {
-        Observation seen = Estimate.of(Sightings.of(10_000, 10e6, List.of("of:2"), List.of(
-                sighting(Sighting.Kind.MPTCP, 1, 7), sighting(Sighting.Kind.OTHER_TCP, 1, null),
-                sighting(Sighting.Kind.MPTCP, 2, 7), sighting(Sighting.Kind.MPTCP, 3, null),
-                sighting(Sighting.Kind.OTHER_TCP, 4, null), sighting(Sighting.Kind.OTHER, null, null),
-                sighting(Sighting.Kind.CUT_SHORT, null, null))));
+        Observation seen = Estimate.of(SampleWindow.of(10_000, 10e6, List.of("of:2"), List.of(
+                sighting(SampledPacket.Kind.MPTCP, 1, 7), sighting(SampledPacket.Kind.OTHER_TCP, 1, null),
+                sighting(SampledPacket.Kind.MPTCP, 2, 7), sighting(SampledPacket.Kind.MPTCP, 3, null),
+                sighting(SampledPacket.Kind.OTHER_TCP, 4, null), sighting(SampledPacket.Kind.OTHER, null, null),
+                sighting(SampledPacket.Kind.CUT_SHORT, null, null))));
 
         assertEquals(List.of(4e6, 1e6, 1e6, 1e6, 0.4), List.of(
                 seen.mptcpBps(), seen.otherTcpBps(), seen.otherBps(), seen.unreadableBps(), seen.unexplainedShare()));
@@ -38,7 +38,7 @@ class EstimateTest {
 
     @Test
     void withoutSamplesNothingIsExplained() {
-        Observation seen = Estimate.of(Sightings.of(10_000, 1e6, List.of(), List.of()));
+        Observation seen = Estimate.of(SampleWindow.of(10_000, 1e6, List.of(), List.of()));
         assertEquals(List.of(1.0, Optional.empty()), List.of(seen.unexplainedShare(), seen.samplingRate()));
     }
 }

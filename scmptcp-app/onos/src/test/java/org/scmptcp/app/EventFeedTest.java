@@ -14,10 +14,10 @@ import org.scmptcp.api.EventInfo;
 import org.scmptcp.api.EventPage;
 import org.scmptcp.api.EventQuery;
 import org.scmptcp.api.ScmptcpEvent;
+import org.scmptcp.api.ScmptcpEvent.Type;
 import org.scmptcp.api.ScmptcpListener;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.operate.Event;
-import org.scmptcp.engine.operate.Journal;
+import org.scmptcp.engine.operate.EventLog;
 
 class EventFeedTest {
     private final Rig rig = new Rig();
@@ -57,7 +57,7 @@ class EventFeedTest {
         assertEquals("[1, 2] next 4", read("link=of:1"));
         assertEquals("[] next 4", read("connection=0000000000000001"));
 
-        IntStream.range(0, Journal.LIMIT / 2).forEach(i -> drainAndRestore(Drain.ofSwitch("of:2", 0)));
+        IntStream.range(0, EventLog.LIMIT / 2).forEach(i -> drainAndRestore(Drain.ofSwitch("of:2", 0)));
         assertEquals("[5] next 5 more missed", read("after=1&limit=1"));
     }
 
@@ -89,6 +89,6 @@ class EventFeedTest {
 
     @Test
     void serviceAndEngineHaveTheSameKinds() {
-        assertEquals(Arrays.toString(ScmptcpEvent.Type.values()), Arrays.toString(Event.Kind.values()));
+        assertEquals(Arrays.toString(ScmptcpEvent.Type.values()), Arrays.toString(Type.values()));
     }
 }

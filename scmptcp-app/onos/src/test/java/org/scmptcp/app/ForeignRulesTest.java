@@ -50,11 +50,11 @@ import org.onosproject.net.packet.DefaultPacketRequest;
 import org.onosproject.net.packet.PacketPriority;
 import org.onosproject.net.provider.ProviderId;
 import org.scmptcp.api.ScmptcpService;
+import org.scmptcp.api.Status.Mode;
 import org.scmptcp.api.Warning;
 import org.scmptcp.app.pipeline.Copy;
 import org.scmptcp.app.pipeline.Table;
 import org.scmptcp.engine.label.Filter;
-import org.scmptcp.engine.settings.Mode;
 import org.scmptcp.engine.wire.Neighbours;
 
 /** Each test looks packets up in a first table that holds the foreign rules, our entries and the yields. */

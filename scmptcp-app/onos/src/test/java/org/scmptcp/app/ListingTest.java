@@ -3,12 +3,11 @@ package org.scmptcp.app;
 import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.mockito.Mockito.mock;
 import static org.scmptcp.app.Rig.assertRefused;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
-import com.google.common.collect.Lists;
+import com.google.common.collect.ListMultimap;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,14 +20,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.scmptcp.api.Bottleneck;
 import org.scmptcp.api.ConnectionInfo;
 import org.scmptcp.api.Json;
-import org.scmptcp.api.LinkInfo;
 import org.scmptcp.api.Query;
 import org.scmptcp.api.ScmptcpException;
-import org.scmptcp.engine.operate.Birth;
-import org.scmptcp.engine.operate.Census;
+import org.scmptcp.api.SubflowInfo;
+import org.scmptcp.engine.operate.ConnectionsSnapshot;
 import org.scmptcp.engine.operate.LinkName;
-import org.scmptcp.engine.operate.LinkState;
-import org.scmptcp.engine.operate.Running;
+import org.scmptcp.engine.operate.SubflowSnapshot;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Port;
@@ -38,23 +35,25 @@ class ListingTest {
     private static final int COUNT = 10_000;
     private static final Route LOCAL = Route.of(Port.of("of:1", 8), List.of(), Port.of("of:1", 9));
     private static final Places PLACES = new Places(Map.of("of:1", "Left", "of:2", "Right"), List.of(Rig.LINK));
-    private static final Census CENSUS = census();
+    private static final ConnectionsSnapshot CENSUS = census();
     private static final Listing LISTING = new Listing(CENSUS);
 
     /** Connection n has a subflow across the link at n bit/s. Every tenth has an idle one within a switch too. */
-    private static Census census() {
+    private static ConnectionsSnapshot census() {
         List<Connection> connections = new ArrayList<>();
-        List<Birth> births = new ArrayList<>();
-        List<Running> running = new ArrayList<>();
+        List<SubflowSnapshot> subflows = new ArrayList<>();
         for (int n = 0; n < COUNT; n++) {
-            Connection connection = Rig.connection(n, Rig.subflow(Rig.ends(n, 5000), Subflow.State.ACTIVE, Rig.ROUTE));
-            connections.add(n % 10 > 0
-                    ? connection : connection.with(Rig.subflow(Rig.ends(n, 6000), Subflow.State.IDLE, LOCAL)));
-            births.add(Birth.of(Rig.ends(n, 5000), n, n));
-            running.add(Running.of(Rig.ends(n, 5000), n, 0));
+            Subflow active = Rig.subflow(Rig.ends(n, 5000), SubflowInfo.State.ACTIVE, Rig.ROUTE);
+            Subflow idle = Rig.subflow(Rig.ends(n, 6000), SubflowInfo.State.IDLE, LOCAL);
+            Connection connection = n % 10 > 0 ? Rig.connection(n, active) : Rig.connection(n, active).with(idle);
+            connections.add(connection);
+            subflows.add(new SubflowSnapshot(connection, active, COUNT - n, COUNT - n, n, 0));
+            if (n % 10 == 0) {
+                subflows.add(new SubflowSnapshot(connection, idle, 0, 0, Double.NaN, Double.NaN));
+            }
         }
-        return new Census(
-                COUNT, Rig.TOPOLOGY, connections, births, running, Set.of(Rig.ends(7, 5000).tuple().canonical()));
+        return new ConnectionsSnapshot(
+                Rig.TOPOLOGY, connections, subflows, Set.of(Rig.ends(7, 5000).tuple().canonical()));
     }
 
     private static Query query(String text) {
@@ -94,12 +93,12 @@ class ListingTest {
 
     @Test
     void bottleneckListsTheFastestOfThoseThatSendItsWay() {
-        List<LinkState> links = Stream.of(Rig.LINK, Rig.LINK.reversed()).map(link -> LinkState.builder()
-                .name(LinkName.of(link)).capacityBps(1).delayMs(0).rateBps(1).loss(0).flows(0).congestedForMs(1)
-                .ageMs(0).drained(false).build()).collect(toList());
-        List<Bottleneck> found = LISTING.bottlenecks(links, link -> mock(LinkInfo.class));
-        assertEquals(List.of(COUNT - 1, 0), Lists.transform(found, Bottleneck::subflowCount));
-        assertEquals(Bottleneck.MAX_LISTED, found.get(0).subflows().size());
-        assertEquals(Optional.of(COUNT - 1.0), found.get(0).subflows().get(0).rateBps());
+        LinkName forward = LinkName.of(Rig.LINK);
+        ListMultimap<LinkName, SubflowSnapshot> users =
+                LISTING.users(Set.of(forward, LinkName.of(Rig.LINK.reversed())));
+        assertEquals(List.of(Set.of(forward), COUNT - 1), List.of(users.keySet(), users.size()));
+        List<SubflowInfo> fastest = LISTING.fastest(users.get(forward));
+        assertEquals(Bottleneck.MAX_LISTED, fastest.size());
+        assertEquals(Optional.of(COUNT - 1.0), fastest.get(0).rateBps());
     }
 }

@@ -58,7 +58,6 @@ import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.Status;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.operate.Standing;
 
 /** Whole nodes, on a fake cluster. */
 @Timeout(60)
@@ -146,7 +145,7 @@ class MemberTest {
         cluster = new FakeCluster(1);
         Path path = folder.resolve("n0").resolve(OrderFile.DEFAULT.getFileName());
         OrderFile file = new OrderFile(path, Rig.UNGUARDED);
-        Standing standing = Standing.of(true, List.of(), List.of(Drain.ofSwitch("of:2", 1)));
+        StoredOrders standing = StoredOrders.of(true, List.of(), List.of(Drain.ofSwitch("of:2", 1)));
         Files.createDirectories(path.getParent());
         Files.writeString(path, "{\"format\": 1, \"observing\": tr");
         Member member = start(0);
@@ -227,11 +226,11 @@ class MemberTest {
     void afterARestartOfAllTheLatestOrdersWinWhoeverComesFirst() throws IOException {
         Path latest = folder.resolve("n1").resolve(OrderFile.DEFAULT.getFileName());
         new OrderFile(latest, Rig.UNGUARDED)
-                .write(Standing.of(false, List.of(), List.of(Drain.ofSwitch("of:2", 1))), true);
+                .write(StoredOrders.of(false, List.of(), List.of(Drain.ofSwitch("of:2", 1))), true);
         Member stale = start(0);
         assertEquals(List.of(), drains(0));
         // As when a pin expires, or the mode is noted.
-        new OrderFile(stale.ordersPath, stale.guard(stale.term().mandate)).write(Standing.NONE, false);
+        new OrderFile(stale.ordersPath, stale.guard(stale.term().mandate)).write(StoredOrders.NONE, false);
         start(1);
         await(() -> drains(0).equals(List.of("of:2")));
         assertEquals(Files.readString(latest), Files.readString(stale.ordersPath));
@@ -244,7 +243,7 @@ class MemberTest {
     @ValueSource(booleans = {true, false})
     void aLateNodesFileGivesTheModeUnlessTheStoreHasOne(boolean stored) throws IOException {
         new OrderFile(folder.resolve("n1").resolve(OrderFile.DEFAULT.getFileName()), Rig.UNGUARDED)
-                .write(Standing.of(true, List.of(), List.of(Drain.ofSwitch("of:2", 1))), true);
+                .write(StoredOrders.of(true, List.of(), List.of(Drain.ofSwitch("of:2", 1))), true);
         if (stored) {
             cluster.settings.put("mode", "active");
         }

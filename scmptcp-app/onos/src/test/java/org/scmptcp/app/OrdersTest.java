@@ -21,8 +21,8 @@ import org.scmptcp.api.DrainInfo;
 import org.scmptcp.api.FlowId;
 import org.scmptcp.api.PinInfo;
 import org.scmptcp.api.ScmptcpException;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.settings.Settings;
-import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Topology;
 
 class OrdersTest {
@@ -41,7 +41,7 @@ class OrdersTest {
         rig.close();
         rig = new Rig();
         rig.loop.run(() -> rig.store.put(
-                Rig.connection(1, Rig.subflow(Rig.ends(1, 5000), Subflow.State.IDLE, Rig.ROUTE))));
+                Rig.connection(1, Rig.subflow(Rig.ends(1, 5000), SubflowInfo.State.IDLE, Rig.ROUTE))));
         Orders orders = new Orders(rig.desk, new OrderFile(path(), Rig.UNGUARDED), () -> plainRulesPending);
         orders.load();
         return orders;

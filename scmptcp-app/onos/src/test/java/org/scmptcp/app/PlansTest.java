@@ -33,6 +33,7 @@ import org.onosproject.net.provider.ProviderId;
 import org.scmptcp.api.PlanInfo;
 import org.scmptcp.api.Warning;
 import org.scmptcp.engine.Reports;
+import org.scmptcp.engine.plan.ContactPlan;
 
 class PlansTest {
     private final Rig rig = new Rig();
@@ -83,7 +84,7 @@ class PlansTest {
         Optional<Long> startMs = Optional.of(year).filter(each -> each > 0)
                 .map(each -> Instant.parse(each + "-01-01T00:00:00Z").toEpochMilli());
         assertEquals(startMs, plans.info().map(PlanInfo::startMs));
-        assertEquals(startMs, rig.desk.read(Reports::plan).map(state -> state.plan().startMs()));
+        assertEquals(startMs, rig.desk.read(Reports::plan).map(ContactPlan::startMs));
         assertEquals(List.of(warnings), plans.warnings().stream().map(Warning::kind).collect(toList()));
     }
 

@@ -9,6 +9,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.function.Executable;
 import org.onosproject.net.device.DeviceService;
 import org.scmptcp.api.ScmptcpException;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Rule;
@@ -54,7 +55,7 @@ final class Rig implements AutoCloseable {
                 .serverKey(Optional.of(new Key(0x5ec2e7000000L + number))).subflows(List.of(subflows)).build();
     }
 
-    static Subflow subflow(Ends ends, Subflow.State state, Route route) {
+    static Subflow subflow(Ends ends, SubflowInfo.State state, Route route) {
         return Subflow.of(ends, false, Optional.empty(), state, route);
     }
 

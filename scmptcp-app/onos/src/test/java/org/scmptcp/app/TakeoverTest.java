@@ -33,6 +33,7 @@ import org.onosproject.net.HostId;
 import org.onosproject.net.HostLocation;
 import org.onosproject.net.host.HostService;
 import org.onosproject.net.provider.ProviderId;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.app.pipeline.StandingRules;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
@@ -41,7 +42,6 @@ import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.ConnectionStore;
-import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.Frame;
@@ -51,7 +51,7 @@ class TakeoverTest {
             MacAddress.valueOf("02:00:00:00:00:01"), VlanId.NONE,
             new HostLocation(Translation.point(Rig.ROUTE.source()), 0), Set.of(IpAddress.valueOf("fd00::1")));
     private static final Connection CONNECTION =
-            Rig.connection(1, Rig.subflow(Rig.ends(1, 1), Subflow.State.ACTIVE, Rig.ROUTE));
+            Rig.connection(1, Rig.subflow(Rig.ends(1, 1), SubflowInfo.State.ACTIVE, Rig.ROUTE));
 
     private final Engine engine = mock(Engine.class);
     private final HostService hosts = mock(HostService.class);
@@ -231,7 +231,7 @@ class TakeoverTest {
     void takingAConnectionInLeavesItsRecordAsItWas() {
         Memory memory = new Memory(records);
         memory.recall();
-        Connection idle = CONNECTION.with(CONNECTION.subflows().get(0).with(Subflow.State.IDLE));
+        Connection idle = CONNECTION.with(CONNECTION.subflows().get(0).with(SubflowInfo.State.IDLE));
 
         memory.store().put(idle);
         assertEquals(List.of(CONNECTION), new Memory(records).recall());

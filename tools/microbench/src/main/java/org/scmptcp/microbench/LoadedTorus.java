@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import org.scmptcp.api.LinkInfo;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.load.LoadModel;
 import org.scmptcp.engine.load.PortReading;
@@ -149,7 +150,7 @@ final class LoadedTorus implements NetworkView {
     private void poll(Port port, double receivedBps, double sentBps) {
         for (long atMs = 0; atMs <= nowMs(); atMs += POLL_MS) {
             long sentBytes = (long) (sentBps * atMs / 8000);
-            load.read(PortReading.of(PortReading.Source.OPENFLOW, port, atMs, (long) (receivedBps * atMs / 8000),
+            load.read(PortReading.of(LinkInfo.Source.OPENFLOW, port, atMs, (long) (receivedBps * atMs / 8000),
                     sentBytes, sentBytes / PACKET_BYTES, 0));
         }
     }

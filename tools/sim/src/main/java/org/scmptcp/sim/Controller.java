@@ -3,6 +3,7 @@ package org.scmptcp.sim;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import org.scmptcp.api.LinkInfo;
 import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Dataplane;
@@ -150,7 +151,7 @@ final class Controller implements Dataplane {
             long received = (long) jack.in.sent.bytes();
             long sent = (long) jack.out.sent.bytes();
             long dropped = (long) jack.out.dropped.bytes();
-            report(Cause.COUNTER, nowMs -> engine.portCounters(nowMs, PortReading.of(PortReading.Source.OPENFLOW,
+            report(Cause.COUNTER, nowMs -> engine.portCounters(nowMs, PortReading.of(LinkInfo.Source.OPENFLOW,
                     jack.port, nowMs, received, sent, sent / PACKET_BYTES, dropped / PACKET_BYTES)));
         }
     }

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.scmptcp.api.LinkInfo;
 import org.scmptcp.engine.topology.Topology;
 
 /**
@@ -24,12 +25,12 @@ public final class LinkLoad {
     private static final long FOREIGN_PERIOD_MS = 2000;
 
     private final Supplier<Thresholds> thresholds;
-    private final Map<PortReading.Source, Gauge> gauges = new EnumMap<>(PortReading.Source.class);
+    private final Map<LinkInfo.Source, Gauge> gauges = new EnumMap<>(LinkInfo.Source.class);
     private final ForeignFlows foreign = new ForeignFlows();
     private final LastingMinimum lastingForeignBps = new LastingMinimum();
     private Map<Placement, Allowance> allowances = new LinkedHashMap<>();
     private double capacityBps = Topology.ASSUMED_CAPACITY_BPS;
-    private PortReading.Source source;
+    private LinkInfo.Source source;
     private long measuredAtMs;
     private double measuredBps;
     private double loss;
@@ -49,7 +50,7 @@ public final class LinkLoad {
     }
 
     /** Where the last measurement came from, if there has been one. */
-    public Optional<PortReading.Source> source() {
+    public Optional<LinkInfo.Source> source() {
         return Optional.ofNullable(source);
     }
 
@@ -157,10 +158,10 @@ public final class LinkLoad {
 
     /** The counts are those of the reading that are of this direction. */
     void read(PortReading reading, long bytes, long packets, long drops) {
-        PortReading.Source from = reading.source();
+        LinkInfo.Source from = reading.source();
         long atMs = reading.atMs();
         Gauge gauge = gauges.computeIfAbsent(from, key -> new Gauge());
-        boolean outranked = from == PortReading.Source.OPENFLOW && source == PortReading.Source.SFLOW
+        boolean outranked = from == LinkInfo.Source.OPENFLOW && source == LinkInfo.Source.SFLOW
                 && ageMs(atMs) <= thresholds.get().sflowFreshMs();
         if (!gauge.read(atMs, reading.clockMs(), bytes, packets, drops) || outranked) {
             return;

@@ -1,14 +1,12 @@
 package org.scmptcp.engine.load;
 
 import com.google.auto.value.AutoValue;
+import org.scmptcp.api.LinkInfo.Source;
 import org.scmptcp.engine.topology.Port;
 
 /** A port's counters at one moment. All are totals; one that goes back starts a new measurement. */
 @AutoValue
 public abstract class PortReading {
-    /** Where counters come from. */
-    public enum Source { OPENFLOW, SFLOW }
-
     public abstract Source source();
 
     public abstract Port port();

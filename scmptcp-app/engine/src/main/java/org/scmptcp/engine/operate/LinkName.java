@@ -3,6 +3,7 @@ package org.scmptcp.engine.operate;
 import com.google.auto.value.AutoValue;
 import java.util.ArrayList;
 import java.util.List;
+import org.scmptcp.api.LinkInfo.Kind;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
@@ -10,9 +11,6 @@ import org.scmptcp.engine.topology.Route;
 /** One direction of a link, access links included. Both ports of an access link are the switch's. */
 @AutoValue
 public abstract class LinkName {
-    /** What a link joins. */
-    public enum Kind { BETWEEN_SWITCHES, FROM_HOST, TO_HOST }
-
     public abstract Kind kind();
 
     public abstract Port src();

@@ -2,21 +2,11 @@ package org.scmptcp.engine.plan;
 
 import com.google.auto.value.AutoValue;
 import java.util.Optional;
+import org.scmptcp.api.HandoverInfo.Stage;
 
 /** The coming end of a link, and how far the engine is with it. */
 @AutoValue
 public abstract class Handover {
-    /** How far it is. */
-    public enum Stage {
-        SCHEDULED,
-        /** Flows are being moved, or subflows opened and closed. */
-        UNDER_WAY,
-        /** It has begun, and nothing is left on the link. */
-        CLEAR,
-        /** Some flows have no other way so far. */
-        BLOCKED
-    }
-
     /** Names the link, and has its last figures. */
     public abstract Contact contact();
 

@@ -1,7 +1,7 @@
 package org.scmptcp.engine.plan;
 
 import static java.util.stream.Collectors.toSet;
-import static org.scmptcp.engine.operate.Refusal.Kind.BAD_INPUT;
+import static org.scmptcp.api.ScmptcpException.Kind.BAD_INPUT;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import org.scmptcp.engine.operate.Refusal;
+import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
@@ -111,7 +111,7 @@ final class PlanChecks {
         }
     }
 
-    private static Refusal refusal(int index, String format, Object... values) {
+    private static ScmptcpException refusal(int index, String format, Object... values) {
         return BAD_INPUT.of("contacts[" + index + "]", format, values);
     }
 }

@@ -1,6 +1,5 @@
 package org.scmptcp.engine.settings;
 
-import com.google.common.base.CaseFormat;
 import java.util.function.Function;
 import org.scmptcp.engine.routing.DiversePolicy;
 import org.scmptcp.engine.routing.EcmpPolicy;
@@ -36,6 +35,6 @@ public enum Policy {
 
     @Override
     public String toString() {
-        return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_HYPHEN, name());
+        return Setting.word(this);
     }
 }

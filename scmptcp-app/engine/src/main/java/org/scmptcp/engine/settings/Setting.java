@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
+import com.google.common.base.CaseFormat;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.net.InetAddresses;
@@ -41,13 +42,18 @@ public final class Setting<T> {
         this.parser = parser;
     }
 
-    /** One of an enum's constants, as its {@code toString} spells it. */
+    /** One of an enum's constants, spelt in lower case and with hyphens. */
     static <E extends Enum<E>> Setting<E> oneOf(String name, E defaultValue) {
         List<E> all = List.of(defaultValue.getDeclaringClass().getEnumConstants());
-        List<String> words = all.stream().map(E::toString).collect(toImmutableList());
-        return new Setting<>(name, defaultValue.toString(), "one of " + String.join(", ", words), words,
-                text -> all.stream().filter(each -> each.toString().equalsIgnoreCase(text)).findAny()
+        List<String> words = all.stream().map(Setting::word).collect(toImmutableList());
+        return new Setting<>(name, word(defaultValue), "one of " + String.join(", ", words), words,
+                text -> all.stream().filter(each -> word(each).equalsIgnoreCase(text)).findAny()
                         .orElseThrow(() -> new IllegalArgumentException(quote(text) + " is not one of " + words)));
+    }
+
+    /** How a setting spells a constant, such as {@code lba-adjust}. */
+    public static String word(Enum<?> constant) {
+        return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_HYPHEN, constant.name());
     }
 
     static Setting<Integer> integer(String name, int defaultValue, int min, int max) {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.scmptcp.api.Status.Mode;
 import org.scmptcp.engine.load.Thresholds;
 import org.scmptcp.engine.routing.RoutingPolicy;
 import org.scmptcp.engine.utility.DelayBounds;

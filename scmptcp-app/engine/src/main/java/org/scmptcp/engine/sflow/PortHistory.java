@@ -1,6 +1,7 @@
 package org.scmptcp.engine.sflow;
 
 import java.util.List;
+import org.scmptcp.api.LinkInfo;
 import org.scmptcp.engine.load.PortReading;
 import org.scmptcp.engine.topology.Port;
 
@@ -52,7 +53,7 @@ final class PortHistory {
     }
 
     PortReading reading(Port port) {
-        return PortReading.of(PortReading.Source.SFLOW, port, Math.round(readAtMs),
+        return PortReading.of(LinkInfo.Source.SFLOW, port, Math.round(readAtMs),
                 last.inOctets() == InterfaceCounters.UNKNOWN ? InterfaceCounters.UNKNOWN : inOctets.sum(),
                 last.outOctets() == InterfaceCounters.UNKNOWN ? InterfaceCounters.UNKNOWN : outOctets.sum(),
                 unicast.sum() + multicast.sum() + broadcast.sum(), discards.sum()).withClock(uptimeMs);

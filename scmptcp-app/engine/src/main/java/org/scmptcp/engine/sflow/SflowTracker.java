@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.scmptcp.api.LinkInfo;
 import org.scmptcp.engine.load.FlowSample;
 import org.scmptcp.engine.load.PortReading;
 import org.scmptcp.engine.topology.Port;
@@ -85,7 +86,7 @@ public final class SflowTracker {
             }
             history = new PortHistory(nowMs, datagram.uptimeMs(), counters);
             // Totals below zero end the engine's window even if the old totals were zero, so none spans the break.
-            readings.accept(PortReading.of(PortReading.Source.SFLOW, port, nowMs, -1, -1, -1, -1));
+            readings.accept(PortReading.of(LinkInfo.Source.SFLOW, port, nowMs, -1, -1, -1, -1));
         }
         remember(histories, port, history);
         counters.openFlowPort().ifPresent(name -> remember(openFlowPorts, key(datagram, counters.ifIndex()), name));

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
@@ -105,7 +106,7 @@ public final class ConnectionCodec {
         Tuple tuple = Tuple.of(vlan,
                 readAddress(in, length), in.readUnsignedShort(), readAddress(in, length), in.readUnsignedShort());
         return Subflow.of(Ends.of(tuple, in.readLong(), in.readLong()), in.readBoolean(),
-                readOptional(in).map(Long::intValue), readEnum(in, Subflow.State.values()), readRoute(in));
+                readOptional(in).map(Long::intValue), readEnum(in, SubflowInfo.State.values()), readRoute(in));
     }
 
     private static Route readRoute(DataInput in) throws IOException {

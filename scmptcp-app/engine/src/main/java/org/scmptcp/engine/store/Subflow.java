@@ -2,22 +2,12 @@ package org.scmptcp.engine.store;
 
 import com.google.auto.value.AutoValue;
 import java.util.Optional;
+import org.scmptcp.api.SubflowInfo.State;
 import org.scmptcp.engine.topology.Route;
 
 /** One TCP flow of a connection. Its ends and route run from the host that opened it. */
 @AutoValue
 public abstract class Subflow {
-    /** Where a subflow stands. The codec stores the position, so new states go last. */
-    public enum State {
-        /** Its handshake is under way. Only the records of release 0.1.0 have it. */
-        OPENING,
-        ACTIVE,
-        /** It has no rules, since it is quiet, cut off or over a limit. */
-        IDLE,
-        /** The host was told to close it. */
-        REFUSED
-    }
-
     public abstract Ends ends();
 
     public abstract boolean openedByServer();

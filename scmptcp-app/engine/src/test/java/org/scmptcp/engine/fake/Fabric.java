@@ -31,6 +31,7 @@ import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.scmptcp.api.LinkInfo;
 import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Decision;
@@ -535,7 +536,7 @@ public final class Fabric {
             }));
         }
         for (Port port : Sets.union(cables.keySet(), hostPorts.keySet())) {
-            tell((engine, nowMs) -> engine.portCounters(nowMs, PortReading.of(PortReading.Source.OPENFLOW,
+            tell((engine, nowMs) -> engine.portCounters(nowMs, PortReading.of(LinkInfo.Source.OPENFLOW,
                     port, nowMs, receivedBytes.getOrDefault(port, 0L), sentBytes.getOrDefault(port, 0L), 0, 0)));
         }
         new LinkedHashMap<>(tables.ruleSets).forEach((id, rules) -> rules.stream()

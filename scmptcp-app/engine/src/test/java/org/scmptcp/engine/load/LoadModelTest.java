@@ -12,6 +12,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.scmptcp.api.LinkInfo;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Link;
@@ -34,16 +35,16 @@ class LoadModelTest {
                 .addHostPort(ROUTE.source()).addHostPort(ROUTE.target()).build();
         model.setTopology(topology);
         load = model.of(topology.edge(LINK).orElseThrow(), Direction.FORWARD);
-        read(PortReading.Source.OPENFLOW, 0);
+        read(LinkInfo.Source.OPENFLOW, 0);
     }
 
     private void carryForASecond(double bps) {
         nowMs += 1000;
         bytes += (long) (bps / 8);
-        read(PortReading.Source.OPENFLOW, bytes);
+        read(LinkInfo.Source.OPENFLOW, bytes);
     }
 
-    private void read(PortReading.Source source, long sentBytes) {
+    private void read(LinkInfo.Source source, long sentBytes) {
         model.read(PortReading.of(source, LINK.src(), nowMs, 0, sentBytes, sentBytes / 1000, drops));
     }
 
@@ -82,15 +83,15 @@ class LoadModelTest {
 
     @Test
     void sflowIsPreferredWhileItIsFresh() {
-        read(PortReading.Source.SFLOW, 0);
+        read(LinkInfo.Source.SFLOW, 0);
         carryForASecond(2e6);
-        read(PortReading.Source.SFLOW, 375_000);
+        read(LinkInfo.Source.SFLOW, 375_000);
         IntStream.range(0, 3).forEach(i -> carryForASecond(2e6));
         assertEquals(List.of(3e6, 3000L), List.of(load.rateBps(), load.ageMs(nowMs)));
 
         carryForASecond(2e6);
         assertEquals(List.of(2e6, 0L), List.of(load.rateBps(), load.ageMs(nowMs)));
-        assertEquals(Optional.of(PortReading.Source.OPENFLOW), load.source());
+        assertEquals(Optional.of(LinkInfo.Source.OPENFLOW), load.source());
     }
 
     @Test

@@ -15,8 +15,8 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
+import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.engine.fake.Graphs;
-import org.scmptcp.engine.operate.Refusal;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
@@ -27,7 +27,7 @@ class ContactPlanTest {
     private static final Station ANTENNA = Station.of(0x020000000001L, Frame.UNTAGGED);
 
     private static void assertRefused(String field, String cause, Executable call) {
-        Refusal refusal = assertThrows(Refusal.class, call);
+        ScmptcpException refusal = assertThrows(ScmptcpException.class, call);
         assertEquals(field, refusal.field());
         assertTrue(refusal.getMessage().contains(cause), refusal.getMessage());
     }
@@ -84,7 +84,7 @@ class ContactPlanTest {
                 IntStream.range(from, to).forEach(time -> users[time]++);
             }
             if (IntStream.of(users).anyMatch(count -> count > 1)) {
-                assertThrows(Refusal.class, () -> ContactPlan.of(0, span, contacts));
+                assertThrows(ScmptcpException.class, () -> ContactPlan.of(0, span, contacts));
                 continue;
             }
             ContactPlan plan = ContactPlan.of(0, span, contacts);

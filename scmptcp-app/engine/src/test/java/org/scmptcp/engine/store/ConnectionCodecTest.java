@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.topology.Route;
@@ -22,7 +23,7 @@ class ConnectionCodecTest {
             .serverKey(Optional.of(new Key(-2))).maxSubflows(Optional.of(5)).commands(6).needsRelay(true).build()
             .with(Subflow.of(
                     Ends.of(Tuple.of(7, Address.parse("10.0.0.1"), 65_535, Address.parse("10.0.0.2"), 80), 2, 4),
-                    true, Optional.of(1), Subflow.State.IDLE,
+                    true, Optional.of(1), SubflowInfo.State.IDLE,
                     Route.of(Graphs.port(1, 9), List.of(Graphs.link(1, 2)), Graphs.port(2, 9))));
     /** Released formats must stay readable, so this text never changes. */
     private static final byte[] FORMAT_2 = Frames.hex(

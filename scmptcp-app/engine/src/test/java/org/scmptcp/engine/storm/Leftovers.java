@@ -26,7 +26,7 @@ final class Leftovers {
             "PlainRules.homes", "PlainRules.residents", "Rebalancer.load", "FloodTree.wanted", "FloodTree.open",
             "FloodTree.ports", "Probation.settled", "Setups.circumstances", "Setups.switches", "Steering.priorities");
     /** They are meant to outlast the flows, each up to its limit. */
-    private static final Set<String> HISTORIES = Set.of("Context.journal", "Context.counters", "Monitor.history",
+    private static final Set<String> HISTORIES = Set.of("Context.events", "Context.counters", "Monitor.history",
             "Archive.holders", "Symptoms.plainCauses", "Symptoms.capableServers", "ControlChannel.samplesMs",
             "PlainForwarder.flooded", "Pace.byPort", "RollCalls.called", "FlowTable.freeSlots");
     /** They have an entry for each link or slot, and only the entries must be clean. */

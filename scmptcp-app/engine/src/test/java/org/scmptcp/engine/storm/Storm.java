@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.fake.Fabric;
@@ -25,7 +26,6 @@ import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.label.Filter;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.operate.Refusal;
 import org.scmptcp.engine.plan.Contact;
 import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.settings.Policy;
@@ -303,8 +303,8 @@ final class Storm {
                 which == 4 ? drain.id() : port);
         try {
             fabric.tell(orders.get(which));
-        } catch (Refusal refusal) {
-            assertNotEquals(Refusal.Kind.BAD_INPUT, refusal.kind());
+        } catch (ScmptcpException refusal) {
+            assertNotEquals(ScmptcpException.Kind.BAD_INPUT, refusal.kind());
         }
     }
 }

@@ -14,6 +14,8 @@ import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.scmptcp.api.EventInfo;
+import org.scmptcp.api.ScmptcpEvent.Type;
 import org.scmptcp.engine.wire.Tuple;
 
 /**
@@ -21,27 +23,30 @@ import org.scmptcp.engine.wire.Tuple;
  *
  * <p>A message is made later and on another thread, so it must capture only immutable values.
  */
-public final class Journal {
+public final class EventLog {
     /** The events that are kept on each shelf. */
     public static final int LIMIT = 4096;
 
+    /** The kinds of one shelf share its room, and push out no others. */
+    private enum Shelf { CHURN, TRAFFIC, BOTTLENECKS, LINKS, LIMITS, RARE }
+
     private final LongSupplier clock;
-    private final Map<Event.Shelf, Deque<Event>> shelves = new EnumMap<>(Event.Shelf.class);
-    private final Map<Event.Kind, Long> lastDropped = new EnumMap<>(Event.Kind.class);
+    private final Map<Shelf, Deque<Event>> shelves = new EnumMap<>(Shelf.class);
+    private final Map<Type, Long> lastDropped = new EnumMap<>(Type.class);
     private long last;
 
-    public Journal(LongSupplier clock) {
+    public EventLog(LongSupplier clock) {
         this.clock = clock;
     }
 
     /** Notes an event of a flow. The connection and the cause may be null. */
-    public void ofFlow(Event.Kind kind, String connectionId, Tuple tuple, String cause, Supplier<String> message) {
+    public void ofFlow(Type kind, String connectionId, Tuple tuple, String cause, Supplier<String> message) {
         add(new Event(++last, clock.getAsLong(), kind, Optional.ofNullable(connectionId), Optional.of(tuple),
                 Optional.empty(), Optional.ofNullable(cause), message));
     }
 
     /** Notes an event of a link or a switch or, with null, of the whole. */
-    public void ofPlace(Event.Kind kind, String place, Supplier<String> message) {
+    public void ofPlace(Type kind, String place, Supplier<String> message) {
         add(new Event(++last, clock.getAsLong(), kind, Optional.empty(), Optional.empty(), Optional.ofNullable(place),
                 Optional.empty(), message));
     }
@@ -67,7 +72,7 @@ public final class Journal {
     }
 
     private void add(Event event) {
-        Deque<Event> shelf = shelves.computeIfAbsent(event.kind.shelf, key -> new ArrayDeque<>());
+        Deque<Event> shelf = shelves.computeIfAbsent(shelfOf(event.kind), key -> new ArrayDeque<>());
         if (shelf.size() == LIMIT) {
             Event dropped = shelf.remove();
             lastDropped.put(dropped.kind, dropped.number);
@@ -75,15 +80,30 @@ public final class Journal {
         shelf.add(event);
     }
 
-    /** The end of the journal, from some number on. */
+    private static Shelf shelfOf(Type kind) {
+        switch (kind) {
+            case MOVED: case COMMAND_ISSUED: case COMMAND_CONFIRMED: case COMMAND_GIVEN_UP:
+                return Shelf.TRAFFIC;
+            case BOTTLENECK_BEGAN: case BOTTLENECK_ENDED:
+                return Shelf.BOTTLENECKS;
+            case LINK_UP: case LINK_DOWN: case HANDOVER_BEGAN: case HANDOVER_MISSED:
+                return Shelf.LINKS;
+            case TABLE_FULL: case TABLE_FREED:
+                return Shelf.LIMITS;
+            default:
+                return kind.severity() == EventInfo.Severity.ROUTINE ? Shelf.CHURN : Shelf.RARE;
+        }
+    }
+
+    /** The end of the log, from some number on. */
     public static final class Excerpt {
         public final long last;
         /** The kinds of which some are missing. */
-        public final Set<Event.Kind> incomplete;
+        public final Set<Type> incomplete;
 
         private final List<Event> events;
 
-        private Excerpt(List<Event> events, long last, Set<Event.Kind> incomplete) {
+        private Excerpt(List<Event> events, long last, Set<Type> incomplete) {
             this.events = events;
             this.last = last;
             this.incomplete = incomplete;

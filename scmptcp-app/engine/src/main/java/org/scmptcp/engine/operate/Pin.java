@@ -9,7 +9,7 @@ import org.scmptcp.engine.wire.Tuple;
 
 /** An operator's order that the flow with a tuple keep to a route. */
 @AutoValue
-public abstract class PathPin {
+public abstract class Pin {
     public static final int LIMIT = 1024;
 
     public abstract Tuple tuple();
@@ -28,7 +28,7 @@ public abstract class PathPin {
         return fits ? Optional.of(Route.of(source, way.links(), target)) : Optional.empty();
     }
 
-    public static PathPin of(Tuple tuple, Route route, long madeAtMs) {
-        return new AutoValue_PathPin(tuple, route, madeAtMs);
+    public static Pin of(Tuple tuple, Route route, long madeAtMs) {
+        return new AutoValue_Pin(tuple, route, madeAtMs);
     }
 }

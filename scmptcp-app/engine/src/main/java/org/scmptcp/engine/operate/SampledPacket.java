@@ -6,7 +6,7 @@ import org.scmptcp.engine.wire.Tuple;
 
 /** One packet that sFlow sampled as it came from a host. */
 @AutoValue
-public abstract class Sighting {
+public abstract class SampledPacket {
     /** What its headers show. */
     public enum Kind { MPTCP, OTHER_TCP, OTHER, CUT_SHORT }
 
@@ -25,8 +25,8 @@ public abstract class Sighting {
     /** The token of its connection, if that is known. */
     public abstract Optional<Integer> token();
 
-    public static Sighting of(long atMs, Kind kind, Optional<Tuple> tuple, long bytes, long samplingRate,
+    public static SampledPacket of(long atMs, Kind kind, Optional<Tuple> tuple, long bytes, long samplingRate,
             Optional<Integer> token) {
-        return new AutoValue_Sighting(atMs, kind, tuple, bytes, samplingRate, token);
+        return new AutoValue_SampledPacket(atMs, kind, tuple, bytes, samplingRate, token);
     }
 }

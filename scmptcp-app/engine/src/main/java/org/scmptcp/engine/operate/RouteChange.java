@@ -6,7 +6,7 @@ import org.scmptcp.engine.topology.Route;
 
 /** One choice of a route for a flow, with what was known then. */
 @AutoValue
-public abstract class Step {
+public abstract class RouteChange {
     /** Who chose, or why. */
     public enum Cause {
         OPENED("Chosen by %s when the flow opened"),
@@ -50,8 +50,8 @@ public abstract class Step {
                 + Words.rate(expectedBps()) + ", limited by " + limitingLink() + ".";
     }
 
-    public static Step of(long atMs, Cause cause, Policy policy, Route route, double expectedBps,
+    public static RouteChange of(long atMs, Cause cause, Policy policy, Route route, double expectedBps,
             LinkName limitingLink) {
-        return new AutoValue_Step(atMs, cause, policy, route, expectedBps, limitingLink);
+        return new AutoValue_RouteChange(atMs, cause, policy, route, expectedBps, limitingLink);
     }
 }

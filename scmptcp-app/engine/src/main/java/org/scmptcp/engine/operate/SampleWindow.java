@@ -5,7 +5,7 @@ import java.util.List;
 
 /** What sFlow has lately shown. */
 @AutoValue
-public abstract class Sightings {
+public abstract class SampleWindow {
     public abstract long windowMs();
 
     /** What hosts send, by the ports' counters. */
@@ -14,9 +14,10 @@ public abstract class Sightings {
     /** Those that have sent no sFlow lately. */
     public abstract List<String> silentSwitches();
 
-    public abstract List<Sighting> all();
+    public abstract List<SampledPacket> all();
 
-    public static Sightings of(long windowMs, double countedBps, List<String> silentSwitches, List<Sighting> all) {
-        return new AutoValue_Sightings(windowMs, countedBps, List.copyOf(silentSwitches), List.copyOf(all));
+    public static SampleWindow of(
+            long windowMs, double countedBps, List<String> silentSwitches, List<SampledPacket> all) {
+        return new AutoValue_SampleWindow(windowMs, countedBps, List.copyOf(silentSwitches), List.copyOf(all));
     }
 }
