@@ -11,7 +11,7 @@ from scmptcp.errors import LauncherError
 
 # Each module has add_arguments(parser) and run(args), which returns the exit status.
 COMMANDS = {
-    "demo": ("scmptcp.demo", "install, build, and compare two routing policies on real traffic"),
+    "demo": ("scmptcp.demo", "install, build, compare two policies on real traffic, and show a failover"),
     "test": ("scmptcp.suites", "run the everyday tests, one suite, or all of them"),
     "onos": ("scmptcp.onos.command", "start, stop or talk to the bundled ONOS"),
     "lab": ("scmptcp.lab.command", "run a scenario on real switches and real MPTCP"),

@@ -1,10 +1,10 @@
-"""tools/scmptcp demo: the paper's first experiment, under the baseline and under the paper's policy."""
+"""tools/scmptcp demo: the paper's first experiment under the baseline and the paper's policy; then a failover."""
 
 import argparse
 import dataclasses
 from typing import Any
 
-from scmptcp import console, demo_keep, scenario
+from scmptcp import console, demo_failover, demo_keep, scenario
 from scmptcp.lab import command, job, results
 
 SCENARIO = "paper-static-15"
@@ -17,7 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     demo_keep.add_arguments(parser)
 
 
-def summarise(baseline: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
+def _bundled(name: str) -> scenario.Scenario:
+    # By its path, so that a file of the same name in the current folder is not taken for it.
+    return dataclasses.replace(scenario.load(str(scenario.BUNDLED / f"{name}.json")), file=name)
+
+
+def summarise(baseline: dict[str, Any], ours: dict[str, Any], failover: dict[str, Any]) -> dict[str, Any]:
     return {
         "scenario": SCENARIO,
         "ratio": round(ours["totalMbps"] / baseline["totalMbps"], 3) if baseline["totalMbps"] else None,
@@ -25,6 +30,7 @@ def summarise(baseline: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
             {**each, "subflows": sum(len(connection["subflows"]) for connection in each["connections"])}
             for each in (baseline, ours)
         ],
+        "failover": demo_failover.summarise(failover),
     }
 
 
@@ -48,18 +54,22 @@ def text(summary: dict[str, Any]) -> str:
         lines += [f"    {s['src']} to {s['dst']} by switches {results.path_text(s)}" for s in connection["subflows"]]
     lines.append("")
     lines += [f"{each['policy']}: {line}" for each in runs for line in results.validity_lines(each)]
-    return "\n".join(lines)
+    return "\n".join([*lines, "", demo_failover.text(summary["failover"], _bundled(demo_failover.SCENARIO))])
 
 
 def run(args: argparse.Namespace) -> int:
-    # By its path, so that a file of the same name in the current folder is not taken for it.
-    played = dataclasses.replace(scenario.load(str(scenario.BUNDLED / f"{SCENARIO}.json")), file=SCENARIO)
-    played = command.with_congestion_control(played, command.checked_congestion_control(args))
+    algorithm = command.checked_congestion_control(args)
+    played, failover = (
+        command.with_congestion_control(_bundled(name), algorithm) for name in (SCENARIO, demo_failover.SCENARIO)
+    )
     if demo_keep.wanted(args):
         return demo_keep.run(played, args)
-    summary = summarise(*job.run(played, [BASELINE, POLICY], command.checked_scale(args), job.DEFAULT_MTU))
+    policies = [BASELINE, POLICY, demo_failover.POLICY]
+    stagings = [job.Staging(), job.Staging(), demo_failover.staging(failover)]
+    runs = job.run(played, policies, command.checked_scale(args), job.DEFAULT_MTU, stagings=stagings)
+    summary = summarise(*runs)
     if args.json:
         console.print_json(summary)
     else:
         print(text(summary))
-    return 0 if all(each["intact"] for each in summary["runs"]) else 1
+    return 0 if all(each["intact"] for each in runs) else 1

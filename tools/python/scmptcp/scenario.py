@@ -52,6 +52,8 @@ class Connection:
     sender_site: str | None = None
     """The name of the site that sends. `sender` is then empty."""
     receiver_site: str | None = None
+    subflows: int = 1
+    """The client opens at least this many, whatever the policy. Only experiments set it: no key of a file does."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from scmptcp import console
 from scmptcp.lab import handovers, results, sizing, timetable, windows
 from scmptcp.lab.cast import Cast
 from scmptcp.lab.controller import Controller
+from scmptcp.lab.extra_subflows import ExtraSubflows
 from scmptcp.lab.handovers import ControllerLog, Witness
 from scmptcp.lab.job import Staging
 from scmptcp.lab.network import Network
@@ -54,6 +55,7 @@ class _Play:
     transfers: list[Transfer]
     streams: list[UdpStream]
     outages: Outages
+    extras: ExtraSubflows
     sky: Sky
     witness: Witness
     adjustments: list[dict[str, float]] = field(default_factory=list)
@@ -122,7 +124,8 @@ class Experiment:
             for flow, (a, b) in zip(scenario.udp_flows, cast.udp_flows, strict=True)
         ]
         witness = Witness(network, cast, log, first.time, scenario.control_delay_ms)
-        return _Play(network, first, transfers, streams, Outages(scenario, network, first.time), sky, witness)
+        extras = ExtraSubflows(self._controller, scenario.connections, transfers)
+        return _Play(network, first, transfers, streams, Outages(scenario, network, first.time), extras, sky, witness)
 
     def _start_transfer(self, connection: Connection, network: Network, sender: str, receiver: str) -> Transfer:
         sites = {site.name: site for site in self._scenario.sites}
@@ -155,6 +158,7 @@ class Experiment:
         while (now_s := time.monotonic() - began) < until_s:
             time.sleep(max(0, min(_PROBE_INTERVAL_S, until_s - now_s, play.outages.next_s - now_s)))
             play.outages.play()
+            play.extras.play()
             waits_ms.append(play.network.fabric.ovs.response_ms())
             if (now := time.monotonic()) - began >= report_s:
                 mbps = sum(each.goodput_mbps(now - _PROGRESS_INTERVAL_S, now) for each in transfers) / self._scale
@@ -173,6 +177,7 @@ class Experiment:
     def _measure(self, play: _Play, log_dir: Path) -> dict[str, Any]:
         scenario, network, first, transfers = self._scenario, play.network, play.first, play.transfers
         window_s = scenario.duration_s * 2 / 3
+        snapshot = self._snapshot(play)
         self._play_until(window_s, play)
         before = _Reading.take(network)
         waits_ms = self._play_until(scenario.duration_s, play)
@@ -238,7 +243,17 @@ class Experiment:
             "plan": self._planned is not None,
             "handovers": handed_over,
             "counters": status["counters"],
+            **snapshot,
         }
+
+    def _snapshot(self, play: _Play) -> dict[str, Any]:
+        """Plays until the time that the staging names, if any, and describes each connection's subflows then."""
+        if self._staging.snapshot_s is None:
+            return {}
+        self._play_until(self._staging.snapshot_s, play)
+        live = [[] if transfer.done else transfer.subflows() for transfer in play.transfers]
+        paths = _paths(play.network, self._controller.connections(), play.transfers, live)
+        return {"snapshot": [[_describe(subflow, paths) for subflow in subflows] for subflows in live]}
 
     def _udp_figures(self, stream: UdpStream) -> dict[str, Any]:
         seconds = range(int(self._scenario.duration_s))

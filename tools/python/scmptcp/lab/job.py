@@ -40,6 +40,10 @@ class Staging:
     """See traffic.Plan for both."""
     tick_s: float | None = None
     """How often the applications write and read, which is the precision of the pauses."""
+    scenario: Scenario | None = None
+    """Another than the job's, played at the job's scale. It saves starting ONOS again."""
+    snapshot_s: float | None = None
+    """A time in the first two thirds of the run at which the subflows and their paths are noted too."""
 
 
 @dataclass(frozen=True)
@@ -102,9 +106,8 @@ def run(
 
     def collect(folder: Path) -> None:
         while (file := folder / RESULT_FILE.format(number=len(found) + 1)).exists():
-            found.append(
-                {"scenario": scenario.file, "nodes": nodes, **json.loads(file.read_text()), "logs": str(folder)}
-            )
+            name = (staged[len(found)].scenario or scenario).file
+            found.append({"scenario": name, "nodes": nodes, **json.loads(file.read_text()), "logs": str(folder)})
             on_result(found[-1])
 
     run_worker("scmptcp.lab.worker", job, "last", collect)

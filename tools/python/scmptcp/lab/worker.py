@@ -35,7 +35,8 @@ def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
         earlier = job.policies[: len(outcome)].count(policy)
         logs = folder / (f"{policy}-{earlier + 1}" if earlier else policy)
         logs.mkdir()
-        outcome.append(Experiment(job.scenario, job.scale, job.mtu, controller, staging).run(policy, logs))
+        scenario = staging.scenario or job.scenario
+        outcome.append(Experiment(scenario, job.scale, job.mtu, controller, staging).run(policy, logs))
         # By a rename, so that the launcher never reads half of it.
         results.save(logs / "result.json", outcome[-1])
         (logs / "result.json").rename(folder / RESULT_FILE.format(number=len(outcome)))
