@@ -1,1 +1,1 @@
-"""Benchmarks, each beside its baseline. docs/benchmarks.md gives their methods."""
+"""Benchmarks, each beside its baseline. Each module's docstring gives its method, and docs/results.md the figures."""

@@ -1,10 +1,19 @@
-"""What adjusting gains in the paper's second experiment, over routing at the handshake alone."""
+"""What adjusting gains in the paper's second experiment, over routing at the handshake alone.
+
+`paper-dynamic` is played under `lba` and `lba-adjust` in turn. `adjustVsLba` is the ratio of connection A's mean
+goodput from 60 s, when the cross traffic stops, to the end. The target is at least 1.3, and this scenario cannot meet
+it. In the paper, `lba` leaves a link unused to which the adjuster moves a subflow. Here `lba` breaks ties by load and
+takes that link from the start, so both policies end at what A's access link allows.
+
+JSON: `runs[]` has each run's `policy`, `mbps`, `mbpsBySecond` and final `paths`.
+"""
 
 import argparse
 import statistics
 from typing import Any
 
 from scmptcp import scenario
+from scmptcp.bench.figures import Verdict, said, verdict
 from scmptcp.errors import BadInputError, LauncherError
 from scmptcp.lab import job
 
@@ -43,9 +52,13 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
     return {"adjustVsLba": round(ours / baseline, 3), "target": _TARGET, "runs": runs}
 
 
+def verdicts(result: dict[str, Any]) -> list[Verdict]:
+    return [verdict(result, "adjustVsLba", "at least")]
+
+
 def text(result: dict[str, Any]) -> str:
     lines = [f"Connection {_CONNECTION} of {_SCENARIO.stem}, from {_CHANGE_S} s to the end:"]
     for run in result["runs"]:
         warning = "  (the CPU was the limit, so this is not valid)" if run["cpuLimited"] else ""
         lines.append(f"  {run['policy']:<10} {run['mbps']:6.2f} Mbit/s{warning}")
-    return "\n".join([*lines, f"adjustVsLba: {result['adjustVsLba']:.2f} (the aim is {result['target']:g})"])
+    return "\n".join([*lines, *said(verdicts(result))])

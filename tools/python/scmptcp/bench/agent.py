@@ -1,4 +1,16 @@
-"""tools/scmptcp bench agent: what the host agent costs in throughput and in memory."""
+"""tools/scmptcp bench agent: what the host agent costs in throughput and in memory.
+
+Two namespaces share one veth pair with no shaping. Sender and receiver share one core, so whatever the agent's filters
+cost is lost to the transfer. A round is two transfers of 0.35 s with Reno over two subflows, in alternating order: one
+with the agent at both ends, one with the kernel's path manager. `agentVsBare` is the median ratio, good to about 0.02;
+the target is at least 0.97. The rounds are repeated without segmentation offload, so that the filters see every packet.
+
+Then connections of two subflows are opened. Once both agents manage them all, their resident memory is read, libraries
+and state file included, and the kernel's memory for their BPF maps and programs.
+
+JSON: `memoryBytes` is the client's resident memory, `client` and `server` hold each end's figures, and `rounds[]` every
+transfer.
+"""
 
 import argparse
 import statistics
@@ -8,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp import agent
-from scmptcp.bench.figures import spread, verdict
+from scmptcp.bench.figures import Verdict, said, spread, verdict
 from scmptcp.errors import require_range
 from scmptcp.lab import job, prerequisites
 
@@ -58,6 +70,10 @@ def summarise(rounds: Sequence[dict[str, Any]], memory: dict[str, Any]) -> dict[
     }
 
 
+def verdicts(result: dict[str, Any]) -> list[Verdict]:
+    return [verdict(result, "agentVsBare", "at least", digits=3)]
+
+
 def text(result: dict[str, Any]) -> str:
     lines = [f"{'Gbit/s, median (range)':<24} {'Agent at both ends':<22} {'Bare':<22} Ratio"]
     kinds = [("With offloads", True, "agentVsBare"), ("Without", False, "agentVsBareWithoutOffloads")]
@@ -72,4 +88,4 @@ def text(result: dict[str, Any]) -> str:
             f"  {side}: {mb['idleResidentBytes']} and {mb['residentBytes']} resident,"
             f" {mb['idleBpfBytes']} and {mb['bpfBytes']} in BPF maps and programs"
         )
-    return "\n".join([*lines, "", verdict(result, "agentVsBare", "at least", digits=3)])
+    return "\n".join([*lines, "", *said(verdicts(result))])

@@ -1,11 +1,27 @@
-"""tools/scmptcp bench churn: what many short connections cost under the controller, beside static rules."""
+"""tools/scmptcp bench churn: what many short connections cost under the controller, beside static rules.
+
+Four real switches form a square with links of 1 ms, and both hosts run the agent. Each connection sends 100 bytes, gets
+100 back, and is closed by the server; a tenth are MPTCP. A bulk connection of 5 Mbit/s runs between the same addresses,
+and must keep its rules. The load is played on static rules with no controller and no sFlow, and then under the bundled
+ONOS with default settings.
+
+`connectVsBare` is the ratio of median connect times (target: at most 1.2). `rulesPerPlainFlow` counts every rule that
+entered a switch, however briefly, except those that name the port of an MPTCP connection or of the bulk one (at most
+0.01). `groupedShare` is the connections that the controller counted, over the MPTCP handshakes that the client
+completed (at least 0.99). For `highestRate` the rate rises until a round falls short, or sinks until one does not, and
+`limitedBy` says what fell short. `switchCpuVsBare` is the ratio of Open vSwitch's CPU times.
+
+JSON: `bare` and `rounds[]` have `connectMs`, `connectP99Ms`, `answered`, `switchCpuS` and `bulkMbps`. A round adds
+`grouped`, `mptcpRules`, `otherRules`, `plainRules` (those of the others that name a plain connection), `onosCpuS` and
+the controller's `counters`.
+"""
 
 import argparse
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scmptcp.bench.figures import verdict
+from scmptcp.bench.figures import Verdict, said, verdict
 from scmptcp.errors import LauncherError, require_range
 from scmptcp.lab import job, prerequisites
 
@@ -93,6 +109,14 @@ def summarise(bare: dict[str, Any], rounds: list[dict[str, Any]]) -> dict[str, A
     }
 
 
+def verdicts(result: dict[str, Any]) -> list[Verdict]:
+    return [
+        verdict(result, "connectVsBare", "at most"),
+        verdict(result, "rulesPerPlainFlow", "at most", digits=4),
+        verdict(result, "groupedShare", "at least", digits=3),
+    ]
+
+
 def text(result: dict[str, Any]) -> str:
     def row(label: str, played: dict[str, Any]) -> str:
         times = f"{played['connectMs']:.1f} ({played['connectP99Ms']:.0f})"
@@ -109,9 +133,7 @@ def text(result: dict[str, Any]) -> str:
             row("Static rules", result["bare"]),
             *(row("scMPTCP", played) for played in result["rounds"]),
             "",
-            verdict(result, "connectVsBare", "at most"),
-            verdict(result, "rulesPerPlainFlow", "at most", digits=4),
-            verdict(result, "groupedShare", "at least", digits=3),
+            *said(verdicts(result)),
             (f"That share held up to {highest} connections a second." if highest else "That share held at no rate.")
             + (f" At the next rate, {limit}." if limit else " No higher rate was tried."),
             f"The switches took {result['switchCpuVsBare']} times the CPU time that they took on static rules.",

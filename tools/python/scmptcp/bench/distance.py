@@ -1,4 +1,10 @@
-"""tools/scmptcp bench distance: what a slow control channel does to a connection's start."""
+"""tools/scmptcp bench distance: what a slow control channel does to a connection's start.
+
+The OpenFlow channel is delayed, and no setting is changed. MPTCP connections open one by one across two links of 20 ms,
+after two warm-ups that resolve the addresses. `connectVsRtt` is the median connect time over the round trip, at the
+longest delay; the target is at most 1.2. That round trip is a byte and its echo between the applications, which is a
+little longer than a handshake. The first answer is timed from `connect`.
+"""
 
 import argparse
 import statistics
@@ -7,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scmptcp.bench.figures import spread, verdict
+from scmptcp.bench.figures import Verdict, spread, verdict
 from scmptcp.errors import require_range
 from scmptcp.lab import job, prerequisites
 
@@ -63,6 +69,10 @@ def summarise(cases: Sequence[dict[str, Any]]) -> dict[str, Any]:
     return {**figures, "targets": TARGETS, "cases": summaries}
 
 
+def verdicts(result: dict[str, Any]) -> list[Verdict]:
+    return [verdict(result, "connectVsRtt", "at most")]
+
+
 def text(result: dict[str, Any]) -> str:
     lines = ["Delay, ms  Connect, ms (range)       In round trips  First answer, ms  SYNs repeated"]
     lines += [
@@ -71,5 +81,5 @@ def text(result: dict[str, Any]) -> str:
         f"{case['answerMs']:16.0f}  {case['synRetransmissions']:7} in {len(case['runs'])}"
         for case in result["cases"]
     ]
-    judged = f"At {result['controlDelayMs']} ms, {verdict(result, 'connectVsRtt', 'at most')}"
+    judged = f"At {result['controlDelayMs']} ms, {verdicts(result)[0].text}"
     return "\n".join([*lines, "", judged])

@@ -1,9 +1,20 @@
-"""tools/scmptcp bench fairness: what LIA takes from a Reno flow on one bottleneck, and what it gains from two paths."""
+"""tools/scmptcp bench fairness: what LIA takes from a Reno flow on one bottleneck, and what it gains from two paths.
+
+The cases run side by side with no controller, after 15 s of warm-up. Shared links have 10 Mbit/s and the others 5; all
+have a round trip of 20 ms and a drop-tail queue of 50 ms. LIA is fair only as far as both senders lose equally often,
+which such a queue does not ensure. So six links with LIA and two without are added up. On half of them the receiver
+acknowledges every segment at once.
+
+`liaShare` is the goodput of four LIA subflows over that of one Reno flow (target: 0.7 to 1.5), and `uncoupledShare` the
+same with Reno on the subflows. `disjointVsOnePath` is LIA's goodput on two idle links over that on one (at least 1.6).
+
+JSON: `cases` has each sender's rate and `lossesPer1000` segments.
+"""
 
 import argparse
 from typing import Any
 
-from scmptcp.bench.figures import verdict
+from scmptcp.bench.figures import Verdict, judged, said, verdict
 from scmptcp.errors import require_range
 from scmptcp.lab import job, prerequisites
 
@@ -43,17 +54,22 @@ def summarise(measured: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def verdicts(result: dict[str, Any]) -> list[Verdict]:
+    share, (least, most) = result["liaShare"], SHARE_RANGE
+    return [
+        judged("liaShare", share, least <= share <= most, f"{least} to {most}"),
+        verdict(result, "disjointVsOnePath", "at least"),
+    ]
+
+
 def text(result: dict[str, Any]) -> str:
     lines = [f"{'Case':<12} Mbit/s  The Reno flow beside it"]
     for name, case in result["cases"].items():
         lines.append(f"{name:<12} {case['mbps']:6.2f}" + (f"  {case['rivalMbps']:6.2f}" if case["rivalMbps"] else ""))
-    least, most = SHARE_RANGE
-    met = "meets" if least <= result["liaShare"] <= most else "MISSES"
     lines += [
         "",
-        f"liaShare is {result['liaShare']:.2f}, which {met} the target of {least} to {most}."
-        f" Uncoupled, it is {result['uncoupledShare']:.2f}.",
-        verdict(result, "disjointVsOnePath", "at least"),
+        *said(verdicts(result)),
+        f"Uncoupled, the share is {result['uncoupledShare']:.2f}.",
         "The CPU, not the network, was the limit, so these figures are not valid: stop other work."
         if result["cpuLimited"]
         else f"Rates are goodput over {result['seconds']} s. The network, not the CPU, was the limit.",

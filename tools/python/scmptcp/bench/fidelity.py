@@ -1,19 +1,31 @@
-"""Whether the simulator tells the truth: the same scenarios and policies in it and in the lab."""
+"""Whether the simulator tells the truth: the same scenarios and policies in it and in the lab.
+
+Rates are over the last third of a run. The simulator tends to be too hopeful: it counts headers, which are 6%, has no
+head-of-line blocking, and gives a subflow its share at once. `simVsLab` is its total over the lab's, in the run where
+that is furthest from 1; the target is within 15%. fidelity.json, beside the plot, is rewritten after each run, so an
+interruption loses only that run.
+
+JSON: `utilityVsLba` and `utilityVsMatchedEcmp` have the ratio of the lab's totals for each scenario. `valid` says that
+in no run was the CPU the limit, a transfer damaged, or a connection plain TCP. `runs[]` has `scenario`, `policy`,
+`scale`, `simVsLab`, and under `sim` and `lab`: `totalMbps`, `jain`, `moves`, `subflows` and `mbpsByConnection`.
+"""
 
 import argparse
 from pathlib import Path
 from typing import Any
 
 from scmptcp import console, packages, scenario
+from scmptcp.bench.figures import Verdict, judged
 from scmptcp.errors import LauncherError
-from scmptcp.experiments import options, plots, tables
+from scmptcp.experiments import matched, options, plots, tables
 from scmptcp.lab import command, job, results
 from scmptcp.sim import runner
 
 SUMMARY = "the simulator's totals beside the lab's, for each policy"
 
 _SCENARIOS = ("hotspot-6x6", "paper-static-30")
-_POLICY, _BASELINE = "utility", "lba"
+_POLICY = "utility"
+_BASELINES = {"utilityVsLba": "lba", "utilityVsMatchedEcmp": matched.NAME}
 _TOLERANCE = 0.15
 
 
@@ -27,22 +39,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def measure(args: argparse.Namespace) -> dict[str, Any]:
-    policies = plots.ordered(options.chosen("--policies", args.policies, job.POLICIES))
+    policies = options.policies(args)
     scenarios = [scenario.load(name) for name in dict.fromkeys(args.scenarios or _SCENARIOS)]
     scales = [job.checked_scale(each, command.checked_scale(args), job.DEFAULT_MTU) for each in scenarios]
     out = options.folder("--out", args.out)
     packages.require(plots.PACKAGES)
-    simulated = iter(runner.run([runner.Job(each, policy) for each in scenarios for policy in policies]))
+    jobs = [runner.Job(each, policy) for each in scenarios for policy in policies]
+    simulated = {(each["scenario"], each["policy"]): each for each in matched.simulate(jobs)}
     runs: list[dict[str, Any]] = []
     file = out / "fidelity.json"
     console.say(f"The results so far are kept in {file}")
 
     def keep(lab: dict[str, Any]) -> None:
-        runs.append(compare(next(simulated), lab))
+        runs.append(compare(simulated[lab["scenario"], lab["policy"]], lab))
         results.save(file, summarise(runs))
 
     for each, scale in zip(scenarios, scales, strict=True):
-        job.run(each, policies, scale, job.DEFAULT_MTU, keep)
+        matched.in_lab(each, policies, scale, keep)
     result = summarise(runs)
     return {**result, "plot": _draw(result, out / "fidelity.png")}
 
@@ -72,12 +85,16 @@ def summarise(runs: list[dict[str, Any]]) -> dict[str, Any]:
         "tolerance": _TOLERANCE,
         "meetsTarget": 1 - _TOLERANCE <= worst <= 1 + _TOLERANCE,
         "valid": not any(map(_doubts, runs)),
-        "utilityVsLba": {
-            name: round(total / totals[name, _BASELINE], 3)
-            for (name, policy), total in totals.items()
-            if policy == _POLICY and (name, _BASELINE) in totals
-        },
+        **{figure: _gains(totals, baseline) for figure, baseline in _BASELINES.items()},
         "runs": runs,
+    }
+
+
+def _gains(totals: dict[tuple[str, str], float], baseline: str) -> dict[str, float]:
+    return {
+        name: round(total / totals[name, baseline], 3)
+        for (name, policy), total in totals.items()
+        if policy == _POLICY and (name, baseline) in totals
     }
 
 
@@ -88,6 +105,15 @@ def _doubts(run: dict[str, Any]) -> list[str]:
         "a connection fell back to plain TCP": run["fallbacks"],
     }
     return [cause for cause, happened in causes.items() if happened]
+
+
+def verdicts(result: dict[str, Any]) -> list[Verdict]:
+    found = [judged("simVsLab", result["simVsLab"], result["meetsTarget"], f"1 within {_TOLERANCE:.0%}")]
+    return found + [
+        Verdict("valid", False, f"NOT valid: {run['scenario']}, `{run['policy']}`: {cause}.")
+        for run in result["runs"]
+        for cause in _doubts(run)
+    ]
 
 
 def text(result: dict[str, Any]) -> str:
@@ -104,10 +130,9 @@ def text(result: dict[str, Any]) -> str:
         ]
         for run in runs
     ]
-    verdict = "meets" if result["meetsTarget"] else "MISSES"
-    lines = [f"- simVsLab: {result['simVsLab']:.2f} at worst, which {verdict} the aim of 1 within {_TOLERANCE:.0%}."]
-    lines += [f"- utilityVsLba in the lab, on {name}: {ratio:.2f}." for name, ratio in result["utilityVsLba"].items()]
-    lines += [f"- NOT valid: {run['scenario']}, `{run['policy']}`: {cause}." for run in runs for cause in _doubts(run)]
+    lines = [f"- {each.text}" for each in verdicts(result)]
+    for figure in _BASELINES:
+        lines += [f"- {figure} in the lab, on {name}: {ratio:.2f}." for name, ratio in result[figure].items()]
     return "\n\n".join([tables.markdown(header, rows, labels=2), "\n".join(lines), f"Plot: {result['plot']}"])
 
 

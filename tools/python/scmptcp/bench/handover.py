@@ -1,4 +1,17 @@
-"""tools/scmptcp bench handover: how long delivery pauses at scheduled handovers, with and without the contact plan."""
+"""tools/scmptcp bench handover: how long delivery pauses at scheduled handovers, with and without the contact plan.
+
+Twelve satellites in three polar planes go round in a minute. Links between planes end near the poles, and four sites
+change satellite every 15 s, with 6 s of overlap. There is an upload and a download between sites, the same between
+hosts on board, and one connection that meets no handover. Light senders write 1 Mbit/s with TCP_NODELAY on links of 10
+and 20 Mbit/s. Bulk senders write all that Reno takes on links of 2 and 4, and keep about 0.1 s of it unsent.
+
+A handover counts only if a subflow carried data over its link, and each run needs 20. It is watched from before the
+controller acts until 2 s after the link has gone. Watches overlap, so one pause can show under several kinds.
+`plannedStallVsRtt` and `bulkStallVsRtt` are the longest pause in delivery to an application, in the smoothed round
+trips of the sender's quickest subflow; the target is at most 2. A broken connection fails the benchmark.
+
+JSON: also `unplannedStallVsRtt`, `handovers`, and `runs[]` with the figures by kind and every pause.
+"""
 
 import argparse
 import statistics
@@ -6,7 +19,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from scmptcp.bench import handover_sky
-from scmptcp.bench.figures import verdict
+from scmptcp.bench.figures import Verdict, measured_verdicts, said
 from scmptcp.errors import LauncherError, require_range
 from scmptcp.lab import command, job, results
 
@@ -124,6 +137,10 @@ def _figures(stalls: Sequence[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
+def verdicts(result: dict[str, Any]) -> list[Verdict]:
+    return measured_verdicts(result, "at most")
+
+
 def text(result: dict[str, Any]) -> str:
     lines = []
     for run in result["runs"]:
@@ -140,7 +157,7 @@ def text(result: dict[str, Any]) -> str:
             *run["validity"],
             "",
         ]
-    lines += [verdict(result, figure, "at most") for figure in _TARGETS if result[figure] is not None]
+    lines += said(verdicts(result))
     lines.append(
         f"Bulk senders fill their paths. The others write a steady {result['demandMbps']} Mbit/s with TCP_NODELAY, far"
         " below the links' capacity."

@@ -1,4 +1,21 @@
-"""tools/scmptcp bench handshake: how many new subflows a second get their rules, beside ONOS alone."""
+"""tools/scmptcp bench handshake: how many new subflows a second get their rules, beside ONOS alone.
+
+On the line of `bench repair`, four pairs of hosts open a burst of MPTCP connections of one subflow each, 250 handshakes
+at a time, under the default limits. A burst is timed from the first `connect` to the last INSTALLED event. Both
+directions of every subflow are then followed through the switches' own tables: they must reach their hosts by exactly
+the rules that were timed, and carry a byte as MPTCP. The subflows are removed before the baselines, which move no
+packet.
+
+A period of ONOS's polling starts just before a burst, which so meets no poll. Open vSwitch's flow cache is off, since
+checking it at each change of rules takes a quarter of the CPU.
+
+`subflowsPerS` is the rate over 24 hops (target: 3,000) and `shortPerS` that over 4; `longVsShort` is their ratio (at
+least 0.8). `barePerS` is the rate of ready-made copies of the intents, submitted at once, and `rateVsIntents` ours over
+that (at least 0.8). `bareRulesPerS` is the rate of their rules in one batch, and `withdrawnPerS` that of withdrawing
+the copies.
+
+JSON: `rounds[]` has every sample, `short` over 4 hops and `burst` over 24.
+"""
 
 import argparse
 import statistics
@@ -7,7 +24,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scmptcp.bench.figures import spread, verdict
+from scmptcp.bench.figures import Verdict, said, spread, verdict
 from scmptcp.bench.repair import HOPS, ensure_bundle
 from scmptcp.errors import require_range
 from scmptcp.lab import job, prerequisites
@@ -66,15 +83,21 @@ def summarise(rounds: Sequence[dict[str, Any]]) -> dict[str, Any]:
     return {**ratios, **medians, "targets": TARGETS, "rounds": rounds}
 
 
+def verdicts(result: dict[str, Any]) -> list[Verdict]:
+    return [
+        verdict(result, "longVsShort", "at least"),
+        verdict(result, "rateVsIntents", "at least"),
+        verdict(result, "subflowsPerS", "at least", digits=0),
+    ]
+
+
 def text(result: dict[str, Any]) -> str:
     return "\n".join(
         [
             f"{'':<18} Subflows a second, median (range)",
             *(f"{_ROWS[field]:<18} {spread(values)}" for field, values in _samples(result["rounds"]).items()),
             "",
-            verdict(result, "longVsShort", "at least"),
-            verdict(result, "rateVsIntents", "at least"),
-            verdict(result, "subflowsPerS", "at least", digits=0),
+            *said(verdicts(result)),
             "Every subflow was steered in the switches by the intents that were timed, and carried data.",
         ]
     )

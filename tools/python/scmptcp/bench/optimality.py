@@ -1,4 +1,20 @@
-"""How near each policy comes to the optimum, in the simulator, on scenarios that nobody has tuned it to."""
+"""How near each policy comes to the optimum, in the simulator, on scenarios that nobody has tuned it to.
+
+Kinds of scenario, with the target for `utility`'s median share of the optimum's total:
+
+`paper` (97%): 5 to 30 connections across the paper's 4 x 4 lattice. `hotspot` (95%): 20 to 40 from a few switches of a
+lattice to a few others. `uniform` (92%): 1.3 to 2 for each switch of a lattice, anywhere. `irregular` (92%): 1.5 to 2.5
+for each of 12 to 30 switches, on links of unequal rates and delays.
+
+Its geometric mean must also reach 90% of the optimum's, and in no scenario be below that of `shortest`, which is
+therefore always played. Connections are bulk transfers that may have five subflows. They start in the first 30 s, and
+rates are those from 40 to 60 s. The simulator shares links just as `utility` assumes; `bench fidelity` tests that
+assumption.
+
+JSON: `meetsTargets` is null unless `utility` was played. `runs[]` has `kind`, `seed`, `policy`, the final `subflows`,
+and four figures: `totalShare` and `meanShare` of the optimum's, `actionsPerConnection` (moves, and signed commands) and
+`lastActionS`. `kinds.KIND.POLICY` has the `median`, `worst` and `worstSeed` of those, and the count `belowShortest`.
+"""
 
 import argparse
 import json
@@ -9,9 +25,9 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp import console, packages
+from scmptcp.bench.figures import Verdict
 from scmptcp.errors import require_range
-from scmptcp.experiments import generators, optima, options, plots, tables
-from scmptcp.lab.job import POLICIES
+from scmptcp.experiments import generators, matched, optima, options, plots, tables
 from scmptcp.scenario_topology import MAX_SEED
 from scmptcp.sim import optimum, runner
 
@@ -43,7 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def measure(args: argparse.Namespace) -> dict[str, Any]:
     count = require_range("--scenarios", args.scenarios, 1, _MAX_SCENARIOS)
     first = secrets.randbelow(10**6) if args.seed is None else require_range("--seed", args.seed, 0, MAX_SEED)
-    policies = plots.ordered([*options.chosen("--policies", args.policies, POLICIES), _BASELINE])
+    policies = plots.ordered([*options.policies(args), _BASELINE])
     kinds = options.chosen("--kinds", args.kinds, generators.KINDS)
     out, saved = options.folder("--out", args.out), args.save and options.folder("--save", args.save)
     packages.require([*optimum.PACKAGES, *plots.PACKAGES])
@@ -77,8 +93,9 @@ def _runs(kind: str, seeds: range, policies: Sequence[str], sharing: str, saved:
                 (result["moves"] + result["opens"] + result["closes"]) / len(result["connections"]), 2
             ),
             "lastActionS": result["lastActionS"],
+            "subflows": sum(len(each["subflows"]) for each in result["connections"]),
         }
-        for (seed, policy, best), result in zip(facts, runner.run(jobs), strict=True)
+        for (seed, policy, best), result in zip(facts, matched.simulate(jobs), strict=True)
     ]
 
 
@@ -91,9 +108,9 @@ def summarise(runs: list[dict[str, Any]]) -> dict[str, Any]:
     kinds = {
         kind: {policy: _figures(its, floors) for policy, its in by_policy.items()} for kind, by_policy in groups.items()
     }
-    verdicts = [by_policy[_POLICY]["meetsTargets"] for by_policy in kinds.values() if _POLICY in by_policy]
+    met = [by_policy[_POLICY]["meetsTargets"] for by_policy in kinds.values() if _POLICY in by_policy]
     return {
-        "meetsTargets": all(verdicts) if verdicts else None,
+        "meetsTargets": all(met) if met else None,
         "targets": {"totalShare": _TOTAL_TARGETS, "meanShare": _MEAN_TARGET, "belowShortest": 0},
         "kinds": kinds,
         "runs": runs,
@@ -119,30 +136,37 @@ def _figures(runs: list[dict[str, Any]], floors: dict[tuple[str, int], float]) -
     return {**figures, "belowShortest": len(below), "belowShortestSeeds": below, "meetsTargets": meets}
 
 
+def verdicts(result: dict[str, Any]) -> list[Verdict]:
+    found = []
+    for kind, by_policy in result["kinds"].items():
+        if ours := by_policy.get(_POLICY):
+            below = f"; it is below `{_BASELINE}` at {ours['belowShortestSeeds']}" if ours["belowShortest"] else ""
+            words = (
+                f"{kind}: `{_POLICY}` {'meets' if ours['meetsTargets'] else 'MISSES'} the targets. Its worst total is"
+                f" at seed {ours['totalShare']['worstSeed']},"
+                f" and its worst mean at seed {ours['meanShare']['worstSeed']}{below}."
+            )
+            found.append(Verdict(kind, ours["meetsTargets"], words))
+    return found
+
+
 def text(result: dict[str, Any]) -> str:
     def cell(figure: dict[str, float], form: str) -> str:
         return f"{figure['median']:{form}} ({figure['worst']:{form}})"
 
-    rows, verdicts = [], []
+    rows = []
     for kind, by_policy in result["kinds"].items():
         rows.append([kind, "*target*", f"{_TOTAL_TARGETS[kind]:.0%}", f"{_MEAN_TARGET:.0%}", "0", "", ""])
         for policy, each in by_policy.items():
             shares = [cell(each["totalShare"], ".1%"), cell(each["meanShare"], ".1%"), str(each["belowShortest"])]
             last = cell(each["lastActionS"], ".0f") if each["actionsPerConnection"]["worst"] else "none"
             rows.append(["", f"`{policy}`", *shares, cell(each["actionsPerConnection"], ".1f"), last])
-        if ours := by_policy.get(_POLICY):
-            below = f"; it is below `{_BASELINE}` at {ours['belowShortestSeeds']}" if ours["belowShortest"] else ""
-            verdicts.append(
-                f"- {kind}: `{_POLICY}` {'meets' if ours['meetsTargets'] else 'MISSES'} the targets. Its worst total is"
-                f" at seed {ours['totalShare']['worstSeed']},"
-                f" and its worst mean at seed {ours['meanShare']['worstSeed']}{below}."
-            )
     header = ["Kind", "Policy", "Total", "Geometric mean", f"Below `{_BASELINE}`", "Actions each", "Last action, s"]
     parts = [
         f"Shares of the optimum over {result['scenarios']} scenarios of each kind: the median, and in brackets the"
         f" worst (`--seed {result['seed']} --sharing {result['sharing']}`).",
         tables.markdown(header, rows, labels=2),
-        "\n".join(verdicts),
+        "\n".join(f"- {each.text}" for each in verdicts(result)),
         f"Plot: {result['plot']}",
     ]
     return "\n\n".join(filter(None, parts))

@@ -1,4 +1,17 @@
-"""tools/scmptcp bench overload: what a SYN flood from one lab host does to the connections of its neighbours."""
+"""tools/scmptcp bench overload: what a SYN flood from one lab host does to the connections of its neighbours.
+
+Four real switches form a square under the bundled ONOS, with the default limits. The offender sends MP_CAPABLE SYNs to
+a host at the opposite corner, which answers each. Two bystanders open MPTCP connections from the flood's first instant,
+half of them to the victim. Each is timed from when it was due until its server accepts it, and is steered if the
+switches have its rules both ways. The same is done first without a flood. `survivorsShare` is the share that opens
+within 3 s; the target is at least 0.99.
+
+The heap is what survives full collections. A run fails unless all comes back to rest afterwards, with `idleTimeoutS`
+lowered to 2, and the offender's next connection is steered.
+
+JSON: also `steeredShare`, `baseline`, `survivors`, `flood`, the samples `before`, `during` and `after`, `recoveryS`,
+`counters` and `events`.
+"""
 
 import argparse
 from dataclasses import dataclass
@@ -6,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp.bench import vitals_text
-from scmptcp.bench.figures import verdict
+from scmptcp.bench.figures import Verdict, measured_verdicts, said
 from scmptcp.errors import LauncherError, require_range
 from scmptcp.lab import job, prerequisites
 
@@ -59,6 +72,10 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
     return result
 
 
+def verdicts(result: dict[str, Any]) -> list[Verdict]:
+    return measured_verdicts(result, "at least")
+
+
 def text(result: dict[str, Any]) -> str:
     def connections(label: str, case: dict[str, Any]) -> str:
         times = f"{case['medianMs']} ({case['slowestMs']})"
@@ -82,6 +99,6 @@ def text(result: dict[str, Any]) -> str:
             *result["events"],
             f"Rules, intents and flows were back, and the warnings gone: {recovery}.",
             f"The offender was then {'steered again' if result['offenderSteeredAgain'] else 'NOT steered'}.",
-            verdict(result, "survivorsShare", "at least"),
+            *said(verdicts(result)),
         ]
     )

@@ -1,4 +1,22 @@
-"""tools/scmptcp bench repair: how long subflows wait for new rules after a cut, beside what ONOS itself needs."""
+"""tools/scmptcp bench repair: how long subflows wait for new rules after a cut, beside what ONOS itself needs.
+
+Real switches form a line of 24 hops that begins with a fork; only the fork has wires. Nearly idle MPTCP connections of
+one subflow each are all on one side of it. Settings are the defaults, except that idle flows keep their rules. Each
+repetition cuts that side, and the bundle in tools/bench, which uses only ONOS's public API, times three things:
+
+The repair, from the first port-down event of DeviceService to the last INSTALLED event of the subflows' entries. That
+leaves out the switch's own delay in noticing the cut. Bare intents: a ready-made copy of each new intent, at a priority
+that carries no traffic, all submitted at once. A bare replacement: each copy submitted anew with other rules, as in a
+repair.
+
+Both directions of each subflow are then followed through the switches' own tables. Each must reach its host, avoid the
+cut link, enter by a rule that was timed, and carry a byte as MPTCP. A period of ONOS's polling starts just before the
+cut. A case's ratios are of medians. `repairVsIntent` (target: at most 2) and `repairVsReplacement` are those of the
+worst case.
+
+JSON: `cases[]` has `subflows`, the ratios, the medians `repairMs`, `intentMs`, `replaceMs` and `submittedMs` (until the
+application first asks ONOS for anything), and `runs[]` with those of each cut.
+"""
 
 import argparse
 import statistics
@@ -8,7 +26,7 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp import build
-from scmptcp.bench.figures import spread
+from scmptcp.bench.figures import Verdict, said, spread, verdict
 from scmptcp.errors import require_range
 from scmptcp.lab import job, prerequisites
 from scmptcp.paths import BUILD, ROOT, TOOLS
@@ -75,15 +93,18 @@ def summarise(cases: Sequence[dict[str, Any]]) -> dict[str, Any]:
     return {**worst, "target": TARGET, "cases": summaries}
 
 
+def verdicts(result: dict[str, Any]) -> list[Verdict]:
+    return [verdict(result, "repairVsIntent", "at most")]
+
+
 def text(result: dict[str, Any]) -> str:
     lines = [f"Subflows  {'Repair, ms (range)':<26} {'Bare intents':<26} {'Bare replacement':<26} Ratios"]
     for case in result["cases"]:
         cells = [f"{spread([run[field] for run in case['runs']]):<26}" for field in _TIMES]
         lines.append(" ".join([f"{case['subflows']:8} ", *cells, *(f"{case[name]:.2f}" for name in _RATIOS)]))
-    verdict = "meets" if result["repairVsIntent"] <= TARGET else "MISSES"
     lines += [
         "",
-        f"repairVsIntent is {result['repairVsIntent']:.2f}, which {verdict} the target of at most {TARGET}.",
+        *said(verdicts(result)),
         f"Beside bare intents that replace others, as a repair's do, it is {result['repairVsReplacement']:.2f}.",
         f"Times are medians of {len(result['cases'][0]['runs'])} cuts. After each, every subflow had new rules in the"
         " switches, and carried data.",

@@ -1,4 +1,18 @@
-"""tools/scmptcp bench routing: how long a route decision takes on a large constellation, beside JGraphT's searches."""
+"""tools/scmptcp bench routing: how long a route decision takes on a large constellation, beside Dijkstra's search.
+
+A torus of 72 x 22 switches with links of 100 Mbit/s carries 2,000 flows of log-normal demand, half of them from 20
+gateways. The 64 requests join random switches, and half have one to three running siblings. Each policy's routes are
+checked to be loop-free paths, and then JMH times it in a JVM of its own: the median of three iterations, after three to
+warm up. `utility` keeps the least delays to recent destinations, and the repeated requests find them there, so a
+decision just after a change of the topology takes longer.
+
+`wholeDecisionUs` is one call of the slower of `lba` and `utility`, for a host that may open four more subflows: the
+route, and those of the extra subflows that the policy plans. `decisionVsDijkstra` is that over one search by JGraphT,
+on ready weights and stopping at the target. The target is at most 2.
+
+JSON: also the `policy` that the ratio goes by, `dijkstraUs`, `network`, and `policies[]` with `decisionUs` (one route),
+`withExtrasUs` and `meanExtras`.
+"""
 
 import argparse
 import json
@@ -8,13 +22,13 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp import build, console
-from scmptcp.bench.figures import verdict
+from scmptcp.bench.figures import Verdict, measured_verdicts, said
 from scmptcp.errors import LauncherError, require_range
 
-SUMMARY = "the time of a route decision on a loaded 72 x 22 torus, beside JGraphT's Dijkstra and Yen"
-TARGETS = {"decisionVsDijkstra": 2, "yenVsDecision": 20}
+SUMMARY = "the time of a route decision on a loaded 72 x 22 torus, beside JGraphT's Dijkstra"
+TARGETS = {"decisionVsDijkstra": 2}
 
-# The ratios go by the slowest of the policies that look at load.
+# The ratio goes by the slowest of the policies that look at load.
 _JUDGED = ("lba", "utility")
 
 
@@ -60,18 +74,23 @@ def summarise(times: dict[str, Any]) -> dict[str, Any]:
         }
         for each in times["policies"]
     ]
-    slowest = max((each for each in policies if each["policy"] in _JUDGED), key=lambda each: each["decisionUs"])
-    dijkstra_us, yen_us = median(times["dijkstraUs"]), median(times["yenUs"])
+    whole_us, slowest = max(
+        (each["withExtrasUs"] or each["decisionUs"], each["policy"]) for each in policies if each["policy"] in _JUDGED
+    )
+    dijkstra_us = median(times["dijkstraUs"])
     return {
-        "decisionVsDijkstra": round(slowest["decisionUs"] / dijkstra_us, 2),
-        "yenVsDecision": round(yen_us / slowest["decisionUs"], 1),
+        "decisionVsDijkstra": round(whole_us / dijkstra_us, 2),
+        "wholeDecisionUs": whole_us,
         "targets": TARGETS,
-        "policy": slowest["policy"],
+        "policy": slowest,
         "dijkstraUs": dijkstra_us,
-        "yenUs": yen_us,
         "policies": policies,
         "network": times["network"],
     }
+
+
+def verdicts(result: dict[str, Any]) -> list[Verdict]:
+    return measured_verdicts(result, "at most")
 
 
 def text(result: dict[str, Any]) -> str:
@@ -83,10 +102,8 @@ def text(result: dict[str, Any]) -> str:
         [
             *lines,
             f"{'Dijkstra':<14} {result['dijkstraUs']:13.1f}",
-            f"{'Yen, 8 paths':<14} {result['yenUs']:13.1f}",
             "",
-            verdict(result, "decisionVsDijkstra", "at most"),
-            verdict(result, "yenVsDecision", "at least"),
-            f"Both go by the policy {result['policy']}.",
+            *said(verdicts(result)),
+            f"It goes by the policy {result['policy']}, with the extra subflows that it plans.",
         ]
     )

@@ -1,4 +1,24 @@
-"""tools/scmptcp bench scale: what the engine costs on a large constellation, as its subflows grow tenfold."""
+"""tools/scmptcp bench scale: what the engine costs on a large constellation, as its subflows grow tenfold.
+
+`heap` opens 100 real subflows and then more along a line of switches, and compares the switches' rules and ONOS's live
+objects before and after those. Targets: `rulesPerSubflow` at most 4, and `onosBytesPerSubflow` at most 25,000.
+`fixedRules` are a switch's rules before any flow.
+
+`constellations` plays a moving constellation at its real speed on stand-in switches, under the bundled ONOS with the
+settings for a large network. Once ONOS has learned it, the contact plan is loaded, and connections of 2 Mbit/s open
+over the first third of the run. It has run if no switch lost its connection, and at the end 95% of the connections work
+and 95% of the subflows are steered. A subflow is cut if the stand-ins still had it on a link when that ended. The
+controller counts a handover as missed only for subflows that it has not yet moved or told to close, so the two figures
+differ.
+
+`cost` runs the engine without ONOS, in the simulator, on a constellation stopped at one moment. Times are the CPU time
+of its thread, without garbage collection. A decision is all that it does for one new subflow, timed on the last fifth
+to open. The heap is what a full collection frees when the engine is dropped. A link failure is the mean of five, and a
+pass gives every connection a turn with the rebalancer. Targets: `tenfoldCost`, a decision's time at the largest size
+over that at a tenth of it, at most 1.5; `bytesPerSubflow` at most 2,000.
+
+`throughput` plays that network for 60 s under each policy, and takes the last 20 s.
+"""
 
 import argparse
 import math
@@ -20,7 +40,7 @@ SUMMARY = "the engine's costs for up to 100,000 subflows, ONOS's for each, and O
 TARGETS = {"tenfoldCost": 1.5, "bytesPerSubflow": 2000, "rulesPerSubflow": 4, "onosBytesPerSubflow": 25_000}
 PARTS = ("cost", "throughput", "heap", "constellations")
 SETTINGS = {"maxFlows": 1_000_000, "maxConnections": 1_000_000, "maxPlainRules": 10_000_000}
-text = scale_text.text
+text, verdicts = scale_text.text, scale_text.verdicts
 
 _POLICY, _BASELINES = job.POLICIES[0], ("shortest", "ecmp", "lba")
 _STOCK_POLL_MS = 5000

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from scmptcp.bench.figures import verdict
+from scmptcp.bench.figures import Verdict, measured_verdicts, said
 from scmptcp.experiments import tables
 
 _ROWS: dict[str, Callable[[Any], str]] = {
@@ -40,6 +40,12 @@ _SKY_ROWS: dict[str, Callable[[Any], str]] = {
 }
 
 
+def verdicts(result: dict[str, Any]) -> list[Verdict]:
+    failed = [sky["preset"] for sky in result["constellations"] if sky["failure"]]
+    skies = [Verdict("constellations", False, f"{preset} MISSES the target of running.") for preset in failed]
+    return [*measured_verdicts(result, "at most"), *skies]
+
+
 def text(result: dict[str, Any]) -> str:
     simulated = result["sizes"] or result["throughput"]
     parts = [f"{result['preset']} with {result['sites']} sites, in the simulator."] if simulated else []
@@ -54,7 +60,7 @@ def text(result: dict[str, Any]) -> str:
             f" {heap['fixedRules']['withHosts']} rules with a host, and {heap['fixedRules']['withoutHosts']} without."
         )
     parts += _skies(result["constellations"])
-    parts.append("\n".join(verdict(result, figure, "at most") for figure in result["targets"] if result[figure]))
+    parts.append("\n".join(said(verdicts(result))))
     return "\n\n".join(filter(None, parts))
 
 

@@ -1,4 +1,12 @@
-"""tools/scmptcp bench soak: whether anything is left over after a long time of connection churn and link flaps."""
+"""tools/scmptcp bench soak: whether anything is left over after a long time of connection churn and link flaps.
+
+Four hosts with the agent, on a lattice of nine switches, open five short transfers a second and keep four long ones
+running, a third of them plain TCP. Every 10 s a link is cut for 3 s. The start is sampled at rest after a warm-up, and
+the end at rest too. Each sample is added to build/lab/soak/samples.jsonl at once.
+
+The run fails if a transfer is not intact, or if intents, rules, flows or connections are not back at their starting
+numbers. The targets are `heapVsStart` at most 1.15 and `threadsVsStart` at most 1.1.
+"""
 
 import argparse
 from dataclasses import dataclass
@@ -6,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp.bench import vitals_text
-from scmptcp.bench.figures import verdict
+from scmptcp.bench.figures import Verdict, measured_verdicts, said
 from scmptcp.errors import LauncherError, require_range
 from scmptcp.lab import job, prerequisites
 
@@ -68,6 +76,10 @@ def summarise(found: dict[str, Any]) -> dict[str, Any]:
     return {**ratios, "targets": TARGETS, "faults": faults, **found}
 
 
+def verdicts(result: dict[str, Any]) -> list[Verdict]:
+    return measured_verdicts(result, "at most")
+
+
 def text(result: dict[str, Any]) -> str:
     transfers, counters = result["transfers"], result["counters"]
     samples = [("Start", result["start"]), *((f"{each['atS']} s", each) for each in result["samples"])]
@@ -84,7 +96,7 @@ def text(result: dict[str, Any]) -> str:
             f"Links flapped {result['flaps']} times.",
             f"The controller counted {counters.get('joins')} joins, {counters.get('repaired')} repairs and"
             f" {counters.get('moved')} moves, and logged {result['loggedErrors']} errors.",
-            *(verdict(result, name, "at most") for name in TARGETS if result[name] is not None),
+            *said(verdicts(result)),
             *(f"FAULT: {fault}" for fault in result["faults"]),
             f"The logs and {SAMPLES_FILE} are in {result['logs']}",
         ]

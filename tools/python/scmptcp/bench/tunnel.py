@@ -1,4 +1,20 @@
-"""tools/scmptcp bench tunnel: a host without MPTCP through the gateways, beside each link alone and splitting."""
+"""tools/scmptcp bench tunnel: a host without MPTCP through the gateways, beside each link alone and splitting.
+
+One TCP transfer runs through gateways with default settings, at the links' full rates. Each case has a testbed of its
+own, and is measured once. The baselines are plain routing over each link alone, and the split of Liu and others: an IP
+tunnel on each link, packets shared out 1:1 or 2:1, and a far end that waits 10 ms for a missing one. The gateways use
+BBR between them, whatever the hosts use. So under loss the tunnel's lead over hosts with CUBIC is BBR's, not bonding's:
+`--congestion-control bbr` compares like with like.
+
+The targets are of downloads. `bondedVsSum`: on 10 and 5 Mbit/s, over the sum of each alone (at least 0.85).
+`leoGeoVsBest`: on LEO and GEO, over LEO alone (0.9). `twoGeoVsOne`: on two GEO links, over one (1.5). A damaged
+transfer fails the benchmark, as does a GEO link that does not take over. The benefit is -1 for nothing, 0 for the worse
+link, 1 for the better and 2 for their sum.
+
+JSON: `parts` has each comparison's `tunnel`, `alone[]`, `split` and `benefit`. Each case has `mbps`, `mbpsBySecond`,
+`linkMbps[]`, `idlePingMs`, `pingMs`, `pingP95Ms` and `tcpRttMs`. `cpuLimited` says that in some case 1% of the frames
+were over 10 ms late, or a gateway waited for the CPU over 2 ms at a time on average.
+"""
 
 import argparse
 from collections.abc import Mapping, Sequence
@@ -15,11 +31,11 @@ from scmptcp.scenario_topology import MAX_SEED
 from scmptcp.tunnel import build as tunnel_build
 
 SUMMARY = "the tunnel's goodput and latency, beside each link alone and beside per-packet splitting"
-TARGETS = {"bondedVsSum": 0.85, "leoGeoVsBest": 0.9, "lossyVsSplit": 1.8, "twoGeoVsOne": 1.5}
+TARGETS = {"bondedVsSum": 0.85, "leoGeoVsBest": 0.9, "twoGeoVsOne": 1.5}
 
 _MAX_LINKS = 4
 _CPU_FIELDS = ("cpuLimited", "latenessP99Ms", "gatewayWaitMs")
-text = tunnel_text.text
+text, verdicts = tunnel_text.text, tunnel_text.verdicts
 
 
 @dataclass(frozen=True)
@@ -132,9 +148,6 @@ def _ratios(parts: Mapping[str, list[dict[str, Any]]]) -> dict[str, float]:
         for name, links in (("leoGeoVsBest", (LEO, GEO)), ("twoGeoVsOne", (GEO, GEO))):
             if each["links"] == [*map(str, links)] and each["direction"] == "down":
                 note(name, each, max(alone["mbps"] for alone in each["alone"]))
-    for each in parts.get("loss", ()):
-        if each["lossPercent"][0] == tunnel_cases.TARGET_LOSS_PERCENT:
-            note("lossyVsSplit", each, max(split["mbps"] for split in each["split"].values()))
     if "wireguard" in parts:
         plain, _, cured = parts["wireguard"]
         note("wireguardVsPlain", cured, plain["tunnel"]["mbps"])

@@ -11,10 +11,9 @@ from typing import Literal
 from scmptcp.lab.profiles import GEO, LEO, MOBILE, Profile
 
 FIXED, CELLULAR = Profile(10, 10, 50), Profile(5, 5, 50)
-TARGET_LOSS_PERCENT = 5
 _CELLULAR_LOSS_PERCENT = 0.01
 _RTTS_MS = (30, 40, 50, 60, 70, 80, 100)
-_LOSSES_PERCENT = (0.01, 0.1, 1, TARGET_LOSS_PERCENT, 10, 20)
+_LOSSES_PERCENT = (0.01, 0.1, 1, 5, 10, 20)
 # In equal parts, and as the links' rates.
 _SPLITS = ((1, 1), (2, 1))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from scmptcp.bench.figures import verdict
+from scmptcp.bench.figures import Verdict, measured_verdicts, said
 from scmptcp.experiments import tables
 
 _Column = tuple[str, Callable[[dict[str, Any]], str]]
@@ -49,6 +49,10 @@ _COLUMNS: dict[str, list[_Column]] = {
 }
 
 
+def verdicts(result: dict[str, Any]) -> list[Verdict]:
+    return measured_verdicts(result, "at least")
+
+
 def text(result: dict[str, Any]) -> str:
     lines = []
     for name, part in result["parts"].items():
@@ -62,7 +66,7 @@ def text(result: dict[str, Any]) -> str:
                     f" and went on at {takeover['mbps']:.2f} Mbit/s.",
                     "",
                 ]
-    lines += [verdict(result, figure, "at least") for figure in result["targets"] if figure in result]
+    lines += said(verdicts(result))
     if "wireguardVsPlain" in result:
         lines.append(f"wireguardVsPlain is {result['wireguardVsPlain']:.2f}.")
     lines.append(

@@ -1,7 +1,7 @@
 """tools/scmptcp experiment"""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +23,8 @@ class Experiment:
     text: Callable[[dict[str, Any]], str]
     draw: Callable[[dict[str, Any], str], Any]
     """Takes the result and a sentence on where it comes from, and returns the figure."""
+    policies: Collection[str] = options.CONTENDERS
+    """Under a changing load, no one number of subflows would match those that `utility` uses."""
 
 
 EXPERIMENTS = {
@@ -43,12 +45,14 @@ EXPERIMENTS = {
         paper_dynamic.measure_total,
         paper_dynamic.total_text,
         paper_dynamic.draw_total,
+        POLICIES,
     ),
     "figure8": Experiment(
         "the same, subflow by subflow",
         paper_dynamic.measure_subflows,
         paper_dynamic.subflows_text,
         paper_dynamic.draw_subflows,
+        POLICIES,
     ),
     "fat-tree": Experiment(
         "the worst connection's share on a fat-tree", fat_tree.measure, fat_tree.text, fat_tree.draw
@@ -73,14 +77,14 @@ def run(args: argparse.Namespace) -> int:
     seeds = usual if args.seeds is None else require_range("--seeds", args.seeds, 1, _MAX_SEEDS)
     if args.scale is not None and not args.lab:
         raise BadInputError("--scale: only the lab scales its rates; add --lab")
-    policies = plots.ordered(options.chosen("--policies", args.policies, POLICIES))
+    experiment = EXPERIMENTS[args.name]
+    policies = options.policies(args, experiment.policies)
     algorithm = lab.checked_congestion_control(args, real=args.lab)
     player = Player(policies, range(1, seeds + 1), args.lab, lab.checked_scale(args), algorithm)
     stem = "-".join(filter(None, [args.name, args.lab and "lab", algorithm]))
     file = options.folder("--out", args.out) / f"{stem}.png"
     packages.require([*optimum.PACKAGES, *plots.PACKAGES])
 
-    experiment = EXPERIMENTS[args.name]
     result = experiment.measure(player)
     where = ("Lab" if args.lab else "Simulator") + (f" with {algorithm}" if algorithm else "")
     source = f"{where}, {seeds} seed{'s' if seeds > 1 else ''}."

@@ -1,4 +1,9 @@
-"""smoc's sweep: how many subflows one connection needs to fill long paths, when each has a limited window."""
+"""smoc's sweep: how many subflows one connection needs to fill long paths, when each has a limited window.
+
+It follows the evaluation of smoc by Nakasan, Ichikawa and Iida, whose delay is here taken as the round trip. Under
+`smoc` the hosts have as many address pairs as subflows are wanted. Under `utility` they have one pair, and the number
+of subflows is its own choice.
+"""
 
 import itertools
 import statistics

@@ -6,13 +6,28 @@ from collections.abc import Collection
 from pathlib import Path
 
 from scmptcp.errors import BadInputError
+from scmptcp.experiments import matched, plots
 from scmptcp.lab.job import POLICIES
 from scmptcp.paths import BUILD
 from scmptcp.scenario_json import quote, suggest
 
+CONTENDERS = (*POLICIES, matched.NAME)
+
 
 def add_policies(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--policies", nargs="+", metavar="P", help=f"some of {', '.join(POLICIES)} (default: all)")
+    parser.add_argument(
+        "--policies",
+        nargs="+",
+        metavar="P",
+        help=f"some of {', '.join(CONTENDERS)}; the last is ecmp with as many subflows as {matched.MODEL} uses,"
+        " and needs a steady load (default: all)",
+    )
+
+
+def policies(args: argparse.Namespace, known: Collection[str] = CONTENDERS) -> list[str]:
+    """Those to be played, in the order of the plots. The matched baseline brings its model with it."""
+    names = chosen("--policies", args.policies, known)
+    return plots.ordered([*names, matched.MODEL] if matched.NAME in names else names)
 
 
 def add_out(parser: argparse.ArgumentParser) -> None:

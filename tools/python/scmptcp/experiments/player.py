@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from scmptcp import console
-from scmptcp.experiments import optima, plots
+from scmptcp.experiments import matched, optima, plots
 from scmptcp.lab import job, results
 from scmptcp.lab.command import with_congestion_control
 from scmptcp.scenario import Scenario
@@ -40,7 +40,7 @@ class Player:
         else:
             jobs = [runner.Job(each.scenario, policy, seed=each.seed) for each in trials for policy in each.policies]
             console.say(f"Simulating {len(jobs)} runs")
-            played = runner.run(jobs)
+            played = matched.simulate(jobs)
         remaining = iter(played)
         return [{policy: next(remaining) for policy in each.policies} for each in trials]
 
@@ -64,7 +64,7 @@ class Player:
         console.say(f"The traffic alone will take {minutes:.0f} minutes")
         played = []
         for each, scale in zip(trials, scales, strict=True):
-            played += job.run(each.scenario, each.policies, scale, job.DEFAULT_MTU)
+            played += matched.in_lab(each.scenario, each.policies, scale)
         for result in played:
             if result["cpuLimited"] or result["fallbacks"] or not result["intact"]:
                 self.doubts.append(

@@ -32,6 +32,7 @@ _STYLES = {
     "smoc": Style("#009E73", "^", (0, (5, 1.5, 1, 1.5))),
     "disjoint": Style("#CC79A7", "v", (0, (2.5, 1.5))),
     "k-shortest": Style("#E69F00", "P", (0, (3, 1, 1, 1, 1, 1))),
+    "ecmp-matched": Style("#882255", "h", (0, (1, 1.2, 4, 1.2))),
     "ecmp": Style("#332288", "X", (0, (1, 1.2))),
     "shortest": Style(FAINT, "<", (0, (1, 2.2))),
 }

@@ -23,7 +23,7 @@ def test_every_policy_routes_across_a_torus_with_some_bottlenecks():
     assert policies["ecmp"]["withExtrasUs"] is None
     assert result["network"]["links"] == 72 * 22 * 4
     assert 0.01 < result["network"]["bottlenecks"] / result["network"]["links"] < 0.2
-    assert result["decisionVsDijkstra"] > 0 and result["yenVsDecision"] > 0
+    assert result["decisionVsDijkstra"] > 0 and result["wholeDecisionUs"] >= policies["utility"]["withExtrasUs"]
 
 
 def test_a_burst_of_subflows_is_steered_by_four_rules_each_at_any_length():

@@ -5,7 +5,9 @@ import subprocess
 
 import pytest
 
-from scmptcp.bench import churn, distance, handshake, repair, routing
+from scmptcp.__main__ import main
+from scmptcp.bench import churn, distance, fairness, handshake, repair, routing, scale
+from scmptcp.bench.command import BENCHMARKS
 from scmptcp.paths import TOOLS
 
 
@@ -23,15 +25,14 @@ def test_the_repair_figure_is_the_worse_ratio_of_medians():
     assert "meets" in repair.text(repair.summarise([case(1, (20, 10))]))
 
 
-def test_the_routing_figures_go_by_the_slower_of_the_policies_that_look_at_load():
+def test_the_routing_figure_is_the_slower_load_aware_policy_with_its_extra_subflows():
     policies = [
-        {"policy": name, "decisionUs": [1, us, 9000], "meanExtras": 0}
-        for name, us in (("lba", 100), ("utility", 300), ("smoc", 900))
+        {"policy": name, "decisionUs": [one_us], "withExtrasUs": [1, all_us, 9000], "meanExtras": extras}
+        for name, one_us, all_us, extras in (("lba", 150, 200, 2), ("utility", 100, 300, 3), ("smoc", 900, 0, 0))
     ]
-    result = routing.summarise({"policies": policies, "dijkstraUs": [100], "yenUs": [9000], "network": {}})
-    assert (result["policy"], result["decisionVsDijkstra"], result["yenVsDecision"]) == ("utility", 3, 30)
+    result = routing.summarise({"policies": policies, "dijkstraUs": [100], "network": {}})
+    assert (result["policy"], result["decisionVsDijkstra"], result["wholeDecisionUs"]) == ("utility", 3, 300)
     assert "decisionVsDijkstra is 3.00, which MISSES" in routing.text(result)
-    assert "yenVsDecision is 30.00, which meets" in routing.text(result)
 
 
 def test_the_handshake_figure_is_the_ratio_of_medians_over_all_rounds():
@@ -75,6 +76,38 @@ def test_the_churn_rates_rise_until_one_is_not_kept_up_or_else_fall(flaw):
     assert churn.next_rate([bad], work) == 750
     assert churn.next_rate([bad, churned(750)], work) is None
     assert churn.summarise(good, [bad, churned(750)])["highestRate"] == 750
+
+
+@pytest.mark.parametrize(
+    ("mbps", "cpu_limited", "missed"),
+    [(1.5, False, []), (1.6, False, ["liaShare"]), (0.6, False, ["liaShare"]), (1, True, ["cpuLimited"])],
+)
+def test_only_with_check_does_a_miss_or_an_invalid_run_fail(monkeypatch, capsys, mbps, cpu_limited, missed):
+    rates = {"lia": mbps, "uncoupled": 3, "disjoint": 2, "onePath": 1}
+    cases = {name: {"mbps": rate, "rivalMbps": 1} for name, rate in rates.items()}
+    result = fairness.summarise({"cases": cases, "cpuLimited": cpu_limited, "seconds": 5})
+    monkeypatch.setattr(fairness, "measure", lambda _: result)
+
+    assert main(["bench", "fairness", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["missed"] == missed
+    assert main(["bench", "fairness", "--check"]) == (1 if missed else 0)
+    out, err = capsys.readouterr()
+    assert "liaShare is" in out and all(name in err for name in missed)
+
+
+def test_parts_that_did_not_run_are_not_judged_but_a_constellation_that_failed_is():
+    figures = dict.fromkeys(scale.TARGETS) | {"rulesPerSubflow": 4, "onosBytesPerSubflow": 25_001}
+    result = {**figures, "targets": scale.TARGETS, "constellations": [{"preset": "starlink", "failure": "too slow"}]}
+    found = {each.figure: each.met for each in scale.verdicts(result)}
+    assert found == {"rulesPerSubflow": True, "onosBytesPerSubflow": False, "constellations": False}
+
+
+@pytest.mark.parametrize("name", BENCHMARKS)
+def test_every_benchmark_can_be_checked_and_its_help_gives_its_target(name, capsys):
+    with pytest.raises(SystemExit):
+        main(["bench", name, "--help"])
+    shown = capsys.readouterr().out
+    assert callable(BENCHMARKS[name].verdicts) and "target" in shown[: shown.index("options:")].lower()
 
 
 @pytest.mark.parametrize("words", [["--json", "repair"], ["repair", "--json"]])

@@ -28,20 +28,18 @@ def test_the_aggregation_benefit_joins_the_points_of_the_thesis(mbps, benefit):
     assert tunnel.aggregation_benefit([10, 4], mbps) == benefit
 
 
-def test_the_figures_go_by_the_sum_the_best_link_and_the_better_split():
+def test_the_figures_go_by_the_sum_and_the_best_link():
     def mbps(case):
-        if case.way == "split":
-            return case.weights[0] * 10 / (1 + case.links[0].loss_percent)
         return case.load_mbps * (0.8 if case.way == "tunnel" else 1) * (0.5 if case.wireguard else 1)
 
     measured = {case: figures(mbps(case)) for case in ALL_CASES}
     measured[ALL_CASES[-1]] |= {"cpuLimited": True}
     result = tunnel.summarise(tunnel_cases.PARTS, measured)
     ratios = [result[name] for name in (*tunnel.TARGETS, "wireguardVsPlain")]
-    assert ratios == [0.8, round(0.8 * 122 / 115, 3), 3.6, 1.6, 0.5]
+    assert ratios == [0.8, round(0.8 * 122 / 115, 3), 1.6, 0.5]
 
     text = tunnel.text(result | {"congestionControl": "cubic", "seconds": 30, "plots": []})
-    assert "bondedVsSum is 0.80, which MISSES" in text and "lossyVsSplit is 3.60, which meets" in text
+    assert "bondedVsSum is 0.80, which MISSES" in text and "twoGeoVsOne is 1.60, which meets" in text
     assert "not valid" in text
 
 

@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from scmptcp.__main__ import main
 from scmptcp.bench import optimality
 from scmptcp.errors import LauncherError
-from scmptcp.experiments import fat_tree, generators, latency, optima, paper_dynamic, plots, tables
+from scmptcp.experiments import fat_tree, generators, latency, matched, optima, options, paper_dynamic, plots, tables
 from scmptcp.experiments.player import Player
 from scmptcp.lab import job
 from scmptcp.sim import optimum, runner
 
-MBPS = {"utility": 3, "lba": 2, "smoc": 2, "shortest": 1}
+MBPS = {"utility": 3, "lba": 2, "smoc": 2, "ecmp": 1.5, "shortest": 1}
 
 
 def made_up(scenario, policy, factor=1):
@@ -165,6 +165,24 @@ def test_fidelity_compares_totals_and_keeps_what_it_has_when_the_lab_fails(run, 
     assert [each["policy"] for each in json.loads((tmp_path / "fidelity.json").read_text())["runs"]] == ["lba"]
 
 
+def test_the_matched_baseline_brings_utility_and_follows_it_in_the_lab(run, monkeypatch):
+    played, lab = [], job.run
+    monkeypatch.setattr(job, "run", lambda *given: played.append(given[:2]) or lab(*given))
+    result = run("bench fidelity paper-static-5 --policies ecmp-matched --json --check", status=1)
+
+    assert [(policies, each.connections[0].subflows) for each, policies in played] == [(["utility"], 1), (["ecmp"], 2)]
+    assert (result["utilityVsMatchedEcmp"], result["missed"]) == ({"paper-static-5": 2}, ["simVsLab"])
+
+
+def test_on_the_real_simulator_matched_ecmp_has_the_subflows_of_utility_and_the_paths_of_ecmp():
+    played = generators.parsed(latency.sweep_point(2, 80, None), "s")
+    found = matched.simulate([runner.Job(played, policy) for policy in (matched.NAME, "ecmp", "utility")])
+
+    same, plain, ours = (each["connections"][0]["subflows"] for each in found)
+    assert len(same) == len(ours) > 4 and len(plain) == 1
+    assert (found[0]["policy"], found[0]["moves"], found[0]["opens"]) == (matched.NAME, 0, 0)
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -172,6 +190,7 @@ def test_fidelity_compares_totals_and_keeps_what_it_has_when_the_lab_fails(run, 
         ("experiment figure5 --scale 0.1", "--scale: only the lab scales its rates"),
         ("experiment figure5 --out /dev/null", "--out: /dev/null cannot be used as a folder"),
         ("experiment latency --policies lba", "--policies: this experiment compares smoc and utility"),
+        ("experiment figure7 --policies ecmp-matched", '--policies: unknown name "ecmp-matched"'),
         ("experiment latency --lab --scale 0.005", "windowKiB: at a scale of 0.005, 256 KiB would be less than"),
         ("bench optimality --policies utilty", '--policies: unknown name "utilty"; did you mean "utility"?'),
         ("bench optimality --kinds ring", '--kinds: unknown name "ring"; use paper, hotspot'),
@@ -184,7 +203,7 @@ def test_bad_options_are_refused(run, words, message):
 
 
 def test_no_two_policies_share_a_colour_or_a_marker():
-    styles = [plots.style(name) for name in (*job.POLICIES, plots.OPTIMUM, "one yet to come")]
+    styles = [plots.style(name) for name in (*options.CONTENDERS, plots.OPTIMUM, "one yet to come")]
     assert len({each.colour for each in styles}) == len({each.marker for each in styles}) == len(styles)
 
 

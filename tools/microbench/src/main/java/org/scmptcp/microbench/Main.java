@@ -24,7 +24,7 @@ import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Route;
 
-/** Checks every policy's routes, times the policies and the baselines, and prints the times as JSON. */
+/** Checks every policy's routes, times the policies and the baseline, and prints the times as JSON. */
 public final class Main {
     private static final int SPARE_SUBFLOWS = 4;
     private static final int ITERATIONS = 3;
@@ -55,8 +55,6 @@ public final class Main {
                 time(entry.putArray("withExtrasUs"), decisions(policy, SPARE_SUBFLOWS));
             }
         }
-        // One pass over the requests takes seconds, and so outlasts any iteration.
-        time(result.putArray("yenUs"), options(Searches.class, "yen").warmupIterations(1).measurementIterations(2));
         return result;
     }
 

@@ -1,11 +1,8 @@
 package org.scmptcp.microbench;
 
-import static com.google.common.base.Preconditions.checkState;
-
 import java.util.stream.IntStream;
 import org.jgrapht.Graph;
 import org.jgrapht.alg.shortestpath.DijkstraShortestPath;
-import org.jgrapht.alg.shortestpath.YenKShortestPath;
 import org.jgrapht.graph.DefaultWeightedEdge;
 import org.jgrapht.graph.SimpleDirectedWeightedGraph;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -19,11 +16,9 @@ import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Edge;
 import org.scmptcp.engine.topology.Topology;
 
-/** The baselines: JGraphT between the same switches, on a graph whose weights were worked out beforehand. */
+/** The baseline: JGraphT between the same switches, on a graph whose weights were worked out beforehand. */
 @State(Scope.Benchmark)
 public class Searches {
-    private static final int YEN_PATHS = 8;
-
     @Param("1")
     public long seed;
 
@@ -51,14 +46,6 @@ public class Searches {
     public void dijkstra(Blackhole sink) {
         for (int[] pair : pairs) {
             sink.consume(DijkstraShortestPath.findPathBetween(graph, pair[0], pair[1]).getEdgeList());
-        }
-    }
-
-    @Benchmark
-    @OperationsPerInvocation(LoadedTorus.REQUESTS)
-    public void yen() {
-        for (int[] pair : pairs) {
-            checkState(new YenKShortestPath<>(graph).getPaths(pair[0], pair[1], YEN_PATHS).size() == YEN_PATHS);
         }
     }
 }

@@ -101,6 +101,8 @@ final class Job {
         Double demandMbps;
         Double windowKib;
         boolean agent = true;
+        /** The client opens at least this many, whatever the policy. */
+        int subflows = 1;
     }
 
     static final class Udp {

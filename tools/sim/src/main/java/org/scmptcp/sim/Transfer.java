@@ -148,8 +148,16 @@ final class Transfer {
             advance();
             simulation.time.after(EXTRAS_WAIT_US, () -> {
                 extrasAllowed = true;
+                wantFixedExtras();
                 advance();
             });
+        }
+    }
+
+    /** Makes up the number of subflows that the scenario fixes, on each address pair in turn. */
+    private void wantFixedExtras() {
+        for (int i = subflows.size(); !subflows.isEmpty() && i < plan.subflows; i++) {
+            extras.add(subflows.get(i % subflows.size()).pair());
         }
     }
 
