@@ -16,6 +16,49 @@ PACKAGES = build.JAVA_PACKAGES
 _BASE_HEAP_MIB = 128
 _HEAP_KIB_PER_FLOW = 8
 
+_EPILOG = """\
+It reads Ethernet with VLAN tags or PPPoE, Linux cooked, raw IP, BSD loopback,
+PPP and Cisco HDLC. sFlow needs whole datagrams. A damaged file gives what was
+read, with a warning; a missing, empty or foreign one gives exit status 2.
+
+A segment counts only if TCP would accept it, but neither checksums nor HMACs of
+joins are checked. A capture on both sides of a NAT shows each connection twice.
+Beyond --max-flows, the quietest flow is reported early. A connection lists 256
+subflows and 16 addresses. --json sorts long lists in a file under $TMPDIR.
+
+fields of --json (what is unknown is null):
+  packets, tcpSegments, sflowDatagrams, flowSamples, warnings
+  connections[]        version, clientToken, serverToken, maxSubflows, cause,
+                       subflowsOmitted, and:
+    subflows[]         a flow's fields, openedByServer, pathId, backup
+    addresses[]        from ADD_ADDR: fromServer, id, address, port, echoed
+  refusedJoins[], fallbacks[], otherFlows[]
+                       a flow's fields, cause, a join's token, and connection
+                       (that connection's packet)
+  options[]            kind (pathInfo, pathControl or command), addresses and
+                       ports, connection, and those that it has of pathId,
+                       maxSubflows, opens, count, counter, relayed, addressId,
+                       backup and authentic (its tag is right)
+  counters[]           from sFlow: agent, ifIndex, inOctets, outOctets,
+                       outDiscards
+  Entries have packet, the number of their first, and time. All but counters
+  have an explanation. A flow's fields are src (its opener), srcPort, dst,
+  dstPort, vlan, bytesSent, bytesReceived, resetReason and state: opening,
+  active, closed or reset, or for a join refused or unanswered.
+
+causes, each of which comes with its explanation:
+  connections          multipath, fellBack, joinsRefused, optionsCutOff,
+                       handshakeIncomplete, joinsDenied, limitOfOne,
+                       commandIgnored, addressUnused, noJoinAttempted
+  refusedJoins         resetByPeer, resetByOpener, toldToClose, unanswered,
+                       joinOptionMissing, unknownToken
+  fallbacks            synAckWithoutOption, ackWithoutOption, answerNotCaptured,
+                       synRepeatedWithoutOption, optionStripped,
+                       malformedOption, unknownVersion, dataWithoutOption,
+                       checksumFailed, infiniteMapping
+  otherFlows           notOffered, connectionReset, handshakeMissed,
+                       noOptionSeen, unknownToken, subflowLimit, optionsCutOff"""
+
 
 def ensure_built() -> Path:
     """Returns the folder that holds the inspector and its libraries."""
@@ -39,6 +82,7 @@ def _address(text: str) -> str:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.formatter_class, parser.epilog = argparse.RawDescriptionHelpFormatter, _EPILOG
     add = parser.add_argument
     add("file", metavar="FILE", help="pcap or pcapng, gzipped or not, or one sFlow datagram; - for standard input")
     add("--host", type=_address, metavar="ADDRESS", help="list only what involves this address")

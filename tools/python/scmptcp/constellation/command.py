@@ -43,8 +43,24 @@ _FLIGHT_OPTIONS: dict[str, tuple[type, str]] = {
     "control_delay_ms": (float, "the one-way delay to the controller"),
 }
 
+_EPILOG = """\
+Satellite S of plane P is the switch "P.S". Both files are overwritten. The plan
+numbers the switches from of:0000000000000001 in the scenario's order, and their
+ports from 1 in the order of their links. Antenna A of site S has the address
+02:00:00:SS:SS:AA, both from 1. The lab and the simulator do not read that file,
+but make their own plan from the scenario.
+
+fields of --json:
+  scenario, plan       each one's file and bytes; the plan's start and end
+  satellites, links, contacts, connections
+                       their numbers
+  periodS              the time of one orbit
+  sites[]              name, handovers, shortOverlaps (below --overlap-s),
+                       shortestOverlapS, and gaps[] with fromS and toS"""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.formatter_class, parser.epilog = argparse.RawDescriptionHelpFormatter, _EPILOG
     add = parser.add_argument
     add("preset", nargs="?", metavar="PRESET", help=f"{', '.join(PRESETS)}; without one, give the first four below")
     add("--out", metavar="FILE", help="the scenario; its plan goes beside it (default: PRESET.json)")

@@ -12,16 +12,59 @@ from scmptcp.scenario_json import quote
 _SCALE_RANGE = (0.00001, 100)
 _MTU_RANGE = (1280, 9000)
 
+_EPILOG = """\
+The exit status is 1 if a transfer was not intact. Rates are goodput over the
+last third of the run, in the scenario's units.
+
+fields of --json:
+  scenario, policy, scale, mtu, congestionControl, nodes, plan
+                       the conditions of the run
+  totalMbps, jain      the sum of the rates, and Jain's fairness index
+  intact               every receiver got the bytes that were sent
+  moves                subflows that the controller moved
+  adjustments[]        every 5 s (byS), the count so far of moves and commands
+  fallbacks            connections that fell back to plain TCP
+  synRetransmissions, droppedPackets
+                       over the whole run; drops are those of full queues
+  cpuLimited           the rates are not valid: latenessP99Ms of the links or
+                       switchWaitP90Ms is over 10, or overrunPackets, which the
+                       switches read too late, are over 0.05%
+  warnings, counters   the controller's
+  logs                 their folder
+  connections[]        in the scenario's order:
+    name, mbps, mbpsBySecond, intact, error
+    mbpsBySubflow      such a list for each subflow, the oldest first
+    mptcp, fellBack    it stayed MPTCP; it became plain TCP
+    connectMs          until the server's accept, to within 25 ms
+    longestPauseMs     between two deliveries, to within 25 ms
+    calmPauseMs        the same away from handovers, and after its first 2 s
+    subflows[]         at the end: src, srcPort, dst, dstPort, path
+  udpFlows[]           name, offeredMbps, deliveredMbps, mbpsBySecond, in whole
+                       frames
+  linkFailures[]       a, b, and the real downS and upS (null if never)
+  handovers[]          each contact that ended:
+    kind, a, b         link, between two switches; or terminal, between the
+                       antenna (from 0) of site a and switch b
+    dueS, atS          when it was to end, and when it did
+    watchedFromS       pauses count from then until 2 s after its end
+    lastMomentBytes    what it carried in its last 0.2 s
+    lostPackets        what was in flight at its end
+    connections[]      those that used it meanwhile: name, end (client or
+                       server), pauseMs, rttMs"""
+
 
 def add_scenario_arguments(parser: argparse.ArgumentParser) -> None:
     names = ", ".join(scenario.bundled_names())
-    parser.add_argument("scenario", metavar="SCENARIO", help=f"a JSON file (see docs/scenarios.md), or one of: {names}")
+    parser.add_argument(
+        "scenario", metavar="SCENARIO", help=f"a JSON file (see docs/experiments.md), or one of: {names}"
+    )
     parser.add_argument(
         "--policy", default=job.POLICIES[0], metavar="P", help=f"{' or '.join(job.POLICIES)} (default: %(default)s)"
     )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.formatter_class, parser.epilog = argparse.RawDescriptionHelpFormatter, _EPILOG
     add_scenario_arguments(parser)
     add_scale_argument(parser)
     add_congestion_argument(parser)

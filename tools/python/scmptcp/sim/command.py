@@ -14,8 +14,36 @@ PACKAGES = (*runner.PACKAGES, *optimum.PACKAGES)
 
 _SHARING_TEXT = {"subflow": "between subflows", "coupled": "between connections"}
 
+_EPILOG = """\
+Rates count whole frames, over the last third of the run. The limits on sources
+and flow tables are off, and cannot be set. For more than 10,000 subflows, raise
+the setting maxFlows.
+
+fields of --json:
+  scenario, policy, sharing, seed, plan, congestionControl
+                       the conditions of the run
+  totalMbps, jain, geometricMeanMbps, worstMbps
+                       over the connections that ran in the last third
+  optimum              its totalMbps, geometricMeanMbps, jain and ratesMbps, or
+                       null if there is none
+  moves, opens, closes moves and signed commands; repairs and commands in
+                       handshakes are under counters
+  lastActionS          when the last of those was, or null
+  adjustments[]        every 5 s (byS), their count so far
+  handovers            contacts that ended betweenSwitches and atSites, and the
+                       subflowsCut because they were still on one
+  warnings, counters   the engine's, without the counters that are 0
+  connections[]        in the scenario's order:
+    name, mbps, mbpsBySecond, subflowsCut
+    longestOutageS     with no working subflow; null if none ever worked
+    subflows[]         at the end: src, srcPort, dst, dstPort, mbps, path and
+                       one-way delayMs; a broken path is empty
+  udpFlows[]           name, offeredMbps, deliveredMbps, mbpsBySecond
+  linkFailures[]       a, b, downS, upS"""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.formatter_class, parser.epilog = argparse.RawDescriptionHelpFormatter, _EPILOG
     add_scenario_arguments(parser)
     add = parser.add_argument
     add(
@@ -24,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="share a link equally between subflows, or between connections"
         f" (default: coupled if the scenario's congestionControl is {scenario.LIA}, else subflow)",
     )
-    add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting (see docs/operating.md)")
+    add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting (see docs/reference.md)")
     add("--seed", type=int, default=0, metavar="N", help="for ports, keys and the phases of polls (default: 0)")
     add(
         "--poll-ms",

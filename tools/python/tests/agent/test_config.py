@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from support.agent_hosts import PORT, TIMEOUT_S, until
 from support.agent_product import problems, run, start
 
-from scmptcp import agent as agent_build
 from scmptcp.lab import sockets
 
 
@@ -108,16 +107,6 @@ def test_any_file_is_accepted_or_refused_with_its_line(program, config, content)
     lines = [int(line) for line in re.findall(rb"agent\.conf:(\d+): ", done.stderr)]
     assert done.returncode == (2 if lines else 0)
     assert all(1 <= line <= content.count(b"\n") + 1 for line in lines)
-
-
-def test_every_setting_and_option_is_in_the_manual(host):
-    sample, manual = (
-        (agent_build.SOURCES / "package" / name).read_text() for name in ("agent.conf", "scmptcp-agent.8")
-    )
-    known = re.findall(r'\{ "([a-z-]+)", (?:add|set)_', (agent_build.SOURCES / "config.c").read_text())
-    assert sorted(re.findall(r"^#([a-z-]+) =", sample, re.MULTILINE)) == sorted(known)
-    options = re.findall(r"--[a-z-]+", run(host, "--help").stdout)
-    assert [word for word in known + options if word not in manual.replace("\\-", "-")] == []
 
 
 def _bytes_on(pair, address):

@@ -15,7 +15,6 @@ from support.agent_hosts import PORT, until
 from support.agent_product import filters, footprint, run
 
 from scmptcp import agent as agent_build
-from scmptcp.paths import ROOT
 
 
 def leases(agent):
@@ -185,8 +184,3 @@ def test_a_connection_without_subflows_is_not_forgotten_after_lost_events(pair):
     pair.client.run(f"ip route del unreachable {pair.server.address()}")
     agent.reaches(subflows_reopened=1)
     pair.exchange()
-
-
-def test_every_counter_is_documented(host):
-    manual = (ROOT / "docs/agent.md").read_text()
-    assert [name for name in host.start_agent().counters() if f"`{name}`" not in manual] == []

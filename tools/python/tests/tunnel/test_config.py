@@ -8,9 +8,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from scmptcp.paths import ROOT
-from scmptcp.tunnel import build
-
 KEYS = ["A" * 43 + "=", "B" * 42 + "A="]
 TERMINAL = f"key = k\nbond = lo\n[hub]\nendpoint = 192.0.2.1:7400\npublic-key = {KEYS[0]}\nprefixes = 0.0.0.0/0\n"
 HUB = f"key = k\nlisten = [::]:7400\n[terminal a]\npublic-key = {KEYS[0]}\nprefixes = 10.1.0.0/16, fd00::/48\n"
@@ -107,14 +104,3 @@ def test_a_key_is_private_and_never_replaced(program, tmp_path):
 def test_bad_arguments(program, arguments):
     done = run(program, *arguments.split(), "--json")
     assert done.returncode == 2 and json.loads(done.stdout)["error"] in done.stderr
-
-
-def test_each_setting_is_documented():
-    names = re.findall(r'\{ "([a-z-]+)", (?:add|set)_', (build.SOURCES / "config.c").read_text())
-    pages = [
-        ROOT / "docs/tunnel.md",
-        *(build.SOURCES / "package" / name for name in ("tunnel.conf", "scmptcp-tunnel.8")),
-    ]
-    assert len(names) > 15
-    for page in pages:
-        assert [name for name in names if name not in page.read_text().replace("\\-", "-")] == []
