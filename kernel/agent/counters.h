@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* What the daemon counts. docs/agent.md explains each counter. */
+/* What the daemon counts. package/scmptcp-agent.8 explains each counter. */
 #pragma once
 
 #include <stdio.h>

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Turns MPTCP on for programs that never ask for it, by preloading a library into them. */
+/*
+ * Turns MPTCP on for programs that never ask for it, by preloading a library into them. BPF can change a socket's
+ * protocol too, but only from Linux 6.6, and through a hook that every socket on the machine passes.
+ */
 #pragma once
 
 #include "settings.h"

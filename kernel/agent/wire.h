@@ -79,7 +79,7 @@ struct join_syn {
 	__u32 sequence;
 };
 
-/* docs/agent.md explains each counter. */
+/* package/scmptcp-agent.8 explains each counter. */
 #define FILTER_COUNTERS(X) \
 	X(syns_marked) \
 	X(syns_without_room) \

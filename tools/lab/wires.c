@@ -2,6 +2,10 @@
 /*
  * The lab's wires. Each joins two taps, which this process creates, and has a rate and a delay each way.
  *
+ * A tap is read only at the wire's rate, so its queue is the link's queue, and its drops show in OpenFlow's port
+ * counters. Shaping with tc does not work on Open vSwitch's userspace datapath: one overloaded port loses packets on all
+ * the others, unseen. All wires move together, because that datapath visits every port whenever it wakes.
+ *
  * Commands come on standard input, one a line, and each is answered by one line of JSON:
  *
  *   add TAP TAP BITS_PER_S DELAY_US   {"wire": N}

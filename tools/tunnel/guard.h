@@ -3,6 +3,12 @@
  * Keeps what belongs in the tunnel from leaving any other way. Behind each route to the device stands an unreachable one,
  * which outlives the process. A default route is barred only to other hosts and to the device's addresses, so that the
  * gateway's own host can still be administered. Failures are logged.
+ *
+ * A terminal's rules all have one priority, after the operator's. In their order, they take packets:
+ *   - from the device's addresses to the fence for other hosts, so a modem that hands out such an address gains nothing;
+ *   - from a modem's address to that interface's table, by which the subflows leave;
+ *   - out of the tunnel to the copies of the operator's routes;
+ *   - of other hosts, and then the terminal's own, to their fences.
  */
 #pragma once
 

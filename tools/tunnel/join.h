@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The subflows that a terminal opens, by requests that concern its own connection alone. */
+/*
+ * The subflows that a terminal opens, by requests that concern its own connection alone: endpoints would hold for every
+ * connection of the host. It joins whatever the flag C of MP_CAPABLE says, since a hub has no other address.
+ */
 #pragma once
 
 #include "pm_request.h"

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* What TCP's counters say about a subflow over time, and how much the connection may be given. No system calls. */
+/*
+ * What TCP's counters say about a subflow over time, and how much the connection may be given. No system calls.
+ *
+ * TCP_NOTSENT_LOWAT cannot keep the socket's queue short: Linux 6.1 lacks it on MPTCP sockets, and it does not count what
+ * a subflow has been given.
+ */
 #pragma once
 
 #include <stdbool.h>

@@ -1,5 +1,18 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* What the gateways tell each other between packets. It is also their keepalive. See docs/tunnel-design.md. */
+/*
+ * What the gateways tell each other between packets. It is also their keepalive.
+ *
+ * In the stream, IP packets follow each other with nothing between them, and a first byte of 1 begins a report. The hub
+ * sends the first, to say that it has accepted the key. Then each end sends five a second, or one while idle. A report's
+ * bytes, in network order:
+ *
+ *   1, 1, 2  REPORT_TYPE; flags, of which bit 0 is `full`; the length, from 14 to MAX_REPORT_BYTES
+ *   8        `bytes_read`
+ *   1, 1     the numbers of subflows and links that follow
+ *   4 each   a subflow: address id, backup, delay in ms (2)
+ *   59 each  a link: name (16), role, state, subflows, demotions (4), round trip in microseconds (4), and for up and
+ *            then down, bytes per second (8) and bytes (8)
+ */
 #pragma once
 
 #include <stdbool.h>

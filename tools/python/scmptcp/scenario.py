@@ -1,4 +1,4 @@
-"""Scenarios: a network, the traffic that crosses it, and its failures. The format is in docs/scenarios.md."""
+"""Scenarios: a network, the traffic that crosses it, and its failures. The format is in docs/experiments.md."""
 
 import itertools
 import re

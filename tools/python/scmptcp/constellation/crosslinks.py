@@ -1,4 +1,8 @@
-"""The links between satellites: fore and aft in the plane, and one to each neighbouring plane."""
+"""The links between satellites: fore and aft in the plane, and one to each neighbouring plane.
+
+Partners never change, and no link crosses a star's seam, where the planes fly in opposite directions. A link is off
+beyond the polar cut-off, and while it would pass through the atmosphere.
+"""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -94,7 +94,9 @@ class Walker:
         ]
 
 
-# docs/constellations.md says where the figures come from. A phasing is given where the default makes satellites meet.
+# Iridium's spacing, mask and cut-off are those of ns-2's sat-iridium.tcl, by Tom Henderson after Bruno Pattan. The
+# masks of Telesat, Kuiper and Starlink are those of ETH Zurich's Hypatia (https://github.com/snkas/hypatia), after the
+# operators' filings. OneWeb's mask and every phasing are ours. One is given where the default makes satellites meet.
 PRESETS = {
     "iridium": Walker(6, 11, 780, 86.4, "star", plane_spacing_deg=31.6, min_elevation_deg=8.2),
     "telesat": Walker(27, 13, 1015, 98.98, phasing=14, min_elevation_deg=10),

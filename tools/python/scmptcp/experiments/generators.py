@@ -1,4 +1,4 @@
-"""Seeded scenarios, as the JSON documents of docs/scenarios.md. A kind and a seed always give the same one."""
+"""Seeded scenarios, as the JSON documents of docs/experiments.md. A kind and a seed always give the same one."""
 
 import itertools
 import json

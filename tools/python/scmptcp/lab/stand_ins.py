@@ -128,7 +128,18 @@ class StandIns:
         return processes.cpu_s(self._process.pid)
 
     def report(self) -> dict[str, Any]:
-        """What the switches and sites themselves see. docs/lab.md has the fields."""
+        """What the switches and sites themselves see.
+
+        connections, workingConnections: those that are open, and those with a subflow whose last traces arrived
+        subflows, steeredSubflows, meanHops: the working ones, those with an entry both ways, and their mean length
+        rules, flowRules, rulesBySwitch, meters: what the switches hold; flowRules name one flow
+        cut: subflows that were on a link when it ended
+        loops, altered, refusals: frames that circled, frames that reached a host changed, and refused messages
+        disconnects, flowMods, rulePolls, packetIns, meteredOut, handshakes, commands: events since the start
+
+        A subflow is traced when its rules change or its link ends, and otherwise every 10 s, so a shorter break can go
+        unseen. Only untagged IPv4 is played.
+        """
         return self._tell("report")
 
     def await_links(self, timeout_s: float) -> None:

@@ -1,4 +1,4 @@
-"""Assembles Karaf and ONOS from Maven artifacts. docs/onos.md describes the result."""
+"""Assembles Karaf and ONOS from Maven artifacts. tools/onos/README.md describes the result."""
 
 import re
 import shutil

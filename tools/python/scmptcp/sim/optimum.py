@@ -1,8 +1,9 @@
 """The rates that maximise the paper's objective, the sum of the logarithms of the connections' rates.
 
 A connection may use any number of paths, so neither `maxSubflows`, `windowKiB` nor a missing agent limits it. UDP is
-served first, on paths of the fewest hops, split between those as suits the connections best. docs/experiments.md has
-the method.
+served first, on paths of the fewest hops, split between those as suits the connections best. Any interface of the
+sender may send to any of the receiver's, and `demandMbps` is a limit. Where the last third of a run has starts, stops
+or failures, each interval between two of them is solved, and the rates are averaged over time.
 """
 
 import itertools

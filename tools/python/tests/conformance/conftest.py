@@ -1,4 +1,16 @@
-"""Runs every test against each implementation that --implementation names: see docs/conformance.md."""
+"""Runs every test against each implementation that --implementation names.
+
+    agent    the agent on this machine's kernel, in the suite `agent`
+    minimum  the agent on its oldest kernel, Debian 12's Linux 6.1, in QEMU, in the suite `kernel`
+    patch    Linux 6.12 with the series, likewise
+
+The peer always runs on this machine's kernel, and a small relay between the two plays the controller. A test also fails
+if a guest's console, kept in build/guest, shows a warning, or an agent does not end cleanly. As root, in tools/python:
+
+    /usr/bin/python3 -m pytest tests/conformance --implementation patch
+
+SCMPTCP_KERNEL_VARIANT=debug adds KASAN, UBSAN, lockdep and kmemleak.
+"""
 
 import contextlib
 from functools import partial
@@ -21,7 +33,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "patch_only: the agent differs, as docs/conformance.md says")
+    config.addinivalue_line("markers", "patch_only: the agent is meant to differ here")
     config.addinivalue_line("markers", "emulated_only: other suites check it on this machine's kernel")
 
 

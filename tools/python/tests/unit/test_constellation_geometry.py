@@ -1,6 +1,7 @@
 """The generator's geometry, against published figures, another propagator, and a slow reckoning of our own.
 
-docs/constellations.md names the sources.
+The comment on `walker.PRESETS` names the sources. SGP4 knows that the Earth is flattened and the generator does not, so
+positions differ by up to 18 km after ten minutes, and 440 km after a day.
 """
 
 import itertools
