@@ -16,13 +16,12 @@ from scmptcp.waiting import wait_for
 
 # The entries of the application's own tables, counted in the heap, so that none can hide from its own reports.
 TABLES = {
-    "flows": "org.scmptcp.engine.Flow",
-    "ruleSets": "org.scmptcp.engine.RuleSet",
+    "flows": "org.scmptcp.engine.flow.Flow",
+    "ruleSets": "org.scmptcp.engine.rules.RuleSet",
     "intents": "org.scmptcp.app.IntentInstaller$RuleSet",
     "connections": "org.scmptcp.engine.store.AutoValue_Connection",
     "placements": "org.scmptcp.engine.load.Placement",
-    "allowances": "org.scmptcp.engine.Allowance",
-    "handshakes": "org.scmptcp.engine.Opening",
+    "handshakes": "org.scmptcp.engine.handshake.Handshake",
     "events": "org.scmptcp.engine.operate.Event",
     # ONOS's own: an entry of a replicated map, alive or a tombstone.
     "onosMapEntries": "org.onosproject.store.atomix.primitives.impl.MapValue",

@@ -11,6 +11,7 @@ import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
+import org.scmptcp.engine.fake.Operator;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
@@ -72,7 +73,7 @@ class FaultsTogetherTest {
         fabric.time.run(Fabric.STEER_MS);
         leg.close();
         fabric.attach(op.client, 1, 100e6);
-        new Talk(fabric, Version.V1, 0, 2).first(op.client, op.server).between(leg.ends).open().assertPinned();
+        new Talk(fabric, Version.V1, 0, 2).first(op.client, op.server).between(leg.ends).open().assertSteered();
     }
 
     @Test

@@ -10,9 +10,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -20,13 +18,20 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.scmptcp.api.Sample;
+import org.scmptcp.engine.balance.TransferScan;
+import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
+import org.scmptcp.engine.handshake.InstallDelay;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.operate.RouteChange;
+import org.scmptcp.engine.pipeline.PlainRules;
+import org.scmptcp.engine.report.ConnectionScan;
+import org.scmptcp.engine.report.Reports;
 import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.steering.FlowLifecycle;
+import org.scmptcp.engine.steering.MoveQueue;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Link;
@@ -35,7 +40,7 @@ import org.scmptcp.engine.wire.Version;
 
 /** What the engine's work grows with. It is counted, not timed. */
 class ScaleTest {
-    private static final int CROWD = 3 * Lifecycle.FLOWS_PER_SWEEP;
+    private static final int CROWD = 3 * FlowLifecycle.FLOWS_PER_SWEEP;
     private static final int FEW = 10;
 
     private final Fabric fabric = new Fabric(Graphs.lattice(3, 3));
@@ -48,7 +53,7 @@ class ScaleTest {
 
     @BeforeEach
     void letOneHostOpenThousandsAtOnce() {
-        Settings.DEFENCES.forEach(limit -> fabric.set(limit, 0));
+        Tools.DEFENCES.forEach(limit -> fabric.set(limit, 0));
     }
 
     /** Connections of one subflow each, whose handshakes run side by side. */
@@ -73,9 +78,9 @@ class ScaleTest {
 
     /** How many flows the engine looks at. No time passes, so no tick interferes. */
     private long visits(Runnable event) {
-        long before = engine.reports().effort().flowsVisited();
+        long before = Tools.effort(engine).flowsVisited();
         event.run();
-        return engine.reports().effort().flowsVisited() - before;
+        return Tools.effort(engine).flowsVisited() - before;
     }
 
     private long countOn(Link link) {
@@ -103,7 +108,7 @@ class ScaleTest {
             assertTrue(visits > 0 && visits <= 10 * FEW, name + " looked at " + visits + " flows");
             fabric.time.run(Fabric.STEER_MS);
         });
-        few.forEach(Talk.Leg::assertPinned);
+        few.forEach(Talk.Leg::assertSteered);
         assertEquals(2 * (FEW + 1), fabric.counted(Counter.REPAIRED));
     }
 
@@ -118,7 +123,7 @@ class ScaleTest {
         while (fabric.time.nowMs() < 2500) {
             most = Math.max(most, visits(() -> fabric.time.run(Engine.TICK_MS)));
         }
-        assertTrue(most <= Lifecycle.FLOWS_PER_SWEEP + 3 * Stocktaking.FLOWS_PER_SLICE && most < CROWD, "" + most);
+        assertTrue(most <= FlowLifecycle.FLOWS_PER_SWEEP + 3 * TransferScan.FLOWS_PER_SLICE && most < CROWD, "" + most);
         Sample totals = Iterables.getLast(engine.reports().history());
         assertEquals(List.of(CROWD, CROWD), List.of(totals.connections(), totals.subflows()));
         fabric.time.run(4000);
@@ -130,7 +135,7 @@ class ScaleTest {
     void repairsArePacedAndComeBeforeOtherMovesButNotBeforeAHandshake() {
         fabric.set(Settings.POLICY, "shortest");
         List<Talk.Leg> few = open(client, server, FEW);
-        List<Talk.Leg> crowd = open(crowdClient, crowdServer, 2 * Moves.MAX_FOR_REPAIR);
+        List<Talk.Leg> crowd = open(crowdClient, crowdServer, 2 * MoveQueue.MAX_FOR_REPAIR);
         int[] pending = new int[2];
         fabric.installMs = rules -> {
             pending[1] = Math.max(pending[1], ++pending[0]);
@@ -139,29 +144,29 @@ class ScaleTest {
         };
         int installs = fabric.installs;
         fabric.cut(Graphs.link(1, 2));
-        assertEquals(Moves.MAX_PER_CALL, fabric.installs - installs);
+        assertEquals(MoveQueue.MAX_PER_CALL, fabric.installs - installs);
         fabric.tell((target, nowMs) -> target.drain(nowMs, Drain.ofLink(Graphs.link(7, 8), 0)));
         fabric.time.run(300);
-        assertEquals(Moves.MAX_FOR_REPAIR, pending[1]);
+        assertEquals(MoveQueue.MAX_FOR_REPAIR, pending[1]);
         assertTrue(engine.reports().explain(Iterables.getLast(crowd).ends.tuple()).summary().contains("waits"));
         installs = fabric.installs;
         complete(new Talk(fabric, Version.V1, 0, 0).first(server, client));
-        fabric.time.run(Admission.GRACE_MS + Engine.TICK_MS);
+        fabric.time.run(InstallDelay.USUAL_MS + Engine.TICK_MS);
         assertEquals(1, fabric.installs - installs, "the new subflow's rules wait for no repair");
         while (countOn(Graphs.link(1, 2)) > 0) {
             assertEquals(FEW, countOn(Graphs.link(7, 8)), "the drain waits for the repairs");
             fabric.time.run(100);
         }
         fabric.time.run(2000);
-        assertEquals(List.of(Moves.MAX_FOR_REPAIR + 1, 0L), List.of(pending[1], countOn(Graphs.link(7, 8))));
-        Iterables.concat(crowd, few).forEach(Talk.Leg::assertPinned);
+        assertEquals(List.of(MoveQueue.MAX_FOR_REPAIR + 1, 0L), List.of(pending[1], countOn(Graphs.link(7, 8))));
+        Iterables.concat(crowd, few).forEach(Talk.Leg::assertSteered);
     }
 
     @Test
     void flowsStillWaitingWhenTheirLinkReturnsStayAndCountOnIt() {
         fabric.set(Settings.POLICY, "shortest");
         long stayed = 68;
-        open(crowdClient, crowdServer, Moves.MAX_PER_CALL + (int) stayed);
+        open(crowdClient, crowdServer, MoveQueue.MAX_PER_CALL + (int) stayed);
         Link link = Graphs.link(1, 2);
         fabric.cut(link);
         fabric.heal(link);
@@ -172,11 +177,11 @@ class ScaleTest {
 
     @Test
     void censusComesInSlicesAndSurvivesChangesBetweenThem() {
-        List<Talk.Leg> legs = open(crowdClient, crowdServer, 2 * CensusTaker.SUBFLOWS_PER_SLICE);
+        List<Talk.Leg> legs = open(crowdClient, crowdServer, 2 * ConnectionScan.SUBFLOWS_PER_SLICE);
         List<Connection> all = fabric.connections();
-        CensusTaker taker = engine.reports().beginCensus();
-        assertEquals(CensusTaker.SUBFLOWS_PER_SLICE, visits(() -> assertTrue(taker.proceed().isEmpty())));
-        int from = CensusTaker.SUBFLOWS_PER_SLICE - FEW;
+        ConnectionScan taker = engine.reports().beginCensus();
+        assertEquals(ConnectionScan.SUBFLOWS_PER_SLICE, visits(() -> assertTrue(taker.proceed().isEmpty())));
+        int from = ConnectionScan.SUBFLOWS_PER_SLICE - FEW;
         legs.subList(from, from + 2 * FEW).forEach(leg -> fabric.send(leg.from, leg.fastClose(Direction.FORWARD)));
         assertEquals(Stream.concat(all.stream().limit(from + FEW), all.stream().skip(from + 2 * FEW)).collect(toList()),
                 taker.proceed().orElseThrow().connections);
@@ -189,9 +194,9 @@ class ScaleTest {
                 IntStream.rangeClosed(1, 40).mapToObj(at -> large.host(at, "10.0.0." + at, 1e9)).collect(toList());
         large.time.run(2 * Engine.TICK_MS);
         Reports reports = large.engine.reports();
-        long before = reports.effort().plainRules();
+        long before = Tools.effort(engine).plainRules();
         large.announce();
-        assertEquals(before, reports.effort().plainRules());
+        assertEquals(before, Tools.effort(engine).plainRules());
         Set<Station> changed = new HashSet<>();
         large.plainListener = changed::add;
         large.cut(Graphs.link(20, 21));
@@ -205,36 +210,5 @@ class ScaleTest {
         large.time.run(Engine.TICK_MS);
         int left = large.tables.plainRules().values().stream().mapToInt(List::size).sum();
         assertTrue(left <= rules * 3 / 4 && left > rules * 3 / 4 - 50, left + " of " + rules);
-    }
-
-    @Test
-    void earlierStepsGiveWayToNewerButNeverAFlowsLatest() {
-        open(client, server, 1);
-        RouteChange step =
-                engine.reports().explain(fabric.connection().subflows().get(0).ends().tuple()).changes().get(0);
-        Archive archive = new Archive();
-        List<Dossier> dossiers = Stream.generate(() -> new Dossier(0)).limit(Archive.LIMIT).collect(toList());
-        dossiers.forEach(dossier -> IntStream.range(0, 3).forEach(i -> archive.add(dossier, step)));
-        assertEquals(List.of(1, 3, 2 * Archive.LIMIT), List.of(dossiers.get(0).steps().size(),
-                Iterables.getLast(dossiers).steps().size(),
-                dossiers.stream().mapToInt(dossier -> dossier.steps().size()).sum()));
-    }
-
-    @Test
-    void slotsAgreeWithASortedSet() {
-        Random random = new Random(1);
-        Slots slots = new Slots();
-        Set<Integer> expected = new TreeSet<>();
-        for (int i = 0; i < 5000; i++) {
-            int slot = random.nextInt(200);
-            if (random.nextInt(10) < (i / 1000 % 2 == 0 ? 9 : 1)) {
-                slots.add(slot);
-                expected.add(slot);
-            } else {
-                slots.remove(slot);
-                expected.remove(slot);
-            }
-            assertEquals(List.copyOf(expected), slots.stream().boxed().collect(toList()));
-        }
     }
 }

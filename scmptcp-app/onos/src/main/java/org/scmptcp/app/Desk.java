@@ -3,10 +3,10 @@ package org.scmptcp.app;
 import java.util.Optional;
 import java.util.function.Function;
 import org.onosproject.net.device.DeviceService;
-import org.scmptcp.engine.CensusTaker;
 import org.scmptcp.engine.Engine;
-import org.scmptcp.engine.Reports;
 import org.scmptcp.engine.operate.ConnectionsSnapshot;
+import org.scmptcp.engine.report.ConnectionScan;
+import org.scmptcp.engine.report.Reports;
 
 /** The way by which the service's calls reach the engine, from any thread but its own. */
 final class Desk {
@@ -30,7 +30,7 @@ final class Desk {
 
     /** Each slice is a task of its own, so packets that arrive meanwhile are handled in between. */
     ConnectionsSnapshot census() {
-        CensusTaker taker = read(Reports::beginCensus);
+        ConnectionScan taker = read(Reports::beginCensus);
         Optional<ConnectionsSnapshot> census = Optional.empty();
         while (census.isEmpty()) {
             census = ask(engine -> taker.proceed());

@@ -11,10 +11,10 @@ import org.scmptcp.api.Status;
 import org.scmptcp.api.Status.Mode;
 import org.scmptcp.api.Warning;
 import org.scmptcp.api.WarningKind;
-import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
-import org.scmptcp.engine.Reports;
+import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.operate.LinkSnapshot;
+import org.scmptcp.engine.report.Reports;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Link;
 

@@ -31,7 +31,7 @@ import org.scmptcp.api.SettingInfo;
 import org.scmptcp.api.Status;
 import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.api.TopologyInfo;
-import org.scmptcp.engine.Reports;
+import org.scmptcp.engine.report.Reports;
 import org.scmptcp.engine.settings.Setting;
 
 /** The leader's answers. {@link ServiceFront} brings it the calls of every node. */

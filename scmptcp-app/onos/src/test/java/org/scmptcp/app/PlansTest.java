@@ -32,8 +32,8 @@ import org.onosproject.net.link.LinkService;
 import org.onosproject.net.provider.ProviderId;
 import org.scmptcp.api.PlanInfo;
 import org.scmptcp.api.Warning;
-import org.scmptcp.engine.Reports;
 import org.scmptcp.engine.plan.ContactPlan;
+import org.scmptcp.engine.report.Reports;
 
 class PlansTest {
     private final Rig rig = new Rig();

@@ -5,8 +5,9 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
-import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.Tools;
+import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.decision.Hold;
@@ -37,15 +38,14 @@ final class Replay {
     private static final int FLOWS_PER_TICK = 16;
 
     private final ConnectionStore store = new MemoryConnectionStore();
-    private final Engine engine = new Engine("inspector", store);
+    private final Engine engine = Tools.forCaptures(store);
     private final Queue<Decision> pending = new ArrayDeque<>();
     private final Dataplane dataplane = new Obliging();
     private long flows;
     private long nowMs;
 
     Replay(int maxFlows) {
-        engine.trustJoins();
-        apply(engine.settingsChanged(nowMs, Settings.DEFAULTS.undefended().with(Settings.POLICY, "shortest")
+        apply(engine.settingsChanged(nowMs, Tools.withoutDefences().with(Settings.POLICY, "shortest")
                 .with(Settings.IDLE_TIMEOUT_S, "86400").with(Settings.RETENTION_S, "604800")
                 .with(Settings.MAX_FLOWS, Integer.toString(maxFlows))
                 .with(Settings.MAX_CONNECTIONS, Integer.toString(maxFlows))));

@@ -14,8 +14,9 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.Tools;
+import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.operate.Effort;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.settings.Settings;
@@ -133,7 +134,7 @@ final class CostRun {
     }
 
     private Effort effort() {
-        return engine.reports().effort();
+        return Tools.effort(engine);
     }
 
     private void runUntil(String what, BooleanSupplier condition) {

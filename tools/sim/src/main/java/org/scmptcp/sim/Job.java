@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.scmptcp.engine.Tools;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 
@@ -28,7 +29,7 @@ final class Job {
      * @throws IllegalArgumentException if one is unknown, or its value is refused
      */
     Settings engineSettings() {
-        Settings checked = Settings.DEFAULTS.undefended();
+        Settings checked = Tools.withoutDefences();
         for (Map.Entry<String, String> given : settings.entrySet()) {
             Setting<?> setting = Settings.ALL.stream().filter(known -> known.name().equals(given.getKey())).findAny()
                     .orElseThrow(() -> new IllegalArgumentException("no setting is named "

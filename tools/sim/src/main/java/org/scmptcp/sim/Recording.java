@@ -8,8 +8,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.stream.Stream;
-import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.wire.Tuple;
 

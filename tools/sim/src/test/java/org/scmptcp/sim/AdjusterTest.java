@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.scmptcp.engine.Counter;
+import org.scmptcp.engine.core.Counter;
 
 /** The engine's adjustments, which need traffic that reacts to them. */
 class AdjusterTest {

@@ -6,7 +6,7 @@ import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
-import org.scmptcp.engine.Counter;
+import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.wire.Command;
 import org.scmptcp.engine.wire.DefectException;

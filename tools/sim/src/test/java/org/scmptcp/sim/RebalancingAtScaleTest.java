@@ -8,12 +8,13 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.Tools;
 import org.scmptcp.engine.operate.Effort;
 
 /** The rebalancer with more connections, or more switches, than one quick search can take. */
 class RebalancingAtScaleTest {
     private static Effort effort(Stage stage) {
-        return stage.engine().reports().effort();
+        return Tools.effort(stage.engine());
     }
 
     @Test

@@ -11,7 +11,7 @@ import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.scmptcp.engine.Counter;
+import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.decision.PlainRule;
 
 /** Links and antennas that come and go, on a lattice of 1 2 over 3 4. */

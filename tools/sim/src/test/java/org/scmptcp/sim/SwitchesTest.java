@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.scmptcp.engine.Counter;
+import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.label.Alphabet;
 
 /** What the switches do without the controller, and what they tell it. */

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.scmptcp.engine.Counter;
+import org.scmptcp.engine.core.Counter;
 
 /** The policy {@code utility}, on traffic that reacts to it. The lattices' links take 10 ms. */
 class UtilityTest {

@@ -1,33 +1,30 @@
 package org.scmptcp.engine.load;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.List;
+import org.scmptcp.engine.util.BoundedTable;
 
 /** The flows that sFlow has lately sampled on a link and that we did not route. At most {@value #LIMIT} are kept. */
 final class ForeignFlows {
     private static final int LIMIT = 256;
     private static final long WINDOW_MS = 10_000;
 
-    private final Map<Object, Seen> flows = new LinkedHashMap<>();
+    private final BoundedTable<Object, Seen> flows = new BoundedTable<>(LIMIT);
     private int tcpFlows;
     private double tcpShare;
 
     void add(long nowMs, Object flow, boolean tcp, long bytes) {
-        Seen before = flows.remove(flow);
-        if (flows.size() >= LIMIT) {
-            flows.remove(flows.keySet().iterator().next());
-        }
-        double earlierBytes = before == null ? 0 : before.bytesAt(nowMs);
+        double earlierBytes = flows.get(flow).map(before -> before.bytesAt(nowMs)).orElse(0.0);
         flows.put(flow, new Seen(nowMs, tcp, earlierBytes + bytes));
     }
 
     /** Forgets the flows that are no longer seen, and brings the figures up to date. */
     void settle(long nowMs) {
-        flows.values().removeIf(seen -> nowMs - seen.atMs > WINDOW_MS);
-        tcpFlows = (int) flows.values().stream().filter(seen -> seen.tcp).count();
-        double all = flows.values().stream().mapToDouble(seen -> seen.bytesAt(nowMs)).sum();
+        flows.expireWhile(seen -> nowMs - seen.atMs > WINDOW_MS);
+        List<Seen> seenLately = flows.values();
+        tcpFlows = (int) seenLately.stream().filter(seen -> seen.tcp).count();
+        double all = seenLately.stream().mapToDouble(seen -> seen.bytesAt(nowMs)).sum();
         tcpShare = tcpFlows == 0
-                ? 0 : flows.values().stream().filter(seen -> seen.tcp).mapToDouble(s -> s.bytesAt(nowMs)).sum() / all;
+                ? 0 : seenLately.stream().filter(seen -> seen.tcp).mapToDouble(s -> s.bytesAt(nowMs)).sum() / all;
     }
 
     int count() {

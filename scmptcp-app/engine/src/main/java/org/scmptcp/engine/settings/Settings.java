@@ -55,17 +55,16 @@ public final class Settings {
             MAX_FLOWS, MAX_CONNECTIONS, MAX_PLAIN_RULES,
             SHORT_IDLE_TIMEOUT_S, MAX_FLOW_RATE, MAX_PORT_RATE, MAX_PORT_FLOWS, MAX_PORT_STATIONS, MAX_SWITCH_RULES,
             SCOPE_PREFIXES, SCOPE_PORTS);
-    /** They protect a real controller and real switches. The value 0 turns each off. */
-    public static final List<Setting<Integer>> DEFENCES = List.of(
-            SHORT_IDLE_TIMEOUT_S, MAX_FLOW_RATE, MAX_PORT_RATE, MAX_PORT_FLOWS, MAX_PORT_STATIONS, MAX_SWITCH_RULES);
     public static final Settings DEFAULTS = new Settings(Map.of());
 
     private final Map<Setting<?>, String> texts;
     private final Map<Setting<?>, Object> values = new HashMap<>();
+    private final Scope scope;
 
     private Settings(Map<Setting<?>, String> texts) {
         this.texts = texts;
         ALL.forEach(setting -> values.put(setting, setting.parse(text(setting))));
+        scope = Scope.of(get(SCOPE_PREFIXES), get(SCOPE_PORTS));
     }
 
     /**
@@ -76,13 +75,6 @@ public final class Settings {
     public Settings with(Setting<?> setting, String text) {
         Map<Setting<?>, String> changed = new HashMap<>(texts);
         changed.put(setting, text);
-        return new Settings(changed);
-    }
-
-    /** Returns these settings with all {@link #DEFENCES} off, for a model or a capture. */
-    public Settings undefended() {
-        Map<Setting<?>, String> changed = new HashMap<>(texts);
-        DEFENCES.forEach(setting -> changed.put(setting, "0"));
         return new Settings(changed);
     }
 
@@ -97,7 +89,7 @@ public final class Settings {
     }
 
     public Scope scope() {
-        return Scope.of(get(SCOPE_PREFIXES), get(SCOPE_PORTS));
+        return scope;
     }
 
     public Thresholds thresholds() {

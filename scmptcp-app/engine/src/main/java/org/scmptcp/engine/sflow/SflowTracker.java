@@ -7,7 +7,6 @@ import com.google.common.collect.ListMultimap;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +15,7 @@ import org.scmptcp.api.LinkInfo;
 import org.scmptcp.engine.load.FlowSample;
 import org.scmptcp.engine.load.PortReading;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.util.BoundedTable;
 import org.scmptcp.engine.wire.Address;
 
 /** Turns the datagrams of known switches into port readings and flow samples. It is not thread-safe. */
@@ -27,9 +27,9 @@ public final class SflowTracker {
     private final Consumer<PortReading> readings;
     private final Consumer<FlowSample> samples;
     private final ListMultimap<Address, KnownSwitch> switchesByAgent = ArrayListMultimap.create();
-    private final Map<Port, PortHistory> histories = new LinkedHashMap<>();
+    private final BoundedTable<Port, PortHistory> histories = new BoundedTable<>(MAX_PORTS);
     /** A flow sample has only ifIndexes, so this keeps what counter records have said of them. */
-    private final Map<Object, OpenFlowPort> openFlowPorts = new LinkedHashMap<>();
+    private final BoundedTable<Object, OpenFlowPort> openFlowPorts = new BoundedTable<>(MAX_PORTS);
     private final Map<SflowCounter, Long> counts = new EnumMap<>(SflowCounter.class);
 
     public SflowTracker(Consumer<PortReading> readings, Consumer<FlowSample> samples) {
@@ -75,7 +75,7 @@ public final class SflowTracker {
             return;
         }
         Port port = found.get();
-        PortHistory history = histories.get(port);
+        PortHistory history = histories.get(port).orElse(null);
         if (history != null && history.isStale(nowMs, datagram.uptimeMs(), counters)) {
             count(SflowCounter.STALE);
             return;
@@ -106,7 +106,7 @@ public final class SflowTracker {
     }
 
     private Optional<Port> port(List<KnownSwitch> senders, Datagram datagram, long ifIndex) {
-        return port(senders, ifIndex, Optional.ofNullable(openFlowPorts.get(key(datagram, ifIndex))));
+        return port(senders, ifIndex, openFlowPorts.get(key(datagram, ifIndex)));
     }
 
     private static Optional<Port> port(List<KnownSwitch> senders, long ifIndex, Optional<OpenFlowPort> claimed) {
@@ -121,13 +121,10 @@ public final class SflowTracker {
         return List.of(datagram.agent(), datagram.subAgent(), ifIndex);
     }
 
-    private <K, V> void remember(Map<K, V> table, K key, V value) {
-        table.remove(key);
-        if (table.size() >= MAX_PORTS) {
-            table.remove(table.keySet().iterator().next());
+    private <K, V> void remember(BoundedTable<K, V> table, K key, V value) {
+        if (table.put(key, value)) {
             count(SflowCounter.PORT_LIMIT);
         }
-        table.put(key, value);
     }
 
     private void count(SflowCounter counter) {

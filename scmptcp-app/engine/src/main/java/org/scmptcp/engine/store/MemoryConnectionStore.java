@@ -7,11 +7,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import org.scmptcp.engine.util.Index;
 import org.scmptcp.engine.wire.Tuple;
 
 /** One node's connections, indexed in memory. The engine bounds their number. */
 public class MemoryConnectionStore implements ConnectionStore {
-    private final Roll byId = new Roll();
+    private final ConnectionList byId = new ConnectionList();
     private final Index<Integer, String> byToken = new Index<>();
     private final Index<Tuple, String> byTuple = new Index<>();
 

@@ -238,7 +238,7 @@ public final class Talk {
         }
 
         /** Checks that both directions take one path, by rules of their own, and are not copied. */
-        public void assertPinned() {
+        public void assertSteered() {
             int before = fabric.packetIns;
             boolean onlySteered = fabric.tables.onlySteered;
             fabric.tables.onlySteered = true;

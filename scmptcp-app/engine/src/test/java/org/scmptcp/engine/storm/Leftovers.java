@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.flow.Flow;
 import org.scmptcp.engine.topology.Topology;
 
 /**
@@ -20,22 +21,26 @@ import org.scmptcp.engine.topology.Topology;
  */
 final class Leftovers {
     /** They describe the network, the settings and the operator's orders. */
-    private static final Set<String> DESCRIPTIONS = Set.of("Context.stations", "Context.settings",
-            "Context.shortestPaths", "PlainRules.byStation", "PlainRules.circumstances", "Drains.drains",
-            "Drains.byLink", "PlainRules.entrances", "Alphabets.bySwitch", "Alphabets.served", "StationIds.byVlan",
-            "PlainRules.homes", "PlainRules.residents", "Rebalancer.load", "FloodTree.wanted", "FloodTree.open",
-            "FloodTree.ports", "Probation.settled", "Setups.circumstances", "Setups.switches", "Steering.priorities");
+    private static final Set<String> DESCRIPTIONS = Set.of("Network.stations", "EngineEnvironment.settings",
+            "Network.shortestPaths", "Network.drains", "Network.drained", "Drains.byId", "PlainRules.byStation",
+            "PlainRules.circumstances", "PlainRules.entrances", "PlainRules.homes", "PlainRules.residents",
+            "Alphabets.bySwitch", "Alphabets.served", "StationIds.byVlan", "Rebalancer.load", "FloodTree.wanted",
+            "FloodTree.open", "FloodTree.ports", "PortProbation.settled", "SwitchSetups.circumstances",
+            "SwitchSetups.switches");
     /** They are meant to outlast the flows, each up to its limit. */
-    private static final Set<String> HISTORIES = Set.of("Context.events", "Context.counters", "Monitor.history",
-            "Archive.holders", "Symptoms.plainCauses", "Symptoms.capableServers", "ControlChannel.samplesMs",
-            "PlainForwarder.flooded", "Pace.byPort", "RollCalls.called", "FlowTable.freeSlots");
-    /** They have an entry for each link or slot, and only the entries must be clean. */
-    private static final Set<String> SHELVES = Set.of("Side.present", "LinkLoad.gauges", "FlowTable.bySlot");
+    private static final Set<String> HISTORIES = Set.of("EngineEnvironment.events", "EngineEnvironment.counters",
+            "Monitor.history", "FlowHistories.withEarlier", "PlainCauses.causes", "HostSymptoms.capableServers",
+            "ControlChannel.samplesMs", "PlainForwarder.flooded", "RateLimiter.used", "RollCalls.called",
+            "FlowTable.freeSlots");
+    /** They have an entry for each link, slot or job, and only the entries must be clean. */
+    private static final Set<String> SHELVES =
+            Set.of("Side.present", "LinkLoad.gauges", "FlowTable.bySlot", "Scheduler.jobs");
     /** Running totals, which must be back at 0. */
-    private static final Set<String> TOTALS = Set.of("Tally.running", "Tally.subflows", "Tally.bps",
-            "FlowTable.unproven", "LinkLoad.routedFlows", "LinkLoad.routedBps");
+    private static final Set<String> TOTALS =
+            Set.of("ConnectionTotals.running", "ConnectionTotals.subflows", "ConnectionTotals.bps",
+             "LinkLoad.routedFlows", "LinkLoad.routedBps");
     /** What they hold counts as their owner's. */
-    private static final Set<String> CONTAINERS = Set.of("Recent", "Index", "Roll");
+    private static final Set<String> CONTAINERS = Set.of("BoundedTable", "Index", "ConnectionList");
     private static final ClassValue<List<Map.Entry<String, Field>>> FIELDS = new ClassValue<>() {
         @Override
         protected List<Map.Entry<String, Field>> computeValue(Class<?> type) {
@@ -92,7 +97,7 @@ final class Leftovers {
     }
 
     private static boolean isOfAFlow(Object value) {
-        return value != null && value.getClass().getName().equals("org.scmptcp.engine.Flow");
+        return value instanceof Flow;
     }
 
     private static Object read(Field field, Object owner) {

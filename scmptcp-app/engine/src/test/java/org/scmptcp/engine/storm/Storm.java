@@ -116,7 +116,7 @@ final class Storm {
         LIMITS.stream().filter(limit -> !fabric.engine.settings().get(limit).equals(Settings.DEFAULTS.get(limit)))
                 .forEach(limit -> fabric.set(limit, Settings.DEFAULTS.get(limit)));
         awaitTraffic();
-        await("every subflow to be pinned", () -> !fabric.engine.isRecovering() && live().stream().allMatch(subflow ->
+        await("every subflow to be steered", () -> !fabric.engine.isRecovering() && live().stream().allMatch(subflow ->
                 fabric.tables.steers(subflow.leg.from.port, subflow.leg.ends)));
         parties.forEach(this::checkStillJoinable);
     }

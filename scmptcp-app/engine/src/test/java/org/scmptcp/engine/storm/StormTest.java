@@ -11,7 +11,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.scmptcp.engine.Counter;
+import org.scmptcp.engine.core.Counter;
 
 /**
  * No loop, no black hole while there is a path, no frame changed, no filter evaded, no last subflow closed, and nothing

@@ -1,0 +1,34 @@
+package org.scmptcp.engine;
+
+import java.util.List;
+import org.scmptcp.engine.operate.Effort;
+import org.scmptcp.engine.settings.Setting;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.ConnectionStore;
+
+/** What the simulator, the inspector and the benchmarks need beyond {@link Engine}. The controller must use none. */
+public final class Tools {
+    /** They protect a real controller and real switches. The value 0 turns each off. */
+    public static final List<Setting<Integer>> DEFENCES = List.of(Settings.SHORT_IDLE_TIMEOUT_S, Settings.MAX_FLOW_RATE,
+            Settings.MAX_PORT_RATE, Settings.MAX_PORT_FLOWS, Settings.MAX_PORT_STATIONS, Settings.MAX_SWITCH_RULES);
+
+    private Tools() {
+    }
+
+    public static Settings withoutDefences() {
+        Settings settings = Settings.DEFAULTS;
+        for (Setting<Integer> defence : DEFENCES) {
+            settings = settings.with(defence, "0");
+        }
+        return settings;
+    }
+
+    /** An engine that groups a join by its token alone, since a capture may lack one direction or an option's end. */
+    public static Engine forCaptures(ConnectionStore store) {
+        return new Engine("inspector", store, false);
+    }
+
+    public static Effort effort(Engine engine) {
+        return engine.effort();
+    }
+}

@@ -1,0 +1,192 @@
+package org.scmptcp.engine.balance;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.scmptcp.engine.core.Environment;
+import org.scmptcp.engine.flow.Flow;
+import org.scmptcp.engine.flow.FlowTable;
+import org.scmptcp.engine.flow.Pins;
+import org.scmptcp.engine.network.Network;
+import org.scmptcp.engine.operate.Effort;
+import org.scmptcp.engine.settings.Policy;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.util.Scheduler;
+
+/**
+ * The background half of the policy {@code utility}: scans the traffic and, if that has changed, has a
+ * {@link RebalancingPass} look for a better arrangement and bring it about. A tick does one bounded slice of either.
+ *
+ * <p>The search goes by routes and capacities, not by the rates of bulk flows, so neither stale counters nor TCP's
+ * sawtooth can make it waver. Each plan raises the predicted utility, and each change in the load allows
+ * only a few, so under steady load they end.
+ */
+public final class Rebalancer {
+    /** For a plan's moves to drain and its commands to take effect. */
+    static final long SETTLE_MS = 2500;
+    private static final long ROUND_MS = 1000;
+    /** In a large network, a scan waits so many times as long as the last one took. */
+    private static final int SCAN_PAUSES = 4;
+    /** Subflows that come or go within this time after a plan are put down to it. */
+    private static final long OWN_EFFECTS_MS = 10_000;
+    /** After a change in the load. Later ones would find little. */
+    private static final int MAX_PASSES = 3;
+    /** Among many transfers, the first pass is to answer soon, and the others to find what it missed. */
+    private static final long QUICK_TICKS = 2000 / Scheduler.TICK_MS;
+    private static final long QUICK_STEPS = QUICK_TICKS * RebalancingPass.STEPS_PER_TICK;
+    private static final long THOROUGH_STEPS = 10 * QUICK_STEPS;
+    private static final long RELIEF_STEPS = QUICK_STEPS / 4;
+    /** Of the flows on one link. */
+    private static final int MAX_RELIEVED = 512;
+
+    private final Environment env;
+    private final Network network;
+    private final FlowTable flows;
+    private final Pins pins;
+    private final TransferDescriber describer;
+    private final SubflowOpener opener;
+    private final ChangeApplier applier;
+    private final CrossTraffic crossTraffic;
+
+    /** Each of the three is null unless it is under way. */
+    private TransferScan scanning;
+    private RebalancingPass pass;
+    /** A pass over the flows of one link that other traffic has crowded. They need not wait for a long one. */
+    private RebalancingPass relief;
+    private boolean reliefsTurn;
+
+    private final Scheduler.Job rounds;
+    private boolean roundDue;
+    private List<Object> load;
+    private long routes;
+    /** The transfers that no search has been free to change since the load did. */
+    private Set<Object> passedOver = new HashSet<>();
+    private long plannedAtMs = Long.MIN_VALUE;
+    private int passesLeft;
+    private long searchSteps;
+    private long passesBegun;
+    private long passesEnded;
+
+    public Rebalancer(Environment env, Network network, FlowTable flows, Pins pins, TransferDescriber describer,
+            SubflowOpener opener, ChangeApplier applier) {
+        this.env = env;
+        this.network = network;
+        this.flows = flows;
+        this.pins = pins;
+        this.describer = describer;
+        this.opener = opener;
+        this.applier = applier;
+        crossTraffic = new CrossTraffic(network);
+        env.everyTick(this::proceed);
+        env.every(ROUND_MS, this::lookAtLinks);
+        rounds = env.everyTick(() -> roundDue = true);
+    }
+
+    /** The engine's effort, given the other parts'. */
+    public Effort effort(long routesPlanned, long plainRules) {
+        return Effort.of(flows.visits(), routesPlanned, plainRules, searchSteps, passesBegun, passesEnded);
+    }
+
+    private void proceed() {
+        if (env.setting(Settings.POLICY) != Policy.UTILITY) {
+            scanning = null;
+            pass = null;
+            relief = null;
+            return;
+        }
+        watchLinks();
+        reliefsTurn = relief != null && !reliefsTurn;
+        if (reliefsTurn) {
+            searchSteps += relief.proceed();
+            relief = relief.isOver() ? null : relief;
+        } else if (pass != null) {
+            goOnWithPass();
+        } else if (scanning != null || roundDue) {
+            scan();
+        }
+    }
+
+    /** Where a scan and a pass are quick, they see to a crowded link themselves, with all the others in view. */
+    private void watchLinks() {
+        if (isSlow() && relief == null) {
+            crossTraffic.nextGrown().ifPresent(link -> relief = newPass(
+                    flows.on(link).stream().limit(MAX_RELIEVED).flatMap(flow -> describer.leader(flow).stream())
+                            .distinct().collect(toList()), RELIEF_STEPS, true, MAX_PASSES));
+        }
+    }
+
+    private void lookAtLinks() {
+        if (env.setting(Settings.POLICY) == Policy.UTILITY && isSlow()) {
+            crossTraffic.look();
+        }
+    }
+
+    private RebalancingPass newPass(List<Flow> transfers, long steps, boolean wary, long seed) {
+        return new RebalancingPass(network, env.settings().delayBounds(), describer, applier, transfers, steps, wary,
+                seed);
+    }
+
+    private void restFor(long pauseMs) {
+        roundDue = false;
+        rounds.runNextIn(pauseMs);
+    }
+
+    private boolean isSlow() {
+        return pass != null && pass.outlasts(QUICK_TICKS)
+                || flows.size() > TransferScan.FLOWS_PER_SLICE * ROUND_MS / Scheduler.TICK_MS / SCAN_PAUSES;
+    }
+
+    private void scan() {
+        if (scanning == null) {
+            scanning = new TransferScan(env.nowMs(), flows, describer);
+        }
+        if (scanning.proceed(this::consider)) {
+            TransferScan scan = scanning;
+            scanning = null;
+            restFor(Math.max(ROUND_MS, SCAN_PAUSES * (env.nowMs() - scan.beganAtMs)));
+            compare(scan);
+            if (passesLeft > 0) {
+                boolean first = passesLeft == MAX_PASSES;
+                boolean quick = first && scan.transfers.size() > RebalancingPass.MAX_BATCH;
+                pass = newPass(scan.transfers, quick ? QUICK_STEPS : THOROUGH_STEPS, first, passesLeft--);
+                passesBegun++;
+            }
+        }
+    }
+
+    private void consider(TransferDescriber.Subject subject) {
+        opener.consider(subject);
+        if (Double.isFinite(subject.transfer.changeCost()) && passedOver.remove(subject.record.key)) {
+            passesLeft = Math.max(1, passesLeft);
+        }
+    }
+
+    private void compare(TransferScan scan) {
+        // All that a search depends on, but for what its own plans change.
+        List<Object> newLoad = List.of(
+                network.topology(), env.settings(), pins.tuples(), scan.demands, crossTraffic.look());
+        if (!newLoad.equals(load) || scan.routes != routes && scan.beganAtMs >= plannedAtMs + OWN_EFFECTS_MS) {
+            passesLeft = MAX_PASSES;
+            passedOver = scan.unsettled;
+        }
+        load = newLoad;
+        routes = scan.routes;
+    }
+
+    private void goOnWithPass() {
+        searchSteps += pass.proceed();
+        if (pass.isOver()) {
+            if (relief == null && !isSlow()) {
+                crossTraffic.forgetGrown();
+            }
+            if (pass.hasPlanned()) {
+                restFor(SETTLE_MS);
+                plannedAtMs = env.nowMs();
+            }
+            pass = null;
+            passesEnded++;
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package org.scmptcp.engine.balance;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.Lists;
+import java.util.List;
+import java.util.Optional;
+import org.scmptcp.engine.core.Environment;
+import org.scmptcp.engine.flow.Connections;
+import org.scmptcp.engine.flow.Flow;
+import org.scmptcp.engine.flow.FlowTable;
+import org.scmptcp.engine.flow.Pins;
+import org.scmptcp.engine.rules.FlowState;
+import org.scmptcp.engine.rules.Steering;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.steering.CommandSender;
+import org.scmptcp.engine.steering.MoveQueue;
+import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.store.Subflow;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.utility.Lane;
+import org.scmptcp.engine.utility.Transfer;
+import org.scmptcp.engine.wire.PathControl;
+
+/** Describes the connections and plain flows that carry data. */
+public final class TransferDescriber {
+    private final Environment env;
+    private final FlowTable flows;
+    private final Connections connections;
+    private final Pins pins;
+    private final Steering steering;
+    private final CommandSender commands;
+    private final MoveQueue moves;
+    private final ChangeHistory records;
+
+    public TransferDescriber(Environment env, FlowTable flows, Connections connections, Pins pins, Steering steering,
+            CommandSender commands, MoveQueue moves) {
+        this.env = env;
+        this.flows = flows;
+        this.connections = connections;
+        this.pins = pins;
+        this.steering = steering;
+        this.commands = commands;
+        this.moves = moves;
+        records = new ChangeHistory(env);
+    }
+
+    /** The flow that stands for another's connection: its first live subflow. Plain TCP stands for itself. */
+    Optional<Flow> leader(Flow any) {
+        return live(any).stream().findFirst();
+    }
+
+    /** Gives nothing unless the flow is a leader, so a walk through all flows meets each connection once. */
+    Optional<Subject> describeIfLeader(Flow flow) {
+        List<Flow> live = live(flow);
+        return live.indexOf(flow) == 0 ? describe(flow, live) : Optional.empty();
+    }
+
+    Optional<Subject> describe(Flow any) {
+        return flows.contains(any) ? describe(any, live(any)) : Optional.empty();
+    }
+
+    /** Tells whether what was described can still be acted on. */
+    boolean isUnchanged(Subject subject) {
+        List<Flow> live = live(subject.flows.get(0));
+        return live.containsAll(subject.flows) && isSettled(live)
+                && Lists.transform(subject.flows, flow -> flow.route()).equals(subject.routes())
+                && Lists.transform(subject.flows, pins::has)
+                        .equals(Lists.transform(subject.transfer.lanes(), Lane::fixed));
+    }
+
+    private Optional<Subject> describe(Flow any, List<Flow> live) {
+        // Until its counters come, a new flow is counted both ways. Most such flows are over by then.
+        List<Flow> busy = live.stream().filter(flow -> flow.placement().ratesBps().size() == 1
+                || flow.demand.bps() > 0 && !flow.placement().ratesBps().isEmpty()).collect(toList());
+        if (busy.isEmpty() || live.stream().anyMatch(flow -> steering.state(flow) == FlowState.BROKEN)) {
+            return Optional.empty();
+        }
+        ChangeHistory.Record record = records.of(any.connectionId() == null ? any.ends : any.connectionId());
+        Optional<Connection> connection = connections.of(any);
+        // How many subflows a connection should have depends on whether windows hold them back.
+        boolean known = busy.stream().noneMatch(flow -> flow.demand.isInDoubt());
+        List<Lane> lanes = busy.stream().map(flow -> lane(flow, connection, known)).collect(toList());
+        boolean settled = isSettled(live) && record.sinceChangeMs() >= Rebalancer.SETTLE_MS
+                && live.stream().allMatch(flow -> busy.contains(flow) || flow.placement().ratesBps().isEmpty());
+        if (!settled) {
+            return Optional.of(new Subject(busy, Transfer.of(lanes, 0, Double.POSITIVE_INFINITY), record));
+        }
+        int spare = Math.min(record.maxSubflows(busy.size()) - busy.size(),
+                connection.flatMap(Connection::maxSubflows).orElse(0) - live.size());
+        return Optional.of(new Subject(busy, Transfer.of(lanes, Math.max(0, Math.min(spare, PathControl.MAX_COUNT)),
+                env.setting(Settings.MIN_UTILITY_GAIN)), record));
+    }
+
+    private Lane lane(Flow flow, Optional<Connection> connection, boolean commandable) {
+        Optional<Subflow> subflow = connection.flatMap(found -> found.subflow(flow.ends));
+        return Lane.of(flow.route(), flow.placement().ratesBps(), flow.demand.limitBps(),
+                subflow.filter(Subflow::openedByServer).isPresent(),
+                commandable && subflow.filter(found -> !found.deniesJoins()
+                        && commands.obstacle(connection.get(), found).isEmpty()).isPresent())
+                .withFixed(pins.has(flow));
+    }
+
+    private List<Flow> live(Flow any) {
+        return connections.of(any).map(flows::live).orElse(flows.contains(any) ? List.of(any) : List.of());
+    }
+
+    private boolean isSettled(List<Flow> live) {
+        return live.stream().allMatch(flow -> moves.canMove(flow) && !commands.isBusy(flow.connectionId()));
+    }
+
+    /** A transfer, with the flow of each of its lanes. */
+    static final class Subject {
+        final List<Flow> flows;
+        final Transfer transfer;
+        final ChangeHistory.Record record;
+
+        Subject(List<Flow> flows, Transfer transfer, ChangeHistory.Record record) {
+            this.flows = flows;
+            this.transfer = transfer;
+            this.record = record;
+        }
+
+        /** The routes when it was described. */
+        List<Route> routes() {
+            return transfer.lanes().stream().map(Lane::route).collect(toList());
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package org.scmptcp.engine.flow;
+
+import java.util.List;
+import org.scmptcp.engine.core.Environment;
+import org.scmptcp.engine.load.LinkLoad;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.wire.Tuple;
+
+/** Turns the counters of a flow's entries into its rates, its demand, and its share in the links' load. */
+public final class FlowCounters {
+    private final Environment env;
+    private final Connections connections;
+
+    public FlowCounters(Environment env, Connections connections) {
+        this.env = env;
+        this.connections = connections;
+    }
+
+    /** Takes the total of one direction, which its tuple names, and the time on its switch's clock. */
+    public void read(Flow flow, Tuple tuple, long bytes, long clockMs) {
+        Direction direction = flow.directionOf(tuple);
+        connections.totals().measuring(flow, () -> flow.activity.read(env.nowMs(), direction, bytes, clockMs));
+        flow.activity.dataRates().ifPresent(rates -> {
+            // Counters are most of the engine's work, and those of acknowledgements seldom change the load.
+            if (rates.containsKey(direction) || !rates.equals(flow.placement.ratesBps())) {
+                List<LinkLoad> links = flow.placement.setRates(rates);
+                if (rates.containsKey(direction)) {
+                    flow.demand.read(env.nowMs(), flow.activity.dataBps(), links,
+                            connections.of(flow).map(connection -> connection.subflows().size()).orElse(1));
+                }
+            }
+            if (!rates.isEmpty()) {
+                connections.carriedData(flow);
+            }
+        });
+    }
+}

@@ -1,0 +1,250 @@
+package org.scmptcp.engine.pipeline;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Sets;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.scmptcp.engine.core.Counter;
+import org.scmptcp.engine.core.Environment;
+import org.scmptcp.engine.decision.PlainRule;
+import org.scmptcp.engine.label.Filter;
+import org.scmptcp.engine.network.Network;
+import org.scmptcp.engine.network.PlanSchedule;
+import org.scmptcp.engine.network.PortProbation;
+import org.scmptcp.engine.network.RecoveryPhase;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.Topology;
+import org.scmptcp.engine.util.BoundedTable;
+import org.scmptcp.engine.util.Scheduler;
+
+/**
+ * Keeps each station's {@link PlainTree} in the switches, so that all unsteered traffic flows without the controller.
+ * Past {@code maxPlainRules} rules in all, or {@code maxPortStations} at one port, as forged MAC addresses would make,
+ * frames for further stations are flooded.
+ *
+ * <p>One link can be in nearly every station's tree, so after a change the stations take turns, a few at each tick.
+ */
+public final class PlainRules {
+    /** A few milliseconds of work. */
+    public static final int SWITCHES_PER_SLICE = 25_000;
+
+    /** Delays only decide between paths of equal hops, and in orbit they change all the time. */
+    private static final long DELAYS_EVERY_MS = 30_000;
+    /** A rule that wrote labels anew stays this long after its routes have gone elsewhere, for frames on their way. */
+    static final long LINGER_MS = 3000;
+    /** A station's rules are in by then, unless the dataplane is far behind. */
+    private static final long NEW_MS = 1000;
+
+    private final Environment env;
+    private final PlanSchedule schedule;
+    private final PortProbation probation;
+    private final RecoveryPhase phase;
+    private final Network network;
+    private final Alphabets alphabets;
+    private final StationIds stationIds;
+    private final Filters filters;
+    private final SwitchSetups setups;
+    private final Map<Station, List<PlainRule>> byStation = new HashMap<>();
+    private final Set<Station> stale = new LinkedHashSet<>();
+    /** The stations' oldest such rules, and those whose time is up. Both are bounded by the stations with rules. */
+    private final BoundedTable<Station, Map.Entry<Station, Set<PlainRule>>> lingering;
+    private final Map<Station, Set<PlainRule>> lingered = new HashMap<>();
+    /** The host port of each station that has rules, and how many each port has. */
+    private final Map<Station, Port> homes = new HashMap<>();
+    private final Multiset<Port> residents = HashMultiset.create();
+    /** The stations that have just been given rules at a new port. */
+    private final BoundedTable<Station, Station> newcomers;
+    private final Scheduler.Job delays;
+    private int rules;
+    private long rulesWorkedOut;
+    /** What the rules follow, or will once none is stale. */
+    private Topology topology = Topology.EMPTY;
+    private Set<String> entrances = Set.of();
+    private List<Object> circumstances = List.of();
+    private boolean delaysChanged;
+
+    public PlainRules(Environment env, PlanSchedule schedule, PortProbation probation, RecoveryPhase phase,
+            Network network, Alphabets alphabets, StationIds stationIds, Filters filters, SwitchSetups setups) {
+        this.env = env;
+        this.schedule = schedule;
+        this.probation = probation;
+        this.phase = phase;
+        this.network = network;
+        this.alphabets = alphabets;
+        this.stationIds = stationIds;
+        this.filters = filters;
+        this.setups = setups;
+        lingering = env.table(Integer.MAX_VALUE);
+        newcomers = env.table(HostTracker.MAX_LEARNED, NEW_MS);
+        env.everyTick(this::tick);
+        delays = env.everyTick(this::followDelays);
+        env.everyTick(setups::tick);
+    }
+
+    /** Follows whatever has changed in the topology. A small network is done on return. */
+    public void updateAll() {
+        Topology now = network.topology();
+        if (!topology.hasSameWays(now, false)) {
+            stale.addAll(network.stations());
+        } else {
+            delaysChanged = delaysChanged || !topology.hasSameWays(now, true);
+            Set<Port> ports = Set.copyOf(Sets.symmetricDifference(topology.hostPorts(), now.hostPorts()));
+            if (!ports.isEmpty()) {
+                network.stations().stream()
+                        .filter(station -> ports.contains(network.lastPort(station).orElseThrow()))
+                        .forEach(stale::add);
+            }
+        }
+        topology = now;
+        tick();
+    }
+
+    /** Follows the filters that have come or gone. */
+    public void filtersChanged(Set<Filter> changed) {
+        network.stations().stream()
+                .filter(station -> changed.stream().anyMatch(filter -> filter.mayMatch(station))).forEach(stale::add);
+        tick();
+    }
+
+    /** Tells whether a station's rules at a new port may still be on their way. A label could outrun them. */
+    boolean isNew(Station station) {
+        return newcomers.contains(station);
+    }
+
+    PlainTree tree(Station station, Port home) {
+        return new PlainTree(network, alphabets, filters, station, stationIds.of(station), home);
+    }
+
+    public long rulesWorkedOut() {
+        return rulesWorkedOut;
+    }
+
+    private void followDelays() {
+        if (delaysChanged) {
+            delaysChanged = false;
+            delays.runNextIn(DELAYS_EVERY_MS);
+            stale.addAll(network.stations());
+        }
+    }
+
+    private void tick() {
+        followCircumstances();
+        stationIds.expire(env.nowMs())
+                .forEach(absent -> env.decide(dataplane -> dataplane.setPlainRules(absent, List.of())));
+        for (Map.Entry<Station, Set<PlainRule>> due : lingering.expire(LINGER_MS)) {
+            lingered.put(due.getKey(), due.getValue());
+            stale.add(due.getKey());
+        }
+        int switches = Math.max(1, network.topology().switches().size());
+        for (int left = SWITCHES_PER_SLICE; left > 0 && !stale.isEmpty(); left -= switches) {
+            update(stale.iterator().next());
+            if (stale.isEmpty()) {
+                // A station that has got rules may be the first of its switch.
+                followCircumstances();
+            }
+        }
+    }
+
+    private void followCircumstances() {
+        // An antenna's first frames would outrun rules that were installed only once it had come up.
+        entrances = Stream.concat(schedule.antennaSwitches().stream(), Stream.concat(
+                probation.settled().stream(), residents.elementSet().stream()).map(Port::switchId))
+                .collect(toSet());
+        List<Object> present = List.of(entrances, setups.isHeldBack(), env.isObserving(),
+                env.setting(Settings.MAX_PLAIN_RULES), env.setting(Settings.MAX_PORT_STATIONS));
+        if (!present.equals(circumstances)) {
+            circumstances = present;
+            stale.addAll(network.stations());
+        }
+    }
+
+    void update(Station station) {
+        stale.remove(station);
+        List<PlainRule> old = byStation.getOrDefault(station, List.of());
+        Port oldHome = homes.remove(station);
+        residents.remove(oldHome);
+        Optional<Port> target = network.locate(station).filter(port -> !env.isObserving());
+        List<PlainRule> wanted = target.map(home -> fitting(station, home, rules - old.size())).orElse(List.of());
+        Set<PlainRule> due = Objects.requireNonNullElse(lingered.remove(station), Set.of());
+        if (!wanted.isEmpty()) {
+            homes.put(station, target.get());
+            residents.add(target.get());
+            if (!target.get().equals(oldHome)) {
+                newcomers.put(station, station);
+            }
+        }
+        rulesWorkedOut += wanted.size();
+        if (!wanted.equals(old)) {
+            List<PlainRule> next = new PackedRules(station.vlan(), withLingering(station, old, wanted,
+                    rule -> !wanted.isEmpty() && target.get().equals(oldHome) && isRelay(rule) && !due.contains(rule)));
+            rules += next.size() - old.size();
+            byStation.compute(station, (key, value) -> next.isEmpty() ? null : next);
+            env.decide(dataplane -> dataplane.setPlainRules(station, next));
+        }
+        if (!byStation.containsKey(station)) {
+            stationIds.release(station);
+        }
+    }
+
+    /** The station's rules, or none if they are over a limit. */
+    private List<PlainRule> fitting(Station station, Port home, int otherRules) {
+        int mostAtPort = env.setting(Settings.MAX_PORT_STATIONS);
+        if (mostAtPort == 0 || residents.count(home) < mostAtPort) {
+            stationIds.take(station);
+            List<PlainRule> wanted = tree(station, home).rules(entrances);
+            if (otherRules + wanted.size() <= env.setting(Settings.MAX_PLAIN_RULES)) {
+                return wanted;
+            }
+        }
+        env.count(Counter.STATION_LIMIT);
+        return List.of();
+    }
+
+    private static boolean isRelay(PlainRule rule) {
+        return rule.takes() == PlainRule.Takes.ARRIVED && rule.label().isPresent();
+    }
+
+    /**
+     * Adds those old rules that frames may still be sent to. Such a rule leads only to rules that are no older than
+     * itself, so it closes no circle.
+     *
+     * <p>An earlier engine's rule may send a frame to any switch that has had a rule for unlabelled frames. Without
+     * that rule the switch would flood the frame, and the earlier one would get it again. So those stay until the
+     * earlier rules are swept, each with a turn that makes it go before the newer rules that it leads to.
+     */
+    private List<PlainRule> withLingering(
+            Station station, List<PlainRule> old, List<PlainRule> wanted, Predicate<PlainRule> isAwaited) {
+        boolean guarding = phase.mayHoldEarlierRules() && !env.isObserving();
+        int turns = wanted.stream().mapToInt(PlainRule::turn).max().orElse(0);
+        Map<List<Object>, PlainRule> left = new LinkedHashMap<>();
+        for (PlainRule rule : old) {
+            if (guarding && rule.takes() == PlainRule.Takes.UNLABELLED) {
+                left.put(rule.place(), PlainRule.of(rule.takes(), rule.stationId(), rule.label(), rule.outPort(),
+                        rule.turn() == 0 ? 0 : rule.turn() + turns));
+            } else if (isAwaited.test(rule)) {
+                left.put(rule.place(), rule);
+            }
+        }
+        wanted.stream().filter(rule -> rule.takes() != PlainRule.Takes.FROM_HOSTS)
+                .forEach(rule -> left.remove(rule.place()));
+        if (!left.isEmpty() && !lingering.contains(station)) {
+            lingering.put(station, Map.entry(station, Set.copyOf(left.values())));
+        }
+        return ImmutableList.copyOf(Iterables.concat(wanted, left.values()));
+    }
+}

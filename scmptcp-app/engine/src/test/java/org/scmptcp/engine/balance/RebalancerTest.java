@@ -1,0 +1,58 @@
+package org.scmptcp.engine.balance;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.scmptcp.engine.core.Counter;
+import org.scmptcp.engine.fake.Fabric;
+import org.scmptcp.engine.fake.Graphs;
+import org.scmptcp.engine.fake.Talk;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.wire.Version;
+
+/** Changes that {@code utility} must notice, and that the simulator's hosts cannot make. */
+class RebalancerTest {
+    private final Fabric fabric = new Fabric(Graphs.lattice(2, 2));
+
+    private Talk.Leg open(int number, int maxSubflows) {
+        return new Talk(fabric, Version.V1, maxSubflows, number).first(
+                fabric.host(1, "10.1.0." + number, 25e6), fabric.host(2, "10.2.0." + number, 25e6)).open();
+    }
+
+    @Test
+    void downloadThatBecomesAnUploadMakesWayForAnother() {
+        fabric.set(Settings.POLICY, "shortest");
+        Talk.Leg steady = open(1, 0);
+        Talk.Leg turning = open(2, 0);
+        boolean[] turned = {false};
+        steady.stream(Direction.FORWARD, () -> turned[0] ? 12e6 : 24e6);
+        turning.stream(Direction.FORWARD, () -> turned[0] ? 12e6 : 0);
+        turning.stream(Direction.REVERSE, () -> turned[0] ? 0 : 24e6);
+        fabric.time.run(5000);
+        fabric.set(Settings.POLICY, "utility");
+        fabric.time.run(20_000);
+        assertEquals(steady.path(), turning.path());
+        turned[0] = true;
+        fabric.time.run(15_000);
+        assertNotEquals(steady.path(), turning.path());
+    }
+
+    @Test
+    void changeThatCameWhileACommandWasUnansweredIsActedOnAfterwards() {
+        Talk.Leg leg = open(1, 2);
+        boolean[] crowded = {false};
+        leg.stream(Direction.FORWARD, () -> crowded[0] ? 5e6 : 24e6);
+        fabric.time.run(10_000);
+        fabric.tell((engine, nowMs) ->
+                engine.open(nowMs, fabric.connection().id(), leg.ends.tuple().srcPort(), 1, Optional.empty(), false));
+        crowded[0] = true;
+        fabric.load(Graphs.link(1, 2), 20e6);
+        fabric.time.run(45_000);
+        assertEquals(1, fabric.counted(Counter.COMMAND_UNDELIVERED));
+        assertEquals(List.of("1", "3", "4", "2"), leg.path());
+    }
+}
