@@ -25,7 +25,7 @@ COMMANDS = {
 }
 
 
-def _parse(argv: list[str]) -> argparse.Namespace:
+def parse(argv: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tools/scmptcp", description="Multipath TCP routing for ONOS.")
     commands = parser.add_subparsers(dest="subcommand", required=True, metavar="COMMAND")
     for name, (module_name, summary) in COMMANDS.items():
@@ -43,7 +43,7 @@ def _interrupt(_signal: int, _frame: FrameType | None) -> None:
 
 
 def main(argv: list[str]) -> int:
-    args = _parse(argv)
+    args = parse(argv)
     signal.signal(signal.SIGTERM, _interrupt)
     try:
         return int(args.run(args))

@@ -20,7 +20,7 @@ from scmptcp.lab import prerequisites, sandbox
 from scmptcp.package import deb
 from scmptcp.package.command import ARTEFACTS
 from scmptcp.paths import BUILD, PYTHON, ROOT
-from scmptcp.sim import runner
+from scmptcp.sim import optimum, runner
 from scmptcp.tunnel import build as tunnel_build
 from scmptcp.tunnel import gateway
 
@@ -91,18 +91,21 @@ def _unit() -> bool:
 
 
 def _on_real_network(suite: str) -> bool:
-    if suite == "gui":
+    if suite in ("gui", "manual"):
         npm.ensure()
     prerequisites.prepare(prerequisites.TEST_PACKAGES)
     if suite == "agent":
         packages.require(["curl", *deb.PACKAGES])
     if suite in ("faults", "speed"):
         repair.ensure_bundle()
-    if suite == "faults":
+    if suite in ("faults", "manual"):
         inspector.ensure_built()
     if suite in ("scale", "gui"):
         packages.require(BROWSER_PACKAGES)
-    if suite == "sky":
+    if suite == "manual":
+        packages.require(["curl", *optimum.PACKAGES])
+        tunnel_build.ensure_built()
+    if suite in ("sky", "manual"):
         packages.require(flight.PACKAGES)
         runner.ensure_built()
     if suite == "speed":
@@ -145,7 +148,8 @@ EVERYDAY: dict[str, Callable[[], bool]] = {
     **{name: partial(_on_real_network, name) for name in ("agent", "onos", "lab")},
 }
 LONG: dict[str, Callable[[], bool]] = {
-    name: partial(_on_real_network, name) for name in ("paper", "faults", "cluster", "speed", "scale", "sky", "gui")
+    name: partial(_on_real_network, name)
+    for name in ("paper", "faults", "cluster", "speed", "scale", "sky", "gui", "manual")
 } | {
     "storms": _storms,
     "modems": _modems,

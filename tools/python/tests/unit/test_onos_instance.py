@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from scmptcp.__main__ import _parse
+from scmptcp.__main__ import parse
 from scmptcp.errors import LauncherError
 from scmptcp.onos import assembly, instance
 from scmptcp.onos.instance import Onos
@@ -60,7 +60,7 @@ def test_jvm_that_dies_is_reported_with_its_last_words(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("line", ["--json cli flows -j", "cli --json flows -j", "cli flows -j --json"])
 def test_json_flag_is_ours_wherever_it_stands(line):
-    args = _parse(["onos", *line.split()])
+    args = parse(["onos", *line.split()])
     assert (args.json, args.words) == (True, ["flows", "-j"])
 
 
