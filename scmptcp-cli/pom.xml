@@ -30,6 +30,19 @@
       <version>${onos.version}</version>
       <scope>provided</scope>
     </dependency>
+    <!-- ReferenceTest writes the manual's tables from these two and the commands. -->
+    <dependency>
+      <groupId>org.scmptcp</groupId>
+      <artifactId>scmptcp-engine</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.scmptcp</groupId>
+      <artifactId>scmptcp-onos</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

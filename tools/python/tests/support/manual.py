@@ -91,7 +91,7 @@ class Reader:
         """What a reader would type in place of the manual's examples."""
         self._folder = folder
         self._unread = {}
-        for each in (TOOLS, BUILD):
+        for each in (TOOLS, BUILD, ROOT / "scmptcp-app"):
             (folder / each.name).symlink_to(each)
         (binaries := folder / ".bin").mkdir()
         for program in programs:
