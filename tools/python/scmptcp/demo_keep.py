@@ -20,7 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--keep",
         action="store_true",
-        help="compare nothing: leave the lab running with traffic, and print the way to its dashboard and shell",
+        help="compare nothing: leave the lab running with traffic, and print the way to its dashboard and shell;"
+        " --json then has dashboard, cli, stop, endsAtMs, scenario, scale, pid, logs and wasRunning",
     )
     parser.add_argument(
         "--minutes",

@@ -93,8 +93,9 @@ def _run(job: SkyJob, folder: Path) -> list[dict[str, Any]]:
     controller = Controller(onos)
     onos.set_polling(_PORT_POLLING_S)
     onos.configure("org.scmptcp.runtime.flow.RuleProvider", flowPollFrequency=job.polling_s)
-    # docs/sizing.md explains these two.
+    # ONOS otherwise works out its own view anew after nearly every link that it finds. Our routes do not use that view.
     onos.configure(_TOPOLOGY_PROVIDER, maxIdleMs=2000, maxBatchMs=120_000, maxEvents=100_000)
+    # It registers each port in consistent transactions, each of which has ONOS look through all intents.
     onos.cli(f"scr:disable {_RESOURCE_REGISTRAR}")
     controller.configure(**SETTINGS)
     console.say(f"Playing {job.scenario.file} on {len(job.scenario.switches):,} stand-in switches")

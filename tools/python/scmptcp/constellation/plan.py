@@ -1,4 +1,4 @@
-"""The contact plan that follows from a scenario, as the application takes it. docs/contact-plan.md has the format."""
+"""The contact plan that follows from a scenario, as the application takes it. docs/interfaces.md has the format."""
 
 from collections import Counter
 from collections.abc import Mapping

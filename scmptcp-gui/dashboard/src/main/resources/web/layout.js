@@ -1,4 +1,6 @@
 // Where the switches go. The same network always gets the same picture.
+// A lattice is recognised from its links. Any other network goes by ONOS's gridX and gridY, or longitude and latitude,
+// if all its switches have them. Otherwise a tree or a fat-tree is drawn in tiers, and the rest by springs or in rings.
 
 import { findLattice } from './lattice.js';
 import cytoscape from './vendor/cytoscape.js';

@@ -20,7 +20,7 @@ public abstract class FlowExplanation {
     /** A sentence or two for people. */
     public abstract String summary();
 
-    /** One word for why it is plain TCP, if it is. {@code docs/api.md} lists them. */
+    /** One word for why it is plain TCP, if it is. {@code docs/reference.md} lists them. */
     public abstract Optional<String> plainCause();
 
     /** The choice of its present path. Empty while it has no rules of its own. */

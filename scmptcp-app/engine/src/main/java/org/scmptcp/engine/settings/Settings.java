@@ -11,7 +11,7 @@ import org.scmptcp.engine.load.Thresholds;
 import org.scmptcp.engine.routing.RoutingPolicy;
 import org.scmptcp.engine.utility.DelayBounds;
 
-/** A value for every setting. {@code docs/operating.md} says what they do. */
+/** A value for every setting. The bundle's {@code ScmptcpManager.cfgdef} says what each does. */
 public final class Settings {
     public static final Setting<Policy> POLICY = Setting.oneOf("policy", Policy.UTILITY);
     public static final Setting<Mode> MODE = Setting.oneOf("mode", Mode.ACTIVE);
