@@ -10,8 +10,21 @@ from scmptcp.lab import command, job, results
 SCENARIO = "paper-static-15"
 BASELINE, POLICY = "shortest", "lba"
 
+_EPILOG = """\
+It takes about three minutes, once everything is built.
+
+fields of --json:
+  scenario, ratio      the comparison, and lba's total over that of shortest
+  runs[]               its two runs, as `lab --help` describes them
+  failover             the default policy under a link failure:
+    subflows[]         srcPort, and the path before and after it
+    failure, mbpsBefore, mbpsAfter
+    run                as `lab --help` describes it
+"""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog, parser.formatter_class = _EPILOG, argparse.RawDescriptionHelpFormatter
     command.add_scale_argument(parser)
     command.add_congestion_argument(parser)
     demo_keep.add_arguments(parser)

@@ -63,7 +63,7 @@ def text(summary: dict[str, Any], played: Scenario) -> str:
         f"At {failure['downS']:.0f} s, link {failure['a']}-{failure['b']} failed.",
         *(moves or ["No subflow was moved."]),
         f"The connection then carried {summary['mbpsAfter']:.1f} Mbit/s."
-        f" Its longest pause in delivery was {connection['longestPauseMs'] or 0:.0f} ms.",
+        f" The longest pause of the whole run was {connection['longestPauseMs'] or 0:.0f} ms.",
         *results.validity_lines(run),
         "",
         *demo_picture.bars(connection["mbpsBySecond"], int(failure["downS"])),

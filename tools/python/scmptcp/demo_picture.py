@@ -25,7 +25,8 @@ def bars(mbps_by_second: Sequence[float], failed_second: int) -> list[str]:
     ]
     axis = "".join(f"--{_FAILED}-" if each == failed_second else "----" for each in range(len(mbps_by_second)))
     seconds = "".join(f"{second:>3} " for second in range(len(mbps_by_second)))
-    return ["Mbit/s", *(row.rstrip() for row in rows), f"{0:6} +{axis}", f"{'second':<8}{seconds}".rstrip()]
+    title = "Mbit/s delivered in each second. A peak is data that had waited for a lost packet."
+    return [title, *(row.rstrip() for row in rows), f"{0:6} +{axis}", f"{'second':<8}{seconds}".rstrip()]
 
 
 def before_and_after(played: Scenario, before: Paths, after: Paths, failed: tuple[str, str]) -> list[str]:

@@ -119,6 +119,7 @@ def verdicts(result: dict[str, Any]) -> list[Verdict]:
 def text(result: dict[str, Any]) -> str:
     runs = result["runs"]
     header = ["Scenario", "Policy", "Scale", "Lab, Mbit/s", "Simulator, Mbit/s", "Ratio", "Lab Jain", "Simulator Jain"]
+    header.append("Lab subflows")
     rows = [
         [
             run["scenario"],
@@ -127,6 +128,7 @@ def text(result: dict[str, Any]) -> str:
             *(f"{run[where]['totalMbps']:.1f}" for where in ("lab", "sim")),
             f"{run['simVsLab']:.2f}",
             *(f"{run[where]['jain']:.2f}" for where in ("lab", "sim")),
+            str(run["lab"]["subflows"]),
         ]
         for run in runs
     ]

@@ -1,7 +1,7 @@
 """Gives connections the number of subflows that their scenario fixes, whatever the policy."""
 
-import contextlib
 import time
+from collections import Counter
 from collections.abc import Sequence
 
 from scmptcp.errors import LauncherError
@@ -10,6 +10,7 @@ from scmptcp.lab.traffic import Transfer
 from scmptcp.scenario import Connection
 
 _INTERVAL_S = 0.5
+_MAX_REFUSALS = 20
 
 
 class ExtraSubflows:
@@ -27,6 +28,7 @@ class ExtraSubflows:
         }
         self._asked_with: dict[Transfer, int] = {}
         """How many subflows a transfer had when it was last asked for another."""
+        self._refusals: Counter[Transfer] = Counter()
         self._due = 0.0
 
     def play(self) -> None:
@@ -39,8 +41,16 @@ class ExtraSubflows:
             if transfer.done or len(live) >= connection.subflows:
                 del self._wanting[transfer]
             elif len(live) >= pairs and self._asked_with.get(transfer) != len(live):
-                like = live[len(live) % pairs]
-                # The controller may not have seen that subflow yet. The next turn tries again.
-                with contextlib.suppress(LauncherError):
-                    self._controller.ask("POST", f"connections/{transfer.client_token}/subflows/{like.src_port}/open")
-                    self._asked_with[transfer] = len(live)
+                self._ask(transfer, live[len(live) % pairs].src_port, len(live))
+
+    def _ask(self, transfer: Transfer, like_port: int, has: int) -> None:
+        path = f"connections/{transfer.client_token}/subflows/{like_port}/open"
+        try:
+            self._controller.ask("POST", path, {"count": 1})
+        except LauncherError:
+            # The controller may not have seen that subflow yet. If it goes on refusing, the run would be unfair.
+            self._refusals[transfer] += 1
+            if self._refusals[transfer] > _MAX_REFUSALS:
+                raise
+        else:
+            self._asked_with[transfer] = has
