@@ -33,7 +33,7 @@ import org.scmptcp.api.Json;
 import org.scmptcp.api.ScmptcpEvent;
 import org.scmptcp.api.WarningKind;
 import org.scmptcp.app.RuntimeCounter;
-import org.scmptcp.engine.Counter;
+import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;

@@ -49,7 +49,7 @@ class ArchitectureTest {
     @Test
     void packagesAreSmallAndSayWhatTheyHold() {
         for (JavaPackage each : ENGINE.getPackage(ROOT).getSubpackages()) {
-            assertTrue(each.getClasses().stream().filter(type -> type.isTopLevelClass()
+            assertTrue(each.getClasses().stream().filter(type -> type.isTopLevelClass() && !type.isArray()
                     && !type.getSimpleName().matches("AutoValue_.*|package-info")).count() <= MAX_CLASSES,
                     each.getName());
             assertTrue(Files.exists(Path.of("src/main/java", each.getName().replace('.', '/'), "package-info.java")),

@@ -13,7 +13,7 @@ import java.util.Optional;
 import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.topology.Station;
-import org.scmptcp.engine.topology.Stations;
+import org.scmptcp.engine.network.Network;
 
 /**
  * Remembers the few ids of stations that do not follow from their addresses, so that a later engine's labels lead to
@@ -52,7 +52,7 @@ final class StationIdRecords {
             if (recorded.remove(station) != null) {
                 records.remove(key(station));
             }
-        } else if ((recorded.size() < Stations.LIMIT || recorded.containsKey(station))
+        } else if ((recorded.size() < Network.MAX_STATIONS || recorded.containsKey(station))
                 && !id.get().equals(recorded.put(station, id.get()))) {
             records.put(key(station), ByteBuffer.allocate(BYTES).put(FORMAT).putLong(station.mac())
                     .putShort((short) station.vlan()).putShort(id.get().shortValue()).array());
