@@ -35,7 +35,7 @@ final class Job {
                     .orElseThrow(() -> new IllegalArgumentException("no setting is named "
                             + Setting.quote(given.getKey()) + "; there are "
                             + String.join(", ", Lists.transform(Settings.ALL, Setting::name))));
-            checkArgument(!Settings.DEFENCES.contains(setting),
+            checkArgument(!Tools.DEFENCES.contains(setting),
                     "%s: the simulator has no overload, and so none of its limits", setting.name());
             checked = checked.with(setting, given.getValue());
         }
