@@ -38,10 +38,24 @@
       <artifactId>auto-value-annotations</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jdk8</artifactId>
+      <version>${jackson.version}</version>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.osgi</groupId>
       <artifactId>org.osgi.service.component.annotations</artifactId>
       <version>1.3.0</version>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.4.1</version>
+      <scope>test</scope>
     </dependency>
     <!-- The cluster's tests run on ONOS's real eventually consistent map. -->
     <dependency>
@@ -82,8 +96,10 @@
         <configuration>
           <instructions>
             <Export-Package/>
-            <!-- ONOS has no JGraphT. Conditional-Package would embed less of it, but fails at run time. -->
-            <Private-Package>org.scmptcp.app.*,org.scmptcp.engine.*,org.jgrapht.*,org.jheaps.*</Private-Package>
+            <!-- ONOS lacks these libraries. Conditional-Package would embed less of them, but fails at run time. -->
+            <Private-Package>
+              org.scmptcp.app.*,org.scmptcp.engine.*,org.jgrapht.*,org.jheaps.*,com.fasterxml.jackson.datatype.jdk8
+            </Private-Package>
             <Import-Package>!org.apfloat.*,!com.google.errorprone.*,${onos.imports},*</Import-Package>
           </instructions>
         </configuration>

@@ -18,7 +18,7 @@ from scmptcp.waiting import wait_for
 TABLES = {
     "flows": "org.scmptcp.engine.flow.Flow",
     "ruleSets": "org.scmptcp.engine.rules.RuleSet",
-    "intents": "org.scmptcp.app.IntentInstaller$RuleSet",
+    "intents": "org.scmptcp.app.install.IntentInstaller$RuleSet",
     "connections": "org.scmptcp.engine.store.AutoValue_Connection",
     "placements": "org.scmptcp.engine.load.Placement",
     "handshakes": "org.scmptcp.engine.handshake.Handshake",

@@ -32,7 +32,7 @@ import org.scmptcp.api.EventInfo;
 import org.scmptcp.api.Json;
 import org.scmptcp.api.ScmptcpEvent;
 import org.scmptcp.api.WarningKind;
-import org.scmptcp.app.RuntimeCounter;
+import org.scmptcp.app.runtime.RuntimeCounter;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.settings.Setting;

@@ -31,6 +31,14 @@ import org.onosproject.net.HostId;
 import org.scmptcp.api.Json;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.Warning;
+import org.scmptcp.app.plan.PlanManager;
+import org.scmptcp.app.recovery.HostRecords;
+import org.scmptcp.app.runtime.Translation;
+import org.scmptcp.app.service.OrderFile;
+import org.scmptcp.app.store.RecordFile;
+import org.scmptcp.app.testing.FakeCluster;
+import org.scmptcp.app.testing.Loops;
+import org.scmptcp.app.testing.Rig;
 import org.scmptcp.engine.Engine;
 
 /** A node starts on the files that release 0.1.0 wrote under traffic, and answers as that release did. */
@@ -41,8 +49,7 @@ class StoredReleaseTest {
     @TempDir
     Path folder;
     private final FakeCluster cluster = new FakeCluster(1);
-    private final Onos onos = cluster.onos(0);
-    private Member member;
+    private ScmptcpManager node;
 
     private static JsonNode stored(String name) throws IOException {
         return new ObjectMapper().readTree(STORED.resolve(name).toFile());
@@ -56,40 +63,39 @@ class StoredReleaseTest {
 
     @BeforeEach
     void start() throws IOException {
-        for (Path file : List.of(OrderFile.DEFAULT, PlanFile.DEFAULT, RecordFile.DEFAULT)) {
-            Files.copy(STORED.resolve(file.getFileName()), folder.resolve(file.getFileName()));
+        for (String name : List.of(OrderFile.NAME, PlanManager.FILE_NAME, RecordFile.NAME)) {
+            Files.copy(STORED.resolve(name), folder.resolve(name));
         }
         // As if the operator had set every one, those that are no more included.
         stored("rest-settings.json").path("settings")
                 .forEach(each -> cluster.settings.put(each.path("name").asText(), each.path("value").asText()));
         cluster.settings.put("sflowAddress", "");
-        member = new Member(onos, folder, Map.copyOf(cluster.settings));
-        member.start();
+        node = FakeNodes.activate(FakeNodes.of(cluster, 0, folder), Map.copyOf(cluster.settings));
     }
 
     @AfterEach
     void stop() {
-        member.stop();
-        assertEquals(0, member.faults.count());
+        node.deactivate();
+        assertEquals(0, node.faults.count());
     }
 
     @Test
     void settingsHoldAndThoseThatAreNoMoreAreIgnored() {
         assertTrue(cluster.settings.containsKey("interceptLeaseS"));
-        member.front.service.settings().forEach(each -> assertEquals(cluster.settings.get(each.name()), each.value()));
-        assertEquals(List.of(), List.copyOf(member.settings.refusals()));
+        node.proxy.service.settings().forEach(each -> assertEquals(cluster.settings.get(each.name()), each.value()));
+        assertEquals(List.of(), node.settings.warnings());
     }
 
     @Test
     void nothingIsReportedAsUnreadable() {
         assertEquals(Set.of(), Sets.difference(
-                Set.copyOf(Lists.transform(member.front.service.status().problems(), Warning::kind)),
+                Set.copyOf(Lists.transform(node.proxy.service.status().problems(), Warning::kind)),
                 Set.of("recovering", "planExpired", "pinSuspended")));
     }
 
     @Test
     void pinsDrainsAndThePlanAreInForce() throws IOException {
-        ScmptcpService service = member.front.service;
+        ScmptcpService service = node.proxy.service;
         String[] ofPin = {"src", "srcPort", "dst", "dstPort", "sinceMs", "path"};
         assertEquals(fields(stored("rest-pins.json").path("pins"), ofPin),
                 fields(Lists.transform(service.pins(), Json::pin), ofPin));
@@ -103,7 +109,7 @@ class StoredReleaseTest {
     @Test
     void connectionsKeepTheirTokensAndTheirSubflowsTheirPaths() throws IOException {
         JsonNode before = stored("rest-connections.json").path("connections");
-        List<JsonNode> now = Lists.transform(member.front.service.connections(), Json::connection);
+        List<JsonNode> now = Lists.transform(node.proxy.service.connections(), Json::connection);
         String[] ofConnection = {"id", "version", "clientToken", "serverToken", "maxSubflows"};
         assertEquals(fields(before, ofConnection), fields(now, ofConnection));
         String[] ofSubflow = {"connection", "src", "srcPort", "dst", "dstPort", "pathId", "links"};
@@ -117,7 +123,8 @@ class StoredReleaseTest {
     @Test
     void hostsAreWhereTheyWere() throws IOException {
         Engine engine = mock(Engine.class);
-        new HostRecords(member.records.of(member.term().mandate), onos.hosts, Loops.immediate(engine)).start();
+        new HostRecords(node.records.of(node.requireLeader().lease()), node.hosts, Loops.immediate(engine))
+                .start(Rig.lifetime());
         JsonNode hosts = stored("rest-topology.json").path("hosts");
         assertEquals(8, hosts.size());
         for (JsonNode host : hosts) {

@@ -25,8 +25,13 @@ import org.scmptcp.engine.settings.Scope;
 /**
  * The part of a setup by which an edge switch makes copies. No rule of it looks at a flow's addresses or ports, unless
  * the scope does, so Open vSwitch's datapath serves all connections of two hosts from a few cached entries.
+ *
+ * <p>The third ACK is found by connection tracking: a SYN marks its connection, and the client's next valid segment is
+ * copied and changes the mark. A roll call is one rule with a hard timeout, whose coming and going each make every mark
+ * out of date, so that each flow which is not steered sends one copy. Tracking comes after forwarding, so a full table
+ * loses only copies. On the kernel's datapath that table is the machine's.
  */
-final class CopyingRules {
+public final class CopyingRules {
     /** ONOS takes each part of a switch's report for its whole list of meters, and a part holds about 1,100. */
     private static final int MAX_PORT_METERS = 512;
 
@@ -34,7 +39,7 @@ final class CopyingRules {
     }
 
     /** Those that any switch can take. A copy whose meter is not ready goes without, unless it is a sample. */
-    static List<FlowRule> frames(RuleWriter writer, SwitchSetup setup, Map<Object, MeterId> meters) {
+    public static List<FlowRule> frames(RuleWriter writer, SwitchSetup setup, Map<Object, MeterId> meters) {
         List<FlowRule> rules = new ArrayList<>();
         Matches.resolution().forEach(match -> rules.add(writer.rule(
                 Table.SOURCE, URGENT, match.matchMetadata(FROM_HOST), Table.COPY.next(Copy.RESOLUTION.metadata()))));
@@ -56,7 +61,7 @@ final class CopyingRules {
     }
 
     /** The meters that {@link #frames} wants, each with its packets a second. */
-    static Map<Object, Integer> meters(SwitchSetup setup) {
+    public static Map<Object, Integer> meters(SwitchSetup setup) {
         Map<Object, Integer> rates = new LinkedHashMap<>();
         rates.put(Copy.ROLL, 2000);
         rates.put(Copy.TAP, 1000);
@@ -72,7 +77,7 @@ final class CopyingRules {
     }
 
     /** Those that pick out TCP's segments, for a switch that has the {@link OvsDriver}. */
-    static List<FlowRule> segments(RuleWriter writer, Scope scope) {
+    public static List<FlowRule> segments(RuleWriter writer, Scope scope) {
         List<FlowRule> rules = new ArrayList<>();
         Matches.scope(scope).forEach(match -> rules.add(
                 writer.rule(Table.WATCH, GENERAL, match, readFlags(writer, Table.FLAGS))));
@@ -102,7 +107,7 @@ final class CopyingRules {
     }
 
     /** Tells whether a rule is one of {@link #segments}, {@link #hold} or {@link #rollCall}. */
-    static boolean isForSegments(FlowRule rule) {
+    public static boolean isForSegments(FlowRule rule) {
         return Table.WATCH.spans(Table.MARK, rule) || Table.PORT.has(rule) && rule.priority() == URGENT
                 || (Table.HOLD.has(rule) || Table.TRACK.has(rule)) && rule.priority() != DEFAULT;
     }
@@ -137,13 +142,13 @@ final class CopyingRules {
         }
     }
 
-    static FlowRule hold(RuleWriter writer, Hold hold) {
+    public static FlowRule hold(RuleWriter writer, Hold hold) {
         return writer.brief(Hold.SECONDS, Table.HOLD, GENERAL, Matches.flow(hold.tuple(), hold.dstMac()),
                 readFlags(writer, Table.PORT));
     }
 
     /** Every connection's mark is out of date when this rule comes, and again when it goes. */
-    static FlowRule rollCall(RuleWriter writer) {
+    public static FlowRule rollCall(RuleWriter writer) {
         return writer.brief(SwitchSetup.ROLL_CALL_S, Table.FLAGS, SPECIFIC, Matches.with(FROM_HOST | ACK),
                 Table.LOOKUP.next(Metadata.ROLL_CALL));
     }

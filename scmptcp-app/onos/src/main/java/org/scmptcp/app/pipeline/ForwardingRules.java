@@ -4,6 +4,7 @@ import static org.scmptcp.app.pipeline.RuleWriter.DEFAULT;
 import static org.scmptcp.app.pipeline.RuleWriter.GENERAL;
 import static org.scmptcp.app.pipeline.RuleWriter.SPECIFIC;
 import static org.scmptcp.app.pipeline.RuleWriter.URGENT;
+import static org.scmptcp.app.runtime.Translation.vlanId;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +18,7 @@ import org.onosproject.net.flow.DefaultTrafficTreatment;
 import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.TrafficSelector;
 import org.onosproject.net.flow.TrafficTreatment;
+import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
@@ -26,7 +28,7 @@ import org.scmptcp.engine.wire.Frame;
  * The part of a setup by which a switch forwards and floods, in plain OpenFlow 1.3. A flood needs both a rule for its
  * port and one for that kind of port, so a switch that has only some of these rules floods less, and never more.
  */
-final class ForwardingRules {
+public final class ForwardingRules {
     /** The priority of the rules that keep frames from being flooded. */
     static final int NEVER_FLOODED = URGENT + 1;
 
@@ -45,7 +47,7 @@ final class ForwardingRules {
         this.setup = setup;
     }
 
-    static List<FlowRule> of(RuleWriter writer, SwitchSetup setup) {
+    public static List<FlowRule> of(RuleWriter writer, SwitchSetup setup) {
         ForwardingRules made = new ForwardingRules(writer, setup);
         made.enter();
         made.sortPorts();
@@ -55,7 +57,7 @@ final class ForwardingRules {
     }
 
     /** Tells whether a rule says what becomes of all that a port's other rules do not take. */
-    static boolean isPortDefault(FlowRule rule) {
+    public static boolean isPortDefault(FlowRule rule) {
         return Table.PORT.has(rule) && rule.priority() == GENERAL;
     }
 
@@ -82,7 +84,7 @@ final class ForwardingRules {
                 admit(GENERAL, Matches.from(port), Metadata.HOST_PORT);
             } else {
                 Stream.concat(vlans.tagged().stream(), vlans.untagged().map(vlan -> Frame.UNTAGGED).stream()).forEach(
-                        tag -> admit(SPECIFIC, Matches.from(port).matchVlanId(Matches.tag(tag)), Metadata.HOST_PORT));
+                        tag -> admit(SPECIFIC, Matches.from(port).matchVlanId(vlanId(tag)), Metadata.HOST_PORT));
                 rules.add(writer.drop(Table.PORT, GENERAL, Matches.from(port)));
             }
         }
@@ -108,7 +110,7 @@ final class ForwardingRules {
         });
         for (long kindOfPort : List.of(Metadata.HOST_PORT, Metadata.TREE_PORT)) {
             add(Table.FLOOD, GENERAL, Matches.with(kindOfPort), floodAsTagged(OTHER_VLAN, kindOfPort));
-            named.forEach(vlan -> add(Table.FLOOD, SPECIFIC, Matches.with(kindOfPort).matchVlanId(Matches.tag(vlan)),
+            named.forEach(vlan -> add(Table.FLOOD, SPECIFIC, Matches.with(kindOfPort).matchVlanId(vlanId(vlan)),
                     floodAsTagged(vlan, kindOfPort)));
         }
     }
@@ -118,13 +120,13 @@ final class ForwardingRules {
         TrafficTreatment.Builder treatment = output(afterFlood(kindOfPort), setup.taggedPorts(vlan));
         List<Port> untagged = setup.untaggedPorts(vlan);
         return vlan == Frame.UNTAGGED || untagged.isEmpty() ? output(treatment, untagged)
-                : output(treatment.popVlan(), untagged).pushVlan().setVlanId(Matches.tag(vlan));
+                : output(treatment.popVlan(), untagged).pushVlan().setVlanId(vlanId(vlan));
     }
 
     /** For an untagged frame that its port puts into a VLAN. */
     private TrafficTreatment.Builder floodUntagged(int vlan) {
         TrafficTreatment.Builder treatment = output(afterFlood(Metadata.HOST_PORT), setup.untaggedPorts(vlan));
-        return output(treatment.pushVlan().setVlanId(Matches.tag(vlan)), setup.taggedPorts(vlan)).popVlan();
+        return output(treatment.pushVlan().setVlanId(vlanId(vlan)), setup.taggedPorts(vlan)).popVlan();
     }
 
     private TrafficTreatment.Builder afterFlood(long kindOfPort) {
@@ -137,7 +139,7 @@ final class ForwardingRules {
 
     /** A switch leaves out the port by which the frame came. */
     private static TrafficTreatment.Builder output(TrafficTreatment.Builder treatment, List<Port> ports) {
-        ports.forEach(port -> treatment.setOutput(Matches.number(port)));
+        ports.forEach(port -> treatment.setOutput(Translation.number(port)));
         return treatment;
     }
 

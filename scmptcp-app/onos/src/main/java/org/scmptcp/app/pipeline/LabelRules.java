@@ -4,6 +4,7 @@ import static org.scmptcp.app.pipeline.RuleWriter.DEFAULT;
 import static org.scmptcp.app.pipeline.RuleWriter.GENERAL;
 import static org.scmptcp.app.pipeline.RuleWriter.SPECIFIC;
 import static org.scmptcp.app.pipeline.RuleWriter.URGENT;
+import static org.scmptcp.app.runtime.Translation.vlanId;
 
 import com.google.common.collect.Maps;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import org.onosproject.net.flow.DefaultTrafficTreatment;
 import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.TrafficSelector;
 import org.onosproject.net.flow.TrafficTreatment;
+import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.label.Alphabet;
 import org.scmptcp.engine.label.Digits;
@@ -67,7 +69,7 @@ final class LabelRules {
         Maps.filterKeys(alphabet.longCodes(), this::mayBeLink).forEach((port, code) -> {
             for (int rest = 0; rest <= Alphabet.maxRest(code); rest++) {
                 add(Table.READ, SPECIFIC, Matches.label(LabelMatch.code(code, rest)),
-                        countDown(DefaultTrafficTreatment.builder(), rest).setOutput(Matches.number(port(port))));
+                        countDown(DefaultTrafficTreatment.builder(), rest).setOutput(Translation.number(port(port))));
             }
         });
     }
@@ -80,7 +82,7 @@ final class LabelRules {
                 long out = alphabet.shortPort(in, index);
                 if (mayBeLink(in) && mayBeLink(out)) {
                     add(Table.TURN, GENERAL, Matches.from(port(in)).matchMetadata(index),
-                            DefaultTrafficTreatment.builder().setOutput(Matches.number(port(out))));
+                            DefaultTrafficTreatment.builder().setOutput(Translation.number(port(out))));
                 }
             }
         }
@@ -92,7 +94,7 @@ final class LabelRules {
         setup.vlans().forEach((port, vlans) -> vlans.untagged()
                 .filter(vlan -> vlan >= Label.ARRIVED_VID && vlan <= Label.LAST_VID)
                 .ifPresent(vlan -> refuse(Matches.label(LabelMatch.any(0)).matchVlanId(VlanId.NONE)
-                        .matchInPort(Matches.number(port)))));
+                        .matchInPort(Translation.number(port)))));
     }
 
     private void refuse(TrafficSelector.Builder match) {
@@ -100,7 +102,7 @@ final class LabelRules {
     }
 
     private static TrafficTreatment.Builder countDown(TrafficTreatment.Builder treatment, int rest) {
-        return treatment.setVlanId(Matches.tag(Label.ARRIVED_VID + rest));
+        return treatment.setVlanId(vlanId(Label.ARRIVED_VID + rest));
     }
 
     private boolean mayBeLink(long number) {

@@ -1,5 +1,7 @@
 package org.scmptcp.app.pipeline;
 
+import static org.scmptcp.app.runtime.Translation.vlanId;
+
 import org.onlab.packet.MacAddress;
 import org.onosproject.net.flow.TrafficTreatment;
 import org.scmptcp.engine.label.Label;
@@ -18,7 +20,7 @@ final class Labelling {
 
     /** For a frame that has one. */
     static TrafficTreatment.Builder write(TrafficTreatment.Builder treatment, Label label) {
-        treatment.setVlanId(Matches.tag(label.vid())).setEthDst(MacAddress.valueOf(label.dstMac()));
+        treatment.setVlanId(vlanId(label.vid())).setEthDst(MacAddress.valueOf(label.dstMac()));
         label.srcMac().ifPresent(mac -> treatment.setEthSrc(MacAddress.valueOf(mac)));
         return treatment;
     }
@@ -26,7 +28,7 @@ final class Labelling {
     /** It leaves the source address as it is. */
     static TrafficTreatment.Builder takeOff(TrafficTreatment.Builder treatment, Station station) {
         return (station.vlan() == Frame.UNTAGGED
-                ? treatment.popVlan() : treatment.setVlanId(Matches.tag(station.vlan())))
+                ? treatment.popVlan() : treatment.setVlanId(vlanId(station.vlan())))
                 .setEthDst(MacAddress.valueOf(station.mac()));
     }
 }

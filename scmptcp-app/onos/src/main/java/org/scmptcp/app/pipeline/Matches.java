@@ -1,6 +1,8 @@
 package org.scmptcp.app.pipeline;
 
 import static java.util.stream.Collectors.toList;
+import static org.scmptcp.app.runtime.Translation.ip;
+import static org.scmptcp.app.runtime.Translation.vlanId;
 
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
@@ -9,13 +11,10 @@ import java.util.stream.Stream;
 import org.onlab.packet.Ethernet;
 import org.onlab.packet.IPv4;
 import org.onlab.packet.IPv6;
-import org.onlab.packet.IpAddress;
 import org.onlab.packet.IpPrefix;
 import org.onlab.packet.MacAddress;
 import org.onlab.packet.TpPort;
 import org.onlab.packet.VlanId;
-import org.onosproject.net.DeviceId;
-import org.onosproject.net.PortNumber;
 import org.onosproject.net.flow.DefaultTrafficSelector;
 import org.onosproject.net.flow.TrafficSelector;
 import org.onosproject.net.flow.criteria.Criteria;
@@ -24,6 +23,7 @@ import org.onosproject.net.flow.criteria.EthCriterion;
 import org.onosproject.net.flow.criteria.IPCriterion;
 import org.onosproject.net.flow.criteria.TcpPortCriterion;
 import org.onosproject.net.flow.criteria.VlanIdCriterion;
+import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.label.LabelMatch;
 import org.scmptcp.engine.settings.Prefix;
@@ -31,33 +31,20 @@ import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Address;
-import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Neighbours;
 import org.scmptcp.engine.wire.Tuple;
 
-/** The matches that several tables use, and the engine's values as ONOS has them. */
-final class Matches {
+/** The matches that several tables use. */
+public final class Matches {
     private Matches() {
     }
 
-    static DeviceId device(Port port) {
-        return DeviceId.deviceId(port.switchId());
-    }
-
-    static PortNumber number(Port port) {
-        return PortNumber.portNumber(port.number());
-    }
-
-    static VlanId tag(int vlan) {
-        return vlan == Frame.UNTAGGED ? VlanId.NONE : VlanId.vlanId((short) vlan);
-    }
-
-    static TrafficSelector.Builder all() {
+    public static TrafficSelector.Builder all() {
         return DefaultTrafficSelector.builder();
     }
 
     static TrafficSelector.Builder from(Port inPort) {
-        return all().matchInPort(number(inPort));
+        return all().matchInPort(Translation.number(inPort));
     }
 
     static TrafficSelector.Builder with(long metadata) {
@@ -65,7 +52,7 @@ final class Matches {
     }
 
     /** ARP, and IPv6's neighbour solicitations and advertisements. */
-    static Stream<TrafficSelector.Builder> resolution() {
+    public static Stream<TrafficSelector.Builder> resolution() {
         return Stream.of(all().matchEthType(Ethernet.TYPE_ARP),
                 icmpv6(Neighbours.SOLICITATION), icmpv6(Neighbours.ADVERTISEMENT));
     }
@@ -74,16 +61,16 @@ final class Matches {
         return all().matchEthType(Ethernet.TYPE_IPV6).matchIPProtocol(IPv6.PROTOCOL_ICMP6).matchIcmpv6Type((byte) type);
     }
 
-    static TrafficSelector.Builder tcp(boolean ipv6) {
+    public static TrafficSelector.Builder tcp(boolean ipv6) {
         return all().matchEthType(ipv6 ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4).matchIPProtocol(IPv4.PROTOCOL_TCP);
     }
 
     static TrafficSelector.Builder station(Station station) {
-        return all().matchEthDst(MacAddress.valueOf(station.mac())).matchVlanId(tag(station.vlan()));
+        return all().matchEthDst(MacAddress.valueOf(station.mac())).matchVlanId(vlanId(station.vlan()));
     }
 
     static TrafficSelector.Builder label(LabelMatch label) {
-        TrafficSelector.Builder match = all().matchVlanId(tag(label.vid()))
+        TrafficSelector.Builder match = all().matchVlanId(vlanId(label.vid()))
                 .matchEthDstMasked(MacAddress.valueOf(label.dstMac()), MacAddress.valueOf(label.dstMask()));
         return label.srcMask() == 0 ? match
                 : match.matchEthSrcMasked(MacAddress.valueOf(label.srcMac()), MacAddress.valueOf(label.srcMask()));
@@ -107,7 +94,7 @@ final class Matches {
         EthCriterion label = (EthCriterion) match.getCriterion(Criterion.Type.ETH_DST_MASKED);
         return Tuple.of(
                 label != null ? Label.in(label.mac().toLong()).vlan()
-                        : tag.equals(VlanId.NONE) ? Frame.UNTAGGED : tag.toShort(),
+                        : Translation.vlan(tag),
                 address(match, ipv6 ? Criterion.Type.IPV6_SRC : Criterion.Type.IPV4_SRC),
                 port(match, Criterion.Type.TCP_SRC),
                 address(match, ipv6 ? Criterion.Type.IPV6_DST : Criterion.Type.IPV4_DST),
@@ -154,10 +141,6 @@ final class Matches {
 
     private static Stream<List<Criterion>> either(Criterion one, Criterion other) {
         return Stream.of(List.of(one), List.of(other));
-    }
-
-    private static IpAddress ip(Address address) {
-        return IpAddress.valueOf(address.isIpv6() ? IpAddress.Version.INET6 : IpAddress.Version.INET, address.bytes());
     }
 
     private static Criterion source(IpPrefix prefix) {

@@ -23,8 +23,8 @@ import org.projectfloodlight.openflow.protocol.action.OFActionNiciraMove;
  * <p>A node that gets a rule before it has the driver keeps its actions as the superclass. Sharing its equality lets
  * that node, and a later activation with classes of its own, know the rule again at every poll.
  */
-final class OvsAction extends UnresolvedExtensionTreatment {
-    static final ExtensionTreatmentType TYPE = new ExtensionTreatmentType(0x5c70);
+public final class OvsAction extends UnresolvedExtensionTreatment {
+    public static final ExtensionTreatmentType TYPE = new ExtensionTreatmentType(0x5c70);
 
     /** The headers by which Open vSwitch names fields. */
     private static final long TCP_FLAGS = 0x0001_4402L;
@@ -40,32 +40,32 @@ final class OvsAction extends UnresolvedExtensionTreatment {
     private static final int ZONES = 16_381;
 
     /** ONOS's stores hold the order. */
-    enum Step { READ_FIN_SYN_RST, READ_ACK, READ_MARK, READ_INVALID, TRACK, LOOK_UP, MARK }
+    public enum Step { READ_FIN_SYN_RST, READ_ACK, READ_MARK, READ_INVALID, TRACK, LOOK_UP, MARK }
 
     /** For ONOS to fill in. */
-    OvsAction() {
+    public OvsAction() {
         super(new byte[0], TYPE);
     }
 
-    OvsAction(Step step, int zone) {
+    public OvsAction(Step step, int zone) {
         super(ByteBuffer.allocate(3).put((byte) step.ordinal()).putChar((char) zone).array(), TYPE);
     }
 
-    static OvsAction of(Step step, DeviceId device) {
+    public static OvsAction of(Step step, DeviceId device) {
         long dpid = Long.parseUnsignedLong(device.uri().getSchemeSpecificPart(), 16);
         return new OvsAction(step,
                 step.compareTo(Step.TRACK) < 0 ? 0 : FIRST_ZONE + (int) Long.remainderUnsigned(dpid, ZONES));
     }
 
     /** Takes any treatment of our type, whatever its class. */
-    static OvsAction of(ExtensionTreatment stored) {
+    public static OvsAction of(ExtensionTreatment stored) {
         OvsAction action = new OvsAction();
         action.deserialize(stored.serialize());
         return action;
     }
 
     /** Empty for another application's action. */
-    static Optional<OvsAction> of(OFAction action) {
+    public static Optional<OvsAction> of(OFAction action) {
         int zone = action instanceof OFActionNiciraCt ? ((OFActionNiciraCt) action).getZone() : 0;
         if (!(action instanceof OFActionNiciraMove) && (zone < FIRST_ZONE || zone >= FIRST_ZONE + ZONES)) {
             return Optional.empty();
@@ -76,19 +76,19 @@ final class OvsAction extends UnresolvedExtensionTreatment {
                 .findFirst();
     }
 
-    static boolean isIn(FlowRule rule) {
+    public static boolean isIn(FlowRule rule) {
         return rule.treatment().allInstructions().stream().anyMatch(each -> each.type() == Instruction.Type.EXTENSION);
     }
 
-    Step step() {
+    public Step step() {
         return Step.values()[serialize()[0]];
     }
 
-    int zone() {
+    public int zone() {
         return ByteBuffer.wrap(serialize()).getChar(1);
     }
 
-    OFAction toOpenFlow(OFFactory factory) {
+    public OFAction toOpenFlow(OFFactory factory) {
         switch (step()) {
             case READ_FIN_SYN_RST:
                 return move(factory, TCP_FLAGS, 0, METADATA, 0, 3);

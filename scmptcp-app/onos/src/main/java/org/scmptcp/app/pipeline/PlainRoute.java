@@ -1,5 +1,7 @@
 package org.scmptcp.app.pipeline;
 
+import static org.scmptcp.app.runtime.Translation.vlanId;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,47 +13,49 @@ import org.onosproject.net.PortNumber;
 import org.onosproject.net.flow.DefaultTrafficTreatment;
 import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.TrafficTreatment;
+import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.label.LabelMatch;
 import org.scmptcp.engine.topology.Station;
 
 /** The rules by which unsteered frames reach one station. */
-final class PlainRoute {
+public final class PlainRoute {
     private final Station station;
     private final List<PlainRule> rules;
 
-    PlainRoute(Station station, List<PlainRule> rules) {
+    public PlainRoute(Station station, List<PlainRule> rules) {
         this.station = station;
         this.rules = rules;
     }
 
-    static PlainRoute none(Station station) {
+    public static PlainRoute none(Station station) {
         return new PlainRoute(station, List.of());
     }
 
-    static boolean isPlain(FlowRule rule) {
+    public static boolean isPlain(FlowRule rule) {
         return rule.priority() == RuleWriter.SPECIFIC && (Table.ARRIVE.has(rule) || Table.INGRESS.has(rule)
                 || Table.FORWARD.has(rule) || Table.SOURCE.has(rule));
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return rules.isEmpty();
     }
 
-    /** A change of one link alters few of a station's rules, so only those are made. */
-    void replace(PlainRoute old, ApplicationId appId, Round round) {
+    /** Gives the rules to add and to remove, with their turns. One link's change alters few, so only those are made. */
+    public void replace(PlainRoute old, ApplicationId appId, BiConsumer<FlowRule, Integer> add,
+            BiConsumer<FlowRule, Integer> remove) {
         Map<List<Object>, PlainRule> before = new HashMap<>();
         old.rules.forEach(rule -> before.put(rule.place(), rule));
         for (PlainRule rule : rules) {
             PlainRule was = before.remove(rule.place());
             if (was == null || !doAlike(was, rule)) {
-                write(rule, appId).forEach(written -> round.addPlain(written, rule.turn()));
+                write(rule, appId, add);
                 if (was != null && isHome(was)) {
-                    write(was, appId).forEach(written -> round.removePlain(written, 0));
+                    write(was, appId, remove);
                 }
             }
         }
-        before.values().forEach(rule -> write(rule, appId).forEach(written -> round.removePlain(written, rule.turn())));
+        before.values().forEach(rule -> write(rule, appId, remove));
     }
 
     private static boolean doAlike(PlainRule one, PlainRule other) {
@@ -60,9 +64,13 @@ final class PlainRoute {
     }
 
     /** Gives each rule that one of these switches has, and its turn. */
-    void rulesAt(Set<String> switchIds, ApplicationId appId, BiConsumer<FlowRule, Integer> taker) {
+    public void rulesAt(Set<String> switchIds, ApplicationId appId, BiConsumer<FlowRule, Integer> taker) {
         rules.stream().filter(rule -> switchIds.contains(rule.outPort().switchId()))
-                .forEach(rule -> write(rule, appId).forEach(written -> taker.accept(written, rule.turn())));
+                .forEach(rule -> write(rule, appId, taker));
+    }
+
+    private void write(PlainRule rule, ApplicationId appId, BiConsumer<FlowRule, Integer> taker) {
+        write(rule, appId).forEach(written -> taker.accept(written, rule.turn()));
     }
 
     private static boolean isHome(PlainRule rule) {
@@ -71,8 +79,8 @@ final class PlainRoute {
 
     /** The station's own switch also notes that a frame leaves the network, and knows its frames when they enter. */
     private List<FlowRule> write(PlainRule rule, ApplicationId appId) {
-        RuleWriter writer = new RuleWriter(appId, Matches.device(rule.outPort()));
-        PortNumber out = Matches.number(rule.outPort());
+        RuleWriter writer = new RuleWriter(appId, Translation.device(rule.outPort()));
+        PortNumber out = Translation.number(rule.outPort());
         if (rule.takes() == PlainRule.Takes.ARRIVED) {
             return List.of(writer.rule(Table.ARRIVE, RuleWriter.SPECIFIC,
                     Matches.label(LabelMatch.arrived(station.vlan(), rule.stationId())), onArrival(rule, out)));
@@ -86,7 +94,7 @@ final class PlainRoute {
                 RuleWriter.SPECIFIC, Matches.station(station), treatment);
         return !isHome(rule) ? List.of(forward) : List.of(forward, writer.rule(Table.SOURCE, RuleWriter.SPECIFIC,
                 Matches.from(rule.outPort()).matchEthSrc(MacAddress.valueOf(station.mac()))
-                        .matchVlanId(Matches.tag(station.vlan())), Table.WATCH.next()));
+                        .matchVlanId(vlanId(station.vlan())), Table.WATCH.next()));
     }
 
     private TrafficTreatment.Builder onArrival(PlainRule rule, PortNumber out) {

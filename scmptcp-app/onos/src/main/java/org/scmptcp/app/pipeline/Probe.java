@@ -1,5 +1,7 @@
 package org.scmptcp.app.pipeline;
 
+import static org.scmptcp.app.runtime.Translation.vlanId;
+
 import com.google.common.collect.Maps;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -56,7 +58,7 @@ public enum Probe {
     /** Between them, they match every probe. */
     static Stream<TrafficSelector.Builder> matches() {
         return Stream.of(Matches.all().matchEthDst(LINK_LOCAL),
-                Matches.all().matchEthDst(MacAddress.valueOf(LABEL.dstMac())).matchVlanId(Matches.tag(LABEL.vid())))
+                Matches.all().matchEthDst(MacAddress.valueOf(LABEL.dstMac())).matchVlanId(vlanId(LABEL.vid())))
                 .map(match -> match.matchEthType(ETHER_TYPE));
     }
 

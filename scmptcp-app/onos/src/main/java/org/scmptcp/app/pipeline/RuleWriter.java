@@ -12,9 +12,9 @@ import org.onosproject.net.flow.TrafficTreatment;
 import org.onosproject.net.meter.MeterId;
 
 /** Makes the application's rules for one switch. */
-final class RuleWriter {
+public final class RuleWriter {
     /** Within a table, a rule of priority {@code DEFAULT} takes what no other does. */
-    static final int DEFAULT = 0;
+    public static final int DEFAULT = 0;
     static final int GENERAL = 10;
     static final int SPECIFIC = 20;
     static final int URGENT = 30;
@@ -22,16 +22,16 @@ final class RuleWriter {
     private final ApplicationId appId;
     private final DeviceId device;
 
-    RuleWriter(ApplicationId appId, DeviceId device) {
+    public RuleWriter(ApplicationId appId, DeviceId device) {
         this.appId = appId;
         this.device = device;
     }
 
-    FlowRule rule(Table table, int priority, TrafficSelector.Builder match, TrafficTreatment.Builder treatment) {
+    public FlowRule rule(Table table, int priority, TrafficSelector.Builder match, TrafficTreatment.Builder treatment) {
         return draft(table, priority, match, treatment).fromApp(appId).build();
     }
 
-    FlowRule drop(Table table, int priority, TrafficSelector.Builder match) {
+    public FlowRule drop(Table table, int priority, TrafficSelector.Builder match) {
         return rule(table, priority, match, DefaultTrafficTreatment.builder());
     }
 
@@ -46,7 +46,7 @@ final class RuleWriter {
         return draft(table, priority, match, treatment).withHardTimeout(seconds).makePermanent().fromApp(appId).build();
     }
 
-    FlowRule copy(Copy reason, int priority, TrafficSelector.Builder match, Optional<MeterId> meter) {
+    public FlowRule copy(Copy reason, int priority, TrafficSelector.Builder match, Optional<MeterId> meter) {
         TrafficTreatment.Builder treatment = DefaultTrafficTreatment.builder().punt();
         meter.ifPresent(treatment::meter);
         long cookie = reason.cookie(rule(Table.COPY, priority, match, treatment).id().value());

@@ -77,7 +77,7 @@ public enum Table {
         return GATE.next().writeMetadata(0, Metadata.ALL).build();
     }
 
-    boolean has(FlowRule rule) {
+    public boolean has(FlowRule rule) {
         return rule.table().equals(IndexTableId.of(id()));
     }
 

@@ -23,11 +23,12 @@ import org.onosproject.net.flow.criteria.VlanIdCriterion;
 import org.onosproject.net.flow.instructions.Instruction;
 import org.onosproject.net.flow.instructions.Instructions;
 import org.onosproject.net.flow.instructions.L2ModificationInstruction;
+import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.engine.topology.Port;
 
 /** Runs frames through rules as Open vSwitch would. It tracks one connection. */
-final class FakeSwitch {
-    final Map<FlowRule, FlowRule> rules = new HashMap<>();
+public final class FakeSwitch {
+    public final Map<FlowRule, FlowRule> rules = new HashMap<>();
     /** Whether connection tracking rejects the segments. */
     boolean rejects;
     int tracked;
@@ -41,9 +42,10 @@ final class FakeSwitch {
     private long flags;
 
     /** Returns where it went: each port with its tag, as in {@code 2} or {@code 2.10}, or the reason of a copy. */
-    List<String> receive(Port inPort, TrafficSelector.Builder frame, long tcpFlags) {
+    public List<String> receive(Port inPort, TrafficSelector.Builder frame, long tcpFlags) {
         fields.clear();
-        frame.matchInPort(Matches.number(inPort)).build().criteria().forEach(field -> fields.put(field.type(), field));
+        frame.matchInPort(Translation.number(inPort)).build().criteria()
+                .forEach(field -> fields.put(field.type(), field));
         outputs.clear();
         sent.clear();
         metadata = 0;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.scmptcp.app.pipeline.FakeOnos.port;
+import static org.scmptcp.app.install.FakeOnos.port;
 import static org.scmptcp.app.pipeline.Metadata.ACK;
 import static org.scmptcp.app.pipeline.Metadata.FIN;
 
@@ -32,6 +32,8 @@ import org.onosproject.net.PortNumber;
 import org.onosproject.net.flow.DefaultTrafficSelector;
 import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.TrafficSelector;
+import org.scmptcp.app.install.FakeOnos;
+import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.PlainRule.Takes;
 import org.scmptcp.engine.decision.Rule;
@@ -102,13 +104,14 @@ class LabelsTest {
     }
 
     private TrafficSelector.Builder labelled(Label label) {
-        return DefaultTrafficSelector.builder(frame()).matchVlanId(Matches.tag(label.vid()))
+        return DefaultTrafficSelector.builder(frame()).matchVlanId(Translation.vlanId(label.vid()))
                 .matchEthDst(MacAddress.valueOf(label.dstMac()))
                 .matchEthSrc(MacAddress.valueOf(label.srcMac().orElse(SENDER)));
     }
 
     private void add(Rule.Role role, int at, int priority, UnaryOperator<Rule.Builder> rest) {
-        FlowRule rule = new FlowRules(FakeOnos.APP, 0).steered(rest.apply(Rule.builder().role(role).priority(priority)
+        FlowRule rule = new SteeredRules(FakeOnos.APP, 0).steered(rest.apply(Rule.builder().role(role)
+                .priority(priority)
                 .tuple(tuple()).srcMac(SENDER).dstMac(RECEIVER).outPort(outs.get(at))).build());
         onos.at(outs.get(at).switchId()).rules.put(rule, rule);
     }
@@ -144,7 +147,7 @@ class LabelsTest {
             FakeSwitch fake = onos.at(ins.get(at).switchId());
             fake.receive(ins.get(at), DefaultTrafficSelector.builder(Iterables.getLast(seen, frame())), flags);
             Optional.ofNullable(fake.sent.remove(PortNumber.CONTROLLER)).ifPresent(copies::add);
-            assertEquals(Set.of(Matches.number(outs.get(at))), fake.sent.keySet(), "in switch " + at);
+            assertEquals(Set.of(Translation.number(outs.get(at))), fake.sent.keySet(), "in switch " + at);
             seen.add(Iterables.getOnlyElement(fake.sent.values()));
         }
         return seen;

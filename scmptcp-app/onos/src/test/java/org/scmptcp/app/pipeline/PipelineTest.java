@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
-import static org.scmptcp.app.pipeline.FakeOnos.port;
+import static org.scmptcp.app.install.FakeOnos.port;
 import static org.scmptcp.app.pipeline.Metadata.ACK;
 import static org.scmptcp.app.pipeline.Metadata.FIN;
 import static org.scmptcp.app.pipeline.Metadata.RST;
@@ -28,6 +28,10 @@ import org.onosproject.net.Device;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.device.DeviceService;
 import org.onosproject.net.flow.FlowRule;
+import org.scmptcp.app.install.DeactivationRules;
+import org.scmptcp.app.install.FakeOnos;
+import org.scmptcp.app.install.SwitchRules;
+import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.engine.decision.Hold;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
@@ -81,7 +85,7 @@ class PipelineTest {
 
     private String frame(int from, long dstMac, int vlan, int etherType) {
         return String.join(" ", fake.receive(port(1, from), Matches.all().matchEthSrc(MacAddress.valueOf(mac(from)))
-                .matchEthDst(MacAddress.valueOf(dstMac)).matchVlanId(Matches.tag(vlan))
+                .matchEthDst(MacAddress.valueOf(dstMac)).matchVlanId(Translation.vlanId(vlan))
                 .matchEthType((short) etherType), 0));
     }
 
@@ -94,7 +98,7 @@ class PipelineTest {
     }
 
     private void add(Rule rule) {
-        FlowRule steered = new FlowRules(FakeOnos.APP, 0).steered(rule);
+        FlowRule steered = new SteeredRules(FakeOnos.APP, 0).steered(rule);
         fake.rules.put(steered, steered);
     }
 
@@ -195,7 +199,7 @@ class PipelineTest {
         onos.rules.callRoll("of:1");
         assertEquals(List.of("4.4040", "4.4040 HANDSHAKE"), List.of(tcp(1, 3, ACK), tcp(1, 3, FIN | ACK)));
         assertEquals(List.of("1"), fake.receive(port(1, 3), Matches.flow(tuple(3, 1), label.dstMac())
-                .matchVlanId(Matches.tag(label.vid())).matchEthSrc(MacAddress.valueOf(mac(3))), ACK));
+                .matchVlanId(Translation.vlanId(label.vid())).matchEthSrc(MacAddress.valueOf(mac(3))), ACK));
         add(entry.role(Rule.Role.TAP).build());
         assertEquals("4.4040 TAP", tcp(1, 3, ACK));
         assertEquals(4, fake.tracked);
@@ -266,7 +270,7 @@ class PipelineTest {
         when(devices.getAvailableDevices()).thenReturn(List.of(device));
         when(devices.getDevices()).thenReturn(List.of(device));
         when(devices.isAvailable(any())).thenReturn(true);
-        PartingRules parting = new PartingRules(FakeOnos.APP, onos.service, devices);
+        DeactivationRules parting = new DeactivationRules(FakeOnos.APP, onos.service, devices);
 
         parting.apply();
 

@@ -1,0 +1,92 @@
+package org.scmptcp.app.runtime;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.stream.Collectors.toList;
+
+import java.util.List;
+import org.onlab.packet.IpAddress;
+import org.onlab.packet.MacAddress;
+import org.onlab.packet.VlanId;
+import org.onosproject.net.ConnectPoint;
+import org.onosproject.net.DeviceId;
+import org.onosproject.net.HostId;
+import org.onosproject.net.PortNumber;
+import org.scmptcp.api.FlowId;
+import org.scmptcp.api.HandoverInfo;
+import org.scmptcp.engine.plan.Contact;
+import org.scmptcp.engine.plan.Handover;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.wire.Address;
+import org.scmptcp.engine.wire.Frame;
+import org.scmptcp.engine.wire.Tuple;
+
+/** Converts between the engine's values and those of ONOS and the service API. */
+public final class Translation {
+    private Translation() {
+    }
+
+    public static Port port(ConnectPoint point) {
+        return Port.of(point.deviceId().toString(), point.port().toLong());
+    }
+
+    public static DeviceId device(Port port) {
+        return DeviceId.deviceId(port.switchId());
+    }
+
+    public static PortNumber number(Port port) {
+        return PortNumber.portNumber(port.number());
+    }
+
+    public static int vlan(VlanId id) {
+        return id.equals(VlanId.NONE) ? Frame.UNTAGGED : id.toShort();
+    }
+
+    public static VlanId vlanId(int vlan) {
+        return vlan == Frame.UNTAGGED ? VlanId.NONE : VlanId.vlanId((short) vlan);
+    }
+
+    public static HostId host(Station station) {
+        return HostId.hostId(MacAddress.valueOf(station.mac()), vlanId(station.vlan()));
+    }
+
+    public static Station station(HostId id) {
+        return Station.of(id.mac().toLong(), vlan(id.vlanId()));
+    }
+
+    public static HandoverInfo handover(Handover handover) {
+        Contact contact = handover.contact();
+        return HandoverInfo.builder().link(contact.link().map(Object::toString))
+                .switchId(DeviceId.deviceId(contact.switchId())).host(contact.station().map(Translation::host))
+                .terminal(contact.terminal()).beginsAtMs(handover.beginsAtMs()).endsAtMs(handover.endsAtMs())
+                .successorSwitch(handover.successor().map(next -> DeviceId.deviceId(next.switchId())))
+                .successorHost(handover.successor().flatMap(Contact::station).map(Translation::host))
+                .flows(handover.flows()).stage(handover.stage()).build();
+    }
+
+    public static IpAddress ip(Address address) {
+        return IpAddress.valueOf(address.isIpv6() ? IpAddress.Version.INET6 : IpAddress.Version.INET, address.bytes());
+    }
+
+    public static ConnectPoint point(Port port) {
+        return new ConnectPoint(device(port), number(port));
+    }
+
+    public static List<DeviceId> path(Route route) {
+        return route.switches().stream().map(DeviceId::deviceId).collect(toImmutableList());
+    }
+
+    public static List<String> switches(List<DeviceId> path) {
+        return path.stream().map(DeviceId::toString).collect(toList());
+    }
+
+    public static FlowId flow(Tuple tuple) {
+        return FlowId.of(ip(tuple.src()), tuple.srcPort(), ip(tuple.dst()), tuple.dstPort());
+    }
+
+    public static Tuple tuple(FlowId flow, int vlan) {
+        return Tuple.of(vlan, Address.of(flow.src().toOctets()), flow.srcPort(), Address.of(flow.dst().toOctets()),
+                flow.dstPort());
+    }
+}

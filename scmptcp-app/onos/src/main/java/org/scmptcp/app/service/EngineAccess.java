@@ -1,0 +1,49 @@
+package org.scmptcp.app.service;
+
+import java.util.Optional;
+import java.util.function.Function;
+import org.onosproject.net.device.DeviceService;
+import org.scmptcp.app.runtime.EngineLoop;
+import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.operate.ConnectionsSnapshot;
+import org.scmptcp.engine.report.ConnectionScan;
+import org.scmptcp.engine.report.Reports;
+
+/** The way by which the service's calls reach the engine, from any thread but its own. */
+public final class EngineAccess {
+    final WallClock clock = new WallClock();
+
+    private final EngineLoop loop;
+    private final DeviceService devices;
+
+    public EngineAccess(EngineLoop loop, DeviceService devices) {
+        this.loop = loop;
+        this.devices = devices;
+    }
+
+    <T> T ask(Function<Engine, T> question) {
+        return loop.ask(question);
+    }
+
+    <T> T read(Function<Reports, T> question) {
+        return ask(engine -> question.apply(engine.reports()));
+    }
+
+    /** Each slice is a task of its own, so packets that arrive meanwhile are handled in between. */
+    ConnectionsSnapshot census() {
+        ConnectionScan taker = read(Reports::beginCensus);
+        Optional<ConnectionsSnapshot> census = Optional.empty();
+        while (census.isEmpty()) {
+            census = ask(engine -> taker.proceed());
+        }
+        return census.get();
+    }
+
+    void call(EngineLoop.Event event) {
+        loop.call(event);
+    }
+
+    Places places() {
+        return Places.of(devices, ask(Engine::topology), read(Reports::drains));
+    }
+}

@@ -1,0 +1,239 @@
+package org.scmptcp.app.service;
+
+import static java.util.stream.Collectors.toList;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.onosproject.net.DeviceId;
+import org.scmptcp.api.Bottleneck;
+import org.scmptcp.api.ConnectionInfo;
+import org.scmptcp.api.DrainInfo;
+import org.scmptcp.api.EventPage;
+import org.scmptcp.api.EventQuery;
+import org.scmptcp.api.Explanation;
+import org.scmptcp.api.FlowId;
+import org.scmptcp.api.HandoverInfo;
+import org.scmptcp.api.LinkInfo;
+import org.scmptcp.api.Observation;
+import org.scmptcp.api.Page;
+import org.scmptcp.api.PinInfo;
+import org.scmptcp.api.PlanInfo;
+import org.scmptcp.api.Query;
+import org.scmptcp.api.Sample;
+import org.scmptcp.api.ScmptcpException;
+import org.scmptcp.api.ScmptcpListener;
+import org.scmptcp.api.ScmptcpService;
+import org.scmptcp.api.SettingInfo;
+import org.scmptcp.api.Status;
+import org.scmptcp.api.SubflowInfo;
+import org.scmptcp.api.TopologyInfo;
+import org.scmptcp.app.plan.PlanManager;
+import org.scmptcp.app.runtime.Translation;
+import org.scmptcp.app.settings.SettingsBinder;
+import org.scmptcp.engine.report.Reports;
+import org.scmptcp.engine.settings.Setting;
+
+/** The leader's answers. {@link ServiceProxy} brings it the calls of every node. */
+public final class LeaderService implements ScmptcpService {
+    private final EngineAccess desk;
+    private final PinsAndDrains orders;
+    private final PlanManager plans;
+    private final EventFeed events;
+    private final NetworkReport networkReport;
+    private final StatusReport status;
+    private final SettingsBinder settings;
+    private final Listeners listeners;
+
+    public LeaderService(EngineAccess desk, PinsAndDrains orders, PlanManager plans, EventFeed events,
+            NetworkReport networkReport, StatusReport status, SettingsBinder settings, Listeners listeners) {
+        this.desk = desk;
+        this.orders = orders;
+        this.plans = plans;
+        this.events = events;
+        this.networkReport = networkReport;
+        this.status = status;
+        this.settings = settings;
+        this.listeners = listeners;
+    }
+
+    @Override
+    public Status status() {
+        return status.status();
+    }
+
+    @Override
+    public List<ConnectionInfo> connections() {
+        return new Listing(desk.census()).all();
+    }
+
+    @Override
+    public Page<ConnectionInfo> connections(Query query) {
+        return new Listing(desk.census()).connections(query, desk.places());
+    }
+
+    @Override
+    public Page<SubflowInfo> subflows(Query query) {
+        return new Listing(desk.census()).subflows(query, desk.places());
+    }
+
+    @Override
+    public ConnectionInfo connection(String connection) {
+        return new Listing(desk.read(reports -> reports.census(connection))).all().get(0);
+    }
+
+    @Override
+    public List<LinkInfo> links() {
+        return networkReport.links();
+    }
+
+    @Override
+    public List<Bottleneck> bottlenecks() {
+        return networkReport.bottlenecks();
+    }
+
+    @Override
+    public TopologyInfo topology() {
+        return networkReport.topology();
+    }
+
+    @Override
+    public List<Sample> history(long afterMs) {
+        return desk.read(Reports::history).stream()
+                .map(totals -> Sample.of(desk.clock.timeMs(totals.timeMs()), totals.rateBps(), totals.mptcpBps(),
+                        totals.connections(), totals.subflows(), totals.flows(), totals.bottlenecks()))
+                .filter(sample -> sample.timeMs() > afterMs).collect(toList());
+    }
+
+    @Override
+    public EventPage events(EventQuery query) {
+        return events.read(query);
+    }
+
+    @Override
+    public void addListener(ScmptcpListener listener) {
+        listeners.addListener(listener);
+    }
+
+    @Override
+    public void removeListener(ScmptcpListener listener) {
+        listeners.removeListener(listener);
+    }
+
+    @Override
+    public Observation observation() {
+        return Estimate.of(desk.read(Reports::sightings));
+    }
+
+    @Override
+    public Explanation explain(String connection) {
+        return new Explanations(desk).of(connection);
+    }
+
+    @Override
+    public Explanation explain(String connection, int srcPort) {
+        return new Explanations(desk).of(connection, srcPort);
+    }
+
+    @Override
+    public Explanation explain(FlowId flow) {
+        return new Explanations(desk).of(flow);
+    }
+
+    @Override
+    public List<SettingInfo> settings() {
+        return settings.describe();
+    }
+
+    @Override
+    public void configure(Map<String, String> values) {
+        settings.configure(values);
+        orders.sync();
+    }
+
+    @Override
+    public List<DeviceId> path(List<String> switches) {
+        Places places = desk.places();
+        return switches.stream().map(text -> places.findSwitch("path", text).orElseThrow(() ->
+                new ScmptcpException.BadInput("path", "no switch has the id or name " + Setting.quote(text))))
+                .map(DeviceId::deviceId).collect(toList());
+    }
+
+    @Override
+    public void open(String connection, int srcPort, int count, Optional<Integer> addressId, boolean backup) {
+        desk.call((engine, nowMs) -> engine.open(nowMs, connection, srcPort, count, addressId, backup));
+    }
+
+    @Override
+    public void close(String connection, int srcPort) {
+        desk.call((engine, nowMs) -> engine.close(nowMs, connection, srcPort));
+    }
+
+    @Override
+    public void reroute(String connection, int srcPort, List<DeviceId> path) {
+        desk.call((engine, nowMs) -> engine.reroute(nowMs, connection, srcPort, Translation.switches(path)));
+    }
+
+    @Override
+    public PinInfo pin(String connection, int srcPort, List<DeviceId> path) {
+        return orders.pin(connection, srcPort, path);
+    }
+
+    @Override
+    public void unpin(String connection, int srcPort) {
+        orders.unpin(connection, srcPort);
+    }
+
+    @Override
+    public void unpin(FlowId flow) {
+        orders.unpin(flow);
+    }
+
+    @Override
+    public List<PinInfo> pins() {
+        return orders.pins();
+    }
+
+    @Override
+    public DrainInfo drain(String target) {
+        return orders.drain(target);
+    }
+
+    @Override
+    public void restore(String target) {
+        orders.restore(target);
+    }
+
+    @Override
+    public List<DrainInfo> drains() {
+        return orders.drains();
+    }
+
+    @Override
+    public Optional<PlanInfo> plan() {
+        return plans.info();
+    }
+
+    @Override
+    public PlanInfo loadPlan(InputStream json) {
+        return plans.load(json);
+    }
+
+    @Override
+    public void clearPlan() {
+        plans.clear();
+    }
+
+    @Override
+    public void exportPlan(OutputStream json) throws IOException {
+        plans.export(json);
+    }
+
+    @Override
+    public List<HandoverInfo> handovers(int limit) {
+        return plans.handovers(limit);
+    }
+}
