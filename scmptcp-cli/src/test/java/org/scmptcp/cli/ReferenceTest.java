@@ -75,7 +75,8 @@ class ReferenceTest {
 
     private static Stream<String> commands() throws ClassNotFoundException {
         List<Class<?>> types = new ArrayList<>();
-        for (String file : new File("src/main/java/org/scmptcp/cli").list((in, name) -> name.endsWith("Command.java"))) {
+        for (String file : new File("src/main/java/org/scmptcp/cli")
+                .list((in, name) -> name.endsWith("Command.java"))) {
             types.add(Class.forName("org.scmptcp.cli." + file.replace(".java", "")));
         }
         return types.stream().filter(type -> type.isAnnotationPresent(Command.class))

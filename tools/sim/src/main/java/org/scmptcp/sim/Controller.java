@@ -86,7 +86,7 @@ final class Controller implements Dataplane {
     void stationCame(Nic nic) {
         Event seen = seen(nic);
         int contact = nic.contactsEnded;
-        time.after(Timeline.ms(nic.jack.in.delayMs), () -> {
+        time.after(Timeline.ms(nic.simPort.in.delayMs), () -> {
             if (nic.contactsEnded == contact) {
                 report(seen);
             }
@@ -98,13 +98,13 @@ final class Controller implements Dataplane {
     }
 
     private Event seen(Nic nic) {
-        Port port = nic.jack.port;
+        Port port = nic.simPort.port;
         return nowMs -> engine.stationSeen(nowMs, nic.station(), port);
     }
 
     /** How long an antenna that has got carrier takes to resolve its peers: its port is on probation. */
-    long resolutionUs(Jack jack) {
-        return Timeline.ms(4 * jack.in.delayMs) + 3 * messageUs + rulesUs;
+    long resolutionUs(SimPort simPort) {
+        return Timeline.ms(4 * simPort.in.delayMs) + 3 * messageUs + rulesUs;
     }
 
     /** The moves and the commands in mid-connection so far. */
@@ -144,15 +144,15 @@ final class Controller implements Dataplane {
 
     /** OpenFlow's statistics have no time of their own, so a reading passes for as young as its arrival. */
     private void pollPorts(Switch polled) {
-        for (Jack jack : polled.jacks) {
-            if (jack.out.resting) {
+        for (SimPort simPort : polled.simPorts) {
+            if (simPort.out.resting) {
                 continue;
             }
-            long received = (long) jack.in.sent.bytes();
-            long sent = (long) jack.out.sent.bytes();
-            long dropped = (long) jack.out.dropped.bytes();
+            long received = (long) simPort.in.sent.bytes();
+            long sent = (long) simPort.out.sent.bytes();
+            long dropped = (long) simPort.out.dropped.bytes();
             report(Cause.COUNTER, nowMs -> engine.portCounters(nowMs, PortReading.of(LinkInfo.Source.OPENFLOW,
-                    jack.port, nowMs, received, sent, sent / PACKET_BYTES, dropped / PACKET_BYTES)));
+                    simPort.port, nowMs, received, sent, sent / PACKET_BYTES, dropped / PACKET_BYTES)));
         }
     }
 
@@ -166,7 +166,7 @@ final class Controller implements Dataplane {
 
     @Override
     public void send(Port port, byte[] frame) {
-        time.after(messageUs, () -> frames.fromController(network.jack(port), frame));
+        time.after(messageUs, () -> frames.fromController(network.simPort(port), frame));
     }
 
     @Override

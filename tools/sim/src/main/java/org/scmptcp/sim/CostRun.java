@@ -97,9 +97,9 @@ final class CostRun {
                 .collect(toList());
         List<String> path = far.get(random.nextInt(far.size())).forth.switches;
         int hop = random.nextInt(path.size() - 1);
-        Jack jack = simulation.network.jack(path.get(hop), path.get(hop + 1));
-        Predicate<Subflow> crosses = subflow -> subflow.forth.channels.contains(jack.out)
-                || subflow.forth.channels.contains(jack.in);
+        SimPort simPort = simulation.network.simPort(path.get(hop), path.get(hop + 1));
+        Predicate<Subflow> crosses = subflow -> subflow.forth.channels.contains(simPort.out)
+                || subflow.forth.channels.contains(simPort.in);
         List<Subflow> cut = far.stream().filter(crosses).collect(toList());
         out.put("subflows", cut.size());
         long beganUs = time.nowUs();
@@ -167,11 +167,11 @@ final class CostRun {
         out.put("mean", counts.getAverage()).put("most", counts.getMax());
     }
 
-    private static boolean isFull(Channel channel) {
+    private static boolean isFull(SimLink channel) {
         return channel.sent.bps() >= channel.capacityBps * FULL;
     }
 
     private Stream<Subflow> subflows() {
-        return simulation.transfers.stream().flatMap(Transfer::established);
+        return simulation.transfers.stream().flatMap(SimConnection::established);
     }
 }

@@ -10,7 +10,7 @@ import java.util.Queue;
 final class FloodTree {
     private final int switches;
     /** For each switch that has been asked for, the way toward it out of each other switch. */
-    private final Map<Switch, Jack[]> ways = new HashMap<>();
+    private final Map<Switch, SimPort[]> ways = new HashMap<>();
 
     FloodTree(int switches) {
         this.switches = switches;
@@ -21,18 +21,18 @@ final class FloodTree {
     }
 
     /** The port by which one switch's floods reach another, or null if they do not. */
-    Jack toward(Switch from, Switch to) {
+    SimPort toward(Switch from, Switch to) {
         return ways.computeIfAbsent(to, this::search)[from.index];
     }
 
-    private Jack[] search(Switch root) {
-        Jack[] bySwitch = new Jack[switches];
+    private SimPort[] search(Switch root) {
+        SimPort[] bySwitch = new SimPort[switches];
         Queue<Switch> reached = new ArrayDeque<>(List.of(root));
         while (!reached.isEmpty()) {
-            for (Jack jack : reached.remove().jacks) {
-                Jack far = jack.peer;
+            for (SimPort simPort : reached.remove().simPorts) {
+                SimPort far = simPort.peer;
                 if (far != null && far.owner != root && bySwitch[far.owner.index] == null
-                        && jack.floods() && far.floods()) {
+                        && simPort.floods() && far.floods()) {
                     bySwitch[far.owner.index] = far;
                     reached.add(far.owner);
                 }

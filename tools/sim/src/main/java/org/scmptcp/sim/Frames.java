@@ -24,18 +24,18 @@ final class Frames {
 
     void fromHost(Nic nic, byte[] frame) {
         Segment segment = parse(frame);
-        Jack jack = nic.jack;
-        cross(jack.in, () -> arrive(jack, Header.of(segment.frame()), segment));
+        SimPort simPort = nic.simPort;
+        cross(simPort.in, () -> arrive(simPort, Header.of(segment.frame()), segment));
     }
 
     /** The frame may have a label. The segment travels beside that as its host would have sent it. */
-    void fromController(Jack out, byte[] frame) {
+    void fromController(SimPort out, byte[] frame) {
         Segment sent = parse(frame);
         leave(out, Header.of(sent.frame()), parse(sent.frame().readdressed(
                 network.nic(sent.tuple().dst()).mac, network.nic(sent.tuple().src()).mac, Frame.UNTAGGED).bytes()));
     }
 
-    private void arrive(Jack in, Header header, Segment segment) {
+    private void arrive(SimPort in, Header header, Segment segment) {
         byte[] frame = segment.frame().bytes();
         Tables.FlowRules rules = tables.rulesOf(segment.tuple());
         Hop hop = pipeline.forward(
@@ -60,7 +60,7 @@ final class Frames {
         }
     }
 
-    private void leave(Jack out, Header header, Segment segment) {
+    private void leave(SimPort out, Header header, Segment segment) {
         if (out.peer != null) {
             cross(out.out, () -> arrive(out.peer, header, segment));
         } else if (out.nic.takes(header)) {
@@ -68,7 +68,7 @@ final class Frames {
         }
     }
 
-    private void cross(Channel channel, Runnable arrival) {
+    private void cross(SimLink channel, Runnable arrival) {
         if (channel.isUp()) {
             // A hop takes some time even on a link without delay, or a loop in the rules would stop the clock.
             time.after(Math.max(1, Timeline.ms(channel.delayMs)), () -> {

@@ -10,19 +10,19 @@ final class Hop {
 
     final By by;
     /** Null if the frame goes no further, as is the next. */
-    final Jack out;
+    final SimPort out;
     final Header header;
     /** Null unless a flow's rule has taken it. */
     final Tables.Entry entry;
 
-    Hop(By by, Jack out, Header header, Tables.Entry entry) {
+    Hop(By by, SimPort out, Header header, Tables.Entry entry) {
         this.by = by;
         this.out = out;
         this.header = header;
         this.entry = entry;
     }
 
-    static Hop labelled(Jack out, Header header) {
+    static Hop labelled(SimPort out, Header header) {
         return new Hop(By.LABEL, out, header, null);
     }
 }

@@ -16,7 +16,7 @@ final class Host {
     /** Only a site's addresses come and go. */
     final boolean isSite;
     /** Those that are running. */
-    final Set<Transfer> transfers = new LinkedHashSet<>();
+    final Set<SimConnection> transfers = new LinkedHashSet<>();
 
     private int servers;
 
@@ -30,7 +30,7 @@ final class Host {
 
     void setUsable(Nic nic, boolean usable) {
         nic.usable = usable;
-        transfers.forEach(Transfer::addressesChanged);
+        transfers.forEach(SimConnection::addressesChanged);
     }
 
     /** Servers have ports of their own, so that two sites do not run out of tuples. */

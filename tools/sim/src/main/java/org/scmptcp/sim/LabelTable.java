@@ -34,15 +34,15 @@ final class LabelTable {
     }
 
     /** Tells whether a port is a link, and so one from which labels are taken. */
-    boolean admits(Jack in) {
+    boolean admits(SimPort in) {
         return alphabet.links().contains(in.port.number());
     }
 
     /** For a label that has digits left. */
-    Hop follow(Jack in, Header header) {
+    Hop follow(SimPort in, Header header) {
         for (Code code : codes.get(header.digitsLeft())) {
             if (header.matches(code.match)) {
-                return Hop.labelled(owner.jack(code.outPort.applyAsLong(in.port.number())),
+                return Hop.labelled(owner.simPort(code.outPort.applyAsLong(in.port.number())),
                         header.afterReading(code.digits));
             }
         }

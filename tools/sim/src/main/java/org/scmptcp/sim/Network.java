@@ -14,7 +14,7 @@ import org.scmptcp.engine.wire.Segment;
 /** The switches, links and host interfaces of a scenario. */
 final class Network {
     final List<Switch> switches = new ArrayList<>();
-    final List<Channel> channels = new ArrayList<>();
+    final List<SimLink> channels = new ArrayList<>();
     final List<Nic> nics = new ArrayList<>();
 
     private final Timeline time;
@@ -32,14 +32,14 @@ final class Network {
             byId.put(added.id, added);
         }
         for (Job.Link link : scenario.links) {
-            Jack a = named(link.a).addJack(channel(link.mbps, link.delayMs), channel(link.mbps, link.delayMs));
-            a.peer = named(link.b).addJack(a.in, a.out);
+            SimPort a = named(link.a).addSimPort(channel(link.mbps, link.delayMs), channel(link.mbps, link.delayMs));
+            a.peer = named(link.b).addSimPort(a.in, a.out);
             a.peer.peer = a;
         }
     }
 
-    private Channel channel(double mbps, double delayMs) {
-        Channel channel = new Channel(time, channels.size(), mbps * 1e6, delayMs);
+    private SimLink channel(double mbps, double delayMs) {
+        SimLink channel = new SimLink(time, channels.size(), mbps * 1e6, delayMs);
         channels.add(channel);
         return channel;
     }
@@ -47,7 +47,7 @@ final class Network {
     /** Adds an interface that is always at one switch. */
     Nic attach(String switchName, double mbps, Consumer<Segment> host) {
         Nic nic = addNic(host);
-        nic.plugInto(addHostJack(switchName, mbps, nic));
+        nic.plugInto(addHostSimPort(switchName, mbps, nic));
         return nic;
     }
 
@@ -58,11 +58,11 @@ final class Network {
     }
 
     /** Adds a port for the interface, as yet without carrier. */
-    Jack addHostJack(String switchName, double mbps, Nic nic) {
-        Jack jack = named(switchName).addJack(channel(mbps, accessDelayMs), channel(mbps, accessDelayMs));
-        jack.nic = nic;
-        jack.setResting(true);
-        return jack;
+    SimPort addHostSimPort(String switchName, double mbps, Nic nic) {
+        SimPort simPort = named(switchName).addSimPort(channel(mbps, accessDelayMs), channel(mbps, accessDelayMs));
+        simPort.nic = nic;
+        simPort.setResting(true);
+        return simPort;
     }
 
     Switch named(String name) {
@@ -77,13 +77,14 @@ final class Network {
         return nics.get(Nic.numberOf(address));
     }
 
-    Jack jack(Port port) {
-        return withId(port.switchId()).jack(port.number());
+    SimPort simPort(Port port) {
+        return withId(port.switchId()).simPort(port.number());
     }
 
     /** The port of one switch that leads to another. */
-    Jack jack(String near, String far) {
-        return named(near).jacks.stream().filter(each -> each.peer != null && each.peer.owner == named(far)).findAny()
+    SimPort simPort(String near, String far) {
+        return named(near).simPorts.stream().filter(each -> each.peer != null && each.peer.owner == named(far))
+                .findAny()
                 .orElseThrow();
     }
 
@@ -92,15 +93,15 @@ final class Network {
         Topology.Builder builder = new Topology.Builder();
         for (Switch each : switches) {
             builder.addSwitch(each.id);
-            for (Jack jack : each.jacks) {
-                if (jack.out.resting) {
+            for (SimPort simPort : each.simPorts) {
+                if (simPort.out.resting) {
                     continue;
                 }
-                builder.setCapacity(jack.port, jack.out.ratedBps);
-                if (jack.nic != null) {
-                    builder.addHostPort(jack.port);
-                } else if (jack.out.isUp()) {
-                    builder.addLink(Link.of(jack.port, jack.peer.port), jack.out.ratedDelayMs);
+                builder.setCapacity(simPort.port, simPort.out.ratedBps);
+                if (simPort.nic != null) {
+                    builder.addHostPort(simPort.port);
+                } else if (simPort.out.isUp()) {
+                    builder.addLink(Link.of(simPort.port, simPort.peer.port), simPort.out.ratedDelayMs);
                 }
             }
         }

@@ -21,7 +21,7 @@ final class Nic {
     /** The established ones that have an end here. */
     final Set<Subflow> subflows = new LinkedHashSet<>(2);
     /** An antenna's is that of its present or last contact, and null before the first. */
-    Jack jack;
+    SimPort simPort;
     /** Tells whether its host counts on its address. */
     boolean usable;
     int contactsEnded;
@@ -33,9 +33,9 @@ final class Nic {
     }
 
     /** Gives it a link that works from the start. */
-    void plugInto(Jack first) {
-        jack = first;
-        jack.setResting(false);
+    void plugInto(SimPort first) {
+        simPort = first;
+        simPort.setResting(false);
         usable = true;
     }
 

@@ -18,12 +18,12 @@ final class Pipeline {
     }
 
     /** Follows the rules from one interface toward another. UDP has no tuple. */
-    Way trace(Nic from, Nic to, Tuple tcp) {
+    RulePath trace(Nic from, Nic to, Tuple tcp) {
         Tables.FlowRules rules = tcp == null ? new Tables.FlowRules() : tables.rulesOf(tcp);
         Header header = new Header(to.mac, from.mac, Frame.UNTAGGED);
-        Way way = new Way(from.jack, rules.winner(from.jack, header), tcp, rules.watch);
+        RulePath way = new RulePath(from.simPort, rules.winner(from.simPort, header), tcp, rules.watch);
         // A way that enters more ports than there are has entered one twice, and is a loop.
-        for (Jack in = from.jack; in != null && way.channels.size() <= network.channels.size();) {
+        for (SimPort in = from.simPort; in != null && way.channels.size() <= network.channels.size();) {
             way.switches.add(in.owner.name);
             Hop hop = forward(in, header, to, rules, false);
             if (hop.out == null || hop.out == in || !in.in.isUp() || !hop.out.out.isUp()) {
@@ -44,7 +44,7 @@ final class Pipeline {
      * @param to whose plain rules to search, and which of a flood's copies to follow
      * @param syn whether it has the flag that holds look for
      */
-    Hop forward(Jack in, Header header, Nic to, Tables.FlowRules rules, boolean syn) {
+    Hop forward(SimPort in, Header header, Nic to, Tables.FlowRules rules, boolean syn) {
         if (in.owner.setup == null || header.isLabel() && !in.owner.labels.admits(in)) {
             return Hop.DROPPED;
         }
@@ -70,14 +70,14 @@ final class Pipeline {
                 .orElseGet(() -> new Hop(Hop.By.FLOOD, tables.flooded(in, to), header, null));
     }
 
-    private Optional<PlainRule> plain(Jack in, Nic to, PlainRule.Takes takes, Header header) {
+    private Optional<PlainRule> plain(SimPort in, Nic to, PlainRule.Takes takes, Header header) {
         return tables.plainRules(in.owner, to).stream().filter(rule -> rule.takes() == takes
                 && (!header.isLabel() || header.matches(LabelMatch.arrived(Frame.UNTAGGED, rule.stationId()))))
                 .findAny();
     }
 
     private Hop apply(PlainRule rule, Header header, Nic to) {
-        return new Hop(Hop.By.PLAIN_RULE, network.jack(rule.outPort()),
+        return new Hop(Hop.By.PLAIN_RULE, network.simPort(rule.outPort()),
                 rule.label().map(header::with).orElseGet(() -> header.restored(to.mac)), null);
     }
 }

@@ -82,7 +82,7 @@ final class Recording {
         }
     }
 
-    private void describe(Transfer transfer, Series series, ObjectNode out) {
+    private void describe(SimConnection transfer, Series series, ObjectNode out) {
         out.put("name", transfer.plan.name).put("mbps", series.meanMbps(durationS / 3))
                 .put("subflowsCut", transfer.subflowsCut)
                 .put("longestOutageS", transfer.outages.longestUs().map(us -> round(us / 1e6)).orElse(null));
@@ -110,11 +110,11 @@ final class Recording {
     private static final class Series {
         final ArrayNode bySecond = JsonNodeFactory.instance.arrayNode();
 
-        private final Meter meter;
+        private final ByteCounter meter;
         private double bytesAtSecond;
         private double bytesAtMark;
 
-        Series(Meter meter) {
+        Series(ByteCounter meter) {
             this.meter = meter;
         }
 

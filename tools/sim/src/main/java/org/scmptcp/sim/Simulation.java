@@ -14,8 +14,8 @@ final class Simulation {
     final Traffic traffic;
     final Controller controller;
     final Sockets sockets;
-    final Schedule schedule;
-    final List<Transfer> transfers = new ArrayList<>();
+    final ContactPlayer schedule;
+    final List<SimConnection> transfers = new ArrayList<>();
     final List<UdpFlow> udpFlows = new ArrayList<>();
 
     Simulation(Job job, Settings settings) {
@@ -34,9 +34,9 @@ final class Simulation {
             time.at(Timeline.seconds(plan.startS), () -> traffic.add(flow));
             time.at(Timeline.seconds(plan.stopS), () -> traffic.remove(flow));
         }
-        schedule = new Schedule(this, scenario);
+        schedule = new ContactPlayer(this, scenario);
         for (Job.Connection plan : scenario.connections) {
-            Transfer transfer = new Transfer(this, plan, host(plan.senderSite, plan.sender, plan.accessMbps),
+            SimConnection transfer = new SimConnection(this, plan, host(plan.senderSite, plan.sender, plan.accessMbps),
                     host(plan.receiverSite, plan.receiver, plan.accessMbps), scenario.maxSubflows, random.nextLong());
             transfers.add(transfer);
             time.at(Timeline.seconds(plan.startS), transfer::start);
@@ -64,7 +64,7 @@ final class Simulation {
     }
 
     void setLink(String a, String b, boolean up) {
-        network.jack(a, b).setFailed(!up);
+        network.simPort(a, b).setFailed(!up);
         traffic.networkChanged();
         controller.linksChanged();
     }

@@ -23,7 +23,7 @@ final class Subflow {
 
     private enum State { CONNECTING, ESTABLISHED, CLOSED }
 
-    final Transfer transfer;
+    final SimConnection transfer;
     final Nic from;
     final Nic to;
     final Tuple tuple;
@@ -31,8 +31,8 @@ final class Subflow {
     /** Tells whether the controller asked for it. Otherwise it is the subflow of its address pair. */
     final boolean extra;
     /** Null until it is established. */
-    Way forth;
-    Way back;
+    RulePath forth;
+    RulePath back;
 
     private final Timeline time;
     private final Frames frames;
@@ -48,7 +48,7 @@ final class Subflow {
     private double bps;
     private long nextSegmentUs = Long.MAX_VALUE;
 
-    Subflow(Simulation simulation, Transfer transfer, List<Nic> pair, Tuple tuple, int pathId, boolean extra) {
+    Subflow(Simulation simulation, SimConnection transfer, List<Nic> pair, Tuple tuple, int pathId, boolean extra) {
         time = simulation.time;
         frames = simulation.controller.frames;
         traffic = simulation.traffic;
@@ -159,7 +159,7 @@ final class Subflow {
 
     /** Follows the rules anew, and tells whether that changes the links which its data takes. */
     boolean retrace(Pipeline pipeline) {
-        List<List<Channel>> before = loaded();
+        List<List<SimLink>> before = loaded();
         if (forth != null) {
             forth.count(0);
             back.count(0);
@@ -183,8 +183,8 @@ final class Subflow {
     }
 
     private void markChannels(boolean used) {
-        for (Way way : List.of(forth, back)) {
-            for (Channel channel : way.channels) {
+        for (RulePath way : List.of(forth, back)) {
+            for (SimLink channel : way.channels) {
                 if (channel.users != null && used) {
                     channel.users.add(this);
                 } else if (channel.users != null) {
@@ -194,7 +194,7 @@ final class Subflow {
         }
     }
 
-    private List<List<Channel>> loaded() {
+    private List<List<SimLink>> loaded() {
         return works() ? List.of(forth.channels, back.channels) : List.of();
     }
 

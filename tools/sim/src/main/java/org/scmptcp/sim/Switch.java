@@ -12,7 +12,7 @@ final class Switch {
     final int index;
     /** Numbered as in the lab, since the engine breaks ties by id. */
     final String id;
-    final List<Jack> jacks = new ArrayList<>();
+    final List<SimPort> simPorts = new ArrayList<>();
     /** Null while it has none, and so forwards nothing. */
     SwitchSetup setup;
     LabelTable labels;
@@ -25,14 +25,14 @@ final class Switch {
         id = String.format("of:%016x", index + 1);
     }
 
-    Jack addJack(Channel out, Channel in) {
-        Jack jack = new Jack(this, Port.of(id, jacks.size() + 1), out, in);
-        jacks.add(jack);
-        return jack;
+    SimPort addSimPort(SimLink out, SimLink in) {
+        SimPort simPort = new SimPort(this, Port.of(id, simPorts.size() + 1), out, in);
+        simPorts.add(simPort);
+        return simPort;
     }
 
-    Jack jack(long number) {
-        return jacks.get((int) number - 1);
+    SimPort simPort(long number) {
+        return simPorts.get((int) number - 1);
     }
 
     /** Null takes its setup away. */

@@ -40,8 +40,8 @@ final class Tables {
     Tuple install(long ruleSetId, List<Rule> rules) {
         List<Entry> entries = new ArrayList<>(rules.size());
         for (Rule rule : rules) {
-            Entry entry = new Entry(ruleSetId, rule, rule.inPort().map(network::jack).orElse(null),
-                    network.jack(rule.outPort()), rule.role() == Rule.Role.ENTRY ? new Meter(time) : null);
+            Entry entry = new Entry(ruleSetId, rule, rule.inPort().map(network::simPort).orElse(null),
+                    network.simPort(rule.outPort()), rule.role() == Rule.Role.ENTRY ? new ByteCounter(time) : null);
             entries.add(entry);
             rulesOf(rule.tuple()).entries.add(entry);
             if (entry.matched != null) {
@@ -108,17 +108,17 @@ final class Tables {
     }
 
     /** The way by which a flood goes on toward an interface, or null. */
-    Jack flooded(Jack in, Nic to) {
-        if (to.jack == null || !in.floods()) {
+    SimPort flooded(SimPort in, Nic to) {
+        if (to.simPort == null || !in.floods()) {
             return null;
         }
-        Jack out = in.owner == to.jack.owner ? to.jack : tree.toward(in.owner, to.jack.owner);
+        SimPort out = in.owner == to.simPort.owner ? to.simPort : tree.toward(in.owner, to.simPort.owner);
         return out != null && out.floods() ? out : null;
     }
 
     /** What the switches have for one direction of a TCP flow. */
     static final class FlowRules {
-        final Watch watch = new Watch();
+        final TrackedFlow watch = new TrackedFlow();
 
         private final List<Hold> holds = new ArrayList<>();
         private final List<Entry> entries = new ArrayList<>();
@@ -129,7 +129,7 @@ final class Tables {
         }
 
         /** The rule that takes a frame whose label has run out or that has none, or null. */
-        Entry winner(Jack in, Header header) {
+        Entry winner(SimPort in, Header header) {
             Entry best = null;
             for (Entry entry : entries) {
                 if (entry.takes(in, header) && (best == null || RANK.compare(entry.rule, best.rule) > 0)) {
@@ -145,12 +145,12 @@ final class Tables {
         final long ruleSetId;
         final Rule rule;
         /** Null for a rule that takes labelled frames. */
-        final Jack in;
-        final Jack out;
+        final SimPort in;
+        final SimPort out;
         /** Null unless it is an entry: nobody reads the others' counters. */
-        final Meter matched;
+        final ByteCounter matched;
 
-        Entry(long ruleSetId, Rule rule, Jack in, Jack out, Meter matched) {
+        Entry(long ruleSetId, Rule rule, SimPort in, SimPort out, ByteCounter matched) {
             this.ruleSetId = ruleSetId;
             this.rule = rule;
             this.in = in;
@@ -162,7 +162,7 @@ final class Tables {
             return rule.role() == Rule.Role.TAP;
         }
 
-        private boolean takes(Jack by, Header header) {
+        private boolean takes(SimPort by, Header header) {
             return in == null ? by.owner == out.owner && header.matches(rule.arrival().orElseThrow())
                     : by == in && header.dstMac == rule.dstMac() && header.srcMac == rule.srcMac();
         }

@@ -27,7 +27,7 @@ final class Traffic {
     private final Network network;
     private final Pipeline pipeline;
     private final boolean coupled;
-    private final Set<Transfer> transfers = new LinkedHashSet<>();
+    private final Set<SimConnection> transfers = new LinkedHashSet<>();
     private final Set<UdpFlow> udpFlows = new LinkedHashSet<>();
     private final Map<Tuple, Subflow> byTuple = new HashMap<>();
     private boolean waysStale;
@@ -42,11 +42,11 @@ final class Traffic {
         this.coupled = coupled;
     }
 
-    void add(Transfer transfer) {
+    void add(SimConnection transfer) {
         transfers.add(transfer);
     }
 
-    void remove(Transfer transfer) {
+    void remove(SimConnection transfer) {
         transfers.remove(transfer);
     }
 
@@ -90,9 +90,9 @@ final class Traffic {
 
     /** Either half of a roll call has begun at a switch, so the flows that enter there may owe it a segment. */
     void rollCalled(Switch edge) {
-        for (Jack jack : edge.jacks) {
-            if (jack.nic != null && jack.nic.jack == jack) {
-                jack.nic.subflows.forEach(Subflow::planSegment);
+        for (SimPort simPort : edge.simPorts) {
+            if (simPort.nic != null && simPort.nic.simPort == simPort) {
+                simPort.nic.subflows.forEach(Subflow::planSegment);
             }
         }
     }
@@ -141,14 +141,14 @@ final class Traffic {
         for (int i = 0; i < ratesBps.length; i++) {
             Subflow subflow = working.get(i);
             subflow.setBps(ratesBps[i]);
-            for (Channel channel : subflow.forth.channels) {
+            for (SimLink channel : subflow.forth.channels) {
                 dataBps[channel.index] += ratesBps[i];
             }
-            for (Channel channel : subflow.back.channels) {
+            for (SimLink channel : subflow.back.channels) {
                 acksBps[channel.index] += ratesBps[i] * ACK_SHARE;
             }
         }
-        for (Channel channel : network.channels) {
+        for (SimLink channel : network.channels) {
             count(channel, udpBps[channel.index], dataBps[channel.index], acksBps[channel.index]);
         }
     }
@@ -156,7 +156,7 @@ final class Traffic {
     /** The resources are what UDP leaves of the channels, and then one for each demand and each window. */
     private double[] share(List<Subflow> subflows, double[] udpBps) {
         double[] capacityBps = new double[udpBps.length + 2 * subflows.size()];
-        for (Channel channel : network.channels) {
+        for (SimLink channel : network.channels) {
             capacityBps[channel.index] = Math.max(0, channel.capacityBps - udpBps[channel.index]);
         }
         int resources = udpBps.length;
@@ -170,7 +170,7 @@ final class Traffic {
             groups[i] = coupled && sibling ? groups[i - 1] : i;
             int[] used = new int[subflow.forth.channels.size() + 2];
             int count = 0;
-            for (Channel channel : subflow.forth.channels) {
+            for (SimLink channel : subflow.forth.channels) {
                 used[count++] = channel.index;
             }
             if (demandMbps != null) {
@@ -187,7 +187,7 @@ final class Traffic {
         return WaterFilling.rates(Arrays.copyOf(capacityBps, resources), uses, groups);
     }
 
-    private static void count(Channel channel, double udpBps, double dataBps, double acksBps) {
+    private static void count(SimLink channel, double udpBps, double dataBps, double acksBps) {
         boolean holdsTcpBack = dataBps > 0 && udpBps + dataBps >= channel.capacityBps * FULL;
         channel.sent.setBps(Math.min(channel.capacityBps, udpBps + dataBps + acksBps));
         channel.dropped.setBps(

@@ -11,15 +11,15 @@ final class UdpFlow {
     private static final int MAX_ROUNDS = 100;
 
     final Job.Udp plan;
-    final Meter delivered;
+    final ByteCounter delivered;
 
     private final Nic from;
     private final Nic to;
-    private Way way;
+    private RulePath way;
 
     UdpFlow(Timeline time, Network network, Job.Udp plan) {
         this.plan = plan;
-        delivered = new Meter(time);
+        delivered = new ByteCounter(time);
         from = network.attach(plan.sender, plan.mbps * ACCESS_HEADROOM, segment -> { });
         to = network.attach(plan.receiver, plan.mbps * ACCESS_HEADROOM, segment -> { });
     }
@@ -36,7 +36,7 @@ final class UdpFlow {
             offeredBps = new double[channels];
             for (UdpFlow flow : flows) {
                 double bps = flow.plan.mbps * 1e6;
-                for (Channel channel : flow.way.channels) {
+                for (SimLink channel : flow.way.channels) {
                     offeredBps[channel.index] += bps;
                     bps *= Math.min(1, channel.capacityBps / before[channel.index]);
                 }

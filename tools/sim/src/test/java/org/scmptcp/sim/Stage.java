@@ -70,7 +70,7 @@ final class Stage {
         return simulation;
     }
 
-    Transfer transfer() {
+    SimConnection transfer() {
         return simulation.transfers.get(0);
     }
 

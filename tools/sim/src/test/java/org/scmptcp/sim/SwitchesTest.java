@@ -24,7 +24,7 @@ class SwitchesTest {
         stage.job.scenario.controlDelayMs = controlDelayMs;
         stage.connect("1", "2", 20);
         Simulation simulation = stage.runUntil(0);
-        assertTrue(simulation.network.nics.stream().allMatch(nic -> nic.jack.floods()));
+        assertTrue(simulation.network.nics.stream().allMatch(nic -> nic.simPort.floods()));
         stage.runUntil(0.2);
         assertEquals(20, stage.mbps());
     }
@@ -66,8 +66,8 @@ class SwitchesTest {
         assertEquals(5, stage.mbps());
         assertFalse(stage.subflows().get(0).isLoose());
         // The tree lacks one link of the ring, so one of the four flows goes round by the other three.
-        assertEquals(6e6, simulation.network.switches.stream().flatMap(each -> each.jacks.stream())
-                .filter(jack -> jack.peer != null).mapToDouble(jack -> jack.out.sent.bps()).sum()
+        assertEquals(6e6, simulation.network.switches.stream().flatMap(each -> each.simPorts.stream())
+                .filter(simPort -> simPort.peer != null).mapToDouble(simPort -> simPort.out.sent.bps()).sum()
                 - 2 * 5e6 * (1 + Traffic.ACK_SHARE), 1);
     }
 

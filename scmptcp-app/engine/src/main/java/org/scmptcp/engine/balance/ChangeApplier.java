@@ -45,7 +45,7 @@ public final class ChangeApplier {
         ListMultimap<Flow, Choice> opens = MultimapBuilder.linkedHashKeys().arrayListValues().build();
         List<Flow> closes = new ArrayList<>();
         for (Change change : changes) {
-            Flow flow = subject.flows.get(change.lane());
+            Flow flow = subject.flows.get(change.subflow());
             if (change.kind() == Change.Kind.MOVE) {
                 moves.ask(flow, RouteChange.Cause.POLICY, change.choice());
             } else if (change.kind() == Change.Kind.OPEN) {

@@ -120,7 +120,7 @@ final class RebalancingPass {
     /** While the load is changing, a small gain would not last, least of all where others have just been tried. */
     private static Transfer wary(TransferDescriber.Subject subject) {
         Transfer transfer = subject.transfer;
-        return Transfer.of(transfer.lanes(), transfer.spareLanes(),
+        return Transfer.of(transfer.subflows(), transfer.spareSubflows(),
                 transfer.changeCost() * WARINESS * (1 + subject.record.recentChanges()));
     }
 }

@@ -41,7 +41,7 @@ public final class SubflowOpener {
 
     void consider(TransferDescriber.Subject subject) {
         List<Flow> limited = subject.flows.stream().filter(flow -> flow.demand.isLimited()).collect(toList());
-        int most = Math.min(subject.transfer.spareLanes(), limited.size());
+        int most = Math.min(subject.transfer.spareSubflows(), limited.size());
         double bps = subject.flows.stream().mapToDouble(flow -> flow.demand.bps()).sum();
         if (most == 0 || subject.flows.stream().anyMatch(flow -> flow.demand.isInDoubt())
                 || bps < subject.record.widenedFromBps * (1 + env.setting(Settings.MIN_GAIN))) {

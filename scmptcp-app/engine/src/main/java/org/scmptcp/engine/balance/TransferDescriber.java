@@ -18,7 +18,7 @@ import org.scmptcp.engine.steering.MoveQueue;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Route;
-import org.scmptcp.engine.utility.Lane;
+import org.scmptcp.engine.utility.ObservedSubflow;
 import org.scmptcp.engine.utility.Transfer;
 import org.scmptcp.engine.wire.PathControl;
 
@@ -66,7 +66,7 @@ public final class TransferDescriber {
         return live.containsAll(subject.flows) && isSettled(live)
                 && Lists.transform(subject.flows, flow -> flow.route()).equals(subject.routes())
                 && Lists.transform(subject.flows, pins::has)
-                        .equals(Lists.transform(subject.transfer.lanes(), Lane::fixed));
+                        .equals(Lists.transform(subject.transfer.subflows(), ObservedSubflow::pinned));
     }
 
     private Optional<Subject> describe(Flow any, List<Flow> live) {
@@ -80,25 +80,25 @@ public final class TransferDescriber {
         Optional<Connection> connection = connections.of(any);
         // How many subflows a connection should have depends on whether windows hold them back.
         boolean known = busy.stream().noneMatch(flow -> flow.demand.isInDoubt());
-        List<Lane> lanes = busy.stream().map(flow -> lane(flow, connection, known)).collect(toList());
+        List<ObservedSubflow> subflows = busy.stream().map(flow -> subflow(flow, connection, known)).collect(toList());
         boolean settled = isSettled(live) && record.sinceChangeMs() >= Rebalancer.SETTLE_MS
                 && live.stream().allMatch(flow -> busy.contains(flow) || flow.placement().ratesBps().isEmpty());
         if (!settled) {
-            return Optional.of(new Subject(busy, Transfer.of(lanes, 0, Double.POSITIVE_INFINITY), record));
+            return Optional.of(new Subject(busy, Transfer.of(subflows, 0, Double.POSITIVE_INFINITY), record));
         }
         int spare = Math.min(record.maxSubflows(busy.size()) - busy.size(),
                 connection.flatMap(Connection::maxSubflows).orElse(0) - live.size());
-        return Optional.of(new Subject(busy, Transfer.of(lanes, Math.max(0, Math.min(spare, PathControl.MAX_COUNT)),
+        return Optional.of(new Subject(busy, Transfer.of(subflows, Math.max(0, Math.min(spare, PathControl.MAX_COUNT)),
                 env.setting(Settings.MIN_UTILITY_GAIN)), record));
     }
 
-    private Lane lane(Flow flow, Optional<Connection> connection, boolean commandable) {
+    private ObservedSubflow subflow(Flow flow, Optional<Connection> connection, boolean commandable) {
         Optional<Subflow> subflow = connection.flatMap(found -> found.subflow(flow.ends));
-        return Lane.of(flow.route(), flow.placement().ratesBps(), flow.demand.limitBps(),
+        return ObservedSubflow.of(flow.route(), flow.placement().ratesBps(), flow.demand.limitBps(),
                 subflow.filter(Subflow::openedByServer).isPresent(),
                 commandable && subflow.filter(found -> !found.deniesJoins()
                         && commands.obstacle(connection.get(), found).isEmpty()).isPresent())
-                .withFixed(pins.has(flow));
+                .withPinned(pins.has(flow));
     }
 
     private List<Flow> live(Flow any) {
@@ -109,7 +109,7 @@ public final class TransferDescriber {
         return live.stream().allMatch(flow -> moves.canMove(flow) && !commands.isBusy(flow.connectionId()));
     }
 
-    /** A transfer, with the flow of each of its lanes. */
+    /** A transfer, with the flow of each of its subflows. */
     static final class Subject {
         final List<Flow> flows;
         final Transfer transfer;
@@ -123,7 +123,7 @@ public final class TransferDescriber {
 
         /** The routes when it was described. */
         List<Route> routes() {
-            return transfer.lanes().stream().map(Lane::route).collect(toList());
+            return transfer.subflows().stream().map(ObservedSubflow::route).collect(toList());
         }
     }
 }

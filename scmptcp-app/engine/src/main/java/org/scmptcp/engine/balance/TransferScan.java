@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import org.scmptcp.engine.flow.Flow;
 import org.scmptcp.engine.flow.FlowTable;
 import org.scmptcp.engine.topology.Direction;
-import org.scmptcp.engine.utility.Lane;
+import org.scmptcp.engine.utility.ObservedSubflow;
 
 /**
  * One walk through all flows, in slices. It lists the transfers, and sums up what a search depends on, so that the
@@ -63,14 +63,15 @@ public final class TransferScan {
 
     /** How much a transfer is held to, and which ways its data goes as seen from the client. */
     private static List<Object> demand(TransferDescriber.Subject subject) {
-        List<Lane> lanes = subject.transfer.lanes();
+        List<ObservedSubflow> subflows = subject.transfer.subflows();
         Map<Direction, Double> ratesBps = new EnumMap<>(Direction.class);
-        lanes.forEach(lane -> lane.ratesBps().forEach((direction, bps) ->
-                ratesBps.merge(lane.reversed() ? direction.opposite() : direction, bps, Double::sum)));
+        subflows.forEach(subflow -> subflow.ratesBps().forEach((direction, bps) ->
+                ratesBps.merge(subflow.reversed() ? direction.opposite() : direction, bps, Double::sum)));
         // A subflow that has just closed seems for one poll to carry its acknowledgements as data.
         double mostBps = Collections.max(ratesBps.values());
         ratesBps.values().removeIf(bps -> bps < mostBps * MIN_DIRECTION_SHARE);
-        return List.of(CrossTraffic.step(lanes.stream().mapToDouble(Lane::limitBps).filter(Double::isFinite).sum()),
+        return List.of(CrossTraffic.step(subflows.stream().mapToDouble(ObservedSubflow::limitBps)
+                .filter(Double::isFinite).sum()),
                 ratesBps.keySet());
     }
 }

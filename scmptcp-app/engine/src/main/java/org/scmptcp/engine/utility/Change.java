@@ -14,13 +14,13 @@ public abstract class Change {
     /** The transfer's place in the search's list. */
     public abstract int transfer();
 
-    /** The place in the transfer of the lane to be moved or closed, or of the one whose addresses a new one gets. */
-    public abstract int lane();
+    /** The place in the transfer of the subflow to be moved or closed, or of the one whose addresses a new one gets. */
+    public abstract int subflow();
 
-    /** The route and the predicted rate. A closed lane has its old route, and no rate. */
+    /** The route and the predicted rate. A closed subflow has its old route, and no rate. */
     public abstract Choice choice();
 
-    static Change of(Kind kind, int transfer, int lane, Choice choice) {
-        return new AutoValue_Change(kind, transfer, lane, choice);
+    static Change of(Kind kind, int transfer, int subflow, Choice choice) {
+        return new AutoValue_Change(kind, transfer, subflow, choice);
     }
 }

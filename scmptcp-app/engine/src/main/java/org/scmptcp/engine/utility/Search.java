@@ -37,21 +37,21 @@ public final class Search {
     private static final List<Mutation> MUTATIONS = List.of(Mutation.MOVE, Mutation.MOVE, Mutation.MOVE, Mutation.MOVE,
             Mutation.MOVE_ALL, Mutation.OPEN, Mutation.OPEN, Mutation.CLOSE, Mutation.CLOSE, Mutation.UNDO);
 
-    private final Model model;
-    private final List<Bundle> bundles = new ArrayList<>();
-    private final List<Bundle> changeable;
+    private final NetworkModel model;
+    private final List<Arrangement> arrangements = new ArrayList<>();
+    private final List<Arrangement> changeable;
     private final SplittableRandom random;
     private final int trials;
     private final boolean anneals;
     private final long stepsPerTrial;
-    /** How many bundles have had their first cost, which takes a search for the least delay. */
+    /** How many arrangements have had their first cost, which takes a search for the least delay. */
     private int costed;
     private int trial;
     private long pricedEdges;
     private double cost;
     private double score;
     private double bestScore;
-    private List<List<Leg>> best;
+    private List<List<Candidate>> best;
 
     /**
      * Makes a search, in time that grows only with the transfers' hops. It keeps to the network's present topology,
@@ -63,9 +63,10 @@ public final class Search {
     public Search(NetworkView network, DelayBounds bounds, List<Transfer> transfers, long seed, long stepsPerTransfer,
             boolean afterMoves) {
         random = new SplittableRandom(seed);
-        model = new Model(network, bounds, transfers, afterMoves);
-        transfers.forEach(transfer -> bundles.add(new Bundle(model, transfer)));
-        changeable = bundles.stream().filter(bundle -> Double.isFinite(bundle.transfer.changeCost())).collect(toList());
+        model = new NetworkModel(network, bounds, transfers, afterMoves);
+        transfers.forEach(transfer -> arrangements.add(new Arrangement(model, transfer)));
+        changeable = arrangements.stream().filter(arrangement -> Double.isFinite(arrangement.transfer.changeCost()))
+                .collect(toList());
         score = model.sharing.share();
         model.sharing.keep();
         keepAsBest();
@@ -103,22 +104,23 @@ public final class Search {
 
     /** What to do, once the search is over. */
     public List<Change> changes() {
-        IntStream.range(0, bundles.size()).forEach(i -> bundles.get(i).set(best.get(i)));
+        IntStream.range(0, arrangements.size()).forEach(i -> arrangements.get(i).set(best.get(i)));
         model.sharing.share();
         model.sharing.keep();
-        return IntStream.range(0, bundles.size()).mapToObj(i -> bundles.get(i).changes(i)).flatMap(List::stream)
+        return IntStream.range(0, arrangements.size()).mapToObj(i -> arrangements.get(i).changes(i))
+                .flatMap(List::stream)
                 .collect(toList());
     }
 
-    private void attempt(Bundle bundle) {
-        List<Leg> before = bundle.legs();
-        List<Leg> after = mutate(bundle);
+    private void attempt(Arrangement arrangement) {
+        List<Candidate> before = arrangement.candidates();
+        List<Candidate> after = mutate(arrangement);
         if (after.equals(before)) {
             return;
         }
-        double costBefore = bundle.cost();
-        bundle.set(after);
-        double newCost = cost - costBefore + bundle.cost();
+        double costBefore = arrangement.cost();
+        arrangement.set(after);
+        double newCost = cost - costBefore + arrangement.cost();
         double newScore = model.sharing.share() - newCost;
         double temperature = anneals ? START_TEMPERATURE * Math.max(0, 1 - 1.25 * trial / trials) : 0;
         if (newScore >= score + temperature * Math.log(random.nextDouble())) {
@@ -129,63 +131,68 @@ public final class Search {
                 keepAsBest();
             }
         } else {
-            bundle.set(before);
+            arrangement.set(before);
         }
     }
 
     private void keepAsBest() {
         bestScore = score;
-        best = bundles.stream().map(Bundle::legs).collect(toList());
+        best = arrangements.stream().map(Arrangement::candidates).collect(toList());
     }
 
-    /** The bundle's legs with one change, at random. They are the present ones if its hosts could not follow. */
-    private List<Leg> mutate(Bundle bundle) {
-        List<Leg> legs = new ArrayList<>(bundle.legs());
-        Leg picked = legs.get(random.nextInt(legs.size()));
+    /**
+     * The arrangement's candidates with one change, at random. They are the present ones if its hosts could not follow.
+     */
+    private List<Candidate> mutate(Arrangement arrangement) {
+        List<Candidate> candidates = new ArrayList<>(arrangement.candidates());
+        Candidate picked = candidates.get(random.nextInt(candidates.size()));
         switch (MUTATIONS.get(random.nextInt(MUTATIONS.size()))) {
             case UNDO:
-                return bundle.observed;
+                return arrangement.observed;
             case CLOSE:
-                legs.remove(picked);
-                return bundle.allows(legs) ? legs : bundle.legs();
+                candidates.remove(picked);
+                return arrangement.allows(candidates) ? candidates : arrangement.candidates();
             case OPEN:
-                legs.add(new Leg(picked.lane, true, List.of()));
-                if (!bundle.allows(legs)) {
-                    return bundle.legs();
+                candidates.add(new Candidate(picked.subflow, true, List.of()));
+                if (!arrangement.allows(candidates)) {
+                    return arrangement.candidates();
                 }
-                legs.set(legs.size() - 1, bundle.cheapest(picked.lane, true, bundle.legs(), prices(bundle)));
-                return legs;
+                candidates.set(candidates.size() - 1,
+                        arrangement.cheapest(picked.subflow, true, arrangement.candidates(), prices(arrangement)));
+                return candidates;
             case MOVE_ALL:
-                return reroute(bundle, bundle.legs());
+                return reroute(arrangement, arrangement.candidates());
             default:
-                return reroute(bundle, List.of(picked));
+                return reroute(arrangement, List.of(picked));
         }
     }
 
-    private List<Leg> reroute(Bundle bundle, List<Leg> leaving) {
-        List<Leg> legs = new ArrayList<>(bundle.legs());
-        List<Leg> staying = new ArrayList<>(legs);
+    private List<Candidate> reroute(Arrangement arrangement, List<Candidate> leaving) {
+        List<Candidate> candidates = new ArrayList<>(arrangement.candidates());
+        List<Candidate> staying = new ArrayList<>(candidates);
         staying.removeAll(leaving);
-        ToDoubleFunction<Pipe> prices = prices(bundle);
-        // With its own rate counted as spare, a leg tends to keep what is good of its path. Without, it looks afield.
+        ToDoubleFunction<Resource> prices = prices(arrangement);
+        // With its own rate counted as spare, a candidate tends to keep what is good of its path. Without, it looks
+        // afield.
         int credit = random.nextInt(2);
-        leaving.forEach(leg -> leg.leave(credit));
-        legs.replaceAll(leg -> leaving.contains(leg) ? bundle.cheapest(leg.lane, leg.added, staying, prices) : leg);
-        leaving.forEach(leg -> leg.leave(-credit));
-        return legs;
+        leaving.forEach(candidate -> candidate.leave(credit));
+        candidates.replaceAll(candidate -> leaving.contains(candidate)
+                ? arrangement.cheapest(candidate.subflow, candidate.added, staying, prices) : candidate);
+        leaving.forEach(candidate -> candidate.leave(-credit));
+        return candidates;
     }
 
-    /** The rate that a leg will get is not known before its path is, so each trial guesses anew. */
-    private ToDoubleFunction<Pipe> prices(Bundle bundle) {
-        double userBps = bundle.bps();
+    /** The rate that a candidate will get is not known before its path is, so each trial guesses anew. */
+    private ToDoubleFunction<Resource> prices(Arrangement arrangement) {
+        double userBps = arrangement.bps();
         double wantedBps = userBps * random.nextDouble(MIN_WANTED_SHARE, MAX_WANTED_SHARE);
         double hopPrice = HOP_PRICE * random.nextDouble(0.1, 2);
         double noise = NOISE * random.nextDouble();
         // Flows that fill several links in a row lose to a newcomer only once. A power lets the dearest link decide.
         boolean byDearest = random.nextBoolean();
-        return pipe -> {
+        return resource -> {
             pricedEdges++;
-            double price = pipe.price(wantedBps) * userBps;
+            double price = resource.price(wantedBps) * userBps;
             return (hopPrice + (byDearest ? price * price * price * price : price)) * (1 + noise * random.nextDouble());
         };
     }

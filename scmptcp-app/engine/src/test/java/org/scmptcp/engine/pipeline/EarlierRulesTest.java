@@ -15,15 +15,17 @@ import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.label.Filter;
 import org.scmptcp.engine.network.RecoveryPhase;
+import org.scmptcp.engine.topology.Link;
 
 /**
- * A restarted controller knows nothing of the plain rules in the switches. Here they lead a server's frames across a
- * lattice without labels, which the new engine no longer needs, and the server then leaves its switch.
+ * A restarted controller knows nothing of the plain rules in the switches. Here they lead a server's frames over the
+ * last links of a ring without labels, which the new engine no longer needs. The server then leaves its switch. For one
+ * of its places, the first of those links is the one that floods do not take.
  */
 class EarlierRulesTest {
     private static final int SWITCHES = 9;
 
-    private final Fabric fabric = new Fabric(Graphs.lattice(3, 3));
+    private final Fabric fabric = new Fabric(ring());
 
     static Stream<Arguments> homesAndWaysToLeave() {
         return IntStream.rangeClosed(1, SWITCHES).boxed()
@@ -36,10 +38,10 @@ class EarlierRulesTest {
         Nic server = fabric.host(home, "10.0.0.100", 1e8);
         List<Nic> clients = IntStream.rangeClosed(1, SWITCHES).mapToObj(at -> fabric.host(at, "10.0.0." + at, 1e8))
                 .collect(toList());
-        filterEverywhere(List.of(Filter.builder().dstMac(server.mac).dstMask(Frames.BROADCAST).build()));
+        filterNear(home, List.of(Filter.builder().dstMac(server.mac).dstMask(Frames.BROADCAST).build()));
         fabric.time.run(Fabric.PROBATION_MS);
         fabric.stopEngine();
-        filterEverywhere(List.of());
+        filterNear(home, List.of());
         fabric.replaceEngine(List.of(), true);
         // With its links' codes on record, the new engine gives labels at once.
         fabric.time.run(Fabric.PROBATION_MS);
@@ -59,7 +61,11 @@ class EarlierRulesTest {
                 .filter(rule -> !rule.outPort().equals(server.port)).collect(toList()));
     }
 
-    private void filterEverywhere(List<Filter> filters) {
-        IntStream.rangeClosed(1, SWITCHES).forEach(at -> fabric.filter("" + at, filters));
+    private static List<Link> ring() {
+        return IntStream.rangeClosed(1, SWITCHES).mapToObj(at -> Graphs.link(at, at % SWITCHES + 1)).collect(toList());
+    }
+
+    private void filterNear(int home, List<Filter> filters) {
+        IntStream.range(0, 3).forEach(hops -> fabric.filter("" + (1 + (home - 1 + hops) % SWITCHES), filters));
     }
 }

@@ -1,13 +1,13 @@
 package org.scmptcp.sim;
 
 /** A byte counter under a rate that changes now and then. It costs nothing in between. */
-final class Meter {
+final class ByteCounter {
     private final Timeline time;
     private double bytes;
     private long sinceUs;
     private double bps;
 
-    Meter(Timeline time) {
+    ByteCounter(Timeline time) {
         this.time = time;
     }
 

@@ -12,7 +12,7 @@ import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.topology.Link;
 
 /** Brings links and antennas up and down at the times of their contacts, and makes the plan that says so. */
-final class Schedule {
+final class ContactPlayer {
     final Map<String, Host> sites = new HashMap<>();
     /** The contacts that have ended so far, between switches and at sites. */
     int linkHandovers;
@@ -24,14 +24,14 @@ final class Schedule {
     private final double durationS;
     private final List<Contact> planned = new ArrayList<>();
 
-    Schedule(Simulation simulation, Job.Scenario scenario) {
+    ContactPlayer(Simulation simulation, Job.Scenario scenario) {
         this.simulation = simulation;
         time = simulation.time;
         network = simulation.network;
         durationS = scenario.durationS;
-        Map<Jack, List<Job.Contact>> byLink = new LinkedHashMap<>();
+        Map<SimPort, List<Job.Contact>> byLink = new LinkedHashMap<>();
         scenario.contacts.forEach(contact ->
-                byLink.computeIfAbsent(network.jack(contact.a, contact.b), key -> new ArrayList<>()).add(contact));
+                byLink.computeIfAbsent(network.simPort(contact.a, contact.b), key -> new ArrayList<>()).add(contact));
         byLink.forEach(this::addLink);
         for (Job.Site site : scenario.sites) {
             Host host = new Host(true);
@@ -53,22 +53,22 @@ final class Schedule {
         return clockMs(toS) < clockMs(durationS);
     }
 
-    private void addLink(Jack jack, List<Job.Contact> contacts) {
-        jack.setResting(contacts.get(0).fromS > 0);
+    private void addLink(SimPort simPort, List<Job.Contact> contacts) {
+        simPort.setResting(contacts.get(0).fromS > 0);
         for (int i = 0; i < contacts.size(); i++) {
             Job.Contact contact = contacts.get(i);
-            planned.add(Contact.between(Link.of(jack.port, jack.peer.port), clockMs(contact.fromS),
+            planned.add(Contact.between(Link.of(simPort.port, simPort.peer.port), clockMs(contact.fromS),
                     clockMs(contact.toS)).toBuilder().bps(contact.mbps * 1e6).delayMs(contact.delayMs).build());
             if (contact.fromS == 0) {
-                jack.setFigures(contact.mbps * 1e6, contact.delayMs);
+                simPort.setFigures(contact.mbps * 1e6, contact.delayMs);
             } else {
-                time.at(Timeline.seconds(contact.fromS), () -> begin(jack, contact.mbps, contact.delayMs));
+                time.at(Timeline.seconds(contact.fromS), () -> begin(simPort, contact.mbps, contact.delayMs));
             }
             if (isHandover(contact.toS) && (i + 1 == contacts.size() || contacts.get(i + 1).fromS > contact.toS)) {
-                jack.trackUsers();
+                simPort.trackUsers();
                 time.at(Timeline.seconds(contact.toS), () -> {
                     linkHandovers++;
-                    end(jack);
+                    end(simPort);
                 });
             }
         }
@@ -78,34 +78,35 @@ final class Schedule {
     private void addAntenna(Job.Site site, Host host, List<Job.Window> windows) {
         Nic nic = network.addNic(simulation.sockets::deliver);
         host.nics.add(nic);
-        Map<String, Jack> jacks = new HashMap<>();
+        Map<String, SimPort> simPorts = new HashMap<>();
         for (int i = 0; i < windows.size(); i++) {
             Job.Window window = windows.get(i);
-            Jack jack = jacks.computeIfAbsent(window.switchName, name -> network.addHostJack(name, site.mbps, nic));
-            planned.add(Contact.access(nic.station(), jack.owner.id, clockMs(window.fromS), clockMs(window.toS))
+            SimPort simPort =
+                    simPorts.computeIfAbsent(window.switchName, name -> network.addHostSimPort(name, site.mbps, nic));
+            planned.add(Contact.access(nic.station(), simPort.owner.id, clockMs(window.fromS), clockMs(window.toS))
                     .toBuilder().bps(site.mbps * 1e6).delayMs(window.delayMs).terminal(site.name).build());
             if (window.fromS == 0) {
-                jack.setFigures(site.mbps * 1e6, window.delayMs);
-                nic.plugInto(jack);
+                simPort.setFigures(site.mbps * 1e6, window.delayMs);
+                nic.plugInto(simPort);
             } else {
-                time.at(Timeline.seconds(window.fromS), () -> gainCarrier(host, jack, site.mbps, window.delayMs));
+                time.at(Timeline.seconds(window.fromS), () -> gainCarrier(host, simPort, site.mbps, window.delayMs));
             }
             Job.Window next = i + 1 < windows.size() ? windows.get(i + 1) : null;
             if (isHandover(window.toS)
                     && (next == null || next.fromS > window.toS || !next.switchName.equals(window.switchName))) {
-                jack.trackUsers();
-                time.at(Timeline.seconds(window.toS), () -> loseCarrier(host, jack));
+                simPort.trackUsers();
+                time.at(Timeline.seconds(window.toS), () -> loseCarrier(host, simPort));
             }
         }
     }
 
-    private void gainCarrier(Host host, Jack jack, double mbps, double delayMs) {
-        Nic nic = jack.nic;
-        nic.jack = jack;
-        if (begin(jack, mbps, delayMs)) {
+    private void gainCarrier(Host host, SimPort simPort, double mbps, double delayMs) {
+        Nic nic = simPort.nic;
+        nic.simPort = simPort;
+        if (begin(simPort, mbps, delayMs)) {
             int contact = nic.contactsEnded;
             simulation.controller.stationCame(nic);
-            time.after(simulation.controller.resolutionUs(jack), () -> {
+            time.after(simulation.controller.resolutionUs(simPort), () -> {
                 if (nic.contactsEnded == contact) {
                     host.setUsable(nic, true);
                 }
@@ -113,19 +114,19 @@ final class Schedule {
         }
     }
 
-    private void loseCarrier(Host host, Jack jack) {
+    private void loseCarrier(Host host, SimPort simPort) {
         accessHandovers++;
-        jack.nic.contactsEnded++;
-        end(jack);
-        simulation.controller.stationWent(jack.nic);
-        host.setUsable(jack.nic, false);
+        simPort.nic.contactsEnded++;
+        end(simPort);
+        simulation.controller.stationWent(simPort.nic);
+        host.setUsable(simPort.nic, false);
     }
 
     /** Tells whether the link came up, and did not only change its figures. */
-    private boolean begin(Jack jack, double mbps, double delayMs) {
-        boolean rested = jack.out.resting;
-        jack.setFigures(mbps * 1e6, delayMs);
-        jack.setResting(false);
+    private boolean begin(SimPort simPort, double mbps, double delayMs) {
+        boolean rested = simPort.out.resting;
+        simPort.setFigures(mbps * 1e6, delayMs);
+        simPort.setResting(false);
         if (rested) {
             simulation.traffic.looseWaysChanged();
             simulation.controller.linksChanged();
@@ -135,10 +136,10 @@ final class Schedule {
         return rested;
     }
 
-    private void end(Jack jack) {
-        Set<Subflow> cut = new LinkedHashSet<>(jack.out.users);
-        cut.addAll(jack.in.users);
-        jack.setResting(true);
+    private void end(SimPort simPort) {
+        Set<Subflow> cut = new LinkedHashSet<>(simPort.out.users);
+        cut.addAll(simPort.in.users);
+        simPort.setResting(true);
         for (Subflow subflow : cut) {
             subflow.transfer.subflowsCut++;
             simulation.traffic.retrace(subflow);

@@ -6,16 +6,16 @@ import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.topology.Port;
 
 /** A switch's port, with what is plugged into it: another switch or a host. */
-final class Jack {
+final class SimPort {
     final Switch owner;
     final Port port;
-    final Channel out;
-    final Channel in;
+    final SimLink out;
+    final SimLink in;
     /** The far end. One of the two is null. */
-    Jack peer;
+    SimPort peer;
     Nic nic;
 
-    Jack(Switch owner, Port port, Channel out, Channel in) {
+    SimPort(Switch owner, Port port, SimLink out, SimLink in) {
         this.owner = owner;
         this.port = port;
         this.out = out;
@@ -44,7 +44,7 @@ final class Jack {
     }
 
     void setFigures(double capacityBps, double delayMs) {
-        for (Channel channel : List.of(out, in)) {
+        for (SimLink channel : List.of(out, in)) {
             channel.capacityBps = capacityBps;
             channel.delayMs = delayMs;
         }

@@ -3,7 +3,7 @@ package org.scmptcp.sim;
 import org.scmptcp.engine.wire.Segment;
 
 /** What an edge switch's connection tracking knows of one direction of a flow, and so which segments it copies. */
-final class Watch {
+final class TrackedFlow {
     private enum Mark { NONE, OPENING, ANSWERING, EVEN, ODD }
 
     private Mark mark = Mark.NONE;

@@ -22,7 +22,7 @@ import org.scmptcp.engine.wire.Tuple;
 import org.scmptcp.engine.wire.Version;
 
 /** One connection between two hosts. They manage its addresses and subflows as the host agent does. */
-final class Transfer {
+final class SimConnection {
     private static final int FIRST_PORT = 32_768;
     private static final int PORTS = 28_232;
     private static final int MAX_PORT_STEP = 16;
@@ -37,7 +37,7 @@ final class Transfer {
     private static final int JOIN_ATTEMPTS = 3;
 
     final Job.Connection plan;
-    final Meter received;
+    final ByteCounter received;
     final Outages outages;
     Key clientKey;
     Key serverKey;
@@ -55,20 +55,20 @@ final class Transfer {
     private final Queue<List<Nic>> extras = new ArrayDeque<>();
     /** The server's addresses, as it has told the client. */
     private final Set<Nic> announced = new HashSet<>();
-    private Pairs pairs;
+    private AddressPairs pairs;
     private boolean joinsAllowed;
     private boolean extrasAllowed;
     private int lastPort;
     private int lastCounter;
 
-    Transfer(Simulation simulation, Job.Connection plan, Host client, Host server, int maxSubflows, long seed) {
+    SimConnection(Simulation simulation, Job.Connection plan, Host client, Host server, int maxSubflows, long seed) {
         this.simulation = simulation;
         this.plan = plan;
         this.client = client;
         this.server = server;
         serverPort = server.nextServerPort();
         limit = plan.agent ? maxSubflows : KERNEL_MAX_SUBFLOWS;
-        received = new Meter(simulation.time);
+        received = new ByteCounter(simulation.time);
         outages = new Outages(simulation.time);
         random = new Random(seed);
         drawKeys();
@@ -107,7 +107,7 @@ final class Transfer {
         }
         if (subflows.isEmpty() && !client.usableNics().isEmpty() && !server.usableNics().isEmpty()) {
             List<Nic> pair = List.of(client.usableNics().get(0), server.usableNics().get(0));
-            pairs = new Pairs(pair);
+            pairs = new AddressPairs(pair);
             pairs.setLocals(client.usableNics());
             open(pair, FIRST_PATH_ID, false);
         }

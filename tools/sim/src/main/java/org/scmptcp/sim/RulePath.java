@@ -5,8 +5,8 @@ import java.util.List;
 import org.scmptcp.engine.wire.Tuple;
 
 /** How far the rules take one direction of a flow without the controller. */
-final class Way {
-    final List<Channel> channels = new ArrayList<>();
+final class RulePath {
+    final List<SimLink> channels = new ArrayList<>();
     final List<String> switches = new ArrayList<>();
     boolean arrives;
     /** Tells whether a plain rule or a flood takes it somewhere. */
@@ -17,9 +17,9 @@ final class Way {
     private final Switch edge;
     /** Null for UDP. */
     private final Tuple tuple;
-    private final Watch watch;
+    private final TrackedFlow watch;
 
-    Way(Jack access, Tables.Entry first, Tuple tuple, Watch watch) {
+    RulePath(SimPort access, Tables.Entry first, Tuple tuple, TrackedFlow watch) {
         channels.add(access.in);
         edge = access.owner;
         this.first = first;
@@ -30,7 +30,7 @@ final class Way {
     /** From host to host, with empty queues. */
     double delayMs() {
         double delayMs = 0;
-        for (Channel channel : channels) {
+        for (SimLink channel : channels) {
             delayMs += channel.delayMs;
         }
         return delayMs;

@@ -11,7 +11,7 @@ import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
 /** What a connection's client knows of both ends' addresses. A pair is one of its own and then one of the server's. */
-final class Pairs {
+final class AddressPairs {
     /** By address id. An address that returns has its old one. */
     private final List<Nic> locals = new ArrayList<>();
     private final Set<Nic> present = new HashSet<>();
@@ -21,7 +21,7 @@ final class Pairs {
     /** Those whose subflow the controller closed. That too is forgotten when an address returns. */
     private final Set<List<Nic>> barred = new HashSet<>();
 
-    Pairs(List<Nic> first) {
+    AddressPairs(List<Nic> first) {
         locals.add(first.get(0));
         present.add(first.get(0));
         remotes.add(first.get(1));

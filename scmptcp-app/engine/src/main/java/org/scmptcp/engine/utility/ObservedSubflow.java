@@ -8,7 +8,7 @@ import org.scmptcp.engine.topology.Route;
 
 /** A subflow that carries data, as the controller observes it. */
 @AutoValue
-public abstract class Lane {
+public abstract class ObservedSubflow {
     public abstract Route route();
 
     /** What it counts for in the load of its links, in each direction that carries data. */
@@ -24,14 +24,15 @@ public abstract class Lane {
     public abstract boolean commandable();
 
     /** Tells whether an operator has pinned it, so that it may be neither moved nor closed. */
-    public abstract boolean fixed();
+    public abstract boolean pinned();
 
-    public Lane withFixed(boolean fixed) {
-        return new AutoValue_Lane(route(), ratesBps(), limitBps(), reversed(), commandable(), fixed);
+    public ObservedSubflow withPinned(boolean pinned) {
+        return new AutoValue_ObservedSubflow(route(), ratesBps(), limitBps(), reversed(), commandable(), pinned);
     }
 
-    public static Lane of(
+    public static ObservedSubflow of(
             Route route, Map<Direction, Double> ratesBps, double limitBps, boolean reversed, boolean commandable) {
-        return new AutoValue_Lane(route, ImmutableMap.copyOf(ratesBps), limitBps, reversed, commandable, false);
+        return new AutoValue_ObservedSubflow(route, ImmutableMap.copyOf(ratesBps), limitBps, reversed, commandable,
+                false);
     }
 }

@@ -17,42 +17,43 @@ import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.topology.ShortestPaths;
 import org.scmptcp.engine.topology.Topology;
 
-/** The network as one search sees it. The pipes and path searches of a large one are made as they are needed. */
-final class Model {
-    final Sharing sharing = new Sharing();
+/** The network as one search sees it. The resources and path searches of a large one are made as they are needed. */
+final class NetworkModel {
+    final MaxMinSharing sharing = new MaxMinSharing();
     final Topology topology;
     final DelayBounds bounds;
     private final ShortestPaths paths;
     private final LoadModel load;
     private final boolean afterMoves;
-    private final Map<LinkLoad, Pipe> pipes = new IdentityHashMap<>();
-    private final Pipe[] byEdge;
+    private final Map<LinkLoad, Resource> resources = new IdentityHashMap<>();
+    private final Resource[] byEdge;
     private final Map<Integer, CheapestPathSearch> searches = new HashMap<>();
     private final Map<LinkLoad, List<Double>> modelledBps = new IdentityHashMap<>();
     private long searchedEdges;
 
-    Model(NetworkView network, DelayBounds bounds, List<Transfer> transfers, boolean afterMoves) {
+    NetworkModel(NetworkView network, DelayBounds bounds, List<Transfer> transfers, boolean afterMoves) {
         this.afterMoves = afterMoves;
         topology = network.topology();
         paths = network.shortestPaths();
         load = network.load();
         this.bounds = bounds;
-        byEdge = new Pipe[topology.edges().size()];
-        transfers.stream().flatMap(transfer -> transfer.lanes().stream()).forEach(lane -> lane.ratesBps().forEach(
-                (direction, bps) -> load.along(lane.route(), direction)
+        byEdge = new Resource[topology.edges().size()];
+        transfers.stream().flatMap(transfer -> transfer.subflows().stream())
+                .forEach(subflow -> subflow.ratesBps().forEach(
+                (direction, bps) -> load.along(subflow.route(), direction)
                         .forEach(link -> modelledBps.computeIfAbsent(link, key -> new ArrayList<>()).add(bps))));
     }
 
-    Pipe pipe(Edge edge, Direction direction) {
+    Resource resource(Edge edge, Direction direction) {
         int index = direction == Direction.FORWARD ? edge.index() : edge.reverseIndex();
         if (byEdge[index] == null) {
-            byEdge[index] = pipe(load.of(edge.link(), direction));
+            byEdge[index] = resource(load.of(edge.link(), direction));
         }
         return byEdge[index];
     }
 
-    List<Pipe> access(Route route, Direction direction) {
-        return load.access(route.source(), route.target(), direction).stream().map(this::pipe).collect(toList());
+    List<Resource> access(Route route, Direction direction) {
+        return load.access(route.source(), route.target(), direction).stream().map(this::resource).collect(toList());
     }
 
     CheapestPathSearch searchTo(Port target) {
@@ -67,10 +68,10 @@ final class Model {
         return searchedEdges;
     }
 
-    private Pipe pipe(LinkLoad link) {
-        return pipes.computeIfAbsent(link, key -> {
+    private Resource resource(LinkLoad link) {
+        return resources.computeIfAbsent(link, key -> {
             List<Double> modelled = modelledBps.getOrDefault(link, List.of());
-            return new Pipe(link.tcpCapacityBps(), link.tcpFlows() - modelled.size(),
+            return new Resource(link.tcpCapacityBps(), link.tcpFlows() - modelled.size(),
                     (afterMoves ? link.expectedTcpBps() : link.tcpBps())
                             - modelled.stream().mapToDouble(bps -> bps).sum());
         });

@@ -3,14 +3,14 @@ package org.scmptcp.sim;
 import java.util.Set;
 
 /** One direction of a link, access links included. */
-final class Channel {
+final class SimLink {
     /** Its place among the network's channels. */
     final int index;
     /** The figures that the controller is configured with. A contact may give the channel others. */
     final double ratedBps;
     final double ratedDelayMs;
-    final Meter sent;
-    final Meter dropped;
+    final ByteCounter sent;
+    final ByteCounter dropped;
     double capacityBps;
     double delayMs;
     boolean failed;
@@ -19,14 +19,14 @@ final class Channel {
     /** The working subflows whose data or acknowledgements take it. Null unless a contact of its link ends. */
     Set<Subflow> users;
 
-    Channel(Timeline time, int index, double capacityBps, double delayMs) {
+    SimLink(Timeline time, int index, double capacityBps, double delayMs) {
         this.index = index;
         this.capacityBps = capacityBps;
         this.delayMs = delayMs;
         ratedBps = capacityBps;
         ratedDelayMs = delayMs;
-        sent = new Meter(time);
-        dropped = new Meter(time);
+        sent = new ByteCounter(time);
+        dropped = new ByteCounter(time);
     }
 
     boolean isUp() {
