@@ -16,6 +16,8 @@ _ANSI_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _HANG_UP = "Connection to {host} closed by remote host."
 # If Karaf hangs up just as ssh says goodbye, ssh says this instead, and exits with its own status.
 _LATE_GOODBYE = "client_loop: send disconnect: Broken pipe"
+# The command's status is then lost, and only Karaf's report of a failure, or the application's, tells of one.
+_FAILURE = re.compile(r'^(Error executing command|Command not found|Refused: |Failed: |\{"error":)', re.MULTILINE)
 # Karaf ends the session without sending what a command wrote to standard error.
 _ERRORS_TO_OUTPUT = "2>&1"
 
@@ -53,7 +55,8 @@ class Shell:
         output = _ANSI_CODE.sub("", done.stdout)
         hang_up = _HANG_UP.format(host=host)
         complaint = _ANSI_CODE.sub("", done.stderr).replace(hang_up, "").replace(_LATE_GOODBYE, "").strip()
-        if complaint or (done.returncode != 0 and _LATE_GOODBYE not in done.stderr):
+        failed = _FAILURE.search(output) if _LATE_GOODBYE in done.stderr else done.returncode != 0
+        if complaint or failed:
             raise LauncherError(f"the ONOS command '{command}' failed: {complaint or output.strip() or hang_up}")
         return output
 
