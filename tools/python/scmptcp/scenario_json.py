@@ -127,11 +127,10 @@ def read_file(path: Path, file: str, most_bytes: int) -> bytes:
 
 def read(data: bytes, file: str) -> Value:
     """Parses UTF-8, UTF-16 or UTF-32, with or without a byte order mark. Every number becomes a float."""
-    encoding = json.detect_encoding(data)
     try:
-        return Value(json.loads(data.decode(encoding), object_pairs_hook=_Pairs, parse_int=float), file)
+        return Value(json.loads(data, object_pairs_hook=_Pairs, parse_int=float), file)
     except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
         raise BadInputError(f"{file}: line {line}: not valid {error.encoding.upper()}; save it as UTF-8") from None
     except json.JSONDecodeError as error:
         raise BadInputError(f"{file}: line {error.lineno}, column {error.colno}: {_syntax_cause(error)}") from None

@@ -100,6 +100,8 @@ def test_encodings_and_line_ends_make_no_difference(encoding):
         ("{\n// note\n}", "line 2, column 1: JSON allows no comments"),
         ('{"a": 1', "line 1, column 8: the file ends too early"),
         (b'{\n"a": "\xfc"}', "line 2: not valid UTF-8; save it as UTF-8"),
+        (b'\xef\xbb\xbf{\n\xfc"}', "line 2: not valid UTF-8; save it as UTF-8"),
+        ('{\n"a": 1}'.encode("utf-16")[:-1], "line 2: not valid UTF-16-LE; save it as UTF-8"),
         ("[" * 100_000, "top level: brackets are nested too deeply"),
         ("[]", "top level: expected an object, found a list"),
         ("{}", 'top level: the key "topology" is missing'),
