@@ -42,7 +42,7 @@ $(O)/options.skel.h: $(O)/options.bpf.o
 	$(BPFTOOL) gen object $(O)/options.linked.o $<
 	$(BPFTOOL) gen skeleton $(O)/options.linked.o name options > $@
 
-$(O)/checked_policy.o: test/fake_kernel.c $(POLICY) $(HEADERS) $(wildcard test/*.h) | $(O)
+$(O)/checked_policy.o: test/fake_kernel.c test/fake_events.c $(POLICY) $(HEADERS) $(wildcard test/*.h) | $(O)
 	$(CC) $(COMMON) -O1 -g $(SANITIZERS) -r -nostdlib -o $@ $(filter %.c,$^)
 
 $(O)/%_test: test/%_test.c $(O)/checked_policy.o

@@ -3,7 +3,7 @@
 #include <arpa/inet.h>
 #include <errno.h>
 
-#include "fake_kernel.h"
+#include "fake_events.h"
 #include "inbox.h"
 
 static void an_address_that_comes_in_time_costs_no_subflow(void)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 /* Links that fail in silence and return, peers that are full, and addresses that are out of scope or out of reach. */
-#include "fake_kernel.h"
+#include "fake_events.h"
 #include "rounds.h"
 #include "scope.h"
 #include "watch.h"

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/param.h>
 
-#include "fake_kernel.h"
+#include "fake_events.h"
 #include "subflows.h"
 
 #ifndef SEEDS
