@@ -16,6 +16,11 @@ HOME = BUILD / "onos"
 _SOURCES = TOOLS / "onos"
 _OWN_GROUP = "org.scmptcp"
 _MODULES = ("weaver", "provider", "storage")
+# The last two hold Logback and Tanuki's service wrapper, whose licences a release would otherwise have to pass on.
+_UNUSED = (
+    *("bin", "examples", "etc/scripts"),
+    *("system/org/ops4j/pax/logging/pax-logging-logback", "system/org/apache/karaf/wrapper"),
+)
 
 
 class Artifact(NamedTuple):
@@ -101,7 +106,7 @@ def _add_own_bundles(home: Path) -> None:
 
 
 def _configure(home: Path) -> None:
-    for unused in ("bin", "examples", "etc/scripts"):
+    for unused in _UNUSED:
         shutil.rmtree(home / unused)
     shutil.copytree(_SOURCES / "etc", home / "etc", dirs_exist_ok=True)
     shutil.copytree(_SOURCES / "apps", home / "apps")

@@ -45,11 +45,12 @@ def test_application_is_the_one_that_the_runtime_runs_and_has_no_build_date(file
     assert max(dates) == time.gmtime(timestamp_s())[:6]
 
 
-def test_notices_name_every_library(unpacked):
+def test_notices_name_every_library_and_no_other(unpacked):
     patterns = [*re.findall(r"`([\w.-]+\*)`", (unpacked / "THIRD-PARTY.md").read_text()), *OWN_JARS]
     jars = {jar.name for jar in unpacked.rglob("*.jar")}
     assert len(jars) > 100
     assert [jar for jar in jars if not any(fnmatch.fnmatch(jar, pattern) for pattern in patterns)] == []
+    assert [pattern for pattern in patterns if not fnmatch.filter(jars, pattern)] == []
     assert "Eclipse Public License - v 2.0" in (unpacked / "licences/EPL-2.0.md").read_text()
     assert "(CDDL) Version 1." in (unpacked / "licences/CDDL-1.1.txt").read_text()
 
