@@ -10,12 +10,13 @@ PURE := prefix.c packet.c stream.c report.c queue.c meter.c roles.c narrowing.c
 DAEMON := $(PURE) $(SHARED) main.c daemon.c config.c keys.c loop.c sockets.c channel.c subflows.c session.c device.c \
 	peers.c hub.c terminal.c links.c steering.c join.c path_manager.c admission.c routing.c guard.c \
 	fence.c modems.c own_mptcp.c status.c control.c check.c wireguard.c
+LIBRARIES := -lssl -lcrypto -lm $(SHARED_LIBRARIES)
 TESTS := $(patsubst test/%.c,$(O)/%,$(wildcard test/*_test.c))
 
 all: $(O)/$(PROGRAM)
 
 $(O)/$(PROGRAM): $(DAEMON:%.c=$(O)/%.o)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lssl -lcrypto -lm $(SHARED_LIBRARIES)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 $(O)/%.o: %.c $(HEADERS) | $(O)
 	$(CC) $(COMMON) $(CFLAGS) -c -o $@ $<
@@ -25,6 +26,10 @@ $(O)/%.checked.o: %.c $(HEADERS) | $(O)
 
 $(O)/%_test: test/%_test.c test/testing.h $(PURE:%.c=$(O)/%.checked.o)
 	$(CC) $(COMMON) -Wno-missing-field-initializers -O1 -g $(SANITIZERS) -o $@ $(filter-out %.h,$^) -lm
+
+WRAPPED := accept4 admission_keep device_open epoll_ctl guard_set read session_advance socket_is_plain_tcp socket_listen
+$(O)/daemon_test: test/daemon_test.c test/testing.h $(patsubst %.c,$(O)/%.checked.o,$(filter-out main.c,$(DAEMON)))
+	$(CC) $(COMMON) -O1 -g $(SANITIZERS) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $(filter-out %.h,$^) $(LIBRARIES)
 
 check: $(TESTS)
 	$(CC) $(COMMON) -fsyntax-only -include test/openssl4.h channel.c keys.c wireguard.c

@@ -15,6 +15,7 @@
 
 /* After 3 s Linux sends the SYN without MPTCP, and if that one is answered, turns MPTCP off for an hour. */
 #define DIAL_TIMEOUT_US (2800 * US_PER_MS)
+#define STRIPPING_MEMORY_US (600 * US_PER_S)
 #define FIRST_PAUSE_US (125 * US_PER_MS)
 
 void links_init(struct links *links, const struct settings *settings)
@@ -150,6 +151,16 @@ void link_set_back(struct link *link, uint64_t longest_us, uint64_t now_us)
 {
 	link->dial_due_us = now_us + MIN(FIRST_PAUSE_US << MIN(link->setbacks, 16), longest_us);
 	link->setbacks++;
+}
+
+void link_worked(struct link *link, bool plain_tcp, uint64_t now_us)
+{
+	if (!plain_tcp)
+		link->strips_until_us = 0;
+	else if (link->reach == REACH_MPTCP)
+		link->strips_until_us = now_us + STRIPPING_MEMORY_US;
+	link->misleads = false;
+	link->reach = plain_tcp ? REACH_PLAIN_TCP : REACH_MPTCP;
 }
 
 void link_fail(struct link *link, const char *cause, uint64_t now_us)

@@ -68,4 +68,6 @@ void link_dial(struct link *link, const struct settings *settings, bool own, uin
 int link_dialled(struct link *link, uint64_t now_us);
 /* Puts the next test off, for longer with each setback, up to `longest_us`. */
 void link_set_back(struct link *link, uint64_t longest_us, uint64_t now_us);
+/* It carries the connection. If that has fallen back although its test had not, later tests are doubted for a while. */
+void link_worked(struct link *link, bool plain_tcp, uint64_t now_us);
 void link_fail(struct link *link, const char *cause, uint64_t now_us);

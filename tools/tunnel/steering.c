@@ -10,7 +10,6 @@
 #define STUCK_AFTER_US (2 * US_PER_S)
 #define SETTLED_AFTER_US (10 * US_PER_S)
 #define PRIORITY_REPEAT_US (1500 * US_PER_MS) /* and two round trips: time for the hub's next report */
-#define STRIPPING_MEMORY_US (600 * US_PER_S)
 #define DEAF_AFTER_US (4 * US_PER_S) /* and eight times the delay; the hub reports every second */
 #define SILENT "nothing gets through"
 #define IDLE_BYTES_PER_S 2000 /* more than the reports alone */
@@ -205,12 +204,7 @@ static void follow_link(struct steering *steering, struct link *link, const stru
 			uint64_t now_us)
 {
 	if (link->works) {
-		if (!session->subflows.plain_tcp)
-			link->strips_until_us = 0;
-		else if (link->reach == REACH_MPTCP)
-			link->strips_until_us = now_us + STRIPPING_MEMORY_US;
-		link->misleads = false;
-		link->reach = session->subflows.plain_tcp ? REACH_PLAIN_TCP : REACH_MPTCP;
+		link_worked(link, session->subflows.plain_tcp, now_us);
 	} else if (session && worked) {
 		link->reach = REACH_NONE;
 		strcpy(link->failure, link->view.subflows ? SILENT : "it has lost its subflow");

@@ -76,6 +76,19 @@ def test_a_syn_that_tcp_did_not_accept_is_not_relayed(new_pair):
     assert parse(pair.wire.signed_frames[0]).mptcp_option(15) == signed(pair.wire.keys, refuse(3), 1, RELAYED)
 
 
+def test_a_misshapen_command_in_a_syn_is_counted_and_not_relayed(new_pair):
+    pair = new_pair("server")
+    pair.start("client")
+    server = pair.start("server")
+    pair.wire.commands(lambda syn: open_more(1, syn.path_id) if syn.path_id < 3 else None)
+    # The first join keeps its path info, which has the same subtype and is no fault.
+    relay(pair, {3: bytes.fromhex("1e03f0") + NOP})
+    pair.connect()
+    pair.joins_work(2)
+    server.reaches(commands_malformed=1, relays_accepted=0)
+    assert pair.wire.signed_frames == []
+
+
 @pytest.mark.parametrize(("family", "peer"), [("ipv4", "unmodified"), ("ipv6", "unmodified")])
 def test_an_unmodified_receiver_accepts_the_join_and_relays_nothing(pair):
     pair.start("client")

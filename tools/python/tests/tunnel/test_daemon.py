@@ -287,12 +287,14 @@ def test_the_advice_to_forward_ipv6_keeps_router_advertisements(new_world):
 
 
 @pytest.mark.parametrize(
-    ("version", "network", "mtu", "rules"), [(4, "10.99.0.0/28", 1340, False), (6, "fd99::/64", 1320, True)]
+    ("version", "network", "link_mtu", "mtu", "rules"),
+    # In the last, IPv6's least MTU leaves no room for WireGuard's headers.
+    [(4, "10.99.0.0/28", 1400, 1340, False), (6, "fd99::/64", 1400, 1320, True), (6, "fd99::/64", 1300, 1280, False)],
 )
-def test_wireguard_under_one_link_hides_mptcp_from_it(new_world, version, network, mtu, rules):
+def test_wireguard_under_one_link_hides_mptcp_from_it(new_world, version, network, link_mtu, mtu, rules):
     world = new_world(["bond", "bond"], version=version, rules=rules)
     [terminal], [host] = world.terminals, world.hosts
-    host.ip("link set link1 mtu 1400")
+    host.ip(f"link set link1 mtu {link_mtu}")
     middlebox(world, "middlebox", 'iifname "t0link1" reset tcp option mptcp')
     before = host.run(f"ip -{version} rule")
     until("the links", lambda: "cannot be used" not in run(terminal, "check").stdout)

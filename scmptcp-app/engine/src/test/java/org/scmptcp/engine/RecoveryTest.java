@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.collect.Lists;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,8 +24,10 @@ import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Link;
+import org.scmptcp.engine.wire.Tuple;
 import org.scmptcp.engine.wire.Version;
 
 /** An engine takes over from another: after a restart, which forgets the rules, or as its successor in a cluster. */
@@ -192,6 +195,28 @@ class RecoveryTest {
         assertEquals(count, fabric.counted(Counter.RECOVERED));
         assertEquals(before, fabric.tables.rules().count());
         assertTrue(most < 1.3 * before, most + " rules in place of " + before);
+    }
+
+    @Test
+    void aFlowThatCrossesTwiceKeepsItsOldRulesUntilBothCrossingsAreTakenOver() {
+        Nic router = fabric.host(2, "10.0.0.254", 100e6);
+        Talk silent = new Talk(fabric, Version.V1, 0, -1);
+        Tuple tuple = client.to(server, 4000, 80).tuple();
+        Talk.Leg in = silent.first(client, router).between(Ends.of(tuple, client.mac, router.mac)).open();
+        Talk.Leg out = silent.first(router, server).between(Ends.of(tuple, router.mac, server.mac)).open();
+        List<Connection> crossings = fabric.connections();
+        openMany(3 * Recovery.MAX_UNCONFIRMED);
+        // The first crossing has its new rules long before the second has its turn.
+        List<Connection> records = new ArrayList<>(fabric.connections());
+        records.removeAll(crossings);
+        records.add(0, crossings.get(0));
+        records.add(crossings.get(1));
+        fabric.installMs = rules -> 500;
+
+        fabric.replaceEngine(records, false);
+        recoverUnder(List.of(in, out), List.of(in.path(), out.path()));
+
+        assertEquals(records.size(), fabric.counted(Counter.RECOVERED));
     }
 
     @Test

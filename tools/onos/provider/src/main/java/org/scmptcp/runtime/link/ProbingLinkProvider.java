@@ -60,19 +60,20 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
     private static final Logger LOG = LoggerFactory.getLogger(ProbingLinkProvider.class);
 
     @Reference
-    private LinkProviderRegistry registry;
+    LinkProviderRegistry registry;
     @Reference
-    private CoreService applications;
+    CoreService applications;
     @Reference
-    private ClusterMetadataService cluster;
+    ClusterMetadataService cluster;
     @Reference
-    private DeviceService devices;
+    DeviceService devices;
     @Reference
-    private LinkService links;
+    LinkService links;
     @Reference
-    private MastershipService mastership;
+    MastershipService mastership;
     @Reference
-    private PacketService packets;
+    PacketService packets;
+    Probes probes;
 
     private final LinkAges ages = new LinkAges();
     private final PacketProcessor processor = this::receive;
@@ -81,7 +82,6 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
     private final ExecutorService worker = Workers.lossy("link-updates");
     private ApplicationId appId;
     private LinkProviderService core;
-    private Probes probes;
     private long round;
 
     public ProbingLinkProvider() {
@@ -110,7 +110,7 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
         registry.unregister(this);
     }
 
-    private void probeAll() {
+    void probeAll() {
         List<Link> ours = Streams.stream(links.getActiveLinks()).filter(link -> link.providerId().equals(id()))
                 .collect(Collectors.toList());
         Set<DeviceId> mastered = Streams.stream(devices.getAvailableDevices()).map(Device::id)
@@ -137,7 +137,7 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
         }
     }
 
-    private void checkAges() {
+    void checkAges() {
         for (LinkKey link : ages.removeStale(nowMs())) {
             // Probes arrive at the master of a link's far end, so only its silence counts.
             if (mastership.isLocalMaster(link.dst().deviceId()) && links.getLink(link.src(), link.dst()) != null) {
