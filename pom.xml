@@ -46,6 +46,8 @@
     <onos.imports>org.onosproject.*;version="[2.5,3)",org.onlab.*;version="[2.5,3)"</onos.imports>
     <guava.version>22.0</guava.version>
     <jackson.version>2.10.0</jackson.version>
+    <!-- For the tests' JVMs. In so short a run, the optimising compiler costs more CPU than it saves. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <auto-value.version>1.11.0</auto-value.version>
   </properties>
 

@@ -71,6 +71,7 @@
         <configuration>
           <!-- For that map's serialiser. -->
           <argLine>
+            ${argLine}
             --add-opens java.base/java.lang.invoke=ALL-UNNAMED --add-opens java.base/java.util=ALL-UNNAMED
             --add-opens java.base/java.util.concurrent.atomic=ALL-UNNAMED
           </argLine>

@@ -12,7 +12,7 @@ from scmptcp.errors import LauncherError
 # Each module has add_arguments(parser) and run(args), which returns the exit status.
 COMMANDS = {
     "demo": ("scmptcp.demo", "install, build, compare two policies on real traffic, and show a failover"),
-    "test": ("scmptcp.suites", "run the everyday tests, one suite, or all of them"),
+    "test": ("scmptcp.suite_runner", "run the everyday tests, the quick ones, or any suites"),
     "onos": ("scmptcp.onos.command", "start, stop or talk to the bundled ONOS"),
     "lab": ("scmptcp.lab.command", "run a scenario on real switches and real MPTCP"),
     "sim": ("scmptcp.sim.command", "run a scenario on the flow-level model, and compare with the optimum"),

@@ -1,5 +1,6 @@
 """Builds what is stale."""
 
+import contextlib
 import fcntl
 import hashlib
 import os
@@ -28,13 +29,22 @@ def _files(inputs: Iterable[Path]) -> Iterator[Path]:
             yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
 
 
-def _open_lock(path: Path) -> int:
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[None]:
     """Reading is enough for a lock, so a user who cannot write to the checkout may still use what is built there."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        return os.open(path, os.O_RDONLY | os.O_CREAT, 0o666)
+        descriptor = os.open(path, os.O_RDONLY | os.O_CREAT, 0o666)
     except OSError as error:
         raise LauncherError(f"cannot build in {BUILD}: {error.strerror}") from None
+    with os.fdopen(descriptor) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def maven_turn() -> contextlib.AbstractContextManager[None]:
+    """Maven's runs share the modules' target folders, so they take turns."""
+    return _locked(BUILD / "stamps/maven.lock")
 
 
 def stamp_path(what: str) -> Path:
@@ -45,8 +55,7 @@ def stamp_path(what: str) -> Path:
 def ensure(what: str, inputs: Iterable[Path], outputs: Iterable[Path], make: Callable[[], None]) -> None:
     """Calls `make` unless the outputs exist and were made from inputs with the same contents."""
     stamp = stamp_path(what)
-    with os.fdopen(_open_lock(stamp.with_suffix(".lock"))) as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with _locked(stamp.with_suffix(".lock")):
         digest = hashlib.sha256()
         for file in _files(inputs):
             digest.update(bytes(file.relative_to(ROOT)) + b"\0" + file.read_bytes())
@@ -93,8 +102,9 @@ def maven(module: str) -> None:
     """Packages one module, given by its folder, and those that it depends on."""
     packages.require(JAVA_PACKAGES)
     options = ["-B", "-q", "-Dmaven.test.skip=true", "-pl", module, "-am"]
-    # A zip file holds local times, so the zone would change the bytes of a release.
-    run(["mvn", *options, "clean", "package"], {**java_environment(), "TZ": "UTC"})
+    with maven_turn():
+        # A zip file holds local times, so the zone would change the bytes of a release.
+        run(["mvn", *options, "clean", "package"], {**java_environment(), "TZ": "UTC"})
 
 
 def engine_program(what: str, name: str) -> Path:

@@ -1,5 +1,6 @@
 """Installs the Debian packages that a job needs, saying which."""
 
+import fcntl
 import os
 import shutil
 import subprocess
@@ -20,10 +21,17 @@ def require(names: Iterable[str]) -> None:
     """Returns once the packages are installed. Where there is no dpkg, the user is trusted to have their like."""
     if not shutil.which("dpkg-query") or not (missing := _missing(names)):
         return
-    listed = " ".join(missing)
     if os.geteuid() != 0:
-        raise LauncherError(f"Debian packages are missing. As root, run: apt-get install {listed}")
-    console.say(f"Installing Debian packages: {listed}")
+        raise LauncherError(f"Debian packages are missing. As root, run: apt-get install {' '.join(missing)}")
+    # Suites run side by side, and `apt-get update` does not wait for another. Any file serves as their lock.
+    with open(__file__) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if missing := _missing(missing):
+            _install(missing)
+
+
+def _install(missing: list[str]) -> None:
+    console.say(f"Installing Debian packages: {' '.join(missing)}")
     for command in (["update"], ["install", "-y", "--no-install-recommends", *missing]):
         done = subprocess.run(
             ["apt-get", "-qq", "-o", "DPkg::Lock::Timeout=300", *command],

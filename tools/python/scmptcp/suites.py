@@ -1,16 +1,14 @@
-"""`tools/scmptcp test`: runs test suites, after installing and building what they need."""
+"""The test suites. Each installs and builds what it needs, and tells whether it passed."""
 
-import argparse
-import contextlib
+import itertools
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from scmptcp import agent, build, console, inspector, npm, packages
+from scmptcp import agent, build, inspector, npm, packages
 from scmptcp.bench import repair, routing
 from scmptcp.constellation import flight
 from scmptcp.experiments import plots
@@ -28,7 +26,7 @@ _PYTEST_PACKAGES = ("python3-pytest", "python3-hypothesis")
 BROWSER_PACKAGES = ("chromium", "chromium-driver", "fonts-liberation", "python3-selenium")
 # NetworkManager itself is only unpacked, for a guest.
 _NETWORK_MANAGER_NEEDS = ("dbus-daemon", "libcurl3-gnutls", "libglib2.0-0", "libndp0", "libpsl5")
-_CAPTURES_VARIABLE = "SCMPTCP_PUBLIC_CAPTURES"
+CAPTURES_VARIABLE = "SCMPTCP_PUBLIC_CAPTURES"
 _LONG_STORMS = 2000
 
 
@@ -64,11 +62,17 @@ def _lint() -> bool:
     )
 
 
-def _java() -> bool:
+def _maven(*arguments: str) -> bool:
     packages.require(build.JAVA_PACKAGES)
-    captures = f"-Dscmptcp.publicCaptures={os.environ.get(_CAPTURES_VARIABLE, 'none')}"
-    command = ["mvn", "-B", "--no-transfer-progress", captures, "package", "checkstyle:check"]
-    return _passes(command, env=build.java_environment())
+    # What the tests log stays in each module's target/surefire-reports.
+    command = ["mvn", "-B", "--no-transfer-progress", "-Dmaven.test.redirectTestOutputToFile", *arguments]
+    with build.maven_turn():
+        return _passes(command, env=build.java_environment())
+
+
+def _java() -> bool:
+    captures = f"-Dscmptcp.publicCaptures={os.environ.get(CAPTURES_VARIABLE, 'none')}"
+    return _maven(captures, "package", "checkstyle:check")
 
 
 def _storms() -> bool:
@@ -76,7 +80,7 @@ def _storms() -> bool:
     options += ["-Dtest=StormTest", f"-Dscmptcp.storms={_LONG_STORMS}"]
     # With both cores busy, the optimising compiler costs more than it gains in so short a run.
     jvm = "-DargLine=-XX:TieredStopAtLevel=1 -XX:+UseParallelGC"
-    return _passes(["mvn", "-B", "--no-transfer-progress", *options, jvm, "test"], env=build.java_environment())
+    return _maven(*options, jvm, "test")
 
 
 def _pytest(*suites: str) -> list[str]:
@@ -85,18 +89,28 @@ def _pytest(*suites: str) -> list[str]:
 
 
 def _unit() -> bool:
-    packages.require(flight.PACKAGES)
+    # All at once, so that a user without root is given one list.
+    needs = (flight.PACKAGES, plots.PACKAGES, optimum.PACKAGES, agent.PACKAGES, tunnel_build.PACKAGES)
+    packages.require([*_PYTEST_PACKAGES, *itertools.chain(*needs)])
     npm.ensure()
     scripts = sorted(npm.GUI.glob("*/test/*.test.mjs"))
-    return all([_passes(["node", "--test", *scripts]), _passes(_pytest("unit"), PYTHON)])
+    return all([_passes(["node", "--test", *scripts]), _passes([*_pytest("unit"), "-m", "not tools"], PYTHON)])
+
+
+def _tools() -> bool:
+    packages.require(flight.PACKAGES)
+    return _passes([*_pytest("unit"), "-m", "tools"], PYTHON)
+
+
+def _agent() -> bool:
+    prerequisites.prepare_network([*prerequisites.TEST_PACKAGES, "curl", *deb.PACKAGES])
+    return sandbox.run(_pytest("agent", "conformance"), cwd=PYTHON) == 0
 
 
 def _on_real_network(suite: str) -> bool:
     if suite in ("gui", "manual"):
         npm.ensure()
     prerequisites.prepare(prerequisites.TEST_PACKAGES)
-    if suite == "agent":
-        packages.require(["curl", *deb.PACKAGES])
     if suite in ("faults", "speed"):
         repair.ensure_bundle()
     if suite in ("faults", "manual"):
@@ -112,8 +126,7 @@ def _on_real_network(suite: str) -> bool:
     if suite == "speed":
         routing.ensure_built()
         packages.require(plots.PACKAGES)
-    folders = [suite, "conformance"] if suite == "agent" else [suite]
-    return sandbox.run(_pytest(*folders), cwd=PYTHON) == 0
+    return sandbox.run(_pytest(suite), cwd=PYTHON) == 0
 
 
 def _package() -> bool:
@@ -145,8 +158,10 @@ EVERYDAY: dict[str, Callable[[], bool]] = {
     "lint": _lint,
     "java": _java,
     "unit": _unit,
+    "tools": _tools,
     "tunnel": partial(_tunnel, "tunnel"),
-    **{name: partial(_on_real_network, name) for name in ("agent", "onos", "lab")},
+    "agent": _agent,
+    **{name: partial(_on_real_network, name) for name in ("onos", "lab")},
 }
 LONG: dict[str, Callable[[], bool]] = {
     name: partial(_on_real_network, name)
@@ -159,33 +174,3 @@ LONG: dict[str, Callable[[], bool]] = {
     "kernel": partial(kernel_suite.passes, _pytest),
 }
 SUITES = EVERYDAY | LONG
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "suite",
-        nargs="?",
-        choices=[*SUITES, "long", "all"],
-        help=f"one suite; 'long' for {', '.join(LONG)}; 'all'; by default, all but the long ones",
-    )
-    parser.epilog = f"{_CAPTURES_VARIABLE} may name a folder of third-party captures: see docs/development.md."
-
-
-def run(args: argparse.Namespace) -> int:
-    names = {None: EVERYDAY, "long": LONG, "all": SUITES}.get(args.suite, [args.suite])
-    results = []
-    with console.stdout_to_stderr(args.json), contextlib.ExitStack() as background:
-        for name in names:
-            # Not before this one, since "paper" compares rates.
-            if name == "faults" and "kernel" in names:
-                background.enter_context(kernel_suite.building_meanwhile())
-            console.say(f"== {name}")
-            start = time.monotonic()
-            passed = SUITES[name]()
-            results.append({"suite": name, "passed": passed, "seconds": round(time.monotonic() - start)})
-    if args.json:
-        console.print_json({"suites": results})
-    else:
-        for result in results:
-            print(f"{result['suite']:8} {'passed' if result['passed'] else 'FAILED'} in {result['seconds']} s")
-    return 0 if all(result["passed"] for result in results) else 1

@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from scmptcp import agent, console, packages
@@ -31,8 +31,11 @@ def building_meanwhile() -> Iterator[None]:
     packages.require(build.PACKAGES)
     command = ["nice", "-n", "19", str(TOOLS / "scmptcp"), "kernel", "build"]
     nowhere = subprocess.DEVNULL
-    with subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, process_group=0) as builder:
+    with subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True) as builder:
         try:
+            # Where Linux shares the CPU among sessions, `nice` counts only within one, and each sandbox is another.
+            with suppress(OSError):
+                Path(f"/proc/{builder.pid}/autogroup").write_text("19")
             yield
         finally:
             if builder.poll() is None:

@@ -14,8 +14,6 @@ from support.agent_frames import open_more
 from support.agent_hosts import PORT, until
 from support.agent_product import filters, footprint, run
 
-from scmptcp import agent as agent_build
-
 
 def leases(agent):
     """The entries in the agent's table of path ids."""
@@ -25,10 +23,6 @@ def leases(agent):
         if json.loads(subprocess.check_output(["bpftool", "-j", "map", "show", "id", str(map_id)]))["name"] == "leases":
             return json.loads(subprocess.check_output(["bpftool", "-j", "map", "dump", "id", str(map_id)]))
     raise AssertionError("the agent has no map named leases")
-
-
-def test_the_decision_logic_passes_its_own_tests():
-    agent_build.make("check")
 
 
 def test_help(host):

@@ -23,7 +23,11 @@ def told(before, after):
         "connections": [{"name": "A", "intact": True, "fellBack": False, "longestPauseMs": 120, **connection}],
         "snapshot": [subflows(before)],
         "linkFailures": [{"a": "6", "b": "7", "downS": 7.001, "upS": None}],
-        "intact": True, "cpuLimited": False, "latenessP99Ms": 2, "switchWaitP90Ms": 1, "warnings": [],
+        "intact": True,
+        "cpuLimited": False,
+        "latenessP99Ms": 2,
+        "switchWaitP90Ms": 1,
+        "warnings": [],
     }
     return demo_failover.text(demo_failover.summarise(run), PLAYED)
 

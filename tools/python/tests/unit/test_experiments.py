@@ -174,6 +174,7 @@ def test_the_matched_baseline_brings_utility_and_follows_it_in_the_lab(run, monk
     assert (result["utilityVsMatchedEcmp"], result["missed"]) == ({"paper-static-5": 2}, ["simVsLab"])
 
 
+@pytest.mark.tools
 def test_on_the_real_simulator_matched_ecmp_has_the_subflows_of_utility_and_the_paths_of_ecmp():
     played = generators.parsed(latency.sweep_point(2, 80, None), "s")
     found = matched.simulate([runner.Job(played, policy) for policy in (matched.NAME, "ecmp", "utility")])
@@ -211,6 +212,7 @@ def test_a_table_is_markdown_whatever_its_cells_hold():
     assert tables.markdown(["a", "b"], [["x|y", "1"]]) == "| a    |   b |\n| ---- | --: |\n| x\\|y |   1 |"
 
 
+@pytest.mark.tools
 def test_on_the_real_simulator_the_subflows_of_runs_cut_short_add_up_to_the_whole_run():
     [ours] = paper_dynamic.measure_subflows(Player(["ecmp"], range(1, 2)))["policies"].values()
     [whole] = ours["mbpsBySecond"]

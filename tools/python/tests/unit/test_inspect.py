@@ -10,6 +10,8 @@ import pytest
 
 from scmptcp.paths import ROOT
 
+pytestmark = pytest.mark.tools
+
 CAPTURE = ROOT / "scmptcp-app/engine/src/test/resources/captures/mptcp-v1-ipv4.pcap"
 
 

@@ -22,6 +22,7 @@ def test_a_malformed_algorithm_is_refused(command):
 
 
 @pytest.mark.parametrize(("options", "share"), [((), 1), (("--sharing", "subflow"), 2)])
+@pytest.mark.tools
 def test_the_simulator_couples_the_subflows_of_a_lia_scenario_unless_told_otherwise(tmp_path, options, share):
     scenario = {
         "topology": {

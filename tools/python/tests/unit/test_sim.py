@@ -22,6 +22,8 @@ from scmptcp.paths import BUILD, ROOT
 from scmptcp.sim import command, runner
 from scmptcp.sim.runner import Job
 
+pytestmark = pytest.mark.tools
+
 NOBODY = 65_534
 ONE = {"from": ["1"], "to": ["2"]}
 
@@ -268,12 +270,17 @@ def test_user_without_root_can_run_a_checkout_that_root_has_built():
     packages.require(command.PACKAGES)
     jars = runner.ensure_built()
     as_nobody = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
+    # Suites that run meanwhile add and remove files in Python's caches.
+    ignored = shutil.ignore_patterns("target", "test*", ".*", "__pycache__")
     # A copy, since the checkout may lie in a folder that only its owner can enter.
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder)
-        for part in (ROOT / "tools", ROOT / "scmptcp-app/api", ROOT / "scmptcp-app/engine", BUILD / "stamps", jars):
-            shutil.copytree(part, copy / part.relative_to(ROOT), ignore=shutil.ignore_patterns("target", "test*", ".*"))
+        for part in (ROOT / "tools", ROOT / "scmptcp-app/api", ROOT / "scmptcp-app/engine", jars):
+            shutil.copytree(part, copy / part.relative_to(ROOT), ignore=ignored)
         shutil.copy(ROOT / "pom.xml", copy)
+        (copy / "build/stamps").mkdir()
+        for stamp in BUILD.glob("stamps/the-simulator*"):
+            shutil.copy(stamp, copy / "build/stamps")
         subprocess.run(["chmod", "-R", "a+rX", copy], check=True)
         arguments = [copy / "tools/scmptcp", "sim", "paper-static-5", "--json"]
         done = subprocess.run(arguments, cwd="/", capture_output=True, check=False, timeout=600, **as_nobody)
