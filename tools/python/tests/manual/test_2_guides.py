@@ -19,7 +19,8 @@ def network(lab_logs, shared_controller):
     # Imported late, as in lab_fixtures.
     from scmptcp.lab.network import Network
 
-    with Network(diamond(10), shared_controller, log_dir=lab_logs) as built:
+    # The process's first switches get the ids of the guide's examples, in this order.
+    with Network(diamond(10), shared_controller, switches=list("1234"), log_dir=lab_logs) as built:
         yield built
 
 

@@ -33,8 +33,8 @@ public abstract class EventInfo {
     public abstract Optional<String> link();
 
     /**
-     * One word for programs. For a move: a policy's name, {@code operator}, {@code repair}, {@code drain}, {@code pin}
-     * or {@code undone}.
+     * One word for programs. For a move: a policy's name, {@code operator}, {@code repair}, {@code drain},
+     * {@code handover}, {@code pin}, or {@code undone} if its rules failed.
      */
     public abstract Optional<String> cause();
 

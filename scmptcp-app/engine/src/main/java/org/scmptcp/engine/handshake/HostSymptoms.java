@@ -26,7 +26,11 @@ import org.scmptcp.engine.wire.Options;
 import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
 
-/** Notes what a handshake shows of its hosts, and warns of those that seem to lose their options or to refuse joins. */
+/**
+ * Notes what a handshake shows of its hosts, and warns of those that seem to lose their options or to refuse joins.
+ * These are inferences from one side of the wire: an option that is removed without a trace before the first switch
+ * looks like a client without MPTCP.
+ */
 public final class HostSymptoms {
     /** The size of each table. */
     static final int LIMIT = 4096;

@@ -31,6 +31,11 @@ import org.scmptcp.engine.wire.PathControl;
 /**
  * Takes connections off an access link before it ends. An address belongs to its interface, so a subflow cannot be
  * moved: the connection gets one on a link that lasts longer, and the old ones are then closed.
+ *
+ * <p>Three leads before the end, a connection without such a subflow is told to open one. At its limit, it must close
+ * an old one first. One lead before the end, if the new handshake is complete, all the old ones are closed in one
+ * burst. Commands need traffic, so an idle connection gets none, and its host replaces the subflows afterwards. A
+ * command cannot name a destination, so a server's handover relies on its announcing the new address.
  */
 public final class AccessHandover {
     /** A host that sees its next link come up opens subflows by itself. This is its time to do so. */

@@ -31,7 +31,16 @@ import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 
-/** Follows the contact plan: keeps new routes off links that will not last, and has flows leave those that end. */
+/**
+ * Follows the contact plan: keeps new routes off links that will not last, and has flows leave those that end.
+ *
+ * <p>Flows leave one <em>lead</em> before the end: {@code handoverMarginMs}, plus round trips of the control channel,
+ * plus the engine's own time for all flows that must leave then. The plan is read once a second, so a handover may
+ * begin that much early.
+ *
+ * <p>The plan is only advice. Routes take only links that have been discovered, and one that fails early is repaired.
+ * A link between switches that is up outside its windows is emptied, unless it is the only way.
+ */
 public final class Handovers {
     /** A handover begins no earlier than this, however slow the controller or full the link. */
     private static final long MAX_LEAD_MS = 120_000;

@@ -5,7 +5,13 @@ import org.scmptcp.api.LinkInfo;
 import org.scmptcp.engine.load.PortReading;
 import org.scmptcp.engine.topology.Port;
 
-/** An unbroken run of one port's counter records, as totals since the first, timed on the engine's clock. */
+/**
+ * An unbroken run of one port's counter records, as totals since the first, timed on the engine's clock.
+ *
+ * <p>Counters are totals, so a lost datagram only lengthens a window. Counters, sequence numbers and the uptime may
+ * wrap. A reset goes unnoticed, and gives one rate that is too low, only if so many records are lost that the sequence
+ * number and every counter have passed their old values.
+ */
 final class PortHistory {
     /** A record that is overtaken, and later than this, is taken to come from a restarted agent. */
     private static final long MAX_REORDER_MS = 5000;

@@ -18,7 +18,12 @@ import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.util.BoundedTable;
 import org.scmptcp.engine.wire.Address;
 
-/** Turns the datagrams of known switches into port readings and flow samples. It is not thread-safe. */
+/**
+ * Turns the datagrams of known switches into port readings and flow samples. It is not thread-safe.
+ *
+ * <p>sFlow has no authentication. So a datagram counts only if its agent address and its source both fit a connected
+ * switch, and a record only for that switch's ports.
+ */
 public final class SflowTracker {
     /** Beyond this many, the port that has been silent longest is forgotten. */
     static final int MAX_PORTS = 65_536;

@@ -18,7 +18,10 @@ import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
 
-/** Keeps new flows from filling a switch: up to {@code maxSwitchRules}, or to what it held when it last refused any. */
+/**
+ * Keeps new flows from filling a switch: up to {@code maxSwitchRules}, or to what it held when it last refused any.
+ * Only entries and exits count. Moves and repairs are never held back, and routes are not planned round a full switch.
+ */
 public final class SwitchTables {
     /** Other applications' rules come and go too, so what a refusal taught is tried again after this long. */
     static final long MEMORY_MS = 60_000;

@@ -22,7 +22,9 @@ import org.scmptcp.engine.topology.Topology;
  * Finds the links that cannot carry a labelled frame of full size. It is for the engine's thread.
  *
  * <p>One such {@link Probe} that arrives clears its link. Silence proves nothing, so a link is condemned only by bare
- * probes that arrive again and again while the labelled one, sent just before them, never does.
+ * probes that arrive again and again while the labelled one, sent just before them, never does. So a link that
+ * drops every probe is never judged, as when a bridge within it keeps the bare ones back. Until a verdict, the
+ * labelled frames that it drops are lost.
  */
 public final class LinkProber {
     public static final long STEP_MS = 250;
