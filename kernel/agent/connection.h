@@ -20,7 +20,8 @@
 #define PROBATION_MS 3000       /* a join that the peer ends this soon was rejected, not lost */
 #define ADDRESS_WAIT_MS 100     /* how long extra subflows leave their room to the peer's ADD_ADDRs */
 #define ANNOUNCE_INTERVAL_MS 10 /* Linux holds only one ADD_ADDR or REMOVE_ADDR at a time, at either end */
-#define MAX_DRAIN_MS 400        /* well within the time that the controller leaves a close before the next open */
+#define MAX_DRAIN_MS 1000       /* well within the time that the controller leaves a close before a link's end */
+#define DRAIN_QUIET_MS 400      /* a draining subflow is empty after two round trips without data, or after this */
 #define NEVER UINT64_MAX
 
 struct local_address {
@@ -51,7 +52,7 @@ struct kernel {
 	int (*send_ack)(uint32_t token, const struct tuple *tuple, int ifindex, const struct ack_option *option);
 	bool (*exists)(uint32_t token);
 	void (*release)(const struct path_lease *lease);
-	/* Makes a busy subflow a backup. Returns the ms after which it will be empty, or 0 if it was left alone. */
+	/* Makes a busy subflow a backup. Returns two of its round trips in ms, or 0 if it was left alone. */
 	uint32_t (*drain)(uint32_t token, const struct tuple *tuple, int ifindex);
 	void (*resume)(uint32_t token, const struct tuple *tuple);
 	/* False if the subflow is gone or closing. */
@@ -93,11 +94,12 @@ struct subflow {
 	bool stranded;  /* its local address is gone */
 	bool silent;    /* it answers no probes */
 	bool trial;     /* a join that gets its place under the limit only once it is answered */
-	bool draining;  /* the controller has it closed, which happens at due_ms */
+	bool draining;  /* the controller has it closed, which happens once it is empty, or at due_ms */
 	bool confirmed; /* by the running audit */
 	uint8_t probes; /* without an answer */
-	uint16_t drain_ms; /* until the next policy_advance(), which knows the time, sets due_ms by it */
+	uint16_t quiet_ms; /* for how long it must carry no data, while draining, to count as empty */
 	uint64_t due_ms;
+	uint64_t empty_ms; /* the earliest that it may be; 0 until policy_advance(), which knows the time, sets both */
 	uint64_t established_ms;
 	uint64_t look_ms;   /* when the watch next looks at it */
 	uint64_t probed_ms; /* when the first of the probes left */

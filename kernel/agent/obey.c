@@ -4,12 +4,57 @@
 #include "counters.h"
 #include "subflows.h"
 
-static void want_extras(struct connection *connection, const struct tuple *pair, int count, bool backup)
+static bool is_draining(const struct subflow *subflow)
+{
+	return subflow->draining && subflow->state == SUBFLOW_ESTABLISHED;
+}
+
+static bool may_close(struct connection *connection, const struct subflow *subflow)
+{
+	bool may = another_works(connection, subflow);
+
+	counters.commands_last_subflow += !may;
+	return may;
+}
+
+static bool close_now(struct connection *connection, struct subflow *subflow)
+{
+	if (!may_close(connection, subflow) || !subflow_close(connection, subflow))
+		return false;
+	counters.commands_obeyed++;
+	subflow_refused(connection, subflow);
+	return true;
+}
+
+static void end_drain(struct connection *connection, struct subflow *subflow)
+{
+	subflow->draining = false;
+	if (!close_now(connection, subflow))
+		connection->kernel->resume(connection->token, &subflow->tuple);
+}
+
+static int free_places(struct connection *connection)
 {
 	int places = connection->limit;
 
 	FOR_EACH_SUBFLOW(subflow, connection)
 		places -= holds_place(subflow) && subflow->state != SUBFLOW_CLOSING;
+	return places;
+}
+
+/* The controller closes a subflow to make room for another, and cannot tell for how long that drains. */
+static int make_places(struct connection *connection, int count)
+{
+	FOR_EACH_SUBFLOW(subflow, connection)
+		if (is_draining(subflow) && free_places(connection) < count)
+			end_drain(connection, subflow);
+	return free_places(connection);
+}
+
+static void want_extras(struct connection *connection, const struct tuple *pair, int count, bool backup)
+{
+	int places = make_places(connection, count);
+
 	for (int i = 0; i < count; i++) {
 		struct subflow *extra = i < places ? subflow_add(connection, pair, ROLE_EXTRA, SUBFLOW_WANTED) : NULL;
 
@@ -32,23 +77,6 @@ static void obey_open(struct connection *connection, const struct tuple *pair, i
 	}
 }
 
-static bool may_close(struct connection *connection, const struct subflow *subflow)
-{
-	bool may = another_works(connection, subflow);
-
-	counters.commands_last_subflow += !may;
-	return may;
-}
-
-static bool close_now(struct connection *connection, struct subflow *subflow)
-{
-	if (!may_close(connection, subflow) || !subflow_close(connection, subflow))
-		return false;
-	counters.commands_obeyed++;
-	subflow_refused(connection, subflow);
-	return true;
-}
-
 /* Data in flight on a subflow that closes must be sent again, and holds up all that follows it. */
 static void obey_close(struct connection *connection, struct subflow *subflow, int count, bool gently)
 {
@@ -57,12 +85,24 @@ static void obey_close(struct connection *connection, struct subflow *subflow, i
 	} else if (!gently || subflow->state != SUBFLOW_ESTABLISHED) {
 		close_now(connection, subflow);
 	} else if (!subflow->draining && may_close(connection, subflow)) {
-		subflow->drain_ms = earlier(MAX_DRAIN_MS, connection->kernel->drain(connection->token, &subflow->tuple,
+		subflow->quiet_ms = earlier(DRAIN_QUIET_MS, connection->kernel->drain(connection->token, &subflow->tuple,
 							    connection_ifindex(connection, &subflow->tuple.local)));
-		subflow->draining = subflow->drain_ms > 0;
+		subflow->draining = subflow->quiet_ms > 0;
+		subflow->empty_ms = 0;
 		if (!subflow->draining)
 			close_now(connection, subflow);
 	}
+}
+
+/* A backup gets no more data, but still sends what its sender has queued on it, and that may be the peer. */
+static uint64_t empty_at_ms(struct connection *connection, const struct subflow *subflow, uint64_t now_ms)
+{
+	struct signs_of_life signs;
+
+	if (!connection->kernel->listen(&subflow->tuple, connection_ifindex(connection, &subflow->tuple.local), &signs) ||
+	    signs.idle_ms >= subflow->quiet_ms)
+		return now_ms;
+	return earlier(subflow->due_ms, now_ms + subflow->quiet_ms - signs.idle_ms);
 }
 
 uint64_t obey_advance(struct connection *connection, uint64_t now_ms)
@@ -70,19 +110,18 @@ uint64_t obey_advance(struct connection *connection, uint64_t now_ms)
 	uint64_t next_ms = NEVER;
 
 	FOR_EACH_SUBFLOW(subflow, connection) {
-		if (!subflow->draining || subflow->state != SUBFLOW_ESTABLISHED)
+		if (!is_draining(subflow))
 			continue;
-		if (subflow->drain_ms) {
-			subflow->due_ms = now_ms + subflow->drain_ms;
-			subflow->drain_ms = 0;
+		if (!subflow->empty_ms) {
+			subflow->empty_ms = now_ms + subflow->quiet_ms;
+			subflow->due_ms = now_ms + MAX_DRAIN_MS;
+		} else if (subflow->empty_ms <= now_ms) {
+			subflow->empty_ms = empty_at_ms(connection, subflow, now_ms);
 		}
-		if (subflow->due_ms > now_ms) {
-			next_ms = earlier(next_ms, subflow->due_ms);
-			continue;
-		}
-		subflow->draining = false;
-		if (!close_now(connection, subflow))
-			connection->kernel->resume(connection->token, &subflow->tuple);
+		if (subflow->empty_ms > now_ms)
+			next_ms = earlier(next_ms, subflow->empty_ms);
+		else
+			end_drain(connection, subflow);
 	}
 	return next_ms;
 }

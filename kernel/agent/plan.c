@@ -82,13 +82,18 @@ static bool want_next_pair(struct connection *connection)
 	return true;
 }
 
-/* True if an event is on its way that frees a place. */
-static bool room_will_come(struct connection *connection)
+static bool any_is_closing(struct connection *connection)
 {
 	FOR_EACH_SUBFLOW(subflow, connection)
 		if (subflow->state == SUBFLOW_CLOSING)
 			return true;
-	return repair_close_stranded(connection);
+	return false;
+}
+
+/* True if an event is on its way that frees a place. */
+static bool room_will_come(struct connection *connection)
+{
+	return any_is_closing(connection) || repair_close_stranded(connection);
 }
 
 /* A subflow gives way only to a join that was answered, unless it is surplus and the join needs its path id. */
@@ -146,7 +151,7 @@ static void open_extras(struct connection *connection, uint64_t now_ms)
 			continue;
 		if (connection_room(connection) > reserved && connection_may_join(connection, &subflow->tuple, ROLE_EXTRA)) {
 			repair_open(connection, subflow, now_ms);
-		} else {
+		} else if (!any_is_closing(connection)) {
 			counters.subflows_without_room++;
 			subflow_forget(connection, subflow);
 		}

@@ -285,6 +285,37 @@ static void a_draining_subflow_resumes_if_it_has_become_the_last(void)
 	CHECK(fake_works(&fake.sockets[1]) && !fake.sockets[1].backup && counters.commands_obeyed == 0);
 }
 
+static void a_subflow_drains_for_as_long_as_data_comes_but_not_for_ever(void)
+{
+	start_draining_the_second_of_two();
+	fake.watched = true;
+	fake_wait(300);
+	CHECK(fake_live() == 2);
+	fake.idle_ms = fake.drain_ms;
+	fake_wait(fake.drain_ms);
+	CHECK(fake_live() == 1 && counters.commands_obeyed == 1);
+	fake_end();
+
+	start_draining_the_second_of_two();
+	fake.watched = true;
+	fake.idle_ms = 0;
+	fake_wait(MAX_DRAIN_MS - 100);
+	CHECK(fake_live() == 2);
+	fake_wait(1);
+	CHECK(fake_live() == 1 && counters.commands_obeyed == 1);
+}
+
+static void a_draining_subflow_gives_up_its_place_to_an_ordered_one(void)
+{
+	start_draining_the_second_of_two();
+	fake_command(OPEN(3) | FIRST_PATH_ID, 0, 0);
+	CHECK(fake.sockets[1].state == SOCKET_ESTABLISHED);
+	fake_command(OPEN(1) | FIRST_PATH_ID, 0, 0);
+	CHECK(fake.sockets[1].state != SOCKET_ESTABLISHED);
+	fake_settle();
+	CHECK(fake_live() == 5 && counters.subflows_without_room == 0);
+}
+
 static void the_only_subflow_waits_for_its_address(void)
 {
 	fake_start(5, 1, false);
@@ -348,6 +379,8 @@ int main(void)
 		a_join_that_linux_disconnects_is_tried_again,
 		a_busy_subflow_drains_before_it_closes_and_is_no_heir,
 		a_draining_subflow_resumes_if_it_has_become_the_last,
+		a_subflow_drains_for_as_long_as_data_comes_but_not_for_ever,
+		a_draining_subflow_gives_up_its_place_to_an_ordered_one,
 		the_only_subflow_waits_for_its_address,
 		a_lost_address_is_withdrawn_by_a_join_whose_event_has_not_come,
 		a_full_server_lets_a_new_address_in,
