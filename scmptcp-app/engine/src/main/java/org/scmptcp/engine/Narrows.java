@@ -1,5 +1,6 @@
 package org.scmptcp.engine;
 
+import com.google.common.collect.ImmutableSet;
 import java.util.List;
 import java.util.Set;
 import org.scmptcp.engine.load.LinkLoad;
@@ -17,7 +18,7 @@ final class Narrows {
 
     /** The route must be carried. A flow that is placed does not compete with itself. */
     Narrows(Context context, Flow flow, Route route, Set<Direction> directions) {
-        List<LinkLoad> own = flow.placement == null ? List.of() : flow.placement.links();
+        Set<LinkLoad> own = flow.placement == null ? Set.of() : ImmutableSet.copyOf(flow.placement.links());
         double ownBps = own.isEmpty() ? 0 : flow.activity.dataBps();
         double leastBps = Double.POSITIVE_INFINITY;
         Direction way = Direction.FORWARD;

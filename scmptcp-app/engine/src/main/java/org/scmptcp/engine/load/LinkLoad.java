@@ -28,7 +28,7 @@ public final class LinkLoad {
     private final Map<LinkInfo.Source, Gauge> gauges = new EnumMap<>(LinkInfo.Source.class);
     private final ForeignFlows foreign = new ForeignFlows();
     private final LastingMinimum lastingForeignBps = new LastingMinimum();
-    private Map<Placement, Allowance> allowances = new LinkedHashMap<>();
+    private Map<Cohort, Allowance> allowances = new LinkedHashMap<>();
     private double capacityBps = Topology.ASSUMED_CAPACITY_BPS;
     private LinkInfo.Source source;
     private long measuredAtMs;
@@ -180,7 +180,7 @@ public final class LinkLoad {
         // Until the rules' counters have caught up, a routed flow that has sped up looks like foreign traffic.
         routedUpdated &= !lastingForeignBps.add(atMs, foreignBps(), FOREIGN_PERIOD_MS, routedUpdated
                 || routedFlows == 0);
-        if (allowances.values().removeIf(allowance -> allowance.placedAtMs + RAMP_MS <= gauge.bytes.windowStartMs())) {
+        if (allowances.keySet().removeIf(cohort -> cohort.placedAtMs + RAMP_MS <= gauge.bytes.windowStartMs())) {
             // A map never gives back the room that a burst made it take.
             allowances = new LinkedHashMap<>(allowances);
         }
@@ -197,16 +197,27 @@ public final class LinkLoad {
         routedBps = routedFlows == 0 ? 0 : routedBps + bps;
     }
 
-    void allow(Placement placement, long nowMs, double expectedBps) {
-        allowances.put(placement, new Allowance(nowMs, measuredBps, expectedBps));
+    void allow(Cohort cohort, double expectedBps) {
+        Allowance allowance = allowances.get(cohort);
+        if (allowance == null) {
+            allowance = new Allowance(measuredBps);
+            allowances.put(cohort, allowance);
+        }
+        allowance.flows++;
+        allowance.expectedBps += expectedBps;
         rateBps += expectedBps;
     }
 
-    void disallow(Placement placement) {
-        Allowance removed = allowances.remove(placement);
-        // Nearly what recompute would give, in constant time: a repair releases thousands at once.
-        if (removed != null) {
-            rateBps = allowances.isEmpty() ? measuredBps : Math.max(measuredBps, rateBps - removed.expectedBps);
+    /** Takes back one flow's part of its cohort's allowance, unless that has lapsed. */
+    void disallow(Cohort cohort, double expectedBps) {
+        Allowance allowance = allowances.get(cohort);
+        if (allowance != null) {
+            allowance.expectedBps -= expectedBps;
+            if (--allowance.flows == 0) {
+                allowances.remove(cohort);
+            }
+            // Nearly what recompute would give, in constant time: a repair releases thousands at once.
+            rateBps = allowances.isEmpty() ? measuredBps : Math.max(measuredBps, rateBps - expectedBps);
         }
     }
 
@@ -219,15 +230,14 @@ public final class LinkLoad {
         rateBps = Math.max(bps, measuredBps);
     }
 
+    /** What is expected here of one cohort's flows together. */
     private static final class Allowance {
-        final long placedAtMs;
         final double measuredBeforeBps;
-        final double expectedBps;
+        double expectedBps;
+        int flows;
 
-        Allowance(long placedAtMs, double measuredBeforeBps, double expectedBps) {
-            this.placedAtMs = placedAtMs;
+        Allowance(double measuredBeforeBps) {
             this.measuredBeforeBps = measuredBeforeBps;
-            this.expectedBps = expectedBps;
         }
     }
 }

@@ -22,6 +22,8 @@ public final class LoadModel {
     private final Side fromHosts = new Side();
     private LinkLoad[] byEdge = new LinkLoad[0];
     private Thresholds thresholds;
+    /** The one that a flow joins if it is placed at the same instant, or null. */
+    private Cohort cohort;
 
     public LoadModel(Thresholds thresholds) {
         this.thresholds = thresholds;
@@ -33,6 +35,7 @@ public final class LoadModel {
 
     /** Keeps what is known of the links that stay, and forgets the others. */
     public void setTopology(Topology topology) {
+        cohort = null;
         Set<Port> senders = new HashSet<>(topology.hostPorts());
         topology.edges().forEach(edge -> senders.add(edge.link().src()));
         sent.follow(senders, topology);
@@ -41,6 +44,7 @@ public final class LoadModel {
     }
 
     public void read(PortReading reading) {
+        cohort = null;
         sent.present(reading.port()).ifPresent(load -> load.read(reading,
                 reading.sentBytes(), reading.sentPackets(), reading.droppedPackets()));
         // What a host drops before its access link, no switch can count.
@@ -72,9 +76,10 @@ public final class LoadModel {
 
     /** Counts a flow on a route of the current topology, in the directions in which it may carry data. */
     public Placement place(long nowMs, Route route, Set<Direction> directions, double expectedBps) {
-        Placement placement = new Placement(this, route);
-        placement.expect(nowMs, directions, expectedBps);
-        return placement;
+        if (cohort == null || cohort.placedAtMs != nowMs) {
+            cohort = new Cohort(nowMs);
+        }
+        return new Placement(this, route, cohort, directions, expectedBps);
     }
 
     /** The loads on all of a route's links, its access links included. */

@@ -15,18 +15,21 @@ import org.scmptcp.engine.topology.Route;
 public final class Placement {
     private final LoadModel model;
     private final Route route;
+    private final double expectedBps;
     /** NaN in a direction in which the flow does not count. */
     private double forwardBps = Double.NaN;
     private double reverseBps = Double.NaN;
+    /** Null in a direction in which the flow has no part in an allowance. */
+    private Cohort forwardCohort;
+    private Cohort reverseCohort;
 
-    Placement(LoadModel model, Route route) {
+    Placement(LoadModel model, Route route, Cohort cohort, Set<Direction> directions, double expectedBps) {
         this.model = model;
         this.route = route;
-    }
-
-    void expect(long nowMs, Set<Direction> directions, double bps) {
+        this.expectedBps = expectedBps;
         for (Direction direction : directions) {
-            setRate(direction, bps).forEach(load -> load.allow(this, nowMs, bps));
+            setCohort(direction, cohort);
+            setRate(direction, expectedBps).forEach(load -> load.allow(cohort, expectedBps));
         }
     }
 
@@ -42,7 +45,9 @@ public final class Placement {
             if (!Double.isNaN(bps)) {
                 links.addAll(setRate(direction, bps));
             } else if (counts(direction)) {
-                setRate(direction, bps).forEach(load -> load.disallow(this));
+                Cohort cohort = direction == Direction.FORWARD ? forwardCohort : reverseCohort;
+                setCohort(direction, null);
+                setRate(direction, bps).forEach(load -> load.disallow(cohort, expectedBps));
             }
         }
         return links;
@@ -62,12 +67,24 @@ public final class Placement {
     /** The links on which the flow counts. */
     public List<LinkLoad> links() {
         List<LinkLoad> links = new ArrayList<>();
-        ratesBps().keySet().forEach(direction -> links.addAll(model.along(route, direction)));
+        for (Direction direction : Direction.values()) {
+            if (counts(direction)) {
+                links.addAll(model.along(route, direction));
+            }
+        }
         return links;
     }
 
     public void release() {
         setRates(Map.of());
+    }
+
+    private void setCohort(Direction direction, Cohort cohort) {
+        if (direction == Direction.FORWARD) {
+            forwardCohort = cohort;
+        } else {
+            reverseCohort = cohort;
+        }
     }
 
     private boolean counts(Direction direction) {

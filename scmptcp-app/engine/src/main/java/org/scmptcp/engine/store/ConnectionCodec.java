@@ -25,12 +25,13 @@ public final class ConnectionCodec {
     /** Release 0.1.0's. It counts commands in 16 bits, and a subflow ends in its rules' priority, not in a flag. */
     private static final int FIRST_FORMAT = 2;
     private static final int MAX_HOPS = 10_000;
+    private static final int USUAL_BYTES = 1024;
 
     private ConnectionCodec() {
     }
 
     public static byte[] encode(Connection connection) {
-        ByteArrayDataOutput out = ByteStreams.newDataOutput();
+        ByteArrayDataOutput out = ByteStreams.newDataOutput(USUAL_BYTES);
         out.writeByte(FORMAT);
         out.writeUTF(connection.id());
         out.writeUTF(connection.owner());

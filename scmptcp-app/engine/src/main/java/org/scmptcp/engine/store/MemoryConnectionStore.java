@@ -2,6 +2,7 @@ package org.scmptcp.engine.store;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.Lists;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -21,11 +22,20 @@ public class MemoryConnectionStore implements ConnectionStore {
         if (old != null && old.revision() > connection.revision()) {
             return;
         }
-        if (old != null) {
-            index(old, byToken::remove, byTuple::remove);
-        }
         byId.put(connection);
-        index(connection, byToken::put, byTuple::put);
+        if (old == null || !hasSameKeys(old, connection)) {
+            if (old != null) {
+                index(old, byToken::remove, byTuple::remove);
+            }
+            index(connection, byToken::put, byTuple::put);
+        }
+    }
+
+    /** Most changes are of a route or a state, and leave the indexes as they are. */
+    private static boolean hasSameKeys(Connection one, Connection other) {
+        return one.clientKey().equals(other.clientKey()) && one.serverKey().equals(other.serverKey())
+                && one.version() == other.version() && Lists.transform(one.subflows(), Subflow::ends)
+                        .equals(Lists.transform(other.subflows(), Subflow::ends));
     }
 
     @Override

@@ -6,6 +6,9 @@ import com.google.auto.value.extension.memoized.Memoized;
 /** One direction of a link between two switches. */
 @AutoValue
 public abstract class Link {
+    /** Made when it is first asked for. Every walk back along a route wants it, and its hash. */
+    private Link reversed;
+
     public abstract Port src();
 
     public abstract Port dst();
@@ -15,7 +18,13 @@ public abstract class Link {
     }
 
     public Link reversed() {
-        return of(dst(), src());
+        Link known = reversed;
+        if (known == null) {
+            known = of(dst(), src());
+            known.reversed = this;
+            reversed = known;
+        }
+        return known;
     }
 
     @Memoized
@@ -23,6 +32,7 @@ public abstract class Link {
     public abstract int hashCode();
 
     /** The same link from its lower port, so that both directions have one name. */
+    @Memoized
     public Link canonical() {
         return src().compareTo(dst()) <= 0 ? this : reversed();
     }

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -130,6 +131,34 @@ class LoadModelTest {
         place(5e6).release();
         assertEquals(10e6, load.availableBps());
         assertEquals(0, load.activeFlows());
+    }
+
+    @Test
+    void flowsPlacedTogetherEachTakeBackTheirOwnPartOnce() {
+        Placement first = place(1e6);
+        Placement second = place(2e6);
+        place(4e6);
+
+        first.release();
+        first.setRates(Map.of(Direction.FORWARD, 1e6));
+        first.release();
+        assertEquals(6e6, load.rateBps());
+
+        second.release();
+        carryForASecond(0);
+        assertEquals(4e6, load.rateBps());
+    }
+
+    @Test
+    void flowPlacedAfterAReadingOfTheSameInstantAddsToThatReading() {
+        nowMs += 1000;
+        place(1e6);
+        read(LinkInfo.Source.OPENFLOW, 500_000);
+        place(2e6);
+        bytes = 500_000;
+        carryForASecond(4e6);
+
+        assertEquals(6e6, load.rateBps());
     }
 
     @Test

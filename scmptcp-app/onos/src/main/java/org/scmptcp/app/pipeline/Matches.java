@@ -2,6 +2,9 @@ package org.scmptcp.app.pipeline;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,11 +40,15 @@ import org.scmptcp.engine.wire.Tuple;
 
 /** The matches that several tables use, and the engine's values as ONOS has them. */
 final class Matches {
+    /** An id is a parsed URI, which is slow to make and would take more memory than the rule that holds it. */
+    private static final LoadingCache<String, DeviceId> DEVICES =
+            CacheBuilder.newBuilder().weakValues().build(CacheLoader.from((String id) -> DeviceId.deviceId(id)));
+
     private Matches() {
     }
 
     static DeviceId device(Port port) {
-        return DeviceId.deviceId(port.switchId());
+        return DEVICES.getUnchecked(port.switchId());
     }
 
     static PortNumber number(Port port) {
@@ -75,7 +82,11 @@ final class Matches {
     }
 
     static TrafficSelector.Builder tcp(boolean ipv6) {
-        return all().matchEthType(ipv6 ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4).matchIPProtocol(IPv4.PROTOCOL_TCP);
+        return tcp(all(), ipv6);
+    }
+
+    private static TrafficSelector.Builder tcp(TrafficSelector.Builder match, boolean ipv6) {
+        return match.matchEthType(ipv6 ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4).matchIPProtocol(IPv4.PROTOCOL_TCP);
     }
 
     static TrafficSelector.Builder station(Station station) {
@@ -95,8 +106,8 @@ final class Matches {
 
     /** Narrows a match to a flow's IP addresses and ports. */
     static TrafficSelector.Builder flow(TrafficSelector.Builder match, Tuple tuple) {
-        tcp(tuple.src().isIpv6()).build().criteria().forEach(match::add);
-        return match.add(source(ip(tuple.src()).toIpPrefix())).add(destination(ip(tuple.dst()).toIpPrefix()))
+        return tcp(match, tuple.src().isIpv6())
+                .add(source(ip(tuple.src()).toIpPrefix())).add(destination(ip(tuple.dst()).toIpPrefix()))
                 .matchTcpSrc(TpPort.tpPort(tuple.srcPort())).matchTcpDst(TpPort.tpPort(tuple.dstPort()));
     }
 
