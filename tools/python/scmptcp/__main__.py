@@ -12,7 +12,7 @@ from scmptcp.errors import LauncherError
 # Each module has add_arguments(parser) and run(args), which returns the exit status.
 COMMANDS = {
     "demo": ("scmptcp.demo", "install, build, compare two policies on real traffic, and show a failover"),
-    "test": ("scmptcp.suites", "run the everyday tests, one suite, or all of them"),
+    "test": ("scmptcp.suite_runner", "run the everyday tests, the quick ones, or any suites"),
     "onos": ("scmptcp.onos.command", "start, stop or talk to the bundled ONOS"),
     "lab": ("scmptcp.lab.command", "run a scenario on real switches and real MPTCP"),
     "sim": ("scmptcp.sim.command", "run a scenario on the flow-level model, and compare with the optimum"),
@@ -25,7 +25,7 @@ COMMANDS = {
 }
 
 
-def _parse(argv: list[str]) -> argparse.Namespace:
+def parse(argv: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tools/scmptcp", description="Multipath TCP routing for ONOS.")
     commands = parser.add_subparsers(dest="subcommand", required=True, metavar="COMMAND")
     for name, (module_name, summary) in COMMANDS.items():
@@ -43,7 +43,7 @@ def _interrupt(_signal: int, _frame: FrameType | None) -> None:
 
 
 def main(argv: list[str]) -> int:
-    args = _parse(argv)
+    args = parse(argv)
     signal.signal(signal.SIGTERM, _interrupt)
     try:
         return int(args.run(args))

@@ -1,10 +1,9 @@
 package org.scmptcp.app.pipeline;
 
 import static java.util.stream.Collectors.toList;
+import static org.scmptcp.app.runtime.Translation.ip;
+import static org.scmptcp.app.runtime.Translation.vlanId;
 
-import com.google.common.cache.CacheBuilder;
-import com.google.common.cache.CacheLoader;
-import com.google.common.cache.LoadingCache;
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,13 +11,10 @@ import java.util.stream.Stream;
 import org.onlab.packet.Ethernet;
 import org.onlab.packet.IPv4;
 import org.onlab.packet.IPv6;
-import org.onlab.packet.IpAddress;
 import org.onlab.packet.IpPrefix;
 import org.onlab.packet.MacAddress;
 import org.onlab.packet.TpPort;
 import org.onlab.packet.VlanId;
-import org.onosproject.net.DeviceId;
-import org.onosproject.net.PortNumber;
 import org.onosproject.net.flow.DefaultTrafficSelector;
 import org.onosproject.net.flow.TrafficSelector;
 import org.onosproject.net.flow.criteria.Criteria;
@@ -27,6 +23,7 @@ import org.onosproject.net.flow.criteria.EthCriterion;
 import org.onosproject.net.flow.criteria.IPCriterion;
 import org.onosproject.net.flow.criteria.TcpPortCriterion;
 import org.onosproject.net.flow.criteria.VlanIdCriterion;
+import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.label.LabelMatch;
 import org.scmptcp.engine.settings.Prefix;
@@ -34,37 +31,20 @@ import org.scmptcp.engine.settings.Scope;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Address;
-import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Neighbours;
 import org.scmptcp.engine.wire.Tuple;
 
-/** The matches that several tables use, and the engine's values as ONOS has them. */
-final class Matches {
-    /** An id is a parsed URI, which is slow to make and would take more memory than the rule that holds it. */
-    private static final LoadingCache<String, DeviceId> DEVICES =
-            CacheBuilder.newBuilder().weakValues().build(CacheLoader.from((String id) -> DeviceId.deviceId(id)));
-
+/** The matches that several tables use. */
+public final class Matches {
     private Matches() {
     }
 
-    static DeviceId device(Port port) {
-        return DEVICES.getUnchecked(port.switchId());
-    }
-
-    static PortNumber number(Port port) {
-        return PortNumber.portNumber(port.number());
-    }
-
-    static VlanId tag(int vlan) {
-        return vlan == Frame.UNTAGGED ? VlanId.NONE : VlanId.vlanId((short) vlan);
-    }
-
-    static TrafficSelector.Builder all() {
+    public static TrafficSelector.Builder all() {
         return DefaultTrafficSelector.builder();
     }
 
     static TrafficSelector.Builder from(Port inPort) {
-        return all().matchInPort(number(inPort));
+        return all().matchInPort(Translation.number(inPort));
     }
 
     static TrafficSelector.Builder with(long metadata) {
@@ -72,7 +52,7 @@ final class Matches {
     }
 
     /** ARP, and IPv6's neighbour solicitations and advertisements. */
-    static Stream<TrafficSelector.Builder> resolution() {
+    public static Stream<TrafficSelector.Builder> resolution() {
         return Stream.of(all().matchEthType(Ethernet.TYPE_ARP),
                 icmpv6(Neighbours.SOLICITATION), icmpv6(Neighbours.ADVERTISEMENT));
     }
@@ -81,7 +61,7 @@ final class Matches {
         return all().matchEthType(Ethernet.TYPE_IPV6).matchIPProtocol(IPv6.PROTOCOL_ICMP6).matchIcmpv6Type((byte) type);
     }
 
-    static TrafficSelector.Builder tcp(boolean ipv6) {
+    public static TrafficSelector.Builder tcp(boolean ipv6) {
         return tcp(all(), ipv6);
     }
 
@@ -90,11 +70,11 @@ final class Matches {
     }
 
     static TrafficSelector.Builder station(Station station) {
-        return all().matchEthDst(MacAddress.valueOf(station.mac())).matchVlanId(tag(station.vlan()));
+        return all().matchEthDst(MacAddress.valueOf(station.mac())).matchVlanId(vlanId(station.vlan()));
     }
 
     static TrafficSelector.Builder label(LabelMatch label) {
-        TrafficSelector.Builder match = all().matchVlanId(tag(label.vid()))
+        TrafficSelector.Builder match = all().matchVlanId(vlanId(label.vid()))
                 .matchEthDstMasked(MacAddress.valueOf(label.dstMac()), MacAddress.valueOf(label.dstMask()));
         return label.srcMask() == 0 ? match
                 : match.matchEthSrcMasked(MacAddress.valueOf(label.srcMac()), MacAddress.valueOf(label.srcMask()));
@@ -118,7 +98,7 @@ final class Matches {
         EthCriterion label = (EthCriterion) match.getCriterion(Criterion.Type.ETH_DST_MASKED);
         return Tuple.of(
                 label != null ? Label.in(label.mac().toLong()).vlan()
-                        : tag.equals(VlanId.NONE) ? Frame.UNTAGGED : tag.toShort(),
+                        : Translation.vlan(tag),
                 address(match, ipv6 ? Criterion.Type.IPV6_SRC : Criterion.Type.IPV4_SRC),
                 port(match, Criterion.Type.TCP_SRC),
                 address(match, ipv6 ? Criterion.Type.IPV6_DST : Criterion.Type.IPV4_DST),
@@ -165,10 +145,6 @@ final class Matches {
 
     private static Stream<List<Criterion>> either(Criterion one, Criterion other) {
         return Stream.of(List.of(one), List.of(other));
-    }
-
-    private static IpAddress ip(Address address) {
-        return IpAddress.valueOf(address.isIpv6() ? IpAddress.Version.INET6 : IpAddress.Version.INET, address.bytes());
     }
 
     private static Criterion source(IpPrefix prefix) {
