@@ -19,6 +19,6 @@ public class PinsListCommand extends ScmptcpCommand {
     static void write(Screen screen, List<PinInfo> pins) {
         screen.table(pins, "No pins.", "Connection,Subflow,Path,State,Detail", pin -> List.of(
                 pin.connectionId().orElse("-"), pin.flow(), screen.path(pin.path()), Json.name(pin.state()),
-                        pin.detail()));
+                pin.detail()));
     }
 }

@@ -16,9 +16,8 @@ public class StatusCommand extends ScmptcpCommand {
             screen.line("policy=%s, switches=%d, links=%d, hosts=%d, flows=%d, connections=%d", status.policy(),
                     status.switches(), status.links(), status.hosts(), status.flows(), status.connections());
             screen.line("health=%s, mode=%s, bottlenecks=%d, pins=%d, drains=%d, uptimeS=%d",
-                    Json.name(status.health()),
-                    Json.name(status.mode()), status.bottlenecks(), status.pins(), status.drains(),
-                    status.uptimeMs() / 1000);
+                    Json.name(status.health()), Json.name(status.mode()), status.bottlenecks(), status.pins(),
+                    status.drains(), status.uptimeMs() / 1000);
             if (status.plainRulesPending() + status.portsOnProbation() > 0) {
                 screen.line("plainRulesPending=%d, portsOnProbation=%d", status.plainRulesPending(),
                         status.portsOnProbation());

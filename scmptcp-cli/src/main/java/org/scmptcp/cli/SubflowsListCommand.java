@@ -17,7 +17,7 @@ public class SubflowsListCommand extends QueryCommand {
                     subflow -> List.of(subflow.connectionId(), subflow.flow(),
                             Json.name(subflow.state()) + (subflow.pinned() ? ", pinned" : ""),
                             Screen.mbps(subflow.rateBps()), Math.round(subflow.delayMs()),
-                                    screen.path(subflow.path())));
+                            screen.path(subflow.path())));
             screen.footer(page);
         });
     }

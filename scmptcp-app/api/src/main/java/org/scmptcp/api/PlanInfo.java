@@ -3,7 +3,7 @@ package org.scmptcp.api;
 import com.google.auto.value.AutoValue;
 import java.util.List;
 
-/** The present contact plan, without its contacts. {@code docs/contact-plan.md} gives a plan's format. */
+/** The present contact plan, without its contacts. {@code docs/interfaces.md} gives a plan's format. */
 @AutoValue
 public abstract class PlanInfo {
     /** The most that a plan's JSON may take. */

@@ -128,7 +128,7 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
      * Puts a contact plan in force in place of any other, and stores it. A large one takes seconds. A refusal's field
      * is the entry at fault, such as {@code contacts[3].from}, or {@code plan}.
      *
-     * @param json as {@code docs/contact-plan.md} describes it; the stream is left open
+     * @param json as {@code docs/interfaces.md} describes it; the stream is left open
      */
     default PlanInfo loadPlan(InputStream json) {
         throw new UnsupportedOperationException("this service takes no contact plan");

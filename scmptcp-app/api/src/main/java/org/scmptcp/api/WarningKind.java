@@ -30,25 +30,22 @@ public enum WarningKind {
             + "addresses."),
     SILENT_LINK("A port that led to a switch has had no link for 30 s, and serves no hosts.",
             "Bring the link or its other switch back. If the port now leads to hosts, take it down for 5 s."),
-    FOREIGN_RULES("Other applications' rules forward TCP, or send it to the controller, before scMPTCP sees it.",
+    FOREIGN_RULES("Other applications' rules take TCP before scMPTCP sees it.",
             "If that traffic should be steered, remove those rules or narrow them."),
-    FOREIGN_FILTERS("Other applications' rules need frames without a label, so flows that they could match are not "
-            + "steered across their switches.",
+    FOREIGN_FILTERS("Other applications' rules need unlabelled frames, so some flows are not steered.",
             "Put such rules on the hosts' ports, or have them only drop, by IP addresses and ports."),
     FOREIGN_TABLES("Another application has rules in the tables of scMPTCP's pipeline.",
             "Move them to table 0, or to tables that scMPTCP does not use."),
-    YIELD_LIMIT("Giving way to other applications would take too many rules in a switch, so their lowest are ignored.",
+    YIELD_LIMIT("Giving way to other applications takes too many rules in a switch.",
             "Give those rules an Ethernet type, and a priority above that of the pipeline's entry."),
     ACL_DISABLED("ONOS's ACL application is active and a host has an IPv6 address, on which it fails.",
             "Remove such hosts with host-remove, and post the ACL's rules again."),
     NOTHING_FORWARDS("The mode is observe, and ONOS has no rule that forwards or asks for all IP packets.",
             "Set mode to active, or have another application forward, such as org.onosproject.fwd."),
-    OPTIONS_STRIPPED("A host's last MPTCP handshake, within 10 minutes, lacked the option, had a run of NOPs in its "
-            + "place, or was declined at a port that used to accept MPTCP.",
+    OPTIONS_STRIPPED("A host's last MPTCP handshake, within 10 minutes, lost its option.",
             "Let TCP option 30 through its firewall and any middlebox before its switch, and check "
             + "net.mptcp.enabled there."),
-    JOINS_REFUSED("A host's last join, within 10 minutes, was reset while the connection went on, was not answered, "
-            + "or fell silent at once while a sibling filled its path.",
+    JOINS_REFUSED("A host reset or ignored its last join, within 10 minutes.",
             "Raise its limit with `ip mptcp limits set subflows 8`, and check that its firewall lets joins in and "
             + "that its socket still listens."),
     COMMAND_GIVEN_UP("In the last 10 minutes, a command to a host had no effect.",

@@ -79,7 +79,8 @@ final class Body {
     private Optional<JsonNode> value(String key, Predicate<JsonNode> fits, String type) {
         Optional<JsonNode> value = Optional.ofNullable(object.get(key)).filter(node -> !node.isNull());
         if (value.isPresent() && !fits.test(value.get())) {
-            throw HttpError.badInput(key, key + " must be " + type + ", not " + Words.quote(value.get().toString()));
+            throw HttpError.badInput(
+                    key, key + " must be " + type + ", not " + ClientText.quote(value.get().toString()));
         }
         return value;
     }
@@ -122,13 +123,13 @@ final class Body {
         } catch (JsonProcessingException e) {
             // What is cut off would describe the parser, not the body.
             String cause = e.getOriginalMessage().split(" \\((start marker|for \\w+ starting)|: enable ", 2)[0];
-            throw at(parser.getCurrentLocation(), Words.printable(cause, MAX_CAUSE_LENGTH));
+            throw at(parser.getCurrentLocation(), ClientText.printable(cause, MAX_CAUSE_LENGTH));
         }
         Set<String> seen = new TreeSet<>();
         for (String key : found) {
-            Words.requireKnown("key", key, keys);
+            ClientText.requireKnown("key", key, keys);
             if (!seen.add(key)) {
-                throw HttpError.badInput(key, "the key " + Words.quote(key) + " is given twice");
+                throw HttpError.badInput(key, "the key " + ClientText.quote(key) + " is given twice");
             }
         }
     }

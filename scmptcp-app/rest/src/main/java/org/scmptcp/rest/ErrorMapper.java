@@ -70,8 +70,8 @@ public final class ErrorMapper implements ExceptionMapper<Exception> {
                     .mapToObj(at -> parts[at].startsWith("{") && at < words.length ? words[at] : parts[at])
                     .collect(joining("/"));
         }).collect(toList());
-        return HttpError.Kind.NOT_FOUND.of("url", "there is no route " + Words.quote(given)
-                + Words.suggestion(given, routes).orElse("; " + Contract.basePath() + "/openapi.json lists them"));
+        return HttpError.Kind.NOT_FOUND.of("url", "there is no route " + ClientText.quote(given)
+                + ClientText.suggestion(given, routes).orElse("; " + Contract.basePath() + "/openapi.json lists them"));
     }
 
     private static Set<String> allowed(NotAllowedException thrown) {

@@ -56,7 +56,7 @@ public final class Guard implements ContainerRequestFilter {
                 throw HttpError.Kind.FORBIDDEN.of(FETCH_SITE, rule);
             }
         } else if (origin != null && !origin.replaceFirst("^https?://", "//").equalsIgnoreCase("//" + host)) {
-            throw HttpError.Kind.FORBIDDEN.of(ORIGIN, rule + ", and " + Words.quote(origin) + " is one");
+            throw HttpError.Kind.FORBIDDEN.of(ORIGIN, rule + ", and " + ClientText.quote(origin) + " is one");
         }
     }
 
@@ -71,7 +71,7 @@ public final class Guard implements ContainerRequestFilter {
     static void checkQuery(String operationId, Map<String, List<String>> query) {
         List<String> keys = Contract.queryKeys(operationId);
         query.forEach((key, values) -> {
-            Words.requireKnown("parameter", key, keys);
+            ClientText.requireKnown("parameter", key, keys);
             if (values.size() > 1) {
                 throw HttpError.badInput(key, "the parameter is given twice");
             }

@@ -39,7 +39,7 @@ public final class HealthResource extends Resource {
     @GET
     @Path("history")
     public Response history() {
-        long afterMs = parameter("afterMs").map(text -> Words.number("afterMs", text, Long.MAX_VALUE)).orElse(0L);
+        long afterMs = parameter("afterMs").map(text -> ClientText.number("afterMs", text, Long.MAX_VALUE)).orElse(0L);
         return ok(Json.history(service().history(afterMs)));
     }
 

@@ -61,7 +61,8 @@ public final class NetworkResource extends Resource {
     }
 
     private Predicate<LinkInfo> flag(String key, Predicate<LinkInfo> property) {
-        return parameter(key).map(text -> Words.truth(key, text) ? property : property.negate()).orElse(link -> true);
+        return parameter(key).map(text -> ClientText.truth(key, text) ? property : property.negate())
+                .orElse(link -> true);
     }
 
     private static Predicate<LinkInfo> touching(String name) {

@@ -66,7 +66,7 @@ public final class SubflowResource extends Resource {
     }
 
     private int srcPort() {
-        return (int) Words.number("srcPort", srcPortText, MAX_PORT);
+        return (int) ClientText.number("srcPort", srcPortText, MAX_PORT);
     }
 
     private static List<DeviceId> path(InputStream stream) {

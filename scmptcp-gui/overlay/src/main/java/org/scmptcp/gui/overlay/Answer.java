@@ -8,15 +8,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.onlab.packet.IpAddress;
 import org.onosproject.net.DeviceId;
 import org.onosproject.ui.topo.TopoJson;
 import org.scmptcp.api.ConnectionInfo;
+import org.scmptcp.api.FlowId;
 import org.scmptcp.api.Json;
 import org.scmptcp.api.LinkInfo;
 import org.scmptcp.api.Page;
@@ -107,7 +106,7 @@ final class Answer {
         ArrayNode rows = chosen.putArray("subflows");
         for (SubflowInfo subflow : connection.subflows()) {
             ObjectNode row = rows.addObject();
-            row.put("number", rows.size()).put("state", subflow.state().name().toLowerCase(Locale.ROOT))
+            row.put("number", rows.size()).put("state", Json.name(subflow.state()))
                     .put("live", LoadHighlights.isLive(subflow)).put("pathId", subflow.pathId().orElse(null))
                     .put("bottlenecks", lines.stream().filter(l -> l.bottleneck() && l.isOn(subflow.path())).count());
             putEnds(row, subflow);
@@ -133,11 +132,7 @@ final class Answer {
     }
 
     private static void putEnds(ObjectNode row, SubflowInfo subflow) {
-        row.put("src", endpoint(subflow.src(), subflow.srcPort()))
-                .put("dst", endpoint(subflow.dst(), subflow.dstPort()));
-    }
-
-    private static String endpoint(IpAddress address, int port) {
-        return (address.isIp6() ? "[" + address + "]" : address.toString()) + ":" + port;
+        row.put("src", FlowId.end(subflow.src(), subflow.srcPort()))
+                .put("dst", FlowId.end(subflow.dst(), subflow.dstPort()));
     }
 }

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-class WordsTest {
+class ClientTextTest {
     private static int slowSlips(String a, String b) {
         if (a.isEmpty() || b.isEmpty()) {
             return a.length() + b.length();
@@ -23,7 +23,7 @@ class WordsTest {
             String a = Integer.toString(random.nextInt(2_000), 4).substring(1);
             String b = Integer.toString(random.nextInt(2_000), 4).substring(1);
 
-            assertEquals(slowSlips(a, b), Words.slips(a, b), a + " " + b);
+            assertEquals(slowSlips(a, b), ClientText.slips(a, b), a + " " + b);
         }
     }
 
@@ -31,8 +31,8 @@ class WordsTest {
     void suggestsTheNearestWordIfItIsNear() {
         List<String> known = List.of("port", "sort", "afterMs");
 
-        assertEquals(Optional.of("; did you mean 'sort'?"), Words.suggestion("sorts", known));
-        assertEquals(Optional.of("; did you mean 'afterMs'?"), Words.suggestion("AFTER", known));
-        assertEquals(Optional.empty(), Words.suggestion("colour", known));
+        assertEquals(Optional.of("; did you mean 'sort'?"), ClientText.suggestion("sorts", known));
+        assertEquals(Optional.of("; did you mean 'afterMs'?"), ClientText.suggestion("AFTER", known));
+        assertEquals(Optional.empty(), ClientText.suggestion("colour", known));
     }
 }

@@ -9,11 +9,11 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Reads and quotes a client's words. */
-final class Words {
+final class ClientText {
     private static final int MAX_QUOTED = 80;
     private static final int MAX_SLIPS = 2;
 
-    private Words() {
+    private ClientText() {
     }
 
     static void requireKnown(String noun, String key, Collection<String> keys) {
