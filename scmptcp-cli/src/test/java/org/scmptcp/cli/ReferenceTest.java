@@ -32,7 +32,7 @@ import org.scmptcp.api.EventInfo;
 import org.scmptcp.api.Json;
 import org.scmptcp.api.ScmptcpEvent;
 import org.scmptcp.api.WarningKind;
-import org.scmptcp.app.RuntimeCounter;
+import org.scmptcp.app.runtime.RuntimeCounter;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.settings.Setting;
@@ -75,7 +75,8 @@ class ReferenceTest {
 
     private static Stream<String> commands() throws ClassNotFoundException {
         List<Class<?>> types = new ArrayList<>();
-        for (String file : new File("src/main/java/org/scmptcp/cli").list((in, name) -> name.endsWith("Command.java"))) {
+        for (String file : new File("src/main/java/org/scmptcp/cli")
+                .list((in, name) -> name.endsWith("Command.java"))) {
             types.add(Class.forName("org.scmptcp.cli." + file.replace(".java", "")));
         }
         return types.stream().filter(type -> type.isAnnotationPresent(Command.class))

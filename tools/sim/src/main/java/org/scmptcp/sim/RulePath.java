@@ -1,0 +1,50 @@
+package org.scmptcp.sim;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.scmptcp.engine.wire.Tuple;
+
+/** How far the rules take one direction of a flow without the controller. */
+final class RulePath {
+    final List<SimLink> channels = new ArrayList<>();
+    final List<String> switches = new ArrayList<>();
+    boolean arrives;
+    /** Tells whether a plain rule or a flood takes it somewhere. */
+    boolean loose;
+
+    /** The entry or tap by which it enters the network, or null. */
+    private final Tables.Entry first;
+    private final Switch edge;
+    /** Null for UDP. */
+    private final Tuple tuple;
+    private final TrackedFlow watch;
+
+    RulePath(SimPort access, Tables.Entry first, Tuple tuple, TrackedFlow watch) {
+        channels.add(access.in);
+        edge = access.owner;
+        this.first = first;
+        this.tuple = tuple;
+        this.watch = watch;
+    }
+
+    /** From host to host, with empty queues. */
+    double delayMs() {
+        double delayMs = 0;
+        for (SimLink channel : channels) {
+            delayMs += channel.delayMs;
+        }
+        return delayMs;
+    }
+
+    /** Tells whether the controller would get a copy of the next segment of data or acknowledgement. */
+    boolean isCopied() {
+        return first == null ? watch.wantsNext(edge) && edge.watches(tuple) : first.copies();
+    }
+
+    /** Sets the rate at which its entry's counter moves. */
+    void count(double bps) {
+        if (first != null && first.matched != null) {
+            first.matched.setBps(bps);
+        }
+    }
+}
