@@ -176,15 +176,15 @@ class ScaleTest {
     }
 
     @Test
-    void censusComesInSlicesAndSurvivesChangesBetweenThem() {
+    void snapshotComesInSlicesAndSurvivesChangesBetweenThem() {
         List<Talk.Leg> legs = open(crowdClient, crowdServer, 2 * ConnectionScan.SUBFLOWS_PER_SLICE);
         List<Connection> all = fabric.connections();
-        ConnectionScan taker = engine.reports().beginCensus();
-        assertEquals(ConnectionScan.SUBFLOWS_PER_SLICE, visits(() -> assertTrue(taker.proceed().isEmpty())));
+        ConnectionScan scan = engine.reports().beginScan();
+        assertEquals(ConnectionScan.SUBFLOWS_PER_SLICE, visits(() -> assertTrue(scan.proceed().isEmpty())));
         int from = ConnectionScan.SUBFLOWS_PER_SLICE - FEW;
         legs.subList(from, from + 2 * FEW).forEach(leg -> fabric.send(leg.from, leg.fastClose(Direction.FORWARD)));
         assertEquals(Stream.concat(all.stream().limit(from + FEW), all.stream().skip(from + 2 * FEW)).collect(toList()),
-                taker.proceed().orElseThrow().connections);
+                scan.proceed().orElseThrow().connections);
     }
 
     @Test

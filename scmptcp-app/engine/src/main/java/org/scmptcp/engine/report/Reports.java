@@ -91,17 +91,13 @@ public final class Reports {
         this.explainer = explainer;
     }
 
-    /** Takes time in proportion to all connections. Where handshakes may be waiting, use {@link #beginCensus}. */
-    public ConnectionsSnapshot census() {
-        return beginCensus().finish();
-    }
-
-    public ConnectionScan beginCensus() {
+    /** Begins a snapshot of all connections, which takes too long to be made at once. */
+    public ConnectionScan beginScan() {
         return new ConnectionScan(env, network, pins, flows, histories, connections.all().iterator());
     }
 
-    /** The census of one connection, named as for {@link #connection}. */
-    public ConnectionsSnapshot census(String name) {
+    /** The snapshot of one connection, named as for {@link #connection}. */
+    public ConnectionsSnapshot snapshot(String name) {
         return new ConnectionScan(env, network, pins, flows, histories, List.of(connection(name)).iterator()).finish();
     }
 
@@ -149,8 +145,8 @@ public final class Reports {
         return env.events().after(number);
     }
 
-    public SampleWindow sightings() {
-        return collector.sightings(monitor.countedBps());
+    public SampleWindow samples() {
+        return collector.window(monitor.countedBps());
     }
 
     /** Explains the flow with a tuple, either way round. An untagged tuple also finds a flow on any VLAN. */

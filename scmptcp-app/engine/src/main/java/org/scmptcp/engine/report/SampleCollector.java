@@ -34,7 +34,7 @@ import org.scmptcp.engine.wire.Tuple;
 public final class SampleCollector {
     static final long WINDOW_MS = 10_000;
     /** With more samples than this, the window is shorter. */
-    static final int MAX_SIGHTINGS = 65_536;
+    static final int MAX_PACKETS = 65_536;
 
     private static final int MAX_TOKENS = 16_384;
     /** Switches are commonly set to send their counters every 30 s or more often. */
@@ -45,12 +45,12 @@ public final class SampleCollector {
     private final Environment env;
     private final Network network;
     private final Connections connections;
-    private final Deque<SampledPacket> sightings = new ArrayDeque<>();
+    private final Deque<SampledPacket> packets = new ArrayDeque<>();
     private final BoundedTable<Tuple, Integer> tokens;
     /** By switch of the topology. */
     private final Map<String, Long> countersAtMs = new HashMap<>();
     private final Map<String, Long> sampleAtMs = new HashMap<>();
-    /** The time from which no sighting has been dropped, or null before the first. */
+    /** The time from which no packet has been dropped, or null before the first. */
     private Long completeSinceMs;
     private double mptcpBytes;
 
@@ -87,11 +87,11 @@ public final class SampleCollector {
         if (completeSinceMs == null) {
             completeSinceMs = env.nowMs();
         }
-        if (sightings.size() == MAX_SIGHTINGS) {
+        if (packets.size() == MAX_PACKETS) {
             dropOldest();
         }
         mptcpBytes += kind == SampledPacket.Kind.MPTCP ? sample.representedBytes() : 0;
-        sightings.add(SampledPacket.of(env.nowMs(), kind, segment.map(found -> found.tuple().canonical()),
+        packets.add(SampledPacket.of(env.nowMs(), kind, segment.map(found -> found.tuple().canonical()),
                 sample.representedBytes(), sample.samplingRate(),
                 segment.filter(found -> found.options().hasMptcp()).flatMap(this::token)));
     }
@@ -111,7 +111,7 @@ public final class SampleCollector {
 
     /** Forgets what is old. */
     void review() {
-        while (!sightings.isEmpty() && sightings.element().atMs() <= env.nowMs() - WINDOW_MS) {
+        while (!packets.isEmpty() && packets.element().atMs() <= env.nowMs() - WINDOW_MS) {
             dropOldest();
         }
         boolean off = env.setting(Settings.SFLOW_ADDRESS).isEmpty();
@@ -124,12 +124,12 @@ public final class SampleCollector {
         return mptcpBytes * 8000 / windowMs();
     }
 
-    SampleWindow sightings(double countedBps) {
+    SampleWindow window(double countedBps) {
         review();
         List<String> silent = network.topology().switches().stream()
                 .filter(id -> !isWithin(countersAtMs, id, SILENT_MS) && !isWithin(sampleAtMs, id, SILENT_MS))
                 .collect(toList());
-        return SampleWindow.of(windowMs(), countedBps, silent, List.copyOf(sightings));
+        return SampleWindow.of(windowMs(), countedBps, silent, List.copyOf(packets));
     }
 
     Optional<Warning> warning() {
@@ -148,13 +148,13 @@ public final class SampleCollector {
     /** At least a second, so that a first sample is not taken for a flood. */
     private long windowMs() {
         long sinceMs = completeSinceMs == null ? WINDOW_MS : env.nowMs() - completeSinceMs;
-        return Math.max(sightings.size() == MAX_SIGHTINGS ? 1 : 1000, Math.min(WINDOW_MS, sinceMs));
+        return Math.max(packets.size() == MAX_PACKETS ? 1 : 1000, Math.min(WINDOW_MS, sinceMs));
     }
 
     private void dropOldest() {
-        SampledPacket oldest = sightings.remove();
+        SampledPacket oldest = packets.remove();
         completeSinceMs = oldest.atMs();
-        mptcpBytes = sightings.isEmpty()
+        mptcpBytes = packets.isEmpty()
                 ? 0 : mptcpBytes - (oldest.kind() == SampledPacket.Kind.MPTCP ? oldest.bytes() : 0);
     }
 }

@@ -75,15 +75,15 @@ class EventTest {
 
     @Test
     void churnPushesOutOnlyChurn() {
-        EventLog journal = new EventLog(() -> 0);
-        journal.ofPlace(Type.LINK_DOWN, "link", () -> "");
+        EventLog log = new EventLog(() -> 0);
+        log.ofPlace(Type.LINK_DOWN, "link", () -> "");
         for (int i = 0; i < 3 * EventLog.LIMIT; i++) {
-            journal.ofPlace(Type.SUBFLOW_OPENED, null, () -> "");
+            log.ofPlace(Type.SUBFLOW_OPENED, null, () -> "");
         }
-        assertEquals(Type.LINK_DOWN, journal.after(0).events().findFirst().orElseThrow().kind);
-        assertEquals(EventLog.LIMIT + 1, journal.after(0).events().count());
-        assertEquals(Set.of(Type.SUBFLOW_OPENED), journal.after(0).incomplete);
-        assertEquals(Set.of(), journal.after(journal.last() - EventLog.LIMIT).incomplete);
+        assertEquals(Type.LINK_DOWN, log.after(0).events().findFirst().orElseThrow().kind);
+        assertEquals(EventLog.LIMIT + 1, log.after(0).events().count());
+        assertEquals(Set.of(Type.SUBFLOW_OPENED), log.after(0).incomplete);
+        assertEquals(Set.of(), log.after(log.last() - EventLog.LIMIT).incomplete);
     }
 
     @Test
@@ -95,11 +95,11 @@ class EventTest {
         op.join().open();
         leg.path();
         long ageMs = op.fabric.time.nowMs() - startMs;
-        List<SubflowSnapshot> subflows = op.reports.census().subflows;
+        List<SubflowSnapshot> subflows = op.reports.beginScan().proceed().orElseThrow().subflows;
         assertEquals(2, subflows.size());
         subflows.forEach(subflow -> assertEquals(ageMs, subflow.connectionAgeMs, Engine.TICK_MS));
         assertEquals(subflows.get(0).connectionAgeMs, subflows.get(0).ageMs);
         op.fabric.time.run(700_000);
-        assertEquals(List.of(), op.reports.census().subflows);
+        assertEquals(List.of(), op.reports.beginScan().proceed().orElseThrow().subflows);
     }
 }

@@ -79,7 +79,7 @@ class ObserveTest {
         sample(op.client.port, Frames.ip(first.ends, 17, new byte[8]));
         sample(op.client.port, Arrays.copyOf(first.data(Direction.FORWARD, 0), 64));
 
-        SampleWindow seen = op.reports.sightings();
+        SampleWindow seen = op.reports.samples();
         assertEquals("[MPTCP, MPTCP, MPTCP, MPTCP, OTHER_TCP, OTHER, CUT_SHORT]",
                 Lists.transform(seen.all(), SampledPacket::kind).toString());
         Optional<Integer> token = Optional.of(op.talk.serverKey.token(Version.V1));
@@ -90,7 +90,7 @@ class ObserveTest {
         op.fabric.time.run(SampleCollector.WINDOW_MS / 2);
         assertEquals(4 * 64_000 * 8 / 5.0, Iterables.getLast(op.reports.history()).mptcpBps(), 1e5);
         op.fabric.time.run(SampleCollector.WINDOW_MS);
-        assertEquals(List.of(), op.reports.sightings().all());
+        assertEquals(List.of(), op.reports.samples().all());
     }
 
     @Test

@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
+import org.onosproject.net.DeviceId;
 import org.scmptcp.api.HandoverInfo;
 import org.scmptcp.api.PlanInfo;
 import org.scmptcp.api.ScmptcpException;
@@ -20,7 +21,9 @@ import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.app.store.ConfigFile;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.decision.Decision;
+import org.scmptcp.engine.plan.Contact;
 import org.scmptcp.engine.plan.ContactPlan;
+import org.scmptcp.engine.plan.Handover;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -162,8 +165,18 @@ public final class PlanManager {
 
     public List<HandoverInfo> handovers(int limit) {
         int checked = HandoverInfo.parseLimit(Integer.toString(limit));
-        return loop.ask(engine -> engine.reports().handovers(checked)).stream().map(Translation::handover)
+        return loop.ask(engine -> engine.reports().handovers(checked)).stream().map(PlanManager::describe)
                 .collect(toUnmodifiableList());
+    }
+
+    private static HandoverInfo describe(Handover handover) {
+        Contact contact = handover.contact();
+        return HandoverInfo.builder().link(contact.link().map(Object::toString))
+                .switchId(DeviceId.deviceId(contact.switchId())).host(contact.station().map(Translation::host))
+                .terminal(contact.terminal()).beginsAtMs(handover.beginsAtMs()).endsAtMs(handover.endsAtMs())
+                .successorSwitch(handover.successor().map(next -> DeviceId.deviceId(next.switchId())))
+                .successorHost(handover.successor().flatMap(Contact::station).map(Translation::host))
+                .flows(handover.flows()).stage(handover.stage()).build();
     }
 
     public void export(OutputStream out) throws IOException {

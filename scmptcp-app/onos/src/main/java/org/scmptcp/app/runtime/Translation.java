@@ -12,9 +12,6 @@ import org.onosproject.net.DeviceId;
 import org.onosproject.net.HostId;
 import org.onosproject.net.PortNumber;
 import org.scmptcp.api.FlowId;
-import org.scmptcp.api.HandoverInfo;
-import org.scmptcp.engine.plan.Contact;
-import org.scmptcp.engine.plan.Handover;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.topology.Station;
@@ -22,7 +19,7 @@ import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Tuple;
 
-/** Converts between the engine's values and those of ONOS and the service API. */
+/** Converts between the engine's names for switches, ports, hosts and flows, and those of ONOS. */
 public final class Translation {
     private Translation() {
     }
@@ -53,16 +50,6 @@ public final class Translation {
 
     public static Station station(HostId id) {
         return Station.of(id.mac().toLong(), vlan(id.vlanId()));
-    }
-
-    public static HandoverInfo handover(Handover handover) {
-        Contact contact = handover.contact();
-        return HandoverInfo.builder().link(contact.link().map(Object::toString))
-                .switchId(DeviceId.deviceId(contact.switchId())).host(contact.station().map(Translation::host))
-                .terminal(contact.terminal()).beginsAtMs(handover.beginsAtMs()).endsAtMs(handover.endsAtMs())
-                .successorSwitch(handover.successor().map(next -> DeviceId.deviceId(next.switchId())))
-                .successorHost(handover.successor().flatMap(Contact::station).map(Translation::host))
-                .flows(handover.flows()).stage(handover.stage()).build();
     }
 
     public static IpAddress ip(Address address) {

@@ -30,20 +30,20 @@ public final class EngineAccess {
     }
 
     /** Each slice is a task of its own, so packets that arrive meanwhile are handled in between. */
-    ConnectionsSnapshot census() {
-        ConnectionScan taker = read(Reports::beginCensus);
-        Optional<ConnectionsSnapshot> census = Optional.empty();
-        while (census.isEmpty()) {
-            census = ask(engine -> taker.proceed());
+    ConnectionsSnapshot snapshot() {
+        ConnectionScan scan = read(Reports::beginScan);
+        Optional<ConnectionsSnapshot> snapshot = Optional.empty();
+        while (snapshot.isEmpty()) {
+            snapshot = ask(engine -> scan.proceed());
         }
-        return census.get();
+        return snapshot.get();
     }
 
     void call(EngineLoop.Event event) {
         loop.call(event);
     }
 
-    Places places() {
-        return Places.of(devices, ask(Engine::topology), read(Reports::drains));
+    NetworkNames names() {
+        return NetworkNames.of(devices, ask(Engine::topology), read(Reports::drains));
     }
 }

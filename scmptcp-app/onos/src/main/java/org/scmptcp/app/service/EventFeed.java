@@ -21,11 +21,11 @@ public final class EventFeed {
     /** A client in JavaScript counts exactly through 900,000 terms. */
     static final long EVENTS_PER_TERM = 10_000_000_000L;
 
-    private final EngineAccess desk;
+    private final EngineAccess access;
     private final long base;
 
-    public EventFeed(EngineAccess desk, long term) {
-        this.desk = desk;
+    public EventFeed(EngineAccess access, long term) {
+        this.access = access;
         base = Math.max(0, term - 1) * EVENTS_PER_TERM;
     }
 
@@ -35,7 +35,8 @@ public final class EventFeed {
         Predicate<Event> filter = query.connection().map(this::ofConnection).orElse(event -> true)
                 .and(query.link().map(this::ofPlace).orElse(event -> true));
         long after = query.after().orElse(base) - base;
-        EventLog.Excerpt excerpt = desk.read(reports -> reports.eventsAfter(after <= reports.lastEvent() ? after : 0));
+        EventLog.Excerpt excerpt =
+                access.read(reports -> reports.eventsAfter(after <= reports.lastEvent() ? after : 0));
         List<Event> found = excerpt.events().filter(event -> wanted.test(event.kind)).filter(filter).collect(toList());
         int extra = Math.max(0, found.size() - query.limit());
         boolean more = query.after().isPresent() && extra > 0;
@@ -49,23 +50,23 @@ public final class EventFeed {
     /** An id need not be on record any more. */
     private Predicate<Event> ofConnection(String name) {
         Optional<String> id = Optional.of(name.matches("\\p{XDigit}{16}")
-                ? name : desk.read(reports -> reports.connection(name)).id());
+                ? name : access.read(reports -> reports.connection(name)).id());
         return event -> event.connectionId.equals(id);
     }
 
     private Predicate<Event> ofPlace(String text) {
-        Places places = desk.places();
-        Predicate<String> test = places.findSwitch("link", text).<Predicate<String>>map(
+        NetworkNames names = access.names();
+        Predicate<String> test = names.findSwitch("link", text).<Predicate<String>>map(
                 id -> place -> place.equals(id) || place.startsWith(id + "/") || place.contains("-" + id + "/"))
                 .orElseGet(() -> {
-                    Port port = places.port("link", text);
+                    Port port = names.port("link", text);
                     return place -> place.startsWith(port + "-") || place.endsWith("-" + port);
                 });
         return event -> event.place.filter(test).isPresent();
     }
 
     private EventInfo info(Event event) {
-        return EventInfo.builder().number(base + event.number).timeMs(desk.clock.timeMs(event.atMs))
+        return EventInfo.builder().number(base + event.number).timeMs(access.clock.timeMs(event.atMs))
                 .kind(event.kind).severity(event.kind.severity())
                 .connectionId(event.connectionId).flow(event.tuple.map(Translation::flow)).link(event.place)
                 .cause(event.cause).message(event.message()).build();

@@ -21,16 +21,16 @@ import org.scmptcp.engine.wire.Frame;
 
 /** Asks the engine why flows go the way they do: one flow at a time, so that handshakes get their turn in between. */
 final class Explanations {
-    private final EngineAccess desk;
+    private final EngineAccess access;
 
-    Explanations(EngineAccess desk) {
-        this.desk = desk;
+    Explanations(EngineAccess access) {
+        this.access = access;
     }
 
     Explanation of(String name) {
-        Connection connection = desk.read(reports -> reports.connection(name));
+        Connection connection = access.read(reports -> reports.connection(name));
         List<FlowReport> flows = connection.subflows().stream()
-                .map(subflow -> desk.read(reports -> reports.explain(connection, subflow.ends()))).collect(toList());
+                .map(subflow -> access.read(reports -> reports.explain(connection, subflow.ends()))).collect(toList());
         List<Route> routes = flows.stream().flatMap(flow -> flow.current().stream()).map(FlowReport.Candidate::route)
                 .collect(toList());
         String summary = Words.count(routes.size(), "subflow") + " with rules, on "
@@ -41,12 +41,12 @@ final class Explanations {
     }
 
     Explanation of(String name, int srcPort) {
-        return single(desk.read(
+        return single(access.read(
                 reports -> reports.explain(reports.connection(name), reports.subflow(name, srcPort).ends())));
     }
 
     Explanation of(FlowId id) {
-        return single(desk.read(reports -> reports.explain(Translation.tuple(id, Frame.UNTAGGED))));
+        return single(access.read(reports -> reports.explain(Translation.tuple(id, Frame.UNTAGGED))));
     }
 
     private Explanation single(FlowReport flow) {
@@ -55,7 +55,7 @@ final class Explanations {
 
     private FlowExplanation translate(FlowReport flow) {
         List<PathDecision> history = flow.changes().stream().map(change -> PathDecision.of(
-                desk.clock.timeMs(change.atMs()), change.label(), change.policy().toString(),
+                access.clock.timeMs(change.atMs()), change.label(), change.policy().toString(),
                 Translation.path(change.route()), change.expectedBps(), Optional.of(change.limitingLink().toString()),
                 change.reason())).collect(toImmutableList());
         return FlowExplanation.builder().flow(Translation.flow(flow.tuple())).connectionId(flow.connectionId())

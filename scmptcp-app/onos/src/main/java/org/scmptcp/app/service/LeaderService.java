@@ -39,7 +39,7 @@ import org.scmptcp.engine.settings.Setting;
 
 /** The leader's answers. {@link ServiceProxy} brings it the calls of every node. */
 public final class LeaderService implements ScmptcpService {
-    private final EngineAccess desk;
+    private final EngineAccess access;
     private final PinsAndDrains orders;
     private final PlanManager plans;
     private final EventFeed events;
@@ -48,9 +48,9 @@ public final class LeaderService implements ScmptcpService {
     private final SettingsBinder settings;
     private final Listeners listeners;
 
-    public LeaderService(EngineAccess desk, PinsAndDrains orders, PlanManager plans, EventFeed events,
+    public LeaderService(EngineAccess access, PinsAndDrains orders, PlanManager plans, EventFeed events,
             NetworkReport networkReport, StatusReport status, SettingsBinder settings, Listeners listeners) {
-        this.desk = desk;
+        this.access = access;
         this.orders = orders;
         this.plans = plans;
         this.events = events;
@@ -67,22 +67,22 @@ public final class LeaderService implements ScmptcpService {
 
     @Override
     public List<ConnectionInfo> connections() {
-        return new Listing(desk.census()).all();
+        return new ConnectionListing(access.snapshot()).all();
     }
 
     @Override
     public Page<ConnectionInfo> connections(Query query) {
-        return new Listing(desk.census()).connections(query, desk.places());
+        return new ConnectionListing(access.snapshot()).connections(query, access.names());
     }
 
     @Override
     public Page<SubflowInfo> subflows(Query query) {
-        return new Listing(desk.census()).subflows(query, desk.places());
+        return new ConnectionListing(access.snapshot()).subflows(query, access.names());
     }
 
     @Override
     public ConnectionInfo connection(String connection) {
-        return new Listing(desk.read(reports -> reports.census(connection))).all().get(0);
+        return new ConnectionListing(access.read(reports -> reports.snapshot(connection))).all().get(0);
     }
 
     @Override
@@ -102,8 +102,8 @@ public final class LeaderService implements ScmptcpService {
 
     @Override
     public List<Sample> history(long afterMs) {
-        return desk.read(Reports::history).stream()
-                .map(totals -> Sample.of(desk.clock.timeMs(totals.timeMs()), totals.rateBps(), totals.mptcpBps(),
+        return access.read(Reports::history).stream()
+                .map(totals -> Sample.of(access.clock.timeMs(totals.timeMs()), totals.rateBps(), totals.mptcpBps(),
                         totals.connections(), totals.subflows(), totals.flows(), totals.bottlenecks()))
                 .filter(sample -> sample.timeMs() > afterMs).collect(toList());
     }
@@ -125,22 +125,22 @@ public final class LeaderService implements ScmptcpService {
 
     @Override
     public Observation observation() {
-        return Estimate.of(desk.read(Reports::sightings));
+        return SampleEstimate.of(access.read(Reports::samples));
     }
 
     @Override
     public Explanation explain(String connection) {
-        return new Explanations(desk).of(connection);
+        return new Explanations(access).of(connection);
     }
 
     @Override
     public Explanation explain(String connection, int srcPort) {
-        return new Explanations(desk).of(connection, srcPort);
+        return new Explanations(access).of(connection, srcPort);
     }
 
     @Override
     public Explanation explain(FlowId flow) {
-        return new Explanations(desk).of(flow);
+        return new Explanations(access).of(flow);
     }
 
     @Override
@@ -156,25 +156,25 @@ public final class LeaderService implements ScmptcpService {
 
     @Override
     public List<DeviceId> path(List<String> switches) {
-        Places places = desk.places();
-        return switches.stream().map(text -> places.findSwitch("path", text).orElseThrow(() ->
+        NetworkNames names = access.names();
+        return switches.stream().map(text -> names.findSwitch("path", text).orElseThrow(() ->
                 new ScmptcpException.BadInput("path", "no switch has the id or name " + Setting.quote(text))))
                 .map(DeviceId::deviceId).collect(toList());
     }
 
     @Override
     public void open(String connection, int srcPort, int count, Optional<Integer> addressId, boolean backup) {
-        desk.call((engine, nowMs) -> engine.open(nowMs, connection, srcPort, count, addressId, backup));
+        access.call((engine, nowMs) -> engine.open(nowMs, connection, srcPort, count, addressId, backup));
     }
 
     @Override
     public void close(String connection, int srcPort) {
-        desk.call((engine, nowMs) -> engine.close(nowMs, connection, srcPort));
+        access.call((engine, nowMs) -> engine.close(nowMs, connection, srcPort));
     }
 
     @Override
     public void reroute(String connection, int srcPort, List<DeviceId> path) {
-        desk.call((engine, nowMs) -> engine.reroute(nowMs, connection, srcPort, Translation.switches(path)));
+        access.call((engine, nowMs) -> engine.reroute(nowMs, connection, srcPort, Translation.switches(path)));
     }
 
     @Override

@@ -40,16 +40,16 @@ import org.scmptcp.engine.topology.Topology;
 
 /** Describes the links, the bottlenecks and the topology, from the engine's loads and ONOS's annotations. */
 public final class NetworkReport {
-    private final EngineAccess desk;
+    private final EngineAccess access;
     private final DeviceService devices;
     private final HostService hosts;
     private final NetworkConfigService configs;
     /** Only for the engine's thread. */
     private final Supplier<List<Link>> linksWithoutCapacity;
 
-    public NetworkReport(EngineAccess desk, DeviceService devices, HostService hosts, NetworkConfigService configs,
+    public NetworkReport(EngineAccess access, DeviceService devices, HostService hosts, NetworkConfigService configs,
             Supplier<List<Link>> linksWithoutCapacity) {
-        this.desk = desk;
+        this.access = access;
         this.devices = devices;
         this.hosts = hosts;
         this.configs = configs;
@@ -57,16 +57,16 @@ public final class NetworkReport {
     }
 
     List<LinkInfo> links() {
-        return infos(desk.read(Reports::links).stream().filter(NetworkReport::isBetweenSwitches));
+        return infos(access.read(Reports::links).stream().filter(NetworkReport::isBetweenSwitches));
     }
 
     List<Bottleneck> bottlenecks() {
-        List<LinkSnapshot> full = desk.read(Reports::links).stream().filter(LinkSnapshot::isBottleneck)
+        List<LinkSnapshot> full = access.read(Reports::links).stream().filter(LinkSnapshot::isBottleneck)
                 .sorted(Comparator.comparingLong(link -> -link.congestedForMs)).collect(toList());
         if (full.isEmpty()) {
             return List.of();
         }
-        Listing listing = new Listing(desk.census());
+        ConnectionListing listing = new ConnectionListing(access.snapshot());
         ListMultimap<LinkName, SubflowSnapshot> users =
                 listing.users(full.stream().map(link -> link.name).collect(toSet()));
         Function<LinkSnapshot, LinkInfo> info = translation();
@@ -75,9 +75,9 @@ public final class NetworkReport {
     }
 
     TopologyInfo topology() {
-        Topology topology = desk.ask(Engine::topology);
-        List<LinkSnapshot> links = desk.read(Reports::links);
-        Set<String> drained = desk.read(Reports::drains).stream().map(Drain::id).collect(toSet());
+        Topology topology = access.ask(Engine::topology);
+        List<LinkSnapshot> links = access.read(Reports::links);
+        Set<String> drained = access.read(Reports::drains).stream().map(Drain::id).collect(toSet());
         List<HostInfo> attached = Lists.newArrayList(hosts.getHosts()).stream()
                 .filter(host -> !host.locations().isEmpty()
                         && topology.hostPorts().contains(Translation.port(host.location())))
@@ -108,7 +108,7 @@ public final class NetworkReport {
     }
 
     private Function<LinkSnapshot, LinkInfo> translation() {
-        Set<Port> guessed = desk.ask(engine -> linksWithoutCapacity.get()).stream().map(Link::src).collect(toSet());
+        Set<Port> guessed = access.ask(engine -> linksWithoutCapacity.get()).stream().map(Link::src).collect(toSet());
         return link -> {
             ConnectPoint src = Translation.point(link.name.src());
             return LinkInfo.builder().kind(link.name.kind())

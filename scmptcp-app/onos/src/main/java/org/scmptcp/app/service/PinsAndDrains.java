@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
 /** The operator's pins and drains. Each change is checked, then stored, and only then given to the engine. */
 public final class PinsAndDrains {
     private final Logger log = LoggerFactory.getLogger(getClass());
-    private final EngineAccess desk;
+    private final EngineAccess access;
     private final ConfigFile file;
     /** For the engine's thread only. */
     private final IntSupplier plainRulesPending;
@@ -38,8 +38,8 @@ public final class PinsAndDrains {
     private StoredOrders stored;
     private volatile Warning trouble;
 
-    public PinsAndDrains(EngineAccess desk, ConfigFile file, IntSupplier plainRulesPending) {
-        this.desk = desk;
+    public PinsAndDrains(EngineAccess access, ConfigFile file, IntSupplier plainRulesPending) {
+        this.access = access;
         this.file = file;
         this.plainRulesPending = plainRulesPending;
     }
@@ -53,8 +53,8 @@ public final class PinsAndDrains {
             report(WarningKind.ORDERS_UNREADABLE.warning(file.problem("read", e)));
             return Optional.empty();
         }
-        read.drains().forEach(drain -> desk.call((engine, nowMs) -> engine.drain(nowMs, drain)));
-        read.pins().forEach(pin -> desk.call((engine, nowMs) -> engine.pin(nowMs, pin)));
+        read.drains().forEach(drain -> access.call((engine, nowMs) -> engine.drain(nowMs, drain)));
+        read.pins().forEach(pin -> access.call((engine, nowMs) -> engine.pin(nowMs, pin)));
         stored = read;
         trouble = null;
         return Optional.of(read.observing());
@@ -79,15 +79,16 @@ public final class PinsAndDrains {
 
     synchronized PinInfo pin(String connection, int srcPort, List<DeviceId> path) {
         List<String> switches = Translation.switches(path);
-        Pin pin = desk.ask(engine -> engine.draftPin(connection, srcPort, switches, System.currentTimeMillis()));
+        Pin pin = access.ask(engine -> engine.draftPin(connection, srcPort, switches, System.currentTimeMillis()));
         changePins(pin.tuple(), Stream.of(pin));
-        desk.call((engine, nowMs) -> engine.pin(nowMs, pin));
-        return desk.read(Reports::pinStates).stream().filter(state -> state.pin().equals(pin)).map(PinsAndDrains::info)
-                .findAny().orElseThrow(() -> new ScmptcpException.Conflict("srcPort", "the subflow has just ended"));
+        access.call((engine, nowMs) -> engine.pin(nowMs, pin));
+        return access.read(Reports::pinStates).stream().filter(state -> state.pin().equals(pin))
+                .map(PinsAndDrains::info).findAny()
+                .orElseThrow(() -> new ScmptcpException.Conflict("srcPort", "the subflow has just ended"));
     }
 
     synchronized void unpin(String connection, int srcPort) {
-        Tuple tuple = desk.read(reports -> reports.subflow(connection, srcPort)).ends().tuple();
+        Tuple tuple = access.read(reports -> reports.subflow(connection, srcPort)).ends().tuple();
         unpin("srcPort", pinned -> pinned.canonical().equals(tuple.canonical()));
     }
 
@@ -96,19 +97,19 @@ public final class PinsAndDrains {
     }
 
     private void unpin(String field, Predicate<Tuple> test) {
-        Tuple tuple = desk.read(Reports::pins).stream().map(Pin::tuple).filter(test).findFirst()
+        Tuple tuple = access.read(Reports::pins).stream().map(Pin::tuple).filter(test).findFirst()
                 .orElseThrow(() -> new ScmptcpException.NotFound(field, "that subflow is not pinned"));
         changePins(tuple, Stream.empty());
-        desk.call((engine, nowMs) -> engine.unpin(nowMs, tuple));
+        access.call((engine, nowMs) -> engine.unpin(nowMs, tuple));
     }
 
     List<PinInfo> pins() {
-        return desk.read(Reports::pinStates).stream().map(PinsAndDrains::info).collect(toList());
+        return access.read(Reports::pinStates).stream().map(PinsAndDrains::info).collect(toList());
     }
 
     synchronized DrainInfo drain(String target) {
-        Drain drain = desk.places().drain("target", target, System.currentTimeMillis());
-        desk.ask(engine -> {
+        Drain drain = access.names().drain("target", target, System.currentTimeMillis());
+        access.ask(engine -> {
             engine.checkDrain(drain);
             return null;
         });
@@ -116,7 +117,7 @@ public final class PinsAndDrains {
         if (now.drains().stream().map(Drain::id).noneMatch(drain.id()::equals)) {
             storeOrRefuse(StoredOrders.of(now.observing(), now.pins(),
                     Stream.concat(now.drains().stream(), Stream.of(drain)).collect(toList())));
-            desk.call((engine, nowMs) -> engine.drain(nowMs, drain));
+            access.call((engine, nowMs) -> engine.drain(nowMs, drain));
         }
         return drains().stream().filter(info -> info.id().equals(drain.id())).findAny().orElseThrow();
     }
@@ -124,17 +125,17 @@ public final class PinsAndDrains {
     synchronized void restore(String target) {
         StoredOrders now = present();
         String id = now.drains().stream().map(Drain::id).filter(each -> each.equals(target)).findAny()
-                .orElseGet(() -> desk.places().drain("target", target, 0).id());
+                .orElseGet(() -> access.names().drain("target", target, 0).id());
         List<Drain> rest = now.drains().stream().filter(drain -> !drain.id().equals(id)).collect(toList());
         if (rest.size() == now.drains().size()) {
             throw new ScmptcpException.NotFound("target", id + " is not drained");
         }
         storeOrRefuse(StoredOrders.of(now.observing(), now.pins(), rest));
-        desk.call((engine, nowMs) -> engine.restore(nowMs, id));
+        access.call((engine, nowMs) -> engine.restore(nowMs, id));
     }
 
     List<DrainInfo> drains() {
-        return desk.read(reports -> reports.drainStates(plainRulesPending.getAsInt() > 0));
+        return access.read(reports -> reports.drainStates(plainRulesPending.getAsInt() > 0));
     }
 
     private static PinInfo info(PinSnapshot state) {
@@ -144,7 +145,7 @@ public final class PinsAndDrains {
     }
 
     private StoredOrders present() {
-        return desk.ask(engine -> StoredOrders.of(engine.settings().get(Settings.MODE) == Mode.OBSERVE,
+        return access.ask(engine -> StoredOrders.of(engine.settings().get(Settings.MODE) == Mode.OBSERVE,
                 engine.reports().pins(), engine.reports().drains()));
     }
 

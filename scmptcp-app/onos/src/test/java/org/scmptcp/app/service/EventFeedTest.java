@@ -23,12 +23,12 @@ import org.scmptcp.engine.operate.EventLog;
 
 class EventFeedTest {
     private final Rig rig = new Rig();
-    private EventFeed feed = new EventFeed(rig.desk, 1);
+    private EventFeed feed = new EventFeed(rig.access, 1);
     private final Listeners listeners = new Listeners(query -> feed.read(query));
 
     /** Makes two events. */
     private void drainAndRestore(Drain drain) {
-        rig.desk.ask(engine -> {
+        rig.access.ask(engine -> {
             engine.drain(Time.nowMs(), drain);
             return engine.restore(Time.nowMs(), drain.id());
         });
@@ -66,7 +66,7 @@ class EventFeedTest {
     @Test
     void aClientReadsOnUnderTheNextLeader() {
         drainAndRestore(Drain.ofSwitch("of:2", 0));
-        feed = new EventFeed(rig.desk, 3);
+        feed = new EventFeed(rig.access, 3);
         assertEquals("[20000000001, 20000000002] next 20000000002 missed", read("after=1"));
         assertEquals("[20000000002] next 20000000002", read("after=20000000001"));
     }

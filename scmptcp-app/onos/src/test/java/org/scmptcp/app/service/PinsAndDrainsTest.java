@@ -44,7 +44,7 @@ class PinsAndDrainsTest {
         rig = new Rig();
         rig.loop.run(() -> rig.store.put(
                 Rig.connection(1, Rig.subflow(Rig.ends(1, 5000), SubflowInfo.State.IDLE, Rig.ROUTE))));
-        PinsAndDrains orders = new PinsAndDrains(rig.desk, Rig.file(path()), () -> plainRulesPending);
+        PinsAndDrains orders = new PinsAndDrains(rig.access, Rig.file(path()), () -> plainRulesPending);
         orders.load();
         return orders;
     }
@@ -60,7 +60,7 @@ class PinsAndDrainsTest {
         PinInfo pin = orders.pin(ID, 5000, List.of());
         List<DrainInfo> drains = List.of(orders.drain("of:2/1"), orders.drain("of:1"));
         assertEquals(drains.get(0), orders.drain("of:1-of:2"));
-        rig.desk.call((engine, nowMs) ->
+        rig.access.call((engine, nowMs) ->
                 engine.settingsChanged(nowMs, Settings.DEFAULTS.with(Settings.MODE, "observe")));
         orders.sync();
 
@@ -72,7 +72,7 @@ class PinsAndDrainsTest {
                 List.of(pin.flow(), pin.path(), pin.sinceMs()), List.of(again.flow(), again.path(), again.sinceMs()));
 
         later.unpin(FlowId.parse("10.2.0.1:80", "10.1.0.1:5000"));
-        rig.desk.call((engine, nowMs) -> engine.topologyChanged(nowMs, Topology.EMPTY));
+        rig.access.call((engine, nowMs) -> engine.topologyChanged(nowMs, Topology.EMPTY));
         later.restore("of:2/1");
         later.restore("of:1");
         assertRefused(ScmptcpException.Kind.NOT_FOUND, "srcPort", () -> later.unpin(ID, 5000));
@@ -117,7 +117,7 @@ class PinsAndDrainsTest {
     void drainIsNotEmptyInTheModeObserve() {
         PinsAndDrains orders = boot();
         assertEquals(DrainInfo.State.EMPTY, orders.drain("of:1").state());
-        rig.desk.call((engine, nowMs) ->
+        rig.access.call((engine, nowMs) ->
                 engine.settingsChanged(nowMs, Settings.DEFAULTS.with(Settings.MODE, "observe")));
         assertEquals(DrainInfo.State.DRAINING, orders.drains().get(0).state());
     }

@@ -44,7 +44,7 @@ public final class Rig implements AutoCloseable {
 
     public final ConnectionStore store = new MemoryConnectionStore();
     public final EngineLoop loop = Loops.of(new Engine("node", store));
-    public final EngineAccess desk = new EngineAccess(loop, mock(DeviceService.class));
+    public final EngineAccess access = new EngineAccess(loop, mock(DeviceService.class));
 
     public Rig() {
         loop.start(mock(Dataplane.class));

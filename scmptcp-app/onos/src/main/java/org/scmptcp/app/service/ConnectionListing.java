@@ -40,10 +40,10 @@ import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Tuple;
 
 /** Filters, sorts and pages the connections, away from the engine's thread. Only what is returned is converted. */
-final class Listing {
+final class ConnectionListing {
     private final ConnectionsSnapshot snapshot;
 
-    Listing(ConnectionsSnapshot snapshot) {
+    ConnectionListing(ConnectionsSnapshot snapshot) {
         this.snapshot = snapshot;
     }
 
@@ -52,15 +52,15 @@ final class Listing {
         return snapshot.connections.stream().map(each -> info(each, rows.get(each.id()))).collect(toList());
     }
 
-    Page<ConnectionInfo> connections(Query query, Places places) {
-        Predicate<SubflowSnapshot> filter = filter(query, places);
+    Page<ConnectionInfo> connections(Query query, NetworkNames names) {
+        Predicate<SubflowSnapshot> filter = filter(query, names);
         return page(query, Multimaps.asMap(byConnection()).values().stream()
                         .filter(rows -> rows.stream().anyMatch(filter)),
                 row -> row.connectionAgeMs, rows -> info(rows.get(0).connection, rows));
     }
 
-    Page<SubflowInfo> subflows(Query query, Places places) {
-        return page(query, snapshot.subflows.stream().filter(filter(query, places)).map(List::of),
+    Page<SubflowInfo> subflows(Query query, NetworkNames names) {
+        return page(query, snapshot.subflows.stream().filter(filter(query, names)).map(List::of),
                 row -> row.ageMs, rows -> info(rows.get(0)));
     }
 
@@ -134,9 +134,10 @@ final class Listing {
         return (char) address.length + new String(address, StandardCharsets.ISO_8859_1) + (char) tuple.srcPort();
     }
 
-    private Predicate<SubflowSnapshot> filter(Query query, Places places) {
+    private Predicate<SubflowSnapshot> filter(Query query, NetworkNames names) {
         List<Predicate<SubflowSnapshot>> tests = new ArrayList<>();
-        query.connection().ifPresent(name -> tests.add(row -> names(row.connection).anyMatch(name::equalsIgnoreCase)));
+        query.connection()
+                .ifPresent(name -> tests.add(row -> idAndTokens(row.connection).anyMatch(name::equalsIgnoreCase)));
         query.address().ifPresent(prefix -> {
             Address address = Address.of(prefix.address().toOctets());
             tests.add(row -> address.sharesPrefix(row.tuple().src(), prefix.prefixLength())
@@ -144,14 +145,14 @@ final class Listing {
         });
         query.port()
                 .ifPresent(port -> tests.add(row -> row.tuple().srcPort() == port || row.tuple().dstPort() == port));
-        query.switchId().map(text -> places.switchId("switch", text))
+        query.switchId().map(text -> names.switchId("switch", text))
                 .ifPresent(id -> tests.add(row -> row.subflow.route().switches().contains(id)));
-        query.link().map(text -> places.port("link", text))
+        query.link().map(text -> names.port("link", text))
                 .ifPresent(port -> tests.add(row -> uses(row.subflow.route(), port)));
         query.state().ifPresent(state -> tests.add(row -> row.subflow.state() == state));
         query.pinned().ifPresent(pinned -> tests.add(row -> isPinned(row) == pinned));
         query.search().map(text -> List.of(text.toLowerCase(Locale.ROOT).strip().split("\\s+")))
-                .ifPresent(words -> tests.add(row -> words.stream().allMatch(text(row, places)::contains)));
+                .ifPresent(words -> tests.add(row -> words.stream().allMatch(text(row, names)::contains)));
         return tests.stream().reduce(row -> true, Predicate::and);
     }
 
@@ -160,7 +161,7 @@ final class Listing {
                 .anyMatch(at -> route.inPort(at).equals(port) || route.outPort(at).equals(port));
     }
 
-    private static Stream<String> names(Connection connection) {
+    private static Stream<String> idAndTokens(Connection connection) {
         return Stream.concat(Stream.of(connection.id()), Stream.of(connection.clientToken(), connection.serverToken())
                 .flatMap(Optional::stream).map(Json::token));
     }
@@ -174,10 +175,10 @@ final class Listing {
     }
 
     /** All that a search looks at. */
-    private String text(SubflowSnapshot row, Places places) {
+    private String text(SubflowSnapshot row, NetworkNames names) {
         StringBuilder text = new StringBuilder().append(row.tuple()).append(' ').append(row.subflow.state());
-        names(row.connection).forEach(name -> text.append(' ').append(name));
-        row.subflow.route().switches().forEach(id -> text.append(' ').append(id).append(' ').append(places.name(id)));
+        idAndTokens(row.connection).forEach(name -> text.append(' ').append(name));
+        row.subflow.route().switches().forEach(id -> text.append(' ').append(id).append(' ').append(names.name(id)));
         return text.append(isPinned(row) ? " pinned" : "").toString().toLowerCase(Locale.ROOT);
     }
 

@@ -23,7 +23,7 @@ import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Topology;
 
 /** Reads the ways in which an operator names switches and links. A link is known by the port at either end. */
-final class Places {
+final class NetworkNames {
     private static final int MAX_LENGTH = 512;
     private static final Pattern PORT = Pattern.compile("(.+?)/(\\d{1,10})(?:-(.+))?");
     private static final String HOST = "host";
@@ -33,13 +33,13 @@ final class Places {
     private final List<Link> links;
 
     /** The links are given in both directions. */
-    Places(Map<String, String> names, List<Link> links) {
+    NetworkNames(Map<String, String> names, List<Link> links) {
         this.names = names;
         this.links = links;
     }
 
     /** The drained links and switches can be named even while they are down. */
-    static Places of(DeviceService devices, Topology topology, List<Drain> drains) {
+    static NetworkNames of(DeviceService devices, Topology topology, List<Drain> drains) {
         Map<String, String> names = new HashMap<>();
         List<Link> links = topology.edges().stream().map(Edge::link).collect(toList());
         for (Drain drain : drains) {
@@ -50,7 +50,7 @@ final class Places {
         Iterables.filter(devices.getDevices(), TopologyReader::isOurs).forEach(device -> names.put(
                 device.id().toString(),
                 Objects.toString(device.annotations().value(AnnotationKeys.NAME), device.id().toString())));
-        return new Places(names, links.stream().distinct().collect(toList()));
+        return new NetworkNames(names, links.stream().distinct().collect(toList()));
     }
 
     String name(String switchId) {

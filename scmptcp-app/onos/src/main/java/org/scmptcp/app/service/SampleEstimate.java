@@ -22,21 +22,21 @@ import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.wire.Tuple;
 
 /** Adds up sFlow's packet samples, and says what they leave unseen. */
-final class Estimate {
+final class SampleEstimate {
     /** The half-width of a 95% interval is this over the root of the number of samples. */
     private static final double ERROR_PERCENT = 196;
 
     private final SampleWindow seen;
     private final Map<Tuple, List<SampledPacket>> byFlow;
 
-    private Estimate(SampleWindow seen) {
+    private SampleEstimate(SampleWindow seen) {
         this.seen = seen;
         byFlow = seen.all().stream().filter(each -> each.tuple().isPresent())
                 .collect(groupingBy(each -> each.tuple().orElseThrow(), LinkedHashMap::new, toList()));
     }
 
     static Observation of(SampleWindow seen) {
-        return new Estimate(seen).observation();
+        return new SampleEstimate(seen).observation();
     }
 
     private Observation observation() {
@@ -100,7 +100,7 @@ final class Estimate {
         return seen.all().stream().filter(each -> each.kind() == kind);
     }
 
-    private double bps(Stream<SampledPacket> sightings) {
-        return sightings.mapToDouble(SampledPacket::bytes).sum() * 8000 / seen.windowMs();
+    private double bps(Stream<SampledPacket> samples) {
+        return samples.mapToDouble(SampledPacket::bytes).sum() * 8000 / seen.windowMs();
     }
 }

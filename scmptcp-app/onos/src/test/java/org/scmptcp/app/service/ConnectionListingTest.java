@@ -32,15 +32,16 @@ import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
 
-class ListingTest {
+class ConnectionListingTest {
     private static final int COUNT = 10_000;
     private static final Route LOCAL = Route.of(Port.of("of:1", 8), List.of(), Port.of("of:1", 9));
-    private static final Places PLACES = new Places(Map.of("of:1", "Left", "of:2", "Right"), List.of(Rig.LINK));
-    private static final ConnectionsSnapshot CENSUS = census();
-    private static final Listing LISTING = new Listing(CENSUS);
+    private static final NetworkNames NAMES =
+            new NetworkNames(Map.of("of:1", "Left", "of:2", "Right"), List.of(Rig.LINK));
+    private static final ConnectionsSnapshot SNAPSHOT = snapshot();
+    private static final ConnectionListing LISTING = new ConnectionListing(SNAPSHOT);
 
     /** Connection n has a subflow across the link at n bit/s. Every tenth has an idle one within a switch too. */
-    private static ConnectionsSnapshot census() {
+    private static ConnectionsSnapshot snapshot() {
         List<Connection> connections = new ArrayList<>();
         List<SubflowSnapshot> subflows = new ArrayList<>();
         for (int n = 0; n < COUNT; n++) {
@@ -68,28 +69,28 @@ class ListingTest {
         "connection=000000000000000A,1,2", "search=10.1.0.20: RIGHT,1,1"})
     void filtersCountWhatMatches(String text, int connections, int subflows) {
         assertEquals(List.of(connections, subflows), List.of(
-                LISTING.connections(query(text), PLACES).total(), LISTING.subflows(query(text), PLACES).total()));
+                LISTING.connections(query(text), NAMES).total(), LISTING.subflows(query(text), NAMES).total()));
     }
 
     @ParameterizedTest
     @CsvSource({"sort=rate&order=desc,9997", "sort=age,9997", "sort=src&order=desc,9997", "sort=id,2",
         "order=desc,9997", "sort=subflows&order=desc,20"})
     void pageIsCutFromTheSortedWhole(String text, int first) {
-        List<ConnectionInfo> page = LISTING.connections(query(text + "&offset=2&limit=3"), PLACES).items();
+        List<ConnectionInfo> page = LISTING.connections(query(text + "&offset=2&limit=3"), NAMES).items();
         assertEquals(List.of(3, first), List.of(page.size(), Integer.parseInt(page.get(0).id(), 16)));
     }
 
     @Test
     void connectionIsFoundByItsTokenAndShowsNoKey() {
-        Connection seventh = CENSUS.connections.get(7);
+        Connection seventh = SNAPSHOT.connections.get(7);
         JsonNode json = Json.connections(
-                LISTING.connections(query("connection=" + Json.token(seventh.serverToken().orElseThrow())), PLACES));
+                LISTING.connections(query("connection=" + Json.token(seventh.serverToken().orElseThrow())), NAMES));
         assertEquals("[1, 7, 5.0, true, 9993, \"of:1/1-of:2/1\"]", Stream.of("/total", "/connections/0/rateBps",
                 "/connections/0/delayMs", "/connections/0/pinned", "/connections/0/ageMs",
                 "/connections/0/subflows/0/links/0").map(json::at).collect(toList()).toString());
         long key = seventh.serverKey().orElseThrow().secret();
         assertFalse(json.toString().contains(Long.toHexString(key)) || json.toString().contains(Long.toString(key)));
-        assertRefused(ScmptcpException.Kind.NOT_FOUND, "switch", () -> LISTING.subflows(query("switch=x"), PLACES));
+        assertRefused(ScmptcpException.Kind.NOT_FOUND, "switch", () -> LISTING.subflows(query("switch=x"), NAMES));
     }
 
     @Test

@@ -15,8 +15,9 @@ import org.scmptcp.app.testing.Rig;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 
-class PlacesTest {
-    private final Places places = new Places(Map.of("of:1", "core-a", "of:2", "b", "of:3", "twin", "of:4", "twin"),
+class NetworkNamesTest {
+    private final NetworkNames names = new NetworkNames(
+            Map.of("of:1", "core-a", "of:2", "b", "of:3", "twin", "of:4", "twin"),
             Stream.of(Rig.LINK, Link.of(Port.of("of:2", 2), Port.of("of:3", 1)),
                     Link.of(Port.of("of:2", 3), Port.of("of:3", 2)))
                     .flatMap(link -> Stream.of(link, link.reversed())).collect(toList()));
@@ -24,19 +25,19 @@ class PlacesTest {
     @ParameterizedTest
     @ValueSource(strings = {"of:1/1", "b/1", "of:2/1-of:1/1", "core-a/1-b/1", "core-a-b", "of:2-core-a"})
     void linkHasManyNames(String name) {
-        assertEquals("of:1/1-of:2/1", places.drain("target", name, 0).id());
+        assertEquals("of:1/1-of:2/1", names.drain("target", name, 0).id());
     }
 
     @ParameterizedTest
     @CsvSource({"twin,CONFLICT", "b-of:3,CONFLICT", "of:1/1-of:3/1,NOT_FOUND", "of:1/9,NOT_FOUND", "c,NOT_FOUND",
         "'',NOT_FOUND", "of:1/99999999999999999999,NOT_FOUND", ",BAD_INPUT"})
     void otherNamesAreRefused(String name, ScmptcpException.Kind kind) {
-        assertRefused(kind, "target", () -> places.drain("target", name, 0));
+        assertRefused(kind, "target", () -> names.drain("target", name, 0));
     }
 
     @Test
     void accessLinkIsItsPort() {
-        assertEquals(Port.of("of:1", 9), places.port("link", "host-of:1/9"));
-        assertEquals(Port.of("of:1", 9), places.port("link", "of:1/9-host"));
+        assertEquals(Port.of("of:1", 9), names.port("link", "host-of:1/9"));
+        assertEquals(Port.of("of:1", 9), names.port("link", "of:1/9-host"));
     }
 }

@@ -12,20 +12,20 @@ import org.scmptcp.app.testing.Rig;
 import org.scmptcp.engine.operate.SampleWindow;
 import org.scmptcp.engine.operate.SampledPacket;
 
-class EstimateTest {
+class SampleEstimateTest {
     /** One that stands for 1 Mbit/s over ten seconds. */
-    private static SampledPacket sighting(SampledPacket.Kind kind, Integer port, Integer token) {
+    private static SampledPacket sample(SampledPacket.Kind kind, Integer port, Integer token) {
         return SampledPacket.of(0, kind, Optional.ofNullable(port).map(found -> Rig.ends(1, found).tuple()),
                 1_250_000, 1000, Optional.ofNullable(token));
     }
 
     @Test
     void addsUpEachKindAndSaysWhatItCannotSee() {
-        Observation seen = Estimate.of(SampleWindow.of(10_000, 10e6, List.of("of:2"), List.of(
-                sighting(SampledPacket.Kind.MPTCP, 1, 7), sighting(SampledPacket.Kind.OTHER_TCP, 1, null),
-                sighting(SampledPacket.Kind.MPTCP, 2, 7), sighting(SampledPacket.Kind.MPTCP, 3, null),
-                sighting(SampledPacket.Kind.OTHER_TCP, 4, null), sighting(SampledPacket.Kind.OTHER, null, null),
-                sighting(SampledPacket.Kind.CUT_SHORT, null, null))));
+        Observation seen = SampleEstimate.of(SampleWindow.of(10_000, 10e6, List.of("of:2"), List.of(
+                sample(SampledPacket.Kind.MPTCP, 1, 7), sample(SampledPacket.Kind.OTHER_TCP, 1, null),
+                sample(SampledPacket.Kind.MPTCP, 2, 7), sample(SampledPacket.Kind.MPTCP, 3, null),
+                sample(SampledPacket.Kind.OTHER_TCP, 4, null), sample(SampledPacket.Kind.OTHER, null, null),
+                sample(SampledPacket.Kind.CUT_SHORT, null, null))));
 
         assertEquals(List.of(4e6, 1e6, 1e6, 1e6, 0.4), List.of(
                 seen.mptcpBps(), seen.otherTcpBps(), seen.otherBps(), seen.unreadableBps(), seen.unexplainedShare()));
@@ -39,7 +39,7 @@ class EstimateTest {
 
     @Test
     void withoutSamplesNothingIsExplained() {
-        Observation seen = Estimate.of(SampleWindow.of(10_000, 1e6, List.of(), List.of()));
+        Observation seen = SampleEstimate.of(SampleWindow.of(10_000, 1e6, List.of(), List.of()));
         assertEquals(List.of(1.0, Optional.empty()), List.of(seen.unexplainedShare(), seen.samplingRate()));
     }
 }
