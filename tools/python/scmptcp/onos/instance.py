@@ -124,11 +124,10 @@ class Onos:
         """Kills ONOS. The next start empties its stores, so an orderly shutdown would only take longer."""
         self.kill()
 
-    def restart(self, *, keep_stores: bool = True) -> None:
+    def restart(self) -> None:
         """Kills it if it runs, and boots it from what it left. Returns when an application that was active answers.
 
-        Its config/ folder and applications always stay. Without `keep_stores` it loses Karaf's data folder, as in an
-        upgrade of ONOS, and with it a lone node's consistent stores. The earlier logs move to log-1/ and so on.
+        The earlier logs move to log-1/ and so on.
         """
         if not self._base.exists():
             raise LauncherError(f"no ONOS has been started in {self._root}")
@@ -137,9 +136,6 @@ class Onos:
         logs = self.log_path.parent
         logs.rename(self._root / f"log-{len(list(self._root.glob('log-*'))) + 1}")
         logs.mkdir()
-        if not keep_stores:
-            shutil.rmtree(self._base / "data")
-            (self._base / "data/tmp").mkdir(parents=True)
         # Switches and clients are waiting for it, and ONOS logs errors about some that come too early.
         self._errors_end_start = False
         with self.starting():
