@@ -103,7 +103,7 @@ bool routing_keep_mtus(const struct links *links, const struct place *hub, bool 
 {
 	static uint32_t kept[MAX_UPLINKS];
 	struct fib_routes present = { 0 }, wanted = { 0 };
-	struct fib_rules rules;
+	struct fib_rules rules = { 0 };
 	int error;
 
 	for (size_t i = 0; links && i < links->count; i++) {
@@ -112,7 +112,6 @@ bool routing_keep_mtus(const struct links *links, const struct place *hub, bool 
 	}
 	if (!changed)
 		return true;
-	rules.count = 0;
 	for (size_t i = 0; links && i < links->count; i++)
 		if (kept[i] && !links->all[i].absence)
 			narrow(&links->all[i], FIRST_MTU_TABLE + i, &hub->address, &wanted, &rules);

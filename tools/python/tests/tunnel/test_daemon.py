@@ -295,6 +295,7 @@ def test_wireguard_under_one_link_hides_mptcp_from_it(new_world, version, networ
     world = new_world(["bond", "bond"], version=version, rules=rules)
     [terminal], [host] = world.terminals, world.hosts
     host.ip(f"link set link1 mtu {link_mtu}")
+    world.hub_host.ip(f"link set t0link1 mtu {link_mtu}")
     middlebox(world, "middlebox", 'iifname "t0link1" reset tcp option mptcp')
     before = host.run(f"ip -{version} rule")
     until("the links", lambda: "cannot be used" not in run(terminal, "check").stdout)
