@@ -38,7 +38,7 @@ class ExtraSubflows:
         for transfer, connection in list(self._wanting.items()):
             live = transfer.subflows()
             pairs = len(connection.sender) * len(connection.receiver) or 1
-            if transfer.done or len(live) >= connection.subflows:
+            if transfer.done or transfer.fell_back or len(live) >= connection.subflows:
                 del self._wanting[transfer]
             elif len(live) >= pairs and self._asked_with.get(transfer) != len(live):
                 self._ask(transfer, live[len(live) % pairs].src_port, len(live))

@@ -12,7 +12,7 @@ TWO_PAIRS = Connection("A", ("1", "2"), ("3",), 0, 60, 10, subflows=5)
 
 
 class Sender:
-    done, client_token = False, "t"
+    done, fell_back, client_token = False, False, "t"
 
     def __init__(self, *ports):
         self.ports = list(ports)
