@@ -19,6 +19,7 @@ import org.scmptcp.engine.steering.CommandSender;
 import org.scmptcp.engine.steering.FlowLimits;
 import org.scmptcp.engine.steering.RoutePlanner;
 import org.scmptcp.engine.steering.SwitchTables;
+import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
@@ -150,16 +151,22 @@ public final class Admission {
 
     private void installDue() {
         for (Flow flow : delay.takeDue()) {
-            PathControl command = owed.remove(flow);
-            if (!flows.contains(flow)) {
+            Optional<PathControl> command = Optional.ofNullable(owed.remove(flow));
+            if (flows.contains(flow)) {
+                steering.start(flow);
+                command.ifPresent(late -> connections.subflowOf(flow).ifPresent(found -> send(flow, found, late)));
+            } else {
                 limits.refund(flow.route().source());
-                continue;
             }
-            steering.start(flow);
-            connections.subflowOf(flow).filter(subflow -> command != null && subflow.isLive()
-                    && commands.obstacle(connections.of(flow).orElseThrow(), subflow).isEmpty())
-                    .ifPresent(subflow -> commands.urge(
-                            flow.connectionId(), subflow, command, Optional.empty(), LATE_COMMAND_MS));
+        }
+    }
+
+    /** The subflows on which a close relied may have been told to close themselves. */
+    private void send(Flow flow, Subflow subflow, PathControl command) {
+        Connection connection = connections.of(flow).orElseThrow();
+        if (subflow.isLive() && commands.obstacle(connection, subflow).isEmpty()
+                && (command.opens() || commands.hasOther(connection, subflow))) {
+            commands.urge(connection.id(), subflow, command, Optional.empty(), LATE_COMMAND_MS);
         }
     }
 }

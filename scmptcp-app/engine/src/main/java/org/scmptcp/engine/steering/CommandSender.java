@@ -274,11 +274,14 @@ public final class CommandSender {
             // A link may end before counters can show the effect. What is left on it, the handover reports.
             takeAsObeyed(pending);
         } else if (moot) {
-            giveUp(pending, "the connection's subflows have changed");
+            reportGivenUp(pending, "the connection's subflows have changed");
+            takeAsObeyed(pending);
         } else if (pending.attempts == MAX_ATTEMPTS && env.nowMs() >= pending.dueAtMs) {
-            giveUp(pending, "it was sent " + MAX_ATTEMPTS + " times without effect. Check the host's agent");
+            reportGivenUp(pending, "it was sent " + MAX_ATTEMPTS + " times without effect. Check the host's agent");
+            finish(pending);
         } else if (env.nowMs() - pending.issuedAtMs >= env.setting(Settings.COMMAND_TIMEOUT_S) * 1000L) {
-            giveUp(pending, "the connection, or the rest of it, stayed idle for longer than commandTimeoutS");
+            reportGivenUp(pending, "the connection, or the rest of it, stayed idle for longer than commandTimeoutS");
+            takeAsObeyed(pending);
         } else if (isDue(pending) && isSafe(pending)) {
             tap(pending, connection.get());
         }
@@ -289,6 +292,7 @@ public final class CommandSender {
         note(Type.COMMAND_CONFIRMED, pending, () -> "The host obeyed " + pending + ".");
     }
 
+    /** A subflow that was told to close may be gone, so no later close relies on it until it has carried data again. */
     private void takeAsObeyed(PendingCommand pending) {
         if (pending.attempts > 0 && !pending.command.control().opens()) {
             connections.refused(pending.connectionId, pending.subject.ends());
@@ -330,12 +334,11 @@ public final class CommandSender {
         pending.tapped.clear();
     }
 
-    private void giveUp(PendingCommand pending, String cause) {
+    private void reportGivenUp(PendingCommand pending, String cause) {
         env.count(Counter.COMMAND_UNDELIVERED);
         String report = "Gave up " + pending + ": " + cause + ".";
         reports.put(pending, report);
         note(Type.COMMAND_GIVEN_UP, pending, () -> report);
-        finish(pending);
     }
 
     private void note(Type kind, PendingCommand pending, Supplier<String> message) {

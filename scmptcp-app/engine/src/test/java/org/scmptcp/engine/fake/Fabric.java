@@ -505,8 +505,12 @@ public final class Fabric {
         Header got = Header.of(frame);
         Header sent = Header.of(trip.sent);
         if (trip.source == null && sent.isLabel()) {
-            sent = Header.of(receiver.mac, senders.contains(got.srcMac()) ? got.srcMac() : 0,
-                    Label.in(sent.dstMac()).vlan());
+            Label label = Label.in(sent.dstMac());
+            // A switch that has lost its rule for the label's station floods the frame to others too.
+            boolean named = label.stationId() == stationIds.getOrDefault(
+                    Station.of(got.dstMac(), label.vlan()), Label.usualStationId(got.dstMac()));
+            sent = Header.of(named ? got.dstMac() : receiver.mac, senders.contains(got.srcMac()) ? got.srcMac() : 0,
+                    label.vlan());
         }
         if (trip.missedExit && got.srcMac() != sent.srcMac() && mayLackExit.test(Frames.segment(frame).tuple())) {
             sent = sent.from(got.srcMac());

@@ -143,6 +143,23 @@ class CommandTest {
     }
 
     @Test
+    void closeThatWasSentAndGivenUpLeavesItsSubflowInDoubtUntilThatCarriesData() {
+        Talk.Leg first = talk.first(client, server).open();
+        Talk.Leg join = talk.join(client, server).open();
+        first.stream(Direction.FORWARD, () -> talk.commands(client, false).isEmpty() ? 1e6 : 0);
+        join.stream(Direction.FORWARD, () -> 1e6);
+        fabric.time.run(3000);
+        close(join);
+        fabric.time.run(300);
+        fabric.send(client, first.reset(Direction.FORWARD));
+        fabric.time.run(100);
+        assertTrue(Iterables.getOnlyElement(fabric.engine.undeliveredCommands()).contains("have changed"));
+        assertEquals(SubflowInfo.State.REFUSED, fabric.connection().subflow(join.ends).orElseThrow().state());
+        fabric.time.run(12_000);
+        assertEquals(SubflowInfo.State.ACTIVE, fabric.connection().subflow(join.ends).orElseThrow().state());
+    }
+
+    @Test
     void closeIsNotSentWhileTheOtherSubflowIsSilent() {
         Talk.Leg first = talk.first(client, server).open();
         Talk.Leg join = talk.join(client, server).open();

@@ -53,6 +53,13 @@ class StormTest {
         }
     }
 
+    /** Here a join is found useless while the other subflows are being closed. */
+    @Test
+    void closesThatCrossLeaveASubflow() {
+        Storm storm = new Storm(424);
+        assertEquals(Optional.empty(), storm.weather.failure(storm::play, false));
+    }
+
     static List<Object> history(int seed) {
         Storm storm = new Storm(seed);
         storm.play();
