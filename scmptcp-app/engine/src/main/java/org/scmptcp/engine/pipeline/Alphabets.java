@@ -70,6 +70,12 @@ public final class Alphabets {
         return unnamed;
     }
 
+    /** Tells whether a switch has had a setup, and would take a frame that comes by the port for a host's. */
+    boolean mistakes(Port linkPort) {
+        return bySwitch.get(linkPort.switchId()).filter(known -> !known.links().contains(linkPort.number()))
+                .isPresent();
+    }
+
     private boolean names(Link link) {
         return of(link.src().switchId()).links().contains(link.src().number())
                 && of(link.dst().switchId()).links().contains(link.dst().number());

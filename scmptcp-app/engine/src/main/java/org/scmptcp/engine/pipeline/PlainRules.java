@@ -26,7 +26,10 @@ import org.scmptcp.engine.network.PlanSchedule;
 import org.scmptcp.engine.network.PortProbation;
 import org.scmptcp.engine.network.RecoveryPhase;
 import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Edge;
+import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.ShortestPaths;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.util.BoundedTable;
@@ -77,6 +80,8 @@ public final class PlainRules {
     private Set<String> entrances = Set.of();
     private List<Object> circumstances = List.of();
     private boolean delaysChanged;
+    /** The last result of {@link #paths} while the setups were held back, with its topology, or null. */
+    private Map.Entry<Topology, ShortestPaths> cautious;
 
     public PlainRules(Environment env, PlanSchedule schedule, PortProbation probation, RecoveryPhase phase,
             Network network, Alphabets alphabets, StationIds stationIds, Filters filters, SwitchSetups setups) {
@@ -127,7 +132,26 @@ public final class PlainRules {
     }
 
     PlainTree tree(Station station, Port home) {
-        return new PlainTree(network, alphabets, filters, station, stationIds.of(station), home);
+        return new PlainTree(network, paths(), alphabets, filters, station, stationIds.of(station), home);
+    }
+
+    /**
+     * While the setups are held back, the trees avoid a link that is newer than its switch's setup. That switch would
+     * give its frames to a rule for its hosts' frames, which may be an earlier engine's and lead back.
+     */
+    private ShortestPaths paths() {
+        if (!setups.isHeldBack()) {
+            cautious = null;
+            return network.shortestPaths();
+        }
+        Topology now = network.topology();
+        if (cautious == null || cautious.getKey() != now) {
+            Set<Link> avoided = now.edges().stream().map(Edge::link).filter(link -> now.isClosed(link)
+                    || alphabets.mistakes(link.src()) || alphabets.mistakes(link.dst())).collect(toSet());
+            cautious = Map.entry(now, avoided.stream().allMatch(now::isClosed)
+                    ? network.shortestPaths() : new ShortestPaths(now.closing(avoided)));
+        }
+        return cautious.getValue();
     }
 
     public long rulesWorkedOut() {

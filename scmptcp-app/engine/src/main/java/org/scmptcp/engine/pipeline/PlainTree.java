@@ -18,6 +18,7 @@ import org.scmptcp.engine.network.Network;
 import org.scmptcp.engine.topology.Edge;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.ShortestPaths;
 import org.scmptcp.engine.topology.Station;
 
 /**
@@ -38,7 +39,8 @@ final class PlainTree {
     private final Map<PlainRule.Takes, BitSet> ruled = new EnumMap<>(PlainRule.Takes.class);
     private final List<PlainRule> rules = new ArrayList<>();
 
-    PlainTree(Network network, Alphabets alphabets, Filters filters, Station station, int stationId, Port home) {
+    PlainTree(Network network, ShortestPaths paths, Alphabets alphabets, Filters filters, Station station,
+            int stationId, Port home) {
         this.network = network;
         this.alphabets = alphabets;
         this.filters = filters;
@@ -46,7 +48,7 @@ final class PlainTree {
         this.home = home;
         this.stationId = stationId;
         int root = network.topology().indexOf(home);
-        tree = network.shortestPaths().tree(root);
+        tree = paths.tree(root);
         unnamed = alphabets.unnamedLinks(network.topology());
         legs = new Leg[tree.length];
         legs[root] = new Leg(null, root, 0);

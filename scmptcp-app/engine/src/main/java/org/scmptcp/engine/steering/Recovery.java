@@ -100,6 +100,7 @@ public final class Recovery {
 
     public void begin(Collection<Connection> records, Collection<OldRules> oldRules, boolean restarted) {
         phase.begin(restarted);
+        droppedAtMs = env.nowMs();
         if (!restarted) {
             probation.takeOver();
         } else {
@@ -214,16 +215,22 @@ public final class Recovery {
     }
 
     private void dropOldRules() {
-        // A set on a switch that is away goes only when that returns, and must not hold up the rest.
-        boolean stuck = env.nowMs() - droppedAtMs >= ControlChannel.TIMEOUT_MS;
-        leaving.removeIf(old -> stuck || !ruleSets.isInherited(old.id()));
+        
+        leaving.removeIf(old -> isStuck() || !ruleSets.isInherited(old.id()));
         unclaimed.stream().filter(old -> !isNeeded(old)).limit(Math.max(0, MAX_UNCONFIRMED - leaving.size()))
                 .collect(toList()).forEach(this::dropIfReplaced);
     }
 
+    /** A set on a switch that is away goes only when that returns, and must not hold up the rest. */
+    private boolean isStuck() {
+        return env.nowMs() - droppedAtMs >= ControlChannel.TIMEOUT_MS;
+    }
+
     private boolean isNeeded(OldRules old) {
         return unadopted.contains(old.tuple())
-                || unconfirmed.stream().anyMatch(flow -> flow.ends.tuple().canonical().equals(old.tuple()));
+                || unconfirmed.stream().anyMatch(flow -> flow.ends.tuple().canonical().equals(old.tuple()))
+                || old.role() == Rule.Role.EXIT && !isStuck() && !hasNewExits(old.tuple())
+                        && ruleSets.inherited(old.tuple()).stream().anyMatch(other -> other.role().admits());
     }
 
     private void dropIfReplaced(OldRules old) {

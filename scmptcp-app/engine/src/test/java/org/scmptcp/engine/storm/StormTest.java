@@ -11,6 +11,8 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.scmptcp.engine.core.Counter;
 
 /**
@@ -45,19 +47,16 @@ class StormTest {
         IntStream.range(0, 4).forEach(seed -> assertEquals(history(seed), history(seed)));
     }
 
-    /** In these a recovered flow's exits replace those from before a restart, and it is given up soon after. */
-    @Test
-    void entriesFromBeforeARestartKeepAnExit() {
-        for (Storm storm : List.of(new Storm(1502), new Storm(1908))) {
-            assertEquals(Optional.empty(), storm.weather.failure(storm::play, false));
-        }
-    }
-
-    /** Here a join is found useless while the other subflows are being closed. */
-    @Test
-    void closesThatCrossLeaveASubflow() {
-        Storm storm = new Storm(424);
-        assertEquals(Optional.empty(), storm.weather.failure(storm::play, false));
+    /** Each has a rare history, which fails without one of the engine's guards. */
+    @ParameterizedTest
+    @CsvSource({"1502, recovered exits replace those from before a restart and are given up",
+        "1908, the same",
+        "424, a join is found useless while the other subflows are being closed",
+        "2297, a link is newer than the setups after a restart", "4303, the same",
+        "2582, old entries come back with their switch after a failover"})
+    void rareHistoriesKeepTheInvariants(int seed, String history) {
+        Storm storm = new Storm(seed);
+        assertEquals(Optional.empty(), storm.weather.failure(storm::play, false), history);
     }
 
     static List<Object> history(int seed) {
