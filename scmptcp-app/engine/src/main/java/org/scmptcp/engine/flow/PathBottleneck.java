@@ -1,5 +1,6 @@
 package org.scmptcp.engine.flow;
 
+import com.google.common.collect.ImmutableSet;
 import java.util.List;
 import java.util.Set;
 import org.scmptcp.engine.load.LinkLoad;
@@ -15,7 +16,7 @@ public final class PathBottleneck {
 
     /** The route must be carried. A flow that is placed does not compete with itself. */
     public PathBottleneck(Network network, Flow flow, Route route, Set<Direction> directions) {
-        List<LinkLoad> own = flow.placement() == null ? List.of() : flow.placement().links();
+        Set<LinkLoad> own = flow.placement() == null ? Set.of() : ImmutableSet.copyOf(flow.placement().links());
         double ownBps = own.isEmpty() ? 0 : flow.activity.dataBps();
         double leastBps = Double.POSITIVE_INFINITY;
         Direction way = Direction.FORWARD;
