@@ -14,8 +14,9 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.scmptcp.engine.Counter;
 import org.scmptcp.engine.Engine;
+import org.scmptcp.engine.Tools;
+import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.operate.Effort;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.settings.Settings;
@@ -96,9 +97,9 @@ final class CostRun {
                 .collect(toList());
         List<String> path = far.get(random.nextInt(far.size())).forth.switches;
         int hop = random.nextInt(path.size() - 1);
-        Jack jack = simulation.network.jack(path.get(hop), path.get(hop + 1));
-        Predicate<Subflow> crosses = subflow -> subflow.forth.channels.contains(jack.out)
-                || subflow.forth.channels.contains(jack.in);
+        SimPort simPort = simulation.network.simPort(path.get(hop), path.get(hop + 1));
+        Predicate<Subflow> crosses = subflow -> subflow.forth.channels.contains(simPort.out)
+                || subflow.forth.channels.contains(simPort.in);
         List<Subflow> cut = far.stream().filter(crosses).collect(toList());
         out.put("subflows", cut.size());
         long beganUs = time.nowUs();
@@ -133,7 +134,7 @@ final class CostRun {
     }
 
     private Effort effort() {
-        return engine.reports().effort();
+        return Tools.effort(engine);
     }
 
     private void runUntil(String what, BooleanSupplier condition) {
@@ -166,11 +167,11 @@ final class CostRun {
         out.put("mean", counts.getAverage()).put("most", counts.getMax());
     }
 
-    private static boolean isFull(Channel channel) {
+    private static boolean isFull(SimLink channel) {
         return channel.sent.bps() >= channel.capacityBps * FULL;
     }
 
     private Stream<Subflow> subflows() {
-        return simulation.transfers.stream().flatMap(Transfer::established);
+        return simulation.transfers.stream().flatMap(SimConnection::established);
     }
 }
