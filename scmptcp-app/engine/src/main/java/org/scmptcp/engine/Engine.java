@@ -52,11 +52,11 @@ import org.scmptcp.engine.operate.Effort;
 import org.scmptcp.engine.operate.Pin;
 import org.scmptcp.engine.pipeline.Alphabets;
 import org.scmptcp.engine.pipeline.Filters;
-import org.scmptcp.engine.pipeline.HostTracker;
 import org.scmptcp.engine.pipeline.PlainForwarder;
 import org.scmptcp.engine.pipeline.PlainRules;
 import org.scmptcp.engine.pipeline.RollCalls;
 import org.scmptcp.engine.pipeline.StationIds;
+import org.scmptcp.engine.pipeline.StationTracker;
 import org.scmptcp.engine.pipeline.SwitchSetups;
 import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.report.Explainer;
@@ -118,7 +118,7 @@ public final class Engine {
     private final Recovery recovery;
     private final Rebalancer rebalancer;
     private final Repair repair;
-    private final HostTracker hosts;
+    private final StationTracker stations;
     private final Drains drains;
     private final PinKeeper pinKeeper;
     private final Handovers handovers;
@@ -178,7 +178,7 @@ public final class Engine {
         new Adjuster(env, network, flows, connections, pins, planner, commands, moves, opener);
 
         repair = new Repair(network, flows, plainCauses, steering, planner, lifecycle, moves);
-        hosts = new HostTracker(env, probation, network, plainRules, repair::stationMoved);
+        stations = new StationTracker(env, probation, network, plainRules, repair::stationMoved);
         drains = new Drains(env, network, flows, moves);
         pinKeeper = new PinKeeper(env, network, flows, connections, pins, steering, moves);
         AccessHandover access = new AccessHandover(env, schedule, channel, network, flows, histories, connections,
@@ -200,7 +200,7 @@ public final class Engine {
         MidStreamTracker midStream = new MidStreamTracker(env, network, flows, connections, plainCauses, steering,
                 commands, lifecycle, admission, closes);
         samples = new SampleReader(env, network, flows, midStream);
-        dispatcher = new PacketDispatcher(env, network, forwarder, rollCalls, hosts, closes, injector, handshakes,
+        dispatcher = new PacketDispatcher(env, network, forwarder, rollCalls, stations, closes, injector, handshakes,
                 midStream);
 
         collector = new SampleCollector(env, network, connections);
@@ -286,11 +286,11 @@ public final class Engine {
 
     /** A station appeared or moved. */
     public List<Decision> stationSeen(long nowMs, Station station, Port port) {
-        return env.at(nowMs, () -> hosts.seen(station, port));
+        return env.at(nowMs, () -> stations.seen(station, port));
     }
 
     public List<Decision> stationGone(long nowMs, Station station) {
-        return env.at(nowMs, () -> hosts.gone(station));
+        return env.at(nowMs, () -> stations.gone(station));
     }
 
     /** A switch has the setup that is given, which must be the very object that the engine sent. */

@@ -95,7 +95,7 @@ public final class PlainRules {
         this.filters = filters;
         this.setups = setups;
         lingering = env.table(Integer.MAX_VALUE);
-        newcomers = env.table(HostTracker.MAX_LEARNED, NEW_MS);
+        newcomers = env.table(StationTracker.MAX_LEARNED, NEW_MS);
         env.everyTick(this::tick);
         delays = env.everyTick(this::followDelays);
         env.everyTick(setups::tick);

@@ -3,7 +3,6 @@ package org.scmptcp.engine.report;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Sets;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -48,9 +47,6 @@ import org.scmptcp.engine.wire.Tuple;
  * for only now, since no policy lists the paths that it rejects, and a handshake should not wait while it does.
  */
 public final class Explainer {
-    private static final Set<Policy> BLIND = Sets.immutableEnumSet(
-            Policy.SHORTEST, Policy.ECMP, Policy.K_SHORTEST, Policy.DISJOINT, Policy.SMOC);
-
     private final Environment env;
     private final Network network;
     private final FlowTable flows;
@@ -207,8 +203,8 @@ public final class Explainer {
         }
 
         private String obstacle(Route route) {
-            if (BLIND.contains(policy)) {
-                return policy + " ignores load";
+            if (!Set.of(Policy.UTILITY, Policy.LBA, Policy.LBA_ADJUST).contains(policy)) {
+                return policy + " does not move a flow for its load";
             }
             if (policy == Policy.UTILITY) {
                 return "utility moves a flow only within its delay bounds, and if that gains more than it costs others";

@@ -17,7 +17,7 @@ import org.scmptcp.engine.wire.Frame;
  * Keeps the stations where they are. ONOS knows only those that speak IP, and by default only IPv4, so the others are
  * learned from their frames. Without plain rules, whatever was sent to them would be flooded.
  */
-public final class HostTracker {
+public final class StationTracker {
     static final int MAX_LEARNED = 4096;
     /** A station that is still there is then learned again from its next frame. */
     static final long LEARNED_MS = 600_000;
@@ -36,7 +36,7 @@ public final class HostTracker {
     /** The stations whose floods have lately come back, each with the port by which they did. */
     private final BoundedTable<Map.Entry<Station, Port>, Boolean> echoes;
 
-    public HostTracker(Environment env, PortProbation probation, Network network, PlainRules plainRules,
+    public StationTracker(Environment env, PortProbation probation, Network network, PlainRules plainRules,
             BiConsumer<Station, Port> moveListener) {
         this.env = env;
         this.probation = probation;
