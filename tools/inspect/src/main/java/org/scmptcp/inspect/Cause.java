@@ -2,7 +2,7 @@ package org.scmptcp.inspect;
 
 import com.google.common.base.CaseFormat;
 
-/** Why a flow is no working subflow, or a connection is or is not multipath. {@code docs/inspect.md} lists them. */
+/** Why a flow is no working subflow, or a connection is or is not multipath. {@code inspect --help} lists them. */
 enum Cause {
     MULTIPATH("Multipath: more than one subflow was established."),
     FELL_BACK("Not multipath: it fell back to TCP after its handshake."),

@@ -17,8 +17,6 @@ import static org.scmptcp.inspect.Script.SYN;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.ByteOrder;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -152,11 +150,5 @@ class CausesTest {
                 "Relayed command 9, for address id 4, for backups: close path 2.",
                 "Path control, for the receiver to relay: close path 2."), options.findValuesAsText("explanation"));
         assertEquals(List.of("true", "false", "null"), options.findValuesAsText("authentic"));
-    }
-
-    @Test
-    void theManualListsEveryCause() throws Exception {
-        String manual = Files.readString(Paths.get("../../docs/inspect.md"));
-        Stream.of(Cause.values()).forEach(cause -> assertTrue(manual.contains("`" + cause.label + "`"), cause.label));
     }
 }

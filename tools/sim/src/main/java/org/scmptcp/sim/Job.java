@@ -42,7 +42,7 @@ final class Job {
         return checked;
     }
 
-    /** {@code docs/scenarios.md} has the meaning of this and its parts. */
+    /** {@code docs/experiments.md} has the meaning of this and its parts. */
     static final class Scenario {
         List<String> switches = new ArrayList<>();
         List<Link> links = new ArrayList<>();
