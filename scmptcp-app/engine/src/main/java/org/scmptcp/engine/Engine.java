@@ -269,6 +269,7 @@ public final class Engine {
             monitor.topologyChanged(before, topology);
             handovers.setTopology(topology);
             repair.topologyChanged(before);
+            drains.topologyChanged();
             followPlainRoutes();
         });
     }

@@ -64,7 +64,7 @@ public final class TransferDescriber {
     boolean isUnchanged(Subject subject) {
         List<Flow> live = live(subject.flows.get(0));
         return live.containsAll(subject.flows) && isSettled(live)
-                && Lists.transform(subject.flows, flow -> flow.route()).equals(subject.routes())
+                && Lists.transform(subject.flows, Flow::route).equals(subject.routes())
                 && Lists.transform(subject.flows, pins::has)
                         .equals(Lists.transform(subject.transfer.subflows(), ObservedSubflow::pinned));
     }

@@ -242,11 +242,13 @@ public final class Connections {
         subflowOf(flow).ifPresent(subflow -> put(flow, subflow.with(flow.route())));
     }
 
-    /** Notes that a host has closed a subflow as it was told. It may have lost its rules since. */
-    public void refused(String id, Ends ends) {
-        flows.get(ends).ifPresent(flow -> flow.refusedAtMs = env.nowMs());
-        get(id).ifPresent(connection -> connection.subflow(ends)
-                .ifPresent(subflow -> write(connection.with(subflow.with(SubflowInfo.State.REFUSED)))));
+    /** Notes that a host was told to close a subflow, which may since have lost its rules or its path id. */
+    public void refused(String id, Subflow told) {
+        get(id).ifPresent(connection -> connection.subflow(told.ends())
+                .filter(now -> now.pathId().isEmpty() || now.pathId().equals(told.pathId())).ifPresent(now -> {
+                    flows.get(told.ends()).ifPresent(flow -> flow.refusedAtMs = env.nowMs());
+                    write(connection.with(now.with(SubflowInfo.State.REFUSED)));
+                }));
     }
 
     public Optional<Connection> of(Flow flow) {
@@ -268,12 +270,14 @@ public final class Connections {
     /** Keeps the record of a flow that has lost its rules, unless it is not worth keeping. */
     public void retain(Flow flow) {
         boolean keyed = of(flow).flatMap(Connection::serverKey).isPresent();
-        subflowOf(flow).filter(subflow -> keyed && subflow.isLive()).ifPresentOrElse(subflow -> {
-            totals.left(flow);
-            histories.ended(of(flow).orElseThrow(), flow, true);
-            put(flow, subflow.with(SubflowInfo.State.IDLE));
-            shelve(flow.connectionId, flow.ends);
-        }, () -> forget(flow));
+        // No host closes its last subflow, whatever it was told.
+        subflowOf(flow).filter(subflow -> keyed && (subflow.isLive() || of(flow).orElseThrow().subflows().size() == 1))
+                .ifPresentOrElse(subflow -> {
+                    totals.left(flow);
+                    histories.ended(of(flow).orElseThrow(), flow, true);
+                    put(flow, subflow.with(SubflowInfo.State.IDLE));
+                    shelve(flow.connectionId, flow.ends);
+                }, () -> forget(flow));
     }
 
     /** Takes a flow out of its connection. From then on it is plain TCP. */

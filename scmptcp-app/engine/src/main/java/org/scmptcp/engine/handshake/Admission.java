@@ -165,7 +165,7 @@ public final class Admission {
     private void send(Flow flow, Subflow subflow, PathControl command) {
         Connection connection = connections.of(flow).orElseThrow();
         if (subflow.isLive() && commands.obstacle(connection, subflow).isEmpty()
-                && (command.opens() || commands.hasOther(connection, subflow))) {
+                && (command.opens() || commands.hasLiveOther(connection, subflow))) {
             commands.urge(connection.id(), subflow, command, Optional.empty(), LATE_COMMAND_MS);
         }
     }

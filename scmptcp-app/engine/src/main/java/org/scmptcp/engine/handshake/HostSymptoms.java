@@ -32,7 +32,7 @@ import org.scmptcp.engine.wire.Tuple;
  * looks like a client without MPTCP.
  */
 public final class HostSymptoms {
-    /** The size of each table. */
+    /** The size of each table of hosts. */
     static final int LIMIT = 4096;
     /** A host that has not shown a symptom for this long is taken to be cured. */
     static final long MEMORY_MS = 600_000;

@@ -2,6 +2,7 @@ package org.scmptcp.engine.network;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -88,11 +89,11 @@ public final class Network implements NetworkView {
         return Multimaps.unmodifiableListMultimap(drained);
     }
 
-    /** The stations that could no longer reach most others if what is drained were switched off. */
-    public int dependentsOf(Drain drain) {
+    /** For each drain, the stations that could no longer reach most others if its link or switch were turned off. */
+    public Map<Drain, Integer> dependents() {
         int[] hosts = new int[whole.switches().size()];
         stations.keySet().forEach(station -> locate(station).ifPresent(at -> hosts[whole.indexOf(at)]++));
-        return ClosedLinks.dependents(topology, drain, hosts);
+        return Maps.toMap(drains, drain -> ClosedLinks.dependents(topology, drain, hosts));
     }
 
     /** Records where a station is, and tells whether there was room for it. */

@@ -64,7 +64,9 @@ public final class PlainRules {
     private final SwitchSetups setups;
     private final Map<Station, List<PlainRule>> byStation = new HashMap<>();
     private final Set<Station> stale = new LinkedHashSet<>();
-    /** The stations' oldest such rules, and those whose time is up. Both are bounded by the stations with rules. */
+    /**
+     * Each station's oldest lingering rules, and those whose time is up. Both are bounded by the stations with rules.
+     */
     private final BoundedTable<Station, Map.Entry<Station, Set<PlainRule>>> lingering;
     private final Map<Station, Set<PlainRule>> lingered = new HashMap<>();
     /** The host port of each station that has rules, and how many each port has. */
@@ -218,7 +220,9 @@ public final class PlainRules {
                     rule -> !wanted.isEmpty() && target.get().equals(oldHome) && isRelay(rule) && !due.contains(rule)));
             rules += next.size() - old.size();
             byStation.compute(station, (key, value) -> next.isEmpty() ? null : next);
-            env.decide(dataplane -> dataplane.setPlainRules(station, next));
+            if (!next.equals(old)) {
+                env.decide(dataplane -> dataplane.setPlainRules(station, next));
+            }
         }
         if (!byStation.containsKey(station)) {
             stationIds.release(station);
@@ -254,18 +258,17 @@ public final class PlainRules {
     private List<PlainRule> withLingering(
             Station station, List<PlainRule> old, List<PlainRule> wanted, Predicate<PlainRule> isAwaited) {
         boolean guarding = phase.mayHoldEarlierRules() && !env.isObserving();
-        int turns = wanted.stream().mapToInt(PlainRule::turn).max().orElse(0);
         Map<List<Object>, PlainRule> left = new LinkedHashMap<>();
-        for (PlainRule rule : old) {
-            if (guarding && rule.takes() == PlainRule.Takes.UNLABELLED) {
-                left.put(rule.place(), PlainRule.of(rule.takes(), rule.stationId(), rule.label(), rule.outPort(),
-                        rule.turn() == 0 ? 0 : rule.turn() + turns));
-            } else if (isAwaited.test(rule)) {
-                left.put(rule.place(), rule);
-            }
-        }
+        old.stream().filter(isAwaited.or(rule -> guarding && rule.takes() == PlainRule.Takes.UNLABELLED))
+                .forEach(rule -> left.put(rule.place(), rule));
         wanted.stream().filter(rule -> rule.takes() != PlainRule.Takes.FROM_HOSTS)
                 .forEach(rule -> left.remove(rule.place()));
+        Predicate<PlainRule> leadsOn = rule -> rule.takes() == PlainRule.Takes.UNLABELLED && rule.turn() > 0;
+        int later = left.values().stream().filter(leadsOn).mapToInt(rule -> 1 - rule.turn()).max().orElse(0)
+                + wanted.stream().mapToInt(PlainRule::turn).max().orElse(0);
+        left.replaceAll((place, rule) -> later > 0 && leadsOn.test(rule)
+                ? PlainRule.of(rule.takes(), rule.stationId(), rule.label(), rule.outPort(), rule.turn() + later)
+                        : rule);
         if (!left.isEmpty() && !lingering.contains(station)) {
             lingering.put(station, Map.entry(station, Set.copyOf(left.values())));
         }

@@ -29,7 +29,7 @@ import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.util.Scheduler;
 
-/** Keeps drained links out of new routes, and has the flows that are on them moved. */
+/** Keeps the drains, and has the flows on drained links moved. */
 public final class Drains {
     private static final long BUSY_SWEEP_MS = 100;
     private static final long CALM_SWEEP_MS = 1000;
@@ -50,9 +50,14 @@ public final class Drains {
         sweeping = env.every(CALM_SWEEP_MS, this::sweep);
     }
 
+    /** A link that has come may let flows leave. */
+    public void topologyChanged() {
+        sweeping.runNextIn(0);
+    }
+
     private void closeLinks() {
         network.setDrains(all());
-        sweeping.runNextIn(0);
+        topologyChanged();
     }
 
     public List<Drain> all() {
@@ -85,8 +90,7 @@ public final class Drains {
         List<Flow> leaving = onDrainedLinks().stream().filter(flow -> mustLeave(flow.route())).collect(toList());
         sweeping.runNextIn(leaving.isEmpty() ? CALM_SWEEP_MS : BUSY_SWEEP_MS);
         // Those that have waited longest go first, so that a few whose moves fail do not hold up the rest.
-        leaving.forEach(flow ->
-                moves.ask(flow, RouteChange.Cause.DRAIN, flow.history().last().atMs()));
+        leaving.forEach(flow -> moves.ask(flow, RouteChange.Cause.DRAIN, flow.history().last().atMs()));
         if (leaving.isEmpty() && !unfinished.isEmpty()) {
             states(false).forEach(this::reportIfFinished);
         }
@@ -136,8 +140,9 @@ public final class Drains {
             // Until a move is over, packets may still be on the old route.
             present.addAll(moving.containsKey(flow) ? Sets.union(crossed, crossedBy(moving.get(flow))) : crossed);
         }
+        Map<Drain, Integer> dependents = network.dependents();
         return byId.values().stream().map(drain -> describe(drain, present.count(drain), stuck.count(drain),
-                network.dependentsOf(drain), plainRulesPending)).collect(toList());
+                dependents.get(drain), plainRulesPending)).collect(toList());
     }
 
     private DrainInfo describe(Drain drain, int present, int stuck, int dependents, boolean plainRulesPending) {

@@ -21,7 +21,7 @@ import org.scmptcp.engine.topology.Route;
 
 /** Makes the rules for a flow's route. It has one leg in each direction, unless it is too long for a label. */
 final class RouteRules {
-    /** The forward direction's comes first. */
+    /** In the order of the given directions. */
     final List<Rule> entries = new ArrayList<>();
     final List<Rule> relays = new ArrayList<>();
 

@@ -49,7 +49,7 @@ public final class Steering {
     private final FlowTable flows;
     private final RuleSets ruleSets;
     private final Taps taps;
-    /** One for each flow in the table that has left the state {@code WAITING}. */
+    /** Only of flows in the table. One that is {@code WAITING} may have none. */
     private final Map<Flow, RuleState> byFlow = new HashMap<>();
     private final Set<RuleState> changing = new LinkedHashSet<>();
 

@@ -164,6 +164,11 @@ public final class CommandSender {
         return others(connection, subject).findAny().isPresent();
     }
 
+    /** The same for one that has rules. A close that waits for no proof of another's working needs that. */
+    public boolean hasLiveOther(Connection connection, Subflow subject) {
+        return others(connection, subject).anyMatch(Subflow::isLive);
+    }
+
     private Stream<Subflow> others(Connection connection, Subflow subject) {
         Set<Ends> closing =
                 byConnection.get(connection.id()).stream().filter(pending -> !pending.command.control().opens())
@@ -295,7 +300,7 @@ public final class CommandSender {
     /** A subflow that was told to close may be gone, so no later close relies on it until it has carried data again. */
     private void takeAsObeyed(PendingCommand pending) {
         if (pending.attempts > 0 && !pending.command.control().opens()) {
-            connections.refused(pending.connectionId, pending.subject.ends());
+            connections.refused(pending.connectionId, pending.subject);
         }
         finish(pending);
     }

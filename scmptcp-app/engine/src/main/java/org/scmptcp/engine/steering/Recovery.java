@@ -78,6 +78,7 @@ public final class Recovery {
     private Topology seen = Topology.EMPTY;
     private long firstSeenAtMs;
     private long changedAtMs;
+    /** When the removal of old entries was last asked for. */
     private long droppedAtMs;
 
     public Recovery(Environment env, PortProbation probation, RecoveryPhase phase, Network network, Alphabets alphabets,
@@ -215,7 +216,6 @@ public final class Recovery {
     }
 
     private void dropOldRules() {
-        
         leaving.removeIf(old -> isStuck() || !ruleSets.isInherited(old.id()));
         unclaimed.stream().filter(old -> !isNeeded(old)).limit(Math.max(0, MAX_UNCONFIRMED - leaving.size()))
                 .collect(toList()).forEach(this::dropIfReplaced);
@@ -229,24 +229,24 @@ public final class Recovery {
     private boolean isNeeded(OldRules old) {
         return unadopted.contains(old.tuple())
                 || unconfirmed.stream().anyMatch(flow -> flow.ends.tuple().canonical().equals(old.tuple()))
-                || old.role() == Rule.Role.EXIT && !isStuck() && !hasNewExits(old.tuple())
+                || !old.role().admits() && !isStuck() && !isCovered(old)
                         && ruleSets.inherited(old.tuple()).stream().anyMatch(other -> other.role().admits());
     }
 
     private void dropIfReplaced(OldRules old) {
         if (!isNeeded(old) && unclaimed.remove(old) && ruleSets.isInherited(old.id())) {
-            droppedAtMs = env.nowMs();
-            ruleSets.drop(old, old.role() == Rule.Role.EXIT && hasNewExits(old.tuple()));
+            ruleSets.drop(old, isCovered(old));
             if (old.role().admits()) {
+                droppedAtMs = env.nowMs();
                 leaving.add(old);
             }
         }
     }
 
-    /** They match the old labels too, if the stations have their ids again. */
-    private boolean hasNewExits(Tuple tuple) {
-        List<Flow> found = flows.withTuple(tuple);
-        return !found.isEmpty() && found.stream().allMatch(steering::hasUsualExits);
+    /** New exits match the old labels too, if the stations have their ids again. */
+    private boolean isCovered(OldRules old) {
+        List<Flow> found = flows.withTuple(old.tuple());
+        return old.role() == Rule.Role.EXIT && !found.isEmpty() && found.stream().allMatch(steering::hasUsualExits);
     }
 
     private boolean isAwaitingRules(Flow flow) {

@@ -19,7 +19,7 @@ import org.scmptcp.engine.topology.Route;
 /** One transfer in the model: the candidates that it has at the moment, and what else it could have. */
 final class Arrangement {
     /** Small costs, in utility, by which fewer subflows and shorter paths win where the rates are the same. */
-    private static final double CANDIDATE_COST = 0.005;
+    private static final double SUBFLOW_COST = 0.005;
     private static final double HOP_COST = 0.004;
     /** Enough to outweigh any ordinary gain, so that a path outside the delay bounds is left and never taken. */
     private static final double TOO_SLOW_COST = 1;
@@ -168,7 +168,7 @@ final class Arrangement {
     }
 
     private static double upkeep(Candidate candidate) {
-        return CANDIDATE_COST + HOP_COST * candidate.path.size();
+        return SUBFLOW_COST + HOP_COST * candidate.path.size();
     }
 
     private static boolean isKept(Candidate original, List<Candidate> candidates) {

@@ -3,7 +3,7 @@ package org.scmptcp.engine.utility;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Something that shares share: one direction of a link, or the limit that its hosts set on one subflow. */
+/** What subflows compete for: one direction of a link, or the limit that its hosts set on one subflow. */
 final class Resource {
     final double capacityBps;
     final List<Share> shares = new ArrayList<>(4);

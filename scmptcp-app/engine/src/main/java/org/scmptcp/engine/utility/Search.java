@@ -172,8 +172,7 @@ public final class Search {
         List<Candidate> staying = new ArrayList<>(candidates);
         staying.removeAll(leaving);
         ToDoubleFunction<Resource> prices = prices(arrangement);
-        // With its own rate counted as spare, a candidate tends to keep what is good of its path. Without, it looks
-        // afield.
+        // Counting its own rate as spare, a candidate keeps what is good of its path. Otherwise it looks afield.
         int credit = random.nextInt(2);
         leaving.forEach(candidate -> candidate.leave(credit));
         candidates.replaceAll(candidate -> leaving.contains(candidate)

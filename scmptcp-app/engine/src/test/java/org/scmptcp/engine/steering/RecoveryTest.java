@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,6 +24,7 @@ import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
+import org.scmptcp.engine.network.ControlChannel;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Ends;
@@ -88,6 +90,20 @@ class RecoveryTest {
         assertEquals(3, fabric.connection().subflows().size());
         fabric.time.run(1_000_000);
         fabric.assertNothingRemains();
+    }
+
+    @Test
+    void oldExitsWaitForEntriesInAnAbsentSwitchOnlyOnce() {
+        openMany(20);
+        fabric.stopEngine();
+        fabric.disconnect("1");
+        fabric.replaceEngine(fabric.connections(), false);
+        LongSupplier exits = () -> fabric.tables.rules()
+                .filter(rule -> rule.role() == Rule.Role.EXIT && rule.outPort().equals(server.port)).count();
+        fabric.time.run(ControlChannel.TIMEOUT_MS / 2);
+        assertEquals(20, exits.getAsLong());
+        fabric.time.run(ControlChannel.TIMEOUT_MS);
+        assertEquals(List.of(0L, false), List.of(exits.getAsLong(), fabric.engine.isRecovering()));
     }
 
     @Test
