@@ -31,7 +31,7 @@ public final class LeaderElection {
     /** Less than the 2,500 ms of silence after which ONOS, by default, elects another. */
     static final long LEASE_MS = 2000;
 
-    private static final long ROUND_MS = 400;
+    private static final long RENEW_MS = 400;
     /** After resigning, so that a node that cannot lead does not spin. */
     private static final long REST_MS = 5000;
 
@@ -53,28 +53,28 @@ public final class LeaderElection {
     }
 
     /**
-     * Returns after the first round.
+     * Returns after the first renewal.
      *
-     * @param onRound comes after each later round that asked the store, and must not block
+     * @param onRenewal comes after each later renewal that asked the store, and must not block
      */
-    public void start(Lifetime lifetime, Runnable onRound) {
+    public void start(Lifetime lifetime, Runnable onRenewal) {
         lifetime.onStop(() -> {
             lease().ifPresent(LeaderLease::revoke);
             service.withdraw(TOPIC);
         });
         Worker thread = lifetime.worker("election", 1);
-        Runnable round = () -> {
+        Runnable renewal = () -> {
             if (ask()) {
-                onRound.run();
+                onRenewal.run();
             }
         };
         lifetime.listen(service, event -> {
             if (clustered && event.subject().topic().equals(TOPIC)) {
-                thread.execute(round);
+                thread.execute(renewal);
             }
         });
         ask();
-        thread.every(ROUND_MS, round);
+        thread.every(RENEW_MS, renewal);
     }
 
     public NodeId self() {

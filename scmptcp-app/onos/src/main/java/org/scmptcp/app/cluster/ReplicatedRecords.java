@@ -32,6 +32,8 @@ import org.scmptcp.app.store.Records;
  * here, and no removal leaves a node. A value starts with a stamp, which is a generation and a count, so a successor's
  * writes beat a deposed leader's. A stamp alone is a tombstone. At times the leader writes all its records anew, and
  * then a floor: every node drops what is stamped below it, tombstones included.
+ *
+ * <p>ONOS leaves one idle thread of the map's, a {@code SlidingWindowCounter}, behind at each deactivation.
  */
 public final class ReplicatedRecords {
     /** Or as many as there are records, so that writing all anew at most doubles the work. */

@@ -27,14 +27,14 @@ final class TableProbe {
 
     private enum Answer { ACCEPTED, REFUSED, NONE }
 
-    private final SteeredRules flowRules;
+    private final SteeredRules steeredRules;
     private final FlowRuleService service;
     private final DeviceService devices;
     private final EngineLoop loop;
     private volatile long nextMs = Long.MIN_VALUE;
 
-    TableProbe(SteeredRules flowRules, FlowRuleService service, DeviceService devices, EngineLoop loop) {
-        this.flowRules = flowRules;
+    TableProbe(SteeredRules steeredRules, FlowRuleService service, DeviceService devices, EngineLoop loop) {
+        this.steeredRules = steeredRules;
         this.service = service;
         this.devices = devices;
         this.loop = loop;
@@ -62,7 +62,7 @@ final class TableProbe {
     }
 
     private CompletableFuture<Answer> probe(FlowRule refused) {
-        List<FlowRule> rules = flowRules.probes(refused);
+        List<FlowRule> rules = steeredRules.probes(refused);
         return apply(rules, false).thenCompose(added -> apply(rules, true).thenApply(removed -> {
             if (added == Answer.REFUSED && removed == Answer.ACCEPTED) {
                 loop.post((engine, nowMs) -> engine.tableFull(nowMs, refused.deviceId().toString()));

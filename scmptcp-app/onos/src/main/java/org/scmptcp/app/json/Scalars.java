@@ -38,6 +38,7 @@ final class Scalars extends SimpleModule {
     private static final int MAX_LENGTH = 128;
     private static final int DATE_LENGTH = "2027-01-01".length();
     private static final Range<Integer> YEARS = Range.closed(1971, 9998);
+    private static final Pattern BARE_OFFSET = Pattern.compile("([+-]\\d\\d)(\\d\\d)$");
     private static final Pattern SWITCH = Pattern.compile("\\p{Alpha}[\\p{Alnum}+.-]*:[!-~]+");
     private static final Pattern PORT = Pattern.compile("(.+)/(\\d{1,10})");
     /** ONOS writes None for a host without a VLAN. */
@@ -90,8 +91,9 @@ final class Scalars extends SimpleModule {
     }
 
     private static Instant time(String given) {
-        // RFC 3339 allows a space for the T, and Python and SQL write one.
+        // RFC 3339 allows a space for the T, and Python and SQL write one. The offsets of strftime have no colon.
         String text = given.indexOf(' ') == DATE_LENGTH ? given.replaceFirst(" ", "T") : given;
+        text = BARE_OFFSET.matcher(text).replaceFirst("$1:$2");
         TemporalAccessor parsed;
         try {
             parsed = DateTimeFormatter.ISO_DATE_TIME.parseBest(text, OffsetDateTime::from, LocalDateTime::from);

@@ -55,8 +55,13 @@ public final class StrictJson {
     private StrictJson() {
     }
 
-    /** @param whole the field of a refusal that concerns no single place */
-    public static <T> T read(InputStream stream, long maxBytes, Class<T> type, String whole) {
+    /**
+     * Reads one value, which must be all that the stream holds.
+     *
+     * @param whole the field of a refusal that concerns no single place
+     * @param ifTooLong what to do about a text that is over the limit
+     */
+    public static <T> T read(InputStream stream, Class<T> type, String whole, long maxBytes, String ifTooLong) {
         CountingInputStream counted = new CountingInputStream(ByteStreams.limit(stream, maxBytes + 1));
         try (JsonParser parser = MAPPER.getFactory().createParser(counted)) {
             T value = bind(parser, type);
@@ -71,7 +76,7 @@ public final class StrictJson {
         } catch (IOException e) {
             throw refusal(whole, "it could not be read to its end: " + printable(e.getMessage()));
         }
-        throw refusal(whole, "it is longer than " + maxBytes + " bytes");
+        throw refusal(whole, "it is longer than " + maxBytes + " bytes; " + ifTooLong);
     }
 
     /** Each entry of a list gets a line. */
@@ -154,7 +159,7 @@ public final class StrictJson {
         }
         JsonLocation at = parser.getCurrentLocation();
         return refusal(ITSELF, "bad JSON at line " + at.getLineNr() + ", column " + at.getColumnNr() + ": "
-                + printable(text.split(" \\((start marker|for \\w+ starting)|: enable ", 2)[0]));
+                + printable(text.split(" \\((start marker|for \\w+ starting|not recognized)|: enable ", 2)[0]));
     }
 
     private static String place(List<JsonMappingException.Reference> path) {

@@ -27,7 +27,7 @@ import org.scmptcp.engine.wire.Neighbours;
 /**
  * Hands on the pipeline's copies, and the packets of other applications' rules that nobody has dealt with. Those are
  * then forwarded, but not steered. Copies of TCP are kept from ONOS's other packet processors, and ARP and neighbour
- * discovery are not.
+ * discovery are not, so {@code fwd} may forward those a second time. Our entries hide the rule that it installs then.
  *
  * <p>Probes and labelled frames are kept from them too. A foreign rule sends such a frame to the controller until its
  * filter has taken effect, and so does a switch that has lost its setup.

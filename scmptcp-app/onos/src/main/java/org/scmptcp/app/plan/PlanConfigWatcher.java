@@ -13,7 +13,10 @@ import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.app.runtime.Lifetime;
 import org.scmptcp.app.runtime.Worker;
 
-/** Follows the contact plan in the network configuration. ONOS asks before it stores one, so a bad one never is. */
+/**
+ * Follows the contact plan in the network configuration. ONOS asks before it stores one, so a bad one never is. It
+ * parses the JSON first, and of a repeated key passes on only the last.
+ */
 public final class PlanConfigWatcher {
     /** ONOS writes a configuration as one entry of its Raft log, which takes 1 MiB. */
     static final int MAX_BYTES = 512 << 10;

@@ -51,7 +51,8 @@ final class PlanFormat {
 
     /** Makes every check that needs no network, and throws {@link ScmptcpException} for the first fault. */
     static PlanDocument read(InputStream in, long maxBytes) {
-        return StrictJson.read(in, maxBytes, PlanFormat.class, WHOLE).toDocument();
+        return StrictJson.read(in, PlanFormat.class, WHOLE, maxBytes,
+                "load a shorter span, and the next one before that ends").toDocument();
     }
 
     static void write(PlanDocument document, OutputStream out) throws IOException {

@@ -11,7 +11,8 @@ import org.slf4j.LoggerFactory;
  * poll comes a second after a switch connects, long before routes can be checked. Once the shield is down, its next
  * poll deletes those that nobody has claimed. No other setting of ONOS's own is ever changed.
  *
- * <p>A switch that connects before the application is active is polled without it, and loses its rules.
+ * <p>A switch that connects before the application is active is polled without it, and loses its rules. And if the
+ * first node to lead after a restart of all dies before another has its record, the setting stays on.
  */
 public final class RuleShield {
     public static final String COMPONENT = "org.onosproject.net.flow.impl.FlowRuleManager";

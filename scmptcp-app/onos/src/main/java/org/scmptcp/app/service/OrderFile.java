@@ -47,7 +47,7 @@ public final class OrderFile {
 
     /** A file that is not there holds nothing. */
     public static StoredOrders read(ConfigFile file) throws IOException {
-        return file.read(in -> StrictJson.read(in, MAX_BYTES, OrderFile.class, "orders").toOrders())
+        return file.read(in -> StrictJson.read(in, OrderFile.class, "orders", MAX_BYTES, "remove some pins").toOrders())
                 .orElse(StoredOrders.NONE);
     }
 

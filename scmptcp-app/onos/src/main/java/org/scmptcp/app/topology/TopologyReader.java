@@ -30,9 +30,9 @@ public final class TopologyReader {
     private final Map<ConnectPoint, SwitchPorts.Facts> up = new HashMap<>();
     private final List<Link> linksWithoutCapacity = new ArrayList<>();
 
-    /** The memory is {@link LinkPorts#update}. */
+    /** The function that remembers the links' ports is {@link LinkPorts#update}. */
     TopologyReader(DeviceService devices, LinkService links, Map<DeviceId, List<SwitchPorts.Facts>> switches,
-            Function<Map<ConnectPoint, Optional<ConnectPoint>>, Set<ConnectPoint>> memory) {
+            Function<Map<ConnectPoint, Optional<ConnectPoint>>, Set<ConnectPoint>> remember) {
         switches.forEach((id, ports) -> {
             builder.addSwitch(id.toString());
             ports.forEach(this::add);
@@ -48,7 +48,7 @@ public final class TopologyReader {
                 add(link);
             }
         }
-        Set<ConnectPoint> linkPorts = memory.apply(ends);
+        Set<ConnectPoint> linkPorts = remember.apply(ends);
         up.forEach((point, facts) -> {
             if (linkPorts.contains(point)) {
                 builder.addLinkPort(facts.port);

@@ -20,12 +20,12 @@ import org.slf4j.Logger;
 class LeaderElectionTest {
     private final FakeCluster cluster = new FakeCluster(2);
     private final Lifetime lifetime = new Lifetime(new FaultLog(mock(Logger.class)));
-    private final AtomicInteger rounds = new AtomicInteger();
+    private final AtomicInteger renewals = new AtomicInteger();
 
-    private LeaderElection start(int index, Runnable onRound) {
+    private LeaderElection start(int index, Runnable onRenewal) {
         LeaderElection election =
                 new LeaderElection(cluster.cluster(index), mock(ClusterMetadata.class), cluster.leadership(index));
-        election.start(lifetime, onRound);
+        election.start(lifetime, onRenewal);
         return election;
     }
 
@@ -38,10 +38,10 @@ class LeaderElectionTest {
     @Test
     void anErrorDoesNotEndTheRenewals() {
         start(0, () -> {
-            rounds.incrementAndGet();
+            renewals.incrementAndGet();
             throw new NoClassDefFoundError();
         });
-        await(() -> rounds.get() > 1);
+        await(() -> renewals.get() > 1);
     }
 
     @Test

@@ -83,6 +83,7 @@ class PlanFormatTest {
     void otherSpellingsMeanTheSame() {
         for (byte[] json : List.of(bytes("\uFEFF" + PLAN.replace("\n", "\r\n")),
                 PLAN.replace('\'', '"').getBytes(UTF_16), bytes(PLAN.replace("T0", " 0")),
+                bytes(PLAN.replace("+01:00", "+0100")),
                 bytes(PLAN.replace("00Z", "00.000999z")), bytes(PLAN.replace("01:0a", "01:0A/None")),
                 bytes(PLAN.replace("'format': 1", "'format': null")), bytes(PLAN.replace("': 2,", "': 2.0,")))) {
             assertEquals(content(read(bytes(PLAN))), content(read(json)));

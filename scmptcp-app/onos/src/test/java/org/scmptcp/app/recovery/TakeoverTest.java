@@ -242,13 +242,13 @@ class TakeoverTest {
 
     @Test
     void takingAConnectionInLeavesItsRecordAsItWas() {
-        ConnectionRecords memory = new ConnectionRecords(records);
-        memory.recall();
+        ConnectionRecords store = new ConnectionRecords(records);
+        store.recall();
         Connection idle = CONNECTION.with(CONNECTION.subflows().get(0).with(SubflowInfo.State.IDLE));
 
-        memory.put(idle);
+        store.put(idle);
         assertEquals(List.of(CONNECTION), new ConnectionRecords(records).recall());
-        memory.put(idle);
+        store.put(idle);
         assertEquals(List.of(idle), new ConnectionRecords(records).recall());
     }
 

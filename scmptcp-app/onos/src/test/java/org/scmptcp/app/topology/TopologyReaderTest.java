@@ -62,7 +62,7 @@ class TopologyReaderTest {
     private final List<org.onosproject.net.Link> found = new ArrayList<>();
     private Path recordPath;
     private RecordFile records;
-    private LinkPorts memory;
+    private LinkPorts linkPorts;
 
     @BeforeEach
     void connectTwoSwitches(@TempDir Path folder) {
@@ -87,7 +87,7 @@ class TopologyReaderTest {
 
     private void open() {
         records = new RecordFile(recordPath, new FaultLog());
-        memory = new LinkPorts(records, devices);
+        linkPorts = new LinkPorts(records, devices);
     }
 
     /** A device with two ports of 1000 Mbit/s, one that is down, and its local port. */
@@ -116,7 +116,7 @@ class TopologyReaderTest {
     private TopologyReader reader() {
         PortConfigs copy = new PortConfigs();
         copy.load(configs);
-        return new TopologyReader(devices, links, new SwitchPorts(devices, copy).read(), memory::update);
+        return new TopologyReader(devices, links, new SwitchPorts(devices, copy).read(), linkPorts::update);
     }
 
     private Topology read() {
@@ -131,7 +131,7 @@ class TopologyReaderTest {
 
     private Set<Port> linkPortsAfter(int reviews) {
         read();
-        IntStream.range(0, reviews).forEach(review -> memory.review());
+        IntStream.range(0, reviews).forEach(review -> linkPorts.review());
         return read().linkPorts();
     }
 
@@ -143,7 +143,7 @@ class TopologyReaderTest {
         set(TWO, false, "first");
         kept.changed(Translation.device(TWO));
 
-        Topology topology = new TopologyReader(devices, links, kept.read(), memory::update).topology();
+        Topology topology = new TopologyReader(devices, links, kept.read(), linkPorts::update).topology();
         assertEquals(Set.of(Port.of("of:1", 3), TWO, Port.of("of:2", 3)), topology.downPorts());
         available.remove(Translation.device(ONE));
         assertEquals(Set.of(Translation.device(TWO)), kept.read().keySet());
@@ -219,13 +219,13 @@ class TopologyReaderTest {
     void aLinkThatTimedOutKeepsItsPortsAndBringsAWarning() {
         loseTheLink();
         assertEquals(Set.of(ONE, TWO), linkPortsAfter(LinkPorts.REVIEWS_TO_WARN - 1));
-        assertEquals(Optional.empty(), memory.warning());
-        memory.review();
-        assertTrue(memory.warning().orElseThrow().problem().contains("of:1/1"));
+        assertEquals(Optional.empty(), linkPorts.warning());
+        linkPorts.review();
+        assertTrue(linkPorts.warning().orElseThrow().problem().contains("of:1/1"));
 
         join(ONE, TWO, DIRECT);
         linkPortsAfter(1);
-        assertEquals(Optional.empty(), memory.warning());
+        assertEquals(Optional.empty(), linkPorts.warning());
     }
 
     @Test
@@ -239,7 +239,7 @@ class TopologyReaderTest {
         set(ONE, true, "first");
         assertEquals(Set.of(ONE), linkPortsAfter(100));
 
-        memory.forget(Translation.device(TWO));
+        linkPorts.forget(Translation.device(TWO));
         assertEquals(Set.of(), read().linkPorts());
     }
 
