@@ -62,7 +62,11 @@ public final class Matches {
     }
 
     public static TrafficSelector.Builder tcp(boolean ipv6) {
-        return all().matchEthType(ipv6 ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4).matchIPProtocol(IPv4.PROTOCOL_TCP);
+        return tcp(all(), ipv6);
+    }
+
+    private static TrafficSelector.Builder tcp(TrafficSelector.Builder match, boolean ipv6) {
+        return match.matchEthType(ipv6 ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4).matchIPProtocol(IPv4.PROTOCOL_TCP);
     }
 
     static TrafficSelector.Builder station(Station station) {
@@ -82,8 +86,8 @@ public final class Matches {
 
     /** Narrows a match to a flow's IP addresses and ports. */
     static TrafficSelector.Builder flow(TrafficSelector.Builder match, Tuple tuple) {
-        tcp(tuple.src().isIpv6()).build().criteria().forEach(match::add);
-        return match.add(source(ip(tuple.src()).toIpPrefix())).add(destination(ip(tuple.dst()).toIpPrefix()))
+        return tcp(match, tuple.src().isIpv6())
+                .add(source(ip(tuple.src()).toIpPrefix())).add(destination(ip(tuple.dst()).toIpPrefix()))
                 .matchTcpSrc(TpPort.tpPort(tuple.srcPort())).matchTcpDst(TpPort.tpPort(tuple.dstPort()));
     }
 
