@@ -105,9 +105,9 @@ def test_nothing_of_the_dead_leader_is_left(cluster, failure):
     await_takeover(cluster, failure)
 
     def makers():
-        """An intent's key names the term that made it."""
+        """An intent's key names the term that made it. One that is purged while ONOS lists it has no state."""
         listed = (each for node in cluster.live for each in node.rest("GET", "intents")["intents"])
-        return {each["key"].rpartition("-")[0] for each in listed if each["state"] == "INSTALLED"}
+        return {each["key"].rpartition("-")[0] for each in listed if each.get("state") == "INSTALLED"}
 
     patiently("one leader's intents", lambda: len(makers()) == 1)
 
