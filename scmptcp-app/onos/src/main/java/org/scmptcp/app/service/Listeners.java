@@ -1,11 +1,8 @@
 package org.scmptcp.app.service;
 
-import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
-import org.onosproject.event.ListenerService;
+import org.onosproject.event.ListenerRegistry;
 import org.scmptcp.api.EventPage;
 import org.scmptcp.api.EventQuery;
 import org.scmptcp.api.ScmptcpEvent;
@@ -14,10 +11,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** This node's listeners. They are fed from the leader's event log, and so never hold up the engine. */
-final class Listeners implements ListenerService<ScmptcpEvent, ScmptcpListener> {
+public final class Listeners extends ListenerRegistry<ScmptcpEvent, ScmptcpListener> {
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final Function<EventQuery, EventPage> eventLog;
-    private final List<ScmptcpListener> listeners = new CopyOnWriteArrayList<>();
     /** The last event that the listeners were given. */
     private volatile long delivered;
 
@@ -31,14 +27,7 @@ final class Listeners implements ListenerService<ScmptcpEvent, ScmptcpListener> 
             // Without a leader, all that the next one logs is new.
             delivered = read(EventQuery.builder().limit(1)).map(EventPage::next).orElse(0L);
         }
-        if (!listeners.contains(Objects.requireNonNull(listener))) {
-            listeners.add(listener);
-        }
-    }
-
-    @Override
-    public void removeListener(ScmptcpListener listener) {
-        listeners.remove(listener);
+        super.addListener(listener);
     }
 
     /** Gives the listeners what has happened since the last call, or one page of it. */
@@ -46,7 +35,7 @@ final class Listeners implements ListenerService<ScmptcpEvent, ScmptcpListener> 
         if (!listeners.isEmpty()) {
             read(EventQuery.builder().after(Optional.of(delivered)).limit(EventQuery.MAX_LIMIT)).ifPresent(page -> {
                 delivered = page.next();
-                page.events().stream().map(ScmptcpEvent::new).forEachOrdered(this::deliver);
+                page.events().stream().map(ScmptcpEvent::new).forEachOrdered(this::process);
             });
         }
     }
@@ -57,18 +46,6 @@ final class Listeners implements ListenerService<ScmptcpEvent, ScmptcpListener> 
         } catch (IllegalStateException e) {
             log.debug("The event log cannot be read now", e);
             return Optional.empty();
-        }
-    }
-
-    private void deliver(ScmptcpEvent event) {
-        for (ScmptcpListener listener : listeners) {
-            try {
-                if (listener.isRelevant(event)) {
-                    listener.event(event);
-                }
-            } catch (RuntimeException e) {
-                log.warn("A listener failed on event {}", event.subject().number(), e);
-            }
         }
     }
 }
