@@ -238,10 +238,7 @@ public final class CommandSender {
 
     private void send(PendingCommand pending, Flow flow, Direction direction, Segment sample) {
         Connection connection = connections.of(flow).orElseThrow();
-        // Of commands that go together, one may be lost and a later one obeyed. The host would ignore its counter for
-        // good. So it gets a new one, unless it is an open that may have been obeyed already.
-        if (pending.overtaken && connection.commands() < Command.MAX_COUNTER
-                && (pending.attempts == 0 || !pending.command.control().opens())) {
+        if (needsNewCounter(pending) && connection.commands() < Command.MAX_COUNTER) {
             pending.command =
                     Command.of(pending.command.control(), pending.command.addressId(), pending.command.backup(),
                     connections.nextCommand(pending.connectionId));
@@ -258,6 +255,16 @@ public final class CommandSender {
             pending.firstSentAtMs = env.nowMs();
         }
         pending.dueAtMs = env.nowMs() + (FIRST_REPEAT_MS << pending.attempts++);
+    }
+
+    /**
+     * Tells whether the host may ignore the command's counter without having obeyed it. Of commands that go together,
+     * one may be lost and a later one obeyed. And an urgent close may come before the host knows that the next subflow
+     * works, and be declined. An open that has been sent keeps its counter, since it must not be obeyed twice.
+     */
+    private static boolean needsNewCounter(PendingCommand pending) {
+        return pending.attempts == 0 ? pending.overtaken
+                : !pending.command.control().opens() && (pending.overtaken || pending.lapsesAtMs != null);
     }
 
     private void advanceAll() {

@@ -98,6 +98,17 @@ class AccessHandoverTest {
         assertEquals(List.of(1, 2, 1, 2), Lists.transform(told(), command -> command.control().pathId()));
     }
 
+    /** A host declines to close its only working subflow, and that uses up the counter. */
+    @Test
+    void closeWithoutEffectIsRepeatedWithANewCounter() {
+        busy(op.first());
+        plan(op.client, 2, Optional.empty());
+        op.runUntil(NEXT_FROM_MS);
+        op.talk.join(next, op.server).open();
+        op.runUntil(END_MS);
+        assertEquals(List.of(PathControl.close(1), PathControl.close(1)), Lists.transform(told(), Command::control));
+    }
+
     @Test
     void joinToAnAntennaThatIsNotLocatedYetIsGroupedAndSteered() {
         op.first().open();
