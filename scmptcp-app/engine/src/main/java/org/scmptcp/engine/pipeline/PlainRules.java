@@ -26,7 +26,10 @@ import org.scmptcp.engine.network.PlanSchedule;
 import org.scmptcp.engine.network.PortProbation;
 import org.scmptcp.engine.network.RecoveryPhase;
 import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Edge;
+import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.ShortestPaths;
 import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.util.BoundedTable;
@@ -61,7 +64,9 @@ public final class PlainRules {
     private final SwitchSetups setups;
     private final Map<Station, List<PlainRule>> byStation = new HashMap<>();
     private final Set<Station> stale = new LinkedHashSet<>();
-    /** The stations' oldest such rules, and those whose time is up. Both are bounded by the stations with rules. */
+    /**
+     * Each station's oldest lingering rules, and those whose time is up. Both are bounded by the stations with rules.
+     */
     private final BoundedTable<Station, Map.Entry<Station, Set<PlainRule>>> lingering;
     private final Map<Station, Set<PlainRule>> lingered = new HashMap<>();
     /** The host port of each station that has rules, and how many each port has. */
@@ -77,6 +82,8 @@ public final class PlainRules {
     private Set<String> entrances = Set.of();
     private List<Object> circumstances = List.of();
     private boolean delaysChanged;
+    /** The last result of {@link #paths} while the setups were held back, with its topology, or null. */
+    private Map.Entry<Topology, ShortestPaths> cautious;
 
     public PlainRules(Environment env, PlanSchedule schedule, PortProbation probation, RecoveryPhase phase,
             Network network, Alphabets alphabets, StationIds stationIds, Filters filters, SwitchSetups setups) {
@@ -90,7 +97,7 @@ public final class PlainRules {
         this.filters = filters;
         this.setups = setups;
         lingering = env.table(Integer.MAX_VALUE);
-        newcomers = env.table(HostTracker.MAX_LEARNED, NEW_MS);
+        newcomers = env.table(StationTracker.MAX_LEARNED, NEW_MS);
         env.everyTick(this::tick);
         delays = env.everyTick(this::followDelays);
         env.everyTick(setups::tick);
@@ -127,7 +134,26 @@ public final class PlainRules {
     }
 
     PlainTree tree(Station station, Port home) {
-        return new PlainTree(network, alphabets, filters, station, stationIds.of(station), home);
+        return new PlainTree(network, paths(), alphabets, filters, station, stationIds.of(station), home);
+    }
+
+    /**
+     * While the setups are held back, the trees avoid a link that is newer than its switch's setup. That switch would
+     * give its frames to a rule for its hosts' frames, which may be an earlier engine's and lead back.
+     */
+    private ShortestPaths paths() {
+        if (!setups.isHeldBack()) {
+            cautious = null;
+            return network.shortestPaths();
+        }
+        Topology now = network.topology();
+        if (cautious == null || cautious.getKey() != now) {
+            Set<Link> avoided = now.edges().stream().map(Edge::link).filter(link -> now.isClosed(link)
+                    || alphabets.mistakes(link.src()) || alphabets.mistakes(link.dst())).collect(toSet());
+            cautious = Map.entry(now, avoided.stream().allMatch(now::isClosed)
+                    ? network.shortestPaths() : new ShortestPaths(now.closing(avoided)));
+        }
+        return cautious.getValue();
     }
 
     public long rulesWorkedOut() {
@@ -194,7 +220,9 @@ public final class PlainRules {
                     rule -> !wanted.isEmpty() && target.get().equals(oldHome) && isRelay(rule) && !due.contains(rule)));
             rules += next.size() - old.size();
             byStation.compute(station, (key, value) -> next.isEmpty() ? null : next);
-            env.decide(dataplane -> dataplane.setPlainRules(station, next));
+            if (!next.equals(old)) {
+                env.decide(dataplane -> dataplane.setPlainRules(station, next));
+            }
         }
         if (!byStation.containsKey(station)) {
             stationIds.release(station);
@@ -230,18 +258,17 @@ public final class PlainRules {
     private List<PlainRule> withLingering(
             Station station, List<PlainRule> old, List<PlainRule> wanted, Predicate<PlainRule> isAwaited) {
         boolean guarding = phase.mayHoldEarlierRules() && !env.isObserving();
-        int turns = wanted.stream().mapToInt(PlainRule::turn).max().orElse(0);
         Map<List<Object>, PlainRule> left = new LinkedHashMap<>();
-        for (PlainRule rule : old) {
-            if (guarding && rule.takes() == PlainRule.Takes.UNLABELLED) {
-                left.put(rule.place(), PlainRule.of(rule.takes(), rule.stationId(), rule.label(), rule.outPort(),
-                        rule.turn() == 0 ? 0 : rule.turn() + turns));
-            } else if (isAwaited.test(rule)) {
-                left.put(rule.place(), rule);
-            }
-        }
+        old.stream().filter(isAwaited.or(rule -> guarding && rule.takes() == PlainRule.Takes.UNLABELLED))
+                .forEach(rule -> left.put(rule.place(), rule));
         wanted.stream().filter(rule -> rule.takes() != PlainRule.Takes.FROM_HOSTS)
                 .forEach(rule -> left.remove(rule.place()));
+        Predicate<PlainRule> leadsOn = rule -> rule.takes() == PlainRule.Takes.UNLABELLED && rule.turn() > 0;
+        int later = left.values().stream().filter(leadsOn).mapToInt(rule -> 1 - rule.turn()).max().orElse(0)
+                + wanted.stream().mapToInt(PlainRule::turn).max().orElse(0);
+        left.replaceAll((place, rule) -> later > 0 && leadsOn.test(rule)
+                ? PlainRule.of(rule.takes(), rule.stationId(), rule.label(), rule.outPort(), rule.turn() + later)
+                        : rule);
         if (!left.isEmpty() && !lingering.contains(station)) {
             lingering.put(station, Map.entry(station, Set.copyOf(left.values())));
         }

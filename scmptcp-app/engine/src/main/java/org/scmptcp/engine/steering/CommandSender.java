@@ -164,6 +164,11 @@ public final class CommandSender {
         return others(connection, subject).findAny().isPresent();
     }
 
+    /** The same for one that has rules. A close that waits for no proof of another's working needs that. */
+    public boolean hasLiveOther(Connection connection, Subflow subject) {
+        return others(connection, subject).anyMatch(Subflow::isLive);
+    }
+
     private Stream<Subflow> others(Connection connection, Subflow subject) {
         Set<Ends> closing =
                 byConnection.get(connection.id()).stream().filter(pending -> !pending.command.control().opens())
@@ -233,10 +238,7 @@ public final class CommandSender {
 
     private void send(PendingCommand pending, Flow flow, Direction direction, Segment sample) {
         Connection connection = connections.of(flow).orElseThrow();
-        // Of commands that go together, one may be lost and a later one obeyed. The host would ignore its counter for
-        // good. So it gets a new one, unless it is an open that may have been obeyed already.
-        if (pending.overtaken && connection.commands() < Command.MAX_COUNTER
-                && (pending.attempts == 0 || !pending.command.control().opens())) {
+        if (needsNewCounter(pending) && connection.commands() < Command.MAX_COUNTER) {
             pending.command =
                     Command.of(pending.command.control(), pending.command.addressId(), pending.command.backup(),
                     connections.nextCommand(pending.connectionId));
@@ -253,6 +255,16 @@ public final class CommandSender {
             pending.firstSentAtMs = env.nowMs();
         }
         pending.dueAtMs = env.nowMs() + (FIRST_REPEAT_MS << pending.attempts++);
+    }
+
+    /**
+     * Tells whether the host may ignore the command's counter without having obeyed it. Of commands that go together,
+     * one may be lost and a later one obeyed. And an urgent close may come before the host knows that the next subflow
+     * works, and be declined. An open that has been sent keeps its counter, since it must not be obeyed twice.
+     */
+    private static boolean needsNewCounter(PendingCommand pending) {
+        return pending.attempts == 0 ? pending.overtaken
+                : !pending.command.control().opens() && (pending.overtaken || pending.lapsesAtMs != null);
     }
 
     private void advanceAll() {
@@ -274,11 +286,14 @@ public final class CommandSender {
             // A link may end before counters can show the effect. What is left on it, the handover reports.
             takeAsObeyed(pending);
         } else if (moot) {
-            giveUp(pending, "the connection's subflows have changed");
+            reportGivenUp(pending, "the connection's subflows have changed");
+            takeAsObeyed(pending);
         } else if (pending.attempts == MAX_ATTEMPTS && env.nowMs() >= pending.dueAtMs) {
-            giveUp(pending, "it was sent " + MAX_ATTEMPTS + " times without effect. Check the host's agent");
+            reportGivenUp(pending, "it was sent " + MAX_ATTEMPTS + " times without effect. Check the host's agent");
+            finish(pending);
         } else if (env.nowMs() - pending.issuedAtMs >= env.setting(Settings.COMMAND_TIMEOUT_S) * 1000L) {
-            giveUp(pending, "the connection, or the rest of it, stayed idle for longer than commandTimeoutS");
+            reportGivenUp(pending, "the connection, or the rest of it, stayed idle for longer than commandTimeoutS");
+            takeAsObeyed(pending);
         } else if (isDue(pending) && isSafe(pending)) {
             tap(pending, connection.get());
         }
@@ -289,9 +304,10 @@ public final class CommandSender {
         note(Type.COMMAND_CONFIRMED, pending, () -> "The host obeyed " + pending + ".");
     }
 
+    /** A subflow that was told to close may be gone, so no later close relies on it until it has carried data again. */
     private void takeAsObeyed(PendingCommand pending) {
         if (pending.attempts > 0 && !pending.command.control().opens()) {
-            connections.refused(pending.connectionId, pending.subject.ends());
+            connections.refused(pending.connectionId, pending.subject);
         }
         finish(pending);
     }
@@ -330,12 +346,11 @@ public final class CommandSender {
         pending.tapped.clear();
     }
 
-    private void giveUp(PendingCommand pending, String cause) {
+    private void reportGivenUp(PendingCommand pending, String cause) {
         env.count(Counter.COMMAND_UNDELIVERED);
         String report = "Gave up " + pending + ": " + cause + ".";
         reports.put(pending, report);
         note(Type.COMMAND_GIVEN_UP, pending, () -> report);
-        finish(pending);
     }
 
     private void note(Type kind, PendingCommand pending, Supplier<String> message) {
