@@ -44,11 +44,13 @@ def test_operators_guide_from_installing_to_removing(reader, network):
 
     controller.configure(policy="shortest")
     transfer = network.start_transfer(client, server)
-    await_paths(network, "124")
+    # The guide has given the other way a longer delay.
+    await_paths(network, "134")
     [subflow] = subflows(network)
     reader.own_words |= {"CONNECTION": subflow["connection"], "PORT": str(subflow["srcPort"])}
     assert f":{subflow['srcPort']} > " in reader.follow(GUIDE, "Everyday tasks")
-    await_paths(network, "124")
+    # The pin took it to the other way, so only the drain can have brought it back.
+    await_paths(network, "134")
     progress(transfer)
 
     assert first_link()["source"] != "sflow"
