@@ -175,7 +175,6 @@ def test_the_matched_baseline_brings_utility_and_follows_it_in_the_lab(run, monk
 
 
 @pytest.mark.tools
-@pytest.mark.tools
 def test_on_the_real_simulator_matched_ecmp_has_the_subflows_of_utility_and_the_paths_of_ecmp():
     played = generators.parsed(latency.sweep_point(2, 80, None), "s")
     found = matched.simulate([runner.Job(played, policy) for policy in (matched.NAME, "ecmp", "utility")])
