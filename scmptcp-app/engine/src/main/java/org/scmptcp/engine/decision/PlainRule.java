@@ -10,6 +10,9 @@ import org.scmptcp.engine.topology.Station;
 /** What one switch, that of the output port, does with unsteered frames for a station. */
 @AutoValue
 public abstract class PlainRule {
+    /** OpenFlow numbers ports from 1. */
+    private static final long NO_PORT = 0;
+
     /** Which of the station's frames it takes. */
     public enum Takes {
         /** Those that come by a host port. */
@@ -35,6 +38,15 @@ public abstract class PlainRule {
 
     public static PlainRule of(Takes takes, int stationId, Optional<Label> label, Port outPort, int turn) {
         return new AutoValue_PlainRule(takes, stationId, label, outPort, turn);
+    }
+
+    /** Drops a station's unlabelled frames in one switch, which would otherwise flood them. */
+    public static PlainRule dropAt(String switchId) {
+        return of(Takes.UNLABELLED, 0, Optional.empty(), Port.of(switchId, NO_PORT), 1);
+    }
+
+    public boolean drops() {
+        return outPort().number() == NO_PORT;
     }
 
     /** The id by which a station's rules name it, if a later engine could not tell that from its address. */

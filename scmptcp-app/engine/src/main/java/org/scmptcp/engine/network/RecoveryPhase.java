@@ -47,7 +47,12 @@ public final class RecoveryPhase {
         return underWay && restarted;
     }
 
-    /** Tells whether the switches may hold rules that this engine knows nothing of, and that lead to its own. */
+    /** Tells whether the switches may hold flows' entries that the controller knows nothing of. */
+    public boolean mayHoldUnknownEntries() {
+        return restarted && mayHoldEarlierRules();
+    }
+
+    /** Tells whether the switches may hold an earlier engine's plain rules, which may lead to this one's. */
     public boolean mayHoldEarlierRules() {
         return underWay || env.nowMs() < sweptAtMs;
     }

@@ -1,5 +1,6 @@
 package org.scmptcp.engine.pipeline;
 
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.HashMultiset;
@@ -7,6 +8,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -15,7 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.core.Environment;
@@ -62,7 +64,7 @@ public final class PlainRules {
     private final StationIds stationIds;
     private final Filters filters;
     private final SwitchSetups setups;
-    private final Map<Station, List<PlainRule>> byStation = new HashMap<>();
+    private final Map<Station, List<PlainRule>> byStation = new LinkedHashMap<>();
     private final Set<Station> stale = new LinkedHashSet<>();
     /**
      * Each station's oldest lingering rules, and those whose time is up. Both are bounded by the stations with rules.
@@ -191,11 +193,12 @@ public final class PlainRules {
         entrances = Stream.concat(schedule.antennaSwitches().stream(), Stream.concat(
                 probation.settled().stream(), residents.elementSet().stream()).map(Port::switchId))
                 .collect(toSet());
-        List<Object> present = List.of(entrances, setups.isHeldBack(), env.isObserving(),
+        List<Object> present = List.of(entrances, setups.isHeldBack(), env.isObserving(), phase.mayHoldEarlierRules(),
                 env.setting(Settings.MAX_PLAIN_RULES), env.setting(Settings.MAX_PORT_STATIONS));
         if (!present.equals(circumstances)) {
             circumstances = present;
             stale.addAll(network.stations());
+            stale.addAll(byStation.keySet());
         }
     }
 
@@ -204,10 +207,14 @@ public final class PlainRules {
         List<PlainRule> old = byStation.getOrDefault(station, List.of());
         Port oldHome = homes.remove(station);
         residents.remove(oldHome);
+        Set<String> guarded = guarded(old);
         Optional<Port> target = network.locate(station).filter(port -> !env.isObserving());
-        List<PlainRule> wanted = target.map(home -> fitting(station, home, rules - old.size())).orElse(List.of());
+        List<PlainRule> wanted = new ArrayList<>();
+        target.ifPresent(home -> wanted.addAll(fitting(station, home, guarded, rules - old.size())));
         Set<PlainRule> due = Objects.requireNonNullElse(lingered.remove(station), Set.of());
-        if (!wanted.isEmpty()) {
+        if (wanted.isEmpty()) {
+            stationIds.release(station);
+        } else {
             homes.put(station, target.get());
             residents.add(target.get());
             if (!target.get().equals(oldHome)) {
@@ -215,26 +222,33 @@ public final class PlainRules {
             }
         }
         rulesWorkedOut += wanted.size();
+        Sets.difference(guarded, guarded(wanted)).forEach(unreached -> wanted.add(PlainRule.dropAt(unreached)));
         if (!wanted.equals(old)) {
-            List<PlainRule> next = new PackedRules(station.vlan(), withLingering(station, old, wanted,
-                    rule -> !wanted.isEmpty() && target.get().equals(oldHome) && isRelay(rule) && !due.contains(rule)));
+            List<PlainRule> next = new PackedRules(station.vlan(),
+                    oldHome != null && oldHome.equals(homes.get(station))
+                            ? withLingering(station, old, due, wanted) : wanted);
             rules += next.size() - old.size();
             byStation.compute(station, (key, value) -> next.isEmpty() ? null : next);
-            if (!next.equals(old)) {
-                env.decide(dataplane -> dataplane.setPlainRules(station, next));
-            }
-        }
-        if (!byStation.containsKey(station)) {
-            stationIds.release(station);
+            env.decide(dataplane -> dataplane.setPlainRules(station, next));
         }
     }
 
+    /**
+     * The switches that must keep a rule for a station's unlabelled frames, since an earlier engine's rule may still
+     * send them some. Without one they would flood those, and the earlier rule would get them again.
+     */
+    private Set<String> guarded(List<PlainRule> present) {
+        return !phase.mayHoldEarlierRules() || env.isObserving() ? Set.of()
+                : present.stream().filter(rule -> rule.takes() == PlainRule.Takes.UNLABELLED)
+                        .map(rule -> rule.outPort().switchId()).collect(toCollection(TreeSet::new));
+    }
+
     /** The station's rules, or none if they are over a limit. */
-    private List<PlainRule> fitting(Station station, Port home, int otherRules) {
+    private List<PlainRule> fitting(Station station, Port home, Set<String> guarded, int otherRules) {
         int mostAtPort = env.setting(Settings.MAX_PORT_STATIONS);
         if (mostAtPort == 0 || residents.count(home) < mostAtPort) {
             stationIds.take(station);
-            List<PlainRule> wanted = tree(station, home).rules(entrances);
+            List<PlainRule> wanted = tree(station, home).rules(entrances, guarded);
             if (otherRules + wanted.size() <= env.setting(Settings.MAX_PLAIN_RULES)) {
                 return wanted;
             }
@@ -243,32 +257,14 @@ public final class PlainRules {
         return List.of();
     }
 
-    private static boolean isRelay(PlainRule rule) {
-        return rule.takes() == PlainRule.Takes.ARRIVED && rule.label().isPresent();
-    }
-
-    /**
-     * Adds those old rules that frames may still be sent to. Such a rule leads only to rules that are no older than
-     * itself, so it closes no circle.
-     *
-     * <p>An earlier engine's rule may send a frame to any switch that has had a rule for unlabelled frames. Without
-     * that rule the switch would flood the frame, and the earlier one would get it again. So those stay until the
-     * earlier rules are swept, each with a turn that makes it go before the newer rules that it leads to.
-     */
+    /** Adds the old relays that are not yet due. One leads only to rules that are no older, and closes no circle. */
     private List<PlainRule> withLingering(
-            Station station, List<PlainRule> old, List<PlainRule> wanted, Predicate<PlainRule> isAwaited) {
-        boolean guarding = phase.mayHoldEarlierRules() && !env.isObserving();
+            Station station, List<PlainRule> old, Set<PlainRule> due, List<PlainRule> wanted) {
         Map<List<Object>, PlainRule> left = new LinkedHashMap<>();
-        old.stream().filter(isAwaited.or(rule -> guarding && rule.takes() == PlainRule.Takes.UNLABELLED))
-                .forEach(rule -> left.put(rule.place(), rule));
-        wanted.stream().filter(rule -> rule.takes() != PlainRule.Takes.FROM_HOSTS)
+        old.stream().filter(rule -> rule.takes() == PlainRule.Takes.ARRIVED && rule.label().isPresent())
+                .filter(rule -> !due.contains(rule)).forEach(rule -> left.put(rule.place(), rule));
+        wanted.stream().filter(rule -> rule.takes() == PlainRule.Takes.ARRIVED)
                 .forEach(rule -> left.remove(rule.place()));
-        Predicate<PlainRule> leadsOn = rule -> rule.takes() == PlainRule.Takes.UNLABELLED && rule.turn() > 0;
-        int later = left.values().stream().filter(leadsOn).mapToInt(rule -> 1 - rule.turn()).max().orElse(0)
-                + wanted.stream().mapToInt(PlainRule::turn).max().orElse(0);
-        left.replaceAll((place, rule) -> later > 0 && leadsOn.test(rule)
-                ? PlainRule.of(rule.takes(), rule.stationId(), rule.label(), rule.outPort(), rule.turn() + later)
-                        : rule);
         if (!left.isEmpty() && !lingering.contains(station)) {
             lingering.put(station, Map.entry(station, Set.copyOf(left.values())));
         }

@@ -54,8 +54,8 @@ final class PlainTree {
         legs[root] = new Leg(null, root, 0);
     }
 
-    /** All the station's rules, given the switches at which frames for it may enter the network. */
-    List<PlainRule> rules(Set<String> entrances) {
+    /** All the station's rules, given the switches at which its frames may come from hosts, or without a label. */
+    List<PlainRule> rules(Set<String> entrances, Set<String> unlabelled) {
         int root = number(home.switchId());
         add(root, PlainRule.Takes.UNLABELLED);
         if (stationId != StationIds.NONE) {
@@ -63,6 +63,8 @@ final class PlainTree {
         }
         entrances.stream().mapToInt(this::number).filter(at -> at >= 0 && at != root)
                 .forEach(at -> add(at, PlainRule.Takes.FROM_HOSTS));
+        unlabelled.stream().mapToInt(this::number).filter(at -> at >= 0)
+                .forEach(at -> add(at, PlainRule.Takes.UNLABELLED));
         Set<Integer> forwarding = filters.forwarding(station).map(this::number).collect(toSet());
         if (!forwarding.isEmpty()) {
             network.topology().edges().stream().filter(edge -> forwarding.contains(edge.from()))

@@ -12,8 +12,6 @@ final class RuleSet {
     final int priority;
     /** Tells whether its flow has given it up. */
     boolean leaving;
-    /** For exits whose own entries are not in. They may have replaced those of entries from before a restart. */
-    boolean mayServeUnknown;
     /** While it waits for its flow's leaving entries to go: how long it is to stay after that. */
     Long lingerMs;
 

@@ -183,9 +183,13 @@ public final class RuleSets {
     private void removeLingering() {
         while (!lingering.isEmpty() && lingering.element().getKey() <= env.nowMs()) {
             long id = lingering.remove().getValue();
-            boolean needed = phase.mayHoldEarlierRules() && byId.containsKey(id) && byId.get(id).mayServeUnknown;
-            removeIn(needed ? LINGER_MS : 0, id);
+            removeIn(byId.containsKey(id) && mayServeUnknown(byId.get(id)) ? LINGER_MS : 0, id);
         }
+    }
+
+    /** The exits of a flow from before a restart may have replaced those of entries that are still there. */
+    private boolean mayServeUnknown(RuleSet set) {
+        return phase.mayHoldUnknownEntries() && set.role == Rule.Role.EXIT && !set.flow.history().wasEstablished();
     }
 
     /** Forgets a set, and returns it unless it was an earlier engine's. */

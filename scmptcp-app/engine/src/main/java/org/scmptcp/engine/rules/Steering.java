@@ -316,7 +316,6 @@ public final class Steering {
         }
         if (way.entries != null) {
             leave(rules);
-            Optional.ofNullable(rules.exits).ifPresent(exits -> exits.mayServeUnknown = false);
             rules.current = way;
             rules.next = null;
         } else if (rules.exits == null && way.route.hops() > 0) {
@@ -337,7 +336,6 @@ public final class Steering {
         for (int priority : priorities()) {
             if (ruleSets.isFree(flow.ends.tuple(), Rule.Role.EXIT, priority)) {
                 rules.exits = await(rules, RouteRules.exits(rules, priority));
-                rules.exits.mayServeUnknown = true;
                 return;
             }
         }

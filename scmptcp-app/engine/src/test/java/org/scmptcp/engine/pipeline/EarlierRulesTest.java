@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
@@ -56,7 +57,7 @@ class EarlierRulesTest {
             fabric.time.run(500);
         }
 
-        fabric.time.run(RecoveryPhase.SWEEP_MS + PlainRules.LINGER_MS);
+        fabric.time.run(RecoveryPhase.SWEEP_MS + Engine.TICK_MS);
         assertEquals(List.of(), fabric.tables.plainRules().getOrDefault(server.station(), List.of()).stream()
                 .filter(rule -> !rule.outPort().equals(server.port)).collect(toList()));
     }

@@ -53,7 +53,8 @@ class StormTest {
         "1908, the same",
         "424, a join is found useless while the other subflows are being closed",
         "2297, a link is newer than the setups after a restart", "4303, the same",
-        "2582, old entries come back with their switch after a failover"})
+        "2582, old entries come back with their switch after a failover",
+        "6790, a recovered flow is given up while an entry from before the restart is there"})
     void rareHistoriesKeepTheInvariants(int seed, String history) {
         Storm storm = new Storm(seed);
         assertEquals(Optional.empty(), storm.weather.failure(storm::play, false), history);

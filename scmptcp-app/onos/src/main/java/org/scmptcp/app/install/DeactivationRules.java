@@ -19,6 +19,7 @@ import org.scmptcp.app.pipeline.Copy;
 import org.scmptcp.app.pipeline.CopyingRules;
 import org.scmptcp.app.pipeline.Matches;
 import org.scmptcp.app.pipeline.OvsAction;
+import org.scmptcp.app.pipeline.PlainRoute;
 import org.scmptcp.app.pipeline.RuleWriter;
 import org.scmptcp.app.pipeline.Table;
 import org.scmptcp.app.runtime.Time;
@@ -53,7 +54,8 @@ public final class DeactivationRules {
                     .map(match -> new RuleWriter(appId, device.id())
                             .copy(Copy.RESOLUTION, RuleWriter.DEFAULT, match, Optional.empty())).collect(toList());
             copies.forEach(rule -> update.put(StagedUpdate.Stage.COPYING, rule));
-            stored.stream().filter(rule -> CopyingRules.isForSegments(rule) || Table.COPY.has(rule))
+            stored.stream().filter(rule -> CopyingRules.isForSegments(rule) || Table.COPY.has(rule)
+                    || PlainRoute.drops(rule))
                     .filter(rule -> !copies.contains(rule)).forEach(rule -> update.put(StagedUpdate.Stage.PRUNE, rule));
         }
         update.run(service, devices::isAvailable);

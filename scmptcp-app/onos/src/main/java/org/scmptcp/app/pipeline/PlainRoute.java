@@ -13,6 +13,7 @@ import org.onosproject.net.PortNumber;
 import org.onosproject.net.flow.DefaultTrafficTreatment;
 import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.TrafficTreatment;
+import org.onosproject.net.flow.instructions.Instruction;
 import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.label.LabelMatch;
@@ -35,6 +36,13 @@ public final class PlainRoute {
     public static boolean isPlain(FlowRule rule) {
         return rule.priority() == RuleWriter.SPECIFIC && (Table.ARRIVE.has(rule) || Table.INGRESS.has(rule)
                 || Table.FORWARD.has(rule) || Table.SOURCE.has(rule));
+    }
+
+    /** Tells whether a rule is one of {@link PlainRule#dropAt}, which is of use only during a recovery. */
+    public static boolean drops(FlowRule rule) {
+        return isPlain(rule) && Table.FORWARD.has(rule)
+                && rule.treatment().allInstructions().stream()
+                        .noneMatch(each -> each.type() == Instruction.Type.OUTPUT);
     }
 
     public boolean isEmpty() {
@@ -87,9 +95,11 @@ public final class PlainRoute {
         }
         long edge = isHome(rule) ? Metadata.AT_EDGE : 0;
         TrafficTreatment.Builder treatment = Table.SOURCE.next().writeMetadata(edge, edge | Metadata.MAY_FLOOD);
-        rule.label().ifPresentOrElse(
-                label -> Labelling.takeOff(Labelling.put(treatment, label).setOutput(out), station),
-                () -> treatment.setOutput(out));
+        if (!rule.drops()) {
+            rule.label().ifPresentOrElse(
+                    label -> Labelling.takeOff(Labelling.put(treatment, label).setOutput(out), station),
+                    () -> treatment.setOutput(out));
+        }
         FlowRule forward = writer.rule(rule.takes() == PlainRule.Takes.FROM_HOSTS ? Table.INGRESS : Table.FORWARD,
                 RuleWriter.SPECIFIC, Matches.station(station), treatment);
         return !isHome(rule) ? List.of(forward) : List.of(forward, writer.rule(Table.SOURCE, RuleWriter.SPECIFIC,

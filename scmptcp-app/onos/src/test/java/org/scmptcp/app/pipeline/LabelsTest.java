@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -292,5 +293,20 @@ class LabelsTest {
         TrafficSelector.Builder forged = labelled(label(Label.Kind.PLAIN, 0, 1)).matchVlanId(VlanId.NONE);
         assertEquals(List.of(), onos.at("of:0").receive(port(0, 1), forged, 0));
         assertTrue(onos.at("of:0").receive(port(0, 1), forged.matchEthDst(MacAddress.BROADCAST), 0).contains("3.4041"));
+    }
+
+    @Test
+    void aRuleThatDropsKeepsAFrameFromBeingFlooded() {
+        chain(1, 2, 0, 1);
+        FakeSwitch fake = onos.at("of:0");
+        Supplier<List<String>> outputs =
+                () -> fake.receive(port(0, FIRST_LINK), DefaultTrafficSelector.builder(frame()), ACK);
+        List<String> flooded = outputs.get();
+        onos.rules.setPlainRules(Station.of(RECEIVER, vlan), List.of(PlainRule.dropAt("of:0")));
+        onos.rules.step();
+        assertEquals(List.of(false, List.of()), List.of(flooded.isEmpty(), outputs.get()));
+        assertEquals(1, fake.rules.values().stream().filter(PlainRoute::drops).count());
+        route();
+        assertEquals(0, fake.rules.values().stream().filter(PlainRoute::drops).count());
     }
 }
