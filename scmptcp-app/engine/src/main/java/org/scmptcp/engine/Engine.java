@@ -52,11 +52,11 @@ import org.scmptcp.engine.operate.Effort;
 import org.scmptcp.engine.operate.Pin;
 import org.scmptcp.engine.pipeline.Alphabets;
 import org.scmptcp.engine.pipeline.Filters;
+import org.scmptcp.engine.pipeline.HostIds;
+import org.scmptcp.engine.pipeline.HostTracker;
 import org.scmptcp.engine.pipeline.PlainForwarder;
 import org.scmptcp.engine.pipeline.PlainRules;
 import org.scmptcp.engine.pipeline.RollCalls;
-import org.scmptcp.engine.pipeline.StationIds;
-import org.scmptcp.engine.pipeline.StationTracker;
 import org.scmptcp.engine.pipeline.SwitchSetups;
 import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.report.Explainer;
@@ -83,8 +83,8 @@ import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.ConnectionStore;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Edge;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.util.Scheduler;
 import org.scmptcp.engine.wire.Tuple;
@@ -102,7 +102,7 @@ public final class Engine {
     private final RecoveryPhase phase;
     private final Network network;
     private final Alphabets alphabets;
-    private final StationIds stationIds;
+    private final HostIds hostIds;
     private final Filters filters;
     private final SwitchSetups setups;
     private final PlainRules plainRules;
@@ -118,7 +118,7 @@ public final class Engine {
     private final Recovery recovery;
     private final Rebalancer rebalancer;
     private final Repair repair;
-    private final StationTracker stations;
+    private final HostTracker hosts;
     private final Drains drains;
     private final PinKeeper pinKeeper;
     private final Handovers handovers;
@@ -143,11 +143,11 @@ public final class Engine {
         network = new Network(env, probation);
 
         alphabets = new Alphabets();
-        stationIds = new StationIds();
+        hostIds = new HostIds();
         filters = new Filters();
         setups = new SwitchSetups(env, schedule, probation, network, alphabets);
-        plainRules = new PlainRules(env, schedule, probation, phase, network, alphabets, stationIds, filters, setups);
-        PlainForwarder forwarder = new PlainForwarder(env, schedule, network, stationIds, setups, plainRules);
+        plainRules = new PlainRules(env, schedule, probation, phase, network, alphabets, hostIds, filters, setups);
+        PlainForwarder forwarder = new PlainForwarder(env, schedule, network, hostIds, setups, plainRules);
         RollCalls rollCalls = new RollCalls(env, network, setups);
 
         flows = new FlowTable();
@@ -158,7 +158,7 @@ public final class Engine {
         PlainCauses plainCauses = new PlainCauses();
 
         RuleSets ruleSets = new RuleSets(env, channel, phase, network);
-        steering = new Steering(env, channel, phase, network, alphabets, stationIds, filters, forwarder, flows,
+        steering = new Steering(env, channel, phase, network, alphabets, hostIds, filters, forwarder, flows,
                 ruleSets);
 
         planner = new RoutePlanner(env, schedule, network, flows, histories, connections, pins);
@@ -178,7 +178,7 @@ public final class Engine {
         new Adjuster(env, network, flows, connections, pins, planner, commands, moves, opener);
 
         repair = new Repair(network, flows, plainCauses, steering, planner, lifecycle, moves);
-        stations = new StationTracker(env, probation, network, plainRules, repair::stationMoved);
+        hosts = new HostTracker(env, probation, network, plainRules, repair::hostMoved);
         drains = new Drains(env, network, flows, moves);
         pinKeeper = new PinKeeper(env, network, flows, connections, pins, steering, moves);
         AccessHandover access = new AccessHandover(env, schedule, channel, network, flows, histories, connections,
@@ -200,7 +200,7 @@ public final class Engine {
         MidStreamTracker midStream = new MidStreamTracker(env, network, flows, connections, plainCauses, steering,
                 commands, lifecycle, admission, closes);
         samples = new SampleReader(env, network, flows, midStream);
-        dispatcher = new PacketDispatcher(env, network, forwarder, rollCalls, stations, closes, injector, handshakes,
+        dispatcher = new PacketDispatcher(env, network, forwarder, rollCalls, hosts, closes, injector, handshakes,
                 midStream);
 
         collector = new SampleCollector(env, network, connections);
@@ -229,11 +229,11 @@ public final class Engine {
     }
 
     /**
-     * Comes before the network. It gives the stations whose last plain rules named them by another id than
-     * {@link org.scmptcp.engine.label.Label#usualStationId}. One that stays away is later given no rules.
+     * Comes before the network. It gives the hosts whose last plain rules named them by another id than
+     * {@link org.scmptcp.engine.label.Label#usualHostId}. One that stays away is later given no rules.
      */
-    public List<Decision> recoverStationIds(long nowMs, Map<Station, Integer> ids) {
-        return env.at(nowMs, () -> stationIds.inherit(nowMs, ids));
+    public List<Decision> recoverHostIds(long nowMs, Map<HostKey, Integer> ids) {
+        return env.at(nowMs, () -> hostIds.inherit(nowMs, ids));
     }
 
     public boolean isRecovering() {
@@ -285,13 +285,13 @@ public final class Engine {
         });
     }
 
-    /** A station appeared or moved. */
-    public List<Decision> stationSeen(long nowMs, Station station, Port port) {
-        return env.at(nowMs, () -> stations.seen(station, port));
+    /** A host appeared or moved. */
+    public List<Decision> hostSeen(long nowMs, HostKey host, Port port) {
+        return env.at(nowMs, () -> hosts.seen(host, port));
     }
 
-    public List<Decision> stationGone(long nowMs, Station station) {
-        return env.at(nowMs, () -> stations.gone(station));
+    public List<Decision> hostGone(long nowMs, HostKey host) {
+        return env.at(nowMs, () -> hosts.gone(host));
     }
 
     /** A switch has the setup that is given, which must be the very object that the engine sent. */
@@ -458,9 +458,9 @@ public final class Engine {
         return flows.size();
     }
 
-    /** The stations that are at a host port. */
-    public int stationCount() {
-        return (int) network.stations().stream().filter(station -> network.locate(station).isPresent()).count();
+    /** The hosts that are at a host port. */
+    public int hostCount() {
+        return (int) network.hosts().stream().filter(host -> network.locate(host).isPresent()).count();
     }
 
     /** False in the mode observe, while the network is found again, and while a limit keeps flows unsteered. */

@@ -65,7 +65,7 @@ class ArchitectureTest {
     /** Many read this state, and Java cannot keep its setters from them. */
     @ParameterizedTest
     @CsvSource({"network.Network, setTopology, Handovers", "network.Network, setDrains, Drains",
-        "network.Network, place|forget, StationTracker", "network.PlanSchedule, set|setEnding, Handovers",
+        "network.Network, place|forget, HostTracker", "network.PlanSchedule, set|setEnding, Handovers",
         "network.RecoveryPhase, begin|end.*, Recovery", "flow.FlowTable, setRoute, RoutePlanner",
         "flow.FlowTable, remove, FlowLifecycle", "rules.Steering, setBroken|rewrite|revert, MoveQueue"})
     void sharedStateHasOneWriter(String type, String setters, String writer) {

@@ -34,8 +34,8 @@ import org.scmptcp.engine.steering.FlowLifecycle;
 import org.scmptcp.engine.steering.MoveQueue;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Version;
 
 /** What the engine's work grows with. It is counted, not timed. */
@@ -197,12 +197,12 @@ class ScaleTest {
         long before = Tools.effort(engine).plainRules();
         large.announce();
         assertEquals(before, Tools.effort(engine).plainRules());
-        Set<Station> changed = new HashSet<>();
+        Set<HostKey> changed = new HashSet<>();
         large.plainListener = changed::add;
         large.cut(Graphs.link(20, 21));
         assertEquals(PlainRules.SWITCHES_PER_SLICE / 1000, changed.size());
         large.time.run(Engine.TICK_MS);
-        assertEquals(Set.copyOf(Lists.transform(hosts, Nic::station)), changed);
+        assertEquals(Set.copyOf(Lists.transform(hosts, Nic::hostKey)), changed);
         hosts.subList(1, 40).forEach(host -> large.carry(hosts.get(0), host, hosts.get(0).datagramTo(host)));
 
         int rules = large.tables.plainRules().values().stream().mapToInt(List::size).sum();

@@ -128,7 +128,7 @@ class StoredReleaseTest {
         JsonNode hosts = stored("rest-topology.json").path("hosts");
         assertEquals(8, hosts.size());
         for (JsonNode host : hosts) {
-            verify(engine).stationSeen(0, Translation.station(HostId.hostId(host.path("id").asText())),
+            verify(engine).hostSeen(0, Translation.hostKey(HostId.hostId(host.path("id").asText())),
                     Translation.port(ConnectPoint.deviceConnectPoint(host.path("location").asText())));
         }
     }

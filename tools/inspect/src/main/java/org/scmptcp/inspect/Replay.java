@@ -20,8 +20,8 @@ import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.ConnectionStore;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.store.MemoryConnectionStore;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.Frame;
 
@@ -51,8 +51,8 @@ final class Replay {
                 .with(Settings.MAX_CONNECTIONS, Integer.toString(maxFlows))));
         apply(engine.topologyChanged(nowMs,
                 new Topology.Builder().addSwitch("capture").addHostPort(OPENER_PORT).addHostPort(PEER_PORT).build()));
-        apply(engine.stationSeen(nowMs, Station.of(Copies.OPENER_MAC, Frame.UNTAGGED), OPENER_PORT));
-        apply(engine.stationSeen(nowMs, Station.of(Copies.PEER_MAC, Frame.UNTAGGED), PEER_PORT));
+        apply(engine.hostSeen(nowMs, HostKey.of(Copies.OPENER_MAC, Frame.UNTAGGED), OPENER_PORT));
+        apply(engine.hostSeen(nowMs, HostKey.of(Copies.PEER_MAC, Frame.UNTAGGED), PEER_PORT));
     }
 
     /** Shows the engine a handshake by its options, any of which may be null. Returns the flow's connection. */
@@ -122,7 +122,7 @@ final class Replay {
         }
 
         @Override
-        public void setPlainRules(Station station, List<PlainRule> rules) {
+        public void setPlainRules(HostKey host, List<PlainRule> rules) {
         }
 
         @Override

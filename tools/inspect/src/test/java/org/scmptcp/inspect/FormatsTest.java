@@ -62,7 +62,7 @@ class FormatsTest {
 
     /**
      * The client's SYNs have the first header, its other segments the second, and the server's the third. The labels
-     * are written out, for the stations 0x123 and 0x456.
+     * are written out, for the hosts 0x123 and 0x456.
      */
     @ParameterizedTest
     @CsvSource({"3eff12300006 HOST 8100 0fca,7eff123fffff 020000000001 8100 0fe9,7eff45600000 HOST 8100 0fc8,",

@@ -83,7 +83,7 @@ final class ContactPlayer {
             Job.Window window = windows.get(i);
             SimPort simPort =
                     simPorts.computeIfAbsent(window.switchName, name -> network.addHostSimPort(name, site.mbps, nic));
-            planned.add(Contact.access(nic.station(), simPort.owner.id, clockMs(window.fromS), clockMs(window.toS))
+            planned.add(Contact.access(nic.hostKey(), simPort.owner.id, clockMs(window.fromS), clockMs(window.toS))
                     .toBuilder().bps(site.mbps * 1e6).delayMs(window.delayMs).terminal(site.name).build());
             if (window.fromS == 0) {
                 simPort.setFigures(site.mbps * 1e6, window.delayMs);
@@ -105,7 +105,7 @@ final class ContactPlayer {
         nic.simPort = simPort;
         if (begin(simPort, mbps, delayMs)) {
             int contact = nic.contactsEnded;
-            simulation.controller.stationCame(nic);
+            simulation.controller.hostCame(nic);
             time.after(simulation.controller.resolutionUs(simPort), () -> {
                 if (nic.contactsEnded == contact) {
                     host.setUsable(nic, true);
@@ -118,7 +118,7 @@ final class ContactPlayer {
         accessHandovers++;
         simPort.nic.contactsEnded++;
         end(simPort);
-        simulation.controller.stationWent(simPort.nic);
+        simulation.controller.hostWent(simPort.nic);
         host.setUsable(simPort.nic, false);
     }
 

@@ -17,8 +17,8 @@ import org.scmptcp.engine.load.RateMeter;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.ConnectionStore;
 import org.scmptcp.engine.store.MemoryConnectionStore;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.sim.Stopwatch.Cause;
 
@@ -83,7 +83,7 @@ final class Controller implements Dataplane {
     }
 
     /** An antenna has carrier, and announces itself. */
-    void stationCame(Nic nic) {
+    void hostCame(Nic nic) {
         Event seen = seen(nic);
         int contact = nic.contactsEnded;
         time.after(Timeline.ms(nic.simPort.in.delayMs), () -> {
@@ -93,13 +93,13 @@ final class Controller implements Dataplane {
         });
     }
 
-    void stationWent(Nic nic) {
-        report(nowMs -> engine.stationGone(nowMs, nic.station()));
+    void hostWent(Nic nic) {
+        report(nowMs -> engine.hostGone(nowMs, nic.hostKey()));
     }
 
     private Event seen(Nic nic) {
         Port port = nic.simPort.port;
-        return nowMs -> engine.stationSeen(nowMs, nic.station(), port);
+        return nowMs -> engine.hostSeen(nowMs, nic.hostKey(), port);
     }
 
     /** How long an antenna that has got carrier takes to resolve its peers: its port is on probation. */
@@ -190,9 +190,9 @@ final class Controller implements Dataplane {
     }
 
     @Override
-    public void setPlainRules(Station station, List<PlainRule> rules) {
+    public void setPlainRules(HostKey host, List<PlainRule> rules) {
         time.after(rulesUs, () -> {
-            tables.setPlainRules(station.mac(), rules);
+            tables.setPlainRules(host.mac(), rules);
             traffic.looseWaysChanged();
         });
     }

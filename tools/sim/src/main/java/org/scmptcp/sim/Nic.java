@@ -4,7 +4,7 @@ import com.google.common.primitives.Ints;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Segment;
@@ -47,7 +47,7 @@ final class Nic {
         return header.dstMac == mac && !header.isLabel();
     }
 
-    Station station() {
-        return Station.of(mac, Frame.UNTAGGED);
+    HostKey hostKey() {
+        return HostKey.of(mac, Frame.UNTAGGED);
     }
 }

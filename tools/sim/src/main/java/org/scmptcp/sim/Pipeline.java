@@ -72,7 +72,7 @@ final class Pipeline {
 
     private Optional<PlainRule> plain(SimPort in, Nic to, PlainRule.Takes takes, Header header) {
         return tables.plainRules(in.owner, to).stream().filter(rule -> rule.takes() == takes
-                && (!header.isLabel() || header.matches(LabelMatch.arrived(Frame.UNTAGGED, rule.stationId()))))
+                && (!header.isLabel() || header.matches(LabelMatch.arrived(Frame.UNTAGGED, rule.hostId()))))
                 .findAny();
     }
 

@@ -16,7 +16,7 @@ import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.wire.Tuple;
 
-/** The rules that the switches have for flows and for stations. */
+/** The rules that the switches have for flows and for hosts. */
 final class Tables {
     private static final Comparator<Rule> RANK = Comparator.comparing(Rule::role).thenComparing(Rule::priority);
 
@@ -26,7 +26,7 @@ final class Tables {
     private final Map<Long, List<Entry>> ruleSets = new HashMap<>();
     private final Map<Tuple, FlowRules> byTuple = new HashMap<>();
     private final Map<Switch, Set<Entry>> ingress = new HashMap<>();
-    /** By the station's MAC address, and then by the switch's id. */
+    /** By the host's MAC address, and then by the switch's id. */
     private final Map<Long, ListMultimap<String, PlainRule>> plain = new HashMap<>();
 
     Tables(Timeline time, Network network) {
@@ -86,7 +86,7 @@ final class Tables {
         return counts;
     }
 
-    /** A station's own switch has one more, by which it knows the station's frames. */
+    /** A host's own switch has one more, by which it knows the host's frames. */
     int[] plainRuleCounts() {
         int[] counts = new int[network.switches.size()];
         plain.values().forEach(rules -> rules.forEach((id, rule) -> counts[network.withId(id).index] +=

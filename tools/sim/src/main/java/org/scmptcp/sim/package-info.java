@@ -10,7 +10,7 @@
  * <ul>
  * <li>sFlow, VLANs, meters, and other applications' rules;
  * <li>the receiver's relay, the backup flag, lost ADD_ADDRs, and connections that time out;
- * <li>data in flight when rules change. A station's plain rules change in all switches at once.
+ * <li>data in flight when rules change. A host's plain rules change in all switches at once.
  * </ul>
  */
 package org.scmptcp.sim;

@@ -1,8 +1,8 @@
 package org.scmptcp.engine.decision;
 
 import java.util.List;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 
 /**
  * Carries out decisions. A switch forwards by a frame's label, else by a steered flow's rules, else by the plain
@@ -28,12 +28,12 @@ public interface Dataplane {
     }
 
     /**
-     * Replaces a station's plain rules, after any setups that were asked for earlier.
+     * Replaces a host's plain rules, after any setups that were asked for earlier.
      *
      * <p>They must go in by their turns, lowest first, and out highest first. Then no rule leads to a switch that would
      * lose the frame, send it back or flood it.
      */
-    void setPlainRules(Station station, List<PlainRule> rules);
+    void setPlainRules(HostKey host, List<PlainRule> rules);
 
     /** Replaces a switch's setup. The engine is told once the switch has that one, and all earlier plain rules. */
     void setUp(SwitchSetup setup);

@@ -16,7 +16,7 @@ import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
 
 /**
- * What one switch must know apart from stations and flows: what its ports lead to, and what to copy.
+ * What one switch must know apart from hosts and flows: what its ports lead to, and what to copy.
  *
  * <p>A port that is in none of the three sets is on probation, since it may be an undiscovered link. It is watched like
  * a host port, but the switch floods neither from it nor to it: the engine does that, and notices an echo.

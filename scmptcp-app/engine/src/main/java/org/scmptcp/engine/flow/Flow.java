@@ -5,9 +5,9 @@ import org.scmptcp.engine.load.Placement;
 import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
@@ -114,12 +114,12 @@ public final class Flow {
         return inPort.equals(directionOf(segment.tuple()) == Direction.FORWARD ? route.source() : route.target());
     }
 
-    public boolean leadsTo(Station station, Direction direction) {
-        return station.equals(destination(direction));
+    public boolean leadsTo(HostKey host, Direction direction) {
+        return host.equals(destination(direction));
     }
 
-    public Station destination(Direction direction) {
-        return Station.of(direction == Direction.FORWARD ? forwardDstMac : reverseDstMac, ends.tuple().vlan());
+    public HostKey destination(Direction direction) {
+        return HostKey.of(direction == Direction.FORWARD ? forwardDstMac : reverseDstMac, ends.tuple().vlan());
     }
 
     /** The tuple and the MAC addresses of one direction's frames. */
@@ -128,7 +128,7 @@ public final class Flow {
                 : Ends.of(ends.tuple().reversed(), reverseSrcMac, reverseDstMac);
     }
 
-    /** For the {@link FlowTable}, which finds flows by their stations. */
+    /** For the {@link FlowTable}, which finds flows by their hosts. */
     void setAddresses(Direction direction, Frame frame) {
         if (direction == Direction.FORWARD) {
             forwardSrcMac = frame.srcMac();

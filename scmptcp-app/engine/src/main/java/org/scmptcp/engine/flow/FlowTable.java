@@ -19,17 +19,17 @@ import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.util.Index;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
 
 /**
- * The steered flows, by tuple, by link, by host port and by station. The setting {@code maxFlows} bounds their number.
+ * The steered flows, by tuple, by link, by host port and by host. The setting {@code maxFlows} bounds their number.
  * Every list that it gives is a copy, so flows may be changed and removed while it is read.
  */
 public final class FlowTable {
@@ -40,7 +40,7 @@ public final class FlowTable {
     private final List<Flow> bySlot = new ArrayList<>();
     private final Deque<Integer> freeSlots = new ArrayDeque<>();
     private final Index<Tuple, Flow> byTuple = new Index<>();
-    /** By link, host port or station. */
+    /** By link, host port or host. */
     private final Map<Object, SlotSet> byPlace = new HashMap<>();
     private final Multiset<Port> bySource = HashMultiset.create();
     private final Multiset<String> byEndSwitch = HashMultiset.create();
@@ -105,8 +105,8 @@ public final class FlowTable {
         return byEndSwitch.count(switchId);
     }
 
-    public int countOf(Station station) {
-        return Optional.ofNullable(byPlace.get(station)).map(SlotSet::size).orElse(0);
+    public int countOf(HostKey host) {
+        return Optional.ofNullable(byPlace.get(host)).map(SlotSet::size).orElse(0);
     }
 
     /** The flows whose route begins or ends at the host port. */
@@ -114,9 +114,9 @@ public final class FlowTable {
         return in(hostPort);
     }
 
-    /** The flows that begin or end at the station. */
-    public List<Flow> of(Station station) {
-        return in(station);
+    /** The flows that begin or end at the host. */
+    public List<Flow> of(HostKey host) {
+        return in(host);
     }
 
     public List<Flow> withTuple(Tuple tuple) {

@@ -68,7 +68,7 @@ final class Handshake {
         return isJoin() || syn.options().capable().isPresent();
     }
 
-    /** A SYN for another station is another crossing of the network. */
+    /** A SYN for another host is another crossing of the network. */
     boolean isRepeatedBy(Segment other) {
         return other.isSyn() && isForward(other) && other.seq() == syn.seq()
                 && other.frame().dstMac() == ends.dstMac();

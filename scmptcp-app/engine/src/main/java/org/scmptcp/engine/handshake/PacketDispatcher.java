@@ -5,9 +5,9 @@ import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.network.Network;
+import org.scmptcp.engine.pipeline.HostTracker;
 import org.scmptcp.engine.pipeline.PlainForwarder;
 import org.scmptcp.engine.pipeline.RollCalls;
-import org.scmptcp.engine.pipeline.StationTracker;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.util.BoundedTable;
 import org.scmptcp.engine.wire.DefectException;
@@ -22,7 +22,7 @@ public final class PacketDispatcher {
     private final Network network;
     private final PlainForwarder forwarder;
     private final RollCalls rollCalls;
-    private final StationTracker stations;
+    private final HostTracker hosts;
     private final CloseTracker closes;
     private final CommandInjector injector;
     private final HandshakeTracker handshakes;
@@ -31,13 +31,13 @@ public final class PacketDispatcher {
     private final BoundedTable<SegmentCopy, SegmentCopy> unplaced;
 
     public PacketDispatcher(Environment env, Network network, PlainForwarder forwarder, RollCalls rollCalls,
-            StationTracker stations, CloseTracker closes, CommandInjector injector, HandshakeTracker handshakes,
+            HostTracker hosts, CloseTracker closes, CommandInjector injector, HandshakeTracker handshakes,
             MidStreamTracker midStream) {
         this.env = env;
         this.network = network;
         this.forwarder = forwarder;
         this.rollCalls = rollCalls;
-        this.stations = stations;
+        this.hosts = hosts;
         this.closes = closes;
         this.injector = injector;
         this.handshakes = handshakes;
@@ -55,14 +55,14 @@ public final class PacketDispatcher {
             Frame frame = Frame.parse(packet.frame());
             switch (packet.kind()) {
                 case COPY:
-                    stations.heard(inPort, frame);
+                    hosts.heard(inPort, frame);
                     watch(inPort, frame);
                     break;
                 case HELD:
                     held(inPort, frame);
                     break;
                 case FLOOD:
-                    stations.flooded(inPort, frame);
+                    hosts.flooded(inPort, frame);
                     forwarder.completeFlood(inPort, frame);
                     // TCP for a host that has no plain rules yet is copied in no other way.
                     watch(inPort, frame);

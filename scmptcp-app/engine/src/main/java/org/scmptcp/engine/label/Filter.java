@@ -3,8 +3,8 @@ package org.scmptcp.engine.label;
 import com.google.auto.value.AutoValue;
 import java.util.Optional;
 import org.scmptcp.engine.settings.Prefix;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Tuple;
 
@@ -54,14 +54,14 @@ public abstract class Filter {
         return allows(inPort(), port.number());
     }
 
-    /** Tells whether it could match any frame for a station. */
-    public boolean mayMatch(Station station) {
-        return ((station.mac() ^ dstMac()) & dstMask()) == 0 && allows(vlan(), station.vlan());
+    /** Tells whether it could match any frame for a host. */
+    public boolean mayMatch(HostKey host) {
+        return ((host.mac() ^ dstMac()) & dstMask()) == 0 && allows(vlan(), host.vlan());
     }
 
     /** The same for one direction of a flow. */
     public boolean mayMatch(Tuple tuple, long fromMac, long toMac) {
-        return tcp() && mayMatch(Station.of(toMac, tuple.vlan())) && ((fromMac ^ srcMac()) & srcMask()) == 0
+        return tcp() && mayMatch(HostKey.of(toMac, tuple.vlan())) && ((fromMac ^ srcMac()) & srcMask()) == 0
                 && src().map(prefix -> prefix.contains(tuple.src())).orElse(true)
                 && dst().map(prefix -> prefix.contains(tuple.dst())).orElse(true)
                 && allows(srcPort(), tuple.srcPort()) && allows(dstPort(), tuple.dstPort());

@@ -11,7 +11,7 @@ import org.scmptcp.engine.wire.Frame;
  * hold them, so a switch needs no rule for the frame's flow or host, and the frame cannot go round for ever.
  *
  * <p>Each address stays locally administered and unicast, which leaves it 46 bits. The destination has the kind (2),
- * the frame's own VLAN (12), the station's id (12) and the lowest digits (20). The source is overwritten only for a
+ * the frame's own VLAN (12), the host's id (12) and the lowest digits (20). The source is overwritten only for a
  * route that has more.
  */
 @AutoValue
@@ -19,10 +19,10 @@ public abstract class Label {
     /** The VLAN id of a frame that has no digit left. Each digit adds one. */
     public static final int ARRIVED_VID = 4040;
     public static final int LAST_VID = ARRIVED_VID + Digits.MAX;
-    /** No station has the id 0. */
-    public static final int MAX_STATION_ID = 0xfff;
+    /** No host has the id 0. */
+    public static final int MAX_HOST_ID = 0xfff;
 
-    /** IEEE 802.1Q reserves this id, so labels use it for untagged frames. No station with that tag has an id. */
+    /** IEEE 802.1Q reserves this id, so labels use it for untagged frames. No host with that tag has an id. */
     public static final int NO_VLAN = 0xfff;
     /** The two bits that make an address locally administered and unicast, and what they must be. */
     static final long FORM_MASK = 0x0300_0000_0000L;
@@ -37,9 +37,9 @@ public abstract class Label {
 
     /** What takes the frame when its digits have run out. Labels hold the position. */
     public enum Kind {
-        /** A rule of its station. */
+        /** A rule of its host. */
         PLAIN,
-        /** Its flow's exit or, if that is missing, a rule of its station. */
+        /** Its flow's exit or, if that is missing, a rule of its host. */
         STEERED,
         /** A relay of its flow. Each priority has a kind, so that a frame never changes between two routes. */
         RELAYED_LOW,
@@ -52,17 +52,17 @@ public abstract class Label {
     public abstract int vlan();
 
     /** Names the frame's own destination within that VLAN. */
-    public abstract int stationId();
+    public abstract int hostId();
 
     public abstract Digits route();
 
-    public static Label of(Kind kind, int vlan, int stationId, Digits route) {
-        return new AutoValue_Label(kind, vlan, stationId, route);
+    public static Label of(Kind kind, int vlan, int hostId, Digits route) {
+        return new AutoValue_Label(kind, vlan, hostId, route);
     }
 
-    /** The id of a station with this address, unless another in its VLAN has that. */
-    public static int usualStationId(long mac) {
-        return 1 + Math.floorMod(Hashing.murmur3_32().hashLong(mac).asInt(), MAX_STATION_ID);
+    /** The id of a host with this address, unless another in its VLAN has that. */
+    public static int usualHostId(long mac) {
+        return 1 + Math.floorMod(Hashing.murmur3_32().hashLong(mac).asInt(), MAX_HOST_ID);
     }
 
     /** Tells whether a switch would take a frame with this destination and tag for labelled, if it came by a link. */
@@ -94,7 +94,7 @@ public abstract class Label {
 
     public long dstMac() {
         return FORM | spread((long) kind().ordinal() << KIND_SHIFT | (long) (vlan() & FIELD) << VLAN_SHIFT
-                | (long) stationId() << ID_SHIFT | route().low());
+                | (long) hostId() << ID_SHIFT | route().low());
     }
 
     /** Empty if the frame keeps its own. */

@@ -31,14 +31,14 @@ public abstract class LabelMatch {
                 Label.spread(value.high()), Label.spread(mask.high()));
     }
 
-    /** A label of one kind, for one station, that has run out. */
-    public static LabelMatch arrived(Label.Kind kind, int vlan, int stationId) {
-        return arrived(Label.of(kind, vlan, stationId, Digits.NONE), ABOVE_ROUTE);
+    /** A label of one kind, for one host, that has run out. */
+    public static LabelMatch arrived(Label.Kind kind, int vlan, int hostId) {
+        return arrived(Label.of(kind, vlan, hostId, Digits.NONE), ABOVE_ROUTE);
     }
 
-    /** The same for a station's rule, which takes the first two kinds. */
-    public static LabelMatch arrived(int vlan, int stationId) {
-        return arrived(Label.of(Label.Kind.PLAIN, vlan, stationId, Digits.NONE),
+    /** The same for a host's rule, which takes the first two kinds. */
+    public static LabelMatch arrived(int vlan, int hostId) {
+        return arrived(Label.of(Label.Kind.PLAIN, vlan, hostId, Digits.NONE),
                 ABOVE_ROUTE & ~(1L << Label.KIND_SHIFT));
     }
 

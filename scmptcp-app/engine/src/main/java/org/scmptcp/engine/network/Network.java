@@ -18,20 +18,20 @@ import org.scmptcp.engine.plan.Outlook;
 import org.scmptcp.engine.routing.NetworkView;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Edge;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.topology.ShortestPaths;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.util.BoundedTable;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Segment;
 
-/** The topology that routes may use, its load, and where the stations are. */
+/** The topology that routes may use, its load, and where the hosts are. */
 public final class Network implements NetworkView {
-    /** The table of stations mirrors the controller's, up to so many. */
-    public static final int MAX_STATIONS = 100_000;
+    /** The table of hosts mirrors the controller's, up to so many. */
+    public static final int MAX_HOSTS = 100_000;
 
     /** For a copy in a queue or on the control channel, and then for as long as it may wait in the engine. */
     private static final long LEFT_MS = 5000;
@@ -40,9 +40,9 @@ public final class Network implements NetworkView {
     private final Environment env;
     private final PortProbation probation;
     private final LoadModel load = new LoadModel(Settings.DEFAULTS.thresholds());
-    private final Map<Station, Port> stations = new LinkedHashMap<>();
-    /** The ports that stations have just left. A packet still on its way from one must not get a route there. */
-    private final BoundedTable<Map.Entry<Station, Port>, Boolean> left;
+    private final Map<HostKey, Port> hosts = new LinkedHashMap<>();
+    /** The ports that hosts have just left. A packet still on its way from one must not get a route there. */
+    private final BoundedTable<Map.Entry<HostKey, Port>, Boolean> left;
     /** The drains that cover each link, in either direction. */
     private final ListMultimap<Link, Drain> drained = ArrayListMultimap.create();
     private List<Drain> drains = List.of();
@@ -89,54 +89,54 @@ public final class Network implements NetworkView {
         return Multimaps.unmodifiableListMultimap(drained);
     }
 
-    /** For each drain, the stations that could no longer reach most others if its link or switch were turned off. */
+    /** For each drain, the hosts that could no longer reach most others if its link or switch were turned off. */
     public Map<Drain, Integer> dependents() {
-        int[] hosts = new int[whole.switches().size()];
-        stations.keySet().forEach(station -> locate(station).ifPresent(at -> hosts[whole.indexOf(at)]++));
-        return Maps.toMap(drains, drain -> ClosedLinks.dependents(topology, drain, hosts));
+        int[] bySwitch = new int[whole.switches().size()];
+        hosts.keySet().forEach(host -> locate(host).ifPresent(at -> bySwitch[whole.indexOf(at)]++));
+        return Maps.toMap(drains, drain -> ClosedLinks.dependents(topology, drain, bySwitch));
     }
 
-    /** Records where a station is, and tells whether there was room for it. */
-    public boolean place(Station station, Port port) {
-        if (stations.size() >= MAX_STATIONS && !stations.containsKey(station)) {
+    /** Records where a host is, and tells whether there was room for it. */
+    public boolean place(HostKey host, Port port) {
+        if (hosts.size() >= MAX_HOSTS && !hosts.containsKey(host)) {
             return false;
         }
-        Port before = stations.put(station, port);
+        Port before = hosts.put(host, port);
         if (before != null && !before.equals(port)) {
-            left.put(Map.entry(station, before), true);
+            left.put(Map.entry(host, before), true);
         }
-        left.remove(Map.entry(station, port));
+        left.remove(Map.entry(host, port));
         return true;
     }
 
-    public void forget(Station station) {
-        stations.remove(station);
+    public void forget(HostKey host) {
+        hosts.remove(host);
     }
 
-    public Set<Station> stations() {
-        return Collections.unmodifiableSet(stations.keySet());
+    public Set<HostKey> hosts() {
+        return Collections.unmodifiableSet(hosts.keySet());
     }
 
-    /** Where a station was last seen, even if that port is down or is now a link. */
-    public Optional<Port> lastPort(Station station) {
-        return Optional.ofNullable(stations.get(station));
+    /** Where a host was last seen, even if that port is down or is now a link. */
+    public Optional<Port> lastPort(HostKey host) {
+        return Optional.ofNullable(hosts.get(host));
     }
 
-    /** The host port behind which a station is. */
-    public Optional<Port> locate(Station station) {
-        return lastPort(station).filter(topology.hostPorts()::contains);
+    /** Where a host is, unless that port is down or is now a link. */
+    public Optional<Port> locate(HostKey host) {
+        return lastPort(host).filter(topology.hostPorts()::contains);
     }
 
     public Optional<Port> destination(Frame frame) {
-        return locate(Station.of(frame.dstMac(), frame.vlan()));
+        return locate(HostKey.of(frame.dstMac(), frame.vlan()));
     }
 
     /**
      * Tells whether a frame came in by a host port at which its sender may still be. A port on probation may be a link
-     * that passes on what a station elsewhere has sent.
+     * that passes on what a host elsewhere has sent.
      */
     public boolean isSendersPort(Port inPort, Frame frame) {
-        Station sender = Station.of(frame.srcMac(), frame.vlan());
+        HostKey sender = HostKey.of(frame.srcMac(), frame.vlan());
         return topology.hostPorts().contains(inPort) && !left.contains(Map.entry(sender, inPort))
                 && (probation.isOver(inPort) || locate(sender).map(inPort::equals).orElse(true));
     }

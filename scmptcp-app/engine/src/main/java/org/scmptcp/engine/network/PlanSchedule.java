@@ -11,14 +11,14 @@ import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.plan.Pass;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 
 /** The contact plan, if there is one, and the clock that it is read by. */
 public final class PlanSchedule {
     /** An antenna may come up a little before its time, or the clocks may differ. */
     private static final long EARLY_MS = 2000;
-    /** The antennas' switches are named for this period and the next, since each change reaches every station. */
+    /** The antennas' switches are named for this period and the next, since each change reaches every host. */
     private static final long PERIOD_MS = 10_000;
 
     private final Environment env;
@@ -47,7 +47,7 @@ public final class PlanSchedule {
     }
 
     public boolean mayGetAntenna(Port port) {
-        return plan != null && !plan.stations().isEmpty() && !linkPorts.contains(port);
+        return plan != null && !plan.hosts().isEmpty() && !linkPorts.contains(port);
     }
 
     /** The switches at which the plan has an antenna now, or will have one within 10 to 20 s. */
@@ -59,9 +59,9 @@ public final class PlanSchedule {
         if (antennaSwitches == null || startMs != periodStartMs) {
             periodStartMs = startMs;
             antennaSwitches = new HashSet<>();
-            plan.stations().forEach(station -> Stream.iterate(plan.pass(station, startMs),
+            plan.hosts().forEach(host -> Stream.iterate(plan.pass(host, startMs),
                     pass -> pass.isPresent() && pass.get().fromMs() < startMs + 2 * PERIOD_MS,
-                    pass -> plan.pass(station, pass.get().toMs()))
+                    pass -> plan.pass(host, pass.get().toMs()))
                     .forEach(pass -> antennaSwitches.add(pass.get().first().switchId())));
         }
         return antennaSwitches;
@@ -90,35 +90,35 @@ public final class PlanSchedule {
 
     /** When the first of a flow's two access links ends, or the greatest long if the plan does not say. */
     public long accessEndMs(Ends ends) {
-        return Math.min(endMs(ends.station(Direction.FORWARD)), endMs(ends.station(Direction.REVERSE)));
+        return Math.min(endMs(ends.hostKey(Direction.FORWARD)), endMs(ends.hostKey(Direction.REVERSE)));
     }
 
     /** Tells whether the handover of one of a flow's access links has begun. */
     public boolean isEnding(Ends ends) {
-        return !ending.isEmpty() && Stream.of(Direction.values()).map(ends::station).filter(this::names)
-                .anyMatch(station -> present(station).filter(ending::contains).isPresent());
+        return !ending.isEmpty() && Stream.of(Direction.values()).map(ends::hostKey).filter(this::names)
+                .anyMatch(host -> present(host).filter(ending::contains).isPresent());
     }
 
     /** It is the least long for an interface that is planned to be down now. */
-    public long endMs(Station station) {
-        if (!names(station)) {
+    public long endMs(HostKey host) {
+        if (!names(host)) {
             return Long.MAX_VALUE;
         }
-        return present(station).map(pass -> plan.hasHandover(pass) ? pass.toMs() : Long.MAX_VALUE)
+        return present(host).map(pass -> plan.hasHandover(pass) ? pass.toMs() : Long.MAX_VALUE)
                 .orElse(Long.MIN_VALUE);
     }
 
     /** Tells whether both of a flow's access links have been up, by the plan, since a time on the engine's clock. */
     public boolean isUnbrokenSince(Ends ends, long engineMs) {
-        return Stream.of(Direction.values()).map(ends::station).filter(this::names).allMatch(station -> present(station)
+        return Stream.of(Direction.values()).map(ends::hostKey).filter(this::names).allMatch(host -> present(host)
                 .filter(pass -> pass.fromMs() <= Math.max(plan.startMs(), engineMs + offsetMs + EARLY_MS)).isPresent());
     }
 
-    private boolean names(Station station) {
-        return inForce().isPresent() && plan.stations().contains(station);
+    private boolean names(HostKey host) {
+        return inForce().isPresent() && plan.hosts().contains(host);
     }
 
-    private Optional<Pass> present(Station station) {
-        return plan.pass(station, nowMs()).filter(pass -> pass.fromMs() <= nowMs() + EARLY_MS);
+    private Optional<Pass> present(HostKey host) {
+        return plan.pass(host, nowMs()).filter(pass -> pass.fromMs() <= nowMs() + EARLY_MS);
     }
 }

@@ -24,7 +24,7 @@ public final class Alphabets {
     private final BoundedTable<String, Alphabet> bySwitch = new BoundedTable<>(MAX_SWITCHES);
     /** The ports that are links in every setup that a switch may have. */
     private final Map<String, Set<Long>> served = new HashMap<>();
-    /** Every station's tree asks for these. The topology is null once an alphabet may have changed. */
+    /** Every host's tree asks for these. The topology is null once an alphabet may have changed. */
     private Set<Link> unnamed;
     private Topology searched;
 

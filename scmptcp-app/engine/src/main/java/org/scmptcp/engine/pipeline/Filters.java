@@ -8,8 +8,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.scmptcp.engine.label.Filter;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 
 /** The switches' {@link Filter}s: where which frames may not come with a label. */
 public final class Filters {
@@ -28,9 +28,9 @@ public final class Filters {
         return Sets.symmetricDifference(before, Set.copyOf(at(switchId)));
     }
 
-    /** Tells whether a station's frames must come in by a port without a label. */
-    public boolean bar(Port inPort, Station station) {
-        return bar(inPort, filter -> filter.mayMatch(station));
+    /** Tells whether a host's frames must come in by a port without a label. */
+    public boolean bar(Port inPort, HostKey host) {
+        return bar(inPort, filter -> filter.mayMatch(host));
     }
 
     /** Tells whether any switch has one. */
@@ -38,10 +38,10 @@ public final class Filters {
         return !bySwitch.isEmpty();
     }
 
-    /** The switches in which another application may send a station's frames to any neighbour. */
-    Stream<String> forwarding(Station station) {
+    /** The switches in which another application may send a host's frames to any neighbour. */
+    Stream<String> forwarding(HostKey host) {
         return bySwitch.keySet().stream()
-                .filter(id -> at(id).stream().anyMatch(filter -> filter.forwards() && filter.mayMatch(station)));
+                .filter(id -> at(id).stream().anyMatch(filter -> filter.forwards() && filter.mayMatch(host)));
     }
 
     /** Tells whether a port has a filter that passes the test. */

@@ -11,9 +11,9 @@ import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.network.Network;
 import org.scmptcp.engine.network.PlanSchedule;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.util.BoundedTable;
 import org.scmptcp.engine.wire.Frame;
@@ -31,17 +31,17 @@ public final class PlainForwarder {
     private final Environment env;
     private final PlanSchedule schedule;
     private final Network network;
-    private final StationIds stationIds;
+    private final HostIds hostIds;
     private final SwitchSetups setups;
     private final PlainRules plainRules;
     private final BoundedTable<Map.Entry<String, Long>, Boolean> flooded;
 
-    public PlainForwarder(Environment env, PlanSchedule schedule, Network network, StationIds stationIds,
+    public PlainForwarder(Environment env, PlanSchedule schedule, Network network, HostIds hostIds,
             SwitchSetups setups, PlainRules plainRules) {
         this.env = env;
         this.schedule = schedule;
         this.network = network;
-        this.stationIds = stationIds;
+        this.hostIds = hostIds;
         this.setups = setups;
         this.plainRules = plainRules;
         flooded = env.table(MAX_REMEMBERED);
@@ -67,7 +67,7 @@ public final class PlainForwarder {
 
     private Optional<PlainRule> ruleFor(Port inPort, Port target, Frame frame) {
         return network.topology().indexOf(target) < 0 ? Optional.empty()
-                : plainRules.tree(Station.of(frame.dstMac(), frame.vlan()), target).ruleAt(inPort.switchId());
+                : plainRules.tree(HostKey.of(frame.dstMac(), frame.vlan()), target).ruleAt(inPort.switchId());
     }
 
     private void apply(PlainRule rule, Port inPort, Frame frame) {
@@ -81,7 +81,7 @@ public final class PlainForwarder {
         bypassed(frame);
         Optional<Label> label = network.labelOf(Optional.of(inPort), frame);
         // Until its filter is known, such a rule meets labelled frames.
-        (label.isEmpty() ? Optional.of(frame) : stationIds.macOf(label.get())
+        (label.isEmpty() ? Optional.of(frame) : hostIds.macOf(label.get())
                 .map(mac -> frame.readdressed(mac, frame.srcMac(), label.get().vlan())))
                 .filter(own -> admits(inPort, own)).ifPresent(own -> forward(inPort, own, own.bytes()));
     }
@@ -98,7 +98,7 @@ public final class PlainForwarder {
         setups.confirmed(inPort.switchId()).filter(setup -> !setup.blockedPorts().contains(inPort)).ifPresent(setup -> {
             boolean untouched = !setup.hostPorts().contains(inPort) && !setup.treePorts().contains(inPort);
             network.destination(frame).filter(target -> untouched && network.isSendersPort(inPort, frame)
-                    && !plainRules.isNew(Station.of(frame.dstMac(), frame.vlan()))
+                    && !plainRules.isNew(HostKey.of(frame.dstMac(), frame.vlan()))
                     && admits(inPort, frame))
                     // The relays that a longer way needs may be missing, as this switch's own rule is.
                     .flatMap(target -> ruleFor(inPort, target, frame)).filter(rule -> rule.turn() <= 1)

@@ -29,20 +29,20 @@ import org.scmptcp.engine.network.PortProbation;
 import org.scmptcp.engine.network.RecoveryPhase;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Edge;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.ShortestPaths;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.util.BoundedTable;
 import org.scmptcp.engine.util.Scheduler;
 
 /**
- * Keeps each station's {@link PlainTree} in the switches, so that all unsteered traffic flows without the controller.
+ * Keeps each host's {@link PlainTree} in the switches, so that all unsteered traffic flows without the controller.
  * Past {@code maxPlainRules} rules in all, or {@code maxPortStations} at one port, as forged MAC addresses would make,
- * frames for further stations are flooded.
+ * frames for further hosts are flooded.
  *
- * <p>One link can be in nearly every station's tree, so after a change the stations take turns, a few at each tick.
+ * <p>One link can be in nearly every host's tree, so after a change the hosts take turns, a few at each tick.
  */
 public final class PlainRules {
     /** A few milliseconds of work. */
@@ -52,7 +52,7 @@ public final class PlainRules {
     private static final long DELAYS_EVERY_MS = 30_000;
     /** A rule that wrote labels anew stays this long after its routes have gone elsewhere, for frames on their way. */
     static final long LINGER_MS = 3000;
-    /** A station's rules are in by then, unless the dataplane is far behind. */
+    /** A host's rules are in by then, unless the dataplane is far behind. */
     private static final long NEW_MS = 1000;
 
     private final Environment env;
@@ -61,21 +61,21 @@ public final class PlainRules {
     private final RecoveryPhase phase;
     private final Network network;
     private final Alphabets alphabets;
-    private final StationIds stationIds;
+    private final HostIds hostIds;
     private final Filters filters;
     private final SwitchSetups setups;
-    private final Map<Station, List<PlainRule>> byStation = new LinkedHashMap<>();
-    private final Set<Station> stale = new LinkedHashSet<>();
+    private final Map<HostKey, List<PlainRule>> byHost = new LinkedHashMap<>();
+    private final Set<HostKey> stale = new LinkedHashSet<>();
     /**
-     * Each station's oldest lingering rules, and those whose time is up. Both are bounded by the stations with rules.
+     * Each host's oldest lingering rules, and those whose time is up. Both are bounded by the hosts with rules.
      */
-    private final BoundedTable<Station, Map.Entry<Station, Set<PlainRule>>> lingering;
-    private final Map<Station, Set<PlainRule>> lingered = new HashMap<>();
-    /** The host port of each station that has rules, and how many each port has. */
-    private final Map<Station, Port> homes = new HashMap<>();
+    private final BoundedTable<HostKey, Map.Entry<HostKey, Set<PlainRule>>> lingering;
+    private final Map<HostKey, Set<PlainRule>> lingered = new HashMap<>();
+    /** The port of each host that has rules, and how many each port has. */
+    private final Map<HostKey, Port> homes = new HashMap<>();
     private final Multiset<Port> residents = HashMultiset.create();
-    /** The stations that have just been given rules at a new port. */
-    private final BoundedTable<Station, Station> newcomers;
+    /** The hosts that have just been given rules at a new port. */
+    private final BoundedTable<HostKey, HostKey> newcomers;
     private final Scheduler.Job delays;
     private int rules;
     private long rulesWorkedOut;
@@ -88,18 +88,18 @@ public final class PlainRules {
     private Map.Entry<Topology, ShortestPaths> cautious;
 
     public PlainRules(Environment env, PlanSchedule schedule, PortProbation probation, RecoveryPhase phase,
-            Network network, Alphabets alphabets, StationIds stationIds, Filters filters, SwitchSetups setups) {
+            Network network, Alphabets alphabets, HostIds hostIds, Filters filters, SwitchSetups setups) {
         this.env = env;
         this.schedule = schedule;
         this.probation = probation;
         this.phase = phase;
         this.network = network;
         this.alphabets = alphabets;
-        this.stationIds = stationIds;
+        this.hostIds = hostIds;
         this.filters = filters;
         this.setups = setups;
         lingering = env.table(Integer.MAX_VALUE);
-        newcomers = env.table(StationTracker.MAX_LEARNED, NEW_MS);
+        newcomers = env.table(HostTracker.MAX_LEARNED, NEW_MS);
         env.everyTick(this::tick);
         delays = env.everyTick(this::followDelays);
         env.everyTick(setups::tick);
@@ -109,13 +109,13 @@ public final class PlainRules {
     public void updateAll() {
         Topology now = network.topology();
         if (!topology.hasSameWays(now, false)) {
-            stale.addAll(network.stations());
+            stale.addAll(network.hosts());
         } else {
             delaysChanged = delaysChanged || !topology.hasSameWays(now, true);
             Set<Port> ports = Set.copyOf(Sets.symmetricDifference(topology.hostPorts(), now.hostPorts()));
             if (!ports.isEmpty()) {
-                network.stations().stream()
-                        .filter(station -> ports.contains(network.lastPort(station).orElseThrow()))
+                network.hosts().stream()
+                        .filter(host -> ports.contains(network.lastPort(host).orElseThrow()))
                         .forEach(stale::add);
             }
         }
@@ -125,18 +125,18 @@ public final class PlainRules {
 
     /** Follows the filters that have come or gone. */
     public void filtersChanged(Set<Filter> changed) {
-        network.stations().stream()
-                .filter(station -> changed.stream().anyMatch(filter -> filter.mayMatch(station))).forEach(stale::add);
+        network.hosts().stream()
+                .filter(host -> changed.stream().anyMatch(filter -> filter.mayMatch(host))).forEach(stale::add);
         tick();
     }
 
-    /** Tells whether a station's rules at a new port may still be on their way. A label could outrun them. */
-    boolean isNew(Station station) {
-        return newcomers.contains(station);
+    /** Tells whether a host's rules at a new port may still be on their way. A label could outrun them. */
+    boolean isNew(HostKey host) {
+        return newcomers.contains(host);
     }
 
-    PlainTree tree(Station station, Port home) {
-        return new PlainTree(network, paths(), alphabets, filters, station, stationIds.of(station), home);
+    PlainTree tree(HostKey host, Port home) {
+        return new PlainTree(network, paths(), alphabets, filters, host, hostIds.of(host), home);
     }
 
     /**
@@ -166,15 +166,15 @@ public final class PlainRules {
         if (delaysChanged) {
             delaysChanged = false;
             delays.runNextIn(DELAYS_EVERY_MS);
-            stale.addAll(network.stations());
+            stale.addAll(network.hosts());
         }
     }
 
     private void tick() {
         followCircumstances();
-        stationIds.expire(env.nowMs())
+        hostIds.expire(env.nowMs())
                 .forEach(absent -> env.decide(dataplane -> dataplane.setPlainRules(absent, List.of())));
-        for (Map.Entry<Station, Set<PlainRule>> due : lingering.expire(LINGER_MS)) {
+        for (Map.Entry<HostKey, Set<PlainRule>> due : lingering.expire(LINGER_MS)) {
             lingered.put(due.getKey(), due.getValue());
             stale.add(due.getKey());
         }
@@ -182,7 +182,7 @@ public final class PlainRules {
         for (int left = SWITCHES_PER_SLICE; left > 0 && !stale.isEmpty(); left -= switches) {
             update(stale.iterator().next());
             if (stale.isEmpty()) {
-                // A station that has got rules may be the first of its switch.
+                // A host that has got rules may be the first of its switch.
                 followCircumstances();
             }
         }
@@ -197,44 +197,44 @@ public final class PlainRules {
                 env.setting(Settings.MAX_PLAIN_RULES), env.setting(Settings.MAX_PORT_STATIONS));
         if (!present.equals(circumstances)) {
             circumstances = present;
-            stale.addAll(network.stations());
-            stale.addAll(byStation.keySet());
+            stale.addAll(network.hosts());
+            stale.addAll(byHost.keySet());
         }
     }
 
-    void update(Station station) {
-        stale.remove(station);
-        List<PlainRule> old = byStation.getOrDefault(station, List.of());
-        Port oldHome = homes.remove(station);
+    void update(HostKey host) {
+        stale.remove(host);
+        List<PlainRule> old = byHost.getOrDefault(host, List.of());
+        Port oldHome = homes.remove(host);
         residents.remove(oldHome);
         Set<String> guarded = guarded(old);
-        Optional<Port> target = network.locate(station).filter(port -> !env.isObserving());
+        Optional<Port> target = network.locate(host).filter(port -> !env.isObserving());
         List<PlainRule> wanted = new ArrayList<>();
-        target.ifPresent(home -> wanted.addAll(fitting(station, home, guarded, rules - old.size())));
-        Set<PlainRule> due = Objects.requireNonNullElse(lingered.remove(station), Set.of());
+        target.ifPresent(home -> wanted.addAll(fitting(host, home, guarded, rules - old.size())));
+        Set<PlainRule> due = Objects.requireNonNullElse(lingered.remove(host), Set.of());
         if (wanted.isEmpty()) {
-            stationIds.release(station);
+            hostIds.release(host);
         } else {
-            homes.put(station, target.get());
+            homes.put(host, target.get());
             residents.add(target.get());
             if (!target.get().equals(oldHome)) {
-                newcomers.put(station, station);
+                newcomers.put(host, host);
             }
         }
         rulesWorkedOut += wanted.size();
         Sets.difference(guarded, guarded(wanted)).forEach(unreached -> wanted.add(PlainRule.dropAt(unreached)));
         if (!wanted.equals(old)) {
-            List<PlainRule> next = new PackedRules(station.vlan(),
-                    oldHome != null && oldHome.equals(homes.get(station))
-                            ? withLingering(station, old, due, wanted) : wanted);
+            List<PlainRule> next = new PackedRules(host.vlan(),
+                    oldHome != null && oldHome.equals(homes.get(host))
+                            ? withLingering(host, old, due, wanted) : wanted);
             rules += next.size() - old.size();
-            byStation.compute(station, (key, value) -> next.isEmpty() ? null : next);
-            env.decide(dataplane -> dataplane.setPlainRules(station, next));
+            byHost.compute(host, (key, value) -> next.isEmpty() ? null : next);
+            env.decide(dataplane -> dataplane.setPlainRules(host, next));
         }
     }
 
     /**
-     * The switches that must keep a rule for a station's unlabelled frames, since an earlier engine's rule may still
+     * The switches that must keep a rule for a host's unlabelled frames, since an earlier engine's rule may still
      * send them some. Without one they would flood those, and the earlier rule would get them again.
      */
     private Set<String> guarded(List<PlainRule> present) {
@@ -243,12 +243,12 @@ public final class PlainRules {
                         .map(rule -> rule.outPort().switchId()).collect(toCollection(TreeSet::new));
     }
 
-    /** The station's rules, or none if they are over a limit. */
-    private List<PlainRule> fitting(Station station, Port home, Set<String> guarded, int otherRules) {
+    /** The host's rules, or none if they are over a limit. */
+    private List<PlainRule> fitting(HostKey host, Port home, Set<String> guarded, int otherRules) {
         int mostAtPort = env.setting(Settings.MAX_PORT_STATIONS);
         if (mostAtPort == 0 || residents.count(home) < mostAtPort) {
-            stationIds.take(station);
-            List<PlainRule> wanted = tree(station, home).rules(entrances, guarded);
+            hostIds.take(host);
+            List<PlainRule> wanted = tree(host, home).rules(entrances, guarded);
             if (otherRules + wanted.size() <= env.setting(Settings.MAX_PLAIN_RULES)) {
                 return wanted;
             }
@@ -259,14 +259,14 @@ public final class PlainRules {
 
     /** Adds the old relays that are not yet due. One leads only to rules that are no older, and closes no circle. */
     private List<PlainRule> withLingering(
-            Station station, List<PlainRule> old, Set<PlainRule> due, List<PlainRule> wanted) {
+            HostKey host, List<PlainRule> old, Set<PlainRule> due, List<PlainRule> wanted) {
         Map<List<Object>, PlainRule> left = new LinkedHashMap<>();
         old.stream().filter(rule -> rule.takes() == PlainRule.Takes.ARRIVED && rule.label().isPresent())
                 .filter(rule -> !due.contains(rule)).forEach(rule -> left.put(rule.place(), rule));
         wanted.stream().filter(rule -> rule.takes() == PlainRule.Takes.ARRIVED)
                 .forEach(rule -> left.remove(rule.place()));
-        if (!left.isEmpty() && !lingering.contains(station)) {
-            lingering.put(station, Map.entry(station, Set.copyOf(left.values())));
+        if (!left.isEmpty() && !lingering.contains(host)) {
+            lingering.put(host, Map.entry(host, Set.copyOf(left.values())));
         }
         return ImmutableList.copyOf(Iterables.concat(wanted, left.values()));
     }

@@ -16,21 +16,21 @@ import org.scmptcp.engine.label.Digits;
 import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.network.Network;
 import org.scmptcp.engine.topology.Edge;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.ShortestPaths;
-import org.scmptcp.engine.topology.Station;
 
 /**
- * How one station's unsteered frames get to it, along its tree of shortest paths. The tree is cut into legs from the
- * station outwards, so that long routes share the switches in which their label is written anew.
+ * How one host's unsteered frames get to it, along its tree of shortest paths. The tree is cut into legs from the
+ * host outwards, so that long routes share the switches in which their label is written anew.
  */
 final class PlainTree {
     private final Network network;
     private final Alphabets alphabets;
     private final Filters filters;
-    private final Station station;
-    private final int stationId;
+    private final HostKey host;
+    private final int hostId;
     private final Port home;
     private final Edge[] tree;
     private final Set<Link> unnamed;
@@ -39,14 +39,14 @@ final class PlainTree {
     private final Map<PlainRule.Takes, BitSet> ruled = new EnumMap<>(PlainRule.Takes.class);
     private final List<PlainRule> rules = new ArrayList<>();
 
-    PlainTree(Network network, ShortestPaths paths, Alphabets alphabets, Filters filters, Station station,
-            int stationId, Port home) {
+    PlainTree(Network network, ShortestPaths paths, Alphabets alphabets, Filters filters, HostKey host,
+            int hostId, Port home) {
         this.network = network;
         this.alphabets = alphabets;
         this.filters = filters;
-        this.station = station;
+        this.host = host;
         this.home = home;
-        this.stationId = stationId;
+        this.hostId = hostId;
         int root = network.topology().indexOf(home);
         tree = paths.tree(root);
         unnamed = alphabets.unnamedLinks(network.topology());
@@ -54,18 +54,18 @@ final class PlainTree {
         legs[root] = new Leg(null, root, 0);
     }
 
-    /** All the station's rules, given the switches at which its frames may come from hosts, or without a label. */
+    /** All the host's rules, given the switches at which its frames may enter the network, or come without a label. */
     List<PlainRule> rules(Set<String> entrances, Set<String> unlabelled) {
         int root = number(home.switchId());
         add(root, PlainRule.Takes.UNLABELLED);
-        if (stationId != StationIds.NONE) {
+        if (hostId != HostIds.NONE) {
             add(root, PlainRule.Takes.ARRIVED);
         }
         entrances.stream().mapToInt(this::number).filter(at -> at >= 0 && at != root)
                 .forEach(at -> add(at, PlainRule.Takes.FROM_HOSTS));
         unlabelled.stream().mapToInt(this::number).filter(at -> at >= 0)
                 .forEach(at -> add(at, PlainRule.Takes.UNLABELLED));
-        Set<Integer> forwarding = filters.forwarding(station).map(this::number).collect(toSet());
+        Set<Integer> forwarding = filters.forwarding(host).map(this::number).collect(toSet());
         if (!forwarding.isEmpty()) {
             network.topology().edges().stream().filter(edge -> forwarding.contains(edge.from()))
                     .forEach(edge -> add(edge.to(), PlainRule.Takes.UNLABELLED));
@@ -73,7 +73,7 @@ final class PlainTree {
         return rules;
     }
 
-    /** What a switch does with the station's frames, if it can reach it. */
+    /** What a switch does with the host's frames, if it can reach it. */
     Optional<PlainRule> ruleAt(String switchId) {
         return number(switchId) < 0 ? Optional.empty() : rule(number(switchId), PlainRule.Takes.FROM_HOSTS);
     }
@@ -98,13 +98,13 @@ final class PlainTree {
         }
         Leg leg = leg(at);
         // The next switch would read such a frame as a label, and its host could so choose any route and VLAN.
-        if (tree[at] != null && leg.route == null && Label.isLike(station.mac(), station.vlan())) {
+        if (tree[at] != null && leg.route == null && Label.isLike(host.mac(), host.vlan())) {
             return Optional.empty();
         }
         Optional<Label> label = Optional.ofNullable(leg.route)
-                .map(route -> Label.of(Label.Kind.PLAIN, station.vlan(), stationId, route));
+                .map(route -> Label.of(Label.Kind.PLAIN, host.vlan(), hostId, route));
         Port out = tree[at] == null ? home : tree[at].link().src();
-        return Optional.of(PlainRule.of(takes, stationId, label, out, leg.turn));
+        return Optional.of(PlainRule.of(takes, hostId, label, out, leg.turn));
     }
 
     private Leg leg(int from) {
@@ -119,7 +119,7 @@ final class PlainTree {
     /** The leg that begins with a link, given the one that would begin at its far end. */
     private Leg leg(Edge edge, Leg next) {
         Link link = edge.link();
-        if (stationId == StationIds.NONE || unnamed.contains(link) || filters.bar(link.dst(), station)) {
+        if (hostId == HostIds.NONE || unnamed.contains(link) || filters.bar(link.dst(), host)) {
             return new Leg(null, edge.to(), next.turn + 1);
         }
         return Optional.ofNullable(next.route)
@@ -132,7 +132,7 @@ final class PlainTree {
         return network.topology().indexOf(Port.of(switchId, 0));
     }
 
-    /** The way from one switch to the next that has a rule for the station. */
+    /** The way from one switch to the next that has a rule for the host. */
     private static final class Leg {
         /** Null for a single link that the frame crosses without a label. */
         final Digits route;

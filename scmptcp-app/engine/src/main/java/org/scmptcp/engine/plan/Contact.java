@@ -4,8 +4,8 @@ import com.google.auto.value.AutoValue;
 import com.google.common.io.BaseEncoding;
 import com.google.common.primitives.Longs;
 import java.util.Optional;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Frame;
 
 /** A window in which a link is usable in both directions. It includes its start, and not its end. */
@@ -15,7 +15,7 @@ public abstract class Contact {
     public abstract Optional<Link> link();
 
     /** The host's interface, if this is an access link. */
-    public abstract Optional<Station> station();
+    public abstract Optional<HostKey> hostKey();
 
     /** The switch of an access link, or that at which {@link #link} begins. */
     public abstract String switchId();
@@ -42,19 +42,19 @@ public abstract class Contact {
                 .fromMs(fromMs).toMs(toMs).build();
     }
 
-    public static Contact access(Station station, String switchId, long fromMs, long toMs) {
-        return new AutoValue_Contact.Builder().station(Optional.of(station)).switchId(switchId)
+    public static Contact access(HostKey host, String switchId, long fromMs, long toMs) {
+        return new AutoValue_Contact.Builder().hostKey(Optional.of(host)).switchId(switchId)
                 .fromMs(fromMs).toMs(toMs).build();
     }
 
     /** The link's name. An access link's is the switch and the interface's MAC address. */
     public final String place() {
-        return link().map(Link::toString).orElseGet(() -> switchId() + "-" + name(station().orElseThrow()));
+        return link().map(Link::toString).orElseGet(() -> switchId() + "-" + name(hostKey().orElseThrow()));
     }
 
-    static String name(Station station) {
-        return BaseEncoding.base16().lowerCase().withSeparator(":", 2).encode(Longs.toByteArray(station.mac()), 2, 6)
-                + (station.vlan() == Frame.UNTAGGED ? "" : "/" + station.vlan());
+    static String name(HostKey host) {
+        return BaseEncoding.base16().lowerCase().withSeparator(":", 2).encode(Longs.toByteArray(host.mac()), 2, 6)
+                + (host.vlan() == Frame.UNTAGGED ? "" : "/" + host.vlan());
     }
 
     final boolean isContinuedBy(Contact next) {
@@ -66,7 +66,7 @@ public abstract class Contact {
     public abstract static class Builder {
         abstract Builder link(Optional<Link> link);
 
-        abstract Builder station(Optional<Station> station);
+        abstract Builder hostKey(Optional<HostKey> host);
 
         abstract Builder switchId(String switchId);
 

@@ -14,9 +14,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 
 /** A checked, immutable plan. It says nothing of links that it does not name, or of times outside its span. */
 public final class ContactPlan {
@@ -26,9 +26,9 @@ public final class ContactPlan {
     private final long endMs;
     private final List<Contact> contacts;
     private final Map<Link, List<Pass>> links = new LinkedHashMap<>();
-    private final Map<Station, List<Pass>> stations = new LinkedHashMap<>();
-    private final SetMultimap<String, Station> terminals = LinkedHashMultimap.create();
-    private final Map<Station, String> terminalOf = new HashMap<>();
+    private final Map<HostKey, List<Pass>> hosts = new LinkedHashMap<>();
+    private final SetMultimap<String, HostKey> terminals = LinkedHashMultimap.create();
+    private final Map<HostKey, String> terminalOf = new HashMap<>();
     private final List<Pass> handovers = new ArrayList<>();
 
     private ContactPlan(long startMs, long endMs, List<Contact> contacts) {
@@ -36,19 +36,19 @@ public final class ContactPlan {
         this.endMs = endMs;
         this.contacts = contacts;
         Map<Link, List<Contact>> byLink = new LinkedHashMap<>();
-        Map<Station, List<Contact>> byStation = new LinkedHashMap<>();
+        Map<HostKey, List<Contact>> byHost = new LinkedHashMap<>();
         for (Contact contact : contacts) {
             contact.link().ifPresent(link -> byLink.computeIfAbsent(link, key -> new ArrayList<>()).add(contact));
-            contact.station().ifPresent(station -> {
-                byStation.computeIfAbsent(station, key -> new ArrayList<>()).add(contact);
+            contact.hostKey().ifPresent(host -> {
+                byHost.computeIfAbsent(host, key -> new ArrayList<>()).add(contact);
                 contact.terminal().ifPresent(terminal -> {
-                    terminals.put(terminal, station);
-                    terminalOf.put(station, terminal);
+                    terminals.put(terminal, host);
+                    terminalOf.put(host, terminal);
                 });
             });
         }
         byLink.forEach((link, own) -> links.put(link, passes(own)));
-        byStation.forEach((station, own) -> stations.put(station, passes(own)));
+        byHost.forEach((host, own) -> hosts.put(host, passes(own)));
         handovers.sort(Comparator.comparingLong(Pass::toMs));
     }
 
@@ -107,8 +107,8 @@ public final class ContactPlan {
         return Collections.unmodifiableSet(links.keySet());
     }
 
-    public Set<Station> stations() {
-        return Collections.unmodifiableSet(stations.keySet());
+    public Set<HostKey> hosts() {
+        return Collections.unmodifiableSet(hosts.keySet());
     }
 
     /** What becomes of a link that lasts to the plan's end, the plan does not say. */
@@ -127,8 +127,8 @@ public final class ContactPlan {
         return next(links.get(link.canonical()), timeMs);
     }
 
-    public Optional<Pass> pass(Station station, long timeMs) {
-        return next(stations.get(station), timeMs);
+    public Optional<Pass> pass(HostKey host, long timeMs) {
+        return next(hosts.get(host), timeMs);
     }
 
     private static Optional<Pass> next(List<Pass> passes, long timeMs) {
@@ -138,7 +138,7 @@ public final class ContactPlan {
 
     /** Of the terminal's other access links that are up before this one ends, the one that lasts longest. */
     public Optional<Pass> successor(Pass pass) {
-        return pass.first().station().map(terminalOf::get).stream().flatMap(name -> terminals.get(name).stream())
+        return pass.first().hostKey().map(terminalOf::get).stream().flatMap(name -> terminals.get(name).stream())
                 .flatMap(antenna -> pass(antenna, pass.toMs()).stream()).filter(next -> next.fromMs() < pass.toMs())
                 .max(Comparator.comparingLong(Pass::toMs));
     }

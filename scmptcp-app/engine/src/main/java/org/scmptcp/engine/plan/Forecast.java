@@ -6,9 +6,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 
 /** Reads a plan against the network as it is. It costs in proportion to the links, not to the plan's length. */
@@ -25,10 +25,10 @@ public final class Forecast {
     }
 
     /**
-     * @param locate where a station is
+     * @param locate where a host is
      * @param isEnding tells whether a pass's handover has begun
      */
-    public Outlook outlook(Topology topology, Function<Station, Optional<Port>> locate, long horizonMs,
+    public Outlook outlook(Topology topology, Function<HostKey, Optional<Port>> locate, long horizonMs,
             Predicate<Pass> isEnding) {
         Outlook outlook = Outlook.of(new LinkedHashMap<>(), new LinkedHashMap<>(), new HashMap<>(), new HashMap<>());
         for (Link link : plan.links()) {
@@ -51,9 +51,9 @@ public final class Forecast {
             contact.bps().ifPresent(bps -> outlook.capacityBps().putAll(Map.of(link.src(), bps, link.dst(), bps)));
         }
         // Terminals that share a port share the sum of their capacities.
-        for (Station station : plan.stations()) {
-            plan.pass(station, nowMs).filter(this::hasBegun).map(pass -> pass.at(nowMs)).ifPresent(contact ->
-                    locate.apply(station).filter(port -> port.switchId().equals(contact.switchId())).ifPresent(port ->
+        for (HostKey host : plan.hosts()) {
+            plan.pass(host, nowMs).filter(this::hasBegun).map(pass -> pass.at(nowMs)).ifPresent(contact ->
+                    locate.apply(host).filter(port -> port.switchId().equals(contact.switchId())).ifPresent(port ->
                             contact.bps().ifPresent(bps -> outlook.capacityBps().merge(port, bps, Double::sum))));
         }
         return outlook;

@@ -16,9 +16,9 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.engine.settings.Setting;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 
 /** Finds the first entry for which a plan must be refused. */
 final class PlanChecks {
@@ -34,16 +34,16 @@ final class PlanChecks {
                 "there are %s contacts, and the limit is %s", contacts.size(), ContactPlan.MAX_CONTACTS);
         // By port and by interface, each of which has one contact at a time.
         Map<Object, List<Integer>> users = new LinkedHashMap<>();
-        Map<Station, Integer> named = new HashMap<>();
+        Map<HostKey, Integer> named = new HashMap<>();
         for (int i = 0; i < contacts.size(); i++) {
             Contact contact = contacts.get(i);
             requireSound(contact, i, startMs, endMs);
             for (Object end : contact.link().map(link -> List.<Object>of(link.src(), link.dst()))
-                    .orElseGet(() -> List.of(contact.station().orElseThrow()))) {
+                    .orElseGet(() -> List.of(contact.hostKey().orElseThrow()))) {
                 users.computeIfAbsent(end, key -> new ArrayList<>()).add(i);
             }
             if (contact.terminal().isPresent()) {
-                int first = named.merge(contact.station().orElseThrow(), i, Math::min);
+                int first = named.merge(contact.hostKey().orElseThrow(), i, Math::min);
                 require(contacts.get(first).terminal().equals(contact.terminal()), i,
                         "contacts[%s] gives its host to another terminal", first);
             }
@@ -64,7 +64,7 @@ final class PlanChecks {
                 "its delay must be from 0 to %.0f ms", MAX_DELAY_MS);
         require(contact.addressId().map(id -> id >= 0 && id <= MAX_ADDRESS_ID).orElse(true), index,
                 "an address id is from 0 to %s", MAX_ADDRESS_ID);
-        require(contact.station().isPresent() || contact.terminal().isEmpty() && contact.addressId().isEmpty(), index,
+        require(contact.hostKey().isPresent() || contact.terminal().isEmpty() && contact.addressId().isEmpty(), index,
                 "only an access link has a terminal or an address id");
     }
 
@@ -75,7 +75,7 @@ final class PlanChecks {
             int later = indices.get(i);
             if (contacts.get(earlier).toMs() > contacts.get(later).fromMs()) {
                 throw refusal(Math.max(earlier, later), "its window overlaps that of contacts[%s], which also uses %s",
-                        Math.min(earlier, later), end instanceof Station ? Contact.name((Station) end) : end);
+                        Math.min(earlier, later), end instanceof HostKey ? Contact.name((HostKey) end) : end);
             }
         }
     }

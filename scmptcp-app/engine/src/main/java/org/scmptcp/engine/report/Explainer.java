@@ -35,11 +35,11 @@ import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.topology.ShortestPaths;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Tuple;
 
 /**
@@ -102,7 +102,7 @@ public final class Explainer {
     }
 
     private Tuple onItsVlan(Tuple asked) {
-        return Stream.concat(Stream.of(asked.vlan()), network.stations().stream().map(Station::vlan)).distinct()
+        return Stream.concat(Stream.of(asked.vlan()), network.hosts().stream().map(HostKey::vlan)).distinct()
                 .map(vlan -> Tuple.of(vlan, asked.src(), asked.srcPort(), asked.dst(), asked.dstPort()))
                 .filter(tuple -> !flows.withTuple(tuple).isEmpty() || !connections.withTuple(tuple).isEmpty()
                         || plainCauses.get(tuple).isPresent()).findFirst().orElse(asked);

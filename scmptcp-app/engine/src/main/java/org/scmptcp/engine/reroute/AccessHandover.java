@@ -168,7 +168,7 @@ public final class AccessHandover {
             return;
         }
         // A command names a source, never a destination. The other end announces its new address by itself.
-        boolean opener = handover.pass.first().station().equals(Optional.of(flow.ends.station(Direction.FORWARD)));
+        boolean opener = handover.pass.first().hostKey().equals(Optional.of(flow.ends.hostKey(Direction.FORWARD)));
         if (opener && !subflow.deniesJoins() && (thinnedAtMs == null || hasHadGrace(thinnedAtMs))
                 && !handover.asked.contains(connection.id())
                 && live.stream().noneMatch(other -> other.pathId().isPresent() && farEndMs(other) > farEndMs(subflow)
@@ -181,7 +181,7 @@ public final class AccessHandover {
     }
 
     private long farEndMs(Subflow subflow) {
-        return schedule.endMs(subflow.ends().station(Direction.REVERSE));
+        return schedule.endMs(subflow.ends().hostKey(Direction.REVERSE));
     }
 
     /** The agent numbers a connection's addresses from 0. So with two antennas, the next has the id not in use. */

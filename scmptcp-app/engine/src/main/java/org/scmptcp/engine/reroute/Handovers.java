@@ -27,8 +27,8 @@ import org.scmptcp.engine.plan.Outlook;
 import org.scmptcp.engine.plan.Pass;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.steering.MoveQueue;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 
 /**
@@ -161,7 +161,7 @@ public final class Handovers {
         if (schedule.nowMs() < pass.toMs()) {
             handover.progress = pass.first().link().map(link -> clear(link, pass.toMs()))
                     .orElseGet(() -> access.advance(handover,
-                            () -> stationOn(pass).map(flows::of).orElse(List.of())));
+                            () -> hostOn(pass).map(flows::of).orElse(List.of())));
             return false;
         }
         env.count(Counter.HANDOVERS);
@@ -207,12 +207,12 @@ public final class Handovers {
 
     private int flowsOn(Pass pass) {
         return pass.fromMs() > schedule.nowMs() ? 0
-                : pass.first().link().map(flows::countOn).or(() -> stationOn(pass).map(flows::countOf)).orElse(0);
+                : pass.first().link().map(flows::countOn).or(() -> hostOn(pass).map(flows::countOf)).orElse(0);
     }
 
-    /** An access link's station, if it is at that switch. */
-    private Optional<Station> stationOn(Pass pass) {
-        return pass.first().station().filter(station -> network.locate(station)
+    /** An access link's host, if it is at that switch. */
+    private Optional<HostKey> hostOn(Pass pass) {
+        return pass.first().hostKey().filter(host -> network.locate(host)
                 .filter(at -> at.switchId().equals(pass.first().switchId())).isPresent());
     }
 

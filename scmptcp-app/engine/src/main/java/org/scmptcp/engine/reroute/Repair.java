@@ -11,8 +11,8 @@ import org.scmptcp.engine.rules.Steering;
 import org.scmptcp.engine.steering.FlowLifecycle;
 import org.scmptcp.engine.steering.MoveQueue;
 import org.scmptcp.engine.steering.RoutePlanner;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 
 /** Finds the flows whose routes no longer work: a link, port or switch went down, a host moved, or a filter came. */
@@ -45,8 +45,8 @@ public final class Repair {
         moves.proceed();
     }
 
-    public void stationMoved(Station station, Port port) {
-        flows.of(station).forEach(flow -> moves.follow(flow, station, port));
+    public void hostMoved(HostKey host, Port port) {
+        flows.of(host).forEach(flow -> moves.follow(flow, host, port));
         moves.proceed();
     }
 

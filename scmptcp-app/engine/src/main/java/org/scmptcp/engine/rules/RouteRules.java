@@ -31,7 +31,7 @@ final class RouteRules {
         int vlan = flow.ends.tuple().vlan();
         for (Direction direction : directions) {
             Route way = flow.route().toward(direction);
-            int id = rules.stationId(direction);
+            int id = rules.hostId(direction);
             Label.Kind kind = Label.Kind.STEERED;
             for (Map.Entry<Integer, Digits> leg : cut(alphabets, way).entrySet()) {
                 int at = leg.getKey();
@@ -73,7 +73,7 @@ final class RouteRules {
         Flow flow = rules.flow;
         return Stream.of(Direction.values()).map(direction -> draft(flow, direction, Rule.Role.EXIT, priority)
                 .arrival(LabelMatch.arrived(
-                        Label.Kind.STEERED, flow.ends.tuple().vlan(), rules.stationId(direction)))
+                        Label.Kind.STEERED, flow.ends.tuple().vlan(), rules.hostId(direction)))
                 .outPort(flow.route().toward(direction).target()).build()).collect(toList());
     }
 

@@ -21,7 +21,7 @@ final class RuleState {
 
     /** When the last step of a change began. */
     long sinceMs;
-    /** By which the exits know each direction's station. */
+    /** By which the exits know each direction's host. */
     int forwardId;
     int reverseId;
 
@@ -35,7 +35,7 @@ final class RuleState {
                 : current != null ? FlowState.STEERED : FlowState.WAITING;
     }
 
-    int stationId(Direction direction) {
+    int hostId(Direction direction) {
         return direction == Direction.FORWARD ? forwardId : reverseId;
     }
 

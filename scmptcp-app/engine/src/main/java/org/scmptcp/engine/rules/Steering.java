@@ -21,8 +21,8 @@ import org.scmptcp.engine.network.Network;
 import org.scmptcp.engine.network.RecoveryPhase;
 import org.scmptcp.engine.pipeline.Alphabets;
 import org.scmptcp.engine.pipeline.Filters;
+import org.scmptcp.engine.pipeline.HostIds;
 import org.scmptcp.engine.pipeline.PlainForwarder;
-import org.scmptcp.engine.pipeline.StationIds;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Route;
@@ -43,7 +43,7 @@ public final class Steering {
     private final RecoveryPhase phase;
     private final Network network;
     private final Alphabets alphabets;
-    private final StationIds stationIds;
+    private final HostIds hostIds;
     private final Filters filters;
     private final PlainForwarder forwarder;
     private final FlowTable flows;
@@ -54,13 +54,13 @@ public final class Steering {
     private final Set<RuleState> changing = new LinkedHashSet<>();
 
     public Steering(Environment env, ControlChannel channel, RecoveryPhase phase, Network network, Alphabets alphabets,
-            StationIds stationIds, Filters filters, PlainForwarder forwarder, FlowTable flows, RuleSets ruleSets) {
+            HostIds hostIds, Filters filters, PlainForwarder forwarder, FlowTable flows, RuleSets ruleSets) {
         this.env = env;
         this.channel = channel;
         this.phase = phase;
         this.network = network;
         this.alphabets = alphabets;
-        this.stationIds = stationIds;
+        this.hostIds = hostIds;
         this.filters = filters;
         this.forwarder = forwarder;
         this.flows = flows;
@@ -80,7 +80,7 @@ public final class Steering {
     /** Tells whether its rules are in, and its exits would take the labels that an earlier engine gave it. */
     public boolean hasUsualExits(Flow flow) {
         return find(flow).filter(rules -> rules.isComplete()
-                && rules.forwardId != StationIds.NONE && rules.reverseId != StationIds.NONE).isPresent();
+                && rules.forwardId != HostIds.NONE && rules.reverseId != HostIds.NONE).isPresent();
     }
 
     /** Tells whether its rules failed so long ago that it may be steered anew. */
@@ -331,8 +331,8 @@ public final class Steering {
 
     private void writeExits(RuleState rules) {
         Flow flow = rules.flow;
-        rules.forwardId = stationIds.of(flow.destination(Direction.FORWARD));
-        rules.reverseId = stationIds.of(flow.destination(Direction.REVERSE));
+        rules.forwardId = hostIds.of(flow.destination(Direction.FORWARD));
+        rules.reverseId = hostIds.of(flow.destination(Direction.REVERSE));
         for (int priority : priorities()) {
             if (ruleSets.isFree(flow.ends.tuple(), Rule.Role.EXIT, priority)) {
                 rules.exits = await(rules, RouteRules.exits(rules, priority));

@@ -25,9 +25,9 @@ import org.scmptcp.engine.rules.FlowState;
 import org.scmptcp.engine.rules.RuleSets;
 import org.scmptcp.engine.rules.Steering;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.util.BoundedTable;
 import org.scmptcp.engine.wire.Tuple;
 
@@ -121,10 +121,10 @@ public final class MoveQueue {
         }
     }
 
-    /** The same for a flow to or from a station that has come to a port, unless its route leads there already. */
-    public void follow(Flow flow, Station station, Port port) {
-        boolean isSource = flow.leadsTo(station, Direction.REVERSE);
-        boolean isTarget = flow.leadsTo(station, Direction.FORWARD);
+    /** The same for a flow to or from a host that has come to a port, unless its route leads there already. */
+    public void follow(Flow flow, HostKey host, Port port) {
+        boolean isSource = flow.leadsTo(host, Direction.REVERSE);
+        boolean isTarget = flow.leadsTo(host, Direction.FORWARD);
         if (isSource && !port.equals(flow.route().source()) || isTarget && !port.equals(flow.route().target())) {
             repair(flow);
         }

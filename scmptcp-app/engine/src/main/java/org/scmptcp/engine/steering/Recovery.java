@@ -199,8 +199,8 @@ public final class Recovery {
     /** The recorded route if it is there and its hosts have not moved, and otherwise the policy's. */
     private boolean route(Flow flow, Membership member) {
         Route old = member.subflow().route();
-        Port source = network.lastPort(flow.ends.station(Direction.FORWARD)).orElse(old.source());
-        Port target = network.lastPort(flow.ends.station(Direction.REVERSE)).orElse(old.target());
+        Port source = network.lastPort(flow.ends.hostKey(Direction.FORWARD)).orElse(old.source());
+        Port target = network.lastPort(flow.ends.hostKey(Direction.REVERSE)).orElse(old.target());
         if (source.equals(old.source()) && target.equals(old.target()) && network.topology().carries(old)
                 && !steering.isBarred(flow, old)) {
             planner.keep(flow, old);
@@ -243,7 +243,7 @@ public final class Recovery {
         }
     }
 
-    /** New exits match the old labels too, if the stations have their ids again. */
+    /** New exits match the old labels too, if the hosts have their ids again. */
     private boolean isCovered(OldRules old) {
         List<Flow> found = flows.withTuple(old.tuple());
         return old.role() == Rule.Role.EXIT && !found.isEmpty() && found.stream().allMatch(steering::hasUsualExits);

@@ -3,9 +3,9 @@ package org.scmptcp.engine.store;
 import com.google.auto.value.AutoValue;
 import java.util.Optional;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
 
@@ -26,9 +26,9 @@ public abstract class Ends {
         return of(segment.tuple().compact(), segment.frame().srcMac(), segment.frame().dstMac());
     }
 
-    /** The station that sends in a direction. */
-    public Station station(Direction direction) {
-        return Station.of(direction == Direction.FORWARD ? srcMac() : dstMac(), tuple().vlan());
+    /** The host that sends in a direction. */
+    public HostKey hostKey(Direction direction) {
+        return HostKey.of(direction == Direction.FORWARD ? srcMac() : dstMac(), tuple().vlan());
     }
 
     public Ends toward(Direction direction) {
@@ -40,7 +40,7 @@ public abstract class Ends {
      *
      * <p>The tuple is not enough: a flow that a router sends back into the network crosses it twice, as two flows.
      * Nor need both MAC addresses agree, since a VRRP router is sent to at one address and answers from another.
-     * But a segment for another station elsewhere, such as a second gateway, cannot take this route.
+     * But a segment for another host elsewhere, such as a second gateway, cannot take this route.
      *
      * @param outPort where the segment's destination is, if that is known
      */

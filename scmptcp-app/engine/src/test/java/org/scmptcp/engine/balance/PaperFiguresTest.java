@@ -15,7 +15,7 @@ import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
-import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.wire.PathInfo;
 
 /** Figures 9 and 10 of Jiang, Wu, Li and Wu (IEEE Access, 2018), with their misprints mended. */
@@ -37,8 +37,8 @@ class PaperFiguresTest {
         Nic client = fabric.host(1, "10.0.3.31", 1e9);
         Nic server = fabric.host(2, "10.0.3.33", 1e9);
         Ends ends = Ends.of(Frames.segment(FIGURE_9));
-        fabric.tell((engine, nowMs) -> engine.stationSeen(nowMs, Station.of(ends.dstMac(), -1), server.port));
-        fabric.tell((engine, nowMs) -> engine.stationSeen(nowMs, Station.of(ends.srcMac(), -1), client.port));
+        fabric.tell((engine, nowMs) -> engine.hostSeen(nowMs, HostKey.of(ends.dstMac(), -1), server.port));
+        fabric.tell((engine, nowMs) -> engine.hostSeen(nowMs, HostKey.of(ends.srcMac(), -1), client.port));
         // The SYN/ACK as the server sent it, with checksums computed here and not taken from the figure.
         byte[] answer = Frames.tcp(ends.toward(Direction.REVERSE), Frames.SYN | Frames.ACK, 0x1d306cac, 0x524c975b,
                 "020405b40402080a0044082b004406cf01030309 1e0c0081ca12fad7be022cdc", 0);

@@ -48,11 +48,11 @@ import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.ConnectionStore;
 import org.scmptcp.engine.store.MemoryConnectionStore;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
 import org.scmptcp.engine.topology.ShortestPaths;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Frame;
@@ -98,8 +98,8 @@ public final class Fabric {
     public BiConsumer<Port, byte[]> wireListener = (inPort, frame) -> { };
     /** Hears of each change of a switch's setup. */
     public Runnable setupListener = () -> { };
-    /** Hears of each station whose plain rules have changed. */
-    public Consumer<Station> plainListener = station -> { };
+    /** Hears of each host whose plain rules have changed. */
+    public Consumer<HostKey> plainListener = host -> { };
     /** Hears of each direction of a flow whose rules have changed, or have been confirmed. */
     public Consumer<Tuple> rulesListener = tuple -> { };
     /** A test that only waits for timeouts may make these longer. */
@@ -114,7 +114,7 @@ public final class Fabric {
     public int lost;
 
     /** These two are what the bundle has on record. */
-    public final Map<Station, Integer> stationIds = new HashMap<>();
+    public final Map<HostKey, Integer> hostIds = new HashMap<>();
     final Map<String, Alphabet> alphabets = new HashMap<>();
     final Map<Port, Port> cables = new HashMap<>();
     final Map<Port, Nic> nics = new LinkedHashMap<>();
@@ -184,7 +184,7 @@ public final class Fabric {
     private void locate(Nic nic) {
         Port port = nic.port;
         awaitsTick = true;
-        tell((engine, nowMs) -> engine.stationSeen(nowMs, nic.station(), port));
+        tell((engine, nowMs) -> engine.hostSeen(nowMs, nic.hostKey(), port));
     }
 
     /** Until it is replaced, the engine hears nothing, and what it had asked for and not got is lost. */
@@ -224,7 +224,7 @@ public final class Fabric {
         List<OldRules> oldRules = tables.bequeath(restarted);
         tell((engine, nowMs) -> engine.settingsChanged(nowMs, settings));
         tell((engine, nowMs) -> engine.recover(nowMs, records, oldRules, Map.copyOf(alphabets), restarted));
-        tell((engine, nowMs) -> engine.recoverStationIds(nowMs, Map.copyOf(stationIds)));
+        tell((engine, nowMs) -> engine.recoverHostIds(nowMs, Map.copyOf(hostIds)));
         new LinkedHashMap<>(filters).forEach(this::filter);
         announce();
         nics.values().forEach(this::locate);
@@ -351,17 +351,17 @@ public final class Fabric {
     }
 
     /**
-     * Leaves the switches as release 0.1.0 would have, with no pipeline: each has a rule for every station, and one for
+     * Leaves the switches as release 0.1.0 would have, with no pipeline: each has a rule for every host, and one for
      * each direction of every subflow that crosses it.
      */
     public void fallBackToFirstRelease() {
         stopEngine();
         alphabets.clear();
-        stationIds.clear();
+        hostIds.clear();
         Topology topology = engine.topology();
         topology.switches().forEach(tables::erase);
         ShortestPaths paths = new ShortestPaths(topology);
-        nics.values().forEach(nic -> topology.switches().forEach(id -> tables.firstPlain.put(id, nic.station(),
+        nics.values().forEach(nic -> topology.switches().forEach(id -> tables.firstPlain.put(id, nic.hostKey(),
                 paths.route(Port.of(id, 0), nic.port).orElseThrow().outPort(0))));
         connections().forEach(connection -> connection.subflows().forEach(tables::addAsFirstRelease));
     }
@@ -506,9 +506,9 @@ public final class Fabric {
         Header sent = Header.of(trip.sent);
         if (trip.source == null && sent.isLabel()) {
             Label label = Label.in(sent.dstMac());
-            // A switch that has lost its rule for the label's station floods the frame to others too.
-            boolean named = label.stationId() == stationIds.getOrDefault(
-                    Station.of(got.dstMac(), label.vlan()), Label.usualStationId(got.dstMac()));
+            // A switch that has lost its rule for the label's host floods the frame to others too.
+            boolean named = label.hostId() == hostIds.getOrDefault(
+                    HostKey.of(got.dstMac(), label.vlan()), Label.usualHostId(got.dstMac()));
             sent = Header.of(named ? got.dstMac() : receiver.mac, senders.contains(got.srcMac()) ? got.srcMac() : 0,
                     label.vlan());
         }

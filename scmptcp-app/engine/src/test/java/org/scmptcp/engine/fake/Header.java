@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.label.LabelMatch;
 import org.scmptcp.engine.store.Ends;
-import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.wire.Frame;
 
 /** The fields of a frame that switches rewrite. */
@@ -55,8 +55,8 @@ public abstract class Header {
         return of(label.dstMac(), label.srcMac().orElse(srcMac()), label.vid());
     }
 
-    Header to(Station station) {
-        return of(station.mac(), srcMac(), station.vlan());
+    Header to(HostKey host) {
+        return of(host.mac(), srcMac(), host.vlan());
     }
 
     Header from(long mac) {

@@ -11,8 +11,8 @@ import org.scmptcp.engine.label.Alphabet;
 import org.scmptcp.engine.label.Digits;
 import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.label.LabelMatch;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Tuple;
 
@@ -24,7 +24,7 @@ public final class Hop {
     Header own;
     /** The steered flow's rule that takes it, or null. */
     Rule rule;
-    /** Tells whether it is steered, and its station's rule stands in for its exit. */
+    /** Tells whether it is steered, and its host's rule stands in for its exit. */
     boolean missesExit;
     /** Tells whether its port takes its VLAN. */
     boolean admitted;
@@ -100,7 +100,7 @@ public final class Hop {
             output(rule.outPort(), rule.label().map(restored::with).orElse(restored));
             return;
         }
-        Map.Entry<Station, PlainRule> plain = tables.arrived(inPort.switchId(), header);
+        Map.Entry<HostKey, PlainRule> plain = tables.arrived(inPort.switchId(), header);
         if (plain != null && !tables.onlySteered) {
             missesExit = Label.in(header.dstMac()).kind() == Label.Kind.STEERED;
             if (plain.getValue().turn() == 0) {
@@ -119,10 +119,10 @@ public final class Hop {
         if (rule != null) {
             output(rule.outPort(), rule.label().map(header::with).orElse(header));
         } else if (admitted && !tables.onlySteered) {
-            Station station = Station.of(header.dstMac(), header.vlan());
+            HostKey host = HostKey.of(header.dstMac(), header.vlan());
             Optional<PlainRule> plain = Optional.of(PlainRule.Takes.FROM_HOSTS).filter(any -> tables.isWatched(inPort))
-                    .flatMap(takes -> tables.plain(inPort.switchId(), takes, station))
-                    .or(() -> tables.plain(inPort.switchId(), PlainRule.Takes.UNLABELLED, station));
+                    .flatMap(takes -> tables.plain(inPort.switchId(), takes, host))
+                    .or(() -> tables.plain(inPort.switchId(), PlainRule.Takes.UNLABELLED, host));
             plain.ifPresentOrElse(found -> output(found, header), () -> flood(header, vlan.get()));
         }
     }

@@ -5,8 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
@@ -49,8 +49,8 @@ public final class Nic {
         return Frames.ip(to(other, 0, 0), 17, new byte[20]);
     }
 
-    public Station station() {
-        return Station.of(mac, vlan);
+    public HostKey hostKey() {
+        return HostKey.of(mac, vlan);
     }
 
     public byte[] last() {

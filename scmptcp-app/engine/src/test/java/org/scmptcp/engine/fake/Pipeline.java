@@ -7,8 +7,8 @@ import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.DefectException;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Neighbours;
@@ -77,7 +77,7 @@ final class Pipeline {
                 && (!marked || passesMeter(setup, inPort))
                 || Neighbours.isResolution(frame)
                 || tables.plain(inPort.switchId(), PlainRule.Takes.UNLABELLED,
-                        Station.of(frame.srcMac(), frame.vlan())).filter(home -> home.outPort().equals(inPort))
+                        HostKey.of(frame.srcMac(), frame.vlan())).filter(home -> home.outPort().equals(inPort))
                         .isEmpty());
     }
 

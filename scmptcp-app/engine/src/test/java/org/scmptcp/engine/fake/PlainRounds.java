@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.scmptcp.engine.decision.PlainRule;
-import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.HostKey;
 
 /**
  * Brings plain rules to the switches as the bundle does: what has changed, in rounds, each after the setups that were
@@ -27,8 +27,8 @@ final class PlainRounds {
     private final BiConsumer<Long, Runnable> clock;
     private final Consumer<Runnable> afterSetups;
     private final Random order = new Random(2);
-    private final Map<Station, List<PlainRule>> given = new HashMap<>();
-    private final Map<Station, List<PlainRule>> wanted = new LinkedHashMap<>();
+    private final Map<HostKey, List<PlainRule>> given = new HashMap<>();
+    private final Map<HostKey, List<PlainRule>> wanted = new LinkedHashMap<>();
     private long begun;
     private long finished;
 
@@ -39,8 +39,8 @@ final class PlainRounds {
         this.afterSetups = afterSetups;
     }
 
-    void set(Station station, List<PlainRule> rules) {
-        wanted.put(station, rules);
+    void set(HostKey host, List<PlainRule> rules) {
+        wanted.put(host, rules);
         begin();
     }
 
@@ -60,21 +60,21 @@ final class PlainRounds {
         begun++;
         SortedMap<Integer, List<Runnable>> turns = new TreeMap<>();
         Set<Object> added = new HashSet<>();
-        wanted.forEach((station, rules) -> {
+        wanted.forEach((host, rules) -> {
             Map<Object, PlainRule> before = new LinkedHashMap<>(
-                    Maps.uniqueIndex(given.getOrDefault(station, List.of()), PlainRule::place));
-            given.put(station, rules);
+                    Maps.uniqueIndex(given.getOrDefault(host, List.of()), PlainRule::place));
+            given.put(host, rules);
             for (PlainRule rule : rules) {
                 PlainRule was = before.remove(rule.place());
                 if (was == null || !was.outPort().equals(rule.outPort()) || !was.label().equals(rule.label())) {
-                    added.add(List.of(rule.outPort().switchId(), Tables.matchOf(station, rule)));
-                    turns.computeIfAbsent(rule.turn(), key -> new ArrayList<>()).add(() -> put(station, rule, true));
+                    added.add(List.of(rule.outPort().switchId(), Tables.matchOf(host, rule)));
+                    turns.computeIfAbsent(rule.turn(), key -> new ArrayList<>()).add(() -> put(host, rule, true));
                 }
             }
             before.values().forEach(rule ->
                     turns.computeIfAbsent(Integer.MAX_VALUE - rule.turn(), key -> new ArrayList<>()).add(() -> {
-                        if (!added.contains(List.of(rule.outPort().switchId(), Tables.matchOf(station, rule)))) {
-                            put(station, rule, false);
+                        if (!added.contains(List.of(rule.outPort().switchId(), Tables.matchOf(host, rule)))) {
+                            put(host, rule, false);
                         }
                     }));
         });
@@ -82,11 +82,11 @@ final class PlainRounds {
         afterSetups.accept(() -> proceed(new ArrayDeque<>(turns.values())));
     }
 
-    private void put(Station station, PlainRule rule, boolean adds) {
+    private void put(HostKey host, PlainRule rule, boolean adds) {
         String switchId = rule.outPort().switchId();
-        fabric.tables.plain.put(switchId, Tables.matchOf(station, rule), adds ? Map.entry(station, rule) : null,
+        fabric.tables.plain.put(switchId, Tables.matchOf(host, rule), adds ? Map.entry(host, rule) : null,
                 fabric.isReachable(switchId));
-        fabric.plainListener.accept(station);
+        fabric.plainListener.accept(host);
     }
 
     private void proceed(Deque<List<Runnable>> turns) {

@@ -25,8 +25,8 @@ import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.label.Alphabet;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Tuple;
 
 /** One engine's way to the switches. It takes the time that the {@link Fabric} says, and ends with that engine. */
@@ -145,9 +145,9 @@ final class Switches implements Dataplane {
     }
 
     @Override
-    public void setPlainRules(Station station, List<PlainRule> rules) {
-        fabric.stationIds.compute(station, (key, old) -> PlainRule.unusualId(station, rules).orElse(null));
-        rounds.set(station, rules);
+    public void setPlainRules(HostKey host, List<PlainRule> rules) {
+        fabric.hostIds.compute(host, (key, old) -> PlainRule.unusualId(host, rules).orElse(null));
+        rounds.set(host, rules);
     }
 
     private void afterSetups(Runnable event) {

@@ -33,10 +33,10 @@ import org.scmptcp.engine.label.LabelMatch;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
 import org.scmptcp.engine.topology.Route;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Tuple;
 
 /** The flow tables of all switches, with the priorities that {@link Dataplane} prescribes. */
@@ -45,10 +45,10 @@ public final class Tables {
 
     public final Map<Long, List<Rule>> ruleSets = new LinkedHashMap<>();
     final Map<Rule, Long> bytes = new HashMap<>();
-    final StandingRules<Object, Map.Entry<Station, PlainRule>> plain = new StandingRules<>();
+    final StandingRules<Object, Map.Entry<HostKey, PlainRule>> plain = new StandingRules<>();
     final StandingRules<Class<?>, SwitchSetup> setups = new StandingRules<>();
     /** Release 0.1.0's plain rules. Like its steered ones, they come before the pipeline. */
-    final Table<String, Station, Port> firstPlain = HashBasedTable.create();
+    final Table<String, HostKey, Port> firstPlain = HashBasedTable.create();
     private final Map<Hold, Long> holdsEndAtMs = new HashMap<>();
     private final Map<SwitchSetup, Map<Long, Digits>> longCodes = new IdentityHashMap<>();
     private final Map<String, Tracker> trackers = new HashMap<>();
@@ -154,7 +154,7 @@ public final class Tables {
         }
         Rule rule = steered(inPort, header, tuple, true);
         return rule != null && rule.priority() == OldRules.APART ? rule.outPort()
-                : firstPlain.get(inPort.switchId(), Station.of(header.dstMac(), header.vlan()));
+                : firstPlain.get(inPort.switchId(), HostKey.of(header.dstMac(), header.vlan()));
     }
 
     void wipe(String switchId) {
@@ -211,11 +211,11 @@ public final class Tables {
                 ? List.of(rule.inPort(), rule.srcMac(), rule.dstMac(), rule.tuple().vlan()) : rule.arrival());
     }
 
-    /** In one switch, a plain rule replaces any other for which this is equal, whatever its station. */
-    static Object matchOf(Station station, PlainRule rule) {
+    /** In one switch, a plain rule replaces any other for which this is equal, whatever its host. */
+    static Object matchOf(HostKey host, PlainRule rule) {
         return rule.takes() == PlainRule.Takes.ARRIVED
-                ? (Object) LabelMatch.arrived(station.vlan(), rule.stationId()).dstMac()
-                : Map.entry(rule.takes(), station);
+                ? (Object) LabelMatch.arrived(host.vlan(), rule.hostId()).dstMac()
+                : Map.entry(rule.takes(), host);
     }
 
     public Stream<Rule> rules() {
@@ -234,8 +234,8 @@ public final class Tables {
                 && !setup.blockedPorts().contains(port);
     }
 
-    /** Each station's rules, as the switches have them. */
-    public Map<Station, List<PlainRule>> plainRules() {
+    /** Each host's rules, as the switches have them. */
+    public Map<HostKey, List<PlainRule>> plainRules() {
         return plain.all().stream().collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList())));
     }
 
@@ -275,12 +275,12 @@ public final class Tables {
                                 && rule.dstMac() == header.dstMac() && rule.srcMac() == header.srcMac());
     }
 
-    Optional<PlainRule> plain(String switchId, PlainRule.Takes takes, Station station) {
-        return Optional.ofNullable(plain.get(switchId, Map.entry(takes, station))).map(Map.Entry::getValue);
+    Optional<PlainRule> plain(String switchId, PlainRule.Takes takes, HostKey host) {
+        return Optional.ofNullable(plain.get(switchId, Map.entry(takes, host))).map(Map.Entry::getValue);
     }
 
-    /** The plain rule for a label that has run out, with its station, or null. */
-    Map.Entry<Station, PlainRule> arrived(String switchId, Header header) {
+    /** The plain rule for a label that has run out, with its host, or null. */
+    Map.Entry<HostKey, PlainRule> arrived(String switchId, Header header) {
         return plain.get(switchId, header.dstMac() & ARRIVED_MASK);
     }
 

@@ -188,10 +188,10 @@ class LabelTest {
     }
 
     @Test
-    void labelIsLocalUnicastNamesItsStationAndSparesTheSourceIfItCan() throws DefectException {
+    void labelIsLocalUnicastNamesItsHostAndSparesTheSourceIfItCan() throws DefectException {
         for (int run = 0; run < 3000; run++) {
             int vlan = random.nextInt(4) == 0 ? Frame.UNTAGGED : random.nextInt(Label.NO_VLAN);
-            int id = random.nextInt(Label.MAX_STATION_ID + 1);
+            int id = random.nextInt(Label.MAX_HOST_ID + 1);
             Label.Kind kind = Label.Kind.values()[random.nextInt(4)];
             Label label = Label.of(kind, vlan, id, anyDigits(random.nextInt(Digits.MAX + 1)));
             byte[] own = Frames.ethernet(HOST_MAC, HOST_MAC + 1, vlan, 0x88b5, new byte[46]);

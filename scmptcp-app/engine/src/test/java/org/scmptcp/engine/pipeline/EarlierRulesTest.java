@@ -50,7 +50,7 @@ class EarlierRulesTest {
         if (outOfReach) {
             fabric.attach(server, SWITCHES + 1, 1e8);
         } else {
-            fabric.tell((engine, nowMs) -> engine.stationGone(nowMs, server.station()));
+            fabric.tell((engine, nowMs) -> engine.hostGone(nowMs, server.hostKey()));
         }
         while (!fabric.isSettled()) {
             clients.forEach(client -> fabric.send(client, client.datagramTo(server)));
@@ -58,7 +58,7 @@ class EarlierRulesTest {
         }
 
         fabric.time.run(RecoveryPhase.SWEEP_MS + Engine.TICK_MS);
-        assertEquals(List.of(), fabric.tables.plainRules().getOrDefault(server.station(), List.of()).stream()
+        assertEquals(List.of(), fabric.tables.plainRules().getOrDefault(server.hostKey(), List.of()).stream()
                 .filter(rule -> !rule.outPort().equals(server.port)).collect(toList()));
     }
 

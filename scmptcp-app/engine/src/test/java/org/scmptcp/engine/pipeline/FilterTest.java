@@ -31,7 +31,7 @@ import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
-import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.wire.Version;
 
 /** Other applications' rules, in switch 3 of a line from 1 to 5 that has a longer way round beside it. */
@@ -60,7 +60,7 @@ class FilterTest {
 
     @Test
     void plainFramesThatItCouldMatchComeWithoutALabelUntilItGoes() {
-        Map<Station, Set<PlainRule>> before =
+        Map<HostKey, Set<PlainRule>> before =
                 Map.copyOf(Maps.transformValues(fabric.tables.plainRules(), Set::copyOf));
         fabric.filter("3", List.of(toServer));
         assertEquals(List.of("13", "1", "5"),

@@ -22,10 +22,10 @@ import org.scmptcp.engine.fake.Header;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.label.Filter;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Version;
 
@@ -124,17 +124,17 @@ class ForgedLabelTest {
         }
     }
 
-    /** Where a filter keeps the labels off, the next switch would read such a station's own address. */
+    /** Where a filter keeps the labels off, the next switch would read such a host's own address. */
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void stationWhoseAddressIsALabelGetsItsFramesOrNobodyDoes(boolean filtered) {
+    void hostWhoseAddressIsALabelGetsItsFramesOrNobodyDoes(boolean filtered) {
         List<Nic> forgers = forgers();
         Nic accomplice = fabric.host(9, "10.0.2.1", 1e8);
         IntStream.rangeClosed(1, filtered ? 9 : 0)
                 .forEach(at -> fabric.filter("" + at, List.of(Filter.builder().forwards(true).build())));
         for (byte[] frame : labelled) {
-            Station station = Station.of(Header.of(frame).dstMac(), Frames.tag(frame));
-            fabric.tell((engine, nowMs) -> engine.stationSeen(nowMs, station, accomplice.port));
+            HostKey host = HostKey.of(Header.of(frame).dstMac(), Frames.tag(frame));
+            fabric.tell((engine, nowMs) -> engine.hostSeen(nowMs, host, accomplice.port));
             forgers.forEach(forger -> fabric.send(forger, frame));
             fabric.time.run(10);
         }
@@ -147,7 +147,7 @@ class ForgedLabelTest {
         Nic untagged = fabric.host(9, "10.0.1.1", 1e8);
         Nic thief = fabric.host(9, "10.0.1.2", 1e8, 4095);
         Nic from = fabric.host(1, "10.0.1.3", 1e8);
-        fabric.tell((engine, nowMs) -> engine.stationSeen(nowMs, Station.of(untagged.mac, 4095), thief.port));
+        fabric.tell((engine, nowMs) -> engine.hostSeen(nowMs, HostKey.of(untagged.mac, 4095), thief.port));
 
         fabric.carry(from, untagged, from.datagramTo(untagged));
         fabric.carry(from, thief, Frames.retag(from.datagramTo(untagged), 4095));

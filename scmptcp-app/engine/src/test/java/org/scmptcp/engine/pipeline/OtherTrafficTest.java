@@ -74,7 +74,7 @@ class OtherTrafficTest {
         fabric.time.run(100);
         fabric.broadcast(one);
         fabric.time.run(20);
-        fabric.tell((engine, nowMs) -> engine.stationSeen(nowMs, one.station(), far));
+        fabric.tell((engine, nowMs) -> engine.hostSeen(nowMs, one.hostKey(), far));
         fabric.time.run(PortProbation.SHORT_MS + 100);
 
         fabric.carry(two, one, Frames.ip(two.to(one, 0, 0), 17, new byte[20]));
@@ -86,7 +86,7 @@ class OtherTrafficTest {
         fabric.time.run(100);
         fabric.copyMs = packet ->
                 packet.kind() == Packet.Kind.FLOOD || Frames.segment(packet.frame()).hasAck() ? 0 : -1;
-        fabric.tell((engine, nowMs) -> engine.stationGone(nowMs, two.station()));
+        fabric.tell((engine, nowMs) -> engine.hostGone(nowMs, two.hostKey()));
         new Talk(fabric, Version.V1, 0, 1).first(one, two).open();
 
         assertEquals(1, fabric.connections().size());
@@ -113,9 +113,9 @@ class OtherTrafficTest {
     }
 
     @Test
-    void stationThatOnosDoesNotKnowIsLearnedSoThatItsFramesAreNotFlooded() {
+    void hostThatOnosDoesNotKnowIsLearnedSoThatItsFramesAreNotFlooded() {
         fabric.time.run(Fabric.PROBATION_MS);
-        fabric.tell((engine, nowMs) -> engine.stationGone(nowMs, two.station()));
+        fabric.tell((engine, nowMs) -> engine.hostGone(nowMs, two.hostKey()));
         byte[] toTwo = Frames.ethernet(one.mac, two.mac, Frame.UNTAGGED, 0x8864, new byte[46]);
         fabric.send(one, toTwo);
         assertEquals(List.of(0, 1, 1), deliveries());

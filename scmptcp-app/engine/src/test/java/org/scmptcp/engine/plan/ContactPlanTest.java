@@ -17,14 +17,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.engine.fake.Graphs;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Frame;
 
 class ContactPlanTest {
     private static final Link LINK = Graphs.link(1, 2);
-    private static final Station ANTENNA = Station.of(0x020000000001L, Frame.UNTAGGED);
+    private static final HostKey ANTENNA = HostKey.of(0x020000000001L, Frame.UNTAGGED);
 
     private static void assertRefused(String field, String cause, Executable call) {
         ScmptcpException refusal = assertThrows(ScmptcpException.class, call);

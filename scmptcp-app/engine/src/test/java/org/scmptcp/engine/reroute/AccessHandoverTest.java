@@ -41,8 +41,8 @@ class AccessHandoverTest {
     private void plan(Nic old, int nextAt, Optional<Integer> addressId) {
         next = op.fabric.host(nextAt, "10.0.0.9", 100e6);
         op.load(ContactPlan.of(0, 100_000, List.of(
-                Contact.access(old.station(), old.port.switchId(), 0, END_MS).toBuilder().terminal("t").build(),
-                Contact.access(next.station(), next.port.switchId(), NEXT_FROM_MS, 90_000).toBuilder().terminal("t")
+                Contact.access(old.hostKey(), old.port.switchId(), 0, END_MS).toBuilder().terminal("t").build(),
+                Contact.access(next.hostKey(), next.port.switchId(), NEXT_FROM_MS, 90_000).toBuilder().terminal("t")
                         .addressId(addressId).build())));
     }
 
@@ -114,7 +114,7 @@ class AccessHandoverTest {
         op.first().open();
         plan(op.server, 3, Optional.empty());
         op.runUntil(NEXT_FROM_MS);
-        op.fabric.tell((engine, nowMs) -> engine.stationGone(nowMs, next.station()));
+        op.fabric.tell((engine, nowMs) -> engine.hostGone(nowMs, next.hostKey()));
 
         op.talk.join(op.client, next).open().assertSteered();
         assertEquals(List.of(1L, 0L), op.counted(Counter.JOINS, Counter.NO_ROUTE));
@@ -126,7 +126,7 @@ class AccessHandoverTest {
         op.fabric.tell((engine, nowMs) -> engine.topologyChanged(nowMs,
                 Graphs.builder(op.fabric.links, 1e6).addDownPort(down).build()));
         assertFalse(op.fabric.tables.isWatched(down));
-        op.load(ContactPlan.of(0, END_MS, List.of(Contact.access(op.client.station(), down.switchId(), 0, END_MS))));
+        op.load(ContactPlan.of(0, END_MS, List.of(Contact.access(op.client.hostKey(), down.switchId(), 0, END_MS))));
         assertTrue(op.fabric.tables.isWatched(down));
     }
 

@@ -200,7 +200,7 @@ class HandoverTest {
         Link link = Graphs.link(5, 4);
         load(Contact.between(link, 0, 5000).toBuilder().bps(1e6).delayMs(7).build(),
                 Contact.between(link, 5000, PLAN_END_MS).toBuilder().bps(2e6).delayMs(9).build(),
-                Contact.access(op.client.station(), "4", 0, PLAN_END_MS).toBuilder().bps(3e6).build());
+                Contact.access(op.client.hostKey(), "4", 0, PLAN_END_MS).toBuilder().bps(3e6).build());
         Supplier<List<Double>> figures = () -> List.of(op.engine.topology().capacityBps(link.src()),
                 op.engine.topology().edge(link).orElseThrow().delayMs(),
                 op.engine.topology().capacityBps(op.client.port));

@@ -26,7 +26,7 @@ import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
-import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.wire.Version;
 
 class FlowLifecycleTest {
@@ -141,7 +141,7 @@ class FlowLifecycleTest {
     void flowFollowsAHostThatMoves(boolean forgottenFirst) {
         Talk.Leg leg = talk.first(client, server).open();
         if (forgottenFirst) {
-            fabric.tell((engine, nowMs) -> engine.stationGone(nowMs, Station.of(server.mac, server.vlan)));
+            fabric.tell((engine, nowMs) -> engine.hostGone(nowMs, HostKey.of(server.mac, server.vlan)));
         }
         fabric.attach(server, 9, 5e6);
         fabric.time.run(100);

@@ -99,7 +99,7 @@ class FlowLimitsTest {
     }
 
     @Test
-    void forgedStationsDoNotUseUpThePlainRules() {
+    void forgedHostsDoNotUseUpThePlainRules() {
         fabric.set(Settings.MAX_PORT_STATIONS, 10);
         fabric.time.run(Fabric.PROBATION_MS);
         for (long mac = 1; mac <= 100; mac++) {

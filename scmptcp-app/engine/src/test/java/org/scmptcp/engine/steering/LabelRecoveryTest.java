@@ -86,7 +86,7 @@ class LabelRecoveryTest {
         fabric.set(Settings.SCOPE_PORTS, Talk.SERVER_PORT);
         fabric.time.run(100);
         fabric.setupListener = () -> assertEquals(alphabets, alphabets());
-        fabric.plainListener = station -> assertEquals(plain, plainRules());
+        fabric.plainListener = host -> assertEquals(plain, plainRules());
         Talk.Leg sender = steered ? leg : new Talk(fabric, Version.V1, 0, 2).first(leg.from, leg.to)
                 .between(leg.from.to(leg.to, 4000, 80));
         fabric.tables.onlySteered = steered;

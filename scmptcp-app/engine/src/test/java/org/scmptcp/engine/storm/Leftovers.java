@@ -21,10 +21,10 @@ import org.scmptcp.engine.topology.Topology;
  */
 final class Leftovers {
     /** They describe the network, the settings and the operator's orders. */
-    private static final Set<String> DESCRIPTIONS = Set.of("Network.stations", "EngineEnvironment.settings",
-            "Network.shortestPaths", "Network.drains", "Network.drained", "Drains.byId", "PlainRules.byStation",
+    private static final Set<String> DESCRIPTIONS = Set.of("Network.hosts", "EngineEnvironment.settings",
+            "Network.shortestPaths", "Network.drains", "Network.drained", "Drains.byId", "PlainRules.byHost",
             "PlainRules.circumstances", "PlainRules.entrances", "PlainRules.homes", "PlainRules.residents",
-            "Alphabets.bySwitch", "Alphabets.served", "StationIds.byVlan", "Rebalancer.load", "FloodTree.wanted",
+            "Alphabets.bySwitch", "Alphabets.served", "HostIds.byVlan", "Rebalancer.load", "FloodTree.wanted",
             "FloodTree.open", "FloodTree.ports", "PortProbation.settled", "SwitchSetups.circumstances",
             "SwitchSetups.switches");
     /** They are meant to outlast the flows, each up to its limit. */

@@ -15,9 +15,9 @@ import org.scmptcp.engine.fake.Header;
 import org.scmptcp.engine.fake.Hop;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Tuple;
 
 /**
@@ -55,12 +55,12 @@ final class Lookout {
         }
     }
 
-    private void check(Station station) {
+    private void check(HostKey host) {
         for (Party party : parties) {
             for (Party.Subflow subflow : party.subflows) {
-                if (!subflow.closed && subflow.leg.to.mac == station.mac()) {
+                if (!subflow.closed && subflow.leg.to.mac == host.mac()) {
                     reaches(subflow.leg.ends, subflow.leg.from, subflow.leg.to);
-                } else if (!subflow.closed && subflow.leg.from.mac == station.mac()) {
+                } else if (!subflow.closed && subflow.leg.from.mac == host.mac()) {
                     reaches(subflow.leg.back, subflow.leg.to, subflow.leg.from);
                 }
             }

@@ -277,7 +277,7 @@ final class Storm {
                 .forEach(link -> contacts.add(Contact.between(link, nowMs, nowMs + 1 + weather.random.nextInt(6000))));
         for (Party party : parties) {
             party.clients.forEach(nic -> contacts.add(
-                    Contact.access(nic.station(), nic.port.switchId(), nowMs, nowMs + 1 + weather.random.nextInt(9000))
+                    Contact.access(nic.hostKey(), nic.port.switchId(), nowMs, nowMs + 1 + weather.random.nextInt(9000))
                             .toBuilder().terminal(party.server.address.toString()).build()));
         }
         ContactPlan plan = ContactPlan.of(nowMs, nowMs + 7000, contacts);

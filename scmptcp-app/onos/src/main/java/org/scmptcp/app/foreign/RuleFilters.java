@@ -45,7 +45,7 @@ final class RuleFilters {
     private static final Set<Type> DISTURBED = EnumSet.of(Type.ETH_DST, Type.ETH_DST_MASKED, Type.ETH_SRC,
             Type.ETH_SRC_MASKED, Type.VLAN_VID, Type.VLAN_PCP, Type.INNER_VLAN_VID, Type.INNER_VLAN_PCP,
             Type.EXTENSION);
-    /** After these, a frame may be for any station. */
+    /** After these, a frame may be for any host. */
     private static final Set<Instruction.Type> REDIRECTING = EnumSet.of(Instruction.Type.L2MODIFICATION,
             Instruction.Type.GROUP, Instruction.Type.TABLE, Instruction.Type.EXTENSION);
     private static final Set<Criterion> DISCOVERY =
@@ -100,7 +100,7 @@ final class RuleFilters {
         Label value = Label.in(dst.mac);
         Label covered = Label.in(dst.mask);
         if (!dst.fitsLabel(vlan.orElse(Label.ARRIVED_VID))
-                || covered.stationId() == Label.MAX_STATION_ID && value.stationId() == 0) {
+                || covered.hostId() == Label.MAX_HOST_ID && value.hostId() == 0) {
             return Optional.empty();
         }
         Filter.Builder filter = anyDestination();

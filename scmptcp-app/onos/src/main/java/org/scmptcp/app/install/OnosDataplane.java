@@ -8,8 +8,8 @@ import org.scmptcp.engine.decision.Hold;
 import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 
 /** Carries out the engine's decisions with ONOS's services, on the engine's thread. */
 public final class OnosDataplane implements Dataplane {
@@ -47,9 +47,9 @@ public final class OnosDataplane implements Dataplane {
     }
 
     @Override
-    public void setPlainRules(Station station, List<PlainRule> rules) {
-        labels.follow(station, rules);
-        standing.setPlainRules(station, rules);
+    public void setPlainRules(HostKey host, List<PlainRule> rules) {
+        labels.follow(host, rules);
+        standing.setPlainRules(host, rules);
     }
 
     @Override

@@ -32,7 +32,7 @@ import org.scmptcp.app.pipeline.Table;
 import org.scmptcp.engine.decision.Hold;
 import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.SwitchSetup;
-import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.HostKey;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -72,11 +72,11 @@ public final class StandingRules {
     private final Owner owner;
     private final LongSupplier clockMs;
     private final Map<DeviceId, SwitchRules> switches = new ConcurrentHashMap<>();
-    private final Map<Station, PlainRoute> routes = new HashMap<>();
+    private final Map<HostKey, PlainRoute> routes = new HashMap<>();
 
     /** These four are guarded by this object. */
     private Map<DeviceId, Optional<SwitchSetup>> newSetups = new HashMap<>();
-    private Map<Station, PlainRoute> newRoutes = new HashMap<>();
+    private Map<HostKey, PlainRoute> newRoutes = new HashMap<>();
     private Set<DeviceId> doubted = new HashSet<>();
     private int underWay;
     private volatile boolean maySweep;
@@ -99,8 +99,8 @@ public final class StandingRules {
         note(() -> newSetups.put(DeviceId.deviceId(switchId), Optional.empty()));
     }
 
-    public void setPlainRules(Station station, List<PlainRule> rules) {
-        note(() -> newRoutes.put(station, new PlainRoute(station, rules)));
+    public void setPlainRules(HostKey host, List<PlainRule> rules) {
+        note(() -> newRoutes.put(host, new PlainRoute(host, rules)));
     }
 
     /** For a switch that is there at the start, has come, or has another master. */
@@ -200,7 +200,7 @@ public final class StandingRules {
 
     private void takeChanges(StagedUpdate update) {
         Map<DeviceId, Optional<SwitchSetup>> setups;
-        Map<Station, PlainRoute> changed;
+        Map<HostKey, PlainRoute> changed;
         Set<DeviceId> unsure;
         synchronized (this) {
             underWay += queued();
@@ -213,10 +213,10 @@ public final class StandingRules {
         }
         setups.forEach((device, setup) -> at(device).want(setup));
         unsure.forEach(device -> at(device).doubt());
-        changed.forEach((station, route) -> {
-            route.replace(routes.getOrDefault(station, PlainRoute.none(station)), appId, update::addPlain,
+        changed.forEach((host, route) -> {
+            route.replace(routes.getOrDefault(host, PlainRoute.none(host)), appId, update::addPlain,
                     update::removePlain);
-            routes.compute(station, (key, old) -> route.isEmpty() ? null : route);
+            routes.compute(host, (key, old) -> route.isEmpty() ? null : route);
         });
     }
 

@@ -20,23 +20,23 @@ import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.label.Alphabet;
 import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.network.Network;
-import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.HostKey;
 
 /**
- * Remembers what labels mean: how they name each switch's ports, and the few ids of stations that do not follow from
+ * Remembers what labels mean: how they name each switch's ports, and the few ids of hosts that do not follow from
  * their addresses. The switches go on forwarding while engines change, so a later engine must mean the same.
  */
 public final class LabelRecords {
     private static final int MAX_SWITCHES = 65_536;
 
     private final RecordTable<String, Alphabet> alphabets;
-    private final RecordTable<HostId, Integer> stationIds;
+    private final RecordTable<HostId, Integer> hostIds;
 
     public LabelRecords(Records records) {
         alphabets = new RecordTable<>(
                 records, "alphabet/", MAX_SWITCHES, id -> id, LabelRecords::readAlphabet, LabelRecords::writeAlphabet);
-        stationIds = new RecordTable<>(records, "stationId/", Network.MAX_STATIONS, HostId::hostId,
-                LabelRecords::readStationId, (id, out) -> out.writeShort(id));
+        hostIds = new RecordTable<>(records, "stationId/", Network.MAX_HOSTS, HostId::hostId,
+                LabelRecords::readHostId, (id, out) -> out.writeShort(id));
     }
 
     /** By switch. One whose record cannot be read gets a new alphabet. */
@@ -44,9 +44,9 @@ public final class LabelRecords {
         return Map.copyOf(alphabets.asMap());
     }
 
-    public synchronized Map<Station, Integer> stationIds() {
-        return stationIds.asMap().entrySet().stream()
-                .collect(toMap(entry -> Translation.station(entry.getKey()), Map.Entry::getValue));
+    public synchronized Map<HostKey, Integer> hostIds() {
+        return hostIds.asMap().entrySet().stream()
+                .collect(toMap(entry -> Translation.hostKey(entry.getKey()), Map.Entry::getValue));
     }
 
     public synchronized void put(String switchId, Alphabet alphabet) {
@@ -63,16 +63,16 @@ public final class LabelRecords {
         alphabets.remove(switchId);
     }
 
-    /** Takes the rules that a station is given. */
-    public synchronized void follow(Station station, List<PlainRule> rules) {
-        HostId host = Translation.host(station);
-        PlainRule.unusualId(station, rules)
-                .ifPresentOrElse(id -> stationIds.put(host, id), () -> stationIds.remove(host));
+    /** Takes the rules that a host is given. */
+    public synchronized void follow(HostKey hostKey, List<PlainRule> rules) {
+        HostId host = Translation.host(hostKey);
+        PlainRule.unusualId(hostKey, rules)
+                .ifPresentOrElse(id -> hostIds.put(host, id), () -> hostIds.remove(host));
     }
 
-    private static int readStationId(DataInput in) throws IOException {
+    private static int readHostId(DataInput in) throws IOException {
         int id = in.readShort();
-        checkArgument(id > 0 && id <= Label.MAX_STATION_ID, "it has the id %s", id);
+        checkArgument(id > 0 && id <= Label.MAX_HOST_ID, "it has the id %s", id);
         return id;
     }
 

@@ -11,7 +11,7 @@ public enum Copy {
     TAP(Packet.Kind.COPY),
     /** ARP or neighbour discovery. */
     RESOLUTION(Packet.Kind.COPY),
-    /** From a station that is not known at its port. */
+    /** From a host that is not known at its port. */
     STRANGER(Packet.Kind.COPY),
     HELD(Packet.Kind.HELD),
     FLOOD(Packet.Kind.FLOOD),

@@ -5,7 +5,7 @@ import static org.scmptcp.app.runtime.Translation.vlanId;
 import org.onlab.packet.MacAddress;
 import org.onosproject.net.flow.TrafficTreatment;
 import org.scmptcp.engine.label.Label;
-import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.wire.Frame;
 
 /** The actions that put a label on a frame and take it off. */
@@ -26,9 +26,9 @@ final class Labelling {
     }
 
     /** It leaves the source address as it is. */
-    static TrafficTreatment.Builder takeOff(TrafficTreatment.Builder treatment, Station station) {
-        return (station.vlan() == Frame.UNTAGGED
-                ? treatment.popVlan() : treatment.setVlanId(vlanId(station.vlan())))
-                .setEthDst(MacAddress.valueOf(station.mac()));
+    static TrafficTreatment.Builder takeOff(TrafficTreatment.Builder treatment, HostKey host) {
+        return (host.vlan() == Frame.UNTAGGED
+                ? treatment.popVlan() : treatment.setVlanId(vlanId(host.vlan())))
+                .setEthDst(MacAddress.valueOf(host.mac()));
     }
 }

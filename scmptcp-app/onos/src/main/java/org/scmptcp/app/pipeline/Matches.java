@@ -28,8 +28,8 @@ import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.label.LabelMatch;
 import org.scmptcp.engine.settings.Prefix;
 import org.scmptcp.engine.settings.Scope;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Neighbours;
 import org.scmptcp.engine.wire.Tuple;
@@ -69,8 +69,8 @@ public final class Matches {
         return match.matchEthType(ipv6 ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4).matchIPProtocol(IPv4.PROTOCOL_TCP);
     }
 
-    static TrafficSelector.Builder station(Station station) {
-        return all().matchEthDst(MacAddress.valueOf(station.mac())).matchVlanId(vlanId(station.vlan()));
+    static TrafficSelector.Builder hostKey(HostKey host) {
+        return all().matchEthDst(MacAddress.valueOf(host.mac())).matchVlanId(vlanId(host.vlan()));
     }
 
     static TrafficSelector.Builder label(LabelMatch label) {
@@ -81,7 +81,7 @@ public final class Matches {
     }
 
     static TrafficSelector.Builder flow(Tuple tuple, long dstMac) {
-        return flow(station(Station.of(dstMac, tuple.vlan())), tuple);
+        return flow(hostKey(HostKey.of(dstMac, tuple.vlan())), tuple);
     }
 
     /** Narrows a match to a flow's IP addresses and ports. */

@@ -17,20 +17,20 @@ import org.onosproject.net.flow.instructions.Instruction;
 import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.label.LabelMatch;
-import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.HostKey;
 
-/** The rules by which unsteered frames reach one station. */
+/** The rules by which unsteered frames reach one host. */
 public final class PlainRoute {
-    private final Station station;
+    private final HostKey host;
     private final List<PlainRule> rules;
 
-    public PlainRoute(Station station, List<PlainRule> rules) {
-        this.station = station;
+    public PlainRoute(HostKey host, List<PlainRule> rules) {
+        this.host = host;
         this.rules = rules;
     }
 
-    public static PlainRoute none(Station station) {
-        return new PlainRoute(station, List.of());
+    public static PlainRoute none(HostKey host) {
+        return new PlainRoute(host, List.of());
     }
 
     public static boolean isPlain(FlowRule rule) {
@@ -85,31 +85,31 @@ public final class PlainRoute {
         return rule.turn() == 0;
     }
 
-    /** The station's own switch also notes that a frame leaves the network, and knows its frames when they enter. */
+    /** The host's own switch also notes that a frame leaves the network, and knows its frames when they enter. */
     private List<FlowRule> write(PlainRule rule, ApplicationId appId) {
         RuleWriter writer = new RuleWriter(appId, Translation.device(rule.outPort()));
         PortNumber out = Translation.number(rule.outPort());
         if (rule.takes() == PlainRule.Takes.ARRIVED) {
             return List.of(writer.rule(Table.ARRIVE, RuleWriter.SPECIFIC,
-                    Matches.label(LabelMatch.arrived(station.vlan(), rule.stationId())), onArrival(rule, out)));
+                    Matches.label(LabelMatch.arrived(host.vlan(), rule.hostId())), onArrival(rule, out)));
         }
         long edge = isHome(rule) ? Metadata.AT_EDGE : 0;
         TrafficTreatment.Builder treatment = Table.SOURCE.next().writeMetadata(edge, edge | Metadata.MAY_FLOOD);
         if (!rule.drops()) {
             rule.label().ifPresentOrElse(
-                    label -> Labelling.takeOff(Labelling.put(treatment, label).setOutput(out), station),
+                    label -> Labelling.takeOff(Labelling.put(treatment, label).setOutput(out), host),
                     () -> treatment.setOutput(out));
         }
         FlowRule forward = writer.rule(rule.takes() == PlainRule.Takes.FROM_HOSTS ? Table.INGRESS : Table.FORWARD,
-                RuleWriter.SPECIFIC, Matches.station(station), treatment);
+                RuleWriter.SPECIFIC, Matches.hostKey(host), treatment);
         return !isHome(rule) ? List.of(forward) : List.of(forward, writer.rule(Table.SOURCE, RuleWriter.SPECIFIC,
-                Matches.from(rule.outPort()).matchEthSrc(MacAddress.valueOf(station.mac()))
-                        .matchVlanId(vlanId(station.vlan())), Table.WATCH.next()));
+                Matches.from(rule.outPort()).matchEthSrc(MacAddress.valueOf(host.mac()))
+                        .matchVlanId(vlanId(host.vlan())), Table.WATCH.next()));
     }
 
     private TrafficTreatment.Builder onArrival(PlainRule rule, PortNumber out) {
-        return isHome(rule) ? Labelling.takeOff(Table.HOLD.next(), station)
+        return isHome(rule) ? Labelling.takeOff(Table.HOLD.next(), host)
                 : rule.label().map(label -> Labelling.write(DefaultTrafficTreatment.builder(), label))
-                        .orElseGet(() -> Labelling.takeOff(DefaultTrafficTreatment.builder(), station)).setOutput(out);
+                        .orElseGet(() -> Labelling.takeOff(DefaultTrafficTreatment.builder(), host)).setOutput(out);
     }
 }

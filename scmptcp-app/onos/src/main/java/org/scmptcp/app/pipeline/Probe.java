@@ -17,7 +17,7 @@ import org.scmptcp.engine.wire.Frame;
 
 /**
  * The frames that try what a link carries. The far switch sends them to the controller from {@link Table#ARRIVE}. No
- * host's frame gets there like one, since no station has the labelled ones' id, and the others stay on their link.
+ * host's frame gets there like one, since no host has the labelled ones' id, and the others stay on their link.
  */
 public enum Probe {
     FULL_LABELLED(true, true),

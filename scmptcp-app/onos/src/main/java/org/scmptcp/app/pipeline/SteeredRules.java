@@ -18,8 +18,8 @@ import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.label.LabelMatch;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Tuple;
 
 /** Writes the rules of steered flows as ONOS's. None needs the driver, so ONOS can keep them in intents. */
@@ -59,10 +59,10 @@ public final class SteeredRules {
     /** A frame that goes on to be tracked or copied is first made what its host sent. */
     private static TrafficTreatment.Builder treatment(Rule rule) {
         PortNumber out = Translation.number(rule.outPort());
-        Station station = Station.of(rule.dstMac(), rule.tuple().vlan());
+        HostKey host = HostKey.of(rule.dstMac(), rule.tuple().vlan());
         MacAddress source = MacAddress.valueOf(rule.srcMac());
         if (rule.role() == Rule.Role.EXIT) {
-            return Labelling.takeOff(Table.WATCH.next(Metadata.AT_EDGE), station).setEthSrc(source).setOutput(out);
+            return Labelling.takeOff(Table.WATCH.next(Metadata.AT_EDGE), host).setEthSrc(source).setOutput(out);
         }
         boolean hidesSource = rule.label().filter(label -> label.srcMac().isPresent()).isPresent();
         if (rule.role() == Rule.Role.RELAY) {
@@ -71,7 +71,7 @@ public final class SteeredRules {
         }
         TrafficTreatment.Builder entry = rule.role() == Rule.Role.TAP
                 ? Table.TRACK.next(Copy.TAP.metadata()) : Table.WATCH.next(Metadata.FROM_HOST | Metadata.STEERED);
-        rule.label().ifPresentOrElse(label -> Labelling.takeOff(Labelling.put(entry, label).setOutput(out), station),
+        rule.label().ifPresentOrElse(label -> Labelling.takeOff(Labelling.put(entry, label).setOutput(out), host),
                 () -> entry.setOutput(out));
         return hidesSource ? entry.setEthSrc(source) : entry;
     }

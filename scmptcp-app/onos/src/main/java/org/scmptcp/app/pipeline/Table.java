@@ -30,13 +30,13 @@ public enum Table {
     PORT,
     /** Labels and forwards steered flows. */
     STEER,
-    /** Labels and forwards what hosts send to known stations elsewhere. */
+    /** Labels and forwards what hosts send to known hosts elsewhere. */
     INGRESS,
-    /** Forwards to this switch's own stations, and to those whose frames must pass here without a label. */
+    /** Forwards to this switch's own hosts, and to those whose frames must pass here without a label. */
     FORWARD,
     /** Sends the rest along the flood tree. */
     FLOOD,
-    /** Has a host's address resolution copied, and any frame of a station that is not known at its port. */
+    /** Has a host's address resolution copied, and any frame of a host that is not known at its port. */
     SOURCE,
     /** Reads the flags of TCP in the scope. */
     WATCH,

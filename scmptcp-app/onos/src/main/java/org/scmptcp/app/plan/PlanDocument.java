@@ -21,7 +21,7 @@ final class PlanDocument {
     PlanInfo info(PlanInfo.Source source, long sinceMs) {
         return PlanInfo.builder().source(source).sinceMs(sinceMs).startMs(plan.startMs()).endMs(plan.endMs())
                 .contacts(plan.contacts().size())
-                .accessContacts((int) plan.contacts().stream().filter(each -> each.station().isPresent()).count())
+                .accessContacts((int) plan.contacts().stream().filter(each -> each.hostKey().isPresent()).count())
                 .sites(sites).orbits(orbits).build();
     }
 }

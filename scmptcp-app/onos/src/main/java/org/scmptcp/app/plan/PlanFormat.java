@@ -104,7 +104,7 @@ final class PlanFormat {
             entry.a = contact.link().map(Link::src).orElse(null);
             entry.b = contact.link().map(Link::dst).orElse(null);
             entry.switchId = contact.link().isPresent() ? null : DeviceId.deviceId(contact.switchId());
-            entry.host = contact.station().map(Translation::host).orElse(null);
+            entry.host = contact.hostKey().map(Translation::host).orElse(null);
             entry.terminal = contact.terminal().orElse(null);
             entry.addressId = contact.addressId().map(Long::valueOf).orElse(null);
             entry.from = Instant.ofEpochMilli(contact.fromMs());
@@ -123,7 +123,7 @@ final class PlanFormat {
             long fromMs = required("from", from).toEpochMilli();
             long toMs = required("to", to).toEpochMilli();
             Contact contact = access
-                    ? Contact.access(Translation.station(required("host", host)),
+                    ? Contact.access(Translation.hostKey(required("host", host)),
                             required("switch", switchId).toString(), fromMs, toMs)
                     : Contact.between(Link.of(required("a", a), required("b", b)), fromMs, toMs);
             return contact.toBuilder().terminal(Optional.ofNullable(terminal))

@@ -172,10 +172,10 @@ public final class PlanManager {
     private static HandoverInfo describe(Handover handover) {
         Contact contact = handover.contact();
         return HandoverInfo.builder().link(contact.link().map(Object::toString))
-                .switchId(DeviceId.deviceId(contact.switchId())).host(contact.station().map(Translation::host))
+                .switchId(DeviceId.deviceId(contact.switchId())).host(contact.hostKey().map(Translation::host))
                 .terminal(contact.terminal()).beginsAtMs(handover.beginsAtMs()).endsAtMs(handover.endsAtMs())
                 .successorSwitch(handover.successor().map(next -> DeviceId.deviceId(next.switchId())))
-                .successorHost(handover.successor().flatMap(Contact::station).map(Translation::host))
+                .successorHost(handover.successor().flatMap(Contact::hostKey).map(Translation::host))
                 .flows(handover.flows()).stage(handover.stage()).build();
     }
 

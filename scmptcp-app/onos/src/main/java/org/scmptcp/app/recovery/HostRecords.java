@@ -52,7 +52,7 @@ public final class HostRecords {
     public synchronized boolean start(Lifetime lifetime) {
         Maps.filterKeys(recorded.asMap(), id -> hosts.getHost(id) == null).forEach((id, port) -> {
             recalled.add(id);
-            postUnlessKnown(id, (engine, nowMs) -> engine.stationSeen(nowMs, Translation.station(id), port));
+            postUnlessKnown(id, (engine, nowMs) -> engine.hostSeen(nowMs, Translation.hostKey(id), port));
         });
         boolean any = !recorded.asMap().isEmpty();
         lifetime.listen(hosts, event -> record(event.subject().id()));
@@ -72,7 +72,7 @@ public final class HostRecords {
     synchronized void forgetUnplugged(Set<Port> hostPorts) {
         for (HostId id : List.copyOf(Sets.filter(recalled, id -> !hostPorts.contains(recorded.asMap().get(id))))) {
             record(id);
-            postUnlessKnown(id, (engine, nowMs) -> engine.stationGone(nowMs, Translation.station(id)));
+            postUnlessKnown(id, (engine, nowMs) -> engine.hostGone(nowMs, Translation.hostKey(id)));
         }
     }
 

@@ -12,7 +12,7 @@ import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.label.Alphabet;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
-import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.HostKey;
 
 /**
  * Gives a new engine what the last one left: its connections, its hosts, its labels and its rules.
@@ -46,8 +46,8 @@ public final class Takeover {
     public void start(Lifetime lifetime, List<OldRules> oldRules, boolean restarted) {
         List<Connection> recalled = connections.recall();
         Map<String, Alphabet> alphabets = labels.alphabets();
-        Map<Station, Integer> stationIds = labels.stationIds();
-        loop.post((engine, nowMs) -> engine.recoverStationIds(nowMs, stationIds));
+        Map<HostKey, Integer> hostIds = labels.hostIds();
+        loop.post((engine, nowMs) -> engine.recoverHostIds(nowMs, hostIds));
         // With no record, it is a first start, and there is nothing to wait for.
         boolean rulesAreLeft = (hosts.start(lifetime) || !recalled.isEmpty()) && (restarted || shield.isRaised())
                 && loop.ask(Engine::settings).get(Settings.MODE) == Mode.ACTIVE;

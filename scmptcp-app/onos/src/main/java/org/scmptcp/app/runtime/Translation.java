@@ -15,9 +15,9 @@ import org.onosproject.net.DeviceId;
 import org.onosproject.net.HostId;
 import org.onosproject.net.PortNumber;
 import org.scmptcp.api.FlowId;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Tuple;
@@ -51,12 +51,12 @@ public final class Translation {
         return vlan == Frame.UNTAGGED ? VlanId.NONE : VlanId.vlanId((short) vlan);
     }
 
-    public static HostId host(Station station) {
-        return HostId.hostId(MacAddress.valueOf(station.mac()), vlanId(station.vlan()));
+    public static HostId host(HostKey host) {
+        return HostId.hostId(MacAddress.valueOf(host.mac()), vlanId(host.vlan()));
     }
 
-    public static Station station(HostId id) {
-        return Station.of(id.mac().toLong(), vlan(id.vlanId()));
+    public static HostKey hostKey(HostId id) {
+        return HostKey.of(id.mac().toLong(), vlan(id.vlanId()));
     }
 
     public static IpAddress ip(Address address) {

@@ -65,7 +65,7 @@ public final class StatusReport {
                     .switches(engine.topology().switches().size())
                     .links(engine.topology().edges().size())
                     .linksWithoutCapacity(network.linksWithoutCapacity().size())
-                    .hosts(engine.stationCount())
+                    .hosts(engine.hostCount())
                     .flows(engine.flowCount())
                     .connections(reports.connectionCount())
                     .bottlenecks((int) reports.links().stream().filter(LinkSnapshot::isBottleneck).count())

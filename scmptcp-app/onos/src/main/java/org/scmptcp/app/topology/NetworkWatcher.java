@@ -29,9 +29,9 @@ import org.scmptcp.app.runtime.Time;
 import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.app.store.Records;
 import org.scmptcp.engine.load.PortReading;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 
 /** Tells the engine about switches, links, capacities, hosts and port counters. */
 public final class NetworkWatcher {
@@ -143,12 +143,12 @@ public final class NetworkWatcher {
         }
         loop.post((engine, nowMs) -> {
             queuedHosts.remove(id);
-            Station station = Translation.station(id);
+            HostKey hostKey = Translation.hostKey(id);
             Host host = hosts.getHost(id);
             if (host == null || host.locations().isEmpty()) {
-                return engine.stationGone(nowMs, station);
+                return engine.hostGone(nowMs, hostKey);
             }
-            return engine.stationSeen(nowMs, station, Translation.port(host.location()));
+            return engine.hostSeen(nowMs, hostKey, Translation.port(host.location()));
         });
     }
 }

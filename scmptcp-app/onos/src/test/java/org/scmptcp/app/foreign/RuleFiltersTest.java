@@ -30,7 +30,7 @@ import org.scmptcp.engine.label.Digits;
 import org.scmptcp.engine.label.Filter;
 import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.settings.Prefix;
-import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Frame;
 
@@ -92,10 +92,10 @@ class RuleFiltersTest {
     }
 
     @Test
-    void aRuleThatRewritesHasItsNeighboursReadyForEveryStationAndBarsOnlyItsOwn() {
+    void aRuleThatRewritesHasItsNeighboursReadyForEveryHostAndBarsOnlyItsOwn() {
         List<Filter> filters = filters(100, all().matchEthDst(GLOBAL),
                 DefaultTrafficTreatment.builder().setEthDst(MacAddress.valueOf(2)).addTreatment(ON).build());
-        List<Filter> ofOthers = filters.stream().filter(filter -> filter.mayMatch(Station.of(2, Frame.UNTAGGED)))
+        List<Filter> ofOthers = filters.stream().filter(filter -> filter.mayMatch(HostKey.of(2, Frame.UNTAGGED)))
                 .collect(toList());
         assertTrue(filters.contains(to(GLOBAL).forwards(true).build()));
         assertTrue(Iterables.getOnlyElement(ofOthers).forwards());
@@ -105,8 +105,8 @@ class RuleFiltersTest {
     @Test
     void aFilterIsAsNarrowAsItsRuleIfNoLabelFitsThat() {
         assertEquals(List.of(to(GLOBAL).build()), dropping(all().matchEthDst(GLOBAL)));
-        MacAddress withoutStation = MacAddress.valueOf("02:00:00:00:00:07");
-        assertEquals(List.of(to(withoutStation).build()), dropping(all().matchEthDst(withoutStation)));
+        MacAddress withoutHost = MacAddress.valueOf("02:00:00:00:00:07");
+        assertEquals(List.of(to(withoutHost).build()), dropping(all().matchEthDst(withoutHost)));
         assertEquals(List.of(to(GLOBAL).vlan(4040).build()),
                 dropping(all().matchEthDst(GLOBAL).matchVlanId(Translation.vlanId(4040))));
         for (int vlan : List.of(Frame.UNTAGGED, 10, 4039, 4074)) {
@@ -131,7 +131,7 @@ class RuleFiltersTest {
             Label label = Label.of(Label.Kind.values()[i % 4], vlan, 1 + random.nextInt(4095), Digits.NONE);
             long mask = MacAddress.BROADCAST.toLong() & (i % 3 == 0 ? random.nextLong() : -1L << random.nextInt(48));
             assertTrue(dropping(all().matchEthDstMasked(MacAddress.valueOf(label.dstMac()), MacAddress.valueOf(mask)))
-                    .stream().anyMatch(filter -> filter.mayMatch(Station.of(GLOBAL.toLong(), vlan))));
+                    .stream().anyMatch(filter -> filter.mayMatch(HostKey.of(GLOBAL.toLong(), vlan))));
         }
         MacAddress local = MacAddress.valueOf("02:42:ac:11:00:02");
         assertEquals(List.of(to(local).build(), Filter.builder().vlan(0x42).build()),

@@ -41,14 +41,14 @@ import org.scmptcp.app.pipeline.Table;
 import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.label.Digits;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Frame;
 
 class StandingRulesTest {
     private static final DeviceId DEVICE = DeviceId.deviceId("of:1");
-    private static final Station STATION = Station.of(0x1000, Frame.UNTAGGED);
+    private static final HostKey HOST = HostKey.of(0x1000, Frame.UNTAGGED);
 
     private final FakeOnos onos = new FakeOnos();
     private final Map<FlowRule, FlowRule> table = onos.at("of:1").rules;
@@ -75,7 +75,7 @@ class StandingRulesTest {
     void entryRulesComeAfterAllOthersAndGoBeforeThem() {
         SwitchSetup setup = setup(1).build();
         onos.rules.setUp(setup);
-        onos.rules.setPlainRules(STATION, List.of(plain(port(1, 1), 0)));
+        onos.rules.setPlainRules(HOST, List.of(plain(port(1, 1), 0)));
         assertTrue(onos.rules.pending() > 0);
         onos.rules.step();
         assertEquals(List.of(true, true, true, true, false), Lists.reverse(onos.done).stream().limit(5)
@@ -85,7 +85,7 @@ class StandingRulesTest {
 
         onos.done.clear();
         onos.rules.allowSweep();
-        onos.rules.setPlainRules(STATION, List.of());
+        onos.rules.setPlainRules(HOST, List.of());
         onos.rules.tearDown("of:1");
         onos.run(2 * Meters.SPARE_MS);
         assertTrue(onos.done.stream().limit(4).allMatch(each -> Table.ENTRY.has(each.rule())));
@@ -103,21 +103,21 @@ class StandingRulesTest {
 
     @Test
     void plainRulesComeNearestFirstAndGoFarthestFirst() {
-        onos.rules.setPlainRules(STATION,
+        onos.rules.setPlainRules(HOST,
                 List.of(plain(port(1, 3), 2), plain(port(2, 1), 0), plain(port(3, 3), 3), plain(port(4, 3), 1)));
         onos.rules.step();
         assertEquals(List.of("ADD of:2", "ADD of:4", "ADD of:1", "ADD of:3"), plainSteps());
 
         onos.done.clear();
-        onos.rules.setPlainRules(STATION, List.of(plain(port(1, 4), 1), plain(port(2, 1), 0)));
+        onos.rules.setPlainRules(HOST, List.of(plain(port(1, 4), 1), plain(port(2, 1), 0)));
         onos.rules.step();
         assertEquals(List.of("ADD of:1", "REMOVE of:3", "REMOVE of:4"), plainSteps());
     }
 
     @Test
-    void aStationThatMovesIsKnownOnlyAtItsNewPort() {
+    void aHostThatMovesIsKnownOnlyAtItsNewPort() {
         for (int number : List.of(1, 2)) {
-            onos.rules.setPlainRules(STATION, List.of(plain(port(1, number), 0)));
+            onos.rules.setPlainRules(HOST, List.of(plain(port(1, number), 0)));
             onos.rules.step();
         }
         assertEquals(List.of(Criteria.matchInPort(PortNumber.portNumber(2))), table.values().stream()
@@ -167,7 +167,7 @@ class StandingRulesTest {
     @Test
     void aRefusedPlainRuleIsReportedAndTriedAgain() {
         onos.refuses = PlainRoute::isPlain;
-        onos.rules.setPlainRules(STATION, List.of(plain(port(1, 3), 1)));
+        onos.rules.setPlainRules(HOST, List.of(plain(port(1, 3), 1)));
         settle(setup(1));
         assertEquals(1, onos.confirmed.size());
         assertFalse(onos.reported.isEmpty());
@@ -181,7 +181,7 @@ class StandingRulesTest {
     void aSwitchThatHangsHoldsUpTheOthersOnlyOnce() {
         onos.hanging.put(DEVICE, new ArrayList<>());
         for (int number : List.of(3, 4)) {
-            onos.rules.setPlainRules(STATION, List.of(plain(port(1, number), 1), plain(port(2, number), 2)));
+            onos.rules.setPlainRules(HOST, List.of(plain(port(1, number), 1), plain(port(2, number), 2)));
             onos.run(2 * StagedUpdate.TIMEOUT_MS);
         }
         assertEquals(List.of("ADD of:2", "ADD of:2"), plainSteps());
@@ -194,11 +194,11 @@ class StandingRulesTest {
 
     @Test
     void aSwitchThatWasAwayCatchesUp() {
-        onos.rules.setPlainRules(STATION, List.of(plain(port(1, 3), 1)));
+        onos.rules.setPlainRules(HOST, List.of(plain(port(1, 3), 1)));
         settle(setup(1));
         onos.away.add(DEVICE);
         onos.rules.tearDown("of:1");
-        onos.rules.setPlainRules(STATION, List.of());
+        onos.rules.setPlainRules(HOST, List.of());
         onos.run(1000);
         assertEquals(List.of(List.of(), 0), List.of(onos.done, onos.rules.pending()));
 

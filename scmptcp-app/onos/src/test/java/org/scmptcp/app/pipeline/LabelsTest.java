@@ -43,9 +43,9 @@ import org.scmptcp.engine.label.Alphabet;
 import org.scmptcp.engine.label.Digits;
 import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.label.LabelMatch;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.DefectException;
 import org.scmptcp.engine.wire.Frame;
@@ -132,7 +132,7 @@ class LabelsTest {
 
     /** Gives the receiver its own switch's rules, and some more. */
     private void route(PlainRule... more) {
-        onos.rules.setPlainRules(Station.of(RECEIVER, vlan), Stream.concat(Stream.of(more),
+        onos.rules.setPlainRules(HostKey.of(RECEIVER, vlan), Stream.concat(Stream.of(more),
                 Stream.of(Takes.UNLABELLED, Takes.ARRIVED).map(takes -> plain(takes, last(), null))).collect(toList()));
         onos.rules.step();
     }
@@ -231,7 +231,7 @@ class LabelsTest {
     }
 
     @Test
-    void withoutItsExitASteeredFrameIsDeliveredByItsStationsRule() {
+    void withoutItsExitASteeredFrameIsDeliveredByItsHostsRule() {
         chain(5, 2, 0, 1);
         route();
         enter(Rule.Role.ENTRY, label(Label.Kind.STEERED, 0, last()));
@@ -274,7 +274,7 @@ class LabelsTest {
     void aProbeGoesToTheControllerOnlyFromALinkAndNoFurther(Probe probe) throws DefectException {
         chain(1, 2, 0, 1);
         Frame frame = Frame.parse(probe.frame());
-        TrafficSelector.Builder fields = Matches.station(Station.of(frame.dstMac(), frame.vlan()))
+        TrafficSelector.Builder fields = Matches.hostKey(HostKey.of(frame.dstMac(), frame.vlan()))
                 .matchEthSrc(MacAddress.valueOf(frame.srcMac())).matchEthType((short) frame.etherType());
         FakeSwitch fake = onos.at("of:0");
         fake.receive(port(0, 3), fields, 0);
@@ -302,7 +302,7 @@ class LabelsTest {
         Supplier<List<String>> outputs =
                 () -> fake.receive(port(0, FIRST_LINK), DefaultTrafficSelector.builder(frame()), ACK);
         List<String> flooded = outputs.get();
-        onos.rules.setPlainRules(Station.of(RECEIVER, vlan), List.of(PlainRule.dropAt("of:0")));
+        onos.rules.setPlainRules(HostKey.of(RECEIVER, vlan), List.of(PlainRule.dropAt("of:0")));
         onos.rules.step();
         assertEquals(List.of(false, List.of()), List.of(flooded.isEmpty(), outputs.get()));
         assertEquals(1, fake.rules.values().stream().filter(PlainRoute::drops).count());

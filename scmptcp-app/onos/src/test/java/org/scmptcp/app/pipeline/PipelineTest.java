@@ -39,13 +39,13 @@ import org.scmptcp.engine.label.Digits;
 import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.label.LabelMatch;
 import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.PortVlans;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Tuple;
 
-/** What becomes of frames in one switch. The stations 0x1000 and 0x2000 are at its ports 1 and 2, and 0x3000 is far. */
+/** What becomes of frames in one switch. The hosts 0x1000 and 0x2000 are at its ports 1 and 2, and 0x3000 is far. */
 class PipelineTest {
     private static final long UNKNOWN = 0x9000;
     private static final long EVERYONE = MacAddress.BROADCAST.toLong();
@@ -59,7 +59,7 @@ class PipelineTest {
     void setUp() {
         for (int number = 1; number <= 3; number++) {
             onos.rules.setPlainRules(
-                    Station.of(mac(number), Frame.UNTAGGED), List.of(FakeOnos.plain(port(1, number), number / 3)));
+                    HostKey.of(mac(number), Frame.UNTAGGED), List.of(FakeOnos.plain(port(1, number), number / 3)));
         }
         setUp(FakeOnos.setup(1));
     }

@@ -29,11 +29,11 @@ import org.scmptcp.engine.wire.Tuple;
 class SteeredRulesTest {
     private final SteeredRules rules = new SteeredRules(FakeOnos.APP, 0);
 
-    private static Rule.Builder rule(Rule.Role role, Tuple tuple, Port inPort, int stationId) {
+    private static Rule.Builder rule(Rule.Role role, Tuple tuple, Port inPort, int hostId) {
         Rule.Builder rule = Rule.builder().role(role).tuple(tuple).srcMac(1).dstMac(2).outPort(inPort)
-                .label(Label.of(Label.Kind.STEERED, tuple.vlan(), stationId, Digits.NONE));
+                .label(Label.of(Label.Kind.STEERED, tuple.vlan(), hostId, Digits.NONE));
         return role.admits() ? rule.inPort(inPort)
-                : rule.arrival(LabelMatch.arrived(Label.Kind.RELAYED_HIGH, tuple.vlan(), stationId));
+                : rule.arrival(LabelMatch.arrived(Label.Kind.RELAYED_HIGH, tuple.vlan(), hostId));
     }
 
     private static Stream<Tuple> tuples() {
@@ -67,7 +67,7 @@ class SteeredRulesTest {
         for (Rule.Role role : Rule.Role.values()) {
             for (int priority : List.of(Rule.LOW, Rule.HIGH)) {
                 FlowRule rule = rules.steered(
-                        rule(role, tuple, FakeOnos.port(1, 1), Label.MAX_STATION_ID).priority(priority).build());
+                        rule(role, tuple, FakeOnos.port(1, 1), Label.MAX_HOST_ID).priority(priority).build());
                 assertTrue(SteeredRules.isSteered(rule));
                 assertEquals(!role.admits(), SteeredRules.takesLabels(rule));
                 assertEquals(OldRules.of(-1, tuple, role, priority), SteeredRules.old(-1, rule));

@@ -28,9 +28,9 @@ import org.scmptcp.api.Site;
 import org.scmptcp.app.testing.Rig;
 import org.scmptcp.engine.plan.Contact;
 import org.scmptcp.engine.plan.ContactPlan;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Frame;
 
 class PlanFormatTest {
@@ -48,7 +48,7 @@ class PlanFormatTest {
     private static final long DAY_MS = 86_400_000;
     private static final List<Contact> CONTACTS = List.of(
             Contact.between(Rig.LINK, START_MS + 1000, START_MS + 600_250).toBuilder().bps(25e6).delayMs(13.4).build(),
-            Contact.access(Station.of(0x02000000010aL, Frame.UNTAGGED), "of:2", START_MS + 2000, START_MS + 300_000)
+            Contact.access(HostKey.of(0x02000000010aL, Frame.UNTAGGED), "of:2", START_MS + 2000, START_MS + 300_000)
                     .toBuilder().terminal("london").addressId(2).build());
 
     static byte[] bytes(String json) {
@@ -192,7 +192,7 @@ class PlanFormatTest {
         members.addAll(access
                 ? List.of("'switch': 'of:1'", String.format("'host': '02:00:00:00:00:%02x/%s'", number, vlan))
                 : List.of("'a': 'of:2/" + number + "'", "'b': 'of:1/" + number + "'"));
-        return (access ? Contact.access(Station.of(0x020000000000L + number, vlan), "of:1", fromMs, toMs)
+        return (access ? Contact.access(HostKey.of(0x020000000000L + number, vlan), "of:1", fromMs, toMs)
                 : Contact.between(Link.of(Port.of("of:2", number), Port.of("of:1", number)), fromMs, toMs))
                 .toBuilder().bps(kbps * 1000.0).build();
     }

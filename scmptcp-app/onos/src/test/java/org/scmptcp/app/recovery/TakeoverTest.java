@@ -49,7 +49,7 @@ import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.ConnectionStore;
-import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.Frame;
 
@@ -121,7 +121,7 @@ class TakeoverTest {
         start(false);
 
         verify(engine).recover(0, List.of(CONNECTION), List.of(), Map.of(), false);
-        verify(engine).stationSeen(0, Translation.station(HOST.id()), Rig.ROUTE.source());
+        verify(engine).hostSeen(0, Translation.hostKey(HOST.id()), Rig.ROUTE.source());
         assertTrue(connections.warning().orElseThrow().text().contains("format 99"));
         assertTrue(records.all().containsKey("connection/later"));
         verifySet(0, RuleShield.OUR_TRUE);
@@ -130,19 +130,19 @@ class TakeoverTest {
     @Test
     void theEngineGetsTheIdsThatDoNotFollowFromAnAddress() {
         Dataplane dataplane = new OnosDataplane(null, null, mock(StandingRules.class), new LabelRecords(records));
-        List<Station> stations = List.of(Station.of(0xfe00_0000_0001L, Frame.UNTAGGED), Station.of(1, 4094),
-                Station.of(1, 7), Station.of(1, 8), Station.of(1, 9));
-        List<Integer> ids = List.of(Label.MAX_STATION_ID, 1, Label.usualStationId(1), 0, 2);
+        List<HostKey> hostKeys = List.of(HostKey.of(0xfe00_0000_0001L, Frame.UNTAGGED), HostKey.of(1, 4094),
+                HostKey.of(1, 7), HostKey.of(1, 8), HostKey.of(1, 9));
+        List<Integer> ids = List.of(Label.MAX_HOST_ID, 1, Label.usualHostId(1), 0, 2);
         for (int i = 0; i < ids.size(); i++) {
-            dataplane.setPlainRules(stations.get(i), List.of(
+            dataplane.setPlainRules(hostKeys.get(i), List.of(
                     PlainRule.of(PlainRule.Takes.UNLABELLED, ids.get(i), Optional.empty(), Rig.ROUTE.source(), 0)));
         }
-        dataplane.setPlainRules(stations.get(4), List.of());
+        dataplane.setPlainRules(hostKeys.get(4), List.of());
         records.put("stationId/00:00:00:00:00:05/None", new byte[] {1, 0});
         records.put("stationId/00:00:00:00:00:06/None", new byte[] {1, 0, 0});
         start(false);
 
-        verify(engine).recoverStationIds(0, Map.of(stations.get(0), Label.MAX_STATION_ID, stations.get(1), 1));
+        verify(engine).recoverHostIds(0, Map.of(hostKeys.get(0), Label.MAX_HOST_ID, hostKeys.get(1), 1));
     }
 
     @Test
@@ -213,11 +213,11 @@ class TakeoverTest {
     void aHostThatOnosNeverSeesIsKeptWhileItsPortIsUp() {
         Takeover takeover = start(true);
         takeover.check(() -> 0);
-        verify(engine, never()).stationGone(0, Translation.station(HOST.id()));
+        verify(engine, never()).hostGone(0, Translation.hostKey(HOST.id()));
 
         when(engine.topology()).thenReturn(Topology.EMPTY);
         takeover.check(() -> 0);
-        verify(engine).stationGone(0, Translation.station(HOST.id()));
+        verify(engine).hostGone(0, Translation.hostKey(HOST.id()));
         assertFalse(records.all().containsKey("host/" + HOST.id()));
     }
 

@@ -44,6 +44,6 @@ class NetworkWatcherTest {
 
         InOrder order = inOrder(engine);
         Lists.reverse(found).forEach(
-                host -> order.verify(engine).stationSeen(0, Translation.station(host.id()), Rig.ROUTE.source()));
+                host -> order.verify(engine).hostSeen(0, Translation.hostKey(host.id()), Rig.ROUTE.source()));
     }
 }

@@ -22,7 +22,7 @@ public final class LinkHeader {
 
     /** The frame's own VLAN, if what looks like a label is one. */
     public int vlan() {
-        return Label.isLike(dstMac, tag) && Label.in(dstMac).stationId() != 0 ? Label.in(dstMac).vlan() : tag;
+        return Label.isLike(dstMac, tag) && Label.in(dstMac).hostId() != 0 ? Label.in(dstMac).vlan() : tag;
     }
 
     /** Tells whether this frame shows the other's destination to be a host's address, and so no label. */

@@ -7,7 +7,7 @@ import org.onosproject.net.provider.ProviderId;
 import org.onosproject.openflow.controller.Dpid;
 import org.projectfloodlight.openflow.types.OFPort;
 
-/** Converts between ONOS's and OpenFlow's names for switches, ports and stations. */
+/** Converts between ONOS's and OpenFlow's names for switches, ports and hosts. */
 public final class OpenFlowIds {
     /** ONOS picks a device's provider by the scheme of its id. */
     public static final ProviderId PROVIDER = new ProviderId("of", "org.scmptcp.runtime");

@@ -8,18 +8,18 @@ import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.network.Network;
 import org.scmptcp.engine.network.PortProbation;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.util.BoundedTable;
 import org.scmptcp.engine.wire.Frame;
 
 /**
- * Keeps the stations where they are. ONOS knows only those that speak IP, and by default only IPv4, so the others are
+ * Keeps the hosts where they are. ONOS knows only those that speak IP, and by default only IPv4, so the others are
  * learned from their frames. Without plain rules, whatever was sent to them would be flooded.
  */
-public final class StationTracker {
+public final class HostTracker {
     static final int MAX_LEARNED = 4096;
-    /** A station that is still there is then learned again from its next frame. */
+    /** A host that is still there is then learned again from its next frame. */
     static final long LEARNED_MS = 600_000;
 
     private static final int MAX_FLOODS = 4096;
@@ -28,16 +28,16 @@ public final class StationTracker {
     private final PortProbation probation;
     private final Network network;
     private final PlainRules plainRules;
-    private final BiConsumer<Station, Port> moveListener;
+    private final BiConsumer<HostKey, Port> moveListener;
 
-    private final BoundedTable<Station, Station> learned;
+    private final BoundedTable<HostKey, HostKey> learned;
     /** Where each recent flood was first seen, by a hash of its bytes. */
     private final BoundedTable<Long, Port> origins;
-    /** The stations whose floods have lately come back, each with the port by which they did. */
-    private final BoundedTable<Map.Entry<Station, Port>, Boolean> echoes;
+    /** The hosts whose floods have lately come back, each with the port by which they did. */
+    private final BoundedTable<Map.Entry<HostKey, Port>, Boolean> echoes;
 
-    public StationTracker(Environment env, PortProbation probation, Network network, PlainRules plainRules,
-            BiConsumer<Station, Port> moveListener) {
+    public HostTracker(Environment env, PortProbation probation, Network network, PlainRules plainRules,
+            BiConsumer<HostKey, Port> moveListener) {
         this.env = env;
         this.probation = probation;
         this.network = network;
@@ -50,46 +50,46 @@ public final class StationTracker {
     }
 
     /** ONOS takes an echo for a move. Plain rules that led to an undiscovered link would send frames in circles. */
-    public void seen(Station station, Port port) {
-        learned.remove(station);
-        if (network.locate(station).filter(old -> !old.equals(port)).isEmpty()) {
+    public void seen(HostKey host, Port port) {
+        learned.remove(host);
+        if (network.locate(host).filter(old -> !old.equals(port)).isEmpty()) {
             probation.vouch(port);
-            place(station, port);
-        } else if (echoes.get(Map.entry(station, port)).isEmpty()) {
+            place(host, port);
+        } else if (echoes.get(Map.entry(host, port)).isEmpty()) {
             probation.suspect(port);
-            place(station, port);
+            place(host, port);
         }
     }
 
     /** Notes a frame that the engine is to flood. */
     public void flooded(Port inPort, Frame frame) {
-        Station station = Station.of(frame.srcMac(), frame.vlan());
+        HostKey host = HostKey.of(frame.srcMac(), frame.vlan());
         long print = Hashing.sipHash24().hashBytes(frame.bytes()).asLong();
         Optional<Port> origin = origins.get(print);
         if (origin.isEmpty()) {
             origins.put(print, inPort);
         } else if (!origin.get().equals(inPort) && probation.isServedBy(inPort)) {
-            echoes.put(Map.entry(station, inPort), true);
+            echoes.put(Map.entry(host, inPort), true);
         }
-        if (!origin.or(() -> network.locate(station)).orElse(inPort).equals(inPort)) {
+        if (!origin.or(() -> network.locate(host)).orElse(inPort).equals(inPort)) {
             probation.suspect(inPort);
-        } else if (network.locate(station).equals(Optional.of(inPort))) {
+        } else if (network.locate(host).equals(Optional.of(inPort))) {
             probation.vouch(inPort);
         }
     }
 
-    public void gone(Station station) {
-        learned.remove(station);
-        network.forget(station);
-        plainRules.update(station);
+    public void gone(HostKey host) {
+        learned.remove(host);
+        network.forget(host);
+        plainRules.update(host);
     }
 
     /** Notes a frame that its switch has forwarded. A port on probation may be a link, and its sender elsewhere. */
     public void heard(Port inPort, Frame frame) {
-        Station station = Station.of(frame.srcMac(), frame.vlan());
-        Optional<Port> known = network.locate(station);
+        HostKey host = HostKey.of(frame.srcMac(), frame.vlan());
+        Optional<Port> known = network.locate(host);
         known.filter(inPort::equals).ifPresent(probation::vouch);
-        boolean ours = learned.get(station).isPresent();
+        boolean ours = learned.get(host).isPresent();
         if (known.equals(Optional.of(inPort)) || known.isPresent() && !ours || frame.isFromGroup()
                 || !probation.isOver(inPort) || !network.isSendersPort(inPort, frame)) {
             return;
@@ -97,19 +97,19 @@ public final class StationTracker {
         if (!ours && learned.isFull()) {
             env.count(Counter.STATION_LIMIT);
         } else {
-            learned.put(station, station);
-            place(station, inPort);
+            learned.put(host, host);
+            place(host, inPort);
         }
     }
 
-    private void place(Station station, Port port) {
-        Optional<Port> before = network.lastPort(station);
-        if (!network.place(station, port)) {
+    private void place(HostKey host, Port port) {
+        Optional<Port> before = network.lastPort(host);
+        if (!network.place(host, port)) {
             env.count(Counter.STATION_LIMIT);
         }
-        plainRules.update(station);
+        plainRules.update(host);
         if (!before.equals(Optional.of(port))) {
-            moveListener.accept(station, port);
+            moveListener.accept(host, port);
         }
     }
 }

@@ -13,10 +13,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
-import org.scmptcp.engine.topology.Station;
+import org.scmptcp.engine.topology.HostKey;
 
 /** So many hosts on one switch that the hashes of some addresses are equal. */
-class StationIdTest {
+class HostIdTest {
     private final Fabric fabric = new Fabric(Graphs.line(2));
     private final Nic sender = fabric.host(1, "10.0.1.1", 1e8);
     private final List<Nic> hosts =
@@ -40,16 +40,16 @@ class StationIdTest {
 
     @Test
     void idOfAHostThatStaysAwayIsForgotten() {
-        Station gone = Station.of(0x0a0000000001L, 5);
-        Map<Station, Integer> present = Map.copyOf(fabric.stationIds);
-        fabric.stationIds.put(gone, 1);
+        HostKey gone = HostKey.of(0x0a0000000001L, 5);
+        Map<HostKey, Integer> present = Map.copyOf(fabric.hostIds);
+        fabric.hostIds.put(gone, 1);
         fabric.replaceEngine(List.of(), false);
-        fabric.tickMs = StationIds.INHERITED_MS / 4;
+        fabric.tickMs = HostIds.INHERITED_MS / 4;
         fabric.pollMs = fabric.tickMs;
-        fabric.time.run(StationIds.INHERITED_MS / 2);
-        assertEquals(1, fabric.stationIds.get(gone));
+        fabric.time.run(HostIds.INHERITED_MS / 2);
+        assertEquals(1, fabric.hostIds.get(gone));
 
-        fabric.time.run(StationIds.INHERITED_MS);
-        assertEquals(present, fabric.stationIds);
+        fabric.time.run(HostIds.INHERITED_MS);
+        assertEquals(present, fabric.hostIds);
     }
 }
