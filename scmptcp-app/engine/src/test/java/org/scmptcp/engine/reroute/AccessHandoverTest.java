@@ -41,8 +41,8 @@ class AccessHandoverTest {
     private void plan(Nic old, int nextAt, Optional<Integer> addressId) {
         next = op.fabric.host(nextAt, "10.0.0.9", 100e6);
         op.load(ContactPlan.of(0, 100_000, List.of(
-                Contact.access(old.station(), old.port.switchId(), 0, END_MS).toBuilder().terminal("t").build(),
-                Contact.access(next.station(), next.port.switchId(), NEXT_FROM_MS, 90_000).toBuilder().terminal("t")
+                Contact.access(old.hostKey(), old.port.switchId(), 0, END_MS).toBuilder().terminal("t").build(),
+                Contact.access(next.hostKey(), next.port.switchId(), NEXT_FROM_MS, 90_000).toBuilder().terminal("t")
                         .addressId(addressId).build())));
     }
 
@@ -98,12 +98,23 @@ class AccessHandoverTest {
         assertEquals(List.of(1, 2, 1, 2), Lists.transform(told(), command -> command.control().pathId()));
     }
 
+    /** A host declines to close its only working subflow, and that uses up the counter. */
+    @Test
+    void closeWithoutEffectIsRepeatedWithANewCounter() {
+        busy(op.first());
+        plan(op.client, 2, Optional.empty());
+        op.runUntil(NEXT_FROM_MS);
+        op.talk.join(next, op.server).open();
+        op.runUntil(END_MS);
+        assertEquals(List.of(PathControl.close(1), PathControl.close(1)), Lists.transform(told(), Command::control));
+    }
+
     @Test
     void joinToAnAntennaThatIsNotLocatedYetIsGroupedAndSteered() {
         op.first().open();
         plan(op.server, 3, Optional.empty());
         op.runUntil(NEXT_FROM_MS);
-        op.fabric.tell((engine, nowMs) -> engine.stationGone(nowMs, next.station()));
+        op.fabric.tell((engine, nowMs) -> engine.hostGone(nowMs, next.hostKey()));
 
         op.talk.join(op.client, next).open().assertSteered();
         assertEquals(List.of(1L, 0L), op.counted(Counter.JOINS, Counter.NO_ROUTE));
@@ -115,7 +126,7 @@ class AccessHandoverTest {
         op.fabric.tell((engine, nowMs) -> engine.topologyChanged(nowMs,
                 Graphs.builder(op.fabric.links, 1e6).addDownPort(down).build()));
         assertFalse(op.fabric.tables.isWatched(down));
-        op.load(ContactPlan.of(0, END_MS, List.of(Contact.access(op.client.station(), down.switchId(), 0, END_MS))));
+        op.load(ContactPlan.of(0, END_MS, List.of(Contact.access(op.client.hostKey(), down.switchId(), 0, END_MS))));
         assertTrue(op.fabric.tables.isWatched(down));
     }
 
