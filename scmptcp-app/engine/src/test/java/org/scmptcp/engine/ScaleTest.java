@@ -28,7 +28,6 @@ import org.scmptcp.engine.handshake.InstallDelay;
 import org.scmptcp.engine.operate.Drain;
 import org.scmptcp.engine.pipeline.PlainRules;
 import org.scmptcp.engine.report.ConnectionScan;
-import org.scmptcp.engine.report.Reports;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.steering.FlowLifecycle;
 import org.scmptcp.engine.steering.MoveQueue;
@@ -193,7 +192,6 @@ class ScaleTest {
         List<Nic> hosts =
                 IntStream.rangeClosed(1, 40).mapToObj(at -> large.host(at, "10.0.0." + at, 1e9)).collect(toList());
         large.time.run(2 * Engine.TICK_MS);
-        Reports reports = large.engine.reports();
         long before = Tools.effort(engine).plainRules();
         large.announce();
         assertEquals(before, Tools.effort(engine).plainRules());
