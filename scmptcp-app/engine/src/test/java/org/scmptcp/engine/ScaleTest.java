@@ -28,14 +28,13 @@ import org.scmptcp.engine.handshake.InstallDelay;
 import org.scmptcp.engine.operate.Drain;
 import org.scmptcp.engine.pipeline.PlainRules;
 import org.scmptcp.engine.report.ConnectionScan;
-import org.scmptcp.engine.report.Reports;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.steering.FlowLifecycle;
 import org.scmptcp.engine.steering.MoveQueue;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
-import org.scmptcp.engine.topology.Station;
 import org.scmptcp.engine.wire.Version;
 
 /** What the engine's work grows with. It is counted, not timed. */
@@ -193,16 +192,15 @@ class ScaleTest {
         List<Nic> hosts =
                 IntStream.rangeClosed(1, 40).mapToObj(at -> large.host(at, "10.0.0." + at, 1e9)).collect(toList());
         large.time.run(2 * Engine.TICK_MS);
-        Reports reports = large.engine.reports();
         long before = Tools.effort(engine).plainRules();
         large.announce();
         assertEquals(before, Tools.effort(engine).plainRules());
-        Set<Station> changed = new HashSet<>();
+        Set<HostKey> changed = new HashSet<>();
         large.plainListener = changed::add;
         large.cut(Graphs.link(20, 21));
         assertEquals(PlainRules.SWITCHES_PER_SLICE / 1000, changed.size());
         large.time.run(Engine.TICK_MS);
-        assertEquals(Set.copyOf(Lists.transform(hosts, Nic::station)), changed);
+        assertEquals(Set.copyOf(Lists.transform(hosts, Nic::hostKey)), changed);
         hosts.subList(1, 40).forEach(host -> large.carry(hosts.get(0), host, hosts.get(0).datagramTo(host)));
 
         int rules = large.tables.plainRules().values().stream().mapToInt(List::size).sum();
