@@ -70,8 +70,7 @@ public final class TransferScan {
         // A subflow that has just closed seems for one poll to carry its acknowledgements as data.
         double mostBps = Collections.max(ratesBps.values());
         ratesBps.values().removeIf(bps -> bps < mostBps * MIN_DIRECTION_SHARE);
-        return List.of(CrossTraffic.step(subflows.stream().mapToDouble(ObservedSubflow::limitBps)
-                .filter(Double::isFinite).sum()),
-                ratesBps.keySet());
+        double limitBps = subflows.stream().mapToDouble(ObservedSubflow::limitBps).filter(Double::isFinite).sum();
+        return List.of(CrossTraffic.step(limitBps), ratesBps.keySet());
     }
 }

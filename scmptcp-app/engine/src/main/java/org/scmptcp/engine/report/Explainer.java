@@ -167,8 +167,7 @@ public final class Explainer {
         FlowReport.Candidate candidate(Route route) {
             PathBottleneck narrowest = new PathBottleneck(network, flow, route, directions);
             return FlowReport.Candidate.of(route, network.topology().delayMs(route), narrowest.availableBps,
-                    narrowest.link,
-                    shortest.equals(Optional.of(route)), reason(route, narrowest));
+                    narrowest.link, shortest.equals(Optional.of(route)), reason(route, narrowest));
         }
 
         private String reason(Route route, PathBottleneck narrowest) {

@@ -104,8 +104,8 @@ public final class OperatorActions {
         CONFLICT.unless(
                 moves.canMove(flow), "srcPort", "the subflow's rules are still changing; try again in a moment");
         Set<Direction> directions = planner.dataDirections(flow);
-        Choice choice =
-                given.map(route -> Choice.of(route, new PathBottleneck(network, flow, route, directions).availableBps))
+        Choice choice = given
+                .map(route -> Choice.of(route, new PathBottleneck(network, flow, route, directions).availableBps))
                 .orElseGet(() -> planner.replan(flow).orElseThrow().choice());
         CONFLICT.unless(!steering.isBarred(flow, choice.route()), "path", Filters.OBSTACLE);
         moves.ask(flow, RouteChange.Cause.OPERATOR, choice);

@@ -170,8 +170,8 @@ public final class CommandSender {
     }
 
     private Stream<Subflow> others(Connection connection, Subflow subject) {
-        Set<Ends> closing =
-                byConnection.get(connection.id()).stream().filter(pending -> !pending.command.control().opens())
+        Set<Ends> closing = byConnection.get(connection.id()).stream()
+                .filter(pending -> !pending.command.control().opens())
                 .map(pending -> pending.subject.ends()).collect(toSet());
         return connection.subflows().stream().filter(other -> !other.ends().equals(subject.ends())
                 && other.state() != SubflowInfo.State.REFUSED && !closing.contains(other.ends()));
@@ -239,9 +239,8 @@ public final class CommandSender {
     private void send(PendingCommand pending, Flow flow, Direction direction, Segment sample) {
         Connection connection = connections.of(flow).orElseThrow();
         if (needsNewCounter(pending) && connection.commands() < Command.MAX_COUNTER) {
-            pending.command =
-                    Command.of(pending.command.control(), pending.command.addressId(), pending.command.backup(),
-                    connections.nextCommand(pending.connectionId));
+            pending.command = Command.of(pending.command.control(), pending.command.addressId(),
+                    pending.command.backup(), connections.nextCommand(pending.connectionId));
         }
         byConnection.get(pending.connectionId).forEach(other -> other.overtaken =
                 other != pending && (other.overtaken || other.command.counter() < pending.command.counter()));

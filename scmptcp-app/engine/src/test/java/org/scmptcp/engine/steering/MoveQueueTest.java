@@ -58,9 +58,9 @@ class MoveQueueTest {
 
     /** Takes the room of all moves but repairs, for a second. */
     private List<Talk.Leg> crowd() {
-        List<Talk.Leg> crowd =
-                IntStream.range(0, MoveQueue.MAX_FOR_URGENT).mapToObj(i -> new Talk(fabric, Version.V1, 0, i)
-                .first(op.client, op.server).between(op.client.to(op.server, 2000 + i, 80)).shake()).collect(toList());
+        List<Talk.Leg> crowd = IntStream.range(0, MoveQueue.MAX_FOR_URGENT)
+                .mapToObj(i -> new Talk(fabric, Version.V1, 0, i).first(op.client, op.server)
+                        .between(op.client.to(op.server, 2000 + i, 80)).shake()).collect(toList());
         fabric.time.run(Fabric.STEER_MS);
         fabric.installMs = rules -> 1000;
         crowd.forEach(leg -> Operator.reroute(fabric, leg, detour(1)));
