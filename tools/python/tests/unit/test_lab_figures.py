@@ -112,8 +112,10 @@ def test_an_ordinary_user_is_told_to_be_root(monkeypatch):
         prerequisites.check()
 
 
-def test_the_demo_compares_the_runs():
-    summary = demo.summarise(result("shortest", 4, ["124"]), result("lba", 6, ["124", "134"]))
+def test_the_demo_compares_the_runs(monkeypatch):
+    monkeypatch.setattr(demo.demo_failover, "summarise", lambda run: run)
+    monkeypatch.setattr(demo.demo_failover, "text", lambda summary, played: "")
+    summary = demo.summarise(result("shortest", 4, ["124"]), result("lba", 6, ["124", "134"]), {})
     assert (summary["ratio"], [each["subflows"] for each in summary["runs"]]) == (1.5, [1, 2])
     assert "lba carried 1.50 times as much as shortest" in demo.text(summary)
     assert "by switches 1-3-4" in demo.text(summary)
