@@ -167,8 +167,8 @@ class Experiment:
                 adjustments = sum(counters[name] for name in _ADJUSTMENTS)
                 play.adjustments.append({"byS": report_s, "count": adjustments})
                 console.say(
-                    f"{report_s:6.0f} s: {mbps:6.1f} Mbit/s, {len(counts)} connections, {sum(counts)} subflows,"
-                    f" {adjustments} adjustments"
+                    f"{report_s:6.0f} s: {mbps:6.1f} Mbit/s; connections: {len(counts)}, subflows: {sum(counts)},"
+                    f" moves and commands: {adjustments}"
                 )
                 report_s += _PROGRESS_INTERVAL_S
         play.outages.play()
