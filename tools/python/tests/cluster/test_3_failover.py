@@ -20,7 +20,7 @@ from support.nodes import (
     real_ports,
     roles,
 )
-from support.system import finish, pinned_rules, progress, until
+from support.system import finish, progress, steered_rules, until
 
 from scmptcp.errors import LauncherError
 from scmptcp.lab import processes
@@ -121,7 +121,7 @@ def test_their_rules_outlast_three_polls(cluster, network, failure):
 
     start_s = oldest_s()
     patiently("three polls", lambda: oldest_s() > start_s + 3 * POLLING_S)
-    rules = pinned_rules(network)
+    rules = steered_rules(network)
     for transfer, port in flows:
         assert any(f"tp_src={port}," in rule for rule in rules) and real_path(network, transfer, port)
 
@@ -229,7 +229,7 @@ def test_deactivation_leaves_nothing_on_any_node(cluster, network, failure):
             "meter": bool(node.rest("GET", "meters")["meters"]),
             "processor": "org.scmptcp.app." in node.cli("onos:packet-processors"),
             "candidacy": any(APPLICATION in line and "127.0.0." in line for line in node.cli("leaders").splitlines()),
-            "rule for a flow": bool(pinned_rules(network)),
+            "rule for a flow": bool(steered_rules(network)),
         }
 
     assert all(traces(cluster.nodes[0]).values()), traces(cluster.nodes[0])

@@ -13,7 +13,7 @@ import pytest
 from support import pcap
 from support.live_network import exchange, new_socket
 from support.onos_network import Rules, rule
-from support.system import pinned_rules, until
+from support.system import steered_rules, until
 from support.vlans import vlan_interface
 
 from scmptcp.lab.host import Host
@@ -83,7 +83,7 @@ def connection(network, target):
 
 
 def own_rules(network, near):
-    return sum(bool(re.search(rf"tp_(src|dst)={near.getsockname()[1]}\b", each)) for each in pinned_rules(network))
+    return sum(bool(re.search(rf"tp_(src|dst)={near.getsockname()[1]}\b", each)) for each in steered_rules(network))
 
 
 @contextlib.contextmanager

@@ -7,7 +7,7 @@ import socket
 
 from support.floods import Floods
 from support.starvation import starved
-from support.system import diamond, finish, pinned_rules, syn_retransmissions, until
+from support.system import diamond, finish, steered_rules, syn_retransmissions, until
 
 from scmptcp import build
 from scmptcp.lab.controller import POLLING_S
@@ -73,7 +73,7 @@ def test_rule_counters_keep_coming_under_churn(live):
         until("the rate to fall", lambda: rate_mbps() < 0.5, 12)
         transfer.paused = False
         until("the rate to rise", lambda: rate_mbps() > 1, 12)
-        assert churn.running and len(pinned_rules(live.network)) > 8, "the requests must last long enough to get rules"
+        assert churn.running and len(steered_rules(live.network)) > 8, "the requests must last long enough to get rules"
     finish(transfer)
 
 

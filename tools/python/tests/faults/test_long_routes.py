@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from support import pcap
-from support.system import finish, pinned_rules, progress, until
+from support.system import finish, progress, steered_rules, until
 
 from scmptcp.lab.network import HostSpec, Network
 from scmptcp.lab.tracing import Tracer
@@ -53,10 +53,10 @@ def test_hosts_get_full_frames_as_they_were_sent(network, tmp_path, target, ipv6
         return all(found) and found
 
     assert [len(way) for way in until("the flow's rules", ways)] == [hops + 1] * 2
-    assert len(pinned_rules(network)) == rules
+    assert len(steered_rules(network)) == rules
     progress(transfer)
     finish(transfer)
-    until("its rules to go", lambda: not pinned_rules(network))
+    until("its rules to go", lambda: not steered_rules(network))
 
     sent, received = (Counter(each.frame for each in pcap.segments(capture.stop())) for capture in ends)
     assert sent == received
@@ -69,7 +69,7 @@ def test_switches_between_hosts_get_no_rule_for_a_new_host_or_its_flows(network)
 
     newcomer = network.add_host("newcomer", [LEAVES[0]], agent=False)
     transfers = [network.start_transfer(newcomer, network.hosts[name], demand_mbps=1) for name in ("origin", "near")]
-    until("their rules", lambda: len(pinned_rules(network)) == 8)
+    until("their rules", lambda: len(steered_rules(network)) == 8)
 
     assert rules_in(network, between) == before
     finish(*transfers)

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from support.system import counters, finish, intents, pinned_rules, progress, until
+from support.system import counters, finish, intents, progress, steered_rules, until
 
 from scmptcp.bench import overload, soak
 from scmptcp.scenario import Link
@@ -39,7 +39,7 @@ def test_floods_cost_only_copies_and_the_others_stay_steered(make_network, contr
         assert bench.connect(bench.bystanders, 4, 0)["steered"] == 4
         assert bench.connect([(bench.offender, bench.victim)], 1, 0)["opened"] == 1
         flood.stop()
-    assert not any("198.18." in rule for rule in pinned_rules(network))
+    assert not any("198.18." in rule for rule in steered_rules(network))
     assert counters(network)["internalError"] == 0
     bench.close()
 
@@ -59,13 +59,13 @@ def test_full_switch_is_named_and_its_traffic_takes_plain_routes(make_network, c
     [problem] = until("the warning", lambda: problems(network, "tableFull"))
     assert network.fabric.device_id("3") in problem and "about 4 rules of flows" in problem
     # Two flows fit, each with two rules in both end switches. Nothing stays of the refused.
-    until("only whole flows to have rules", lambda: (len(pinned_rules(network)), len(intents(network))) == (8, 4))
+    until("only whole flows to have rules", lambda: (len(steered_rules(network)), len(intents(network))) == (8, 4))
     assert counters(network)["installFailed"] >= 1
     finish(*transfers)
 
-    until("the warning to go", lambda: not problems(network, "tableFull") and not pinned_rules(network))
+    until("the warning to go", lambda: not problems(network, "tableFull") and not steered_rules(network))
     again = network.start_transfer(client, server, demand_mbps=1)
-    until("a new flow to be steered", lambda: len(pinned_rules(network)) >= 4)
+    until("a new flow to be steered", lambda: len(steered_rules(network)) >= 4)
     finish(again)
     assert counters(network)["internalError"] == 0
 

@@ -8,8 +8,8 @@ from support.system import (
     finish,
     intents,
     paths,
-    pinned_rules,
     progress,
+    steered_rules,
     subflows,
     until,
 )
@@ -25,7 +25,7 @@ def test_switch_that_goes_down_and_comes_back(make_network):
     await_paths(network, "134")
     progress(transfer)
     until("the old intents to go", lambda: {each.get("state") for each in intents(network)} == {"INSTALLED"})
-    until("the old rules to go", lambda: len(pinned_rules(network)) == 4)
+    until("the old rules to go", lambda: len(steered_rules(network)) == 4)
 
     network.set_switch("2", up=True)
     network.controller.await_status("the switch's return", links=8, plainRulesPending=0)

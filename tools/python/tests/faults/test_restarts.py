@@ -84,7 +84,7 @@ def test_connections_outlive_the_controller_and_are_recovered(make_network):
     network = make_network(diamond())
     controller, onos = network.controller, network.controller.onos
     transfer = two_subflows(network)
-    pinned = rules_of(network, transfer)
+    steered = rules_of(network, transfer)
     [before] = controller.connections()
     records = onos.config_dir / "scmptcp-records"
     until("the record", lambda: records.exists() and records.stat().st_size)
@@ -97,7 +97,7 @@ def test_connections_outlive_the_controller_and_are_recovered(make_network):
         lost = set()
         while not over.wait(0.2):
             # The new controller's rules outrank the old ones, which then go.
-            lost |= at_any_priority(pinned) - at_any_priority(rules(network, "tp_src="))
+            lost |= at_any_priority(steered) - at_any_priority(rules(network, "tp_src="))
         return lost
 
     with ThreadPoolExecutor() as pool:
@@ -176,9 +176,9 @@ def test_a_switch_gets_its_rules_back(make_network):
 
     # So quick a reboot that ONOS sees nothing go down.
     until("a meter for each host", lambda: len(rules(network, "in_port=") & rules(network, "meter:")) == 2)
-    pinned, others = rules_of(network, transfer), standing()
+    steered, others = rules_of(network, transfer), standing()
     network.fabric.ovs.ofctl("del-flows", network.bridge("2"))
-    until("the same rules", lambda: rules_of(network, transfer) == pinned and standing() == others)
+    until("the same rules", lambda: rules_of(network, transfer) == steered and standing() == others)
     progress(transfer)
 
     network.set_switch("1", up=False)

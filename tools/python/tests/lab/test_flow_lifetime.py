@@ -1,7 +1,7 @@
 """What is left when flows end, and what happens to those that only pause."""
 
 import pytest
-from support.system import counters, diamond, finish, intents, paths, pinned_rules, progress, subflows, until
+from support.system import counters, diamond, finish, intents, paths, progress, steered_rules, subflows, until
 
 
 @pytest.fixture(autouse=True)
@@ -16,11 +16,11 @@ def test_idle_connection_carries_on_and_a_closed_one_leaves_nothing(make_network
     controller.configure(idleTimeoutS=2)
     transfer = network.start_transfer(network.add_host("client", ["1"]), network.add_host("server", ["4"]))
     until("two subflows", lambda: paths(network) == ["124", "134"])
-    assert intents(network) and pinned_rules(network)
+    assert intents(network) and steered_rules(network)
 
     transfer.paused = True
     until("the rules to go", lambda: len(subflows(network, "idle")) == 2 and not intents(network))
-    until("the switches to follow", lambda: not pinned_rules(network))
+    until("the switches to follow", lambda: not steered_rules(network))
     transfer.paused = False
     until("the subflows to be steered again", lambda: paths(network) == ["124", "134"])
     progress(transfer)
@@ -30,7 +30,7 @@ def test_idle_connection_carries_on_and_a_closed_one_leaves_nothing(make_network
     controller.configure(idleTimeoutS=3600)
     finish(transfer)
     controller.await_status("the record to go", connections=0, flows=0)
-    until("no intent or rule", lambda: not intents(network) and not pinned_rules(network))
+    until("no intent or rule", lambda: not intents(network) and not steered_rules(network))
     assert counters(network)["internalError"] == 0
 
 
@@ -41,9 +41,9 @@ def test_transfer_outlives_the_application(make_network):
     until("two subflows", lambda: len(paths(network)) == 2)
 
     onos.rest("DELETE", "applications/org.scmptcp.app/active")
-    until("the rules to go", lambda: not intents(network) and not pinned_rules(network))
+    until("the rules to go", lambda: not intents(network) and not steered_rules(network))
     progress(transfer)
     onos.rest("POST", "applications/org.scmptcp.app/active")
-    until("the flows to be steered again", lambda: pinned_rules(network))
+    until("the flows to be steered again", lambda: steered_rules(network))
     progress(transfer)
     finish(transfer)

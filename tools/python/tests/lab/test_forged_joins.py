@@ -4,7 +4,7 @@ import socket
 from dataclasses import replace
 
 from support import agent_frames as frames
-from support.system import counters, diamond, finish, pinned_rules, progress, subflows, until
+from support.system import counters, diamond, finish, progress, steered_rules, subflows, until
 
 _COMPLETED, _ABANDONED = 4, 20
 _FIRST_PORT = 20_000
@@ -47,7 +47,7 @@ def test_joins_with_the_right_token_and_a_wrong_hmac_leave_the_connection_alone(
     [after] = controller.connections()
     assert _shape(after) == _shape(before)
     assert (counters(network)["joins"], controller.status()["flows"]) == (1, 2)
-    assert not any(_SOURCE in rule for rule in pinned_rules(network))
+    assert not any(_SOURCE in rule for rule in steered_rules(network))
     ends = f"{_SOURCE}:{_FIRST_PORT} {target['dst']}:{target['dstPort']}"
     assert "HMAC was not made with" in " ".join(controller.onos.cli(f"scmptcp:explain {ends}").split())
     finish(transfer)

@@ -10,7 +10,7 @@ from support import pcap
 from support.agent_frames import ACK, Segment
 from support.floods import KINDS, Floods, mac
 from support.live_network import exchange, new_socket
-from support.system import finish, intents, pinned_rules, until
+from support.system import finish, intents, steered_rules, until
 
 from scmptcp.lab.requests import Requests
 from scmptcp.lab.rule_log import RuleLog
@@ -82,7 +82,7 @@ def test_lasting_flows_are_steered_without_sflow_and_end_at_their_fins_or_reset(
             far.close()
             until("one flow to end", lambda left=left: live.status()["flows"] == left)
     live.await_no_flow()
-    until("their rules to go", lambda: not pinned_rules(live.network) and not intents(live.network))
+    until("their rules to go", lambda: not steered_rules(live.network) and not intents(live.network))
     assert live.status()["counters"]["closed"] > closed
 
 

@@ -9,7 +9,7 @@ from support import pcap
 from support.plans import CONFIG, Plans, warnings
 from support.rest_client import subflow_path
 from support.rest_contract import OPERATIONS, CheckedClient
-from support.system import diamond, finish, pinned_rules, progress, until
+from support.system import diamond, finish, progress, steered_rules, until
 
 from scmptcp.errors import LauncherError
 from scmptcp.lab.tracing import Tracer
@@ -227,7 +227,7 @@ def observe(day):
     changed = api.patch("/settings", {"mode": "observe", "minGain": 0.25})["settings"]
     assert {"mode": "observe", "minGain": "0.25"}.items() <= {each["name"]: each["value"] for each in changed}.items()
     assert day.network.controller.settings()["minGain"] == "0.25"
-    until("the subflows' rules to go", lambda: not pinned_rules(day.network))
+    until("the subflows' rules to go", lambda: not steered_rules(day.network))
     assert api.refused("POST", f"{day.url}/open")[:2] == (409, "mode")
     assert api.refused("POST", "/drains", {"target": day.ids("2")[0]})[:2] == (409, "mode")
     port = day.subflow["srcPort"]

@@ -11,8 +11,8 @@ from support.system import (
     diamond,
     finish,
     paths,
-    pinned_rules,
     progress,
+    steered_rules,
     subflows,
     syn_retransmissions,
     until,
@@ -30,7 +30,7 @@ def without_adjustment(controller):
 
 def ports_by_link(network, folder):
     """The source ports that send data on each side from now on. A subflow's first segments took the plain route."""
-    until("the rules of both", lambda: len(pinned_rules(network)) >= 8)
+    until("the rules of both", lambda: len(steered_rules(network)) >= 8)
     upper, lower = (network.capture("1", far, folder / f"{far}.pcap", "tcp") for far in "23")
     until("data in both captures", lambda: pcap.data_ports(upper.path) and pcap.data_ports(lower.path))
     return sorted(sorted(pcap.data_ports(capture.stop())) for capture in (upper, lower))
@@ -136,10 +136,10 @@ def test_version_0_on_a_vlan(make_network, tmp_path):
     [connection] = until("the connection", network.controller.connections)
     assert (connection["version"], connection["subflows"][0]["vlan"]) == (0, 7)
 
-    until("its rules", lambda: len(pinned_rules(network)) == 4)
+    until("its rules", lambda: len(steered_rules(network)) == 4)
     # With priority bits, and as long as a tagged frame may be.
     steered = bytes.fromhex(f"{server_mac} {client_mac} 8100a007 {third.frame()[12:].hex()}").ljust(1518, b"\0")
     send(hosts[0], steered.hex())
     until("the steered frame", lambda: steered in pcap.frames(arrivals.path))
-    until("both its rules' counts", lambda: sum("n_bytes=1518," in rule for rule in pinned_rules(network)) == 2)
+    until("both its rules' counts", lambda: sum("n_bytes=1518," in rule for rule in steered_rules(network)) == 2)
     assert counters(network)["installFailed"] == 0

@@ -31,7 +31,7 @@ def intents(network):
     return network.controller.onos.rest("GET", "intents")["intents"]
 
 
-def pinned_rules(network):
+def steered_rules(network):
     """The steered flows' rules in the switches themselves."""
     dumps = (network.fabric.ovs.ofctl("dump-flows", network.bridge(name)) for name in network.fabric.switches)
     words = ("dl_dst=", "tp_src=", "output:")
