@@ -11,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** This node's listeners. They are fed from the leader's event log, and so never hold up the engine. */
-public final class Listeners extends ListenerRegistry<ScmptcpEvent, ScmptcpListener> {
+final class Listeners extends ListenerRegistry<ScmptcpEvent, ScmptcpListener> {
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final Function<EventQuery, EventPage> eventLog;
     /** The last event that the listeners were given. */
