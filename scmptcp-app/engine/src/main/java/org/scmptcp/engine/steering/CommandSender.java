@@ -164,9 +164,14 @@ public final class CommandSender {
         return others(connection, subject).findAny().isPresent();
     }
 
+    /** The same for one that has rules. A close that waits for no proof of another's working needs that. */
+    public boolean hasLiveOther(Connection connection, Subflow subject) {
+        return others(connection, subject).anyMatch(Subflow::isLive);
+    }
+
     private Stream<Subflow> others(Connection connection, Subflow subject) {
-        Set<Ends> closing =
-                byConnection.get(connection.id()).stream().filter(pending -> !pending.command.control().opens())
+        Set<Ends> closing = byConnection.get(connection.id()).stream()
+                .filter(pending -> !pending.command.control().opens())
                 .map(pending -> pending.subject.ends()).collect(toSet());
         return connection.subflows().stream().filter(other -> !other.ends().equals(subject.ends())
                 && other.state() != SubflowInfo.State.REFUSED && !closing.contains(other.ends()));
@@ -233,13 +238,9 @@ public final class CommandSender {
 
     private void send(PendingCommand pending, Flow flow, Direction direction, Segment sample) {
         Connection connection = connections.of(flow).orElseThrow();
-        // Of commands that go together, one may be lost and a later one obeyed. The host would ignore its counter for
-        // good. So it gets a new one, unless it is an open that may have been obeyed already.
-        if (pending.overtaken && connection.commands() < Command.MAX_COUNTER
-                && (pending.attempts == 0 || !pending.command.control().opens())) {
-            pending.command =
-                    Command.of(pending.command.control(), pending.command.addressId(), pending.command.backup(),
-                    connections.nextCommand(pending.connectionId));
+        if (needsNewCounter(pending) && connection.commands() < Command.MAX_COUNTER) {
+            pending.command = Command.of(pending.command.control(), pending.command.addressId(),
+                    pending.command.backup(), connections.nextCommand(pending.connectionId));
         }
         byConnection.get(pending.connectionId).forEach(other -> other.overtaken =
                 other != pending && (other.overtaken || other.command.counter() < pending.command.counter()));
@@ -253,6 +254,16 @@ public final class CommandSender {
             pending.firstSentAtMs = env.nowMs();
         }
         pending.dueAtMs = env.nowMs() + (FIRST_REPEAT_MS << pending.attempts++);
+    }
+
+    /**
+     * Tells whether the host may ignore the command's counter without having obeyed it. Of commands that go together,
+     * one may be lost and a later one obeyed. And an urgent close may come before the host knows that the next subflow
+     * works, and be declined. An open that has been sent keeps its counter, since it must not be obeyed twice.
+     */
+    private static boolean needsNewCounter(PendingCommand pending) {
+        return pending.attempts == 0 ? pending.overtaken
+                : !pending.command.control().opens() && (pending.overtaken || pending.lapsesAtMs != null);
     }
 
     private void advanceAll() {
@@ -295,7 +306,7 @@ public final class CommandSender {
     /** A subflow that was told to close may be gone, so no later close relies on it until it has carried data again. */
     private void takeAsObeyed(PendingCommand pending) {
         if (pending.attempts > 0 && !pending.command.control().opens()) {
-            connections.refused(pending.connectionId, pending.subject.ends());
+            connections.refused(pending.connectionId, pending.subject);
         }
         finish(pending);
     }

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
@@ -49,15 +50,15 @@ class EarlierRulesTest {
         if (outOfReach) {
             fabric.attach(server, SWITCHES + 1, 1e8);
         } else {
-            fabric.tell((engine, nowMs) -> engine.stationGone(nowMs, server.station()));
+            fabric.tell((engine, nowMs) -> engine.hostGone(nowMs, server.hostKey()));
         }
         while (!fabric.isSettled()) {
             clients.forEach(client -> fabric.send(client, client.datagramTo(server)));
             fabric.time.run(500);
         }
 
-        fabric.time.run(RecoveryPhase.SWEEP_MS + PlainRules.LINGER_MS);
-        assertEquals(List.of(), fabric.tables.plainRules().getOrDefault(server.station(), List.of()).stream()
+        fabric.time.run(RecoveryPhase.SWEEP_MS + Engine.TICK_MS);
+        assertEquals(List.of(), fabric.tables.plainRules().getOrDefault(server.hostKey(), List.of()).stream()
                 .filter(rule -> !rule.outPort().equals(server.port)).collect(toList()));
     }
 
