@@ -119,7 +119,7 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
         takeover.start(
                 inputs, installer.start(outputs), Iterables.isEmpty(node.flowRules.getFlowEntriesById(node.appId)));
         network.start(inputs, hosts::has);
-        // Release 0.1.0 made them in no node's name, and they outlast it if it was not deactivated.
+        // Release 0.1.0 made packet requests in no node's name, and they outlast it if it was not deactivated.
         node.packets.getRequests().stream().filter(request -> request.appId().equals(node.appId))
                 .forEach(node.packetStore::cancelPackets);
         inputs.listen(node.devices, this::forgetIfRemoved);

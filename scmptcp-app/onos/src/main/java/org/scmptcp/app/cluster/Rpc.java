@@ -3,6 +3,7 @@ package org.scmptcp.app.cluster;
 import static java.util.function.Function.identity;
 import static java.util.stream.Collectors.toMap;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Iterables;
@@ -154,7 +155,7 @@ public final class Rpc<T> {
         if (Iterables.getLast(values, null) instanceof OutputStream) {
             in.transferTo((OutputStream) Iterables.getLast(values));
         }
-        return method.getReturnType() == void.class ? null : read(in, method.getGenericReturnType());
+        return method.getReturnType() == void.class ? null : parse(in, method.getGenericReturnType());
     }
 
     private byte[] await(NodeId node, BooleanSupplier isThere, Duration timeout, CompletableFuture<byte[]> answer) {
@@ -186,7 +187,9 @@ public final class Rpc<T> {
                 write(out, null);
                 Object result = method.invoke(target.get(), values.toArray());
                 if (method.getReturnType() != void.class) {
-                    write(out, result);
+                    // It comes last and needs no length, so one that is over the limit is never held whole.
+                    ValueJson.MAPPER.writer().without(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+                            .writeValue((OutputStream) out, result);
                 }
             });
         } catch (InvocationTargetException e) {
@@ -215,9 +218,12 @@ public final class Rpc<T> {
     }
 
     private static Object read(DataInputStream in, Type valueType) throws IOException {
+        return parse(new ByteArrayInputStream(in.readNBytes(Math.max(0, in.readInt()))), valueType);
+    }
+
+    private static Object parse(InputStream json, Type valueType) throws IOException {
         try {
-            return ValueJson.MAPPER.readValue(
-                    in.readNBytes(Math.max(0, in.readInt())), ValueJson.MAPPER.constructType(valueType));
+            return ValueJson.MAPPER.readValue(json, ValueJson.MAPPER.constructType(valueType));
         } catch (JsonProcessingException e) {
             throw new IOException("a value is malformed, or " + OTHER_VERSION, e);
         }

@@ -54,7 +54,7 @@ public final class IntentInstaller {
 
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final ApplicationId appId;
-    private final SteeredRules flowRules;
+    private final SteeredRules steeredRules;
     private final IntentService intents;
     private final FlowRuleService ruleService;
     private final DeviceService devices;
@@ -72,15 +72,15 @@ public final class IntentInstaller {
     private long lastInheritedId;
     private long lookAgainAtMs = Long.MAX_VALUE;
 
-    public IntentInstaller(ApplicationId appId, SteeredRules flowRules, IntentService intents,
+    public IntentInstaller(ApplicationId appId, SteeredRules steeredRules, IntentService intents,
             FlowRuleService ruleService, DeviceService devices, EngineLoop loop) {
         this.appId = appId;
-        this.flowRules = flowRules;
+        this.steeredRules = steeredRules;
         this.intents = intents;
         this.ruleService = ruleService;
         this.devices = devices;
         this.loop = loop;
-        probe = new TableProbe(flowRules, ruleService, devices, loop);
+        probe = new TableProbe(steeredRules, ruleService, devices, loop);
         intentKeys = new IntentKeys(
                 id -> Key.of(keyPrefix + id, appId), key -> intents.getIntent(key) != null, System::currentTimeMillis);
     }
@@ -158,7 +158,7 @@ public final class IntentInstaller {
     private void submit(long id, List<Rule> rules, RuleSet replaced) {
         List<FlowRule> translated = new ArrayList<>();
         for (Rule rule : rules) {
-            translated.add(flowRules.steered(rule));
+            translated.add(steeredRules.steered(rule));
             if (rule.role() == Rule.Role.ENTRY) {
                 ingress.put(Iterables.getLast(translated).id(), Map.entry(id, rule));
             }

@@ -1,10 +1,13 @@
 package org.scmptcp.runtime.link;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.onosproject.net.DeviceId;
 import org.onosproject.net.LinkKey;
 
 /** When each link last carried a probe. It holds only links heard within the stale age. */
@@ -12,8 +15,12 @@ final class LinkAges {
     /** As on stock ONOS. */
     static final long STALE_MS = 10_000;
     static final long OVERDUE_MS = 3_000;
+    /** A starved ONOS hears no probe either. So silence counts only if its switch has echoed so many meanwhile. */
+    static final int ECHOES = 8;
 
     private final Map<LinkKey, Long> lastHeardMs = new HashMap<>();
+    /** The echoes that each overdue link's far switch has given since the link was last heard. */
+    private final Multiset<LinkKey> echoes = HashMultiset.create();
     private long slackMs;
 
     /** Lets every link be silent for so much longer, since its probes are that much rarer. */
@@ -23,11 +30,18 @@ final class LinkAges {
 
     synchronized void heard(LinkKey link, long nowMs) {
         lastHeardMs.put(link, nowMs);
+        echoes.setCount(link, 0);
     }
 
     /** The same, but only for a link that is here already. */
     synchronized void refresh(LinkKey link, long nowMs) {
         lastHeardMs.replace(link, nowMs);
+        echoes.setCount(link, 0);
+    }
+
+    /** Notes that a switch has sent back a probe, and so would have passed on those that came by its links. */
+    synchronized void echoed(DeviceId device, long nowMs) {
+        overdue(nowMs).stream().filter(link -> link.dst().deviceId().equals(device)).forEach(echoes::add);
     }
 
     /**
@@ -36,6 +50,7 @@ final class LinkAges {
      */
     synchronized void watch(Set<LinkKey> links, long nowMs) {
         lastHeardMs.keySet().retainAll(links);
+        echoes.retainAll(links);
         links.forEach(link -> lastHeardMs.putIfAbsent(link, nowMs));
     }
 
@@ -53,8 +68,10 @@ final class LinkAges {
 
     /** Forgets and returns the links that have been silent for too long. */
     synchronized List<LinkKey> removeStale(long nowMs) {
-        List<LinkKey> stale = silentSince(nowMs - STALE_MS);
+        List<LinkKey> stale = silentSince(nowMs - STALE_MS).stream().filter(link -> echoes.count(link) >= ECHOES)
+                .collect(Collectors.toList());
         stale.forEach(lastHeardMs::remove);
+        stale.forEach(echoes.elementSet()::remove);
         return stale;
     }
 

@@ -2,6 +2,7 @@ package org.scmptcp.runtime.link;
 
 import com.google.common.collect.Streams;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
@@ -19,6 +20,7 @@ import org.onosproject.net.DeviceId;
 import org.onosproject.net.Link;
 import org.onosproject.net.LinkKey;
 import org.onosproject.net.Port;
+import org.onosproject.net.PortNumber;
 import org.onosproject.net.device.DeviceEvent;
 import org.onosproject.net.device.DeviceListener;
 import org.onosproject.net.device.DeviceService;
@@ -131,10 +133,13 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
     /** If another node masters the switch, ONOS hands the probe to it. */
     private void probe(ConnectPoint from) {
         if (!from.port().isLogical() && isUp(from)) {
-            packets.emit(new DefaultOutboundPacket(from.deviceId(),
-                    DefaultTrafficTreatment.builder().setOutput(from.port()).build(),
-                    ByteBuffer.wrap(probes.write(from))));
+            emit(from, from.port());
         }
+    }
+
+    private void emit(ConnectPoint sender, PortNumber out) {
+        packets.emit(new DefaultOutboundPacket(sender.deviceId(),
+                DefaultTrafficTreatment.builder().setOutput(out).build(), ByteBuffer.wrap(probes.write(sender))));
     }
 
     void checkAges() {
@@ -146,7 +151,13 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
                 core.linkVanished(new DefaultLinkDescription(link.src(), link.dst(), Link.Type.DIRECT));
             }
         }
-        ages.overdue(nowMs()).stream().limit(MAX_RETRIES).forEach(link -> probe(link.src()));
+        Set<DeviceId> asked = new HashSet<>();
+        ages.overdue(nowMs()).stream().limit(MAX_RETRIES).forEach(link -> {
+            probe(link.src());
+            if (asked.add(link.dst().deviceId())) {
+                emit(link.dst(), PortNumber.CONTROLLER);
+            }
+        });
         // After a restart, a link that is full in one direction loses probes before it has ever been found.
         ages.heardOneWay().stream().filter(link -> links.getLink(link.dst(), link.src()) == null)
                 .limit(MAX_RETRIES).forEach(link -> probe(link.dst()));
@@ -160,6 +171,10 @@ public final class ProbingLinkProvider extends AbstractProvider implements LinkP
         probes.sender(frame).ifPresent(src -> {
             context.block();
             ConnectPoint dst = context.inPacket().receivedFrom();
+            if (dst.port().isLogical()) {
+                ages.echoed(dst.deviceId(), nowMs());
+                return;
+            }
             // The worker waits for ONOS's stores at each new link, which must not age the known ones.
             ages.refresh(LinkKey.linkKey(src, dst), nowMs());
             worker.execute(() -> heard(src, dst));

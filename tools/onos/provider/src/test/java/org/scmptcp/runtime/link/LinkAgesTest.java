@@ -24,4 +24,25 @@ class LinkAgesTest {
         ages.heard(BACK, LinkAges.STALE_MS);
         assertEquals(List.of(), ages.heardOneWay());
     }
+
+    @Test
+    void silentLinkIsRetriedAndGivenUpOnlyIfItsSwitchIsHeardMeanwhile() {
+        ages.heard(FORTH, 0);
+        assertEquals(List.of(), ages.overdue(2_000));
+        assertEquals(List.of(FORTH), ages.overdue(4_000));
+        echo(FORTH.dst(), 8_000);
+        ages.heard(FORTH, 9_000);
+        echo(FORTH.src(), 15_000);
+        assertEquals(List.of(), ages.removeStale(60_000));
+        echo(FORTH.dst(), 15_000);
+        assertEquals(List.of(), ages.removeStale(18_000));
+        assertEquals(List.of(FORTH), ages.removeStale(20_000));
+        assertEquals(List.of(), ages.overdue(21_000));
+    }
+
+    private void echo(ConnectPoint at, long nowMs) {
+        for (int i = 0; i < LinkAges.ECHOES; i++) {
+            ages.echoed(at.deviceId(), nowMs);
+        }
+    }
 }
