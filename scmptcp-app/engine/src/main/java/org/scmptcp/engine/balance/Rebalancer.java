@@ -158,7 +158,7 @@ public final class Rebalancer {
 
     private void consider(TransferDescriber.Subject subject) {
         opener.consider(subject);
-        if (Double.isFinite(subject.transfer.changeCost()) && passedOver.remove(subject.record.key)) {
+        if (subject.free && passedOver.remove(subject.record.key)) {
             passesLeft = Math.max(1, passesLeft);
         }
     }

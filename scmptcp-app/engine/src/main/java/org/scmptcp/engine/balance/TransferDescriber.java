@@ -84,12 +84,12 @@ public final class TransferDescriber {
         boolean settled = isSettled(live) && record.sinceChangeMs() >= Rebalancer.SETTLE_MS
                 && live.stream().allMatch(flow -> busy.contains(flow) || flow.placement().ratesBps().isEmpty());
         if (!settled) {
-            return Optional.of(new Subject(busy, Transfer.of(subflows, 0, Double.POSITIVE_INFINITY), record));
+            return Optional.of(new Subject(busy, Transfer.of(subflows, 0, Double.POSITIVE_INFINITY), record, false));
         }
         int spare = Math.min(record.maxSubflows(busy.size()) - busy.size(),
                 connection.flatMap(Connection::maxSubflows).orElse(0) - live.size());
         return Optional.of(new Subject(busy, Transfer.of(subflows, Math.max(0, Math.min(spare, PathControl.MAX_COUNT)),
-                env.setting(Settings.MIN_UTILITY_GAIN)), record));
+                env.setting(Settings.MIN_UTILITY_GAIN)), record, known));
     }
 
     private ObservedSubflow subflow(Flow flow, Optional<Connection> connection, boolean commandable) {
@@ -114,11 +114,14 @@ public final class TransferDescriber {
         final List<Flow> flows;
         final Transfer transfer;
         final ChangeHistory.Record record;
+        /** Tells whether a search may both move its subflows and change their number. */
+        final boolean free;
 
-        Subject(List<Flow> flows, Transfer transfer, ChangeHistory.Record record) {
+        Subject(List<Flow> flows, Transfer transfer, ChangeHistory.Record record, boolean free) {
             this.flows = flows;
             this.transfer = transfer;
             this.record = record;
+            this.free = free;
         }
 
         /** The routes when it was described. */

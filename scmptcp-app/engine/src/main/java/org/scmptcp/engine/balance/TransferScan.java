@@ -27,7 +27,7 @@ public final class TransferScan {
     final long beganAtMs;
     /** A flow of each transfer. */
     final List<Flow> transfers = new ArrayList<>();
-    /** The keys of the transfers that may not be changed just now. */
+    /** The keys of the transfers that a search is not free to change just now. */
     final Set<Object> unsettled = new HashSet<>();
     /** Sums of hashes, which the order of the flows does not affect. */
     long demands;
@@ -48,7 +48,7 @@ public final class TransferScan {
             transfers.add(flow);
             demands += hash(subject, demand(subject));
             routes += hash(subject, subject.routes());
-            if (Double.isInfinite(subject.transfer.changeCost()) && unsettled.size() < MAX_UNSETTLED) {
+            if (!subject.free && unsettled.size() < MAX_UNSETTLED) {
                 unsettled.add(subject.record.key);
             }
             visitor.accept(subject);

@@ -2,13 +2,17 @@ package org.scmptcp.engine.balance;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
+import org.scmptcp.engine.fake.Operator;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
@@ -54,5 +58,20 @@ class RebalancerTest {
         fabric.time.run(45_000);
         assertEquals(1, fabric.counted(Counter.COMMAND_UNDELIVERED));
         assertEquals(List.of("1", "3", "4", "2"), leg.path());
+    }
+
+    /** With ONOS's default polls, its first rate is that of its slow start, and says nothing of what it wants. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1000, 2000, 3000, 4000})
+    void connectionThatBeganWithOneSubflowGetsTheFreePathLater(int afterPollMs) {
+        Operator op = new Operator(Graphs.lattice(2, 2), 1, 4, 4);
+        op.fabric.pollMs = 5000;
+        long startMs = 11_000 + afterPollMs;
+        op.runUntil(startMs);
+        op.fabric.set(Settings.POLICY, "shortest");
+        op.first().open().stream(Direction.FORWARD, () -> op.fabric.time.nowMs() < startMs + 6000 ? 8e6 : 24e6);
+        op.fabric.set(Settings.POLICY, "utility");
+        op.runUntil(startMs + 40_000);
+        assertTrue(op.fabric.counted(Counter.TOLD_TO_OPEN) > 0);
     }
 }
