@@ -118,7 +118,7 @@ public final class CloseTracker {
     }
 
     boolean hasEnded(Segment segment) {
-        return ended.get(segment.tuple().canonical()).isPresent();
+        return ended.contains(segment.tuple().canonical());
     }
 
     /** Puts a subflow back on record, as idle, if the segment shows that it has not ended after all. */

@@ -93,7 +93,7 @@ public final class HostSymptoms {
                 () -> tuple + " fell back to TCP. " + cause.explanation);
         if (cause == PlainCause.SYN_ACK_WITHOUT_OPTION) {
             // Most servers that answer so simply have no MPTCP. Only one that had it is a suspect.
-            if (capableServers.get(server(tuple)).isPresent()) {
+            if (capableServers.contains(server(tuple))) {
                 note(stripped, tuple.dst(), tuple, "it has stopped accepting MPTCP at a port where it did");
             }
         } else if (cause != PlainCause.ANSWER_NOT_SEEN && cause != PlainCause.SYN_REPEATED_WITHOUT_OPTION) {
@@ -121,7 +121,7 @@ public final class HostSymptoms {
      * resets a join whose connection has just ended, so it counts only once the connection is seen to go on.
      */
     void resetByPeer(Flow flow) {
-        if (watchedJoins.get(flow).isPresent() && flow.connectionId() != null) {
+        if (watchedJoins.contains(flow) && flow.connectionId() != null) {
             watchedJoins.remove(flow);
             joinReset(flow.ends.tuple(), flow.connectionId());
         }

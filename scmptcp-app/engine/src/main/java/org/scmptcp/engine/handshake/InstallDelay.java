@@ -53,7 +53,7 @@ public final class InstallDelay {
                 .forEach(flow -> endedYoung(flow.route().source()));
         List<Flow> due = waitingLong.expire(LONG_MS - USUAL_MS);
         for (Flow flow : waiting.expire(USUAL_MS)) {
-            if (flows.contains(flow) && churning.get(flow.route().source()).isPresent()) {
+            if (flows.contains(flow) && churning.contains(flow.route().source())) {
                 waitingLong.put(flow, flow);
             } else {
                 due.add(flow);

@@ -89,7 +89,7 @@ public final class HostTracker {
         HostKey host = HostKey.of(frame.srcMac(), frame.vlan());
         Optional<Port> known = network.locate(host);
         known.filter(inPort::equals).ifPresent(probation::vouch);
-        boolean ours = learned.get(host).isPresent();
+        boolean ours = learned.contains(host);
         if (known.equals(Optional.of(inPort)) || known.isPresent() && !ours || frame.isFromGroup()
                 || !probation.isOver(inPort) || !network.isSendersPort(inPort, frame)) {
             return;

@@ -51,7 +51,7 @@ public final class RollCalls {
 
     /** Tells whether the switch is done with. */
     private boolean call(String switchId) {
-        if (called.get(switchId).isPresent()) {
+        if (called.contains(switchId)) {
             return false;
         }
         if (setups.confirmed(switchId).filter(SwitchSetup::edge).isPresent()) {
