@@ -61,6 +61,11 @@ public final class Flow {
         activity = new Activity(nowMs);
     }
 
+    /** Tells whether it is UDP, which need not slow down on a full link, and may take reordering for loss. */
+    public boolean isUdp() {
+        return ends.tuple().isUdp();
+    }
+
     public Route route() {
         return route;
     }

@@ -2,9 +2,15 @@ package org.scmptcp.engine.wire;
 
 import com.google.auto.value.AutoValue;
 
-/** One direction of a TCP flow. */
+/** One direction of a TCP or UDP flow. */
 @AutoValue
 public abstract class Tuple {
+    public static final int TCP = 6;
+    public static final int UDP = 17;
+
+    /** {@link #TCP} or {@link #UDP}, as IP numbers them. */
+    public abstract int protocol();
+
     /** The VLAN id, or {@link Frame#UNTAGGED}. */
     public abstract int vlan();
 
@@ -16,17 +22,26 @@ public abstract class Tuple {
 
     public abstract int dstPort();
 
+    public static Tuple of(int protocol, int vlan, Address src, int srcPort, Address dst, int dstPort) {
+        return new AutoValue_Tuple(protocol, vlan, src, srcPort, dst, dstPort);
+    }
+
+    /** A tuple of TCP. */
     public static Tuple of(int vlan, Address src, int srcPort, Address dst, int dstPort) {
-        return new AutoValue_Tuple(vlan, src, srcPort, dst, dstPort);
+        return of(TCP, vlan, src, srcPort, dst, dstPort);
+    }
+
+    public boolean isUdp() {
+        return protocol() == UDP;
     }
 
     /** An equal tuple that takes less room, since most hosts have many flows. */
     public Tuple compact() {
-        return of(vlan(), src().shared(), srcPort(), dst().shared(), dstPort());
+        return of(protocol(), vlan(), src().shared(), srcPort(), dst().shared(), dstPort());
     }
 
     public Tuple reversed() {
-        return of(vlan(), dst(), dstPort(), src(), srcPort());
+        return of(protocol(), vlan(), dst(), dstPort(), src(), srcPort());
     }
 
     /** The same value for both directions. */
@@ -37,7 +52,7 @@ public abstract class Tuple {
 
     @Override
     public final String toString() {
-        return endpoint(src(), srcPort()) + " > " + endpoint(dst(), dstPort())
+        return endpoint(src(), srcPort()) + " > " + endpoint(dst(), dstPort()) + (isUdp() ? " udp" : "")
                 + (vlan() == Frame.UNTAGGED ? "" : " vlan " + vlan());
     }
 
