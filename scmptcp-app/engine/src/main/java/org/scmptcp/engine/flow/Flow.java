@@ -1,6 +1,7 @@
 package org.scmptcp.engine.flow;
 
 import java.util.Optional;
+import org.scmptcp.api.TrafficClass;
 import org.scmptcp.engine.load.Placement;
 import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.store.Ends;
@@ -35,6 +36,9 @@ public final class Flow {
     long refusedAtMs;
     /** That of {@link FlowHistories}. */
     FlowHistory history;
+
+    /** That of the {@code Classifier}. */
+    TrafficClass trafficClass = TrafficClass.DEFAULT;
 
     /** What each direction's frames bear. A router may be sent to at one address, and answer from another. */
     private long forwardSrcMac;
@@ -78,6 +82,11 @@ public final class Flow {
     /** Null for plain TCP. */
     public String connectionId() {
         return connectionId;
+    }
+
+    /** The same for all subflows of a connection. It changes when the operator's classes do. */
+    public TrafficClass trafficClass() {
+        return trafficClass;
     }
 
     public FlowHistory history() {

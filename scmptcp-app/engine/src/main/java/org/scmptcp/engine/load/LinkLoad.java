@@ -40,6 +40,7 @@ public final class LinkLoad {
     private double routedBps;
     private int routedFlows;
     private boolean routedUpdated;
+    private boolean carriesLowDelay;
 
     LinkLoad(Supplier<Thresholds> thresholds) {
         this.thresholds = thresholds;
@@ -94,6 +95,15 @@ public final class LinkLoad {
     /** For how long no measurement has shown a bottleneck. */
     public long calmForMs() {
         return measuredAtMs - congestedAtMs;
+    }
+
+    /** Tells whether traffic that asks for low delay has lately come this way. An access link never says so. */
+    public boolean carriesLowDelay() {
+        return carriesLowDelay;
+    }
+
+    public void setCarriesLowDelay(boolean carries) {
+        carriesLowDelay = carries;
     }
 
     /** The part of the rate that the routed flows do not explain. */

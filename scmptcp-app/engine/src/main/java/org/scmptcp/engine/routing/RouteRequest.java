@@ -34,6 +34,9 @@ public abstract class RouteRequest {
     /** The flow's tuple, unless it is yet to be opened. */
     public abstract Optional<Tuple> tuple();
 
+    /** How much its connection counts, where one of no class counts 1. */
+    public abstract double weight();
+
     /** The links that the flow loads already, if it is being rerouted. */
     abstract ImmutableSet<LinkLoad> ownLinks();
 
@@ -42,18 +45,23 @@ public abstract class RouteRequest {
     public static RouteRequest of(
             Port source, Port target, Set<Direction> directions, List<Route> siblings, int spareSubflows) {
         return new AutoValue_RouteRequest(source, target, Sets.immutableEnumSet(directions),
-                ImmutableList.copyOf(siblings), spareSubflows, Optional.empty(), ImmutableSet.of(), 0);
+                ImmutableList.copyOf(siblings), spareSubflows, Optional.empty(), 1, ImmutableSet.of(), 0);
     }
 
     public RouteRequest withTuple(Tuple tuple) {
         return new AutoValue_RouteRequest(source(), target(), directions(), siblings(), spareSubflows(),
-                Optional.of(tuple), ownLinks(), ownBps());
+                Optional.of(tuple), weight(), ownLinks(), ownBps());
+    }
+
+    public RouteRequest withWeight(double weight) {
+        return new AutoValue_RouteRequest(source(), target(), directions(), siblings(), spareSubflows(), tuple(),
+                weight, ownLinks(), ownBps());
     }
 
     /** The same request for a flow that is running, which does not compete with itself. */
     public RouteRequest forRunning(Collection<LinkLoad> links, double bps) {
         return new AutoValue_RouteRequest(source(), target(), directions(), siblings(), spareSubflows(), tuple(),
-                ImmutableSet.copyOf(links), bps);
+                weight(), ImmutableSet.copyOf(links), bps);
     }
 
     /** The link's capacity that no other flow uses. */
