@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from scmptcp import agent, build, inspector, npm, packages
+from scmptcp import agent, build, inspector, npm, packages, pypi
 from scmptcp.bench import repair, routing
 from scmptcp.constellation import flight
 from scmptcp.experiments import plots
@@ -17,7 +17,7 @@ from scmptcp.kernel import suite as kernel_suite
 from scmptcp.lab import prerequisites, sandbox
 from scmptcp.package import deb
 from scmptcp.package.command import ARTEFACTS
-from scmptcp.paths import BUILD, PYTHON, ROOT
+from scmptcp.paths import PYTHON, ROOT
 from scmptcp.sim import optimum, runner
 from scmptcp.tunnel import build as tunnel_build
 from scmptcp.tunnel import gateway
@@ -34,22 +34,10 @@ def _passes(command: Sequence[str | Path], cwd: Path = ROOT, env: dict[str, str]
     return subprocess.run(command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, check=False).returncode == 0
 
 
-def _python_linters() -> Path:
-    """Debian 12 has no Ruff, so the Python linters live in a virtual environment."""
-    packages.require(["python3-venv"])
-    venv, pins = BUILD / "linters", PYTHON / "lint-requirements.txt"
-
-    def make() -> None:
-        build.run([sys.executable, "-m", "venv", "--clear", venv])
-        build.run([venv / "bin/pip", "install", "--requirement", pins])
-
-    build.ensure("the Python linters", [pins], [venv / "bin/ruff"], make)
-    return venv / "bin"
-
-
 def _lint() -> bool:
     packages.require(["shellcheck"])
-    linters, modules = _python_linters(), npm.ensure()
+    linters = pypi.ensure("the Python linters", "linters", PYTHON / "lint-requirements.txt") / "bin"
+    modules = npm.ensure()
     return all(
         [
             _passes(["shellcheck", "tools/scmptcp", ".ci/run"]),
@@ -91,7 +79,7 @@ def _pytest(*suites: str) -> list[str]:
 def _unit() -> bool:
     # All at once, so that a user without root is given one list.
     needs = (flight.PACKAGES, plots.PACKAGES, optimum.PACKAGES, agent.PACKAGES, tunnel_build.PACKAGES)
-    packages.require([*_PYTEST_PACKAGES, *itertools.chain(*needs)])
+    packages.require([*_PYTEST_PACKAGES, *pypi.PACKAGES, *itertools.chain(*needs)])
     npm.ensure()
     scripts = sorted(npm.GUI.glob("*/test/*.test.mjs"))
     return all([_passes(["node", "--test", *scripts]), _passes([*_pytest("unit"), "-m", "not tools"], PYTHON)])

@@ -8,6 +8,7 @@ from typing import Any
 
 from scmptcp import scenario
 from scmptcp.dice import Dice
+from scmptcp.experiments import backbones
 from scmptcp.scenario import Graph, Link, Scenario
 
 Document = dict[str, Any]
@@ -18,15 +19,17 @@ _DURATION_S = 60
 _ARRIVAL_GAP_S = 0.5
 # Arrivals end by then, so that the load is steady well before the last third, where rates are measured.
 _LAST_ARRIVAL_S = 30
+# This leaves 30 s before the last third.
+_EARLY_LAST_ARRIVAL_S = 10
 
 
 def parsed(document: Document, name: str) -> Scenario:
     return scenario.parse(json.dumps(document).encode(), name)
 
 
-def staggered(topology: Document, access_mbps: float, ends: Sequence[Ends]) -> Document:
+def staggered(topology: Document, access_mbps: float, ends: Sequence[Ends], by_s: float = _LAST_ARRIVAL_S) -> Document:
     """Bulk transfers that start one after another and last to the end."""
-    gap_s = min(_ARRIVAL_GAP_S, _LAST_ARRIVAL_S / len(ends))
+    gap_s = min(_ARRIVAL_GAP_S, by_s / len(ends))
     return {
         "topology": topology,
         "access": {"mbps": access_mbps, "delayMs": 5},
@@ -41,6 +44,10 @@ def staggered(topology: Document, access_mbps: float, ends: Sequence[Ends]) -> D
 
 def _lattice(rows: int, cols: int) -> Document:
     return {"lattice": {"rows": rows, "cols": cols, "mbps": _MBPS, "delayMs": _DELAY_MS}}
+
+
+def _listed(links: Sequence[Link]) -> Document:
+    return {"links": [{"a": each.a, "b": each.b, "mbps": each.mbps, "delayMs": each.delay_ms} for each in links]}
 
 
 def _host_in(dice: Dice, spot: Sequence[str]) -> Sequence[str]:
@@ -120,8 +127,30 @@ def irregular(seed: int) -> Document:
     links = [
         Link(str(a + 1), str(b + 1), dice.choice([10, 25, 25, 50, 100]), 2 + distance(a, b)) for a, b in sorted(pairs)
     ]
-    topology = {"links": [{"a": each.a, "b": each.b, "mbps": each.mbps, "delayMs": each.delay_ms} for each in links]}
-    return staggered(topology, 20, _scattered(dice, links, dice.between(len(places) * 3 // 2, len(places) * 5 // 2)))
+    count = dice.between(len(places) * 3 // 2, len(places) * 5 // 2)
+    return staggered(_listed(links), 20, _scattered(dice, links, count))
+
+
+def _crowded(dice: Dice, topology: Document, links: Sequence[Link]) -> Document:
+    """Two to three connections for each switch, anywhere."""
+    switches = len(Graph(links).neighbours)
+    ends = _scattered(dice, links, dice.between(2 * switches, 3 * switches))
+    return staggered(topology, 20, ends, _EARLY_LAST_ARRIVAL_S)
+
+
+def large(seed: int) -> Document:
+    """Connections all over a lattice of 10 to 24 switches a side."""
+    dice = Dice(f"large:{seed}")
+    rows, cols = dice.between(10, 24), dice.between(10, 24)
+    return _crowded(dice, _lattice(rows, cols), scenario.lattice(rows, cols, 1, 1))
+
+
+def backbone(seed: int) -> Document:
+    """Connections all over a real backbone, with its own delays and on links of one rate."""
+    dice = Dice(f"backbone:{seed}")
+    name = dice.choice(backbones.NAMES)
+    links = backbones.links(name, _MBPS)
+    return {"description": f"The graph is TopoHub's {name}.", **_crowded(dice, _listed(links), links)}
 
 
 KINDS: dict[str, Callable[[int], Document]] = {
@@ -129,4 +158,6 @@ KINDS: dict[str, Callable[[int], Document]] = {
     "hotspot": hotspot,
     "uniform": uniform,
     "irregular": irregular,
+    "large": large,
+    "backbone": backbone,
 }

@@ -25,7 +25,8 @@ fields of --json:
   totalMbps, jain, geometricMeanMbps, worstMbps
                        over the connections that ran in the last third
   optimum              its totalMbps, geometricMeanMbps, jain and ratesMbps, or
-                       null if there is none
+                       null if the scenario is too large, or has contacts
+  bound                its geometricMeanMbps, which no routing exceeds
   moves, opens, closes moves and signed commands; repairs and commands in
                        handshakes are under counters
   lastActionS          when the last of those was, or null
@@ -61,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="MS",
         help="how often counters are read (default: %(default)s, as in the lab; stock ONOS has 5000)",
     )
-    add("--no-optimum", action="store_true", help="do not compute the optimum")
+    add("--no-optimum", action="store_true", help="compute neither the optimum nor the bound")
     add("--no-plan", action="store_true", help="do not tell the engine when the scenario's contacts begin and end")
 
 
@@ -77,7 +78,7 @@ def _optimum(played: scenario.Scenario) -> dict[str, Any] | None:
     try:
         best = optimum.solve(played)
     except LauncherError as error:
-        console.say(f"scmptcp: warning: no optimum: {error}")
+        console.say(f"scmptcp: warning: no optimum, only its bound: {error}")
         return None
     return {
         "totalMbps": round(best.total_mbps, 3),
@@ -88,7 +89,10 @@ def _optimum(played: scenario.Scenario) -> dict[str, Any] | None:
 
 
 def _optimum_lines(result: dict[str, Any]) -> list[str]:
-    best = result["optimum"]
+    best, bound_mbps = result["optimum"], result["bound"] and result["bound"]["geometricMeanMbps"]
+    if bound_mbps and not best:
+        share = result["geometricMeanMbps"] / bound_mbps
+        return [f"That is {share:.0%} of the bound: no routing has a geometric mean above {bound_mbps:.2f} Mbit/s."]
     return [
         f"That is {result[key] / best[key]:.0%} of the optimum's {what} of {best[key]:.2f} Mbit/s."
         for key, what in (("totalMbps", "total"), ("geometricMeanMbps", "geometric mean"))
@@ -130,8 +134,11 @@ def run(args: argparse.Namespace) -> int:
     check_policy(args.policy)
     played = scenario.load(args.scenario)
     settings = dict(map(_setting, args.set))
-    job = runner.Job(played, args.policy, args.sharing, args.seed, settings, args.poll_ms, not args.no_plan)
+    job = runner.Job(
+        played, args.policy, args.sharing, args.seed, settings, args.poll_ms, not args.no_plan, not args.no_optimum
+    )
     [result] = runner.run([job])
+    result.setdefault("bound", None)
     result["optimum"] = None if args.no_optimum or played.has_plan() else _optimum(played)
     if args.json:
         console.print_json(result)

@@ -42,6 +42,8 @@ class Job:
     poll_ms: int = DEFAULT_POLL_MS
     plan: bool = True
     """Whether the engine is given the contact plan, if the scenario has one."""
+    bound: bool = False
+    """Whether the result has `bound`, with the `geometricMeanMbps` that no routing exceeds."""
 
     def loads_plan(self) -> bool:
         return self.plan and self.scenario.has_plan()
@@ -96,6 +98,7 @@ def _encode(job: Job) -> str:
             "seed": job.seed,
             "poll_ms": job.poll_ms,
             "plan": job.loads_plan(),
+            "bound": job.bound,
         },
         default=vars,
     )

@@ -22,6 +22,8 @@ final class Job {
     int pollMs;
     /** Tells whether the engine is given the scenario's contact plan. */
     boolean plan;
+    /** Tells whether the result has the scenario's {@link Bound}. */
+    boolean bound;
 
     /**
      * Checks the settings.

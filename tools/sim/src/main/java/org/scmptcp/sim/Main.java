@@ -59,7 +59,11 @@ public final class Main {
         } catch (JsonProcessingException | IllegalArgumentException e) {
             return problem("badInput", e.getMessage());
         }
-        return Recording.play(job, settings);
+        ObjectNode result = Recording.play(job, settings);
+        if (job.bound) {
+            result.putObject("bound").put("geometricMeanMbps", Bound.geometricMeanMbps(job.scenario));
+        }
+        return result;
     }
 
     private static ObjectNode problem(String kind, String cause) {
