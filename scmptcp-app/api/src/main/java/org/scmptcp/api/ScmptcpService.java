@@ -24,44 +24,59 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
     /** The application's name in ONOS. */
     String APP_NAME = "org.scmptcp.app";
 
+    @Question
     Status status();
 
     /** All the connections on record, live or retained, in the order in which they were first seen. */
+    @Question
     List<ConnectionInfo> connections();
 
     /** The connections that match, each with all its subflows. */
+    @Question
     Page<ConnectionInfo> connections(Query query);
 
+    @Question
     Page<SubflowInfo> subflows(Query query);
 
     /** One connection. A token that several connections have is a conflict. */
+    @Question
     ConnectionInfo connection(String connection);
 
     /** The load on each direction of each usable link between switches, sorted by its source. */
+    @Question
     List<LinkInfo> links();
 
     /** The bottlenecks, access links included, the oldest first. */
+    @Question
     List<Bottleneck> bottlenecks();
 
+    @Question
     TopologyInfo topology();
 
     /** The totals of each of the last 600 seconds that lies after a time since 1970, oldest first. Pass 0 for all. */
+    @Question
     List<Sample> history(long afterMs);
 
     /** Reads the event log. It is bounded, but routine events never push out the others. */
+    @Question
     EventPage events(EventQuery query);
 
     /** What sFlow's packet samples show, in either mode. */
+    @Question
     Observation observation();
 
     /** Explains each subflow of a connection. */
+    @Question
     Explanation explain(String connection);
 
+    @Question
     Explanation explain(String connection, int srcPort);
 
     /** Explains any TCP flow, subflow or not. One that was never seen is explained too, as far as can be. */
+    @Question
     Explanation explain(FlowId flow);
 
+    @Question
     List<SettingInfo> settings();
 
     /**
@@ -72,6 +87,7 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
     void configure(Map<String, String> values);
 
     /** Turns the ids or {@code name} annotations of switches into a path for {@link #reroute} or {@link #pin}. */
+    @Question
     List<DeviceId> path(List<String> switches);
 
     /**
@@ -102,6 +118,7 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
     void unpin(FlowId flow);
 
     /** The oldest first. */
+    @Question
     List<PinInfo> pins();
 
     /**
@@ -117,9 +134,11 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
     void restore(String target);
 
     /** The oldest first. */
+    @Question
     List<DrainInfo> drains();
 
     /** The contact plan in force. This and the methods below have defaults for implementations that know no plans. */
+    @Question
     default Optional<PlanInfo> plan() {
         return Optional.empty();
     }
@@ -139,11 +158,13 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
     }
 
     /** Writes the plan in force as JSON that {@link #loadPlan} takes, and leaves the stream open. */
+    @Question
     default void exportPlan(OutputStream json) throws IOException {
         throw new ScmptcpException.NotFound("plan", "there is no contact plan");
     }
 
     /** The next handovers of the plan, soonest first: from 1 to {@value HandoverInfo#MAX_LISTED} of them. */
+    @Question
     default List<HandoverInfo> handovers(int limit) {
         return List.of();
     }
