@@ -1,18 +1,9 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { findLattice } from '../src/main/resources/web/lattice.js';
+import { dice, shuffled } from './dice.mjs';
 
 const ROUNDS = 150;
-
-/** Whole numbers below a bound, from a seed. */
-function dice(seed) {
-    let state = seed;
-    return (bound) => (state = state * 48271 % 2147483647) % bound;
-}
-
-function shuffled(items, roll) {
-    return items.map((item) => [roll(1e9), item]).sort((a, b) => a[0] - b[0]).map(([, item]) => item);
-}
 
 function grid(rows, cols, { ringRows = false, ringCols = false } = {}) {
     const name = (row, col) => `${row % rows},${col % cols}`;

@@ -129,14 +129,15 @@ def test_a_lattice_is_drawn_as_one_with_its_load(lab, page):
 
     path = lab.real_path()
     until("the load", lambda: loaded() == {frozenset(pair) for pair in itertools.pairwise(path)})
-    page.await_text("#busiest .bottleneck", "host on port")
+    page.await_text("#busiest", "The access link is full")
     assert "bit/s" in page.find("#chart svg").get_attribute("aria-label")
 
     flood = [lab.network.add_host(f"udp-{at}", [at], agent=False) for at in "hb"]
     stream = lab.network.start_udp(*flood, mbps=4.4, duration_s=60)
-    [full] = until("a bottleneck on the map", lambda: page.drawn(".cable.bottleneck"))
+    [mark] = until("a bottleneck on the map", lambda: page.drawn(".tag.alarm"))
+    [full] = [each for each in page.drawn(".cable") if each["id"] == mark["place"]]
     stream.abort("it has been seen")
-    assert {full["source"], full["target"]} == {lab.ids["h"], lab.ids["b"]} and "▲" in full["label"]
+    assert {full["source"], full["target"]} == {lab.ids["h"], lab.ids["b"]} and "▲" in mark["label"]
 
 
 def test_a_connection_is_explained_and_polling_disturbs_nothing(lab, page):
@@ -145,14 +146,14 @@ def test_a_connection_is_explained_and_polling_disturbs_nothing(lab, page):
     assert page.texts(f"{subflow} .why")[0] and page.texts(f"{subflow} .rejected li")
     assert len(page.drawn(".subflow")) == len(lab.real_path()) - 1
 
-    fitted = page.graph("zoom()")
+    fitted = page.spread()
     page.press('[data-zoom="in"]')
-    view, focused = (page.graph("zoom()"), page.graph("pan()")), page.find(f'{subflow} [data-action="pin"]')
+    view, focused = (page.spread(), page.graph("pan()")), page.find(f'{subflow} [data-action="pin"]')
     page.driver.execute_script("arguments[0].focus()", focused)
     asked = page.requests()
     for _ in range(2):
         asked += until("a poll", lambda: [url for url in page.requests() if url.endswith("/topology")])
-    assert view == (page.graph("zoom()"), page.graph("pan()")) and view[0] > fitted
+    assert view == (page.spread(), page.graph("pan()")) and view[0] > fitted
     assert page.driver.switch_to.active_element == focused and focused.is_displayed()
     assert any(url.endswith("/cytoscape.js") for url in asked) and all(url.startswith(ORIGIN) for url in asked)
 
@@ -193,9 +194,14 @@ def test_drain_and_restore(lab, page):
     page.select("#place", "a \N{EN DASH} b")
     page.press('#place-facts [data-action="drain"]')
     assert page.submit() is None
-    until("the link's mark", lambda: [each["label"][:7] for each in page.drawn(".cable.drained")] == ["drained"])
+    until("the link's mark", lambda: len(page.drawn(".cable.drained")) == len(page.drawn('.tag[label ^= "drained"]')) == 1)
     page.press('#place-facts [data-action="restore"]')
     assert page.submit() is None and api.get("/drains")["drains"] == []
+
+    page.select("#severity", "Audit history")
+    [entry] = api.get("/audit", kind="action", limit=1)["entries"]
+    assert (entry["name"], entry["frontEnd"]) == ("restore", "dashboard")
+    page.await_text("#events li", entry["message"])
 
 
 def test_open_and_close(lab, page):
@@ -226,7 +232,7 @@ def test_the_policy_is_changed_and_warnings_are_shown(lab, page):
     api.post("/drains", {"target": "h"})
     [warning] = until("the warning", lambda: [e for e in api.get("/status")["problems"] if e["kind"] == "drainBlocked"])
     page.await_text("#health", "warning")
-    page.await_text("#notices", warning["advice"].rpartition(lab.ids["h"])[2])
+    page.await_text("#notices", warning["advice"])
     api.delete("/drains", target="h")
 
 
@@ -297,12 +303,13 @@ def test_another_origin_can_neither_act_nor_frame(lab, page, tmp_path):
     page.complaints(), page.requests()
 
 
-def test_a_viewer_looks_and_is_told_why_nothing_more(lab):
+def test_a_viewer_looks_and_is_offered_no_action(lab):
     with browser() as driver:
         page = Dashboard(driver, VIEWER)
-        page.press(f'{choose(page, lab)} [data-action="pin"]')
-        assert "role admin" in page.submit()
-    assert api.get("/pins")["pins"] == []
+        assert page.texts(f"{choose(page, lab)} .why")
+        page.select("#place", "a")
+        assert page.texts("#role") == ["Viewer"]
+        assert page.texts('[data-action]:enabled:not([data-action="whatIf"])') == []
 
 
 def test_observing_is_shown_for_what_it_is(lab, page):

@@ -34,15 +34,17 @@ def browser():
 
 
 class Dashboard:
-    def __init__(self, driver, login=ADMIN, url=DASHBOARD_URL):
+    def __init__(self, driver, login=ADMIN, url=DASHBOARD_URL, size=(1280, 860)):
         self.driver = driver
-        self.resize(1280, 860)
-        # As after the browser's own prompt, it holds the login from here on.
-        driver.get(url.replace("//", "//{}:{}@".format(*login)))
-        self.await_text("#liveness", "Live")
+        self.resize(*size)
+        if login:
+            # As after the browser's own prompt, it holds the login from here on.
+            driver.get(url.replace("//", "//{}:{}@".format(*login)))
+            self.await_text("#liveness", "Live")
         driver.get("about:blank")
         self.complaints(), self.requests()
         driver.get(url)
+        self.await_text("#totals", "Throughput")
         self.await_text("#liveness", "Live")
 
     def resize(self, width, height):
@@ -102,6 +104,11 @@ class Dashboard:
     def drawn(self, selector):
         """The data of the map's elements, with the positions of nodes."""
         return self.graph(f"$({json.dumps(selector)}).map((e) => ({{...e.data(), ...(e.isNode() && e.position())}}))")
+
+    def spread(self):
+        """How far the map's switches reach from left to right, in pixels."""
+        places = self.graph("$('.switch').map((e) => e.renderedPosition('x'))")
+        return max(places) - min(places)
 
     def click_on_map(self, switch_id):
         at, box = self.graph(f"$id({json.dumps(switch_id)}).renderedPosition()"), self.find("#map")

@@ -54,7 +54,8 @@ export function subflowQuestion(action, subflow, why, network) {
             ...options.map(({ path, availableBps, delayMs }, value) => h('option', { value },
                 `${network.pathName(path)} (${rate(availableBps)}, ${delay(delayMs)})`)))),
         field('Or these switches, in order', h('input', {
-            name: 'path', autocomplete: 'off', placeholder: subflow.path.map((id) => network.name(id)).join(' '),
+            name: 'path', autocomplete: 'off',
+            placeholder: subflow.path.map((id) => network.shortName(id)).join(' '),
         })),
     ];
     /** @param {FormData} form */

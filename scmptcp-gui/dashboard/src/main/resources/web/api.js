@@ -1,7 +1,7 @@
 // The REST API, at the page's own origin and with the login that the browser holds for it.
 
-/** @import {Connection, ConnectionPage, Drain, Explanation, LogEvent, Observation} from './shapes.js' */
-/** @import {Handover, Plan, PlanMap, Sample, Setting, Status, Subflow, Topology} from './shapes.js' */
+/** @import {AuditEntry, Connection, ConnectionPage, Drain, Explanation, LogEvent, Observation} from './shapes.js' */
+/** @import {Handover, Plan, PlanMap, Sample, Setting, Status, Subflow, Topology, User} from './shapes.js' */
 
 // From its parts, since fetch refuses an address that has a login in it.
 const BASE = new URL('../v1/', location.origin + location.pathname);
@@ -51,7 +51,9 @@ async function send(method, path, { query = {}, body } = {}) {
             method,
             cache: 'no-store',
             signal: AbortSignal.timeout(TIMEOUT_MS),
-            ...(body && { body: JSON.stringify(body), headers: { 'Content-Type': 'application/json' } }),
+            // The audit history says by which front end an action came.
+            headers: { 'Scmptcp-Front-End': 'dashboard', ...(body && { 'Content-Type': 'application/json' }) },
+            ...(body && { body: JSON.stringify(body) }),
         });
         text = await response.text();
     } catch {
@@ -102,6 +104,10 @@ export const history = async (afterMs) => (await send('GET', 'history', { query:
 /** @param {string} severity @returns {Promise<LogEvent[]>} */
 export const events = async (severity) => (
     await send('GET', 'events', { query: { severity, limit: MAX_EVENTS } })).events;
+/** @returns {Promise<AuditEntry[]>} */
+export const audit = async () => (await send('GET', 'audit', { query: { limit: MAX_EVENTS } })).entries;
+/** @returns {Promise<User>} */
+export const user = () => send('GET', 'user');
 /** @returns {Promise<Drain[]>} */
 export const drains = async () => (await send('GET', 'drains')).drains;
 /** @returns {Promise<{timeMs: number, plan: Plan | null}>} */

@@ -1,6 +1,6 @@
 // The chosen connection: its subflows, why each goes where it does, and what can be done to it.
 
-import { byId, empty, h, show } from './dom.js';
+import { byId, empty, h, hops, show } from './dom.js';
 import { clock, delay, endpoint, rate } from './format.js';
 import { swatch } from './strokes.js';
 import { title } from './table.js';
@@ -26,8 +26,16 @@ export function drawDetail(detail, network) {
     show(byId('detail'), h('div', { 'data-key': connection.id },
         h('div.lead', {},
             h('h3', {}, h('span', {}, title(connection)), h('span.figure', {}, rate(connection.rateBps))),
+            hosts(connection, network),
             h('p.note', {}, h('code', {}, connection.id), ` · ${explanation.summary}`)),
         ...connection.subflows.map((each, index) => subflowView(each, index, explanationOf(detail, each), network))));
+}
+
+/** The two hosts, if either has a name. @param {Connection} connection @param {Network} network */
+function hosts({ subflows: [first] }, network) {
+    const addresses = first?.openedByServer ? [first.dst, first.src] : [first?.src ?? '', first?.dst ?? ''];
+    const names = addresses.map((address) => network.hostName(address));
+    return names.some((name) => !addresses.includes(name)) && h('p.path', {}, names.join(' → '));
 }
 
 /** @param {Subflow} subflow @param {number} index @param {FlowExplanation | undefined} why @param {Network} network */
@@ -39,12 +47,13 @@ function subflowView(subflow, index, why, network) {
     return h('details.subflow', { 'data-key': ends, 'data-port': srcPort },
         h('summary', {},
             swatch(index),
-            h('span.path', {}, network.pathName(subflow.path),
+            h('span.path', {}, hops(network.pathName(subflow.path)),
                 pinned && h('span.tag', {}, 'pinned'), state !== 'active' && h('span.tag', {}, state)),
             h('span.figure', {}, rate(subflow.rateBps)),
             h('span.note', {}, `${ends} · ${delay(subflow.delayMs)}`)),
-        h('div.buttons', {}, button('reroute', 'Reroute'), pinned ? button('unpin', 'Unpin') : button('pin', 'Pin'),
-            button('open', 'Open more'), button('close', 'Close')),
+        state !== 'closed' && h('div.buttons', {}, button('reroute', 'Reroute'),
+            pinned ? button('unpin', 'Unpin') : button('pin', 'Pin'), button('open', 'Open more'),
+            button('close', 'Close')),
         ...(why ? reasons(why, network) : []));
 }
 
@@ -52,10 +61,10 @@ function subflowView(subflow, index, why, network) {
 function reasons({ summary, decision, history, alternatives }, network) {
     /** @param {string} head @param {string} aside @param {string} reason */
     const item = (head, aside, reason) => h('li', {},
-        h('span.path', {}, head), h('span.figure.note', {}, aside), h('p.note', {}, network.prose(reason)));
+        h('span.path', {}, hops(head)), h('span.figure.note', {}, aside), h('p.note', {}, reason));
     return [
         h('h4', {}, 'Why this path'),
-        h('p.why', {}, network.prose(decision?.reason ?? summary)),
+        h('p.why', {}, decision?.reason ?? summary),
         history.length > 1 && h('h4', {}, 'Why it moved'),
         history.length > 1 && h('ol.reasons.moves', {}, ...[...history].reverse().map(
             ({ timeMs, path, reason }) => item(network.pathName(path), clock(timeMs), reason))),

@@ -105,6 +105,12 @@ export function onClick(name, handle) {
     });
 }
 
+/** A path or a link, which wraps between its names rather than inside one. @param {string} text */
+export function hops(text) {
+    const names = text.split(/(?<= [›→]) /);
+    return h('span.hops', {}, ...names.flatMap((hop, index) => [index > 0 && ' ', h('span', {}, hop)]));
+}
+
 /** What stands in for a list with nothing in it. @param {string} title @param {string} hint */
 export function empty(title, hint) {
     return h('div.empty', {}, h('strong', {}, title), h('p', {}, hint));

@@ -12,6 +12,11 @@ export function rate(bps) {
     return `${power ? (rounded / 1000 ** power).toPrecision(3) : rounded}\u00a0${RATE_UNITS[power]}`;
 }
 
+/** For a figure that stands alone, where a dash would say too little. @param {number | null} bps */
+export function rateOrUnknown(bps) {
+    return bps === null ? 'Unknown' : rate(bps);
+}
+
 /** @param {number} share */
 export function percent(share) {
     return `${Math.round(share * 100)}%`;
@@ -35,6 +40,11 @@ export function count(value, noun) {
 /** @param {number} timeMs since 1970 */
 export function clock(timeMs) {
     return new Date(timeMs).toLocaleTimeString('en-GB');
+}
+
+/** @param {number} timeMs since 1970 */
+export function day(timeMs) {
+    return new Date(timeMs).toLocaleDateString('en-GB', { day: 'numeric', month: 'short' });
 }
 
 /** @param {string} address @param {number} port */

@@ -18,7 +18,8 @@ function left(ms) {
 /** @param {Handover} handover @param {Network} network */
 function row({ link, switch: at, host, terminal, successorSwitch, endsAtMs, leftMs, flows, stage }, network) {
     const successor = successorSwitch ? network.name(successorSwitch) : 'no successor';
-    const name = link ? network.placeName(link) : `${terminal ?? host}: ${network.name(at)} › ${successor}`;
+    const who = terminal ?? (network.hosts.find(({ id }) => id === host)?.name || host);
+    const name = link ? network.placeName(link) : `${who}: ${network.name(at)} › ${successor}`;
     const place = link ?? at;
     return h('tr', { 'data-key': `${link ?? host} ${endsAtMs}` },
         h('td', {}, network.cableOf.has(place) || network.switches.has(place)

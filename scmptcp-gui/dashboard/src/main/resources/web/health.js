@@ -1,32 +1,35 @@
 // The top of the page: health, totals, warnings, and whether all this is live.
 
 import { byId, h, show } from './dom.js';
-import { clock, count, rate, whole } from './format.js';
+import { clock, count, rateOrUnknown, whole } from './format.js';
 
-/** @import {Network} from './network.js' */
-/** @import {Sample, Status} from './shapes.js' */
+/** @import {Status, User} from './shapes.js' */
 
-/** @param {Status} status @param {Sample | undefined} now @param {Network} network */
-export function drawHealth(status, now, network) {
+/** @param {Status} status @param {number | null} rateBps @param {User} user */
+export function drawHealth(status, rateBps, user) {
     const observing = status.mode === 'observe';
     document.body.classList.toggle('observing', observing);
     show(byId('health'), status.health === 'ok' ? h('span.pill.good', {}, '✓ Healthy')
         : h('span.pill.warn', {}, `! ${count(status.problems.length, 'warning')}`));
+    document.body.classList.toggle('viewer', !user.admin);
+    show(byId('role'), !user.admin
+        && h('span.pill.calm', { title: `${user.name} may look. To act takes the role admin in ONOS.` }, 'Viewer'));
+    byId('change-policy').toggleAttribute('disabled', !user.admin);
     show(byId('policy'), status.policy);
-    /** @param {string} name @param {string} value */
-    const total = (name, value) => h('div', { 'data-key': name }, h('dt', {}, name), h('dd', {}, value));
+    /** @param {string} name @param {string} value @param {string} title */
+    const total = (name, value, title) => h('div', { 'data-key': name, title }, h('dt', {}, name), h('dd', {}, value));
     show(byId('totals'),
-        total('Throughput', rate(now?.rateBps ?? null)),
-        !observing && total('Connections', whole(now?.connections ?? 0)),
-        !observing && total('Subflows', whole(now?.subflows ?? 0)),
-        total('Bottlenecks', whole(status.bottlenecks)),
-        total('Hosts', whole(status.hosts)));
+        total('Throughput', rateOrUnknown(rateBps), 'All that hosts send'),
+        !observing && total('Connections', whole(status.activeConnections), 'MPTCP connections that are carried now'),
+        !observing && total('Subflows', whole(status.subflows), 'Those that have rules'),
+        total('Bottlenecks', whole(status.fullLinks), 'Full links between switches, marked ▲'),
+        total('Host interfaces', whole(status.hosts), `${whole(status.fullAccessLinks)} with a full link`));
     show(byId('notices'),
         observing && h('p.notice.calm', { 'data-key': 'mode' }, h('strong', {}, 'Observing only. '),
             'scMPTCP installs no rules and sends nothing, so no traffic can be moved. It routes once the setting ',
             h('code', {}, 'mode'), ' is ', h('code', {}, 'active'), '.'),
         ...status.problems.map(({ kind, problem, advice }) => h('p.notice.warn', { 'data-key': kind },
-            h('strong', {}, `${network.prose(problem)} `), network.prose(advice))));
+            h('strong', {}, `${problem} `), advice)));
 }
 
 /** @param {Error | null} failure @param {number} heardMs when the figures were last right, or 0 */

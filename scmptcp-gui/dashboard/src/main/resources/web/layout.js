@@ -1,31 +1,55 @@
-// Where the switches go. The same network always gets the same picture.
+// Where the switches go, in steps from one to its neighbour. The same network always gets the same picture.
 // A lattice is recognised from its links. Any other network goes by ONOS's gridX and gridY, or longitude and latitude,
 // if all its switches have them. Otherwise a tree or a fat-tree is drawn in tiers, and the rest by springs or in rings.
 
 import { findLattice } from './lattice.js';
+import { findTiers } from './tiers.js';
 import cytoscape from './vendor/cytoscape.js';
 
 /** @import {Network} from './network.js' */
-/** @typedef {{x: number, y: number}} Point */
-/** @typedef {{name: string, points: Map<string, Point>, isLattice: boolean}} Layout */
+/** @import {Point} from './room.js' */
+/**
+ * @typedef {object} Layout
+ * @property {'lattice' | 'tiers' | 'given' | 'free'} kind
+ * @property {string} name
+ * @property {Map<string, Point>} points
+ * @property {[string, string][]} links
+ */
 
-export const SPACING = 120;
-// A row's labels lie along its links, and need more room.
-const COLUMN_SPACING = 150;
-const TIER_SPACING = 84;
-const MAX_TIERS = 4;
 // The springs take time in the square of the switches, and hold up the page meanwhile.
 const MAX_SPRUNG_SWITCHES = 150;
+const SPRING_STEP = 156;
 
 /** @param {Network} network @returns {Layout} */
 export function layOut(network) {
-    const lattice = findLattice([...network.switches.keys()], network.cables.map(({ a, b }) => [a, b]));
+    /** @type {[string, string][]} */
+    const links = [...network.cables, ...network.downCables].map(({ a, b }) => [a, b]);
+    const linked = new Set(links.flat());
+    // A switch without links would spoil the others' pattern.
+    const ids = [...network.switches.keys()].filter((id) => linked.has(id));
+    const loose = [...network.switches.keys()].filter((id) => !linked.has(id));
+    const lattice = findLattice(ids, links);
     if (lattice) {
-        const points = new Map(
-            [...lattice.cells].map(([id, [col, row]]) => [id, { x: col * COLUMN_SPACING, y: row * SPACING }]));
-        return { name: `${lattice.rows} × ${lattice.cols} lattice`, points, isLattice: true };
+        const points = new Map([...lattice.cells].map(([id, [x, y]]) => [id, { x, y }]));
+        const name = `${lattice.rows} × ${lattice.cols} lattice`;
+        return { kind: 'lattice', name, points: above(points, loose), links };
     }
-    return { name: '', points: configured(network) ?? tiered(network) ?? computed(network), isLattice: false };
+    const given = configured(network);
+    if (given) {
+        return { kind: 'given', name: '', points: given, links };
+    }
+    const tiers = findTiers(ids, links);
+    const points = above(tiers ? rows(tiers) : sprung(ids, links), loose);
+    return { kind: tiers ? 'tiers' : 'free', name: '', points, links };
+}
+
+/** Adds rows of loose switches beneath the others. @param {Map<string, Point>} points @param {string[]} loose */
+function above(points, loose) {
+    const [xs, ys] = [[...points.values()].map(({ x }) => x), [...points.values()].map(({ y }) => y)];
+    const [left, right, bottom] = points.size ? [Math.min(...xs), Math.max(...xs), Math.max(...ys)] : [0, 0, 0];
+    const cols = Math.max(Math.floor(right - left) + 1, Math.ceil(Math.sqrt(loose.length)));
+    loose.forEach((id, index) => points.set(id, { x: left + index % cols, y: bottom + 1 + Math.floor(index / cols) }));
+    return points;
 }
 
 /** The operator's coordinates, if every switch has its own. @param {Network} network */
@@ -37,61 +61,40 @@ function configured(network) {
     }
     const extent = Math.max(...[placed.map(({ x }) => x), placed.map(({ y }) => y)].map(
         (values) => Math.max(...values) - Math.min(...values)));
-    const scale = 1.3 * SPACING * Math.sqrt(placed.length) / extent;
+    const scale = 1.3 * Math.sqrt(placed.length) / extent;
     return new Map(placed.map(({ id, x, y }) => [id, { x: x * scale, y: y * scale }]));
 }
 
-/**
- * Rows, for a tree, a leaf-spine or a fat-tree: the switches with fewest links are the lowest row, and each link goes
- * up by one.
- * @param {Network} network
- */
-function tiered(network) {
-    const neighbours = new Map([...network.switches.keys()].map((id) => [id, /** @type {Set<string>} */ (new Set())]));
-    for (const { a, b } of network.cables) {
-        neighbours.get(a)?.add(b);
-        neighbours.get(b)?.add(a);
-    }
-    const fewest = Math.min(...[...neighbours.values()].map(({ size }) => size));
-    /** @type {string[][]} */
-    const rows = [];
-    let row = [...neighbours].filter(([, { size }]) => size === fewest).map(([id]) => id);
-    /** @type {Map<string, number>} */
-    const tiers = new Map();
-    while (row.length) {
-        row.forEach((id) => tiers.set(id, rows.length));
-        rows.push(row);
-        row = [...new Set(row.flatMap((id) => [...neighbours.get(id) ?? []]))].filter((id) => !tiers.has(id));
-    }
-    if (rows.length < 2 || rows.length > MAX_TIERS || tiers.size < neighbours.size
-            || network.cables.some(({ a, b }) => tiers.get(a) === tiers.get(b))) {
-        return null;
-    }
-    const width = TIER_SPACING * Math.max(...rows.map(({ length }) => length));
-    const rise = Math.max(SPACING, width / rows.length / 1.2);
-    return new Map(rows.flatMap((ids, tier) => ids.map(
+/** @param {string[][]} tiers */
+function rows(tiers) {
+    const width = Math.max(...tiers.map(({ length }) => length));
+    const rise = Math.max(1, width / tiers.length);
+    return new Map(tiers.flatMap((ids, tier) => ids.map(
         (id, index) => /** @type {const} */ ([id, { x: width * (index + 0.5) / ids.length, y: -tier * rise }]))));
 }
 
-/** Springs, from a circle rather than from chance; or, for a large network, rings. @param {Network} network */
-function computed(network) {
+/**
+ * Springs, from a circle rather than from chance; or, for a large network, rings.
+ * @param {string[]} ids @param {[string, string][]} links
+ */
+function sprung(ids, links) {
     const graph = cytoscape({
         headless: true,
         styleEnabled: true,
         elements: [
-            ...[...network.switches.keys()].map((id) => ({ data: { id } })),
-            ...network.cables.map(({ id, a, b }) => ({ data: { id, source: a, target: b } })),
+            ...ids.map((id) => ({ data: { id } })), ...links.map(([source, target]) => ({ data: { source, target } })),
         ],
     });
-    const side = 1.3 * SPACING * Math.sqrt(network.switches.size);
+    const side = SPRING_STEP * Math.sqrt(ids.length);
     const box = { boundingBox: { x1: 0, y1: 0, w: side, h: side }, fit: false };
-    if (network.switches.size > MAX_SPRUNG_SWITCHES) {
+    if (ids.length > MAX_SPRUNG_SWITCHES) {
         graph.layout({ name: 'breadthfirst', circle: true, ...box }).run();
-    } else if (network.switches.size > 1) {
+    } else if (ids.length > 1) {
         graph.layout({ name: 'circle', ...box }).run();
         graph.layout({ name: 'cose', animate: false, randomize: false, nodeRepulsion: 400_000, ...box }).run();
     }
-    const points = new Map(graph.nodes().map((node) => [node.id(), { ...node.position() }]));
+    const points = new Map(graph.nodes().map(
+        (node) => [node.id(), { x: node.position('x') / SPRING_STEP, y: node.position('y') / SPRING_STEP }]));
     graph.destroy();
     return points;
 }

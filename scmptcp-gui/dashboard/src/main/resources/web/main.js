@@ -1,12 +1,13 @@
 // Holds what the page knows and what the reader has chosen, and keeps the views up to date with both.
 
 import { placeQuestion, policyQuestion, subflowQuestion } from './actions.js';
+import { fragment, recall, remember } from './address.js';
 import * as api from './api.js';
-import { drawChart } from './chart.js';
+import { drawChart, present } from './chart.js';
 import { drawDetail, explanationOf } from './detail.js';
 import { ask, toast } from './dialog.js';
 import { byId, onClick } from './dom.js';
-import { drawEvents } from './events.js';
+import { drawAudit, drawEvents } from './events.js';
 import { drawHandovers } from './handovers.js';
 import { drawHealth, drawLiveness } from './health.js';
 import { TopologyMap } from './map.js';
@@ -19,9 +20,11 @@ import { ConnectionTable } from './table.js';
 import { WorldMap } from './world.js';
 
 /** @import {Detail} from './detail.js' */
-/** @import {Drain, Handover, Sample} from './shapes.js' */
+/** @import {Drain, Handover, Sample, User} from './shapes.js' */
 
 const HISTORY_MS = 600_000;
+// With more, the map takes the width of two panels.
+const MAX_NARROW_SWITCHES = 25;
 
 const severity = /** @type {HTMLSelectElement} */ (byId('severity'));
 const picker = /** @type {HTMLSelectElement} */ (byId('place'));
@@ -43,17 +46,27 @@ let drains = [];
 let detail = null;
 let place = '';
 let heardMs = 0;
-
-/** The connection is in the address, so that it can be sent to someone. */
-function chosenConnection() {
-    return new URLSearchParams(location.hash.slice(1)).get('connection') ?? '';
-}
+/** The controller's clock at the last answer. */
+let controllerMs = 0;
+/** @type {User | null} */
+let user = null;
 
 /** @param {string} id */
 function choosePlace(id) {
     place = id;
+    remember({ place });
     table.setPlace(id ? (network.switches.has(id) ? { switch: id } : { link: id }) : null);
     drawChoices();
+}
+
+/** A place in the address is taken up once the network is known, and only if it is there. */
+function followPlace() {
+    const wanted = recall('place');
+    if (wanted !== place) {
+        choosePlace(network.switches.has(wanted) || network.cableOf.has(wanted) ? wanted : '');
+    } else {
+        drawChoices();
+    }
 }
 
 function drawChoices() {
@@ -77,6 +90,8 @@ function chooseView() {
     byId('map').hidden = view.value === 'world';
     byId('world').hidden = view.value !== 'world';
     document.body.classList.toggle('worldly', view.value === 'world');
+    document.body.classList.toggle('orbiting', view.value === 'world' && sky.orbits.size > 0);
+    document.body.classList.toggle('wide', view.value === 'world' || network.switches.size > MAX_NARROW_SWITCHES);
     return view.value;
 }
 
@@ -85,34 +100,45 @@ async function askOverview() {
     const status = await api.status();
     const { plan, timeMs } = await api.plan();
     const skewMs = timeMs - Date.now();
-    const [topology, history, events, drained, observation, coming, planMap] = await api.all([
-        api.topology(), api.history(samples.at(-1)?.timeMs ?? 0), api.events(severity.value), api.drains(),
+    const auditing = severity.value === 'audit';
+    const [topology, history, events, audit, drained, who, observation, coming, planMap] = await api.all([
+        api.topology(), api.history(samples.at(-1)?.timeMs ?? 0), auditing ? [] : api.events(severity.value),
+        auditing ? api.audit() : null, api.drains(), user ?? api.user(),
         status.mode === 'observe' ? api.observation() : null,
         plan ? api.handovers() : [], (plan?.sinceMs ?? null) === sky.sinceMs ? null : api.planMap(),
     ]);
-    return { status, topology, history, events, drained, observation, plan, skewMs, coming, planMap };
+    return {
+        status, topology, history, events, audit, drained, who, observation, plan, timeMs, skewMs, coming, planMap,
+    };
 }
 
 /** @param {Awaited<ReturnType<askOverview>>} answer */
-function useOverview({ status, topology, history, events, drained, observation, plan, skewMs, coming, planMap }) {
+function useOverview({
+    status, topology, history, events, audit, drained, who, observation, plan, timeMs, skewMs, coming, planMap,
+}) {
+    [user, controllerMs] = [who, timeMs];
     [network, drains, handovers, heardMs] = [new Network(topology), drained, coming, Date.now()];
     sky = planMap ? new Sky(planMap) : sky;
     sky.skewMs = skewMs;
     const all = [...samples, ...history];
-    samples = all.filter(({ timeMs }) => timeMs > (all.at(-1)?.timeMs ?? 0) - HISTORY_MS);
-    drawHealth(status, samples.at(-1), network);
-    drawChart(samples);
+    samples = all.filter((sample) => sample.timeMs > timeMs - HISTORY_MS);
+    drawHealth(status, present(samples, timeMs).rateBps, who);
+    drawChart(samples, controllerMs);
     drawBusiest(network, drains);
-    drawEvents(events, network);
+    if (audit) {
+        drawAudit(audit);
+    } else {
+        drawEvents(events);
+    }
     drawHandovers(plan, handovers, network);
     if (observation) {
-        drawObserved(observation, network);
+        drawObserved(observation);
     }
-    drawChoices();
+    followPlace();
 }
 
 async function askDetail() {
-    const id = chosenConnection();
+    const id = recall('connection');
     if (!id) {
         return null;
     }
@@ -126,7 +152,7 @@ function settled() {
 
 const overviewPoller = new Poller(askOverview, useOverview, settled);
 const tablePoller = new Poller(
-    () => api.orRefusal(api.connections(table.query)), (page) => table.draw(page, chosenConnection()), settled);
+    () => api.orRefusal(api.connections(table.query)), (page) => table.draw(page, recall('connection')), settled);
 const detailPoller = new Poller(() => api.orRefusal(askDetail()), (answer) => {
     const changed = detail !== answer;
     detail = answer;
@@ -157,8 +183,11 @@ async function questionFor(action, { target, subflow: index }) {
 onClick('action', (action, data) => questionFor(action, data).then(
     (question) => question && ask(question, refresh), (error) => toast(error.message)));
 onClick('place', choosePlace);
-onClick('connection', (connection) => { location.hash = connection && String(new URLSearchParams({ connection })); });
-addEventListener('hashchange', () => [tablePoller, detailPoller].forEach((poller) => poller.refresh()));
+onClick('connection', (connection) => { location.hash = fragment({ connection }); });
+addEventListener('hashchange', () => {
+    table.recall();
+    refresh();
+});
 picker.addEventListener('change', () => choosePlace(picker.value));
 view.addEventListener('change', () => {
     viewChosen = true;
@@ -166,5 +195,5 @@ view.addEventListener('change', () => {
 });
 severity.addEventListener('change', () => overviewPoller.refresh());
 document.addEventListener('visibilitychange', refresh);
-new ResizeObserver(() => heardMs && drawChart(samples)).observe(byId('chart'));
+new ResizeObserver(() => heardMs && drawChart(samples, controllerMs)).observe(byId('chart'));
 refresh();

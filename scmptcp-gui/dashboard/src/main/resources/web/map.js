@@ -1,70 +1,115 @@
-// The topology, drawn by Cytoscape.js, with the chosen connection's subflows beside the links that they take.
+// The topology as a graph, drawn by Cytoscape.js. Zooming moves the switches apart, and text keeps its size.
 
 import { byId, empty, onClick, show } from './dom.js';
-import { count, percent } from './format.js';
-import { layOut, SPACING } from './layout.js';
-import { MAP_STYLE } from './map-style.js';
-import { stroke } from './strokes.js';
+import { fit, haveRoom, platings } from './fitting.js';
+import { count } from './format.js';
+import { layOut } from './layout.js';
+import { MapScene } from './map-scene.js';
+import { MAP_STYLE, measure } from './map-style.js';
+import { Network } from './network.js';
+import { cut } from './short-names.js';
 import cytoscape from './vendor/cytoscape.js';
 
 /** @import {ElementDefinition} from 'cytoscape' */
+/** @import {Fit} from './fitting.js' */
 /** @import {Layout} from './layout.js' */
-/** @import {Cable, Network} from './network.js' */
 /** @import {Connection} from './shapes.js' */
 
 const ZOOM_STEP = 1.3;
-const MAX_FITTED_ZOOM = 1.45;
-const MARGIN_PX = 26;
-const FIRST_LANE = 11;
-const LANE_WIDTH = 5;
-const MAX_BOLDNESS = 4;
+const MIN_SCALE = 0.5;
+const MAX_SCALE = 40;
+const PAN_PX = 60;
+const GESTURE_PAUSE_MS = 150;
 
 export class TopologyMap {
     #graph = cytoscape({
-        container: byId('map'), style: MAP_STYLE, minZoom: 0.03, maxZoom: 4, autoungrabify: true,
-        autounselectify: true, boxSelectionEnabled: false,
+        container: byId('map'), style: MAP_STYLE, autoungrabify: true, autounselectify: true,
+        boxSelectionEnabled: false,
+        // It paints labels from textures, which blur on a coarse screen.
+        pixelRatio: Math.max(2, devicePixelRatio),
     });
+    #subject = { network: new Network(), connection: /** @type {Connection | null} */ (null), place: '' };
     /** @type {Layout} */
-    #layout = { name: '', points: new Map(), isLattice: false };
-    /** @type {Set<string>} the switches and links that the layout was made for */
+    #layout = { kind: 'free', name: '', points: new Map(), links: [] };
+    /** @type {Set<string>} the switches, their names and the links that the layout was made for */
     #laidOut = new Set();
+    /** @type {Fit | null} */
+    #fit = null;
+    /** How far the reader has zoomed in. */
+    #scale = 1;
     /** Once the reader has zoomed or panned, the view is theirs. */
     #steered = false;
 
     /** @param {(place: string) => void} choose gets a switch's or link's id, or nothing for the background */
     constructor(choose) {
-        this.#graph.on('tap', ({ target }) => choose(target === this.#graph ? '' : target.id()));
-        this.#graph.on('scrollzoom pinchzoom dragpan', () => { this.#steered = true; });
-        onClick('zoom', (way) => byId('map').hidden || this.#zoom(way));
-        byId('map').addEventListener('keydown', (event) => this.#pan(event));
+        const [graph, box] = [this.#graph, byId('map')];
+        let gesture = 0;
+        graph.on('tap', ({ target }) => choose(target === graph ? '' : target.data('place') ?? target.id()));
+        graph.on('mouseover', '.switch, .cable', ({ target }) => {
+            box.title = this.#subject.network.placeName(target.id());
+        });
+        graph.on('mouseout', () => box.removeAttribute('title'));
+        graph.on('scrollzoom pinchzoom dragpan', () => {
+            this.#steered = true;
+            clearTimeout(gesture);
+            gesture = setTimeout(() => this.#paint(), GESTURE_PAUSE_MS);
+        });
+        onClick('zoom', (way) => box.hidden || this.#zoom(way));
+        box.addEventListener('keydown', (event) => this.#pan(event));
         new ResizeObserver(() => {
-            this.#graph.resize();
-            this.#fit();
-        }).observe(byId('map'));
+            this.#fit = this.#steered ? this.#fit : null;
+            this.#paint();
+        }).observe(box);
     }
 
     /** @param {Network} network @param {Connection | null} connection @param {string} place */
     draw(network, connection, place) {
-        const ids = [...network.switches.keys(), ...network.cables.map(({ id }) => id)];
+        this.#subject = { network, connection, place };
+        const parts = [
+            ...[...network.switches.keys()].map((id) => `${id} ${network.name(id)}`),
+            ...[...network.cables, ...network.downCables].map(({ a, b }) => [a, b].sort().join(' ')),
+        ];
         // What goes down leaves a gap, and moves nothing else.
-        const grown = ids.some((id) => !this.#laidOut.has(id));
-        if (grown) {
-            this.#layout = layOut(network);
-            this.#laidOut = new Set(ids);
+        if (parts.some((part) => !this.#laidOut.has(part))) {
+            [this.#layout, this.#laidOut, this.#fit] = [layOut(network), new Set(parts), null];
         }
-        const bends = this.#bends(network);
-        this.#replace([
-            ...this.#switches(network),
-            ...network.cables.map((cable) => cableElement(cable, bends.get(cable) ?? 0, boldness(network))),
-            ...(connection ? [...this.#subflows(network, connection, bends), ...this.#ends(network, connection)] : []),
-        ], network.cableOf.get(place)?.id ?? place);
-        if (grown) {
-            this.#fit();
-        }
-        const sizes = `${count(network.switches.size, 'switch')}, ${count(network.cables.length, 'link')}`;
-        show(byId('map-note'), ids.length > 0 && [this.#layout.name, sizes].filter(Boolean).join(' · '));
-        show(byId('map-empty'), ids.length === 0
+        this.#paint();
+        show(byId('map-empty'), parts.length === 0
             && empty('No switches', 'Point OpenFlow 1.3 switches at this controller, and they appear here.'));
+    }
+
+    #paint() {
+        const [graph, layout, { network, connection, place }] = [this.#graph, this.#layout, this.#subject];
+        const size = { width: byId('map').clientWidth, height: byId('map').clientHeight };
+        if (!size.width) {
+            return;
+        }
+        if (size.width !== graph.width() || size.height !== graph.height()) {
+            graph.resize();
+        }
+        const names = network.shortNames;
+        const [options, briefs] = [platings(names, measure), cut([...names.values()])];
+        this.#fit ??= fit(layout, options, size);
+        // A gesture zooms the picture, which now becomes a scale for the positions alone.
+        const scale = this.#scale = this.#steered ? this.#scale * graph.zoom() : 1;
+        const pan = this.#steered ? { ...graph.pan() } : { x: size.width / 2, y: size.height / 2 };
+        graph.minZoom(Math.min(1, MIN_SCALE / scale)).maxZoom(Math.max(1, MAX_SCALE / scale));
+        graph.viewport({ zoom: 1, pan });
+        const points = new Map([...this.#fit.points].map(([id, { x, y }]) => [id, { x: x * scale, y: y * scale }]));
+        const scene = new MapScene(network, {
+            layout, measure,
+            fit: { ...this.#fit, points, stepPx: this.#fit.stepPx * scale },
+            plates: options.slice(scale > 1 ? 0 : this.#fit.plating).find((plates) => haveRoom(layout, points, plates)),
+            briefNames: new Map([...names.keys()].map((id, index) => [id, briefs[index] ?? id])),
+            view: { ...size, x: size.width / 2 - pan.x, y: size.height / 2 - pan.y },
+        });
+        const chosen = network.cableOf.get(place)?.id ?? place;
+        const elements = scene.elements(connection, chosen);
+        this.#replace(elements, chosen);
+        const nameless = !this.#steered && elements.some(({ data }) => names.has(data.id ?? '') && !data.label);
+        const sizes = `${network.switchCount()}, ${count(network.cables.length, 'link')}`;
+        show(byId('map-note'),
+            names.size > 0 && [layout.name, sizes, nameless && 'zoom in for names'].filter(Boolean).join(' · '));
     }
 
     /** @param {ElementDefinition[]} elements @param {string} chosen */
@@ -89,98 +134,14 @@ export class TopologyMap {
         });
     }
 
-    /** @param {string} id */
-    #point(id) {
-        return { x: 0, y: 0, ...this.#layout.points.get(id) };
-    }
-
-    /** @param {Network} network @returns {ElementDefinition[]} */
-    #switches(network) {
-        return [...network.switches.values()].map(({ id, drained }) => {
-            const label = network.name(id) + (drained ? ' drained' : '');
-            return {
-                data: { id, label, width: Math.max(40, 14 + 8 * label.length) },
-                position: this.#point(id),
-                classes: `switch ${network.hostCounts.has(id) ? 'hosted' : ''} ${drained ? 'drained' : ''}`,
-            };
-        });
-    }
-
-    /** Bends the links that would hide others: those that close a ring, and parallel ones. @param {Network} network */
-    #bends(network) {
-        /** @type {Map<string, number>} */
-        const seen = new Map();
-        return new Map(network.cables.map((cable) => {
-            const [a, b, pair] = [this.#point(cable.a), this.#point(cable.b), `${cable.a} ${cable.b}`];
-            const earlier = seen.get(pair) ?? 0;
-            seen.set(pair, earlier + 1);
-            const closesRing = this.#layout.isLattice && Math.hypot(a.x - b.x, a.y - b.y) > 1.9 * SPACING;
-            return [cable, (earlier + (closesRing ? 1.3 : 0)) * SPACING / 2];
-        }));
-    }
-
-    /**
-     * Each subflow gets a lane of its own, on alternate sides of a link.
-     * @param {Network} network @param {Connection} connection @param {Map<Cable, number>} bends
-     * @returns {ElementDefinition[]}
-     */
-    #subflows(network, connection, bends) {
-        /** @type {Map<Cable, number>} */
-        const used = new Map();
-        const bold = boldness(network);
-        const hops = connection.subflows.flatMap(({ state, links }, index) => (state === 'active' ? links : [])
-            .flatMap((link) => network.cableOf.get(link) ?? []).map((cable) => ({ cable, index })));
-        return hops.map(({ cable, index }) => {
-            const [earlier, bend] = [used.get(cable) ?? 0, bends.get(cable) ?? 0];
-            used.set(cable, earlier + 1);
-            const offset = (earlier % 2 ? bold : -bold) * (FIRST_LANE + LANE_WIDTH * Math.floor(earlier / 2));
-            const [a, b] = [this.#point(cable.a), this.#point(cable.b)];
-            const angle = Math.atan2(b.y - a.y, b.x - a.x);
-            const lane = [-Math.sin(angle), Math.cos(angle)].map((part) => `${(part * offset).toFixed(1)}px`).join(' ');
-            const shape = { lane, bend: bend + offset, width: 3 * bold, ...stroke(index) };
-            return {
-                data: { id: `subflow ${index} on ${cable.id}`, source: cable.a, target: cable.b, ...shape },
-                classes: `subflow ${bend ? 'bent' : ''}`,
-            };
-        });
-    }
-
-    /** The two hosts, each beside its first switch. @param {Network} network @param {Connection} connection */
-    #ends(network, connection) {
-        const paths = connection.subflows.filter(({ state }) => state === 'active')
-            .map(({ path, openedByServer }) => (openedByServer ? [...path].reverse() : path));
-        return [{ label: 'client', at: 0, side: -1 }, { label: 'server', at: -1, side: 1 }].flatMap((end) => {
-            const ids = new Set(paths.map((path) => path.at(end.at) ?? ''));
-            return [...ids].filter((id) => network.switches.has(id)).flatMap((id) => {
-                const [{ x, y }, host] = [this.#point(id), `${end.label} at ${id}`];
-                const position = { x: x - 0.48 * SPACING, y: y + end.side * 0.33 * SPACING };
-                return [
-                    { data: { id: host, label: end.label }, position, classes: 'end' },
-                    { data: { id: `to ${host}`, source: host, target: id }, classes: 'access' },
-                ];
-            });
-        });
-    }
-
-    #fit() {
-        const [graph, switches] = [this.#graph, this.#graph.nodes('.switch')];
-        if (this.#steered || switches.empty() || byId('map').hidden) {
-            return;
-        }
-        // With room for a connection's hosts, so that choosing one moves nothing.
-        const { w, h } = switches.boundingBox();
-        const [width, height] = [graph.width() - MARGIN_PX, graph.height() - MARGIN_PX];
-        graph.zoom(Math.min(MAX_FITTED_ZOOM, width / (w + 0.8 * SPACING), height / (h + 0.5 * SPACING)));
-        graph.center(switches);
-    }
-
     /** @param {string} way `in`, `out` or `fit` */
     #zoom(way) {
         const graph = this.#graph;
         this.#steered = way !== 'fit';
+        this.#fit = this.#steered ? this.#fit : null;
         const level = graph.zoom() * (way === 'in' ? ZOOM_STEP : 1 / ZOOM_STEP);
         graph.zoom({ level, renderedPosition: { x: graph.width() / 2, y: graph.height() / 2 } });
-        this.#fit();
+        this.#paint();
     }
 
     /** @param {KeyboardEvent} event */
@@ -189,23 +150,8 @@ export class TopologyMap {
         if (x !== undefined && y !== undefined) {
             event.preventDefault();
             this.#steered = true;
-            this.#graph.panBy({ x: x * SPACING / 2, y: y * SPACING / 2 });
+            this.#graph.panBy({ x: x * PAN_PX, y: y * PAN_PX });
+            this.#paint();
         }
     }
-}
-
-/** A large network is seen from afar, where lines of the usual width would vanish. @param {Network} network */
-function boldness(network) {
-    return Math.min(MAX_BOLDNESS, Math.max(1, Math.sqrt(network.switches.size) / 6));
-}
-
-/** @param {Cable} cable @param {number} bend @param {number} bold @returns {ElementDefinition} */
-function cableElement({ id, a, b, ways, busier }, bend, bold) {
-    const [bottleneck, load] = [ways.some((way) => way.bottleneck), Number(Math.min(1, busier.utilisation).toFixed(2))];
-    const width = bold * Math.max(busier.drained ? 3 : 0, 1.5 + 5.5 * load);
-    const label = [bottleneck && '▲', busier.drained && 'drained', load > 0 && percent(load)];
-    return {
-        data: { id, source: a, target: b, bend, load, width, label: label.filter(Boolean).join(' ') },
-        classes: `cable ${bottleneck ? 'bottleneck' : ''} ${busier.drained ? 'drained' : ''} ${bend ? 'bent' : ''}`,
-    };
 }

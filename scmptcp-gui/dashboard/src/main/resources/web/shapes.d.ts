@@ -4,7 +4,7 @@ export interface Flow { src: string; srcPort: number; dst: string; dstPort: numb
 
 export interface Subflow extends Flow {
     connection: string;
-    state: 'opening' | 'active' | 'idle' | 'refused';
+    state: 'opening' | 'active' | 'idle' | 'refused' | 'closing' | 'closed';
     openedByServer: boolean;
     rateBps: number | null;
     delayMs: number;
@@ -34,6 +34,7 @@ export interface Link {
     utilisation: number;
     loss: number;
     flows: number;
+    source: string | null;
     bottleneck: boolean;
     drained: boolean;
 }
@@ -44,12 +45,19 @@ export interface Switch {
     x: number | null;
     y: number | null;
     geographic: boolean;
+    up: boolean;
     drained: boolean;
 }
 
-export interface Host { id: string; location: string }
+export interface Host { id: string; name: string | null; location: string; addresses: string[] }
 
-export interface Topology { switches: Switch[]; links: Link[]; accessLinks: Link[]; hosts: Host[] }
+export interface Topology {
+    switches: Switch[];
+    links: Link[];
+    downLinks: { id: string; src: string; dst: string }[];
+    accessLinks: Link[];
+    hosts: Host[];
+}
 
 export interface Plan {
     state: 'waiting' | 'inForce' | 'expired';
@@ -94,12 +102,14 @@ export interface Status {
     switches: number;
     links: number;
     hosts: number;
-    connections: number;
-    bottlenecks: number;
+    activeConnections: number;
+    subflows: number;
+    fullLinks: number;
+    fullAccessLinks: number;
     problems: { kind: string; problem: string; advice: string }[];
 }
 
-export interface Sample { timeMs: number; rateBps: number; mptcpBps: number; connections: number; subflows: number }
+export interface Sample { timeMs: number; rateBps: number; mptcpBps: number | null }
 
 export interface LogEvent {
     number: number;
@@ -109,6 +119,10 @@ export interface LogEvent {
     connection: string | null;
     message: string;
 }
+
+export interface AuditEntry { timeMs: number; kind: string; name: string; failure: string | null; message: string }
+
+export interface User { name: string; admin: boolean }
 
 export interface Drain { id: string; kind: 'link' | 'switch'; state: string; detail: string }
 
@@ -128,9 +142,9 @@ export interface Explanation { summary: string; flows: FlowExplanation[] }
 
 export interface Observation {
     countedBps: number;
-    mptcpBps: number;
-    otherTcpBps: number;
-    otherBps: number;
+    mptcpBps: number | null;
+    otherTcpBps: number | null;
+    otherBps: number | null;
     unexplainedShare: number;
     caveats: string[];
     flows: (Flow & { rateBps: number })[];

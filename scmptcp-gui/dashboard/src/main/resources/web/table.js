@@ -1,5 +1,6 @@
 // The connection table. The server searches, sorts and pages, so the page holds only what it shows.
 
+import { recall, remember } from './address.js';
 import { byId, empty, h, onClick, show } from './dom.js';
 import { endpoint, rate, whole } from './format.js';
 
@@ -7,11 +8,13 @@ import { endpoint, rate, whole } from './format.js';
 
 const PAGE_ROWS = 25;
 const TYPING_PAUSE_MS = 200;
+/** The columns that sort, and which way. */
+const ORDERS = new Map([['src', 'ascending'], ['subflows', 'descending'], ['rate', 'descending']]);
 
 export class ConnectionTable {
     #search = /** @type {HTMLInputElement} */ (byId('search'));
     #show = /** @type {HTMLSelectElement} */ (byId('show'));
-    #sort = 'seen';
+    #sort = '';
     #offset = 0;
     #place = {};
     #changed;
@@ -19,6 +22,7 @@ export class ConnectionTable {
     /** @param {() => void} changed called when there is a new `query` */
     constructor(changed) {
         this.#changed = changed;
+        this.recall();
         let typing = 0;
         this.#search.addEventListener('input', () => {
             clearTimeout(typing);
@@ -27,16 +31,28 @@ export class ConnectionTable {
         this.#show.addEventListener('change', () => this.#turnTo(0));
         onClick('page', (step) => this.#turnTo(this.#offset + Number(step) * PAGE_ROWS));
         onClick('sort', (column) => {
-            this.#sort = column === this.#sort ? 'seen' : column;
+            this.#sort = column === this.#sort ? '' : column;
             this.#turnTo(0);
         });
     }
 
-    /** @returns {Record<string, string | number>} */
+    /** Takes the search, the filter and the sort from the page's address. */
+    recall() {
+        const before = JSON.stringify([this.#filters, this.#sort]);
+        if (this.#search.value.trim() !== recall('search')) {
+            this.#search.value = recall('search');
+        }
+        const offered = [...this.#show.options].some(({ value }) => value === recall('show'));
+        this.#show.value = offered ? recall('show') : 'active';
+        this.#sort = ORDERS.has(recall('sort')) ? recall('sort') : '';
+        this.#offset = before === JSON.stringify([this.#filters, this.#sort]) ? this.#offset : 0;
+    }
+
+    /** Unless the reader sorts, what is carried comes first. @returns {Record<string, string | number>} */
     get query() {
         return {
-            ...this.#filters, sort: this.#sort, order: ['rate', 'subflows'].includes(this.#sort) ? 'desc' : 'asc',
-            offset: this.#offset, limit: PAGE_ROWS,
+            ...this.#filters, offset: this.#offset, limit: PAGE_ROWS,
+            sort: this.#sort || 'state', order: ORDERS.get(this.#sort) === 'descending' ? 'desc' : 'asc',
         };
     }
 
@@ -44,7 +60,8 @@ export class ConnectionTable {
         const [search, shown] = [this.#search.value.trim(), this.#show.value];
         return {
             ...(search && { search }),
-            ...{ active: { state: 'active' }, pinned: { pinned: 'true' }, here: this.#place }[shown],
+            ...(['active', 'here'].includes(shown) && { state: 'active' }),
+            ...{ pinned: { pinned: 'true' }, here: this.#place }[shown],
         };
     }
 
@@ -54,7 +71,7 @@ export class ConnectionTable {
         this.#place = place ?? {};
         byId('show-here').toggleAttribute('disabled', !place);
         if (filtering) {
-            this.#show.value = place ? 'here' : 'all';
+            this.#show.value = place ? 'here' : 'active';
             this.#turnTo(0);
         }
     }
@@ -62,6 +79,8 @@ export class ConnectionTable {
     /** @param {number} offset */
     #turnTo(offset) {
         this.#offset = Math.max(0, offset);
+        const show = this.#show.value;
+        remember({ search: this.#search.value.trim(), sort: this.#sort, show: show === 'active' ? '' : show });
         byId('connections').scrollTop = 0;
         this.#changed();
     }
@@ -78,15 +97,15 @@ export class ConnectionTable {
             this.#turnTo(Math.floor((total - 1) / PAGE_ROWS) * PAGE_ROWS);
             return;
         }
-        /** @param {string} column @param {string} title @param {string} order */
-        const heading = (column, title, order) => h('th', { 'aria-sort': column === this.#sort && order },
+        /** @param {string} column @param {string} title */
+        const heading = (column, title) => h('th', { 'aria-sort': column === this.#sort && ORDERS.get(column) },
             h('button.plain', { 'data-sort': column }, title));
-        const nothing = Object.keys(this.#filters).length
+        const nothing = this.#search.value.trim() || ['pinned', 'here'].includes(this.#show.value)
             ? empty('Nothing matches', 'Search by address, port, token or switch.')
             : empty('No connections', 'Each Multipath TCP connection is listed from its handshake on.');
         show(byId('connections'), total === 0 ? nothing : h('table', {},
-            h('thead', {}, h('tr', {}, heading('src', 'Client → server', 'ascending'),
-                heading('subflows', 'Subflows', 'descending'), heading('rate', 'Rate', 'descending'))),
+            h('thead', {}, h('tr', {}, heading('src', 'Client → server'),
+                heading('subflows', 'Subflows'), heading('rate', 'Rate'))),
             h('tbody', {}, ...connections.map((connection) => row(connection, connection.id === chosen)))));
         const end = offset + connections.length;
         show(byId('pager'),

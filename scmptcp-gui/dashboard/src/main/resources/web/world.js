@@ -4,9 +4,12 @@
 import { byId, onClick, show } from './dom.js';
 import { count } from './format.js';
 import { loadLand } from './land.js';
+import { FONT_FAMILY } from './map-style.js';
+import { around, LINE_PX, Room } from './room.js';
 import { sceneOf } from './world-scene.js';
 
 /** @import {Spot} from './geo.js' */
+/** @import {Box, Segment, Size} from './room.js' */
 /** @import {Line, Mark, Pen, Subject} from './world-scene.js' */
 
 const ZOOM_STEP = 1.3;
@@ -17,8 +20,8 @@ const REACH_PX = 8;
 const GRID_DEG = 30;
 const MIN_FRAME_MS = 100;
 const MAX_FRAME_MS = 2000;
-const MAX_LABELS = 300;
-const LABEL_HEIGHT_PX = 14;
+const MIN_OUTLINED_PX = 3;
+const MIN_SQUEEZE = 0.5;
 
 export class WorldMap {
     #canvas = /** @type {HTMLCanvasElement} */ (byId('world'));
@@ -28,7 +31,8 @@ export class WorldMap {
     #scene = { lines: [], marks: [] };
     /** @type {Spot[][] | null} */
     #land = null;
-    #view = { lon: 0, lat: 0, pxPerDeg: 1, width: 0, height: 0 };
+    /** A degree of longitude is `squeeze` times one of latitude, so that a region keeps its shape. */
+    #view = { lon: 0, lat: 0, pxPerDeg: 1, squeeze: 1, width: 0, height: 0 };
     /** Once the reader has zoomed or panned, the view is theirs. */
     #steered = false;
     #timer = 0;
@@ -81,7 +85,7 @@ export class WorldMap {
         }
         const unplaced = network.switches.size - sky.place(network).size;
         show(byId('map-note'), [
-            count(network.switches.size, 'switch') + (unplaced ? ` (${unplaced} without coordinates)` : ''),
+            network.switchCount(unplaced ? `${unplaced} without coordinates` : ''),
             count(network.cables.length, 'link'), sky.sites.length > 0 && count(sky.sites.length, 'site'),
         ].filter(Boolean).join(', '));
         show(byId('map-empty'));
@@ -98,7 +102,7 @@ export class WorldMap {
     #steer(factor, rightPx = 0, downPx = 0) {
         const view = this.#view;
         view.pxPerDeg = Math.min(MAX_PX_PER_DEG, view.pxPerDeg * factor);
-        view.lon -= rightPx / view.pxPerDeg;
+        view.lon -= rightPx / view.pxPerDeg / view.squeeze;
         view.lat += downPx / view.pxPerDeg;
         this.#steered ||= factor !== 1 || rightPx !== 0 || downPx !== 0;
         this.#paintIn(0);
@@ -113,21 +117,22 @@ export class WorldMap {
             const [lonSpan = 0, latSpan = 0] = /** @type {const} */ (['lon', 'lat']).map((axis) => {
                 const values = spots.map((spot) => spot[axis]);
                 view[axis] = (Math.max(...values) + Math.min(...values)) / 2;
-                return 1.3 * Math.max(MIN_FITTED_DEG, Math.max(...values) - Math.min(...values));
+                return 1.15 * Math.max(MIN_FITTED_DEG, Math.max(...values) - Math.min(...values));
             });
-            view.pxPerDeg = Math.min(view.width / lonSpan, view.height / latSpan);
+            view.squeeze = lonSpan > 180 ? 1 : Math.max(MIN_SQUEEZE, Math.cos(view.lat * Math.PI / 180));
+            view.pxPerDeg = Math.min(view.width / lonSpan / view.squeeze, view.height / latSpan);
         }
         view.pxPerDeg = Math.max(view.pxPerDeg, Math.min(view.width / 360, view.height / 180));
         /** @param {number} value @param {number} limit */
         const within = (value, limit) => Math.max(-Math.max(0, limit), Math.min(Math.max(0, limit), value));
-        view.lon = within(view.lon, 180 - view.width / 2 / view.pxPerDeg);
+        view.lon = within(view.lon, 180 - view.width / 2 / view.pxPerDeg / view.squeeze);
         view.lat = within(view.lat, 90 - view.height / 2 / view.pxPerDeg);
     }
 
     /** @param {Spot} spot @returns {[number, number]} */
     #pixel({ lon, lat }) {
-        const view = this.#view;
-        return [view.width / 2 + (lon - view.lon) * view.pxPerDeg, view.height / 2 - (lat - view.lat) * view.pxPerDeg];
+        const { width, height, pxPerDeg, squeeze, ...centre } = this.#view;
+        return [width / 2 + (lon - centre.lon) * pxPerDeg * squeeze, height / 2 - (lat - centre.lat) * pxPerDeg];
     }
 
     /** @param {Spot[][]} lines @param {number} shiftPx */
@@ -157,6 +162,7 @@ export class WorldMap {
         this.#scene.lines.forEach(({ lines, pen }) => this.#stroke(ink, lines, pen));
         ink.restore();
         this.#paintMarks(ink);
+        this.#paintLabels(ink);
         if (sky.fastestDegPerS) {
             // As often as a satellite moves by a pixel, and less often if there are many.
             const perPixelMs = 1000 / (sky.fastestDegPerS * pxPerDeg);
@@ -166,8 +172,8 @@ export class WorldMap {
 
     /** Also keeps what is painted later to the Earth. @param {CanvasRenderingContext2D} ink */
     #paintEarth(ink) {
-        const { pxPerDeg } = this.#view;
-        ink.rect(...this.#pixel({ lon: -180, lat: 90 }), 360 * pxPerDeg, 180 * pxPerDeg);
+        const { pxPerDeg, squeeze } = this.#view;
+        ink.rect(...this.#pixel({ lon: -180, lat: 90 }), 360 * pxPerDeg * squeeze, 180 * pxPerDeg);
         ink.fillStyle = '#f2f7fc';
         ink.fill();
         ink.clip();
@@ -190,29 +196,56 @@ export class WorldMap {
 
     /** @param {CanvasRenderingContext2D} ink */
     #paintMarks(ink) {
-        const { width, height } = this.#view;
-        const seen = this.#scene.marks.map((mark) => ({ mark, at: this.#pixel(mark) }))
-            .filter(({ at: [x, y] }) => x >= 0 && x <= width && y >= 0 && y <= height);
-        for (const { mark: { colour, radius, isSite }, at: [x, y] } of seen) {
+        for (const mark of this.#scene.marks) {
+            const [{ colour, radius, isSite, ring }, [x, y]] = [mark, this.#pixel(mark)];
             ink.fillStyle = colour;
             ink.beginPath();
             ink.roundRect(x - radius, y - radius, 2 * radius, 2 * radius, isSite ? 0 : radius);
             ink.fill();
-        }
-        Object.assign(ink, { fillStyle: '#1c2733', strokeStyle: '#fff', lineWidth: 3, lineJoin: 'round' });
-        ink.font = `12px ${getComputedStyle(document.body).fontFamily}`;
-        /** @type {{x: number, y: number, right: number}[]} */
-        const taken = [];
-        // Sites come first, and a label that would cover another is left out.
-        for (const { mark, at: [atX, y] } of seen.filter((each) => each.mark.label).reverse().slice(0, MAX_LABELS)) {
-            const [length, gap] = [ink.measureText(mark.label).width, mark.radius + 3];
-            const x = atX + gap + length > width ? atX - gap - length : atX + gap;
-            if (!taken.some((old) => x < old.right && old.x < x + length && Math.abs(old.y - y) < LABEL_HEIGHT_PX)) {
-                taken.push({ x, y, right: x + length });
-                ink.strokeText(mark.label, x, y + 4);
-                ink.fillText(mark.label, x, y + 4);
+            if (ring || radius > MIN_OUTLINED_PX) {
+                Object.assign(ink, { strokeStyle: ring ?? '#fff', lineWidth: ring ? 2.5 : 1 });
+                ink.stroke();
             }
         }
+    }
+
+    /** Sites', bottlenecks' and then switches', as far as there is room. @param {CanvasRenderingContext2D} ink */
+    #paintLabels(ink) {
+        const [{ width, height }, { marks, lines }] = [this.#view, this.#scene];
+        /** @param {Spot} spot @param {number} side */
+        const box = (spot, side = 0) => {
+            const [x, y] = this.#pixel(spot);
+            return { x, y, width: side, height: side };
+        };
+        // A label that dodged every passing satellite would never stand still.
+        const moving = this.#subject?.sky.orbits ?? new Map();
+        const fixed = marks.filter(({ id }) => !moving.has(id)).map((mark) => box(mark, 2 * mark.radius));
+        /** @type {Segment[]} */
+        const links = moving.size ? [] : lines.flatMap((line) => line.lines)
+            .flatMap(([from, ...rest]) => (from ? [[box(from), box(rest.at(-1) ?? from)]] : []));
+        const room = new Room({ x: width / 2, y: height / 2, width, height }, fixed, links);
+        Object.assign(ink, { strokeStyle: '#fff', lineWidth: 3.5, lineJoin: 'round', textAlign: 'center' });
+        /** @type {(text: string, colour: string, places: (size: Size) => Box[]) => void} */
+        const write = (text, colour, places) => {
+            const at = room.take(places({ width: ink.measureText(text).width + 2, height: LINE_PX }));
+            if (at) {
+                ink.fillStyle = colour;
+                ink.strokeText(text, at.x, at.y + 4);
+                ink.fillText(text, at.x, at.y + 4);
+            }
+        };
+        /** @param {Mark} mark */
+        const name = (mark) => write(mark.label, '#1c2733', (size) => around(box(mark, 2 * mark.radius), size, 2));
+        ink.font = `12px ${FONT_FAMILY}`;
+        marks.filter(({ isSite }) => isSite).forEach(name);
+        for (const { label, pen, lines: [spots = []] } of lines) {
+            const [a, b] = [spots[Math.floor((spots.length - 1) / 2)], spots[Math.floor(spots.length / 2)]];
+            if (label && a && b) {
+                const middle = box({ lon: (a.lon + b.lon) / 2, lat: (a.lat + b.lat) / 2 });
+                write(label, pen.colour, (size) => [{ ...middle, ...size }]);
+            }
+        }
+        marks.filter(({ label, isSite }) => label && !isSite).reverse().forEach(name);
     }
 
     /** The nearest switch within reach, or else a link there. @param {number} x @param {number} y */

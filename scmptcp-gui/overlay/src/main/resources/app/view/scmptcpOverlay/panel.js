@@ -6,8 +6,14 @@
  * @property {() => void} close
  * @property {() => void} search Puts the cursor in the search box.
  * @property {() => boolean} back Undoes the last narrowing, and says whether there was one.
- * @property {(node: {id: string, title: string, navPath?: string}) => void} select
+ * @property {(selected: Selected) => void} select
  * @property {() => void} deselect
+ *
+ * @typedef {object} Selected What ONOS's details panel shows of a switch, a host or a link.
+ * @property {string} id
+ * @property {string} title
+ * @property {string} [navPath]
+ * @property {Record<string, string>} [propValues]
  *
  * @typedef {object} OverlayAnswer The fields that only panel.html reads are left out.
  * @property {number} serial
@@ -34,16 +40,23 @@ angular.module('ovScmptcpOverlay').factory('ScmptcpPanel', [
     ($rootScope, $compile, socket, overlays, lanes) => {
         const PERIOD_MS = 1000;
         const PATIENCE_MS = 8000;
+        const FOLDED_KEY = 'scmptcp.folded';
 
         const question = { serial: 0, search: '', switch: '', link: '', page: 0, chosen: '' };
         const view = {
             question,
             viaName: '',
             error: '',
+            folded: localStorage.getItem(FOLDED_KEY) === 'true',
             answer: /** @type {OverlayAnswer | null} */ (null),
             colour: lanes.colour,
             /** @param {number} bps */
             rate: (bps) => `${+(bps / (bps < 1e9 ? 1e6 : 1e9)).toPrecision(3)} ${bps < 1e9 ? 'M' : 'G'}bit/s`,
+            /** @param {boolean} folded */
+            fold(folded) {
+                view.folded = folded;
+                localStorage.setItem(FOLDED_KEY, String(folded));
+            },
             /** @param {Partial<typeof question>} change */
             change(change) {
                 Object.assign(question, change);
@@ -129,6 +142,7 @@ angular.module('ovScmptcpOverlay').factory('ScmptcpPanel', [
                 }
             },
             search() {
+                view.fold(false);
                 view.change({ chosen: '' });
                 // Later, or the key that led here would be typed into the box.
                 setTimeout(() => shown?.element.querySelector('input')?.focus());
@@ -141,13 +155,16 @@ angular.module('ovScmptcpOverlay').factory('ScmptcpPanel', [
                 }
                 return chosen;
             },
-            select(node) {
-                if (node.navPath === 'device' && question.switch !== node.id) {
-                    view.narrow({ switch: node.id }, node.title);
+            select({ id, title, navPath, propValues: facts = {} }) {
+                const port = `${facts.lp_label_a_id}/${facts.lp_label_a_port}`;
+                if (navPath === 'device' && question.switch !== id) {
+                    view.narrow({ switch: id }, title);
+                } else if (facts.lp_label_a_port && question.link !== port) {
+                    view.narrow({ link: port }, `${facts.lp_label_a_friendly} – ${facts.lp_label_b_friendly}`);
                 }
             },
             deselect() {
-                if (question.switch) {
+                if (question.switch || question.link) {
                     view.narrow({}, '');
                 }
             },

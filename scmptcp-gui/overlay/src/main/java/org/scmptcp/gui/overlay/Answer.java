@@ -27,7 +27,7 @@ import org.scmptcp.api.SubflowInfo;
 /** What the classic GUI draws for one question. Its size does not grow with the number of connections. */
 final class Answer {
     static final int PAGE_SIZE = 6;
-    static final int MAX_BOTTLENECKS = 4;
+    static final int MAX_BOTTLENECKS = 100;
 
     private final Question question;
     private final ScmptcpService service;
@@ -46,9 +46,9 @@ final class Answer {
         List<LinkInfo> links = service.links();
         List<Line> lines = Line.merge(links);
         Optional<ConnectionInfo> chosen = question.chosenId().flatMap(id -> unlessGone(() -> service.connection(id)));
-        answer.json.set("highlights", TopoJson.json(chosen
+        answer.json.set("highlights", TopoJson.json(LoadHighlights.underBothIds(chosen
                 .map(connection -> LoadHighlights.ofConnection(lines, connection.subflows()))
-                .orElseGet(() -> LoadHighlights.ofNetwork(lines))));
+                .orElseGet(() -> LoadHighlights.ofNetwork(lines)), lines)));
         answer.putBottlenecks(links);
         answer.putPage();
         chosen.ifPresent(connection -> answer.putChosen(connection, lines));

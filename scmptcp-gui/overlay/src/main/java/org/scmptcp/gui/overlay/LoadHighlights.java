@@ -52,6 +52,20 @@ final class LoadHighlights {
         return highlights;
     }
 
+    /**
+     * Repeats each highlight under the id of the other direction. After a link has gone down and returned, the classic
+     * GUI may find it under only one of the two, and which depends on the order in which it heard of them.
+     */
+    static Highlights underBothIds(Highlights highlights, List<Line> lines) {
+        for (Line line : lines) {
+            LinkHighlight first = highlights.getLink(line.id());
+            LinkHighlight second = new LinkHighlight(line.reverseId(), first.flavor()).setLabel(first.label());
+            first.mods().forEach(second::addMod);
+            highlights.add(second);
+        }
+        return highlights;
+    }
+
     /** The subflows that use a line now, counted from 1 in the order of their opening. */
     static IntStream numbersOn(Line line, List<SubflowInfo> subflows) {
         return IntStream.rangeClosed(1, subflows.size())

@@ -1,5 +1,7 @@
 package org.scmptcp.gui.overlay;
 
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -16,9 +18,12 @@ import static org.scmptcp.gui.overlay.Samples.subflow;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Streams;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.scmptcp.api.LinkInfo;
 import org.scmptcp.api.Query;
@@ -76,6 +81,25 @@ class AnswerTest {
         assertFalse(answer.has("chosen"));
         assertTrue(answer.get("highlights").toString().contains("port-traffic-red"));
         assertEquals(List.of("Sat-3", "Sat-1"), answer.get("bottlenecks").findValuesAsText("from"));
+    }
+
+    @Test
+    void eachLineIsPaintedUnderTheIdsOfBothDirections() throws IOException {
+        JsonNode painted = ask("{}").at("/highlights/links");
+        assertEquals(6, painted.size());
+        assertEquals(Set.of("of:1/2-of:2/1", "of:2/1-of:1/2"), Streams.stream(painted)
+                .filter(link -> link.get("label").asText().equals("▲ 100%"))
+                .filter(link -> link.get("css").asText().contains("port-traffic-red"))
+                .map(link -> link.get("id").asText()).collect(toSet()));
+    }
+
+    @Test
+    void bottlenecksAreListedUpToTheLimit() throws IOException {
+        when(service.links()).thenReturn(IntStream.rangeClosed(0, 100)
+                .mapToObj(from -> link(from, from + 1, 1).bottleneck(true).build()).collect(toList()));
+        JsonNode answer = ask("{}");
+        assertEquals(100, answer.get("bottlenecks").size());
+        assertEquals(101, answer.get("bottleneckCount").asInt());
     }
 
     @Test
