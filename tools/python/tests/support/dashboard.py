@@ -44,7 +44,7 @@ class Dashboard:
         driver.get("about:blank")
         self.complaints(), self.requests()
         driver.get(url)
-        self.await_text("#totals", "Throughput")
+        self.await_text("#totals dt", "Throughput")
         self.await_text("#liveness", "Live")
 
     def resize(self, width, height):

@@ -207,7 +207,7 @@ export class MapScene {
         });
     }
 
-    /** The two hosts, each as a chip on its first switch. @param {Connection} connection @returns {ElementDefinition[]} */
+    /** The two hosts, as chips on their switches. @param {Connection} connection @returns {ElementDefinition[]} */
     #ends(connection) {
         const paths = connection.subflows.filter(({ state }) => state === 'active')
             .map(({ path, openedByServer }) => (openedByServer ? [...path].reverse() : path));
