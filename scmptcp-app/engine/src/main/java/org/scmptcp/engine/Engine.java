@@ -298,7 +298,7 @@ public final class Engine {
         return env.counted(counter);
     }
 
-    /** The TCP flows that are steered, subflows or not. */
+    /** The flows that are steered: subflows, plain TCP and UDP. */
     public int flowCount() {
         return parts.flows.size();
     }

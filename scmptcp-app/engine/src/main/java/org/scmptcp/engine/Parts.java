@@ -23,6 +23,7 @@ import org.scmptcp.engine.handshake.HostSymptoms;
 import org.scmptcp.engine.handshake.MidStreamTracker;
 import org.scmptcp.engine.handshake.PacketDispatcher;
 import org.scmptcp.engine.handshake.SampleReader;
+import org.scmptcp.engine.handshake.UdpTracker;
 import org.scmptcp.engine.network.ControlChannel;
 import org.scmptcp.engine.network.Network;
 import org.scmptcp.engine.network.PlanSchedule;
@@ -151,9 +152,10 @@ final class Parts {
                 symptoms, closes, pending, injector, verifier);
         MidStreamTracker midStream = new MidStreamTracker(env, network, flows, connections, plainCauses, steering,
                 commands, lifecycle, admission, closes);
-        samples = new SampleReader(env, network, flows, midStream);
+        UdpTracker udp = new UdpTracker(env, network, flows, pins, steering, lifecycle, admission);
+        samples = new SampleReader(env, network, flows, midStream, udp);
         dispatcher = new PacketDispatcher(env, network, forwarder, rollCalls, hosts, closes, injector, handshakes,
-                midStream);
+                midStream, udp);
 
         collector = new SampleCollector(env, network, connections);
         monitor = new Monitor(env, network, flows, connections, collector);

@@ -8,6 +8,7 @@ public enum Counter {
     CONNECTIONS("First subflows, at their third ACK"),
     JOINS("Joins that proved to have their connection's keys, at their third ACK"),
     PLAIN_FLOWS("Other TCP flows that were steered"),
+    UDP_FLOWS("UDP flows that were steered"),
     RESUMED("Subflows that were steered again after losing their rules"),
     RECOVERED("Subflows that were taken over after a restart or failover"),
     CLOSED("Steered flows that ended at their FINs or a RST"),

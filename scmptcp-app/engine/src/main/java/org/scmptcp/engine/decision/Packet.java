@@ -8,7 +8,8 @@ public final class Packet {
     public enum Kind {
         /**
          * It came from a host, and has been forwarded. It is a SYN, a SYN/ACK, a third ACK, a FIN or a RST; a flow's
-         * answer to a roll call; a segment that a tap took; address resolution; or from an unknown host.
+         * answer to a roll call; a segment that a tap took; one of the {@link UdpCopies}; address resolution; or from
+         * an unknown host.
          */
         COPY,
         /** It was to be flooded, and came by a port on probation or has yet to go out by those. */

@@ -49,7 +49,7 @@ public abstract class SwitchSetup {
     /** Of the host ports that are no trunks. */
     public abstract ImmutableMap<Port, PortVlans> vlans();
 
-    /** The TCP flows that are watched. */
+    /** The flows that are watched. */
     public abstract Scope scope();
 
     /** The most copies of handshakes, FINs and RSTs that one host port may cause in a second, or 0 for any number. */

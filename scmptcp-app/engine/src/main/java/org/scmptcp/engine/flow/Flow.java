@@ -9,13 +9,14 @@ import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.wire.FlowPacket;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
 
 /**
- * A TCP flow that is steered, subflow or not. Each field that changes has one owner in this package, which its comment
- * names. Where its rules stand is its {@code FlowState}.
+ * A flow that is steered: a subflow, plain TCP or UDP. Each field that changes has one owner in this package, which
+ * its comment names. Where its rules stand is its {@code FlowState}.
  */
 public final class Flow {
     static final int NO_SLOT = -1;
@@ -24,7 +25,7 @@ public final class Flow {
     public final Activity activity;
     public final DemandEstimator demand = new DemandEstimator();
     public final long madeAtMs;
-    /** Why it is plain TCP. Empty for a subflow. */
+    /** Why it is no subflow. Empty for a subflow. */
     public final Optional<PlainCause> plainCause;
 
     /** The {@link FlowTable}'s. The first is its place there. */
@@ -79,7 +80,7 @@ public final class Flow {
         return placement;
     }
 
-    /** Null for plain TCP. */
+    /** Null for plain TCP and UDP. */
     public String connectionId() {
         return connectionId;
     }
@@ -123,9 +124,9 @@ public final class Flow {
         return tuple.equals(ends.tuple()) ? Direction.FORWARD : Direction.REVERSE;
     }
 
-    /** Tells whether a segment of it came in where its route begins. */
-    public boolean isEntrance(Port inPort, Segment segment) {
-        return inPort.equals(directionOf(segment.tuple()) == Direction.FORWARD ? route.source() : route.target());
+    /** Tells whether a packet of it came in where its route begins. */
+    public boolean isEntrance(Port inPort, FlowPacket packet) {
+        return inPort.equals(directionOf(packet.tuple()) == Direction.FORWARD ? route.source() : route.target());
     }
 
     public boolean leadsTo(HostKey host, Direction direction) {

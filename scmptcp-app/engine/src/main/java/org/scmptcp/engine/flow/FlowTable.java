@@ -24,8 +24,8 @@ import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.util.Index;
+import org.scmptcp.engine.wire.FlowPacket;
 import org.scmptcp.engine.wire.Frame;
-import org.scmptcp.engine.wire.Segment;
 import org.scmptcp.engine.wire.Tuple;
 
 /**
@@ -123,10 +123,10 @@ public final class FlowTable {
         return visited(byTuple.get(tuple.canonical()));
     }
 
-    /** The flow that a segment is on, given where its destination is, if that is known. */
-    public Optional<Flow> carrying(Segment segment, Port inPort, Optional<Port> outPort) {
-        return withTuple(segment.tuple()).stream()
-                .filter(flow -> flow.ends.directionOf(segment, inPort, outPort, flow.route).isPresent()).findFirst();
+    /** The flow that a packet is on, given where its destination is, if that is known. */
+    public Optional<Flow> carrying(FlowPacket packet, Port inPort, Optional<Port> outPort) {
+        return withTuple(packet.tuple()).stream()
+                .filter(flow -> flow.ends.directionOf(packet, inPort, outPort, flow.route).isPresent()).findFirst();
     }
 
     public Optional<Flow> get(Ends ends) {

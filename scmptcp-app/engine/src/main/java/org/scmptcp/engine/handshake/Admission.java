@@ -24,6 +24,7 @@ import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.wire.FlowPacket;
 import org.scmptcp.engine.wire.PathControl;
 import org.scmptcp.engine.wire.PathInfo;
 import org.scmptcp.engine.wire.Segment;
@@ -121,6 +122,15 @@ public final class Admission {
                 () -> planner.route(flow, plain.source(), plain.target(), Optional.empty(),
                         RouteChange.Cause.OPENED))) {
             env.count(Counter.PLAIN_FLOWS);
+            enter(flow);
+        }
+    }
+
+    /** Steers the UDP flow of a packet, which has lately sent at about that rate. */
+    void adoptUdp(FlowPacket packet, Route plain, double bps) {
+        Flow flow = new Flow(Ends.of(packet), Optional.of(PlainCause.UDP), env.nowMs());
+        if (steer(flow, plain, Optional.empty(), () -> planner.routeMet(flow, plain, bps))) {
+            env.count(Counter.UDP_FLOWS);
             enter(flow);
         }
     }

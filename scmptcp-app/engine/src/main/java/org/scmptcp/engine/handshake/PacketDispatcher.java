@@ -11,6 +11,7 @@ import org.scmptcp.engine.pipeline.RollCalls;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.util.BoundedTable;
 import org.scmptcp.engine.wire.DefectException;
+import org.scmptcp.engine.wire.FlowPacket;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Segment;
 
@@ -27,12 +28,13 @@ public final class PacketDispatcher {
     private final CommandInjector injector;
     private final HandshakeTracker handshakes;
     private final MidStreamTracker midStream;
+    private final UdpTracker udp;
     /** Copies of handshakes that may have overtaken the news of their port or their sender. No host repeats them. */
     private final BoundedTable<SegmentCopy, SegmentCopy> unplaced;
 
     public PacketDispatcher(Environment env, Network network, PlainForwarder forwarder, RollCalls rollCalls,
             HostTracker hosts, CloseTracker closes, CommandInjector injector, HandshakeTracker handshakes,
-            MidStreamTracker midStream) {
+            MidStreamTracker midStream, UdpTracker udp) {
         this.env = env;
         this.network = network;
         this.forwarder = forwarder;
@@ -42,6 +44,7 @@ public final class PacketDispatcher {
         this.injector = injector;
         this.handshakes = handshakes;
         this.midStream = midStream;
+        this.udp = udp;
         unplaced = env.table(MAX_UNPLACED);
         env.everyTick(this::retryUnplaced);
     }
@@ -79,7 +82,11 @@ public final class PacketDispatcher {
     }
 
     private void watch(Port inPort, Frame frame) throws DefectException {
-        Segment.parse(frame).ifPresent(segment -> {
+        Optional<Segment> tcp = Segment.parse(frame);
+        if (tcp.isEmpty()) {
+            FlowPacket.other(frame).ifPresent(packet -> udp.copied(inPort, packet));
+        }
+        tcp.ifPresent(segment -> {
             if (isOurs(inPort, segment)) {
                 copied(inPort, segment);
             } else if (segment.isWhole() && (segment.options().hasJoin() || segment.options().capable().isPresent())

@@ -6,8 +6,8 @@ import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.flow.FlowTable;
 import org.scmptcp.engine.load.FlowSample;
 import org.scmptcp.engine.network.Network;
-import org.scmptcp.engine.wire.Conversation;
 import org.scmptcp.engine.wire.DefectException;
+import org.scmptcp.engine.wire.FlowPacket;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Segment;
 
@@ -17,12 +17,14 @@ public final class SampleReader {
     private final Network network;
     private final FlowTable flows;
     private final MidStreamTracker midStream;
+    private final UdpTracker udp;
 
-    public SampleReader(Environment env, Network network, FlowTable flows, MidStreamTracker midStream) {
+    public SampleReader(Environment env, Network network, FlowTable flows, MidStreamTracker midStream, UdpTracker udp) {
         this.env = env;
         this.network = network;
         this.flows = flows;
         this.midStream = midStream;
+        this.udp = udp;
     }
 
     public void add(FlowSample sample) {
@@ -33,8 +35,8 @@ public final class SampleReader {
                     .map(label -> seen.readdressed(0, 0, label.vlan())).orElse(seen);
             Optional<Segment> segment = Segment.parse(frame);
             if (segment.isEmpty()) {
-                Conversation.of(frame)
-                        .ifPresent(flow -> network.load().addForeign(env.nowMs(), sample, flow, false));
+                FlowPacket.other(frame).filter(packet -> flows.withTuple(packet.tuple()).isEmpty())
+                        .ifPresent(packet -> addOther(sample, packet));
             } else if (segment.get().payloadBytes() > 0 && flows.withTuple(segment.get().tuple()).isEmpty()) {
                 network.load().addForeign(env.nowMs(), sample, segment.get().tuple(), true);
                 sample.inPort().filter(port -> segment.get().isPlainAck() && network.watches(port, segment.get()))
@@ -43,5 +45,10 @@ public final class SampleReader {
         } catch (DefectException e) {
             env.count(Counter.UNREADABLE_SAMPLE);
         }
+    }
+
+    private void addOther(FlowSample sample, FlowPacket packet) {
+        network.load().addForeign(env.nowMs(), sample, packet.tuple(), false);
+        sample.inPort().ifPresent(port -> udp.sampled(port, packet, sample.representedBytes()));
     }
 }

@@ -31,8 +31,10 @@ public abstract class Filter {
     /** A VLAN id, or {@link Frame#UNTAGGED}. */
     public abstract Optional<Integer> vlan();
 
-    /** Tells whether it can match TCP at all. The next four matter only then. */
+    /** Tell whether it can match TCP at all, and UDP. The four after them matter only then. */
     public abstract boolean tcp();
+
+    public abstract boolean udp();
 
     public abstract Optional<Prefix> src();
 
@@ -47,7 +49,8 @@ public abstract class Filter {
 
     /** It begins by matching everything, and forwarding nothing. */
     public static Builder builder() {
-        return new AutoValue_Filter.Builder().dstMac(0).dstMask(0).srcMac(0).srcMask(0).tcp(true).forwards(false);
+        return new AutoValue_Filter.Builder().dstMac(0).dstMask(0).srcMac(0).srcMask(0).tcp(true).udp(true)
+                .forwards(false);
     }
 
     public boolean appliesAt(Port port) {
@@ -61,7 +64,8 @@ public abstract class Filter {
 
     /** The same for one direction of a flow. */
     public boolean mayMatch(Tuple tuple, long fromMac, long toMac) {
-        return tcp() && mayMatch(HostKey.of(toMac, tuple.vlan())) && ((fromMac ^ srcMac()) & srcMask()) == 0
+        return (tuple.isUdp() ? udp() : tcp()) && mayMatch(HostKey.of(toMac, tuple.vlan()))
+                && ((fromMac ^ srcMac()) & srcMask()) == 0
                 && src().map(prefix -> prefix.contains(tuple.src())).orElse(true)
                 && dst().map(prefix -> prefix.contains(tuple.dst())).orElse(true)
                 && allows(srcPort(), tuple.srcPort()) && allows(dstPort(), tuple.dstPort());
@@ -87,6 +91,8 @@ public abstract class Filter {
         public abstract Builder vlan(Integer vlan);
 
         public abstract Builder tcp(boolean tcp);
+
+        public abstract Builder udp(boolean udp);
 
         public abstract Builder src(Prefix prefix);
 

@@ -39,6 +39,8 @@ public final class LinkLoad {
     private double rateBps;
     private double routedBps;
     private int routedFlows;
+    private double udpBps;
+    private int udpFlows;
     private boolean routedUpdated;
     private boolean carriesLowDelay;
 
@@ -107,9 +109,22 @@ public final class LinkLoad {
     }
 
     /** The part of the rate that the routed flows do not explain. */
+    public double unroutedBps() {
+        return Math.max(0, measuredBps - routedBps);
+    }
+
+    /** The same, unless it is too small to be more than an error of measurement. */
     public double foreignBps() {
-        double bps = measuredBps - routedBps;
-        return bps < capacityBps * MIN_FOREIGN_SHARE ? 0 : bps;
+        return unroutedBps() < capacityBps * MIN_FOREIGN_SHARE ? 0 : unroutedBps();
+    }
+
+    /** What the routed UDP flows offer, which may be more than arrives here. They are among {@link #tcpFlows}. */
+    public double udpBps() {
+        return udpBps;
+    }
+
+    public int udpFlows() {
+        return udpFlows;
     }
 
     /** The capacity, less the lasting foreign traffic that does not give way to TCP. */
@@ -138,19 +153,19 @@ public final class LinkLoad {
 
     /**
      * The paper's estimate of what one more flow would get: the spare capacity, or an equal share if that is more.
-     * Foreign traffic is not shared with, unless sFlow shows that it is TCP.
+     * UDP is not shared with, nor is foreign traffic unless sFlow shows that it is TCP.
      */
     public double availableBps() {
-        return availableBps(rateBps, routedFlows + 1);
+        return availableBps(rateBps, routedFlows - udpFlows + 1);
     }
 
     /** The same estimate for a flow that is on the link already, at the given rate. */
     public double availableToBps(double ownBps) {
-        return availableBps(rateBps - ownBps, Math.max(1, routedFlows));
+        return availableBps(rateBps - ownBps, Math.max(1, routedFlows - udpFlows));
     }
 
     private double availableBps(double othersBps, int sharers) {
-        double unyieldingBps = foreignBps() * (1 - foreign.tcpShare());
+        double unyieldingBps = udpBps + foreignBps() * (1 - foreign.tcpShare());
         double sharedBps = Math.max(capacityBps - unyieldingBps, capacityBps * MIN_OPEN_SHARE);
         return Math.max(capacityBps - Math.max(0, othersBps), sharedBps / (sharers + foreign.tcpFlows()));
     }
@@ -158,7 +173,8 @@ public final class LinkLoad {
     /** A load with the same routed flows, and nothing else known. */
     LinkLoad unmeasured() {
         LinkLoad load = new LinkLoad(thresholds);
-        load.addRouted(routedFlows, routedBps);
+        load.addRouted(udpFlows, udpBps, true);
+        load.addRouted(routedFlows - udpFlows, routedBps - udpBps, false);
         return load;
     }
 
@@ -201,10 +217,14 @@ public final class LinkLoad {
         return foreign;
     }
 
-    void addRouted(int flows, double bps) {
+    void addRouted(int flows, double bps, boolean udp) {
         routedUpdated = true;
         routedFlows += flows;
         routedBps = routedFlows == 0 ? 0 : routedBps + bps;
+        if (udp) {
+            udpFlows += flows;
+            udpBps = udpFlows == 0 ? 0 : udpBps + bps;
+        }
     }
 
     void allow(Cohort cohort, double expectedBps) {

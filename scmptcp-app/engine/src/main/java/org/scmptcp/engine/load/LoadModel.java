@@ -76,10 +76,15 @@ public final class LoadModel {
 
     /** Counts a flow on a route of the current topology, in the directions in which it may carry data. */
     public Placement place(long nowMs, Route route, Set<Direction> directions, double expectedBps) {
+        return place(nowMs, route, directions, expectedBps, false);
+    }
+
+    /** The same for a flow that may be UDP. */
+    public Placement place(long nowMs, Route route, Set<Direction> directions, double expectedBps, boolean udp) {
         if (cohort == null || cohort.placedAtMs != nowMs) {
             cohort = new Cohort(nowMs);
         }
-        return new Placement(this, route, cohort, directions, expectedBps);
+        return new Placement(this, route, cohort, directions, expectedBps, udp);
     }
 
     /** The loads on all of a route's links, its access links included. */

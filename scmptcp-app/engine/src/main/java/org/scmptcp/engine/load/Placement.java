@@ -16,6 +16,7 @@ public final class Placement {
     private final LoadModel model;
     private final Route route;
     private final double expectedBps;
+    private final boolean udp;
     /** NaN in a direction in which the flow does not count. */
     private double forwardBps = Double.NaN;
     private double reverseBps = Double.NaN;
@@ -23,10 +24,12 @@ public final class Placement {
     private Cohort forwardCohort;
     private Cohort reverseCohort;
 
-    Placement(LoadModel model, Route route, Cohort cohort, Set<Direction> directions, double expectedBps) {
+    Placement(LoadModel model, Route route, Cohort cohort, Set<Direction> directions, double expectedBps,
+            boolean udp) {
         this.model = model;
         this.route = route;
         this.expectedBps = expectedBps;
+        this.udp = udp;
         for (Direction direction : directions) {
             setCohort(direction, cohort);
             setRate(direction, expectedBps).forEach(load -> load.allow(cohort, expectedBps));
@@ -105,7 +108,7 @@ public final class Placement {
             reverseBps = bps;
         }
         List<LinkLoad> loads = model.along(route, direction);
-        loads.forEach(load -> load.addRouted(flows, moreBps));
+        loads.forEach(load -> load.addRouted(flows, moreBps, udp));
         return loads;
     }
 }

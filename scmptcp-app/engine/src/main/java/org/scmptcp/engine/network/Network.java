@@ -25,8 +25,8 @@ import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.topology.ShortestPaths;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.util.BoundedTable;
+import org.scmptcp.engine.wire.FlowPacket;
 import org.scmptcp.engine.wire.Frame;
-import org.scmptcp.engine.wire.Segment;
 
 /** The topology that routes may use, its load, and where the hosts are. */
 public final class Network implements NetworkView {
@@ -141,10 +141,10 @@ public final class Network implements NetworkView {
                 && (probation.isOver(inPort) || locate(sender).map(inPort::equals).orElse(true));
     }
 
-    /** Tells whether a segment is one that may be steered. */
-    public boolean watches(Port inPort, Segment segment) {
-        return !env.isObserving() && isSendersPort(inPort, segment.frame()) && !segment.frame().isToGroup()
-                && env.settings().scope().contains(segment.tuple());
+    /** Tells whether a packet is one that may be steered. */
+    public boolean watches(Port inPort, FlowPacket packet) {
+        return !env.isObserving() && isSendersPort(inPort, packet.frame()) && !packet.frame().isToGroup()
+                && env.settings().scope().contains(packet.tuple());
     }
 
     /** The way that a frame takes unsteered, if its sender is still at that port, and the target at another. */

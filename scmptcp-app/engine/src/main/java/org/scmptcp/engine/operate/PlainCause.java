@@ -1,6 +1,6 @@
 package org.scmptcp.engine.operate;
 
-/** Why a flow is plain TCP to the engine. Where {@code tools/scmptcp inspect} has the same cause, it has its name. */
+/** Why a flow is no subflow to the engine. Where {@code tools/scmptcp inspect} has the same cause, it has its name. */
 public enum PlainCause {
     NOT_OFFERED("Its SYN had no MP_CAPABLE: the client's socket is not MPTCP, or the option was removed before the "
             + "first switch."),
@@ -38,6 +38,8 @@ public enum PlainCause {
     HANDSHAKE_MISSED("It carries MPTCP options, but was met in mid-stream, so its connection is not known. It began "
             + "before scMPTCP did, its handshake's copies were lost, or it was idle for longer than retentionS."),
     NO_OPTION_SEEN("It was met in mid-stream, and that segment had no MPTCP option."),
+    UDP("It is UDP, which is steered once it has kept well above 32 kbit/s for a second, and until it is idle. "
+            + "Multicast, fragments and whatever goes to sFlow's port never are."),
     OUT_OF_SCOPE("It is outside scopePrefixes or scopePorts, so it follows the plain rules unseen."),
     OVERLOAD("New flows came faster than maxFlowRate allows, so it stays on the plain route for now."),
     OBSERVE_ONLY("In the mode observe, scMPTCP sees no handshake and routes nothing."),

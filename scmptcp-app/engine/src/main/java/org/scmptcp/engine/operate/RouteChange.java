@@ -11,6 +11,7 @@ public abstract class RouteChange {
     public enum Cause {
         OPENED("Chosen by %s when the flow opened"),
         RESUMED("Chosen by %s when the flow was met in mid-stream"),
+        MET("Left on the plain route, where it was met, since a move may reorder it"),
         POLICY("Moved by %s for a predicted gain"),
         OPERATOR("Moved by an operator"),
         REPAIR("Chosen by %s after the path broke or a host moved"),

@@ -86,7 +86,7 @@ public final class Explainer {
         }
         PlainCause cause = env.isObserving() ? PlainCause.OBSERVE_ONLY
                 : !env.settings().scope().contains(tuple) ? PlainCause.OUT_OF_SCOPE
-                : plainCauses.get(tuple).orElse(PlainCause.NOT_SEEN);
+                : plainCauses.get(tuple).orElse(tuple.isUdp() ? PlainCause.UDP : PlainCause.NOT_SEEN);
         return FlowReport.of(tuple, Optional.empty(), "It has no rules of its own. " + cause.explanation,
                 Optional.of(cause), List.of(), Optional.empty(), List.of());
     }
@@ -103,14 +103,15 @@ public final class Explainer {
 
     private Tuple onItsVlan(Tuple asked) {
         return Stream.concat(Stream.of(asked.vlan()), network.hosts().stream().map(HostKey::vlan)).distinct()
-                .map(vlan -> Tuple.of(vlan, asked.src(), asked.srcPort(), asked.dst(), asked.dstPort()))
+                .map(asked::inVlan)
                 .filter(tuple -> !flows.withTuple(tuple).isEmpty() || !connections.withTuple(tuple).isEmpty()
                         || plainCauses.get(tuple).isPresent()).findFirst().orElse(asked);
     }
 
     private FlowReport running(Flow flow) {
         Optional<PlainCause> cause = flow.plainCause;
-        String summary = cause.map(found -> "It is routed as plain TCP. " + found.explanation + " ").orElse("")
+        String summary = cause.map(found -> (flow.isUdp() ? "" : "It is routed as plain TCP. ")
+                + found.explanation + " ").orElse("")
                 + (steering.state(flow) == FlowState.FAILED
                         ? "Its rules failed, so it takes the plain route for now. " : "")
                 + (pins.has(flow) ? "It is pinned. " : "") + flow.history().last().reason();

@@ -5,7 +5,7 @@ import com.google.common.collect.ImmutableSet;
 import java.util.Set;
 import org.scmptcp.engine.wire.Tuple;
 
-/** The TCP flows that are watched: either address in a prefix, and either port listed. Empty means any. */
+/** The flows that are watched: either address in a prefix, and either port listed. Empty means any. */
 @AutoValue
 public abstract class Scope {
     public abstract ImmutableSet<Prefix> prefixes();

@@ -30,6 +30,7 @@ import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.routing.RoutePlan;
 import org.scmptcp.engine.routing.RouteRequest;
 import org.scmptcp.engine.routing.RoutingPolicy;
+import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Subflow;
@@ -133,6 +134,20 @@ public final class RoutePlanner {
                 : Optional.of(PathControl.open(info.pathId(), plan.extras().size()));
     }
 
+    /**
+     * Routes a UDP flow that was met on its plain route, at about a rate, and tells whether there was a route.
+     *
+     * <p>Asked now, a policy would take the flow's own load for that of others, and move it for nothing. So it stays
+     * under {@code utility}, which moves it once its counters show a gain. Other policies would never look again.
+     */
+    public boolean routeMet(Flow flow, Route plain, double bps) {
+        if (env.setting(Settings.POLICY) != Policy.UTILITY || pins.has(flow)) {
+            return route(flow, plain.source(), plain.target(), Optional.empty(), RouteChange.Cause.RESUMED);
+        }
+        assign(flow, Choice.of(plain, bps), Set.of(Direction.FORWARD), BOTH, RouteChange.Cause.MET);
+        return true;
+    }
+
     /** Gives a flow the route that it is on already. The links' counters hold its load. */
     void keep(Flow flow, Route route) {
         Choice choice = Choice.of(route, new PathBottleneck(network, flow, route, BOTH).availableBps);
@@ -152,7 +167,8 @@ public final class RoutePlanner {
                 choice.expectedBps(), new PathBottleneck(network, flow, route, directions).link);
         histories.add(flow.history(), change);
         Optional.ofNullable(flow.placement()).ifPresent(Placement::release);
-        flows.setRoute(flow, route, network.load().place(env.nowMs(), route, loaded, choice.expectedBps()));
+        flows.setRoute(flow, route,
+                network.load().place(env.nowMs(), route, loaded, choice.expectedBps(), flow.isUdp()));
         return change;
     }
 

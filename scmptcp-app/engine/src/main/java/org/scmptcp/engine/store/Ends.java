@@ -6,10 +6,10 @@ import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
-import org.scmptcp.engine.wire.Segment;
+import org.scmptcp.engine.wire.FlowPacket;
 import org.scmptcp.engine.wire.Tuple;
 
-/** The two ends of a TCP flow, as its first segment named them. */
+/** The two ends of a flow, as its first packet named them. */
 @AutoValue
 public abstract class Ends {
     public abstract Tuple tuple();
@@ -22,8 +22,8 @@ public abstract class Ends {
         return new AutoValue_Ends(tuple, srcMac, dstMac);
     }
 
-    public static Ends of(Segment segment) {
-        return of(segment.tuple().compact(), segment.frame().srcMac(), segment.frame().dstMac());
+    public static Ends of(FlowPacket packet) {
+        return of(packet.tuple().compact(), packet.frame().srcMac(), packet.frame().dstMac());
     }
 
     /** The host that sends in a direction. */
@@ -36,21 +36,21 @@ public abstract class Ends {
     }
 
     /**
-     * The direction in which a segment travels on this flow, or nothing if it is on another.
+     * The direction in which a packet travels on this flow, or nothing if it is on another.
      *
      * <p>The tuple is not enough: a flow that a router sends back into the network crosses it twice, as two flows.
      * Nor need both MAC addresses agree, since a VRRP router is sent to at one address and answers from another.
-     * But a segment for another host elsewhere, such as a second gateway, cannot take this route.
+     * But a packet for another host elsewhere, such as a second gateway, cannot take this route.
      *
      * @param outPort where the segment's destination is, if that is known
      */
-    public Optional<Direction> directionOf(Segment segment, Port inPort, Optional<Port> outPort, Route route) {
+    public Optional<Direction> directionOf(FlowPacket packet, Port inPort, Optional<Port> outPort, Route route) {
         for (Direction direction : Direction.values()) {
             Ends ends = toward(direction);
             boolean forward = direction == Direction.FORWARD;
-            boolean sameSrc = ends.srcMac() == segment.frame().srcMac();
-            boolean sameDst = ends.dstMac() == segment.frame().dstMac();
-            if (ends.tuple().equals(segment.tuple()) && (sameDst
+            boolean sameSrc = ends.srcMac() == packet.frame().srcMac();
+            boolean sameDst = ends.dstMac() == packet.frame().dstMac();
+            if (ends.tuple().equals(packet.tuple()) && (sameDst
                     ? sameSrc || inPort.equals(forward ? route.source() : route.target())
                     : sameSrc && outPort.map((forward ? route.target() : route.source())::equals).orElse(true))) {
                 return Optional.of(direction);

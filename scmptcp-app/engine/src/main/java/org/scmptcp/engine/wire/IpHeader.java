@@ -4,7 +4,6 @@ import java.util.Set;
 
 /** Where an IP packet's parts lie in its frame. Extension headers are skipped, eight at most. */
 public final class IpHeader {
-    static final int TCP = 6;
     private static final int MAX_EXTENSIONS = 8;
     private static final Set<Integer> SKIPPED_EXTENSIONS = Set.of(0, 43, 60);
     private static final int FRAGMENT_EXTENSION = 44;

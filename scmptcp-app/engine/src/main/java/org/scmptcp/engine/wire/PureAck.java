@@ -41,7 +41,7 @@ public final class PureAck {
             out[ipStart + 1] &= ~0x30;
             Bytes.put16(out, ipStart + 4, out.length - ipStart - 40);
         }
-        long sum = IpHeader.TCP + tcpBytes + Checksums.sum(out, tcpStart, tcpBytes);
+        long sum = Tuple.TCP + tcpBytes + Checksums.sum(out, tcpStart, tcpBytes);
         for (Address address : List.of(sample.ip().src, sample.ip().dst)) {
             sum += Checksums.sum(address.bytes(), 0, address.bytes().length);
         }

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /** A TCP segment inside a frame. Its headers are whole; its payload need not be. */
-public final class Segment {
+public final class Segment extends FlowPacket {
     static final int BASE_HEADER_BYTES = 20;
     static final int MAX_HEADER_BYTES = 60;
     private static final int FIN = 0x01;
@@ -12,17 +12,15 @@ public final class Segment {
     private static final int RST = 0x04;
     private static final int ACK = 0x10;
 
-    private final Frame frame;
     private final IpHeader ip;
-    private final Tuple tuple;
     private final Options options;
 
     private Segment(Frame frame, IpHeader ip) {
-        this.frame = frame;
+        super(frame, Tuple.of(frame.vlan(), ip.src, Bytes.u16(frame.bytes(), ip.payloadOffset), ip.dst,
+                Bytes.u16(frame.bytes(), ip.payloadOffset + 2)));
         this.ip = ip;
         byte[] bytes = frame.bytes();
         int start = ip.payloadOffset;
-        tuple = Tuple.of(frame.vlan(), ip.src, Bytes.u16(bytes, start), ip.dst, Bytes.u16(bytes, start + 2));
         options = new Options(bytes, start + BASE_HEADER_BYTES, start + headerBytes(), has(SYN), has(ACK));
     }
 
@@ -32,7 +30,7 @@ public final class Segment {
             return Optional.empty();
         }
         IpHeader ip = IpHeader.parse(frame);
-        if (ip.protocol != IpHeader.TCP) {
+        if (ip.protocol != Tuple.TCP) {
             return Optional.empty();
         }
         byte[] bytes = frame.bytes();
@@ -47,16 +45,8 @@ public final class Segment {
     /** The same segment with only its headers' bytes, for keeping. */
     public Segment withoutPayload() {
         int length = ip.payloadOffset + headerBytes();
-        return length == frame.bytes().length ? this
-                : new Segment(frame.with(Arrays.copyOf(frame.bytes(), length)), ip);
-    }
-
-    public Frame frame() {
-        return frame;
-    }
-
-    public Tuple tuple() {
-        return tuple;
+        return length == frame().bytes().length ? this
+                : new Segment(frame().with(Arrays.copyOf(frame().bytes(), length)), ip);
     }
 
     public Options options() {
@@ -64,11 +54,11 @@ public final class Segment {
     }
 
     public int seq() {
-        return Bytes.i32(frame.bytes(), ip.payloadOffset + 4);
+        return Bytes.i32(frame().bytes(), ip.payloadOffset + 4);
     }
 
     public int ack() {
-        return Bytes.i32(frame.bytes(), ip.payloadOffset + 8);
+        return Bytes.i32(frame().bytes(), ip.payloadOffset + 8);
     }
 
     /** The first segment of a handshake. */
@@ -108,7 +98,7 @@ public final class Segment {
 
     /** Tells whether the frame holds all the bytes that its IP header promises. */
     public boolean isWhole() {
-        return ip.end <= frame.bytes().length;
+        return ip.end <= frame().bytes().length;
     }
 
     public IpHeader ip() {
@@ -116,7 +106,7 @@ public final class Segment {
     }
 
     int headerBytes() {
-        return headerBytes(frame.bytes(), ip.payloadOffset);
+        return headerBytes(frame().bytes(), ip.payloadOffset);
     }
 
     private static int headerBytes(byte[] bytes, int start) {
@@ -124,6 +114,6 @@ public final class Segment {
     }
 
     private boolean has(int flag) {
-        return (frame.bytes()[ip.payloadOffset + 13] & flag) != 0;
+        return (frame().bytes()[ip.payloadOffset + 13] & flag) != 0;
     }
 }

@@ -8,7 +8,7 @@ public abstract class Tuple {
     public static final int TCP = 6;
     public static final int UDP = 17;
 
-    /** {@link #TCP} or {@link #UDP}, as IP numbers them. */
+    /** As IP numbers it. That of a steered flow is {@link #TCP} or {@link #UDP}. */
     public abstract int protocol();
 
     /** The VLAN id, or {@link Frame#UNTAGGED}. */
@@ -38,6 +38,10 @@ public abstract class Tuple {
     /** An equal tuple that takes less room, since most hosts have many flows. */
     public Tuple compact() {
         return of(protocol(), vlan(), src().shared(), srcPort(), dst().shared(), dstPort());
+    }
+
+    public Tuple inVlan(int other) {
+        return of(protocol(), other, src(), srcPort(), dst(), dstPort());
     }
 
     public Tuple reversed() {

@@ -512,7 +512,7 @@ public final class Fabric {
             sent = Header.of(named ? got.dstMac() : receiver.mac, senders.contains(got.srcMac()) ? got.srcMac() : 0,
                     label.vlan());
         }
-        if (trip.missedExit && got.srcMac() != sent.srcMac() && mayLackExit.test(Frames.segment(frame).tuple())) {
+        if (trip.missedExit && got.srcMac() != sent.srcMac() && mayLackExit.test(Frames.tuple(frame))) {
             sent = sent.from(got.srcMac());
         }
         if (got.vlan() != sent.vlan()) {

@@ -49,6 +49,13 @@ public final class Frames {
         return setChecksums(ip(ends, 6, tcp.array()));
     }
 
+    /** A frame of so many bytes in all, without a checksum. */
+    public static byte[] udp(Ends ends, int frameBytes) {
+        int length = frameBytes - ip(ends, Tuple.UDP, new byte[0]).length;
+        return ip(ends, Tuple.UDP, ByteBuffer.allocate(length).putChar((char) ends.tuple().srcPort())
+                .putChar((char) ends.tuple().dstPort()).putChar((char) length).array());
+    }
+
     public static byte[] ip(Ends ends, int protocol, byte[] payload) {
         Tuple tuple = ends.tuple();
         boolean ipv6 = tuple.src().isIpv6();
@@ -105,47 +112,50 @@ public final class Frames {
         }
     }
 
-    /** What a switch matches on, however damaged the rest is. Null unless it is TCP, and no later fragment. */
+    /** What a switch matches on, however damaged the rest is. Null for fragments of UDP, and later ones of TCP. */
     static Tuple tuple(Frame frame) {
-        int tcp = tcpOffset(frame);
-        if (tcp < 0) {
+        int protocol = offset(frame, Tuple.TCP) >= 0 ? Tuple.TCP : Tuple.UDP;
+        int ports = offset(frame, protocol);
+        if (ports < 0) {
             return null;
         }
         ByteBuffer bytes = ByteBuffer.wrap(frame.bytes());
         int length = frame.etherType() == Frame.IPV6 ? 16 : 4;
         int src = ipOffset(frame.bytes()) + (frame.etherType() == Frame.IPV6 ? 8 : 12);
-        return Tuple.of(frame.vlan(), Address.at(frame.bytes(), src, length), bytes.getChar(tcp),
-                Address.at(frame.bytes(), src + length, length), bytes.getChar(tcp + 2));
+        return Tuple.of(protocol, frame.vlan(), Address.at(frame.bytes(), src, length), bytes.getChar(ports),
+                Address.at(frame.bytes(), src + length, length), bytes.getChar(ports + 2));
     }
 
-    static Tuple inVlan(Tuple tuple, int vlan) {
-        return Tuple.of(vlan, tuple.src(), tuple.srcPort(), tuple.dst(), tuple.dstPort());
-    }
-
-    static boolean isTcp(byte[] frame) {
+    static Tuple tuple(byte[] frame) {
         try {
-            return tuple(Frame.parse(frame)) != null;
+            return tuple(Frame.parse(frame));
         } catch (DefectException e) {
-            return false;
+            return null;
         }
     }
 
-    /** Of a frame that has a {@link #tuple}. */
-    static int flags(Frame frame) {
-        return frame.bytes()[tcpOffset(frame) + 13];
+    static boolean isTcp(byte[] frame) {
+        Tuple tuple = tuple(frame);
+        return tuple != null && !tuple.isUdp();
     }
 
-    private static int tcpOffset(Frame frame) {
+    /** TCP's, or else 0. */
+    static int flags(Frame frame) {
+        int tcp = offset(frame, Tuple.TCP);
+        return tcp < 0 ? 0 : frame.bytes()[tcp + 13];
+    }
+
+    private static int offset(Frame frame, int protocol) {
         ByteBuffer bytes = ByteBuffer.wrap(frame.bytes());
         int ip = ipOffset(frame.bytes());
         if (bytes.limit() < ip + 40) {
             return -1;
         }
-        boolean ipv4 = frame.etherType() == Frame.IPV4 && bytes.get(ip + 9) == 6
-                && (bytes.getChar(ip + 6) & 0x1fff) == 0;
-        boolean ipv6 = frame.etherType() == Frame.IPV6 && bytes.get(ip + 6) == 6;
-        int tcp = ip + (ipv6 ? 40 : (bytes.get(ip) & 0xf) * 4);
-        return (ipv4 || ipv6) && bytes.limit() >= tcp + 20 ? tcp : -1;
+        boolean ipv4 = frame.etherType() == Frame.IPV4 && bytes.get(ip + 9) == protocol
+                && (bytes.getChar(ip + 6) & (protocol == Tuple.TCP ? 0x1fff : 0x3fff)) == 0;
+        boolean ipv6 = frame.etherType() == Frame.IPV6 && bytes.get(ip + 6) == protocol;
+        int ports = ip + (ipv6 ? 40 : (bytes.get(ip) & 0xf) * 4);
+        return (ipv4 || ipv6) && bytes.limit() >= ports + (protocol == Tuple.TCP ? 20 : 8) ? ports : -1;
     }
 
     private static int ipOffset(byte[] frame) {

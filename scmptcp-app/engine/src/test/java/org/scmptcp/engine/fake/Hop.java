@@ -37,7 +37,7 @@ public final class Hop {
     private final Port inPort;
     private final Tuple tuple;
 
-    /** The tuple is null unless the frame is TCP. Its VLAN plays no part. */
+    /** The tuple is null unless the frame is TCP or UDP. Its VLAN plays no part. */
     public Hop(Tables tables, Port inPort, Header header, Tuple tuple) {
         this.tables = tables;
         this.inPort = inPort;

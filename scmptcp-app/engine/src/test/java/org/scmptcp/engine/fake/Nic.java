@@ -45,6 +45,11 @@ public final class Nic {
         return Ends.of(Tuple.of(vlan, address, srcPort, other.address, dstPort), mac, other.mac);
     }
 
+    public Ends udpTo(Nic other, int srcPort, int dstPort) {
+        return Ends.of(Tuple.of(Tuple.UDP, vlan, address, srcPort, other.address, dstPort), mac, other.mac);
+    }
+
+    /** Its ports are 0, so it is never copied. */
     public byte[] datagramTo(Nic other) {
         return Frames.ip(to(other, 0, 0), 17, new byte[20]);
     }

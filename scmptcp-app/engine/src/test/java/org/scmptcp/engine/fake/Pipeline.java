@@ -7,8 +7,10 @@ import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
+import org.scmptcp.engine.decision.UdpCopies;
 import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.util.RateLimiter;
 import org.scmptcp.engine.wire.DefectException;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Neighbours;
@@ -21,10 +23,12 @@ final class Pipeline {
     /** The handshake copies of each port in the present second. */
     private final Multiset<Port> metered = HashMultiset.create();
     private long meteredS;
+    private final RateLimiter<String> udpMeters;
 
     Pipeline(Fabric fabric) {
         this.fabric = fabric;
         tables = fabric.tables;
+        udpMeters = new RateLimiter<>(1, fabric.time::nowMs);
     }
 
     void take(Port inPort, byte[] bytes, Trip trip) {
@@ -43,7 +47,7 @@ final class Pipeline {
         byte[] own = hop.own == null || hop.own.equals(header) ? bytes : hop.own.onto(bytes);
         int flags = tuple == null ? 0 : Frames.flags(frame);
         if (hop.own != null && (flags & Frames.SYN) != 0 && tables.holds(
-                Hold.of(inPort.switchId(), Frames.inVlan(tuple, hop.own.vlan()), hop.own.dstMac()),
+                Hold.of(inPort.switchId(), tuple.inVlan(hop.own.vlan()), hop.own.dstMac()),
                 fabric.time.nowMs())) {
             fabric.toController(Packet.of(Packet.Kind.HELD, inPort, own), trip);
             return;
@@ -73,12 +77,17 @@ final class Pipeline {
             return rule.role() == Rule.Role.TAP || marked && passesMeter(setup, inPort);
         }
         return !tables.onlySteered && tables.isWatched(inPort) && (tuple != null && setup.scope().contains(tuple)
-                && tables.tracker(inPort.switchId()).copies(fabric.time.nowMs(), tuple, flags)
+                && (tuple.isUdp() ? samples(inPort, frame, tuple)
+                        : tables.tracker(inPort.switchId()).copies(fabric.time.nowMs(), tuple, flags))
                 && (!marked || passesMeter(setup, inPort))
                 || Neighbours.isResolution(frame)
                 || tables.plain(inPort.switchId(), PlainRule.Takes.UNLABELLED,
                         HostKey.of(frame.srcMac(), frame.vlan())).filter(home -> home.outPort().equals(inPort))
                         .isEmpty());
+    }
+
+    private boolean samples(Port inPort, Frame frame, Tuple udp) {
+        return !frame.isToGroup() && UdpCopies.include(udp) && udpMeters.take(inPort.switchId(), UdpCopies.PER_S);
     }
 
     private boolean passesMeter(SwitchSetup setup, Port inPort) {

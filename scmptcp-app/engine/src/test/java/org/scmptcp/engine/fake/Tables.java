@@ -37,6 +37,7 @@ import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.PortVlans;
 import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Tuple;
 
 /** The flow tables of all switches, with the priorities that {@link Dataplane} prescribes. */
@@ -207,7 +208,7 @@ public final class Tables {
     }
 
     private static List<Object> matchOf(Rule rule) {
-        return List.of(rule.outPort().switchId(), rule.tuple().src(), rule.tuple().dst(), rule.role().admits()
+        return List.of(rule.outPort().switchId(), rule.tuple().inVlan(Frame.UNTAGGED), rule.role().admits()
                 ? List.of(rule.inPort(), rule.srcMac(), rule.dstMac(), rule.tuple().vlan()) : rule.arrival());
     }
 
@@ -268,7 +269,7 @@ public final class Tables {
     }
 
     private static boolean matches(Rule rule, Port inPort, Header header, Tuple tuple) {
-        return rule.outPort().switchId().equals(inPort.switchId())
+        return rule.outPort().switchId().equals(inPort.switchId()) && rule.tuple().protocol() == tuple.protocol()
                 && rule.tuple().src().equals(tuple.src()) && rule.tuple().dst().equals(tuple.dst())
                 && (rule.arrival().isPresent() ? header.matches(rule.arrival().get())
                         : rule.inPort().orElseThrow().equals(inPort) && rule.tuple().vlan() == header.vlan()

@@ -38,7 +38,7 @@ final class Leftovers {
     /** Running totals, which must be back at 0. */
     private static final Set<String> TOTALS =
             Set.of("ConnectionTotals.running", "ConnectionTotals.subflows", "ConnectionTotals.bps",
-             "LinkLoad.routedFlows", "LinkLoad.routedBps");
+             "LinkLoad.routedFlows", "LinkLoad.routedBps", "LinkLoad.udpFlows", "LinkLoad.udpBps");
     /** What they hold counts as their owner's. */
     private static final Set<String> CONTAINERS = Set.of("BoundedTable", "Index", "ConnectionList");
     private static final ClassValue<List<Map.Entry<String, Field>>> FIELDS = new ClassValue<>() {

@@ -15,22 +15,25 @@ import org.scmptcp.engine.fake.Header;
 import org.scmptcp.engine.fake.Hop;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.wire.Tuple;
 
 /**
- * Follows the subflows and floods through the flow tables whenever those or the network change, so it finds a loop, a
+ * Follows the flows and floods through the flow tables whenever those or the network change, so it finds a loop, a
  * black hole or an evaded filter even if no packet happens to meet it.
  */
 final class Lookout {
     private final Fabric fabric;
     private final List<Party> parties;
+    private final List<Streamer> streamers;
 
-    Lookout(Fabric fabric, List<Party> parties) {
+    Lookout(Fabric fabric, List<Party> parties, List<Streamer> streamers) {
         this.fabric = fabric;
         this.parties = parties;
+        this.streamers = streamers;
         fabric.rulesListener = this::check;
         fabric.plainListener = this::check;
         fabric.setupListener = () -> Floods.assertNoLoop(fabric);
@@ -39,11 +42,18 @@ final class Lookout {
     void checkAll() {
         Floods.assertNoLoop(fabric);
         parties.forEach(party -> party.subflows.forEach(this::check));
+        streamers.forEach(this::check);
         fabric.connections().forEach(connection -> connection.subflows().forEach(subflow ->
                 assertFalse(Party.isForged(subflow.ends().tuple()), () -> "a forged join is on record: " + subflow)));
     }
 
+    private void check(Streamer streamer) {
+        follow(streamer.ends, streamer.from, streamer.to);
+        follow(streamer.ends.toward(Direction.REVERSE), streamer.to, streamer.from);
+    }
+
     private void check(Tuple tuple) {
+        streamers.stream().filter(streamer -> streamer.has(tuple)).forEach(this::check);
         for (Party party : parties) {
             for (Party.Subflow subflow : party.subflows) {
                 if (!subflow.closed && subflow.leg.ends.tuple().equals(tuple)) {

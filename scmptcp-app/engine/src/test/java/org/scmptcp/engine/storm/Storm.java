@@ -5,11 +5,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -32,6 +34,7 @@ import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
+import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.wire.Address;
@@ -41,6 +44,7 @@ final class Storm {
     static final int SWITCHES = 9;
     private static final List<Link> LINKS = Graphs.lattice(3, 3);
     private static final int STEPS = 40;
+    private static final int MAX_STREAMERS = 5;
     private static final List<Setting<Integer>> LIMITS = List.of(Settings.MAX_FLOWS, Settings.MAX_SWITCH_RULES,
             Settings.MAX_FLOW_RATE, Settings.MAX_PORT_RATE, Settings.MAX_PORT_FLOWS);
     /** For a hung rule set, a recovery, and a failed flow's next try. */
@@ -50,12 +54,14 @@ final class Storm {
     final Fabric fabric = new Fabric(List.of());
     final Weather weather;
     private final List<Party> parties = new ArrayList<>();
-    private final Lookout lookout = new Lookout(fabric, parties);
+    private final List<Streamer> streamers = new ArrayList<>();
+    private final Lookout lookout = new Lookout(fabric, parties, streamers);
     private final Set<Link> cut = new LinkedHashSet<>();
     private final Set<String> rebooting = new HashSet<>();
     private final List<Nic> hosts = new ArrayList<>();
     private final Set<Address> moved = new HashSet<>();
     private boolean restarting;
+    private boolean withUdp;
 
     Storm(long seed) {
         weather = new Weather(fabric, seed, lookout::checkAll);
@@ -83,6 +89,12 @@ final class Storm {
         }
     }
 
+    /** It gives the seed another history. */
+    Storm withUdp() {
+        withUdp = true;
+        return this;
+    }
+
     void play() {
         rage();
         calm();
@@ -92,6 +104,9 @@ final class Storm {
     private void rage() {
         Runnable open = () -> weather.any(parties).open();
         List<Runnable> events = new ArrayList<>(List.of(open, open, open, this::order, this::order, this::broadcast));
+        if (withUdp) {
+            events.addAll(List.of(this::stream, this::stream, this::disturbStream, this::disturbStream));
+        }
         // Each storm has only some kinds of fault, or the frequent ones would hide what the others do.
         List.<Runnable>of(this::flap, this::flap, this::plan, this::moveHost, this::reboot, this::restart, this::freeze,
                 this::filter, () -> weather.any(parties).forge(), () -> weather.any(parties).end())
@@ -118,6 +133,8 @@ final class Storm {
         awaitTraffic();
         await("every subflow to be steered", () -> !fabric.engine.isRecovering() && live().stream().allMatch(subflow ->
                 fabric.tables.steers(subflow.leg.from.port, subflow.leg.ends)));
+        await("every large UDP flow to be steered",
+                () -> streamers.stream().allMatch(streamer -> !streamer.large || streamer.isSteered()));
         parties.forEach(this::checkStillJoinable);
     }
 
@@ -128,6 +145,10 @@ final class Storm {
         due.forEach(subflow -> subflow.answers = 0);
         await("an answer on every subflow that has a path: there is a black hole", () ->
                 due.stream().allMatch(subflow -> subflow.closed || subflow.answers > 1));
+        Map<Streamer, Long> before = Maps.toMap(
+                Iterables.filter(streamers, each -> lookout.hasPath(each.from, each.to)), Streamer::arrivals);
+        await("more of every UDP flow that has a path: there is a black hole",
+                () -> before.keySet().stream().allMatch(each -> each.arrivals() > before.get(each)));
     }
 
     private void checkStillJoinable(Party party) {
@@ -149,6 +170,7 @@ final class Storm {
     private void fallSilent() {
         weather.note("falls silent", "");
         parties.forEach(Party::fallSilent);
+        streamers.forEach(Streamer::fallSilent);
         fabric.tell((engine, nowMs) -> engine.planChanged(nowMs, Optional.empty()));
         fabric.tickMs = Party.PERIOD_MS;
         fabric.time.run(Fabric.PROBATION_MS + 2 * fabric.tickMs);
@@ -178,6 +200,24 @@ final class Storm {
             assertTrue(fabric.time.nowMs() < untilMs, () -> "waited in vain for " + what);
             fabric.time.run(Party.PERIOD_MS);
             lookout.checkAll();
+        }
+    }
+
+    /** Where it can, it takes the addresses and ports of a subflow. */
+    private void stream() {
+        Party party = weather.any(parties);
+        Optional<Talk.Leg> twin = party.subflows.stream().map(subflow -> subflow.leg).findFirst();
+        Nic from = twin.map(leg -> leg.from).orElse(party.clients.get(0));
+        Ends ends = from.udpTo(party.server, twin.map(leg -> leg.ends.tuple().srcPort())
+                .filter(port -> weather.oneIn(2)).orElse(2000 + streamers.size()), Talk.SERVER_PORT);
+        if (streamers.size() < MAX_STREAMERS && streamers.stream().noneMatch(each -> each.has(ends.tuple()))) {
+            streamers.add(new Streamer(fabric, weather, from, party.server, ends));
+        }
+    }
+
+    private void disturbStream() {
+        if (!streamers.isEmpty()) {
+            weather.any(streamers).pause();
         }
     }
 

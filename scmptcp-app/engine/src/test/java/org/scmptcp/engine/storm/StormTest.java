@@ -35,6 +35,14 @@ class StormTest {
     }
 
     @Test
+    void invariantsHoldWithUdpFlows() {
+        playAll(RUNS / 2, seed -> {
+            Storm storm = new Storm(seed).withUdp();
+            return storm.weather.failure(storm::play, ONLY != null);
+        });
+    }
+
+    @Test
     void floodsNeverLoopAndInCalmReachEachHostOfTheirVlanOnce() {
         playAll(Math.max(MIN_FLOOD_RUNS, RUNS / 4), seed -> {
             FloodStorm storm = new FloodStorm(seed);

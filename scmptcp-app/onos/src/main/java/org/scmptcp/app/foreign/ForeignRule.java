@@ -31,6 +31,7 @@ final class ForeignRule {
     private static final Set<Criterion> CATCH_ALL = Stream.of(Frame.IPV4, Frame.IPV6, Frame.ARP)
             .map(Criteria::matchEthType).collect(toSet());
     private static final List<TrafficSelector> TCP = List.of(Matches.tcp(false).build(), Matches.tcp(true).build());
+    private static final List<TrafficSelector> UDP = List.of(Matches.udp(false).build(), Matches.udp(true).build());
 
     final FlowRule rule;
     private final String owner;
@@ -108,7 +109,15 @@ final class ForeignRule {
     }
 
     boolean matchesTcp() {
-        return TCP.stream().anyMatch(tcp -> narrowedTo(tcp).isPresent()) && !isForIpGroups()
+        return matchesUnicast(TCP);
+    }
+
+    boolean matchesUdp() {
+        return matchesUnicast(UDP);
+    }
+
+    private boolean matchesUnicast(List<TrafficSelector> kinds) {
+        return kinds.stream().anyMatch(kind -> narrowedTo(kind).isPresent()) && !isForIpGroups()
                 && field(Criterion.Type.ETH_DST, EthCriterion.class).filter(dst -> (dst.mac().toBytes()[0] & 1) != 0)
                         .isEmpty();
     }

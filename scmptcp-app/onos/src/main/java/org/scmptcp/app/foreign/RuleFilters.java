@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.onlab.packet.Ethernet;
 import org.onlab.packet.MacAddress;
+import org.onlab.packet.TpPort;
 import org.onlab.packet.VlanId;
 import org.onosproject.net.flow.TrafficSelector;
 import org.onosproject.net.flow.criteria.Criteria;
@@ -19,6 +20,7 @@ import org.onosproject.net.flow.criteria.Criterion.Type;
 import org.onosproject.net.flow.criteria.EthCriterion;
 import org.onosproject.net.flow.criteria.IPCriterion;
 import org.onosproject.net.flow.criteria.TcpPortCriterion;
+import org.onosproject.net.flow.criteria.UdpPortCriterion;
 import org.onosproject.net.flow.criteria.VlanIdCriterion;
 import org.onosproject.net.flow.instructions.Instruction;
 import org.scmptcp.app.runtime.Translation;
@@ -90,7 +92,7 @@ final class RuleFilters {
         List<Filter> filters = new ArrayList<>(List.of(meant.build()));
         mistaken().ifPresent(filters::add);
         if (passesOn && has(REDIRECTING)) {
-            filters.add(Filter.builder().inPort(NO_PORT).tcp(false).forwards(true).build());
+            filters.add(Filter.builder().inPort(NO_PORT).tcp(false).udp(false).forwards(true).build());
         }
         return filters.stream().distinct().collect(toList());
     }
@@ -110,13 +112,13 @@ final class RuleFilters {
 
     /** What it cannot express, such as a masked port, it leaves open. */
     private Filter.Builder anyDestination() {
-        Filter.Builder filter =
-                Filter.builder().srcMac(src.mac).srcMask(src.mask).tcp(foreign.matchesTcp()).forwards(passesOn);
+        Filter.Builder filter = Filter.builder().srcMac(src.mac).srcMask(src.mask).tcp(foreign.matchesTcp())
+                .udp(foreign.matchesUdp()).forwards(passesOn);
         foreign.inPort().ifPresent(point -> filter.inPort(point.port().toLong()));
         prefix(Type.IPV4_SRC, Type.IPV6_SRC).ifPresent(filter::src);
         prefix(Type.IPV4_DST, Type.IPV6_DST).ifPresent(filter::dst);
-        port(Type.TCP_SRC).ifPresent(filter::srcPort);
-        port(Type.TCP_DST).ifPresent(filter::dstPort);
+        port(Type.TCP_SRC, Type.UDP_SRC).ifPresent(filter::srcPort);
+        port(Type.TCP_DST, Type.UDP_DST).ifPresent(filter::dstPort);
         return filter;
     }
 
@@ -136,8 +138,9 @@ final class RuleFilters {
                 .map(field -> Prefix.of(Address.of(field.ip().address().toOctets()), field.ip().prefixLength()));
     }
 
-    private Optional<Integer> port(Type type) {
-        return foreign.field(type, TcpPortCriterion.class).map(field -> field.tcpPort().toInt());
+    private Optional<Integer> port(Type tcp, Type udp) {
+        return foreign.field(tcp, TcpPortCriterion.class).map(TcpPortCriterion::tcpPort)
+                .or(() -> foreign.field(udp, UdpPortCriterion.class).map(UdpPortCriterion::udpPort)).map(TpPort::toInt);
     }
 
     /** Some bits of a MAC address. */

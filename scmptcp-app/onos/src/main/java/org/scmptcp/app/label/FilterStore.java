@@ -66,8 +66,8 @@ public final class FilterStore {
     /** Tells whether a foreign rule keeps every label from a port. */
     public synchronized boolean barsAll(Port inPort) {
         return at(inPort.switchId()).rules().stream().anyMatch(filter -> filter.appliesAt(inPort) && filter.tcp()
-                && filter.dstMask() == 0 && filter.srcMask() == 0 && Stream.of(filter.vlan(), filter.src(),
-                        filter.dst(), filter.srcPort(), filter.dstPort()).allMatch(Optional::isEmpty));
+                && filter.udp() && filter.dstMask() == 0 && filter.srcMask() == 0 && Stream.of(filter.vlan(),
+                        filter.src(), filter.dst(), filter.srcPort(), filter.dstPort()).allMatch(Optional::isEmpty));
     }
 
     /** For a switch that the operator has removed from ONOS. */

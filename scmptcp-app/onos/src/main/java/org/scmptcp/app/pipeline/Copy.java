@@ -16,7 +16,9 @@ public enum Copy {
     HELD(Packet.Kind.HELD),
     FLOOD(Packet.Kind.FLOOD),
     /** In a roll call, any segment that connection tracking rejects. Its meter makes a sample of them. */
-    REJECTED(Packet.Kind.COPY);
+    REJECTED(Packet.Kind.COPY),
+    /** UDP that is not steered. Its meter makes a sample of it. */
+    UDP(Packet.Kind.COPY);
 
     /** In the 16 bits between the application's id and the hash, which ONOS leaves empty. The last four are free. */
     private static final long SIGNATURE = 0x5c70;

@@ -17,13 +17,16 @@ import java.util.function.BiConsumer;
 import org.onosproject.net.flow.DefaultTrafficTreatment;
 import org.onosproject.net.flow.FlowRule;
 import org.onosproject.net.flow.TrafficTreatment;
+import org.onosproject.net.flow.criteria.Criterion;
 import org.onosproject.net.meter.MeterId;
 import org.scmptcp.engine.decision.Hold;
 import org.scmptcp.engine.decision.SwitchSetup;
+import org.scmptcp.engine.decision.UdpCopies;
 import org.scmptcp.engine.settings.Scope;
+import org.scmptcp.engine.wire.Tuple;
 
 /**
- * The part of a setup by which an edge switch makes copies. No rule of it looks at a flow's addresses or ports, unless
+ * The part of a setup by which an edge switch makes copies. No rule of it looks at TCP's addresses or ports, unless
  * the scope does, so Open vSwitch's datapath serves all connections of two hosts from a few cached entries.
  *
  * <p>The third ACK is found by connection tracking: a SYN marks its connection, and the client's next valid segment is
@@ -51,7 +54,7 @@ public final class CopyingRules {
             // The handshakes of ports that have no meter share that of the roll call.
             Copy metered = reason == Copy.HANDSHAKE && setup.portRate() > 0 ? Copy.ROLL : reason;
             Optional<MeterId> meter = Optional.ofNullable(meters.get(metered));
-            if (meter.isPresent() || reason != Copy.REJECTED) {
+            if (meter.isPresent() || reason != Copy.REJECTED && reason != Copy.UDP) {
                 rules.add(writer.copy(reason, GENERAL, Matches.with(reason.metadata()), meter));
             }
         }
@@ -70,16 +73,17 @@ public final class CopyingRules {
         rates.put(Copy.HELD, 1000);
         rates.put(Copy.FLOOD, 2000);
         rates.put(Copy.REJECTED, 100);
+        rates.put(Copy.UDP, UdpCopies.PER_S);
         if (setup.portRate() > 0) {
             setup.hostPorts().stream().limit(MAX_PORT_METERS).forEach(port -> rates.put(port, setup.portRate()));
         }
         return rates;
     }
 
-    /** Those that pick out TCP's segments, for a switch that has the {@link OvsDriver}. */
+    /** Those that pick out TCP's segments and sample UDP, for a switch that has the {@link OvsDriver}. */
     public static List<FlowRule> segments(RuleWriter writer, Scope scope) {
-        List<FlowRule> rules = new ArrayList<>();
-        Matches.scope(scope).forEach(match -> rules.add(
+        List<FlowRule> rules = udp(writer, scope);
+        Matches.scope(scope, Tuple.TCP).forEach(match -> rules.add(
                 writer.rule(Table.WATCH, GENERAL, match, readFlags(writer, Table.FLAGS))));
 
         // If the SYN's host is on this switch, its third ACK must still be copied.
@@ -103,6 +107,22 @@ public final class CopyingRules {
             rules.add(writer.rule(Table.TRACK, GENERAL, Matches.tcp(ipv6),
                     writer.extend(Table.COPY.next(), OvsAction.Step.TRACK)));
         }
+        return rules;
+    }
+
+    /** These need no driver, but rely on Open vSwitch's giving every fragment the ports 0. */
+    private static List<FlowRule> udp(RuleWriter writer, Scope scope) {
+        List<Criterion> spared = new ArrayList<>();
+        UdpCopies.UNSTEERED_PORTS.forEach(port -> spared.add(Matches.dstPort(Tuple.UDP, port)));
+        UdpCopies.PARSED_PORTS.forEach(
+                port -> spared.addAll(List.of(Matches.srcPort(Tuple.UDP, port), Matches.dstPort(Tuple.UDP, port))));
+        List<FlowRule> rules = new ArrayList<>();
+        for (boolean ipv6 : List.of(false, true)) {
+            spared.forEach(port -> rules.add(
+                    writer.drop(Table.WATCH, SPECIFIC, Matches.udp(ipv6).matchMetadata(FROM_HOST).add(port))));
+        }
+        Matches.scope(scope, Tuple.UDP).forEach(match -> rules.add(writer.rule(Table.WATCH, GENERAL,
+                Matches.unicast(match).matchMetadata(FROM_HOST), Table.COPY.next(Copy.UDP.metadata()))));
         return rules;
     }
 

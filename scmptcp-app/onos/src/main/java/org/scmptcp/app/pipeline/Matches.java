@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.onlab.packet.Ethernet;
-import org.onlab.packet.IPv4;
 import org.onlab.packet.IPv6;
 import org.onlab.packet.IpPrefix;
 import org.onlab.packet.MacAddress;
@@ -21,7 +20,9 @@ import org.onosproject.net.flow.criteria.Criteria;
 import org.onosproject.net.flow.criteria.Criterion;
 import org.onosproject.net.flow.criteria.EthCriterion;
 import org.onosproject.net.flow.criteria.IPCriterion;
+import org.onosproject.net.flow.criteria.IPProtocolCriterion;
 import org.onosproject.net.flow.criteria.TcpPortCriterion;
+import org.onosproject.net.flow.criteria.UdpPortCriterion;
 import org.onosproject.net.flow.criteria.VlanIdCriterion;
 import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.engine.label.Label;
@@ -36,6 +37,8 @@ import org.scmptcp.engine.wire.Tuple;
 
 /** The matches that several tables use. */
 public final class Matches {
+    private static final MacAddress GROUP_BIT = MacAddress.valueOf("01:00:00:00:00:00");
+
     private Matches() {
     }
 
@@ -62,11 +65,29 @@ public final class Matches {
     }
 
     public static TrafficSelector.Builder tcp(boolean ipv6) {
-        return tcp(all(), ipv6);
+        return protocol(all(), Tuple.TCP, ipv6);
     }
 
-    private static TrafficSelector.Builder tcp(TrafficSelector.Builder match, boolean ipv6) {
-        return match.matchEthType(ipv6 ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4).matchIPProtocol(IPv4.PROTOCOL_TCP);
+    public static TrafficSelector.Builder udp(boolean ipv6) {
+        return protocol(all(), Tuple.UDP, ipv6);
+    }
+
+    private static TrafficSelector.Builder protocol(TrafficSelector.Builder match, int protocol, boolean ipv6) {
+        return match.matchEthType(ipv6 ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4).matchIPProtocol((byte) protocol);
+    }
+
+    static TrafficSelector.Builder unicast(TrafficSelector.Builder match) {
+        return match.matchEthDstMasked(MacAddress.ZERO, GROUP_BIT);
+    }
+
+    static Criterion srcPort(int protocol, int port) {
+        TpPort number = TpPort.tpPort(port);
+        return protocol == Tuple.UDP ? Criteria.matchUdpSrc(number) : Criteria.matchTcpSrc(number);
+    }
+
+    static Criterion dstPort(int protocol, int port) {
+        TpPort number = TpPort.tpPort(port);
+        return protocol == Tuple.UDP ? Criteria.matchUdpDst(number) : Criteria.matchTcpDst(number);
     }
 
     static TrafficSelector.Builder hostKey(HostKey host) {
@@ -84,11 +105,11 @@ public final class Matches {
         return flow(hostKey(HostKey.of(dstMac, tuple.vlan())), tuple);
     }
 
-    /** Narrows a match to a flow's IP addresses and ports. */
+    /** Narrows a match to a flow's protocol, IP addresses and ports. */
     static TrafficSelector.Builder flow(TrafficSelector.Builder match, Tuple tuple) {
-        return tcp(match, tuple.src().isIpv6())
+        return protocol(match, tuple.protocol(), tuple.src().isIpv6())
                 .add(source(ip(tuple.src()).toIpPrefix())).add(destination(ip(tuple.dst()).toIpPrefix()))
-                .matchTcpSrc(TpPort.tpPort(tuple.srcPort())).matchTcpDst(TpPort.tpPort(tuple.dstPort()));
+                .add(srcPort(tuple.protocol(), tuple.srcPort())).add(dstPort(tuple.protocol(), tuple.dstPort()));
     }
 
     /** Reads back what {@link #flow} wrote. */
@@ -96,30 +117,31 @@ public final class Matches {
         boolean ipv6 = match.getCriterion(Criterion.Type.IPV6_SRC) != null;
         VlanId tag = ((VlanIdCriterion) match.getCriterion(Criterion.Type.VLAN_VID)).vlanId();
         EthCriterion label = (EthCriterion) match.getCriterion(Criterion.Type.ETH_DST_MASKED);
-        return Tuple.of(
+        return Tuple.of(((IPProtocolCriterion) match.getCriterion(Criterion.Type.IP_PROTO)).protocol(),
                 label != null ? Label.in(label.mac().toLong()).vlan()
                         : Translation.vlan(tag),
                 address(match, ipv6 ? Criterion.Type.IPV6_SRC : Criterion.Type.IPV4_SRC),
-                port(match, Criterion.Type.TCP_SRC),
+                port(match, Criterion.Type.TCP_SRC, Criterion.Type.UDP_SRC),
                 address(match, ipv6 ? Criterion.Type.IPV6_DST : Criterion.Type.IPV4_DST),
-                port(match, Criterion.Type.TCP_DST));
+                port(match, Criterion.Type.TCP_DST, Criterion.Type.UDP_DST));
     }
 
     private static Address address(TrafficSelector match, Criterion.Type type) {
         return Address.of(((IPCriterion) match.getCriterion(type)).ip().address().toOctets());
     }
 
-    private static int port(TrafficSelector match, Criterion.Type type) {
-        return ((TcpPortCriterion) match.getCriterion(type)).tcpPort().toInt();
+    private static int port(TrafficSelector match, Criterion.Type tcp, Criterion.Type udp) {
+        return match.getCriterion(tcp) != null ? ((TcpPortCriterion) match.getCriterion(tcp)).tcpPort().toInt()
+                : ((UdpPortCriterion) match.getCriterion(udp)).udpPort().toInt();
     }
 
-    /** Between them, they match the scope's TCP. */
-    static List<TrafficSelector.Builder> scope(Scope scope) {
+    /** Between them, they match the scope's TCP, or its UDP. */
+    static List<TrafficSelector.Builder> scope(Scope scope, int protocol) {
         List<TrafficSelector.Builder> matches = new ArrayList<>();
         for (boolean ipv6 : List.of(false, true)) {
             for (List<Criterion> addresses : addresses(scope, ipv6)) {
-                for (List<Criterion> ports : ports(scope)) {
-                    TrafficSelector.Builder match = tcp(ipv6);
+                for (List<Criterion> ports : ports(scope, protocol)) {
+                    TrafficSelector.Builder match = protocol(all(), protocol, ipv6);
                     Iterables.concat(addresses, ports).forEach(match::add);
                     matches.add(match);
                 }
@@ -138,9 +160,9 @@ public final class Matches {
                 .collect(toList());
     }
 
-    private static List<List<Criterion>> ports(Scope scope) {
-        return scope.ports().isEmpty() ? List.of(List.of()) : scope.ports().stream().map(TpPort::tpPort)
-                .flatMap(port -> either(Criteria.matchTcpSrc(port), Criteria.matchTcpDst(port))).collect(toList());
+    private static List<List<Criterion>> ports(Scope scope, int protocol) {
+        return scope.ports().isEmpty() ? List.of(List.of()) : scope.ports().stream()
+                .flatMap(port -> either(srcPort(protocol, port), dstPort(protocol, port))).collect(toList());
     }
 
     private static Stream<List<Criterion>> either(Criterion one, Criterion other) {

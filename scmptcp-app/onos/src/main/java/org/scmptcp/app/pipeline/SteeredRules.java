@@ -103,7 +103,8 @@ public final class SteeredRules {
                 .putLong(rule.inPort().map(Port::number).orElse(0L)).putLong(rule.srcMac())
                 .putLong(rule.arrival().map(LabelMatch::dstMac).orElse(rule.dstMac())).putInt(tuple.vlan())
                 .putBytes(tuple.src().bytes()).putBytes(tuple.dst().bytes())
-                .putInt(tuple.srcPort()).putInt(tuple.dstPort()).putInt(priority).hash().asLong();
+                .putInt(tuple.srcPort()).putInt(tuple.dstPort()).putInt(tuple.protocol()).putInt(priority)
+                .hash().asLong();
         return (long) appId.id() << HASH_BITS | hash >>> Long.SIZE - HASH_BITS;
     }
 

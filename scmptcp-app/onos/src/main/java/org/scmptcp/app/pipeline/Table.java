@@ -38,7 +38,7 @@ public enum Table {
     FLOOD,
     /** Has a host's address resolution copied, and any frame of a host that is not known at its port. */
     SOURCE,
-    /** Reads the flags of TCP in the scope. */
+    /** Reads the flags of TCP in the scope, and has its unsteered UDP sampled. */
     WATCH,
     /** Sorts segments by those flags, and by whether they come from a host or go to one. */
     FLAGS,

@@ -82,13 +82,20 @@ class RuleFiltersTest {
 
     @Test
     void aRuleThatDoesMoreThanDropGetsItsFramesAndItsNeighboursAreReady() {
-        Filter arp = Filter.builder().tcp(false).forwards(true).build();
+        Filter arp = Filter.builder().tcp(false).udp(false).forwards(true).build();
         assertEquals(List.of(arp), filters(50_000, all().matchEthType(Ethernet.TYPE_ARP), ASK));
         assertEquals(List.of(arp), filters(100, all().matchEthType(Ethernet.TYPE_ARP), ON));
         assertEquals(List.of(Filter.builder().inPort(3L).src(Prefix.of(Address.parse("fd00::"), 64)).dstPort(80)
-                .forwards(true).build()), filters(100, all().matchInPort(PortNumber.portNumber(3))
+                .udp(false).forwards(true).build()), filters(100, all().matchInPort(PortNumber.portNumber(3))
                 .matchEthType(Ethernet.TYPE_IPV6).matchIPProtocol(IPv4.PROTOCOL_TCP)
                 .matchIPv6Src(IpPrefix.valueOf("fd00::/64")).matchTcpDst(TpPort.tpPort(80)), ON));
+    }
+
+    @Test
+    void aRuleForUdpBarsThoseFlowsAndNoTcp() {
+        assertEquals(List.of(to(GLOBAL).tcp(false).srcPort(53).dstPort(443).build()),
+                dropping(ip().matchEthDst(GLOBAL).matchIPProtocol(IPv4.PROTOCOL_UDP)
+                        .matchUdpSrc(TpPort.tpPort(53)).matchUdpDst(TpPort.tpPort(443))));
     }
 
     @Test

@@ -251,17 +251,17 @@ class StandingRulesTest {
     @Test
     void aMeterIsReplacedWhenItsRateChangesAndNoRuleEverLacksOne() {
         settle(setup(1));
-        assertEquals(9, metersInUse().size());
+        assertEquals(10, metersInUse().size());
         onos.afterEachOperation = () -> assertTrue(
                 onos.storedMeters.stream().map(Meter::meterCellId).collect(toSet()).containsAll(metersInUse()));
         settle(setup(1).portRate(77));
         onos.run(2 * Meters.SPARE_MS);
-        assertEquals(List.of(9, 9), List.of(metersInUse().size(), onos.storedMeters.size()));
+        assertEquals(List.of(10, 10), List.of(metersInUse().size(), onos.storedMeters.size()));
         assertEquals(2, onos.storedMeters.stream()
                 .filter(meter -> meter.bands().iterator().next().rate() == 77).count());
         settle(setup(1).portRate(0));
         onos.run(2 * Meters.SPARE_MS);
-        assertEquals(7, onos.storedMeters.size());
+        assertEquals(8, onos.storedMeters.size());
     }
 
     @Test

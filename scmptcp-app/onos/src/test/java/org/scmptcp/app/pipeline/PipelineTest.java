@@ -83,6 +83,13 @@ class PipelineTest {
                 Matches.flow(tuple(from, to), mac(to)).matchEthSrc(MacAddress.valueOf(mac(from))), flags));
     }
 
+    private String udp(int from, long dstMac, int srcPort, int dstPort) {
+        Tuple tcp = tuple(from, 3);
+        Tuple tuple = Tuple.of(Tuple.UDP, Frame.UNTAGGED, tcp.src(), srcPort, tcp.dst(), dstPort);
+        return String.join(" ", fake.receive(port(1, from),
+                Matches.flow(tuple, dstMac).matchEthSrc(MacAddress.valueOf(mac(from))), 0));
+    }
+
     private String frame(int from, long dstMac, int vlan, int etherType) {
         return String.join(" ", fake.receive(port(1, from), Matches.all().matchEthSrc(MacAddress.valueOf(mac(from)))
                 .matchEthDst(MacAddress.valueOf(dstMac)).matchVlanId(Translation.vlanId(vlan))
@@ -151,6 +158,24 @@ class PipelineTest {
         assertEquals("3 REJECTED", tcp(1, 3, ACK));
         endBriefRules();
         assertEquals("3", tcp(1, 3, ACK));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aHostsUnsteeredUnicastUdpIsSampledThroughAMeterAndNotTracked(boolean overIpv6) {
+        ipv6 = overIpv6;
+        assertEquals("3", udp(1, mac(3), 5000, 443));
+        onos.run(2 * SwitchRules.SWEEP_MS);
+        assertEquals(List.of("3 UDP", "1"), List.of(udp(1, mac(3), 5000, 443), udp(3, mac(1), 443, 5000)));
+        assertEquals(List.of(), Stream.of(udp(1, EVERYONE, 5000, 443), udp(1, 0x01005e010101L, 5000, 443),
+                udp(1, mac(3), 0, 0), udp(1, mac(3), 5000, 6343), udp(1, mac(3), 5000, 67), udp(1, mac(3), 4789, 443))
+                .filter(fate -> fate.contains("UDP") || !fate.contains("3")).collect(toList()));
+        assertEquals(0, fake.tracked);
+
+        add(Rule.builder().role(Rule.Role.ENTRY).priority(Rule.LOW).srcMac(mac(1)).dstMac(mac(3)).inPort(port(1, 1))
+                .tuple(Tuple.of(Tuple.UDP, Frame.UNTAGGED, tuple(1, 3).src(), 1, tuple(1, 3).dst(), 3))
+                .outPort(port(1, 4)).build());
+        assertEquals(List.of("4", "3 ROLL"), List.of(udp(1, mac(3), 1, 3), tcp(1, 3, ACK)));
     }
 
     @Test

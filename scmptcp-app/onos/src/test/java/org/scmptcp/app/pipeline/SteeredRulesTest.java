@@ -38,7 +38,8 @@ class SteeredRulesTest {
 
     private static Stream<Tuple> tuples() {
         return Stream.of(Frame.UNTAGGED, 0, 10, Label.ARRIVED_VID, 4094).flatMap(vlan -> Stream.of("10.0.0.", "fd00::")
-                .map(prefix -> Tuple.of(vlan, Address.parse(prefix + 2), 40_000, Address.parse(prefix + 1), 80)));
+                .flatMap(prefix -> Stream.of(Tuple.TCP, Tuple.UDP).map(protocol ->
+                        Tuple.of(protocol, vlan, Address.parse(prefix + 2), 40_000, Address.parse(prefix + 1), 80))));
     }
 
     @ParameterizedTest
@@ -49,9 +50,9 @@ class SteeredRulesTest {
         Random random = new Random(1);
         // With two values for each field, every rule meets itself and those that differ in one field.
         for (int i = 0; i < 3000; i++) {
-            int[] bits = random.ints(11, 1, 3).toArray();
-            Tuple tuple = Tuple.of(bits[0], Address.parse("10.0.0." + bits[1]), bits[2],
-                    Address.parse("10.0.0." + bits[3]), bits[4]);
+            int[] bits = random.ints(12, 1, 3).toArray();
+            Tuple tuple = Tuple.of(bits[11] == 1 ? Tuple.TCP : Tuple.UDP, bits[0], Address.parse("10.0.0." + bits[1]),
+                    bits[2], Address.parse("10.0.0." + bits[3]), bits[4]);
             FlowRule rule = rules.steered(rule(role, tuple, FakeOnos.port(bits[5], bits[6]), bits[7])
                     .srcMac(role.admits() ? bits[8] : 1).dstMac(bits[9]).priority(bits[10] - 1).build());
 
