@@ -58,7 +58,7 @@ class Connection:
 
 @dataclass(frozen=True)
 class UdpFlow:
-    """Background traffic at a constant rate, between two hosts of its own, each given by its switch."""
+    """UDP at a constant rate, between two hosts of its own, each given by its switch."""
 
     name: str
     sender: str
@@ -66,6 +66,8 @@ class UdpFlow:
     mbps: float
     start_s: float
     stop_s: float
+    steerable: bool = False
+    """Otherwise it is background traffic, which stays on its plain route."""
 
 
 @dataclass(frozen=True)
@@ -272,12 +274,13 @@ def _connections(
 
 
 def _udp_flow(item: Value, number: int, islands: dict[str, str], duration_s: float) -> UdpFlow:
-    fields = item.fields(["from", "to", "mbps"], ["name", "startS", "stopS"])
+    fields = item.fields(["from", "to", "mbps"], ["name", "startS", "stopS", "steerable"])
     sender, receiver = known_switch(fields["from"], islands), known_switch(fields["to"], islands)
     _require_path(item, sender, receiver, islands)
     name = fields["name"].name() if "name" in fields else str(number)
     mbps = fields["mbps"].number(*MBPS_RANGE)
-    return UdpFlow(name, sender, receiver, mbps, *_start_and_stop(item, fields, "flow", duration_s))
+    steerable = fields["steerable"].boolean() if "steerable" in fields else False
+    return UdpFlow(name, sender, receiver, mbps, *_start_and_stop(item, fields, "flow", duration_s), steerable)
 
 
 def _link_failures(

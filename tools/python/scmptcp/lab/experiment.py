@@ -119,7 +119,12 @@ class Experiment:
         ]
         streams = [
             network.start_udp(
-                network.hosts[a], network.hosts[b], flow.mbps * self._scale, flow.stop_s - flow.start_s, flow.start_s
+                network.hosts[a],
+                network.hosts[b],
+                flow.mbps * self._scale,
+                flow.stop_s - flow.start_s,
+                flow.start_s,
+                steerable=flow.steerable,
             )
             for flow, (a, b) in zip(scenario.udp_flows, cast.udp_flows, strict=True)
         ]

@@ -335,9 +335,11 @@ class Network:
         self._pump.add(transfer)
         return transfer
 
-    def start_udp(self, sender: Host, receiver: Host, mbps: float, duration_s: float, delay_s: float = 0) -> UdpStream:
-        """Starts UDP at a constant real rate, in the background."""
-        stream = UdpStream(sender, receiver, mbps, self.fabric.mtu, delay_s, duration_s)
+    def start_udp(
+        self, sender: Host, receiver: Host, mbps: float, duration_s: float, delay_s: float = 0, steerable: bool = False
+    ) -> UdpStream:
+        """Starts UDP at a constant real rate, in the background. Unless it is steerable, it keeps its plain route."""
+        stream = UdpStream(sender, receiver, mbps, self.fabric.mtu, delay_s, duration_s, steerable)
         self._pump.add(stream)
         return stream
 

@@ -1,4 +1,4 @@
-"""Background traffic: UDP at a constant rate, which does not yield to anything."""
+"""UDP at a constant rate, which does not yield to anything."""
 
 import contextlib
 import socket
@@ -11,6 +11,8 @@ ACCESS_HEADROOM = 1.25
 """An access link this much faster than its stream never limits it, and spreads each tick's burst over the tick."""
 
 _ETHERNET_BYTES, _IP_AND_UDP_BYTES = 14, 28
+# The controller never steers what goes to sFlow's port.
+_BACKGROUND_PORT = 6343
 _SO_RCVBUFFORCE = 33
 _RECEIVE_BUFFER_BYTES = 16 << 20
 # After a stall of ours, more than this would overflow the access link's queue and look like a loss in the network.
@@ -23,7 +25,9 @@ class UdpStream:
     Rates count whole Ethernet frames, as a link's rate does. The pump advances it.
     """
 
-    def __init__(self, sender: Host, receiver: Host, mbps: float, mtu: int, delay_s: float, duration_s: float) -> None:
+    def __init__(
+        self, sender: Host, receiver: Host, mbps: float, mtu: int, delay_s: float, duration_s: float, steerable: bool
+    ) -> None:
         self.done = False
         self.sent_packets = 0
         self.received_packets = 0
@@ -34,10 +38,17 @@ class UdpStream:
         self._packets_per_s = mbps / self._frame_mbit
         self._due_packets = 0
         self._received_by_second: Counter[int] = Counter()
-        self._sender, self._receiver = _open(sender), _open(receiver)
+        self._sender, self._receiver = _open(sender, 0), _open(receiver, 0 if steerable else _BACKGROUND_PORT)
+        # Several streams may end at that port of one host.
+        self._receiver.connect(self._sender.getsockname())
         with contextlib.suppress(PermissionError):
             self._receiver.setsockopt(socket.SOL_SOCKET, _SO_RCVBUFFORCE, _RECEIVE_BUFFER_BYTES)
         self._destination = self._receiver.getsockname()
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        """The sender's address and port and the receiver's, as the controller's commands take them."""
+        return _end(self._sender), _end(self._receiver)
 
     @property
     def offered_mbps(self) -> float:
@@ -71,10 +82,16 @@ class UdpStream:
         self._receiver.close()
 
 
-def _open(host: Host) -> socket.socket:
+def _end(sock: socket.socket) -> str:
+    address, port = sock.getsockname()[:2]
+    return f"[{address}]:{port}" if ":" in address else f"{address}:{port}"
+
+
+def _open(host: Host, port: int) -> socket.socket:
     address = host.address()
     with host.namespace():
         sock = socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET, socket.SOCK_DGRAM)
     sock.setblocking(False)
-    sock.bind((address, 0))
+    sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, port != 0)
+    sock.bind((address, port))
     return sock

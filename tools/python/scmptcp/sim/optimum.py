@@ -1,9 +1,9 @@
 """The rates that maximise the paper's objective, the sum of the logarithms of the connections' rates.
 
 A connection may use any number of paths, so neither `maxSubflows`, `windowKiB` nor a missing agent limits it. UDP is
-served first, on paths of the fewest hops, split between those as suits the connections best. Any interface of the
-sender may send to any of the receiver's, and `demandMbps` is a limit. Where the last third of a run has starts, stops
-or failures, each interval between two of them is solved, and the rates are averaged over time.
+served first, on paths of the fewest hops unless it is steerable, split as suits the connections best. Any interface of
+the sender may send to any of the receiver's, and `demandMbps` is a limit. Where the last third of a run has starts,
+stops or failures, each interval between two of them is solved, and the rates are averaged over time.
 """
 
 import itertools
@@ -72,7 +72,7 @@ class _State:
 
     def variables(self) -> int:
         sources = len({switch for each in self.connections.values() for switch in each.sender})
-        sources += len({flow.sender for flow in self.udp_flows})
+        sources += len({(flow.sender, flow.steerable) for flow in self.udp_flows})
         kinds = {(each.sender, each.receiver, each.access_mbps, each.demand_mbps) for each in self.connections.values()}
         return 2 * len(self.links) * sources + _VARIABLES_PER_CONNECTION * len(kinds) + len(self.udp_flows)
 

@@ -119,11 +119,13 @@ def _add_hosts(program: _Program, kind: Connection, access: float) -> None:
 def _reserve_udp(program: _Program, links: Sequence[Link], flows: Sequence[UdpFlow], unit_mbps: float) -> None:
     """Finds how much of the UDP can be delivered, and obliges the program to deliver as much."""
     graph = Graph(links)
-    for source in dict.fromkeys(flow.sender for flow in flows):
+    for source, steerable in dict.fromkeys((flow.sender, flow.steerable) for flow in flows):
         hops = graph.hops_from(source)
-        _add_commodity(program, ("udp", source), [(a, b) for a, b in _arcs(links) if a in hops and hops[b] > hops[a]])
+        arcs = [(a, b) for a, b in _arcs(links) if a in hops and (steerable or hops[b] > hops[a])]
+        _add_commodity(program, ("udp", source, steerable), arcs)
     for flow in flows:
-        program.add({"udp": 1} | _carried(("udp", flow.sender), flow.sender, flow.receiver), flow.mbps / unit_mbps)
+        carried = _carried(("udp", flow.sender, flow.steerable), flow.sender, flow.receiver)
+        program.add({"udp": 1} | carried, flow.mbps / unit_mbps)
     alone = program.copy()
     delivered = alone.add({"udp": -1}, worth=1)
     program.limits["reserved"] = -alone.solve()[delivered]

@@ -79,11 +79,13 @@ def test_each_interface_has_an_access_link_of_its_own(first, second, access):
     assert best.rates_mbps == close((min(first, access) + min(second, access), access))
 
 
-def test_udp_goes_first_and_takes_no_detour():
+def test_udp_goes_first_and_takes_no_detour_unless_it_is_steerable():
     triangle = {"ab": 10, "ac": 4, "cb": 4}
     for udp_mbps, left_mbps in ((3, 11), (10, 4), (50, 4)):
         udp = [{"from": "a", "to": "b", "mbps": udp_mbps}]
         assert solve(triangle, [flow("a", "b")], udpFlows=udp).total_mbps == close(left_mbps)
+    steerable = [{"from": "a", "to": "b", "mbps": 12, "steerable": True}]
+    assert solve(triangle, [flow("a", "b")], udpFlows=steerable).total_mbps == close(2)
     starved = solve({"ab": 10}, [flow("a", "b"), flow("b", "a")], udpFlows=udp)
     assert (starved.rates_mbps, starved.geometric_mean_mbps) == (close((0, 10)), 0)
 

@@ -135,6 +135,7 @@ def test_bad_text_is_refused_with_its_place(data, message):
         (("connections", 1, "windowKiB"), 1, "connections[1].windowKiB: expected a number from 4 to 1,048,576"),
         (("udpFlows", 0, "to"), "7", 'udpFlows[0].to: the topology has no switch "7"'),
         (("udpFlows", 0, "from"), ["1"], "udpFlows[0].from: expected a name in quotes"),
+        (("udpFlows", 0, "steerable"), 1, "udpFlows[0].steerable: expected true or false"),
         (("udpFlows", 0, "mbps"), 0, "udpFlows[0].mbps: expected a number from 0.01"),
         (("udpFlows", 1, "stopS"), 4, "udpFlows[1].startS: the flow starts at 4 s, but stops at 4 s"),
         (("linkFailures", 0, "b"), "6", 'linkFailures[0]: no link joins "2" and "6"'),

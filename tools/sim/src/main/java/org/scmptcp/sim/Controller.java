@@ -9,6 +9,7 @@ import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.decision.Dataplane;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.decision.Hold;
+import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.PlainRule;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.decision.SwitchSetup;
@@ -57,8 +58,11 @@ final class Controller implements Dataplane {
         this.traffic = traffic;
         messageUs = Timeline.ms(controlDelayMs + MESSAGE_MS);
         rulesUs = Timeline.ms(controlDelayMs + RULES_MS);
-        frames = new Frames(time, network, tables,
-                packet -> report(Cause.PACKET, nowMs -> engine.packet(nowMs, packet)));
+        frames = new Frames(time, network, tables, this::packetIn);
+    }
+
+    void packetIn(Packet packet) {
+        report(Cause.PACKET, nowMs -> engine.packet(nowMs, packet));
     }
 
     /** How long before the traffic the controller must start, to have its rules in and each link measured. */

@@ -115,6 +115,7 @@ final class Job {
         double mbps;
         double startS;
         double stopS;
+        boolean steerable;
     }
 
     static final class Failure {

@@ -17,11 +17,11 @@ final class Pipeline {
         this.tables = tables;
     }
 
-    /** Follows the rules from one interface toward another. UDP has no tuple. */
-    RulePath trace(Nic from, Nic to, Tuple tcp) {
-        Tables.FlowRules rules = tcp == null ? new Tables.FlowRules() : tables.rulesOf(tcp);
+    /** Follows the rules from one interface toward another. */
+    RulePath trace(Nic from, Nic to, Tuple tuple) {
+        Tables.FlowRules rules = tables.rulesOf(tuple);
         Header header = new Header(to.mac, from.mac, Frame.UNTAGGED);
-        RulePath way = new RulePath(from.simPort, rules.winner(from.simPort, header), tcp, rules.watch);
+        RulePath way = new RulePath(from.simPort, rules.winner(from.simPort, header), tuple, rules.watch);
         // A way that enters more ports than there are has entered one twice, and is a loop.
         for (SimPort in = from.simPort; in != null && way.channels.size() <= network.channels.size();) {
             way.switches.add(in.owner.name);

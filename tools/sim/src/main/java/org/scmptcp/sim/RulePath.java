@@ -2,6 +2,7 @@ package org.scmptcp.sim;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.scmptcp.engine.decision.UdpCopies;
 import org.scmptcp.engine.wire.Tuple;
 
 /** How far the rules take one direction of a flow without the controller. */
@@ -15,7 +16,6 @@ final class RulePath {
     /** The entry or tap by which it enters the network, or null. */
     private final Tables.Entry first;
     private final Switch edge;
-    /** Null for UDP. */
     private final Tuple tuple;
     private final TrackedFlow watch;
 
@@ -36,9 +36,10 @@ final class RulePath {
         return delayMs;
     }
 
-    /** Tells whether the controller would get a copy of the next segment of data or acknowledgement. */
+    /** Tells whether the controller would get a copy of the next data or acknowledgement, meters aside. */
     boolean isCopied() {
-        return first == null ? watch.wantsNext(edge) && edge.watches(tuple) : first.copies();
+        return first != null ? first.copies()
+                : (tuple.isUdp() ? UdpCopies.include(tuple) : watch.wantsNext(edge)) && edge.watches(tuple);
     }
 
     /** Sets the rate at which its entry's counter moves. */

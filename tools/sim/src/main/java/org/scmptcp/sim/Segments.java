@@ -79,12 +79,18 @@ public final class Segments {
     private static byte[] frame(Ends ends, int flags, int seq, int ack, int payloadBytes, String optionsHex) {
         byte[] options = BaseEncoding.base16().lowerCase().decode(optionsHex);
         Tuple tuple = ends.tuple();
-        ByteBuffer out = ByteBuffer.allocate(HEADERS_BYTES + options.length + payloadBytes);
-        out.put(Longs.toByteArray(ends.dstMac()), 2, 6).put(Longs.toByteArray(ends.srcMac()), 2, 6);
-        out.putChar((char) Frame.IPV4).putInt(0x45000000 | out.remaining()).putInt(0x4000).putInt(0x40060000);
-        out.put(tuple.src().bytes()).put(tuple.dst().bytes());
+        ByteBuffer out = ip(ends, HEADERS_BYTES + options.length + payloadBytes);
         out.putChar((char) tuple.srcPort()).putChar((char) tuple.dstPort()).putInt(seq).putInt(ack);
         return out.putInt(5 + options.length / 4 << 28 | flags << 16 | 0xffff).putInt(0).put(options).array();
+    }
+
+    /** A frame of so many bytes, written up to the end of its IPv4 header. */
+    static ByteBuffer ip(Ends ends, int frameBytes) {
+        Tuple tuple = ends.tuple();
+        ByteBuffer out = ByteBuffer.allocate(frameBytes);
+        out.put(Longs.toByteArray(ends.dstMac()), 2, 6).put(Longs.toByteArray(ends.srcMac()), 2, 6);
+        out.putChar((char) Frame.IPV4).putInt(0x45000000 | out.remaining()).putInt(0x4000);
+        return out.putInt(0x40000000 | tuple.protocol() << 16).put(tuple.src().bytes()).put(tuple.dst().bytes());
     }
 
     /** Each end's first sequence number serves as its nonce. */

@@ -27,12 +27,15 @@ final class Simulation {
         traffic = new Traffic(time, network, tables, job.coupled);
         controller = new Controller(time, network, tables, traffic, scenario.controlDelayMs);
         sockets = new Sockets(time);
-        // UDP's hosts come first: the engine's plain rules are limited, and only TCP can be steered without them.
+        // UDP's hosts come first: the engine's plain rules are limited, and background traffic has no others.
         for (Job.Udp plan : scenario.udpFlows) {
             UdpFlow flow = new UdpFlow(time, network, plan);
             udpFlows.add(flow);
             time.at(Timeline.seconds(plan.startS), () -> traffic.add(flow));
             time.at(Timeline.seconds(plan.stopS), () -> traffic.remove(flow));
+        }
+        if (scenario.udpFlows.stream().anyMatch(plan -> plan.steerable)) {
+            new UdpMeters(time, traffic.udpFlows(), controller::packetIn, job.seed);
         }
         schedule = new ContactPlayer(this, scenario);
         for (Job.Connection plan : scenario.connections) {

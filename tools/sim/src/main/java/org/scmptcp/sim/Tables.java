@@ -116,7 +116,7 @@ final class Tables {
         return out != null && out.floods() ? out : null;
     }
 
-    /** What the switches have for one direction of a TCP flow. */
+    /** What the switches have for one direction of a flow. */
     static final class FlowRules {
         final TrackedFlow watch = new TrackedFlow();
 

@@ -2,7 +2,9 @@ package org.scmptcp.sim;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +30,7 @@ final class Traffic {
     private final Pipeline pipeline;
     private final boolean coupled;
     private final Set<SimConnection> transfers = new LinkedHashSet<>();
-    private final Set<UdpFlow> udpFlows = new LinkedHashSet<>();
+    private final Map<Tuple, UdpFlow> udpFlows = new LinkedHashMap<>();
     private final Map<Tuple, Subflow> byTuple = new HashMap<>();
     private boolean waysStale;
     private boolean looseWaysStale;
@@ -63,15 +65,20 @@ final class Traffic {
     }
 
     void add(UdpFlow flow) {
-        udpFlows.add(flow);
+        udpFlows.put(flow.tuple.canonical(), flow);
         flow.retrace(pipeline);
         ratesChanged();
     }
 
     void remove(UdpFlow flow) {
-        udpFlows.remove(flow);
-        flow.delivered.setBps(0);
+        udpFlows.remove(flow.tuple.canonical());
+        flow.stop();
         ratesChanged();
+    }
+
+    /** A live view of those that are sending. */
+    Collection<UdpFlow> udpFlows() {
+        return udpFlows.values();
     }
 
     /** A flow's own rules have changed. */
@@ -79,6 +86,10 @@ final class Traffic {
         Subflow subflow = byTuple.get(tuple.canonical());
         if (subflow != null) {
             retrace(subflow);
+        }
+        UdpFlow udp = udpFlows.get(tuple.canonical());
+        if (udp != null && udp.retrace(pipeline)) {
+            ratesChanged();
         }
     }
 
@@ -128,11 +139,11 @@ final class Traffic {
             boolean all = waysStale;
             waysStale = false;
             looseWaysStale = false;
-            udpFlows.forEach(flow -> flow.retrace(pipeline));
+            udpFlows().forEach(flow -> flow.retrace(pipeline));
             transfers.forEach(transfer -> transfer.established().filter(subflow -> all || subflow.isLoose())
                     .forEach(subflow -> subflow.retrace(pipeline)));
         }
-        double[] udpBps = UdpFlow.spread(udpFlows, network.channels.size());
+        double[] udpBps = UdpFlow.spread(udpFlows(), network.channels.size());
         List<Subflow> working = new ArrayList<>();
         transfers.forEach(transfer -> transfer.established().filter(Subflow::carries).forEach(working::add));
         double[] ratesBps = share(working, udpBps);

@@ -52,13 +52,14 @@ final class Stage {
         return plan;
     }
 
-    void udp(String from, String to, double mbps) {
+    Job.Udp udp(String from, String to, double mbps) {
         Job.Udp plan = new Job.Udp();
         plan.sender = from;
         plan.receiver = to;
         plan.mbps = mbps;
         plan.stopS = FOR_EVER_S;
         job.scenario.udpFlows.add(plan);
+        return plan;
     }
 
     /** The first call ends the setting up. */

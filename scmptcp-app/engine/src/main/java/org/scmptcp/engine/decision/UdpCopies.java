@@ -11,8 +11,9 @@ import org.scmptcp.engine.wire.Tuple;
 public final class UdpCopies {
     /** The meter's rate, in packets. */
     public static final int PER_S = 100;
+    public static final int SFLOW_PORT = 6343;
     /** The destination ports that are never steered: 0, which is all that a switch sees of a fragment, and sFlow's. */
-    public static final List<Integer> UNSTEERED_PORTS = List.of(0, 6343);
+    public static final List<Integer> UNSTEERED_PORTS = List.of(0, SFLOW_PORT);
     /**
      * DHCP, RIP and VXLAN, at either end. ONOS parses their payload, and disconnects the switch if that fails. So only
      * sFlow finds such flows.

@@ -70,8 +70,8 @@ class UdpTest {
 
     private void sample(byte[] frame, int rate) {
         fabric.tell((engine, nowMs) -> engine.flowSample(nowMs,
-                FlowSample.of(Optional.of(sender.port), Optional.empty(), rate, frame.length,
-                        Arrays.copyOf(frame, 128))));
+                new FlowSample(Optional.of(sender.port), Optional.empty(), Arrays.copyOf(frame, 128),
+                        (long) rate * frame.length)));
     }
 
     @ParameterizedTest
