@@ -30,7 +30,7 @@ public final class UdpTracker {
 
     private static final int MAX_SEEN = 65_536;
     /** A full meter, or sFlow, may show a flow only now and then. */
-    private static final long MEMORY_MS = 15_000;
+    static final long MEMORY_MS = 15_000;
 
     private final Environment env;
     private final Network network;

@@ -1,11 +1,13 @@
 package org.scmptcp.engine.handshake;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.util.concurrent.AtomicDouble;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -62,6 +64,11 @@ class UdpTest {
                 .findAny().orElseThrow();
     }
 
+    private String journal() {
+        return fabric.engine.reports().eventsAfter(0).events().map(event -> event.atMs + " ms: " + event.message())
+                .collect(joining("\n"));
+    }
+
     private void assertNoneLost(UdpStream each) {
         each.stop();
         fabric.time.run(100);
@@ -103,7 +110,7 @@ class UdpTest {
         fabric.time.run(30_000);
         assertNotEquals(stream.path(), other.path());
         fabric.time.run(120_000);
-        assertEquals(1, fabric.counted(Counter.MOVED));
+        assertEquals(1, fabric.counted(Counter.MOVED), this::journal);
         assertNoneLost(stream);
     }
 
@@ -112,7 +119,7 @@ class UdpTest {
         fabric.pollMs = 5000;
         steered(24e6);
         fabric.time.run(60_000);
-        assertEquals(0, fabric.counted(Counter.MOVED));
+        assertEquals(0, fabric.counted(Counter.MOVED), this::journal);
     }
 
     @Test
@@ -166,18 +173,17 @@ class UdpTest {
     @Test
     void aFloodOfTuplesCostsNoRulesAndHidesNoLargeFlow() {
         Random random = new Random(1);
-        fabric.time.every(1, () -> fabric.send(
-                sender, Frames.udp(sender.udpTo(receiver, 10_000 + random.nextInt(200), 9), 100)));
+        AtomicDouble largeShare = new AtomicDouble();
+        fabric.time.every(1, () -> fabric.send(sender, random.nextDouble() < largeShare.get() ? stream.frame
+                : Frames.udp(sender.udpTo(receiver, 10_000 + random.nextInt(200), 9), 100)));
         int before = fabric.packetIns;
         fabric.time.run(20_000);
         assertEquals(0, fabric.installs);
         assertEquals(20 * UdpCopies.PER_S, fabric.packetIns - before, UdpCopies.PER_S + 1);
 
-        Nic other = fabric.host(1, "10.0.0.3", 100e6);
-        UdpStream large = new UdpStream(fabric, other, 50_000, receiver, 443);
-        fabric.time.every(1, () -> IntStream.range(0, 2).forEach(i -> fabric.send(other, large.frame)));
+        largeShare.set(0.1);
         fabric.time.run(5000);
-        assertEquals(List.of(1, true), List.of(fabric.engine.flowCount(), large.isSteered()));
+        assertEquals(List.of(1, true), List.of(fabric.engine.flowCount(), stream.isSteered()));
     }
 
     /** At first each has one copy in 3 s. */
@@ -233,7 +239,8 @@ class UdpTest {
             fabric.time.run(2000);
         }
         assertTrue(vxlan.isSteered());
-        sample(vxlan.frame, 1000);
+        fabric.time.every(1000, () -> sample(vxlan.frame, 1000));
+        fabric.time.run(12_000);
         assertEquals(List.of(1), fabric.engine.reports().links().stream()
                 .filter(link -> link.name.src().equals(sender.port) && link.flows > 0).map(link -> link.flows)
                 .collect(toList()));
