@@ -17,6 +17,11 @@ final class LastingMinimum {
         return ends;
     }
 
+    /** Takes a value, and begins no period. */
+    void lower(double value) {
+        present = Math.min(present, value);
+    }
+
     double get() {
         return Math.min(earlier, present);
     }

@@ -227,6 +227,11 @@ public final class LinkLoad {
         }
     }
 
+    /** Some of what was measured as foreign may have turned out to be a routed flow's, which must not count twice. */
+    void reviewForeign() {
+        lastingForeignBps.lower(foreignBps());
+    }
+
     void allow(Cohort cohort, double expectedBps) {
         Allowance allowance = allowances.get(cohort);
         if (allowance == null) {

@@ -53,6 +53,10 @@ public final class Placement {
                 setRate(direction, bps).forEach(load -> load.disallow(cohort, expectedBps));
             }
         }
+        if (udp) {
+            // It was on its route before it had rules.
+            links.forEach(LinkLoad::reviewForeign);
+        }
         return links;
     }
 
