@@ -43,20 +43,20 @@ final class Answer {
 
     static ObjectNode to(Question question, ScmptcpService service, Function<DeviceId, String> naming) {
         Answer answer = new Answer(question, service, naming);
-        List<LinkInfo> links = service.links();
-        List<Line> lines = Line.merge(links);
+        List<Line> lines = Line.merge(service.links());
         Optional<ConnectionInfo> chosen = question.chosenId().flatMap(id -> unlessGone(() -> service.connection(id)));
         answer.json.set("highlights", TopoJson.json(LoadHighlights.underBothIds(chosen
                 .map(connection -> LoadHighlights.ofConnection(lines, connection.subflows()))
                 .orElseGet(() -> LoadHighlights.ofNetwork(lines)), lines)));
-        answer.putBottlenecks(links);
+        answer.putBottlenecks(lines);
         answer.putPage();
         chosen.ifPresent(connection -> answer.putChosen(connection, lines));
         return answer.json;
     }
 
-    private void putBottlenecks(List<LinkInfo> links) {
-        List<LinkInfo> bottlenecks = links.stream().filter(LinkInfo::bottleneck)
+    /** One for each mark on the map. */
+    private void putBottlenecks(List<Line> lines) {
+        List<LinkInfo> bottlenecks = lines.stream().flatMap(line -> line.fullDirection().stream())
                 // Not by load: all are nearly full, and would change places under the pointer.
                 .sorted(Comparator.comparingInt(LinkInfo::flows).reversed()).collect(toList());
         json.put("bottleneckCount", bottlenecks.size());

@@ -2,9 +2,11 @@ package org.scmptcp.gui.overlay;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import org.onosproject.net.ConnectPoint;
 import org.onosproject.net.DeviceId;
@@ -47,7 +49,12 @@ final class Line {
     }
 
     boolean bottleneck() {
-        return directions.stream().anyMatch(LinkInfo::bottleneck);
+        return fullDirection().isPresent();
+    }
+
+    /** If both are bottlenecks, the one with more flows. */
+    Optional<LinkInfo> fullDirection() {
+        return directions.stream().filter(LinkInfo::bottleneck).max(Comparator.comparingInt(LinkInfo::flows));
     }
 
     /** A path names only switches, so it counts as crossing each of several parallel links. */

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.scmptcp.api.LinkInfo;
 import org.scmptcp.api.Query;
@@ -94,9 +95,10 @@ class AnswerTest {
     }
 
     @Test
-    void bottlenecksAreListedUpToTheLimit() throws IOException {
-        when(service.links()).thenReturn(IntStream.rangeClosed(0, 100)
-                .mapToObj(from -> link(from, from + 1, 1).bottleneck(true).build()).collect(toList()));
+    void bottlenecksAreListedOnceForEachLineUpToTheLimit() throws IOException {
+        when(service.links()).thenReturn(IntStream.rangeClosed(0, 100).boxed()
+                .flatMap(end -> Stream.of(link(end, end + 1, 1), link(end + 1, end, 1)))
+                .map(link -> link.bottleneck(true).build()).collect(toList()));
         JsonNode answer = ask("{}");
         assertEquals(100, answer.get("bottlenecks").size());
         assertEquals(101, answer.get("bottleneckCount").asInt());
