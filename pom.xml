@@ -28,6 +28,7 @@
     <module>scmptcp-app/oar</module>
     <module>tools/inspect</module>
     <module>tools/sim</module>
+    <module>tools/policy-example</module>
     <module>tools/onos/weaver</module>
     <module>tools/onos/provider</module>
     <module>tools/onos/storage</module>

@@ -31,7 +31,7 @@
         <artifactId>maven-bundle-plugin</artifactId>
         <configuration>
           <instructions>
-            <Export-Package>org.scmptcp.api</Export-Package>
+            <Export-Package>org.scmptcp.api,org.scmptcp.api.policy</Export-Package>
             <Import-Package>${onos.imports},*</Import-Package>
           </instructions>
         </configuration>

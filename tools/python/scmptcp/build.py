@@ -122,6 +122,19 @@ def engine_program(what: str, name: str) -> Path:
     return jars
 
 
+def policy_example() -> Path:
+    """Returns the jar of the example of a plug-in. Its .oar lies beside it."""
+    module, built = TOOLS / "policy-example", [BUILD / "policy.jar", BUILD / "policy.oar"]
+
+    def make() -> None:
+        maven("tools/policy-example")
+        for file in built:
+            shutil.copy(module / "target" / file.name, file)
+
+    ensure("the example policy", [ROOT / "pom.xml", ROOT / "scmptcp-app/api", module], built, make)
+    return built[0]
+
+
 def java(environment: dict[str, str]) -> str:
     """The JVM of a `java_environment`."""
     return f"{environment['JAVA_HOME']}/bin/java" if "JAVA_HOME" in environment else "java"

@@ -99,6 +99,8 @@ def _on_real_network(suite: str) -> bool:
     if suite in ("gui", "manual"):
         npm.ensure()
     prerequisites.prepare(prerequisites.TEST_PACKAGES)
+    if suite == "lab":
+        build.policy_example()
     if suite in ("faults", "speed"):
         repair.ensure_bundle()
     if suite in ("faults", "manual"):

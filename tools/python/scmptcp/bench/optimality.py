@@ -16,7 +16,7 @@ bound, which is never below the optimum's. The total has no bound, and so no tar
 In no scenario may `utility`'s geometric mean be below that of `shortest`, which is therefore always played. Connections
 are bulk transfers that may have five subflows. They start in the first 30 s, or in the first 10 s in the last two
 kinds, and rates are those from 40 to 60 s. The simulator shares links just as `utility` assumes; `bench fidelity` tests
-that assumption.
+that assumption. To compare a policy of your own, give its jar to --plugin and its name to --policies.
 
 JSON: `meetsTargets` is null unless `utility` was played. `runs[]` has `kind`, `seed`, `policy`, the final `subflows`,
 and four figures: `totalShare` (null against the bound) and `meanShare`, `actionsPerConnection` (moves, and signed
@@ -32,7 +32,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from scmptcp import console, packages
+from scmptcp import console, packages, plugins
 from scmptcp.bench.figures import Verdict
 from scmptcp.errors import require_range
 from scmptcp.experiments import generators, matched, optima, options, plots, tables
@@ -62,6 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--seed", type=int, metavar="N", help="of the first scenario (default: a fresh one)")
     options.add_policies(parser)
+    plugins.add_argument(parser)
     parser.add_argument("--kinds", nargs="+", metavar="K", help=f"some of {', '.join(generators.KINDS)} (default: all)")
     parser.add_argument(
         "--sharing",
@@ -76,7 +77,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def measure(args: argparse.Namespace) -> dict[str, Any]:
     count = _SCENARIOS if args.scenarios is None else require_range("--scenarios", args.scenarios, 1, _MAX_SCENARIOS)
     first = secrets.randbelow(10**6) if args.seed is None else require_range("--seed", args.seed, 0, MAX_SEED)
-    policies = plots.ordered([*options.policies(args), _BASELINE])
+    known = [*options.CONTENDERS, *options.plugged_in(args)]
+    policies = plots.ordered([*options.policies(args, known), _BASELINE])
+    jars = plugins.jars(args, policies)
     kinds = options.chosen("--kinds", args.kinds, generators.KINDS)
     out, saved = options.folder("--out", args.out), args.save and options.folder("--save", args.save)
     packages.require([*optimum.PACKAGES, *plots.PACKAGES])
@@ -85,7 +88,7 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
     for kind in kinds:
         its_count = _LARGE_SCENARIOS if kind == "large" and args.scenarios is None else count
         console.say(f"Solving and simulating {its_count} {kind} scenarios")
-        runs += _runs(kind, range(first, first + its_count), policies, args.sharing, saved)
+        runs += _runs(kind, range(first, first + its_count), policies, args.sharing, jars, saved)
     result = {"seed": first, "scenarios": count, "sharing": args.sharing, **summarise(runs)}
     return {**result, "plot": _draw(result, out / "optimality.png")}
 
@@ -96,7 +99,9 @@ def _targets(kind: str) -> dict[str, float]:
     return {"meanShare": _BOUND_TARGET}
 
 
-def _runs(kind: str, seeds: range, policies: Sequence[str], sharing: str, saved: Path | None) -> list[dict[str, Any]]:
+def _runs(
+    kind: str, seeds: range, policies: Sequence[str], sharing: str, jars: tuple[str, ...], saved: Path | None
+) -> list[dict[str, Any]]:
     scenarios = {}
     for seed in seeds:
         document = generators.KINDS[kind](seed)
@@ -105,7 +110,9 @@ def _runs(kind: str, seeds: range, policies: Sequence[str], sharing: str, saved:
         scenarios[seed] = generators.parsed(document, f"{kind}-{seed}")
     bounded = kind not in _TOTAL_TARGETS
     jobs = {
-        (seed, policy): runner.Job(scenarios[seed], policy, sharing, bound=bounded and policy == _BASELINE)
+        (seed, policy): runner.Job(
+            scenarios[seed], policy, sharing, bound=bounded and policy == _BASELINE, plugins=jars
+        )
         for seed in seeds
         for policy in policies
     }

@@ -13,17 +13,21 @@ differ.
 
 `cost` runs the engine without ONOS, in the simulator, on a constellation stopped at one moment. Times are the CPU time
 of its thread, without garbage collection. A decision is all that it does for one new subflow, timed on the last fifth
-to open. The heap is what a full collection frees when the engine is dropped. A link failure is the mean of five, and a
-pass gives every connection a turn with the rebalancer. Targets: `tenfoldCost`, a decision's time at the largest size
-over that at a tenth of it, at most 1.5; `bytesPerSubflow` at most 2,000.
+to open. The heap is what a full collection frees when the engine is dropped. A link failure is the mean of five. In
+a pass, the optimiser considers every connection; one is timed from its first tick to its last, just after a change of
+the policy to `utility`. Its `cpuS` is all of the optimiser's own work meanwhile, and `engineCpuS` the whole engine's.
+Targets: `tenfoldCost`, a decision's time at the largest size over that at a tenth of it, at most 1.5; `bytesPerSubflow`
+at most 2,000; `passVsPoll`, the largest size's pass over ONOS's poll of 5 s, at most 1.
 
-`throughput` plays that network for 60 s under each policy, and takes the last 20 s.
+`throughput` plays that network for 60 s under each policy, and takes the last 20 s, from 30 s after the last arrival.
+Connections may have two subflows, and the bound allows any number. Target: `boundShare`, the geometric mean of
+`utility` over the bound, at least 0.9 at every size.
 """
 
 import argparse
 import math
 import statistics
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +41,14 @@ from scmptcp.scenario import MAX_CONNECTIONS, Scenario
 from scmptcp.sim import runner
 
 SUMMARY = "the engine's costs for up to 100,000 subflows, ONOS's for each, and ONOS under moving constellations"
-TARGETS = {"tenfoldCost": 1.5, "bytesPerSubflow": 2000, "rulesPerSubflow": 4, "onosBytesPerSubflow": 25_000}
+TARGETS = {
+    "tenfoldCost": 1.5,
+    "bytesPerSubflow": 2000,
+    "passVsPoll": 1,
+    "boundShare": 0.9,
+    "rulesPerSubflow": 4,
+    "onosBytesPerSubflow": 25_000,
+}
 PARTS = ("cost", "throughput", "heap", "constellations")
 SETTINGS = {"maxFlows": 1_000_000, "maxConnections": 1_000_000, "maxPlainRules": 10_000_000}
 text, verdicts = scale_text.text, scale_text.verdicts
@@ -75,7 +86,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--preset", choices=PRESETS, default="starlink", help="the constellation (default: %(default)s)")
     add("--sites", type=int, default=300, metavar="N", help="at random places (default: %(default)s)")
     add("--subflows", type=int, nargs="+", default=[1000, 10_000, 100_000], metavar="N", help="the sizes to cost")
-    add("--throughput-subflows", type=int, nargs="+", default=[1000], metavar="N", help="the sizes for throughput")
+    add("--throughput-subflows", type=int, nargs="+", default=[1000, 10_000], metavar="N", help="the sizes to play")
+    add("--baselines", nargs="*", choices=_BASELINES, default=_BASELINES, help=f"beside {_POLICY} (default: all)")
     add("--heap-subflows", type=int, default=400, metavar="N", help="in the lab (default: %(default)s)")
     add("--heap-hops", type=int, default=24, metavar="N", help="of their path (default: %(default)s)")
     on_stand_ins = "on stand-in switches (default: %(default)s)"
@@ -110,6 +122,7 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
         "preset": args.preset,
         "sites": args.sites,
         **summarise(sizes),
+        "boundShare": min((each["policies"][_POLICY]["boundShare"] for each in throughput), default=None),
         "rulesPerSubflow": heap and heap["rulesPerSubflow"],
         "onosBytesPerSubflow": heap and heap["bytesPerSubflow"],
         "fixedRules": heap and heap["fixedRules"],
@@ -129,6 +142,7 @@ def summarise(sizes: list[dict[str, Any]]) -> dict[str, Any]:
     tenth = by_size.get(largest.get("asked", 0) / 10)
     return {
         "tenfoldCost": tenth and round(largest["decisionUs"] / tenth["decisionUs"], 2),
+        "passVsPoll": round(largest["rebalancingPass"]["cpuS"] * 1000 / _STOCK_POLL_MS, 3) if largest else None,
         **{key: largest.get(key) for key in ("bytesPerSubflow", "rebalancingPass", "rulesPerSwitch")},
     }
 
@@ -172,7 +186,7 @@ def _size(asked: int, run: dict[str, Any]) -> dict[str, Any]:
 def _rounded(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _rounded(each) for key, each in value.items()}
-    return round(value, 2) if isinstance(value, float) else value
+    return round(value, 3) if isinstance(value, float) else value
 
 
 def _throughput(args: argparse.Namespace, subflows: int) -> dict[str, Any]:
@@ -180,9 +194,18 @@ def _throughput(args: argparse.Namespace, subflows: int) -> dict[str, Any]:
 
     console.say(f"Comparing the policies' throughput with {subflows:,} subflows")
     played = scale_scenarios.standing(args.preset, args.sites, subflows, _ARRIVAL_S, _THROUGHPUT_S)
-    results = runner.run([_job(played, policy) for policy in (_POLICY, *_BASELINES)])
-    figures = ("totalMbps", "geometricMeanMbps", "worstMbps", "jain", "moves")
-    return {"subflows": subflows, "policies": {each["policy"]: {key: each[key] for key in figures} for each in results}}
+    jobs = [replace(_job(played, policy), bound=policy == _POLICY) for policy in (_POLICY, *args.baselines)]
+    results = runner.run(jobs)
+    bound_mbps = results[0]["bound"]["geometricMeanMbps"]
+    figures = ("totalMbps", "geometricMeanMbps", "worstMbps", "jain", "moves", "lastActionS")
+    policies = {
+        each["policy"]: {
+            **{key: each[key] for key in figures},
+            "boundShare": round(each["geometricMeanMbps"] / bound_mbps, 4),
+        }
+        for each in results
+    }
+    return {"subflows": subflows, "boundMbps": bound_mbps, "policies": policies}
 
 
 def _heap(args: argparse.Namespace) -> dict[str, Any]:

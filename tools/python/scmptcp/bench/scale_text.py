@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from scmptcp.bench.figures import Verdict, measured_verdicts, said
+from scmptcp.bench.figures import Verdict, said, verdict
 from scmptcp.experiments import tables
 
 _ROWS: dict[str, Callable[[Any], str]] = {
@@ -13,7 +13,7 @@ _ROWS: dict[str, Callable[[Any], str]] = {
     "Link failure: subflows on it": lambda size: f"{size['linkEvent']['subflows']:,.0f}",
     "Link failure: CPU, ms": lambda size: f"{size['linkEvent']['cpuMs']:,.0f}",
     "Link failure: most rule sets pending": lambda size: f"{size['linkEvent']['mostRuleSetsPending']}",
-    "Rebalancing pass: CPU, s": lambda size: f"{size['rebalancingPass']['cpuS']:.1f}",
+    "Rebalancing pass: CPU, s": lambda size: f"{size['rebalancingPass']['cpuS']:.2f}",
     "Rebalancing pass: start to end, s": lambda size: f"{size['rebalancingPass']['simulatedS']:.1f}",
     "All engine time, % of a core": lambda size: f"{size['engineMsPerS'] / 10:.1f}",
     "All engine time, µs a subflow and second": lambda size: f"{size['engineUsPerSubflowS']:.1f}",
@@ -43,7 +43,8 @@ _SKY_ROWS: dict[str, Callable[[Any], str]] = {
 def verdicts(result: dict[str, Any]) -> list[Verdict]:
     failed = [sky["preset"] for sky in result["constellations"] if sky["failure"]]
     skies = [Verdict("constellations", False, f"{preset} MISSES the target of running.") for preset in failed]
-    return [*measured_verdicts(result, "at most"), *skies]
+    measured = [figure for figure in result["targets"] if result.get(figure) is not None]
+    return [*(verdict(result, each, "at least" if each == "boundShare" else "at most") for each in measured), *skies]
 
 
 def text(result: dict[str, Any]) -> str:
@@ -65,12 +66,19 @@ def text(result: dict[str, Any]) -> str:
 
 
 def _throughput(compared: dict[str, Any]) -> str:
-    header = [f"{compared['subflows']:,} subflows", "Total, Gbit/s", "Geometric mean, Mbit/s", "Worst, Mbit/s"]
+    header = [
+        f"{compared['subflows']:,} subflows",
+        "Total, Gbit/s",
+        "Geometric mean, Mbit/s",
+        "Of the bound",
+        "Worst, Mbit/s",
+    ]
     rows = [
         [
             f"`{policy}`",
             f"{its['totalMbps'] / 1000:,.0f}",
             f"{its['geometricMeanMbps']:,.0f}",
+            f"{its['boundShare']:.1%}",
             f"{its['worstMbps']:,.0f}",
         ]
         for policy, its in compared["policies"].items()

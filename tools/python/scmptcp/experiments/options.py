@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Collection
 from pathlib import Path
 
+from scmptcp import plugins
 from scmptcp.errors import BadInputError
 from scmptcp.experiments import matched, plots
 from scmptcp.lab.job import POLICIES
@@ -22,6 +23,11 @@ def add_policies(parser: argparse.ArgumentParser) -> None:
         help=f"some of {', '.join(CONTENDERS)}; the last is ecmp with as many subflows as {matched.MODEL} uses,"
         " and needs a steady load (default: all)",
     )
+
+
+def plugged_in(args: argparse.Namespace) -> list[str]:
+    """The plug-ins' policies among those given."""
+    return [name for word in args.policies or () for name in word.split(",") if plugins.is_plugins(name)]
 
 
 def policies(args: argparse.Namespace, known: Collection[str] = CONTENDERS) -> list[str]:

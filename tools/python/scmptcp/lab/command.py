@@ -3,7 +3,7 @@
 import argparse
 import dataclasses
 
-from scmptcp import console, scenario
+from scmptcp import console, plugins, scenario
 from scmptcp.errors import BadInputError
 from scmptcp.lab import job, prerequisites, results, sizing
 from scmptcp.onos.command import add_nodes_argument, checked_nodes
@@ -59,8 +59,12 @@ def add_scenario_arguments(parser: argparse.ArgumentParser) -> None:
         "scenario", metavar="SCENARIO", help=f"a JSON file (see docs/experiments.md), or one of: {names}"
     )
     parser.add_argument(
-        "--policy", default=job.POLICIES[0], metavar="P", help=f"{' or '.join(job.POLICIES)} (default: %(default)s)"
+        "--policy",
+        default=job.POLICIES[0],
+        metavar="P",
+        help=f"{', '.join(job.POLICIES)}, or one of a --plugin (default: %(default)s)",
     )
+    plugins.add_argument(parser)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -122,16 +126,17 @@ def checked_scale(args: argparse.Namespace) -> float | None:
     return scale
 
 
-def check_policy(policy: str) -> None:
-    if policy not in job.POLICIES:
+def check_policy(policy: str, pluggable: bool = False) -> None:
+    if policy not in job.POLICIES and not (pluggable and plugins.is_plugins(policy)):
         raise BadInputError(f"--policy: no policy is named {quote(policy)}; use {' or '.join(job.POLICIES)}")
 
 
 def run(args: argparse.Namespace) -> int:
-    check_policy(args.policy)
+    check_policy(args.policy, pluggable=True)
+    jars = plugins.jars(args, [args.policy])
     _within("--mtu", args.mtu, *_MTU_RANGE)
     played = with_congestion_control(scenario.load(args.scenario), checked_congestion_control(args))
-    stagings, nodes = [job.Staging(not args.no_plan)], checked_nodes(args)
+    stagings, nodes = [job.Staging(not args.no_plan, plugins=jars)], checked_nodes(args)
     [result] = job.run(played, [args.policy], checked_scale(args), args.mtu, stagings=stagings, nodes=nodes)
     if args.json:
         console.print_json(result)

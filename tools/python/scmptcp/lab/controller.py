@@ -2,11 +2,13 @@
 
 import copy
 import json
+import shutil
 import time
 from collections.abc import Sequence
 from typing import Any, Self
 
 from scmptcp.errors import LauncherError
+from scmptcp.lab import sandbox
 from scmptcp.lab.fabric import Port
 from scmptcp.lab.host import Host, Interface
 from scmptcp.lab.wires import Wire
@@ -65,6 +67,22 @@ class Controller:
         for name in ("policy", "mode"):
             if name in settings:
                 self.await_status(f"the {name} {settings[name]}", **{name: settings[name]})
+
+    def plug_in(self, bundles: Sequence[str], policy: str) -> None:
+        """Starts the bundles on every node, and checks that one of them offers the policy."""
+        # A jar's own path may hold characters that mean something to Karaf's shell.
+        copies = [shutil.copy(jar, sandbox.SCRATCH / f"plugin-{number}.jar") for number, jar in enumerate(bundles)]
+        for node in self._live():
+            try:
+                node.cli(f"bundle:install --start {' '.join(f'file:{each}' for each in copies)}")
+            except LauncherError as error:
+                raise LauncherError(f"--plugin: ONOS cannot start it as an OSGi bundle: {error}") from None
+        offered = [each["name"] for each in self.ask("GET", "policies")["policies"]]
+        if policy not in offered:
+            reasons = [each["problem"] for each in self.status()["problems"] if each["kind"] == "pluginRefused"]
+            raise LauncherError(
+                " ".join([f"--plugin: no bundle offers {policy!r}, only {', '.join(offered)}.", *reasons])
+            )
 
     def lift_source_limits(self) -> None:
         """For a load that one host makes in place of many. The limits are still checked, and so still cost time."""

@@ -18,7 +18,7 @@ from scmptcp.paths import BUILD
 from scmptcp.scenario import Scenario
 
 POLICIES = ("utility", "lba-adjust", "lba", "shortest", "ecmp", "k-shortest", "disjoint", "smoc")
-"""The application's routing policies. The first is the default."""
+"""The built-in routing policies. The first is the default."""
 
 DEFAULT_MTU = 1500
 JOB_FILE, OUTCOME_FILE = "job.pickle", "outcome.json"
@@ -44,6 +44,8 @@ class Staging:
     """Another than the job's, played at the job's scale. It saves starting ONOS again."""
     snapshot_s: float | None = None
     """A time in the first two thirds of the run at which the subflows and their paths are noted too."""
+    plugins: tuple[str, ...] = ()
+    """The full paths of bundles that offer the policy."""
 
 
 @dataclass(frozen=True)

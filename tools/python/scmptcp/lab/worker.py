@@ -32,6 +32,8 @@ def _run(job: Job, folder: Path) -> list[dict[str, Any]]:
     for policy, staging in zip(job.policies, job.stagings, strict=True):
         if outcome:
             controller.reset()
+        if staging.plugins:
+            controller.plug_in(staging.plugins, policy)
         earlier = job.policies[: len(outcome)].count(policy)
         logs = folder / (f"{policy}-{earlier + 1}" if earlier else policy)
         logs.mkdir()

@@ -1,9 +1,10 @@
 """tools/scmptcp sim"""
 
 import argparse
+from dataclasses import replace
 from typing import Any
 
-from scmptcp import console, scenario
+from scmptcp import console, plugins, scenario
 from scmptcp.errors import BadInputError, LauncherError
 from scmptcp.lab import results
 from scmptcp.lab.command import add_scenario_arguments, check_policy
@@ -131,13 +132,11 @@ def _text(result: dict[str, Any]) -> str:
 
 
 def run(args: argparse.Namespace) -> int:
-    check_policy(args.policy)
+    check_policy(args.policy, pluggable=True)
     played = scenario.load(args.scenario)
     settings = dict(map(_setting, args.set))
-    job = runner.Job(
-        played, args.policy, args.sharing, args.seed, settings, args.poll_ms, not args.no_plan, not args.no_optimum
-    )
-    [result] = runner.run([job])
+    job = runner.Job(played, args.policy, args.sharing, args.seed, settings, args.poll_ms, not args.no_plan)
+    [result] = runner.run([replace(job, bound=not args.no_optimum, plugins=plugins.jars(args, [args.policy]))])
     result.setdefault("bound", None)
     result["optimum"] = None if args.no_optimum or played.has_plan() else _optimum(played)
     if args.json:

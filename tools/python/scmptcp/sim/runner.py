@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from scmptcp import build
+from scmptcp import build, console
 from scmptcp.errors import BadInputError, LauncherError
 from scmptcp.lab.results import jain
 from scmptcp.scenario import LIA, Scenario
@@ -44,6 +44,8 @@ class Job:
     """Whether the engine is given the contact plan, if the scenario has one."""
     bound: bool = False
     """Whether the result has `bound`, with the `geometricMeanMbps` that no routing exceeds."""
+    plugins: tuple[str, ...] = ()
+    """The full paths of jars that offer policies."""
 
     def loads_plan(self) -> bool:
         return self.plan and self.scenario.has_plan()
@@ -73,6 +75,8 @@ def play(program: str, jobs: Sequence[Job], heap_options: Sequence[str]) -> list
     )
     if done.returncode != 0:
         raise LauncherError(f"the simulator ended with status {done.returncode}:\n{done.stderr[-4000:]}")
+    if done.stderr and any(job.plugins for job in jobs):
+        console.say(done.stderr.rstrip())
     # A name may hold characters that splitlines would take for the end of a line.
     return [json.loads(line) for line in done.stdout.split("\n")[:-1]]
 
@@ -99,6 +103,7 @@ def _encode(job: Job) -> str:
             "poll_ms": job.poll_ms,
             "plan": job.loads_plan(),
             "bound": job.bound,
+            "plugins": job.plugins,
         },
         default=vars,
     )
@@ -119,7 +124,7 @@ def _check_size(scenario: Scenario) -> None:
 def _result(job: Job, played: dict[str, Any]) -> dict[str, Any]:
     scenario = job.scenario
     if "badInput" in played:
-        raise BadInputError(f"the engine's settings: {played['badInput']}")
+        raise BadInputError(played["badInput"])
     if "error" in played:
         raise LauncherError(f"{scenario.file}: the run of {job.policy} with seed {job.seed} failed: {played['error']}")
     measured = [

@@ -14,8 +14,8 @@ from scmptcp.lab.sockets import Subflow
 from scmptcp.lab.tracing import Tracer
 
 COMMANDS = (
-    "bottlenecks close connections drain drains events explain handovers links observation open pin pins plan reroute"
-    " restore set settings status subflows unpin"
+    "bottlenecks close connections drain drains events explain handovers links observation open pin pins plan policies"
+    " reroute restore set settings status subflows unpin"
 )
 
 

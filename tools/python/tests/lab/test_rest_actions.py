@@ -12,6 +12,7 @@ from support.rest_contract import OPERATIONS, CheckedClient
 from support.system import diamond, finish, progress, steered_rules, until
 
 from scmptcp.errors import LauncherError
+from scmptcp.lab.job import POLICIES
 from scmptcp.lab.tracing import Tracer
 
 ACCESS_MBPS = 2
@@ -67,6 +68,7 @@ def look(day):
     assert api.get(f"/connections/{day.transfer.server_token}")["id"] == connection
     assert [each["id"] for each in api.get("/connections", port=day.subflow["srcPort"])["connections"]] == [connection]
     assert api.get("/connections", port=1)["total"] == 0
+    assert [each["name"] for each in api.get("/policies")["policies"] if each["description"]] == list(POLICIES)
     assert api.get("/connections", offset=1) == {"total": 1, "offset": 1, "limit": 100, "connections": []}
     for path, query in ((f"/connections/{connection}", {}), (day.url, {}), ("", day.ends)):
         [flow] = api.get(f"{path}/explanation", **query)["flows"]

@@ -57,7 +57,10 @@ def test_scale_repairs_every_subflow_finishes_a_pass_and_beats_the_plain_route()
     assert large["rulesPerSubflow"] == pytest.approx(4, rel=0.1)
     assert result["rulesPerSwitch"]["flows"]["mean"] * 27 * 13 == pytest.approx(4 * large["subflows"], rel=0.1)
     assert result["rebalancingPass"]["simulatedS"] > 0 and result["tenfoldCost"] > 0
+    assert result["rebalancingPass"]["engineCpuS"] >= result["rebalancingPass"]["cpuS"] > 0
+    assert result["passVsPoll"] == pytest.approx(result["rebalancingPass"]["cpuS"] / 5, abs=0.001)
     [policies] = (each["policies"] for each in result["throughput"])
+    assert policies["shortest"]["boundShare"] < result["boundShare"] <= 1
     assert policies["utility"]["geometricMeanMbps"] > policies["shortest"]["geometricMeanMbps"]
 
 

@@ -56,7 +56,8 @@ def run(monkeypatch, tmp_path, capsys):
         return found
 
     def simulate(jobs):
-        return [made_up(each.scenario, each.policy, each.seed or 1) for each in jobs]
+        bound = {"bound": {"geometricMeanMbps": 3.125}}
+        return [made_up(each.scenario, each.policy, each.seed or 1) | (bound if each.bound else {}) for each in jobs]
 
     def command(words, status=0):
         assert main([*words.split()[:2], "--out", str(tmp_path), *words.split()[2:]]) == status
@@ -119,6 +120,14 @@ def test_optimality_divides_by_the_optimum_of_the_scenarios_that_it_saves(run, t
     assert ours["meanShare"] == pytest.approx(3 / best.geometric_mean_mbps, abs=1e-4)
     assert (ours["actionsPerConnection"], list(result["kinds"]["paper"])) == (3, ["utility", "shortest"])
     assert Path(result["plot"]).exists() and "MISSES" in optimality.text(result)
+
+
+def test_optimality_divides_by_the_bound_where_there_is_no_optimum(run):
+    result = run("bench optimality --kinds large backbone --scenarios 1 --seed 1 --policies utility lba --json")
+    for kind in result["kinds"].values():
+        assert (kind["utility"]["meanShare"]["median"], kind["utility"]["totalShare"]) == (0.96, None)
+        assert (kind["utility"]["meetsTargets"], kind["lba"]["meetsTargets"]) == (True, False)
+    assert "96.0%" in optimality.text(result)
 
 
 @pytest.mark.parametrize(

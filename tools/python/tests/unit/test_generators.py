@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scmptcp.experiments import generators
+from scmptcp.experiments import backbones, generators
 from scmptcp.scenario import Graph
 
 quick = settings(derandomize=True, deadline=None, database=None, max_examples=40)
@@ -37,6 +37,17 @@ def test_seeds_differ(kind):
     assert len({json.dumps(generators.KINDS[kind](seed)) for seed in range(20)}) == 20
 
 
+@pytest.mark.parametrize("name", backbones.NAMES)
+def test_a_backbone_is_one_mesh_of_the_stated_size(name):
+    links = backbones.links(name, 1)
+    switches = Graph(links).neighbours
+    assert 22 <= len(Graph(links).hops_from("1")) == len(switches) <= 66
+    assert len({frozenset((each.a, each.b)) for each in links}) == len(links) > 1.2 * len(switches)
+    assert 0.5 < max(each.delay_ms for each in links) < 100
+
+
 def test_published_seeds_keep_their_scenarios():
     text = json.dumps([generators.KINDS[kind](1) for kind in ("paper", "hotspot", "uniform", "irregular")])
     assert hashlib.sha256(text.encode()).hexdigest()[:16] == "2d5c0050f7a8ec35"
+    text = json.dumps([generators.KINDS[kind](1) for kind in ("large", "backbone")])
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "25a095ecde8864f6"

@@ -6,20 +6,22 @@ import os
 import shutil
 import subprocess
 import tempfile
+import zipfile
 from pathlib import Path
 
 import pytest
 from pytest import approx
 
-from scmptcp import packages, scenario
+from scmptcp import build, packages, scenario
 from scmptcp.__main__ import main
 from scmptcp.constellation import generator, sites
 from scmptcp.constellation.flight import Flight
 from scmptcp.constellation.walker import Walker
 from scmptcp.errors import BadInputError
+from scmptcp.experiments import generators
 from scmptcp.lab.job import POLICIES
 from scmptcp.paths import BUILD, ROOT
-from scmptcp.sim import command, runner
+from scmptcp.sim import command, optimum, runner
 from scmptcp.sim.runner import Job
 
 pytestmark = pytest.mark.tools
@@ -66,13 +68,31 @@ def udp(sender, receiver, mbps, **keys):
     return {"from": sender, "to": receiver, "mbps": mbps, **keys}
 
 
+def bounded():
+    """Small enough for the linear program, and steady in their last thirds."""
+    limited = [{**ONE, "demandMbps": 4}, {"from": ["1", "3"], "to": ["2", "2"], "accessMbps": 7}, {**ONE, "count": 2}]
+    return {
+        "limits": lattice(limited),
+        "link down": lattice([ONE, {**ONE, "stopS": 5}], linkFailures=[{"a": "1", "b": "3", "downS": 3}]),
+        **{kind: generators.parsed(generators.KINDS[kind](2), kind) for kind in ("paper", "irregular")},
+    }
+
+
 def jobs():
     shared = lattice([{"from": ["1", "1", "1"], "to": ["2"]}, ONE])
+    outage = {"a": "1", "b": "2", "downS": 7, "upS": 9}
     chain = [udp("1", "3", 36), udp("1", "2", 12), udp("2", "3", 18)]
     return {
         **{("shortest", name): Job(scenario.load(name), "shortest") for name in SHORTEST},
         **{("lba", name): Job(without_agents(scenario.load(name)), "lba") for name in LBA_MBPS},
         **{("policy", name): Job(lattice([{"from": ["1", "1"], "to": ["4"]}]), name) for name in POLICIES},
+        **{("bound", name): Job(each, "shortest", bound=True) for name, each in bounded().items()},
+        "changing": Job(
+            lattice([ONE, {**ONE, "startS": 10, "demandMbps": 8}], rows=1, linkFailures=[outage]),
+            "shortest",
+            bound=True,
+        ),
+        "plug-in": Job(lattice([ONE]), "example.least-delay", plugins=(str(build.policy_example()),)),
         "agent": Job(lattice([ONE]), "lba"),
         "no agent": Job(lattice([{**ONE, "agent": False}]), "lba"),
         "no detour": Job(lattice([ONE]), "lba", settings={"extraHops": 0}),
@@ -87,12 +107,15 @@ def jobs():
         "udp overload": Job(lattice([ONE], rows=1, cols=3, udpFlows=chain), "shortest"),
         "failure": Job(lattice([ONE], linkFailures=failures("12"), udpFlows=[udp("2", "1", 5)]), "shortest"),
         "partition": Job(lattice([ONE], linkFailures=failures("12", "13"), udpFlows=[udp("2", "1", 5)]), "lba"),
-        "cut off": Job(lattice([ONE], rows=1, linkFailures=[{"a": "1", "b": "2", "downS": 3}]), "lba"),
+        "cut off": Job(lattice([ONE], rows=1, linkFailures=[{"a": "1", "b": "2", "downS": 3}]), "lba", bound=True),
         "far controller": Job(lattice([ONE], controlDelayMs=400), "lba"),
         "times": Job(lattice([{**ONE, "stopS": 4}, {**ONE, "stopS": 10}, {**ONE, "name": "é😀"}]), "shortest"),
         "adjusted": Job(scenario.load("paper-static-30"), "lba-adjust", seed=1),
         "other seed": Job(scenario.load("paper-static-30"), "lba-adjust", seed=2),
-        **{("plan", plan): Job(scenario.load("constellation-3x6"), "utility", plan=plan) for plan in (True, False)},
+        **{
+            ("plan", plan): Job(scenario.load("constellation-3x6"), "utility", plan=plan, bound=True)
+            for plan in (True, False)
+        },
         "crowded sky": Job(generator.scenario(CROWDED), "lba", seed=3),
     }
 
@@ -228,11 +251,41 @@ def test_no_handover_is_missed_where_both_ends_of_connections_change_antennas(pl
     assert result["warnings"] == []
 
 
-def test_text_of_a_constellation_has_handovers_and_no_optimum(capsys):
+@pytest.mark.parametrize("name", bounded())
+def test_the_bound_is_just_above_the_optimum(played, name):
+    best_mbps = optimum.solve(bounded()[name]).geometric_mean_mbps
+    assert best_mbps * (1 - 1e-9) <= played["bound", name]["bound"]["geometricMeanMbps"] <= best_mbps * 1.01
+
+
+def test_the_bound_holds_while_the_network_changes(played):
+    # The link is up for three of the last four seconds, and the second connection wants half of 8 on average.
+    assert played["changing"]["bound"]["geometricMeanMbps"] == approx((14 * 4) ** 0.5, rel=0.002)
+    assert played["cut off"]["bound"]["geometricMeanMbps"] == 0
+    moving = played["plan", True]
+    assert 0.8 < moving["geometricMeanMbps"] / moving["bound"]["geometricMeanMbps"] <= 1
+
+
+def test_the_example_plug_in_routes_and_asks_for_a_subflow(played):
+    result = played["plug-in"]
+    assert (paths(result), rates(result), result["warnings"]) == (["1-2", "1-3-4-2"], [48], [])
+
+
+def test_a_jar_without_the_policy_is_refused(tmp_path):
+    with zipfile.ZipFile(broken := tmp_path / "broken.jar", "w") as jar:
+        jar.writestr("META-INF/services/org.scmptcp.api.policy.PolicyPlugin", "no.Such")
+    for jar, message in (
+        (broken, "no.Such not found"),
+        (build.policy_example(), "offers 'a.b'; .* example.least-delay"),
+    ):
+        with pytest.raises(BadInputError, match=message):
+            runner.run([Job(lattice([ONE]), "a.b", plugins=(str(jar),))])
+
+
+def test_text_of_a_constellation_has_handovers_and_the_bound(capsys):
     assert main(["sim", "constellation-3x6", "--no-plan"]) == 0
     out, err = capsys.readouterr()
     assert "Handovers without the plan: " in out
-    assert "optimum" not in out + err
+    assert "optimum" not in out + err and "% of the bound: " in out
 
 
 def test_text_gives_the_share_of_the_optimum(capsys):
@@ -244,6 +297,8 @@ def test_text_gives_the_share_of_the_optimum(capsys):
     ("arguments", "message"),
     [
         (["--policy", "best"], 'no policy is named "best"'),
+        (["--policy", "a.b"], "--plugin: give the jar that has the policy"),
+        (["--policy", "a.b", "--plugin", __file__], "test_sim.py is no jar"),
         (["--sharing", "fair"], "--sharing: expected subflow or coupled"),
         (["--seed", "-1"], "--seed: expected a number from 0"),
         (["--poll-ms", "0"], "--poll-ms: expected a number from 100"),

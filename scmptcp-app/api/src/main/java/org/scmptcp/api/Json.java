@@ -207,6 +207,14 @@ public final class Json {
                 .put("token", flow.token().map(Json::token).orElse(null)));
     }
 
+    public static ObjectNode policies(List<PolicyInfo> policies) {
+        return with(object(), "policies", policies, policy -> object()
+                .put("name", policy.name())
+                .put("description", policy.description())
+                .put("builtIn", policy.builtIn())
+                .put("selected", policy.selected()));
+    }
+
     public static ObjectNode settings(List<SettingInfo> settings) {
         return with(object(), "settings", settings, setting -> withTexts(object()
                 .put("name", setting.name())

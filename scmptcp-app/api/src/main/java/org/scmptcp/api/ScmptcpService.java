@@ -79,6 +79,12 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
     @Question
     List<SettingInfo> settings();
 
+    /** The policies that can be chosen: the built-in ones, and then the plug-ins by name. */
+    @Question
+    default List<PolicyInfo> policies() {
+        return List.of();
+    }
+
     /**
      * Changes settings, all or none, and returns once they are in force.
      *

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.scmptcp.api.ScmptcpException;
+import org.scmptcp.api.Warning;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.decision.OldRules;
@@ -24,6 +26,7 @@ import org.scmptcp.engine.operate.Drain;
 import org.scmptcp.engine.operate.Effort;
 import org.scmptcp.engine.operate.Pin;
 import org.scmptcp.engine.plan.ContactPlan;
+import org.scmptcp.engine.plugin.PluginCatalog;
 import org.scmptcp.engine.report.Reports;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
@@ -106,6 +109,11 @@ public final class Engine {
             }
             followPlainRoutes();
         });
+    }
+
+    /** Replaces the policies from outside that the setting may name. */
+    public List<Decision> pluginsChanged(long nowMs, PluginCatalog catalog) {
+        return env.at(nowMs, () -> parts.plugins.setCatalog(catalog));
     }
 
     public List<Decision> topologyChanged(long nowMs, Topology topology) {
@@ -268,6 +276,10 @@ public final class Engine {
         parts.plainRules.updateAll();
     }
 
+    void runJobsBy(Consumer<Runnable> runner) {
+        env.runJobsBy(runner);
+    }
+
     Effort effort() {
         return parts.rebalancer.effort(parts.planner.routesPlanned(), parts.plainRules.rulesWorkedOut());
     }
@@ -279,6 +291,10 @@ public final class Engine {
     /** The commands that were lately given up, each with its cause. */
     public List<String> undeliveredCommands() {
         return parts.commands.undelivered();
+    }
+
+    public List<Warning> pluginWarnings() {
+        return parts.plugins.warnings();
     }
 
     public Settings settings() {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.decision.Decision;
@@ -31,6 +32,10 @@ final class EngineEnvironment implements Environment {
 
     void tick() {
         scheduler.tick();
+    }
+
+    void runJobsBy(Consumer<Runnable> runner) {
+        scheduler.runJobsBy(runner);
     }
 
     void setSettings(Settings newSettings) {

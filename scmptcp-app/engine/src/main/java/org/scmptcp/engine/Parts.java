@@ -37,6 +37,7 @@ import org.scmptcp.engine.pipeline.PlainForwarder;
 import org.scmptcp.engine.pipeline.PlainRules;
 import org.scmptcp.engine.pipeline.RollCalls;
 import org.scmptcp.engine.pipeline.SwitchSetups;
+import org.scmptcp.engine.plugin.Plugins;
 import org.scmptcp.engine.report.Explainer;
 import org.scmptcp.engine.report.Monitor;
 import org.scmptcp.engine.report.Reports;
@@ -74,6 +75,7 @@ final class Parts {
     final FlowTable flows;
     final FlowCounters counters;
     final Steering steering;
+    final Plugins plugins;
     final RoutePlanner planner;
     final CommandSender commands;
     final SwitchTables tables;
@@ -120,7 +122,8 @@ final class Parts {
         steering = new Steering(env, channel, phase, network, alphabets, hostIds, filters, forwarder, flows,
                 ruleSets);
 
-        planner = new RoutePlanner(env, schedule, network, flows, histories, connections, pins);
+        plugins = new Plugins(env);
+        planner = new RoutePlanner(env, schedule, network, flows, histories, connections, pins, plugins);
         commands = new CommandSender(env, schedule, phase, flows, connections, pins, steering);
         tables = new SwitchTables(env, network, flows, steering);
         limits = new FlowLimits(env, flows, tables);

@@ -1,6 +1,8 @@
 package org.scmptcp.engine;
 
 import java.util.List;
+import java.util.function.Consumer;
+import org.scmptcp.engine.balance.Rebalancer;
 import org.scmptcp.engine.operate.Effort;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
@@ -26,6 +28,18 @@ public final class Tools {
     /** An engine that groups a join by its token alone, since a capture may lack one direction or an option's end. */
     public static Engine forCaptures(ConnectionStore store) {
         return new Engine("inspector", store, false);
+    }
+
+    /** Has all the recurring work of the package {@code balance}, which holds the optimiser, run by a timer. */
+    public static void timeBalancing(Engine engine, Consumer<Runnable> timer) {
+        String balancing = Rebalancer.class.getPackageName();
+        engine.runJobsBy(work -> {
+            if (work.getClass().getPackageName().equals(balancing)) {
+                timer.accept(work);
+            } else {
+                work.run();
+            }
+        });
     }
 
     public static Effort effort(Engine engine) {

@@ -174,6 +174,7 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
     private List<Warning> warnings(Engine engine) {
         List<Warning> found = new ArrayList<>(node.settings.warnings());
         orders.warning().ifPresent(found::add);
+        found.addAll(engine.pluginWarnings());
         found.addAll(plans.warnings());
         connections.warning().ifPresent(found::add);
         found.addAll(node.warnings());

@@ -36,10 +36,13 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Modified;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.Status.Mode;
 import org.scmptcp.api.Warning;
 import org.scmptcp.api.WarningKind;
+import org.scmptcp.api.policy.PolicyPlugin;
 import org.scmptcp.app.cluster.LeaderElection;
 import org.scmptcp.app.cluster.LeaderLease;
 import org.scmptcp.app.cluster.LeaderLifecycle;
@@ -59,6 +62,7 @@ import org.scmptcp.app.packet.PacketTap;
 import org.scmptcp.app.plan.KnownNetwork;
 import org.scmptcp.app.plan.PlanConfigWatcher;
 import org.scmptcp.app.plan.PlanManager;
+import org.scmptcp.app.plugin.PluginRegistry;
 import org.scmptcp.app.relay.Relay;
 import org.scmptcp.app.runtime.FaultLog;
 import org.scmptcp.app.runtime.Lifetime;
@@ -160,6 +164,7 @@ public class ScmptcpManager {
 
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final Lifetime lifetime = new Lifetime(faults);
+    private final PluginRegistry plugins = new PluginRegistry(faults);
     private final Lifetime activeMode = new Lifetime(faults);
     /** Set when the application is being deactivated, and not when the node merely shuts down. */
     private final AtomicBoolean withdrawing = new AtomicBoolean();
@@ -193,6 +198,15 @@ public class ScmptcpManager {
         properties = given;
         settings.apply(given);
         leader.current().ifPresent(runtime -> runtime.orders.sync());
+    }
+
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+    protected void addPlugin(PolicyPlugin plugin) {
+        plugins.add(plugin);
+    }
+
+    protected void removePlugin(PolicyPlugin plugin) {
+        plugins.remove(plugin);
     }
 
     @Deactivate
@@ -249,6 +263,7 @@ public class ScmptcpManager {
         lifetime.onStop(this::removeDriver);
         // Before the election, by which a leader knows that this node has it.
         driver.start(lifetime);
+        plugins.start(lifetime, settings::setPlugins);
         aclGuard.start(lifetime);
         planConfigs.start(lifetime);
         sflow.start(lifetime);

@@ -15,6 +15,7 @@ import static org.mockito.Mockito.never;
 import static org.mockito.Mockito.times;
 import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.when;
+import static org.scmptcp.api.ScmptcpException.Kind.BAD_INPUT;
 import static org.scmptcp.api.ScmptcpException.Kind.NOT_FOUND;
 import static org.scmptcp.app.testing.FakeCluster.await;
 
@@ -57,9 +58,12 @@ import org.onosproject.net.packet.PacketPriority;
 import org.onosproject.net.packet.PacketRequest;
 import org.scmptcp.api.DrainInfo;
 import org.scmptcp.api.NodeInfo;
+import org.scmptcp.api.PolicyInfo;
 import org.scmptcp.api.ScmptcpEvent;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.Status;
+import org.scmptcp.api.Warning;
+import org.scmptcp.api.policy.PolicyPlugin;
 import org.scmptcp.app.cluster.LeaderLease;
 import org.scmptcp.app.recovery.RuleShield;
 import org.scmptcp.app.runtime.FaultLog;
@@ -211,6 +215,36 @@ class ScmptcpManagerTest {
         stop(0);
         await(() -> second.leader.current().isPresent());
         assertTrue(second.requireLeader().filters.barsAll(Rig.LINK.src()));
+    }
+
+    @Test
+    void aChosenPluginIsKeptThroughAFailoverToANodeThatHasYetToGetIt() {
+        PolicyPlugin plugin = mock(PolicyPlugin.class, call -> "test.policy");
+        ScmptcpManager first = node(0);
+        first.addPlugin(plugin);
+        start(0, first);
+        ScmptcpManager second = start(1);
+        start(2);
+        Rig.assertRefused(BAD_INPUT, "policy", () -> at(0).configure(Map.of("policy", "test.polcy")));
+        at(0).configure(Map.of("policy", "test.policy"));
+        assertEquals(PolicyInfo.of("test.policy", "test.policy", false, true), Iterables.getLast(at(1).policies()));
+        assertEquals(List.of(), pluginWarnings(0));
+
+        stop(0);
+        await(() -> second.leader.current().isPresent());
+        assertEquals(List.of("pluginMissing"), pluginWarnings(1));
+        at(1).configure(Map.of("policy", "test.policy", "extraHops", "1"));
+        PolicyPlugin namesake = mock(PolicyPlugin.class, call -> "test.policy");
+        second.addPlugin(plugin);
+        second.addPlugin(namesake);
+        assertEquals(List.of("pluginRefused"), pluginWarnings(1));
+        second.removePlugin(plugin);
+        assertEquals(List.of(), pluginWarnings(1));
+    }
+
+    private List<String> pluginWarnings(int index) {
+        return at(index).status().problems().stream().map(Warning::kind).filter(kind -> kind.startsWith("plugin"))
+                .collect(toList());
     }
 
     @Test

@@ -61,6 +61,12 @@ public final class HealthResource extends Resource {
     }
 
     @GET
+    @Path("policies")
+    public Response policies() {
+        return ok(Json.policies(service().policies()));
+    }
+
+    @GET
     @Path("settings")
     public Response settings() {
         return ok(Json.settings(service().settings()));

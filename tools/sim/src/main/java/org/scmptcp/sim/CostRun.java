@@ -123,14 +123,16 @@ final class CostRun {
         simulation.controller.tell(nowMs -> engine.settingsChanged(nowMs, settings.with(Settings.POLICY, "shortest")));
         time.runUntil(time.nowUs() + STEP_US);
         simulation.controller.tell(nowMs -> engine.settingsChanged(nowMs, job.engineSettings()));
-        Effort earlier = effort();
-        runUntil("a pass's start", () -> effort().passesBegun() > earlier.passesBegun());
-        long beganUs = time.nowUs();
-        double beforeMs = watch.totalMs(Cause.TICK);
-        long before = simulation.controller.actions();
-        runUntil("a pass's end", () -> effort().passesEnded() > earlier.passesEnded());
-        out.put("cpuS", (watch.totalMs(Cause.TICK) - beforeMs) / 1e3).put("simulatedS", (time.nowUs() - beganUs) / 1e6)
-                .put("actions", simulation.controller.actions() - before);
+        long begun = effort().passesBegun();
+        Pass pass;
+        do {
+            // Anew before each tick, so that the pass's first is counted too.
+            pass = new Pass();
+            step("a pass's start");
+        } while (effort().passesBegun() == begun);
+        long ended = pass.endedBefore;
+        runUntil("a pass's end", () -> effort().passesEnded() > ended);
+        pass.describe(out);
     }
 
     private Effort effort() {
@@ -139,9 +141,13 @@ final class CostRun {
 
     private void runUntil(String what, BooleanSupplier condition) {
         while (!condition.getAsBoolean()) {
-            checkState(time.nowUs() < Timeline.seconds(job.scenario.durationS), "the run ended before %s", what);
-            time.runUntil(time.nowUs() + STEP_US);
+            step(what);
         }
+    }
+
+    private void step(String awaited) {
+        checkState(time.nowUs() < Timeline.seconds(job.scenario.durationS), "the run ended before %s", awaited);
+        time.runUntil(time.nowUs() + STEP_US);
     }
 
     private void describeTraffic() {
@@ -173,5 +179,29 @@ final class CostRun {
 
     private Stream<Subflow> subflows() {
         return simulation.transfers.stream().flatMap(SimConnection::established);
+    }
+
+    /** What the engine does from now on, with the optimiser's own time apart. */
+    private final class Pass {
+        final long endedBefore = effort().passesEnded();
+
+        private final Stopwatch optimiser = new Stopwatch();
+        private final long beganUs = time.nowUs();
+        private final double engineBeforeMs = watch.totalMs(Cause.values());
+        private final long actionsBefore = simulation.controller.actions();
+
+        Pass() {
+            Tools.timeBalancing(engine, work -> optimiser.time(Cause.TICK, () -> {
+                work.run();
+                return null;
+            }));
+        }
+
+        void describe(ObjectNode out) {
+            out.put("cpuS", optimiser.totalMs(Cause.TICK) / 1e3).put("longestSliceMs", optimiser.longestMs(Cause.TICK))
+                    .put("engineCpuS", (watch.totalMs(Cause.values()) - engineBeforeMs) / 1e3)
+                    .put("simulatedS", (time.nowUs() - beganUs) / 1e6)
+                    .put("actions", simulation.controller.actions() - actionsBefore);
+        }
     }
 }

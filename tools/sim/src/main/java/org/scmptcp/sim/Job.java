@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.scmptcp.engine.Tools;
+import org.scmptcp.engine.plugin.PluginCatalog;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 
@@ -24,6 +25,10 @@ final class Job {
     boolean plan;
     /** Tells whether the result has the scenario's {@link Bound}. */
     boolean bound;
+    /** The jars that offer policies. */
+    List<String> plugins = new ArrayList<>();
+
+    private PluginCatalog catalog;
 
     /**
      * Checks the settings.
@@ -42,6 +47,18 @@ final class Job {
             checked = checked.with(setting, given.getValue());
         }
         return checked;
+    }
+
+    /**
+     * Loads the jars, once.
+     *
+     * @throws IllegalArgumentException if that fails
+     */
+    PluginCatalog catalog() {
+        if (catalog == null) {
+            catalog = PluginJars.load(plugins);
+        }
+        return catalog;
     }
 
     /** {@code docs/experiments.md} has the meaning of this and its parts. */

@@ -21,7 +21,7 @@ import org.scmptcp.engine.settings.Settings;
 
 /**
  * Plays jobs for the launcher: one JSON job per line in, and one result per line out, in the same order. A job whose
- * settings are refused has the result {@code {"badInput": cause}}, and one that fails {@code {"error": cause}}.
+ * input is refused has the result {@code {"badInput": cause}}, and one that fails {@code {"error": cause}}.
  */
 public final class Main {
     private static final int MAX_JOBS_IN_HAND = 64;
@@ -36,6 +36,8 @@ public final class Main {
     public static void main(String[] args) throws IOException, InterruptedException {
         BufferedReader in = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         PrintStream out = new PrintStream(System.out, true, StandardCharsets.UTF_8);
+        // What a plug-in prints must not get among the results.
+        System.setOut(System.err);
         ExecutorService players = Executors.newWorkStealingPool();
         Semaphore room = new Semaphore(MAX_JOBS_IN_HAND);
         CompletableFuture<Void> written = CompletableFuture.completedFuture(null);
@@ -48,6 +50,8 @@ public final class Main {
                     .whenComplete((done, failure) -> room.release());
         }
         written.join();
+        // A plug-in may have left a thread running.
+        System.exit(0);
     }
 
     private static ObjectNode play(String line) {
@@ -57,6 +61,11 @@ public final class Main {
             job = JSON.readValue(line, Job.class);
             settings = job.engineSettings();
         } catch (JsonProcessingException | IllegalArgumentException e) {
+            return problem("badInput", "the engine's settings: " + e.getMessage());
+        }
+        try {
+            job.catalog().require(settings.get(Settings.POLICY));
+        } catch (IllegalArgumentException e) {
             return problem("badInput", e.getMessage());
         }
         ObjectNode result = Recording.play(job, settings);

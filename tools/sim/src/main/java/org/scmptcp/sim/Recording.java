@@ -74,6 +74,7 @@ final class Recording {
                 .forEach(counter -> counters.put(counter.label(), engine.counted(counter)));
         ArrayNode warnings = result.putArray("warnings");
         engine.undeliveredCommands().forEach(warnings::add);
+        engine.pluginWarnings().forEach(warning -> warnings.add(warning.problem()));
         if (engine.counted(Counter.FLOW_LIMIT) > 0) {
             warnings.add("There were more flows than maxFlows, and the rest were left to the plain rules.");
         }

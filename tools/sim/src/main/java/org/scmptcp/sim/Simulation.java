@@ -51,6 +51,7 @@ final class Simulation {
                 time.at(Timeline.seconds(failure.upS), () -> setLink(failure.a, failure.b, true));
             }
         }
+        controller.tell(nowMs -> controller.engine.pluginsChanged(nowMs, job.catalog()));
         controller.start(settings, job.pollMs, random);
         if (job.plan) {
             controller.tell(nowMs -> controller.engine.planChanged(nowMs, Optional.of(schedule.plan())));

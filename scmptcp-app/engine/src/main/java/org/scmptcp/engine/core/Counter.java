@@ -43,6 +43,7 @@ public enum Counter {
     HANDSHAKE_RESET("Handshakes that were reset"),
     HANDSHAKE_TIMEOUT("Handshakes that were unfinished after handshakeTimeoutMs"),
     NO_ROUTE("Flows and frames whose destination was cut off"),
+    PLUGIN_FAILED("Routes that were left to utility, since the chosen plug-in was missing or failed"),
     FLOOD_ECHO("Floods that came back by a port on probation"),
     UNREADABLE_SAMPLE("Headers sampled by sFlow that were too short, malformed, or fragments"),
     FLOW_LIMIT("Flows left on the plain route by maxFlows or maxPortFlows, or for crossing the network over 4 times"),

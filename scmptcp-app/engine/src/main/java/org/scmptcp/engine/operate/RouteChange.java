@@ -1,7 +1,7 @@
 package org.scmptcp.engine.operate;
 
 import com.google.auto.value.AutoValue;
-import org.scmptcp.engine.settings.Policy;
+import org.scmptcp.engine.settings.PolicyName;
 import org.scmptcp.engine.topology.Route;
 
 /** One choice of a route for a flow, with what was known then. */
@@ -32,8 +32,8 @@ public abstract class RouteChange {
 
     public abstract Cause cause();
 
-    /** The one in force, whether or not it chose. */
-    public abstract Policy policy();
+    /** The one in force, whether or not it chose, unless a built-in one stood in for it. */
+    public abstract PolicyName policy();
 
     public abstract Route route();
 
@@ -51,7 +51,7 @@ public abstract class RouteChange {
                 + Words.rate(expectedBps()) + ", limited by " + limitingLink() + ".";
     }
 
-    public static RouteChange of(long atMs, Cause cause, Policy policy, Route route, double expectedBps,
+    public static RouteChange of(long atMs, Cause cause, PolicyName policy, Route route, double expectedBps,
             LinkName limitingLink) {
         return new AutoValue_RouteChange(atMs, cause, policy, route, expectedBps, limitingLink);
     }

@@ -29,6 +29,7 @@ import org.scmptcp.engine.routing.RoutingPolicy;
 import org.scmptcp.engine.rules.FlowState;
 import org.scmptcp.engine.rules.Steering;
 import org.scmptcp.engine.settings.Policy;
+import org.scmptcp.engine.settings.PolicyName;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.steering.RoutePlanner;
 import org.scmptcp.engine.store.Connection;
@@ -133,7 +134,7 @@ public final class Explainer {
         private final Port target;
         private final Optional<Membership> membership;
         private final Set<Direction> directions;
-        private final Policy policy = env.setting(Settings.POLICY);
+        private final PolicyName policy = env.setting(Settings.POLICY);
         private final Optional<Route> shortest;
         private final PathBottleneck present;
 

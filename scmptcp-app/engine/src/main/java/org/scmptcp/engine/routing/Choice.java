@@ -10,7 +10,14 @@ public abstract class Choice {
 
     public abstract double expectedBps();
 
+    /** Tells whether a built-in policy chose it in place of the plug-in that the setting names. */
+    public abstract boolean byStandIn();
+
+    Choice asStandIns() {
+        return new AutoValue_Choice(route(), expectedBps(), true);
+    }
+
     public static Choice of(Route route, double expectedBps) {
-        return new AutoValue_Choice(route, expectedBps);
+        return new AutoValue_Choice(route, expectedBps, false);
     }
 }

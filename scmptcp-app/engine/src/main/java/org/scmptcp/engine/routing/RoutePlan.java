@@ -2,6 +2,7 @@ package org.scmptcp.engine.routing;
 
 import com.google.auto.value.AutoValue;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import java.util.List;
 
 /** A policy's answer. */
@@ -14,6 +15,12 @@ public abstract class RoutePlan {
 
     /** Routes for further subflows between the same addresses. */
     public abstract ImmutableList<Choice> extras();
+
+    /** The same plan, with each choice marked {@link Choice#byStandIn}. */
+    public RoutePlan byStandIn() {
+        return new AutoValue_RoutePlan(choice().asStandIns(), unwanted(),
+                ImmutableList.copyOf(Lists.transform(extras(), Choice::asStandIns)));
+    }
 
     public static RoutePlan of(Choice choice, List<Choice> extras) {
         return new AutoValue_RoutePlan(choice, false, ImmutableList.copyOf(extras));

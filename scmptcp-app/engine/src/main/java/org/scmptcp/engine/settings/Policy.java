@@ -8,20 +8,27 @@ import org.scmptcp.engine.routing.RoutingPolicy;
 import org.scmptcp.engine.routing.ShortestPolicy;
 import org.scmptcp.engine.utility.UtilityPolicy;
 
-/** The routing policies that an operator can choose. */
-public enum Policy {
-    UTILITY(settings -> new UtilityPolicy(settings.delayBounds(), settings.get(Settings.MIN_GAIN))),
-    LBA_ADJUST(Policy::lba),
-    LBA(Policy::lba),
-    SHORTEST(settings -> new ShortestPolicy()),
-    ECMP(settings -> new EcmpPolicy()),
-    K_SHORTEST(settings -> DiversePolicy.K_SHORTEST),
-    DISJOINT(settings -> DiversePolicy.DISJOINT),
-    SMOC(settings -> DiversePolicy.SMOC);
+/** The routing policies that are built in. */
+public enum Policy implements PolicyName {
+    UTILITY("Proportional fairness: opens, moves and closes subflows for the best rates of all connections",
+            settings -> new UtilityPolicy(settings.delayBounds(), settings.get(Settings.MIN_GAIN))),
+    LBA_ADJUST("Like lba, and later separates subflows that have come to share a bottleneck", Policy::lba),
+    LBA("The widest path that shares no bottleneck with the connection's other subflows, chosen once", Policy::lba),
+    SHORTEST("The plain route: fewest hops, then least delay", settings -> new ShortestPolicy()),
+    ECMP("One of the paths of fewest hops, by a hash of the addresses and ports", settings -> new EcmpPolicy()),
+    K_SHORTEST("The shortest path that no other subflow of the connection has", settings -> DiversePolicy.K_SHORTEST),
+    DISJOINT("The shortest path that shares the fewest links with the connection's other subflows",
+            settings -> DiversePolicy.DISJOINT),
+    SMOC("The unused path that shares the fewest links with the connection's oldest subflow",
+            settings -> DiversePolicy.SMOC);
+
+    /** One line, for the lists of policies. */
+    public final String description;
 
     private final Function<Settings, RoutingPolicy> factory;
 
-    Policy(Function<Settings, RoutingPolicy> factory) {
+    Policy(String description, Function<Settings, RoutingPolicy> factory) {
+        this.description = description;
         this.factory = factory;
     }
 
@@ -31,6 +38,11 @@ public enum Policy {
 
     RoutingPolicy create(Settings settings) {
         return factory.apply(settings);
+    }
+
+    @Override
+    public Policy builtIn() {
+        return this;
     }
 
     @Override

@@ -51,6 +51,13 @@ public final class Setting<T> {
                         .orElseThrow(() -> new IllegalArgumentException(quote(text) + " is not one of " + words)));
     }
 
+    /** A built-in policy, or the name of a plug-in. Its choices are the former. */
+    static Setting<PolicyName> policy(String name, Policy defaultValue) {
+        Setting<Policy> builtIn = oneOf(name, defaultValue);
+        return new Setting<>(name, builtIn.defaultText, builtIn.allowed + ", or a plug-in's name", builtIn.choices,
+                PolicyName::parse);
+    }
+
     /** How a setting spells a constant, such as {@code lba-adjust}. */
     public static String word(Enum<?> constant) {
         return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_HYPHEN, constant.name());

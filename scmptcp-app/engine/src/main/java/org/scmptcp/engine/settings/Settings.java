@@ -13,7 +13,7 @@ import org.scmptcp.engine.utility.DelayBounds;
 
 /** A value for every setting. The bundle's {@code ScmptcpManager.cfgdef} says what each does. */
 public final class Settings {
-    public static final Setting<Policy> POLICY = Setting.oneOf("policy", Policy.UTILITY);
+    public static final Setting<PolicyName> POLICY = Setting.policy("policy", Policy.UTILITY);
     public static final Setting<Mode> MODE = Setting.oneOf("mode", Mode.ACTIVE);
     public static final Setting<Integer> EXTRA_HOPS = Setting.integer("extraHops", 3, 0, 16);
     public static final Setting<Double> BOTTLENECK_UTILISATION = Setting.fraction("bottleneckUtilisation", 0.9);
@@ -100,7 +100,8 @@ public final class Settings {
         return DelayBounds.of(get(EXTRA_DELAY_MS), get(DELAY_SPREAD_MS));
     }
 
+    /** The built-in policy that is chosen, or that stands in for a plug-in. */
     public RoutingPolicy routingPolicy() {
-        return get(POLICY).create(this);
+        return get(POLICY).builtIn().create(this);
     }
 }

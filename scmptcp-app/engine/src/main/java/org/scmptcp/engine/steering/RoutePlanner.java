@@ -26,11 +26,13 @@ import org.scmptcp.engine.load.Placement;
 import org.scmptcp.engine.network.Network;
 import org.scmptcp.engine.network.PlanSchedule;
 import org.scmptcp.engine.operate.RouteChange;
+import org.scmptcp.engine.plugin.Plugins;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.routing.RoutePlan;
 import org.scmptcp.engine.routing.RouteRequest;
 import org.scmptcp.engine.routing.RoutingPolicy;
 import org.scmptcp.engine.settings.Policy;
+import org.scmptcp.engine.settings.PolicyName;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Subflow;
@@ -52,11 +54,12 @@ public final class RoutePlanner {
     private final FlowHistories histories;
     private final Connections connections;
     private final Pins pins;
+    private final Plugins plugins;
     private final Reservations reservations;
     private long routesPlanned;
 
     public RoutePlanner(Environment env, PlanSchedule schedule, Network network, FlowTable flows,
-            FlowHistories histories, Connections connections, Pins pins) {
+            FlowHistories histories, Connections connections, Pins pins, Plugins plugins) {
         this.env = env;
         this.schedule = schedule;
         this.network = network;
@@ -64,6 +67,7 @@ public final class RoutePlanner {
         this.histories = histories;
         this.connections = connections;
         this.pins = pins;
+        this.plugins = plugins;
         reservations = new Reservations(env, network);
     }
 
@@ -163,7 +167,8 @@ public final class RoutePlanner {
     RouteChange assign(
             Flow flow, Choice choice, Set<Direction> directions, Set<Direction> loaded, RouteChange.Cause cause) {
         Route route = choice.route();
-        RouteChange change = RouteChange.of(env.nowMs(), cause, env.setting(Settings.POLICY), route,
+        PolicyName policy = env.setting(Settings.POLICY);
+        RouteChange change = RouteChange.of(env.nowMs(), cause, choice.byStandIn() ? policy.builtIn() : policy, route,
                 choice.expectedBps(), new PathBottleneck(network, flow, route, directions).link);
         histories.add(flow.history(), change);
         Optional.ofNullable(flow.placement()).ifPresent(Placement::release);
@@ -234,7 +239,7 @@ public final class RoutePlanner {
 
     private RoutingPolicy policy() {
         routesPlanned++;
-        return env.settings().routingPolicy();
+        return plugins.before(env.settings().routingPolicy());
     }
 
     /** The other live subflows. One that is silent while another carries data is taken to be closed. */

@@ -2,6 +2,7 @@ package org.scmptcp.engine.util;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /**
@@ -17,6 +18,7 @@ public final class Scheduler {
     private final LongSupplier clock;
     /** They are added while the engine is put together, and stay. */
     private final Deque<Job> jobs = new ArrayDeque<>();
+    private Consumer<Runnable> runner = Runnable::run;
 
     public Scheduler(LongSupplier clock) {
         this.clock = clock;
@@ -28,11 +30,16 @@ public final class Scheduler {
         return jobs.getFirst();
     }
 
+    /** Has each piece of work run by another, which may time it. */
+    public void runJobsBy(Consumer<Runnable> newRunner) {
+        runner = newRunner;
+    }
+
     public void tick() {
         for (Job job : jobs) {
             if (clock.getAsLong() >= job.dueMs) {
                 job.runNextIn(job.periodMs);
-                job.work.run();
+                runner.accept(job.work);
             }
         }
     }

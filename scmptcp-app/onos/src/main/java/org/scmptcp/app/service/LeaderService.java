@@ -22,6 +22,7 @@ import org.scmptcp.api.Observation;
 import org.scmptcp.api.Page;
 import org.scmptcp.api.PinInfo;
 import org.scmptcp.api.PlanInfo;
+import org.scmptcp.api.PolicyInfo;
 import org.scmptcp.api.Query;
 import org.scmptcp.api.Sample;
 import org.scmptcp.api.ScmptcpException;
@@ -146,6 +147,11 @@ public final class LeaderService implements ScmptcpService {
     @Override
     public List<SettingInfo> settings() {
         return settings.describe();
+    }
+
+    @Override
+    public List<PolicyInfo> policies() {
+        return settings.policies();
     }
 
     @Override

@@ -17,6 +17,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.onosproject.cfg.ComponentConfigService;
 import org.onosproject.cfg.ConfigProperty;
+import org.scmptcp.api.PolicyInfo;
 import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.api.SettingInfo;
 import org.scmptcp.api.Status.Mode;
@@ -24,6 +25,7 @@ import org.scmptcp.api.Warning;
 import org.scmptcp.api.WarningKind;
 import org.scmptcp.app.runtime.EngineLoop;
 import org.scmptcp.app.runtime.Time;
+import org.scmptcp.engine.plugin.PluginCatalog;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 import org.slf4j.Logger;
@@ -44,6 +46,7 @@ public final class SettingsBinder {
     /** By setting, until it is next changed. */
     private final Map<String, String> refusals = new ConcurrentSkipListMap<>();
     private volatile Settings settings = Settings.DEFAULTS;
+    private volatile PluginCatalog plugins = PluginCatalog.EMPTY;
     /** The engine's, on the leader. */
     private Optional<EngineLoop> loop = Optional.empty();
 
@@ -57,6 +60,13 @@ public final class SettingsBinder {
 
     public synchronized void steer(Optional<EngineLoop> leaders) {
         loop = leaders;
+        setPlugins(plugins);
+    }
+
+    /** The setting may name one that is not among them, since applications start in any order. */
+    public synchronized void setPlugins(PluginCatalog catalog) {
+        plugins = catalog;
+        loop.ifPresent(leaders -> leaders.post((engine, nowMs) -> engine.pluginsChanged(nowMs, catalog)));
     }
 
     /**
@@ -86,6 +96,9 @@ public final class SettingsBinder {
             old.put(setting.name(), settings.text(setting));
             try {
                 changed = changed.with(setting, texts.get(setting.name()));
+                if (!changed.get(Settings.POLICY).equals(settings.get(Settings.POLICY))) {
+                    plugins.require(changed.get(Settings.POLICY));
+                }
             } catch (IllegalArgumentException e) {
                 throw new ScmptcpException.BadInput(setting.name(), e.getMessage());
             }
@@ -117,7 +130,11 @@ public final class SettingsBinder {
                 properties().collect(toMap(ConfigProperty::name, ConfigProperty::description));
         return Settings.ALL.stream().map(setting -> SettingInfo.of(setting.name(), now.text(setting),
                 setting.defaultText(), descriptions.getOrDefault(setting.name(), ""), setting.allowed(),
-                setting.choices())).collect(toList());
+                setting == Settings.POLICY ? plugins.names() : setting.choices())).collect(toList());
+    }
+
+    public List<PolicyInfo> policies() {
+        return plugins.describe(current().get(Settings.POLICY));
     }
 
     /** ONOS hands over its properties up to a second late, so those that it holds by now take precedence. */
