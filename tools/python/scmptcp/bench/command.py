@@ -21,6 +21,7 @@ from scmptcp.bench import (
     scale,
     soak,
     tunnel,
+    whatif,
 )
 from scmptcp.bench.figures import Verdict
 
@@ -42,6 +43,7 @@ BENCHMARKS = {
     "scale": scale,
     "soak": soak,
     "tunnel": tunnel,
+    "whatif": whatif,
 }
 
 

@@ -24,7 +24,7 @@ DEFAULT_SCALE = 0.2
 # With one segment in flight, every ACK would be a delayed one.
 _MIN_WINDOW_SEGMENTS = 2
 # IPv4, TCP, timestamps and MPTCP's mapping.
-_HEADER_BYTES = 76
+HEADER_BYTES = 76
 
 # What two cores carry beside the controller, in full-sized packets over one wire each, with their ACKs.
 _PACKET_HOPS_PER_S = 30_000
@@ -70,7 +70,7 @@ def check_scale(scenario: Scenario, scale: float) -> None:
 
 def window_segments(window_kib: float, scale: float, mtu: int) -> int:
     """Round trips are not scaled, so a window shrinks with the rates."""
-    return round(window_kib * 1024 * scale / (mtu - _HEADER_BYTES))
+    return round(window_kib * 1024 * scale / (mtu - HEADER_BYTES))
 
 
 def check_connections(scenario: Scenario, scale: float, mtu: int) -> None:

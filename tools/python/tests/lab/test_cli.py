@@ -15,7 +15,7 @@ from scmptcp.lab.tracing import Tracer
 
 COMMANDS = (
     "bottlenecks close connections drain drains events explain handovers links observation open pin pins plan reroute"
-    " restore set settings status subflows unpin"
+    " restore scenario set settings status subflows unpin whatif"
 )
 
 
@@ -110,6 +110,11 @@ def test_looking(running):
     assert "Mbit/s to be had" in cli.text(f"explain {connection}")
     until("a sample of the subflow", lambda: f":{port} " in cli.text("observation"))
     assert cli.json("observation")["countedBps"] > 0
+
+    assert "1 would move" in (text := cli.text(f"whatif --drain {cli.ids['2']}")) and connection in text
+    assert cli.json(f"whatif -f {cli.ids['2']} -f {cli.ids['3']}")["cutOff"] == 1
+    assert [each["name"] for each in json.loads(cli.text("scenario"))["connections"]] == [connection]
+    cli.refused("whatif --policy best", "policy: ")
 
     cli.refused("explain 0badc0de", "connection: ")
     cli.refused("subflows --state lost", "state: 'lost' is not one of")

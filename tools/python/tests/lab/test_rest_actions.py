@@ -7,10 +7,11 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from support import pcap
 from support.plans import CONFIG, Plans, warnings
-from support.rest_client import subflow_path
+from support.rest_client import VIEWER, subflow_path
 from support.rest_contract import OPERATIONS, CheckedClient
 from support.system import diamond, finish, progress, steered_rules, until
 
+from scmptcp import scenario
 from scmptcp.errors import LauncherError
 from scmptcp.lab.tracing import Tracer
 
@@ -91,6 +92,27 @@ def look(day):
     assert metrics["scmptcp_events_total", "connections"] == api.get("/status")["counters"]["connections"] == 1
     assert metrics["scmptcp_link_capacity_bits_per_second", *day.subflow["links"][0].split("-")] == 10e6
     assert api.get("/user")["admin"] and api.get("/openapi.json")["paths"]
+
+
+def suppose(day):
+    api, viewer = day.api, CheckedClient(VIEWER)
+    before = day.real_path()
+    taken, other = day.ids("23" if before == "124" else "32")
+    [moved] = viewer.get("/whatif", drain=taken)["transfers"]
+    assert (moved["connection"], moved["effect"]) == (day.subflow["connection"], "moved")
+    assert [path[1] for path in moved["predictedPaths"]] == [other]
+    lost = api.get("/whatif", fail=f"{taken},{other}")
+    assert (lost["cutOff"], lost["predictedBps"], len(lost["cutOffHosts"])) == (1, 0, 1)
+    assert api.get("/whatif", policy="shortest")["policy"] == "shortest"
+    assert api.refused("GET", "/whatif")[:2] == (400, "drain")
+    assert api.refused("GET", "/whatif", fail="nowhere")[:2] == (404, "fail")
+    assert api.refused("GET", "/whatif", policy="best")[:2] == (400, "policy")
+    assert day.real_path() == before and api.get("/drains")["drains"] == []
+
+    exported = scenario.parse(json.dumps(viewer.get("/scenario")).encode(), "live.json")
+    assert [link.mbps for link in exported.links] == [10] * 4
+    [connection] = exported.connections
+    assert (connection.name, connection.access_mbps) == (day.subflow["connection"], ACCESS_MBPS)
 
 
 def refuse_the_impossible(day):
@@ -248,7 +270,7 @@ def keys(handshake):
 
 def test_every_operation_with_real_traffic(make_network, tmp_path):
     day = Day(make_network(diamond(mbps=10)), tmp_path / "handshake.pcap")
-    for step in (look, refuse_the_impossible, open_and_close, pin_and_drain, load_plans, configure_plans, observe):
+    for step in (look, suppose, refuse_the_impossible, open_and_close, pin_and_drain, load_plans, configure_plans, observe):
         step(day)
     finish(day.transfer)
 

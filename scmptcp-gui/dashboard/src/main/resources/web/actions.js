@@ -4,20 +4,22 @@ import * as api from './api.js';
 import { field } from './dialog.js';
 import { h } from './dom.js';
 import { delay, endpoint, rate } from './format.js';
+import { chosen, preview } from './whatif.js';
 
 /** @import {Question} from './dialog.js' */
 /** @import {Network} from './network.js' */
 /** @import {FlowExplanation, Subflow} from './shapes.js' */
 
-/** @returns {Promise<Question>} */
-export async function policyQuestion() {
+/** @param {Network} network @returns {Promise<Question>} */
+export async function policyQuestion(network) {
     const { choices = [], value } = (await api.settings()).find(({ name }) => name === 'policy') ?? {};
+    const list = h('select', { name: 'policy' },
+        ...choices.map((choice) => h('option', { selected: choice === value }, choice)));
     return {
         title: 'Change the policy',
         text: 'New subflows follow it at once. Those that are open stay where they are, unless the policy moves them.',
         verb: 'Change',
-        fields: [field('Policy', h('select', { name: 'policy' },
-            ...choices.map((choice) => h('option', { selected: choice === value }, choice))))],
+        fields: [field('Policy', list), preview(network, () => ({ policy: chosen(list, value) }), list)],
         act: (form) => api.configure({ policy: String(form.get('policy')) }),
         done: 'The policy is changed.',
     };
@@ -30,6 +32,7 @@ export function placeQuestion(action, target, network) {
         title: `Drain ${name}`,
         text: 'Traffic that has another way leaves it without loss, and new traffic avoids it until you restore it.',
         verb: 'Drain',
+        fields: [preview(network, () => ({ drain: target }))],
         act: () => api.drain(target),
         done: `${name} is draining.`,
     } : {

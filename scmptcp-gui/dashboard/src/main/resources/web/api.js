@@ -120,6 +120,9 @@ export const connections = (query) => send('GET', 'connections', { query });
 export const connection = (id) => send('GET', connectionPath(id));
 /** @param {string} id @returns {Promise<Explanation>} */
 export const explanation = (id) => send('GET', `${connectionPath(id)}/explanation`);
+/** @param {Record<string, string>} query @returns {Promise<import('./shapes.js').Prediction>} */
+export const whatIf = (query) => send('GET', 'whatif', { query });
+export const SCENARIO_URL = new URL('scenario', BASE).href;
 
 /** @param {Record<string, string>} body */
 export const configure = (body) => send('PATCH', 'settings', { body });

@@ -6,10 +6,10 @@ import { byId, h, show } from './dom.js';
  * @typedef {object} Question
  * @property {string} title
  * @property {string} text what will happen
- * @property {string} verb
+ * @property {string} [verb] without it, and the last two, there is only something to look at
  * @property {Element[]} [fields] each named as the API names it, so that a refusal can point to it
- * @property {(form: FormData) => Promise<unknown>} act
- * @property {string} done
+ * @property {(form: FormData) => Promise<unknown>} [act]
+ * @property {string} [done]
  */
 
 const TOAST_MS = 5000;
@@ -29,15 +29,16 @@ export function field(label, input) {
 }
 
 /** @param {Question} question @param {() => void} acted */
-export function ask({ title, text, verb, fields = [], act, done }, acted) {
-    const [refusal, cancel] = [h('div', { id: 'refusal', role: 'alert' }), h('button', { type: 'button' }, 'Cancel')];
+export function ask({ title, text, verb, fields = [], act, done = '' }, acted) {
+    const refusal = h('div', { id: 'refusal', role: 'alert' });
+    const cancel = h('button', { type: 'button' }, act ? 'Cancel' : 'Close');
     const form = /** @type {HTMLFormElement} */ (h('form', { novalidate: true },
         h('h2', { id: 'dialog-title' }, title), h('p', {}, text), ...fields, refusal,
-        h('div.buttons', {}, cancel, h('button.primary', { type: 'submit' }, verb))));
+        h('div.buttons', {}, cancel, act && h('button.primary', { type: 'submit' }, verb))));
     cancel.addEventListener('click', () => dialog.close());
     form.addEventListener('submit', async (event) => {
         event.preventDefault();
-        if (form.ariaBusy) {
+        if (form.ariaBusy || !act) {
             return;
         }
         form.ariaBusy = 'true';

@@ -16,6 +16,7 @@ import { drawBusiest, drawPlace } from './places.js';
 import { Poller } from './poller.js';
 import { Sky } from './sky.js';
 import { ConnectionTable } from './table.js';
+import { whatIfQuestion } from './whatif.js';
 import { WorldMap } from './world.js';
 
 /** @import {Detail} from './detail.js' */
@@ -144,7 +145,10 @@ function refresh() {
 /** @param {string} action @param {DOMStringMap} data */
 async function questionFor(action, { target, subflow: index }) {
     if (action === 'policy') {
-        return policyQuestion();
+        return policyQuestion(network);
+    }
+    if (action === 'whatIf') {
+        return whatIfQuestion(place, network);
     }
     if (target) {
         return placeQuestion(action, target, network);

@@ -137,3 +137,28 @@ export interface Observation {
 }
 
 export interface Setting { name: string; value: string; description: string; choices: string[] }
+
+export interface NamedHost { id: string; name: string | null; location: string; addresses: string[] }
+
+export interface TransferPrediction {
+    client: string;
+    server: string;
+    effect: 'cutOff' | 'stuck' | 'moved' | 'stays';
+    rateBps: number;
+    predictedBps: number;
+    predictedPaths: string[][];
+}
+
+export interface Prediction {
+    summary: string;
+    rateBps: number;
+    predictedBps: number;
+    affected: number;
+    stuck: number;
+    cutOff: number;
+    transfers: TransferPrediction[];
+    cutOffHosts: NamedHost[];
+    dependentHosts: NamedHost[];
+    bottlenecks: { id: string; rateBps: number; predictedBps: number; added: boolean }[];
+    caveats: string[];
+}

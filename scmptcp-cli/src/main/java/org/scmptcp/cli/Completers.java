@@ -125,6 +125,16 @@ public final class Completers {
         }
     }
 
+    /** The policies. */
+    @Service
+    public static class Policies extends Base {
+        @Override
+        Stream<String> offer(ScmptcpService service) {
+            return service.settings().stream().filter(setting -> setting.name().equals("policy"))
+                    .flatMap(setting -> setting.choices().stream());
+        }
+    }
+
     /** The settings. */
     @Service
     public static class SettingNames extends Base {

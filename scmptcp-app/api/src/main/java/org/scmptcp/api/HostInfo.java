@@ -19,6 +19,11 @@ public abstract class HostInfo {
 
     public abstract ConnectPoint location();
 
+    /** What to call it: its name, or else its first address, or else its id. */
+    public String label() {
+        return name().or(() -> addresses().stream().findFirst().map(IpAddress::toString)).orElse(id().toString());
+    }
+
     public static HostInfo of(HostId id, Optional<String> name, List<IpAddress> addresses, ConnectPoint location) {
         return new AutoValue_HostInfo(id, name, List.copyOf(addresses), location);
     }

@@ -113,10 +113,14 @@ public final class Json {
                 .put("drained", each.drained()));
         with(json, "links", topology.links(), Json::link);
         with(json, "accessLinks", topology.accessLinks(), Json::link);
-        return with(json, "hosts", topology.hosts(), host -> withTexts(object()
+        return with(json, "hosts", topology.hosts(), Json::host);
+    }
+
+    static ObjectNode host(HostInfo host) {
+        return withTexts(object()
                 .put("id", host.id().toString())
                 .put("name", host.name().orElse(null))
-                .put("location", host.location().toString()), "addresses", host.addresses()));
+                .put("location", host.location().toString()), "addresses", host.addresses());
     }
 
     public static ObjectNode history(List<Sample> samples) {

@@ -45,7 +45,7 @@ public abstract class ScmptcpException extends IllegalArgumentException {
 
     /**
      * What is at fault: {@code connection}, {@code srcPort}, {@code count}, {@code addressId}, {@code path},
-     * {@code target}, {@code src}, {@code dst}, {@code flow}, a query's key, a setting's name such as {@code mode},
+     * {@code target}, {@code src}, {@code dst}, {@code flow}, a key of a query or a supposition, a setting's name,
      * {@code plan}, or a plan's entry such as {@code contacts[3].from}.
      */
     public String field() {

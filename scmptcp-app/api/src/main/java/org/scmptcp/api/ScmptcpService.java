@@ -137,6 +137,21 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
     @Question
     List<DrainInfo> drains();
 
+    /**
+     * Predicts what drains, failures or another policy would do to the present traffic, and changes nothing. In a large
+     * network it takes seconds. One call is worked on at a time, and one that cannot get its turn fails.
+     */
+    @Question
+    default Prediction whatIf(Supposition supposition) {
+        throw new UnsupportedOperationException("this service makes no predictions");
+    }
+
+    /** Writes the network and its present traffic as a scenario for the simulator, and leaves the stream open. */
+    @Question
+    default void exportScenario(OutputStream json) throws IOException {
+        throw new UnsupportedOperationException("this service exports no scenario");
+    }
+
     /** The contact plan in force. This and the methods below have defaults for implementations that know no plans. */
     @Question
     default Optional<PlanInfo> plan() {

@@ -34,6 +34,7 @@ import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.util.Scheduler;
+import org.scmptcp.engine.whatif.SnapshotScan;
 import org.scmptcp.engine.wire.Tuple;
 
 /**
@@ -274,6 +275,11 @@ public final class Engine {
 
     public Reports reports() {
         return parts.reports;
+    }
+
+    /** Begins a snapshot of the network and its traffic, which takes too long to be made at once. */
+    public SnapshotScan beginSnapshot() {
+        return parts.snapshots.get();
     }
 
     /** The commands that were lately given up, each with its cause. */

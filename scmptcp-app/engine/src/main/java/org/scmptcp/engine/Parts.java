@@ -1,5 +1,6 @@
 package org.scmptcp.engine;
 
+import java.util.function.Supplier;
 import org.scmptcp.engine.balance.Adjuster;
 import org.scmptcp.engine.balance.ChangeApplier;
 import org.scmptcp.engine.balance.Rebalancer;
@@ -56,6 +57,7 @@ import org.scmptcp.engine.steering.Recovery;
 import org.scmptcp.engine.steering.RoutePlanner;
 import org.scmptcp.engine.steering.SwitchTables;
 import org.scmptcp.engine.store.ConnectionStore;
+import org.scmptcp.engine.whatif.SnapshotScan;
 
 /**
  * Makes an engine's parts, from the lowest layer up, and holds those that {@link Engine} calls. Each part gives its
@@ -92,6 +94,7 @@ final class Parts {
     final SampleCollector collector;
     final Monitor monitor;
     final Reports reports;
+    final Supplier<SnapshotScan> snapshots;
 
     Parts(Environment env, String node, ConnectionStore store, boolean provesJoins) {
         schedule = new PlanSchedule(env);
@@ -155,6 +158,7 @@ final class Parts {
         dispatcher = new PacketDispatcher(env, network, forwarder, rollCalls, hosts, closes, injector, handshakes,
                 midStream);
 
+        snapshots = () -> new SnapshotScan(env, network, flows, connections, pins);
         collector = new SampleCollector(env, network, connections);
         monitor = new Monitor(env, network, flows, connections, collector);
         Explainer explainer = new Explainer(env, network, flows, histories, connections, pins, plainCauses, steering,

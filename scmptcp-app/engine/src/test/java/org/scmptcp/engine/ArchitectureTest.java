@@ -23,7 +23,7 @@ class ArchitectureTest {
     /** From the bottom. A package uses only those before it, and the root package uses them all. */
     private static final List<String> LAYERS = List.of("util", "wire", "topology", "load", "sflow", "routing",
             "utility", "settings", "label", "decision", "store", "operate", "plan", "core", "network", "pipeline",
-            "flow", "rules", "steering", "balance", "reroute", "handshake", "report");
+            "flow", "rules", "steering", "balance", "reroute", "handshake", "report", "whatif");
     private static final int MAX_CLASSES = 20;
     private static final String ROOT = "org.scmptcp.engine";
     private static final JavaClasses ENGINE = new ClassFileImporter()

@@ -30,7 +30,7 @@ class ArchitectureTest {
     /** From the bottom. The root package is on top. */
     private static final List<String> LAYERS = Stream.of(".runtime", ".json", ".store", ".cluster", ".settings",
             ".sflow", ".topology", ".plan", ".pipeline", ".driver", ".label", ".recovery", ".foreign", ".packet",
-            ".install", ".relay", ".service", "").map(ROOT::concat).collect(toList());
+            ".install", ".relay", ".whatif", ".service", "").map(ROOT::concat).collect(toList());
     private static final int MAX_CLASSES = 20;
     private static final JavaClasses BUNDLE =
             new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages(ROOT);

@@ -26,6 +26,7 @@ import org.scmptcp.api.PlanInfo;
 import org.scmptcp.api.Query;
 import org.scmptcp.api.ScmptcpEvent;
 import org.scmptcp.api.Status;
+import org.scmptcp.api.Supposition;
 
 class ContractTest {
     private static JsonNode document() throws IOException {
@@ -60,6 +61,7 @@ class ContractTest {
         assertEquals(Query.KEYS, Contract.queryKeys("connections"));
         assertEquals(Query.KEYS, Contract.queryKeys("subflows"));
         assertEquals(EventQuery.KEYS, Contract.queryKeys("events"));
+        assertEquals(Supposition.KEYS, Contract.queryKeys("whatIf"));
     }
 
     @Test

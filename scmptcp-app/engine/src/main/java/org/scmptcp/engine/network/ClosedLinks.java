@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,7 +19,7 @@ import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Topology;
 
 /** Works out which links the drains and the contact plan close, and who depends on a drain. */
-final class ClosedLinks {
+public final class ClosedLinks {
     private ClosedLinks() {
     }
 
@@ -32,7 +33,7 @@ final class ClosedLinks {
      *
      * @param drains oldest first
      */
-    static Set<Link> of(Topology whole, List<Drain> drains, Outlook outlook) {
+    public static Set<Link> of(Topology whole, List<Drain> drains, Outlook outlook) {
         if (drains.isEmpty() && outlook.waning().isEmpty() && outlook.leaving().isEmpty()) {
             return Set.of();
         }
@@ -77,28 +78,30 @@ final class ClosedLinks {
     }
 
     /**
-     * The hosts that could no longer reach most others by open links if what is drained were switched off.
+     * The switches whose hosts could no longer reach most others by open links if what is drained were switched off.
      *
      * @param hosts how many each switch has, by its number
      */
-    static int dependents(Topology topology, Drain drain, int[] hosts) {
+    public static IntStream parted(Topology topology, List<Drain> drains, int[] hosts) {
         UnionFind<Integer> now = apart(topology);
         UnionFind<Integer> then = apart(topology);
         topology.edges().stream().filter(edge -> !topology.isClosed(edge.link())).forEach(edge -> {
             now.union(edge.from(), edge.to());
-            if (!drain.covers(edge.link())) {
+            if (drains.stream().noneMatch(drain -> drain.covers(edge.link()))) {
                 then.union(edge.from(), edge.to());
             }
         });
+        Set<String> off = drains.stream().map(Drain::id).collect(toSet());
         int[] partHosts = new int[hosts.length];
-        int[] largestPart = new int[hosts.length];
+        // For each part of the network as it is, the one of its remnants that has most hosts.
+        Map<Integer, Integer> largest = new HashMap<>();
         for (int at = 0; at < hosts.length; at++) {
-            if (!drain.id().equals(topology.switches().get(at))) {
+            if (!off.contains(topology.switches().get(at))) {
                 partHosts[then.find(at)] += hosts[at];
-                largestPart[now.find(at)] = Math.max(largestPart[now.find(at)], partHosts[then.find(at)]);
+                largest.merge(now.find(at), then.find(at), (old, part) -> partHosts[part] > partHosts[old] ? part : old);
             }
         }
-        return IntStream.of(hosts).sum() - IntStream.of(largestPart).sum();
+        return IntStream.range(0, hosts.length).filter(at -> !then.find(at).equals(largest.get(now.find(at))));
     }
 
     private static UnionFind<Integer> apart(Topology topology) {

@@ -85,6 +85,15 @@ public final class Network implements NetworkView {
         return whole;
     }
 
+    /** The oldest comes first. */
+    public List<Drain> drains() {
+        return drains;
+    }
+
+    public Outlook outlook() {
+        return outlook;
+    }
+
     public ListMultimap<Link, Drain> drained() {
         return Multimaps.unmodifiableListMultimap(drained);
     }
@@ -93,7 +102,8 @@ public final class Network implements NetworkView {
     public Map<Drain, Integer> dependents() {
         int[] bySwitch = new int[whole.switches().size()];
         hosts.keySet().forEach(host -> locate(host).ifPresent(at -> bySwitch[whole.indexOf(at)]++));
-        return Maps.toMap(drains, drain -> ClosedLinks.dependents(topology, drain, bySwitch));
+        return Maps.toMap(drains, drain -> ClosedLinks.parted(topology, List.of(drain), bySwitch)
+                .map(at -> bySwitch[at]).sum());
     }
 
     /** Records where a host is, and tells whether there was room for it. */

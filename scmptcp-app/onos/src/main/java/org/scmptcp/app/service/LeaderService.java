@@ -22,6 +22,7 @@ import org.scmptcp.api.Observation;
 import org.scmptcp.api.Page;
 import org.scmptcp.api.PinInfo;
 import org.scmptcp.api.PlanInfo;
+import org.scmptcp.api.Prediction;
 import org.scmptcp.api.Query;
 import org.scmptcp.api.Sample;
 import org.scmptcp.api.ScmptcpException;
@@ -30,6 +31,7 @@ import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.SettingInfo;
 import org.scmptcp.api.Status;
 import org.scmptcp.api.SubflowInfo;
+import org.scmptcp.api.Supposition;
 import org.scmptcp.api.TopologyInfo;
 import org.scmptcp.app.plan.PlanManager;
 import org.scmptcp.app.runtime.Translation;
@@ -47,6 +49,7 @@ public final class LeaderService implements ScmptcpService {
     private final StatusReport status;
     private final SettingsBinder settings;
     private final Listeners listeners;
+    private final WhatIf whatIf;
 
     public LeaderService(EngineAccess access, PinsAndDrains orders, PlanManager plans, EventFeed events,
             NetworkReport networkReport, StatusReport status, SettingsBinder settings, Listeners listeners) {
@@ -58,6 +61,7 @@ public final class LeaderService implements ScmptcpService {
         this.status = status;
         this.settings = settings;
         this.listeners = listeners;
+        whatIf = new WhatIf(access, networkReport);
     }
 
     @Override
@@ -210,6 +214,16 @@ public final class LeaderService implements ScmptcpService {
     @Override
     public List<DrainInfo> drains() {
         return orders.drains();
+    }
+
+    @Override
+    public Prediction whatIf(Supposition supposition) {
+        return whatIf.predict(supposition);
+    }
+
+    @Override
+    public void exportScenario(OutputStream json) throws IOException {
+        whatIf.export(json);
     }
 
     @Override

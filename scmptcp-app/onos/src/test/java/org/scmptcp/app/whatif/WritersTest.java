@@ -1,0 +1,110 @@
+package org.scmptcp.app.whatif;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.onlab.packet.IpAddress;
+import org.scmptcp.api.HostInfo;
+import org.scmptcp.api.Prediction;
+import org.scmptcp.api.TrafficClass;
+import org.scmptcp.api.TransferPrediction;
+import org.scmptcp.app.runtime.Translation;
+import org.scmptcp.app.testing.Rig;
+import org.scmptcp.engine.operate.Drain;
+import org.scmptcp.engine.operate.LinkName;
+import org.scmptcp.engine.plan.Outlook;
+import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.HostKey;
+import org.scmptcp.engine.topology.Link;
+import org.scmptcp.engine.topology.Port;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.topology.Topology;
+import org.scmptcp.engine.whatif.Outcome;
+import org.scmptcp.engine.whatif.Snapshot;
+import org.scmptcp.engine.whatif.SubflowState;
+import org.scmptcp.engine.whatif.TransferState;
+import org.scmptcp.engine.wire.Frame;
+
+/** Three links of 10 Mbit/s join two switches. The first has two host ports, and the second has one. */
+class WritersTest {
+    private static final Port NEAR = Port.of("of:1", 8);
+    private static final Port NEXT = Port.of("of:1", 9);
+    private static final Port FAR = Port.of("of:2", 9);
+
+    private final List<TransferState> transfers = new ArrayList<>();
+
+    private static Link link(int number) {
+        return Link.of(Port.of("of:1", number), Port.of("of:2", number));
+    }
+
+    private void add(Port from, Direction way, double bps, double limitBps, boolean agent) {
+        transfers.add(TransferState.of(Optional.of("c" + transfers.size()), TrafficClass.DEFAULT, agent ? 4 : 0,
+                List.of(SubflowState.of(Rig.ends(1, transfers.size()), Route.of(from, List.of(link(1)), FAR),
+                        Map.of(way, bps), limitBps, agent, false))));
+    }
+
+    private Snapshot snapshot() {
+        Topology.Builder topology = new Topology.Builder();
+        List.of(link(1), link(2), link(3)).forEach(link -> topology.addLink(link, 5).addLink(link.reversed(), 5)
+                .setCapacity(link.src(), 10e6).setCapacity(link.dst(), 10e6));
+        Map.of(NEAR, 100e6, NEXT, 20e6, FAR, 50e6)
+                .forEach((port, bps) -> topology.addHostPort(port).setCapacity(port, bps));
+        return new Snapshot(Settings.DEFAULTS, topology.build(), List.of(Drain.ofLink(link(3), 0)), Outlook.NONE,
+                transfers, Map.of(), Map.of(LinkName.of(link(2)), 4e6));
+    }
+
+    private static HostInfo host(int mac, String name, String address, Port at) {
+        return HostInfo.of(Translation.host(HostKey.of(mac, Frame.UNTAGGED)), Optional.ofNullable(name),
+                List.of(IpAddress.valueOf(address)), Translation.point(at));
+    }
+
+    private static void assertJson(String expected, JsonNode json) {
+        assertEquals(expected, json.toString().replace("\"", ""));
+    }
+
+    @Test
+    void scenarioJoinsParallelLinksAndKeepsASharedPortShared() {
+        add(NEAR, Direction.FORWARD, 9e6, Double.POSITIVE_INFINITY, true);
+        add(NEXT, Direction.REVERSE, 2e6, 2e6, false);
+        JsonNode json = ScenarioWriter.write(snapshot(), Map.of("of:1", "west", "of:2", "east"));
+
+        assertJson("[{a:west,b:east,mbps:20.0,delayMs:5.0},{a:east,b:east/9,mbps:50.0,delayMs:0}]",
+                json.at("/topology/links"));
+        assertJson("[{name:c0,from:[west],to:[east/9],accessMbps:50.0,agent:true},"
+                + "{name:c1-back,from:[east/9],to:[west],accessMbps:20.0,agent:false,demandMbps:2.0}]",
+                json.get("connections"));
+        assertJson("[{name:unsteered-0,from:west,to:east,mbps:4.0}]", json.get("udpFlows"));
+        assertEquals(4, json.get("maxSubflows").asInt());
+    }
+
+    @Test
+    void nameThatAScenarioWouldRefuseOrConfuseGivesWayToTheId() {
+        for (String name : List.of("east", "of:2", "east/9", " west", "west\u001b[2J", "w".repeat(51))) {
+            assertJson("of:1", ScenarioWriter.write(snapshot(), Map.of("of:1", name, "of:2", "east"))
+                    .at("/topology/links/0/a"));
+        }
+        assertJson("Zürich <1>",
+                ScenarioWriter.write(snapshot(), Map.of("of:1", "Zürich <1>")).at("/topology/links/0/a"));
+    }
+
+    @Test
+    void predictionNamesWhoIsCutOffButNotByTheirRouter() {
+        add(NEAR, Direction.FORWARD, 9e6, Double.POSITIVE_INFINITY, true);
+        Snapshot snapshot = snapshot();
+        Outcome outcome =
+                new Outcome(snapshot, List.of(), List.of(Drain.ofSwitch("of:1", 0)), snapshot.settings, () -> false);
+        Prediction prediction = new PredictionWriter(outcome, List.of(host(1, "alice", "10.1.0.1", NEAR),
+                host(2, "router", "10.9.9.9", FAR), host(3, null, "10.1.0.3", NEXT))).write("utility", List.of());
+
+        assertEquals("It would cut off alice and 10.1.0.3. Of 1 transfer, 1 would be cut off. The total would go from"
+                + " 9.0 Mbit/s to about 0 kbit/s.", prediction.summary());
+        TransferPrediction transfer = prediction.transfers().get(0);
+        assertEquals(List.of("alice", "10.2.0.1"), List.of(transfer.client(), transfer.server()));
+    }
+}
