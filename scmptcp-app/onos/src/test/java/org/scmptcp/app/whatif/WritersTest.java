@@ -79,7 +79,7 @@ class WritersTest {
         assertJson("[{name:c0,from:[west],to:[east/9],accessMbps:50.0,agent:true},"
                 + "{name:c1-back,from:[east/9],to:[west],accessMbps:20.0,agent:false,demandMbps:2.0}]",
                 json.get("connections"));
-        assertJson("[{name:unsteered-0,from:west,to:east,mbps:4.0}]", json.get("udpFlows"));
+        assertJson("[{name:unsteered-1,from:west,to:east,mbps:4.0}]", json.get("udpFlows"));
         assertEquals(4, json.get("maxSubflows").asInt());
     }
 
