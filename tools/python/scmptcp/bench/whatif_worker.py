@@ -30,7 +30,9 @@ class Bench:
         network.add_hosts(cast.specs)
         self._transfers = [
             network.start_transfer(
-                network.hosts[sender], network.hosts[receiver], demand_mbps=each.demand_mbps and each.demand_mbps * scale
+                network.hosts[sender],
+                network.hosts[receiver],
+                demand_mbps=each.demand_mbps and each.demand_mbps * scale,
             )
             for each, (sender, receiver) in zip(case.scenario.connections, cast.connections, strict=True)
         ]

@@ -184,6 +184,7 @@ def test_drain_and_restore(lab, page):
     until("the map", lambda: page.drawn(".switch"))
     page.click_on_map(lab.ids[crossed])
     page.press('#place-facts [data-action="drain"]')
+    page.await_text("dialog .foreseen", "Moves")
     assert page.submit() is None
     until("the subflow to leave", lambda: crossed not in lab.real_path())
     assert [each["id"] for each in until("the mark", lambda: page.drawn(".switch.drained"))] == [lab.ids[crossed]]
@@ -196,6 +197,16 @@ def test_drain_and_restore(lab, page):
     until("the link's mark", lambda: [each["label"][:7] for each in page.drawn(".cable.drained")] == ["drained"])
     page.press('#place-facts [data-action="restore"]')
     assert page.submit() is None and api.get("/drains")["drains"] == []
+
+
+def test_a_failure_is_supposed_and_the_scenario_offered(lab, page):
+    until("the map", lambda: page.drawn(".switch"))
+    page.press('[data-action="whatIf"]')
+    page.select('dialog [name="fail"]', "d")
+    page.await_text("dialog .notice.bad", "1 would be cut off")
+    page.await_text("dialog .foreseen", lab.transfer.server.address())
+    assert page.texts("dialog .primary") == []
+    assert page.find("dialog a[download]").get_attribute("href") == f"{ORIGIN}/onos/scmptcp/v1/scenario"
 
 
 def test_open_and_close(lab, page):

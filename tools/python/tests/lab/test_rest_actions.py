@@ -270,7 +270,16 @@ def keys(handshake):
 
 def test_every_operation_with_real_traffic(make_network, tmp_path):
     day = Day(make_network(diamond(mbps=10)), tmp_path / "handshake.pcap")
-    for step in (look, suppose, refuse_the_impossible, open_and_close, pin_and_drain, load_plans, configure_plans, observe):
+    for step in (
+        look,
+        suppose,
+        refuse_the_impossible,
+        open_and_close,
+        pin_and_drain,
+        load_plans,
+        configure_plans,
+        observe,
+    ):
         step(day)
     finish(day.transfer)
 

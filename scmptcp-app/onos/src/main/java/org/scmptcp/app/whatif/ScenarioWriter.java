@@ -133,7 +133,8 @@ public final class ScenarioWriter {
                 + (way == Direction.FORWARD ? "" : "-back");
         if (tuple.isUdp()) {
             udpFlows.addObject().put("name", name).put("from", attachment(from.get(0), accessBps))
-                    .put("to", attachment(to.get(0), accessBps)).put("mbps", mbps(transfer.ratesBps().get(way)));
+                    .put("to", attachment(to.get(0), accessBps)).put("mbps", mbps(transfer.ratesBps().get(way)))
+                    .put("steerable", true);
             return;
         }
         ObjectNode json = connections.addObject().put("name", name);
