@@ -279,7 +279,7 @@ public final class Engine {
 
     /** Begins a snapshot of the network and its traffic, which takes too long to be made at once. */
     public SnapshotScan beginSnapshot() {
-        return parts.snapshots.get();
+        return new SnapshotScan(env, parts.network, parts.flows, parts.connections, parts.pins);
     }
 
     /** The commands that were lately given up, each with its cause. */

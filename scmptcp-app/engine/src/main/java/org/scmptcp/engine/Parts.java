@@ -1,6 +1,5 @@
 package org.scmptcp.engine;
 
-import java.util.function.Supplier;
 import org.scmptcp.engine.balance.Adjuster;
 import org.scmptcp.engine.balance.ChangeApplier;
 import org.scmptcp.engine.balance.Rebalancer;
@@ -58,7 +57,6 @@ import org.scmptcp.engine.steering.Recovery;
 import org.scmptcp.engine.steering.RoutePlanner;
 import org.scmptcp.engine.steering.SwitchTables;
 import org.scmptcp.engine.store.ConnectionStore;
-import org.scmptcp.engine.whatif.SnapshotScan;
 
 /**
  * Makes an engine's parts, from the lowest layer up, and holds those that {@link Engine} calls. Each part gives its
@@ -74,7 +72,9 @@ final class Parts {
     final SwitchSetups setups;
     final PlainRules plainRules;
     final FlowTable flows;
+    final Connections connections;
     final FlowCounters counters;
+    final Pins pins;
     final Steering steering;
     final RoutePlanner planner;
     final CommandSender commands;
@@ -95,7 +95,6 @@ final class Parts {
     final SampleCollector collector;
     final Monitor monitor;
     final Reports reports;
-    final Supplier<SnapshotScan> snapshots;
 
     Parts(Environment env, String node, ConnectionStore store, boolean provesJoins) {
         schedule = new PlanSchedule(env);
@@ -114,9 +113,9 @@ final class Parts {
 
         flows = new FlowTable();
         FlowHistories histories = new FlowHistories(env);
-        Connections connections = new Connections(env, network, flows, histories, node, store);
+        connections = new Connections(env, network, flows, histories, node, store);
         counters = new FlowCounters(env, connections);
-        Pins pins = new Pins(env, network);
+        pins = new Pins(env, network);
         PlainCauses plainCauses = new PlainCauses();
 
         RuleSets ruleSets = new RuleSets(env, channel, phase, network);
@@ -160,7 +159,6 @@ final class Parts {
         dispatcher = new PacketDispatcher(env, network, forwarder, rollCalls, hosts, closes, injector, handshakes,
                 midStream, udp);
 
-        snapshots = () -> new SnapshotScan(env, network, flows, connections, pins);
         collector = new SampleCollector(env, network, connections);
         monitor = new Monitor(env, network, flows, connections, collector);
         Explainer explainer = new Explainer(env, network, flows, histories, connections, pins, plainCauses, steering,

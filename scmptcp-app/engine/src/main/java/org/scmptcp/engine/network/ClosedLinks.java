@@ -98,7 +98,8 @@ public final class ClosedLinks {
         for (int at = 0; at < hosts.length; at++) {
             if (!off.contains(topology.switches().get(at))) {
                 partHosts[then.find(at)] += hosts[at];
-                largest.merge(now.find(at), then.find(at), (old, part) -> partHosts[part] > partHosts[old] ? part : old);
+                largest.merge(now.find(at), then.find(at),
+                        (old, part) -> partHosts[part] > partHosts[old] ? part : old);
             }
         }
         return IntStream.range(0, hosts.length).filter(at -> !then.find(at).equals(largest.get(now.find(at))));
