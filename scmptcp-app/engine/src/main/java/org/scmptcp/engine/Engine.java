@@ -37,6 +37,7 @@ import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.util.Scheduler;
+import org.scmptcp.engine.whatif.SnapshotScan;
 import org.scmptcp.engine.wire.Tuple;
 
 /**
@@ -286,6 +287,11 @@ public final class Engine {
 
     public Reports reports() {
         return parts.reports;
+    }
+
+    /** Begins a snapshot of the network and its traffic, which takes too long to be made at once. */
+    public SnapshotScan beginSnapshot() {
+        return new SnapshotScan(env, parts.network, parts.flows, parts.connections, parts.pins);
     }
 
     /** The commands that were lately given up, each with its cause. */
