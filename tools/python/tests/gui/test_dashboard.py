@@ -185,6 +185,7 @@ def test_drain_and_restore(lab, page):
     until("the map", lambda: page.drawn(".switch"))
     page.click_on_map(lab.ids[crossed])
     page.press('#place-facts [data-action="drain"]')
+    page.await_text("dialog .foreseen", "Moves")
     assert page.submit() is None
     until("the subflow to leave", lambda: crossed not in lab.real_path())
     assert [each["id"] for each in until("the mark", lambda: page.drawn(".switch.drained"))] == [lab.ids[crossed]]
@@ -202,6 +203,16 @@ def test_drain_and_restore(lab, page):
     [entry] = api.get("/audit", kind="action", limit=1)["entries"]
     assert (entry["name"], entry["frontEnd"]) == ("restore", "dashboard")
     page.await_text("#events li", entry["message"])
+
+
+def test_a_failure_is_supposed_and_the_scenario_offered(lab, page):
+    until("the map", lambda: page.drawn(".switch"))
+    page.press('[data-action="whatIf"]')
+    page.select('dialog [name="fail"]', "d")
+    page.await_text("dialog .notice.bad", "1 would be cut off")
+    page.await_text("dialog .foreseen", lab.transfer.server.address())
+    assert page.texts("dialog .primary") == []
+    assert page.find("dialog a[download]").get_attribute("href") == f"{ORIGIN}/onos/scmptcp/v1/scenario"
 
 
 def test_open_and_close(lab, page):
@@ -225,6 +236,8 @@ def test_open_and_close(lab, page):
 def test_the_policy_is_changed_and_warnings_are_shown(lab, page):
     page.press('[data-action="policy"]')
     page.select("dialog select", "shortest")
+    described = {each["name"]: each["description"] for each in api.get("/policies")["policies"]}
+    assert page.texts("#policy-note") == [described["shortest"]]
     assert page.submit() is None and api.get("/status")["policy"] == "shortest"
     page.await_text("#policy", "shortest")
 

@@ -1,7 +1,7 @@
 // The REST API, at the page's own origin and with the login that the browser holds for it.
 
 /** @import {AuditEntry, Connection, ConnectionPage, Drain, Explanation, LogEvent, Observation} from './shapes.js' */
-/** @import {Handover, Plan, PlanMap, Sample, Setting, Status, Subflow, Topology, User} from './shapes.js' */
+/** @import {Handover, Plan, PlanMap, Policy, Sample, Status, Subflow, Topology, User} from './shapes.js' */
 
 // From its parts, since fetch refuses an address that has a login in it.
 const BASE = new URL('../v1/', location.origin + location.pathname);
@@ -118,14 +118,17 @@ export const planMap = () => send('GET', 'plan/map');
 export const handovers = async () => (await send('GET', 'handovers', { query: { limit: MAX_HANDOVERS } })).handovers;
 /** @returns {Promise<Observation>} */
 export const observation = () => send('GET', 'observation');
-/** @returns {Promise<Setting[]>} */
-export const settings = async () => (await send('GET', 'settings')).settings;
+/** @returns {Promise<Policy[]>} */
+export const policies = async () => (await send('GET', 'policies')).policies;
 /** @param {Record<string, string | number>} query @returns {Promise<ConnectionPage>} */
 export const connections = (query) => send('GET', 'connections', { query });
 /** @param {string} id @returns {Promise<Connection>} */
 export const connection = (id) => send('GET', connectionPath(id));
 /** @param {string} id @returns {Promise<Explanation>} */
 export const explanation = (id) => send('GET', `${connectionPath(id)}/explanation`);
+/** @param {Record<string, string>} query @returns {Promise<import('./shapes.js').Prediction>} */
+export const whatIf = (query) => send('GET', 'whatif', { query });
+export const SCENARIO_URL = new URL('scenario', BASE).href;
 
 /** @param {Record<string, string>} body */
 export const configure = (body) => send('PATCH', 'settings', { body });

@@ -1,4 +1,4 @@
-// Where the switches go, in steps from one to its neighbour. The same network always gets the same picture.
+// Where the switches go, in steps from one to its neighbour. One browser always draws a network the same.
 // A lattice is recognised from its links. Any other network goes by ONOS's gridX and gridY, or longitude and latitude,
 // if all its switches have them. Otherwise a tree or a fat-tree is drawn in tiers, and the rest by springs or in rings.
 

@@ -215,7 +215,7 @@ export class MapScene {
             const ids = new Set(paths.map((path) => path.at(end.at) ?? ''));
             return [...ids].filter((id) => this.#network.switches.has(id)).map((id) => {
                 const { x, y, height } = this.#box(id);
-                const position = { x, y: y + end.side * (height / 2 + (this.#stage.plates ? 2 : END_SIZE.height / 2)) };
+                const position = { x, y: y + end.side * (height / 2 + (this.#stage.plates ? 5 : END_SIZE.height / 2)) };
                 this.#room.reserve({ ...position, ...END_SIZE });
                 const data = { id: `${end.label} at ${id}`, label: end.label, ...END_SIZE };
                 return { data, position, classes: 'end' };

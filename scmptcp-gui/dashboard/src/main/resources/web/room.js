@@ -12,6 +12,9 @@ const MAX_LABELS = 300;
 const MAX_AVOIDED_LINKS = 400;
 /** A link through a label's middle counts twice, since the label could be taken for that link's. */
 const CORE = { width: 10, height: 8 };
+/** A name this near another switch could be taken for that one's. */
+const NEAR_PX = 8;
+const NEAR_COST = 3;
 /** Beside, below and above come before the corners. */
 const SIDES = /** @type {const} */ ([[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [1, -1], [-1, 1], [-1, -1]]);
 
@@ -40,15 +43,17 @@ export function around(box, size, gap) {
 
 export class Room {
     #view;
+    #marks;
     #taken;
     #links;
     #labels = 0;
 
-    /** @param {Box} view @param {Box[]} taken which no label may cover @param {Segment[]} links best left clear */
-    constructor(view, taken, links) {
+    /** @param {Box} view @param {Box[]} marks which no label may cover @param {Segment[]} links best left clear */
+    constructor(view, marks, links) {
         const seen = links.filter((link) => crosses(link, view));
         this.#view = view;
-        this.#taken = taken.filter((box) => overlap(box, view));
+        this.#marks = marks.filter((box) => overlap(box, view));
+        this.#taken = [...this.#marks];
         this.#links = seen.length > MAX_AVOIDED_LINKS ? [] : seen;
     }
 
@@ -58,15 +63,15 @@ export class Room {
     }
 
     /**
-     * Takes the free place in view that fewest links cross, and of those the first.
+     * Takes the free place in view that is clearest of links and other switches, and of those the first.
      * @param {Box[]} places @returns {Box | null}
      */
     take(places) {
         const [best] = (this.#labels < MAX_LABELS ? places : [])
             .filter((box) => overlap(box, this.#view, -box.width, -box.height))
             .filter((box) => !this.#taken.some((other) => overlap(box, other)))
-            .map((box) => ({ box, links: this.#crossing(box) + this.#crossing({ ...box, ...CORE }) }))
-            .sort((a, b) => a.links - b.links);
+            .map((box) => ({ box, cost: this.#cost(box) }))
+            .sort((a, b) => a.cost - b.cost);
         if (best) {
             this.reserve(best.box);
             this.#labels += 1;
@@ -75,7 +80,8 @@ export class Room {
     }
 
     /** @param {Box} box */
-    #crossing(box) {
-        return this.#links.filter((link) => crosses(link, box)).length;
+    #cost(box) {
+        const crossed = [box, { ...box, ...CORE }].flatMap((part) => this.#links.filter((link) => crosses(link, part)));
+        return crossed.length + NEAR_COST * this.#marks.filter((mark) => overlap(box, mark, NEAR_PX, NEAR_PX)).length;
     }
 }

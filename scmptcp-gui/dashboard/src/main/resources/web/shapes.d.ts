@@ -150,4 +150,29 @@ export interface Observation {
     flows: (Flow & { rateBps: number })[];
 }
 
-export interface Setting { name: string; value: string; description: string; choices: string[] }
+export interface Policy { name: string; description: string; selected: boolean }
+
+export interface NamedHost { id: string; name: string | null; location: string; addresses: string[] }
+
+export interface TransferPrediction {
+    client: string;
+    server: string;
+    effect: 'cutOff' | 'stuck' | 'moved' | 'stays';
+    rateBps: number;
+    predictedBps: number;
+    predictedPaths: string[][];
+}
+
+export interface Prediction {
+    summary: string;
+    rateBps: number;
+    predictedBps: number;
+    affected: number;
+    stuck: number;
+    cutOff: number;
+    transfers: TransferPrediction[];
+    cutOffHosts: NamedHost[];
+    dependentHosts: NamedHost[];
+    bottlenecks: { id: string; rateBps: number; predictedBps: number; added: boolean }[];
+    caveats: string[];
+}

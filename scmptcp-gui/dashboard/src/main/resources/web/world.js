@@ -242,7 +242,7 @@ export class WorldMap {
             const [a, b] = [spots[Math.floor((spots.length - 1) / 2)], spots[Math.floor(spots.length / 2)]];
             if (label && a && b) {
                 const middle = box({ lon: (a.lon + b.lon) / 2, lat: (a.lat + b.lat) / 2 });
-                write(label, pen.colour, (size) => [{ ...middle, ...size }]);
+                write(label, pen.colour, (size) => [{ ...middle, ...size }, ...around(middle, size, 6)]);
             }
         }
         marks.filter(({ label, isSite }) => label && !isSite).reverse().forEach(name);
