@@ -233,6 +233,26 @@ def test_open_and_close(lab, page):
     until("it to close", lambda: port not in {each.src_port for each in lab.transfer.subflows()})
 
 
+def test_udp_is_listed_with_its_class_and_can_be_pinned(lab, page):
+    api.put("/classes", {"classes": [{"name": "video", "protocols": ["udp"], "weight": 2}]})
+    ends = [lab.network.add_host(f"video-{at}", [at], agent=False) for at in "ge"]
+    stream = lab.network.start_udp(*ends, mbps=0.3, duration_s=120, steerable=True)
+    page.select("#show", "UDP and plain TCP")
+    page.type("#search", ends[0].address())
+    page.await_text("#range", "1 of 1")
+    page.await_text("#connections tbody tr", "video\tUDP")
+    page.press("#connections tbody button")
+    page.press(".subflow summary")
+    assert page.texts(".subflow .why") and page.texts(".subflow button") == ["Reroute", "Pin"]
+    page.press('.subflow [data-action="pin"]')
+    until("the pin", lambda: page.submit() is None)
+    assert [each["protocol"] for each in api.get("/pins")["pins"]] == ["udp"]
+    page.press('.subflow [data-action="unpin"]')
+    assert page.submit() is None and only_failed_requests(page)
+    stream.abort("it has been listed")
+    api.delete("/classes")
+
+
 def test_the_policy_is_changed_and_warnings_are_shown(lab, page):
     page.press('[data-action="policy"]')
     page.select("dialog select", "shortest")

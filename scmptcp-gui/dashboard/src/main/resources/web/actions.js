@@ -48,7 +48,8 @@ export function placeQuestion(action, target, network) {
  * @returns {Question | undefined}
  */
 export function subflowQuestion(action, subflow, why, network) {
-    const name = `the subflow from ${endpoint(subflow.src, subflow.srcPort)}`;
+    const noun = subflow.connection === null ? 'flow' : 'subflow';
+    const name = `the ${noun} from ${endpoint(subflow.src, subflow.srcPort)}`;
     const options = why?.alternatives ?? [];
     /** @param {string} unnamed what the server does without a path */
     const pathFields = (unnamed) => [
@@ -73,7 +74,7 @@ export function subflowQuestion(action, subflow, why, network) {
             verb: 'Reroute',
             fields: pathFields('The one that the policy prefers'),
             act: (form) => api.reroute(subflow, pathOf(form)),
-            done: 'The subflow is being rerouted.',
+            done: `The ${noun} is being rerouted.`,
         },
         pin: {
             title: `Pin ${name}`,
@@ -81,14 +82,14 @@ export function subflowQuestion(action, subflow, why, network) {
             verb: 'Pin',
             fields: pathFields('Its present one'),
             act: (form) => api.pin(subflow, pathOf(form)),
-            done: 'The subflow is pinned.',
+            done: `The ${noun} is pinned.`,
         },
         unpin: {
             title: `Unpin ${name}`,
             text: 'The policy may move or close it again.',
             verb: 'Unpin',
             act: () => api.unpin(subflow),
-            done: 'The subflow is unpinned.',
+            done: `The ${noun} is unpinned.`,
         },
         open: {
             title: 'Open more subflows',

@@ -1,6 +1,8 @@
 // The REST API, at the page's own origin and with the login that the browser holds for it.
 
-/** @import {AuditEntry, Connection, ConnectionPage, Drain, Explanation, LogEvent, Observation} from './shapes.js' */
+import { endpoint } from './format.js';
+
+/** @import {AuditEntry, Connection, ConnectionPage, Drain, Explanation, LogEvent, Observation, Page} from './shapes.js' */
 /** @import {Handover, Plan, PlanMap, Policy, Sample, Status, Subflow, Topology, User} from './shapes.js' */
 
 // From its parts, since fetch refuses an address that has a login in it.
@@ -92,8 +94,11 @@ export function orRefusal(request) {
 
 /** @param {string} id */
 const connectionPath = (id) => `connections/${encodeURIComponent(id)}`;
+/** @param {Subflow} flow */
+const ends = ({ src, srcPort, dst, dstPort, protocol }) => (
+    { src: endpoint(src, srcPort), dst: endpoint(dst, dstPort), protocol });
 /** @param {Subflow} subflow */
-const subflowPath = (subflow) => `${connectionPath(subflow.connection)}/subflows/${subflow.srcPort}`;
+const subflowPath = (subflow) => `${connectionPath(subflow.connection ?? '')}/subflows/${subflow.srcPort}`;
 
 /** @returns {Promise<Status>} */
 export const status = () => send('GET', 'status');
@@ -129,6 +134,10 @@ export const explanation = (id) => send('GET', `${connectionPath(id)}/explanatio
 /** @param {Record<string, string>} query @returns {Promise<import('./shapes.js').Prediction>} */
 export const whatIf = (query) => send('GET', 'whatif', { query });
 export const SCENARIO_URL = new URL('scenario', BASE).href;
+/** @param {Record<string, string | number>} query @returns {Promise<Page & {flows: Subflow[]}>} */
+export const flows = (query) => send('GET', 'flows', { query });
+/** @param {Record<string, string>} query its ends and protocol @returns {Promise<Explanation>} */
+export const flowExplanation = (query) => send('GET', 'explanation', { query });
 
 /** @param {Record<string, string>} body */
 export const configure = (body) => send('PATCH', 'settings', { body });
@@ -137,11 +146,11 @@ export const open = (subflow, count) => send('POST', `${subflowPath(subflow)}/op
 /** @param {Subflow} subflow */
 export const close = (subflow) => send('DELETE', subflowPath(subflow));
 /** @param {Subflow} subflow @param {string[]} path */
-export const reroute = (subflow, path) => send('POST', `${subflowPath(subflow)}/reroute`, { body: { path } });
+export const reroute = (subflow, path) => send('POST', 'flows/reroute', { query: ends(subflow), body: { path } });
 /** @param {Subflow} subflow @param {string[]} path */
-export const pin = (subflow, path) => send('PUT', `${subflowPath(subflow)}/pin`, { body: { path } });
+export const pin = (subflow, path) => send('PUT', 'pins', { query: ends(subflow), body: { path } });
 /** @param {Subflow} subflow */
-export const unpin = (subflow) => send('DELETE', `${subflowPath(subflow)}/pin`);
+export const unpin = (subflow) => send('DELETE', 'pins', { query: ends(subflow) });
 /** @param {string} target */
 export const drain = (target) => send('POST', 'drains', { body: { target } });
 /** @param {string} target */

@@ -3,7 +3,7 @@
 import { byId, empty, h, hops, show } from './dom.js';
 import { clock, delay, endpoint, rate } from './format.js';
 import { swatch } from './strokes.js';
-import { title } from './table.js';
+import { classTag, title } from './table.js';
 
 /** @import {Network} from './network.js' */
 /** @import {Connection, Explanation, FlowExplanation, Subflow} from './shapes.js' */
@@ -18,14 +18,15 @@ export function explanationOf({ explanation }, { src, srcPort, dst }) {
 export function drawDetail(detail, network) {
     byId('unchoose').hidden = !detail;
     if (!detail || 'refusal' in detail) {
-        show(byId('detail'), detail ? empty('This connection is not on record', detail.refusal)
+        show(byId('detail'), detail ? empty('It is not on record', detail.refusal)
             : empty('No connection chosen', 'Choose one to see its subflows on the map, and why they go that way.'));
         return;
     }
     const { connection, explanation } = detail;
     show(byId('detail'), h('div', { 'data-key': connection.id },
         h('div.lead', {},
-            h('h3', {}, h('span', {}, title(connection)), h('span.figure', {}, rate(connection.rateBps))),
+            h('h3', {}, h('span', {}, title(connection), classTag(connection)),
+                h('span.figure', {}, rate(connection.rateBps))),
             hosts(connection, network),
             h('p.note', {}, h('code', {}, connection.id), ` · ${explanation.summary}`)),
         ...connection.subflows.map((each, index) => subflowView(each, index, explanationOf(detail, each), network))));
@@ -52,8 +53,8 @@ function subflowView(subflow, index, why, network) {
             h('span.figure', {}, rate(subflow.rateBps)),
             h('span.note', {}, `${ends} · ${delay(subflow.delayMs)}`)),
         state !== 'closed' && h('div.buttons', {}, button('reroute', 'Reroute'),
-            pinned ? button('unpin', 'Unpin') : button('pin', 'Pin'), button('open', 'Open more'),
-            button('close', 'Close')),
+            pinned ? button('unpin', 'Unpin') : button('pin', 'Pin'),
+            ...(subflow.connection === null ? [] : [button('open', 'Open more'), button('close', 'Close')])),
         ...(why ? reasons(why, network) : []));
 }
 

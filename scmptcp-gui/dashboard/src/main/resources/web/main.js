@@ -14,6 +14,7 @@ import { TopologyMap } from './map.js';
 import { Network } from './network.js';
 import { drawObserved } from './observed.js';
 import { drawBusiest, drawPlace } from './places.js';
+import { flowDetail, isFlow, listFlows } from './plain-flows.js';
 import { Poller } from './poller.js';
 import { Sky } from './sky.js';
 import { ConnectionTable } from './table.js';
@@ -143,6 +144,9 @@ async function askDetail() {
     if (!id) {
         return null;
     }
+    if (isFlow(id)) {
+        return flowDetail(id);
+    }
     const [connection, explanation] = await api.all([api.connection(id), api.explanation(id)]);
     return { connection, explanation };
 }
@@ -153,7 +157,8 @@ function settled() {
 
 const overviewPoller = new Poller(askOverview, useOverview, settled);
 const tablePoller = new Poller(
-    () => api.orRefusal(api.connections(table.query)), (page) => table.draw(page, recall('connection')), settled);
+    () => api.orRefusal((table.plain ? listFlows : api.connections)(table.query)),
+    (page) => table.draw(page, recall('connection')), settled);
 const detailPoller = new Poller(() => api.orRefusal(askDetail()), (answer) => {
     const changed = detail !== answer;
     detail = answer;

@@ -3,7 +3,9 @@
 export interface Flow { src: string; srcPort: number; dst: string; dstPort: number }
 
 export interface Subflow extends Flow {
-    connection: string;
+    connection: string | null;
+    protocol: 'tcp' | 'udp';
+    class: string | null;
     state: 'opening' | 'active' | 'idle' | 'refused' | 'closing' | 'closed';
     openedByServer: boolean;
     rateBps: number | null;
@@ -17,11 +19,13 @@ export interface Connection {
     id: string;
     rateBps: number | null;
     pinned: boolean;
-    ageMs: number;
+    class: string | null;
     subflows: Subflow[];
 }
 
-export interface ConnectionPage { total: number; offset: number; limit: number; connections: Connection[] }
+export interface Page { total: number; offset: number; limit: number }
+
+export interface ConnectionPage extends Page { connections: Connection[] }
 
 export interface Link {
     id: string;

@@ -56,6 +56,11 @@ export class ConnectionTable {
         };
     }
 
+    /** Whether it lists the flows of no connection. */
+    get plain() {
+        return this.#show.value === 'plain';
+    }
+
     get #filters() {
         const [search, shown] = [this.#search.value.trim(), this.#show.value];
         return {
@@ -102,10 +107,11 @@ export class ConnectionTable {
             h('button.plain', { 'data-sort': column }, title));
         const nothing = this.#search.value.trim() || ['pinned', 'here'].includes(this.#show.value)
             ? empty('Nothing matches', 'Search by address, port, token or switch.')
-            : empty('No connections', 'Each Multipath TCP connection is listed from its handshake on.');
+            : this.plain ? empty('No flows', 'UDP and plain TCP are listed once they are steered.')
+                : empty('No connections', 'Each Multipath TCP connection is listed from its handshake on.');
         show(byId('connections'), total === 0 ? nothing : h('table', {},
             h('thead', {}, h('tr', {}, heading('src', 'Client → server'),
-                heading('subflows', 'Subflows'), heading('rate', 'Rate'))),
+                this.plain ? h('th', {}, 'Protocol') : heading('subflows', 'Subflows'), heading('rate', 'Rate'))),
             h('tbody', {}, ...connections.map((connection) => row(connection, connection.id === chosen)))));
         const end = offset + connections.length;
         show(byId('pager'),
@@ -124,12 +130,18 @@ export function title({ id, subflows: [first] }) {
         : `${first.src} → ${endpoint(first.dst, first.dstPort)}`;
 }
 
+/** @param {Connection} connection */
+export function classTag({ class: name }) {
+    return name && h('span.tag.calm', { title: 'Traffic class' }, name);
+}
+
 /** @param {Connection} connection @param {boolean} chosen */
 function row(connection, chosen) {
-    const { id, subflows, pinned, rateBps } = connection;
-    const active = subflows.filter(({ state }) => state === 'active').length;
+    const { id, subflows, rateBps } = connection;
+    const [active, last] = [subflows.filter(({ state }) => state === 'active').length, subflows.at(-1)];
     return h('tr', { 'data-key': id, 'data-connection': id, 'aria-current': chosen && 'true' },
-        h('td', {}, h('button.plain', {}, title(connection)), pinned && h('span.tag', {}, 'pinned')),
-        h('td', {}, active ? String(active) : subflows.at(-1)?.state),
+        h('td', {}, h('button.plain', {}, title(connection)), classTag(connection),
+            connection.pinned && h('span.tag', {}, 'pinned')),
+        h('td', {}, last?.connection === null ? last.protocol.toUpperCase() : active ? String(active) : last?.state),
         h('td', {}, rate(rateBps)));
 }
