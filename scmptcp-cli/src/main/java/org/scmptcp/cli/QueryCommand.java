@@ -8,13 +8,14 @@ import java.util.function.Function;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Completion;
 import org.apache.karaf.shell.api.action.Option;
+import org.scmptcp.api.Json;
 import org.scmptcp.api.Page;
 import org.scmptcp.api.Query;
 
 /** A command that lists connections or subflows. Its options are the keys of {@link Query#parse}. */
 public abstract class QueryCommand extends ScmptcpCommand {
     @Argument(name = "words", multiValued = true,
-            description = "Words that must each occur in an id, token, address, port, state or switch")
+            description = "Switches, addresses, prefixes, or parts of an id, token, port or state; all must hold")
     List<String> words = List.of();
 
     @Option(name = "-c", aliases = "--connection", description = "Only the connection with this id or token")
@@ -35,7 +36,7 @@ public abstract class QueryCommand extends ScmptcpCommand {
     @Completion(Completers.Links.class)
     String link;
 
-    @Option(name = "--state", description = "Only opening, active, idle or refused")
+    @Option(name = "--state", description = "Only active, idle, refused, closing or closed")
     @Completion(Completers.States.class)
     String state;
 
@@ -43,7 +44,8 @@ public abstract class QueryCommand extends ScmptcpCommand {
     boolean pinned;
 
     @Option(name = "-s", aliases = "--sort",
-            description = "By seen (the default), id, src, dst, rate, delay, age, hops, state or subflows")
+            description = "By seen, id, src, dst, rate, delay, age, hops, state or subflows; by default by state, or "
+                    + "in JSON as first seen")
     @Completion(Completers.Sorts.class)
     String sort;
 
@@ -67,7 +69,8 @@ public abstract class QueryCommand extends ScmptcpCommand {
         texts.put("link", link);
         texts.put("state", state);
         texts.put("pinned", pinned ? "true" : null);
-        texts.put("sort", sort);
+        // People see only a first page, which should hold what is being carried.
+        texts.put("sort", sort == null && !outputJson() ? Json.name(Query.Sort.STATE) : sort);
         texts.put("order", reverse ? "desc" : null);
         texts.put("offset", offset);
         texts.put("limit", limit);

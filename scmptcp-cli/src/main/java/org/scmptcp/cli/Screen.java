@@ -82,7 +82,7 @@ final class Screen {
     }
 
     static String mbps(double bps) {
-        return String.format(Locale.ROOT, "%.2f", bps / 1e6);
+        return Double.isNaN(bps) ? "unknown" : String.format(Locale.ROOT, "%.2f", bps / 1e6);
     }
 
     static String mbps(Optional<Double> bps) {

@@ -13,11 +13,12 @@ public class StatusCommand extends ScmptcpCommand {
     @Override
     void run(ScmptcpService service) {
         show(service.status(), Json::status, (screen, status) -> {
-            screen.line("policy=%s, switches=%d, links=%d, hosts=%d, flows=%d, connections=%d", status.policy(),
-                    status.switches(), status.links(), status.hosts(), status.flows(), status.connections());
-            screen.line("health=%s, mode=%s, bottlenecks=%d, pins=%d, drains=%d, uptimeS=%d",
-                    Json.name(status.health()), Json.name(status.mode()), status.bottlenecks(), status.pins(),
-                    status.drains(), status.uptimeMs() / 1000);
+            screen.line("policy=%s, switches=%d, links=%d, hostInterfaces=%d, flows=%d, connections=%d (%d active), "
+                    + "subflows=%d", status.policy(), status.switches(), status.links(), status.hosts(), status.flows(),
+                    status.connections(), status.activeConnections(), status.subflows());
+            screen.line("health=%s, mode=%s, fullLinks=%d, fullAccessLinks=%d, pins=%d, drains=%d, uptimeS=%d",
+                    Json.name(status.health()), Json.name(status.mode()), status.fullLinks(), status.fullAccessLinks(),
+                    status.pins(), status.drains(), status.uptimeMs() / 1000);
             if (status.plainRulesPending() + status.portsOnProbation() > 0) {
                 screen.line("plainRulesPending=%d, portsOnProbation=%d", status.plainRulesPending(),
                         status.portsOnProbation());

@@ -110,9 +110,14 @@ public final class Json {
                 .put("x", each.x().orElse(null))
                 .put("y", each.y().orElse(null))
                 .put("geographic", each.geographic())
-                .put("drained", each.drained()));
+                .put("drained", each.drained())
+                .put("up", each.up()));
         with(json, "links", topology.links(), Json::link);
         with(json, "accessLinks", topology.accessLinks(), Json::link);
+        with(json, "downLinks", topology.downLinks(), link -> object()
+                .put("id", link.src() + "-" + link.dst())
+                .put("src", link.src().toString())
+                .put("dst", link.dst().toString()));
         return with(json, "hosts", topology.hosts(), host -> withTexts(object()
                 .put("id", host.id().toString())
                 .put("name", host.name().orElse(null))
@@ -123,7 +128,7 @@ public final class Json {
         return with(object(), "samples", samples, sample -> object()
                 .put("timeMs", sample.timeMs())
                 .put("rateBps", Math.round(sample.rateBps()))
-                .put("mptcpBps", Math.round(sample.mptcpBps()))
+                .put("mptcpBps", rate(sample.mptcpBps()))
                 .put("connections", sample.connections())
                 .put("subflows", sample.subflows())
                 .put("flows", sample.flows())
@@ -187,10 +192,10 @@ public final class Json {
         ObjectNode json = object()
                 .put("windowMs", seen.windowMs())
                 .put("countedBps", Math.round(seen.countedBps()))
-                .put("mptcpBps", Math.round(seen.mptcpBps()))
-                .put("otherTcpBps", Math.round(seen.otherTcpBps()))
-                .put("otherBps", Math.round(seen.otherBps()))
-                .put("unreadableBps", Math.round(seen.unreadableBps()))
+                .put("mptcpBps", rate(seen.mptcpBps()))
+                .put("otherTcpBps", rate(seen.otherTcpBps()))
+                .put("otherBps", rate(seen.otherBps()))
+                .put("unreadableBps", rate(seen.unreadableBps()))
                 .put("unexplainedShare", seen.unexplainedShare())
                 .put("samples", seen.samples())
                 .put("shortSamples", seen.shortSamples())
@@ -257,7 +262,11 @@ public final class Json {
                 .put("hosts", status.hosts())
                 .put("flows", status.flows())
                 .put("connections", status.connections())
+                .put("activeConnections", status.activeConnections())
+                .put("subflows", status.subflows())
                 .put("bottlenecks", status.bottlenecks())
+                .put("fullLinks", status.fullLinks())
+                .put("fullAccessLinks", status.fullAccessLinks())
                 .put("pins", status.pins())
                 .put("drains", status.drains())
                 .put("plainRulesPending", status.plainRulesPending())
@@ -296,6 +305,10 @@ public final class Json {
 
     static ObjectNode object() {
         return JsonNodeFactory.instance.objectNode();
+    }
+
+    private static Long rate(double bps) {
+        return Double.isNaN(bps) ? null : Long.valueOf(Math.round(bps));
     }
 
     private static ObjectNode paging(Page<?> page) {

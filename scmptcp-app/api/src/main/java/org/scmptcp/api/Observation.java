@@ -18,6 +18,7 @@ public abstract class Observation {
     /** What hosts send by the ports' counters, which miss nothing. */
     public abstract double countedBps();
 
+    /** This and the next three are NaN if there are no samples to tell by. */
     public abstract double mptcpBps();
 
     public abstract double otherTcpBps();

@@ -46,7 +46,10 @@ public abstract class Query {
 
     public abstract Optional<Boolean> pinned();
 
-    /** Words that must each occur, in any case, in an id, token, address and port, state, or switch's id or name. */
+    /**
+     * Words that must each hold, in any case. A whole address, a prefix, or a switch's whole id or name means just
+     * that. Any other word must occur in an id, token, address and port, state, or switch's id or name.
+     */
     public abstract Optional<String> search();
 
     public abstract Sort sort();

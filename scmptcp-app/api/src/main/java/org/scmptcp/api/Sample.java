@@ -11,7 +11,10 @@ public abstract class Sample {
     /** All that hosts send into the network, by the ports' counters. */
     public abstract double rateBps();
 
-    /** The subflows' data, by their rules' counters or, in the mode {@code observe}, by sFlow's samples. */
+    /**
+     * The subflows' part of that, by their rules' counters or, in the mode {@code observe}, by sFlow's samples. It is
+     * NaN if there are none to tell by.
+     */
     public abstract double mptcpBps();
 
     /** Those that have a subflow with rules. */

@@ -27,7 +27,7 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
     @Question
     Status status();
 
-    /** All the connections on record, live or retained, in the order in which they were first seen. */
+    /** All the connections that have not been seen to end, in the order in which they were first seen. */
     @Question
     List<ConnectionInfo> connections();
 
@@ -53,7 +53,10 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
     @Question
     TopologyInfo topology();
 
-    /** The totals of each of the last 600 seconds that lies after a time since 1970, oldest first. Pass 0 for all. */
+    /**
+     * The totals of each of the last 600 measured seconds that lies after a time since 1970, oldest first. Pass 0 for
+     * all. Nothing is measured without switches, or while a restarted ONOS is finding them again.
+     */
     @Question
     List<Sample> history(long afterMs);
 
@@ -91,7 +94,7 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
     List<DeviceId> path(List<String> switches);
 
     /**
-     * Tells a host to open more subflows between the same addresses as one that it has.
+     * Tells a host to open more subflows between the same addresses as one that it has, within the client's limit.
      *
      * @param addressId the MPTCP id of another of the host's addresses, to start them from
      */
@@ -102,7 +105,7 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
 
     /**
      * Moves a subflow without loss: to the given path or, if that is empty, to the one that the policy prefers now.
-     * The policy may move it again. A pinned subflow is refused, and so is a path that is drained.
+     * The policy may move it again. A pinned subflow is refused, and so is a path that is drained or that it is on.
      */
     void reroute(String connection, int srcPort, List<DeviceId> path);
 
@@ -130,7 +133,10 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
      */
     DrainInfo drain(String target);
 
-    /** Ends a drain, which is named as for {@link #drain}. Its {@link DrainInfo#id} works even while it is down. */
+    /**
+     * Ends a drain, which is named as for {@link #drain}. Its {@link DrainInfo#id} works even while it is down. A link
+     * is refused while a switch at its end is drained, since it would stay out of use.
+     */
     void restore(String target);
 
     /** The oldest first. */

@@ -28,12 +28,20 @@ public abstract class Status {
     /** The links whose capacity is not configured, and so is taken from their port's speed. */
     public abstract int linksWithoutCapacity();
 
+    /** The hosts' interfaces. A host with two of them counts twice. */
     public abstract int hosts();
 
     /** The TCP flows that are steered or about to be, subflows or not. */
     public abstract int flows();
 
+    /** The MPTCP connections that have not been seen to end, idle ones included. */
     public abstract int connections();
+
+    /** Those of them that have a subflow with rules. */
+    public abstract int activeConnections();
+
+    /** The subflows that have rules. */
+    public abstract int subflows();
 
     /** The plain rules, and others that belong to no flow, that switches have yet to confirm. */
     public abstract int plainRulesPending();
@@ -58,8 +66,14 @@ public abstract class Status {
 
     public abstract Mode mode();
 
-    /** Access links included. */
+    /** Access links included. Each direction counts as one. */
     public abstract int bottlenecks();
+
+    /** The links between switches that are a bottleneck either way. Each counts once, as on a map. */
+    public abstract int fullLinks();
+
+    /** The same for the hosts' own links. */
+    public abstract int fullAccessLinks();
 
     public abstract int pins();
 
@@ -81,6 +95,7 @@ public abstract class Status {
 
     public static Builder builder() {
         return new AutoValue_Status.Builder().problems(List.of()).mode(Mode.ACTIVE).bottlenecks(0).pins(0).drains(0)
+                .activeConnections(0).subflows(0).fullLinks(0).fullAccessLinks(0)
                 .portsOnProbation(0).uptimeMs(0).nodes(List.of());
     }
 
@@ -101,6 +116,10 @@ public abstract class Status {
 
         public abstract Builder connections(int count);
 
+        public abstract Builder activeConnections(int count);
+
+        public abstract Builder subflows(int count);
+
         public abstract Builder plainRulesPending(int count);
 
         public abstract Builder portsOnProbation(int count);
@@ -116,6 +135,10 @@ public abstract class Status {
         public abstract Builder mode(Mode mode);
 
         public abstract Builder bottlenecks(int count);
+
+        public abstract Builder fullLinks(int count);
+
+        public abstract Builder fullAccessLinks(int count);
 
         public abstract Builder pins(int count);
 

@@ -19,8 +19,12 @@ public abstract class SubflowInfo {
         ACTIVE,
         /** It has no rules, since it is quiet, cut off or over a limit. Its path is the last that it had. */
         IDLE,
-        /** Its host was told to close it. */
-        REFUSED
+        /** The policy turned it down at its handshake, so its host was told to close it. */
+        REFUSED,
+        /** A command to close it is under way. It may still carry data. */
+        CLOSING,
+        /** It was closed by a command, or reset. If it turns out to carry data after all, it is active again. */
+        CLOSED
     }
 
     public abstract IpAddress src();

@@ -23,8 +23,11 @@ public abstract class SwitchInfo {
 
     public abstract boolean drained();
 
+    /** False while it is switched off, or has no connection to ONOS. */
+    public abstract boolean up();
+
     public static SwitchInfo of(DeviceId id, Optional<String> name, Optional<Double> x, Optional<Double> y,
-            boolean geographic, boolean drained) {
-        return new AutoValue_SwitchInfo(id, name, x, y, geographic, drained);
+            boolean geographic, boolean drained, boolean up) {
+        return new AutoValue_SwitchInfo(id, name, x, y, geographic, drained, up);
     }
 }

@@ -7,6 +7,8 @@ import com.google.common.base.CaseFormat;
  * the class that sees the problem give {@code WarningKind.ITS_NAME.warning("What is wrong.")} to the status.
  */
 public enum WarningKind {
+    SWITCH_DOWN("A switch that is not drained is off, or has no connection to ONOS.",
+            "Check its power and its way to ONOS. If it is gone for good, remove it with device-remove."),
     UNKNOWN_CAPACITY("A link's capacity is not configured, so its port's speed stands in.",
             "Set the link's 'bandwidth' in the network configuration."),
     STALE_SFLOW("A switch that sent sFlow counters within the last hour has sent none for sflowFreshMs.",
@@ -45,7 +47,7 @@ public enum WarningKind {
     OPTIONS_STRIPPED("A host's last MPTCP handshake, within 10 minutes, lost its option.",
             "Let TCP option 30 through its firewall and any middlebox before its switch, and check "
             + "net.mptcp.enabled there."),
-    JOINS_REFUSED("A host reset or ignored its last join, within 10 minutes.",
+    JOINS_REFUSED("A host reset or ignored its last join, within 10 minutes, while the connection went on.",
             "Raise its limit with `ip mptcp limits set subflows 8`, and check that its firewall lets joins in and "
             + "that its socket still listens."),
     COMMAND_GIVEN_UP("In the last 10 minutes, a command to a host had no effect.",
@@ -75,7 +77,7 @@ public enum WarningKind {
             + "owner, and that no later release wrote it."),
     RECOVERING("A restarted ONOS is finding the network again, so new TCP takes plain routes.",
             "Wait: it ends 10 s after the last switch has connected."),
-    SETTING_REFUSED("A setting was given a bad value, and was put back.",
+    SETTING_REFUSED("In the last minute, a setting was given a bad value, and was put back.",
             "Set it to a valid value."),
     OVERLOAD("In the last 5 s, new flows were over a limit and stayed on plain routes.",
             "See the event overloadBegan for the limit. Raise it, or narrow the scope."),

@@ -111,7 +111,7 @@ public final class Engine {
     public List<Decision> topologyChanged(long nowMs, Topology topology) {
         return env.at(nowMs, () -> {
             Topology before = parts.network.topology();
-            parts.monitor.topologyChanged(before, topology);
+            parts.outages.topologyChanged(before, topology);
             parts.handovers.setTopology(topology);
             parts.repair.topologyChanged(before);
             parts.drains.topologyChanged();

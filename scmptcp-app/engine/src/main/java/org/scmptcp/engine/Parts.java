@@ -38,6 +38,7 @@ import org.scmptcp.engine.pipeline.RollCalls;
 import org.scmptcp.engine.pipeline.SwitchSetups;
 import org.scmptcp.engine.report.Explainer;
 import org.scmptcp.engine.report.Monitor;
+import org.scmptcp.engine.report.Outages;
 import org.scmptcp.engine.report.Reports;
 import org.scmptcp.engine.report.SampleCollector;
 import org.scmptcp.engine.reroute.AccessHandover;
@@ -91,6 +92,7 @@ final class Parts {
     final PacketDispatcher dispatcher;
     final SampleCollector collector;
     final Monitor monitor;
+    final Outages outages;
     final Reports reports;
 
     Parts(Environment env, String node, ConnectionStore store, boolean provesJoins) {
@@ -156,11 +158,12 @@ final class Parts {
                 midStream);
 
         collector = new SampleCollector(env, network, connections);
-        monitor = new Monitor(env, network, flows, connections, collector);
+        monitor = new Monitor(env, phase, network, flows, connections, collector);
+        outages = new Outages(env, schedule, network);
         Explainer explainer = new Explainer(env, network, flows, histories, connections, pins, plainCauses, steering,
                 planner);
         reports = new Reports(env, schedule, network, setups, flows, histories, connections, pins, tables, drains,
-                pinKeeper, handovers, actions, symptoms, collector, monitor, explainer);
+                pinKeeper, handovers, actions, commands, symptoms, collector, monitor, outages, explainer);
     }
 
     private Rebalancer startBalancing(Environment env, Connections connections, Pins pins) {

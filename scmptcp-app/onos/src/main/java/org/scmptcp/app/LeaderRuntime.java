@@ -96,8 +96,8 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
         orders = new PinsAndDrains(access, file(OrderFile.NAME), pipeline.rules::pending);
         service = new LeaderService(access, orders, plans, new EventFeed(access, clustered ? lease.term : 1),
                 new NetworkReport(access, node.devices, node.hosts, node.configs, network::linksWithoutCapacity),
-                new StatusReport(loop, node.sflow, node.membership, network, pipeline.rules, shield, this::warnings,
-                        node.startedAtMs), node.settings, node.proxy.listeners);
+                new StatusReport(loop, access, node.sflow, node.membership, network, pipeline.rules, shield,
+                        this::warnings, node.startedAtMs), node.settings, node.proxy.listeners);
     }
 
     @Override

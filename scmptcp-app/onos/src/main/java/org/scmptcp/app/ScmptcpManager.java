@@ -288,7 +288,7 @@ public class ScmptcpManager {
 
     LeaderRuntime requireLeader() {
         return leader.current().orElseThrow(() -> new IllegalStateException(election.isClustered()
-                ? "scMPTCP has no leader yet; try again in a few seconds" : "scMPTCP is starting or has been stopped"));
+                ? election.obstacle() : "scMPTCP is starting or has been stopped"));
     }
 
     /** What is amiss on this node, and would be so under any leader. */

@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -43,6 +44,10 @@ import org.onlab.packet.VlanId;
 import org.onosproject.cfg.ConfigProperty;
 import org.onosproject.cluster.NodeId;
 import org.onosproject.core.DefaultApplicationId;
+import org.onosproject.net.AnnotationKeys;
+import org.onosproject.net.DefaultAnnotations;
+import org.onosproject.net.DefaultDevice;
+import org.onosproject.net.Device;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.flow.DefaultFlowEntry;
 import org.onosproject.net.flow.DefaultFlowRule;
@@ -56,10 +61,14 @@ import org.onosproject.net.packet.DefaultPacketRequest;
 import org.onosproject.net.packet.PacketPriority;
 import org.onosproject.net.packet.PacketRequest;
 import org.scmptcp.api.DrainInfo;
+import org.scmptcp.api.EventQuery;
 import org.scmptcp.api.NodeInfo;
 import org.scmptcp.api.ScmptcpEvent;
+import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.Status;
+import org.scmptcp.api.SwitchInfo;
+import org.scmptcp.api.Warning;
 import org.scmptcp.app.cluster.LeaderLease;
 import org.scmptcp.app.recovery.RuleShield;
 import org.scmptcp.app.runtime.FaultLog;
@@ -130,6 +139,10 @@ class ScmptcpManagerTest {
 
     private ScmptcpService at(int index) {
         return running.get(index).proxy.service;
+    }
+
+    private String trouble(int index) {
+        return assertThrows(IllegalStateException.class, at(index)::status).getMessage();
     }
 
     private List<String> drains(int index) {
@@ -229,8 +242,9 @@ class ScmptcpManagerTest {
 
         cluster.messages.cutOff.add(first.election.self());
         await(() -> second.peers.leader().isEmpty());
-        assertTrue(assertThrows(IllegalStateException.class, at(1)::status).getMessage().contains("no leader yet"));
+        await(() -> trouble(1).startsWith("The leader, node n0, does not answer node n1."));
         await(() -> first.leader.current().isEmpty());
+        await(() -> trouble(0).contains("ONOS's store has not answered node n0"));
         List<String> done = new CopyOnWriteArrayList<>();
         old.loop.run(() -> done.add("too late"));
         assertThrows(IOException.class,
@@ -245,6 +259,43 @@ class ScmptcpManagerTest {
         cluster.messages.cutOff.clear();
         await(() -> drains(0).isEmpty() && first.files.editions().equals(second.files.editions()));
         assertEquals(List.of(), done);
+    }
+
+    @Test
+    void rulesThatFailWhileANodeIsCutOffAreNotBlamedOnASwitch() {
+        ScmptcpManager leader = start(0);
+        ScmptcpManager cut = start(1);
+        start(2);
+        Supplier<List<String>> kinds = () -> Lists.transform(at(0).status().problems(), Warning::kind);
+        leader.requireLeader().loop.call((engine, nowMs) -> engine.ruleRefused(nowMs, List.of("of:1")));
+        await(() -> kinds.get().equals(List.of("ruleRefused")));
+
+        cluster.messages.cutOff.add(cut.election.self());
+        await(() -> kinds.get().equals(List.of("cluster")));
+        assertTrue(at(0).status().warnings().get(0).startsWith("Node n1 reaches ONOS's store but not the leader"));
+        cluster.messages.cutOff.clear();
+        await(() -> kinds.get().isEmpty());
+    }
+
+    @Test
+    void switchThatIsDownIsListedAndWarnedOfByNameUnlessItIsDrained() {
+        cluster = new FakeCluster(1);
+        ScmptcpManager node = node(0);
+        Device off = new DefaultDevice(null, DeviceId.deviceId("of:3"), Device.Type.SWITCH, "", "", "", "", null,
+                DefaultAnnotations.builder().set(AnnotationKeys.NAME, "spine").build());
+        when(node.devices.getDevices()).thenReturn(List.of(off));
+        start(0, node);
+        giveNetwork(0);
+
+        assertEquals("The switch spine is down.", Iterables.getOnlyElement(at(0).status().problems()).problem());
+        SwitchInfo listed = Iterables.getLast(at(0).topology().switches());
+        assertEquals(List.of(off.id(), false), List.of(listed.id(), listed.up()));
+        assertEquals("spine is not drained",
+                assertThrows(ScmptcpException.class, () -> at(0).restore("of:3")).getMessage());
+        at(0).drain("spine");
+        assertEquals(List.of(), at(0).status().problems());
+        assertEquals("Draining spine.", at(0).events(EventQuery.parse(Map.of("kind", "drainBegan"))).events().get(0)
+                .message());
     }
 
     @Test

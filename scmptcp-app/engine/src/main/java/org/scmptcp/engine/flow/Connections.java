@@ -43,6 +43,7 @@ public final class Connections {
     private final String node;
     private final ConnectionStore store;
     private final ConnectionTotals totals = new ConnectionTotals();
+    private final ResetSubflows reset = new ResetSubflows();
     /** The idle subflows, oldest first. The limits on connections and their subflows bound them. */
     private final BoundedTable<Ends, Map.Entry<String, Ends>> idle;
 
@@ -183,6 +184,7 @@ public final class Connections {
         flow.connectionId = connection.id();
         totals.entered(flow);
         idle.remove(flow.ends);
+        reset.remove(flow.ends);
         histories.opened(connection, flow, byHandshake);
         write(connection.with(subflow));
     }
@@ -243,12 +245,30 @@ public final class Connections {
     }
 
     /** Notes that a host was told to close a subflow, which may since have lost its rules or its path id. */
-    public void refused(String id, Subflow told) {
+    public void closed(String id, Subflow told) {
         get(id).ifPresent(connection -> connection.subflow(told.ends())
                 .filter(now -> now.pathId().isEmpty() || now.pathId().equals(told.pathId())).ifPresent(now -> {
                     flows.get(told.ends()).ifPresent(flow -> flow.refusedAtMs = env.nowMs());
-                    write(connection.with(now.with(SubflowInfo.State.REFUSED)));
+                    write(connection.with(now.with(SubflowInfo.State.CLOSED)));
                 }));
+    }
+
+    /** Notes that a connection's last subflow was reset, if that stays on record. */
+    public void reset(String id, Ends ends) {
+        get(id).filter(found -> found.subflow(ends).isPresent()).ifPresent(found -> reset.add(found, ends));
+    }
+
+    public boolean wasReset(Ends subflow) {
+        return reset.contains(subflow);
+    }
+
+    /** Tells whether all that is on record of a connection is a subflow that was reset. */
+    public boolean hasEnded(String id) {
+        return reset.hasEnded(id);
+    }
+
+    public int endedCount() {
+        return reset.endedCount();
     }
 
     public Optional<Connection> of(Flow flow) {
@@ -262,7 +282,7 @@ public final class Connections {
     /** Notes that a flow carries data, although its host may have been told to close it. */
     void carriedData(Flow flow) {
         if (env.nowMs() - flow.refusedAtMs > REFUSAL_MS) {
-            subflowOf(flow).filter(subflow -> subflow.state() == SubflowInfo.State.REFUSED)
+            subflowOf(flow).filter(Subflow::isDismissed)
                     .ifPresent(subflow -> put(flow, subflow.with(SubflowInfo.State.ACTIVE)));
         }
     }
@@ -297,6 +317,7 @@ public final class Connections {
 
     public void forget(String id, Ends ends) {
         idle.remove(ends);
+        reset.remove(ends);
         histories.forget(ends);
         Optional<Connection> rest =
                 store.get(id).filter(found -> found.subflow(ends).isPresent()).map(found -> found.without(ends));
@@ -305,6 +326,7 @@ public final class Connections {
         } else if (rest.isPresent()) {
             store.remove(id);
             totals.disown(id);
+            reset.forget(id);
         }
     }
 
@@ -314,6 +336,7 @@ public final class Connections {
 
     private void write(Connection connection) {
         totals.own(connection.id());
+        reset.follow(connection);
         store.put(connection.toBuilder().owner(node).revision(connection.revision() + 1).build());
     }
 }

@@ -81,7 +81,7 @@ public final class CloseTracker {
             } else {
                 lifecycle.end(flow);
             }
-            member.filter(found -> !outlived).ifPresent(found -> end(found, segment));
+            member.ifPresent(found -> end(found, segment));
         }
     }
 
@@ -101,10 +101,11 @@ public final class CloseTracker {
     }
 
     private void end(Membership member, Segment last) {
+        String id = member.connection.id();
         if (isOutlived(member, last)) {
+            connections.reset(id, member.ends);
             return;
         }
-        String id = member.connection.id();
         connections.forget(id, member.ends);
         commands.ended(id, member.ends);
         ended.put(member.ends.tuple().canonical(), new Ended(member, env.nowMs()));

@@ -81,14 +81,15 @@ public final class HandshakeTable {
         for (Handshake slow : inTime.expire(timeoutMs)) {
             promised.remove(slow.guess, slow.promised);
             env.count(Counter.HANDSHAKE_TIMEOUT);
-            if (slow.isWantedJoin() && !slow.isAnswered() && slow.ackedAtMs == null) {
-                symptoms.unanswered(slow.ends.tuple());
-            }
         }
         for (Handshake dead : all.expire(timeoutMs + LATE_MS)) {
             remove(dead);
             if (dead.isJoin()) {
                 env.count(Counter.JOIN_UNPROVEN);
+            }
+            // Only now, since a full queue may lose the first SYN or two.
+            if (dead.isWantedJoin() && !dead.isAnswered() && dead.ackedAtMs == null) {
+                symptoms.unanswered(dead.ends.tuple(), dead.guess);
             }
         }
     }

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.scmptcp.api.ScmptcpEvent.Type;
-import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.api.Warning;
 import org.scmptcp.api.WarningKind;
 import org.scmptcp.engine.core.Environment;
@@ -41,7 +40,10 @@ public final class HostSymptoms {
     private static final int MAX_WATCHED_JOINS = 256;
     /** Long enough for ONOS's default polling to measure a join and its siblings. */
     private static final long WATCH_MS = 30_000;
-    private static final long SILENT_MS = 2000;
+    /** What a sibling sends sooner after a join has failed does not show that the connection goes on. */
+    private static final long IN_FLIGHT_MS = 2000;
+    /** A join that has lost its first flight at a full queue is silent for seconds too. */
+    private static final long SILENT_MS = 10_000;
     private static final long REVIEW_MS = 1000;
 
     private final Environment env;
@@ -53,7 +55,7 @@ public final class HostSymptoms {
     private final BoundedTable<Address, Symptom> stripped;
     private final BoundedTable<Address, Symptom> refusing;
     private final BoundedTable<Flow, Flow> watchedJoins;
-    private final BoundedTable<Tuple, Reset> resetJoins;
+    private final BoundedTable<Tuple, FailedJoin> failedJoins;
 
     public HostSymptoms(Environment env, FlowTable flows, Connections connections, PlainCauses plainCauses) {
         this.env = env;
@@ -64,7 +66,7 @@ public final class HostSymptoms {
         stripped = env.table(LIMIT, MEMORY_MS);
         refusing = env.table(LIMIT, MEMORY_MS);
         watchedJoins = env.table(MAX_WATCHED_JOINS, WATCH_MS);
-        resetJoins = env.table(MAX_WATCHED_JOINS, WATCH_MS);
+        failedJoins = env.table(MAX_WATCHED_JOINS, WATCH_MS);
         env.every(REVIEW_MS, this::judgeJoins);
     }
 
@@ -129,38 +131,65 @@ public final class HostSymptoms {
 
     /** The same, before the third ACK. */
     void joinReset(Tuple join, String connectionId) {
-        resetJoins.put(join, new Reset(env.nowMs(), join, connectionId));
+        failedJoins.put(join, new FailedJoin(env.nowMs(), join, connectionId, true));
     }
 
-    void unanswered(Tuple join) {
-        refused(join, "it did not answer a join");
+    /**
+     * Silence may as well come from a switch's rule or a broken way. So it counts only once a subflow between the same
+     * addresses is seen to work.
+     */
+    void unanswered(Tuple join, String connectionId) {
+        failedJoins.put(join, new FailedJoin(env.nowMs(), join, connectionId, false));
     }
 
     private void judgeJoins() {
-        for (Reset reset : resetJoins.values()) {
-            if (connections.get(reset.connectionId).stream().flatMap(connection -> connection.subflows().stream())
-                    .flatMap(sibling -> flows.get(sibling.ends()).stream())
-                    .anyMatch(sibling -> sibling.activity.wasBusyAfter(reset.atMs + SILENT_MS))) {
-                resetJoins.remove(reset.join);
-                refused(reset.join, "it reset a join");
-            }
+        failedJoins.values().forEach(this::judge);
+        watchedJoins.values().forEach(this::judge);
+        // The very join that was taken for refused shows that it was not.
+        refusing.values().stream()
+                .filter(symptom -> flows.withTuple(symptom.tuple).stream().anyMatch(this::carriesData))
+                .forEach(symptom -> refusing.remove(symptom.host));
+    }
+
+    private void judge(FailedJoin failed) {
+        if (subflows(failed.connectionId).filter(sibling -> failed.wasReset || vouchesFor(sibling, failed.join))
+                .anyMatch(sibling -> sibling.activity.wasBusyAfter(failed.atMs + IN_FLIGHT_MS))) {
+            failedJoins.remove(failed.join);
+            refused(failed.join, failed.wasReset ? "it reset a join" : "it did not answer a join");
         }
-        for (Flow join : watchedJoins.values()) {
-            SubflowInfo.State state = connections.subflowOf(join).map(Subflow::state).orElse(SubflowInfo.State.IDLE);
-            long bornMs = join.history().firstSeenMs;
-            if (!flows.contains(join) || state == SubflowInfo.State.IDLE || state == SubflowInfo.State.REFUSED) {
-                watchedJoins.remove(join);
-            } else if (join.activity.dataBps() > 0) {
-                watchedJoins.remove(join);
-                // A host with a limit takes the first joins of a burst, so only a later one shows a cure.
-                refusing.get(join.ends.tuple().dst()).filter(symptom -> symptom.atMs < bornMs)
-                        .ifPresent(symptom -> refusing.remove(symptom.host));
-            } else if (join.activity.quietMs() >= SILENT_MS && connections.of(join).orElseThrow().subflows().stream()
-                    .flatMap(sibling -> flows.get(sibling.ends()).stream()).anyMatch(HostSymptoms::wantsMore)) {
-                watchedJoins.remove(join);
-                refused(join.ends.tuple(), "a join fell silent at once, while its siblings filled their paths");
-            }
+    }
+
+    private void judge(Flow join) {
+        Tuple tuple = join.ends.tuple();
+        long bornMs = join.history().firstSeenMs;
+        if (!flows.contains(join) || connections.subflowOf(join).filter(Subflow::isLive).isEmpty()) {
+            watchedJoins.remove(join);
+        } else if (carriesData(join)) {
+            watchedJoins.remove(join);
+            // A host with a limit takes the first joins of a burst, so only a later one shows a cure.
+            refusing.get(tuple.dst()).filter(symptom -> symptom.atMs < bornMs)
+                    .ifPresent(symptom -> refusing.remove(symptom.host));
+        } else if (join.activity.quietMs() >= SILENT_MS
+                && subflows(join.connectionId()).anyMatch(other -> vouchesFor(other, tuple) && wantsMore(other))) {
+            watchedJoins.remove(join);
+            refused(tuple, "a join fell silent at once, while its siblings filled their paths");
         }
+    }
+
+    private Stream<Flow> subflows(String connectionId) {
+        return connections.get(connectionId).stream().flatMap(connection -> connection.subflows().stream())
+                .flatMap(subflow -> flows.get(subflow.ends()).stream());
+    }
+
+    private boolean carriesData(Flow flow) {
+        return flow.activity.dataBps() > 0;
+    }
+
+    /** Tells whether a subflow shows that packets pass both ways between a join's addresses. */
+    private boolean vouchesFor(Flow sibling, Tuple join) {
+        return sibling.activity.isWorking(env.nowMs())
+                && Stream.of(sibling.ends.tuple(), sibling.ends.tuple().reversed())
+                        .anyMatch(tuple -> tuple.src().equals(join.src()) && tuple.dst().equals(join.dst()));
     }
 
     /** A sender with little to send leaves a working join unused too. */
@@ -193,15 +222,17 @@ public final class HostSymptoms {
         return Map.entry(tuple.dst(), tuple.dstPort());
     }
 
-    private static final class Reset {
+    private static final class FailedJoin {
         final long atMs;
         final Tuple join;
         final String connectionId;
+        final boolean wasReset;
 
-        Reset(long atMs, Tuple join, String connectionId) {
+        FailedJoin(long atMs, Tuple join, String connectionId, boolean wasReset) {
             this.atMs = atMs;
             this.join = join;
             this.connectionId = connectionId;
+            this.wasReset = wasReset;
         }
     }
 

@@ -12,6 +12,7 @@ import org.scmptcp.engine.plan.Pass;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.HostKey;
+import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 
 /** The contact plan, if there is one, and the clock that it is read by. */
@@ -71,6 +72,17 @@ public final class PlanSchedule {
         return linkPorts.contains(port) && inForce().isPresent();
     }
 
+    /** Tells whether the plan has a link between switches down now, or all but. */
+    public boolean isOver(Link link) {
+        return names(link) && plan.pass(link, nowMs()).filter(pass -> pass.fromMs() <= nowMs()
+                && (!plan.hasHandover(pass) || pass.toMs() > nowMs() + EARLY_MS)).isEmpty();
+    }
+
+    /** Tells whether the plan has it up now, or all but. */
+    public boolean isDue(Link link) {
+        return names(link) && plan.pass(link, nowMs()).filter(pass -> pass.fromMs() <= nowMs() + EARLY_MS).isPresent();
+    }
+
     public void setClock(long epochMs) {
         offsetMs = epochMs - env.nowMs();
     }
@@ -112,6 +124,10 @@ public final class PlanSchedule {
     public boolean isUnbrokenSince(Ends ends, long engineMs) {
         return Stream.of(Direction.values()).map(ends::hostKey).filter(this::names).allMatch(host -> present(host)
                 .filter(pass -> pass.fromMs() <= Math.max(plan.startMs(), engineMs + offsetMs + EARLY_MS)).isPresent());
+    }
+
+    private boolean names(Link link) {
+        return inForce().isPresent() && plan.links().contains(link.canonical());
     }
 
     private boolean names(HostKey host) {

@@ -86,7 +86,7 @@ public final class EventLog {
                 return Shelf.TRAFFIC;
             case BOTTLENECK_BEGAN: case BOTTLENECK_ENDED:
                 return Shelf.BOTTLENECKS;
-            case LINK_UP: case LINK_DOWN: case HANDOVER_BEGAN: case HANDOVER_MISSED:
+            case LINK_UP: case LINK_DOWN: case SWITCH_UP: case SWITCH_DOWN: case HANDOVER_BEGAN: case HANDOVER_MISSED:
                 return Shelf.LINKS;
             case TABLE_FULL: case TABLE_FREED:
                 return Shelf.LIMITS;

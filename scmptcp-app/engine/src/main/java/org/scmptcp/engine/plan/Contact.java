@@ -52,6 +52,12 @@ public abstract class Contact {
         return link().map(Link::toString).orElseGet(() -> switchId() + "-" + name(hostKey().orElseThrow()));
     }
 
+    /** The link for people, as the subject of a sentence. */
+    public final String inWords() {
+        return link().map(link -> "The link " + link).orElseGet(
+                () -> "The link of " + terminal().orElseGet(() -> name(hostKey().orElseThrow())) + " to " + switchId());
+    }
+
     static String name(HostKey host) {
         return BaseEncoding.base16().lowerCase().withSeparator(":", 2).encode(Longs.toByteArray(host.mac()), 2, 6)
                 + (host.vlan() == Frame.UNTAGGED ? "" : "/" + host.vlan());

@@ -1,12 +1,15 @@
 package org.scmptcp.engine.report;
 
+import com.google.common.collect.ListMultimap;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.flow.Activity;
+import org.scmptcp.engine.flow.Connections;
 import org.scmptcp.engine.flow.FlowHistories;
 import org.scmptcp.engine.flow.FlowHistory;
 import org.scmptcp.engine.flow.FlowTable;
@@ -14,6 +17,7 @@ import org.scmptcp.engine.flow.Pins;
 import org.scmptcp.engine.network.Network;
 import org.scmptcp.engine.operate.ConnectionsSnapshot;
 import org.scmptcp.engine.operate.SubflowSnapshot;
+import org.scmptcp.engine.steering.CommandSender;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
@@ -31,18 +35,24 @@ public final class ConnectionScan {
     private final Pins pins;
     private final FlowTable flows;
     private final FlowHistories histories;
+    private final Connections connections;
+    private final CommandSender commands;
+    private final ListMultimap<String, Subflow> justClosed;
     private final Iterator<Connection> rest;
     private final List<Connection> listed = new ArrayList<>();
     private final List<SubflowSnapshot> subflows = new ArrayList<>();
 
     ConnectionScan(Environment env, Network network, Pins pins, FlowTable flows, FlowHistories histories,
-            Iterator<Connection> connections) {
+            Connections connections, CommandSender commands, Iterator<Connection> wanted) {
         this.env = env;
         this.network = network;
         this.pins = pins;
         this.flows = flows;
         this.histories = histories;
-        rest = connections;
+        this.connections = connections;
+        this.commands = commands;
+        justClosed = commands.justClosed();
+        rest = wanted;
     }
 
     /** Does one slice, and gives the snapshot if that was the last. */
@@ -50,7 +60,9 @@ public final class ConnectionScan {
         for (int left = SUBFLOWS_PER_SLICE; rest.hasNext();) {
             Connection connection = rest.next();
             listed.add(connection);
-            connection.subflows().forEach(subflow -> subflows.add(snapshot(connection, subflow)));
+            connection.subflows().forEach(subflow -> subflows.add(snapshot(connection, shown(connection, subflow))));
+            justClosed.get(connection.id()).stream().filter(gone -> connection.subflow(gone.ends()).isEmpty())
+                    .forEach(gone -> subflows.add(snapshot(connection, gone.with(SubflowInfo.State.CLOSED))));
             left -= connection.subflows().size();
             if (left <= 0) {
                 return Optional.empty();
@@ -61,6 +73,15 @@ public final class ConnectionScan {
 
     ConnectionsSnapshot finish() {
         return Stream.generate(this::proceed).flatMap(Optional::stream).findFirst().orElseThrow();
+    }
+
+    /** A record's state says what the engine may still rely on, which is not all that is known of the subflow. */
+    private Subflow shown(Connection connection, Subflow subflow) {
+        if (subflow.state() == SubflowInfo.State.IDLE && connections.wasReset(subflow.ends())) {
+            return subflow.with(SubflowInfo.State.CLOSED);
+        }
+        return commands.isBusy(connection.id()) && commands.isClosing(connection.id(), subflow)
+                ? subflow.with(SubflowInfo.State.CLOSING) : subflow;
     }
 
     private SubflowSnapshot snapshot(Connection connection, Subflow subflow) {

@@ -3,13 +3,14 @@ package org.scmptcp.engine.report;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.EvictingQueue;
-import com.google.common.collect.Sets;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.scmptcp.api.LinkInfo;
 import org.scmptcp.api.Sample;
 import org.scmptcp.api.ScmptcpEvent.Type;
@@ -19,32 +20,42 @@ import org.scmptcp.engine.flow.Connections;
 import org.scmptcp.engine.flow.FlowTable;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.network.Network;
+import org.scmptcp.engine.network.RecoveryPhase;
 import org.scmptcp.engine.operate.LinkName;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
-import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Topology;
 
-/** Notes as events what changes in the network and the settings, and keeps a history of the totals. */
+/** Notes as events the bottlenecks that last and the settings that change, and keeps a history of the totals. */
 public final class Monitor {
     static final int MAX_HISTORY = 600;
+    /** A bottleneck is news after the first, and over after the second. */
+    static final long LASTING_MS = 10_000;
+    static final long CLEAR_MS = 30_000;
 
     private static final long PERIOD_MS = 1000;
+    /** Three of ONOS's default polls. A port that has given no rate by then is not waited for. */
+    private static final long FIRST_COUNTERS_MS = 15_000;
 
     private final Environment env;
+    private final RecoveryPhase phase;
     private final Network network;
     private final FlowTable flows;
     private final Connections connections;
     private final SampleCollector collector;
     private final Queue<Sample> history = EvictingQueue.create(MAX_HISTORY);
-    private Set<LinkName> bottlenecks = Set.of();
+    /** The bottlenecks that have been announced. Each is a link that is there, or was within {@link #CLEAR_MS}. */
+    private final Map<LinkName, Long> lastFullMs = new LinkedHashMap<>();
+    /** When there was last no network to measure, or null before the first review. */
+    private Long blindAtMs;
+    private boolean measuring;
 
-    public Monitor(Environment env, Network network, FlowTable flows, Connections connections,
+    public Monitor(Environment env, RecoveryPhase phase, Network network, FlowTable flows, Connections connections,
             SampleCollector collector) {
         this.env = env;
+        this.phase = phase;
         this.network = network;
         this.flows = flows;
         this.connections = connections;
@@ -54,8 +65,10 @@ public final class Monitor {
 
     private void review() {
         collector.review();
-        followBottlenecks();
-        history.add(sample());
+        int bottlenecks = followBottlenecks();
+        if (isMeasuring()) {
+            history.add(sample(bottlenecks));
+        }
     }
 
     List<Sample> history() {
@@ -75,16 +88,12 @@ public final class Monitor {
 
     /** What hosts send into the network. */
     double countedBps() {
-        return network.topology().hostPorts().stream()
-                .mapToDouble(port -> network.load().access(port, port, Direction.FORWARD).get(0).measuredBps()).sum();
+        return fromHosts().mapToDouble(LinkLoad::measuredBps).sum();
     }
 
-    /** The links of the first topology did not come up: they were found. */
-    public void topologyChanged(Topology before, Topology after) {
-        if (before != Topology.EMPTY) {
-            noteMissing(before, after, Type.LINK_DOWN, "down");
-            noteMissing(after, before, Type.LINK_UP, "up");
-        }
+    private Stream<LinkLoad> fromHosts() {
+        return network.topology().hostPorts().stream()
+                .map(port -> network.load().access(port, port, Direction.FORWARD).get(0));
     }
 
     public void settingsChanged(Settings before, Settings after) {
@@ -96,31 +105,56 @@ public final class Monitor {
         }
     }
 
-    private void noteMissing(Topology with, Topology without, Type kind, String word) {
-        with.linksMissingIn(without).stream().map(Link::toString)
-                .forEach(link -> env.events().ofPlace(kind, link, () -> "The link " + link + " is " + word + "."));
-    }
-
-    private void followBottlenecks() {
-        Set<LinkName> now = new LinkedHashSet<>();
+    /** Hosts fill their own links all the time, and TCP makes others full by fits. Neither is news. */
+    private int followBottlenecks() {
+        List<LinkName> full = new ArrayList<>();
         forEachLink((name, load) -> {
-            if (load.congestedForMs() >= 0 && now.add(name) && !bottlenecks.contains(name)) {
-                double bps = load.measuredBps();
-                double capacityBps = load.capacityBps();
-                double loss = load.loss();
-                env.events().ofPlace(Type.BOTTLENECK_BEGAN, name.toString(), () -> String.format(Locale.ROOT,
-                        "%s is a bottleneck: %s of %s, with %.1f%% loss.", name, Words.rate(bps),
-                        Words.rate(capacityBps), loss * 100));
+            if (load.congestedForMs() < 0) {
+                return;
+            }
+            full.add(name);
+            if (lastFullMs.containsKey(name)) {
+                lastFullMs.put(name, env.nowMs());
+            } else if (name.kind() == LinkInfo.Kind.BETWEEN_SWITCHES && load.congestedForMs() >= LASTING_MS) {
+                lastFullMs.put(name, env.nowMs());
+                noteBottleneck(name, load.measuredBps(), load.capacityBps(), load.loss());
             }
         });
-        Sets.difference(bottlenecks, now).forEach(name -> env.events().ofPlace(
-                Type.BOTTLENECK_ENDED, name.toString(), () -> name + " is no longer a bottleneck."));
-        bottlenecks = now;
+        for (LinkName name : List.copyOf(lastFullMs.keySet())) {
+            if (env.nowMs() - lastFullMs.get(name) >= CLEAR_MS) {
+                lastFullMs.remove(name);
+                env.events().ofPlace(
+                        Type.BOTTLENECK_ENDED, name.toString(), () -> name + " is no longer a bottleneck.");
+            }
+        }
+        return full.size();
     }
 
-    private Sample sample() {
+    private void noteBottleneck(LinkName name, double bps, double capacityBps, double loss) {
+        env.events().ofPlace(Type.BOTTLENECK_BEGAN, name.toString(), () -> String.format(Locale.ROOT,
+                "%s is a bottleneck: %s of %s, with %.1f%% loss.", name, Words.rate(bps), Words.rate(capacityBps),
+                loss * 100));
+    }
+
+    /** While switches are being found and first measured, the total rises although the traffic does not. */
+    private boolean isMeasuring() {
+        if (network.topology().switches().isEmpty() || phase.isDiscovering()) {
+            blindAtMs = env.nowMs();
+            measuring = false;
+        } else if (!measuring) {
+            blindAtMs = blindAtMs == null ? Long.valueOf(env.nowMs()) : blindAtMs;
+            measuring = env.nowMs() - blindAtMs >= FIRST_COUNTERS_MS
+                    || fromHosts().allMatch(load -> load.source().isPresent());
+        }
+        return measuring;
+    }
+
+    private Sample sample(int bottlenecks) {
         ConnectionTotals totals = connections.totals();
-        return Sample.of(env.nowMs(), countedBps(), env.isObserving() ? collector.mptcpBps() : totals.bps(),
-                totals.running(), totals.subflows(), flows.size(), bottlenecks.size());
+        double countedBps = countedBps();
+        // Rules, ports and samples are read at different times, so after a fall the part can seem more than the whole.
+        double mptcpBps = Math.min(countedBps, env.isObserving() ? collector.mptcpBps() : totals.bps());
+        return Sample.of(
+                env.nowMs(), countedBps, mptcpBps, totals.running(), totals.subflows(), flows.size(), bottlenecks);
     }
 }

@@ -2,7 +2,9 @@ package org.scmptcp.engine.report;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.Iterators;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import org.scmptcp.api.DrainInfo;
@@ -35,6 +37,7 @@ import org.scmptcp.engine.reroute.Drains;
 import org.scmptcp.engine.reroute.Handovers;
 import org.scmptcp.engine.reroute.OperatorActions;
 import org.scmptcp.engine.reroute.PinKeeper;
+import org.scmptcp.engine.steering.CommandSender;
 import org.scmptcp.engine.steering.SwitchTables;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Ends;
@@ -63,15 +66,17 @@ public final class Reports {
     private final PinKeeper pinKeeper;
     private final Handovers handovers;
     private final OperatorActions actions;
+    private final CommandSender commands;
     private final HostSymptoms symptoms;
     private final SampleCollector collector;
     private final Monitor monitor;
+    private final Outages outages;
     private final Explainer explainer;
 
     public Reports(Environment env, PlanSchedule schedule, Network network, SwitchSetups setups, FlowTable flows,
             FlowHistories histories, Connections connections, Pins pins, SwitchTables tables, Drains drains,
-            PinKeeper pinKeeper, Handovers handovers, OperatorActions actions, HostSymptoms symptoms,
-            SampleCollector collector, Monitor monitor, Explainer explainer) {
+            PinKeeper pinKeeper, Handovers handovers, OperatorActions actions, CommandSender commands,
+            HostSymptoms symptoms, SampleCollector collector, Monitor monitor, Outages outages, Explainer explainer) {
         this.env = env;
         this.schedule = schedule;
         this.network = network;
@@ -85,20 +90,26 @@ public final class Reports {
         this.pinKeeper = pinKeeper;
         this.handovers = handovers;
         this.actions = actions;
+        this.commands = commands;
         this.symptoms = symptoms;
         this.collector = collector;
         this.monitor = monitor;
+        this.outages = outages;
         this.explainer = explainer;
     }
 
     /** Begins a snapshot of all connections, which takes too long to be made at once. */
     public ConnectionScan beginScan() {
-        return new ConnectionScan(env, network, pins, flows, histories, connections.all().iterator());
+        return scan(Iterators.filter(connections.all().iterator(), each -> !connections.hasEnded(each.id())));
     }
 
-    /** The snapshot of one connection, named as for {@link #connection}. */
+    /** The snapshot of one connection, named as for {@link #connection}, even if it has ended. */
     public ConnectionsSnapshot snapshot(String name) {
-        return new ConnectionScan(env, network, pins, flows, histories, List.of(connection(name)).iterator()).finish();
+        return scan(List.of(connection(name)).iterator()).finish();
+    }
+
+    private ConnectionScan scan(Iterator<Connection> wanted) {
+        return new ConnectionScan(env, network, pins, flows, histories, connections, commands, wanted);
     }
 
     /**
@@ -114,8 +125,24 @@ public final class Reports {
         return OperatorActions.subflow(connection(connection), srcPort);
     }
 
+    /** Those that have not been seen to end. */
     public int connectionCount() {
-        return connections.all().size();
+        return connections.all().size() - connections.endedCount();
+    }
+
+    /** The connections that have a subflow with rules. */
+    public int activeConnectionCount() {
+        return connections.totals().running();
+    }
+
+    /** The subflows that have rules. */
+    public int subflowCount() {
+        return connections.totals().subflows();
+    }
+
+    /** The links that have failed, or whose switch is down, each from its lower port. */
+    public List<Link> downLinks() {
+        return outages.downLinks();
     }
 
     /** Each direction of each link, access links included. */

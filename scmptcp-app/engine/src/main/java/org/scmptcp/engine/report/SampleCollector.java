@@ -120,8 +120,9 @@ public final class SampleCollector {
         }
     }
 
+    /** NaN without samples. */
     double mptcpBps() {
-        return mptcpBytes * 8000 / windowMs();
+        return packets.isEmpty() ? Double.NaN : mptcpBytes * 8000 / windowMs();
     }
 
     SampleWindow window(double countedBps) {

@@ -9,7 +9,6 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.flow.Connections;
@@ -139,7 +138,7 @@ public final class AccessHandover {
 
     /** A silent subflow from an antenna's earlier pass is dead, whatever the record says. */
     private boolean outlasts(long endMs, Connection connection, Subflow subflow) {
-        return subflow.state() != SubflowInfo.State.REFUSED && !commands.isClosing(connection.id(), subflow)
+        return !subflow.isDismissed() && !commands.isClosing(connection.id(), subflow)
                 && !isReplaced(connection, subflow) && schedule.accessEndMs(subflow.ends()) > endMs
                 && network.topology().carries(subflow.route())
                 && (isWorking(subflow) || histories.of(subflow.ends())

@@ -20,6 +20,7 @@ import org.scmptcp.engine.network.PlanSchedule;
 import org.scmptcp.engine.operate.RouteChange;
 import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.pipeline.PlainRules;
+import org.scmptcp.engine.plan.Contact;
 import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.plan.Forecast;
 import org.scmptcp.engine.plan.Handover;
@@ -149,10 +150,10 @@ public final class Handovers {
 
     private void begin(ContactPlan plan, Pass pass) {
         begun.put(pass, new ActiveHandover(pass, plan.successor(pass), schedule.nowMs(), leadMs(pass)));
-        String place = pass.first().place();
+        Contact contact = pass.first();
         long leftMs = pass.toMs() - schedule.nowMs();
-        env.events().ofPlace(Type.HANDOVER_BEGAN, place,
-                () -> String.format(Locale.ROOT, "The link %s ends in %.1f s.", place, leftMs / 1e3));
+        env.events().ofPlace(Type.HANDOVER_BEGAN, contact.place(),
+                () -> String.format(Locale.ROOT, "%s ends in %.1f s.", contact.inWords(), leftMs / 1e3));
     }
 
     /** Does what is due, and tells whether the handover is over. */
@@ -168,10 +169,10 @@ public final class Handovers {
         // By now the link may have gone, and its flows with it. So the last sweep is the witness.
         int left = handover.progress.left;
         if (left > 0) {
-            String place = pass.first().place();
+            Contact contact = pass.first();
             env.count(Counter.HANDOVER_MISSED);
-            env.events().ofPlace(Type.HANDOVER_MISSED, place,
-                    () -> "The link " + place + " ended with " + Words.count(left, "flow") + " on it.");
+            env.events().ofPlace(Type.HANDOVER_MISSED, contact.place(),
+                    () -> contact.inWords() + " ended with " + Words.count(left, "flow") + " on it.");
         }
         return true;
     }

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.api.ScmptcpException;
-import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.flow.Connections;
 import org.scmptcp.engine.flow.Flow;
@@ -22,6 +21,7 @@ import org.scmptcp.engine.flow.Pins;
 import org.scmptcp.engine.network.Network;
 import org.scmptcp.engine.operate.Pin;
 import org.scmptcp.engine.operate.RouteChange;
+import org.scmptcp.engine.operate.Words;
 import org.scmptcp.engine.pipeline.Filters;
 import org.scmptcp.engine.routing.Choice;
 import org.scmptcp.engine.rules.Steering;
@@ -72,7 +72,7 @@ public final class OperatorActions {
 
     public void open(String name, int srcPort, int count, Optional<Integer> addressId, boolean backup) {
         requireActive();
-        Connection connection = connection(name);
+        Connection connection = unended(name);
         Subflow like = commandable(connection, srcPort);
         CONFLICT.unless(!like.deniesJoins(), "srcPort", "the server takes no joins at that subflow's address and port");
         int most = Math.min(PathControl.MAX_COUNT, connection.maxSubflows().orElse(Connection.MAX_SUBFLOWS) - 1);
@@ -80,22 +80,36 @@ public final class OperatorActions {
                 count >= 1 && count <= most, "count", "the count must be from 1 to %s on this connection", most);
         BAD_INPUT.unless(addressId.filter(id -> id < 0 || id > MAX_ADDRESS_ID).isEmpty(), "addressId",
                 "an address id is from 0 to %s", MAX_ADDRESS_ID);
-        commands.issue(connection.id(), like, PathControl.open(like.pathId().orElseThrow(), count), addressId, backup);
+        connection.maxSubflows().ifPresent(limit -> requireRoom(connection, count, limit));
+        commands.order(connection.id(), like, PathControl.open(like.pathId().orElseThrow(), count), addressId, backup);
+    }
+
+    /** Beside subflows that have rules, one without may well have ended unseen, and must not bar an open. */
+    private void requireRoom(Connection connection, int count, int limit) {
+        List<Subflow> kept = connection.subflows().stream().filter(each -> !isGoing(connection, each))
+                .collect(toList());
+        long live = kept.stream().filter(Subflow::isLive).count();
+        long open = live > 0 ? live : kept.size();
+        int asked = commands.joinsAskedOf(connection.id());
+        long room = limit - open - asked;
+        CONFLICT.unless(count <= room, "count", "the connection has %s%s of the %s that its client allows, so %s",
+                Words.count(open, "subflow"), asked == 0 ? "" : " and " + asked + " on the way,", limit,
+                room > 0 ? "only " + room + " more can be opened" : "close one first");
     }
 
     public void close(String name, int srcPort) {
         requireActive();
-        Connection connection = connection(name);
+        Connection connection = unended(name);
         Subflow subflow = commandable(connection, srcPort);
         requireUnpinned(subflow);
         CONFLICT.unless(commands.hasOther(connection, subflow), "srcPort", "that is the connection's last subflow");
-        commands.issue(connection.id(), subflow, PathControl.close(subflow.pathId().orElseThrow()), Optional.empty(),
+        commands.order(connection.id(), subflow, PathControl.close(subflow.pathId().orElseThrow()), Optional.empty(),
                 false);
     }
 
     public void reroute(String name, int srcPort, List<String> switches) {
         requireActive();
-        Subflow subflow = subflow(connection(name), srcPort);
+        Subflow subflow = subflow(unended(name), srcPort);
         requireUnpinned(subflow);
         Flow flow = flows.get(subflow.ends())
                 .orElseThrow(() -> CONFLICT.of("srcPort", "the subflow is idle, and has no rules to move"));
@@ -107,6 +121,8 @@ public final class OperatorActions {
         Choice choice = given
                 .map(route -> Choice.of(route, new PathBottleneck(network, flow, route, directions).availableBps))
                 .orElseGet(() -> planner.replan(flow).orElseThrow().choice());
+        CONFLICT.unless(!choice.route().equals(now), "path", "there is nothing to do: %s",
+                given.isPresent() ? "it is on that path already" : "the policy prefers the path that it is on");
         CONFLICT.unless(!steering.isBarred(flow, choice.route()), "path", Filters.OBSTACLE);
         moves.ask(flow, RouteChange.Cause.OPERATOR, choice);
     }
@@ -114,11 +130,10 @@ public final class OperatorActions {
     /** Checks a pin, and changes nothing. */
     public Pin draftPin(String name, int srcPort, List<String> switches, long madeAtMs) {
         requireActive();
-        Connection connection = connection(name);
+        Connection connection = unended(name);
         Subflow subflow = subflow(connection, srcPort);
         Tuple tuple = subflow.ends().tuple();
-        CONFLICT.unless(subflow.state() != SubflowInfo.State.REFUSED && !commands.isClosing(connection.id(), subflow),
-                "srcPort", "the subflow has been told to close");
+        CONFLICT.unless(!isGoing(connection, subflow), "srcPort", "the subflow is closing, or closed");
         CONFLICT.unless(pins.get(tuple).isPresent() || pins.all().size() < Pin.LIMIT, "srcPort",
                 "there are %s pins already, which is the limit", Pin.LIMIT);
         Route route = switches.isEmpty() ? subflow.route() : through(subflow.route(), switches);
@@ -160,15 +175,28 @@ public final class OperatorActions {
         List<Connection> found = name.matches("\\p{XDigit}{8}")
                 ? connections.withToken(Integer.parseUnsignedInt(name, 16))
                 : connections.get(name).stream().collect(toList());
-        NOT_FOUND.unless(!found.isEmpty(), "connection", "no connection has the id or token %s", Setting.quote(name));
+        NOT_FOUND.unless(!found.isEmpty(), "connection", "no open connection has the id or token %s",
+                Setting.quote(name));
         CONFLICT.unless(found.size() == 1, "connection", "%s connections have the token %s; use the id of one",
                 found.size(), name);
         return found.get(0);
     }
 
+    private Connection unended(String name) {
+        Connection connection = connection(name);
+        CONFLICT.unless(!connections.hasEnded(connection.id()), "connection",
+                "the connection has ended: its last subflow was reset");
+        return connection;
+    }
+
+    private boolean isGoing(Connection connection, Subflow subflow) {
+        return subflow.isDismissed() || connections.wasReset(subflow.ends())
+                || commands.isClosing(connection.id(), subflow);
+    }
+
     private Subflow commandable(Connection connection, int srcPort) {
         Subflow subflow = subflow(connection, srcPort);
-        CONFLICT.unless(subflow.state() != SubflowInfo.State.REFUSED, "srcPort", "the subflow has been closed");
+        CONFLICT.unless(!isGoing(connection, subflow), "srcPort", "the subflow is closing, or closed");
         commands.obstacle(connection, subflow).ifPresent(cause -> {
             throw CONFLICT.of("srcPort", "the subflow can take no command: %s", cause);
         });
@@ -178,7 +206,9 @@ public final class OperatorActions {
     public static Subflow subflow(Connection connection, int srcPort) {
         List<Subflow> found = connection.subflows().stream()
                 .filter(subflow -> subflow.ends().tuple().srcPort() == srcPort).collect(toList());
-        (found.isEmpty() ? NOT_FOUND : CONFLICT).unless(found.size() == 1, "srcPort",
+        NOT_FOUND.unless(!found.isEmpty(), "srcPort", "no open subflow of the connection has the source port %s",
+                srcPort);
+        CONFLICT.unless(found.size() == 1, "srcPort",
                 "%s of the connection's subflows have the source port %s", found.size(), srcPort);
         return found.get(0);
     }

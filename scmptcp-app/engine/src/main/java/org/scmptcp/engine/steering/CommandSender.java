@@ -1,5 +1,6 @@
 package org.scmptcp.engine.steering;
 
+import static com.google.common.collect.ImmutableListMultimap.toImmutableListMultimap;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
@@ -57,6 +58,11 @@ public final class CommandSender {
     private static final int FIRST_AHEAD_BYTES = 32_768;
     private static final int MAX_REPORTS = 8;
     private static final long REPORT_MS = 600_000;
+    /** From the first join that an operator asked for to the last. TCP repeats a lost SYN after 1 s. */
+    private static final long MORE_JOINS_MS = 2000;
+    /** So many subflows that an operator has closed are listed for so long, to show the outcome. */
+    private static final int MAX_JUST_CLOSED = 256;
+    private static final long JUST_CLOSED_MS = 5000;
 
     private final Environment env;
     private final PlanSchedule schedule;
@@ -68,6 +74,7 @@ public final class CommandSender {
     private final ListMultimap<String, PendingCommand> byConnection =
             MultimapBuilder.linkedHashKeys().arrayListValues().build();
     private final BoundedTable<PendingCommand, String> reports;
+    private final BoundedTable<PendingCommand, PendingCommand> justClosed;
 
     public CommandSender(Environment env, PlanSchedule schedule, RecoveryPhase phase, FlowTable flows,
             Connections connections, Pins pins, Steering steering) {
@@ -79,6 +86,7 @@ public final class CommandSender {
         this.pins = pins;
         this.steering = steering;
         reports = env.table(MAX_REPORTS, REPORT_MS);
+        justClosed = env.table(MAX_JUST_CLOSED, JUST_CLOSED_MS);
         env.everyTick(this::advanceAll);
     }
 
@@ -98,8 +106,13 @@ public final class CommandSender {
                 ? Optional.of("too many commands are waiting") : Optional.empty();
     }
 
-    /** Issues a command to which there is no {@link #obstacle}. */
-    public PendingCommand issue(
+    /** Issues an operator's command, to which there is no {@link #obstacle}. */
+    public void order(
+            String connectionId, Subflow subject, PathControl control, Optional<Integer> addressId, boolean backup) {
+        issue(connectionId, subject, control, addressId, backup).byOperator = true;
+    }
+
+    private PendingCommand issue(
             String connectionId, Subflow subject, PathControl control, Optional<Integer> addressId, boolean backup) {
         Command command = Command.of(control, addressId, backup, connections.nextCommand(connectionId));
         PendingCommand pending = new PendingCommand(connectionId, subject, command, env.nowMs());
@@ -174,7 +187,18 @@ public final class CommandSender {
                 .filter(pending -> !pending.command.control().opens())
                 .map(pending -> pending.subject.ends()).collect(toSet());
         return connection.subflows().stream().filter(other -> !other.ends().equals(subject.ends())
-                && other.state() != SubflowInfo.State.REFUSED && !closing.contains(other.ends()));
+                && !other.isDismissed() && !closing.contains(other.ends()));
+    }
+
+    /** The subflows that a connection's waiting commands are still to open. */
+    public int joinsAskedOf(String connectionId) {
+        return byConnection.get(connectionId).stream().mapToInt(PendingCommand::missingJoins).sum();
+    }
+
+    /** The subflows that have just ended at an operator's command, by connection. */
+    public ListMultimap<String, Subflow> justClosed() {
+        return justClosed.values().stream()
+                .collect(toImmutableListMultimap(pending -> pending.connectionId, pending -> pending.subject));
     }
 
     public List<String> undelivered() {
@@ -183,9 +207,12 @@ public final class CommandSender {
 
     /** Notes a proven join, which may be one that was asked for. */
     public void joined(Membership join) {
-        byConnection.get(join.connection.id()).forEach(
-                pending -> pending.obeyed |= pending.command.control().opens() && pending.attempts > 0
-                        && join.openedByServer == pending.subject.openedByServer());
+        for (PendingCommand pending : byConnection.get(join.connection.id())) {
+            if (pending.command.control().opens() && pending.attempts > 0
+                    && join.openedByServer == pending.subject.openedByServer() && pending.joins++ == 0) {
+                pending.firstJoinAtMs = env.nowMs();
+            }
+        }
     }
 
     /** Notes that a subflow has ended, perhaps because it was told to. */
@@ -194,6 +221,9 @@ public final class CommandSender {
             if (!pending.command.control().opens() && pending.subject.ends().equals(subflow)) {
                 if (pending.attempts > 0) {
                     confirm(pending);
+                }
+                if (pending.byOperator) {
+                    justClosed.put(pending, pending);
                 }
                 finish(pending);
             }
@@ -233,7 +263,7 @@ public final class CommandSender {
     }
 
     private boolean isDue(PendingCommand pending) {
-        return pending.attempts < MAX_ATTEMPTS && env.nowMs() >= pending.dueAtMs;
+        return pending.joins == 0 && pending.attempts < MAX_ATTEMPTS && env.nowMs() >= pending.dueAtMs;
     }
 
     private void send(PendingCommand pending, Flow flow, Direction direction, Segment sample) {
@@ -279,6 +309,8 @@ public final class CommandSender {
         if (pending.attempts > 0 && hasTakenEffect(pending)) {
             confirm(pending);
             takeAsObeyed(pending);
+        } else if (pending.joins > 0) {
+            untap(pending);
         } else if (connection.isEmpty()) {
             finish(pending);
         } else if (pending.lapsesAtMs != null && (moot || env.nowMs() >= pending.lapsesAtMs)) {
@@ -300,20 +332,25 @@ public final class CommandSender {
 
     private void confirm(PendingCommand pending) {
         env.count(Counter.COMMAND_CONFIRMED);
-        note(Type.COMMAND_CONFIRMED, pending, () -> "The host obeyed " + pending + ".");
+        String outcome = pending.outcome();
+        note(Type.COMMAND_CONFIRMED, pending, () -> outcome);
     }
 
     /** A subflow that was told to close may be gone, so no later close relies on it until it has carried data again. */
     private void takeAsObeyed(PendingCommand pending) {
         if (pending.attempts > 0 && !pending.command.control().opens()) {
-            connections.refused(pending.connectionId, pending.subject);
+            connections.closed(pending.connectionId, pending.subject);
         }
         finish(pending);
     }
 
     /** A closing subflow whose FINs were missed still falls silent. */
     private boolean hasTakenEffect(PendingCommand pending) {
-        return pending.command.control().opens() ? pending.obeyed : flows.get(pending.subject.ends())
+        if (pending.command.control().opens()) {
+            return pending.joins > 0 && (!pending.byOperator || pending.missingJoins() == 0
+                    || env.nowMs() - pending.firstJoinAtMs >= MORE_JOINS_MS);
+        }
+        return flows.get(pending.subject.ends())
                 .filter(flow -> flow.activity.activeAtMs() >= pending.firstSentAtMs && flow.activity.quietMs() > 0)
                 .isPresent();
     }

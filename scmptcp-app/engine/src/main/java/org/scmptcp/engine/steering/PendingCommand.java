@@ -20,8 +20,11 @@ final class PendingCommand {
     int attempts;
     long firstSentAtMs;
     long dueAtMs;
-    /** Tells whether the join that it asks for has come. */
-    boolean obeyed;
+    /** How many of the joins that it asks for have come, and when the first did. */
+    int joins;
+    long firstJoinAtMs;
+    /** Tells whether somebody waits to hear exactly what came of it. */
+    boolean byOperator;
     /** Tells whether a higher counter than its own has been sent. */
     boolean overtaken;
     /** Set for a command that cannot wait, as at a handover. It lapses without a warning. */
@@ -38,6 +41,19 @@ final class PendingCommand {
     /** The way along a subflow that leads to the recipient, which is the host that opened the subject. */
     Direction towardRecipient(Subflow carrier) {
         return carrier.openedByServer() == subject.openedByServer() ? Direction.REVERSE : Direction.FORWARD;
+    }
+
+    /** How many more joins it asks for. */
+    int missingJoins() {
+        return command.control().opens() ? Math.max(0, command.control().count() - joins) : 0;
+    }
+
+    /** What was seen of its effect, in a sentence. */
+    String outcome() {
+        if (missingJoins() == 0) {
+            return "The host obeyed " + this + ".";
+        }
+        return "The host " + (byOperator ? "opened only " + joins + " at " : "has begun to obey ") + this + ".";
     }
 
     @Override

@@ -42,6 +42,11 @@ public abstract class Subflow {
         return new AutoValue_Subflow(ends(), openedByServer(), Optional.empty(), state(), route(), deniesJoins());
     }
 
+    /** Tells whether its host has been told to close it, and may have done so. */
+    public boolean isDismissed() {
+        return state() == State.REFUSED || state() == State.CLOSED;
+    }
+
     /** Tells whether it takes up one of the host's subflows and some of the network. */
     public boolean isLive() {
         return state() == State.OPENING || state() == State.ACTIVE;

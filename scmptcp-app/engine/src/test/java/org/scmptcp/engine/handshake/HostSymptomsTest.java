@@ -8,9 +8,12 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.scmptcp.api.Warning;
+import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
+import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Operator;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.topology.Direction;
@@ -78,12 +81,50 @@ class HostSymptomsTest {
 
     @Test
     void unansweredJoinWarnsAndAResetThatDoesNotFitIsNoAnswer() {
-        op.first().open();
+        op.first().open().stream(Direction.FORWARD, () -> 1e6);
         Talk.Leg join = op.join();
         op.fabric.carry(op.client, op.server, join.syn());
         op.fabric.carry(op.server, op.client, Frames.tcp(join.back, Frames.RST | Frames.ACK, 0, join.seq + 9, "", 0));
-        op.fabric.time.run(10_000);
+        op.fabric.time.run(20_000);
         assertWarns("joinsRefused", "10.0.0.2", "did not answer");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void joinThatARuleMayHaveDroppedIsNoRefusal(boolean fromAnotherAddress) {
+        // A rule for both addresses stalls the first subflow too. One for another address leaves it alone.
+        op.first().open().stream(Direction.FORWARD, () -> fromAnotherAddress ? 1e6 : 0);
+        Nic from = fromAnotherAddress ? op.fabric.host(1, "10.0.0.3", 100e6) : op.client;
+        op.fabric.send(from, op.talk.join(from, op.server).syn());
+        op.fabric.time.run(30_000);
+
+        assertEquals(List.of(1L), op.counted(Counter.JOIN_UNPROVEN));
+        assertEquals(List.of(), op.warnings());
+    }
+
+    @Test
+    void joinWhoseFirstSynsWereLostIsNoRefusal() {
+        op.first().open().stream(Direction.FORWARD, () -> 1e6);
+        Talk.Leg join = op.join();
+        op.fabric.send(op.client, join.syn());
+        op.fabric.time.run(7000);
+        assertEquals(List.of(), op.warnings());
+        join.open();
+        op.fabric.time.run(20_000);
+
+        assertEquals(List.of(), op.warnings());
+    }
+
+    @Test
+    void warningAboutASilentJoinGoesWhenThatJoinCarriesData() {
+        op.first().open().stream(Direction.FORWARD, () -> 25e6);
+        Talk.Leg join = op.join().open();
+        op.fabric.time.run(15_000);
+        assertWarns("joinsRefused", "10.0.0.2", "fell silent");
+        join.stream(Direction.FORWARD, () -> 1e6);
+        op.fabric.time.run(5000);
+
+        assertEquals(List.of(), op.warnings());
     }
 
     @ParameterizedTest
@@ -93,7 +134,7 @@ class HostSymptomsTest {
         Talk.Leg join = op.join();
         join.synOptions = backup ? join.synOptions.replace("1e0c10", "1e0c11") : join.synOptions;
         join.open();
-        op.fabric.time.run(10_000);
+        op.fabric.time.run(15_000);
         assertEquals(warns ? List.of("joinsRefused") : List.of(), op.warnings());
     }
 }

@@ -56,7 +56,7 @@ class EventTest {
     @Test
     void linksBottlenecksAndTotalsAreFollowed() {
         op.fabric.set(Settings.POLICY, "shortest");
-        long untilMs = op.fabric.time.nowMs() + 6000;
+        long untilMs = op.fabric.time.nowMs() + 16_000;
         op.first().open().stream(Direction.FORWARD, () -> op.fabric.time.nowMs() < untilMs ? Fabric.LINK_BPS : 0);
         op.fabric.time.run(5000);
         Sample totals = Iterables.getLast(op.reports.history());
@@ -64,6 +64,7 @@ class EventTest {
         assertEquals(Fabric.LINK_BPS, totals.mptcpBps(), 1e6);
         assertEquals(Fabric.LINK_BPS, totals.rateBps(), 2e6);
 
+        op.fabric.time.run(Monitor.LASTING_MS);
         op.fabric.cut(Graphs.link(3, 4));
         op.fabric.heal(Graphs.link(3, 4));
         op.fabric.time.run(Monitor.MAX_HISTORY * 1000L);
@@ -71,6 +72,26 @@ class EventTest {
                 op.events(Type.BOTTLENECK_BEGAN, Type.LINK_DOWN, Type.LINK_UP,
                         Type.BOTTLENECK_ENDED), event -> event.place.orElseThrow()));
         assertEquals(Monitor.MAX_HISTORY, op.reports.history().size());
+    }
+
+    @Test
+    void bottleneckThatFlickersOrIsAHostsOwnIsNoNews() {
+        op.fabric.set(Settings.POLICY, "shortest");
+        op.talk.first(op.fabric.host(2, "10.0.0.3", 1e6), op.fabric.host(2, "10.0.0.4", 1e6)).open()
+                .stream(Direction.FORWARD, () -> 1e6);
+        boolean[] steady = {false};
+        op.first().open().stream(Direction.FORWARD,
+                () -> steady[0] || op.fabric.time.nowMs() / 5000 % 2 == 0 ? Fabric.LINK_BPS : 1e6);
+        op.fabric.time.run(60_000);
+        assertEquals(4, op.reports.history().stream().mapToInt(Sample::bottlenecks).max().orElseThrow());
+        assertEquals(List.of(), op.events(Type.BOTTLENECK_BEGAN, Type.BOTTLENECK_ENDED));
+
+        steady[0] = true;
+        op.fabric.time.run(Monitor.LASTING_MS + 5000);
+        steady[0] = false;
+        op.fabric.time.run(2 * Monitor.CLEAR_MS);
+        assertEquals(List.of(Type.BOTTLENECK_BEGAN, Type.BOTTLENECK_BEGAN),
+                Lists.transform(op.events(Type.BOTTLENECK_BEGAN, Type.BOTTLENECK_ENDED), event -> event.kind));
     }
 
     @Test

@@ -131,7 +131,7 @@ class CommandTest {
         assertEquals(PathControl.close(2), talk.commands(server, true).get(0).control());
         assertEquals(List.of(), talk.commands(client, false));
         assertEquals(1, fabric.counted(Counter.COMMAND_CONFIRMED));
-        assertEquals(SubflowInfo.State.REFUSED, fabric.connection().subflow(join.ends).orElseThrow().state());
+        assertEquals(SubflowInfo.State.CLOSED, fabric.connection().subflow(join.ends).orElseThrow().state());
     }
 
     @Test
@@ -154,7 +154,7 @@ class CommandTest {
         fabric.send(client, first.reset(Direction.FORWARD));
         fabric.time.run(100);
         assertTrue(Iterables.getOnlyElement(fabric.engine.undeliveredCommands()).contains("have changed"));
-        assertEquals(SubflowInfo.State.REFUSED, fabric.connection().subflow(join.ends).orElseThrow().state());
+        assertEquals(SubflowInfo.State.CLOSED, fabric.connection().subflow(join.ends).orElseThrow().state());
         fabric.time.run(12_000);
         assertEquals(SubflowInfo.State.ACTIVE, fabric.connection().subflow(join.ends).orElseThrow().state());
     }

@@ -42,6 +42,8 @@ public final class LeaderElection {
     private volatile boolean clustered;
     private volatile Leadership latest = new Leadership(TOPIC, null, List.of());
     private volatile LeaderLease lease;
+    /** When the store last answered. A call to one that is gone may wait for long before it fails. */
+    private volatile long answeredAtMs = Time.nowMs();
     private long restUntilMs = Long.MIN_VALUE;
     private boolean failing;
 
@@ -110,6 +112,17 @@ public final class LeaderElection {
         return latest.candidates().stream().anyMatch(id -> !id.equals(self));
     }
 
+    /** Why a node of a cluster neither leads nor reaches a leader. */
+    public String obstacle() {
+        long silentMs = Time.nowMs() - answeredAtMs;
+        if (silentMs >= LEASE_MS) {
+            return "scMPTCP has no leader here, since ONOS's store has not answered node " + self + " for "
+                    + silentMs / 1000 + " s. Check that Atomix runs, and that this node reaches it.";
+        }
+        return otherLeader().map(other -> "The leader, node " + other + ", does not answer node " + self + ". "
+                + Membership.PARTITION_ADVICE).orElse("scMPTCP has no leader yet; try again in a few seconds");
+    }
+
     private synchronized boolean ask() {
         clustered = clustered || cluster.getNodes().size() > 1;
         if (!clustered && lease().isPresent()) {
@@ -127,6 +140,7 @@ public final class LeaderElection {
             Leadership outcome = runs ? service.runForLeadership(TOPIC) : service.getLeadership(TOPIC);
             latest = outcome == null ? new Leadership(TOPIC, null, List.of()) : outcome;
             follow(runs ? latest.leader() : null, clustered ? askedAtMs + LEASE_MS : LeaderLease.FOR_EVER);
+            answeredAtMs = Time.nowMs();
             failing = false;
         } catch (StorageException e) {
             if (!failing) {

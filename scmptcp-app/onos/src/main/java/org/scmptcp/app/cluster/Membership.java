@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.onosproject.cluster.NodeId;
@@ -21,10 +22,12 @@ public final class Membership {
     static final long SILENCE_MS = 3000;
     /** ONOS does not tell a node that is down from one that was taken away. */
     static final long FORGET_MS = 3_600_000;
+    static final String PARTITION_ADVICE = "If this lasts, check the network between the nodes.";
 
     private final Supplier<NodeInfo> self;
     private final Map<String, Entry> others = new TreeMap<>();
     private int returns;
+    private long returnedAtMs = Long.MIN_VALUE;
 
     public Membership(Supplier<NodeInfo> self) {
         this.self = self;
@@ -34,9 +37,10 @@ public final class Membership {
         return self.get();
     }
 
-    /** Takes the other nodes that ONOS sees now. */
-    synchronized void noticed(Collection<NodeId> ids) {
+    /** Takes the other nodes that ONOS sees now, and which nodes its store knows to run the application. */
+    synchronized void noticed(Collection<NodeId> ids, Predicate<NodeId> isCandidate) {
         ids.forEach(id -> entry(id.id()));
+        others.forEach((id, entry) -> entry.candidate = isCandidate.test(NodeId.nodeId(id)));
         others.values().removeIf(entry -> Time.nowMs() - entry.noticedAtMs > FORGET_MS);
     }
 
@@ -44,6 +48,9 @@ public final class Membership {
     synchronized boolean heard(NodeInfo node, List<Warning> problems) {
         Entry entry = entry(node.id());
         boolean wasAbsent = !isPresent(entry);
+        if (wasAbsent && entry.heardAtMs != Long.MIN_VALUE) {
+            returnedAtMs = Time.nowMs();
+        }
         entry.node = node;
         entry.problems = problems;
         entry.heardAtMs = Time.nowMs();
@@ -54,6 +61,11 @@ public final class Membership {
     /** How often an absent node has been heard. */
     public synchronized int returns() {
         return returns;
+    }
+
+    /** Tells whether a node is absent, or one that had been lost has come back within so long. */
+    public synchronized boolean missedAnyWithin(long ms) {
+        return returnedAtMs > Time.nowMs() - ms || !others.values().stream().allMatch(this::isPresent);
     }
 
     synchronized boolean follows(NodeId node) {
@@ -73,6 +85,9 @@ public final class Membership {
             if (isPresent(entry)) {
                 entry.problems.forEach(each ->
                         warnings.add(Warning.of(each.kind(), "On node " + id + ": " + each.problem(), each.advice())));
+            } else if (entry.candidate) {
+                warnings.add(WarningKind.CLUSTER.warning("Node " + id + " reaches ONOS's store but not the leader, so "
+                        + "the switches that it masters may get no rules.", PARTITION_ADVICE));
             } else {
                 warnings.add(WarningKind.CLUSTER.warning("Node " + id + " is not in touch with the leader."));
             }
@@ -93,6 +108,7 @@ public final class Membership {
     private static final class Entry {
         NodeInfo node;
         List<Warning> problems = List.of();
+        boolean candidate;
         long noticedAtMs;
         long heardAtMs = Long.MIN_VALUE;
 

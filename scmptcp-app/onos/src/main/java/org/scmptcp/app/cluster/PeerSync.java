@@ -138,7 +138,7 @@ public final class PeerSync implements Peer {
             return;
         }
         records.connect();
-        membership.noticed(election.others());
+        membership.noticed(election.others(), election::isCandidate);
         Optional<NodeId> leader = election.otherLeader();
         Optional.ofNullable(reached).filter(old -> !leader.equals(Optional.of(old)))
                 .ifPresent(old -> lost(old, "its term is over"));

@@ -1,6 +1,7 @@
 package org.scmptcp.app.service;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ArrayListMultimap;
@@ -11,7 +12,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -151,8 +151,8 @@ final class ConnectionListing {
                 .ifPresent(port -> tests.add(row -> uses(row.subflow.route(), port)));
         query.state().ifPresent(state -> tests.add(row -> row.subflow.state() == state));
         query.pinned().ifPresent(pinned -> tests.add(row -> isPinned(row) == pinned));
-        query.search().map(text -> List.of(text.toLowerCase(Locale.ROOT).strip().split("\\s+")))
-                .ifPresent(words -> tests.add(row -> words.stream().allMatch(text(row, names)::contains)));
+        query.search().map(text -> new Search(text, names)).ifPresent(
+                search -> tests.add(row -> search.finds(row.tuple(), row.subflow.route(), () -> details(row))));
         return tests.stream().reduce(row -> true, Predicate::and);
     }
 
@@ -174,12 +174,10 @@ final class ConnectionListing {
         return snapshot.pinned.contains(row.tuple().canonical());
     }
 
-    /** All that a search looks at. */
-    private String text(SubflowSnapshot row, NetworkNames names) {
-        StringBuilder text = new StringBuilder().append(row.tuple()).append(' ').append(row.subflow.state());
-        idAndTokens(row.connection).forEach(name -> text.append(' ').append(name));
-        row.subflow.route().switches().forEach(id -> text.append(' ').append(id).append(' ').append(names.name(id)));
-        return text.append(isPinned(row) ? " pinned" : "").toString().toLowerCase(Locale.ROOT);
+    /** What a search looks at besides the ends and the path. */
+    private String details(SubflowSnapshot row) {
+        return row.subflow.state() + " " + idAndTokens(row.connection).collect(joining(" "))
+                + (isPinned(row) ? " pinned" : "");
     }
 
     private ConnectionInfo info(Connection connection, List<SubflowSnapshot> rows) {

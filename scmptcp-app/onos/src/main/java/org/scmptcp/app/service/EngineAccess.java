@@ -1,9 +1,17 @@
 package org.scmptcp.app.service;
 
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.Streams;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.onosproject.net.Device;
+import org.onosproject.net.DeviceId;
 import org.onosproject.net.device.DeviceService;
+import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.app.runtime.EngineLoop;
+import org.scmptcp.app.topology.TopologyReader;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.operate.ConnectionsSnapshot;
 import org.scmptcp.engine.report.ConnectionScan;
@@ -22,7 +30,11 @@ public final class EngineAccess {
     }
 
     <T> T ask(Function<Engine, T> question) {
-        return loop.ask(question);
+        try {
+            return loop.ask(question);
+        } catch (ScmptcpException e) {
+            throw prose().of(e);
+        }
     }
 
     <T> T read(Function<Reports, T> question) {
@@ -40,7 +52,22 @@ public final class EngineAccess {
     }
 
     void call(EngineLoop.Event event) {
-        loop.call(event);
+        try {
+            loop.call(event);
+        } catch (ScmptcpException e) {
+            throw prose().of(e);
+        }
+    }
+
+    /** For one answer, since names change. */
+    Prose prose() {
+        return new Prose(() -> NetworkNames.read(devices));
+    }
+
+    /** The switches that ONOS knows, and has no connection to. */
+    List<String> downSwitches() {
+        return Streams.stream(devices.getDevices()).filter(TopologyReader::isOurs).map(Device::id)
+                .filter(id -> !devices.isAvailable(id)).map(DeviceId::toString).sorted().collect(toList());
     }
 
     NetworkNames names() {

@@ -43,7 +43,8 @@ public final class EventFeed {
         List<Event> page = more ? found.subList(0, query.limit()) : found.subList(extra, found.size());
         // An earlier leader's log went with it.
         boolean missed = query.after().isPresent() && (after < 0 || excerpt.incomplete.stream().anyMatch(wanted));
-        return EventPage.of(Lists.transform(page, this::info),
+        Prose prose = access.prose();
+        return EventPage.of(Lists.transform(page, event -> info(event, prose)),
                 base + (more ? Iterables.getLast(page).number : excerpt.last), more, missed);
     }
 
@@ -65,10 +66,10 @@ public final class EventFeed {
         return event -> event.place.filter(test).isPresent();
     }
 
-    private EventInfo info(Event event) {
+    private EventInfo info(Event event, Prose prose) {
         return EventInfo.builder().number(base + event.number).timeMs(access.clock.timeMs(event.atMs))
                 .kind(event.kind).severity(event.kind.severity())
                 .connectionId(event.connectionId).flow(event.tuple.map(Translation::flow)).link(event.place)
-                .cause(event.cause).message(event.message()).build();
+                .cause(event.cause).message(prose.apply(event.message())).build();
     }
 }

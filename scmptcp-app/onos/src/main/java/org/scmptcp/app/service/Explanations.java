@@ -22,9 +22,11 @@ import org.scmptcp.engine.wire.Frame;
 /** Asks the engine why flows go the way they do: one flow at a time, so that handshakes get their turn in between. */
 final class Explanations {
     private final EngineAccess access;
+    private final Prose prose;
 
     Explanations(EngineAccess access) {
         this.access = access;
+        prose = access.prose();
     }
 
     Explanation of(String name) {
@@ -50,24 +52,24 @@ final class Explanations {
     }
 
     private Explanation single(FlowReport flow) {
-        return Explanation.of(flow.connectionId(), flow.summary(), List.of(translate(flow)));
+        return Explanation.of(flow.connectionId(), prose.apply(flow.summary()), List.of(translate(flow)));
     }
 
     private FlowExplanation translate(FlowReport flow) {
         List<PathDecision> history = flow.changes().stream().map(change -> PathDecision.of(
                 access.clock.timeMs(change.atMs()), change.label(), change.policy().toString(),
                 Translation.path(change.route()), change.expectedBps(), Optional.of(change.limitingLink().toString()),
-                change.reason())).collect(toImmutableList());
+                prose.apply(change.reason()))).collect(toImmutableList());
         return FlowExplanation.builder().flow(Translation.flow(flow.tuple())).connectionId(flow.connectionId())
-                .summary(flow.summary()).plainCause(flow.plainCause().map(Words::label))
+                .summary(prose.apply(flow.summary())).plainCause(flow.plainCause().map(Words::label))
                 .decision(flow.current().map(current -> Iterables.getLast(history))).history(history)
-                .current(flow.current().map(Explanations::option))
-                .alternatives(flow.alternatives().stream().map(Explanations::option).collect(toImmutableList()))
+                .current(flow.current().map(this::option))
+                .alternatives(flow.alternatives().stream().map(this::option).collect(toImmutableList()))
                 .build();
     }
 
-    private static PathOption option(FlowReport.Candidate candidate) {
+    private PathOption option(FlowReport.Candidate candidate) {
         return PathOption.of(Translation.path(candidate.route()), candidate.delayMs(), candidate.availableBps(),
-                candidate.limitingLink().toString(), candidate.shortest(), candidate.reason());
+                candidate.limitingLink().toString(), candidate.shortest(), prose.apply(candidate.reason()));
     }
 }

@@ -1,6 +1,7 @@
 package org.scmptcp.app.service;
 
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
 import java.util.HashMap;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -26,6 +28,7 @@ import org.scmptcp.engine.topology.Topology;
 final class NetworkNames {
     private static final int MAX_LENGTH = 512;
     private static final Pattern PORT = Pattern.compile("(.+?)/(\\d{1,10})(?:-(.+))?");
+    private static final Pattern PADDING = Pattern.compile("(?<=^of:)0+(?=.)");
     private static final String HOST = "host";
 
     /** By id, of every switch that ONOS knows. One without a name has its id. */
@@ -47,10 +50,23 @@ final class NetworkNames {
                     () -> names.put(drain.id(), drain.id()));
         }
         links.forEach(link -> names.put(link.src().switchId(), link.src().switchId()));
+        names.putAll(read(devices));
+        return new NetworkNames(names, links.stream().distinct().collect(toList()));
+    }
+
+    /** The name of each switch that ONOS knows, or else its id, by id. */
+    static Map<String, String> read(DeviceService devices) {
+        Map<String, String> names = new HashMap<>();
         Iterables.filter(devices.getDevices(), TopologyReader::isOurs).forEach(device -> names.put(
                 device.id().toString(),
                 Objects.toString(device.annotations().value(AnnotationKeys.NAME), device.id().toString())));
-        return new NetworkNames(names, links.stream().distinct().collect(toList()));
+        return names;
+    }
+
+    /** The switches that have a name or an id, in any case. The front ends show an id without its leading zeros. */
+    Set<String> called(String word) {
+        return names.keySet().stream().filter(id -> Stream.of(names.get(id), id, PADDING.matcher(id).replaceFirst(""))
+                .anyMatch(word::equalsIgnoreCase)).collect(toSet());
     }
 
     String name(String switchId) {
@@ -94,7 +110,7 @@ final class NetworkNames {
         return findSwitch(field, text).map(id -> Drain.ofSwitch(id, madeAtMs)).orElseGet(() -> {
             Port port = port(field, text);
             return Drain.ofLink(linkFrom(port).orElseThrow(() -> new ScmptcpException.NotFound(
-                    field, "no working link leads from " + port + " to another switch")), madeAtMs);
+                    field, "no working link leads from " + inWords(port) + " to another switch")), madeAtMs);
         });
     }
 
@@ -115,9 +131,13 @@ final class NetworkNames {
                 spellings(link.dst()).anyMatch(far -> text.equals(near + "-" + far)))).map(Link::src).collect(toList());
         if (found.size() > 1) {
             throw new ScmptcpException.Conflict(field, found.size() + " links have the name " + Setting.quote(text)
-                    + "; name one by its port, such as " + found.get(0));
+                    + "; name one by its port, such as " + inWords(found.get(0)));
         }
         return found.stream().findAny();
+    }
+
+    private String inWords(Port port) {
+        return new Prose(() -> names).apply(port.toString());
     }
 
     private Stream<String> spellings(Port port) {

@@ -5,11 +5,13 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import com.google.common.primitives.Doubles;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -18,6 +20,7 @@ import org.onosproject.net.AnnotationKeys;
 import org.onosproject.net.ConnectPoint;
 import org.onosproject.net.Device;
 import org.onosproject.net.DeviceId;
+import org.onosproject.net.LinkKey;
 import org.onosproject.net.config.NetworkConfigService;
 import org.onosproject.net.config.basics.BandwidthCapacity;
 import org.onosproject.net.device.DeviceService;
@@ -86,21 +89,32 @@ public final class NetworkReport {
                         host.ipAddresses().stream().sorted().collect(toList()),
                         Translation.point(Translation.port(host.location())))).collect(toList());
         Set<Port> used = attached.stream().map(host -> Translation.port(host.location())).collect(toSet());
+        Set<String> up = Set.copyOf(topology.switches());
+        Set<String> known = new TreeSet<>(Sets.union(up, Set.copyOf(access.downSwitches())));
         return TopologyInfo.of(
-                topology.switches().stream().map(id -> info(id, drained.contains(id))).collect(toList()),
+                known.stream().map(id -> info(id, drained.contains(id), up.contains(id))).collect(toList()),
                 infos(links.stream().filter(NetworkReport::isBetweenSwitches)),
                 infos(links.stream().filter(link -> !isBetweenSwitches(link) && used.contains(link.name.src()))),
-                attached);
+                downLinks(known), attached);
     }
 
-    private SwitchInfo info(String id, boolean drained) {
+    /** Those of a switch that has been removed from ONOS go with it. */
+    private List<LinkKey> downLinks(Set<String> switches) {
+        return access.read(Reports::downLinks).stream()
+                .filter(link -> switches.contains(link.src().switchId()) && switches.contains(link.dst().switchId()))
+                .sorted(Comparator.comparing(Link::src))
+                .map(link -> LinkKey.linkKey(Translation.point(link.src()), Translation.point(link.dst())))
+                .collect(toList());
+    }
+
+    private SwitchInfo info(String id, boolean drained, boolean up) {
         DeviceId deviceId = DeviceId.deviceId(id);
         Device device = devices.getDevice(deviceId);
         boolean geographic = number(device, AnnotationKeys.GRID_X).isEmpty()
                 && number(device, AnnotationKeys.LONGITUDE).isPresent();
         return SwitchInfo.of(deviceId, annotation(device, AnnotationKeys.NAME),
                 number(device, geographic ? AnnotationKeys.LONGITUDE : AnnotationKeys.GRID_X),
-                number(device, geographic ? AnnotationKeys.LATITUDE : AnnotationKeys.GRID_Y), geographic, drained);
+                number(device, geographic ? AnnotationKeys.LATITUDE : AnnotationKeys.GRID_Y), geographic, drained, up);
     }
 
     private List<LinkInfo> infos(Stream<LinkSnapshot> links) {

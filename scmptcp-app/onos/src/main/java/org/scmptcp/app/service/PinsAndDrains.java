@@ -124,11 +124,18 @@ public final class PinsAndDrains {
 
     synchronized void restore(String target) {
         StoredOrders now = present();
-        String id = now.drains().stream().map(Drain::id).filter(each -> each.equals(target)).findAny()
-                .orElseGet(() -> access.names().drain("target", target, 0).id());
+        Drain named = now.drains().stream().filter(each -> each.id().equals(target)).findAny()
+                .orElseGet(() -> access.names().drain("target", target, 0));
+        String id = named.id();
         List<Drain> rest = now.drains().stream().filter(drain -> !drain.id().equals(id)).collect(toList());
+        Prose prose = access.prose();
+        named.link().flatMap(link -> rest.stream().filter(drain -> drain.link().isEmpty() && drain.covers(link))
+                .findFirst()).ifPresent(whole -> {
+                    throw new ScmptcpException.Conflict("target", prose.apply(
+                            id + " would stay out of use, since " + whole.id() + " is drained; restore that first"));
+                });
         if (rest.size() == now.drains().size()) {
-            throw new ScmptcpException.NotFound("target", id + " is not drained");
+            throw new ScmptcpException.NotFound("target", prose.apply(id + " is not drained"));
         }
         storeOrRefuse(StoredOrders.of(now.observing(), now.pins(), rest));
         access.call((engine, nowMs) -> engine.restore(nowMs, id));

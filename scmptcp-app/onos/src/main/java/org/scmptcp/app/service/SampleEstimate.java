@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.DoubleUnaryOperator;
 import java.util.stream.Stream;
 import org.onosproject.net.DeviceId;
 import org.scmptcp.api.Observation;
@@ -54,9 +55,15 @@ final class SampleEstimate {
         double unexplained = seen.countedBps() > 0 ? Math.max(0, 1 - (tcpBps + otherBps) / seen.countedBps()) : 0;
         Optional<Long> samplingRate = seen.all().stream().mapToLong(SampledPacket::samplingRate)
                 .filter(rate -> rate > 0).average().stream().mapToObj(Math::round).findAny();
+        // Where sFlow comes from everywhere and the ports count nothing, no sample means no traffic.
+        boolean blind = seen.all().isEmpty() && (seen.countedBps() > 0 || !seen.silentSwitches().isEmpty());
+        DoubleUnaryOperator ifKnown = bps -> blind ? Double.NaN : bps;
         return Observation.builder().windowMs(seen.windowMs()).countedBps(seen.countedBps())
-                .mptcpBps(mptcpBps).otherTcpBps(Math.max(0, tcpBps - mptcpBps)).otherBps(otherBps)
-                .unreadableBps(bps(ofKind(SampledPacket.Kind.CUT_SHORT))).unexplainedShare(unexplained)
+                .mptcpBps(ifKnown.applyAsDouble(mptcpBps))
+                .otherTcpBps(ifKnown.applyAsDouble(Math.max(0, tcpBps - mptcpBps)))
+                .otherBps(ifKnown.applyAsDouble(otherBps))
+                .unreadableBps(ifKnown.applyAsDouble(bps(ofKind(SampledPacket.Kind.CUT_SHORT))))
+                .unexplainedShare(unexplained)
                 .samples(seen.all().size()).shortSamples(ofKind(SampledPacket.Kind.CUT_SHORT).count())
                 .samplingRate(samplingRate)
                 .switchesWithoutSflow(seen.silentSwitches().stream().map(DeviceId::deviceId).collect(toImmutableList()))

@@ -32,6 +32,8 @@ import org.slf4j.LoggerFactory;
 /** Applies ONOS's component configuration. ONOS checks only a value's type, so a bad value is put back here. */
 public final class SettingsBinder {
     private static final long STORE_WAIT_MS = 5000;
+    /** ONOS says nothing when a setting is given the value that it has, so a refusal also ends by itself. */
+    private static final long REFUSAL_MS = 60_000;
     private static final int MAX_NAME_LENGTH = 80;
 
     private final Logger log = LoggerFactory.getLogger(getClass());
@@ -42,7 +44,7 @@ public final class SettingsBinder {
     /** Comes after any change, before the engine has it. */
     private final Runnable onChange;
     /** By setting, until it is next changed. */
-    private final Map<String, String> refusals = new ConcurrentSkipListMap<>();
+    private final Map<String, Refusal> refusals = new ConcurrentSkipListMap<>();
     private volatile Settings settings = Settings.DEFAULTS;
     /** The engine's, on the leader. */
     private Optional<EngineLoop> loop = Optional.empty();
@@ -140,10 +142,14 @@ public final class SettingsBinder {
                 log.info("{} is now {}", setting.name(), Setting.quote(text));
             } catch (IllegalArgumentException e) {
                 String refusal = "Refused the setting " + e.getMessage() + ". It stays " + Setting.quote(old) + ".";
-                refusals.put(setting.name(), refusal);
+                // Going back to no value at all makes it a change when the default is next given by name.
+                boolean unsets = old.equals(setting.defaultText()) && setting != Settings.MODE;
+                refusals.put(setting.name(), new Refusal(setting, refusal, unsets));
                 log.warn("{}", refusal);
                 // If every node put it back, the slowest could undo the operator's next change.
-                if (loop.isPresent()) {
+                if (loop.isPresent() && unsets) {
+                    service.unsetProperty(component, setting.name());
+                } else if (loop.isPresent()) {
                     service.setProperty(component, setting.name(), old);
                 }
             }
@@ -164,7 +170,15 @@ public final class SettingsBinder {
     }
 
     public List<Warning> warnings() {
-        return refusals.values().stream().map(WarningKind.SETTING_REFUSED::warning).collect(toList());
+        return warnings(Time.nowMs());
+    }
+
+    List<Warning> warnings(long nowMs) {
+        refusals.values().removeIf(refusal -> nowMs - refusal.atMs >= REFUSAL_MS || refusal.unset
+                && isStored(refusal.setting)
+                && refusal.setting.defaultText().equals(stored().get(refusal.setting.name())));
+        return refusals.values().stream().map(refusal -> WarningKind.SETTING_REFUSED.warning(refusal.text))
+                .collect(toList());
     }
 
     private static Setting<?> named(String name) {
@@ -197,5 +211,19 @@ public final class SettingsBinder {
 
     private Stream<ConfigProperty> properties() {
         return Stream.ofNullable(service.getProperties(component)).flatMap(Set::stream);
+    }
+
+    private static final class Refusal {
+        final long atMs = Time.nowMs();
+        final Setting<?> setting;
+        final String text;
+        /** Whether it was put back by taking its value away. */
+        final boolean unset;
+
+        Refusal(Setting<?> setting, String text, boolean unset) {
+            this.setting = setting;
+            this.text = text;
+            this.unset = unset;
+        }
     }
 }

@@ -73,8 +73,9 @@ class PinsAndDrainsTest {
 
         later.unpin(FlowId.parse("10.2.0.1:80", "10.1.0.1:5000"));
         rig.access.call((engine, nowMs) -> engine.topologyChanged(nowMs, Topology.EMPTY));
-        later.restore("of:2/1");
+        assertRefused(ScmptcpException.Kind.CONFLICT, "target", () -> later.restore("of:2/1"));
         later.restore("of:1");
+        later.restore("of:2/1");
         assertRefused(ScmptcpException.Kind.NOT_FOUND, "srcPort", () -> later.unpin(ID, 5000));
         PinsAndDrains last = boot();
         assertEquals(List.of(List.of(), List.of()), List.of(last.pins(), last.drains()));

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.scmptcp.api.Json;
 import org.scmptcp.api.Observation;
 import org.scmptcp.app.testing.Rig;
 import org.scmptcp.engine.operate.SampleWindow;
@@ -41,5 +42,8 @@ class SampleEstimateTest {
     void withoutSamplesNothingIsExplained() {
         Observation seen = SampleEstimate.of(SampleWindow.of(10_000, 1e6, List.of(), List.of()));
         assertEquals(List.of(1.0, Optional.empty()), List.of(seen.unexplainedShare(), seen.samplingRate()));
+        Stream.of("mptcpBps", "otherTcpBps", "otherBps", "unreadableBps")
+                .forEach(field -> assertTrue(Json.observation(seen).get(field).isNull(), field));
+        assertEquals(0, SampleEstimate.of(SampleWindow.of(10_000, 0, List.of(), List.of())).mptcpBps());
     }
 }

@@ -16,6 +16,8 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.onosproject.cfg.ComponentConfigService;
 import org.scmptcp.app.ScmptcpManager;
+import org.scmptcp.app.runtime.Time;
+import org.scmptcp.app.testing.FakeCluster;
 import org.scmptcp.app.testing.Loops;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.settings.Policy;
@@ -40,6 +42,27 @@ class SettingsBinderTest {
 
         binder.apply(Map.of("extraHops", "4"));
         assertEquals(List.of(), binder.warnings());
+    }
+
+    @Test
+    void refusalEndsWhenTheValueInForceIsGivenAgainOrElseAfterAMinute() {
+        FakeCluster onos = new FakeCluster(1);
+        SettingsBinder binder = new SettingsBinder(onos.components(), "component", address -> { }, () -> { });
+        binder.steer(Optional.of(Loops.immediate(new Engine("node", new MemoryConnectionStore()))));
+        onos.settings.put("policy", "best");
+        binder.apply(Map.of());
+        // ONOS reports the putting back too.
+        binder.apply(Map.of());
+        assertEquals(1, binder.warnings().size());
+        onos.settings.put("policy", Settings.POLICY.defaultText());
+        assertEquals(List.of(), binder.warnings());
+
+        for (String policy : List.of("lba", "best")) {
+            onos.settings.put("policy", policy);
+            binder.apply(Map.of());
+        }
+        assertEquals(List.of("lba", 1), List.of(onos.settings.get("policy"), binder.warnings().size()));
+        assertEquals(List.of(), binder.warnings(Time.nowMs() + 60_000));
     }
 
     @Test

@@ -96,6 +96,7 @@ public final class FakeCluster {
         ComponentConfigService service = mock(ComponentConfigService.class);
         doAnswer(call -> settings.put(call.getArgument(1), call.getArgument(2)))
                 .when(service).setProperty(any(), any(), any());
+        doAnswer(call -> settings.remove(call.<String>getArgument(1))).when(service).unsetProperty(any(), any());
         when(service.getProperties(any())).thenAnswer(call -> settings.entrySet().stream()
                 .map(set -> ConfigProperty.setProperty(ConfigProperty.defineProperty(
                         set.getKey(), ConfigProperty.Type.STRING, "", ""), set.getValue()))
