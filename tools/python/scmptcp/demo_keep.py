@@ -14,6 +14,8 @@ from scmptcp.scenario import Scenario
 
 _DEFAULT_MINUTES = 30
 _MINUTES_RANGE = (0.1, 1440)
+_DEFAULT_REPLACE_S = 450
+_REPLACE_RANGE_S = (1, 86_400)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,18 +31,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="M",
         help=f"with --keep, how long the lab runs before it ends by itself (default: {_DEFAULT_MINUTES})",
     )
+    parser.add_argument(
+        "--replace-s",
+        type=float,
+        metavar="S",
+        help="with --keep, the time within which new connections replace the first ones in turn, so that a new policy"
+        f" comes to show; those last five minutes each (default: {_DEFAULT_REPLACE_S})",
+    )
 
 
 def wanted(args: argparse.Namespace) -> bool:
-    if args.minutes is not None and not args.keep:
-        raise BadInputError("--minutes: it needs --keep")
+    for option, value in (("--minutes", args.minutes), ("--replace-s", args.replace_s)):
+        if value is not None and not args.keep:
+            raise BadInputError(f"{option}: it needs --keep")
     return bool(args.keep)
 
 
+def _checked(option: str, given: float | None, default: float, allowed: tuple[float, float]) -> float:
+    value, (least, most) = default if given is None else given, allowed
+    if not least <= value <= most:
+        raise BadInputError(f"{option}: expected a number from {least:g} to {most:g}, found {value:g}")
+    return value
+
+
 def run(played: Scenario, args: argparse.Namespace) -> int:
-    minutes, (least, most) = _DEFAULT_MINUTES if args.minutes is None else args.minutes, _MINUTES_RANGE
-    if not least <= minutes <= most:
-        raise BadInputError(f"--minutes: expected a number from {least:g} to {most:g}, found {minutes:g}")
+    minutes = _checked("--minutes", args.minutes, _DEFAULT_MINUTES, _MINUTES_RANGE)
+    replace_s = _checked("--replace-s", args.replace_s, _DEFAULT_REPLACE_S, _REPLACE_RANGE_S)
     scale = job.checked_scale(played, command.checked_scale(args), job.DEFAULT_MTU)
     prerequisites.check()
     lab = kept.KeptLab(STATE_DIR)
@@ -49,7 +65,7 @@ def run(played: Scenario, args: argparse.Namespace) -> int:
             raise LauncherError("another ONOS has the ports. Stop it first, with: tools/scmptcp onos stop")
         if not (was_running := lab.running):
             kept.require_free_ports()
-            lab.begin(kept.Stay(played, scale, minutes * 60, prerequisites.prepare()))
+            lab.begin(kept.Stay(played, scale, minutes * 60, prerequisites.prepare(), replace_s))
         if not (facts := lab.facts()):
             raise LauncherError("an earlier lab is still starting. Wait, or stop it with: tools/scmptcp onos stop")
     launcher = "sudo tools/scmptcp" if "SUDO_USER" in os.environ else "tools/scmptcp"

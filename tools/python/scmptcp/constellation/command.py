@@ -44,7 +44,9 @@ _FLIGHT_OPTIONS: dict[str, tuple[type, str]] = {
 }
 
 _EPILOG = """\
-Satellite S of plane P is the switch "P.S". Both files are overwritten. The plan
+Satellite S of plane P is the switch "P.S". All three files are overwritten:
+NAME.json, NAME.plan.json, and NAME.netcfg.json, which gives ONOS the names of
+the switches and sites when it is posted as network configuration. The plan
 numbers the switches from of:0000000000000001 in the scenario's order, and their
 ports from 1 in the order of their links. Antenna A of site S has the address
 02:00:00:SS:SS:AA, both from 1. The lab and the simulator do not read that file,
@@ -52,6 +54,7 @@ but make their own plan from the scenario.
 
 fields of --json:
   scenario, plan       each one's file and bytes; the plan's start and end
+  netcfg               the same for the names
   satellites, links, contacts, connections
                        their numbers
   periodS              the time of one orbit
@@ -63,7 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.formatter_class, parser.epilog = argparse.RawDescriptionHelpFormatter, _EPILOG
     add = parser.add_argument
     add("preset", nargs="?", metavar="PRESET", help=f"{', '.join(PRESETS)}; without one, give the first four below")
-    add("--out", metavar="FILE", help="the scenario; its plan goes beside it (default: PRESET.json)")
+    add("--out", metavar="FILE", help="the scenario; its plan and names go beside it (default: PRESET.json)")
     add("--start", metavar="TIME", help="when the plan starts, with a zone, as in 2027-01-01T00:00:00Z (default: now)")
     add = parser.add_argument_group("the constellation").add_argument
     for field, (kind, text) in _WALKER_OPTIONS.items():
@@ -183,7 +186,8 @@ def _text(summary: dict[str, Any]) -> str:
     if not with_gaps:
         lines.append("Every site has a satellite all the time.")
     files = " and ".join(f"{summary[key]['file']} ({summary[key]['bytes']:,} bytes)" for key in ("scenario", "plan"))
-    return "\n".join([*lines, f"Wrote {summary['contacts']:,} contacts to {files}."])
+    wrote = f"Wrote {summary['contacts']:,} contacts to {files}."
+    return "\n".join([*lines, wrote, f"The names for ONOS are in {summary['netcfg']['file']}."])
 
 
 def run(args: argparse.Namespace) -> int:
@@ -191,19 +195,23 @@ def run(args: argparse.Namespace) -> int:
     start = _start(args.start)
     check(flight)
     path = Path(args.out or f"{args.preset or 'constellation'}.json")
-    plan_path = Path(f"{str(path).removesuffix('.json')}.plan.json")
-    if args.sites is not None and Path(args.sites).resolve() in (path.resolve(), plan_path.resolve()):
+    plan_path, netcfg_path = (Path(f"{str(path).removesuffix('.json')}.{kind}.json") for kind in ("plan", "netcfg"))
+    if args.sites is not None and Path(args.sites).resolve() in map(Path.resolve, (path, plan_path, netcfg_path)):
         raise BadInputError(f"{args.sites}: the output would overwrite the sites; name another file with --out")
     packages.require(PACKAGES)
     from scmptcp.constellation import generator  # Only now is NumPy sure to be there.
 
     data = _encoded(generator.document(flight), path)
     made = scenario.parse(data, str(path))
-    contact_plan = plan.contact_plan(made, start, plan.numbered(made))
+    names = plan.numbered(made)
+    contact_plan = plan.contact_plan(made, start, names)
     plan_data = _encoded(contact_plan, plan_path)
+    sites_by_mac = {antenna.mac: site for (site, _), antenna in names.antennas.items()}
+    netcfg_data = _encoded(plan.network_configuration(names.device_ids, sites_by_mac), netcfg_path)
     summary = {
         "scenario": _write(path, data),
         "plan": {**_write(plan_path, plan_data), "start": contact_plan["start"], "end": contact_plan["end"]},
+        "netcfg": _write(netcfg_path, netcfg_data),
         "satellites": len(made.switches),
         "links": len(made.links),
         "periodS": made.orbits[0].period_s,

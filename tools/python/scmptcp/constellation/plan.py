@@ -48,6 +48,20 @@ def numbered(scenario: Scenario) -> Names:
     )
 
 
+def network_configuration(device_ids: Mapping[str, str], hosts: Mapping[str, str]) -> dict[str, Any]:
+    """Tells ONOS what to call switches, whose ids are given by name, and hosts, whose names are given by MAC address.
+
+    A switch that is only numbered gets an "s", so that its name reads as one in a sentence or a search.
+    """
+    return {
+        "devices": {
+            device_id: {"basic": {"name": f"s{name}" if name.isdigit() else name}}
+            for name, device_id in device_ids.items()
+        },
+        "hosts": {f"{mac}/None": {"basic": {"name": name}} for mac, name in hosts.items()},
+    }
+
+
 def contact_plan(scenario: Scenario, start: datetime, names: Names, lead_in_s: float = 0) -> dict[str, Any]:
     """The plan of a run whose second 0 is at `start`, which has a zone.
 

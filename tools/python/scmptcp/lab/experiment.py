@@ -88,6 +88,7 @@ class Experiment:
             cast = Cast(scenario, self._scale)
             console.say(f"Starting {len(cast.specs)} hosts")
             network.add_hosts(cast.specs)
+            network.give_names(cast.sites)
             for connection, (sender, receiver) in zip(scenario.connections, cast.connections, strict=True):
                 if connection.window_kib:
                     segments = sizing.window_segments(connection.window_kib, self._scale, self._mtu)

@@ -38,6 +38,8 @@ class Stay:
     scale: float
     duration_s: float
     oar: Path
+    replace_s: float
+    """The first connections end in turn, from a third of this time on."""
 
 
 def _listen() -> list[socket.socket]:

@@ -6,12 +6,13 @@ import itertools
 import re
 import subprocess
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from scmptcp import agent
+from scmptcp.constellation.plan import network_configuration
 from scmptcp.errors import LauncherError
 from scmptcp.lab import lia, processes, relay, sandbox
 from scmptcp.lab.capture import Capture
@@ -118,6 +119,8 @@ class Network:
             self._connect(switches)
             if self.controller.cluster:
                 self.controller.cluster.spread_masters([self.fabric.device_id(name) for name in switches])
+            # The collector counts what comes before its switch as a stranger's.
+            self.controller.await_status("the switches to connect", switches=len(switches))
             self.set_sflow(on=True)
             self.controller.learn_links(len(switches), laid)
 
@@ -150,6 +153,14 @@ class Network:
         """Turns a path as the controller reports it into the names of our switches."""
         names = {self.fabric.device_id(name): name for name in self.fabric.switches}
         return [names[device_id] for device_id in device_ids]
+
+    def give_names(self, sites: Mapping[str, str]) -> None:
+        """Tells the controller the names of the switches and hosts. `sites` has the host that plays each site."""
+        site_of = {host: site for site, host in sites.items()}
+        hosts = {each.mac: site_of.get(name, name) for name, host in self.hosts.items() for each in host.interfaces}
+        named = network_configuration({name: self.fabric.device_id(name) for name in self.fabric.switches}, hosts)
+        if self.controller:
+            self.controller.onos.rest("POST", "network/configuration", named)
 
     def _new_host(self, name: str, interfaces: list[Interface]) -> Host:
         if not re.fullmatch(r"[\w.-]+", name) or name in self.hosts or name in self.fabric.switches:

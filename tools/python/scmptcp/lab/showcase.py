@@ -24,20 +24,21 @@ def _run(stay: Stay, folder: Path) -> list[dict[str, Any]]:
     console.say(f"Starting {len(scenario.switches)} switches and {len(scenario.links)} links")
     links = [Link(link.a, link.b, link.mbps * stay.scale, link.delay_ms) for link in scenario.links]
     network = Network(links, controller, congestion_control=scenario.congestion_control, log_dir=folder)
-    names = {network.fabric.device_id(name): {"basic": {"name": f"s{name}"}} for name in scenario.switches}
-    controller.onos.rest("POST", "network/configuration", {"devices": names})
-    specs = Cast(scenario, stay.scale).specs
-    console.say(f"Starting {len(specs)} hosts")
-    hosts = network.add_hosts(specs)
+    cast = Cast(scenario, stay.scale)
+    console.say(f"Starting {len(cast.specs)} hosts")
+    hosts = network.add_hosts(cast.specs)
+    network.give_names(cast.sites)
     pairs = list(zip(hosts[::2], hosts[1::2], strict=True))
     transfers = [
-        network.start_transfer(*pair, delay_s=connection.start_s, duration_s=_ROUND_S * (0.5 + number / len(pairs)))
-        for number, (pair, connection) in enumerate(zip(pairs, scenario.connections, strict=True))
+        network.start_transfer(*pair, delay_s=connection.start_s)
+        for pair, connection in zip(pairs, scenario.connections, strict=True)
     ]
     controller.await_status("the traffic to begin", connections=len(pairs))
 
     forwarder.start(listeners)
-    end = time.monotonic() + stay.duration_s
+    began = time.monotonic()
+    end = began + stay.duration_s
+    first_ends = {each: began + stay.replace_s * (1 + 2 * n / len(pairs)) / 3 for n, each in enumerate(transfers)}
     facts = {"scenario": scenario.file, "scale": stay.scale, "endsAtMs": round((time.time() + stay.duration_s) * 1000)}
     # By a rename, so that the launcher never reads half of it.
     results.save(folder / f"{READY_FILE}.new", facts)
@@ -46,6 +47,8 @@ def _run(stay: Stay, folder: Path) -> list[dict[str, Any]]:
         for number, transfer in enumerate(transfers):
             if transfer.done:
                 transfers[number] = network.start_transfer(*pairs[number], duration_s=_ROUND_S)
+            elif time.monotonic() >= first_ends.get(transfer, end):
+                transfer.stop()
         time.sleep(_CHECK_INTERVAL_S)
     return []
 

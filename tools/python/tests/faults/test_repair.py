@@ -1,5 +1,7 @@
 """Transfers that outlive a switch, a partition and a move of their host."""
 
+from unittest.mock import ANY
+
 from support.system import (
     await_paths,
     connect,
@@ -24,11 +26,18 @@ def test_switch_that_goes_down_and_comes_back(make_network):
     network.set_switch("2", up=False)
     await_paths(network, "134")
     progress(transfer)
+    off = network.fabric.device_id("2")
+    warned = {"kind": "switchDown", "problem": f"The switch {off} is down.", "advice": ANY}
+    until("the warning", lambda: warned in network.controller.status()["problems"])
+    drawn = network.controller.ask("GET", "topology")
+    assert ([each["id"] for each in drawn["switches"] if not each["up"]], len(drawn["downLinks"])) == ([off], 2)
     until("the old intents to go", lambda: {each.get("state") for each in intents(network)} == {"INSTALLED"})
     until("the old rules to go", lambda: len(steered_rules(network)) == 4)
 
     network.set_switch("2", up=True)
     network.controller.await_status("the switch's return", links=8, plainRulesPending=0)
+    assert warned not in network.controller.status()["problems"]
+    assert network.controller.ask("GET", "topology")["downLinks"] == []
     network.set_switch("3", up=False)
     await_paths(network, "124")
     progress(transfer)

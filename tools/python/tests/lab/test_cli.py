@@ -103,7 +103,6 @@ def test_looking(running):
     assert [each["kind"] for each in cli.json(f"events -c {connection} -k connectionOpened")["events"]] == [
         "connectionOpened"
     ]
-    assert "bottleneckBegan" in cli.text("events -s info")
     for words in (connection, f"{connection} {port}", ends):
         [flow] = cli.json(f"explain {words}")["flows"]
         assert flow["alternatives"][0]["path"] == cli.path("134").split()
@@ -116,7 +115,9 @@ def test_looking(running):
     cli.refused("links -s colour", "sort: ")
     cli.refused(f"open -n 99 {connection} {port}", "count: ")
     cli.refused(f"close -j {connection} first", '"field":"srcPort"')
+    cli.refused(f"reroute {connection} {port} {cli.path('124')}", "nothing to do")
     assert network.controller.status()["counters"]["toldToOpen"] == 0
+    until("the bottleneck to have lasted", lambda: "bottleneckBegan" in cli.text("events -s info"))
 
 
 def test_acting(running, tmp_path):

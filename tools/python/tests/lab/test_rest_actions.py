@@ -114,7 +114,9 @@ def open_and_close(day):
     day.api.post(f"{day.url}/open")
     until("a second subflow", lambda: len(day.ports()) == day.api.get("/subflows", state="active")["total"] == 2)
     [second] = set(day.ports()) - {first}
+    assert day.api.refused("POST", f"{day.url}/open", {"count": 4})[:2] == (409, "count")
     day.api.delete(subflow_path(day.subflow | {"srcPort": second}))
+    assert {each["state"] for each in day.api.get("/subflows", port=second)["subflows"]} <= {"closing", "closed"}
     until("the second to close", lambda: day.ports() == [first])
 
 

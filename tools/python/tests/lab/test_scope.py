@@ -2,6 +2,8 @@
 
 from support.system import diamond, finish, intents, progress, until
 
+from scmptcp.lab.controller import COMPONENT
+
 
 def test_scope_and_a_refused_setting(make_network):
     network = make_network(diamond(mbps=10))
@@ -15,6 +17,11 @@ def test_scope_and_a_refused_setting(make_network):
 
     until("the scope's rules", lambda: (rules := watching()) and all("=7000" in rule for rule in rules))
     controller.await_status("the old scope's rules to go", plainRulesPending=0)
+
+    controller.onos.configure(COMPONENT, policy="best")
+    until("the refusal", lambda: controller.status()["warnings"] and controller.settings()["policy"] == "utility")
+    controller.configure(policy="utility")
+    until("the warning to go", lambda: not controller.status()["warnings"], 20)
 
     controller.configure(scopePorts="7000,http")
     [warning] = until("the refusal", lambda: controller.status()["warnings"])

@@ -38,6 +38,10 @@ def test_it_writes_a_scenario_and_its_plan(run):
     assert summary["contacts"] == len(plan["contacts"]) == len(made.contacts) + windows
     assert (summary["satellites"], round(summary["periodS"])) == (66, 603)
     assert all(site["handovers"] > 0 for site in summary["sites"])
+    named = json.loads(Path(summary["netcfg"]["file"]).read_bytes())
+    assert [named["devices"][orbit["switch"]]["basic"]["name"] for orbit in plan["orbits"]] == list(made.switches)
+    for access in (each for each in plan["contacts"] if "host" in each):
+        assert named["hosts"][f"{access['host']}/None"]["basic"]["name"] == access["terminal"]
 
 
 def test_bundled_scenario_is_what_its_documented_command_writes(run):

@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.google.common.collect.Iterables;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.scmptcp.api.Json;
 import org.scmptcp.api.LinkInfo;
 import org.scmptcp.api.Sample;
 import org.scmptcp.engine.fake.Fabric;
@@ -66,6 +65,6 @@ class HistoryTest {
         fabric.set(Settings.MODE, "observe");
         fabric.time.run(5000);
 
-        assertTrue(Json.history(op.reports.history()).at("/samples/0/mptcpBps").isNull());
+        assertTrue(Double.isNaN(op.reports.history().get(0).mptcpBps()));
     }
 }

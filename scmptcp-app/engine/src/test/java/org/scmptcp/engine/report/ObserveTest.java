@@ -87,6 +87,7 @@ class ObserveTest {
                 Lists.transform(seen.all().subList(0, 4), SampledPacket::token));
         assertEquals(List.of("3"), seen.silentSwitches());
 
+        first.stream(Direction.FORWARD, () -> 1e6);
         op.fabric.time.run(SampleCollector.WINDOW_MS / 2);
         assertEquals(4 * 64_000 * 8 / 5.0, Iterables.getLast(op.reports.history()).mptcpBps(), 1e5);
         op.fabric.time.run(SampleCollector.WINDOW_MS);

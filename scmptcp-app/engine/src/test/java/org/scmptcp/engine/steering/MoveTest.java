@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -94,7 +95,8 @@ class MoveTest {
         fabric.installMs = rules -> (5 + random.nextInt(20)) * (random.nextInt(8) == 0 ? -1 : 1);
         for (int i = 0; i < 150; i++) {
             List<String> before = fabric.connection().subflows().get(0).route().switches();
-            List<String> wanted = randomPath(random);
+            List<String> wanted = Stream.generate(() -> randomPath(random)).filter(path -> !path.equals(before))
+                    .findFirst().orElseThrow();
             long failures = fabric.counted(Counter.MOVE_FAILED);
             int installs = fabric.installs;
             leg.to.paths.clear();
@@ -307,7 +309,7 @@ class MoveTest {
             reroute(path);
             assertEquals(path, fabric.connection().subflows().get(0).route().switches());
         } catch (IllegalArgumentException e) {
-            assertTrue(e.getMessage().matches(".*(no working link|still changing|is idle).*"), e.getMessage());
+            assertTrue(e.getMessage().matches(".*(no working link|still changing|is idle|nothing to do).*"), e.getMessage());
         }
     }
 }

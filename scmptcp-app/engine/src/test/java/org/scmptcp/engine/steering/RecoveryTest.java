@@ -38,7 +38,7 @@ class RecoveryTest {
     private final Fabric fabric = new Fabric(Graphs.lattice(2, 2));
     private final Nic client = fabric.host(1, "10.0.0.1", 100e6);
     private final Nic server = fabric.host(4, "10.0.0.2", 100e6);
-    private final Talk talk = new Talk(fabric, Version.V1, 2, 1);
+    private final Talk talk = new Talk(fabric, Version.V1, 3, 1);
 
     private List<Talk.Leg> open() {
         fabric.set(Settings.POLICY, "lba");
