@@ -118,10 +118,14 @@ public final class Json {
                 .put("id", link.src() + "-" + link.dst())
                 .put("src", link.src().toString())
                 .put("dst", link.dst().toString()));
-        return with(json, "hosts", topology.hosts(), host -> withTexts(object()
+        return with(json, "hosts", topology.hosts(), Json::host);
+    }
+
+    static ObjectNode host(HostInfo host) {
+        return withTexts(object()
                 .put("id", host.id().toString())
                 .put("name", host.name().orElse(null))
-                .put("location", host.location().toString()), "addresses", host.addresses()));
+                .put("location", host.location().toString()), "addresses", host.addresses());
     }
 
     public static ObjectNode history(List<Sample> samples) {
@@ -210,6 +214,14 @@ public final class Json {
                 .put("rateBps", Math.round(flow.rateBps()))
                 .put("samples", flow.samples())
                 .put("token", flow.token().map(Json::token).orElse(null)));
+    }
+
+    public static ObjectNode policies(List<PolicyInfo> policies) {
+        return with(object(), "policies", policies, policy -> object()
+                .put("name", policy.name())
+                .put("description", policy.description())
+                .put("builtIn", policy.builtIn())
+                .put("selected", policy.selected()));
     }
 
     public static ObjectNode settings(List<SettingInfo> settings) {

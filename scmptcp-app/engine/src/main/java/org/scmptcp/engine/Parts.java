@@ -37,6 +37,7 @@ import org.scmptcp.engine.pipeline.PlainForwarder;
 import org.scmptcp.engine.pipeline.PlainRules;
 import org.scmptcp.engine.pipeline.RollCalls;
 import org.scmptcp.engine.pipeline.SwitchSetups;
+import org.scmptcp.engine.plugin.Plugins;
 import org.scmptcp.engine.report.Explainer;
 import org.scmptcp.engine.report.Monitor;
 import org.scmptcp.engine.report.Outages;
@@ -73,8 +74,11 @@ final class Parts {
     final SwitchSetups setups;
     final PlainRules plainRules;
     final FlowTable flows;
+    final Connections connections;
     final FlowCounters counters;
+    final Pins pins;
     final Steering steering;
+    final Plugins plugins;
     final RoutePlanner planner;
     final CommandSender commands;
     final SwitchTables tables;
@@ -113,16 +117,17 @@ final class Parts {
 
         flows = new FlowTable();
         FlowHistories histories = new FlowHistories(env);
-        Connections connections = new Connections(env, network, flows, histories, node, store);
+        connections = new Connections(env, network, flows, histories, node, store);
         counters = new FlowCounters(env, connections);
-        Pins pins = new Pins(env, network);
+        pins = new Pins(env, network);
         PlainCauses plainCauses = new PlainCauses();
 
         RuleSets ruleSets = new RuleSets(env, channel, phase, network);
         steering = new Steering(env, channel, phase, network, alphabets, hostIds, filters, forwarder, flows,
                 ruleSets);
 
-        planner = new RoutePlanner(env, schedule, network, flows, histories, connections, pins);
+        plugins = new Plugins(env);
+        planner = new RoutePlanner(env, schedule, network, flows, histories, connections, pins, plugins);
         commands = new CommandSender(env, schedule, phase, flows, connections, pins, steering);
         tables = new SwitchTables(env, network, flows, steering);
         limits = new FlowLimits(env, flows, tables);
