@@ -167,9 +167,14 @@ final class Parts {
         collector = new SampleCollector(env, network, connections);
         monitor = new Monitor(env, phase, network, flows, connections, collector);
         outages = new Outages(env, schedule, network);
+        reports = startReports(env, histories, plainCauses, symptoms);
+    }
+
+    private Reports startReports(
+            Environment env, FlowHistories histories, PlainCauses plainCauses, HostSymptoms symptoms) {
         Explainer explainer = new Explainer(env, network, flows, histories, connections, pins, plainCauses, steering,
                 planner);
-        reports = new Reports(env, schedule, network, setups, flows, histories, connections, pins, tables, drains,
+        return new Reports(env, schedule, network, setups, flows, histories, connections, pins, tables, drains,
                 pinKeeper, handovers, actions, commands, symptoms, collector, monitor, outages, explainer);
     }
 
