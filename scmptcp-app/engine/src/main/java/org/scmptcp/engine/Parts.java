@@ -40,6 +40,7 @@ import org.scmptcp.engine.pipeline.SwitchSetups;
 import org.scmptcp.engine.plugin.Plugins;
 import org.scmptcp.engine.report.Explainer;
 import org.scmptcp.engine.report.Monitor;
+import org.scmptcp.engine.report.Outages;
 import org.scmptcp.engine.report.Reports;
 import org.scmptcp.engine.report.SampleCollector;
 import org.scmptcp.engine.reroute.AccessHandover;
@@ -96,6 +97,7 @@ final class Parts {
     final PacketDispatcher dispatcher;
     final SampleCollector collector;
     final Monitor monitor;
+    final Outages outages;
     final Reports reports;
 
     Parts(Environment env, String node, ConnectionStore store, boolean provesJoins) {
@@ -163,11 +165,17 @@ final class Parts {
                 midStream, udp);
 
         collector = new SampleCollector(env, network, connections);
-        monitor = new Monitor(env, network, flows, connections, collector);
+        monitor = new Monitor(env, phase, network, flows, connections, collector);
+        outages = new Outages(env, schedule, network);
+        reports = startReports(env, histories, plainCauses, symptoms);
+    }
+
+    private Reports startReports(
+            Environment env, FlowHistories histories, PlainCauses plainCauses, HostSymptoms symptoms) {
         Explainer explainer = new Explainer(env, network, flows, histories, connections, pins, plainCauses, steering,
                 planner);
-        reports = new Reports(env, schedule, network, setups, flows, histories, connections, pins, tables, drains,
-                pinKeeper, handovers, actions, symptoms, collector, monitor, explainer);
+        return new Reports(env, schedule, network, setups, flows, histories, connections, pins, tables, drains,
+                pinKeeper, handovers, actions, commands, symptoms, collector, monitor, outages, explainer);
     }
 
     private Rebalancer startBalancing(Environment env, Connections connections, Pins pins) {
