@@ -2,7 +2,8 @@
 
 import { endpoint } from './format.js';
 
-/** @import {AuditEntry, Connection, ConnectionPage, Drain, Explanation, LogEvent, Observation, Page} from './shapes.js' */
+/** @import {AuditEntry, Connection, ConnectionPage, Drain, Explanation, LogEvent} from './shapes.js' */
+/** @import {Observation, Page} from './shapes.js' */
 /** @import {Handover, Plan, PlanMap, Policy, Sample, Status, Subflow, Topology, User} from './shapes.js' */
 
 // From its parts, since fetch refuses an address that has a login in it.

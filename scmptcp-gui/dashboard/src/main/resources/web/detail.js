@@ -52,7 +52,7 @@ function subflowView(subflow, index, why, network) {
                 pinned && h('span.tag', {}, 'pinned'), state !== 'active' && h('span.tag', {}, state)),
             h('span.figure', {}, rate(subflow.rateBps)),
             h('span.note', {}, `${ends} · ${delay(subflow.delayMs)}`)),
-        state !== 'closed' && h('div.buttons', {}, button('reroute', 'Reroute'),
+        !['closing', 'closed', 'refused'].includes(state) && h('div.buttons', {}, button('reroute', 'Reroute'),
             pinned ? button('unpin', 'Unpin') : button('pin', 'Pin'),
             ...(subflow.connection === null ? [] : [button('open', 'Open more'), button('close', 'Close')])),
         ...(why ? reasons(why, network) : []));

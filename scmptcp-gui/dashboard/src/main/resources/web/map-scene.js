@@ -2,7 +2,7 @@
 
 import { percent } from './format.js';
 import { around, LINE_PX, Room } from './room.js';
-import { stroke } from './strokes.js';
+import { isCarried, stroke } from './strokes.js';
 
 /** @import {ElementDefinition} from 'cytoscape' */
 /** @import {Fit, Plate} from './fitting.js' */
@@ -209,7 +209,7 @@ export class MapScene {
 
     /** The two hosts, as chips on their switches. @param {Connection} connection @returns {ElementDefinition[]} */
     #ends(connection) {
-        const paths = connection.subflows.filter(({ state }) => state === 'active')
+        const paths = connection.subflows.filter(isCarried)
             .map(({ path, openedByServer }) => (openedByServer ? [...path].reverse() : path));
         return [{ label: 'client', at: 0, side: -1 }, { label: 'server', at: -1, side: 1 }].flatMap((end) => {
             const ids = new Set(paths.map((path) => path.at(end.at) ?? ''));
@@ -226,7 +226,7 @@ export class MapScene {
 
 /** Each link of each subflow that is carried. @param {Connection} connection @param {Network} network */
 function hopsOf({ subflows }, network) {
-    return subflows.flatMap(({ state, links }, index) => (state === 'active' ? links : [])
+    return subflows.flatMap((subflow, index) => (isCarried(subflow) ? subflow.links : [])
         .flatMap((link) => network.cableOf.get(link) ?? []).map((cable) => ({ cable, index })));
 }
 

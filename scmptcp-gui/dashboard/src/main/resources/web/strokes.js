@@ -6,6 +6,11 @@ import { h } from './dom.js';
 const COLOURS = ['#0b6bcb', '#00875f', '#8e44ad', '#b87a00', '#1c2733', '#d0559b'];
 const DASHES = [[1, 0], [10, 4], [3, 3], [12, 3, 3, 3], [6, 8], [12, 3, 3, 3, 3, 3], [22, 5]];
 
+/** One that has been told to close may still carry data. @param {import('./shapes.js').Subflow} subflow */
+export function isCarried({ state }) {
+    return state === 'active' || state === 'closing';
+}
+
 /** @param {number} index the subflow's place in its connection */
 export function stroke(index) {
     return { colour: COLOURS[index % COLOURS.length] ?? '', dashes: DASHES[index % DASHES.length] ?? [] };

@@ -3,6 +3,7 @@
 import { recall, remember } from './address.js';
 import { byId, empty, h, onClick, show } from './dom.js';
 import { endpoint, rate, whole } from './format.js';
+import { isCarried } from './strokes.js';
 
 /** @import {Connection, ConnectionPage} from './shapes.js' */
 
@@ -138,7 +139,7 @@ export function classTag({ class: name }) {
 /** @param {Connection} connection @param {boolean} chosen */
 function row(connection, chosen) {
     const { id, subflows, rateBps } = connection;
-    const [active, last] = [subflows.filter(({ state }) => state === 'active').length, subflows.at(-1)];
+    const [active, last] = [subflows.filter(isCarried).length, subflows.at(-1)];
     return h('tr', { 'data-key': id, 'data-connection': id, 'aria-current': chosen && 'true' },
         h('td', {}, h('button.plain', {}, title(connection)), classTag(connection),
             connection.pinned && h('span.tag', {}, 'pinned')),

@@ -3,7 +3,7 @@
 import { arc } from './geo.js';
 import { loadLabel } from './map-scene.js';
 import { cut } from './short-names.js';
-import { stroke } from './strokes.js';
+import { isCarried, stroke } from './strokes.js';
 
 /** @import {Spot} from './geo.js' */
 /** @import {Cable, Network, Span} from './network.js' */
@@ -62,9 +62,9 @@ export function sceneOf({ network, sky, handovers, connection, place }, gapPx) {
         ...cables.filter(({ pen }) => pen !== idle).sort((a, b) => Number(Boolean(a.label)) - Number(Boolean(b.label))),
         ...sky.sites.flatMap((site) => site.hosts.flatMap((host) => line(
             '', site, spots.get(network.switchOfHost.get(host) ?? ''), access(host)))),
-        ...(connection?.subflows ?? []).flatMap(({ state, links }, index) => {
+        ...(connection?.subflows ?? []).flatMap((subflow, index) => {
             const pen = { ...stroke(index), width: 2.5, shift: LANE_PX * (index % 2 ? 1 : -1) * Math.ceil(index / 2) };
-            return state === 'active' ? links.flatMap((link) => along(network.cableOf.get(link), pen)) : [];
+            return isCarried(subflow) ? subflow.links.flatMap((link) => along(network.cableOf.get(link), pen)) : [];
         }),
     ];
     const radius = Math.min(4, Math.max(1.2, gapPx / 16));

@@ -73,7 +73,7 @@ final class LoadHighlights {
     }
 
     static boolean isLive(SubflowInfo subflow) {
-        return subflow.state() == SubflowInfo.State.ACTIVE;
+        return subflow.state() == SubflowInfo.State.ACTIVE || subflow.state() == SubflowInfo.State.CLOSING;
     }
 
     private static long percent(Line line) {
