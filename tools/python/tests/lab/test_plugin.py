@@ -33,6 +33,7 @@ def test_a_policy_comes_and_goes_with_its_application(make_network):
         await_paths(network, "124", "14")
         [connection] = controller.connections()
         assert f"Chosen by the policy {NAME}" in controller.onos.cli(f"scmptcp:explain {connection['id']}")
+        assert "A plug-in is not asked" in controller.onos.cli(f"scmptcp:whatif --fail {network.fabric.device_id('2')}")
     finally:
         controller.onos.rest("DELETE", "applications/org.example.policy")
     until("the plug-in to go", lambda: warnings() == ["pluginMissing"])

@@ -26,6 +26,7 @@ import org.scmptcp.app.whatif.ScenarioWriter;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.operate.Drain;
 import org.scmptcp.engine.operate.Words;
+import org.scmptcp.engine.settings.PolicyName;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.whatif.Outcome;
 import org.scmptcp.engine.whatif.Snapshot;
@@ -120,6 +121,11 @@ final class WhatIf {
         if (!settings.get(Settings.POLICY).equals(snapshot.settings.get(Settings.POLICY))) {
             caveats.add("This is for the same traffic, opened anew under that policy. After a real change, open"
                     + " subflows keep their paths unless the policy moves them.");
+        }
+        PolicyName policy = settings.get(Settings.POLICY);
+        if (policy != policy.builtIn()) {
+            caveats.add("A plug-in is not asked, so the new paths here are those of " + policy.builtIn() + ". To see"
+                    + " what " + policy + " does, export the scenario and play it with sim --plugin.");
         }
         if (outcome.displacedBps() > 0) {
             caveats.add("About " + Words.rate(outcome.displacedBps())
