@@ -7,7 +7,7 @@ from scmptcp import build
 from scmptcp.errors import LauncherError
 from scmptcp.scenario import Link
 
-NAME = "example.least-delay"
+NAME, APPLICATION = "example.least-delay", "applications/org.example.policy"
 
 
 def test_a_policy_comes_and_goes_with_its_application(make_network):
@@ -35,7 +35,9 @@ def test_a_policy_comes_and_goes_with_its_application(make_network):
         assert f"Chosen by the policy {NAME}" in controller.onos.cli(f"scmptcp:explain {connection['id']}")
         assert "A plug-in is not asked" in controller.onos.cli(f"scmptcp:whatif --fail {network.fabric.device_id('2')}")
     finally:
-        controller.onos.rest("DELETE", "applications/org.example.policy")
+        # If it were uninstalled while active, ONOS would never again deactivate the application that it requires.
+        controller.onos.rest("DELETE", f"{APPLICATION}/active")
     until("the plug-in to go", lambda: warnings() == ["pluginMissing"])
+    controller.onos.rest("DELETE", APPLICATION)
     progress(transfer)
     finish(transfer)
