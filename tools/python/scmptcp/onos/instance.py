@@ -34,7 +34,7 @@ _BOOT_TIMEOUT_S = 300
 _LOG_TAIL_LINES = 30
 # What an operator has set for good, below config/: pins, drains, the mode, a contact plan, and settings for the start.
 # The application's records of its connections stay with them.
-_SHARED = ("scmptcp-orders.json", "scmptcp-plan.json")
+_SHARED = ("scmptcp-orders.json", "scmptcp-plan.json", "scmptcp-classes.json")
 _ORDERS = (*_SHARED, *(f"{name}.edition" for name in _SHARED), "scmptcp-records")
 _LASTING = (*_ORDERS, "component-cfg.json")
 _LOG_RECORD_START = re.compile(r"^(?=\d{4}-\d\d-\d\dT\S+ \| )", re.MULTILINE)
@@ -146,7 +146,7 @@ class Onos:
         self.begin_polling()
 
     def forget_orders(self) -> None:
-        """Makes the application's next activation start without pins, drains and a loaded contact plan."""
+        """Makes the application's next activation start without pins, drains, stored classes and a loaded contact plan."""
         for name in _ORDERS:
             (self.config_dir / name).unlink(missing_ok=True)
 

@@ -70,6 +70,8 @@ def failure(cluster, network, launcher):
     cluster.nodes[0].cli(f"scmptcp:pin {steered.server_token} {port}")
 
     dead = cluster.node(connection(cluster.nodes[0], steered)["owner"])
+    follower = next(node for node in cluster.nodes if node != dead)
+    follower.cli(f"scmptcp:class --prefixes {steered.client.address()} --ports 1-65535 --weight 2 gold")
     last_event = dead.ask("GET", "events")["next"]
     killed = launcher("stop", "--node", str(cluster.nodes.index(dead) + 1))
     assert (killed.returncode, dead.running, len(cluster.live)) == (0, False, 2), killed.stderr
@@ -96,6 +98,7 @@ def test_transfers_go_on_and_are_taken_over(cluster, failure):
         assert node.ask("GET", "connections")["total"] == len(failure.transfers)
         [pin] = node.ask("GET", "pins")["pins"]
         assert pin["srcPort"] == failure.pinned_port
+        assert connection(node, failure.steered)["class"] == "gold"
         assert roles(node)[failure.dead.address] == "absent"
         events = node.ask("GET", f"events?after={failure.last_event}")
         assert events["missed"] and events["events"][0]["number"] > failure.last_event

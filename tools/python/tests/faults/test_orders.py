@@ -15,7 +15,7 @@ def states(onos, what):
     return [each["state"] for each in json.loads(onos.cli(f"scmptcp:{what} -j"))[what]]
 
 
-def test_pin_drain_and_plan_survive_a_restart_of_onos(make_network):
+def test_pin_drain_plan_and_classes_survive_a_restart_of_onos(make_network):
     network = make_network([*diamond(mbps=10), Link("1", "5", 10, 5), Link("5", "4", 10, 5)])
     onos, device = network.controller.onos, network.fabric.device_id
     network.controller.configure(policy="shortest")
@@ -29,12 +29,14 @@ def test_pin_drain_and_plan_survive_a_restart_of_onos(make_network):
     api, plans = Client(), Plans(network)
     plan = plans.plan(plans.link("1", "5", -60, 3600))
     loaded = api.put("/plan", plan)["plan"]
+    classes = api.put("/classes", {"classes": [{"name": "gold", "prefixes": subflow.src, "weight": 3}]})
 
     onos.stop()
     onos.start(build.application(), keep_orders=True)
     onos.set_polling(POLLING_S)
     network.controller.await_status("the links", links=12, pins=1, drains=1)
     assert api.await_ready().get("/plan")["plan"] == loaded and api.get("/plan/export") == plan
+    assert api.get("/classes") == classes
     assert [each["endsAtMs"] for each in api.get("/handovers")["handovers"]] == [plans.ms(3600)]
     until("the plan to fit the network", lambda: not warnings(api))
 
@@ -67,13 +69,19 @@ def test_preset_observe_mode_has_no_rule_until_it_is_left(make_network):
     plans = Plans(network)
     absent = plans.access("02:ff:00:00:00:01", "1", "site", 0, 3600) | {"switch": "of:00000000000000ff"}
     onos.rest("POST", CONFIG, plans.plan(absent))
+    classes = CONFIG.replace("contactPlan", "classes")
+    onos.rest("POST", classes, [{"name": "gold", "weight": 0}])
     onos.rest("POST", f"applications/{APPLICATION}/active")
     controller.await_started()
     assert controller.status()["mode"] == "observe"
     controller.await_status("the network", links=8, hosts=1)
     api = Client().await_ready()
     assert api.get("/plan")["plan"]["source"] == "configured"
-    assert "of:00000000000000ff" in until("the warning", lambda: warnings(api))["planUnknownLink"]
+    assert "of:00000000000000ff" in until("the warning", lambda: warnings(api).get("planUnknownLink"))
+    assert "classes[0].weight" in warnings(api)["classesRefused"]
+    onos.rest("POST", classes, [])
+    until("that warning to go", lambda: "classesRefused" not in warnings(api))
+    onos.rest("DELETE", classes)
     onos.rest("DELETE", CONFIG)
     until("the earlier activation's rules to go", lambda: not rules())
 

@@ -14,8 +14,8 @@ from scmptcp.lab.sockets import Subflow
 from scmptcp.lab.tracing import Tracer
 
 COMMANDS = (
-    "bottlenecks close connections drain drains events explain handovers links observation open pin pins plan policies"
-    " reroute restore scenario set settings status subflows unpin whatif"
+    "bottlenecks class classes close connections drain drains events explain handovers links observation open pin pins"
+    " plan policies reroute restore scenario set settings status subflows unpin whatif"
 )
 
 
@@ -154,6 +154,19 @@ def test_acting(running, tmp_path):
     assert cli.json("settings bottleneckLoss")["settings"][0]["value"] == "0.02"
     assert " lba " in cli.text("settings")
     use_a_plan(cli, tmp_path / "plan.json")
+    use_classes(cli, tmp_path / "classes.json")
+
+
+def use_classes(cli, file):
+    file.write_text(json.dumps({"classes": [{"name": "rest", "weight": 0.5}]}))
+    assert "weight 0.5" in cli.text(f"classes --load {file}")
+    assert "class=rest" in cli.text("connections")
+    calls, _ = cli.json("class --ports 7,5060-5061 --ports 9 --dscp EF --low-delay --before rest calls")["classes"]
+    assert (calls["ports"], calls["dscp"], calls["lowDelay"]) == (["7", "5060-5061", "9"], [46], True)
+    cli.refused("class --prefixes 10.0.0.0/33 --exclude calls", "prefixes: '10.0.0.0/33'")
+    cli.refused("class calls", "give --weight")
+    assert cli.json("class --remove rest")["classes"] == [calls]
+    assert cli.text("classes --clear").strip() == "No traffic classes."
 
 
 def use_a_plan(cli, file):

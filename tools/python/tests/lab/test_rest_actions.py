@@ -248,6 +248,29 @@ def configure_plans(day):
     assert warnings(api) == {}
 
 
+def use_classes(day):
+    api, onos = day.api, day.network.controller.onos
+    config = "network/configuration/apps/org.scmptcp.app/classes"
+    gold = {"name": "gold", "ports": day.subflow["dstPort"], "weight": 3}
+    onos.rest("POST", config, [gold])
+    until("the configured class", lambda: api.get("/connections")["connections"][0]["class"] == "gold")
+    with pytest.raises(LauncherError, match=r"classes\[0]\.dscp"):
+        onos.rest("POST", config, [gold | {"dscp": 64}])
+
+    both = api.put("/classes", {"classes": [{"name": "alone", "prefixes": day.subflow["src"], "exclude": True}]})
+    assert [(each["name"], each["source"]) for each in both["classes"]] == [("alone", "stored"), ("gold", "configured")]
+    assert api.refused("PUT", "/classes", {"classes": [gold | {"ports": "9-5"}]})[:2] == (400, "classes[0].ports")
+    assert api.get("/classes") == both
+    until("the excluded subflow's rules to go", lambda: not steered_rules(day.network))
+    assert api.get(f"{day.url}/explanation")["flows"][0]["class"] == "alone"
+    assert api.refused("POST", f"{day.url}/open")[0] == 409
+
+    api.delete("/classes")
+    onos.rest("DELETE", config)
+    until("the classes to go", lambda: api.get("/classes")["classes"] == [])
+    until("the subflow's rules to return", day.real_path)
+
+
 def observe(day):
     api = day.api
     changed = api.patch("/settings", {"mode": "observe", "minGain": 0.25})["settings"]
@@ -282,6 +305,7 @@ def test_every_operation_with_real_traffic(make_network, tmp_path):
         pin_and_drain,
         load_plans,
         configure_plans,
+        use_classes,
         observe,
     ):
         step(day)

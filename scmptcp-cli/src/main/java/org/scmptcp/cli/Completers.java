@@ -125,6 +125,15 @@ public final class Completers {
         }
     }
 
+    /** The traffic classes. */
+    @Service
+    public static class ClassNames extends Base {
+        @Override
+        Stream<String> offer(ScmptcpService service) {
+            return service.classes().stream().map(each -> each.trafficClass().name());
+        }
+    }
+
     /** The policies. */
     @Service
     public static class Policies extends Base {

@@ -22,10 +22,10 @@ public class ConnectionsListCommand extends QueryCommand {
             screen.line("No MPTCP connections.");
         }
         for (ConnectionInfo connection : page.items()) {
-            screen.line("id=%s, version=%d, serverToken=%s, maxSubflows=%s, subflows=%d%s",
+            screen.line("id=%s, version=%d, serverToken=%s, maxSubflows=%s, subflows=%d%s%s",
                     connection.id(), connection.version(), connection.serverToken().map(Json::token).orElse("unknown"),
                     connection.maxSubflows().map(String::valueOf).orElse("unannounced"), connection.subflows().size(),
-                    rate(connection.rateBps()));
+                    rate(connection.rateBps()), connection.trafficClass().map(name -> ", class=" + name).orElse(""));
             connection.subflows().forEach(subflow -> screen.line("  %s%s%s, state=%s%s%s, path=%s", subflow.flow(),
                     subflow.vlan().map(vlan -> ", vlan=" + vlan).orElse(""),
                     subflow.pathId().map(id -> ", pathId=" + id).orElse(""), Json.name(subflow.state()),

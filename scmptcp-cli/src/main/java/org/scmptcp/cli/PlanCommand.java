@@ -1,11 +1,5 @@
 package org.scmptcp.cli;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
 import java.util.Optional;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.Completion;
@@ -22,8 +16,6 @@ import org.scmptcp.api.ScmptcpService;
 @Service
 @Command(scope = "scmptcp", name = "plan", description = "Shows the contact plan, loads one, or clears it")
 public class PlanCommand extends ScmptcpCommand {
-    private static final String LOAD = "load";
-
     @Option(name = "-l", aliases = "--load", description = "Loads the plan in this JSON file, on ONOS's machine")
     @Completion(FileCompleter.class)
     String file;
@@ -39,26 +31,10 @@ public class PlanCommand extends ScmptcpCommand {
         if (clear) {
             service.clearPlan();
         }
-        Optional<PlanInfo> plan = file == null ? service.plan() : Optional.of(load(service));
+        Optional<PlanInfo> plan = file == null ? service.plan() : Optional.of(LocalFile.read(file, service::loadPlan));
         long nowMs = System.currentTimeMillis();
         show(plan, each -> PlanJson.plan(each, nowMs), (screen, each) ->
                 each.ifPresentOrElse(info -> write(screen, info, nowMs), () -> screen.line("No contact plan.")));
-    }
-
-    private PlanInfo load(ScmptcpService service) {
-        try {
-            Path path = Path.of(file).toAbsolutePath();
-            // A pipe or a device might never end.
-            if (!Files.isRegularFile(path)) {
-                throw new ScmptcpException.NotFound(LOAD, Screen.plain("ONOS sees no file " + path));
-            }
-            try (InputStream json = Files.newInputStream(path)) {
-                return service.loadPlan(json);
-            }
-        } catch (IOException | InvalidPathException e) {
-            throw new ScmptcpException.BadInput(LOAD, Screen.plain(file + " cannot be read: "
-                    + (e instanceof AccessDeniedException ? "ONOS's user has no permission" : e.getMessage())));
-        }
     }
 
     private static void write(Screen screen, PlanInfo plan, long nowMs) {

@@ -15,7 +15,8 @@ public class SubflowsListCommand extends QueryCommand {
         show(page(service::subflows), Json::subflows, (screen, page) -> {
             screen.table(page.items(), "No subflows.", "Connection,Subflow,State,>Mbit/s,>Delay ms,Path",
                     subflow -> List.of(subflow.connectionId(), subflow.flow(),
-                            Json.name(subflow.state()) + (subflow.pinned() ? ", pinned" : ""),
+                            Json.name(subflow.state()) + (subflow.pinned() ? ", pinned" : "")
+                                    + subflow.trafficClass().map(name -> ", class " + name).orElse(""),
                             Screen.mbps(subflow.rateBps()), Math.round(subflow.delayMs()),
                             screen.path(subflow.path())));
             screen.footer(page);

@@ -40,6 +40,11 @@ public abstract class ConnectionInfo {
         return subflows().stream().mapToDouble(SubflowInfo::delayMs).max().orElse(0);
     }
 
+    /** The name of its {@link TrafficClass}, which all its subflows share, unless none matches. */
+    public Optional<String> trafficClass() {
+        return subflows().stream().findFirst().flatMap(SubflowInfo::trafficClass);
+    }
+
     /** Tells whether an operator has pinned any of its subflows. */
     public boolean pinned() {
         return subflows().stream().anyMatch(SubflowInfo::pinned);

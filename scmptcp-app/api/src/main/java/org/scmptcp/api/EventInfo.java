@@ -34,7 +34,7 @@ public abstract class EventInfo {
 
     /**
      * One word for programs. For a move: a policy's name, {@code operator}, {@code repair}, {@code drain},
-     * {@code handover}, {@code pin}, or {@code undone} if its rules failed.
+     * {@code handover}, {@code pin}, {@code class}, or {@code undone} if its rules failed.
      */
     public abstract Optional<String> cause();
 

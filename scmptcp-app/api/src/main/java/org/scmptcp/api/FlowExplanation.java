@@ -23,6 +23,9 @@ public abstract class FlowExplanation {
     /** One word for why it is plain TCP, if it is. {@code docs/reference.md} lists them. */
     public abstract Optional<String> plainCause();
 
+    /** The name of its {@link TrafficClass}, unless none matches. */
+    public abstract Optional<String> trafficClass();
+
     /** The choice of its present path. Empty while it has no rules of its own. */
     public abstract Optional<PathDecision> decision();
 
@@ -48,6 +51,8 @@ public abstract class FlowExplanation {
         public abstract Builder summary(String summary);
 
         public abstract Builder plainCause(Optional<String> plainCause);
+
+        public abstract Builder trafficClass(Optional<String> name);
 
         public abstract Builder decision(Optional<PathDecision> decision);
 

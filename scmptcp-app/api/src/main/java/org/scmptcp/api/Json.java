@@ -36,6 +36,7 @@ public final class Json {
                 .put("rateBps", connection.rateBps().map(Math::round).orElse(null))
                 .put("delayMs", connection.delayMs())
                 .put("pinned", connection.pinned())
+                .put("class", connection.trafficClass().orElse(null))
                 .put("ageMs", connection.ageMs()), "subflows", connection.subflows(), Json::subflow);
     }
 
@@ -53,6 +54,7 @@ public final class Json {
                 .put("rateBps", subflow.rateBps().map(Math::round).orElse(null))
                 .put("delayMs", subflow.delayMs())
                 .put("pinned", subflow.pinned())
+                .put("class", subflow.trafficClass().orElse(null))
                 .put("ageMs", subflow.ageMs())
                 .put("ingress", subflow.ingress().map(Object::toString).orElse(null))
                 .put("egress", subflow.egress().map(Object::toString).orElse(null));
@@ -166,6 +168,7 @@ public final class Json {
         ObjectNode json = flow(flow.flow())
                 .put("connection", flow.connectionId().orElse(null))
                 .put("summary", flow.summary())
+                .put("class", flow.trafficClass().orElse(null))
                 .put("plainCause", flow.plainCause().orElse(null));
         with(json, "decision", flow.decision(), Json::decision);
         with(json, "history", flow.history(), Json::decision);

@@ -36,6 +36,7 @@ public final class ScmptcpEvent extends AbstractEvent<ScmptcpEvent.Type, EventIn
         HANDOVER_MISSED(Severity.WARNING, "A link of the contact plan ended with flows still on it."),
         PLAN_CHANGED(Severity.INFO, "A contact plan was loaded or removed."),
         PLAN_EXPIRED(Severity.WARNING, "The contact plan's end has passed."),
+        CLASSES_CHANGED(Severity.INFO, "The traffic classes were changed."),
         TABLE_FULL(Severity.WARNING, "A switch has no room for the rules of more flows."),
         TABLE_FREED(Severity.INFO, "A switch has room again.");
 

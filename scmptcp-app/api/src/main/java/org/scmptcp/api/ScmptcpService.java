@@ -149,6 +149,36 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
     @Question
     List<DrainInfo> drains();
 
+    /** The traffic classes in force, in the order in which they are tried. The next four return the same. */
+    @Question
+    default List<ClassInfo> classes() {
+        return List.of();
+    }
+
+    /**
+     * Replaces all the stored classes, for running flows too. A refusal's field is the place at fault, such as
+     * {@code classes[1].ports}.
+     *
+     * @param json as {@code docs/interfaces.md} describes it; the stream is left open
+     */
+    default List<ClassInfo> loadClasses(InputStream json) {
+        throw new UnsupportedOperationException("this service takes no classes");
+    }
+
+    /** Stores one class: before the named one, or else in the place of its namesake, or else after the stored ones. */
+    default List<ClassInfo> putClass(TrafficClass trafficClass, Optional<String> before) {
+        throw new UnsupportedOperationException("this service takes no classes");
+    }
+
+    default List<ClassInfo> removeClass(String name) {
+        throw new ScmptcpException.NotFound("name", "there are no classes");
+    }
+
+    /** Removes the stored classes. The configured ones stay. */
+    default List<ClassInfo> clearClasses() {
+        return List.of();
+    }
+
     /**
      * Predicts what drains, failures or another policy would do to the present traffic, and changes nothing. In a large
      * network it takes seconds. One call is worked on at a time, and one that cannot get its turn fails.

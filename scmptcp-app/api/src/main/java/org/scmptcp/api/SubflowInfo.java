@@ -67,6 +67,9 @@ public abstract class SubflowInfo {
     /** Tells whether an operator has pinned it. */
     public abstract boolean pinned();
 
+    /** The name of its {@link TrafficClass}, unless none matches. */
+    public abstract Optional<String> trafficClass();
+
     /** Since it was first seen. */
     public abstract long ageMs();
 
@@ -112,6 +115,8 @@ public abstract class SubflowInfo {
         public abstract Builder delayMs(double ms);
 
         public abstract Builder pinned(boolean pinned);
+
+        public abstract Builder trafficClass(Optional<String> name);
 
         public abstract Builder ageMs(long ms);
 

@@ -5,6 +5,7 @@ import static org.scmptcp.api.ScmptcpException.Kind.BAD_INPUT;
 import com.google.auto.value.AutoValue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
@@ -39,6 +40,11 @@ public abstract class TrafficClass {
 
     /** Tells whether it stays on the plain route, with no rules and no commands. */
     public abstract boolean exclude();
+
+    /** Its name, unless it is {@link #DEFAULT}. */
+    public Optional<String> label() {
+        return equals(DEFAULT) ? Optional.empty() : Optional.of(name());
+    }
 
     /** What it asks for, such as {@code weight 3} or {@code low delay}. */
     public String treatment() {

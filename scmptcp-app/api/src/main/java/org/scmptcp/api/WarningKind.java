@@ -66,6 +66,10 @@ public enum WarningKind {
             "Clear the loaded plan, or delete the configured one."),
     PLAN_UNREADABLE("The stored plan cannot be read.",
             "Its plan is not in force. Load a plan, or clear it."),
+    CLASSES_REFUSED("The traffic classes in the network configuration were refused at start-up.",
+            "Post a correct list there, or an empty one."),
+    CLASSES_UNREADABLE("The stored traffic classes cannot be read.",
+            "They are not in force, and the file is left as it is. Load a list, or clear them."),
     ORDERS_UNREADABLE("The file that holds the pins, the drains and the mode cannot be read.",
             "Its pins and drains are not in force, and none can be made. It is left as it is: repair it, or move "
             + "it away. Then check the mode, since a start without the file's word is in the mode observe."),
@@ -91,7 +95,7 @@ public enum WarningKind {
             "Lower maxPortRate, narrow the scope, or give ONOS more CPU."),
     CLUSTER("A node of the cluster is not in touch with the leader.",
             "Start it, or see its log. If it is gone for good, this ends in an hour."),
-    COPY_FAILED("A node of the cluster cannot store its copy of the pins and drains, or of the plan.",
+    COPY_FAILED("A node of the cluster cannot store its copy of the pins and drains, the classes or the plan.",
             "Let ONOS's user write in that folder, and check that the disk has room.");
 
     private final String meaning;

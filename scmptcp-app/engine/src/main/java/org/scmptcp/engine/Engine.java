@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.scmptcp.api.ScmptcpException;
+import org.scmptcp.api.TrafficClass;
 import org.scmptcp.api.Warning;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.decision.Decision;
@@ -28,6 +29,7 @@ import org.scmptcp.engine.operate.Pin;
 import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.plugin.PluginCatalog;
 import org.scmptcp.engine.report.Reports;
+import org.scmptcp.engine.settings.ClassList;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.ConnectionStore;
@@ -259,6 +261,17 @@ public final class Engine {
         });
     }
 
+    /** Replaces the traffic classes. Running flows get theirs in this call and the next ticks. */
+    public List<Decision> classesChanged(long nowMs, List<TrafficClass> classes) {
+        return env.at(nowMs, () -> {
+            if (!classes.equals(env.classes().all())) {
+                env.setClasses(new ClassList(classes));
+                parts.classKeeper.classesChanged();
+                parts.setups.update();
+            }
+        });
+    }
+
     /** Replaces or removes the contact plan. */
     public List<Decision> planChanged(long nowMs, Optional<ContactPlan> plan) {
         return env.at(nowMs, () -> {
@@ -305,6 +318,10 @@ public final class Engine {
 
     public Settings settings() {
         return env.settings();
+    }
+
+    public ClassList classes() {
+        return env.classes();
     }
 
     public Topology topology() {

@@ -9,6 +9,7 @@ import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.operate.EventLog;
+import org.scmptcp.engine.settings.ClassList;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.util.Scheduler;
 
@@ -19,6 +20,7 @@ final class EngineEnvironment implements Environment {
     private final Map<Counter, Long> counters = new EnumMap<>(Counter.class);
     private List<Decision> decisions = new ArrayList<>();
     private Settings settings = Settings.DEFAULTS;
+    private ClassList classes = ClassList.EMPTY;
     private long nowMs;
 
     /** Runs the handling of one event, and returns what was decided meanwhile. */
@@ -42,6 +44,10 @@ final class EngineEnvironment implements Environment {
         settings = newSettings;
     }
 
+    void setClasses(ClassList newClasses) {
+        classes = newClasses;
+    }
+
     long counted(Counter counter) {
         return counters.getOrDefault(counter, 0L);
     }
@@ -59,6 +65,11 @@ final class EngineEnvironment implements Environment {
     @Override
     public Settings settings() {
         return settings;
+    }
+
+    @Override
+    public ClassList classes() {
+        return classes;
     }
 
     @Override

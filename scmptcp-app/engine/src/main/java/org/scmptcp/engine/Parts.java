@@ -7,6 +7,7 @@ import org.scmptcp.engine.balance.StarvationRescue;
 import org.scmptcp.engine.balance.SubflowOpener;
 import org.scmptcp.engine.balance.TransferDescriber;
 import org.scmptcp.engine.core.Environment;
+import org.scmptcp.engine.flow.Classifier;
 import org.scmptcp.engine.flow.Connections;
 import org.scmptcp.engine.flow.FlowCounters;
 import org.scmptcp.engine.flow.FlowHistories;
@@ -44,6 +45,7 @@ import org.scmptcp.engine.report.Outages;
 import org.scmptcp.engine.report.Reports;
 import org.scmptcp.engine.report.SampleCollector;
 import org.scmptcp.engine.reroute.AccessHandover;
+import org.scmptcp.engine.reroute.ClassKeeper;
 import org.scmptcp.engine.reroute.Drains;
 import org.scmptcp.engine.reroute.Handovers;
 import org.scmptcp.engine.reroute.OperatorActions;
@@ -68,12 +70,12 @@ final class Parts {
     final PlanSchedule schedule;
     final RecoveryPhase phase;
     final Network network;
-    final Alphabets alphabets;
-    final HostIds hostIds;
-    final Filters filters;
+    final Alphabets alphabets = new Alphabets();
+    final HostIds hostIds = new HostIds();
+    final Filters filters = new Filters();
     final SwitchSetups setups;
     final PlainRules plainRules;
-    final FlowTable flows;
+    final FlowTable flows = new FlowTable();
     final Connections connections;
     final FlowCounters counters;
     final Pins pins;
@@ -91,6 +93,7 @@ final class Parts {
     final HostTracker hosts;
     final Drains drains;
     final PinKeeper pinKeeper;
+    final ClassKeeper classKeeper;
     final Handovers handovers;
     final OperatorActions actions;
     final SampleReader samples;
@@ -107,73 +110,71 @@ final class Parts {
         phase = new RecoveryPhase(env);
         network = new Network(env, probation);
 
-        alphabets = new Alphabets();
-        hostIds = new HostIds();
-        filters = new Filters();
         setups = new SwitchSetups(env, schedule, probation, network, alphabets);
         plainRules = new PlainRules(env, schedule, probation, phase, network, alphabets, hostIds, filters, setups);
         PlainForwarder forwarder = new PlainForwarder(env, schedule, network, hostIds, setups, plainRules);
         RollCalls rollCalls = new RollCalls(env, network, setups);
 
-        flows = new FlowTable();
         FlowHistories histories = new FlowHistories(env);
         connections = new Connections(env, network, flows, histories, node, store);
         counters = new FlowCounters(env, connections);
         pins = new Pins(env, network);
         PlainCauses plainCauses = new PlainCauses();
+        Classifier classifier = new Classifier(env, network, flows, connections);
 
         RuleSets ruleSets = new RuleSets(env, channel, phase, network);
         steering = new Steering(env, channel, phase, network, alphabets, hostIds, filters, forwarder, flows,
                 ruleSets);
 
         plugins = new Plugins(env);
-        planner = new RoutePlanner(env, schedule, network, flows, histories, connections, pins, plugins);
+        planner = new RoutePlanner(env, schedule, network, flows, histories, connections, classifier, pins, plugins);
         commands = new CommandSender(env, schedule, phase, flows, connections, pins, steering);
         tables = new SwitchTables(env, network, flows, steering);
         limits = new FlowLimits(env, flows, tables);
         lifecycle = new FlowLifecycle(env, flows, connections, steering, planner, limits);
         moves = new MoveQueue(env, network, flows, connections, pins, steering, planner, lifecycle);
-        recovery = new Recovery(env, probation, phase, network, alphabets, setups, flows, connections, ruleSets,
-                steering, planner);
+        recovery = new Recovery(env, probation, phase, network, alphabets, setups, flows, connections, classifier,
+                ruleSets, steering, planner);
         rebalancer = startBalancing(env, connections, pins);
 
         repair = new Repair(network, flows, plainCauses, steering, planner, lifecycle, moves);
         hosts = new HostTracker(env, probation, network, plainRules, repair::hostMoved);
         drains = new Drains(env, network, flows, moves);
         pinKeeper = new PinKeeper(env, network, flows, connections, pins, steering, moves);
+        classKeeper = new ClassKeeper(env, network, flows, classifier, pins, planner, lifecycle, moves);
         AccessHandover access = new AccessHandover(env, schedule, channel, network, flows, histories, connections,
                 commands);
         handovers = new Handovers(env, schedule, channel, network, plainRules, flows, moves, access);
         actions = new OperatorActions(env, network, flows, connections, pins, steering, planner, commands, moves);
 
         HostSymptoms symptoms = new HostSymptoms(env, flows, connections, plainCauses);
-        Admission admission = new Admission(env, flows, connections, plainCauses, steering, planner, commands, tables,
-                limits, symptoms);
+        Admission admission = new Admission(env, flows, connections, classifier, plainCauses, steering, planner,
+                commands, tables, limits, symptoms);
         CloseTracker closes = new CloseTracker(env, network, flows, connections, pins, commands, lifecycle, symptoms);
         HandshakeTable pending = new HandshakeTable(env, symptoms);
-        CommandInjector injector = new CommandInjector(env, channel, network, forwarder, connections, planner, limits,
-                access, pending);
+        CommandInjector injector = new CommandInjector(env, channel, network, forwarder, connections, classifier,
+                planner, limits, access, pending);
         HandshakeVerifier verifier = new HandshakeVerifier(env, network, connections, plainCauses, symptoms, admission,
                 closes, pending, provesJoins);
         HandshakeTracker handshakes = new HandshakeTracker(env, network, flows, connections, pins, plainCauses,
                 symptoms, closes, pending, injector, verifier);
-        MidStreamTracker midStream = new MidStreamTracker(env, network, flows, connections, plainCauses, steering,
-                commands, lifecycle, admission, closes);
-        UdpTracker udp = new UdpTracker(env, network, flows, pins, steering, lifecycle, admission);
-        samples = new SampleReader(env, network, flows, midStream, udp);
-        dispatcher = new PacketDispatcher(env, network, forwarder, rollCalls, hosts, closes, injector, handshakes,
-                midStream, udp);
+        MidStreamTracker midStream = new MidStreamTracker(env, network, flows, connections, classifier, plainCauses,
+                steering, commands, lifecycle, admission, closes);
+        UdpTracker udp = new UdpTracker(env, network, flows, classifier, pins, steering, lifecycle, admission);
+        samples = new SampleReader(env, network, flows, classifier, midStream, udp);
+        dispatcher = new PacketDispatcher(env, network, forwarder, rollCalls, hosts, classifier, closes, injector,
+                handshakes, midStream, udp);
 
         collector = new SampleCollector(env, network, connections);
         monitor = new Monitor(env, phase, network, flows, connections, collector);
         outages = new Outages(env, schedule, network);
-        reports = startReports(env, histories, plainCauses, symptoms);
+        reports = startReports(env, histories, classifier, plainCauses, symptoms);
     }
 
-    private Reports startReports(
-            Environment env, FlowHistories histories, PlainCauses plainCauses, HostSymptoms symptoms) {
-        Explainer explainer = new Explainer(env, network, flows, histories, connections, pins, plainCauses, steering,
-                planner);
+    private Reports startReports(Environment env, FlowHistories histories, Classifier classifier,
+            PlainCauses plainCauses, HostSymptoms symptoms) {
+        Explainer explainer = new Explainer(env, network, flows, histories, connections, classifier, pins, plainCauses,
+                steering, planner);
         return new Reports(env, schedule, network, setups, flows, histories, connections, pins, tables, drains,
                 pinKeeper, handovers, actions, commands, symptoms, collector, monitor, outages, explainer);
     }

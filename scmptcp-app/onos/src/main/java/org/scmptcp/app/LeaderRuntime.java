@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import org.onosproject.net.device.DeviceEvent;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.Warning;
+import org.scmptcp.app.classes.ClassManager;
 import org.scmptcp.app.cluster.LeaderLease;
 import org.scmptcp.app.cluster.LeaderLifecycle;
 import org.scmptcp.app.cluster.LeaderLifecycle.Ending;
@@ -70,6 +71,7 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
     private final PipelineManager pipeline;
     private final NetworkWatcher network;
     private final PlanManager plans;
+    private final ClassManager classes;
 
     LeaderRuntime(ScmptcpManager node, LeaderLease lease) {
         this.node = node;
@@ -91,10 +93,11 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
                 node.switches, node.driver, node.election, lease, loop, prober, outputs);
         network = new NetworkWatcher(node.devices, node.links, node.hosts, node.configs, records, loop);
         plans = new PlanManager(loop, file(PlanManager.FILE_NAME), new KnownNetwork(node.devices, node.links));
+        classes = new ClassManager(loop, file(ClassManager.FILE_NAME));
         uplink = new UplinkReceiver(loop, installer, filters, prober, node.sflow);
         EngineAccess access = new EngineAccess(loop, node.devices);
         orders = new PinsAndDrains(access, file(OrderFile.NAME), pipeline.rules::pending);
-        service = new LeaderService(access, orders, plans, new EventFeed(access, clustered ? lease.term : 1),
+        service = new LeaderService(access, orders, plans, classes, new EventFeed(access, clustered ? lease.term : 1),
                 new NetworkReport(access, node.devices, node.hosts, node.configs, network::linksWithoutCapacity),
                 new StatusReport(loop, access, node.sflow, node.membership, network, pipeline.rules, shield,
                         this::warnings, node.startedAtMs), node.settings, node.proxy.listeners);
@@ -108,11 +111,14 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
     @Override
     public void start() {
         loop.start(new OnosDataplane(node.relay::send, installer, pipeline.rules, labels));
-        // The mode, drains, plan and filters come before the network, so that no rule is ever made without them.
+        // The mode, drains, plan, classes and filters come before the network, so that no rule is made without them.
         startOrdersAndSettings();
         plans.start();
         inputs.onStop(() -> node.planConfigs.serve(Optional.empty()));
         node.planConfigs.serve(Optional.of(plans));
+        classes.start();
+        inputs.onStop(() -> node.classConfigs.serve(Optional.empty()));
+        node.classConfigs.serve(Optional.of(classes));
         filters.start();
         node.foreignRules.filters().forEach(filters::setRules);
         Takeover takeover = new Takeover(connections, labels, hosts, shield, loop);
@@ -176,6 +182,7 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
         orders.warning().ifPresent(found::add);
         found.addAll(engine.pluginWarnings());
         found.addAll(plans.warnings());
+        classes.warning().ifPresent(found::add);
         connections.warning().ifPresent(found::add);
         found.addAll(node.warnings());
         found.addAll(pipeline.warnings());

@@ -43,6 +43,8 @@ import org.scmptcp.api.Status.Mode;
 import org.scmptcp.api.Warning;
 import org.scmptcp.api.WarningKind;
 import org.scmptcp.api.policy.PolicyPlugin;
+import org.scmptcp.app.classes.ClassConfigWatcher;
+import org.scmptcp.app.classes.ClassManager;
 import org.scmptcp.app.cluster.LeaderElection;
 import org.scmptcp.app.cluster.LeaderLease;
 import org.scmptcp.app.cluster.LeaderLifecycle;
@@ -161,6 +163,7 @@ public class ScmptcpManager {
     OvsDriver driver;
     ForeignRules foreignRules;
     PlanConfigWatcher planConfigs;
+    ClassConfigWatcher classConfigs;
 
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final Lifetime lifetime = new Lifetime(faults);
@@ -228,8 +231,8 @@ public class ScmptcpManager {
         election = new LeaderElection(cluster, metadata.getClusterMetadata(), leadership);
         leader = new LeaderLifecycle<>(() -> election.lease().filter(lease -> !withdrawing.get()),
                 lease -> peers.prepareToLead(lease), lease -> new LeaderRuntime(this, lease), faults);
-        files = new ReplicatedFiles(
-                List.of(folder.resolve(OrderFile.NAME), folder.resolve(PlanManager.FILE_NAME)), leader::resign);
+        files = new ReplicatedFiles(List.of(folder.resolve(OrderFile.NAME), folder.resolve(PlanManager.FILE_NAME),
+                folder.resolve(ClassManager.FILE_NAME)), leader::resign);
         membership = new Membership(() -> relay.info());
         peers = new PeerSync(election, membership, files, records, new Rpc<>(Peer.class, true, messages, faults),
                 this::requireLeader, this::warnings, () -> IntentInstaller.knownKeys(intents, appId));
@@ -249,6 +252,7 @@ public class ScmptcpManager {
         foreignRules = new ForeignRules(core, flowRules, links, packets, components, switches, this::mode);
         tap = new PacketTap(packets, hosts, foreignRules, relay::packet, relay::probe);
         planConfigs = new PlanConfigWatcher(appId, configs, configRegistry, new KnownNetwork(devices, links));
+        classConfigs = new ClassConfigWatcher(appId, configs);
         watchdog = new StatisticsWatchdog(switches, components, this::mode);
         aclGuard = new AclGuard(applications, packets, hosts);
     }
@@ -266,6 +270,7 @@ public class ScmptcpManager {
         plugins.start(lifetime, settings::setPlugins);
         aclGuard.start(lifetime);
         planConfigs.start(lifetime);
+        classConfigs.start(lifetime, configRegistry);
         sflow.start(lifetime);
         relay.start(lifetime, flowRules, appId);
         proxy.start(lifetime);
@@ -310,6 +315,7 @@ public class ScmptcpManager {
     List<Warning> warnings() {
         List<Warning> found = new ArrayList<>();
         sflow.warning().ifPresent(found::add);
+        classConfigs.warning().ifPresent(found::add);
         files.problem().ifPresent(found::add);
         recordFile.problem().map(WarningKind.RECORDS::warning).ifPresent(found::add);
         found.addAll(foreignRules.warnings());

@@ -29,8 +29,9 @@ class ArchitectureTest {
     private static final String ROOT = "org.scmptcp.app";
     /** From the bottom. The root package is on top. */
     private static final List<String> LAYERS = Stream.of(".runtime", ".json", ".store", ".cluster", ".plugin",
-            ".settings", ".sflow", ".topology", ".plan", ".pipeline", ".driver", ".label", ".recovery", ".foreign",
-            ".packet", ".install", ".relay", ".whatif", ".service", "").map(ROOT::concat).collect(toList());
+            ".settings", ".sflow", ".topology", ".plan", ".classes", ".pipeline", ".driver", ".label", ".recovery",
+            ".foreign", ".packet", ".install", ".relay", ".whatif", ".service", "")
+            .map(ROOT::concat).collect(toList());
     private static final int MAX_CLASSES = 20;
     private static final JavaClasses BUNDLE =
             new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages(ROOT);

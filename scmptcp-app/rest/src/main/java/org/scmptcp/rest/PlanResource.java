@@ -1,8 +1,5 @@
 package org.scmptcp.rest;
 
-import com.google.common.io.ByteStreams;
-import com.google.common.io.CountingInputStream;
-import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
 import javax.ws.rs.DELETE;
@@ -15,14 +12,11 @@ import javax.ws.rs.core.StreamingOutput;
 import org.scmptcp.api.HandoverInfo;
 import org.scmptcp.api.PlanInfo;
 import org.scmptcp.api.PlanJson;
-import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.api.ScmptcpService;
 
 /** The contact plan, and the handovers that follow from it. */
 @Path("/")
 public final class PlanResource extends Resource {
-    private static final long MAX_SKIPPED_BYTES = 2L * PlanInfo.MAX_BYTES;
-
     @GET
     @Path("plan")
     public Response plan() {
@@ -32,14 +26,8 @@ public final class PlanResource extends Resource {
     @PUT
     @Path("plan")
     public Response loadPlan(InputStream stream) {
-        CountingInputStream body = new CountingInputStream(stream);
-        try {
-            return ok(PlanJson.plan(Optional.of(service().loadPlan(body)), System.currentTimeMillis()));
-        } catch (ScmptcpException e) {
-            boolean tooLarge = body.getCount() > PlanInfo.MAX_BYTES;
-            skipRest(body);
-            throw tooLarge ? HttpError.Kind.TOO_LARGE.of(e.field(), e.getMessage()) : e;
-        }
+        PlanInfo plan = Upload.read(stream, PlanInfo.MAX_BYTES, service()::loadPlan);
+        return ok(PlanJson.plan(Optional.of(plan), System.currentTimeMillis()));
     }
 
     @DELETE
@@ -68,14 +56,5 @@ public final class PlanResource extends Resource {
     public Response handovers() {
         int limit = HandoverInfo.parseLimit(query().get("limit"));
         return ok(PlanJson.handovers(service().handovers(limit), System.currentTimeMillis()));
-    }
-
-    /** Most clients read the answer only once they have sent everything, and would see a broken pipe for the cause. */
-    private static void skipRest(InputStream body) {
-        try {
-            ByteStreams.exhaust(ByteStreams.limit(body, MAX_SKIPPED_BYTES));
-        } catch (IOException e) {
-            throw HttpError.badInput(Body.FIELD, "the body did not arrive whole");
-        }
     }
 }

@@ -12,7 +12,8 @@ public final class RestApplication extends Application {
     @Override
     public Set<Class<?>> getClasses() {
         return Set.of(HealthResource.class, ConnectionsResource.class, SubflowResource.class, NetworkResource.class,
-                PlanResource.class, WhatIfResource.class, Envelope.class, Guard.class, ErrorMapper.class);
+                PlanResource.class, ClassesResource.class, WhatIfResource.class, Envelope.class, Guard.class,
+                ErrorMapper.class);
     }
 
     @Override

@@ -3,6 +3,7 @@ package org.scmptcp.engine.core;
 import org.scmptcp.api.Status;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.operate.EventLog;
+import org.scmptcp.engine.settings.ClassList;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Port;
@@ -21,6 +22,8 @@ public interface Environment {
     Scheduler.Job every(long periodMs, Runnable work);
 
     Settings settings();
+
+    ClassList classes();
 
     void count(Counter counter);
 

@@ -52,6 +52,9 @@ public abstract class SwitchSetup {
     /** The flows that are watched. */
     public abstract Scope scope();
 
+    /** Tells whether the engine wants a sample of the pings that hosts send. */
+    public abstract boolean copiesPings();
+
     /** The most copies of handshakes, FINs and RSTs that one host port may cause in a second, or 0 for any number. */
     public abstract int portRate();
 
@@ -70,7 +73,7 @@ public abstract class SwitchSetup {
     }
 
     public static Builder builder() {
-        return new AutoValue_SwitchSetup.Builder().alphabet(Alphabet.EMPTY);
+        return new AutoValue_SwitchSetup.Builder().alphabet(Alphabet.EMPTY).copiesPings(false);
     }
 
     /** Builds a setup. */
@@ -93,6 +96,8 @@ public abstract class SwitchSetup {
         public abstract Builder vlans(Map<Port, PortVlans> vlans);
 
         public abstract Builder scope(Scope scope);
+
+        public abstract Builder copiesPings(boolean copies);
 
         public abstract Builder portRate(int perS);
 

@@ -75,6 +75,11 @@ public final class Activity {
         usedAtMs = nowMs;
     }
 
+    /** When it was last known to have sent more than keep-alives. */
+    public long usedAtMs() {
+        return usedAtMs;
+    }
+
     public long activeAtMs() {
         return activeAtMs;
     }

@@ -144,6 +144,7 @@ public final class Connections {
     /** Records a new subflow. Unless that is idle, its flow has been routed. */
     public void add(Membership member, Flow flow, boolean needsRelay, Subflow subflow) {
         Connection connection = member.connection.toBuilder()
+                .dscp(member.connection.firstTuple().isEmpty() ? flow.dscp : member.connection.dscp())
                 .needsRelay(needsRelay || member.connection.needsRelay()).build();
         // A host reuses the path id of a subflow that has closed, and commands for the old one must not hit the new.
         for (Subflow old : connection.subflows()) {
@@ -242,6 +243,11 @@ public final class Connections {
 
     public void rerouted(Flow flow) {
         subflowOf(flow).ifPresent(subflow -> put(flow, subflow.with(flow.route())));
+    }
+
+    /** Gives a connection the DSCP that one of its flows has shown since its handshake. */
+    void marked(Flow flow) {
+        of(flow).ifPresent(connection -> write(connection.toBuilder().dscp(flow.dscp).build()));
     }
 
     /** Notes that a host was told to close a subflow, which may since have lost its rules or its path id. */

@@ -38,8 +38,9 @@ public final class Flow {
     /** That of {@link FlowHistories}. */
     FlowHistory history;
 
-    /** That of the {@code Classifier}. */
+    /** Those of the {@link Classifier}. A subflow is matched by its connection's DSCP instead. */
     TrafficClass trafficClass = TrafficClass.DEFAULT;
+    int dscp;
 
     /** What each direction's frames bear. A router may be sent to at one address, and answer from another. */
     private long forwardSrcMac;

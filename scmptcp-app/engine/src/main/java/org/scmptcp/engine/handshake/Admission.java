@@ -7,6 +7,7 @@ import java.util.function.BooleanSupplier;
 import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.core.Environment;
+import org.scmptcp.engine.flow.Classifier;
 import org.scmptcp.engine.flow.Connections;
 import org.scmptcp.engine.flow.Flow;
 import org.scmptcp.engine.flow.FlowTable;
@@ -37,6 +38,7 @@ public final class Admission {
     private final Environment env;
     private final FlowTable flows;
     private final Connections connections;
+    private final Classifier classifier;
     private final PlainCauses plainCauses;
     private final Steering steering;
     private final RoutePlanner planner;
@@ -48,12 +50,13 @@ public final class Admission {
     /** What the openers of flows in the delay are to be told, and their handshakes did not carry. */
     private final Map<Flow, PathControl> owed = new HashMap<>();
 
-    public Admission(Environment env, FlowTable flows, Connections connections, PlainCauses plainCauses,
-            Steering steering, RoutePlanner planner, CommandSender commands, SwitchTables tables, FlowLimits limits,
-            HostSymptoms symptoms) {
+    public Admission(Environment env, FlowTable flows, Connections connections, Classifier classifier,
+            PlainCauses plainCauses, Steering steering, RoutePlanner planner, CommandSender commands,
+            SwitchTables tables, FlowLimits limits, HostSymptoms symptoms) {
         this.env = env;
         this.flows = flows;
         this.connections = connections;
+        this.classifier = classifier;
         this.plainCauses = plainCauses;
         this.steering = steering;
         this.planner = planner;
@@ -112,6 +115,9 @@ public final class Admission {
             connections.resume(member, flow);
             env.count(Counter.RESUMED);
             enter(flow);
+        } else if (flow.trafficClass().exclude()) {
+            // It is in use, so its record stays. Without that, it would be matched by its own addresses.
+            connections.shelve(member.connection.id(), member.ends);
         }
     }
 
@@ -136,6 +142,9 @@ public final class Admission {
     }
 
     private boolean steer(Flow flow, Route plain, Optional<Membership> member, BooleanSupplier routing) {
+        if (classifier.classify(flow, member).exclude()) {
+            return false;
+        }
         Optional<PlainCause> obstacle = limits.obstacle(plain.source(), flow.ends.tuple());
         if (obstacle.isEmpty() && !routing.getAsBoolean()) {
             env.count(Counter.NO_ROUTE);
@@ -149,6 +158,9 @@ public final class Admission {
             obstacle = Optional.of(PlainCause.RULE_LIMIT);
         }
         obstacle.ifPresent(cause -> plainCauses.put(flow.ends.tuple(), cause));
+        if (obstacle.isPresent() && flow.trafficClass().lowDelay()) {
+            classifier.lowDelayLinks.markPlain(plain.source(), plain.target());
+        }
         return obstacle.isEmpty();
     }
 

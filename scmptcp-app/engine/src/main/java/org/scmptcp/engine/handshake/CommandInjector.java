@@ -1,9 +1,11 @@
 package org.scmptcp.engine.handshake;
 
 import java.util.Optional;
+import org.scmptcp.api.TrafficClass;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.decision.Hold;
+import org.scmptcp.engine.flow.Classifier;
 import org.scmptcp.engine.flow.Connections;
 import org.scmptcp.engine.flow.Membership;
 import org.scmptcp.engine.network.ControlChannel;
@@ -40,19 +42,21 @@ public final class CommandInjector {
     private final Network network;
     private final PlainForwarder forwarder;
     private final Connections connections;
+    private final Classifier classifier;
     private final RoutePlanner planner;
     private final FlowLimits limits;
     private final AccessHandover access;
     private final HandshakeTable pending;
 
     public CommandInjector(Environment env, ControlChannel channel, Network network, PlainForwarder forwarder,
-            Connections connections, RoutePlanner planner, FlowLimits limits, AccessHandover access,
-            HandshakeTable pending) {
+            Connections connections, Classifier classifier, RoutePlanner planner, FlowLimits limits,
+            AccessHandover access, HandshakeTable pending) {
         this.env = env;
         this.channel = channel;
         this.network = network;
         this.forwarder = forwarder;
         this.connections = connections;
+        this.classifier = classifier;
         this.planner = planner;
         this.limits = limits;
         this.access = access;
@@ -66,7 +70,7 @@ public final class CommandInjector {
         handshake.guess = member.filter(found -> handshake.isJoin()).map(found -> found.connection.id()).orElse(null);
         Optional<PathInfo> info = handshake.syn.options().pathInfo();
         if (member.isEmpty() || info.isEmpty() || handshake.ackedAtMs != null
-                || channel.leastMs() > MAX_CONTROL_MS) {
+                || channel.leastMs() > MAX_CONTROL_MS || classifier.of(member.get()).exclude()) {
             return;
         }
         Optional<Route> route = network.destination(handshake.syn.frame())
@@ -95,12 +99,18 @@ public final class CommandInjector {
         for (Handshake handshake : pending.withTuple(held.tuple())) {
             boolean wanted = handshake.relays ? handshake.isRepeatedBy(held)
                     : handshake.isAnsweredBy(held) && held.frame().dstMac() == handshake.ends.srcMac();
-            if (wanted && handshake.advice != null) {
+            if (wanted && handshake.advice != null && !hasLeftThePolicy(handshake)) {
                 frame = (handshake.relays ? intoSyn(handshake, held) : intoAnswer(handshake, held)).orElse(frame);
                 break;
             }
         }
         forwarder.forward(inPort, held.frame(), frame);
+    }
+
+    /** The DSCP of its SYN/ACK may give a new connection another class than the one that the advice was for. */
+    private boolean hasLeftThePolicy(Handshake handshake) {
+        TrafficClass now = classifier.of(handshake.ends.tuple());
+        return !handshake.isJoin() && handshake.advice.opens() && (now.exclude() || now.lowDelay());
     }
 
     private Optional<byte[]> intoSyn(Handshake join, Segment syn) {

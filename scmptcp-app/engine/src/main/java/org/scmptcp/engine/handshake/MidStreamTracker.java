@@ -2,6 +2,7 @@ package org.scmptcp.engine.handshake;
 
 import java.util.Optional;
 import org.scmptcp.engine.core.Environment;
+import org.scmptcp.engine.flow.Classifier;
 import org.scmptcp.engine.flow.Connections;
 import org.scmptcp.engine.flow.Flow;
 import org.scmptcp.engine.flow.FlowTable;
@@ -38,6 +39,7 @@ public final class MidStreamTracker {
     private final Network network;
     private final FlowTable flows;
     private final Connections connections;
+    private final Classifier classifier;
     private final PlainCauses plainCauses;
     private final Steering steering;
     private final CommandSender commands;
@@ -47,12 +49,13 @@ public final class MidStreamTracker {
     private final BoundedTable<Tuple, Seen> seen;
 
     public MidStreamTracker(Environment env, Network network, FlowTable flows, Connections connections,
-            PlainCauses plainCauses, Steering steering, CommandSender commands, FlowLifecycle lifecycle,
-            Admission admission, CloseTracker closes) {
+            Classifier classifier, PlainCauses plainCauses, Steering steering, CommandSender commands,
+            FlowLifecycle lifecycle, Admission admission, CloseTracker closes) {
         this.env = env;
         this.network = network;
         this.flows = flows;
         this.connections = connections;
+        this.classifier = classifier;
         this.plainCauses = plainCauses;
         this.steering = steering;
         this.commands = commands;
@@ -118,17 +121,25 @@ public final class MidStreamTracker {
         Seen entry = seen.renew(tuple, () -> new Seen(segment));
         entry.bytes += sampledBytes;
         entry.samples += sampledBytes > 0 ? 1 : 0;
-        if (env.nowMs() - entry.sinceMs >= LASTING_MS
+        // One that asks for low delay may never be large, and is often just an acknowledgement when it is seen.
+        // With MPTCP's options, it may be a subflow whose handshake is still being judged.
+        boolean urgent = classifier.of(tuple).lowDelay() && !segment.options().hasMptcp() && !entry.closing
+                && !closes.hasEnded(segment);
+        if (urgent || env.nowMs() - entry.sinceMs >= LASTING_MS
                 || entry.samples >= LARGE_SAMPLES && entry.bytes >= LARGE_BYTES) {
             Direction direction = segment.tuple().equals(entry.first) ? Direction.FORWARD : Direction.REVERSE;
-            routeIfUsed(inPort, segment).ifPresent(route ->
+            (urgent ? plainRoute(inPort, segment) : routeIfUsed(inPort, segment)).ifPresent(route ->
                     admission.adopt(Ends.of(segment).toward(direction), route.toward(direction), entry.cause));
         }
     }
 
     /** The plain route, unless the segment may be a keep-alive, which is worth no rules. */
     private Optional<Route> routeIfUsed(Port inPort, Segment segment) {
-        return network.destination(segment.frame()).filter(target -> segment.hasData())
+        return segment.hasData() ? plainRoute(inPort, segment) : Optional.empty();
+    }
+
+    private Optional<Route> plainRoute(Port inPort, Segment segment) {
+        return network.destination(segment.frame())
                 .flatMap(target -> network.plainRoute(inPort, segment.frame(), target));
     }
 

@@ -4,6 +4,7 @@ import java.util.Optional;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.decision.Packet;
+import org.scmptcp.engine.flow.Classifier;
 import org.scmptcp.engine.network.Network;
 import org.scmptcp.engine.pipeline.HostTracker;
 import org.scmptcp.engine.pipeline.PlainForwarder;
@@ -24,6 +25,7 @@ public final class PacketDispatcher {
     private final PlainForwarder forwarder;
     private final RollCalls rollCalls;
     private final HostTracker hosts;
+    private final Classifier classifier;
     private final CloseTracker closes;
     private final CommandInjector injector;
     private final HandshakeTracker handshakes;
@@ -33,13 +35,14 @@ public final class PacketDispatcher {
     private final BoundedTable<SegmentCopy, SegmentCopy> unplaced;
 
     public PacketDispatcher(Environment env, Network network, PlainForwarder forwarder, RollCalls rollCalls,
-            HostTracker hosts, CloseTracker closes, CommandInjector injector, HandshakeTracker handshakes,
-            MidStreamTracker midStream, UdpTracker udp) {
+            HostTracker hosts, Classifier classifier, CloseTracker closes, CommandInjector injector,
+            HandshakeTracker handshakes, MidStreamTracker midStream, UdpTracker udp) {
         this.env = env;
         this.network = network;
         this.forwarder = forwarder;
         this.rollCalls = rollCalls;
         this.hosts = hosts;
+        this.classifier = classifier;
         this.closes = closes;
         this.injector = injector;
         this.handshakes = handshakes;
@@ -84,7 +87,10 @@ public final class PacketDispatcher {
     private void watch(Port inPort, Frame frame) throws DefectException {
         Optional<Segment> tcp = Segment.parse(frame);
         if (tcp.isEmpty()) {
-            FlowPacket.other(frame).ifPresent(packet -> udp.copied(inPort, packet));
+            FlowPacket.other(frame).ifPresent(packet -> {
+                classifier.saw(inPort, packet);
+                udp.copied(inPort, packet);
+            });
         }
         tcp.ifPresent(segment -> {
             if (isOurs(inPort, segment)) {
@@ -118,6 +124,7 @@ public final class PacketDispatcher {
     private void copied(Port inPort, Segment segment) {
         segment.options().defect().map(Counter::of).ifPresent(env::count);
         rollCalls.heard(inPort);
+        classifier.saw(inPort, segment);
         if (segment.isSyn()) {
             midStream.restart(segment);
             handshakes.begin(inPort, segment);
@@ -136,6 +143,7 @@ public final class PacketDispatcher {
         Optional<Segment> segment = Optional.empty();
         try {
             segment = Segment.parse(frame);
+            segment.ifPresent(found -> classifier.saw(inPort, found));
         } finally {
             segment.ifPresentOrElse(
                     found -> injector.release(inPort, found), () -> forwarder.forward(inPort, frame, frame.bytes()));

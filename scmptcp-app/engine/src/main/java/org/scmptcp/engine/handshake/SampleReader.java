@@ -3,6 +3,7 @@ package org.scmptcp.engine.handshake;
 import java.util.Optional;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.core.Environment;
+import org.scmptcp.engine.flow.Classifier;
 import org.scmptcp.engine.flow.FlowTable;
 import org.scmptcp.engine.load.FlowSample;
 import org.scmptcp.engine.network.Network;
@@ -16,13 +17,16 @@ public final class SampleReader {
     private final Environment env;
     private final Network network;
     private final FlowTable flows;
+    private final Classifier classifier;
     private final MidStreamTracker midStream;
     private final UdpTracker udp;
 
-    public SampleReader(Environment env, Network network, FlowTable flows, MidStreamTracker midStream, UdpTracker udp) {
+    public SampleReader(Environment env, Network network, FlowTable flows, Classifier classifier,
+            MidStreamTracker midStream, UdpTracker udp) {
         this.env = env;
         this.network = network;
         this.flows = flows;
+        this.classifier = classifier;
         this.midStream = midStream;
         this.udp = udp;
     }
@@ -34,8 +38,10 @@ public final class SampleReader {
             Frame frame = network.labelOf(sample.inPort(), seen)
                     .map(label -> seen.readdressed(0, 0, label.vlan())).orElse(seen);
             Optional<Segment> segment = Segment.parse(frame);
+            Optional<? extends FlowPacket> any = segment.isPresent() ? segment : FlowPacket.other(frame);
+            any.ifPresent(packet -> sample.inPort().ifPresent(port -> classifier.saw(port, packet)));
             if (segment.isEmpty()) {
-                FlowPacket.other(frame).filter(packet -> flows.withTuple(packet.tuple()).isEmpty())
+                any.filter(packet -> flows.withTuple(packet.tuple()).isEmpty())
                         .ifPresent(packet -> addOther(sample, packet));
             } else if (segment.get().payloadBytes() > 0 && flows.withTuple(segment.get().tuple()).isEmpty()) {
                 network.load().addForeign(env.nowMs(), sample, segment.get().tuple(), true);

@@ -3,6 +3,7 @@ package org.scmptcp.engine.handshake;
 import java.util.Optional;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.decision.UdpCopies;
+import org.scmptcp.engine.flow.Classifier;
 import org.scmptcp.engine.flow.Flow;
 import org.scmptcp.engine.flow.FlowTable;
 import org.scmptcp.engine.flow.Pins;
@@ -35,6 +36,7 @@ public final class UdpTracker {
     private final Environment env;
     private final Network network;
     private final FlowTable flows;
+    private final Classifier classifier;
     private final Pins pins;
     private final Steering steering;
     private final FlowLifecycle lifecycle;
@@ -44,11 +46,12 @@ public final class UdpTracker {
     private final BoundedTable<Tuple, Bucket> byCopies;
     private final BoundedTable<Tuple, Bucket> bySamples;
 
-    public UdpTracker(Environment env, Network network, FlowTable flows, Pins pins, Steering steering,
-            FlowLifecycle lifecycle, Admission admission) {
+    public UdpTracker(Environment env, Network network, FlowTable flows, Classifier classifier, Pins pins,
+            Steering steering, FlowLifecycle lifecycle, Admission admission) {
         this.env = env;
         this.network = network;
         this.flows = flows;
+        this.classifier = classifier;
         this.pins = pins;
         this.steering = steering;
         this.lifecycle = lifecycle;
@@ -92,7 +95,7 @@ public final class UdpTracker {
 
     /** Tells whether a flow that lasts is to be steered however small it is. */
     private boolean isWanted(FlowPacket packet) {
-        return pins.get(packet.tuple()).isPresent();
+        return pins.get(packet.tuple()).isPresent() || classifier.of(packet.tuple()).lowDelay();
     }
 
     private void meet(Port inPort, FlowPacket packet, double bps) {

@@ -3,6 +3,7 @@ package org.scmptcp.engine.operate;
 import com.google.auto.value.AutoValue;
 import java.util.List;
 import java.util.Optional;
+import org.scmptcp.api.TrafficClass;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.wire.Tuple;
 
@@ -17,6 +18,8 @@ public abstract class FlowReport {
 
     public abstract Optional<PlainCause> plainCause();
 
+    public abstract TrafficClass trafficClass();
+
     /** As recorded at their time, oldest first. */
     public abstract List<RouteChange> changes();
 
@@ -28,8 +31,15 @@ public abstract class FlowReport {
     public static FlowReport of(Tuple tuple, Optional<String> connectionId, String summary,
             Optional<PlainCause> plainCause, List<RouteChange> changes, Optional<Candidate> current,
             List<Candidate> alternatives) {
-        return new AutoValue_FlowReport(tuple, connectionId, summary, plainCause, List.copyOf(changes), current,
-                List.copyOf(alternatives));
+        return new AutoValue_FlowReport(tuple, connectionId, summary, plainCause, TrafficClass.DEFAULT,
+                List.copyOf(changes), current, List.copyOf(alternatives));
+    }
+
+    /** The same for a flow of a class, which its summary then names. */
+    public FlowReport in(TrafficClass given) {
+        String words = given.label().map(name -> " Its class is " + name + " (" + given.treatment() + ").").orElse("");
+        return new AutoValue_FlowReport(
+                tuple(), connectionId(), summary() + words, plainCause(), given, changes(), current(), alternatives());
     }
 
     /** A route as it looks to the flow now. */

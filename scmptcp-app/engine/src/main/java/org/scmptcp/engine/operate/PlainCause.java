@@ -40,6 +40,7 @@ public enum PlainCause {
     NO_OPTION_SEEN("It was met in mid-stream, and that segment had no MPTCP option."),
     UDP("It is UDP, which is steered once it has kept well above 32 kbit/s for a second, and until it is idle. "
             + "Multicast, fragments and whatever goes to sFlow's port never are."),
+    EXCLUDED("Its traffic class is excluded from steering, so it stays on the plain route."),
     OUT_OF_SCOPE("It is outside scopePrefixes or scopePorts, so it follows the plain rules unseen."),
     OVERLOAD("New flows came faster than maxFlowRate allows, so it stays on the plain route for now."),
     OBSERVE_ONLY("In the mode observe, scMPTCP sees no handshake and routes nothing."),

@@ -18,6 +18,7 @@ public abstract class RouteChange {
         DRAIN("Chosen by %s to leave a drained link or switch"),
         HANDOVER("Chosen by %s to leave a link that the contact plan ends"),
         PIN("Placed on the path that an operator pinned"),
+        CLASS("Moved to a quicker path, since its class asks for low delay"),
         UNDONE("Put back, since the rules of a move failed"),
         RECOVERED("Kept from before the controller's restart or failover");
 
@@ -35,6 +36,9 @@ public abstract class RouteChange {
     /** The one in force, whether or not it chose, unless a built-in one stood in for it. */
     public abstract PolicyName policy();
 
+    /** Tells whether the flow's class overruled that, and had it take the quickest path. */
+    public abstract boolean lowDelay();
+
     public abstract Route route();
 
     public abstract double expectedBps();
@@ -47,12 +51,13 @@ public abstract class RouteChange {
     }
 
     public String reason() {
-        return String.format(cause().wording, "the policy " + policy()) + ". It was expected to get "
+        String chooser = lowDelay() ? "its class's wish for low delay" : "the policy " + policy();
+        return String.format(cause().wording, chooser) + ". It was expected to get "
                 + Words.rate(expectedBps()) + ", limited by " + limitingLink() + ".";
     }
 
-    public static RouteChange of(long atMs, Cause cause, PolicyName policy, Route route, double expectedBps,
-            LinkName limitingLink) {
-        return new AutoValue_RouteChange(atMs, cause, policy, route, expectedBps, limitingLink);
+    public static RouteChange of(long atMs, Cause cause, PolicyName policy, boolean lowDelay, Route route,
+            double expectedBps, LinkName limitingLink) {
+        return new AutoValue_RouteChange(atMs, cause, policy, lowDelay, route, expectedBps, limitingLink);
     }
 }

@@ -104,7 +104,7 @@ public final class SwitchSetups {
     /** Follows whatever has changed. */
     public void update() {
         Topology now = network.topology();
-        List<Object> present = List.of(env.settings(), schedule.inForce().map(System::identityHashCode));
+        List<Object> present = List.of(env.settings(), env.classes(), schedule.inForce().map(System::identityHashCode));
         if (!present.equals(circumstances) || now != followed && !now.hasSamePorts(followed)) {
             circumstances = present;
             follow(now);
@@ -161,7 +161,8 @@ public final class SwitchSetups {
                 .alphabet(alphabets.follow(id, state.linkPorts, followed.downPorts()))
                 .copiesFloods(onProbation).edge(onProbation || !hosts.isEmpty() || state.awaitsHost)
                 .vlans(Maps.toMap(Sets.intersection(hosts, followed.vlans().keySet()), followed.vlans()::get))
-                .scope(env.settings().scope()).portRate(env.setting(Settings.MAX_PORT_RATE)).build();
+                .scope(env.settings().scope()).portRate(env.setting(Settings.MAX_PORT_RATE))
+                .copiesPings(env.classes().mayWantLowDelayForPings()).build();
         if (!setup.equals(state.sent)) {
             state.sent = setup;
             if (state.mayFlood != null) {

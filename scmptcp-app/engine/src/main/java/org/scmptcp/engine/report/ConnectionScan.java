@@ -68,7 +68,7 @@ public final class ConnectionScan {
                 return Optional.empty();
             }
         }
-        return Optional.of(new ConnectionsSnapshot(network.topology(), listed, subflows, pins.tuples()));
+        return Optional.of(new ConnectionsSnapshot(network.topology(), listed, subflows, pins.tuples(), env.classes()));
     }
 
     ConnectionsSnapshot finish() {

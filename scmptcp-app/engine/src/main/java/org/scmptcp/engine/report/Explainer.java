@@ -4,11 +4,14 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.scmptcp.api.LinkInfo;
+import org.scmptcp.api.TrafficClass;
 import org.scmptcp.engine.core.Environment;
+import org.scmptcp.engine.flow.Classifier;
 import org.scmptcp.engine.flow.Connections;
 import org.scmptcp.engine.flow.Flow;
 import org.scmptcp.engine.flow.FlowHistories;
@@ -18,6 +21,7 @@ import org.scmptcp.engine.flow.Membership;
 import org.scmptcp.engine.flow.PathBottleneck;
 import org.scmptcp.engine.flow.Pins;
 import org.scmptcp.engine.flow.PlainCauses;
+import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.network.Network;
 import org.scmptcp.engine.operate.FlowReport;
 import org.scmptcp.engine.operate.PlainCause;
@@ -53,18 +57,21 @@ public final class Explainer {
     private final FlowTable flows;
     private final FlowHistories histories;
     private final Connections connections;
+    private final Classifier classifier;
     private final Pins pins;
     private final PlainCauses plainCauses;
     private final Steering steering;
     private final RoutePlanner planner;
 
     public Explainer(Environment env, Network network, FlowTable flows, FlowHistories histories,
-            Connections connections, Pins pins, PlainCauses plainCauses, Steering steering, RoutePlanner planner) {
+            Connections connections, Classifier classifier, Pins pins, PlainCauses plainCauses, Steering steering,
+            RoutePlanner planner) {
         this.env = env;
         this.network = network;
         this.flows = flows;
         this.histories = histories;
         this.connections = connections;
+        this.classifier = classifier;
         this.pins = pins;
         this.plainCauses = plainCauses;
         this.steering = steering;
@@ -87,19 +94,22 @@ public final class Explainer {
         }
         PlainCause cause = env.isObserving() ? PlainCause.OBSERVE_ONLY
                 : !env.settings().scope().contains(tuple) ? PlainCause.OUT_OF_SCOPE
+                : classifier.of(tuple).exclude() ? PlainCause.EXCLUDED
                 : plainCauses.get(tuple).orElse(tuple.isUdp() ? PlainCause.UDP : PlainCause.NOT_SEEN);
         return FlowReport.of(tuple, Optional.empty(), "It has no rules of its own. " + cause.explanation,
-                Optional.of(cause), List.of(), Optional.empty(), List.of());
+                Optional.of(cause), List.of(), Optional.empty(), List.of()).in(classifier.of(tuple));
     }
 
     FlowReport explain(Connection connection, Ends ends) {
+        TrafficClass trafficClass = connection.classIn(env.classes());
         return flows.get(ends).map(this::running).orElseGet(() -> FlowReport.of(ends.tuple(),
                 Optional.of(connection.id()), "It has no rules. " + (env.isObserving()
                         ? PlainCause.OBSERVE_ONLY.explanation
+                        : trafficClass.exclude() ? PlainCause.EXCLUDED.explanation
                         : plainCauses.get(ends.tuple()).map(cause -> cause.explanation).orElse(
                                 "It is idle or cut off, and gets a path again soon after it sends.")),
                 Optional.empty(), histories.of(ends).map(FlowHistory::changes).orElse(List.of()),
-                Optional.empty(), List.of()));
+                Optional.empty(), List.of()).in(trafficClass));
     }
 
     private Tuple onItsVlan(Tuple asked) {
@@ -119,12 +129,12 @@ public final class Explainer {
         if (steering.state(flow) == FlowState.BROKEN) {
             return FlowReport.of(flow.ends.tuple(), Optional.ofNullable(flow.connectionId()),
                     "Its path is broken, and it waits for its turn to be repaired.", cause, flow.history().changes(),
-                    Optional.empty(), List.of());
+                    Optional.empty(), List.of()).in(flow.trafficClass());
         }
         Comparison comparison = new Comparison(flow);
         return FlowReport.of(flow.ends.tuple(), Optional.ofNullable(flow.connectionId()), summary, cause,
                 flow.history().changes(), Optional.of(comparison.candidate(flow.route())),
-                comparison.alternatives().map(comparison::candidate).collect(toList()));
+                comparison.alternatives().map(comparison::candidate).collect(toList())).in(flow.trafficClass());
     }
 
     /** One flow's route beside others. */
@@ -182,6 +192,14 @@ public final class Explainer {
             }
             if (pins.has(flow)) {
                 return "The flow is pinned.";
+            }
+            if (flow.trafficClass().lowDelay()) {
+                return String.format(Locale.ROOT, "Its class asks for low delay, and this takes %.1f ms against %.1f.",
+                        network.topology().delayMs(route), network.topology().delayMs(flow.route()));
+            }
+            if (network.load().between(route, Direction.FORWARD).stream().anyMatch(LinkLoad::carriesLowDelay)
+                    && policy == Policy.UTILITY) {
+                return "Traffic that asks for low delay uses it.";
             }
             return sharedBottleneck(route).map(link -> "It shares the bottleneck " + link + " with another subflow.")
                     .orElseGet(() -> byFigures(route, narrowest.availableBps));

@@ -92,6 +92,9 @@ public final class CommandSender {
 
     /** Says why no command can be given about this subflow, if that is so. */
     public Optional<String> obstacle(Connection connection, Subflow subject) {
+        if (connection.classIn(env.classes()).exclude()) {
+            return Optional.of("its traffic class is excluded from steering");
+        }
         if (subject.pathId().isEmpty()) {
             return Optional.of("it has no path id, so it is closed or its host runs no agent");
         }
@@ -132,7 +135,7 @@ public final class CommandSender {
     public boolean tryToIssue(Flow subject, IntFunction<PathControl> control) {
         Optional<Subflow> subflow = connections.subflowOf(subject)
                 .filter(found -> obstacle(connections.of(subject).orElseThrow(), found).isEmpty())
-                .filter(found -> byConnection.size() < MAX_OPTIONAL_COMMANDS)
+                .filter(found -> byConnection.size() < MAX_OPTIONAL_COMMANDS && !subject.trafficClass().lowDelay())
                 .filter(found -> control.apply(found.pathId().orElseThrow()).opens()
                         ? !found.deniesJoins() && !schedule.isEnding(found.ends())
                         : !pins.has(subject) && !lastsLongest(connections.of(subject).orElseThrow(), found));
@@ -311,7 +314,7 @@ public final class CommandSender {
             takeAsObeyed(pending);
         } else if (pending.joins > 0) {
             untap(pending);
-        } else if (connection.isEmpty()) {
+        } else if (connection.isEmpty() || connection.get().classIn(env.classes()).exclude()) {
             finish(pending);
         } else if (pending.lapsesAtMs != null && (moot || env.nowMs() >= pending.lapsesAtMs)) {
             // A link may end before counters can show the effect. What is left on it, the handover reports.

@@ -14,7 +14,7 @@ import org.scmptcp.engine.topology.Route;
 final class Move {
     /** The causes, the most urgent first. */
     private static final Ordering<Cause> URGENCY = Ordering.explicit(Cause.REPAIR, Cause.OPERATOR,
-            Cause.HANDOVER, Cause.DRAIN, Cause.PIN, Cause.POLICY);
+            Cause.HANDOVER, Cause.DRAIN, Cause.PIN, Cause.CLASS, Cause.POLICY);
 
     static final Comparator<Move> ORDER = Comparator.<Move, Cause>comparing(move -> move.cause, URGENCY)
             .thenComparingLong(move -> move.deadlineMs).thenComparingLong(move -> move.number);

@@ -168,6 +168,11 @@ public final class MoveQueue {
         if (move.cause == RouteChange.Cause.REPAIR) {
             return !move.joinsEndsOf(now) || !network.topology().carries(now);
         }
+        if (move.cause == RouteChange.Cause.POLICY && move.flow.trafficClass().lowDelay() && move.to != null
+                && network.topology().delayMs(move.to.route()) > network.topology().delayMs(now)) {
+            // It may have been asked for before the flow had this class.
+            return false;
+        }
         return canMove(move.flow) && (!mustLeave(move) || !network.topology().admits(now));
     }
 

@@ -18,6 +18,7 @@ import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.decision.OldRules;
 import org.scmptcp.engine.decision.Rule;
+import org.scmptcp.engine.flow.Classifier;
 import org.scmptcp.engine.flow.Connections;
 import org.scmptcp.engine.flow.Flow;
 import org.scmptcp.engine.flow.FlowTable;
@@ -64,6 +65,7 @@ public final class Recovery {
     private final SwitchSetups setups;
     private final FlowTable flows;
     private final Connections connections;
+    private final Classifier classifier;
     private final RuleSets ruleSets;
     private final Steering steering;
     private final RoutePlanner planner;
@@ -82,8 +84,8 @@ public final class Recovery {
     private long droppedAtMs;
 
     public Recovery(Environment env, PortProbation probation, RecoveryPhase phase, Network network, Alphabets alphabets,
-            SwitchSetups setups, FlowTable flows, Connections connections, RuleSets ruleSets, Steering steering,
-            RoutePlanner planner) {
+            SwitchSetups setups, FlowTable flows, Connections connections, Classifier classifier, RuleSets ruleSets,
+            Steering steering, RoutePlanner planner) {
         this.env = env;
         this.probation = probation;
         this.phase = phase;
@@ -92,6 +94,7 @@ public final class Recovery {
         this.setups = setups;
         this.flows = flows;
         this.connections = connections;
+        this.classifier = classifier;
         this.ruleSets = ruleSets;
         this.steering = steering;
         this.planner = planner;
@@ -179,7 +182,8 @@ public final class Recovery {
                 .filter(now -> now.subflow(earlier.ends).equals(Optional.of(earlier.subflow())))
                 .map(now -> new Membership(now, earlier.ends, earlier.openedByServer));
         Flow flow = new Flow(earlier.ends, Optional.empty(), env.nowMs());
-        if (member.isPresent() && hasRoomFor(flow) && route(flow, member.get())) {
+        if (member.isPresent() && !classifier.classify(flow, member).exclude() && hasRoomFor(flow)
+                && route(flow, member.get())) {
             connections.resume(member.get(), flow);
             env.count(Counter.RECOVERED);
             flows.add(flow);

@@ -13,8 +13,10 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.scmptcp.api.TrafficClass;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.flow.Activity;
+import org.scmptcp.engine.flow.Classifier;
 import org.scmptcp.engine.flow.Connections;
 import org.scmptcp.engine.flow.Flow;
 import org.scmptcp.engine.flow.FlowHistories;
@@ -28,6 +30,7 @@ import org.scmptcp.engine.network.PlanSchedule;
 import org.scmptcp.engine.operate.RouteChange;
 import org.scmptcp.engine.plugin.Plugins;
 import org.scmptcp.engine.routing.Choice;
+import org.scmptcp.engine.routing.QuickestPolicy;
 import org.scmptcp.engine.routing.RoutePlan;
 import org.scmptcp.engine.routing.RouteRequest;
 import org.scmptcp.engine.routing.RoutingPolicy;
@@ -53,19 +56,21 @@ public final class RoutePlanner {
     private final FlowTable flows;
     private final FlowHistories histories;
     private final Connections connections;
+    private final Classifier classifier;
     private final Pins pins;
     private final Plugins plugins;
     private final Reservations reservations;
     private long routesPlanned;
 
     public RoutePlanner(Environment env, PlanSchedule schedule, Network network, FlowTable flows,
-            FlowHistories histories, Connections connections, Pins pins, Plugins plugins) {
+            FlowHistories histories, Connections connections, Classifier classifier, Pins pins, Plugins plugins) {
         this.env = env;
         this.schedule = schedule;
         this.network = network;
         this.flows = flows;
         this.histories = histories;
         this.connections = connections;
+        this.classifier = classifier;
         this.pins = pins;
         this.plugins = plugins;
         reservations = new Reservations(env, network);
@@ -76,8 +81,8 @@ public final class RoutePlanner {
             RouteChange.Cause cause) {
         Set<Direction> directions = membership.map(this::dataDirections).orElse(BOTH);
         Optional<Choice> pinned = pins.choice(flow, source, target, directions);
-        Optional<Choice> choice = pinned.or(() -> policy().plan(RouteRequest.of(source, target, directions,
-                membership.map(this::siblingRoutes).orElse(List.of()), 0).withTuple(flow.ends.tuple()), network)
+        Optional<Choice> choice = pinned.or(() -> ask(flow.trafficClass(), RouteRequest.of(source, target, directions,
+                membership.map(this::siblingRoutes).orElse(List.of()), 0).withTuple(flow.ends.tuple()))
                 .map(RoutePlan::choice));
         choice.ifPresent(found ->
                 assign(flow, found, directions, directions, pinned.isPresent() ? RouteChange.Cause.PIN : cause));
@@ -126,8 +131,9 @@ public final class RoutePlanner {
     private Optional<RoutePlan> plan(Membership member, Route plain, Optional<PathInfo> info, int promised) {
         List<Route> siblings = siblingRoutes(member);
         int spare = schedule.isEnding(member.ends) ? 0 : spare(info, siblings.size() + 1 + promised);
-        return policy().plan(RouteRequest.of(plain.source(), plain.target(), dataDirections(member), siblings, spare)
-                .withTuple(member.ends.tuple()), network);
+        return ask(classifier.of(member),
+                RouteRequest.of(plain.source(), plain.target(), dataDirections(member), siblings, spare)
+                        .withTuple(member.ends.tuple()));
     }
 
     private Optional<PathControl> command(Membership member, RoutePlan plan, PathInfo info) {
@@ -145,7 +151,7 @@ public final class RoutePlanner {
      * under {@code utility}, which moves it once its counters show a gain. Other policies would never look again.
      */
     public boolean routeMet(Flow flow, Route plain, double bps) {
-        if (env.setting(Settings.POLICY) != Policy.UTILITY || pins.has(flow)) {
+        if (env.setting(Settings.POLICY) != Policy.UTILITY || pins.has(flow) || flow.trafficClass().lowDelay()) {
             return route(flow, plain.source(), plain.target(), Optional.empty(), RouteChange.Cause.RESUMED);
         }
         assign(flow, Choice.of(plain, bps), Set.of(Direction.FORWARD), BOTH, RouteChange.Cause.MET);
@@ -167,9 +173,13 @@ public final class RoutePlanner {
     RouteChange assign(
             Flow flow, Choice choice, Set<Direction> directions, Set<Direction> loaded, RouteChange.Cause cause) {
         Route route = choice.route();
+        boolean lowDelay = flow.trafficClass().lowDelay();
+        if (lowDelay) {
+            classifier.lowDelayLinks.mark(route);
+        }
         PolicyName policy = env.setting(Settings.POLICY);
-        RouteChange change = RouteChange.of(env.nowMs(), cause, choice.byStandIn() ? policy.builtIn() : policy, route,
-                choice.expectedBps(), new PathBottleneck(network, flow, route, directions).link);
+        RouteChange change = RouteChange.of(env.nowMs(), cause, choice.byStandIn() ? policy.builtIn() : policy,
+                lowDelay, route, choice.expectedBps(), new PathBottleneck(network, flow, route, directions).link);
         histories.add(flow.history(), change);
         Optional.ofNullable(flow.placement()).ifPresent(Placement::release);
         flows.setRoute(flow, route,
@@ -203,17 +213,17 @@ public final class RoutePlanner {
     /** The same between other host ports. */
     public Optional<RoutePlan> replan(Flow flow, Port source, Port target) {
         List<Route> siblings = connections.membership(flow).map(this::siblingRoutes).orElse(List.of());
-        return policy().plan(RouteRequest.of(source, target, dataDirections(flow), siblings, 0)
-                .withTuple(flow.ends.tuple()).forRunning(flow.placement().links(), flow.activity.dataBps()), network);
+        return ask(flow.trafficClass(), RouteRequest.of(source, target, dataDirections(flow), siblings, 0)
+                .withTuple(flow.ends.tuple()).forRunning(flow.placement().links(), flow.activity.dataBps()));
     }
 
     /** The route of one more subflow between the same addresses as a flow, if the policy would want one. */
     public Optional<Choice> planAnother(Flow like, Membership member, Set<Direction> directions) {
         List<Route> siblings = new ArrayList<>(siblingRoutes(member));
         siblings.add(like.route());
-        return policy()
-                .plan(RouteRequest.of(like.route().source(), like.route().target(), directions, siblings, 0), network)
-                .filter(plan -> !plan.unwanted()).map(RoutePlan::choice);
+        return ask(like.trafficClass(),
+                RouteRequest.of(like.route().source(), like.route().target(), directions, siblings, 0))
+                .filter(plan -> !plan.unwanted() && !like.trafficClass().lowDelay()).map(RoutePlan::choice);
     }
 
     /** Keeps a route for a subflow that the host is about to be asked for, and counts it as load. */
@@ -237,9 +247,11 @@ public final class RoutePlanner {
         reservations.expire();
     }
 
-    private RoutingPolicy policy() {
+    private Optional<RoutePlan> ask(TrafficClass trafficClass, RouteRequest request) {
         routesPlanned++;
-        return plugins.before(env.settings().routingPolicy());
+        RoutingPolicy policy =
+                trafficClass.lowDelay() ? new QuickestPolicy() : plugins.before(env.settings().routingPolicy());
+        return policy.plan(request.withWeight(trafficClass.weight()), network);
     }
 
     /** The other live subflows. One that is silent while another carries data is taken to be closed. */

@@ -8,7 +8,10 @@ import com.google.common.collect.ImmutableList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.scmptcp.api.TrafficClass;
+import org.scmptcp.engine.settings.ClassList;
 import org.scmptcp.engine.wire.Key;
+import org.scmptcp.engine.wire.Tuple;
 import org.scmptcp.engine.wire.Version;
 
 /** All that is remembered of one MPTCP connection. Only its owner writes it. */
@@ -39,6 +42,12 @@ public abstract class Connection {
     /** Tells whether a SYN/ACK has failed to bring a command, so that the receiver must relay them. */
     public abstract boolean needsRelay();
 
+    /** That of its first subflow, which may have closed. Empty until it has had one. */
+    public abstract Optional<Tuple> firstTuple();
+
+    /** The first other than 0 that its packets have shown, or 0. */
+    public abstract int dscp();
+
     /** In the order of their opening. */
     public abstract ImmutableList<Subflow> subflows();
 
@@ -61,7 +70,12 @@ public abstract class Connection {
         List<Subflow> changed = new ArrayList<>(subflows());
         subflow(subflow.ends()).ifPresentOrElse(
                 old -> changed.set(changed.indexOf(old), subflow), () -> changed.add(subflow));
-        return toBuilder().subflows(changed).build();
+        return toBuilder().subflows(changed).firstTuple(firstTuple().or(() -> Optional.of(subflow.ends().tuple())))
+                .build();
+    }
+
+    public TrafficClass classIn(ClassList classes) {
+        return firstTuple().map(tuple -> classes.of(tuple, dscp())).orElse(TrafficClass.DEFAULT);
     }
 
     public Connection without(Ends ends) {
@@ -71,7 +85,8 @@ public abstract class Connection {
     public abstract Builder toBuilder();
 
     public static Builder builder() {
-        return new AutoValue_Connection.Builder().revision(0).commands(0).needsRelay(false).subflows(List.of());
+        return new AutoValue_Connection.Builder().revision(0).commands(0).needsRelay(false).dscp(0)
+                .subflows(List.of());
     }
 
     /** Builds a connection. */
@@ -94,6 +109,10 @@ public abstract class Connection {
         public abstract Builder commands(int counter);
 
         public abstract Builder needsRelay(boolean needed);
+
+        public abstract Builder firstTuple(Optional<Tuple> tuple);
+
+        public abstract Builder dscp(int dscp);
 
         public abstract Builder subflows(List<Subflow> subflows);
 

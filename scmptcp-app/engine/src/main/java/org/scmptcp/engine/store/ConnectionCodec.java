@@ -22,7 +22,10 @@ import org.scmptcp.engine.wire.Version;
 public final class ConnectionCodec {
     /** The first byte of every record. A change of layout takes a new number, and keeps a reader for the old. */
     private static final int FORMAT = 3;
-    /** Release 0.1.0's. It counts commands in 16 bits, and a subflow ends in its rules' priority, not in a flag. */
+    /**
+     * Release 0.1.0's. It counts commands in 16 bits, a subflow ends in its rules' priority and not in a flag, and
+     * nothing follows the subflows.
+     */
     private static final int FIRST_FORMAT = 2;
     private static final int MAX_HOPS = 10_000;
     private static final int USUAL_BYTES = 1024;
@@ -44,6 +47,9 @@ public final class ConnectionCodec {
         out.writeBoolean(connection.needsRelay());
         out.writeShort(connection.subflows().size());
         connection.subflows().forEach(subflow -> write(out, subflow));
+        out.writeByte(connection.dscp());
+        out.writeBoolean(connection.firstTuple().isPresent());
+        connection.firstTuple().ifPresent(tuple -> write(out, tuple));
         return out.toByteArray();
     }
 
@@ -75,17 +81,25 @@ public final class ConnectionCodec {
             }
             subflows.add(subflow.denyingJoins(format != FIRST_FORMAT && in.readBoolean()));
         }
-        return connection.subflows(subflows).build();
+        Optional<Tuple> first = subflows.stream().findFirst().map(subflow -> subflow.ends().tuple());
+        if (format != FIRST_FORMAT) {
+            connection.dscp(in.readUnsignedByte());
+            first = in.readBoolean() ? Optional.of(readTuple(in)) : Optional.empty();
+        }
+        return connection.subflows(subflows).firstTuple(first).build();
     }
 
-    private static void write(ByteArrayDataOutput out, Subflow subflow) {
-        Tuple tuple = subflow.ends().tuple();
+    private static void write(ByteArrayDataOutput out, Tuple tuple) {
         out.writeShort(tuple.vlan());
         out.writeBoolean(tuple.src().isIpv6());
         out.write(tuple.src().bytes());
         out.writeShort(tuple.srcPort());
         out.write(tuple.dst().bytes());
         out.writeShort(tuple.dstPort());
+    }
+
+    private static void write(ByteArrayDataOutput out, Subflow subflow) {
+        write(out, subflow.ends().tuple());
         out.writeLong(subflow.ends().srcMac());
         out.writeLong(subflow.ends().dstMac());
         out.writeBoolean(subflow.openedByServer());
@@ -101,12 +115,15 @@ public final class ConnectionCodec {
         out.writeBoolean(subflow.deniesJoins());
     }
 
-    private static Subflow readSubflow(DataInput in) throws IOException {
+    private static Tuple readTuple(DataInput in) throws IOException {
         int vlan = in.readShort();
         int length = in.readBoolean() ? 16 : 4;
-        Tuple tuple = Tuple.of(vlan,
+        return Tuple.of(vlan,
                 readAddress(in, length), in.readUnsignedShort(), readAddress(in, length), in.readUnsignedShort());
-        return Subflow.of(Ends.of(tuple, in.readLong(), in.readLong()), in.readBoolean(),
+    }
+
+    private static Subflow readSubflow(DataInput in) throws IOException {
+        return Subflow.of(Ends.of(readTuple(in), in.readLong(), in.readLong()), in.readBoolean(),
                 readOptional(in).map(Long::intValue), readEnum(in, SubflowInfo.State.values()), readRoute(in));
     }
 

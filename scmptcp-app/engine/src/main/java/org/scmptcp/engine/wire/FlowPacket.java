@@ -37,4 +37,9 @@ public class FlowPacket {
     public final Tuple tuple() {
         return tuple;
     }
+
+    /** The upper six bits of IPv4's type of service, or of IPv6's traffic class. */
+    public final int dscp() {
+        return Bytes.u16(frame.bytes(), frame.payloadOffset()) >> (frame.etherType() == Frame.IPV4 ? 2 : 6) & 0x3f;
+    }
 }

@@ -118,6 +118,7 @@ public final class Fabric {
     final Map<String, Alphabet> alphabets = new HashMap<>();
     final Map<Port, Port> cables = new HashMap<>();
     final Map<Port, Nic> nics = new LinkedHashMap<>();
+    private final Map<Link, Double> delaysMs = new HashMap<>();
     private final Map<Port, Double> hostPorts = new LinkedHashMap<>();
     private final Map<Port, Long> sentBytes = new HashMap<>();
     private final Map<Port, Long> receivedBytes = new HashMap<>();
@@ -258,6 +259,12 @@ public final class Fabric {
         cables.put(link.dst(), link.src());
     }
 
+    /** Replaces the 1 ms that the engine is told for a link, both ways. Frames still take no time. */
+    public void setDelay(Link link, double ms) {
+        delaysMs.put(link, ms);
+        announce();
+    }
+
     public void heal(Link link) {
         plug(link);
         links.add(link);
@@ -331,6 +338,8 @@ public final class Fabric {
         Set<Link> known = links.stream().filter(link -> isReachable(link.src().switchId())
                 && isReachable(link.dst().switchId())).collect(toSet());
         Topology.Builder builder = Graphs.builder(known, LINK_BPS);
+        Maps.filterKeys(delaysMs, known::contains)
+                .forEach((link, ms) -> builder.addLink(link, ms).addLink(link.reversed(), ms));
         Maps.filterKeys(hostPorts, port -> isReachable(port.switchId()))
                 .forEach((port, bps) -> builder.addHostPort(port).setCapacity(port, bps));
         cables.forEach((a, b) -> {

@@ -20,7 +20,7 @@ class FlowHistoriesTest {
     @Test
     void earlierChangesGiveWayToNewerButNeverAFlowsLatest() {
         Link link = Graphs.link(1, 2);
-        RouteChange change = RouteChange.of(0, Cause.OPENED, Policy.SHORTEST,
+        RouteChange change = RouteChange.of(0, Cause.OPENED, Policy.SHORTEST, false,
                 Route.of(link.src(), List.of(), link.src()), 0, LinkName.of(link));
         FlowHistories histories = new FlowHistories(null);
         int limit = FlowHistories.MAX_EARLIER_CHANGES;

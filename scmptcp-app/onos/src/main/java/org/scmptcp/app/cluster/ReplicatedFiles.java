@@ -25,7 +25,8 @@ import org.scmptcp.app.store.AtomicFile;
 import org.scmptcp.app.store.ConfigFile;
 
 /**
- * The files that every node keeps a copy of: the orders and the plan. A plan is too large for ONOS's consistent stores.
+ * The files that every node keeps a copy of: the orders, the classes and the plan. A plan is too large for ONOS's
+ * consistent stores.
  *
  * <p>Beside each file, {@code NAME.edition} says how recent it is, or its absence. A file without one, as a single node
  * leaves it, is as recent as its last change. One that no longer has its edition's size is older than any. A copy

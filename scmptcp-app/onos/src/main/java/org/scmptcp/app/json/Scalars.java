@@ -51,6 +51,8 @@ final class Scalars extends SimpleModule {
         reads(Boolean.class, JsonToken::isBoolean, "true or false", Boolean::valueOf);
         reads(Double.class, JsonToken::isNumeric, "a number, without quotes", Double::valueOf);
         reads(Long.class, JsonToken::isNumeric, "a number, without quotes", Scalars::whole);
+        reads(Term.class, token -> token.isNumeric() || token == JsonToken.VALUE_STRING, "a string or a number",
+                Term::new);
         reads(Instant.class, JsonToken.VALUE_STRING::equals, "a time such as \"2027-01-01T00:00:00Z\"", Scalars::time);
         addSerializer(Instant.class, ToStringSerializer.instance);
         name(String.class, text -> text);

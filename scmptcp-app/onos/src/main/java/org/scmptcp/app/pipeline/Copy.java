@@ -18,7 +18,9 @@ public enum Copy {
     /** In a roll call, any segment that connection tracking rejects. Its meter makes a sample of them. */
     REJECTED(Packet.Kind.COPY),
     /** UDP that is not steered. Its meter makes a sample of it. */
-    UDP(Packet.Kind.COPY);
+    UDP(Packet.Kind.COPY),
+    /** A ping, while a class may ask for low delay for some. Its meter makes a sample of them. */
+    PING(Packet.Kind.COPY);
 
     /** In the 16 bits between the application's id and the hash, which ONOS leaves empty. The last four are free. */
     private static final long SIGNATURE = 0x5c70;

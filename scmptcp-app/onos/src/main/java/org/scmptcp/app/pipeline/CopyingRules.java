@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.onosproject.net.flow.DefaultTrafficTreatment;
 import org.onosproject.net.flow.FlowRule;
@@ -38,6 +39,8 @@ public final class CopyingRules {
     /** ONOS takes each part of a switch's report for its whole list of meters, and a part holds about 1,100. */
     private static final int MAX_PORT_METERS = 512;
 
+    private static final Set<Copy> SAMPLES = Set.of(Copy.REJECTED, Copy.UDP, Copy.PING);
+
     private CopyingRules() {
     }
 
@@ -50,11 +53,15 @@ public final class CopyingRules {
                 Table.SOURCE, GENERAL, Matches.with(FROM_HOST), Table.COPY.next(Copy.STRANGER.metadata())));
         rules.add(writer.rule(Table.SOURCE, GENERAL, Matches.with(Metadata.AT_EDGE), Table.WATCH.next()));
         rules.add(writer.rule(Table.TRACK, DEFAULT, Matches.all(), Table.COPY.next()));
+        if (setup.copiesPings()) {
+            Matches.pings().forEach(match -> rules.add(writer.rule(Table.WATCH, GENERAL,
+                    Matches.unicast(match).matchMetadata(FROM_HOST), Table.COPY.next(Copy.PING.metadata()))));
+        }
         for (Copy reason : Copy.values()) {
             // The handshakes of ports that have no meter share that of the roll call.
             Copy metered = reason == Copy.HANDSHAKE && setup.portRate() > 0 ? Copy.ROLL : reason;
             Optional<MeterId> meter = Optional.ofNullable(meters.get(metered));
-            if (meter.isPresent() || reason != Copy.REJECTED && reason != Copy.UDP) {
+            if (meter.isPresent() || !SAMPLES.contains(reason)) {
                 rules.add(writer.copy(reason, GENERAL, Matches.with(reason.metadata()), meter));
             }
         }
@@ -74,6 +81,9 @@ public final class CopyingRules {
         rates.put(Copy.FLOOD, 2000);
         rates.put(Copy.REJECTED, 100);
         rates.put(Copy.UDP, UdpCopies.PER_S);
+        if (setup.copiesPings()) {
+            rates.put(Copy.PING, 100);
+        }
         if (setup.portRate() > 0) {
             setup.hostPorts().stream().limit(MAX_PORT_METERS).forEach(port -> rates.put(port, setup.portRate()));
         }

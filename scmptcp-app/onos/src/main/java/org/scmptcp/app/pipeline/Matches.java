@@ -9,6 +9,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.onlab.packet.Ethernet;
+import org.onlab.packet.ICMP;
+import org.onlab.packet.ICMP6;
+import org.onlab.packet.IPv4;
 import org.onlab.packet.IPv6;
 import org.onlab.packet.IpPrefix;
 import org.onlab.packet.MacAddress;
@@ -58,6 +61,12 @@ public final class Matches {
     public static Stream<TrafficSelector.Builder> resolution() {
         return Stream.of(all().matchEthType(Ethernet.TYPE_ARP),
                 icmpv6(Neighbours.SOLICITATION), icmpv6(Neighbours.ADVERTISEMENT));
+    }
+
+    /** The echo requests of IPv4 and IPv6. */
+    static Stream<TrafficSelector.Builder> pings() {
+        return Stream.of(icmpv6(ICMP6.ECHO_REQUEST), all().matchEthType(Ethernet.TYPE_IPV4)
+                .matchIPProtocol(IPv4.PROTOCOL_ICMP).matchIcmpType(ICMP.TYPE_ECHO_REQUEST));
     }
 
     private static TrafficSelector.Builder icmpv6(int type) {

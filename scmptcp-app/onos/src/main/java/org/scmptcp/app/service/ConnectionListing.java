@@ -174,10 +174,14 @@ final class ConnectionListing {
         return snapshot.pinned.contains(row.tuple().canonical());
     }
 
+    private Optional<String> className(SubflowSnapshot row) {
+        return row.connection.classIn(snapshot.classes).label();
+    }
+
     /** What a search looks at besides the ends and the path. */
     private String details(SubflowSnapshot row) {
         return row.subflow.state() + " " + idAndTokens(row.connection).collect(joining(" "))
-                + (isPinned(row) ? " pinned" : "");
+                + (isPinned(row) ? " pinned" : "") + className(row).map(" "::concat).orElse("");
     }
 
     private ConnectionInfo info(Connection connection, List<SubflowSnapshot> rows) {
@@ -202,6 +206,6 @@ final class ConnectionListing {
                 .ingress(Optional.of(Translation.point(route.source())))
                 .egress(Optional.of(Translation.point(route.target())))
                 .rateBps(row.rateBps()).delayMs(delayMs(row)).pinned(isPinned(row)).ageMs(row.ageMs)
-                .build();
+                .trafficClass(className(row)).build();
     }
 }

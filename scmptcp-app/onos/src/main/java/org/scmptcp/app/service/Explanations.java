@@ -62,6 +62,7 @@ final class Explanations {
                 prose.apply(change.reason()))).collect(toImmutableList());
         return FlowExplanation.builder().flow(Translation.flow(flow.tuple())).connectionId(flow.connectionId())
                 .summary(prose.apply(flow.summary())).plainCause(flow.plainCause().map(Words::label))
+                .trafficClass(flow.trafficClass().label())
                 .decision(flow.current().map(current -> Iterables.getLast(history))).history(history)
                 .current(flow.current().map(this::option))
                 .alternatives(flow.alternatives().stream().map(this::option).collect(toImmutableList()))

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.onosproject.net.DeviceId;
 import org.scmptcp.api.Bottleneck;
+import org.scmptcp.api.ClassInfo;
 import org.scmptcp.api.ConnectionInfo;
 import org.scmptcp.api.DrainInfo;
 import org.scmptcp.api.EventPage;
@@ -34,6 +35,8 @@ import org.scmptcp.api.Status;
 import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.api.Supposition;
 import org.scmptcp.api.TopologyInfo;
+import org.scmptcp.api.TrafficClass;
+import org.scmptcp.app.classes.ClassManager;
 import org.scmptcp.app.plan.PlanManager;
 import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.app.settings.SettingsBinder;
@@ -45,6 +48,7 @@ public final class LeaderService implements ScmptcpService {
     private final EngineAccess access;
     private final PinsAndDrains orders;
     private final PlanManager plans;
+    private final ClassManager classes;
     private final EventFeed events;
     private final NetworkReport networkReport;
     private final StatusReport status;
@@ -52,11 +56,13 @@ public final class LeaderService implements ScmptcpService {
     private final Listeners listeners;
     private final WhatIf whatIf;
 
-    public LeaderService(EngineAccess access, PinsAndDrains orders, PlanManager plans, EventFeed events,
-            NetworkReport networkReport, StatusReport status, SettingsBinder settings, Listeners listeners) {
+    public LeaderService(EngineAccess access, PinsAndDrains orders, PlanManager plans, ClassManager classes,
+            EventFeed events, NetworkReport networkReport, StatusReport status, SettingsBinder settings,
+            Listeners listeners) {
         this.access = access;
         this.orders = orders;
         this.plans = plans;
+        this.classes = classes;
         this.events = events;
         this.networkReport = networkReport;
         this.status = status;
@@ -220,6 +226,31 @@ public final class LeaderService implements ScmptcpService {
     @Override
     public List<DrainInfo> drains() {
         return orders.drains();
+    }
+
+    @Override
+    public List<ClassInfo> classes() {
+        return classes.list();
+    }
+
+    @Override
+    public List<ClassInfo> loadClasses(InputStream json) {
+        return classes.load(json);
+    }
+
+    @Override
+    public List<ClassInfo> putClass(TrafficClass trafficClass, Optional<String> before) {
+        return classes.put(trafficClass, before);
+    }
+
+    @Override
+    public List<ClassInfo> removeClass(String name) {
+        return classes.remove(name);
+    }
+
+    @Override
+    public List<ClassInfo> clearClasses() {
+        return classes.clear();
     }
 
     @Override

@@ -24,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.onlab.packet.Ethernet;
 import org.onlab.packet.MacAddress;
+import org.onlab.packet.VlanId;
 import org.onosproject.net.Device;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.device.DeviceService;
@@ -236,6 +237,21 @@ class PipelineTest {
         assertEquals("3", tcp(1, 3, SYN));
         assertEquals(0, fake.tracked);
         assertEquals(List.of("3 HANDSHAKE", "2 HANDSHAKE"), List.of(tcp(2, 3, SYN), tcp(1, 2, SYN)));
+    }
+
+    @Test
+    void pingsAreCopiedWhereTheyEnterOnlyIfTheEngineAsks() {
+        assertEquals(List.of("3", "3"), pings(1, 3));
+        setUp(FakeOnos.setup(1).copiesPings(true));
+        onos.run(2 * SwitchRules.SWEEP_MS);
+        assertEquals(List.of("3 PING", "3 PING"), pings(1, 3));
+        assertEquals(List.of("1", "1"), pings(3, 1));
+    }
+
+    private List<String> pings(int from, int to) {
+        return Matches.pings().map(ping -> String.join(" ", fake.receive(port(1, from), ping.matchVlanId(VlanId.NONE)
+                .matchEthSrc(MacAddress.valueOf(mac(from))).matchEthDst(MacAddress.valueOf(mac(to))), 0)))
+                .collect(toList());
     }
 
     @Test

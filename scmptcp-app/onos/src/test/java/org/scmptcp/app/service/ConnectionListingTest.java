@@ -27,6 +27,7 @@ import org.scmptcp.app.testing.Rig;
 import org.scmptcp.engine.operate.ConnectionsSnapshot;
 import org.scmptcp.engine.operate.LinkName;
 import org.scmptcp.engine.operate.SubflowSnapshot;
+import org.scmptcp.engine.settings.ClassList;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Port;
@@ -55,7 +56,7 @@ class ConnectionListingTest {
             }
         }
         return new ConnectionsSnapshot(
-                Rig.TOPOLOGY, connections, subflows, Set.of(Rig.ends(7, 5000).tuple().canonical()));
+                Rig.TOPOLOGY, connections, subflows, Set.of(Rig.ends(7, 5000).tuple().canonical()), ClassList.EMPTY);
     }
 
     private static Query query(String text) {
