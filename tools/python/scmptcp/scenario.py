@@ -5,9 +5,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from scmptcp import scenario_contacts, scenario_json, scenario_topology
+from scmptcp import scenario_classes, scenario_contacts, scenario_json, scenario_topology
 from scmptcp.errors import BadInputError
 from scmptcp.paths import TOOLS
+from scmptcp.scenario_classes import TrafficClass as TrafficClass
 from scmptcp.scenario_contacts import Contact as Contact
 from scmptcp.scenario_contacts import Orbit as Orbit
 from scmptcp.scenario_contacts import Site as Site
@@ -54,6 +55,9 @@ class Connection:
     receiver_site: str | None = None
     subflows: int = 1
     """The client opens at least this many, whatever the policy. Only experiments set it: no key of a file does."""
+    port: int | None = None
+    """The receiver's, for classes to match."""
+    dscp: int = 0
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,8 @@ class UdpFlow:
     stop_s: float
     steerable: bool = False
     """Otherwise it is background traffic, which stays on its plain route."""
+    port: int | None = None
+    dscp: int = 0
 
 
 @dataclass(frozen=True)
@@ -99,6 +105,7 @@ class Scenario:
     """Link by link, in the order of time. A link that has any is up only in them."""
     sites: tuple[Site, ...] = ()
     orbits: tuple[Orbit, ...] = ()
+    classes: tuple[TrafficClass, ...] = ()
 
     def has_plan(self) -> bool:
         """Whether links or antennas keep to a schedule, from which a contact plan follows."""
@@ -126,6 +133,7 @@ def parse(data: bytes, file: str) -> Scenario:
     top = scenario_json.read(data, file).fields(
         ["topology", "access", "maxSubflows", "durationS", "connections"],
         [
+            "classes",
             "congestionControl",
             "controlDelayMs",
             "description",
@@ -164,6 +172,7 @@ def parse(data: bytes, file: str) -> Scenario:
         contacts=tuple(contacts),
         sites=tuple(sites),
         orbits=tuple(scenario_contacts.read_orbits(top["orbits"], islands) if "orbits" in top else ()),
+        classes=tuple(scenario_classes.read(top["classes"]) if "classes" in top else ()),
     )
 
 
@@ -242,14 +251,21 @@ def _start_and_stop(item: Value, fields: dict[str, Value], what: str, duration_s
     return start_s, stop_s
 
 
+def _port_and_dscp(fields: dict[str, Value]) -> tuple[int | None, int]:
+    port = fields["port"].integer(1, scenario_classes.MAX_PORT) if "port" in fields else None
+    return port, scenario_classes.read_dscp(fields["dscp"]) if "dscp" in fields else 0
+
+
 def _connections(
     value: Value, islands: dict[str, str], sites: list[Site], access_mbps: float, duration_s: float
 ) -> list[Connection]:
     site_ends = {site.name: _End((), site.name, frozenset(islands[each] for each in site.switches())) for site in sites}
     connections: list[Connection] = []
+    listeners: set[tuple[str, int]] = set()
     for item in value.items(MAX_CONNECTIONS):
         fields = item.fields(
-            ["from", "to"], ["name", "startS", "stopS", "count", "accessMbps", "demandMbps", "windowKiB", "agent"]
+            ["from", "to"],
+            ["name", "startS", "stopS", "count", "accessMbps", "demandMbps", "windowKiB", "agent", "port", "dscp"],
         )
         sender, receiver = _end(fields["from"], islands, site_ends), _end(fields["to"], islands, site_ends)
         _check_ends(item, fields, sender, receiver, islands)
@@ -261,26 +277,34 @@ def _connections(
         demand_mbps = fields["demandMbps"].number(*MBPS_RANGE) if "demandMbps" in fields else None
         window_kib = fields["windowKiB"].number(*WINDOW_KIB_RANGE) if "windowKiB" in fields else None
         agent = fields["agent"].boolean() if "agent" in fields else True
+        port, dscp = _port_and_dscp(fields)
         for copy in range(1, count + 1):
+            if port and receiver.site:
+                if (receiver.site, port) in listeners:
+                    fields["port"].refuse(f"another connection has this port at site {quote(receiver.site)}")
+                listeners.add((receiver.site, port))
             if "name" in fields:
                 name = fields["name"].name() + (f"-{copy}" if count > 1 else "")
             else:
                 name = str(len(connections) + 1)
             transfer = (start_s, stop_s, mbps, demand_mbps, window_kib, agent)
-            connections.append(
-                Connection(name, sender.switches, receiver.switches, *transfer, sender.site, receiver.site)
-            )
+            ends = (sender.switches, receiver.switches)
+            connections.append(Connection(name, *ends, *transfer, sender.site, receiver.site, port=port, dscp=dscp))
     return connections
 
 
 def _udp_flow(item: Value, number: int, islands: dict[str, str], duration_s: float) -> UdpFlow:
-    fields = item.fields(["from", "to", "mbps"], ["name", "startS", "stopS", "steerable"])
+    fields = item.fields(["from", "to", "mbps"], ["name", "startS", "stopS", "steerable", "port", "dscp"])
     sender, receiver = known_switch(fields["from"], islands), known_switch(fields["to"], islands)
     _require_path(item, sender, receiver, islands)
     name = fields["name"].name() if "name" in fields else str(number)
     mbps = fields["mbps"].number(*MBPS_RANGE)
-    steerable = fields["steerable"].boolean() if "steerable" in fields else False
-    return UdpFlow(name, sender, receiver, mbps, *_start_and_stop(item, fields, "flow", duration_s), steerable)
+    classed = "port" in fields or "dscp" in fields
+    steerable = fields["steerable"].boolean() if "steerable" in fields else classed
+    if classed and not steerable:
+        fields["steerable"].refuse('background traffic has no class, and so takes no "port" or "dscp"')
+    times = _start_and_stop(item, fields, "flow", duration_s)
+    return UdpFlow(name, sender, receiver, mbps, *times, steerable, *_port_and_dscp(fields))
 
 
 def _link_failures(

@@ -74,6 +74,8 @@ class Experiment:
     def run(self, policy: str, log_dir: Path) -> dict[str, Any]:
         scenario = self._scenario
         self._controller.configure(policy=policy)
+        if scenario.classes:
+            self._controller.ask("PUT", "classes", {"classes": [each.as_json() for each in scenario.classes]})
         console.say(f"Starting {len(scenario.switches)} switches and {len(scenario.links)} links")
         with Network(
             [Link(link.a, link.b, link.mbps * self._scale, link.delay_ms) for link in scenario.links],
@@ -126,6 +128,8 @@ class Experiment:
                 flow.stop_s - flow.start_s,
                 flow.start_s,
                 steerable=flow.steerable,
+                port=flow.port or 0,
+                dscp=flow.dscp,
             )
             for flow, (a, b) in zip(scenario.udp_flows, cast.udp_flows, strict=True)
         ]
@@ -152,6 +156,8 @@ class Experiment:
             message_bytes=self._staging.message_bytes,
             pooled_backlog=self._staging.pooled_backlog,
             download=download,
+            port=connection.port or 0,
+            dscp=connection.dscp,
             client_interface=client_interface,
             server_interface=server_interface,
         )

@@ -347,10 +347,10 @@ class Network:
         return transfer
 
     def start_udp(
-        self, sender: Host, receiver: Host, mbps: float, duration_s: float, delay_s: float = 0, steerable: bool = False
+        self, sender: Host, receiver: Host, mbps: float, duration_s: float, delay_s: float = 0, **options: Any
     ) -> UdpStream:
-        """Starts UDP at a constant real rate, in the background. Unless it is steerable, it keeps its plain route."""
-        stream = UdpStream(sender, receiver, mbps, self.fabric.mtu, delay_s, duration_s, steerable)
+        """Starts UDP at a constant real rate, in the background. The options are UdpStream's."""
+        stream = UdpStream(sender, receiver, mbps, self.fabric.mtu, delay_s, duration_s, **options)
         self._pump.add(stream)
         return stream
 

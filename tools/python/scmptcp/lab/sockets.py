@@ -109,3 +109,10 @@ def subflow_states(sock: socket.socket) -> dict[Subflow, SendState]:
         for entry, state in zip(entries, states, strict=False)
         if state.established
     }
+
+
+def mark(sock: socket.socket, dscp: int) -> None:
+    """Has a socket's packets carry a DSCP. Linux's MPTCP takes that only for IPv4."""
+    ipv6 = sock.family == socket.AF_INET6
+    level, option = (socket.IPPROTO_IPV6, socket.IPV6_TCLASS) if ipv6 else (socket.IPPROTO_IP, socket.IP_TOS)
+    sock.setsockopt(level, option, dscp << 2)

@@ -41,6 +41,8 @@ class Plan:
     download: bool = False
     ipv6: bool = False
     port: int = 0
+    dscp: int = 0
+    """What both ends mark their packets with."""
     congestion_control: str | None = None
     """Another than the network's."""
     demand_mbps: float | None = None
@@ -156,6 +158,8 @@ class Transfer:
 
     def _prepare(self, sock: socket.socket) -> None:
         sock.setblocking(False)
+        if self.plan.dscp:
+            sockets.mark(sock, self.plan.dscp)
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_CONGESTION, self._congestion_control.encode())
 
     def _run(self) -> Generator[None, None, None]:

@@ -5,6 +5,7 @@ import socket
 import time
 from collections import Counter
 
+from scmptcp.lab import sockets
 from scmptcp.lab.host import Host
 
 ACCESS_HEADROOM = 1.25
@@ -26,8 +27,18 @@ class UdpStream:
     """
 
     def __init__(
-        self, sender: Host, receiver: Host, mbps: float, mtu: int, delay_s: float, duration_s: float, steerable: bool
+        self,
+        sender: Host,
+        receiver: Host,
+        mbps: float,
+        mtu: int,
+        delay_s: float,
+        duration_s: float,
+        steerable: bool = False,
+        port: int = 0,
+        dscp: int = 0,
     ) -> None:
+        """Unless it is steerable, it keeps its plain route, and goes to another port than the one given."""
         self.done = False
         self.sent_packets = 0
         self.received_packets = 0
@@ -38,7 +49,8 @@ class UdpStream:
         self._packets_per_s = mbps / self._frame_mbit
         self._due_packets = 0
         self._received_by_second: Counter[int] = Counter()
-        self._sender, self._receiver = _open(sender, 0), _open(receiver, 0 if steerable else _BACKGROUND_PORT)
+        self._sender, self._receiver = _open(sender, 0), _open(receiver, port if steerable else _BACKGROUND_PORT)
+        sockets.mark(self._sender, dscp)
         # Several streams may end at that port of one host.
         self._receiver.connect(self._sender.getsockname())
         with contextlib.suppress(PermissionError):

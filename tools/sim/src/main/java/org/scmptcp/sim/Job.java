@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.scmptcp.api.TrafficClass;
+import org.scmptcp.api.TrafficMatch;
 import org.scmptcp.engine.Tools;
 import org.scmptcp.engine.plugin.PluginCatalog;
 import org.scmptcp.engine.settings.Setting;
@@ -75,6 +77,24 @@ final class Job {
         /** Each link's are in the order of time, as are an antenna's windows. */
         List<Contact> contacts = new ArrayList<>();
         List<Site> sites = new ArrayList<>();
+        List<Category> classes = new ArrayList<>();
+    }
+
+    /** A traffic class. */
+    static final class Category {
+        String name;
+        String[] ports = {};
+        String[] protocols = {};
+        String[] dscp = {};
+        double weight = 1;
+        boolean lowDelay;
+        boolean exclude;
+
+        TrafficClass toClass() {
+            return TrafficClass.builder(name)
+                    .match(TrafficMatch.ANY.withPorts(ports).withProtocols(protocols).withDscp(dscp))
+                    .weight(weight).lowDelay(lowDelay).exclude(exclude).build();
+        }
     }
 
     static final class Link {
@@ -123,6 +143,9 @@ final class Job {
         boolean agent = true;
         /** The client opens at least this many, whatever the policy. */
         int subflows = 1;
+        /** The server's, or null for any. */
+        Integer port;
+        int dscp;
     }
 
     static final class Udp {
@@ -133,6 +156,9 @@ final class Job {
         double startS;
         double stopS;
         boolean steerable;
+        /** The receiver's, or null for any. */
+        Integer port;
+        int dscp;
     }
 
     static final class Failure {

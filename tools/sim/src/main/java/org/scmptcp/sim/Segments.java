@@ -31,13 +31,15 @@ public final class Segments {
     private final boolean join;
     private final Key clientKey;
     private final Key serverKey;
+    private final int dscp;
 
-    public Segments(Ends ends, int seq, boolean join, Key clientKey, Key serverKey) {
+    public Segments(Ends ends, int seq, boolean join, Key clientKey, Key serverKey, int dscp) {
         this.ends = ends;
         this.seq = seq;
         this.join = join;
         this.clientKey = clientKey;
         this.serverKey = serverKey;
+        this.dscp = dscp;
     }
 
     public byte[] syn(Optional<PathInfo> info, int addressId) {
@@ -76,20 +78,20 @@ public final class Segments {
         return frame(ends.toward(direction), flags, own + 1, ~own + 1, payloadBytes, DATA_ACK);
     }
 
-    private static byte[] frame(Ends ends, int flags, int seq, int ack, int payloadBytes, String optionsHex) {
+    private byte[] frame(Ends ends, int flags, int seq, int ack, int payloadBytes, String optionsHex) {
         byte[] options = BaseEncoding.base16().lowerCase().decode(optionsHex);
         Tuple tuple = ends.tuple();
-        ByteBuffer out = ip(ends, HEADERS_BYTES + options.length + payloadBytes);
+        ByteBuffer out = ip(ends, dscp, HEADERS_BYTES + options.length + payloadBytes);
         out.putChar((char) tuple.srcPort()).putChar((char) tuple.dstPort()).putInt(seq).putInt(ack);
         return out.putInt(5 + options.length / 4 << 28 | flags << 16 | 0xffff).putInt(0).put(options).array();
     }
 
     /** A frame of so many bytes, written up to the end of its IPv4 header. */
-    static ByteBuffer ip(Ends ends, int frameBytes) {
+    static ByteBuffer ip(Ends ends, int dscp, int frameBytes) {
         Tuple tuple = ends.tuple();
         ByteBuffer out = ByteBuffer.allocate(frameBytes);
         out.put(Longs.toByteArray(ends.dstMac()), 2, 6).put(Longs.toByteArray(ends.srcMac()), 2, 6);
-        out.putChar((char) Frame.IPV4).putInt(0x45000000 | out.remaining()).putInt(0x4000);
+        out.putChar((char) Frame.IPV4).putInt(0x45000000 | dscp << 18 | out.remaining()).putInt(0x4000);
         return out.putInt(0x40000000 | tuple.protocol() << 16).put(tuple.src().bytes()).put(tuple.dst().bytes());
     }
 

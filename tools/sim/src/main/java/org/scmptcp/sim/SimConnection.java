@@ -66,7 +66,7 @@ final class SimConnection {
         this.plan = plan;
         this.client = client;
         this.server = server;
-        serverPort = server.nextServerPort();
+        serverPort = plan.port != null ? plan.port : server.nextServerPort();
         limit = plan.agent ? maxSubflows : KERNEL_MAX_SUBFLOWS;
         received = new ByteCounter(simulation.time);
         outages = new Outages(simulation.time);
@@ -135,7 +135,7 @@ final class SimConnection {
     }
 
     Segments segments(Ends ends, int pathId) {
-        return new Segments(ends, random.nextInt(), pathId != FIRST_PATH_ID, clientKey, serverKey);
+        return new Segments(ends, random.nextInt(), pathId != FIRST_PATH_ID, clientKey, serverKey, plan.dscp);
     }
 
     /** The server has answered a subflow's handshake. With the first, it has announced its addresses. */

@@ -1,5 +1,6 @@
 package org.scmptcp.sim;
 
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -53,6 +54,8 @@ final class Simulation {
         }
         controller.tell(nowMs -> controller.engine.pluginsChanged(nowMs, job.catalog()));
         controller.start(settings, job.pollMs, random);
+        controller.tell(nowMs ->
+                controller.engine.classesChanged(nowMs, Lists.transform(scenario.classes, Job.Category::toClass)));
         if (job.plan) {
             controller.tell(nowMs -> controller.engine.planChanged(nowMs, Optional.of(schedule.plan())));
         }

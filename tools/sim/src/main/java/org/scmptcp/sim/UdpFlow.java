@@ -3,6 +3,7 @@ package org.scmptcp.sim;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Objects;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.UdpCopies;
 import org.scmptcp.engine.store.Ends;
@@ -35,7 +36,7 @@ final class UdpFlow {
         from = network.attach(plan.sender, plan.mbps * ACCESS_HEADROOM, segment -> { });
         to = network.attach(plan.receiver, plan.mbps * ACCESS_HEADROOM, segment -> { });
         tuple = Tuple.of(Tuple.UDP, Frame.UNTAGGED, from.address, SRC_PORT, to.address,
-                plan.steerable ? QUIC_PORT : UdpCopies.SFLOW_PORT);
+                plan.steerable ? Objects.requireNonNullElse(plan.port, QUIC_PORT) : UdpCopies.SFLOW_PORT);
     }
 
     /** Follows the rules anew, and tells whether that changes its links. */
@@ -68,7 +69,7 @@ final class UdpFlow {
 
     /** One of its packets, as its first switch sends it to the controller. */
     Packet copy() {
-        ByteBuffer out = Segments.ip(Ends.of(tuple, from.mac, to.mac), FRAME_BYTES);
+        ByteBuffer out = Segments.ip(Ends.of(tuple, from.mac, to.mac), plan.dscp, FRAME_BYTES);
         int length = out.remaining();
         out.putChar((char) tuple.srcPort()).putChar((char) tuple.dstPort()).putChar((char) length);
         return Packet.copy(from.simPort.port, out.array());

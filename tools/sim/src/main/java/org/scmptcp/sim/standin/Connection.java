@@ -79,7 +79,7 @@ final class Connection {
     }
 
     Segments segments(Ends ends, int pathId) {
-        return new Segments(ends, random.nextInt(), pathId != FIRST_PATH_ID, clientKey, serverKey);
+        return new Segments(ends, random.nextInt(), pathId != FIRST_PATH_ID, clientKey, serverKey, 0);
     }
 
     /** Its rate is spread evenly over the subflows that work, whatever the links could carry. */

@@ -1,0 +1,58 @@
+"""Traffic classes in scenarios: how they are read, and that the simulator's engine gets them."""
+
+import json
+
+import pytest
+
+from scmptcp import scenario
+from scmptcp.errors import BadInputError
+from scmptcp.sim import runner
+
+# The plain route is the direct link. The way by b is quicker.
+LINKS = [{"a": "a", "b": "c", "delayMs": 20}, {"a": "a", "b": "b"}, {"a": "b", "b": "c"}]
+
+
+def parse(classes, *connections):
+    document = {
+        "topology": {"links": [{"mbps": 10, "delayMs": 2} | link for link in LINKS]},
+        "access": {"mbps": 30, "delayMs": 1},
+        "maxSubflows": 4,
+        "durationS": 10,
+        "classes": classes,
+        "connections": [{"from": ["a"], "to": ["c"]} | each for each in connections or [{}]],
+    }
+    return scenario.parse(json.dumps(document).encode(), "file")
+
+
+def test_items_are_read_as_the_controller_reads_them():
+    [read] = parse([{"name": "a", "ports": [22, "5-9, 80"], "protocols": "UDP", "dscp": ["ef", "AF41", 7]}]).classes
+    assert (read.ports, read.protocols, read.dscp) == (("22", "5-9", "80"), ("udp",), (46, 34, 7))
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("name", "a"),
+        ("name", "default"),
+        ("prefixes", ["10.0.0.0/8"]),
+        ("ports", "9-5"),
+        ("ports", 65536),
+        ("ports", ""),
+        ("protocols", "quic"),
+        ("dscp", 184),
+        ("dscp", True),
+        ("weight", 0),
+        ("weight", 2),
+        ("lowDelay", True),
+    ],
+)
+def test_a_bad_class_is_refused_with_its_field(field, value):
+    with pytest.raises(BadInputError, match=rf"file: classes\[1]\.{field}: "):
+        parse([{"name": "a"}, {"name": "b", "exclude": True, field: value}])
+
+
+def test_the_simulator_matches_ports_and_dscp():
+    classes = [{"name": "quick", "dscp": "EF", "lowDelay": True}, {"name": "alone", "ports": 873, "exclude": True}]
+    [played] = runner.run([runner.Job(parse(classes, {"dscp": "EF"}, {"port": 873}, {}), "disjoint")])
+    quick, alone, other = (sorted("".join(one["path"]) for one in each["subflows"]) for each in played["connections"])
+    assert (quick, alone, set(other)) == (["abc"], ["ac"], {"abc", "ac"})
