@@ -17,7 +17,11 @@ _DSCP = {
     **{str(number): number for number in range(64)},
     **{f"CS{selector}": 8 * selector for selector in range(8)},
     **{f"AF{level}{drop}": 8 * level + 2 * drop for level in range(1, 5) for drop in range(1, 4)},
-    **{"BE": 0, "DF": 0, "LE": 1, "VA": 44, "EF": 46},
+    "BE": 0,
+    "DF": 0,
+    "LE": 1,
+    "VA": 44,
+    "EF": 46,
 }
 
 _Item = TypeVar("_Item")

@@ -146,7 +146,7 @@ class Onos:
         self.begin_polling()
 
     def forget_orders(self) -> None:
-        """Makes the application's next activation start without pins, drains, stored classes and a loaded contact plan."""
+        """Makes the application's next activation start without pins, drains, classes and a loaded contact plan."""
         for name in _ORDERS:
             (self.config_dir / name).unlink(missing_ok=True)
 
