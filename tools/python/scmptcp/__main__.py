@@ -21,6 +21,7 @@ COMMANDS = {
     "bench": ("scmptcp.bench.command", "run a benchmark beside its baseline"),
     "kernel": ("scmptcp.kernel.command", "build, check, test or edit the patch series for Linux"),
     "package": ("scmptcp.package.command", "build the release, or one of its files, into build/"),
+    "upgrade": ("scmptcp.upgrade", "replace the application on a running ONOS, and go back if the new one fails"),
     "inspect": ("scmptcp.inspector", "explain the MPTCP connections and sFlow counters in a capture"),
 }
 

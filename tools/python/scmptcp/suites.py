@@ -101,6 +101,8 @@ def _on_real_network(suite: str) -> bool:
     prerequisites.prepare(prerequisites.TEST_PACKAGES)
     if suite in ("faults", "speed"):
         repair.ensure_bundle()
+    if suite == "faults":
+        packages.unpacked("prometheus")
     if suite in ("faults", "manual"):
         inspector.ensure_built()
     if suite in ("scale", "gui"):

@@ -33,10 +33,10 @@ PORTS = {
 _BOOT_TIMEOUT_S = 300
 _LOG_TAIL_LINES = 30
 # What an operator has set for good, below config/: pins, drains, the mode, a contact plan, and settings for the start.
-# The application's records of its connections stay with them.
+# The application's records of its connections and its audit trail stay with them.
 _SHARED = ("scmptcp-orders.json", "scmptcp-plan.json")
 _ORDERS = (*_SHARED, *(f"{name}.edition" for name in _SHARED), "scmptcp-records")
-_LASTING = (*_ORDERS, "component-cfg.json")
+_LASTING = (*_ORDERS, "component-cfg.json", "scmptcp-audit.jsonl")
 _LOG_RECORD_START = re.compile(r"^(?=\d{4}-\d\d-\d\dT\S+ \| )", re.MULTILINE)
 
 

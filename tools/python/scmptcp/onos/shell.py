@@ -7,7 +7,7 @@ from pathlib import Path
 
 from scmptcp import build
 from scmptcp.errors import LauncherError
-from scmptcp.onos.access import LOOPBACK
+from scmptcp.onos.access import LOOPBACK, USER
 
 PORT = 8101
 _TIMEOUT_S = 60
@@ -25,8 +25,9 @@ _ERRORS_TO_OUTPUT = "2>&1"
 class Shell:
     """Logs in with a key of its own, which it keeps in Karaf's `etc` folder."""
 
-    def __init__(self, etc: Path) -> None:
+    def __init__(self, etc: Path, user: str = USER) -> None:
         self._etc = etc
+        self._user = user
 
     def make_key(self) -> None:
         key = self._etc / "client.key"
@@ -68,8 +69,7 @@ class Shell:
         environment = {**os.environ, "TERM": os.environ.get("TERM") or "dumb"}
         subprocess.run(self._ssh("RequestTTY=force", host=host), cwd=self._etc, env=environment, check=False)
 
-    @staticmethod
-    def _ssh(*extra_options: str, host: str = LOOPBACK) -> list[str]:
+    def _ssh(self, *extra_options: str, host: str = LOOPBACK) -> list[str]:
         # The paths are relative because ssh would interpret spaces and percent signs in them.
         options = (
             "BatchMode=yes",
@@ -83,4 +83,5 @@ class Shell:
             "LogLevel=ERROR",
             *extra_options,
         )
-        return ["ssh", "-F", "none", *(f"-o{option}" for option in options), "-p", str(PORT), "--", f"onos@{host}"]
+        login = f"{self._user}@{host}"
+        return ["ssh", "-F", "none", *(f"-o{option}" for option in options), "-p", str(PORT), "--", login]

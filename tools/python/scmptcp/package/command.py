@@ -4,12 +4,13 @@ import argparse
 import hashlib
 
 from scmptcp import console
-from scmptcp.package import agent, application, patches, runtime, tunnel
+from scmptcp.package import agent, application, operator, patches, runtime, tunnel
 from scmptcp.paths import BUILD
 
 # Each module has SUMMARY, PACKAGES and ensure_built(), which returns the file.
 ARTEFACTS = {
     "application": application,
+    "operator": operator,
     "agent": agent,
     "tunnel": tunnel,
     "patches": patches,

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from support import archives
+from support.audit import order_events, trail
 from support.nodes import (
     await_leader,
     await_real_path,
@@ -41,6 +43,8 @@ class Failure:
     """One subflow on the link 1-2, whose hosts take no commands: only a move can help it."""
     pinned_port: int
     last_event: int
+    pin_entry: dict
+    """Of the audit trail, as the dead node had it."""
 
     @property
     def transfers(self):
@@ -71,9 +75,10 @@ def failure(cluster, network, launcher):
 
     dead = cluster.node(connection(cluster.nodes[0], steered)["owner"])
     last_event = dead.ask("GET", "events")["next"]
+    *_, pin_entry = (each for each in trail(dead, "action") if each["name"] == "pin")
     killed = launcher("stop", "--node", str(cluster.nodes.index(dead) + 1))
     assert (killed.returncode, dead.running, len(cluster.live)) == (0, False, 2), killed.stderr
-    return Failure(dead, steered, joined, greedy, port, last_event)
+    return Failure(dead, steered, joined, greedy, port, last_event, pin_entry)
 
 
 def await_takeover(cluster, failure):
@@ -99,6 +104,7 @@ def test_transfers_go_on_and_are_taken_over(cluster, failure):
         assert roles(node)[failure.dead.address] == "absent"
         events = node.ask("GET", f"events?after={failure.last_event}")
         assert events["missed"] and events["events"][0]["number"] > failure.last_event
+        assert failure.pin_entry in trail(node) and order_events(node) == []
 
 
 def test_nothing_of_the_dead_leader_is_left(cluster, failure):
@@ -166,6 +172,7 @@ def test_killed_node_rejoins(cluster, network, launcher, failure):
     open_and_close(node, node, transfer)
     finish(transfer)
     assert [pin["srcPort"] for pin in node.ask("GET", "pins")["pins"]] == [failure.pinned_port]
+    until("what it missed of the audit trail", lambda: all(trail(node) == trail(each) for each in cluster.nodes))
 
 
 def test_a_leader_that_hangs_is_replaced_and_wakes_as_a_follower(cluster, network, failure):
@@ -211,10 +218,20 @@ def test_connections_orders_and_settings_outlast_a_restart_of_all_nodes(cluster,
     for node in cluster.nodes:
         assert [pin["srcPort"] for pin in node.ask("GET", "pins")["pins"]] == [failure.pinned_port]
         assert {each["name"]: each["value"] for each in node.ask("GET", "settings")["settings"]}["extraHops"] == "5"
+        assert failure.pin_entry in trail(node) and "extraHops=5" in [each["detail"] for each in trail(node, "action")]
     # While the network is being discovered again, a join would take the plain rules unseen.
     network.controller.await_status("the end of the recovery", intercepting=True)
     await_subflows(cluster.nodes, failure.steered)
     open_and_close(*cluster.nodes[1:], failure.steered)
+
+
+def test_one_command_upgrades_all_nodes(cluster, network, failure, tmp_path):
+    urls, archive = [f"http://{node.address}:8181" for node in cluster.nodes], archives.rebuilt("later")
+    assert archives.upgrade_from_release(tmp_path, archive, urls[:1])[0] == 2
+    assert archives.upgrade_from_release(tmp_path, archive, urls) == (0, {"outcome": "upgraded"})
+    await_leader(cluster, cluster.nodes)
+    await_subflows(cluster.nodes, failure.steered)
+    until("the subflows' rules", lambda: steered_rules(network) and cluster.nodes[0].rest("GET", "meters")["meters"])
 
 
 def test_deactivation_leaves_nothing_on_any_node(cluster, network, failure):

@@ -2,6 +2,7 @@
 
 import json
 
+from support.audit import order_events, orders, trail
 from support.plans import CONFIG, Plans, warnings
 from support.rest_client import Client
 from support.system import await_paths, command, connect, diamond, finish, progress, until
@@ -29,12 +30,17 @@ def test_pin_drain_and_plan_survive_a_restart_of_onos(make_network):
     api, plans = Client(), Plans(network)
     plan = plans.plan(plans.link("1", "5", -60, 3600))
     loaded = api.put("/plan", plan)["plan"]
+    remembered = trail(onos)
 
     onos.stop()
     onos.start(build.application(), keep_orders=True)
     onos.set_polling(POLLING_S)
     network.controller.await_status("the links", links=12, pins=1, drains=1)
     assert api.await_ready().get("/plan")["plan"] == loaded and api.get("/plan/export") == plan
+    assert [each for each in remembered if each not in trail(onos)] == []
+    assert orders(onos)[-3:] == [
+        ("action", "onos", *each) for each in (("shell", "drain"), ("shell", "pin"), ("rest", "loadPlan"))
+    ]
     assert [each["endsAtMs"] for each in api.get("/handovers")["handovers"]] == [plans.ms(3600)]
     until("the plan to fit the network", lambda: not warnings(api))
 
@@ -49,7 +55,7 @@ def test_pin_drain_and_plan_survive_a_restart_of_onos(make_network):
     finish(transfer)
     assert network.counters("5", "4").octets - before["5"] > 200_000
     assert network.counters("2", "4").octets - before["2"] < 20_000
-    assert states(onos, "drains") == ["empty"]
+    assert states(onos, "drains") == ["empty"] and order_events(onos) == []
 
 
 def test_preset_observe_mode_has_no_rule_until_it_is_left(make_network):

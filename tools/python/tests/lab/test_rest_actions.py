@@ -90,6 +90,7 @@ def look(day):
     assert metrics["scmptcp_info", "lba", "active"] == metrics["scmptcp_connections",] == 1
     assert metrics["scmptcp_events_total", "connections"] == api.get("/status")["counters"]["connections"] == 1
     assert metrics["scmptcp_link_capacity_bits_per_second", *day.subflow["links"][0].split("-")] == 10e6
+    assert api.get("/audit")["entries"] and api.refused("GET", "/audit", kind="actions")[:2] == (400, "kind")
     assert api.get("/user")["admin"] and api.get("/openapi.json")["paths"]
 
 

@@ -28,9 +28,10 @@ class Answer:
 class Client:
     """`get`, `post` and the like return the JSON of a success, and fail on anything else. Keywords are the query."""
 
-    def __init__(self, login=ADMIN, base=BASE):
+    def __init__(self, login=ADMIN, base=BASE, port=PORT):
         self.login = login
         self.base = base
+        self.port = port
 
     def send(self, method, path, body=None, headers=None, query=None):
         """Returns any answer. A dict or a list goes as JSON, and bytes as they are. A header of None is left out."""
@@ -39,7 +40,7 @@ class Client:
             sent["Authorization"] = "Basic " + base64.b64encode(":".join(self.login).encode()).decode()
         sent = {name: value for name, value in (sent | (headers or {})).items() if value is not None}
         payload = json.dumps(body).encode() if isinstance(body, dict | list) else body
-        connection = http.client.HTTPConnection("127.0.0.1", PORT, timeout=60)
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
         try:
             connection.request(method, self.base + path + (f"?{urlencode(query)}" if query else ""), payload, sent)
             response = connection.getresponse()

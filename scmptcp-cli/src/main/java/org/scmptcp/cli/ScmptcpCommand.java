@@ -9,6 +9,7 @@ import org.onlab.osgi.ServiceNotFoundException;
 import org.onosproject.cli.AbstractShellCommand;
 import org.onosproject.net.device.DeviceService;
 import org.scmptcp.api.Json;
+import org.scmptcp.api.ScmptcpAudit;
 import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.api.ScmptcpService;
 
@@ -19,7 +20,7 @@ public abstract class ScmptcpCommand extends AbstractShellCommand {
     @Override
     protected void doExecute() throws CommandException {
         try {
-            run(get(ScmptcpService.class));
+            run(get(ScmptcpAudit.class).serviceFor(ShellUser.current()));
         } catch (ScmptcpException e) {
             // Karaf shows this without a stack trace, and a script sees the failure.
             String cause = Screen.plain(e.field() + ": " + e.getMessage());

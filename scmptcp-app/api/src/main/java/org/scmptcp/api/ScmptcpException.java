@@ -9,7 +9,7 @@ public abstract class ScmptcpException extends IllegalArgumentException {
 
     /** Why a call is refused. */
     public enum Kind {
-        BAD_INPUT(BadInput::new), NOT_FOUND(NotFound::new), CONFLICT(Conflict::new);
+        BAD_INPUT(BadInput::new), NOT_FOUND(NotFound::new), CONFLICT(Conflict::new), FORBIDDEN(Forbidden::new);
 
         private final BiFunction<String, String, ScmptcpException> factory;
 
@@ -76,6 +76,15 @@ public abstract class ScmptcpException extends IllegalArgumentException {
 
         public Conflict(String field, String message) {
             super(Kind.CONFLICT, field, message);
+        }
+    }
+
+    /** The {@link Caller} may not act. HTTP's 403. */
+    public static final class Forbidden extends ScmptcpException {
+        private static final long serialVersionUID = 1L;
+
+        public Forbidden(String field, String message) {
+            super(Kind.FORBIDDEN, field, message);
         }
     }
 }

@@ -50,6 +50,12 @@ public abstract class Status {
     /** Events and reasons since the application started or the leader changed, by name. */
     public abstract Map<String, Long> counters();
 
+    /** From when a flow was found to need rules, as at its third ACK, until the switches had confirmed them. */
+    public abstract Histogram steerTimes();
+
+    /** From when a flow's route was known to be broken until the switches had confirmed another's rules. */
+    public abstract Histogram repairTimes();
+
     /** What the operator should attend to, each with what to do. */
     public abstract List<String> warnings();
 
@@ -81,7 +87,8 @@ public abstract class Status {
 
     public static Builder builder() {
         return new AutoValue_Status.Builder().problems(List.of()).mode(Mode.ACTIVE).bottlenecks(0).pins(0).drains(0)
-                .portsOnProbation(0).uptimeMs(0).nodes(List.of());
+                .portsOnProbation(0).uptimeMs(0).nodes(List.of())
+                .steerTimes(Histogram.EMPTY).repairTimes(Histogram.EMPTY);
     }
 
     /** Builds a status. */
@@ -108,6 +115,10 @@ public abstract class Status {
         public abstract Builder intercepting(boolean intercepting);
 
         public abstract Builder counters(Map<String, Long> counters);
+
+        public abstract Builder steerTimes(Histogram times);
+
+        public abstract Builder repairTimes(Histogram times);
 
         public abstract Builder warnings(List<String> warnings);
 

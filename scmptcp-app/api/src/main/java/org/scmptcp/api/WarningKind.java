@@ -73,6 +73,8 @@ public enum WarningKind {
     RECORDS("Connections' records cannot be written, or could not all be read at the last start.",
             "Connections without a record go on as plain TCP after a restart. Check the disk and the file's "
             + "owner, and that no later release wrote it."),
+    AUDIT_FILE("The audit trail's file cannot be written, or was damaged and has been set aside.",
+            "Check the disk and the folder's owner, or move the damaged file away. ONOS's log has the entries too."),
     RECOVERING("A restarted ONOS is finding the network again, so new TCP takes plain routes.",
             "Wait: it ends 10 s after the last switch has connected."),
     SETTING_REFUSED("A setting was given a bad value, and was put back.",

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.scmptcp.api.Histogram;
 import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.decision.Decision;
@@ -79,6 +80,14 @@ public final class Engine {
      */
     public List<Decision> recoverHostIds(long nowMs, Map<HostKey, Integer> ids) {
         return env.at(nowMs, () -> parts.hostIds.inherit(nowMs, ids));
+    }
+
+    /** Comes before the network. The settings, orders and plan so far were stored, and so are no news. */
+    public List<Decision> ordersRestored(long nowMs) {
+        return env.at(nowMs, () -> {
+            env.events().clear();
+            parts.drains.takeAsReported();
+        });
     }
 
     public boolean isRecovering() {
@@ -296,6 +305,14 @@ public final class Engine {
 
     public long counted(Counter counter) {
         return env.counted(counter);
+    }
+
+    public Histogram steerTimes() {
+        return parts.steering.steerTimes.histogram();
+    }
+
+    public Histogram repairTimes() {
+        return parts.steering.repairTimes.histogram();
     }
 
     /** The flows that are steered: subflows, plain TCP and UDP. */

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import org.onosproject.net.device.DeviceEvent;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.Warning;
+import org.scmptcp.app.audit.WarningRecorder;
 import org.scmptcp.app.cluster.LeaderLease;
 import org.scmptcp.app.cluster.LeaderLifecycle;
 import org.scmptcp.app.cluster.LeaderLifecycle.Ending;
@@ -70,6 +71,7 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
     private final PipelineManager pipeline;
     private final NetworkWatcher network;
     private final PlanManager plans;
+    private final StatusReport status;
 
     LeaderRuntime(ScmptcpManager node, LeaderLease lease) {
         this.node = node;
@@ -94,10 +96,11 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
         uplink = new UplinkReceiver(loop, installer, filters, prober, node.sflow);
         EngineAccess access = new EngineAccess(loop, node.devices);
         orders = new PinsAndDrains(access, file(OrderFile.NAME), pipeline.rules::pending);
+        status = new StatusReport(loop, node.sflow, node.membership, network, pipeline.rules, shield, this::warnings,
+                node.startedAtMs);
         service = new LeaderService(access, orders, plans, new EventFeed(access, clustered ? lease.term : 1),
                 new NetworkReport(access, node.devices, node.hosts, node.configs, network::linksWithoutCapacity),
-                new StatusReport(loop, node.sflow, node.membership, network, pipeline.rules, shield, this::warnings,
-                        node.startedAtMs), node.settings, node.proxy.listeners);
+                status, node.settings, node.proxy.listeners);
     }
 
     @Override
@@ -113,6 +116,7 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
         plans.start();
         inputs.onStop(() -> node.planConfigs.serve(Optional.empty()));
         node.planConfigs.serve(Optional.of(plans));
+        loop.call(Engine::ordersRestored);
         filters.start();
         node.foreignRules.filters().forEach(filters::setRules);
         Takeover takeover = new Takeover(connections, labels, hosts, shield, loop);
@@ -127,10 +131,20 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
         loop.poll(LinkProber.STEP_MS, prober::step);
         OrphanSweeper sweeper =
                 new OrphanSweeper(node.appId, node.flowRules, node.peers::intentKeysElsewhere, installer, loop);
+        recordWarnings();
         review(orders::sync, () -> takeover.check(pipeline.rules::pending), network::review, plans::recheck, () -> {
             if (node.election.isClustered()) {
                 sweeper.check(node.membership.returns());
             }
+        });
+    }
+
+    private void recordWarnings() {
+        WarningRecorder recorder = new WarningRecorder(node.auditor);
+        recorder.start(node.settings.describe(), Time.nowMs());
+        review(() -> {
+            recorder.take(service.events(recorder.nextEvents()));
+            recorder.review(status.problems(), Time.nowMs());
         });
     }
 

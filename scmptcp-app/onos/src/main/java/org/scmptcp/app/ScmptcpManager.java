@@ -36,10 +36,16 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Modified;
 import org.osgi.service.component.annotations.Reference;
+import org.scmptcp.api.Caller;
+import org.scmptcp.api.ScmptcpAudit;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.Status.Mode;
 import org.scmptcp.api.Warning;
 import org.scmptcp.api.WarningKind;
+import org.scmptcp.app.audit.AuditSync;
+import org.scmptcp.app.audit.AuditTrail;
+import org.scmptcp.app.audit.Auditor;
+import org.scmptcp.app.audit.ConfigRecorder;
 import org.scmptcp.app.cluster.LeaderElection;
 import org.scmptcp.app.cluster.LeaderLease;
 import org.scmptcp.app.cluster.LeaderLifecycle;
@@ -151,6 +157,7 @@ public class ScmptcpManager {
     PeerSync peers;
     Relay relay;
     ServiceProxy proxy;
+    Auditor auditor;
     SettingsBinder settings;
     SflowCollector sflow;
     LocalSwitches switches;
@@ -164,6 +171,8 @@ public class ScmptcpManager {
     /** Set when the application is being deactivated, and not when the node merely shuts down. */
     private final AtomicBoolean withdrawing = new AtomicBoolean();
     private RecordFile recordFile;
+    private AuditTrail trail;
+    private AuditSync auditSync;
     private StatisticsWatchdog watchdog;
     private AclGuard aclGuard;
     private PacketTap tap;
@@ -177,9 +186,12 @@ public class ScmptcpManager {
         try {
             buildCluster();
             buildParts();
+            buildAudit();
             start();
             Time.await(LEADER_WAIT_MS, () -> leader.current().isPresent() || peers.leader().isPresent());
-            lifetime.onStop(context.registerService(ScmptcpService.class, proxy.service, null)::unregister);
+            lifetime.onStop(context.registerService(ScmptcpAudit.class, auditor, null)::unregister);
+            ScmptcpService service = auditor.serviceFor(Caller.of(Caller.FrontEnd.JAVA, Optional.empty(), true));
+            lifetime.onStop(context.registerService(ScmptcpService.class, service, null)::unregister);
         } catch (RuntimeException | Error e) {
             // OSGi does not deactivate a component whose activation failed.
             deactivate();
@@ -239,6 +251,16 @@ public class ScmptcpManager {
         aclGuard = new AclGuard(applications, packets, hosts);
     }
 
+    private void buildAudit() {
+        trail = new AuditTrail(folder.resolve(AuditTrail.FILE_NAME));
+        auditSync = new AuditSync(
+                trail, new Rpc<>(AuditSync.AuditPeer.class, true, messages, faults), election::otherCandidates);
+        auditor = new Auditor(election.self().id(), trail, auditSync, proxy.service);
+        // Every node hears of such a change. Those at the start of a term are in that term's first entry.
+        settings.onOutsideChange((change, refusal) ->
+                leader.current().ifPresent(runtime -> auditor.changedThroughOnos("configure", change, refusal)));
+    }
+
     /** The parts end in the reverse order. */
     private void start() {
         components.registerProperties(ScmptcpManager.class);
@@ -250,6 +272,8 @@ public class ScmptcpManager {
         // Before the election, by which a leader knows that this node has it.
         driver.start(lifetime);
         aclGuard.start(lifetime);
+        auditSync.start(lifetime);
+        new ConfigRecorder(auditor, appId, () -> leader.current().isPresent()).start(lifetime, configs);
         planConfigs.start(lifetime);
         sflow.start(lifetime);
         relay.start(lifetime, flowRules, appId);
@@ -297,6 +321,7 @@ public class ScmptcpManager {
         sflow.warning().ifPresent(found::add);
         files.problem().ifPresent(found::add);
         recordFile.problem().map(WarningKind.RECORDS::warning).ifPresent(found::add);
+        trail.warning().ifPresent(found::add);
         found.addAll(foreignRules.warnings());
         found.addAll(watchdog.warnings());
         aclGuard.warning().ifPresent(found::add);

@@ -28,7 +28,8 @@ import org.scmptcp.engine.Tools;
 class ArchitectureTest {
     private static final String ROOT = "org.scmptcp.app";
     /** From the bottom. The root package is on top. */
-    private static final List<String> LAYERS = Stream.of(".runtime", ".json", ".store", ".cluster", ".settings",
+    private static final List<String> LAYERS = Stream.of(".runtime", ".json", ".store", ".cluster", ".audit",
+            ".settings",
             ".sflow", ".topology", ".plan", ".pipeline", ".driver", ".label", ".recovery", ".foreign", ".packet",
             ".install", ".relay", ".service", "").map(ROOT::concat).collect(toList());
     private static final int MAX_CLASSES = 20;

@@ -55,11 +55,15 @@ import org.onosproject.net.meter.MeterId;
 import org.onosproject.net.packet.DefaultPacketRequest;
 import org.onosproject.net.packet.PacketPriority;
 import org.onosproject.net.packet.PacketRequest;
+import org.scmptcp.api.AuditQuery;
+import org.scmptcp.api.Caller;
 import org.scmptcp.api.DrainInfo;
+import org.scmptcp.api.EventQuery;
 import org.scmptcp.api.NodeInfo;
 import org.scmptcp.api.ScmptcpEvent;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.Status;
+import org.scmptcp.app.audit.AuditTrail;
 import org.scmptcp.app.cluster.LeaderLease;
 import org.scmptcp.app.recovery.RuleShield;
 import org.scmptcp.app.runtime.FaultLog;
@@ -163,7 +167,7 @@ class ScmptcpManagerTest {
         verify(node.leadership).runForLeadership(any());
         verify(node.storage, never()).eventuallyConsistentMapBuilder();
         try (Stream<Path> files = Files.list(folder.resolve("n0"))) {
-            assertEquals(List.of(ordersPath(node)), files.collect(toList()));
+            assertEquals(Set.of(ordersPath(node), node.folder.resolve(AuditTrail.FILE_NAME)), files.collect(toSet()));
         }
     }
 
@@ -239,12 +243,29 @@ class ScmptcpManagerTest {
         cluster.expire(first.election.self());
         await(() -> roles(2).equals(List.of(NodeInfo.Role.ABSENT, NodeInfo.Role.LEADER, NodeInfo.Role.FOLLOWER)));
         assertEquals(List.of("of:1"), drains(2));
+        assertEquals(List.of(), at(2).events(EventQuery.parse(Map.of("kind", "drainBegan"))).events());
         at(2).restore("of:1");
         await(() -> heard.stream().anyMatch(event -> event.type() == ScmptcpEvent.Type.RESTORED));
 
         cluster.messages.cutOff.clear();
         await(() -> drains(0).isEmpty() && first.files.editions().equals(second.files.editions()));
         assertEquals(List.of(), done);
+    }
+
+    @Test
+    void whatEitherSideOfAPartitionRecordedEndsOnBoth() {
+        List<ScmptcpManager> nodes = List.of(start(0), start(1));
+        giveNetwork(0);
+        await(nodes.get(0).election::hasOtherCandidates);
+        cluster.messages.cutOff.add(nodes.get(1).election.self());
+        Caller caller = Caller.of(Caller.FrontEnd.REST, Optional.of("adam"), true);
+        nodes.get(0).auditor.serviceFor(caller).drain("of:1");
+        assertThrows(IllegalStateException.class, () -> nodes.get(1).auditor.serviceFor(caller).drain("of:2"));
+        AuditQuery query = AuditQuery.parse(Map.of("user", "adam"));
+        assertEquals(1, nodes.get(1).auditor.entries(query).total());
+
+        cluster.messages.cutOff.clear();
+        await(() -> nodes.stream().allMatch(node -> node.auditor.entries(query).total() == 2));
     }
 
     @Test

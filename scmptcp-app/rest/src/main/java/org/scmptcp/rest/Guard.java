@@ -10,11 +10,10 @@ import javax.ws.rs.container.ResourceInfo;
 import javax.ws.rs.core.Context;
 import javax.ws.rs.core.HttpHeaders;
 import javax.ws.rs.core.MediaType;
+import org.scmptcp.api.Caller;
 
 /** Decides whether a request may reach its route. The web server has checked the login already. */
 public final class Guard implements ContainerRequestFilter {
-    static final String ADMIN = "admin";
-
     private static final String FETCH_SITE = "Sec-Fetch-Site";
     private static final String ORIGIN = "Origin";
     private static final Set<String> READS = Set.of(HttpMethod.GET, HttpMethod.HEAD);
@@ -30,7 +29,7 @@ public final class Guard implements ContainerRequestFilter {
             return;
         }
         if (!READS.contains(method)) {
-            if (!request.getSecurityContext().isUserInRole(ADMIN)) {
+            if (!request.getSecurityContext().isUserInRole(Caller.ADMIN)) {
                 throw HttpError.Kind.FORBIDDEN.of("user", "only a user with the role admin may change anything");
             }
             requireOwnSite(request.getHeaderString(FETCH_SITE), request.getHeaderString(ORIGIN),

@@ -8,10 +8,10 @@ import java.util.Optional;
 import javax.ws.rs.GET;
 import javax.ws.rs.PATCH;
 import javax.ws.rs.Path;
-import javax.ws.rs.core.Context;
 import javax.ws.rs.core.MediaType;
 import javax.ws.rs.core.Response;
-import javax.ws.rs.core.SecurityContext;
+import org.scmptcp.api.AuditJson;
+import org.scmptcp.api.AuditQuery;
 import org.scmptcp.api.EventQuery;
 import org.scmptcp.api.Json;
 import org.scmptcp.api.Sample;
@@ -34,6 +34,12 @@ public final class HealthResource extends Resource {
     @Path("events")
     public Response events() {
         return ok(Json.events(service().events(EventQuery.parse(query()))));
+    }
+
+    @GET
+    @Path("audit")
+    public Response audit() {
+        return ok(AuditJson.entries(auditTrail().entries(AuditQuery.parse(query()))));
     }
 
     @GET
@@ -76,10 +82,8 @@ public final class HealthResource extends Resource {
 
     @GET
     @Path("user")
-    public Response user(@Context SecurityContext login) {
-        return ok(object()
-                .put("name", login.getUserPrincipal().getName())
-                .put("admin", login.isUserInRole(Guard.ADMIN)));
+    public Response user() {
+        return ok(object().put("name", caller().user().orElseThrow()).put("admin", caller().mayAct()));
     }
 
     @GET

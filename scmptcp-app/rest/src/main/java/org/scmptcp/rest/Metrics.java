@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import org.scmptcp.api.HandoverInfo;
+import org.scmptcp.api.Histogram;
 import org.scmptcp.api.Json;
 import org.scmptcp.api.LinkInfo;
 import org.scmptcp.api.PlanInfo;
@@ -75,6 +76,22 @@ final class Metrics {
         gauge("ports_on_probation", "New ports whose floods the controller still relays.", status.portsOnProbation());
         family("events_total", "counter", "The counters of the status, since the application started.");
         status.counters().forEach((name, count) -> sample("events_total", count, "counter", name));
+        histogram("steer_seconds", "From a flow's third ACK, or its being found, until its rules are confirmed.",
+                status.steerTimes());
+        histogram("repair_seconds", "From the news that a flow's route is broken until new rules are confirmed.",
+                status.repairTimes());
+    }
+
+    private void histogram(String name, String help, Histogram times) {
+        family(name, "histogram", help);
+        long count = 0;
+        for (int at = 0; at < times.counts().size(); at++) {
+            count += times.counts().get(at);
+            double bound = at < Histogram.BOUNDS_MS.size() ? Histogram.BOUNDS_MS.get(at) : Double.POSITIVE_INFINITY;
+            sample(name + "_bucket", count, "le", number(bound / 1000));
+        }
+        sample(name + "_sum", times.sumMs() / 1000.0);
+        sample(name + "_count", count);
     }
 
     private void totals(Sample latest) {

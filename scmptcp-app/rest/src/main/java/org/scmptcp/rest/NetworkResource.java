@@ -65,7 +65,7 @@ public final class NetworkResource extends Resource {
                 .orElse(link -> true);
     }
 
-    private static Predicate<LinkInfo> touching(String name) {
+    private Predicate<LinkInfo> touching(String name) {
         DeviceId id;
         try {
             id = service().path(List.of(name)).get(0);

@@ -8,19 +8,41 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import javax.ws.rs.core.Context;
+import javax.ws.rs.core.HttpHeaders;
 import javax.ws.rs.core.MediaType;
 import javax.ws.rs.core.Response;
+import javax.ws.rs.core.SecurityContext;
 import javax.ws.rs.core.UriInfo;
 import org.onlab.osgi.DefaultServiceDirectory;
+import org.scmptcp.api.Caller;
+import org.scmptcp.api.Json;
+import org.scmptcp.api.ScmptcpAudit;
 import org.scmptcp.api.ScmptcpService;
 
 /** What the routes share. Each route's method is named as its operation is in the {@link Contract}. */
 public abstract class Resource {
+    /** By which the dashboard tells its requests from a script's. */
+    private static final String FRONT_END = "Scmptcp-Front-End";
+
     @Context
     private UriInfo uri;
+    @Context
+    private SecurityContext login;
+    @Context
+    private HttpHeaders headers;
 
-    static ScmptcpService service() {
-        return DefaultServiceDirectory.getService(ScmptcpService.class);
+    static ScmptcpAudit auditTrail() {
+        return DefaultServiceDirectory.getService(ScmptcpAudit.class);
+    }
+
+    final Caller caller() {
+        boolean page = Json.name(Caller.FrontEnd.DASHBOARD).equals(headers.getHeaderString(FRONT_END));
+        return Caller.of(page ? Caller.FrontEnd.DASHBOARD : Caller.FrontEnd.REST,
+                Optional.of(login.getUserPrincipal().getName()), login.isUserInRole(Caller.ADMIN));
+    }
+
+    final ScmptcpService service() {
+        return auditTrail().serviceFor(caller());
     }
 
     /** The parameters, whose names the {@link Guard} has checked. */

@@ -69,7 +69,7 @@ public final class SubflowResource extends Resource {
         return (int) ClientText.number("srcPort", srcPortText, MAX_PORT);
     }
 
-    private static List<DeviceId> path(InputStream stream) {
+    private List<DeviceId> path(InputStream stream) {
         return service().path(Body.read(stream, List.of("path")).texts("path"));
     }
 

@@ -18,6 +18,9 @@ import java.util.stream.Stream;
 import javax.ws.rs.HttpMethod;
 import javax.ws.rs.Path;
 import org.junit.jupiter.api.Test;
+import org.scmptcp.api.AuditEntry;
+import org.scmptcp.api.AuditQuery;
+import org.scmptcp.api.Caller;
 import org.scmptcp.api.EventQuery;
 import org.scmptcp.api.HandoverInfo;
 import org.scmptcp.api.Json;
@@ -60,6 +63,7 @@ class ContractTest {
         assertEquals(Query.KEYS, Contract.queryKeys("connections"));
         assertEquals(Query.KEYS, Contract.queryKeys("subflows"));
         assertEquals(EventQuery.KEYS, Contract.queryKeys("events"));
+        assertEquals(AuditQuery.KEYS, Contract.queryKeys("audit"));
     }
 
     @Test
@@ -68,6 +72,8 @@ class ContractTest {
         Map.<String, Enum<?>[]>of(
                 "/definitions/Error/properties/error", HttpError.Kind.values(),
                 "/definitions/Event/properties/kind", ScmptcpEvent.Type.values(),
+                "/definitions/AuditEntry/properties/kind", AuditEntry.Kind.values(),
+                "/definitions/AuditEntry/properties/frontEnd", Caller.FrontEnd.values(),
                 "/definitions/Link/properties/kind", LinkInfo.Kind.values(),
                 "/definitions/Status/properties/mode", Status.Mode.values(),
                 "/definitions/Plan/properties/plan/properties/source", PlanInfo.Source.values(),

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.onosproject.net.ConnectPoint;
+import org.scmptcp.api.Histogram;
 import org.scmptcp.api.LinkInfo;
 import org.scmptcp.api.Status;
 import org.scmptcp.api.Warning;
@@ -19,6 +20,7 @@ class MetricsTest {
     private static List<String> lines(Map<String, Long> counters, List<LinkInfo> links) {
         Status status = Status.builder().policy("lba").switches(2).links(links.size()).linksWithoutCapacity(0).hosts(0)
                 .flows(0).connections(0).plainRulesPending(0).intercepting(true).counters(counters)
+                .steerTimes(Histogram.of(List.of(1L, 0L, 2L, 0L, 0L, 0L, 0L, 0L, 0L, 0L, 0L, 0L, 0L, 1L), 40_105))
                 .warnings(List.of("a b", "c d"))
                 .problems(List.of(Warning.of("overload", "a", "b"), Warning.of("overload", "c", "d"))).build();
         return Metrics.text(status, Optional.empty(), links).lines().collect(toList());
@@ -37,6 +39,9 @@ class MetricsTest {
         assertTrue(lines.containsAll(List.of(
                 "scmptcp_events_total{counter=\"a\\\"b\\\\c\\nd\"} 7",
                 "scmptcp_healthy 0",
+                "scmptcp_steer_seconds_bucket{le=\"0.05\"} 3",
+                "scmptcp_steer_seconds_bucket{le=\"+Inf\"} 4",
+                "scmptcp_steer_seconds_sum 40.105",
                 "scmptcp_warnings{kind=\"overload\"} 2",
                 "scmptcp_link_capacity_bits_per_second{src=\"of:1/1\",dst=\"of:2/1\"} 40000000000",
                 "scmptcp_link_utilisation_ratio{src=\"of:1/1\",dst=\"of:2/1\"} 0.25")), lines.toString());

@@ -51,6 +51,13 @@ public final class EventLog {
                 Optional.empty(), message));
     }
 
+    /** Begins anew, before anybody has read it. */
+    public void clear() {
+        shelves.clear();
+        lastDropped.clear();
+        last = 0;
+    }
+
     /** The number of the latest event, or 0. */
     public long last() {
         return last;

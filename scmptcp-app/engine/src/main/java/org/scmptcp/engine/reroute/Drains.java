@@ -72,6 +72,11 @@ public final class Drains {
         }
     }
 
+    /** No event is to say that the present drains have finished. */
+    public void takeAsReported() {
+        unfinished.clear();
+    }
+
     public void remove(String id) {
         if (byId.containsKey(id)) {
             unfinished.remove(byId.remove(id));

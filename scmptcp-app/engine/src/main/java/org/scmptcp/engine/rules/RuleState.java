@@ -18,6 +18,10 @@ final class RuleState {
     RuleSet awaited;
     Long failedAtMs;
     boolean broken;
+    /** When it was last found broken, unless it was still being repaired then. */
+    long brokenAtMs;
+    /** Whether it waits for its first rules. A flow that was taken over from an earlier engine has had them. */
+    boolean starting;
 
     /** When the last step of a change began. */
     long sinceMs;
@@ -47,6 +51,10 @@ final class RuleState {
     /** Tells whether the flow's route has all its rules. Those of an earlier one may not have gone yet. */
     boolean isComplete() {
         return current != null && next == null;
+    }
+
+    boolean isBeingRepaired() {
+        return next != null && next.abrupt;
     }
 
     boolean isChanging() {

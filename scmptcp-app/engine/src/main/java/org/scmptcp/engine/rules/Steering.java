@@ -13,6 +13,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.core.Environment;
+import org.scmptcp.engine.core.Timings;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.flow.Flow;
 import org.scmptcp.engine.flow.FlowTable;
@@ -37,6 +38,10 @@ import org.scmptcp.engine.wire.Tuple;
 public final class Steering {
     /** After a failure, a flow is left on its plain route for this long. */
     static final long RETRY_MS = 5000;
+
+    /** The times to a flow's first rules, and to those of a repair. Each ends when the entries are confirmed. */
+    public final Timings steerTimes = new Timings();
+    public final Timings repairTimes = new Timings();
 
     private final Environment env;
     private final ControlChannel channel;
@@ -110,6 +115,7 @@ public final class Steering {
     /** Gives a flow its first rules, unless a repair or a failure has come first. */
     public void start(Flow flow) {
         if (of(flow).isEmpty() && of(flow).failedAtMs == null) {
+            of(flow).starting = true;
             write(flow);
         }
     }
@@ -128,6 +134,9 @@ public final class Steering {
     /** Notes that a flow in the table waits for a repair, or no longer does. */
     public void setBroken(Flow flow, boolean broken) {
         if (flows.contains(flow)) {
+            if (broken && !of(flow).isBeingRepaired()) {
+                of(flow).brokenAtMs = env.nowMs();
+            }
             of(flow).broken = broken;
         }
     }
@@ -318,10 +327,21 @@ public final class Steering {
             leave(rules);
             rules.current = way;
             rules.next = null;
+            noteTimes(rules, way);
         } else if (rules.exits == null && way.route.hops() > 0) {
             writeExits(rules);
         } else if (alphabets.serve(way.route)) {
             writeWay(rules, way);
+        }
+    }
+
+    private void noteTimes(RuleState rules, RuleState.Way way) {
+        if (rules.starting) {
+            rules.starting = false;
+            steerTimes.add(env.nowMs() - rules.flow.madeAtMs);
+        }
+        if (way.abrupt) {
+            repairTimes.add(env.nowMs() - rules.brokenAtMs);
         }
     }
 

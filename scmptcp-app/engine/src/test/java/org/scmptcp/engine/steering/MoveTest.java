@@ -19,12 +19,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.scmptcp.api.Histogram;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Operator;
 import org.scmptcp.engine.fake.Talk;
+import org.scmptcp.engine.handshake.InstallDelay;
 import org.scmptcp.engine.network.ControlChannel;
 import org.scmptcp.engine.rules.RuleSets;
 import org.scmptcp.engine.settings.Settings;
@@ -137,6 +139,24 @@ class MoveTest {
         String message = assertThrows(IllegalArgumentException.class, () -> reroute(List.of(path.split(" "))))
                 .getMessage();
         assertTrue(message.contains(cause), message);
+    }
+
+    @Test
+    void theFirstRulesAndARepairAreTimedAndAnOrdinaryMoveIsNot() {
+        fabric.set(Settings.POLICY, "shortest");
+        connect(1, 6);
+        reroute(List.of("1", "5", "6"));
+        fabric.time.run(2000);
+        fabric.installMs = rules -> 250;
+        fabric.cut(Graphs.link(5, 6));
+        fabric.time.run(2000);
+
+        Histogram steered = fabric.engine.steerTimes();
+        assertEquals(1, steered.counts().stream().mapToLong(count -> count).sum());
+        assertTrue(steered.sumMs() >= InstallDelay.USUAL_MS && steered.sumMs() <= Fabric.STEER_MS);
+        Histogram repaired = fabric.engine.repairTimes();
+        assertEquals(List.of(250L, 1L),
+                List.of(repaired.sumMs(), repaired.counts().get(Histogram.BOUNDS_MS.indexOf(250L))));
     }
 
     @Test

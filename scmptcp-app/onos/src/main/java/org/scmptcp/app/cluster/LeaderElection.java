@@ -106,8 +106,12 @@ public final class LeaderElection {
         return node != null && latest.candidates().contains(node);
     }
 
+    public List<NodeId> otherCandidates() {
+        return latest.candidates().stream().filter(id -> !id.equals(self)).collect(toList());
+    }
+
     public boolean hasOtherCandidates() {
-        return latest.candidates().stream().anyMatch(id -> !id.equals(self));
+        return !otherCandidates().isEmpty();
     }
 
     private synchronized boolean ask() {

@@ -7,8 +7,8 @@ import org.scmptcp.api.ScmptcpException;
 /** An exception on its way to the node that called. A refusal keeps its class and its words, and a fault neither. */
 @AutoValue
 abstract class RemoteFailure {
-    /** The first three are those of {@link ScmptcpException}. */
-    enum Kind { BAD_INPUT, NOT_FOUND, CONFLICT, ARGUMENT, STATE, INTERNAL }
+    /** The first four are those of {@link ScmptcpException}. */
+    enum Kind { BAD_INPUT, NOT_FOUND, CONFLICT, FORBIDDEN, ARGUMENT, STATE, INTERNAL }
 
     abstract Kind kind();
 

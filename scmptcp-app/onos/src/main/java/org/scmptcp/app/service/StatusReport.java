@@ -76,10 +76,17 @@ public final class StatusReport {
                     .intercepting(engine.isWatching())
                     .nodes(membership.nodes())
                     .counters(counters)
+                    .steerTimes(engine.steerTimes())
+                    .repairTimes(engine.repairTimes())
                     .problems(problems)
                     .warnings(problems.stream().map(Warning::text).collect(toList()))
                     .build();
         });
+    }
+
+    /** The status's warnings alone, which cost less. */
+    public List<Warning> problems() {
+        return loop.ask(this::problems);
     }
 
     private List<Warning> problems(Engine engine) {

@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.onosproject.cfg.ComponentConfigService;
@@ -46,6 +47,7 @@ public final class SettingsBinder {
     private volatile Settings settings = Settings.DEFAULTS;
     /** The engine's, on the leader. */
     private Optional<EngineLoop> loop = Optional.empty();
+    private BiConsumer<String, Optional<String>> outsideChanges = (change, refusal) -> { };
 
     public SettingsBinder(ComponentConfigService service, String component,
             Consumer<Optional<InetSocketAddress>> sflowMover, Runnable onChange) {
@@ -53,6 +55,11 @@ public final class SettingsBinder {
         this.component = component;
         this.sflowMover = sflowMover;
         this.onChange = onChange;
+    }
+
+    /** The listener is given each {@code name=value} that came by ONOS's own ways, and why if it was refused. */
+    public synchronized void onOutsideChange(BiConsumer<String, Optional<String>> listener) {
+        outsideChanges = listener;
     }
 
     public synchronized void steer(Optional<EngineLoop> leaders) {
@@ -138,10 +145,12 @@ public final class SettingsBinder {
                 settings = changed;
                 refusals.remove(setting.name());
                 log.info("{} is now {}", setting.name(), Setting.quote(text));
+                outsideChanges.accept(setting.name() + "=" + text, Optional.empty());
             } catch (IllegalArgumentException e) {
                 String refusal = "Refused the setting " + e.getMessage() + ". It stays " + Setting.quote(old) + ".";
                 refusals.put(setting.name(), refusal);
                 log.warn("{}", refusal);
+                outsideChanges.accept(setting.name() + "=" + text, Optional.of(e.getMessage()));
                 // If every node put it back, the slowest could undo the operator's next change.
                 if (loop.isPresent()) {
                     service.setProperty(component, setting.name(), old);
