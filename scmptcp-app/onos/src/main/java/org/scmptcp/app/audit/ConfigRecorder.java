@@ -30,9 +30,10 @@ public final class ConfigRecorder {
         // It keeps the disk and the other nodes off ONOS's event thread.
         Worker thread = lifetime.worker("netcfg", 1);
         lifetime.listen(configs, event -> {
-            if (appId.equals(event.subject()) && leading.getAsBoolean()) {
-                event.config().or(event::prevConfig).map(Config::key).ifPresent(key ->
-                        thread.execute(() -> record(key, event.config().map(config -> config.node().toString()))));
+            Config<?> now = event.config().orElse(null);
+            Config<?> either = now == null ? event.prevConfig().orElse(null) : now;
+            if (either != null && appId.equals(event.subject()) && leading.getAsBoolean()) {
+                thread.execute(() -> record(either.key(), Optional.ofNullable(now).map(it -> it.node().toString())));
             }
         });
     }
