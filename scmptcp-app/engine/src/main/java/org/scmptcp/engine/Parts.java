@@ -72,7 +72,9 @@ final class Parts {
     final SwitchSetups setups;
     final PlainRules plainRules;
     final FlowTable flows;
+    final Connections connections;
     final FlowCounters counters;
+    final Pins pins;
     final Steering steering;
     final RoutePlanner planner;
     final CommandSender commands;
@@ -111,9 +113,9 @@ final class Parts {
 
         flows = new FlowTable();
         FlowHistories histories = new FlowHistories(env);
-        Connections connections = new Connections(env, network, flows, histories, node, store);
+        connections = new Connections(env, network, flows, histories, node, store);
         counters = new FlowCounters(env, connections);
-        Pins pins = new Pins(env, network);
+        pins = new Pins(env, network);
         PlainCauses plainCauses = new PlainCauses();
 
         RuleSets ruleSets = new RuleSets(env, channel, phase, network);

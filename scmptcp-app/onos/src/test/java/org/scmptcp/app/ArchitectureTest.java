@@ -31,7 +31,7 @@ class ArchitectureTest {
     private static final List<String> LAYERS = Stream.of(".runtime", ".json", ".store", ".cluster", ".audit",
             ".settings",
             ".sflow", ".topology", ".plan", ".pipeline", ".driver", ".label", ".recovery", ".foreign", ".packet",
-            ".install", ".relay", ".service", "").map(ROOT::concat).collect(toList());
+            ".install", ".relay", ".whatif", ".service", "").map(ROOT::concat).collect(toList());
     private static final int MAX_CLASSES = 20;
     private static final JavaClasses BUNDLE =
             new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages(ROOT);
