@@ -28,7 +28,7 @@ public final class NetworkResource extends Resource {
     @Path("links")
     public Response links() {
         Predicate<LinkInfo> wanted = flag("bottleneck", LinkInfo::bottleneck).and(flag("drained", LinkInfo::drained))
-                .and(parameter("switch").map(NetworkResource::touching).orElse(link -> true));
+                .and(parameter("switch").map(this::touching).orElse(link -> true));
         return ok(Json.links(service().links().stream().filter(wanted).collect(toList())));
     }
 
