@@ -13,6 +13,7 @@ from support.system import diamond, finish, progress, steered_rules, until
 
 from scmptcp import scenario
 from scmptcp.errors import LauncherError
+from scmptcp.lab.job import POLICIES
 from scmptcp.lab.tracing import Tracer
 
 ACCESS_MBPS = 2
@@ -68,6 +69,7 @@ def look(day):
     assert api.get(f"/connections/{day.transfer.server_token}")["id"] == connection
     assert [each["id"] for each in api.get("/connections", port=day.subflow["srcPort"])["connections"]] == [connection]
     assert api.get("/connections", port=1)["total"] == 0
+    assert [each["name"] for each in api.get("/policies")["policies"] if each["description"]] == list(POLICIES)
     assert api.get("/connections", offset=1) == {"total": 1, "offset": 1, "limit": 100, "connections": []}
     for path, query in ((f"/connections/{connection}", {}), (day.url, {}), ("", day.ends)):
         [flow] = api.get(f"{path}/explanation", **query)["flows"]
@@ -137,7 +139,9 @@ def open_and_close(day):
     day.api.post(f"{day.url}/open")
     until("a second subflow", lambda: len(day.ports()) == day.api.get("/subflows", state="active")["total"] == 2)
     [second] = set(day.ports()) - {first}
+    assert day.api.refused("POST", f"{day.url}/open", {"count": 4})[:2] == (409, "count")
     day.api.delete(subflow_path(day.subflow | {"srcPort": second}))
+    assert {each["state"] for each in day.api.get("/subflows", port=second)["subflows"]} <= {"closing", "closed"}
     until("the second to close", lambda: day.ports() == [first])
 
 

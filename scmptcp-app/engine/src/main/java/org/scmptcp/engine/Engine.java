@@ -7,8 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.scmptcp.api.Histogram;
 import org.scmptcp.api.ScmptcpException;
+import org.scmptcp.api.Warning;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.decision.Decision;
 import org.scmptcp.engine.decision.OldRules;
@@ -25,6 +27,7 @@ import org.scmptcp.engine.operate.Drain;
 import org.scmptcp.engine.operate.Effort;
 import org.scmptcp.engine.operate.Pin;
 import org.scmptcp.engine.plan.ContactPlan;
+import org.scmptcp.engine.plugin.PluginCatalog;
 import org.scmptcp.engine.report.Reports;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
@@ -118,10 +121,15 @@ public final class Engine {
         });
     }
 
+    /** Replaces the policies from outside that the setting may name. */
+    public List<Decision> pluginsChanged(long nowMs, PluginCatalog catalog) {
+        return env.at(nowMs, () -> parts.plugins.setCatalog(catalog));
+    }
+
     public List<Decision> topologyChanged(long nowMs, Topology topology) {
         return env.at(nowMs, () -> {
             Topology before = parts.network.topology();
-            parts.monitor.topologyChanged(before, topology);
+            parts.outages.topologyChanged(before, topology);
             parts.handovers.setTopology(topology);
             parts.repair.topologyChanged(before);
             parts.drains.topologyChanged();
@@ -278,6 +286,10 @@ public final class Engine {
         parts.plainRules.updateAll();
     }
 
+    void runJobsBy(Consumer<Runnable> runner) {
+        env.runJobsBy(runner);
+    }
+
     Effort effort() {
         return parts.rebalancer.effort(parts.planner.routesPlanned(), parts.plainRules.rulesWorkedOut());
     }
@@ -294,6 +306,10 @@ public final class Engine {
     /** The commands that were lately given up, each with its cause. */
     public List<String> undeliveredCommands() {
         return parts.commands.undelivered();
+    }
+
+    public List<Warning> pluginWarnings() {
+        return parts.plugins.warnings();
     }
 
     public Settings settings() {

@@ -96,8 +96,8 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
         uplink = new UplinkReceiver(loop, installer, filters, prober, node.sflow);
         EngineAccess access = new EngineAccess(loop, node.devices);
         orders = new PinsAndDrains(access, file(OrderFile.NAME), pipeline.rules::pending);
-        status = new StatusReport(loop, node.sflow, node.membership, network, pipeline.rules, shield, this::warnings,
-                node.startedAtMs);
+        status = new StatusReport(loop, access, node.sflow, node.membership, network, pipeline.rules, shield,
+                this::warnings, node.startedAtMs);
         service = new LeaderService(access, orders, plans, new EventFeed(access, clustered ? lease.term : 1),
                 new NetworkReport(access, node.devices, node.hosts, node.configs, network::linksWithoutCapacity),
                 status, node.settings, node.proxy.listeners);
@@ -188,6 +188,7 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
     private List<Warning> warnings(Engine engine) {
         List<Warning> found = new ArrayList<>(node.settings.warnings());
         orders.warning().ifPresent(found::add);
+        found.addAll(engine.pluginWarnings());
         found.addAll(plans.warnings());
         connections.warning().ifPresent(found::add);
         found.addAll(node.warnings());

@@ -36,12 +36,15 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Modified;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
 import org.scmptcp.api.Caller;
 import org.scmptcp.api.ScmptcpAudit;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.Status.Mode;
 import org.scmptcp.api.Warning;
 import org.scmptcp.api.WarningKind;
+import org.scmptcp.api.policy.PolicyPlugin;
 import org.scmptcp.app.audit.AuditSync;
 import org.scmptcp.app.audit.AuditTrail;
 import org.scmptcp.app.audit.Auditor;
@@ -65,6 +68,7 @@ import org.scmptcp.app.packet.PacketTap;
 import org.scmptcp.app.plan.KnownNetwork;
 import org.scmptcp.app.plan.PlanConfigWatcher;
 import org.scmptcp.app.plan.PlanManager;
+import org.scmptcp.app.plugin.PluginRegistry;
 import org.scmptcp.app.relay.Relay;
 import org.scmptcp.app.runtime.FaultLog;
 import org.scmptcp.app.runtime.Lifetime;
@@ -167,6 +171,7 @@ public class ScmptcpManager {
 
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final Lifetime lifetime = new Lifetime(faults);
+    private final PluginRegistry plugins = new PluginRegistry(faults);
     private final Lifetime activeMode = new Lifetime(faults);
     /** Set when the application is being deactivated, and not when the node merely shuts down. */
     private final AtomicBoolean withdrawing = new AtomicBoolean();
@@ -205,6 +210,15 @@ public class ScmptcpManager {
         properties = given;
         settings.apply(given);
         leader.current().ifPresent(runtime -> runtime.orders.sync());
+    }
+
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+    protected void addPlugin(PolicyPlugin plugin) {
+        plugins.add(plugin);
+    }
+
+    protected void removePlugin(PolicyPlugin plugin) {
+        plugins.remove(plugin);
     }
 
     @Deactivate
@@ -271,6 +285,7 @@ public class ScmptcpManager {
         lifetime.onStop(this::removeDriver);
         // Before the election, by which a leader knows that this node has it.
         driver.start(lifetime);
+        plugins.start(lifetime, settings::setPlugins);
         aclGuard.start(lifetime);
         auditSync.start(lifetime);
         new ConfigRecorder(auditor, appId, () -> leader.current().isPresent()).start(lifetime, configs);
@@ -312,7 +327,7 @@ public class ScmptcpManager {
 
     LeaderRuntime requireLeader() {
         return leader.current().orElseThrow(() -> new IllegalStateException(election.isClustered()
-                ? "scMPTCP has no leader yet; try again in a few seconds" : "scMPTCP is starting or has been stopped"));
+                ? election.obstacle() : "scMPTCP is starting or has been stopped"));
     }
 
     /** What is amiss on this node, and would be so under any leader. */

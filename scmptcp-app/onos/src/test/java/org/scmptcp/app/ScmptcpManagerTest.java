@@ -15,6 +15,7 @@ import static org.mockito.Mockito.never;
 import static org.mockito.Mockito.times;
 import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.when;
+import static org.scmptcp.api.ScmptcpException.Kind.BAD_INPUT;
 import static org.scmptcp.api.ScmptcpException.Kind.NOT_FOUND;
 import static org.scmptcp.app.testing.FakeCluster.await;
 
@@ -31,6 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -43,6 +45,10 @@ import org.onlab.packet.VlanId;
 import org.onosproject.cfg.ConfigProperty;
 import org.onosproject.cluster.NodeId;
 import org.onosproject.core.DefaultApplicationId;
+import org.onosproject.net.AnnotationKeys;
+import org.onosproject.net.DefaultAnnotations;
+import org.onosproject.net.DefaultDevice;
+import org.onosproject.net.Device;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.flow.DefaultFlowEntry;
 import org.onosproject.net.flow.DefaultFlowRule;
@@ -60,9 +66,14 @@ import org.scmptcp.api.Caller;
 import org.scmptcp.api.DrainInfo;
 import org.scmptcp.api.EventQuery;
 import org.scmptcp.api.NodeInfo;
+import org.scmptcp.api.PolicyInfo;
 import org.scmptcp.api.ScmptcpEvent;
+import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.Status;
+import org.scmptcp.api.SwitchInfo;
+import org.scmptcp.api.Warning;
+import org.scmptcp.api.policy.PolicyPlugin;
 import org.scmptcp.app.audit.AuditTrail;
 import org.scmptcp.app.cluster.LeaderLease;
 import org.scmptcp.app.recovery.RuleShield;
@@ -134,6 +145,10 @@ class ScmptcpManagerTest {
 
     private ScmptcpService at(int index) {
         return running.get(index).proxy.service;
+    }
+
+    private String trouble(int index) {
+        return assertThrows(IllegalStateException.class, at(index)::status).getMessage();
     }
 
     private List<String> drains(int index) {
@@ -218,6 +233,36 @@ class ScmptcpManagerTest {
     }
 
     @Test
+    void aChosenPluginIsKeptThroughAFailoverToANodeThatHasYetToGetIt() {
+        PolicyPlugin plugin = mock(PolicyPlugin.class, call -> "test.policy");
+        ScmptcpManager first = node(0);
+        first.addPlugin(plugin);
+        start(0, first);
+        ScmptcpManager second = start(1);
+        start(2);
+        Rig.assertRefused(BAD_INPUT, "policy", () -> at(0).configure(Map.of("policy", "test.polcy")));
+        at(0).configure(Map.of("policy", "test.policy"));
+        assertEquals(PolicyInfo.of("test.policy", "test.policy", false, true), Iterables.getLast(at(1).policies()));
+        assertEquals(List.of(), pluginWarnings(0));
+
+        stop(0);
+        await(() -> second.leader.current().isPresent());
+        assertEquals(List.of("pluginMissing"), pluginWarnings(1));
+        at(1).configure(Map.of("policy", "test.policy", "extraHops", "1"));
+        PolicyPlugin namesake = mock(PolicyPlugin.class, call -> "test.policy");
+        second.addPlugin(plugin);
+        second.addPlugin(namesake);
+        assertEquals(List.of("pluginRefused"), pluginWarnings(1));
+        second.removePlugin(plugin);
+        assertEquals(List.of(), pluginWarnings(1));
+    }
+
+    private List<String> pluginWarnings(int index) {
+        return at(index).status().problems().stream().map(Warning::kind).filter(kind -> kind.startsWith("plugin"))
+                .collect(toList());
+    }
+
+    @Test
     void aLeaderThatIsCutOffStopsAndItsSuccessorHasItsOrders() {
         ScmptcpManager first = start(0);
         ScmptcpManager second = start(1);
@@ -233,8 +278,9 @@ class ScmptcpManagerTest {
 
         cluster.messages.cutOff.add(first.election.self());
         await(() -> second.peers.leader().isEmpty());
-        assertTrue(assertThrows(IllegalStateException.class, at(1)::status).getMessage().contains("no leader yet"));
+        await(() -> trouble(1).startsWith("The leader, node n0, does not answer node n1."));
         await(() -> first.leader.current().isEmpty());
+        await(() -> trouble(0).contains("ONOS's store has not answered node n0"));
         List<String> done = new CopyOnWriteArrayList<>();
         old.loop.run(() -> done.add("too late"));
         assertThrows(IOException.class,
@@ -266,6 +312,43 @@ class ScmptcpManagerTest {
 
         cluster.messages.cutOff.clear();
         await(() -> nodes.stream().allMatch(node -> node.auditor.entries(query).total() == 2));
+    }
+
+    @Test
+    void rulesThatFailWhileANodeIsCutOffAreNotBlamedOnASwitch() {
+        ScmptcpManager leader = start(0);
+        ScmptcpManager cut = start(1);
+        start(2);
+        Supplier<List<String>> kinds = () -> Lists.transform(at(0).status().problems(), Warning::kind);
+        leader.requireLeader().loop.call((engine, nowMs) -> engine.ruleRefused(nowMs, List.of("of:1")));
+        await(() -> kinds.get().equals(List.of("ruleRefused")));
+
+        cluster.messages.cutOff.add(cut.election.self());
+        await(() -> kinds.get().equals(List.of("cluster")));
+        assertTrue(at(0).status().warnings().get(0).startsWith("Node n1 reaches ONOS's store but not the leader"));
+        cluster.messages.cutOff.clear();
+        await(() -> kinds.get().isEmpty());
+    }
+
+    @Test
+    void switchThatIsDownIsListedAndWarnedOfByNameUnlessItIsDrained() {
+        cluster = new FakeCluster(1);
+        ScmptcpManager node = node(0);
+        Device off = new DefaultDevice(null, DeviceId.deviceId("of:3"), Device.Type.SWITCH, "", "", "", "", null,
+                DefaultAnnotations.builder().set(AnnotationKeys.NAME, "spine").build());
+        when(node.devices.getDevices()).thenReturn(List.of(off));
+        start(0, node);
+        giveNetwork(0);
+
+        assertEquals("The switch spine is down.", Iterables.getOnlyElement(at(0).status().problems()).problem());
+        SwitchInfo listed = Iterables.getLast(at(0).topology().switches());
+        assertEquals(List.of(off.id(), false), List.of(listed.id(), listed.up()));
+        assertEquals("spine is not drained",
+                assertThrows(ScmptcpException.class, () -> at(0).restore("of:3")).getMessage());
+        at(0).drain("spine");
+        assertEquals(List.of(), at(0).status().problems());
+        assertEquals("Draining spine.", at(0).events(EventQuery.parse(Map.of("kind", "drainBegan"))).events().get(0)
+                .message());
     }
 
     @Test

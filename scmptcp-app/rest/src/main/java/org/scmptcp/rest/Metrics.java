@@ -69,6 +69,8 @@ final class Metrics {
         gauge("hosts", "Known host interfaces.", status.hosts());
         gauge("flows", "TCP flows with rules of their own, subflows or not.", status.flows());
         gauge("connections", "MPTCP connections on record, live or idle.", status.connections());
+        gauge("live_connections", "Connections that have a subflow with rules.", status.activeConnections());
+        gauge("live_subflows", "Subflows that have rules.", status.subflows());
         gauge("bottlenecks", "Bottlenecks, access links included.", status.bottlenecks());
         gauge("pins", "Subflows that an operator has pinned.", status.pins());
         gauge("drains", "Links and switches that an operator has drained.", status.drains());
@@ -95,8 +97,6 @@ final class Metrics {
     }
 
     private void totals(Sample latest) {
-        gauge("live_connections", "Connections that have a subflow with rules.", latest.connections());
-        gauge("live_subflows", "Subflows that have rules.", latest.subflows());
         gauge("traffic_bits_per_second", "All that hosts send into the network.", latest.rateBps());
         gauge("mptcp_bits_per_second", "The subflows' data.", latest.mptcpBps());
     }

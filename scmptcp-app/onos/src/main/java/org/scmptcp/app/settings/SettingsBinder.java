@@ -18,6 +18,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.onosproject.cfg.ComponentConfigService;
 import org.onosproject.cfg.ConfigProperty;
+import org.scmptcp.api.PolicyInfo;
 import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.api.SettingInfo;
 import org.scmptcp.api.Status.Mode;
@@ -25,6 +26,7 @@ import org.scmptcp.api.Warning;
 import org.scmptcp.api.WarningKind;
 import org.scmptcp.app.runtime.EngineLoop;
 import org.scmptcp.app.runtime.Time;
+import org.scmptcp.engine.plugin.PluginCatalog;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 import org.slf4j.Logger;
@@ -33,6 +35,8 @@ import org.slf4j.LoggerFactory;
 /** Applies ONOS's component configuration. ONOS checks only a value's type, so a bad value is put back here. */
 public final class SettingsBinder {
     private static final long STORE_WAIT_MS = 5000;
+    /** ONOS says nothing when a setting is given the value that it has, so a refusal also ends by itself. */
+    private static final long REFUSAL_MS = 60_000;
     private static final int MAX_NAME_LENGTH = 80;
 
     private final Logger log = LoggerFactory.getLogger(getClass());
@@ -43,8 +47,9 @@ public final class SettingsBinder {
     /** Comes after any change, before the engine has it. */
     private final Runnable onChange;
     /** By setting, until it is next changed. */
-    private final Map<String, String> refusals = new ConcurrentSkipListMap<>();
+    private final Map<String, Refusal> refusals = new ConcurrentSkipListMap<>();
     private volatile Settings settings = Settings.DEFAULTS;
+    private volatile PluginCatalog plugins = PluginCatalog.EMPTY;
     /** The engine's, on the leader. */
     private Optional<EngineLoop> loop = Optional.empty();
     private BiConsumer<String, Optional<String>> outsideChanges = (change, refusal) -> { };
@@ -64,6 +69,13 @@ public final class SettingsBinder {
 
     public synchronized void steer(Optional<EngineLoop> leaders) {
         loop = leaders;
+        setPlugins(plugins);
+    }
+
+    /** The setting may name one that is not among them, since applications start in any order. */
+    public synchronized void setPlugins(PluginCatalog catalog) {
+        plugins = catalog;
+        loop.ifPresent(leaders -> leaders.post((engine, nowMs) -> engine.pluginsChanged(nowMs, catalog)));
     }
 
     /**
@@ -93,6 +105,9 @@ public final class SettingsBinder {
             old.put(setting.name(), settings.text(setting));
             try {
                 changed = changed.with(setting, texts.get(setting.name()));
+                if (!changed.get(Settings.POLICY).equals(settings.get(Settings.POLICY))) {
+                    plugins.require(changed.get(Settings.POLICY));
+                }
             } catch (IllegalArgumentException e) {
                 throw new ScmptcpException.BadInput(setting.name(), e.getMessage());
             }
@@ -124,7 +139,11 @@ public final class SettingsBinder {
                 properties().collect(toMap(ConfigProperty::name, ConfigProperty::description));
         return Settings.ALL.stream().map(setting -> SettingInfo.of(setting.name(), now.text(setting),
                 setting.defaultText(), descriptions.getOrDefault(setting.name(), ""), setting.allowed(),
-                setting.choices())).collect(toList());
+                setting == Settings.POLICY ? plugins.names() : setting.choices())).collect(toList());
+    }
+
+    public List<PolicyInfo> policies() {
+        return plugins.describe(current().get(Settings.POLICY));
     }
 
     /** ONOS hands over its properties up to a second late, so those that it holds by now take precedence. */
@@ -148,11 +167,15 @@ public final class SettingsBinder {
                 outsideChanges.accept(setting.name() + "=" + text, Optional.empty());
             } catch (IllegalArgumentException e) {
                 String refusal = "Refused the setting " + e.getMessage() + ". It stays " + Setting.quote(old) + ".";
-                refusals.put(setting.name(), refusal);
+                // Going back to no value at all makes it a change when the default is next given by name.
+                boolean unsets = old.equals(setting.defaultText()) && setting != Settings.MODE;
+                refusals.put(setting.name(), new Refusal(setting, refusal, unsets));
                 log.warn("{}", refusal);
                 outsideChanges.accept(setting.name() + "=" + text, Optional.of(e.getMessage()));
                 // If every node put it back, the slowest could undo the operator's next change.
-                if (loop.isPresent()) {
+                if (loop.isPresent() && unsets) {
+                    service.unsetProperty(component, setting.name());
+                } else if (loop.isPresent()) {
                     service.setProperty(component, setting.name(), old);
                 }
             }
@@ -173,7 +196,15 @@ public final class SettingsBinder {
     }
 
     public List<Warning> warnings() {
-        return refusals.values().stream().map(WarningKind.SETTING_REFUSED::warning).collect(toList());
+        return warnings(Time.nowMs());
+    }
+
+    List<Warning> warnings(long nowMs) {
+        refusals.values().removeIf(refusal -> nowMs - refusal.atMs >= REFUSAL_MS || refusal.unset
+                && isStored(refusal.setting)
+                && refusal.setting.defaultText().equals(stored().get(refusal.setting.name())));
+        return refusals.values().stream().map(refusal -> WarningKind.SETTING_REFUSED.warning(refusal.text))
+                .collect(toList());
     }
 
     private static Setting<?> named(String name) {
@@ -206,5 +237,19 @@ public final class SettingsBinder {
 
     private Stream<ConfigProperty> properties() {
         return Stream.ofNullable(service.getProperties(component)).flatMap(Set::stream);
+    }
+
+    private static final class Refusal {
+        final long atMs = Time.nowMs();
+        final Setting<?> setting;
+        final String text;
+        /** Whether it was put back by taking its value away. */
+        final boolean unset;
+
+        Refusal(Setting<?> setting, String text, boolean unset) {
+            this.setting = setting;
+            this.text = text;
+            this.unset = unset;
+        }
     }
 }
