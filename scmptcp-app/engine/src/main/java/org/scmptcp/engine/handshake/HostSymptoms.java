@@ -42,8 +42,6 @@ public final class HostSymptoms {
     private static final long WATCH_MS = 30_000;
     /** What a sibling sends sooner after a join has failed does not show that the connection goes on. */
     private static final long IN_FLIGHT_MS = 2000;
-    /** A join that has lost its first flight at a full queue is silent for seconds too. */
-    private static final long SILENT_MS = 10_000;
     private static final long REVIEW_MS = 1000;
 
     private final Environment env;
@@ -145,10 +143,6 @@ public final class HostSymptoms {
     private void judgeJoins() {
         failedJoins.values().forEach(this::judge);
         watchedJoins.values().forEach(this::judge);
-        // The very join that was taken for refused shows that it was not.
-        refusing.values().stream()
-                .filter(symptom -> flows.withTuple(symptom.tuple).stream().anyMatch(this::carriesData))
-                .forEach(symptom -> refusing.remove(symptom.host));
     }
 
     private void judge(FailedJoin failed) {
@@ -159,20 +153,16 @@ public final class HostSymptoms {
         }
     }
 
+    /** A join that is silent shows nothing: a host that refuses one resets it, and a sender may leave one unused. */
     private void judge(Flow join) {
-        Tuple tuple = join.ends.tuple();
         long bornMs = join.history().firstSeenMs;
         if (!flows.contains(join) || connections.subflowOf(join).filter(Subflow::isLive).isEmpty()) {
             watchedJoins.remove(join);
-        } else if (carriesData(join)) {
+        } else if (join.activity.dataBps() > 0) {
             watchedJoins.remove(join);
             // A host with a limit takes the first joins of a burst, so only a later one shows a cure.
-            refusing.get(tuple.dst()).filter(symptom -> symptom.atMs < bornMs)
+            refusing.get(join.ends.tuple().dst()).filter(symptom -> symptom.atMs < bornMs)
                     .ifPresent(symptom -> refusing.remove(symptom.host));
-        } else if (join.activity.quietMs() >= SILENT_MS
-                && subflows(join.connectionId()).anyMatch(other -> vouchesFor(other, tuple) && wantsMore(other))) {
-            watchedJoins.remove(join);
-            refused(tuple, "a join fell silent at once, while its siblings filled their paths");
         }
     }
 
@@ -181,21 +171,11 @@ public final class HostSymptoms {
                 .flatMap(subflow -> flows.get(subflow.ends()).stream());
     }
 
-    private boolean carriesData(Flow flow) {
-        return flow.activity.dataBps() > 0;
-    }
-
     /** Tells whether a subflow shows that packets pass both ways between a join's addresses. */
     private boolean vouchesFor(Flow sibling, Tuple join) {
         return sibling.activity.isWorking(env.nowMs())
                 && Stream.of(sibling.ends.tuple(), sibling.ends.tuple().reversed())
                         .anyMatch(tuple -> tuple.src().equals(join.src()) && tuple.dst().equals(join.dst()));
-    }
-
-    /** A sender with little to send leaves a working join unused too. */
-    private static boolean wantsMore(Flow flow) {
-        return flow.activity.dataBps() > 0
-                && flow.placement().links().stream().anyMatch(link -> link.congestedForMs() >= 0);
     }
 
     public List<Warning> warnings() {

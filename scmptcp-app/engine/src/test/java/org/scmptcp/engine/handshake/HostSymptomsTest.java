@@ -7,10 +7,10 @@ import com.google.common.collect.Iterables;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.scmptcp.api.Warning;
 import org.scmptcp.engine.core.Counter;
+import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
@@ -116,25 +116,23 @@ class HostSymptomsTest {
     }
 
     @Test
-    void warningAboutASilentJoinGoesWhenThatJoinCarriesData() {
-        op.first().open().stream(Direction.FORWARD, () -> 25e6);
-        Talk.Leg join = op.join().open();
-        op.fabric.time.run(15_000);
-        assertWarns("joinsRefused", "10.0.0.2", "fell silent");
-        join.stream(Direction.FORWARD, () -> 1e6);
-        op.fabric.time.run(5000);
+    void joinThatTheSenderLeavesUnusedIsNoRefusal() {
+        op.first().open().stream(Direction.FORWARD, () -> Fabric.LINK_BPS);
+        op.join().open();
+        op.fabric.time.run(25_000);
 
         assertEquals(List.of(), op.warnings());
     }
 
     @ParameterizedTest
-    @CsvSource({"25e6,false,true", "1e6,false,false", "25e6,true,false"})
-    void silentJoinWarnsOnlyIfItWasNeeded(double siblingBps, boolean backup, boolean warns) {
-        op.first().open().stream(Direction.FORWARD, () -> siblingBps);
+    @ValueSource(booleans = {true, false})
+    void joinThatIsResetAfterItsHandshakeWarnsUnlessItIsABackup(boolean backup) {
+        op.first().open().stream(Direction.FORWARD, () -> 1e6);
         Talk.Leg join = op.join();
         join.synOptions = backup ? join.synOptions.replace("1e0c10", "1e0c11") : join.synOptions;
-        join.open();
-        op.fabric.time.run(15_000);
-        assertEquals(warns ? List.of("joinsRefused") : List.of(), op.warnings());
+        op.fabric.send(op.server, join.open().reset(Direction.REVERSE));
+        op.fabric.time.run(10_000);
+
+        assertEquals(backup ? List.of() : List.of("joinsRefused"), op.warnings());
     }
 }
