@@ -52,7 +52,8 @@ def hosts_subflows():
                 command = ["nsenter", "-t", pid, "-n", "ss", "-Htn", "state", "established", "dst", "10.0.0.0/8"]
                 done = subprocess.run(command, capture_output=True, text=True, check=False)
                 seen |= {namespace} if done.returncode == 0 else set()
-                found |= {frozenset(line.split()[2:4]) for line in done.stdout.splitlines()}
+                # A socket that is bound to an interface has its name after the address.
+                found |= {frozenset(line.split()[2:4]) for line in re.sub(r"%[\w-]+", "", done.stdout).splitlines()}
     return found
 
 
@@ -95,7 +96,7 @@ def await_agreement(page, api, shell):
 
     with contextlib.suppress(LauncherError):
         until("the front ends and the hosts to agree", agree, 60)
-    assert not differences, (api.get("/status"), api.get("/connections"))
+    assert not differences, f"{differences}\n{api.get('/status')}"
 
 
 def assert_past_is_told_truly(api, shell):
