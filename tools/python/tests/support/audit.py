@@ -12,4 +12,5 @@ def orders(onos, since_ms=0):
 
 def order_events(onos):
     """The events that tell of an operator's doing."""
-    return onos.ask("GET", "events?kind=pinned,drainBegan,drainFinished,planChanged,settingsChanged")["events"]
+    kinds = "pinned,drainBegan,drainFinished,planChanged,classesChanged,settingsChanged"
+    return onos.ask("GET", f"events?kind={kinds}")["events"]

@@ -57,7 +57,8 @@ class AuditedServiceTest {
     @Test
     void theActionsAreThese() {
         assertEquals(Set.of("configure", "open", "close", "reroute", "pin", "unpin", "drain", "restore", "loadPlan",
-                "clearPlan"), ACTIONS.stream().map(Method::getName).collect(toSet()),
+                "clearPlan", "loadClasses", "putClass", "removeClass", "clearClasses"),
+                ACTIONS.stream().map(Method::getName).collect(toSet()),
                 "List a new action here. Mark a method that changes nothing with @Question.");
     }
 
