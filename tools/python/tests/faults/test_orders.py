@@ -69,8 +69,8 @@ def test_preset_observe_mode_has_no_rule_until_it_is_left(make_network):
     plans = Plans(network)
     absent = plans.access("02:ff:00:00:00:01", "1", "site", 0, 3600) | {"switch": "of:00000000000000ff"}
     onos.rest("POST", CONFIG, plans.plan(absent))
-    classes = CONFIG.replace("contactPlan", "classes")
-    onos.rest("POST", classes, [{"name": "gold", "weight": 0}])
+    classes = CONFIG.replace("contactPlan", "trafficClasses")
+    onos.rest("POST", classes, {"classes": [{"name": "gold", "weight": 0}]})
     onos.rest("POST", f"applications/{APPLICATION}/active")
     controller.await_started()
     assert controller.status()["mode"] == "observe"
@@ -79,7 +79,7 @@ def test_preset_observe_mode_has_no_rule_until_it_is_left(make_network):
     assert api.get("/plan")["plan"]["source"] == "configured"
     assert "of:00000000000000ff" in until("the warning", lambda: warnings(api).get("planUnknownLink"))
     assert "classes[0].weight" in warnings(api)["classesRefused"]
-    onos.rest("POST", classes, [])
+    onos.rest("POST", classes, {"classes": []})
     until("that warning to go", lambda: "classesRefused" not in warnings(api))
     onos.rest("DELETE", classes)
     onos.rest("DELETE", CONFIG)

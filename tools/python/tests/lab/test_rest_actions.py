@@ -250,12 +250,12 @@ def configure_plans(day):
 
 def use_classes(day):
     api, onos = day.api, day.network.controller.onos
-    config = "network/configuration/apps/org.scmptcp.app/classes"
+    config = "network/configuration/apps/org.scmptcp.app/trafficClasses"
     gold = {"name": "gold", "ports": day.subflow["dstPort"], "weight": 3}
-    onos.rest("POST", config, [gold])
+    onos.rest("POST", config, {"classes": [gold]})
     until("the configured class", lambda: api.get("/connections")["connections"][0]["class"] == "gold")
     with pytest.raises(LauncherError, match=r"classes\[0]\.dscp"):
-        onos.rest("POST", config, [gold | {"dscp": 64}])
+        onos.rest("POST", config, {"classes": [gold | {"dscp": 64}]})
 
     both = api.put("/classes", {"classes": [{"name": "alone", "prefixes": day.subflow["src"], "exclude": True}]})
     assert [(each["name"], each["source"]) for each in both["classes"]] == [("alone", "stored"), ("gold", "configured")]

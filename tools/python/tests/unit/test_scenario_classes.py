@@ -51,6 +51,7 @@ def test_a_bad_class_is_refused_with_its_field(field, value):
         parse([{"name": "a"}, {"name": "b", "exclude": True, field: value}])
 
 
+@pytest.mark.tools
 def test_the_simulator_matches_ports_and_dscp():
     classes = [{"name": "quick", "dscp": "EF", "lowDelay": True}, {"name": "alone", "ports": 873, "exclude": True}]
     [played] = runner.run([runner.Job(parse(classes, {"dscp": "EF"}, {"port": 873}, {}), "disjoint")])

@@ -2,7 +2,6 @@ package org.scmptcp.app.classes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.function.Consumer;
@@ -12,8 +11,13 @@ import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.TrafficClass;
 
-/** The list under {@code apps/org.scmptcp.app/classes} in the network configuration. */
+/**
+ * The classes under {@code apps/org.scmptcp.app/trafficClasses} in the network configuration. It is no bare list, since
+ * ONOS's REST API cannot post one of those to its key.
+ */
 public final class ClassConfig extends Config<ApplicationId> {
+    static final String KEY = "trafficClasses";
+
     private final Consumer<String> refused;
 
     ClassConfig(Consumer<String> refused) {
@@ -21,8 +25,7 @@ public final class ClassConfig extends Config<ApplicationId> {
     }
 
     List<TrafficClass> classes() {
-        String document = JsonNodeFactory.instance.objectNode().set(ClassFormat.KEY, node()).toString();
-        return ClassFormat.read(new ByteArrayInputStream(document.getBytes(UTF_8)));
+        return ClassFormat.read(new ByteArrayInputStream(node().toString().getBytes(UTF_8)));
     }
 
     /** Throws instead of returning false, since only then does ONOS tell the operator the cause. */

@@ -41,7 +41,7 @@ public final class ClassConfigWatcher {
         });
         // This has ONOS check the list that it was given before the application ran.
         lifetime.register(registry,
-                new ConfigFactory<>(SubjectFactories.APP_SUBJECT_FACTORY, ClassConfig.class, ClassFormat.KEY, true) {
+                new ConfigFactory<>(SubjectFactories.APP_SUBJECT_FACTORY, ClassConfig.class, ClassConfig.KEY) {
                     @Override
                     public ClassConfig createConfig() {
                         return new ClassConfig(ClassConfigWatcher.this::refused);
