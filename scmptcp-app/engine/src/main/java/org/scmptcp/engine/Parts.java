@@ -159,7 +159,7 @@ final class Parts {
         HandshakeTracker handshakes = new HandshakeTracker(env, network, flows, connections, pins, plainCauses,
                 symptoms, closes, pending, injector, verifier);
         MidStreamTracker midStream = new MidStreamTracker(env, network, flows, connections, classifier, plainCauses,
-                steering, commands, lifecycle, admission, closes);
+                steering, commands, lifecycle, recovery, admission, closes);
         UdpTracker udp = new UdpTracker(env, network, flows, classifier, pins, steering, lifecycle, admission);
         samples = new SampleReader(env, network, flows, classifier, midStream, udp);
         dispatcher = new PacketDispatcher(env, network, forwarder, rollCalls, hosts, classifier, closes, injector,

@@ -13,6 +13,7 @@ import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.rules.Steering;
 import org.scmptcp.engine.steering.CommandSender;
 import org.scmptcp.engine.steering.FlowLifecycle;
+import org.scmptcp.engine.steering.Recovery;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
@@ -44,13 +45,14 @@ public final class MidStreamTracker {
     private final Steering steering;
     private final CommandSender commands;
     private final FlowLifecycle lifecycle;
+    private final Recovery recovery;
     private final Admission admission;
     private final CloseTracker closes;
     private final BoundedTable<Tuple, Seen> seen;
 
     public MidStreamTracker(Environment env, Network network, FlowTable flows, Connections connections,
             Classifier classifier, PlainCauses plainCauses, Steering steering, CommandSender commands,
-            FlowLifecycle lifecycle, Admission admission, CloseTracker closes) {
+            FlowLifecycle lifecycle, Recovery recovery, Admission admission, CloseTracker closes) {
         this.env = env;
         this.network = network;
         this.flows = flows;
@@ -60,6 +62,7 @@ public final class MidStreamTracker {
         this.steering = steering;
         this.commands = commands;
         this.lifecycle = lifecycle;
+        this.recovery = recovery;
         this.admission = admission;
         this.closes = closes;
         seen = env.table(MAX_SEEN, MEMORY_MS);
@@ -109,6 +112,10 @@ public final class MidStreamTracker {
     }
 
     private void meet(Port inPort, Segment segment, long sampledBytes) {
+        // A route chosen now would go by a network half found, and without regard to its siblings.
+        if (recovery.awaits(segment.tuple())) {
+            return;
+        }
         Optional<Membership> member = connections.holding(segment, inPort).or(() -> closes.revive(inPort, segment));
         if (member.isPresent()) {
             Direction direction =

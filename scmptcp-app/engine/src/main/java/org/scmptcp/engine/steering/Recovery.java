@@ -44,8 +44,8 @@ import org.scmptcp.engine.wire.Tuple;
 /**
  * Takes over the connections of an earlier engine, while its rules go on carrying them.
  *
- * <p>Every subflow first counts as idle, so that a packet of it resumes it as usual. One that had rules gets them
- * again, on the same route, as soon as that route is known to be there. The old rules go only after that.
+ * <p>Every subflow first counts as idle. One that had rules gets them again, on the same route, as soon as that route
+ * is known to be there. The old rules go only after that.
  */
 public final class Recovery {
     /** A switch tries to reach its controller at least every 8 s, so after this long no more are coming. */
@@ -131,6 +131,11 @@ public final class Recovery {
                 || !unclaimed.isEmpty() || !leaving.isEmpty();
     }
 
+    /** Tells whether a subflow has yet to get its recorded route back. */
+    public boolean awaits(Tuple tuple) {
+        return unadopted.contains(tuple.canonical());
+    }
+
     private void advance() {
         if (!phase.isUnderWay()) {
             return;
@@ -177,7 +182,7 @@ public final class Recovery {
     private void adopt(Membership earlier) {
         String id = earlier.connection.id();
         unadopted.remove(earlier.ends.tuple().canonical());
-        // Meanwhile a packet may have resumed it, or a new flow have taken its ports.
+        // Meanwhile it may have ended, or a new flow have taken its ports.
         Optional<Membership> member = connections.get(id)
                 .filter(now -> now.subflow(earlier.ends).equals(Optional.of(earlier.subflow())))
                 .map(now -> new Membership(now, earlier.ends, earlier.openedByServer));

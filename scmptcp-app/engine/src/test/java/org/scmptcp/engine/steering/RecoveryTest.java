@@ -24,6 +24,7 @@ import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Talk;
+import org.scmptcp.engine.load.FlowSample;
 import org.scmptcp.engine.network.ControlChannel;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
@@ -158,6 +159,26 @@ class RecoveryTest {
 
         assertEquals(2, fabric.counted(Counter.RECOVERED));
         assertEquals(Set.of(client.port), fabric.tables.setup("1").hostPorts());
+    }
+
+    @Test
+    void aSampleThatComesBeforeItsRouteIsFoundDoesNotGiveASubflowAnother() {
+        List<Talk.Leg> legs = open();
+        List<List<String>> paths = legs.stream().map(Talk.Leg::path).collect(toList());
+        Set<Link> links = Set.copyOf(fabric.links);
+        fabric.links.removeIf(link -> List.of(link.src().switchId(), link.dst().switchId())
+                .contains(paths.get(1).get(1)));
+
+        fabric.replaceEngine(fabric.connections(), true);
+        fabric.time.run(1000);
+        FlowSample sample = new FlowSample(Optional.of(client.port), Optional.empty(),
+                legs.get(1).data(Direction.FORWARD, 0), 50_000);
+        fabric.tell((engine, nowMs) -> engine.flowSample(nowMs, sample));
+        fabric.links.addAll(links);
+        fabric.announce();
+        recoverUnder(legs, paths);
+
+        assertEquals(List.of(2L, 0L), List.of(fabric.counted(Counter.RECOVERED), fabric.counted(Counter.RESUMED)));
     }
 
     @ParameterizedTest
