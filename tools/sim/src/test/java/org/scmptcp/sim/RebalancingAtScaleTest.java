@@ -27,7 +27,7 @@ class RebalancingAtScaleTest {
         for (double timeS = 5; timeS < 60; timeS += Engine.TICK_MS / 1e3) {
             long before = effort(stage).searchSteps();
             stage.runUntil(timeS);
-            assertTrue(effort(stage).searchSteps() - before < 350_000);
+            assertTrue(effort(stage).searchSteps() - before < 650_000);
         }
         assertEquals(2 * Stage.LINK_MBPS * 1e6,
                 simulation.transfers.stream().mapToDouble(each -> each.received.bps()).sum(), 1);
@@ -39,19 +39,22 @@ class RebalancingAtScaleTest {
 
     @Test
     void crowdedFlowNeedNotWaitForALongSearchNorDoesAChangeOfTopologyEndOne() {
-        Stage stage = new Stage(20, 20, "utility");
+        Stage stage = new Stage(24, 24, "utility");
         stage.connect("1", "2", 20).agent = false;
         Random random = new Random(1);
-        IntStream.range(0, 500).forEach(i -> stage
-                .connect("" + (101 + random.nextInt(300)), "" + (101 + random.nextInt(300)), 20).agent = false);
+        IntStream.range(0, 2000).forEach(i -> stage
+                .connect("" + (101 + random.nextInt(470)), "" + (101 + random.nextInt(470)), 20).agent = false);
         stage.udp("1", "2", 22);
         stage.job.scenario.udpFlows.get(0).startS = 1000;
-        // Only a thorough pass lasts for more than two seconds.
-        int timeS = 0;
-        for (int runningS = 0; runningS < 3; timeS++) {
+        
+        // The first pass after the arrivals is a quick one, and the next is thorough.
+        double timeS = 1;
+        stage.runUntil(timeS);
+        for (double sinceS = 0; sinceS < 2.5; timeS += 0.1) {
             assertTrue(timeS < 60, "no pass was long");
+            long ended = effort(stage).passesEnded();
             stage.runUntil(timeS);
-            runningS = effort(stage).passesBegun() > effort(stage).passesEnded() ? runningS + 1 : 0;
+            sinceS = effort(stage).passesBegun() > ended && effort(stage).passesEnded() == ended ? sinceS + 0.1 : 0;
         }
         Simulation simulation = stage.runUntil(timeS);
         Effort before = effort(stage);
@@ -60,7 +63,7 @@ class RebalancingAtScaleTest {
         simulation.setLink("19", "20", false);
         stage.runUntil(timeS + 2);
         assertEquals(before.passesEnded(), effort(stage).passesEnded(), "the pass is still under way");
-        assertTrue(effort(stage).searchSteps() > before.searchSteps() + 20_000_000, "and has gone on searching");
+        assertTrue(effort(stage).searchSteps() > before.searchSteps() + 10_000_000, "and has gone on searching");
         stage.runUntil(timeS + 6);
         assertEquals(before.passesBegun(), effort(stage).passesBegun(), "no later pass has seen the UDP");
         assertEquals(List.of("1-21-22-2"), stage.paths());

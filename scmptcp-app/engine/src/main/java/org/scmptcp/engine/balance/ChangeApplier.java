@@ -2,9 +2,7 @@ package org.scmptcp.engine.balance;
 
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.List;
 import org.scmptcp.engine.flow.Flow;
 import org.scmptcp.engine.network.Network;
 import org.scmptcp.engine.operate.RouteChange;
@@ -32,7 +30,7 @@ public final class ChangeApplier {
     }
 
     boolean hasRoom() {
-        return moves.hasSpareRoom();
+        return moves.hasSpareRoom() && commands.hasSpareRoom();
     }
 
     /** Does nothing if the transfer has changed since it was described, or a new route can no longer be taken. */
@@ -43,7 +41,6 @@ public final class ChangeApplier {
         }
         int subflows = subject.flows.size();
         ListMultimap<Flow, Choice> opens = MultimapBuilder.linkedHashKeys().arrayListValues().build();
-        List<Flow> closes = new ArrayList<>();
         for (Change change : changes) {
             Flow flow = subject.flows.get(change.subflow());
             if (change.kind() == Change.Kind.MOVE) {
@@ -51,14 +48,11 @@ public final class ChangeApplier {
             } else if (change.kind() == Change.Kind.OPEN) {
                 opens.put(flow, change.choice());
             } else {
-                closes.add(flow);
+                subflows -= commands.tryToIssue(flow, PathControl::close) ? 1 : 0;
             }
         }
         for (Flow like : opens.keySet()) {
             subflows += opener.open(like, opens.get(like)) ? opens.get(like).size() : 0;
-        }
-        for (Flow flow : closes) {
-            subflows -= commands.tryToIssue(flow, PathControl::close) ? 1 : 0;
         }
         subject.record.changed(subflows);
     }

@@ -1,5 +1,6 @@
 package org.scmptcp.engine.balance;
 
+import com.google.common.primitives.Longs;
 import java.util.Optional;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.store.Connection;
@@ -11,8 +12,10 @@ import org.scmptcp.engine.util.BoundedTable;
  */
 final class ChangeHistory {
     private static final int LIMIT = 65_536;
-    /** For a record whose connection is no longer seen, and for a host's refusal. */
+    /** For a record whose connection is no longer seen, and at most for a host's refusal. */
     private static final long KEEP_MS = 600_000;
+    /** A join may just have been lost. Each further time that one does not stay, the wait is twice as long. */
+    private static final long FIRST_REFUSAL_MS = 30_000;
     private static final double HALF_LIFE_MS = 15_000;
 
     private final Environment env;
@@ -32,12 +35,14 @@ final class ChangeHistory {
     /** One connection's or flow's. */
     final class Record {
         final Object key;
-        /** The rate before subflows were last added to fill its path, or 0. */
-        double widenedFromBps;
+        /** What it had in flight before subflows were last added to fill its path, or 0. */
+        double widenedFromBits;
         private double changes;
         private long changedAtMs = Long.MIN_VALUE / 2;
         private int expectedSubflows;
-        private int maxSubflows = Connection.MAX_SUBFLOWS;
+        private int maxSubflows;
+        private long refusalMs;
+        private long refusedUntilMs = Long.MIN_VALUE;
 
         private Record(Object key) {
             this.key = key;
@@ -63,9 +68,13 @@ final class ChangeHistory {
         /** The most subflows worth asking for, given how many carry data now that the last change is over. */
         int maxSubflows(int subflows) {
             // One that was asked for and did not stay was turned down, usually by the server's own limit.
-            maxSubflows = subflows < expectedSubflows ? subflows : maxSubflows;
+            if (subflows < expectedSubflows) {
+                maxSubflows = subflows;
+                refusalMs = Longs.constrainToRange(2 * refusalMs, FIRST_REFUSAL_MS, KEEP_MS);
+                refusedUntilMs = env.nowMs() + refusalMs;
+            }
             expectedSubflows = 0;
-            return sinceChangeMs() < KEEP_MS ? maxSubflows : Connection.MAX_SUBFLOWS;
+            return env.nowMs() < refusedUntilMs ? maxSubflows : Connection.MAX_SUBFLOWS;
         }
 
         private double fadedChanges() {

@@ -20,7 +20,10 @@ final class CrossTraffic {
 
     private final Network network;
     private final Set<Link> grown = new LinkedHashSet<>();
-    /** How many steps of capacity are lost to TCP, and the step of foreign TCP. A link with neither has no entry. */
+    /**
+     * How many steps of capacity are lost to TCP, the step of foreign TCP, and 1 if there is low-delay traffic. A link
+     * with none of them has no entry.
+     */
     private Map<Link, List<Long>> steps = Map.of();
 
     CrossTraffic(Network network) {
@@ -38,11 +41,12 @@ final class CrossTraffic {
             LinkLoad load = network.load().of(edge, Direction.FORWARD);
             long lost = load.tcpCapacityBps() < load.capacityBps()
                     ? step(load.capacityBps()) - step(load.tcpCapacityBps()) : 0;
-            if (lost > 0 || load.foreignTcpBps() > 0) {
+            long guarded = load.carriesLowDelay() ? 1 : 0;
+            if (lost > 0 || load.foreignTcpBps() > 0 || guarded > 0) {
                 long tcp = step(load.foreignTcpBps());
-                now.put(edge.link(), List.of(lost, tcp));
-                List<Long> before = steps.getOrDefault(edge.link(), List.of(0L, NONE));
-                if (lost > before.get(0) || tcp > before.get(1)) {
+                now.put(edge.link(), List.of(lost, tcp, guarded));
+                List<Long> before = steps.getOrDefault(edge.link(), List.of(0L, NONE, 0L));
+                if (lost > before.get(0) || tcp > before.get(1) || guarded > before.get(2)) {
                     grown.add(edge.link());
                 }
             }

@@ -2,6 +2,7 @@ package org.scmptcp.engine.balance;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.primitives.Doubles;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -34,10 +35,16 @@ public final class Rebalancer {
     /** After a change in the load. Later ones would find little. */
     private static final int MAX_PASSES = 3;
     /** Among many transfers, the first pass is to answer soon, and the others to find what it missed. */
-    private static final long QUICK_TICKS = 2000 / Scheduler.TICK_MS;
-    private static final long QUICK_STEPS = QUICK_TICKS * RebalancingPass.STEPS_PER_TICK;
-    private static final long THOROUGH_STEPS = 10 * QUICK_STEPS;
+    private static final long QUICK_TICKS = 1000 / Scheduler.TICK_MS;
+    private static final long QUICK_STEPS = 2 * QUICK_TICKS * RebalancingPass.STEPS_PER_TICK;
+    private static final long THOROUGH_STEPS = 5 * QUICK_STEPS;
     private static final long RELIEF_STEPS = QUICK_STEPS / 4;
+    /**
+     * In the first pass after a change in the load, changes cost so many times as much: more if many transfers are new.
+     */
+    private static final double MIN_WARINESS = 3;
+    private static final double MAX_WARINESS = 12;
+    private static final double WARINESS_IF_ALL_ARE_NEW = 100;
     /** Of the flows on one link. */
     private static final int MAX_RELIEVED = 512;
 
@@ -113,7 +120,7 @@ public final class Rebalancer {
         if (isSlow() && relief == null) {
             crossTraffic.nextGrown().ifPresent(link -> relief = newPass(
                     flows.on(link).stream().limit(MAX_RELIEVED).flatMap(flow -> describer.leader(flow).stream())
-                            .distinct().collect(toList()), RELIEF_STEPS, true, MAX_PASSES));
+                            .distinct().collect(toList()), RELIEF_STEPS, MIN_WARINESS, MAX_PASSES));
         }
     }
 
@@ -123,8 +130,9 @@ public final class Rebalancer {
         }
     }
 
-    private RebalancingPass newPass(List<Flow> transfers, long steps, boolean wary, long seed) {
-        return new RebalancingPass(network, env.settings().delayBounds(), describer, applier, transfers, steps, wary,
+    private RebalancingPass newPass(List<Flow> transfers, long steps, double wariness, long seed) {
+        return new RebalancingPass(network, env.settings().delayBounds(), describer, applier, transfers, steps,
+                wariness,
                 seed);
     }
 
@@ -134,7 +142,7 @@ public final class Rebalancer {
     }
 
     private boolean isSlow() {
-        return pass != null && pass.outlasts(QUICK_TICKS)
+        return pass != null && pass.ticks() > QUICK_TICKS
                 || flows.size() > TransferScan.FLOWS_PER_SLICE * ROUND_MS / Scheduler.TICK_MS / SCAN_PAUSES;
     }
 
@@ -149,8 +157,10 @@ public final class Rebalancer {
             compare(scan);
             if (passesLeft > 0) {
                 boolean first = passesLeft == MAX_PASSES;
-                boolean quick = first && scan.transfers.size() > RebalancingPass.MAX_BATCH;
-                pass = newPass(scan.transfers, quick ? QUICK_STEPS : THOROUGH_STEPS, first, passesLeft--);
+                double wariness = Doubles.constrainToRange(WARINESS_IF_ALL_ARE_NEW * scan.youngShare(), MIN_WARINESS,
+                        MAX_WARINESS);
+                pass = newPass(scan.transfers, first ? QUICK_STEPS : THOROUGH_STEPS, first
+                        ? wariness : 1, passesLeft--);
                 passesBegun++;
             }
         }
@@ -184,6 +194,7 @@ public final class Rebalancer {
             if (pass.hasPlanned()) {
                 restFor(SETTLE_MS);
                 plannedAtMs = env.nowMs();
+                passesLeft = Math.max(passesLeft, pass.wasRationed() ? 1 : 0);
             }
             pass = null;
             passesEnded++;

@@ -21,7 +21,8 @@ import org.scmptcp.engine.wire.PathControl;
  * Asks for more subflows where windows, not links, hold a connection back.
  *
  * <p>From outside, a full window looks like an application with no more to send. So it is tried: the subflows that
- * are held back are doubled, and again for as long as the rate rises with them.
+ * are held back are doubled, and again for as long as the data in flight grows with them. The rate would not do, since
+ * it falls when the path gets longer.
  */
 public final class SubflowOpener {
     private final Environment env;
@@ -42,9 +43,11 @@ public final class SubflowOpener {
     void consider(TransferDescriber.Subject subject) {
         List<Flow> limited = subject.flows.stream().filter(flow -> flow.demand.isLimited()).collect(toList());
         int most = Math.min(subject.transfer.spareSubflows(), limited.size());
-        double bps = subject.flows.stream().mapToDouble(flow -> flow.demand.bps()).sum();
+        double bits = subject.flows.stream()
+                .mapToDouble(flow -> Windows.inFlightBits(flow.demand.bps(), network.topology().delayMs(flow.route())))
+                .sum();
         if (most == 0 || subject.flows.stream().anyMatch(flow -> flow.demand.isInDoubt())
-                || bps < subject.record.widenedFromBps * (1 + env.setting(Settings.MIN_GAIN))) {
+                || bits < subject.record.widenedFromBits * (1 + env.setting(Settings.MIN_GAIN))) {
             return;
         }
         Flow like = Collections.max(limited, Comparator.comparingDouble(this::roomBps));
@@ -52,7 +55,7 @@ public final class SubflowOpener {
         int count = (int) Math.min(most, Math.round(roomBps(like) / eachBps));
         if (count > 0 && Windows.mayHoldBack(eachBps, network.topology().delayMs(like.route()))
                 && open(like, Collections.nCopies(count, Choice.of(like.route(), eachBps)))) {
-            subject.record.widenedFromBps = bps;
+            subject.record.widenedFromBits = bits;
             subject.record.changed(subject.flows.size() + count);
         }
     }

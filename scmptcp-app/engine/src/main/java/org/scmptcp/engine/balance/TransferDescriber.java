@@ -24,6 +24,9 @@ import org.scmptcp.engine.wire.PathControl;
 
 /** Describes the connections and plain flows that carry data. */
 public final class TransferDescriber {
+    /** A move may reorder a few packets, which TCP puts right and a user of UDP may not. */
+    private static final double UDP_CHANGE_COSTS = 5;
+
     private final Environment env;
     private final FlowTable flows;
     private final Connections connections;
@@ -65,8 +68,8 @@ public final class TransferDescriber {
         List<Flow> live = live(subject.flows.get(0));
         return live.containsAll(subject.flows) && isSettled(live)
                 && Lists.transform(subject.flows, Flow::route).equals(subject.routes())
-                && Lists.transform(subject.flows, pins::has)
-                        .equals(Lists.transform(subject.transfer.subflows(), ObservedSubflow::pinned));
+                && Lists.transform(subject.flows, this::isFixed).equals(Lists.transform(subject.transfer.subflows(),
+                        subflow -> subflow.freedom() == ObservedSubflow.Freedom.NONE));
     }
 
     private Optional<Subject> describe(Flow any, List<Flow> live) {
@@ -81,24 +84,41 @@ public final class TransferDescriber {
         // How many subflows a connection should have depends on whether windows hold them back.
         boolean known = busy.stream().noneMatch(flow -> flow.demand.isInDoubt());
         List<ObservedSubflow> subflows = busy.stream().map(flow -> subflow(flow, connection, known)).collect(toList());
+        // A change starts the counters and the proof of a demand anew. One too soon could keep both from ever ending.
         boolean settled = isSettled(live) && record.sinceChangeMs() >= Rebalancer.SETTLE_MS
-                && live.stream().allMatch(flow -> busy.contains(flow) || flow.placement().ratesBps().isEmpty());
+                && live.stream().allMatch(flow -> busy.contains(flow) || flow.placement().ratesBps().isEmpty())
+                && live.stream().allMatch(flow -> flow.activity.dataRates().isPresent())
+                && busy.stream().noneMatch(flow -> flow.demand.isShort());
+        double weight = any.trafficClass().weight();
         if (!settled) {
-            return Optional.of(new Subject(busy, Transfer.of(subflows, 0, Double.POSITIVE_INFINITY), record, false));
+            return Optional.of(new Subject(busy, Transfer.of(subflows, weight, 0, Double.POSITIVE_INFINITY), record,
+                    false));
         }
         int spare = Math.min(record.maxSubflows(busy.size()) - busy.size(),
                 connection.flatMap(Connection::maxSubflows).orElse(0) - live.size());
-        return Optional.of(new Subject(busy, Transfer.of(subflows, Math.max(0, Math.min(spare, PathControl.MAX_COUNT)),
-                env.setting(Settings.MIN_UTILITY_GAIN)), record, known));
+        return Optional.of(
+                new Subject(busy, Transfer.of(subflows, weight, Math.max(0, Math.min(spare, PathControl.MAX_COUNT)),
+                env.setting(Settings.MIN_UTILITY_GAIN) * (any.isUdp() ? UDP_CHANGE_COSTS : 1)), record, known));
     }
 
-    private ObservedSubflow subflow(Flow flow, Optional<Connection> connection, boolean commandable) {
-        Optional<Subflow> subflow = connection.flatMap(found -> found.subflow(flow.ends));
-        return ObservedSubflow.of(flow.route(), flow.placement().ratesBps(), flow.demand.limitBps(),
-                subflow.filter(Subflow::openedByServer).isPresent(),
-                commandable && subflow.filter(found -> !found.deniesJoins()
-                        && commands.obstacle(connection.get(), found).isEmpty()).isPresent())
-                .withPinned(pins.has(flow));
+    private ObservedSubflow subflow(Flow flow, Optional<Connection> connection, boolean known) {
+        boolean commandable = known && connection.flatMap(found -> found.subflow(flow.ends))
+                .filter(found -> !found.deniesJoins() && commands.obstacle(connection.get(), found).isEmpty())
+                .isPresent();
+        boolean unyielding = flow.isUdp() && flow.demand.keepsItsRate();
+        return ObservedSubflow.of(flow.route(), flow.placement().ratesBps(),
+                unyielding || flow.demand.isShort() ? flow.demand.bps() : flow.demand.limitBps(), unyielding,
+                isFixed(flow) ? ObservedSubflow.Freedom.NONE
+                        : commandable ? ObservedSubflow.Freedom.COMMAND : ObservedSubflow.Freedom.MOVE);
+    }
+
+    private boolean isFixed(Flow flow) {
+        return pins.has(flow) || flow.trafficClass().lowDelay();
+    }
+
+    /** Tells whether a subflow's route starts at the server. */
+    boolean isReversed(Flow flow) {
+        return connections.subflowOf(flow).filter(Subflow::openedByServer).isPresent();
     }
 
     private List<Flow> live(Flow any) {

@@ -12,7 +12,6 @@ import java.util.function.Consumer;
 import org.scmptcp.engine.flow.Flow;
 import org.scmptcp.engine.flow.FlowTable;
 import org.scmptcp.engine.topology.Direction;
-import org.scmptcp.engine.utility.ObservedSubflow;
 
 /**
  * One walk through all flows, in slices. It lists the transfers, and sums up what a search depends on, so that the
@@ -21,6 +20,7 @@ import org.scmptcp.engine.utility.ObservedSubflow;
 public final class TransferScan {
     /** About a millisecond of work. */
     public static final int FLOWS_PER_SLICE = 512;
+    private static final long YOUNG_MS = 5000;
     private static final int MAX_UNSETTLED = 4096;
     private static final double MIN_DIRECTION_SHARE = 0.25;
 
@@ -33,6 +33,7 @@ public final class TransferScan {
     long demands;
     long routes;
 
+    private int young;
     private final FlowTable.Round round;
     private final TransferDescriber describer;
 
@@ -46,6 +47,7 @@ public final class TransferScan {
     boolean proceed(Consumer<TransferDescriber.Subject> visitor) {
         round.next(FLOWS_PER_SLICE).forEach(flow -> describer.describeIfLeader(flow).ifPresent(subject -> {
             transfers.add(flow);
+            young += subject.flows.stream().allMatch(each -> beganAtMs - each.madeAtMs < YOUNG_MS) ? 1 : 0;
             demands += hash(subject, demand(subject));
             routes += hash(subject, subject.routes());
             if (!subject.free && unsettled.size() < MAX_UNSETTLED) {
@@ -56,21 +58,27 @@ public final class TransferScan {
         return round.isOver();
     }
 
+    /** The share of the transfers that have only just begun. */
+    double youngShare() {
+        return young / Math.max(1.0, transfers.size());
+    }
+
     private static long hash(TransferDescriber.Subject subject, Object value) {
         return Hashing.murmur3_128().newHasher().putInt(subject.record.key.hashCode()).putInt(value.hashCode()).hash()
                 .asLong();
     }
 
-    /** How much a transfer is held to, and which ways its data goes as seen from the client. */
-    private static List<Object> demand(TransferDescriber.Subject subject) {
-        List<ObservedSubflow> subflows = subject.transfer.subflows();
+    /** How much a transfer is held to, which ways its data goes as seen from the client, and its class. */
+    private List<Object> demand(TransferDescriber.Subject subject) {
         Map<Direction, Double> ratesBps = new EnumMap<>(Direction.class);
-        subflows.forEach(subflow -> subflow.ratesBps().forEach((direction, bps) ->
-                ratesBps.merge(subflow.reversed() ? direction.opposite() : direction, bps, Double::sum)));
+        subject.flows.forEach(flow -> flow.placement().ratesBps().forEach((direction, bps) ->
+                ratesBps.merge(describer.isReversed(flow) ? direction.opposite() : direction, bps, Double::sum)));
         // A subflow that has just closed seems for one poll to carry its acknowledgements as data.
         double mostBps = Collections.max(ratesBps.values());
         ratesBps.values().removeIf(bps -> bps < mostBps * MIN_DIRECTION_SHARE);
-        double limitBps = subflows.stream().mapToDouble(ObservedSubflow::limitBps).filter(Double::isFinite).sum();
-        return List.of(CrossTraffic.step(limitBps), ratesBps.keySet());
+        double limitBps =
+                subject.flows.stream().mapToDouble(flow -> flow.demand.limitBps()).filter(Double::isFinite).sum();
+        return List.of(CrossTraffic.step(limitBps), ratesBps.containsKey(Direction.FORWARD), ratesBps.containsKey(
+                Direction.REVERSE), subject.transfer.weight(), subject.flows.get(0).trafficClass().lowDelay());
     }
 }

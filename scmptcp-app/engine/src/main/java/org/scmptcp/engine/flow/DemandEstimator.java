@@ -23,8 +23,14 @@ public final class DemandEstimator {
     /** With this share, a flow cannot show what it wants. Its limit is then believed for so many times the proof. */
     private static final double SQUEEZED_SHARE = 0.9;
     private static final int SQUEEZED_PROOFS = 15;
+    /** Under heavy loss, time-outs that double can keep a bulk flow silent for so long. */
+    private static final long STARVED_MS = 30_000;
 
     private double bps = Double.NaN;
+    /** Until when a fall in its rate may be starvation. */
+    private long mayStarveUntilMs = Long.MIN_VALUE;
+    /** The rate at which it took well over its share of a bottleneck, for as long as it keeps to that; or 0. */
+    private double pushingBps;
     private long readAtMs;
     private long proofMs = FIRST_PROOF_MS;
     /** The rate at which it began to fall short, or 0 if it does not. */
@@ -43,11 +49,16 @@ public final class DemandEstimator {
         bps = Double.isNaN(bps) ? latestBps : bps + weight * (latestBps - bps);
         readAtMs = nowMs;
         double share = bps / links.stream().mapToDouble(link -> link.availableToBps(latestBps)).min().orElseThrow();
+        if (bps > pushingBps * GROWTH || bps * GROWTH < pushingBps) {
+            pushingBps = links.stream().anyMatch(link -> link.isBottleneck() && link.tcpFlows() > 1
+                    && bps > GROWTH * link.tcpCapacityBps() / link.tcpFlows()) ? bps : 0;
+        }
         if (isLimited()) {
             review(share);
-        } else if (share >= (links.stream().anyMatch(LinkLoad::isBottleneck) ? CROWDED_SHARE / subflows : FREE_SHARE)) {
+        } else if (share >= (links.stream().anyMatch(LinkLoad::isBottleneck) ? CROWDED_SHARE / subflows : FREE_SHARE)
+                || links.stream().anyMatch(LinkLoad::isLossy) && !isEven(latestBps)) {
             shortFromBps = 0;
-        } else if (bps > shortFromBps * GROWTH) {
+        } else if (bps > shortFromBps * GROWTH || bps * GROWTH < shortFromBps) {
             shortSinceMs = nowMs;
             shortFromBps = bps;
         } else if (nowMs - shortSinceMs >= proofMs) {
@@ -55,6 +66,33 @@ public final class DemandEstimator {
             limitBps = bps;
             limitSeenAtMs = nowMs;
         }
+    }
+
+    /** Under heavy loss, a bulk flow can fall as short as any. But it does not do so evenly. */
+    private boolean isEven(double latestBps) {
+        return latestBps < bps * GROWTH && latestBps * GROWTH > bps;
+    }
+
+    /** Gives the limit that its window would have on a new path. Growth up to that proves nothing. */
+    public void setLimitAfterMove(double newLimitBps) {
+        if (isLimited()) {
+            limitBps = newLimitBps;
+            shortFromBps = Math.max(shortFromBps, limitBps);
+        }
+    }
+
+    /** Notes that its data goes the way that it is counted. */
+    void confirm(long nowMs) {
+        mayStarveUntilMs = nowMs + STARVED_MS;
+    }
+
+    /**
+     * Tells whether a rate that is no data, or is data the other way, may be that of a bulk flow in a time-out. It will
+     * be back, and a plan that gave its place away would have to be undone.
+     */
+    boolean mayBeStarved(long nowMs, double latestBps, List<LinkLoad> links) {
+        return !isLimited() && nowMs < mayStarveUntilMs && links.stream().anyMatch(LinkLoad::isLossy)
+                && links.stream().allMatch(link -> latestBps < link.availableToBps(latestBps) * FREE_SHARE);
     }
 
     private void review(double share) {
@@ -73,8 +111,18 @@ public final class DemandEstimator {
         return bps;
     }
 
+    /** Tells whether it keeps to a rate of its own. Unless it is TCP, it may then not give way to others either. */
+    public boolean keepsItsRate() {
+        return isLimited() || pushingBps > 0;
+    }
+
     public boolean isLimited() {
         return Double.isFinite(limitBps);
+    }
+
+    /** Tells whether it takes much less than it could, with or without a verdict. */
+    public boolean isShort() {
+        return !isLimited() && shortFromBps > 0;
     }
 
     /** Tells whether it may be held back, but has not been watched for long enough. */

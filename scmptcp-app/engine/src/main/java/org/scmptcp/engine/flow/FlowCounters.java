@@ -1,6 +1,8 @@
 package org.scmptcp.engine.flow;
 
+import com.google.common.collect.Maps;
 import java.util.List;
+import java.util.Set;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.topology.Direction;
@@ -21,6 +23,14 @@ public final class FlowCounters {
         Direction direction = flow.directionOf(tuple);
         connections.totals().measuring(flow, () -> flow.activity.read(env.nowMs(), direction, bytes, clockMs));
         flow.activity.dataRates().ifPresent(rates -> {
+            Set<Direction> counted = flow.placement.ratesBps().keySet();
+            if (rates.keySet().equals(counted)) {
+                flow.demand.confirm(env.nowMs());
+            } else if (counted.size() == 1
+                    && flow.demand.mayBeStarved(env.nowMs(), flow.activity.dataBps(), flow.placement.links())) {
+                flow.placement.setRates(Maps.toMap(counted, way -> rates.getOrDefault(way, 0.0)));
+                return;
+            }
             // Counters are most of the engine's work, and those of acknowledgements seldom change the load.
             if (rates.containsKey(direction) || !rates.equals(flow.placement.ratesBps())) {
                 List<LinkLoad> links = flow.placement.setRates(rates);

@@ -24,6 +24,9 @@ public final class LinkLoad {
     private static final double MIN_OPEN_SHARE = 0.01;
     private static final long FOREIGN_PERIOD_MS = 2000;
 
+    /** Loss comes in bursts, so a link counts as lossy for this long after one. */
+    private static final long LOSSY_MS = 10_000;
+
     private final Supplier<Thresholds> thresholds;
     private final Map<LinkInfo.Source, Gauge> gauges = new EnumMap<>(LinkInfo.Source.class);
     private final ForeignFlows foreign = new ForeignFlows();
@@ -34,6 +37,7 @@ public final class LinkLoad {
     private long measuredAtMs;
     private double measuredBps;
     private double loss;
+    private long lossyAtMs = Long.MIN_VALUE / 2;
     private Long congestedSinceMs;
     private long congestedAtMs = Long.MIN_VALUE / 2;
     private double rateBps;
@@ -43,6 +47,7 @@ public final class LinkLoad {
     private int udpFlows;
     private boolean routedUpdated;
     private boolean carriesLowDelay;
+    private double price;
 
     LinkLoad(Supplier<Thresholds> thresholds) {
         this.thresholds = thresholds;
@@ -68,6 +73,20 @@ public final class LinkLoad {
     /** The share of the offered packets that were dropped. */
     public double loss() {
         return loss;
+    }
+
+    /** Tells whether it has lately lost so many packets that TCP's rates are erratic, with long time-outs. */
+    public boolean isLossy() {
+        return measuredAtMs - lossyAtMs < LOSSY_MS;
+    }
+
+    /** The utility that one more bit a second here was worth when {@code utility} last looked, or 0 if it has not. */
+    public double price() {
+        return price;
+    }
+
+    public void setPrice(double newPrice) {
+        price = newPrice;
     }
 
     /** The measured rate, plus what is expected of flows too new to show in it. */
@@ -196,6 +215,7 @@ public final class LinkLoad {
         measuredAtMs = atMs;
         measuredBps = gauge.bytes.bps();
         loss = gauge.loss();
+        lossyAtMs = loss >= thresholds.get().loss() ? atMs : lossyAtMs;
         if (!thresholds.get().isBottleneck(congestedSinceMs != null, measuredBps / capacityBps, loss)) {
             congestedSinceMs = null;
         } else if (congestedSinceMs == null) {

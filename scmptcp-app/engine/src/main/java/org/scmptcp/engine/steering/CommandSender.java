@@ -151,6 +151,11 @@ public final class CommandSender {
                 .orElse(endMs) < endMs;
     }
 
+    /** Tells whether a policy could give one more connection all the commands that it may have. */
+    public boolean hasSpareRoom() {
+        return byConnection.size() + MAX_COMMANDS_PER_CONNECTION <= MAX_OPTIONAL_COMMANDS;
+    }
+
     public boolean isBusy(String connectionId) {
         return byConnection.containsKey(connectionId);
     }

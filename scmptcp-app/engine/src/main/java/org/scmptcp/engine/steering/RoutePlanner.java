@@ -42,6 +42,7 @@ import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.utility.Windows;
 import org.scmptcp.engine.wire.PathControl;
 import org.scmptcp.engine.wire.PathInfo;
 
@@ -181,7 +182,11 @@ public final class RoutePlanner {
         RouteChange change = RouteChange.of(env.nowMs(), cause, choice.byStandIn() ? policy.builtIn() : policy,
                 lowDelay, route, choice.expectedBps(), new PathBottleneck(network, flow, route, directions).link);
         histories.add(flow.history(), change);
-        Optional.ofNullable(flow.placement()).ifPresent(Placement::release);
+        if (flow.placement() != null) {
+            flow.placement().release();
+            flow.demand.setLimitAfterMove(Windows.limitBps(flow.demand.limitBps(),
+                    network.topology().delayMs(flow.route()), network.topology().delayMs(route)));
+        }
         flows.setRoute(flow, route,
                 network.load().place(env.nowMs(), route, loaded, choice.expectedBps(), flow.isUdp()));
         return change;
@@ -233,7 +238,9 @@ public final class RoutePlanner {
 
     /** The directions in which a running flow carries data, or failing that its siblings do, or both. */
     public Set<Direction> dataDirections(Flow flow) {
-        return flow.activity.dataRates().filter(rates -> !rates.isEmpty()).map(Map::keySet)
+        // The way that it is counted outlasts a move, and a time-out.
+        return Optional.ofNullable(flow.placement()).map(Placement::ratesBps).filter(rates -> rates.size() == 1)
+                .or(() -> flow.activity.dataRates().filter(rates -> !rates.isEmpty())).map(Map::keySet)
                 .or(() -> connections.membership(flow).map(this::dataDirections)).orElse(BOTH);
     }
 

@@ -14,6 +14,10 @@ public final class MinHeap {
         return size == 0;
     }
 
+    public void clear() {
+        size = 0;
+    }
+
     public double leastKey() {
         return size == 0 ? Double.POSITIVE_INFINITY : keys[0];
     }

@@ -14,7 +14,7 @@ import java.util.function.Function;
  */
 public final class ShortestPaths {
     /** The numbers that each of the two caches may hold. A tree has one for each switch. */
-    private static final int MAX_CACHED = 1 << 19;
+    private static final int MAX_CACHED = 1 << 20;
 
     private final Topology topology;
     /** By destination, the least lately used first. */

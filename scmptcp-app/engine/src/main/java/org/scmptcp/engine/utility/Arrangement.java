@@ -2,212 +2,193 @@ package org.scmptcp.engine.utility;
 
 import static java.util.stream.Collectors.toList;
 
-import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.ToDoubleFunction;
-import org.scmptcp.engine.routing.Choice;
-import org.scmptcp.engine.topology.Direction;
-import org.scmptcp.engine.topology.Edge;
 import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Route;
 
-/** One transfer in the model: the candidates that it has at the moment, and what else it could have. */
+/** One transfer in the model: the candidates that it has at the moment, and what they cost besides their links. */
 final class Arrangement {
-    /** Small costs, in utility, by which fewer subflows and shorter paths win where the rates are the same. */
-    private static final double SUBFLOW_COST = 0.005;
+    /** In utility. By these, shorter paths and fewer subflows win where the rates are the same. */
+    private static final double OPEN_COST = 0.005;
     private static final double HOP_COST = 0.004;
     /** Enough to outweigh any ordinary gain, so that a path outside the delay bounds is left and never taken. */
     private static final double TOO_SLOW_COST = 1;
+    /** For each unit of weight. A transfer spares low-delay traffic unless it would keep only a twentieth. */
+    static final double QUEUEING_COST = 3;
+    /** A host's interface is given up only if it is so much farther from the peer than another, and for this gain. */
+    private static final double FAR = 1.25;
+    private static final double INTERFACE_COST = 0.1;
 
-    final Transfer transfer;
-    /** The candidates as they were observed, in the order of the subflows. */
-    final List<Candidate> observed = new ArrayList<>();
+    final List<Lane> lanes = new ArrayList<>(2);
+    final List<Candidate> observed = new ArrayList<>(2);
+    final double weight;
+    final double changeCost;
+    final int maxSubflows;
+    /** No such list is ever changed, so one can be kept. */
+    List<Candidate> candidates = observed;
+    List<Candidate> best = observed;
+
     private final NetworkModel model;
-    private final Map<Direction, Share.User> users = new EnumMap<>(Direction.class);
-    private final List<Pair> ends = new ArrayList<>();
-    private List<Candidate> candidates = List.of();
+    private long ports;
+    private long nearPorts;
 
-    Arrangement(NetworkModel model, Transfer transfer) {
+    /** Takes the numbers of each subflow's edges too. */
+    Arrangement(NetworkModel model, Transfer transfer, List<int[]> edges) {
         this.model = model;
-        this.transfer = transfer;
+        changeCost = transfer.changeCost();
+        maxSubflows = transfer.subflows().size() + transfer.spareSubflows();
         for (ObservedSubflow subflow : transfer.subflows()) {
-            ends.add(new Pair(subflow));
+            observed.add(laneOf(subflow).observe(subflow, observed.size(), edges.get(observed.size())));
         }
-        for (ObservedSubflow subflow : transfer.subflows()) {
-            observed.add(candidate(observed.size(), false, subflow.route().links().stream()
-                    .map(link -> model.topology.edge(link).orElseThrow()).collect(toList())));
+        List<Port> ends = new ArrayList<>();
+        boolean bothWays = true;
+        for (Lane lane : lanes) {
+            ends.addAll(List.of(lane.like.route().source(), lane.like.route().target()));
+            lane.ports =
+                    1L << ends.indexOf(lane.like.route().source()) | 1L << ends.indexOf(lane.like.route().target());
+            ports |= lane.ports;
+            bothWays &= lane.bothWays;
         }
-        set(observed);
+        // Each direction is a term of the objective.
+        weight = transfer.weight() * (bothWays ? 2 : 1);
     }
 
-    List<Candidate> candidates() {
-        return candidates;
+    /** Finds the least delays. It must come before any cost, and is quick if the last transfer had the same targets. */
+    void measure() {
+        double nearestMs = Double.POSITIVE_INFINITY;
+        for (Lane lane : lanes) {
+            lane.leastMs = model.leastDelaysMs(lane.target)[lane.source];
+            nearestMs = Math.min(nearestMs, lane.leastMs);
+        }
+        for (Lane lane : lanes) {
+            nearPorts |= lane.leastMs <= FAR * nearestMs ? lane.ports : 0;
+        }
     }
 
-    void set(List<Candidate> newCandidates) {
-        for (Candidate candidate : candidates) {
-            if (!newCandidates.contains(candidate)) {
-                candidate.shares.forEach(model.sharing::remove);
+    private Lane laneOf(ObservedSubflow subflow) {
+        for (Lane lane : lanes) {
+            if (lane.takes(subflow)) {
+                return lane;
             }
         }
-        for (Candidate candidate : newCandidates) {
-            if (!candidates.contains(candidate)) {
-                candidate.shares.forEach(model.sharing::add);
-            }
-        }
-        candidates = newCandidates;
+        lanes.add(new Lane(model, subflow));
+        return Iterables.getLast(lanes);
     }
 
-    /** The rate of the busier direction in the sharing that was kept. */
-    double bps() {
-        return users.values().stream().mapToDouble(user -> user.keptBps).max().orElseThrow();
+    boolean isChangeable() {
+        return Double.isFinite(changeCost);
     }
 
-    /** What the present candidates cost, their difference from the observed ones included. */
-    double cost() {
-        double quickestMs = quickestMs(candidates);
-        double cost = 0;
-        int changes = observed.size();
-        for (Candidate candidate : candidates) {
-            cost += upkeep(candidate);
-            cost += candidate.delayMs > model.bounds.limitMs(ends.get(candidate.subflow).leastMs(), quickestMs)
-                    ? TOO_SLOW_COST : 0;
-            changes += candidate.added ? 1 : candidate == observed.get(candidate.subflow) ? -1 : 0;
+    /** The present candidates without one and with another. Either may be null. */
+    List<Candidate> replacing(Candidate leaving, Candidate coming) {
+        List<Candidate> changed = new ArrayList<>(candidates);
+        changed.remove(leaving);
+        if (coming != null) {
+            changed.add(coming);
         }
-        // The model cannot see all that a subflow is good for, so closing one saves nothing unless a rate gains.
-        for (Candidate candidate : observed) {
-            cost += isKept(candidate, candidates) ? 0 : upkeep(candidate);
-        }
-        return changes == 0 ? cost : cost + changes * transfer.changeCost();
+        return changed;
     }
 
     /**
-     * Tells whether the hosts can be brought to have these candidates. Every interface stays in use, since the
-     * controller cannot ask for a pair of addresses that has no subflow.
+     * What some candidates would cost in utility, their difference from the observed ones included. It is infinite if
+     * the hosts cannot be brought to have them.
+     *
+     * @param loadBps of each resource, with those of them that the transfer has now
      */
-    boolean allows(List<Candidate> proposed) {
-        if (proposed.stream().filter(candidate -> candidate.added).count() > transfer.spareSubflows()) {
-            return false;
+    double cost(List<Candidate> proposed, double[] loadBps) {
+        long usedPorts = 0;
+        double quickestMs = quickestMs(proposed);
+        double cost = 0;
+        for (Candidate candidate : proposed) {
+            usedPorts |= candidate.lane.ports;
+            cost += (HOP_COST * candidate.hops + (endangers(candidate, loadBps) ? weight * QUEUEING_COST : 0))
+                    / proposed.size();
+            cost += candidate.delayMs > model.bounds.limitMs(candidate.lane.leastMs, quickestMs) ? TOO_SLOW_COST : 0;
         }
-        for (Candidate candidate : observed) {
-            ObservedSubflow subflow = transfer.subflows().get(candidate.subflow);
-            boolean kept = isKept(candidate, proposed);
-            boolean copied = proposed.stream().anyMatch(other -> other.subflow == candidate.subflow && other.added);
-            // Another subflow shares in an application's limit, and a window's is the subflow opener's business.
-            boolean free = subflow.commandable() && subflow.limitBps() == Double.POSITIVE_INFINITY;
-            if (kept ? copied && !free : copied || !free || subflow.pinned()
-                    || !uses(proposed, subflow.route().source()) || !uses(proposed, subflow.route().target())) {
-                return false;
-            }
-        }
-        return true;
+        cost += OPEN_COST * Math.max(0, proposed.size() - observed.size());
+        int changes = changeCount(proposed);
+        return proposed.size() > maxSubflows || (nearPorts & ~usedPorts) != 0 ? Double.POSITIVE_INFINITY
+                : cost + INTERFACE_COST * Long.bitCount(ports & ~usedPorts) + (changes == 0 ? 0 : changes * changeCost);
     }
 
-    /** A candidate on the cheapest path that is quick enough beside the given others. */
-    Candidate cheapest(int subflow, boolean added, List<Candidate> others, ToDoubleFunction<Resource> cost) {
-        if (!added && transfer.subflows().get(subflow).pinned()) {
-            return observed.get(subflow);
-        }
-        Pair end = ends.get(subflow);
-        List<Edge> path = end.search().find(end.source, model.bounds.limitMs(end.leastMs(), quickestMs(others)),
-                edge -> {
-                    double sum = 0;
-                    for (Direction direction : end.directions) {
-                        sum += cost.applyAsDouble(model.resource(edge, direction));
-                    }
-                    return sum;
-                });
-        return !added && path.equals(observed.get(subflow).path)
-                ? observed.get(subflow) : candidate(subflow, added, path);
-    }
-
-    List<Change> changes(int index) {
-        List<Change> changes = new ArrayList<>();
+    /** The least that any candidates could cost with as many hops. */
+    double hopCost() {
+        int hops = 0;
         for (Candidate candidate : candidates) {
-            Route old = transfer.subflows().get(candidate.subflow).route();
-            Route route = Route.of(old.source(), Lists.transform(candidate.path, Edge::link), old.target());
-            if (!observed.contains(candidate)) {
-                changes.add(Change.of(
-                        candidate.added ? Change.Kind.OPEN : Change.Kind.MOVE, index, candidate.subflow,
-                        Choice.of(route, candidate.bps())));
-            }
+            hops += candidate.hops;
         }
-        observed.stream().filter(candidate -> !isKept(candidate, candidates)).forEach(
-                candidate -> changes.add(Change.of(
-                        Change.Kind.CLOSE, index, candidate.subflow,
-                        Choice.of(transfer.subflows().get(candidate.subflow).route(), 0))));
-        changes.sort(Comparator.comparing(Change::kind));
+        return HOP_COST * hops / candidates.size();
+    }
+
+    int changeCount(List<Candidate> proposed) {
+        int changes = 0;
+        for (Lane lane : lanes) {
+            int count = 0;
+            int kept = 0;
+            for (Candidate candidate : proposed) {
+                count += candidate.lane == lane ? 1 : 0;
+                kept += candidate.lane == lane && candidate.observed ? 1 : 0;
+            }
+            changes += Math.max(count, lane.observed.size()) - kept;
+        }
         return changes;
     }
 
-    private Candidate candidate(int index, boolean added, List<Edge> path) {
-        ObservedSubflow subflow = transfer.subflows().get(index);
-        Candidate candidate = new Candidate(index, added, path);
-        double observedMs = index < observed.size() ? observed.get(index).delayMs : candidate.delayMs;
-        double limitBps = Windows.limitBps(subflow.limitBps(), observedMs, candidate.delayMs);
-        for (Direction direction : ends.get(index).directions) {
-            List<Resource> resources = new ArrayList<>(ends.get(index).access.get(direction));
-            path.forEach(edge -> resources.add(model.resource(edge, direction)));
-            if (limitBps < Double.POSITIVE_INFINITY) {
-                resources.add(new Resource(limitBps, 0, 0));
-            }
-            candidate.shares.add(new Share(users.computeIfAbsent(
-                    subflow.reversed() ? direction.opposite() : direction, key -> model.sharing.addUser()), resources));
-        }
-        return candidate;
-    }
-
-    private boolean uses(List<Candidate> proposed, Port port) {
-        return proposed.stream().map(candidate -> transfer.subflows().get(candidate.subflow).route())
-                .anyMatch(route -> route.source().equals(port) || route.target().equals(port));
-    }
-
-    private static double upkeep(Candidate candidate) {
-        return SUBFLOW_COST + HOP_COST * candidate.path.size();
-    }
-
-    private static boolean isKept(Candidate original, List<Candidate> candidates) {
+    /** Tells whether a subflow on a lane could take the place of one, which may be null. */
+    boolean mayHave(Candidate leaving, Lane lane) {
+        long usedPorts = lane.ports;
         for (Candidate candidate : candidates) {
-            if (candidate.subflow == original.subflow && !candidate.added) {
-                return true;
+            usedPorts |= candidate == leaving ? 0 : candidate.lane.ports;
+        }
+        return (nearPorts & ~usedPorts) == 0;
+    }
+
+    /** Tells whether it is bulk that could make a queue before low-delay traffic. */
+    boolean endangers(Candidate candidate, double[] loadBps) {
+        if (model.hasLowDelay && candidate.lane.isMovable()) {
+            double mostBps = Double.isFinite(candidate.limitBps) ? 0 : candidate.lane.ceilingBps();
+            for (int resource : candidate.resources) {
+                if (model.endangers(resource, loadBps[resource], mostBps)) {
+                    return true;
+                }
             }
         }
         return false;
     }
 
-    private static double quickestMs(List<Candidate> candidates) {
-        double ms = Double.POSITIVE_INFINITY;
+    /** The most delay that a subflow may have in place of one, which may be null. */
+    double limitMs(Lane lane, Candidate leaving) {
+        return model.bounds.limitMs(lane.leastMs, quickestMs(replacing(leaving, null)));
+    }
+
+    List<Change> changes() {
+        return candidates == observed ? List.of() : lanes.stream().flatMap(lane -> lane.changes(candidates).stream())
+                .sorted(Comparator.comparing(Change::kind)).collect(toList());
+    }
+
+    double plannedBps() {
+        double bps = 0;
         for (Candidate candidate : candidates) {
+            bps += candidate.plannedBps;
+        }
+        return bps;
+    }
+
+    double bps() {
+        double bps = 0;
+        for (Candidate candidate : candidates) {
+            bps += candidate.bps;
+        }
+        return bps;
+    }
+
+    private static double quickestMs(List<Candidate> some) {
+        double ms = Double.POSITIVE_INFINITY;
+        for (Candidate candidate : some) {
             ms = Math.min(ms, candidate.delayMs);
         }
         return ms;
-    }
-
-    /** What all the candidates like one subflow have in common. */
-    private final class Pair {
-        final int source;
-        final Port target;
-        final Direction[] directions;
-        final Map<Direction, List<Resource>> access;
-
-        Pair(ObservedSubflow subflow) {
-            source = model.topology.indexOf(subflow.route().source());
-            target = subflow.route().target();
-            directions = subflow.ratesBps().keySet().toArray(new Direction[0]);
-            access = Maps.toMap(subflow.ratesBps().keySet(), direction -> model.access(subflow.route(), direction));
-        }
-
-        CheapestPathSearch search() {
-            return model.searchTo(target);
-        }
-
-        double leastMs() {
-            return search().leastMs(source);
-        }
     }
 }

@@ -1,39 +1,23 @@
 package org.scmptcp.engine.utility;
 
-import java.util.ArrayList;
-import java.util.List;
-import org.scmptcp.engine.topology.Edge;
-
-/** A subflow on one path in the model: an observed subflow, on its own path or another, or a new one like it. */
+/** A subflow on one path in the model. It is an observed one, or one that might be. */
 final class Candidate {
-    final int subflow;
-    final boolean added;
-    final List<Edge> path;
+    final Lane lane;
+    /** Its edges, the way that its data goes; then its access links; then, if data goes both ways, the edges back. */
+    final int[] resources;
+    final int hops;
     final double delayMs;
-    final List<Share> shares = new ArrayList<>(1);
+    final double limitBps;
+    boolean observed;
+    /** Its rate as the {@link Market} plans it, and as the last {@link MaxMinSharing} predicted it. */
+    double plannedBps;
+    double bps;
 
-    Candidate(int subflow, boolean added, List<Edge> path) {
-        this.subflow = subflow;
-        this.added = added;
-        this.path = path;
-        double ms = 0;
-        for (Edge edge : path) {
-            ms += edge.delayMs();
-        }
-        delayMs = ms;
-    }
-
-    /** The rate of its busier direction in the sharing that was kept. */
-    double bps() {
-        return shares.stream().mapToDouble(share -> share.keptBps).max().orElseThrow();
-    }
-
-    /** Counts its rate as spare in its resources, so many times. A negative number takes that back. */
-    void leave(int times) {
-        for (Share share : shares) {
-            for (Resource resource : share.resources) {
-                resource.leavingBps += times * share.keptBps;
-            }
-        }
+    Candidate(Lane lane, int[] resources, int hops, double delayMs, double limitBps) {
+        this.lane = lane;
+        this.resources = resources;
+        this.hops = hops;
+        this.delayMs = delayMs;
+        this.limitBps = limitBps;
     }
 }

@@ -1,7 +1,13 @@
 package org.scmptcp.engine.utility;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
+import com.google.common.primitives.Ints;
 import java.util.Arrays;
+import java.util.List;
+import org.scmptcp.engine.topology.Edge;
 import org.scmptcp.engine.topology.MinHeap;
+import org.scmptcp.engine.topology.Topology;
 
 /** Numbered nodes and directed links, in plain arrays: the optimiser spends most of its time in searches over them. */
 final class Graph {
@@ -9,31 +15,29 @@ final class Graph {
 
     final int[] from;
     final int[] to;
-    /** The links that leave each node, and those that enter it. */
-    final int[][] outgoing;
-    final int[][] incoming;
+    /** The open links that enter each node. */
+    private final int[][] incoming;
     private final MinHeap heap = new MinHeap();
 
     /** Only the open links are followed. */
     Graph(int nodes, int[] from, int[] to, int[] open) {
         this.from = from;
         this.to = to;
-        outgoing = byNode(nodes, from, open);
-        incoming = byNode(nodes, to, open);
+        ListMultimap<Integer, Integer> byEnd = Multimaps.index(Ints.asList(open), link -> to[link]);
+        incoming = new int[nodes][];
+        Arrays.setAll(incoming, node -> Ints.toArray(byEnd.get(node)));
     }
 
-    private static int[][] byNode(int nodes, int[] nodeOf, int[] links) {
-        int[] counts = new int[nodes];
-        Arrays.stream(links).forEach(link -> counts[nodeOf[link]]++);
-        int[][] lists = new int[nodes][];
-        Arrays.setAll(lists, node -> new int[counts[node]]);
-        Arrays.stream(links)
-                .forEach(link -> lists[nodeOf[link]][lists[nodeOf[link]].length - counts[nodeOf[link]]--] = link);
-        return lists;
+    /** The links have their edges' numbers. */
+    static Graph of(Topology topology) {
+        List<Edge> edges = topology.edges();
+        return new Graph(topology.switches().size(), edges.stream().mapToInt(Edge::from).toArray(),
+                edges.stream().mapToInt(Edge::to).toArray(),
+                edges.stream().filter(edge -> !topology.isClosed(edge.link())).mapToInt(Edge::index).toArray());
     }
 
     int nodes() {
-        return outgoing.length;
+        return incoming.length;
     }
 
     /** Finds the cheapest path from each node to one, by Dijkstra's search. */

@@ -1,124 +1,157 @@
 package org.scmptcp.engine.utility;
 
-import com.google.common.collect.Iterables;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import org.scmptcp.engine.topology.MinHeap;
+import org.scmptcp.engine.util.Agenda;
 
-/** Predicts the rates of shares, on the assumption that TCP shares each link max-min fairly between its flows. */
+/**
+ * Predicts the candidates' rates, on the assumption that TCP shares each link max-min fairly between its flows, once
+ * those that do not yield have been served.
+ */
 final class MaxMinSharing {
-    private final List<Resource> used = new ArrayList<>();
-    private final List<Share.User> users = new ArrayList<>();
-    private final List<Share> shares = new ArrayList<>();
-    private long steps;
+    /** Even beside a flood, TCP gets this share of a link. */
+    private static final double MIN_OPEN_SHARE = 0.01;
+    private static final double RISING = -1;
+    private static final double ROUNDING = 1 + 1e-12;
+    private static final int STEPS_PER_ENTRY = 8;
 
-    Share.User addUser() {
-        users.add(new Share.User());
-        return Iterables.getLast(users);
+    /** These hold once the agenda has come to the end of a sharing. The score is the utility less all costs. */
+    final double[] loadBps;
+    double score;
+
+    private final NetworkModel model;
+    private final Agenda agenda;
+    private final double[] unyieldingBps;
+    private final double[] leftBps;
+    private final int[] rising;
+    /** The shares on all resources, as their places in the list. A resource's lie between its start and the next's. */
+    private final int[] start;
+    private int[] users = {};
+    private final List<Candidate> shares = new ArrayList<>();
+    /** By the level at which they stop a share: resources, and after their numbers those of shares with a limit. */
+    private final MinHeap stops = new MinHeap();
+
+    MaxMinSharing(NetworkModel model) {
+        this.model = model;
+        agenda = model.agenda;
+        int count = model.capacityBps.length;
+        loadBps = new double[count];
+        unyieldingBps = new double[count];
+        leftBps = new double[count];
+        rising = new int[count];
+        start = new int[count + 1];
     }
 
-    void add(Share share) {
+    /** Puts a sharing on the agenda. */
+    void share() {
+        List<Arrangement> arrangements = model.arrangements;
+        agenda.then(() -> {
+            shares.clear();
+            Arrays.fill(loadBps, 0);
+            Arrays.fill(unyieldingBps, 0);
+            Arrays.fill(rising, 0);
+            score = 0;
+        });
+        agenda.forEach(arrangements.size(), i -> arrangements.get(i).candidates.forEach(this::enter));
+        agenda.then(() -> {
+            open();
+            agenda.forEach(shares.size(), this::list);
+        });
+        agenda.repeat(this::stopNext);
+        agenda.forEach(arrangements.size(), i -> {
+            Arrangement each = arrangements.get(i);
+            score += each.weight * Math.log(each.bps()) - each.cost(each.candidates, loadBps);
+            agenda.spend(STEPS_PER_ENTRY * each.candidates.size());
+        });
+    }
+
+    private void enter(Candidate share) {
         shares.add(share);
-        for (Resource resource : share.resources) {
-            if (resource.shares.isEmpty()) {
-                resource.index = used.size();
-                used.add(resource);
-            }
-            resource.shares.add(share);
-        }
-    }
-
-    void remove(Share share) {
-        shares.remove(share);
-        for (Resource resource : share.resources) {
-            resource.shares.remove(share);
-            if (resource.shares.isEmpty()) {
-                Resource last = Iterables.getLast(used);
-                last.index = resource.index;
-                used.set(last.index, last);
-                used.remove(used.size() - 1);
-            }
-        }
-    }
-
-    /** How often a share has been looked at in a resource, in all. */
-    long steps() {
-        return steps;
-    }
-
-    /**
-     * Raises all rates together, stops those in each resource that fills, and returns the sum of the users' logarithms.
-     * A round fills every resource that none of its shares has a tighter one than, so a few rounds usually do.
-     */
-    double share() {
-        users.forEach(user -> user.bps = 0);
-        Resource[] resources = used.toArray(new Resource[0]);
-        Share[] rising = shares.toArray(new Share[0]);
-        for (Resource resource : resources) {
-            resource.leftBps = resource.capacityBps;
-            resource.rising = resource.shares.size();
-        }
-        for (int open = resources.length, count = rising.length; count > 0;) {
-            open = measure(resources, open);
-            for (int i = 0; i < count; i++) {
-                limit(rising[i]);
-            }
-            count = stop(rising, count);
-        }
-        double utility = 0;
-        for (Share.User user : users) {
-            utility += user.bps > 0 ? Math.log(user.bps) : 0;
-        }
-        for (Resource resource : used) {
-            utility += resource.bystandersUtility();
-        }
-        return utility;
-    }
-
-    /** Keeps the last sharing's rates and prices, which those of later trials do not replace. */
-    void keep() {
-        used.forEach(Resource::keep);
-    }
-
-    /** Finds the level of each resource that has rising shares, moves those resources to the front, and counts them. */
-    private static int measure(Resource[] resources, int count) {
-        int open = 0;
-        for (int i = 0; i < count; i++) {
-            if (resources[i].rising > 0) {
-                resources[i].measure();
-                resources[open++] = resources[i];
-            }
-        }
-        return open;
-    }
-
-    private void limit(Share share) {
-        Resource tightest = share.resources[0];
-        for (Resource resource : share.resources) {
-            tightest = resource.levelBps < tightest.levelBps ? resource : tightest;
-        }
-        for (Resource resource : share.resources) {
-            resource.fills &= resource.levelBps == tightest.levelBps;
-        }
-        share.tightest = tightest;
-        steps += share.resources.length;
-    }
-
-    /** Stops the shares whose tightest resource fills, moves the others to the front, and counts those. */
-    private static int stop(Share[] shares, int count) {
-        int rising = 0;
-        for (int i = 0; i < count; i++) {
-            Share share = shares[i];
-            if (share.tightest.fills) {
-                share.bps = share.tightest.levelBps;
-                share.user.bps += share.bps;
-                for (Resource resource : share.resources) {
-                    resource.leftBps -= share.bps;
-                    resource.rising--;
-                }
+        boolean yields = !share.lane.like.unyielding();
+        for (int resource : share.resources) {
+            if (yields) {
+                rising[resource]++;
             } else {
-                shares[rising++] = share;
+                unyieldingBps[resource] += share.limitBps;
             }
         }
-        return rising;
+        agenda.spend(share.resources.length / 2);
+    }
+
+    /** Each resource's start is for now its end, and comes down as its shares are listed. */
+    private void open() {
+        int total = 0;
+        for (int resource = 0; resource < rising.length; resource++) {
+            total += rising[resource];
+            start[resource] = total;
+            double capacityBps = model.capacityBps[resource];
+            leftBps[resource] = Math.max(capacityBps - unyieldingBps[resource], capacityBps * MIN_OPEN_SHARE);
+            if (rising[resource] > 0) {
+                stops.add(resource, leftBps[resource] / rising[resource]);
+            }
+        }
+        start[rising.length] = total;
+        users = users.length < total ? new int[total + total / 4] : users;
+        agenda.spend(2L * rising.length);
+    }
+
+    private void list(int place) {
+        Candidate share = shares.get(place);
+        if (share.lane.like.unyielding()) {
+            double passing = 1;
+            for (int resource : share.resources) {
+                passing = Math.min(passing, model.capacityBps[resource] / unyieldingBps[resource]);
+            }
+            share.bps = share.limitBps * passing;
+            for (int resource : share.resources) {
+                loadBps[resource] += share.bps;
+            }
+        } else {
+            share.bps = RISING;
+            for (int resource : share.resources) {
+                users[--start[resource]] = place;
+            }
+            if (Double.isFinite(share.limitBps)) {
+                stops.add(rising.length + place, share.limitBps);
+            }
+        }
+        agenda.spend(share.resources.length / 2);
+    }
+
+    /** A resource's level only rises as shares stop elsewhere, so its entry in the heap is never too late. */
+    private boolean stopNext() {
+        if (stops.isEmpty()) {
+            return false;
+        }
+        double dueBps = stops.leastKey();
+        int next = stops.removeLeast();
+        agenda.spend(STEPS_PER_ENTRY);
+        if (next >= rising.length) {
+            stop(shares.get(next - rising.length), dueBps);
+        } else if (rising[next] > 0) {
+            double levelBps = leftBps[next] / rising[next];
+            if (levelBps > dueBps * ROUNDING) {
+                stops.add(next, levelBps);
+            } else {
+                for (int i = start[next]; i < start[next + 1]; i++) {
+                    stop(shares.get(users[i]), levelBps);
+                }
+            }
+        }
+        return true;
+    }
+
+    private void stop(Candidate share, double bps) {
+        if (share.bps == RISING) {
+            share.bps = bps;
+            for (int resource : share.resources) {
+                leftBps[resource] -= bps;
+                loadBps[resource] += bps;
+                rising[resource]--;
+            }
+            agenda.spend(share.resources.length);
+        }
     }
 }

@@ -1,79 +1,117 @@
 package org.scmptcp.engine.utility;
 
-import static java.util.stream.Collectors.toList;
-
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.load.LoadModel;
 import org.scmptcp.engine.routing.NetworkView;
 import org.scmptcp.engine.topology.Direction;
-import org.scmptcp.engine.topology.Edge;
-import org.scmptcp.engine.topology.Port;
-import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.topology.ShortestPaths;
 import org.scmptcp.engine.topology.Topology;
+import org.scmptcp.engine.util.Agenda;
 
-/** The network as one search sees it. The resources and path searches of a large one are made as they are needed. */
+/**
+ * The network as one run of the {@link Optimiser} sees it: numbered resources, each one direction of a link. Those
+ * between switches have their edges' numbers, and the access links follow as they are met.
+ */
 final class NetworkModel {
-    final MaxMinSharing sharing = new MaxMinSharing();
-    final Topology topology;
-    final DelayBounds bounds;
-    private final ShortestPaths paths;
-    private final LoadModel load;
-    private final boolean afterMoves;
-    private final Map<LinkLoad, Resource> resources = new IdentityHashMap<>();
-    private final Resource[] byEdge;
-    private final Map<Integer, CheapestPathSearch> searches = new HashMap<>();
-    private final Map<LinkLoad, List<Double>> modelledBps = new IdentityHashMap<>();
-    private long searchedEdges;
+    /** Low-delay traffic meets no queue on a link that is less full than this. */
+    private static final double CALM_SHARE = 0.8;
+    private static final int STEPS_PER_LINK = 30;
 
-    NetworkModel(NetworkView network, DelayBounds bounds, List<Transfer> transfers, boolean afterMoves) {
-        this.afterMoves = afterMoves;
+    final Agenda agenda = new Agenda();
+    final Topology topology;
+    final ShortestPaths paths;
+    final DelayBounds bounds;
+    final LoadModel load;
+    final List<LinkLoad> links = new ArrayList<>();
+    final List<Arrangement> arrangements = new ArrayList<>();
+    /** What the traffic outside the model leaves of each resource. This and the next two are set by {@link #close}. */
+    double[] capacityBps;
+    boolean[] carriesLowDelay;
+    boolean hasLowDelay;
+
+    private final Map<LinkLoad, Integer> accessNumbers = new IdentityHashMap<>();
+    private final ListMultimap<Integer, Arrangement> byTarget = MultimapBuilder.treeKeys().arrayListValues().build();
+    private int[] modelledFlows = {};
+    private double[] modelledBps = {};
+
+    NetworkModel(NetworkView network, DelayBounds bounds) {
         topology = network.topology();
         paths = network.shortestPaths();
         load = network.load();
         this.bounds = bounds;
-        byEdge = new Resource[topology.edges().size()];
-        transfers.stream().flatMap(transfer -> transfer.subflows().stream())
-                .forEach(subflow -> subflow.ratesBps().forEach(
-                (direction, bps) -> load.along(subflow.route(), direction)
-                        .forEach(link -> modelledBps.computeIfAbsent(link, key -> new ArrayList<>()).add(bps))));
+        topology.edges().forEach(edge -> links.add(load.of(edge, Direction.FORWARD)));
     }
 
-    Resource resource(Edge edge, Direction direction) {
-        int index = direction == Direction.FORWARD ? edge.index() : edge.reverseIndex();
-        if (byEdge[index] == null) {
-            byEdge[index] = resource(load.of(edge.link(), direction));
+    void add(Arrangement arrangement) {
+        byTarget.put(arrangement.lanes.get(0).target, arrangement);
+    }
+
+    /** Puts the arrangements in a new order, in which those with one target still follow each other. */
+    void shuffle(Random random) {
+        List<Collection<Arrangement>> groups = new ArrayList<>(byTarget.asMap().values());
+        Collections.shuffle(groups, random);
+        arrangements.clear();
+        groups.forEach(arrangements::addAll);
+        agenda.spend(arrangements.size());
+    }
+
+    int access(LinkLoad link) {
+        return accessNumbers.computeIfAbsent(link, key -> {
+            links.add(link);
+            return links.size() - 1;
+        });
+    }
+
+    /** Notes that a flow which the links' loads count is in the model. */
+    void include(Candidate observed, double bps) {
+        if (modelledFlows.length < links.size()) {
+            modelledFlows = Arrays.copyOf(modelledFlows, 2 * links.size());
+            modelledBps = Arrays.copyOf(modelledBps, 2 * links.size());
         }
-        return byEdge[index];
+        for (int resource : observed.resources) {
+            modelledFlows[resource]++;
+            modelledBps[resource] += bps;
+        }
     }
 
-    List<Resource> access(Route route, Direction direction) {
-        return load.access(route.source(), route.target(), direction).stream().map(this::resource).collect(toList());
-    }
-
-    CheapestPathSearch searchTo(Port target) {
-        return searches.computeIfAbsent(topology.indexOf(target), index -> {
-            searchedEdges += paths.knowsDelaysTo(index) ? 0 : topology.edges().size() / 2;
-            return new CheapestPathSearch(topology, paths, index);
+    /** After the last transfer. TCP flows outside the model keep what they have, up to their share by number. */
+    void close() {
+        arrangements.addAll(byTarget.values());
+        agenda.forEach(arrangements.size(), i -> arrangements.get(i).measure());
+        capacityBps = new double[links.size()];
+        carriesLowDelay = new boolean[links.size()];
+        agenda.forEach(links.size(), resource -> {
+            LinkLoad link = links.get(resource);
+            int ours = resource < modelledFlows.length ? modelledFlows[resource] : 0;
+            int others = Math.max(0, link.tcpFlows() - ours);
+            double othersBps = Math.max(0, link.expectedTcpBps() - (ours == 0 ? 0 : modelledBps[resource]));
+            double wholeBps = link.tcpCapacityBps();
+            capacityBps[resource] = wholeBps - Math.min(othersBps, wholeBps * others / (others + Math.max(1, ours)));
+            carriesLowDelay[resource] = link.carriesLowDelay();
+            hasLowDelay |= link.carriesLowDelay();
+            agenda.spend(STEPS_PER_LINK);
         });
     }
 
-    /** What the searches for the least delays have cost. They need no prices, so an edge counts for half. */
-    long searchedEdges() {
-        return searchedEdges;
+    /** The delay of the quickest path from each switch to one. */
+    double[] leastDelaysMs(int target) {
+        agenda.spend(paths.knowsDelaysTo(target)
+                ? STEPS_PER_LINK : PathFinder.STEPS_PER_EDGE * topology.edges().size());
+        return paths.leastDelaysMs(target);
     }
 
-    private Resource resource(LinkLoad link) {
-        return resources.computeIfAbsent(link, key -> {
-            List<Double> modelled = modelledBps.getOrDefault(link, List.of());
-            return new Resource(link.tcpCapacityBps(), link.tcpFlows() - modelled.size(),
-                    (afterMoves ? link.expectedTcpBps() : link.tcpBps())
-                            - modelled.stream().mapToDouble(bps -> bps).sum());
-        });
+    /** Tells whether a flow that may reach a rate could make a queue before low-delay traffic. */
+    boolean endangers(int resource, double othersBps, double mostBps) {
+        return carriesLowDelay[resource] && othersBps + mostBps > CALM_SHARE * capacityBps[resource];
     }
 }

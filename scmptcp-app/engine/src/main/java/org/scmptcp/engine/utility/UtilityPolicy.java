@@ -53,6 +53,8 @@ public final class UtilityPolicy implements RoutingPolicy {
         private final Direction[] directions;
         private final CheapestPathSearch search;
         private final int source;
+        private final int target;
+        private final double[] delaysMs;
         private final double leastMs;
         private double quickestMs;
 
@@ -61,16 +63,19 @@ public final class UtilityPolicy implements RoutingPolicy {
             this.network = network;
             Topology topology = network.topology();
             directions = request.directions().toArray(new Direction[0]);
-            search = new CheapestPathSearch(topology, network.shortestPaths(), topology.indexOf(request.target()));
+            search = new CheapestPathSearch(topology);
+            target = topology.indexOf(request.target());
+            delaysMs = network.shortestPaths().leastDelaysMs(target);
             source = topology.indexOf(request.source());
-            leastMs = search.leastMs(source);
+            leastMs = delaysMs[source];
             quickestMs = request.siblings().stream().filter(topology::carries).mapToDouble(topology::delayMs).min()
                     .orElse(Double.POSITIVE_INFINITY);
         }
 
         Choice cheapest() {
             double wantedBps = Arrays.stream(directions).mapToDouble(this::mostBps).min().orElseThrow();
-            List<Edge> path = search.find(source, bounds.limitMs(leastMs, quickestMs), edge -> price(edge, wantedBps));
+            List<Edge> path = search.find(source, target, delaysMs, bounds.limitMs(leastMs, quickestMs), null,
+                    edge -> price(edge, wantedBps));
             Route route = Route.of(request.source(), Lists.transform(path, Edge::link), request.target());
             quickestMs = Math.min(quickestMs, network.topology().delayMs(route));
             return request.choose(route, network.load());

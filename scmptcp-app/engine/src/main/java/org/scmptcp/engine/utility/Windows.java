@@ -10,6 +10,10 @@ public final class Windows {
     private Windows() {
     }
 
+    public static double inFlightBits(double bps, double delayMs) {
+        return bps * 2 * (delayMs + HOSTS_DELAY_MS) / 1000;
+    }
+
     public static boolean mayHoldBack(double bps, double delayMs) {
         return bps * 2 * delayMs / 1000 >= MIN_BITS;
     }
@@ -18,7 +22,7 @@ public final class Windows {
      * What a held-back flow would be held to on another path, if its window is the cause. If its application is, a
      * move to a quicker path gains nothing, but is not undone either: the way back looks like as great a loss.
      */
-    static double limitBps(double bps, double fromMs, double toMs) {
+    public static double limitBps(double bps, double fromMs, double toMs) {
         return toMs > fromMs || mayHoldBack(bps, fromMs)
                 ? bps * (fromMs + HOSTS_DELAY_MS) / (toMs + HOSTS_DELAY_MS) : bps;
     }

@@ -309,7 +309,8 @@ class MoveTest {
             reroute(path);
             assertEquals(path, fabric.connection().subflows().get(0).route().switches());
         } catch (IllegalArgumentException e) {
-            assertTrue(e.getMessage().matches(".*(no working link|still changing|is idle|nothing to do).*"), e.getMessage());
+            assertTrue(e.getMessage().matches(".*(no working link|still changing|is idle|nothing to do).*"),
+                    e.getMessage());
         }
     }
 }

@@ -29,13 +29,13 @@ class CheapestPathSearchTest {
             double[] costs = random.doubles(topology.edges().size(), 0.01, 1).toArray();
             ToDoubleFunction<Edge> cost = edge -> costs[edge.index()];
             List<List<Edge>> paths = SmallGraphs.paths(topology, 0, target);
-            CheapestPathSearch search = new CheapestPathSearch(topology, new ShortestPaths(topology), target);
+            double[] leastMs = new ShortestPaths(topology).leastDelaysMs(target);
 
             assertEquals(paths.stream().mapToDouble(path -> sum(path, Edge::delayMs)).min()
-                    .orElse(Double.POSITIVE_INFINITY), search.leastMs(0));
+                    .orElse(Double.POSITIVE_INFINITY), leastMs[0]);
             if (!paths.isEmpty()) {
-                double limitMs = search.leastMs(0) + random.nextInt(3) + 0.5;
-                List<Edge> found = search.find(0, limitMs, cost);
+                double limitMs = leastMs[0] + random.nextInt(3) + 0.5;
+                List<Edge> found = new CheapestPathSearch(topology).find(0, target, leastMs, limitMs, null, cost);
                 List<Edge> cheapest = Collections.min(paths, Comparator.comparingDouble(path -> sum(path, cost)));
                 assertTrue(paths.contains(found) && sum(found, Edge::delayMs) <= limitMs);
                 if (sum(cheapest, Edge::delayMs) > limitMs) {
