@@ -28,11 +28,12 @@ public class BottlenecksListCommand extends ScmptcpCommand {
                 .filter(each -> !betweenSwitches || each.link().kind() == LinkInfo.Kind.BETWEEN_SWITCHES)
                 .collect(toList());
         show(found, Json::bottlenecks, (screen, all) -> screen.table(all, "No bottlenecks.",
-                "Link,>Of Mbit/s,>Used,>Loss,>For s,>Flows,>Subflows,Fastest connections",
+                "Link,>Of Mbit/s,>Used,>Loss,>For s,>Flows,>Subflows,Fastest connections,Fastest other flow",
                 each -> List.of(screen.link(each.link().id()), Screen.mbps(each.link().capacityBps()),
                         Screen.percent(each.link().utilisation()), Screen.percent(each.link().loss()),
                         each.forMs() / 1000, each.link().flows(), each.subflowCount(),
                         each.subflows().stream().map(SubflowInfo::connectionId).distinct().limit(MAX_NAMED)
-                                .collect(joining(" ")))));
+                                .collect(joining(" ")),
+                        each.plainFlows().stream().findFirst().map(flow -> flow.flow().toString()).orElse(""))));
     }
 }

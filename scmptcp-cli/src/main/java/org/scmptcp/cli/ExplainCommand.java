@@ -4,6 +4,7 @@ import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 import org.scmptcp.api.Explanation;
 import org.scmptcp.api.FlowExplanation;
+import org.scmptcp.api.FlowId;
 import org.scmptcp.api.Json;
 import org.scmptcp.api.PathDecision;
 import org.scmptcp.api.PathOption;
@@ -26,7 +27,8 @@ public class ExplainCommand extends FlowCommand {
 
     private static void write(Screen screen, FlowExplanation flow, String said) {
         screen.line("");
-        screen.line("%s%s", flow.flow(), flow.plainCause().map(cause -> ", plain TCP (" + cause + ")").orElse(""));
+        screen.line("%s%s", flow.flow(), flow.plainCause().filter(cause -> flow.flow().protocol() == FlowId.Protocol.TCP)
+                .map(cause -> ", plain TCP (" + cause + ")").orElse(""));
         if (!flow.summary().equals(said)
                 && flow.history().stream().noneMatch(past -> past.reason().equals(flow.summary()))) {
             screen.line("  %s", flow.summary());

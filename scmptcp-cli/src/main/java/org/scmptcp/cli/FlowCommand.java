@@ -4,6 +4,7 @@ import com.google.common.base.Strings;
 import java.util.Optional;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Completion;
+import org.apache.karaf.shell.api.action.Option;
 import org.scmptcp.api.FlowId;
 
 /** A command about a connection, one of its subflows, or a flow that is named by its two ends. */
@@ -17,9 +18,13 @@ public abstract class FlowCommand extends ScmptcpCommand {
     @Completion(Completers.Ports.class)
     String second;
 
+    @Option(name = "-u", aliases = "--udp", description = "The two ends are those of a UDP flow")
+    boolean udp;
+
     /** The flow, if the arguments are ends. */
     Optional<FlowId> flow() {
-        return first.contains(":") ? Optional.of(FlowId.parse(first, second)) : Optional.empty();
+        return udp ? Optional.of(FlowId.parse(first, second).over(FlowId.Protocol.UDP))
+                : first.contains(":") ? Optional.of(FlowId.parse(first, second)) : Optional.empty();
     }
 
     int srcPort() {

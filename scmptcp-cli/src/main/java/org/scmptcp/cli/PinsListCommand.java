@@ -9,7 +9,7 @@ import org.scmptcp.api.ScmptcpService;
 
 /** Lists the pins. */
 @Service
-@Command(scope = "scmptcp", name = "pins", description = "Lists the pinned subflows, oldest first")
+@Command(scope = "scmptcp", name = "pins", description = "Lists the pinned flows, oldest first")
 public class PinsListCommand extends ScmptcpCommand {
     @Override
     void run(ScmptcpService service) {

@@ -24,7 +24,7 @@ public abstract class QueryCommand extends ScmptcpCommand {
     @Option(name = "-a", aliases = "--address", description = "Only with an end at this address or in this prefix")
     String address;
 
-    @Option(name = "-p", aliases = "--port", description = "Only with this TCP port at an end")
+    @Option(name = "-p", aliases = "--port", description = "Only with this port at an end")
     String port;
 
     @Option(name = "-w", aliases = "--switch", description = "Only through this switch")

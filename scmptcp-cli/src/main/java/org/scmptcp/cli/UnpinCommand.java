@@ -6,7 +6,7 @@ import org.scmptcp.api.ScmptcpService;
 
 /** Removes a pin. */
 @Service
-@Command(scope = "scmptcp", name = "unpin", description = "Leaves a pinned subflow to the policy again")
+@Command(scope = "scmptcp", name = "unpin", description = "Leaves a pinned flow to the policy again")
 public class UnpinCommand extends FlowCommand {
     @Override
     void run(ScmptcpService service) {

@@ -14,13 +14,20 @@ public abstract class Bottleneck {
     /** For how long every measurement has shown it. */
     public abstract long forMs();
 
-    /** The subflows that carry data here. The link's other flows are plain TCP, or not routed by us. */
+    /** The subflows that carry data here. The link's other flows are UDP, plain TCP, or not routed by us. */
     public abstract int subflowCount();
 
     /** The fastest of them, up to {@value #MAX_LISTED}. */
     public abstract List<SubflowInfo> subflows();
 
+    /** The fastest of the steered flows of UDP and plain TCP that carry data here, up to {@value #MAX_LISTED}. */
+    public abstract List<SubflowInfo> plainFlows();
+
     public static Bottleneck of(LinkInfo link, long forMs, int subflowCount, List<SubflowInfo> subflows) {
-        return new AutoValue_Bottleneck(link, forMs, subflowCount, List.copyOf(subflows));
+        return new AutoValue_Bottleneck(link, forMs, subflowCount, List.copyOf(subflows), List.of());
+    }
+
+    public Bottleneck withPlainFlows(List<SubflowInfo> flows) {
+        return new AutoValue_Bottleneck(link(), forMs(), subflowCount(), subflows(), List.copyOf(flows));
     }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Why one TCP flow goes the way it does.
+ * Why one flow goes the way it does.
  *
  * <p>The decision and the moves were recorded at their time. The present path and the alternatives are computed now,
  * since keeping what each handshake rejected would slow it.
@@ -14,13 +14,13 @@ import java.util.Optional;
 public abstract class FlowExplanation {
     public abstract FlowId flow();
 
-    /** Empty for plain TCP. */
+    /** Empty for plain TCP and UDP. */
     public abstract Optional<String> connectionId();
 
     /** A sentence or two for people. */
     public abstract String summary();
 
-    /** One word for why it is plain TCP, if it is. {@code docs/reference.md} lists them. */
+    /** One word for why it is no subflow, if so. {@code docs/reference.md} lists them. */
     public abstract Optional<String> plainCause();
 
     /** The choice of its present path. Empty while it has no rules of its own. */

@@ -43,9 +43,13 @@ public final class Json {
         return with(paging(page), "subflows", page.items(), Json::subflow);
     }
 
+    public static ObjectNode flows(Page<SubflowInfo> page) {
+        return with(paging(page), "flows", page.items(), Json::subflow);
+    }
+
     public static ObjectNode subflow(SubflowInfo subflow) {
         ObjectNode json = flow(subflow.flow())
-                .put("connection", subflow.connectionId())
+                .put("connection", Strings.emptyToNull(subflow.connectionId()))
                 .put("vlan", subflow.vlan().orElse(null))
                 .put("pathId", subflow.pathId().orElse(null))
                 .put("openedByServer", subflow.openedByServer())
@@ -66,7 +70,8 @@ public final class Json {
                 .put("src", flow.src().toString())
                 .put("srcPort", flow.srcPort())
                 .put("dst", flow.dst().toString())
-                .put("dstPort", flow.dstPort());
+                .put("dstPort", flow.dstPort())
+                .put("protocol", name(flow.protocol()));
     }
 
     public static ObjectNode links(List<LinkInfo> links) {
@@ -98,9 +103,10 @@ public final class Json {
 
     /** The link's fields, and more. */
     public static ObjectNode bottleneck(Bottleneck bottleneck) {
-        return with(link(bottleneck.link())
+        ObjectNode json = with(link(bottleneck.link())
                 .put("forMs", bottleneck.forMs())
                 .put("subflowCount", bottleneck.subflowCount()), "subflows", bottleneck.subflows(), Json::subflow);
+        return with(json, "plainFlows", bottleneck.plainFlows(), Json::subflow);
     }
 
     public static ObjectNode topology(TopologyInfo topology) {

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import org.onosproject.net.DeviceId;
 
-/** An operator's order that a subflow keep to a path. */
+/** An operator's order that a flow keep to a path. */
 @AutoValue
 public abstract class PinInfo {
     /** Where a pin stands. */

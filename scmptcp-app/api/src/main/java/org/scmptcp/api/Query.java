@@ -33,7 +33,7 @@ public abstract class Query {
     /** Holds either end's address. */
     public abstract Optional<IpPrefix> address();
 
-    /** Either end's TCP port. */
+    /** Either end's port. */
     public abstract Optional<Integer> port();
 
     /** The id or name of a switch that is crossed. */

@@ -38,6 +38,10 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
     @Question
     Page<SubflowInfo> subflows(Query query);
 
+    /** The steered flows that are no subflows: UDP and plain TCP. */
+    @Question
+    Page<SubflowInfo> flows(Query query);
+
     /** One connection. A token that several connections have is a conflict. */
     @Question
     ConnectionInfo connection(String connection);
@@ -72,7 +76,7 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
     @Question
     Explanation explain(String connection, int srcPort);
 
-    /** Explains any TCP flow, subflow or not. One that was never seen is explained too, as far as can be. */
+    /** Explains any flow, subflow or not. One that was never seen is explained too, as far as can be. */
     @Question
     Explanation explain(FlowId flow);
 
@@ -112,15 +116,21 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
      */
     void reroute(String connection, int srcPort, List<DeviceId> path);
 
+    /** The same for any steered flow. The path runs from the end that is named first. */
+    void reroute(FlowId flow, List<DeviceId> path);
+
     /**
      * Keeps a subflow on the given path or, if that is empty, on its present one. No policy moves or closes it. While
      * the path is down or drained it takes another, and then goes back. A second pin replaces the first.
      */
     PinInfo pin(String connection, int srcPort, List<DeviceId> path);
 
+    /** The same for any steered flow. The path runs from the end that is named first. */
+    PinInfo pin(FlowId flow, List<DeviceId> path);
+
     void unpin(String connection, int srcPort);
 
-    /** Removes a pin whose connection may not be known, as after a restart. */
+    /** Removes the pin of any flow, even one whose connection is not known, as after a restart. */
     void unpin(FlowId flow);
 
     /** The oldest first. */

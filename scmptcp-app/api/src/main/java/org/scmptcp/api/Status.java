@@ -30,7 +30,7 @@ public abstract class Status {
 
     public abstract int hosts();
 
-    /** The TCP flows that are steered or about to be, subflows or not. */
+    /** The flows that are steered or about to be: subflows, plain TCP and UDP. */
     public abstract int flows();
 
     public abstract int connections();

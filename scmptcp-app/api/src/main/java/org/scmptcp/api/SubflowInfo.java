@@ -8,7 +8,10 @@ import org.onosproject.net.ConnectPoint;
 import org.onosproject.net.DeviceId;
 import org.onosproject.net.LinkKey;
 
-/** One subflow, from the end that opened it, with the addresses that the switches see. */
+/**
+ * One subflow, from the end that opened it, with the addresses that the switches see. A steered flow of UDP or plain
+ * TCP is described in the same way, from the end that was met first.
+ */
 @AutoValue
 public abstract class SubflowInfo {
     /** Where a subflow stands. Records on disk hold the position, so new states go last. */
@@ -22,6 +25,8 @@ public abstract class SubflowInfo {
         /** Its host was told to close it. */
         REFUSED
     }
+
+    public abstract FlowId.Protocol protocol();
 
     public abstract IpAddress src();
 
@@ -43,6 +48,7 @@ public abstract class SubflowInfo {
     /** The switches that it crosses. Both directions use the same. */
     public abstract List<DeviceId> path();
 
+    /** Empty for UDP and plain TCP. */
     public abstract String connectionId();
 
     /** The links between those switches, in order. */
@@ -67,16 +73,19 @@ public abstract class SubflowInfo {
     public abstract long ageMs();
 
     public FlowId flow() {
-        return FlowId.of(src(), srcPort(), dst(), dstPort());
+        return FlowId.of(src(), srcPort(), dst(), dstPort()).over(protocol());
     }
 
     public static Builder builder() {
-        return new AutoValue_SubflowInfo.Builder().connectionId("").links(List.of()).delayMs(0).pinned(false).ageMs(0);
+        return new AutoValue_SubflowInfo.Builder().connectionId("").links(List.of()).delayMs(0).pinned(false).ageMs(0)
+                .protocol(FlowId.Protocol.TCP);
     }
 
     /** Builds a subflow. */
     @AutoValue.Builder
     public abstract static class Builder {
+        public abstract Builder protocol(FlowId.Protocol protocol);
+
         public abstract Builder src(IpAddress address);
 
         public abstract Builder srcPort(int port);

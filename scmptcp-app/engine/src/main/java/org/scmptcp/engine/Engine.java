@@ -203,7 +203,7 @@ public final class Engine {
     /**
      * Asks a host for more subflows like the one with the given source port.
      *
-     * @throws ScmptcpException here and in the next four, if the request cannot be met
+     * @throws ScmptcpException here and in the next six, if the request cannot be met
      */
     public List<Decision> open(
             long nowMs, String connectionId, int srcPort, int count, Optional<Integer> addressId, boolean backup) {
@@ -219,12 +219,22 @@ public final class Engine {
         return env.at(nowMs, () -> parts.actions.reroute(connectionId, srcPort, switches));
     }
 
+    /** The same for any steered flow, in any VLAN. The path runs in the tuple's direction. */
+    public List<Decision> reroute(long nowMs, Tuple tuple, List<String> switches) {
+        return env.at(nowMs, () -> parts.actions.reroute(tuple, switches));
+    }
+
     /**
      * Checks a pin to the path through the given switches or, if there are none, to the subflow's present one. It
      * changes nothing, so that the caller can store the pin first.
      */
     public Pin draftPin(String connectionId, int srcPort, List<String> switches, long madeAtMs) {
         return parts.actions.draftPin(connectionId, srcPort, switches, madeAtMs);
+    }
+
+    /** The same for any steered flow, named as for a reroute. */
+    public Pin draftPin(Tuple tuple, List<String> switches, long madeAtMs) {
+        return parts.actions.draftPin(tuple, switches, madeAtMs);
     }
 
     /** Checks that a drain may be added, and changes nothing. */

@@ -1,7 +1,10 @@
 package org.scmptcp.rest;
 
+import java.io.InputStream;
 import javax.ws.rs.DELETE;
 import javax.ws.rs.GET;
+import javax.ws.rs.POST;
+import javax.ws.rs.PUT;
 import javax.ws.rs.Path;
 import javax.ws.rs.PathParam;
 import javax.ws.rs.core.Response;
@@ -37,6 +40,19 @@ public final class ConnectionsResource extends Resource {
     }
 
     @GET
+    @Path("flows")
+    public Response flows() {
+        return ok(Json.flows(service().flows(Query.parse(query()))));
+    }
+
+    @POST
+    @Path("flows/reroute")
+    public Response rerouteFlow(InputStream stream) {
+        service().reroute(flow(), path(stream));
+        return underWay("The flow is moving.");
+    }
+
+    @GET
     @Path("explanation")
     public Response explainFlow() {
         return ok(Json.explanation(service().explain(flow())));
@@ -48,6 +64,12 @@ public final class ConnectionsResource extends Resource {
         return ok(Json.pins(service().pins()));
     }
 
+    @PUT
+    @Path("pins")
+    public Response pinFlow(InputStream stream) {
+        return ok(Json.pin(service().pin(flow(), path(stream))));
+    }
+
     @DELETE
     @Path("pins")
     public Response unpinFlow() {
@@ -56,6 +78,7 @@ public final class ConnectionsResource extends Resource {
     }
 
     private FlowId flow() {
-        return FlowId.parse(parameter("src").orElse(""), parameter("dst").orElse(""));
+        return FlowId.parse(parameter("src").orElse(""), parameter("dst").orElse(""))
+                .over(parameter("protocol").orElse(""));
     }
 }

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.InputStream;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import javax.ws.rs.core.Context;
@@ -12,6 +14,7 @@ import javax.ws.rs.core.MediaType;
 import javax.ws.rs.core.Response;
 import javax.ws.rs.core.UriInfo;
 import org.onlab.osgi.DefaultServiceDirectory;
+import org.onosproject.net.DeviceId;
 import org.scmptcp.api.ScmptcpService;
 
 /** What the routes share. Each route's method is named as its operation is in the {@link Contract}. */
@@ -35,6 +38,11 @@ public abstract class Resource {
         return Optional.ofNullable(query().get(key)).map(String::strip).filter(text -> !text.isEmpty());
     }
 
+    /** Reads a body that may name a path. */
+    final List<DeviceId> path(InputStream stream) {
+        return service().path(Body.read(stream, List.of("path")).texts("path"));
+    }
+
     static ObjectNode object() {
         return JsonNodeFactory.instance.objectNode();
     }
@@ -45,6 +53,10 @@ public abstract class Resource {
 
     static Response accepted(ObjectNode json) {
         return json(Response.Status.ACCEPTED.getStatusCode(), json).build();
+    }
+
+    static Response underWay(String message) {
+        return accepted(object().put("message", message));
     }
 
     static Response done() {

@@ -9,7 +9,6 @@ import javax.ws.rs.PUT;
 import javax.ws.rs.Path;
 import javax.ws.rs.PathParam;
 import javax.ws.rs.core.Response;
-import org.onosproject.net.DeviceId;
 import org.scmptcp.api.Json;
 
 /** One subflow, and what can be done to it. */
@@ -67,13 +66,5 @@ public final class SubflowResource extends Resource {
 
     private int srcPort() {
         return (int) ClientText.number("srcPort", srcPortText, MAX_PORT);
-    }
-
-    private static List<DeviceId> path(InputStream stream) {
-        return service().path(Body.read(stream, List.of("path")).texts("path"));
-    }
-
-    private static Response underWay(String message) {
-        return accepted(object().put("message", message));
     }
 }

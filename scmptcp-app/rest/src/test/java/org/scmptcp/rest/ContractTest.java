@@ -60,6 +60,7 @@ class ContractTest {
     void everyKeyOfTheServicesQueriesIsOffered() {
         assertEquals(Query.KEYS, Contract.queryKeys("connections"));
         assertEquals(Query.KEYS, Contract.queryKeys("subflows"));
+        assertEquals(Query.KEYS, Contract.queryKeys("flows"));
         assertEquals(EventQuery.KEYS, Contract.queryKeys("events"));
         assertEquals(Supposition.KEYS, Contract.queryKeys("whatIf"));
     }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.label.Label;
 import org.scmptcp.engine.load.LoadModel;
@@ -27,6 +28,7 @@ import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.util.BoundedTable;
 import org.scmptcp.engine.wire.FlowPacket;
 import org.scmptcp.engine.wire.Frame;
+import org.scmptcp.engine.wire.Tuple;
 
 /** The topology that routes may use, its load, and where the hosts are. */
 public final class Network implements NetworkView {
@@ -125,6 +127,12 @@ public final class Network implements NetworkView {
 
     public Set<HostKey> hosts() {
         return Collections.unmodifiableSet(hosts.keySet());
+    }
+
+    /** A tuple as it is, and then in each other VLAN that has a host. An operator names a flow without one. */
+    public Stream<Tuple> inEachVlan(Tuple tuple) {
+        return Stream.concat(Stream.of(tuple.vlan()), hosts.keySet().stream().map(HostKey::vlan)).distinct()
+                .map(tuple::inVlan);
     }
 
     /** Where a host was last seen, even if that port is down or is now a link. */

@@ -36,7 +36,6 @@ import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
-import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.topology.Route;
@@ -103,8 +102,7 @@ public final class Explainer {
     }
 
     private Tuple onItsVlan(Tuple asked) {
-        return Stream.concat(Stream.of(asked.vlan()), network.hosts().stream().map(HostKey::vlan)).distinct()
-                .map(asked::inVlan)
+        return network.inEachVlan(asked)
                 .filter(tuple -> !flows.withTuple(tuple).isEmpty() || !connections.withTuple(tuple).isEmpty()
                         || plainCauses.get(tuple).isPresent()).findFirst().orElse(asked);
     }

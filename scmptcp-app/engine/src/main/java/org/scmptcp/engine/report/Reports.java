@@ -96,6 +96,11 @@ public final class Reports {
         return new ConnectionScan(env, network, pins, flows, histories, connections.all().iterator());
     }
 
+    /** The same for the steered flows that are no subflows. */
+    public PlainFlowScan beginPlainScan() {
+        return new PlainFlowScan(env, network.topology(), pins.tuples(), flows.round());
+    }
+
     /** The snapshot of one connection, named as for {@link #connection}. */
     public ConnectionsSnapshot snapshot(String name) {
         return new ConnectionScan(env, network, pins, flows, histories, List.of(connection(name)).iterator()).finish();

@@ -76,11 +76,15 @@ public final class Translation {
     }
 
     public static FlowId flow(Tuple tuple) {
-        return FlowId.of(ip(tuple.src()), tuple.srcPort(), ip(tuple.dst()), tuple.dstPort());
+        return FlowId.of(ip(tuple.src()), tuple.srcPort(), ip(tuple.dst()), tuple.dstPort()).over(protocol(tuple));
+    }
+
+    public static FlowId.Protocol protocol(Tuple tuple) {
+        return tuple.isUdp() ? FlowId.Protocol.UDP : FlowId.Protocol.TCP;
     }
 
     public static Tuple tuple(FlowId flow, int vlan) {
-        return Tuple.of(vlan, Address.of(flow.src().toOctets()), flow.srcPort(), Address.of(flow.dst().toOctets()),
-                flow.dstPort());
+        return Tuple.of(flow.protocol() == FlowId.Protocol.UDP ? Tuple.UDP : Tuple.TCP, vlan,
+                Address.of(flow.src().toOctets()), flow.srcPort(), Address.of(flow.dst().toOctets()), flow.dstPort());
     }
 }

@@ -192,7 +192,7 @@ final class ConnectionListing {
         Subflow subflow = row.subflow;
         Tuple tuple = row.tuple();
         Route route = subflow.route();
-        return SubflowInfo.builder().connectionId(row.connection.id())
+        return SubflowInfo.builder().connectionId(row.connection.id()).protocol(Translation.protocol(tuple))
                 .src(Translation.ip(tuple.src())).srcPort(tuple.srcPort())
                 .dst(Translation.ip(tuple.dst())).dstPort(tuple.dstPort())
                 .vlan(Optional.of(tuple.vlan()).filter(vlan -> vlan != Frame.UNTAGGED))

@@ -7,6 +7,7 @@ import org.scmptcp.app.runtime.EngineLoop;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.operate.ConnectionsSnapshot;
 import org.scmptcp.engine.report.ConnectionScan;
+import org.scmptcp.engine.report.PlainFlowScan;
 import org.scmptcp.engine.report.Reports;
 
 /** The way by which the service's calls reach the engine, from any thread but its own. */
@@ -37,6 +38,16 @@ public final class EngineAccess {
             snapshot = ask(engine -> scan.proceed());
         }
         return snapshot.get();
+    }
+
+    /** The same of the steered flows that are no subflows. */
+    ConnectionsSnapshot plainFlows() {
+        PlainFlowScan scan = read(Reports::beginPlainScan);
+        boolean more = true;
+        while (more) {
+            more = ask(engine -> scan.proceed());
+        }
+        return scan.snapshot();
     }
 
     void call(EngineLoop.Event event) {

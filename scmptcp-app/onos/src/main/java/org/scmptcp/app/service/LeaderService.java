@@ -39,6 +39,7 @@ import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.app.settings.SettingsBinder;
 import org.scmptcp.engine.report.Reports;
 import org.scmptcp.engine.settings.Setting;
+import org.scmptcp.engine.wire.Frame;
 
 /** The leader's answers. {@link ServiceProxy} brings it the calls of every node. */
 public final class LeaderService implements ScmptcpService {
@@ -83,6 +84,11 @@ public final class LeaderService implements ScmptcpService {
     @Override
     public Page<SubflowInfo> subflows(Query query) {
         return new ConnectionListing(access.snapshot()).subflows(query, access.names());
+    }
+
+    @Override
+    public Page<SubflowInfo> flows(Query query) {
+        return new ConnectionListing(access.plainFlows()).subflows(query, access.names());
     }
 
     @Override
@@ -185,6 +191,17 @@ public final class LeaderService implements ScmptcpService {
     @Override
     public void reroute(String connection, int srcPort, List<DeviceId> path) {
         access.call((engine, nowMs) -> engine.reroute(nowMs, connection, srcPort, Translation.switches(path)));
+    }
+
+    @Override
+    public void reroute(FlowId flow, List<DeviceId> path) {
+        access.call((engine, nowMs) ->
+                engine.reroute(nowMs, Translation.tuple(flow, Frame.UNTAGGED), Translation.switches(path)));
+    }
+
+    @Override
+    public PinInfo pin(FlowId flow, List<DeviceId> path) {
+        return orders.pin(flow, path);
     }
 
     @Override

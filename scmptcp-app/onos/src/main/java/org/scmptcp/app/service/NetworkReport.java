@@ -67,11 +67,14 @@ public final class NetworkReport {
             return List.of();
         }
         ConnectionListing listing = new ConnectionListing(access.snapshot());
-        ListMultimap<LinkName, SubflowSnapshot> users =
-                listing.users(full.stream().map(link -> link.name).collect(toSet()));
+        ConnectionListing plain = new ConnectionListing(access.plainFlows());
+        Set<LinkName> names = full.stream().map(link -> link.name).collect(toSet());
+        ListMultimap<LinkName, SubflowSnapshot> users = listing.users(names);
+        ListMultimap<LinkName, SubflowSnapshot> plainUsers = plain.users(names);
         Function<LinkSnapshot, LinkInfo> info = translation();
         return full.stream().map(link -> Bottleneck.of(info.apply(link), link.congestedForMs,
-                users.get(link.name).size(), listing.fastest(users.get(link.name)))).collect(toList());
+                users.get(link.name).size(), listing.fastest(users.get(link.name)))
+                .withPlainFlows(plain.fastest(plainUsers.get(link.name)))).collect(toList());
     }
 
     TopologyInfo topology() {

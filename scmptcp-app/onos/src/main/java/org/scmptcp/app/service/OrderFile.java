@@ -80,6 +80,8 @@ public final class OrderFile {
         Address dst;
         Long dstPort;
         Long vlan;
+        /** Release 0.1.0 has none, and pins only TCP. */
+        Boolean udp;
         Long sinceMs;
         /** Those by which the flow enters and leaves each switch. */
         List<Port> ports;
@@ -91,6 +93,7 @@ public final class OrderFile {
             entry.dst = pin.tuple().dst();
             entry.dstPort = (long) pin.tuple().dstPort();
             entry.vlan = (long) pin.tuple().vlan();
+            entry.udp = pin.tuple().isUdp() ? true : null;
             entry.sinceMs = pin.madeAtMs();
             entry.ports = IntStream.rangeClosed(0, pin.route().hops()).boxed()
                     .flatMap(at -> Stream.of(pin.route().inPort(at), pin.route().outPort(at))).collect(toList());
@@ -98,7 +101,8 @@ public final class OrderFile {
         }
 
         Pin toPin() {
-            Tuple tuple = Tuple.of(within("vlan", vlan, Frame.UNTAGGED, VlanId.MAX_VLAN).intValue(),
+            Tuple tuple = Tuple.of(Boolean.TRUE.equals(udp) ? Tuple.UDP : Tuple.TCP,
+                    within("vlan", vlan, Frame.UNTAGGED, VlanId.MAX_VLAN).intValue(),
                     required("src", src), within("srcPort", srcPort, 0, MAX_PORT).intValue(),
                     required("dst", dst), within("dstPort", dstPort, 0, MAX_PORT).intValue());
             return Pin.of(tuple, route(), within("sinceMs", sinceMs, 0, Long.MAX_VALUE));

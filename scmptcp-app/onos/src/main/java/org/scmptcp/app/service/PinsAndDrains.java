@@ -23,6 +23,7 @@ import org.scmptcp.engine.operate.Pin;
 import org.scmptcp.engine.operate.PinSnapshot;
 import org.scmptcp.engine.report.Reports;
 import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Tuple;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -79,7 +80,16 @@ public final class PinsAndDrains {
 
     synchronized PinInfo pin(String connection, int srcPort, List<DeviceId> path) {
         List<String> switches = Translation.switches(path);
-        Pin pin = access.ask(engine -> engine.draftPin(connection, srcPort, switches, System.currentTimeMillis()));
+        return pin(access.ask(engine -> engine.draftPin(connection, srcPort, switches, System.currentTimeMillis())));
+    }
+
+    synchronized PinInfo pin(FlowId flow, List<DeviceId> path) {
+        Tuple tuple = Translation.tuple(flow, Frame.UNTAGGED);
+        List<String> switches = Translation.switches(path);
+        return pin(access.ask(engine -> engine.draftPin(tuple, switches, System.currentTimeMillis())));
+    }
+
+    private PinInfo pin(Pin pin) {
         changePins(pin.tuple(), Stream.of(pin));
         access.call((engine, nowMs) -> engine.pin(nowMs, pin));
         return access.read(Reports::pinStates).stream().filter(state -> state.pin().equals(pin))
@@ -98,7 +108,7 @@ public final class PinsAndDrains {
 
     private void unpin(String field, Predicate<Tuple> test) {
         Tuple tuple = access.read(Reports::pins).stream().map(Pin::tuple).filter(test).findFirst()
-                .orElseThrow(() -> new ScmptcpException.NotFound(field, "that subflow is not pinned"));
+                .orElseThrow(() -> new ScmptcpException.NotFound(field, "that flow is not pinned"));
         changePins(tuple, Stream.empty());
         access.call((engine, nowMs) -> engine.unpin(nowMs, tuple));
     }
