@@ -11,8 +11,10 @@ from dataclasses import dataclass
 
 import pytest
 from support import pcap
+from support.datagrams import datagrams
 from support.live_network import exchange, new_socket
 from support.onos_network import Rules, rule
+from support.rest_contract import CheckedClient
 from support.system import steered_rules, until
 from support.vlans import vlan_interface
 
@@ -43,7 +45,8 @@ def network(lab_logs, shared_controller):
     try:
         with Network(links, shared_controller, log_dir=folder) as built, contextlib.ExitStack() as vlans:
             shared_controller.configure(policy="shortest", idleTimeoutS=3600)
-            client, server, _ = built.add_hosts([HostSpec(name, [at], agent=False) for name, at in PLACES.items()])
+            specs = [HostSpec(name, [at], agent=False, ipv6=True) for name, at in PLACES.items()]
+            client, server, _ = built.add_hosts(specs)
             for number, host in enumerate((client, server), 1):
                 vlans.enter_context(vlan_interface(host, VLAN, f"192.168.{VLAN}.{number}/24"))
             for target in targets(built).values():
@@ -83,7 +86,11 @@ def connection(network, target):
 
 
 def own_rules(network, near):
-    return sum(bool(re.search(rf"tp_(src|dst)={near.getsockname()[1]}\b", each)) for each in steered_rules(network))
+    return rules_of_port(network, near.getsockname()[1])
+
+
+def rules_of_port(network, port):
+    return sum(bool(re.search(rf"tp_(src|dst)={port}\b", each)) for each in steered_rules(network))
 
 
 @contextlib.contextmanager
@@ -101,7 +108,7 @@ def warning(network, kind):
 
 
 @contextlib.contextmanager
-def foreign_rule(network, switch, outputs, criterion):
+def foreign_rule(network, switch, outputs, *criteria):
     """Gives a function that counts the packets which the rule has taken."""
     rules, device = Rules(network.controller.onos), network.fabric.device_id(switch)
 
@@ -109,7 +116,7 @@ def foreign_rule(network, switch, outputs, criterion):
         lines = network.fabric.ovs.ofctl("dump-flows", network.bridge(switch), "table=0").splitlines()
         return next((line for line in lines if "priority=100," in line), "")
 
-    rules.add(rule(device, 100, outputs, criterion))
+    rules.add(rule(device, 100, outputs, *criteria))
     try:
         until("the rule", dump)
         assert f"of org.scmptcp.test at priority 100 in {device}" in until(
@@ -153,6 +160,55 @@ def test_a_drop_rule_holds_and_other_flows_stay_steered(network, switch, field):
             assert answers(network, free) and own_rules(network, free_ends[0]) == 4
         assert far.recv(4) == b"late"
     assert {host["vlan"] for host in network.controller.onos.rest("GET", "hosts")["hosts"]} == {"None", str(VLAN)}
+
+
+def test_large_udp_is_steered_listed_pinned_and_filtered_and_other_udp_costs_no_rules(network):
+    client, server, other = network.hosts.values()
+    api, cli = CheckedClient(), network.controller.onos.cli
+
+    def arrives(*streams):
+        for stream in streams:
+            goal = stream.received + 5
+            until(f"datagrams at {stream.to}", lambda stream=stream, goal=goal: stream.received >= goal)
+
+    with contextlib.ExitStack() as opened:
+        # A trickle, fragments and a group. They begin first, so they have had their chance once the others are steered.
+        spared = [
+            opened.enter_context(datagrams(client, server, address, size))
+            for address, size in ((server.address(), 1), (server.address(), 2000), ("239.1.1.1", 1000))
+        ]
+        large = [
+            opened.enter_context(datagrams(client, host, address))
+            for host, address in (
+                (server, server.address(ipv6=True)),
+                (server, targets(network)["tagged"].address),
+                (other, other.address()),
+            )
+        ]
+        ipv6, tagged, barred = large
+        until("the large flows' rules", lambda: [rules_of_port(network, each.port) for each in large] == [4] * 3)
+        arrives(*large, *spared)
+        listed = {(each["protocol"], each["dstPort"], each["vlan"]) for each in api.get("/flows")["flows"]}
+        assert listed == {("udp", each.port, VLAN if each is tagged else None) for each in large}
+        assert " > ".join(barred.ends()) + " udp" in cli("scmptcp:flows udp")
+        assert "It is UDP" in cli("scmptcp:explain --udp '{}' '{}'".format(*ipv6.ends()))
+
+        detour, before = " ".join(map(network.fabric.device_id, "1234")), network.counters("3", "4").octets
+        for stream in (ipv6, tagged):
+            cli("scmptcp:pin --udp '{}' '{}' ".format(*stream.ends()) + detour)
+        until("the pins to hold", lambda: [each["state"] for each in api.get("/pins")["pins"]] == ["held"] * 2)
+        until("their data on the detour", lambda: network.counters("3", "4").octets > before + 50_000)
+        arrives(ipv6, tagged)
+        for stream in (ipv6, tagged):
+            api.delete("/pins", **dict(zip(("src", "dst"), stream.ends(), strict=True)), protocol="udp")
+
+        criteria = [("ETH_TYPE", "ethType", "0x800"), ("IP_PROTO", "protocol", 17), ("UDP_DST", "udpPort", barred.port)]
+        with foreign_rule(network, "2", [], ("ETH_DST", "mac", other.interfaces[0].mac), *criteria) as taken:
+            until("the flow to leave its route", lambda: not rules_of_port(network, barred.port))
+            until("its datagrams to be dropped", taken)
+            arrives(ipv6, tagged)
+            assert [rules_of_port(network, each.port) for each in (*large, *spared)] == [4, 4, 0, 0, 0, 0]
+        arrives(barred)
 
 
 def test_a_rule_in_transit_sends_frames_by_a_switch_that_had_no_rule_for_them(network, tmp_path):

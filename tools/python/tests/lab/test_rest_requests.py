@@ -142,7 +142,10 @@ def test_every_documented_choice_is_taken(api):
                 *parameter.get("enum", []),
                 *(parameter[k] for k in ("minimum", "maximum") if k in parameter),
             ]:
-                assert api.send(method, template, query={parameter["name"]: value}).status == 200, parameter
+                # No flow has these ends, which only a question forgives.
+                ends = {"src": "192.0.2.1:1", "dst": "192.0.2.2:2"} if parameter["name"] == "protocol" else {}
+                answer = api.send(method, template, query=ends | {parameter["name"]: value})
+                assert answer.status == (404 if ends and method != "GET" else 200), parameter
     assert api.get("/events", kind=",".join(DOCUMENT["definitions"]["Event"]["properties"]["kind"]["enum"]))
 
 

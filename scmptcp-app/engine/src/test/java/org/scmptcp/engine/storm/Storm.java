@@ -35,9 +35,11 @@ import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
 import org.scmptcp.engine.wire.Address;
+import org.scmptcp.engine.wire.Tuple;
 
 /** One seeded history of traffic, faults, plans and operators' orders on a fake network, and the calm after it. */
 final class Storm {
@@ -216,8 +218,19 @@ final class Storm {
     }
 
     private void disturbStream() {
-        if (!streamers.isEmpty()) {
-            weather.any(streamers).pause();
+        if (streamers.isEmpty() || !fabric.isListening()) {
+            return;
+        }
+        Streamer streamer = weather.any(streamers);
+        Tuple tuple = streamer.ends.toward(weather.any(List.of(Direction.values()))).tuple();
+        if (weather.oneIn(3)) {
+            streamer.pause();
+        } else if (weather.oneIn(2)) {
+            weather.note("orders reroute", tuple);
+            give((engine, at) -> engine.reroute(at, tuple, List.of()));
+        } else {
+            weather.note("orders pin", tuple);
+            give((engine, at) -> engine.pin(at, engine.draftPin(tuple, List.of(), at)));
         }
     }
 
@@ -341,8 +354,12 @@ final class Storm {
         int which = weather.random.nextInt(orders.size());
         weather.note("orders " + List.of("close", "open", "reroute", "pin", "drain").get(which),
                 which == 4 ? drain.id() : port);
+        give(orders.get(which));
+    }
+
+    private void give(BiFunction<Engine, Long, List<Decision>> order) {
         try {
-            fabric.tell(orders.get(which));
+            fabric.tell(order);
         } catch (ScmptcpException refusal) {
             assertNotEquals(ScmptcpException.Kind.BAD_INPUT, refusal.kind());
         }

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.scmptcp.app.testing.Rig.assertRefused;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,8 +25,10 @@ import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.app.testing.Rig;
+import org.scmptcp.engine.operate.Pin;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Topology;
+import org.scmptcp.engine.wire.Frame;
 
 class PinsAndDrainsTest {
     private static final String ID = "0000000000000001";
@@ -55,6 +58,18 @@ class PinsAndDrainsTest {
     }
 
     @Test
+    void aStoredPinKeepsItsProtocol() throws IOException {
+        FlowId tcp = FlowId.parse("10.1.0.1:5000", "10.2.0.1:80");
+        FlowId udp = tcp.over("udp");
+        OrderFile.write(Rig.file(path()), StoredOrders.of(false, Lists.transform(List.of(tcp, udp),
+                flow -> Pin.of(Translation.tuple(flow, Frame.UNTAGGED), Rig.ROUTE, 0)), List.of()), true);
+        assertEquals(List.of(tcp, udp), Lists.transform(boot().pins(), PinInfo::flow));
+        boot().unpin(udp);
+        assertEquals(List.of(tcp), Lists.transform(boot().pins(), PinInfo::flow));
+        Rig.assertRefused(ScmptcpException.Kind.BAD_INPUT, "protocol", () -> tcp.over("quic"));
+    }
+
+    @Test
     void pinsDrainsAndTheModeSurviveARestart() {
         PinsAndDrains orders = boot();
         PinInfo pin = orders.pin(ID, 5000, List.of());
@@ -73,8 +88,9 @@ class PinsAndDrainsTest {
 
         later.unpin(FlowId.parse("10.2.0.1:80", "10.1.0.1:5000"));
         rig.access.call((engine, nowMs) -> engine.topologyChanged(nowMs, Topology.EMPTY));
-        later.restore("of:2/1");
+        assertRefused(ScmptcpException.Kind.CONFLICT, "target", () -> later.restore("of:2/1"));
         later.restore("of:1");
+        later.restore("of:2/1");
         assertRefused(ScmptcpException.Kind.NOT_FOUND, "srcPort", () -> later.unpin(ID, 5000));
         PinsAndDrains last = boot();
         assertEquals(List.of(List.of(), List.of()), List.of(last.pins(), last.drains()));
