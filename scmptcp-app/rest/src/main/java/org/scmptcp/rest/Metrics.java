@@ -66,7 +66,7 @@ final class Metrics {
         gauge("links", "Usable links. Each direction counts as one.", status.links());
         gauge("links_without_capacity", "Links whose capacity is not configured.", status.linksWithoutCapacity());
         gauge("hosts", "Known host interfaces.", status.hosts());
-        gauge("flows", "TCP flows with rules of their own, subflows or not.", status.flows());
+        gauge("flows", "Flows with rules of their own: subflows, plain TCP and UDP.", status.flows());
         gauge("connections", "MPTCP connections on record, live or idle.", status.connections());
         gauge("bottlenecks", "Bottlenecks, access links included.", status.bottlenecks());
         gauge("pins", "Subflows that an operator has pinned.", status.pins());

@@ -45,7 +45,7 @@ public final class Settings {
     public static final Setting<Set<Prefix>> SCOPE_PREFIXES =
             Setting.list("scopePrefixes", 8, "IP prefixes", Prefix::parse);
     public static final Setting<Set<Integer>> SCOPE_PORTS =
-            Setting.list("scopePorts", 8, "TCP ports", text -> Setting.parseInteger(text, 1, 65_535));
+            Setting.list("scopePorts", 8, "ports", text -> Setting.parseInteger(text, 1, 65_535));
 
     public static final List<Setting<?>> ALL = List.of(
             POLICY, MODE, EXTRA_HOPS, BOTTLENECK_UTILISATION, BOTTLENECK_LOSS, SFLOW_ADDRESS, SFLOW_FRESH_MS,
