@@ -91,6 +91,10 @@ public final class Flow {
         return trafficClass;
     }
 
+    public int dscp() {
+        return dscp;
+    }
+
     public FlowHistory history() {
         return history;
     }

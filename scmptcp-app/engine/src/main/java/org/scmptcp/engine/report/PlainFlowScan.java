@@ -11,6 +11,7 @@ import org.scmptcp.engine.flow.Flow;
 import org.scmptcp.engine.flow.FlowTable;
 import org.scmptcp.engine.operate.ConnectionsSnapshot;
 import org.scmptcp.engine.operate.SubflowSnapshot;
+import org.scmptcp.engine.settings.ClassList;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
@@ -20,7 +21,7 @@ import org.scmptcp.engine.wire.Version;
 
 /**
  * Takes a snapshot of the steered plain TCP and UDP, in slices as {@link ConnectionScan} does. Each flow is given as a
- * subflow of a connection without an id, so that it is filtered, sorted and shown like one.
+ * subflow of a connection without an id, so that it is classified, filtered, sorted and shown like one.
  */
 public final class PlainFlowScan {
     private static final Connection NONE = Connection.builder().id("").owner("").version(Version.V1).build();
@@ -28,6 +29,7 @@ public final class PlainFlowScan {
     private final Environment env;
     private final Topology topology;
     private final Set<Tuple> pinned;
+    private final ClassList classes;
     private final FlowTable.Round round;
     private final List<SubflowSnapshot> found = new ArrayList<>();
 
@@ -35,6 +37,7 @@ public final class PlainFlowScan {
         this.env = env;
         this.topology = topology;
         this.pinned = pinned;
+        classes = env.classes();
         this.round = round;
     }
 
@@ -48,12 +51,13 @@ public final class PlainFlowScan {
     /** The oldest first. After the last slice, any thread may ask. */
     public ConnectionsSnapshot snapshot() {
         found.sort(Comparator.comparingLong(row -> -row.ageMs));
-        return new ConnectionsSnapshot(topology, List.of(), found, pinned);
+        return new ConnectionsSnapshot(topology, List.of(), found, pinned, classes);
     }
 
     private SubflowSnapshot row(Flow flow) {
         long ageMs = env.nowMs() - flow.madeAtMs;
-        return new SubflowSnapshot(NONE,
+        return new SubflowSnapshot(
+                NONE.toBuilder().firstTuple(Optional.of(flow.ends.tuple())).dscp(flow.dscp()).build(),
                 Subflow.of(flow.ends, false, Optional.empty(), SubflowInfo.State.ACTIVE, flow.route()), ageMs, ageMs,
                 flow.activity.lastDataBps(Direction.FORWARD), flow.activity.lastDataBps(Direction.REVERSE));
     }
