@@ -161,10 +161,14 @@ def pin_and_drain(day):
     day.await_path("124")
 
     api.delete(f"{day.url}/pin")
-    assert api.put(f"{day.url}/pin")["path"] == day.ids("124")
+    assert api.send("PUT", "/pins", query=day.ends).json["path"] == day.ids("124")
     api.delete("/pins", **day.ends)
     assert api.get("/pins")["pins"] == api.get("/drains")["drains"] == []
-    day.reroute("134")
+    assert api.refused("PUT", "/pins", **day.ends, protocol="udp")[:2] == (404, "flow")
+    body = {"path": day.ids("134")}
+    until("the reroute by its ends", lambda: api.send("POST", "/flows/reroute", body, query=day.ends).status == 202)
+    day.await_path("134")
+    assert api.get("/flows")["flows"] == []
 
     page = api.get("/events", after=0, kind="pinned,unpinned,drainBegan,restored", limit=2)
     rest = api.get("/events", after=page["next"], kind="pinned,unpinned,drainBegan,restored")
