@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.InputStream;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import javax.ws.rs.core.Context;
@@ -14,6 +16,7 @@ import javax.ws.rs.core.Response;
 import javax.ws.rs.core.SecurityContext;
 import javax.ws.rs.core.UriInfo;
 import org.onlab.osgi.DefaultServiceDirectory;
+import org.onosproject.net.DeviceId;
 import org.scmptcp.api.Caller;
 import org.scmptcp.api.Json;
 import org.scmptcp.api.ScmptcpAudit;
@@ -57,6 +60,11 @@ public abstract class Resource {
         return Optional.ofNullable(query().get(key)).map(String::strip).filter(text -> !text.isEmpty());
     }
 
+    /** Reads a body that may name a path. */
+    final List<DeviceId> path(InputStream stream) {
+        return service().path(Body.read(stream, List.of("path")).texts("path"));
+    }
+
     static ObjectNode object() {
         return JsonNodeFactory.instance.objectNode();
     }
@@ -67,6 +75,10 @@ public abstract class Resource {
 
     static Response accepted(ObjectNode json) {
         return json(Response.Status.ACCEPTED.getStatusCode(), json).build();
+    }
+
+    static Response underWay(String message) {
+        return accepted(object().put("message", message));
     }
 
     static Response done() {

@@ -63,6 +63,7 @@ class ContractTest {
     void everyKeyOfTheServicesQueriesIsOffered() {
         assertEquals(Query.KEYS, Contract.queryKeys("connections"));
         assertEquals(Query.KEYS, Contract.queryKeys("subflows"));
+        assertEquals(Query.KEYS, Contract.queryKeys("flows"));
         assertEquals(EventQuery.KEYS, Contract.queryKeys("events"));
         assertEquals(AuditQuery.KEYS, Contract.queryKeys("audit"));
         assertEquals(Supposition.KEYS, Contract.queryKeys("whatIf"));
