@@ -40,7 +40,8 @@ def test_pin_drain_plan_and_classes_survive_a_restart_of_onos(make_network):
     assert api.await_ready().get("/plan")["plan"] == loaded and api.get("/plan/export") == plan
     assert [each for each in remembered if each not in trail(onos)] == []
     assert orders(onos)[-4:] == [
-        ("action", "onos", *each) for each in (("shell", "drain"), ("shell", "pin"), ("rest", "loadPlan"), ("rest", "loadClasses"))
+        ("action", "onos", *each)
+        for each in (("shell", "drain"), ("shell", "pin"), ("rest", "loadPlan"), ("rest", "loadClasses"))
     ]
     assert api.get("/classes") == classes
     assert [each["endsAtMs"] for each in api.get("/handovers")["handovers"]] == [plans.ms(3600)]

@@ -49,7 +49,7 @@ final class AuditedService extends AbstractInvocationHandler {
                     caller.mayAct(), "user", "only a user with the role %s may change anything", Caller.ADMIN);
             result = pass(method, arguments);
         } catch (ScmptcpException e) {
-            record(AuditEntry.Kind.REFUSAL, method, given, Optional.of(e.field() + ": " + e.getMessage()));
+            record(AuditEntry.Kind.REFUSAL, method, given, Optional.of(e.getMessage()));
             throw e;
         } catch (Exception e) {
             record(AuditEntry.Kind.ACTION, method, given, Optional.of(Objects.toString(e.getMessage(), e.toString())));

@@ -93,7 +93,7 @@ class AuditedServiceTest {
         assertEquals(Stream.of("open connection=ab, srcPort=5001, count=2, backup=false.",
                 "configure policy=(default).",
                 "loadPlan sha256=ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad.",
-                "drain target=s1??[2J. Refused: target: no such switch", "clearPlan. Failed: no leader")
+                "drain target=s1??[2J. Refused: no such switch", "clearPlan. Failed: no leader")
                 .map("adam, through the shell: "::concat).collect(toList()), messages());
     }
 
