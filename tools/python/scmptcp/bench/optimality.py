@@ -203,7 +203,7 @@ def text(result: dict[str, Any]) -> str:
     rows = []
     for kind, by_policy in result["kinds"].items():
         targets = {key: f"{target:.0%}" for key, target in _targets(kind).items()}
-        label = f"{kind}, {len({run['seed'] for run in result['runs'] if run['kind'] == kind})} scenarios"
+        label = f"{len({run['seed'] for run in result['runs'] if run['kind'] == kind})} x {kind}"
         rows.append([label, "*target*", targets.get("totalShare", ""), targets["meanShare"], "0", "", ""])
         for policy, each in by_policy.items():
             shares = [cell(each["totalShare"], ".1%"), cell(each["meanShare"], ".1%"), str(each["belowShortest"])]

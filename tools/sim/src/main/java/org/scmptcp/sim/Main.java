@@ -16,6 +16,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.Semaphore;
 import org.scmptcp.engine.settings.Settings;
 
@@ -68,10 +69,13 @@ public final class Main {
         } catch (IllegalArgumentException e) {
             return problem("badInput", e.getMessage());
         }
-        ObjectNode result = Recording.play(job, settings);
-        if (job.bound) {
-            result.putObject("bound").put("geometricMeanMbps", Bound.geometricMeanMbps(job.scenario));
+        if (!job.bound) {
+            return Recording.play(job, settings);
         }
+        // On a constellation it takes as long as the run, so an idle core may take it meanwhile.
+        ForkJoinTask<Double> bound = ForkJoinTask.adapt(() -> Bound.geometricMeanMbps(job.scenario)).fork();
+        ObjectNode result = Recording.play(job, settings);
+        result.putObject("bound").put("geometricMeanMbps", bound.join());
         return result;
     }
 
