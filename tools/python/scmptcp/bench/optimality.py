@@ -248,7 +248,7 @@ def _draw(result: dict[str, Any], file: Path) -> str:
         panel.set_ylim(len(policies) - 0.5, -0.5)
         panel.grid(axis="y", visible=False)
         panel.tick_params(labelbottom=True)
-        panel.set_xlabel("Total rate, %" if key == "totalShare" else "Geometric mean rate, %")
+        panel.set_xlabel("Total, %" if key == "totalShare" else "Geometric mean, %")
     for panel, kind in zip(panels, kinds, strict=False):
         panel.set_title(kind)
     return plots.save(figure, file)
