@@ -109,6 +109,7 @@ def suppose(day):
     assert api.refused("GET", "/whatif")[:2] == (400, "drain")
     assert api.refused("GET", "/whatif", fail="nowhere")[:2] == (404, "fail")
     assert api.refused("GET", "/whatif", policy="best")[:2] == (400, "policy")
+    assert "sim --plugin" in api.refused("GET", "/whatif", policy="example.best")[2]
     assert day.real_path() == before and api.get("/drains")["drains"] == []
 
     exported = scenario.parse(json.dumps(viewer.get("/scenario")).encode(), "live.json")

@@ -13,7 +13,6 @@ import java.util.stream.IntStream;
 import org.scmptcp.api.LinkPrediction;
 import org.scmptcp.engine.network.ClosedLinks;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.operate.LinkName;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Edge;
 import org.scmptcp.engine.topology.Link;
@@ -51,13 +50,13 @@ public final class Outcome {
         // A repair or a drain may be under way, and its moves are not the supposed change's.
         List<TransferState> settled =
                 new Rerouter(present, snapshot.settings.routingPolicy(), outOfTime).repair(snapshot.transfers);
-        before = Sharing.share(present, settled);
+        before = new Sharing(present, snapshot.settings, settled).asRouted();
 
         network = new SupposedNetwork(snapshot, drains, failures);
         Rerouter rerouter = new Rerouter(network, settings.routingPolicy(), outOfTime);
         boolean samePolicy = settings.get(Settings.POLICY).equals(snapshot.settings.get(Settings.POLICY));
         List<TransferState> routed = samePolicy ? rerouter.repair(settled) : rerouter.reopen(settled);
-        after = routed.equals(settled) ? before : Sharing.settle(network, settings, routed, outOfTime);
+        after = routed.equals(settled) ? before : new Sharing(network, settings, routed).settled(outOfTime);
         fates = IntStream.range(0, after.size())
                 .mapToObj(at -> new Fate(snapshot.transfers.get(at), before.get(at), after.get(at), drains))
                 .collect(toList());
@@ -69,7 +68,7 @@ public final class Outcome {
         Map<Link, Double> withBps = loadsBps(after);
         return network.topology().edges().stream().map(Edge::link).filter(link -> isFull(link, withBps))
                 .map(link -> LinkPrediction.of(link.toString(), snapshot.whole.capacityBps(link.src()),
-                        snapshot.measuredBps.getOrDefault(LinkName.of(link), 0.0),
+                        snapshot.measuredBps.getOrDefault(link, 0.0),
                         Math.min(withBps.get(link), snapshot.whole.capacityBps(link.src())),
                         !isFull(link, withoutBps)))
                 .collect(toList());
@@ -89,7 +88,7 @@ public final class Outcome {
     }
 
     private double unsteeredBps(Link link) {
-        return snapshot.unsteeredBps.getOrDefault(LinkName.of(link), 0.0);
+        return snapshot.unsteeredBps.getOrDefault(link, 0.0);
     }
 
     /** The traffic that is not steered and would have to go elsewhere. Its ends are not known, so neither is where. */

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.scmptcp.engine.load.Placement;
 import org.scmptcp.engine.routing.Choice;
+import org.scmptcp.engine.routing.QuickestPolicy;
 import org.scmptcp.engine.routing.RoutePlan;
 import org.scmptcp.engine.routing.RouteRequest;
 import org.scmptcp.engine.routing.RoutingPolicy;
@@ -25,7 +26,10 @@ import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Route;
 import org.scmptcp.engine.wire.PathControl;
 
-/** Asks a policy for routes in a supposed network, one subflow after another, as the engine would. It is used once. */
+/**
+ * Asks a policy for routes in a supposed network, one subflow after another, as the engine would. Afterwards it takes
+ * their load off the network again, and leaves only the marks of low-delay traffic.
+ */
 final class Rerouter {
     private final SupposedNetwork network;
     private final RoutingPolicy policy;
@@ -44,8 +48,8 @@ final class Rerouter {
         if (transfers.stream().flatMap(transfer -> transfer.routes().stream()).noneMatch(network::mustLeave)) {
             return transfers;
         }
-        transfers.forEach(transfer -> transfer.subflows().forEach(this::place));
-        return transfers.stream().map(this::repair).collect(toList());
+        transfers.forEach(transfer -> transfer.subflows().forEach(subflow -> place(transfer, subflow)));
+        return unloading(transfers.stream().map(this::repair).collect(toList()));
     }
 
     private TransferState repair(TransferState transfer) {
@@ -56,7 +60,7 @@ final class Rerouter {
                 placements.remove(leaving).forEach(Placement::release);
                 Optional<RoutePlan> plan = plan(transfer, leaving, subflows, 0);
                 if (plan.isPresent()) {
-                    subflows.add(at, take(leaving, plan.get().choice()));
+                    subflows.add(at, take(transfer, leaving, plan.get().choice()));
                 } else {
                     at--;
                 }
@@ -67,8 +71,9 @@ final class Rerouter {
 
     /** Routes every transfer as if it were opened now, with the subflows that the policy would ask for. */
     List<TransferState> reopen(List<TransferState> transfers) {
-        transfers.forEach(transfer -> transfer.subflows().stream().filter(this::isHeld).forEach(this::place));
-        return transfers.stream().map(this::reopen).collect(toList());
+        transfers.forEach(transfer -> transfer.subflows().stream().filter(this::isHeld)
+                .forEach(subflow -> place(transfer, subflow)));
+        return unloading(transfers.stream().map(this::reopen).collect(toList()));
     }
 
     private TransferState reopen(TransferState transfer) {
@@ -84,8 +89,8 @@ final class Rerouter {
                     subflow.commandable() ? Ints.constrainToRange(spare, 0, PathControl.MAX_COUNT) : 0)
                     .filter(found -> !found.unwanted() || !subflow.commandable() || opened.isEmpty());
             if (plan.isPresent()) {
-                opened.add(take(subflow, plan.get().choice()));
-                plan.get().extras().forEach(extra -> opened.add(take(subflow, extra)));
+                opened.add(take(transfer, subflow, plan.get().choice()));
+                plan.get().extras().forEach(extra -> opened.add(take(transfer, subflow, extra)));
                 spare -= plan.get().extras().size();
             }
         }
@@ -115,17 +120,30 @@ final class Rerouter {
         RouteRequest request = RouteRequest.of(old.source(), old.target(),
                 busy.isEmpty() ? EnumSet.allOf(Direction.class) : busy,
                 Lists.transform(siblings, SubflowState::route), spare).withTuple(subflow.ends().tuple());
-        return (outOfTime.getAsBoolean() ? new ShortestPolicy() : policy).plan(request, network);
+        RoutingPolicy asked = transfer.trafficClass().lowDelay() ? new QuickestPolicy() : policy;
+        return (outOfTime.getAsBoolean() ? new ShortestPolicy() : asked)
+                .plan(request.withWeight(transfer.trafficClass().weight()), network);
     }
 
-    private SubflowState take(SubflowState like, Choice choice) {
+    private SubflowState take(TransferState transfer, SubflowState like, Choice choice) {
         SubflowState taken = like.on(choice.route())
                 .carrying(Maps.transformValues(like.ratesBps(), bps -> choice.expectedBps()));
-        place(taken);
+        place(transfer, taken);
         return taken;
     }
 
-    private void place(SubflowState subflow) {
+    private List<TransferState> unloading(List<TransferState> routed) {
+        placements.values().forEach(each -> each.forEach(Placement::release));
+        placements.clear();
+        return routed;
+    }
+
+    private void place(TransferState transfer, SubflowState subflow) {
+        if (transfer.trafficClass().lowDelay()) {
+            for (Direction direction : Direction.values()) {
+                network.load().between(subflow.route(), direction).forEach(link -> link.setCarriesLowDelay(true));
+            }
+        }
         placements.put(subflow, subflow.ratesBps().entrySet().stream().map(rate -> network.load()
                 .place(network.nowMs(), subflow.route(), Set.of(rate.getKey()), rate.getValue())).collect(toList()));
     }

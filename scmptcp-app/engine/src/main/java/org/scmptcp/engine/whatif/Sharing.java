@@ -3,53 +3,89 @@ package org.scmptcp.engine.whatif;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.Maps;
+import com.google.common.primitives.Ints;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import org.scmptcp.engine.operate.LinkName;
+import java.util.stream.IntStream;
+import org.scmptcp.engine.routing.Choice;
+import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
-import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.utility.ObservedSubflow;
+import org.scmptcp.engine.utility.ObservedSubflow.Freedom;
+import org.scmptcp.engine.utility.Optimiser;
+import org.scmptcp.engine.utility.Transfer;
+import org.scmptcp.engine.wire.PathControl;
 
-/** Gives subflows the rates of max-min fair sharing. */
+/** Has the {@link Optimiser} predict the rates in a supposed network, which must have no load. */
 final class Sharing {
-    private Sharing() {
+    /** About as many as the engine's thorough pass has, which is a second or two. */
+    private static final long MAX_STEPS = 400_000_000;
+    private static final long STEPS_PER_LOOK_AT_CLOCK = 5_000_000;
+
+    private final SupposedNetwork network;
+    private final Settings settings;
+    private final List<TransferState> transfers;
+
+    Sharing(SupposedNetwork network, Settings settings, List<TransferState> transfers) {
+        this.network = network;
+        this.settings = settings;
+        this.transfers = transfers;
     }
 
-    /** The same transfers with their predicted rates. */
-    static List<TransferState> share(SupposedNetwork network, List<TransferState> transfers) {
-        List<Map.Entry<SubflowState, Direction>> rising = new ArrayList<>();
-        transfers.forEach(transfer -> transfer.subflows().forEach(
-                subflow -> subflow.ratesBps().keySet().forEach(way -> rising.add(Map.entry(subflow, way)))));
-        Map<Map.Entry<SubflowState, Direction>, Double> ratesBps = new HashMap<>();
-        Map<LinkName, Double> leftBps = new HashMap<>();
-        while (!rising.isEmpty()) {
-            Map<LinkName, Integer> users = new HashMap<>();
-            rising.forEach(each -> links(each).forEach(link -> users.merge(link, 1, Integer::sum)));
-            Map<Map.Entry<SubflowState, Direction>, Double> mostBps = Maps.toMap(rising, each -> links(each).stream()
-                    .mapToDouble(link -> leftBps.computeIfAbsent(link, network::openBps) / users.get(link))
-                    .reduce(each.getKey().limitBps(), Math::min));
-            double levelBps = mostBps.values().stream().min(Double::compare).orElseThrow();
-            rising.stream().filter(each -> mostBps.get(each) <= levelBps).forEach(each -> {
-                ratesBps.put(each, levelBps);
-                links(each).forEach(link -> leftBps.merge(link, -levelBps, Double::sum));
-            });
-            rising.removeIf(ratesBps::containsKey);
+    /** The transfers on the routes that they have, with their predicted rates. */
+    List<TransferState> asRouted() {
+        return run(0, () -> false).orElseThrow();
+    }
+
+    /** The same after what the policy would do to running transfers, if there is time to find that. */
+    List<TransferState> settled(BooleanSupplier outOfTime) {
+        return settings.get(Settings.POLICY) == Policy.UTILITY
+                ? run(MAX_STEPS, outOfTime).orElseGet(this::asRouted) : asRouted();
+    }
+
+    private Optional<List<TransferState>> run(long maxSteps, BooleanSupplier outOfTime) {
+        Optimiser optimiser = new Optimiser(network, settings.delayBounds(), transfers.size(),
+                number -> describe(transfers.get(number)), maxSteps, 0);
+        do {
+            if (outOfTime.getAsBoolean()) {
+                return Optional.empty();
+            }
+        } while (!optimiser.run(STEPS_PER_LOOK_AT_CLOCK));
+        return Optional.of(IntStream.range(0, transfers.size())
+                .mapToObj(number -> apply(transfers.get(number), optimiser.outcome(number))).collect(toList()));
+    }
+
+    private Optional<Transfer> describe(TransferState transfer) {
+        List<ObservedSubflow> busy = transfer.subflows().stream().filter(SubflowState::isBusy)
+                .map(subflow -> ObservedSubflow.of(subflow.route(), subflow.ratesBps(), subflow.limitBps(),
+                        subflow.ends().tuple().isUdp(), freedom(transfer, subflow)))
+                .collect(toList());
+        int spare = Ints.constrainToRange(transfer.maxSubflows() - transfer.subflows().size(), 0, PathControl.MAX_COUNT);
+        return busy.isEmpty() ? Optional.empty() : Optional.of(
+                Transfer.of(busy, transfer.trafficClass().weight(), spare, settings.get(Settings.MIN_UTILITY_GAIN)));
+    }
+
+    private static Freedom freedom(TransferState transfer, SubflowState subflow) {
+        if (subflow.pinned() || transfer.trafficClass().lowDelay()) {
+            return Freedom.NONE;
         }
-        return transfers.stream().map(transfer -> transfer.with(transfer.subflows().stream()
-                .map(subflow -> subflow.carrying(
-                        Maps.toMap(subflow.ratesBps().keySet(), way -> ratesBps.get(Map.entry(subflow, way)))))
-                .collect(toList()))).collect(toList());
+        return subflow.commandable() ? Freedom.COMMAND : Freedom.MOVE;
     }
 
-    private static List<LinkName> links(Map.Entry<SubflowState, Direction> each) {
-        return LinkName.along(each.getKey().route().toward(each.getValue()));
-    }
-
-    /** The same after the changes that the policy would make to running transfers. */
-    static List<TransferState> settle(
-            SupposedNetwork network, Settings settings, List<TransferState> transfers, BooleanSupplier outOfTime) {
-        return share(network, transfers);
+    /** Each choice is a subflow like a busy one between the same ports. The silent ones stay as they are. */
+    private static TransferState apply(TransferState transfer, List<Choice> choices) {
+        List<SubflowState> subflows = new ArrayList<>();
+        for (Choice choice : choices) {
+            Route route = choice.route();
+            SubflowState like = transfer.subflows().stream().filter(subflow -> subflow.isBusy()
+                    && subflow.route().source().equals(route.source())
+                    && subflow.route().target().equals(route.target())).findFirst().orElseThrow();
+            subflows.add(like.on(route).carrying(Maps.transformValues(like.ratesBps(), bps -> choice.expectedBps())));
+        }
+        transfer.subflows().stream().filter(subflow -> !subflow.isBusy()).forEach(subflows::add);
+        return transfer.with(subflows);
     }
 }

@@ -18,11 +18,10 @@ import org.scmptcp.engine.flow.FlowTable;
 import org.scmptcp.engine.flow.Pins;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.network.Network;
-import org.scmptcp.engine.operate.LinkName;
 import org.scmptcp.engine.store.Connection;
 import org.scmptcp.engine.store.Subflow;
 import org.scmptcp.engine.topology.Direction;
-import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.topology.Link;
 
 /**
  * Takes a {@link Snapshot} in slices, between which the engine may handle other events. Each transfer is as it was at
@@ -40,8 +39,8 @@ public final class SnapshotScan {
     private final FlowTable.Round round;
     private final Set<String> connectionsMet = new HashSet<>();
     private final List<TransferState> transfers = new ArrayList<>();
-    private final Map<LinkName, Double> measuredBps = new HashMap<>();
-    private final Map<LinkName, Double> unsteeredBps = new LinkedHashMap<>();
+    private final Map<Link, Double> measuredBps = new HashMap<>();
+    private final Map<Link, Double> unsteeredBps = new LinkedHashMap<>();
 
     public SnapshotScan(Environment env, Network network, FlowTable flows, Connections connections, Pins pins) {
         this.env = env;
@@ -55,7 +54,7 @@ public final class SnapshotScan {
     /** Does one slice, and gives the snapshot if that was the last. The links are a slice of their own. */
     public Optional<Snapshot> proceed() {
         if (round.isOver()) {
-            readLinks();
+            network.whole().edges().forEach(edge -> read(edge.link(), network.load().of(edge, Direction.FORWARD)));
             return Optional.of(new Snapshot(env.settings(), network.whole(), network.drains(), network.outlook(),
                     transfers, measuredBps, unsteeredBps));
         }
@@ -105,24 +104,12 @@ public final class SnapshotScan {
                 ? ratesBps.values().stream().mapToDouble(bps -> bps).max().orElse(0) : Double.POSITIVE_INFINITY;
     }
 
-    private void readLinks() {
-        network.whole().edges().forEach(
-                edge -> read(LinkName.of(edge.link()), network.load().of(edge, Direction.FORWARD)));
-        network.whole().hostPorts().forEach(port -> {
-            List<LinkName> names = LinkName.along(Route.of(port, List.of(), port));
-            List<LinkLoad> loads = network.load().access(port, port, Direction.FORWARD);
-            for (int i = 0; i < names.size(); i++) {
-                read(names.get(i), loads.get(i));
-            }
-        });
-    }
-
-    private void read(LinkName name, LinkLoad load) {
+    private void read(Link link, LinkLoad load) {
         if (load.measuredBps() > 0) {
-            measuredBps.put(name, load.measuredBps());
+            measuredBps.put(link, load.measuredBps());
             double otherBps = load.capacityBps() - load.tcpCapacityBps() + load.foreignTcpBps();
             if (otherBps > 0) {
-                unsteeredBps.put(name, otherBps);
+                unsteeredBps.put(link, otherBps);
             }
         }
     }

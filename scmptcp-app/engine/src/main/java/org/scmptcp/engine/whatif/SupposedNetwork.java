@@ -7,11 +7,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.scmptcp.api.LinkInfo;
 import org.scmptcp.engine.load.LoadModel;
 import org.scmptcp.engine.network.ClosedLinks;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.operate.LinkName;
 import org.scmptcp.engine.routing.NetworkView;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.topology.Port;
@@ -27,7 +25,6 @@ final class SupposedNetwork implements NetworkView {
     /** Even beside a flood, a flow gets something. */
     private static final double MIN_OPEN_SHARE = 0.01;
 
-    private final Snapshot snapshot;
     /** Those in force, and then the supposed ones. */
     private final List<Drain> drains;
     private final Topology topology;
@@ -36,12 +33,13 @@ final class SupposedNetwork implements NetworkView {
 
     /** A failure is given as the drain of the same switch or link. */
     SupposedNetwork(Snapshot snapshot, List<Drain> newDrains, List<Drain> failures) {
-        this.snapshot = snapshot;
         drains = Stream.concat(snapshot.drains.stream(), newDrains.stream()).collect(toList());
         Topology left = failures.isEmpty() ? snapshot.whole : without(snapshot.whole, failures);
         Map<Port, Double> narrowedBps = new HashMap<>();
-        snapshot.unsteeredBps.keySet().stream().filter(link -> link.kind() == LinkInfo.Kind.BETWEEN_SWITCHES)
-                .forEach(link -> narrowedBps.put(link.src(), openBps(link)));
+        snapshot.unsteeredBps.forEach((link, bps) -> {
+            double capacityBps = snapshot.whole.capacityBps(link.src());
+            narrowedBps.put(link.src(), Math.max(capacityBps - bps, capacityBps * MIN_OPEN_SHARE));
+        });
         Set<Link> closed = ClosedLinks.of(left, drains, snapshot.outlook);
         topology = left.withFigures(narrowedBps, Map.of()).closing(closed);
         shortestPaths = new ShortestPaths(topology);
@@ -59,12 +57,6 @@ final class SupposedNetwork implements NetworkView {
         whole.hostPorts().stream().filter(port -> failures.stream().noneMatch(failure -> failure.covers(port)))
                 .forEach(port -> left.addHostPort(port).setCapacity(port, whole.capacityBps(port)));
         return left.build();
-    }
-
-    /** What the traffic that is not steered leaves of a link. */
-    double openBps(LinkName link) {
-        double capacityBps = snapshot.whole.capacityBps(link.src());
-        return Math.max(capacityBps - snapshot.unsteeredBps.getOrDefault(link, 0.0), capacityBps * MIN_OPEN_SHARE);
     }
 
     /** As in the engine, a flow of a drained switch's own host keeps the link that it has there. */

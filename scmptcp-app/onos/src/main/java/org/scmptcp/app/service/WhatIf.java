@@ -84,11 +84,17 @@ final class WhatIf {
     }
 
     private static Settings withPolicy(Settings settings, Optional<String> policy) {
+        Settings supposed;
         try {
-            return policy.map(name -> settings.with(Settings.POLICY, name)).orElse(settings);
+            supposed = policy.map(name -> settings.with(Settings.POLICY, name)).orElse(settings);
         } catch (IllegalArgumentException e) {
             throw new ScmptcpException.BadInput("policy", e.getMessage());
         }
+        // A plug-in may keep state, and is asked only by the engine's thread, about the real network.
+        PolicyName name = supposed.get(Settings.POLICY);
+        ScmptcpException.Kind.BAD_INPUT.unless(name == name.builtIn() || name.equals(settings.get(Settings.POLICY)),
+                "policy", "a plug-in cannot be supposed; export the scenario, and play it with sim --plugin");
+        return supposed;
     }
 
     private <T> T inTurn(Supplier<T> work) {

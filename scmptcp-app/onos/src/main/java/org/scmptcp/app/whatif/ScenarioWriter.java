@@ -7,10 +7,12 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +20,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
-import org.scmptcp.api.LinkInfo;
+import org.scmptcp.api.TrafficClass;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Edge;
@@ -41,6 +43,8 @@ public final class ScenarioWriter {
     private static final int DURATION_S = 60;
     /** The controller does not know the hosts' delays. */
     private static final int ACCESS_DELAY_MS = 1;
+    /** A scenario fixes no addresses, so each class is matched by a port of its own, from this one up. */
+    private static final int FIRST_CLASS_PORT = 7001;
     /** These five are the format's limits. */
     private static final int MAX_SUBFLOWS = 15;
     private static final int MAX_INTERFACES = 8;
@@ -57,6 +61,7 @@ public final class ScenarioWriter {
     /** By the names of their ends. */
     private final Map<List<String>, ObjectNode> links = new LinkedHashMap<>();
     private final Multiset<Port> users = HashMultiset.create();
+    private final List<TrafficClass> classes = new ArrayList<>();
     private final ArrayNode connections = JsonNodeFactory.instance.arrayNode();
     private final ArrayNode udpFlows = JsonNodeFactory.instance.arrayNode();
 
@@ -82,7 +87,7 @@ public final class ScenarioWriter {
                 .distinct().forEach(users::add));
         running.forEach(transfer -> transfer.ratesBps().keySet().forEach(way -> addTransfer(transfer, way)));
         snapshot.unsteeredBps.forEach((link, bps) -> {
-            if (link.kind() == LinkInfo.Kind.BETWEEN_SWITCHES && !topology.isClosed(Link.of(link.src(), link.dst()))) {
+            if (!topology.isClosed(link)) {
                 udpFlows.addObject().put("name", "unsteered-" + udpFlows.size()).put("from", name(link.src()))
                         .put("to", name(link.dst())).put("mbps", mbps(bps));
             }
@@ -95,6 +100,9 @@ public final class ScenarioWriter {
                 topology.hostPorts().stream().mapToDouble(topology::capacityBps).max().orElse(0)));
         json.put("durationS", DURATION_S).put("maxSubflows", Ints.constrainToRange(
                 running.stream().mapToInt(ScenarioWriter::maxSubflows).max().orElse(1), 1, MAX_SUBFLOWS));
+        ArrayNode classList = json.putArray("classes");
+        classes.forEach(each -> classList.addObject().put("name", each.name()).put("ports", port(each))
+                .put("weight", each.weight()).put("lowDelay", each.lowDelay()));
         json.set("connections", connections);
         json.set("udpFlows", udpFlows);
         return json;
@@ -131,13 +139,15 @@ public final class ScenarioWriter {
         Tuple tuple = transfer.subflows().get(0).ends().tuple();
         String name = transfer.connectionId().orElse("port-" + tuple.srcPort())
                 + (way == Direction.FORWARD ? "" : "-back");
+        ObjectNode json = (tuple.isUdp() ? udpFlows : connections).addObject().put("name", name);
+        if (!transfer.trafficClass().equals(TrafficClass.DEFAULT)) {
+            json.put("port", port(transfer.trafficClass()));
+        }
         if (tuple.isUdp()) {
-            udpFlows.addObject().put("name", name).put("from", attachment(from.get(0), accessBps))
-                    .put("to", attachment(to.get(0), accessBps)).put("mbps", mbps(transfer.ratesBps().get(way)))
-                    .put("steerable", true);
+            json.put("from", attachment(from.get(0), accessBps)).put("to", attachment(to.get(0), accessBps))
+                    .put("mbps", mbps(transfer.ratesBps().get(way))).put("steerable", true);
             return;
         }
-        ObjectNode json = connections.addObject().put("name", name);
         from.stream().map(port -> attachment(port, accessBps)).forEach(json.putArray("from")::add);
         to.stream().map(port -> attachment(port, accessBps)).forEach(json.putArray("to")::add);
         json.put("accessMbps", mbps(accessBps))
@@ -145,6 +155,15 @@ public final class ScenarioWriter {
         if (Double.isFinite(transfer.limitBps())) {
             json.put("demandMbps", mbps(transfer.ratesBps().get(way)));
         }
+    }
+
+    /** Classes go by their names, since one may be changed while a snapshot is taken. */
+    private int port(TrafficClass trafficClass) {
+        int index = Lists.transform(classes, TrafficClass::name).indexOf(trafficClass.name());
+        if (index < 0) {
+            classes.add(trafficClass);
+        }
+        return FIRST_CLASS_PORT + (index < 0 ? classes.size() - 1 : index);
     }
 
     private List<Port> ports(TransferState transfer, Function<Route, Port> end) {

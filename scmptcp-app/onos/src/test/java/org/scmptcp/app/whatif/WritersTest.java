@@ -16,7 +16,6 @@ import org.scmptcp.api.TransferPrediction;
 import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.app.testing.Rig;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.operate.LinkName;
 import org.scmptcp.engine.plan.Outlook;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
@@ -38,13 +37,14 @@ class WritersTest {
     private static final Port FAR = Port.of("of:2", 9);
 
     private final List<TransferState> transfers = new ArrayList<>();
+    private TrafficClass trafficClass = TrafficClass.DEFAULT;
 
     private static Link link(int number) {
         return Link.of(Port.of("of:1", number), Port.of("of:2", number));
     }
 
     private void add(Port from, Direction way, double bps, double limitBps, boolean agent) {
-        transfers.add(TransferState.of(Optional.of("c" + transfers.size()), TrafficClass.DEFAULT, agent ? 4 : 0,
+        transfers.add(TransferState.of(Optional.of("c" + transfers.size()), trafficClass, agent ? 4 : 0,
                 List.of(SubflowState.of(Rig.ends(1, transfers.size()), Route.of(from, List.of(link(1)), FAR),
                         Map.of(way, bps), limitBps, agent, false))));
     }
@@ -56,7 +56,7 @@ class WritersTest {
         Map.of(NEAR, 100e6, NEXT, 20e6, FAR, 50e6)
                 .forEach((port, bps) -> topology.addHostPort(port).setCapacity(port, bps));
         return new Snapshot(Settings.DEFAULTS, topology.build(), List.of(Drain.ofLink(link(3), 0)), Outlook.NONE,
-                transfers, Map.of(), Map.of(LinkName.of(link(2)), 4e6));
+                transfers, Map.of(), Map.of(link(2), 4e6));
     }
 
     private static HostInfo host(int mac, String name, String address, Port at) {
@@ -81,6 +81,18 @@ class WritersTest {
                 json.get("connections"));
         assertJson("[{name:unsteered-1,from:west,to:east,mbps:4.0}]", json.get("udpFlows"));
         assertEquals(4, json.get("maxSubflows").asInt());
+    }
+
+    @Test
+    void classIsMatchedByAPortOfItsOwn() {
+        for (String name : List.of("gold", "silver", "gold")) {
+            trafficClass = TrafficClass.builder(name).weight(name.length()).build();
+            add(NEAR, Direction.FORWARD, 1e6, 1e6, true);
+        }
+        JsonNode json = ScenarioWriter.write(snapshot(), Map.of());
+        assertJson("[{name:gold,ports:7001,weight:4.0,lowDelay:false},{name:silver,ports:7002,weight:6.0,"
+                + "lowDelay:false}]", json.get("classes"));
+        assertEquals(List.of("7001", "7002", "7001"), json.get("connections").findValuesAsText("port"));
     }
 
     @Test
