@@ -162,10 +162,14 @@ def pin_and_drain(day):
     day.await_path("124")
 
     api.delete(f"{day.url}/pin")
-    assert api.put(f"{day.url}/pin")["path"] == day.ids("124")
+    assert api.send("PUT", "/pins", query=day.ends).json["path"] == day.ids("124")
     api.delete("/pins", **day.ends)
     assert api.get("/pins")["pins"] == api.get("/drains")["drains"] == []
-    day.reroute("134")
+    assert api.refused("PUT", "/pins", **day.ends, protocol="udp")[:2] == (404, "flow")
+    body = {"path": day.ids("134")}
+    until("the reroute by its ends", lambda: api.send("POST", "/flows/reroute", body, query=day.ends).status == 202)
+    day.await_path("134")
+    assert api.get("/flows")["flows"] == []
 
     page = api.get("/events", after=0, kind="pinned,unpinned,drainBegan,restored", limit=2)
     rest = api.get("/events", after=page["next"], kind="pinned,unpinned,drainBegan,restored")
@@ -251,12 +255,12 @@ def configure_plans(day):
 
 def use_classes(day):
     api, onos = day.api, day.network.controller.onos
-    config = "network/configuration/apps/org.scmptcp.app/classes"
+    config = "network/configuration/apps/org.scmptcp.app/trafficClasses"
     gold = {"name": "gold", "ports": day.subflow["dstPort"], "weight": 3}
-    onos.rest("POST", config, [gold])
+    onos.rest("POST", config, {"classes": [gold]})
     until("the configured class", lambda: api.get("/connections")["connections"][0]["class"] == "gold")
     with pytest.raises(LauncherError, match=r"classes\[0]\.dscp"):
-        onos.rest("POST", config, [gold | {"dscp": 64}])
+        onos.rest("POST", config, {"classes": [gold | {"dscp": 64}]})
 
     both = api.put("/classes", {"classes": [{"name": "alone", "prefixes": day.subflow["src"], "exclude": True}]})
     assert [(each["name"], each["source"]) for each in both["classes"]] == [("alone", "stored"), ("gold", "configured")]

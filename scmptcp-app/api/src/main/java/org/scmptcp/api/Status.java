@@ -31,7 +31,7 @@ public abstract class Status {
     /** The hosts' interfaces. A host with two of them counts twice. */
     public abstract int hosts();
 
-    /** The TCP flows that are steered or about to be, subflows or not. */
+    /** The flows that are steered or about to be: subflows, plain TCP and UDP. */
     public abstract int flows();
 
     /** The MPTCP connections that have not been seen to end, idle ones included. */

@@ -103,6 +103,11 @@ public final class Reports {
         return scan(Iterators.filter(connections.all().iterator(), each -> !connections.hasEnded(each.id())));
     }
 
+    /** The same for the steered flows that are no subflows. */
+    public PlainFlowScan beginPlainScan() {
+        return new PlainFlowScan(env, network.topology(), pins.tuples(), flows.round());
+    }
+
     /** The snapshot of one connection, named as for {@link #connection}, even if it has ended. */
     public ConnectionsSnapshot snapshot(String name) {
         return scan(List.of(connection(name)).iterator()).finish();

@@ -6,7 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.scmptcp.engine.fake.Operator.assertRefused;
 
+import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.AtomicDouble;
 import java.util.Arrays;
 import java.util.List;
@@ -18,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.scmptcp.api.ScmptcpException.Kind;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.decision.Packet;
 import org.scmptcp.engine.decision.UdpCopies;
@@ -31,11 +34,17 @@ import org.scmptcp.engine.label.Filter;
 import org.scmptcp.engine.load.FlowSample;
 import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.operate.Drain;
+import org.scmptcp.engine.operate.Pin;
 import org.scmptcp.engine.operate.PlainCause;
+import org.scmptcp.engine.operate.SubflowSnapshot;
+import org.scmptcp.engine.plan.Contact;
+import org.scmptcp.engine.plan.ContactPlan;
+import org.scmptcp.engine.report.PlainFlowScan;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.wire.Frame;
+import org.scmptcp.engine.wire.Tuple;
 import org.scmptcp.engine.wire.Version;
 
 /** Which UDP is steered, and what then becomes of it. There are two equal ways from switch 1 to switch 4. */
@@ -270,6 +279,64 @@ class UdpTest {
         fabric.time.run(500);
         assertEquals(List.of(first, true, 1L),
                 List.of(stream.path(), stream.isSteered(), fabric.counted(Counter.REPAIRED)));
+    }
+
+    @Test
+    void itIsHandedOverBeforeItsLinkEnds() {
+        String first = steered(1e6).path();
+        long nowMs = fabric.time.nowMs();
+        ContactPlan plan =
+                ContactPlan.of(nowMs, nowMs + 600_000, List.of(Contact.between(firstLink(first), nowMs, nowMs + 5000)));
+        fabric.tell((engine, atMs) -> engine.planChanged(atMs, Optional.of(plan)));
+        fabric.time.run(5000);
+        fabric.cut(firstLink(first));
+        fabric.time.run(1000);
+        assertEquals(1, fabric.counted(Counter.HANDED_OVER));
+        assertNoneLost(stream);
+    }
+
+    @Test
+    void anOperatorMovesAndPinsItFromEitherEndAndWithoutItsVlan() {
+        UdpStream flow = new UdpStream(fabric,
+                fabric.host(1, "10.0.1.1", 100e6, 10), 50_000, fabric.host(4, "10.0.1.2", 100e6, 10), 443).start(1e6);
+        fabric.time.run(Fabric.PROBATION_MS);
+        Tuple back = flow.tuple().reversed().inVlan(Frame.UNTAGGED);
+        fabric.tell((engine, nowMs) -> engine.reroute(nowMs, back, List.of("4", "3", "1")));
+        fabric.time.run(500);
+        assertEquals("134", flow.path());
+
+        Pin pin = fabric.engine.draftPin(back, List.of("4", "2", "1"), 0);
+        fabric.tell((engine, nowMs) -> engine.pin(nowMs, pin));
+        fabric.time.run(500);
+        assertEquals("124", flow.path());
+        assertRefused(Kind.CONFLICT, "flow", () -> fabric.engine.reroute(fabric.time.nowMs(), back, List.of()));
+        assertRefused(Kind.BAD_INPUT, "path", () -> fabric.engine.draftPin(back, List.of("1", "2", "4"), 0));
+        assertRefused(Kind.NOT_FOUND, "flow",
+                () -> fabric.engine.draftPin(flow.from.to(flow.to, 50_000, 443).tuple(), List.of(), 0));
+    }
+
+    @Test
+    void aPinnedFlowReturnsToItsPathHoweverSmallItHasBecome() {
+        Pin pin = fabric.engine.draftPin(steered(1e6).tuple(), List.of("1", "3", "4"), 0);
+        fabric.tell((engine, nowMs) -> engine.pin(nowMs, pin));
+        stream.stop();
+        fabric.time.run(40_000);
+        assertFalse(stream.isSteered());
+        fabric.time.every(2000, () -> fabric.send(sender, Frames.udp(stream.ends, 100)));
+        fabric.time.run(5000);
+        assertEquals("134", stream.path());
+    }
+
+    @Test
+    void itIsListedWithItsRateAndNoSubflowIs() {
+        new Talk(fabric, Version.V1, 0, 1).first(sender, receiver).open();
+        steered(1e6);
+        fabric.time.run(5000);
+        PlainFlowScan scan = fabric.engine.reports().beginPlainScan();
+        assertFalse(scan.proceed());
+        SubflowSnapshot row = Iterables.getOnlyElement(scan.snapshot().subflows);
+        assertEquals(stream.tuple(), row.tuple());
+        assertEquals(1e6, row.rateBps().orElseThrow(), 1e5);
     }
 
     @Test
