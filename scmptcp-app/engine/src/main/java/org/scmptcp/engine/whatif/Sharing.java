@@ -21,7 +21,7 @@ import org.scmptcp.engine.wire.PathControl;
 
 /** Has the {@link Optimiser} predict the rates in a supposed network, which must have no load. */
 final class Sharing {
-    /** About as many as the engine's thorough pass has, which is a second or two. */
+    /** A second or two of work. */
     private static final long MAX_STEPS = 400_000_000;
     private static final long STEPS_PER_LOOK_AT_CLOCK = 5_000_000;
 
@@ -61,9 +61,11 @@ final class Sharing {
     private Optional<Transfer> describe(TransferState transfer) {
         List<ObservedSubflow> busy = transfer.subflows().stream().filter(SubflowState::isBusy)
                 .map(subflow -> ObservedSubflow.of(subflow.route(), subflow.ratesBps(), subflow.limitBps(),
-                        subflow.ends().tuple().isUdp(), freedom(transfer, subflow)))
+                        subflow.ends().tuple().isUdp() && Double.isFinite(subflow.limitBps()),
+                        freedom(transfer, subflow)))
                 .collect(toList());
-        int spare = Ints.constrainToRange(transfer.maxSubflows() - transfer.subflows().size(), 0, PathControl.MAX_COUNT);
+        int spare =
+                Ints.constrainToRange(transfer.maxSubflows() - transfer.subflows().size(), 0, PathControl.MAX_COUNT);
         return busy.isEmpty() ? Optional.empty() : Optional.of(
                 Transfer.of(busy, transfer.trafficClass().weight(), spare, settings.get(Settings.MIN_UTILITY_GAIN)));
     }

@@ -96,11 +96,11 @@ public final class SnapshotScan {
     }
 
     /**
-     * UDP sends what it sends. A flow that falls far short of what it could have is believed at once: the engine waits
-     * for proof before it acts, but a prediction that gave such a flow a whole link would be far out.
+     * A flow that falls far short of what it could have is taken to be held back before that is proved. A prediction
+     * that gave it a whole link would be far out.
      */
     private static double limitBps(Flow flow, Map<Direction, Double> ratesBps) {
-        return flow.isUdp() || flow.demand.isLimited() || flow.demand.isInDoubt()
+        return flow.isUdp() && flow.demand.keepsItsRate() || flow.demand.isLimited() || flow.demand.isInDoubt()
                 ? ratesBps.values().stream().mapToDouble(bps -> bps).max().orElse(0) : Double.POSITIVE_INFINITY;
     }
 

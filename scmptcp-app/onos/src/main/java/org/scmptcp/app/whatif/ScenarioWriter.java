@@ -44,7 +44,7 @@ public final class ScenarioWriter {
     /** The controller does not know the hosts' delays. */
     private static final int ACCESS_DELAY_MS = 1;
     /** A scenario fixes no addresses, so each class is matched by a port of its own, from this one up. */
-    private static final int FIRST_CLASS_PORT = 7001;
+    private static final int FIRST_CLASS_PORT = 2001;
     /** These five are the format's limits. */
     private static final int MAX_SUBFLOWS = 15;
     private static final int MAX_INTERFACES = 8;

@@ -90,9 +90,9 @@ class WritersTest {
             add(NEAR, Direction.FORWARD, 1e6, 1e6, true);
         }
         JsonNode json = ScenarioWriter.write(snapshot(), Map.of());
-        assertJson("[{name:gold,ports:7001,weight:4.0,lowDelay:false},{name:silver,ports:7002,weight:6.0,"
+        assertJson("[{name:gold,ports:2001,weight:4.0,lowDelay:false},{name:silver,ports:2002,weight:6.0,"
                 + "lowDelay:false}]", json.get("classes"));
-        assertEquals(List.of("7001", "7002", "7001"), json.get("connections").findValuesAsText("port"));
+        assertEquals(List.of("2001", "2002", "2001"), json.get("connections").findValuesAsText("port"));
     }
 
     @Test
