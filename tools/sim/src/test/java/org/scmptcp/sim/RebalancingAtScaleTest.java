@@ -50,7 +50,7 @@ class RebalancingAtScaleTest {
         // The first pass after the arrivals is a quick one, and the next is thorough.
         double timeS = 1;
         stage.runUntil(timeS);
-        for (double sinceS = 0; sinceS < 2.5; timeS += 0.1) {
+        for (double sinceS = 0; sinceS < 3.5; timeS += 0.1) {
             assertTrue(timeS < 60, "no pass was long");
             long ended = effort(stage).passesEnded();
             stage.runUntil(timeS);

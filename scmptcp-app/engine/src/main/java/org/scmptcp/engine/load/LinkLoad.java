@@ -43,6 +43,9 @@ public final class LinkLoad {
     private double rateBps;
     private double routedBps;
     private int routedFlows;
+    /** The routed flows whose rates are only expected so far, and those rates. */
+    private int guessedFlows;
+    private double guessedBps;
     private double udpBps;
     private int udpFlows;
     private boolean routedUpdated;
@@ -192,6 +195,7 @@ public final class LinkLoad {
     /** A load with the same routed flows, and nothing else known. */
     LinkLoad unmeasured() {
         LinkLoad load = new LinkLoad(thresholds);
+        load.addGuessed(guessedFlows, guessedBps);
         load.addRouted(udpFlows, udpBps, true);
         load.addRouted(routedFlows - udpFlows, routedBps - udpBps, false);
         return load;
@@ -224,13 +228,24 @@ public final class LinkLoad {
         congestedAtMs = congestedSinceMs == null ? congestedAtMs : atMs;
         foreign.settle(atMs);
         // Until the rules' counters have caught up, a routed flow that has sped up looks like foreign traffic.
-        routedUpdated &= !lastingForeignBps.add(atMs, foreignBps(), FOREIGN_PERIOD_MS, routedUpdated
+        routedUpdated &= !lastingForeignBps.add(atMs, Math.max(foreignBps(), unrefutedForeignBps()), FOREIGN_PERIOD_MS,
+                routedUpdated
                 || routedFlows == 0);
         if (allowances.keySet().removeIf(cohort -> cohort.placedAtMs + RAMP_MS <= gauge.bytes.windowStartMs())) {
             // A map never gives back the room that a burst made it take.
             allowances = new LinkedHashMap<>(allowances);
         }
         recompute();
+    }
+
+    /** A rate that is only expected does not show that foreign traffic has gone. Else each move would seem to. */
+    private double unrefutedForeignBps() {
+        return guessedFlows == 0 ? 0 : Math.min(lastingForeignBps.get(), measuredBps - routedBps + guessedBps);
+    }
+
+    void addGuessed(int flows, double bps) {
+        guessedFlows += flows;
+        guessedBps = guessedFlows == 0 ? 0 : guessedBps + bps;
     }
 
     ForeignFlows foreign() {

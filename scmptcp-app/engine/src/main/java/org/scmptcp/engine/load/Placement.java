@@ -17,6 +17,8 @@ public final class Placement {
     private final Route route;
     private final double expectedBps;
     private final boolean udp;
+    /** Whether it still counts for the expected rate. */
+    private boolean guessed = true;
     /** NaN in a direction in which the flow does not count. */
     private double forwardBps = Double.NaN;
     private double reverseBps = Double.NaN;
@@ -32,7 +34,10 @@ public final class Placement {
         this.udp = udp;
         for (Direction direction : directions) {
             setCohort(direction, cohort);
-            setRate(direction, expectedBps).forEach(load -> load.allow(cohort, expectedBps));
+            for (LinkLoad load : setRate(direction, expectedBps)) {
+                load.allow(cohort, expectedBps);
+                load.addGuessed(1, expectedBps);
+            }
         }
     }
 
@@ -42,6 +47,10 @@ public final class Placement {
      * @return the same as {@link #links}
      */
     public List<LinkLoad> setRates(Map<Direction, Double> newRatesBps) {
+        if (guessed) {
+            guessed = false;
+            links().forEach(load -> load.addGuessed(-1, -expectedBps));
+        }
         List<LinkLoad> links = new ArrayList<>();
         for (Direction direction : Direction.values()) {
             double bps = newRatesBps.getOrDefault(direction, Double.NaN);
