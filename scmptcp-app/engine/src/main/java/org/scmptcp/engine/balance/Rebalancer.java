@@ -38,7 +38,7 @@ public final class Rebalancer {
     private static final long QUICK_TICKS = 1000 / Scheduler.TICK_MS;
     private static final long QUICK_STEPS = 2 * QUICK_TICKS * RebalancingPass.STEPS_PER_TICK;
     private static final long THOROUGH_STEPS = 5 * QUICK_STEPS;
-    private static final long RELIEF_STEPS = QUICK_STEPS / 4;
+    private static final long RELIEF_STEPS = QUICK_STEPS / 20;
     /**
      * In the first pass after a change in the load, changes cost so many times as much: more if many transfers are new.
      */
