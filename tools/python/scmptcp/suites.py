@@ -103,6 +103,8 @@ def _on_real_network(suite: str) -> bool:
         build.policy_example()
     if suite in ("faults", "speed"):
         repair.ensure_bundle()
+    if suite == "faults":
+        packages.unpacked("prometheus")
     if suite in ("faults", "manual"):
         inspector.ensure_built()
     if suite in ("scale", "gui"):

@@ -203,7 +203,7 @@ def text(result: dict[str, Any]) -> str:
     rows = []
     for kind, by_policy in result["kinds"].items():
         targets = {key: f"{target:.0%}" for key, target in _targets(kind).items()}
-        label = f"{kind}, {len({run['seed'] for run in result['runs'] if run['kind'] == kind})} scenarios"
+        label = f"{len({run['seed'] for run in result['runs'] if run['kind'] == kind})} x {kind}"
         rows.append([label, "*target*", targets.get("totalShare", ""), targets["meanShare"], "0", "", ""])
         for policy, each in by_policy.items():
             shares = [cell(each["totalShare"], ".1%"), cell(each["meanShare"], ".1%"), str(each["belowShortest"])]
@@ -248,7 +248,7 @@ def _draw(result: dict[str, Any], file: Path) -> str:
         panel.set_ylim(len(policies) - 0.5, -0.5)
         panel.grid(axis="y", visible=False)
         panel.tick_params(labelbottom=True)
-        panel.set_xlabel("Total rate, %" if key == "totalShare" else "Geometric mean rate, %")
+        panel.set_xlabel("Total, %" if key == "totalShare" else "Geometric mean, %")
     for panel, kind in zip(panels, kinds, strict=False):
         panel.set_title(kind)
     return plots.save(figure, file)

@@ -2,6 +2,7 @@
 
 import json
 
+from support.audit import order_events, orders, trail
 from support.plans import CONFIG, Plans, warnings
 from support.rest_client import Client
 from support.system import await_paths, command, connect, diamond, finish, progress, until
@@ -30,12 +31,18 @@ def test_pin_drain_plan_and_classes_survive_a_restart_of_onos(make_network):
     plan = plans.plan(plans.link("1", "5", -60, 3600))
     loaded = api.put("/plan", plan)["plan"]
     classes = api.put("/classes", {"classes": [{"name": "gold", "prefixes": subflow.src, "weight": 3}]})
+    remembered = trail(onos)
 
     onos.stop()
     onos.start(build.application(), keep_orders=True)
     onos.set_polling(POLLING_S)
     network.controller.await_status("the links", links=12, pins=1, drains=1)
     assert api.await_ready().get("/plan")["plan"] == loaded and api.get("/plan/export") == plan
+    assert [each for each in remembered if each not in trail(onos)] == []
+    assert orders(onos)[-4:] == [
+        ("action", "onos", *each)
+        for each in (("shell", "drain"), ("shell", "pin"), ("rest", "loadPlan"), ("rest", "loadClasses"))
+    ]
     assert api.get("/classes") == classes
     assert [each["endsAtMs"] for each in api.get("/handovers")["handovers"]] == [plans.ms(3600)]
     until("the plan to fit the network", lambda: not warnings(api))
@@ -51,7 +58,7 @@ def test_pin_drain_plan_and_classes_survive_a_restart_of_onos(make_network):
     finish(transfer)
     assert network.counters("5", "4").octets - before["5"] > 200_000
     assert network.counters("2", "4").octets - before["2"] < 20_000
-    assert states(onos, "drains") == ["empty"]
+    assert states(onos, "drains") == ["empty"] and order_events(onos) == []
 
 
 def test_preset_observe_mode_has_no_rule_until_it_is_left(make_network):
@@ -69,8 +76,8 @@ def test_preset_observe_mode_has_no_rule_until_it_is_left(make_network):
     plans = Plans(network)
     absent = plans.access("02:ff:00:00:00:01", "1", "site", 0, 3600) | {"switch": "of:00000000000000ff"}
     onos.rest("POST", CONFIG, plans.plan(absent))
-    classes = CONFIG.replace("contactPlan", "classes")
-    onos.rest("POST", classes, [{"name": "gold", "weight": 0}])
+    classes = CONFIG.replace("contactPlan", "trafficClasses")
+    onos.rest("POST", classes, {"classes": [{"name": "gold", "weight": 0}]})
     onos.rest("POST", f"applications/{APPLICATION}/active")
     controller.await_started()
     assert controller.status()["mode"] == "observe"
@@ -79,7 +86,7 @@ def test_preset_observe_mode_has_no_rule_until_it_is_left(make_network):
     assert api.get("/plan")["plan"]["source"] == "configured"
     assert "of:00000000000000ff" in until("the warning", lambda: warnings(api).get("planUnknownLink"))
     assert "classes[0].weight" in warnings(api)["classesRefused"]
-    onos.rest("POST", classes, [])
+    onos.rest("POST", classes, {"classes": []})
     until("that warning to go", lambda: "classesRefused" not in warnings(api))
     onos.rest("DELETE", classes)
     onos.rest("DELETE", CONFIG)

@@ -195,7 +195,9 @@ def test_drain_and_restore(lab, page):
     page.select("#place", "a \N{EN DASH} b")
     page.press('#place-facts [data-action="drain"]')
     assert page.submit() is None
-    until("the link's mark", lambda: len(page.drawn(".cable.drained")) == len(page.drawn('.tag[label ^= "drained"]')) == 1)
+    until(
+        "the link's mark", lambda: len(page.drawn(".cable.drained")) == len(page.drawn('.tag[label ^= "drained"]')) == 1
+    )
     page.press('#place-facts [data-action="restore"]')
     assert page.submit() is None and api.get("/drains")["drains"] == []
 
@@ -249,6 +251,9 @@ def test_udp_is_listed_with_its_class_and_can_be_pinned(lab, page):
     assert [each["protocol"] for each in api.get("/pins")["pins"]] == ["udp"]
     page.press('.subflow [data-action="unpin"]')
     assert page.submit() is None and only_failed_requests(page)
+    page.select("#place", "g")
+    page.select("#show", "UDP and TCP there")
+    until("the filter", lambda: any("/flows?" in url and "switch=" in url for url in page.requests()))
     stream.abort("it has been listed")
     api.delete("/classes")
 
@@ -303,7 +308,7 @@ def test_a_name_with_markup_stays_text(onos, lab, page):
     page.select("#place", MARKUP)
     page.press('#place-facts [data-action="drain"]')
     page.await_text("dialog h2", MARKUP)
-    assert MARKUP in [each["label"] for each in page.drawn(".switch")]
+    assert MARKUP in [each["label"].replace("\n", " ") for each in page.drawn(".switch")]
     assert page.driver.execute_script("return document.getElementById('smuggled')") is None
     onos.rest("POST", basic, {"name": "h"})
 
@@ -356,7 +361,9 @@ def test_observing_is_shown_for_what_it_is(lab, page):
 
 
 def test_a_plan_brings_its_handovers_and_a_world_map(lab, onos, page):
-    sea, land, navy, grey, blue = "#f2f7fc", "#dfe5dc", "#17324f", "#66768a", "#0b6bcb"
+    sea, land, navy, grey = "#f2f7fc", "#dfe5dc", "#17324f", "#66768a"
+    # A site has the second while its access link is full.
+    site = {"#0b6bcb", "#b5179e"}
     assert not page.texts(".handovers, #view, #world")
     plans, basic = Plans(lab.network), f"network/configuration/devices/{lab.ids['i']}/basic"
 
@@ -383,7 +390,7 @@ def test_a_plan_brings_its_handovers_and_a_world_map(lab, onos, page):
 
     until("the land", lambda: page.world_colours(15, 20) == page.world_colours(15, -82) == {land})
     assert navy in page.world_colours(-40, 15) and grey in page.world_colours(75, -45)
-    assert blue in page.world_colours(-40, -40) and page.world_colours(-40, -15) != {sea}
+    assert site & page.world_colours(-40, -40) and page.world_colours(-40, -15) != {sea}
     # The link from b to e goes by the date line, and not across Africa.
     assert all(page.world_colours(lon, 16) != {sea} for lon in (173, -173))
     assert page.world_colours(15, 15) == {land}

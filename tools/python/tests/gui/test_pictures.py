@@ -125,7 +125,7 @@ def test_the_list_starts_with_what_is_carried_and_a_copied_address_keeps_the_cho
     page = show(api)
     assert any("/connections?state=active" in url for url in page.requests())
     page.select("#place", "b")
-    page.select("#show", "On the chosen place")
+    page.select("#show", "MPTCP there")
     page.type("#search", "10.0.0.0/24 & b")
     page.press('[data-sort="rate"]')
     copied = page.driver.current_url

@@ -104,7 +104,8 @@ def served(api: CannedApi) -> Iterator[str]:
             elif answer := api.answer(name):
                 kind, body = "application/json", json.dumps(answer).encode()
             else:
-                return self.send_error(404)
+                self.send_error(404)
+                return
             with contextlib.suppress(ConnectionError):
                 self.send_response(200)
                 self.send_header("Content-Type", str(kind))

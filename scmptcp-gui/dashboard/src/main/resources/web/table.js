@@ -59,7 +59,7 @@ export class ConnectionTable {
 
     /** Whether it lists the flows of no connection. */
     get plain() {
-        return this.#show.value === 'plain';
+        return ['plain', 'plainHere'].includes(this.#show.value);
     }
 
     get #filters() {
@@ -67,17 +67,17 @@ export class ConnectionTable {
         return {
             ...(search && { search }),
             ...(['active', 'here'].includes(shown) && { state: 'active' }),
-            ...{ pinned: { pinned: 'true' }, here: this.#place }[shown],
+            ...{ pinned: { pinned: 'true' }, here: this.#place, plainHere: this.#place }[shown],
         };
     }
 
     /** Offers to list only what crosses a place. @param {{switch: string} | {link: string} | null} place */
     setPlace(place) {
-        const filtering = this.#show.value === 'here';
+        const everywhere = { here: 'active', plainHere: 'plain' }[this.#show.value];
         this.#place = place ?? {};
         byId('show-here').toggleAttribute('disabled', !place);
-        if (filtering) {
-            this.#show.value = place ? 'here' : 'active';
+        if (everywhere) {
+            this.#show.value = place ? this.#show.value : everywhere;
             this.#turnTo(0);
         }
     }
@@ -106,7 +106,7 @@ export class ConnectionTable {
         /** @param {string} column @param {string} title */
         const heading = (column, title) => h('th', { 'aria-sort': column === this.#sort && ORDERS.get(column) },
             h('button.plain', { 'data-sort': column }, title));
-        const nothing = this.#search.value.trim() || ['pinned', 'here'].includes(this.#show.value)
+        const nothing = this.#search.value.trim() || ['pinned', 'here', 'plainHere'].includes(this.#show.value)
             ? empty('Nothing matches', 'Search by address, port, token or switch.')
             : this.plain ? empty('No flows', 'UDP and plain TCP are listed once they are steered.')
                 : empty('No connections', 'Each Multipath TCP connection is listed from its handshake on.');

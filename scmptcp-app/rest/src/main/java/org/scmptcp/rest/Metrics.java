@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import org.scmptcp.api.HandoverInfo;
+import org.scmptcp.api.Histogram;
 import org.scmptcp.api.Json;
 import org.scmptcp.api.LinkInfo;
 import org.scmptcp.api.PlanInfo;
@@ -66,8 +67,10 @@ final class Metrics {
         gauge("links", "Usable links. Each direction counts as one.", status.links());
         gauge("links_without_capacity", "Links whose capacity is not configured.", status.linksWithoutCapacity());
         gauge("hosts", "Known host interfaces.", status.hosts());
-        gauge("flows", "TCP flows with rules of their own, subflows or not.", status.flows());
+        gauge("flows", "Flows with rules of their own: subflows, plain TCP and UDP.", status.flows());
         gauge("connections", "MPTCP connections on record, live or idle.", status.connections());
+        gauge("live_connections", "Connections that have a subflow with rules.", status.activeConnections());
+        gauge("live_subflows", "Subflows that have rules.", status.subflows());
         gauge("bottlenecks", "Bottlenecks, access links included.", status.bottlenecks());
         gauge("pins", "Subflows that an operator has pinned.", status.pins());
         gauge("drains", "Links and switches that an operator has drained.", status.drains());
@@ -75,11 +78,25 @@ final class Metrics {
         gauge("ports_on_probation", "New ports whose floods the controller still relays.", status.portsOnProbation());
         family("events_total", "counter", "The counters of the status, since the application started.");
         status.counters().forEach((name, count) -> sample("events_total", count, "counter", name));
+        histogram("steer_seconds", "From a flow's third ACK, or its being found, until its rules are confirmed.",
+                status.steerTimes());
+        histogram("repair_seconds", "From the news that a flow's route is broken until new rules are confirmed.",
+                status.repairTimes());
+    }
+
+    private void histogram(String name, String help, Histogram times) {
+        family(name, "histogram", help);
+        long count = 0;
+        for (int at = 0; at < times.counts().size(); at++) {
+            count += times.counts().get(at);
+            double bound = at < Histogram.BOUNDS_MS.size() ? Histogram.BOUNDS_MS.get(at) : Double.POSITIVE_INFINITY;
+            sample(name + "_bucket", count, "le", number(bound / 1000));
+        }
+        sample(name + "_sum", times.sumMs() / 1000.0);
+        sample(name + "_count", count);
     }
 
     private void totals(Sample latest) {
-        gauge("live_connections", "Connections that have a subflow with rules.", latest.connections());
-        gauge("live_subflows", "Subflows that have rules.", latest.subflows());
         gauge("traffic_bits_per_second", "All that hosts send into the network.", latest.rateBps());
         gauge("mptcp_bits_per_second", "The subflows' data.", latest.mptcpBps());
     }

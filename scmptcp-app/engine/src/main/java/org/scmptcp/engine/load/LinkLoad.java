@@ -24,6 +24,9 @@ public final class LinkLoad {
     private static final double MIN_OPEN_SHARE = 0.01;
     private static final long FOREIGN_PERIOD_MS = 2000;
 
+    /** Loss comes in bursts, so a link counts as lossy for this long after one. */
+    private static final long LOSSY_MS = 10_000;
+
     private final Supplier<Thresholds> thresholds;
     private final Map<LinkInfo.Source, Gauge> gauges = new EnumMap<>(LinkInfo.Source.class);
     private final ForeignFlows foreign = new ForeignFlows();
@@ -34,15 +37,20 @@ public final class LinkLoad {
     private long measuredAtMs;
     private double measuredBps;
     private double loss;
+    private long lossyAtMs = Long.MIN_VALUE / 2;
     private Long congestedSinceMs;
     private long congestedAtMs = Long.MIN_VALUE / 2;
     private double rateBps;
     private double routedBps;
     private int routedFlows;
+    /** The routed flows whose rates are only expected so far, and those rates. */
+    private int guessedFlows;
+    private double guessedBps;
     private double udpBps;
     private int udpFlows;
     private boolean routedUpdated;
     private boolean carriesLowDelay;
+    private double price;
 
     LinkLoad(Supplier<Thresholds> thresholds) {
         this.thresholds = thresholds;
@@ -68,6 +76,20 @@ public final class LinkLoad {
     /** The share of the offered packets that were dropped. */
     public double loss() {
         return loss;
+    }
+
+    /** Tells whether it has lately lost so many packets that TCP's rates are erratic, with long time-outs. */
+    public boolean isLossy() {
+        return measuredAtMs - lossyAtMs < LOSSY_MS;
+    }
+
+    /** The utility that one more bit a second here was worth when {@code utility} last looked, or 0 if it has not. */
+    public double price() {
+        return price;
+    }
+
+    public void setPrice(double newPrice) {
+        price = newPrice;
     }
 
     /** The measured rate, plus what is expected of flows too new to show in it. */
@@ -173,6 +195,7 @@ public final class LinkLoad {
     /** A load with the same routed flows, and nothing else known. */
     LinkLoad unmeasured() {
         LinkLoad load = new LinkLoad(thresholds);
+        load.addGuessed(guessedFlows, guessedBps);
         load.addRouted(udpFlows, udpBps, true);
         load.addRouted(routedFlows - udpFlows, routedBps - udpBps, false);
         return load;
@@ -196,6 +219,7 @@ public final class LinkLoad {
         measuredAtMs = atMs;
         measuredBps = gauge.bytes.bps();
         loss = gauge.loss();
+        lossyAtMs = loss >= thresholds.get().loss() ? atMs : lossyAtMs;
         if (!thresholds.get().isBottleneck(congestedSinceMs != null, measuredBps / capacityBps, loss)) {
             congestedSinceMs = null;
         } else if (congestedSinceMs == null) {
@@ -204,13 +228,24 @@ public final class LinkLoad {
         congestedAtMs = congestedSinceMs == null ? congestedAtMs : atMs;
         foreign.settle(atMs);
         // Until the rules' counters have caught up, a routed flow that has sped up looks like foreign traffic.
-        routedUpdated &= !lastingForeignBps.add(atMs, foreignBps(), FOREIGN_PERIOD_MS, routedUpdated
+        routedUpdated &= !lastingForeignBps.add(atMs, Math.max(foreignBps(), unrefutedForeignBps()), FOREIGN_PERIOD_MS,
+                routedUpdated
                 || routedFlows == 0);
         if (allowances.keySet().removeIf(cohort -> cohort.placedAtMs + RAMP_MS <= gauge.bytes.windowStartMs())) {
             // A map never gives back the room that a burst made it take.
             allowances = new LinkedHashMap<>(allowances);
         }
         recompute();
+    }
+
+    /** A rate that is only expected does not show that foreign traffic has gone. Else each move would seem to. */
+    private double unrefutedForeignBps() {
+        return guessedFlows == 0 ? 0 : Math.min(lastingForeignBps.get(), measuredBps - routedBps + guessedBps);
+    }
+
+    void addGuessed(int flows, double bps) {
+        guessedFlows += flows;
+        guessedBps = guessedFlows == 0 ? 0 : guessedBps + bps;
     }
 
     ForeignFlows foreign() {

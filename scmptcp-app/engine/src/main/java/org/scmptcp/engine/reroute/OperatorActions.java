@@ -8,6 +8,7 @@ import static org.scmptcp.api.ScmptcpException.Kind.NOT_FOUND;
 
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -39,7 +40,7 @@ import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.PathControl;
 import org.scmptcp.engine.wire.Tuple;
 
-/** What an operator can do to a connection. A request that cannot be met throws a {@link ScmptcpException}. */
+/** What an operator can do to a flow. A request that cannot be met throws a {@link ScmptcpException}. */
 public final class OperatorActions {
     private static final int MAX_ADDRESS_ID = 255;
 
@@ -113,10 +114,22 @@ public final class OperatorActions {
         requireUnpinned(subflow);
         Flow flow = flows.get(subflow.ends())
                 .orElseThrow(() -> CONFLICT.of("srcPort", "the subflow is idle, and has no rules to move"));
+        move(flow, Direction.FORWARD, switches, "srcPort");
+    }
+
+    public void reroute(Tuple asked, List<String> switches) {
+        requireActive();
+        Flow flow = steered(asked, switches);
+        CONFLICT.unless(!pins.has(flow), "flow", "the flow is pinned; unpin it first");
+        move(flow, directionOf(flow, asked), switches, "flow");
+    }
+
+    /** The switches are given in a direction. The field is the one that named the flow. */
+    private void move(Flow flow, Direction way, List<String> switches, String field) {
         Route now = flow.route();
-        Optional<Route> given = switches.isEmpty() ? Optional.empty() : Optional.of(through(now, switches));
-        CONFLICT.unless(
-                moves.canMove(flow), "srcPort", "the subflow's rules are still changing; try again in a moment");
+        Optional<Route> given =
+                switches.isEmpty() ? Optional.empty() : Optional.of(through(now.toward(way), switches).toward(way));
+        CONFLICT.unless(moves.canMove(flow), field, "its rules are still changing; try again in a moment");
         Set<Direction> directions = planner.dataDirections(flow);
         Choice choice = given
                 .map(route -> Choice.of(route, new PathBottleneck(network, flow, route, directions).availableBps))
@@ -132,14 +145,38 @@ public final class OperatorActions {
         requireActive();
         Connection connection = unended(name);
         Subflow subflow = subflow(connection, srcPort);
-        Tuple tuple = subflow.ends().tuple();
         CONFLICT.unless(!isGoing(connection, subflow), "srcPort", "the subflow is closing, or closed");
-        CONFLICT.unless(pins.get(tuple).isPresent() || pins.all().size() < Pin.LIMIT, "srcPort",
+        return draftPin(subflow.ends().tuple(), subflow.route(), switches, madeAtMs, "srcPort");
+    }
+
+    public Pin draftPin(Tuple asked, List<String> switches, long madeAtMs) {
+        requireActive();
+        Flow flow = steered(asked, switches);
+        connections.membership(flow).ifPresent(member -> CONFLICT.unless(
+                !isGoing(member.connection, member.subflow()), "flow", "the subflow is closing, or closed"));
+        Direction way = directionOf(flow, asked);
+        return draftPin(flow.ends.toward(way).tuple(), flow.route().toward(way), switches, madeAtMs, "flow");
+    }
+
+    private Pin draftPin(Tuple tuple, Route now, List<String> switches, long madeAtMs, String field) {
+        CONFLICT.unless(pins.get(tuple).isPresent() || pins.all().size() < Pin.LIMIT, field,
                 "there are %s pins already, which is the limit", Pin.LIMIT);
-        Route route = switches.isEmpty() ? subflow.route() : through(subflow.route(), switches);
-        CONFLICT.unless(network.topology().admits(route), "path",
-                "the subflow's path is down, drained or about to end");
+        Route route = switches.isEmpty() ? now : through(now, switches);
+        CONFLICT.unless(network.topology().admits(route), "path", "its path is down, drained or about to end");
         return Pin.of(tuple, route, madeAtMs);
+    }
+
+    /** Of several with a tuple, as on both sides of a router, one that begins where the path does comes first. */
+    private Flow steered(Tuple asked, List<String> switches) {
+        return network.inEachVlan(asked).flatMap(tuple -> flows.withTuple(tuple).stream())
+                .min(Comparator.comparing(flow -> switches.indexOf(
+                        flow.route().toward(directionOf(flow, asked)).source().switchId()) != 0))
+                .orElseThrow(() -> NOT_FOUND.of(
+                        "flow", "no %s flow between those ends is steered", asked.isUdp() ? "UDP" : "TCP"));
+    }
+
+    private static Direction directionOf(Flow flow, Tuple inAnyVlan) {
+        return flow.directionOf(inAnyVlan.inVlan(flow.ends.tuple().vlan()));
     }
 
     private void requireUnpinned(Subflow subflow) {

@@ -108,8 +108,12 @@ public final class LeaderElection {
         return node != null && latest.candidates().contains(node);
     }
 
+    public List<NodeId> otherCandidates() {
+        return latest.candidates().stream().filter(id -> !id.equals(self)).collect(toList());
+    }
+
     public boolean hasOtherCandidates() {
-        return latest.candidates().stream().anyMatch(id -> !id.equals(self));
+        return !otherCandidates().isEmpty();
     }
 
     /** Why a node of a cluster neither leads nor reaches a leader. */
