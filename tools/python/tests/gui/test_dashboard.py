@@ -285,6 +285,7 @@ def test_the_table_is_searched_and_paged_by_the_server(lab, page):
             wait_for("the connection", lambda: idle[-1].connect_s, 40, 0.01)
     finally:
         lab.transfer.paused = False
+    page.select("#show", "All, idle too")
     page.await_text("#range", "25 of 30")
     page.press('[data-page="1"]')
     page.await_text("#range", "30 of 30")

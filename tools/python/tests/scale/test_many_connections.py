@@ -80,6 +80,7 @@ def test_the_dashboard_holds_one_page_and_finds_any_connection(population):
     wanted = population.opened[7_777]
     with browser() as driver:
         page = Dashboard(driver)
+        page.select("#show", "All, idle too")
         for name, act, panel, text in (
             ("load", driver.refresh, "#range", f"25 of {COUNT:,}"),
             ("next page", lambda: page.press('[data-page="1"]'), "#range", f"50 of {COUNT:,}"),

@@ -67,7 +67,10 @@ export class MapScene {
         const { cables, downCables } = this.#network;
         const roomy = this.#stage.fit.stepPx >= MIN_LABELLED_STEP_PX;
         /** @param {Cable} cable */
-        const label = (cable) => this.#linkLabel(cable, loadLabel(cable), isFull(cable) ? 'alarm' : '');
+        const label = (cable) => {
+            const whole = this.#linkLabel(cable, loadLabel(cable), isFull(cable) ? 'alarm' : '');
+            return whole.length === 0 && isFull(cable) ? this.#linkLabel(cable, '▲', 'alarm') : whole;
+        };
         /** @param {Cable} cable */
         const isUrgent = (cable) => cable.id === chosen || (roomy && (cable.busier.drained || isFull(cable)));
         const ends = connection ? this.#ends(connection) : [];

@@ -91,6 +91,15 @@ export class ConnectionTable {
         this.#changed();
     }
 
+    #nothing() {
+        const unlisted = this.#show.value === 'active' ? ' Idle ones are under “All”.' : '';
+        if (this.#search.value.trim() || ['pinned', 'here', 'plainHere'].includes(this.#show.value)) {
+            return empty('Nothing matches', `Search by address, port, token or switch.${unlisted}`);
+        }
+        return this.plain ? empty('No flows', 'UDP and plain TCP are listed once they are steered.')
+            : empty('No connections', `Each Multipath TCP connection is listed from its handshake on.${unlisted}`);
+    }
+
     /** @param {ConnectionPage | {refusal: string}} page @param {string} chosen a connection's id */
     draw(page, chosen) {
         if ('refusal' in page) {
@@ -106,11 +115,7 @@ export class ConnectionTable {
         /** @param {string} column @param {string} title */
         const heading = (column, title) => h('th', { 'aria-sort': column === this.#sort && ORDERS.get(column) },
             h('button.plain', { 'data-sort': column }, title));
-        const nothing = this.#search.value.trim() || ['pinned', 'here', 'plainHere'].includes(this.#show.value)
-            ? empty('Nothing matches', 'Search by address, port, token or switch.')
-            : this.plain ? empty('No flows', 'UDP and plain TCP are listed once they are steered.')
-                : empty('No connections', 'Each Multipath TCP connection is listed from its handshake on.');
-        show(byId('connections'), total === 0 ? nothing : h('table', {},
+        show(byId('connections'), total === 0 ? this.#nothing() : h('table', {},
             h('thead', {}, h('tr', {}, heading('src', 'Client → server'),
                 this.plain ? h('th', {}, 'Protocol') : heading('subflows', 'Subflows'), heading('rate', 'Rate'))),
             h('tbody', {}, ...connections.map((connection) => row(connection, connection.id === chosen)))));
