@@ -77,10 +77,10 @@ def test_preset_observe_mode_has_no_rule_until_it_is_left(make_network):
     controller.await_status("the network", links=8, hosts=1)
     api = Client().await_ready()
     assert api.get("/plan")["plan"]["source"] == "configured"
-    assert "of:00000000000000ff" in until("the warning", lambda: warnings(api).get("planUnknownLink"))
-    assert "classes[0].weight" in warnings(api)["classesRefused"]
+    assert "of:00000000000000ff" in until("the warning", lambda: warnings(api))["planUnknownLink"]
+    assert "classes[0].weight" in warnings(api, "classes")["classesRefused"]
     onos.rest("POST", classes, {"classes": []})
-    until("that warning to go", lambda: "classesRefused" not in warnings(api))
+    until("that warning to go", lambda: not warnings(api, "classes"))
     onos.rest("DELETE", classes)
     onos.rest("DELETE", CONFIG)
     until("the earlier activation's rules to go", lambda: not rules())

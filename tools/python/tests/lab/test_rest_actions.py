@@ -53,9 +53,10 @@ class Day:
         until(f"the path {names}", lambda: self.real_path() == names)
 
     def reroute(self, names):
-        """It is refused while an earlier move ends."""
+        """It is refused while an earlier move ends, and if the policy's first choice was that path."""
         body = {"path": self.ids(names)}
-        until("the reroute", lambda: self.api.send("POST", f"{self.url}/reroute", body).status == 202)
+        if self.real_path() != names:
+            until("the reroute", lambda: self.api.send("POST", f"{self.url}/reroute", body).status == 202)
         self.await_path(names)
 
     def metrics(self):

@@ -33,6 +33,6 @@ class Plans:
         return span | {"contacts": list(contacts), "sites": list(sites), "orbits": list(orbits)}
 
 
-def warnings(api):
-    """Those about plans, by kind."""
-    return {each["kind"]: each["problem"] for each in api.get("/status")["problems"] if each["kind"].startswith("plan")}
+def warnings(api, about="plan"):
+    """Those whose kinds begin with a word, by kind."""
+    return {each["kind"]: each["problem"] for each in api.get("/status")["problems"] if each["kind"].startswith(about)}
