@@ -75,6 +75,8 @@ class Experiment:
         scenario = self._scenario
         self._controller.configure(policy=policy)
         if scenario.classes:
+            # After a reset, REST comes up a moment after the shell.
+            self._controller.onos.await_application()
             self._controller.ask("PUT", "classes", {"classes": [each.as_json() for each in scenario.classes]})
         console.say(f"Starting {len(scenario.switches)} switches and {len(scenario.links)} links")
         with Network(
