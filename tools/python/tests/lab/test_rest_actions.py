@@ -94,6 +94,7 @@ def look(day):
     assert metrics["scmptcp_info", "lba", "active"] == metrics["scmptcp_connections",] == 1
     assert metrics["scmptcp_events_total", "connections"] == api.get("/status")["counters"]["connections"] == 1
     assert metrics["scmptcp_link_capacity_bits_per_second", *day.subflow["links"][0].split("-")] == 10e6
+    assert api.get("/audit")["entries"] and api.refused("GET", "/audit", kind="actions")[:2] == (400, "kind")
     assert api.get("/user")["admin"] and api.get("/openapi.json")["paths"]
 
 
@@ -110,6 +111,7 @@ def suppose(day):
     assert api.refused("GET", "/whatif")[:2] == (400, "drain")
     assert api.refused("GET", "/whatif", fail="nowhere")[:2] == (404, "fail")
     assert api.refused("GET", "/whatif", policy="best")[:2] == (400, "policy")
+    assert "sim --plugin" in api.refused("GET", "/whatif", policy="example.best")[2]
     assert day.real_path() == before and api.get("/drains")["drains"] == []
 
     exported = scenario.parse(json.dumps(viewer.get("/scenario")).encode(), "live.json")

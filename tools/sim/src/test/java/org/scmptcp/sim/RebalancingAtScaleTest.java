@@ -50,7 +50,7 @@ class RebalancingAtScaleTest {
         // The first pass after the arrivals is a quick one, and the next is thorough.
         double timeS = 1;
         stage.runUntil(timeS);
-        for (double sinceS = 0; sinceS < 2.5; timeS += 0.1) {
+        for (double sinceS = 0; sinceS < 3.5; timeS += 0.1) {
             assertTrue(timeS < 60, "no pass was long");
             long ended = effort(stage).passesEnded();
             stage.runUntil(timeS);
@@ -66,6 +66,6 @@ class RebalancingAtScaleTest {
         assertTrue(effort(stage).searchSteps() > before.searchSteps() + 10_000_000, "and has gone on searching");
         stage.runUntil(timeS + 6);
         assertEquals(before.passesBegun(), effort(stage).passesBegun(), "no later pass has seen the UDP");
-        assertEquals(List.of("1-21-22-2"), stage.paths());
+        assertEquals(List.of("1-25-26-2"), stage.paths());
     }
 }

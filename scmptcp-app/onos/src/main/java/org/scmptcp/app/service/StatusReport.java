@@ -96,10 +96,17 @@ public final class StatusReport {
                     .intercepting(engine.isWatching())
                     .nodes(membership.nodes())
                     .counters(counters)
+                    .steerTimes(engine.steerTimes())
+                    .repairTimes(engine.repairTimes())
                     .problems(problems)
                     .warnings(problems.stream().map(Warning::text).collect(toList()))
                     .build();
         });
+    }
+
+    /** The status's warnings alone, which cost less. */
+    public List<Warning> problems() {
+        return loop.ask(this::problems);
     }
 
     /** Counts the links of one kind, whichever of their directions are given. */
