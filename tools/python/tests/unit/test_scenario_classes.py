@@ -12,14 +12,14 @@ from scmptcp.sim import runner
 LINKS = [{"a": "a", "b": "c", "delayMs": 20}, {"a": "a", "b": "b"}, {"a": "b", "b": "c"}]
 
 
-def parse(classes, *connections):
+def parse(classes, connection=None):
     document = {
         "topology": {"links": [{"mbps": 10, "delayMs": 2} | link for link in LINKS]},
         "access": {"mbps": 30, "delayMs": 1},
         "maxSubflows": 4,
         "durationS": 10,
         "classes": classes,
-        "connections": [{"from": ["a"], "to": ["c"]} | each for each in connections or [{}]],
+        "connections": [{"from": ["a"], "to": ["c"]} | (connection or {})],
     }
     return scenario.parse(json.dumps(document).encode(), "file")
 
@@ -54,6 +54,6 @@ def test_a_bad_class_is_refused_with_its_field(field, value):
 @pytest.mark.tools
 def test_the_simulator_matches_ports_and_dscp():
     classes = [{"name": "quick", "dscp": "EF", "lowDelay": True}, {"name": "alone", "ports": 873, "exclude": True}]
-    [played] = runner.run([runner.Job(parse(classes, {"dscp": "EF"}, {"port": 873}, {}), "disjoint")])
-    quick, alone, other = (sorted("".join(one["path"]) for one in each["subflows"]) for each in played["connections"])
-    assert (quick, alone, set(other)) == (["abc"], ["ac"], {"abc", "ac"})
+    played = runner.run([runner.Job(parse(classes, each), "lba") for each in ({"dscp": "EF"}, {"port": 873}, {})])
+    paths = [sorted("".join(one["path"]) for one in each["connections"][0]["subflows"]) for each in played]
+    assert paths == [["abc"], ["ac"], ["abc", "ac"]]
