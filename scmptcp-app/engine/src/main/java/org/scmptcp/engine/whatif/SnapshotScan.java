@@ -83,10 +83,14 @@ public final class SnapshotScan {
     private SubflowState state(Flow flow, Optional<Subflow> record) {
         boolean reversed = record.filter(Subflow::openedByServer).isPresent();
         Map<Direction, Double> ratesBps = new EnumMap<>(Direction.class);
+        double busierBps =
+                Math.max(flow.activity.lastDataBps(Direction.FORWARD), flow.activity.lastDataBps(Direction.REVERSE));
+        // One reading of a switch's counters can be out by half, for all flows at once.
+        double smoothing = flow.demand.bps() > 0 ? flow.demand.bps() / busierBps : 1;
         for (Direction direction : Direction.values()) {
             double bps = flow.activity.lastDataBps(direction);
             if (bps > 0) {
-                ratesBps.put(reversed ? direction.opposite() : direction, bps);
+                ratesBps.put(reversed ? direction.opposite() : direction, bps * smoothing);
             }
         }
         Direction fromClient = reversed ? Direction.REVERSE : Direction.FORWARD;

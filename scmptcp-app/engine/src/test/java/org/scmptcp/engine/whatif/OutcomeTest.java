@@ -108,6 +108,14 @@ class OutcomeTest {
     }
 
     @Test
+    void oneLowReadingIsNotTakenForTheRate() {
+        start(Graphs.line(1), 1, 2, 0);
+        long dipMs = op.fabric.time.nowMs() + 12_000 - 2 * Fabric.POLL_MS;
+        op.first().open().stream(Direction.FORWARD, () -> op.fabric.time.nowMs() < dipMs ? FULL_BPS : FULL_BPS / 2);
+        assertTrue(snapshot().transfers.get(0).bps() > 0.6 * FULL_BPS);
+    }
+
+    @Test
     void trafficThatIsNotSteeredNarrowsItsLinksAndIsSaidToBeDisplaced() {
         start(Graphs.lattice(2, 2), 1, 2, 0);
         send(1, 2, FULL_BPS);
