@@ -12,7 +12,13 @@ import org.scmptcp.engine.topology.Port;
 final class Arrangement {
     /** In utility. By these, shorter paths and fewer subflows win where the rates are the same. */
     private static final double OPEN_COST = 0.005;
-    private static final double HOP_COST = 0.004;
+    static final double HOP_COST = 0.012;
+    /**
+     * A link that loses many packets has more subflows than its queue can serve. They stall each other, and their
+     * connections with them, and a small gain that the model predicts is not to be had.
+     */
+    private static final double LOSSY_SUBFLOW_COST = 0.02;
+    private static final double LOSSY_CHANGE_COSTS = 2;
     /** Enough to outweigh any ordinary gain, so that a path outside the delay bounds is left and never taken. */
     private static final double TOO_SLOW_COST = 1;
     /** For each unit of weight. A transfer spares low-delay traffic unless it would keep only a twentieth. */
@@ -31,17 +37,19 @@ final class Arrangement {
     List<Candidate> best = observed;
 
     private final NetworkModel model;
+    private final boolean lossy;
     private long ports;
     private long nearPorts;
 
     /** Takes the numbers of each subflow's edges too. */
     Arrangement(NetworkModel model, Transfer transfer, List<int[]> edges) {
         this.model = model;
-        changeCost = transfer.changeCost();
         maxSubflows = transfer.subflows().size() + transfer.spareSubflows();
         for (ObservedSubflow subflow : transfer.subflows()) {
             observed.add(laneOf(subflow).observe(subflow, observed.size(), edges.get(observed.size())));
         }
+        lossy = observed.stream().anyMatch(model::isLossy);
+        changeCost = transfer.changeCost() * (lossy ? LOSSY_CHANGE_COSTS : 1);
         List<Port> ends = new ArrayList<>();
         boolean bothWays = true;
         for (Lane lane : lanes) {
@@ -107,19 +115,25 @@ final class Arrangement {
                     / proposed.size();
             cost += candidate.delayMs > model.bounds.limitMs(candidate.lane.leastMs, quickestMs) ? TOO_SLOW_COST : 0;
         }
-        cost += OPEN_COST * Math.max(0, proposed.size() - observed.size());
+        cost += subflowsCost(proposed.size());
         int changes = changeCount(proposed);
         return proposed.size() > maxSubflows || (nearPorts & ~usedPorts) != 0 ? Double.POSITIVE_INFINITY
                 : cost + INTERFACE_COST * Long.bitCount(ports & ~usedPorts) + (changes == 0 ? 0 : changes * changeCost);
     }
 
-    /** The least that any candidates could cost with as many hops. */
-    double hopCost() {
+    /** What the others would still cost if one candidate, or a new one for null, had a path of no hops. */
+    double costBeside(Candidate leaving) {
         int hops = 0;
         for (Candidate candidate : candidates) {
-            hops += candidate.hops;
+            hops += candidate == leaving ? 0 : candidate.hops;
         }
-        return HOP_COST * hops / candidates.size();
+        int count = candidates.size() + (leaving == null ? 1 : 0);
+        return HOP_COST * hops / count + subflowsCost(count);
+    }
+
+    /** The model cannot see all that a subflow is good for, so closing one saves nothing where there is little loss. */
+    private double subflowsCost(int count) {
+        return OPEN_COST * Math.max(0, count - observed.size()) + (lossy ? LOSSY_SUBFLOW_COST * count : 0);
     }
 
     int changeCount(List<Candidate> proposed) {

@@ -86,7 +86,7 @@ final class Bidding {
             offer(leaving, null);
         }
         // What a free path would be worth. Half of a further change is counted, since the least costs are rough.
-        double hope = bidder.weight * Math.log(restBps + bps) - bidder.hopCost()
+        double hope = bidder.weight * Math.log(restBps + bps) - bidder.costBeside(leaving)
                 - bidder.changeCost * (bidder.changeCount(chosen) + (leaving == null || leaving.observed ? 0.5 : 0));
         for (Lane lane : bidder.lanes) {
             if (lane.isMovable() && (elastic ? lane.isElastic() : lane == leaving.lane)) {

@@ -41,7 +41,7 @@ final class Graph {
     }
 
     /** Finds the cheapest path from each node to one, by Dijkstra's search. */
-    void search(int target, double[] linkCost, Tree tree) {
+    void search(int target, double[] linkCost, double hopCost, Tree tree) {
         double[] cost = tree.cost;
         Arrays.fill(cost, Double.POSITIVE_INFINITY);
         cost[target] = 0;
@@ -53,7 +53,7 @@ final class Graph {
                 continue;
             }
             for (int link : incoming[at]) {
-                double through = reached + linkCost[link];
+                double through = reached + linkCost[link] + hopCost;
                 if (through < cost[from[link]]) {
                     cost[from[link]] = through;
                     tree.next[from[link]] = link;

@@ -103,6 +103,10 @@ final class NetworkModel {
         });
     }
 
+    boolean isLossy(Candidate candidate) {
+        return Arrays.stream(candidate.resources).anyMatch(resource -> links.get(resource).isLossy());
+    }
+
     /** The delay of the quickest path from each switch to one. */
     double[] leastDelaysMs(int target) {
         agenda.spend(paths.knowsDelaysTo(target)

@@ -59,6 +59,7 @@ public final class Optimiser {
     private double bestScore = Double.NEGATIVE_INFINITY;
     private long sharingSteps;
     private long roundSteps;
+    private double usualBps;
     private int subflows;
     private double wantedSubflows;
 
@@ -139,6 +140,8 @@ public final class Optimiser {
         finder = new PathFinder(model, market);
         bidding = new Bidding(model, market, finder);
         market.open(sharing);
+        agenda.forEach(model.arrangements.size(), i -> usualBps += model.arrangements.get(i)
+                .bps() / model.arrangements.size());
         careful(0);
         agenda.then(() -> {
             int rounds = (int) Math.min(BOLD_ROUNDS, (maxSteps - steps()) / roundSteps);
@@ -172,7 +175,7 @@ public final class Optimiser {
         List<Arrangement> all = model.arrangements;
         agenda.then(() -> {
             long before = steps();
-            finder.forgetTrees();
+            finder.beginRound(usualBps);
             market.beginRound(steepness);
             model.shuffle(random);
             agenda.forEach(all.size(), i -> bidding.turn(all.get(i), margin));

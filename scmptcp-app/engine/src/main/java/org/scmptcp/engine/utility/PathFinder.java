@@ -24,6 +24,7 @@ final class PathFinder {
     private final Graph.Tree scratch;
     private final CheapestPathSearch search;
     private final BoundedTable<Integer, double[]> trees;
+    private double hopPrice;
 
     PathFinder(NetworkModel model, Market market) {
         this.model = model;
@@ -34,8 +35,10 @@ final class PathFinder {
         trees = new BoundedTable<>(Math.max(2, MAX_CACHED / Math.max(1, graph.nodes())));
     }
 
-    void forgetTrees() {
+    /** Forgets the trees. The next ones count a hop as a transfer of the given rate would. */
+    void beginRound(double usualBps) {
         trees.expireWhile(tree -> true);
+        hopPrice = Arrangement.HOP_COST / usualBps;
     }
 
     /** About the least that a lane's next bit a second could cost. */
@@ -49,7 +52,9 @@ final class PathFinder {
 
     /** The cheapest candidate for a rate, in place of one that may be null. */
     Candidate cheapest(Arrangement arrangement, Lane lane, Candidate leaving, double bps) {
-        return find(arrangement, lane, leaving, estimates(lane.target), resource -> market.unitCost(resource, bps),
+        double ownHopPrice = Arrangement.HOP_COST / arrangement.plannedBps();
+        return find(arrangement, lane, leaving, estimates(lane.target),
+                resource -> market.unitCost(resource, bps) + ownHopPrice,
                 market.loadBps);
     }
 
@@ -87,7 +92,7 @@ final class PathFinder {
 
     private double[] estimates(int target) {
         return trees.get(target).orElseGet(() -> {
-            graph.search(target, market.marginal, scratch);
+            graph.search(target, market.marginal, hopPrice, scratch);
             double[] costs = new double[graph.nodes()];
             Arrays.setAll(costs, node -> HASTE * scratch.cost[node]);
             trees.put(target, costs);

@@ -131,7 +131,7 @@ public final class UtilityBound {
                 Collections.shuffle(targets, random);
                 Arrays.fill(bought, 0);
                 for (int target : targets) {
-                    graph.search(target, price, trees.get(target));
+                    graph.search(target, price, 0, trees.get(target));
                     byTarget.get(target).forEach(demand -> buy(demand, step));
                 }
                 for (int link = 0; link < price.length; link++) {
@@ -144,7 +144,7 @@ public final class UtilityBound {
         }
 
         private void searchAll() {
-            trees.forEach((target, tree) -> graph.search(target, price, tree));
+            trees.forEach((target, tree) -> graph.search(target, price, 0, tree));
         }
 
         private double cheapest(Demand demand) {
