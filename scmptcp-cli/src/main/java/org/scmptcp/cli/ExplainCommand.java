@@ -1,5 +1,6 @@
 package org.scmptcp.cli;
 
+import java.util.Locale;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 import org.scmptcp.api.Explanation;
@@ -27,7 +28,8 @@ public class ExplainCommand extends FlowCommand {
 
     private static void write(Screen screen, FlowExplanation flow, String said) {
         screen.line("");
-        screen.line("%s%s", flow.flow(), flow.plainCause().filter(cause -> flow.flow().protocol() == FlowId.Protocol.TCP)
+        screen.line("%s%s", flow.flow(), flow.plainCause()
+                .filter(cause -> flow.flow().protocol() == FlowId.Protocol.TCP)
                 .map(cause -> ", plain TCP (" + cause + ")").orElse(""));
         if (!flow.summary().equals(said)
                 && flow.history().stream().noneMatch(past -> past.reason().equals(flow.summary()))) {
@@ -47,8 +49,9 @@ public class ExplainCommand extends FlowCommand {
     }
 
     private static void write(Screen screen, String label, PathOption option) {
-        screen.line("  %s: %s, %d ms, %s Mbit/s to be had at %s", label, screen.path(option.path()),
-                Math.round(option.delayMs()), Screen.mbps(option.availableBps()), screen.link(option.limitingLink()));
+        screen.line("  %s: %s, %d ms, %s Mbit/s to be had at %s%s", label, screen.path(option.path()),
+                Math.round(option.delayMs()), Screen.mbps(option.availableBps()), screen.link(option.limitingLink()),
+                option.price().map(price -> String.format(Locale.ROOT, ", price %.3g", price)).orElse(""));
         screen.line("      %s", option.reason());
     }
 }

@@ -197,6 +197,7 @@ public final class Json {
                 .put("delayMs", option.delayMs())
                 .put("availableBps", Math.round(option.availableBps()))
                 .put("limitingLink", option.limitingLink())
+                .put("price", option.price().orElse(null))
                 .put("shortest", option.shortest())
                 .put("reason", option.reason()), "path", option.path());
     }

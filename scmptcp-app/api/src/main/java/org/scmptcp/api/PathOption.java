@@ -2,6 +2,7 @@ package org.scmptcp.api;
 
 import com.google.auto.value.AutoValue;
 import java.util.List;
+import java.util.Optional;
 import org.onosproject.net.DeviceId;
 
 /** A path as it looks now, at the time of the question. */
@@ -18,6 +19,12 @@ public abstract class PathOption {
     /** The {@link LinkInfo#id} of the link that has least to give. */
     public abstract String limitingLink();
 
+    /**
+     * The utility that one more Mbit/s on it would cost all others. A connection of weight 1 pays that price at a rate
+     * of 1 / price Mbit/s. Empty unless the policy is {@code utility}, and that has seen traffic.
+     */
+    public abstract Optional<Double> price();
+
     /** Tells whether this is the path of the plain rules. */
     public abstract boolean shortest();
 
@@ -25,7 +32,8 @@ public abstract class PathOption {
     public abstract String reason();
 
     public static PathOption of(List<DeviceId> path, double delayMs, double availableBps, String limitingLink,
-            boolean shortest, String reason) {
-        return new AutoValue_PathOption(List.copyOf(path), delayMs, availableBps, limitingLink, shortest, reason);
+            Optional<Double> price, boolean shortest, String reason) {
+        return new AutoValue_PathOption(List.copyOf(path), delayMs, availableBps, limitingLink, price, shortest,
+                reason);
     }
 }

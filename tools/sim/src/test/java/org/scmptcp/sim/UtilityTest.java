@@ -132,6 +132,17 @@ class UtilityTest {
     }
 
     @Test
+    void smallWindowsGetMoreSubflowsAgainWhenTheirPathGetsLonger() {
+        Stage stage = new Stage(2, 2, "utility");
+        stage.connect("1", "2", 20).windowKib = 32.0;
+        Simulation simulation = stage.runUntil(30);
+        assertEquals(List.of(2, 20.0), List.of(stage.subflows().size(), stage.mbps()));
+        simulation.setLink("1", "2", false);
+        stage.runUntil(70);
+        assertTrue(stage.mbps() > 16, stage.paths().toString());
+    }
+
+    @Test
     void applicationWithNoMoreToSendIsTriedOnce() {
         Stage stage = new Stage(1, 6, "utility");
         stage.connect("1", "6", 20).demandMbps = 4.0;

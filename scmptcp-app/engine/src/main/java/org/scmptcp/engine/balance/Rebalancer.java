@@ -188,6 +188,7 @@ public final class Rebalancer {
     private void goOnWithPass() {
         searchSteps += pass.proceed();
         if (pass.isOver()) {
+            pass.keepPrices();
             if (relief == null && !isSlow()) {
                 crossTraffic.forgetGrown();
             }

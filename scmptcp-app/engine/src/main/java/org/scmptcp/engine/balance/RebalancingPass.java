@@ -70,6 +70,10 @@ final class RebalancingPass {
         return planned;
     }
 
+    void keepPrices() {
+        optimiser.keepPrices();
+    }
+
     boolean wasRationed() {
         return optimiser.wasRationed();
     }

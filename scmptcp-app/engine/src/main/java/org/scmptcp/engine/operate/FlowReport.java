@@ -53,14 +53,18 @@ public abstract class FlowReport {
 
         public abstract LinkName limitingLink();
 
+        /** In utility for each Mbit/s. Only {@code utility} sets prices. */
+        public abstract Optional<Double> price();
+
         /** Tells whether it is the route of the plain rules. */
         public abstract boolean shortest();
 
         public abstract String reason();
 
         public static Candidate of(Route route, double delayMs, double availableBps, LinkName limitingLink,
-                boolean shortest, String reason) {
-            return new AutoValue_FlowReport_Candidate(route, delayMs, availableBps, limitingLink, shortest, reason);
+                Optional<Double> price, boolean shortest, String reason) {
+            return new AutoValue_FlowReport_Candidate(route, delayMs, availableBps, limitingLink, price, shortest,
+                    reason);
         }
     }
 }

@@ -177,7 +177,13 @@ public final class Explainer {
         FlowReport.Candidate candidate(Route route) {
             PathBottleneck narrowest = new PathBottleneck(network, flow, route, directions);
             return FlowReport.Candidate.of(route, network.topology().delayMs(route), narrowest.availableBps,
-                    narrowest.link, shortest.equals(Optional.of(route)), reason(route, narrowest));
+                    narrowest.link, price(route), shortest.equals(Optional.of(route)), reason(route, narrowest));
+        }
+
+        private Optional<Double> price(Route route) {
+            double price = directions.stream().flatMap(direction -> network.load().along(route, direction).stream())
+                    .mapToDouble(LinkLoad::price).sum();
+            return Optional.of(price * 1e6).filter(found -> found > 0 && policy == Policy.UTILITY);
         }
 
         private String reason(Route route, PathBottleneck narrowest) {

@@ -47,6 +47,11 @@ public final class ShortestPaths {
         return leastDelaysMs.containsKey(destination);
     }
 
+    /** The same for {@link #tree}. */
+    public boolean knowsTreeTo(int destination) {
+        return trees.containsKey(destination);
+    }
+
     public Optional<Route> route(Port source, Port target) {
         int at = topology.indexOf(source);
         int destination = topology.indexOf(target);

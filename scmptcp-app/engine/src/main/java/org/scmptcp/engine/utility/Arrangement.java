@@ -12,7 +12,7 @@ import org.scmptcp.engine.topology.Port;
 final class Arrangement {
     /** In utility. By these, shorter paths and fewer subflows win where the rates are the same. */
     private static final double OPEN_COST = 0.005;
-    static final double HOP_COST = 0.012;
+    static final double HOP_COST = 0.005;
     /**
      * A link that loses many packets has more subflows than its queue can serve. They stall each other, and their
      * connections with them, and a small gain that the model predicts is not to be had.
@@ -21,8 +21,10 @@ final class Arrangement {
     private static final double LOSSY_CHANGE_COSTS = 2;
     /** Enough to outweigh any ordinary gain, so that a path outside the delay bounds is left and never taken. */
     private static final double TOO_SLOW_COST = 1;
-    /** For each unit of weight. A transfer spares low-delay traffic unless it would keep only a twentieth. */
-    static final double QUEUEING_COST = 3;
+    /**
+     * For each unit of weight. It outweighs any gain, so bulk spares low-delay traffic if it has another way at all.
+     */
+    private static final double QUEUEING_COST = 10;
     /** A host's interface is given up only if it is so much farther from the peer than another, and for this gain. */
     private static final double FAR = 1.25;
     private static final double INTERFACE_COST = 0.1;
@@ -40,6 +42,7 @@ final class Arrangement {
     private final boolean lossy;
     private long ports;
     private long nearPorts;
+    private int longestDetour;
 
     /** Takes the numbers of each subflow's edges too. */
     Arrangement(NetworkModel model, Transfer transfer, List<int[]> edges) {
@@ -63,13 +66,18 @@ final class Arrangement {
         weight = transfer.weight() * (bothWays ? 2 : 1);
     }
 
-    /** Finds the least delays. It must come before any cost, and is quick if the last transfer had the same targets. */
+    /**
+     * Finds the least delays and hops. It must come before any cost, and is quick if the last transfer had the same
+     * targets.
+     */
     void measure() {
         double nearestMs = Double.POSITIVE_INFINITY;
         for (Lane lane : lanes) {
             lane.leastMs = model.leastDelaysMs(lane.target)[lane.source];
+            lane.leastHops = model.leastHops(lane.source, lane.target);
             nearestMs = Math.min(nearestMs, lane.leastMs);
         }
+        longestDetour = observed.stream().mapToInt(Candidate::detour).max().orElseThrow();
         for (Lane lane : lanes) {
             nearPorts |= lane.leastMs <= FAR * nearestMs ? lane.ports : 0;
         }
@@ -109,31 +117,36 @@ final class Arrangement {
         long usedPorts = 0;
         double quickestMs = quickestMs(proposed);
         double cost = 0;
+        double endangering = 0;
         for (Candidate candidate : proposed) {
             usedPorts |= candidate.lane.ports;
-            cost += (HOP_COST * candidate.hops + (endangers(candidate, loadBps) ? weight * QUEUEING_COST : 0))
-                    / proposed.size();
+            cost += HOP_COST * candidate.detour();
+            endangering += endangers(candidate, loadBps) ? 1 : 0;
             cost += candidate.delayMs > model.bounds.limitMs(candidate.lane.leastMs, quickestMs) ? TOO_SLOW_COST : 0;
         }
+        // Each subflow that leaves gains something, and a transfer with no other way pays the same for any number.
+        cost += endangering == 0 ? 0 : Math.max(1, weight) * QUEUEING_COST * (1 + endangering / proposed.size());
         cost += subflowsCost(proposed.size());
         int changes = changeCount(proposed);
         return proposed.size() > maxSubflows || (nearPorts & ~usedPorts) != 0 ? Double.POSITIVE_INFINITY
                 : cost + INTERFACE_COST * Long.bitCount(ports & ~usedPorts) + (changes == 0 ? 0 : changes * changeCost);
     }
 
-    /** What the others would still cost if one candidate, or a new one for null, had a path of no hops. */
+    /** What the others would still cost if one candidate, or a new one for null, made no detour. */
     double costBeside(Candidate leaving) {
         int hops = 0;
         for (Candidate candidate : candidates) {
-            hops += candidate == leaving ? 0 : candidate.hops;
+            hops += candidate == leaving ? 0 : candidate.detour();
         }
         int count = candidates.size() + (leaving == null ? 1 : 0);
-        return HOP_COST * hops / count + subflowsCost(count);
+        return HOP_COST * hops + subflowsCost(count);
     }
 
     /** The model cannot see all that a subflow is good for, so closing one saves nothing where there is little loss. */
     private double subflowsCost(int count) {
-        return OPEN_COST * Math.max(0, count - observed.size()) + (lossy ? LOSSY_SUBFLOW_COST * count : 0);
+        int more = count - observed.size();
+        return OPEN_COST * Math.max(0, more)
+                + (lossy ? LOSSY_SUBFLOW_COST * count : HOP_COST * longestDetour * Math.max(0, -more));
     }
 
     int changeCount(List<Candidate> proposed) {

@@ -16,6 +16,7 @@ final class Bidding {
     private final PathFinder finder;
     private long turns;
     private int changed;
+    private boolean rationed;
     /** Whose turn it is, and what it has besides the candidate in question. */
     private Arrangement bidder;
     private double restBps;
@@ -61,13 +62,14 @@ final class Bidding {
     }
 
     /** Tells whether transfers have been left as they are only because so many others have changed. */
-    boolean isRationing() {
-        return rationing() > 0;
+    boolean hasRationed() {
+        return rationed;
     }
 
     private double rationing() {
         double count = model.arrangements.size();
         double allowed = count <= MAX_CHANGED ? count : MAX_CHANGED * Math.min(1, turns / count / ROUNDS_TO_CHANGE);
+        rationed |= changed > allowed;
         return Math.max(0, changed - allowed) / CHANGED_PER_MARGIN;
     }
 

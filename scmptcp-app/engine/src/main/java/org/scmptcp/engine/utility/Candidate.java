@@ -20,4 +20,9 @@ final class Candidate {
         this.delayMs = delayMs;
         this.limitBps = limitBps;
     }
+
+    /** How many more hops it has than it need have. */
+    int detour() {
+        return hops - lane.leastHops;
+    }
 }

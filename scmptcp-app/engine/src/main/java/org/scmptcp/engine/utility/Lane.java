@@ -32,8 +32,9 @@ final class Lane {
     final List<Integer> places = new ArrayList<>(1);
     /** A bit for each of its two host ports, among those of the transfer. */
     long ports;
-    /** The delay of its quickest path. */
+    /** Those of its quickest path, and of its shortest. */
     double leastMs;
+    int leastHops;
 
     private final NetworkModel model;
     private final Direction direction;

@@ -118,11 +118,6 @@ final class Market {
         });
     }
 
-    /** Gives the prices to the links, for the next run and for those who ask. */
-    void publish() {
-        forEachResource(resource -> model.links.get(resource).setPrice(price[resource]));
-    }
-
     private void forEachResource(IntConsumer task) {
         model.agenda.forEach(price.length, resource -> {
             task.accept(resource);

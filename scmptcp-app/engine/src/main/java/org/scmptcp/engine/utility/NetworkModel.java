@@ -14,6 +14,7 @@ import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.load.LoadModel;
 import org.scmptcp.engine.routing.NetworkView;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.topology.Edge;
 import org.scmptcp.engine.topology.ShortestPaths;
 import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.util.Agenda;
@@ -112,6 +113,16 @@ final class NetworkModel {
         agenda.spend(paths.knowsDelaysTo(target)
                 ? STEPS_PER_LINK : PathFinder.STEPS_PER_EDGE * topology.edges().size());
         return paths.leastDelaysMs(target);
+    }
+
+    int leastHops(int source, int target) {
+        agenda.spend(paths.knowsTreeTo(target) ? STEPS_PER_LINK : PathFinder.STEPS_PER_EDGE * topology.edges().size());
+        Edge[] tree = paths.tree(target);
+        int hops = 0;
+        for (Edge edge = tree[source]; edge != null; edge = tree[edge.to()]) {
+            hops++;
+        }
+        return hops;
     }
 
     /** Tells whether a flow that may reach a rate could make a queue before low-delay traffic. */

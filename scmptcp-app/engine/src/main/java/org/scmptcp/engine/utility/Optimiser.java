@@ -23,7 +23,7 @@ import org.scmptcp.engine.util.Agenda;
  * <p>In each round, every transfer has a turn of {@link Bidding}, and the {@link Market} then corrects its prices.
  * {@link MaxMinSharing} judges the outcome, and {@link LocalSearch} improves the best. Every difference from the
  * observed state has a cost, so the result is the changes that are worth making, and none if the state is good. It
- * depends only on the input and the links' last prices, which it replaces.
+ * depends only on the input and the links' last prices.
  */
 public final class Optimiser {
     /** The first rounds keep the rates as they are, and begin with only the changes that gain much. */
@@ -98,7 +98,16 @@ public final class Optimiser {
 
     /** Tells whether the run had more to change than one should, so that another would find more. */
     public boolean wasRationed() {
-        return bidding != null && bidding.isRationing();
+        return bidding != null && bidding.hasRationed();
+    }
+
+    /**
+     * Gives the links its prices once it is over, for the next run and for those who ask. With no traffic, they are 0.
+     */
+    public void keepPrices() {
+        for (int resource = 0; resource < model.links.size(); resource++) {
+            model.links.get(resource).setPrice(market == null ? 0 : market.price[resource]);
+        }
     }
 
     /** What to do to a transfer, once the run is over. */
@@ -151,7 +160,6 @@ public final class Optimiser {
                         round(steepness(i, rounds), 0, i >= ROUNDS_TO_WIDEN));
             }
         });
-        market.publish();
         returnToBest();
         agenda.then(() -> new LocalSearch(model, sharing, market, finder, changeable, random, this::keepIfBest)
                 .begin(Longs.constrainToRange(maxSteps - steps(), 0, MAX_LOCAL_STEPS) / sharingSteps));

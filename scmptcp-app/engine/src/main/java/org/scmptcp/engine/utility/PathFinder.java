@@ -35,15 +35,15 @@ final class PathFinder {
         trees = new BoundedTable<>(Math.max(2, MAX_CACHED / Math.max(1, graph.nodes())));
     }
 
-    /** Forgets the trees. The next ones count a hop as a transfer of the given rate would. */
+    /** Forgets the trees. The next ones count a hop as a subflow of the given rate would. */
     void beginRound(double usualBps) {
         trees.expireWhile(tree -> true);
         hopPrice = Arrangement.HOP_COST / usualBps;
     }
 
-    /** About the least that a lane's next bit a second could cost. */
+    /** About the least that a lane's next bit a second could cost, with its detour. */
     double leastUnitCost(Lane lane) {
-        double cost = estimates(lane.target)[lane.source] / HASTE;
+        double cost = estimates(lane.target)[lane.source] / HASTE - hopPrice * lane.leastHops;
         for (int resource : lane.access) {
             cost += market.marginal[resource];
         }
@@ -52,7 +52,7 @@ final class PathFinder {
 
     /** The cheapest candidate for a rate, in place of one that may be null. */
     Candidate cheapest(Arrangement arrangement, Lane lane, Candidate leaving, double bps) {
-        double ownHopPrice = Arrangement.HOP_COST / arrangement.plannedBps();
+        double ownHopPrice = Arrangement.HOP_COST / bps;
         return find(arrangement, lane, leaving, estimates(lane.target),
                 resource -> market.unitCost(resource, bps) + ownHopPrice,
                 market.loadBps);

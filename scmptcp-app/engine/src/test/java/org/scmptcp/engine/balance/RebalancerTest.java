@@ -4,10 +4,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.fake.Fabric;
@@ -58,6 +60,39 @@ class RebalancerTest {
         fabric.time.run(45_000);
         assertEquals(1, fabric.counted(Counter.COMMAND_UNDELIVERED));
         assertEquals(List.of("1", "3", "4", "2"), leg.path());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0,2", "0.1,4"})
+    void placeOfASilentFlowIsGivenAwayUnlessItsLinkLosesMuch(double dropShare, int switches) {
+        fabric.dropShare = dropShare;
+        fabric.load(Graphs.link(3, 4), 8e6);
+        Talk.Leg direct = open(1, 0);
+        Talk.Leg detoured = open(2, 0);
+        boolean[] silent = {false};
+        direct.stream(Direction.FORWARD, () -> silent[0] ? 0 : 24e6);
+        detoured.stream(Direction.FORWARD, () -> 17e6);
+        fabric.time.run(20_000);
+        assertEquals(List.of(2, 4), List.of(direct.path().size(), detoured.path().size()));
+
+        silent[0] = true;
+        fabric.time.run(8000);
+        assertEquals(switches, detoured.path().size());
+    }
+
+    @Test
+    void joinThatWasLostIsAskedForAgainLater() {
+        Operator op = new Operator(Graphs.lattice(2, 2), 1, 4, 4);
+        op.fabric.set(Settings.POLICY, "shortest");
+        op.first().open().stream(Direction.FORWARD, () -> 24e6);
+        op.fabric.set(Settings.POLICY, "utility");
+        List<Long> asked = new ArrayList<>();
+        for (int waitS : new int[] {45, 10, 30, 10}) {
+            op.fabric.time.run(waitS * 1000L);
+            asked.add(op.fabric.counted(Counter.TOLD_TO_OPEN));
+            op.fabric.set(Settings.EXTRA_HOPS, asked.size());
+        }
+        assertEquals(List.of(1L, 1L, 1L, 2L), asked);
     }
 
     /** With ONOS's default polls, its first rate is that of its slow start, and says nothing of what it wants. */

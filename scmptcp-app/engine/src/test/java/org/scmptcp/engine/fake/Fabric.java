@@ -105,6 +105,8 @@ public final class Fabric {
     /** A test that only waits for timeouts may make these longer. */
     public long tickMs = Engine.TICK_MS;
     public long pollMs = POLL_MS;
+    /** What each port says that it has dropped, for each packet of 1,000 bytes that it has sent. */
+    public double dropShare;
     public int installs;
     /** Those of the installations that took a set's place in one step. */
     public int replacements;
@@ -550,7 +552,9 @@ public final class Fabric {
         }
         for (Port port : Sets.union(cables.keySet(), hostPorts.keySet())) {
             tell((engine, nowMs) -> engine.portCounters(nowMs, PortReading.of(LinkInfo.Source.OPENFLOW,
-                    port, nowMs, receivedBytes.getOrDefault(port, 0L), sentBytes.getOrDefault(port, 0L), 0, 0)));
+                    port, nowMs, receivedBytes.getOrDefault(port, 0L), sentBytes.getOrDefault(port, 0L),
+                    sentBytes.getOrDefault(port, 0L) / 1000,
+                    (long) (sentBytes.getOrDefault(port, 0L) * dropShare / 1000))));
         }
         new LinkedHashMap<>(tables.ruleSets).forEach((id, rules) -> rules.stream()
                 .filter(rule -> rule.role() == Rule.Role.ENTRY).forEach(rule -> tell((engine, nowMs) ->

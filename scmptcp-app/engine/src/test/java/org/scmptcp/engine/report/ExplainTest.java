@@ -1,5 +1,6 @@
 package org.scmptcp.engine.report;
 
+import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -8,8 +9,11 @@ import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.scmptcp.api.ScmptcpEvent.Type;
+import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Operator;
@@ -21,8 +25,10 @@ import org.scmptcp.engine.operate.PlainCause;
 import org.scmptcp.engine.operate.RouteChange;
 import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Tuple;
+import org.scmptcp.engine.wire.Version;
 
 class ExplainTest {
     private static final String BLANKED = "01010101";
@@ -64,6 +70,22 @@ class ExplainTest {
         assertEquals(15e6, step.expectedBps(), 1e5);
         assertEquals("4/2-2/4", account.current().orElseThrow().limitingLink().toString());
         assertTrue(account.alternatives().get(0).reason().endsWith("lba does not move a running flow."));
+    }
+
+    @Test
+    void aPathThatTwoBulkFlowsShareCostsAboutWhatTheirRatesAreWorth() {
+        Fabric line = new Fabric(Graphs.line(1));
+        List<Talk.Leg> legs = IntStream.rangeClosed(1, 2).mapToObj(i -> new Talk(line, Version.V1, 0, i)
+                .first(line.host(1, "10.1.0." + i, 100e6), line.host(2, "10.2.0." + i, 100e6)).open())
+                .collect(toList());
+        legs.forEach(leg -> leg.stream(Direction.FORWARD, () -> 12.5e6));
+        line.time.run(15_000);
+        Supplier<Optional<Double>> price =
+                () -> line.engine.reports().explain(legs.get(0).ends.tuple()).current().orElseThrow().price();
+
+        assertEquals(1 / 12.5, price.get().orElseThrow(), 0.02);
+        line.set(Settings.POLICY, "lba");
+        assertEquals(Optional.empty(), price.get());
     }
 
     @Test

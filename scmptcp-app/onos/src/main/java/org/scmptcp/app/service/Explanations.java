@@ -71,6 +71,7 @@ final class Explanations {
 
     private PathOption option(FlowReport.Candidate candidate) {
         return PathOption.of(Translation.path(candidate.route()), candidate.delayMs(), candidate.availableBps(),
-                candidate.limitingLink().toString(), candidate.shortest(), prose.apply(candidate.reason()));
+                candidate.limitingLink().toString(), candidate.price(), candidate.shortest(),
+                prose.apply(candidate.reason()));
     }
 }
