@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.scmptcp.api.HandoverInfo;
+import org.scmptcp.api.ScmptcpEvent.Type;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
@@ -85,6 +86,7 @@ class AccessHandoverTest {
         assertEquals(List.of(1L, 0L, 0L),
                 op.counted(Counter.HANDOVERS, Counter.HANDOVER_MISSED, Counter.COMMAND_UNDELIVERED));
         assertEquals(1, op.fabric.connection().subflows().stream().filter(Subflow::isLive).count());
+        assertTrue(op.events(Type.HANDOVER_BEGAN).get(0).message().startsWith("The link of t to 1 ends in"));
     }
 
     @Test
