@@ -53,9 +53,10 @@ class Day:
         until(f"the path {names}", lambda: self.real_path() == names)
 
     def reroute(self, names):
-        """It is refused while an earlier move ends."""
+        """It is refused while an earlier move ends, and if the policy's first choice was that path."""
         body = {"path": self.ids(names)}
-        until("the reroute", lambda: self.api.send("POST", f"{self.url}/reroute", body).status == 202)
+        if self.real_path() != names:
+            until("the reroute", lambda: self.api.send("POST", f"{self.url}/reroute", body).status == 202)
         self.await_path(names)
 
     def metrics(self):
@@ -93,6 +94,7 @@ def look(day):
     assert metrics["scmptcp_info", "lba", "active"] == metrics["scmptcp_connections",] == 1
     assert metrics["scmptcp_events_total", "connections"] == api.get("/status")["counters"]["connections"] == 1
     assert metrics["scmptcp_link_capacity_bits_per_second", *day.subflow["links"][0].split("-")] == 10e6
+    assert api.get("/audit")["entries"] and api.refused("GET", "/audit", kind="actions")[:2] == (400, "kind")
     assert api.get("/user")["admin"] and api.get("/openapi.json")["paths"]
 
 

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.scmptcp.api.Histogram;
 import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.api.TrafficClass;
 import org.scmptcp.api.Warning;
@@ -85,6 +86,14 @@ public final class Engine {
      */
     public List<Decision> recoverHostIds(long nowMs, Map<HostKey, Integer> ids) {
         return env.at(nowMs, () -> parts.hostIds.inherit(nowMs, ids));
+    }
+
+    /** Comes before the network. The settings, orders and plan so far were stored, and so are no news. */
+    public List<Decision> ordersRestored(long nowMs) {
+        return env.at(nowMs, () -> {
+            env.events().clear();
+            parts.drains.takeAsReported();
+        });
     }
 
     public boolean isRecovering() {
@@ -345,6 +354,14 @@ public final class Engine {
 
     public long counted(Counter counter) {
         return env.counted(counter);
+    }
+
+    public Histogram steerTimes() {
+        return parts.steering.steerTimes.histogram();
+    }
+
+    public Histogram repairTimes() {
+        return parts.steering.repairTimes.histogram();
     }
 
     /** The flows that are steered: subflows, plain TCP and UDP. */

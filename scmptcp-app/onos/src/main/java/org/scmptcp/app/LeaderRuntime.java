@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import org.onosproject.net.device.DeviceEvent;
 import org.scmptcp.api.ScmptcpService;
 import org.scmptcp.api.Warning;
+import org.scmptcp.app.audit.WarningRecorder;
 import org.scmptcp.app.classes.ClassManager;
 import org.scmptcp.app.cluster.LeaderLease;
 import org.scmptcp.app.cluster.LeaderLifecycle;
@@ -71,6 +72,7 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
     private final PipelineManager pipeline;
     private final NetworkWatcher network;
     private final PlanManager plans;
+    private final StatusReport status;
     private final ClassManager classes;
 
     LeaderRuntime(ScmptcpManager node, LeaderLease lease) {
@@ -97,10 +99,11 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
         uplink = new UplinkReceiver(loop, installer, filters, prober, node.sflow);
         EngineAccess access = new EngineAccess(loop, node.devices);
         orders = new PinsAndDrains(access, file(OrderFile.NAME), pipeline.rules::pending);
+        status = new StatusReport(loop, access, node.sflow, node.membership, network, pipeline.rules, shield,
+                this::warnings, node.startedAtMs);
         service = new LeaderService(access, orders, plans, classes, new EventFeed(access, clustered ? lease.term : 1),
                 new NetworkReport(access, node.devices, node.hosts, node.configs, network::linksWithoutCapacity),
-                new StatusReport(loop, access, node.sflow, node.membership, network, pipeline.rules, shield,
-                        this::warnings, node.startedAtMs), node.settings, node.proxy.listeners);
+                status, node.settings, node.proxy.listeners);
     }
 
     @Override
@@ -119,6 +122,7 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
         classes.start();
         inputs.onStop(() -> node.classConfigs.serve(Optional.empty()));
         node.classConfigs.serve(Optional.of(classes));
+        loop.call(Engine::ordersRestored);
         filters.start();
         node.foreignRules.filters().forEach(filters::setRules);
         Takeover takeover = new Takeover(connections, labels, hosts, shield, loop);
@@ -133,10 +137,20 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
         loop.poll(LinkProber.STEP_MS, prober::step);
         OrphanSweeper sweeper =
                 new OrphanSweeper(node.appId, node.flowRules, node.peers::intentKeysElsewhere, installer, loop);
+        recordWarnings();
         review(orders::sync, () -> takeover.check(pipeline.rules::pending), network::review, plans::recheck, () -> {
             if (node.election.isClustered()) {
                 sweeper.check(node.membership.returns());
             }
+        });
+    }
+
+    private void recordWarnings() {
+        WarningRecorder recorder = new WarningRecorder(node.auditor);
+        recorder.start(node.settings.describe(), Time.nowMs());
+        review(() -> {
+            recorder.take(service.events(recorder.nextEvents()));
+            recorder.review(status.problems(), Time.nowMs());
         });
     }
 
