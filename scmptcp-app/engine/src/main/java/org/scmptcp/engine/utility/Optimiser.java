@@ -149,8 +149,7 @@ public final class Optimiser {
         finder = new PathFinder(model, market);
         bidding = new Bidding(model, market, finder);
         market.open(sharing);
-        agenda.forEach(model.arrangements.size(), i -> usualBps += model.arrangements.get(i)
-                .bps() / model.arrangements.size());
+        agenda.forEach(model.arrangements.size(), i -> usualBps += model.arrangements.get(i).bps() / subflows);
         careful(0);
         agenda.then(() -> {
             int rounds = (int) Math.min(BOLD_ROUNDS, (maxSteps - steps()) / roundSteps);
