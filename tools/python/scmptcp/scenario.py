@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scmptcp import scenario_classes, scenario_contacts, scenario_json, scenario_topology
@@ -288,8 +288,8 @@ def _connections(
             else:
                 name = str(len(connections) + 1)
             transfer = (start_s, stop_s, mbps, demand_mbps, window_kib, agent)
-            ends = (sender.switches, receiver.switches)
-            connections.append(Connection(name, *ends, *transfer, sender.site, receiver.site, port=port, dscp=dscp))
+            made = Connection(name, sender.switches, receiver.switches, *transfer, sender.site, receiver.site)
+            connections.append(replace(made, port=port, dscp=dscp) if port or dscp else made)
     return connections
 
 

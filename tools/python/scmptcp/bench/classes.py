@@ -5,7 +5,8 @@ Both parts use the 3 x 3 lattice of `classes-3x3`, with all hosts on the middle 
 A call sends 160 bytes of UDP every 20 ms, marked EF, beside two bulk connections that are already running. Its delay is
 taken one way, in the bulk's direction: first with no class, then with a class that asks for low delay, and last on the
 idle network. `delayVsIdle` is the second 95th percentile over the third (target: at most 1.5). A lost packet counts as
-a second late.
+a second late. The lab adds some milliseconds of its own, and may add more when it is idle. So `configuredMs` gives the
+quickest path's delay too.
 
 Then the scenario itself is played. `weightRatio` is the goodput of its two connections of weight 3 over that of the two
 of weight 1, in the last third (target: 2.2 to 3.8).
@@ -42,7 +43,9 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
     )
     if not played["intact"]:
         raise LauncherError(f"a transfer was not intact. The logs are in {folder}")
-    return {**summarise(delay, played), "logs": str(folder)}
+    # The quickest path has two links, and an access link at each end.
+    configured_ms = 2 * (weighted.links[0].delay_ms + weighted.access_delay_ms)
+    return {**summarise(delay, played), "configuredMs": configured_ms, "logs": str(folder)}
 
 
 def summarise(delay: dict[str, Any], played: dict[str, Any]) -> dict[str, Any]:
@@ -77,6 +80,7 @@ def text(result: dict[str, Any]) -> str:
         lines.append(
             f"{title:<24} {phase['medianMs']:9.1f} {phase['p95Ms']:7.1f} {phase['lost']:5} {phase['bulkMbps']:12.1f}"
         )
+    lines.append(f"The links of its path are configured with {result['configuredMs']:g} ms in all.")
     lines += ["", f"{'Connection':<12} Mbit/s  Subflows"]
     lines += [f"{each['name']:<12} {each['mbps']:6.2f} {len(each['paths']):9}" for each in result["weights"]]
     lines += ["", *said(verdicts(result))]

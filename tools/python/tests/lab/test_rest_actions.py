@@ -115,6 +115,7 @@ def suppose(day):
     assert day.real_path() == before and api.get("/drains")["drains"] == []
 
     exported = scenario.parse(json.dumps(viewer.get("/scenario")).encode(), "live.json")
+    day.api.succeeded |= viewer.succeeded
     assert [link.mbps for link in exported.links] == [10] * 4
     [connection] = exported.connections
     assert (connection.name, connection.access_mbps) == (day.subflow["connection"], ACCESS_MBPS)

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from scmptcp import scenario
+from scmptcp.bench import classes as benchmark
 from scmptcp.errors import BadInputError
 from scmptcp.sim import runner
 
@@ -49,6 +50,16 @@ def test_items_are_read_as_the_controller_reads_them():
 def test_a_bad_class_is_refused_with_its_field(field, value):
     with pytest.raises(BadInputError, match=rf"file: classes\[1]\.{field}: "):
         parse([{"name": "a"}, {"name": "b", "exclude": True, field: value}])
+
+
+@pytest.mark.parametrize(("busy_ms", "gold_mbps", "met"), [(15, 3, True), (16, 2, False), (99, 4, False)])
+def test_the_benchmark_judges_both_figures(busy_ms, gold_mbps, met):
+    phase = {"medianMs": 9, "p95Ms": 10, "lost": 0, "bulkMbps": 1, "cpuLimited": False}
+    delay = {"noClass": phase, "lowDelay": phase | {"p95Ms": busy_ms}, "idle": phase}
+    rates = [{"name": name, "mbps": mbps, "subflows": []} for name, mbps in (("gold-1", gold_mbps), ("other-1", 1))]
+    result = benchmark.summarise(delay, {"connections": rates, "cpuLimited": False, "scale": 1})
+    assert [each.met for each in benchmark.verdicts(result)] == [met, met]
+    assert ("MISSES" in benchmark.text(result | {"configuredMs": 8})) != met
 
 
 @pytest.mark.tools

@@ -67,7 +67,7 @@ public final class FlowHistories {
         String id = connection.id();
         Tuple tuple = flow.ends.tuple();
         String cause = retained ? "idle" : "closed";
-        String how = retained ? " lost its rules: it is idle, reset or cut off." : " ended.";
+        String how = retained ? " lost its rules: it is idle, reset, cut off or excluded." : " ended.";
         env.events().ofFlow(Type.SUBFLOW_ENDED, id, tuple, cause, () -> "Subflow " + tuple + how);
         if (isAlone(connection, flow)) {
             env.events().ofFlow(Type.CONNECTION_ENDED, id, tuple, cause, () -> "Connection " + id + how);

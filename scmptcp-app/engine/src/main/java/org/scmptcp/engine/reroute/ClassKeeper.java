@@ -1,6 +1,10 @@
 package org.scmptcp.engine.reroute;
 
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
 import org.scmptcp.api.ScmptcpEvent.Type;
+import org.scmptcp.api.TrafficClass;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.flow.Classifier;
 import org.scmptcp.engine.flow.Flow;
@@ -61,9 +65,10 @@ public final class ClassKeeper {
     }
 
     public void classesChanged() {
-        int count = env.classes().all().size();
-        env.events().ofPlace(Type.CLASSES_CHANGED, null,
-                () -> "The traffic classes were changed, and number " + count + " now.");
+        List<TrafficClass> classes = env.classes().all();
+        env.events().ofPlace(Type.CLASSES_CHANGED, null, () -> classes.isEmpty() ? "Removed the traffic classes."
+                : classes.stream().map(each -> each.name() + " (" + each.treatment() + ")")
+                        .collect(joining(", ", "Changed the traffic classes to ", ".")));
         outdated = true;
         round = flows.round();
         proceed();
