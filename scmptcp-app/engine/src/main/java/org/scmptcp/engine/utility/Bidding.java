@@ -9,6 +9,9 @@ final class Bidding {
     /** Those are spread over so many rounds. For each so many that come too soon, the next must gain 1 more. */
     private static final int ROUNDS_TO_CHANGE = 3;
     private static final double CHANGED_PER_MARGIN = 256;
+    /** Searches for paths are rationed in the same way: they may take so many steps in a round. */
+    private static final double SEARCH_STEPS = 25e6;
+    private static final double STEPS_PER_MARGIN = 1e6;
     private static final int STEPS_PER_OFFER = 40;
 
     private final NetworkModel model;
@@ -16,6 +19,7 @@ final class Bidding {
     private final PathFinder finder;
     private long turns;
     private int changed;
+    private double overspentSteps;
     private boolean rationed;
     /** Whose turn it is, and what it has besides the candidate in question. */
     private Arrangement bidder;
@@ -39,7 +43,8 @@ final class Bidding {
     void turn(Arrangement arrangement, double leastMargin) {
         bidder = arrangement;
         boolean wasChanged = bidder.candidates != bidder.observed;
-        double margin = leastMargin + (wasChanged ? 0 : rationing());
+        overspentSteps = Math.max(-STEPS_PER_MARGIN, overspentSteps - SEARCH_STEPS / model.arrangements.size());
+        double margin = leastMargin + (wasChanged ? 0 : rationing()) + Math.max(0, overspentSteps) / STEPS_PER_MARGIN;
         for (Candidate candidate : bidder.candidates) {
             double bps = market.rateBps(candidate);
             market.plan(candidate, bps - candidate.plannedBps);
@@ -98,7 +103,9 @@ final class Bidding {
                     }
                 }
                 if (hope - bps * finder.leastUnitCost(lane) > chosenValue && bidder.mayHave(leaving, lane)) {
+                    long before = model.agenda.steps();
                     Candidate found = finder.cheapest(bidder, lane, leaving, bps);
+                    overspentSteps += model.agenda.steps() - before;
                     if (found != leaving) {
                         offer(leaving, found);
                     }
