@@ -31,7 +31,9 @@ public final class Rebalancer {
     /** In a large network, a scan waits so many times as long as the last one took. */
     private static final int SCAN_PAUSES = 4;
     /** Subflows that come or go within this time after a plan are put down to it. */
-    private static final long OWN_EFFECTS_MS = 10_000;
+    private static final long OWN_EFFECTS_MS = 15_000;
+    /** Within that time, a further pass waits while more than this share of the transfers would be left out of it. */
+    private static final double MAX_CHANGING_SHARE = 0.15;
     /** After a change in the load. Later ones would find little. */
     private static final int MAX_PASSES = 3;
     /** Among many transfers, the first pass is to answer soon, and the others to find what it missed. */
@@ -155,8 +157,9 @@ public final class Rebalancer {
             scanning = null;
             restFor(Math.max(ROUND_MS, SCAN_PAUSES * (env.nowMs() - scan.beganAtMs)));
             compare(scan);
-            if (passesLeft > 0) {
-                boolean first = passesLeft == MAX_PASSES;
+            boolean first = passesLeft == MAX_PASSES;
+            if (passesLeft > 0 && (first || scan.changingShare() <= MAX_CHANGING_SHARE
+                    || env.nowMs() >= plannedAtMs + OWN_EFFECTS_MS)) {
                 double wariness = Doubles.constrainToRange(WARINESS_IF_ALL_ARE_NEW * scan.youngShare(), MIN_WARINESS,
                         MAX_WARINESS);
                 pass = newPass(scan.transfers, first ? QUICK_STEPS : THOROUGH_STEPS, first

@@ -34,6 +34,7 @@ public final class TransferScan {
     long routes;
 
     private int young;
+    private int changing;
     private final FlowTable.Round round;
     private final TransferDescriber describer;
 
@@ -47,6 +48,7 @@ public final class TransferScan {
     boolean proceed(Consumer<TransferDescriber.Subject> visitor) {
         round.next(FLOWS_PER_SLICE).forEach(flow -> describer.describeIfLeader(flow).ifPresent(subject -> {
             transfers.add(flow);
+            changing += Double.isInfinite(subject.transfer.changeCost()) ? 1 : 0;
             young += subject.flows.stream().allMatch(each -> beganAtMs - each.madeAtMs < YOUNG_MS) ? 1 : 0;
             demands += hash(subject, demand(subject));
             routes += hash(subject, subject.routes());
@@ -56,6 +58,11 @@ public final class TransferScan {
             visitor.accept(subject);
         }));
         return round.isOver();
+    }
+
+    /** The share of the transfers whose last change is yet to be carried out or measured. */
+    double changingShare() {
+        return changing / Math.max(1.0, transfers.size());
     }
 
     /** The share of the transfers that have only just begun. */

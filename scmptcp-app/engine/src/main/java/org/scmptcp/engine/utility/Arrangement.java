@@ -25,9 +25,6 @@ final class Arrangement {
      * For each unit of weight. It outweighs any gain, so bulk spares low-delay traffic if it has another way at all.
      */
     private static final double QUEUEING_COST = 10;
-    /** A host's interface is given up only if it is so much farther from the peer than another, and for this gain. */
-    private static final double FAR = 1.25;
-    private static final double INTERFACE_COST = 0.1;
 
     final List<Lane> lanes = new ArrayList<>(2);
     final List<Candidate> observed = new ArrayList<>(2);
@@ -41,7 +38,6 @@ final class Arrangement {
     private final NetworkModel model;
     private final boolean lossy;
     private long ports;
-    private long nearPorts;
     private int longestDetour;
 
     /** Takes the numbers of each subflow's edges too. */
@@ -71,16 +67,11 @@ final class Arrangement {
      * targets.
      */
     void measure() {
-        double nearestMs = Double.POSITIVE_INFINITY;
         for (Lane lane : lanes) {
             lane.leastMs = model.leastDelaysMs(lane.target)[lane.source];
             lane.leastHops = model.leastHops(lane.source, lane.target);
-            nearestMs = Math.min(nearestMs, lane.leastMs);
         }
         longestDetour = observed.stream().mapToInt(Candidate::detour).max().orElseThrow();
-        for (Lane lane : lanes) {
-            nearPorts |= lane.leastMs <= FAR * nearestMs ? lane.ports : 0;
-        }
     }
 
     private Lane laneOf(ObservedSubflow subflow) {
@@ -109,7 +100,8 @@ final class Arrangement {
 
     /**
      * What some candidates would cost in utility, their difference from the observed ones included. It is infinite if
-     * the hosts cannot be brought to have them.
+     * the hosts cannot be brought to have them. Every interface stays in use: the connection would lose its quick
+     * failover, and a command cannot ask for a far address that has no subflow.
      *
      * @param loadBps of each resource, with those of them that the transfer has now
      */
@@ -128,8 +120,8 @@ final class Arrangement {
         cost += endangering == 0 ? 0 : Math.max(1, weight) * QUEUEING_COST * (1 + endangering / proposed.size());
         cost += subflowsCost(proposed.size());
         int changes = changeCount(proposed);
-        return proposed.size() > maxSubflows || (nearPorts & ~usedPorts) != 0 ? Double.POSITIVE_INFINITY
-                : cost + INTERFACE_COST * Long.bitCount(ports & ~usedPorts) + (changes == 0 ? 0 : changes * changeCost);
+        return proposed.size() > maxSubflows || usedPorts != ports ? Double.POSITIVE_INFINITY
+                : cost + (changes == 0 ? 0 : changes * changeCost);
     }
 
     /** What the others would still cost if one candidate, or a new one for null, made no detour. */
@@ -169,7 +161,7 @@ final class Arrangement {
         for (Candidate candidate : candidates) {
             usedPorts |= candidate == leaving ? 0 : candidate.lane.ports;
         }
-        return (nearPorts & ~usedPorts) == 0;
+        return usedPorts == ports;
     }
 
     /** Tells whether it is bulk that could make a queue before low-delay traffic. */
