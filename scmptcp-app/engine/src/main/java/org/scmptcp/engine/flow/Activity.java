@@ -64,6 +64,11 @@ public final class Activity {
         }
     }
 
+    /** When a direction's counter was last read, if it has been. */
+    Optional<Long> readAtMs(Direction direction) {
+        return Optional.ofNullable(reading(direction)).map(reading -> reading.atMs);
+    }
+
     /** New ingress rules have new counters. */
     public void forgetReadings() {
         forward = null;

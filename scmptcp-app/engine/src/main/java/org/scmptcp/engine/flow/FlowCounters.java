@@ -11,16 +11,19 @@ import org.scmptcp.engine.wire.Tuple;
 /** Turns the counters of a flow's entries into its rates, its demand, and its share in the links' load. */
 public final class FlowCounters {
     private final Environment env;
+    private final Network network;
     private final Connections connections;
 
-    public FlowCounters(Environment env, Connections connections) {
+    public FlowCounters(Environment env, Network network, Connections connections) {
         this.env = env;
+        this.network = network;
         this.connections = connections;
     }
 
     /** Takes the total of one direction, which its tuple names, and the time on its switch's clock. */
     public void read(Flow flow, Tuple tuple, long bytes, long clockMs) {
         Direction direction = flow.directionOf(tuple);
+        flow.activity.readAtMs(direction).ifPresent(atMs -> network.load().rulePolledAfter(env.nowMs() - atMs));
         connections.totals().measuring(flow, () -> flow.activity.read(env.nowMs(), direction, bytes, clockMs));
         flow.activity.dataRates().ifPresent(rates -> {
             Set<Direction> counted = flow.placement.ratesBps().keySet();

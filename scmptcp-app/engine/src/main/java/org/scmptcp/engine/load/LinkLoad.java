@@ -22,7 +22,6 @@ public final class LinkLoad {
     private static final double MIN_FOREIGN_SHARE = 0.2;
     /** Even beside a flood, a flow gets something. */
     private static final double MIN_OPEN_SHARE = 0.01;
-    private static final long FOREIGN_PERIOD_MS = 2000;
 
     /** Loss comes in bursts, so a link counts as lossy for this long after one. */
     private static final long LOSSY_MS = 10_000;
@@ -205,8 +204,8 @@ public final class LinkLoad {
         capacityBps = bps;
     }
 
-    /** The counts are those of the reading that are of this direction. */
-    void read(PortReading reading, long bytes, long packets, long drops) {
+    /** The counts are those of the reading that are of this direction. Foreign traffic must last for the period. */
+    void read(PortReading reading, long bytes, long packets, long drops, long foreignPeriodMs) {
         LinkInfo.Source from = reading.source();
         long atMs = reading.atMs();
         Gauge gauge = gauges.computeIfAbsent(from, key -> new Gauge());
@@ -228,7 +227,7 @@ public final class LinkLoad {
         congestedAtMs = congestedSinceMs == null ? congestedAtMs : atMs;
         foreign.settle(atMs);
         // Until the rules' counters have caught up, a routed flow that has sped up looks like foreign traffic.
-        routedUpdated &= !lastingForeignBps.add(atMs, Math.max(foreignBps(), unrefutedForeignBps()), FOREIGN_PERIOD_MS,
+        routedUpdated &= !lastingForeignBps.add(atMs, Math.max(foreignBps(), unrefutedForeignBps()), foreignPeriodMs,
                 routedUpdated
                 || routedFlows == 0);
         if (allowances.keySet().removeIf(cohort -> cohort.placedAtMs + RAMP_MS <= gauge.bytes.windowStartMs())) {

@@ -18,10 +18,17 @@ import org.scmptcp.engine.topology.Topology;
 
 /** The load on every link of the current topology. */
 public final class LoadModel {
+    private static final long MIN_FOREIGN_PERIOD_MS = 2000;
+    private static final long MAX_FOREIGN_PERIOD_MS = 60_000;
+    /** A flow that speeds up shows in full only in its rules' second poll. Until then it looks like foreign traffic. */
+    private static final double FOREIGN_POLLS = 1.5;
+    private static final double POLL_SMOOTHING = 0.1;
+
     private final Side sent = new Side();
     private final Side fromHosts = new Side();
     private LinkLoad[] byEdge = new LinkLoad[0];
     private Thresholds thresholds;
+    private double rulePollMs;
     /** The one that a flow joins if it is placed at the same instant, or null. */
     private Cohort cohort;
 
@@ -43,12 +50,19 @@ public final class LoadModel {
         byEdge = topology.edges().stream().map(edge -> sent.of(edge.link().src())).toArray(LinkLoad[]::new);
     }
 
+    /** Notes the time between two readings of one rule's counter. */
+    public void rulePolledAfter(long intervalMs) {
+        rulePollMs += POLL_SMOOTHING * (Math.min(intervalMs, MAX_FOREIGN_PERIOD_MS) - rulePollMs);
+    }
+
     public void read(PortReading reading) {
         cohort = null;
+        long periodMs = Math.max(MIN_FOREIGN_PERIOD_MS, (long) (FOREIGN_POLLS * rulePollMs));
         sent.present(reading.port()).ifPresent(load -> load.read(reading,
-                reading.sentBytes(), reading.sentPackets(), reading.droppedPackets()));
+                reading.sentBytes(), reading.sentPackets(), reading.droppedPackets(), periodMs));
         // What a host drops before its access link, no switch can count.
-        fromHosts.present(reading.port()).ifPresent(load -> load.read(reading, reading.receivedBytes(), 0, 0));
+        fromHosts.present(reading.port())
+                .ifPresent(load -> load.read(reading, reading.receivedBytes(), 0, 0, periodMs));
     }
 
     /** Notes a sampled packet of a flow that we did not route. Equal values of {@code flow} are one flow. */
