@@ -36,15 +36,13 @@ public final class Rebalancer {
     private static final double MAX_CHANGING_SHARE = 0.15;
     /** After a change in the load. Later ones would find little. */
     private static final int MAX_PASSES = 3;
-    /** Among many transfers, the first pass is to answer soon, and the others to find what it missed. */
     private static final long QUICK_TICKS = 1000 / Scheduler.TICK_MS;
     private static final long QUICK_STEPS = 2 * QUICK_TICKS * RebalancingPass.STEPS_PER_TICK;
     private static final long THOROUGH_STEPS = 5 * QUICK_STEPS;
     private static final long RELIEF_STEPS = QUICK_STEPS / 20;
-    /**
-     * In the first pass after a change in the load, changes cost so many times as much: more if many transfers are new.
-     */
+    /** In a wary pass, changes cost so many times as much: more if many transfers are new. */
     private static final double MIN_WARINESS = 3;
+    private static final double THOROUGH_WARINESS = 1.5;
     private static final double MAX_WARINESS = 12;
     private static final double WARINESS_IF_ALL_ARE_NEW = 100;
     /** Of the flows on one link. */
@@ -156,17 +154,27 @@ public final class Rebalancer {
             TransferScan scan = scanning;
             scanning = null;
             restFor(Math.max(ROUND_MS, SCAN_PAUSES * (env.nowMs() - scan.beganAtMs)));
+            boolean rested = passesLeft == 0;
             compare(scan);
-            boolean first = passesLeft == MAX_PASSES;
-            if (passesLeft > 0 && (first || scan.changingShare() <= MAX_CHANGING_SHARE
-                    || env.nowMs() >= plannedAtMs + OWN_EFFECTS_MS)) {
-                double wariness = Doubles.constrainToRange(WARINESS_IF_ALL_ARE_NEW * scan.youngShare(), MIN_WARINESS,
-                        MAX_WARINESS);
-                pass = newPass(scan.transfers, first ? QUICK_STEPS : THOROUGH_STEPS, first
-                        ? wariness : 1, passesLeft--);
-                passesBegun++;
+            if (passesLeft > 0) {
+                beginPass(scan, rested);
             }
         }
+    }
+
+    /**
+     * The first change after a rest gets a quick answer, and so does a wave of arrivals. Both are wary, since more may
+     * follow. In a large network the load always changes a little, which must not keep a thorough pass from coming.
+     */
+    private void beginPass(TransferScan scan, boolean rested) {
+        double wariness = Math.min(MAX_WARINESS, WARINESS_IF_ALL_ARE_NEW * scan.youngShare());
+        if (passesLeft == MAX_PASSES && (rested || wariness > MIN_WARINESS)) {
+            pass = newPass(scan.transfers, QUICK_STEPS, Math.max(MIN_WARINESS, wariness), passesLeft--);
+        } else if (scan.changingShare() <= MAX_CHANGING_SHARE || env.nowMs() >= plannedAtMs + OWN_EFFECTS_MS) {
+            pass = newPass(scan.transfers, THOROUGH_STEPS, passesLeft == MAX_PASSES
+                    ? THOROUGH_WARINESS : 1, passesLeft--);
+        }
+        passesBegun += pass == null ? 0 : 1;
     }
 
     private void consider(TransferDescriber.Subject subject) {
