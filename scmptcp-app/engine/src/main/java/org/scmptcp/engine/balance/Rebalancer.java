@@ -2,7 +2,6 @@ package org.scmptcp.engine.balance;
 
 import static java.util.stream.Collectors.toList;
 
-import com.google.common.primitives.Doubles;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

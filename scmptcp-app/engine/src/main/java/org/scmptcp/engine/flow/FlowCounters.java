@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Set;
 import org.scmptcp.engine.core.Environment;
 import org.scmptcp.engine.load.LinkLoad;
+import org.scmptcp.engine.network.Network;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.wire.Tuple;
 
