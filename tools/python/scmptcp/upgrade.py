@@ -163,7 +163,9 @@ class Onos:
     def check(self, required: list[str]) -> None:
         """Refuses what is bound to go wrong, while nothing has been changed."""
         for node in self.nodes:
-            members = node.ask("GET", "/onos/v1/cluster")["nodes"]
+            cluster = node.ask("GET", "/onos/v1/cluster")
+            if not isinstance(cluster, dict) or not (members := cluster.get("nodes")):
+                raise BadInputError(f"--url: {node.url} does not answer as ONOS does")
             # A node that is still removing the old archive would hand it to the others as the new one.
             if len(members) != len(self.nodes):
                 addresses = ", ".join(sorted(each["ip"] for each in members))

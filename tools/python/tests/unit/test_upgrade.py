@@ -146,6 +146,7 @@ def test_the_old_archive_is_kept_if_onos_goes_away(onos, run, tmp_path, monkeypa
         (NEW.replace(b"<app", b"<App"), {}, 2, "damaged, at app.xml"),
         (empty_application("other", ""), {}, 2, "holds other"),
         (empty_application(APPLICATION, "org.absent"), {}, 1, "requires org.absent"),
+        (NEW, {"members": None}, 2, "does not answer as ONOS does"),
         (NEW, {"admin": False}, 1, "refused the login"),
         (NEW, {"members": [{"ip": "192.0.2.1"}, {"ip": "192.0.2.2"}]}, 2, "which are 192.0.2.1, 192.0.2.2"),
         (NEW, {"members": [{"id": "a", "status": "INACTIVE"}]}, 1, "not ready"),

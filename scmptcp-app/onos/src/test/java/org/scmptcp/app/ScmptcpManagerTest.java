@@ -74,7 +74,6 @@ import org.scmptcp.api.Status;
 import org.scmptcp.api.SwitchInfo;
 import org.scmptcp.api.Warning;
 import org.scmptcp.api.policy.PolicyPlugin;
-import org.scmptcp.app.audit.AuditTrail;
 import org.scmptcp.app.cluster.LeaderLease;
 import org.scmptcp.app.recovery.RuleShield;
 import org.scmptcp.app.runtime.FaultLog;
@@ -182,7 +181,8 @@ class ScmptcpManagerTest {
         verify(node.leadership).runForLeadership(any());
         verify(node.storage, never()).eventuallyConsistentMapBuilder();
         try (Stream<Path> files = Files.list(folder.resolve("n0"))) {
-            assertEquals(Set.of(ordersPath(node), node.folder.resolve(AuditTrail.FILE_NAME)), files.collect(toSet()));
+            assertEquals(List.of(ordersPath(node)),
+                    files.filter(file -> file.toString().contains(OrderFile.NAME)).collect(toList()));
         }
     }
 

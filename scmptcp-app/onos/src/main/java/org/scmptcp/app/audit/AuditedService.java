@@ -8,6 +8,7 @@ import com.google.common.reflect.AbstractInvocationHandler;
 import java.io.InputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -78,7 +79,7 @@ final class AuditedService extends AbstractInvocationHandler {
     private static Stream<String> describe(String name, Object value) {
         if (value instanceof HashingInputStream) {
             return Stream.of("sha256=" + ((HashingInputStream) value).hash());
-        } else if (value instanceof InputStream) {
+        } else if (value instanceof InputStream || List.of().equals(value)) {
             return Stream.empty();
         } else if (value instanceof Optional) {
             return ((Optional<?>) value).stream().flatMap(present -> describe(name, present));
