@@ -9,6 +9,9 @@ final class Bidding {
     /** Those are spread over so many rounds. For each so many that come too soon, the next must gain 1 more. */
     private static final int ROUNDS_TO_CHANGE = 3;
     private static final double CHANGED_PER_MARGIN = 256;
+    /** Searches for paths are rationed in the same way: they may take so many steps in a round. */
+    private static final double SEARCH_STEPS = 25e6;
+    private static final double STEPS_PER_MARGIN = 1e6;
     private static final int STEPS_PER_OFFER = 40;
 
     private final NetworkModel model;
@@ -16,6 +19,8 @@ final class Bidding {
     private final PathFinder finder;
     private long turns;
     private int changed;
+    private double overspentSteps;
+    private boolean rationed;
     /** Whose turn it is, and what it has besides the candidate in question. */
     private Arrangement bidder;
     private double restBps;
@@ -38,7 +43,8 @@ final class Bidding {
     void turn(Arrangement arrangement, double leastMargin) {
         bidder = arrangement;
         boolean wasChanged = bidder.candidates != bidder.observed;
-        double margin = leastMargin + (wasChanged ? 0 : rationing());
+        overspentSteps = Math.max(-STEPS_PER_MARGIN, overspentSteps - SEARCH_STEPS / model.arrangements.size());
+        double margin = leastMargin + (wasChanged ? 0 : rationing()) + Math.max(0, overspentSteps) / STEPS_PER_MARGIN;
         for (Candidate candidate : bidder.candidates) {
             double bps = market.rateBps(candidate);
             market.plan(candidate, bps - candidate.plannedBps);
@@ -61,13 +67,14 @@ final class Bidding {
     }
 
     /** Tells whether transfers have been left as they are only because so many others have changed. */
-    boolean isRationing() {
-        return rationing() > 0;
+    boolean hasRationed() {
+        return rationed;
     }
 
     private double rationing() {
         double count = model.arrangements.size();
         double allowed = count <= MAX_CHANGED ? count : MAX_CHANGED * Math.min(1, turns / count / ROUNDS_TO_CHANGE);
+        rationed |= changed > allowed;
         return Math.max(0, changed - allowed) / CHANGED_PER_MARGIN;
     }
 
@@ -86,7 +93,7 @@ final class Bidding {
             offer(leaving, null);
         }
         // What a free path would be worth. Half of a further change is counted, since the least costs are rough.
-        double hope = bidder.weight * Math.log(restBps + bps) - bidder.hopCost()
+        double hope = bidder.weight * Math.log(restBps + bps) - bidder.costBeside(leaving)
                 - bidder.changeCost * (bidder.changeCount(chosen) + (leaving == null || leaving.observed ? 0.5 : 0));
         for (Lane lane : bidder.lanes) {
             if (lane.isMovable() && (elastic ? lane.isElastic() : lane == leaving.lane)) {
@@ -96,7 +103,9 @@ final class Bidding {
                     }
                 }
                 if (hope - bps * finder.leastUnitCost(lane) > chosenValue && bidder.mayHave(leaving, lane)) {
+                    long before = model.agenda.steps();
                     Candidate found = finder.cheapest(bidder, lane, leaving, bps);
+                    overspentSteps += model.agenda.steps() - before;
                     if (found != leaving) {
                         offer(leaving, found);
                     }

@@ -23,7 +23,7 @@ import org.scmptcp.engine.util.Agenda;
  * <p>In each round, every transfer has a turn of {@link Bidding}, and the {@link Market} then corrects its prices.
  * {@link MaxMinSharing} judges the outcome, and {@link LocalSearch} improves the best. Every difference from the
  * observed state has a cost, so the result is the changes that are worth making, and none if the state is good. It
- * depends only on the input and the links' last prices, which it replaces.
+ * depends only on the input and the links' last prices.
  */
 public final class Optimiser {
     /** The first rounds keep the rates as they are, and begin with only the changes that gain much. */
@@ -59,6 +59,7 @@ public final class Optimiser {
     private double bestScore = Double.NEGATIVE_INFINITY;
     private long sharingSteps;
     private long roundSteps;
+    private double usualBps;
     private int subflows;
     private double wantedSubflows;
 
@@ -97,7 +98,16 @@ public final class Optimiser {
 
     /** Tells whether the run had more to change than one should, so that another would find more. */
     public boolean wasRationed() {
-        return bidding != null && bidding.isRationing();
+        return bidding != null && bidding.hasRationed();
+    }
+
+    /**
+     * Gives the links its prices once it is over, for the next run and for those who ask. With no traffic, they are 0.
+     */
+    public void keepPrices() {
+        for (int resource = 0; resource < model.links.size(); resource++) {
+            model.links.get(resource).setPrice(market == null ? 0 : market.price[resource]);
+        }
     }
 
     /** What to do to a transfer, once the run is over. */
@@ -139,6 +149,7 @@ public final class Optimiser {
         finder = new PathFinder(model, market);
         bidding = new Bidding(model, market, finder);
         market.open(sharing);
+        agenda.forEach(model.arrangements.size(), i -> usualBps += model.arrangements.get(i).bps() / subflows);
         careful(0);
         agenda.then(() -> {
             int rounds = (int) Math.min(BOLD_ROUNDS, (maxSteps - steps()) / roundSteps);
@@ -148,7 +159,6 @@ public final class Optimiser {
                         round(steepness(i, rounds), 0, i >= ROUNDS_TO_WIDEN));
             }
         });
-        market.publish();
         returnToBest();
         agenda.then(() -> new LocalSearch(model, sharing, market, finder, changeable, random, this::keepIfBest)
                 .begin(Longs.constrainToRange(maxSteps - steps(), 0, MAX_LOCAL_STEPS) / sharingSteps));
@@ -172,7 +182,7 @@ public final class Optimiser {
         List<Arrangement> all = model.arrangements;
         agenda.then(() -> {
             long before = steps();
-            finder.forgetTrees();
+            finder.beginRound(usualBps);
             market.beginRound(steepness);
             model.shuffle(random);
             agenda.forEach(all.size(), i -> bidding.turn(all.get(i), margin));
