@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import test from 'node:test';
+import { URL } from 'node:url';
 import { runInNewContext } from 'node:vm';
 
 const SCRIPT = readFileSync(new URL('../src/main/resources/app/view/scmptcpOverlay/panel.js', import.meta.url), 'utf8');
