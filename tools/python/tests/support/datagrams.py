@@ -4,7 +4,8 @@ import contextlib
 import socket
 import threading
 
-_PER_S = 50
+# Four such streams leave room in the meter, so each copy counts as itself.
+_PER_S = 15
 
 
 class Datagrams:
@@ -33,7 +34,7 @@ class Datagrams:
 
 @contextlib.contextmanager
 def datagrams(sender, receiver, address, size=1000):
-    """Sends 50 a second to an address of the receiver, or to a group that it joins, and counts what arrives."""
+    """Sends 15 a second to an address of the receiver, or to a group that it joins, and counts what arrives."""
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
     with sender.namespace():
         source = socket.socket(family, socket.SOCK_DGRAM)

@@ -13,33 +13,36 @@ import org.scmptcp.engine.util.BoundedTable;
 
 /**
  * Estimates how many bytes a copy of UDP stands for. While its switch's meter has room, that is its own. At a full
- * meter, it is what its port's counters show beyond the steered flows, since that port's last copy. Without that, a
- * thousand large flows would look like a thousand small ones.
+ * meter, it is what its port's counters show beyond the steered flows, since that port's last copy, in proportion to
+ * its size. Without that, a thousand large flows would look like a thousand small ones.
  */
 final class CopyWeights {
     private static final long PERIOD_MS = 1000;
     /** With this share of its rate, a meter counts as full. */
     private static final double FULL_SHARE = 0.8;
+    /** Each copy's share in its port's mean size. */
+    private static final double SMOOTHING = 0.1;
 
     private final Network network;
     /** The network bounds all three. The first is of the present period, and the second of the last. */
     private final Multiset<String> copiesBySwitch = HashMultiset.create();
     private final Set<String> full = new HashSet<>();
-    private final BoundedTable<Port, Port> copiedFrom;
+    private final BoundedTable<Port, Double> meanBytes;
 
     CopyWeights(Environment env, Network network) {
         this.network = network;
-        copiedFrom = env.table(Integer.MAX_VALUE, UdpTracker.MEMORY_MS);
+        meanBytes = env.table(Integer.MAX_VALUE, UdpTracker.MEMORY_MS);
         env.every(PERIOD_MS, this::endPeriod);
     }
 
     /** Notes a copy that came from a host port, and gives the bytes that it stands for. */
     double add(Port inPort, int bytes) {
-        long gapMs = full.contains(inPort.switchId()) && copiedFrom.contains(inPort) ? copiedFrom.ageMs(inPort) : 0;
+        long gapMs = full.contains(inPort.switchId()) && meanBytes.contains(inPort) ? meanBytes.ageMs(inPort) : 0;
         copiesBySwitch.add(inPort.switchId());
-        copiedFrom.put(inPort, inPort);
+        double mean = meanBytes.get(inPort).map(old -> old + SMOOTHING * (bytes - old)).orElse((double) bytes);
+        meanBytes.put(inPort, mean);
         double bps = network.load().access(inPort, inPort, Direction.FORWARD).get(0).unroutedBps();
-        return Math.max(bytes, bps / Byte.SIZE * gapMs / 1000);
+        return bytes * Math.max(1, bps / Byte.SIZE * gapMs / 1000 / mean);
     }
 
     private void endPeriod() {

@@ -195,6 +195,16 @@ class UdpTest {
         assertEquals(List.of(1, true), List.of(fabric.engine.flowCount(), stream.isSteered()));
     }
 
+    /** Every tenth packet is the trickle's, at 20 kbit/s. The others seldom have the same ports. */
+    @Test
+    void aTrickleIsNotCreditedWithItsPortsLargePackets() {
+        Random random = new Random(1);
+        fabric.time.every(2, () -> fabric.send(sender, random.nextInt(10) == 0 ? Frames.udp(stream.ends, 50)
+                : Frames.udp(sender.udpTo(receiver, 10_000 + random.nextInt(30_000), 9), 1250)));
+        fabric.time.run(20_000);
+        assertFalse(stream.isSteered());
+    }
+
     /** At first each has one copy in 3 s. */
     @Test
     void hundredsOfLargeFlowsBehindOneMeterAreAllFound() {
