@@ -87,6 +87,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sites", type=int, default=300, metavar="N", help="at random places (default: %(default)s)")
     add("--subflows", type=int, nargs="+", default=[1000, 10_000, 100_000], metavar="N", help="the sizes to cost")
     add("--throughput-subflows", type=int, nargs="+", default=[1000, 10_000], metavar="N", help="the sizes to play")
+    add("--antennas", type=int, choices=(1, 2), default=2, help="in use at a site, for throughput (default: 2)")
     add("--baselines", nargs="*", choices=_BASELINES, default=_BASELINES, help=f"beside {_POLICY} (default: all)")
     add("--heap-subflows", type=int, default=400, metavar="N", help="in the lab (default: %(default)s)")
     add("--heap-hops", type=int, default=24, metavar="N", help="of their path (default: %(default)s)")
@@ -193,7 +194,7 @@ def _throughput(args: argparse.Namespace, subflows: int) -> dict[str, Any]:
     from scmptcp.bench import scale_scenarios
 
     console.say(f"Comparing the policies' throughput with {subflows:,} subflows")
-    played = scale_scenarios.standing(args.preset, args.sites, subflows, _ARRIVAL_S, _THROUGHPUT_S)
+    played = scale_scenarios.standing(args.preset, args.sites, subflows, _ARRIVAL_S, _THROUGHPUT_S, args.antennas)
     jobs = [replace(_job(played, policy), bound=policy == _POLICY) for policy in (_POLICY, *args.baselines)]
     results = runner.run(jobs)
     bound_mbps = results[0]["bound"]["geometricMeanMbps"]
@@ -205,7 +206,7 @@ def _throughput(args: argparse.Namespace, subflows: int) -> dict[str, Any]:
         }
         for each in results
     }
-    return {"subflows": subflows, "boundMbps": bound_mbps, "policies": policies}
+    return {"subflows": subflows, "antennas": args.antennas, "boundMbps": bound_mbps, "policies": policies}
 
 
 def _heap(args: argparse.Namespace) -> dict[str, Any]:

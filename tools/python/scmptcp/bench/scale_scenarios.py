@@ -39,11 +39,13 @@ def _snapshot(preset: str, site_count: int) -> dict[str, Any]:
     return generator.document(flight)
 
 
-def standing(preset: str, site_count: int, subflows: int, arrival_s: float, duration_s: float) -> Scenario:
-    """The constellation stopped at one moment. Each site is at its present satellite and its next, for good."""
+def standing(
+    preset: str, site_count: int, subflows: int, arrival_s: float, duration_s: float, antennas: int = 2
+) -> Scenario:
+    """The constellation stopped at one moment. A site is at its present satellite and, with two antennas, its next."""
     flown = _snapshot(preset, site_count)
     served = [
-        {**site, "antennas": [[{**windows[0], "fromS": 0, "toS": duration_s}] for windows in site["antennas"]]}
+        {**site, "antennas": [[{**each[0], "fromS": 0, "toS": duration_s}] for each in site["antennas"][:antennas]]}
         for site in flown["sites"]
         if all(site["antennas"])
     ]
