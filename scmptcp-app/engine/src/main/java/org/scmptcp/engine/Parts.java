@@ -117,7 +117,7 @@ final class Parts {
 
         FlowHistories histories = new FlowHistories(env);
         connections = new Connections(env, network, flows, histories, node, store);
-        counters = new FlowCounters(env, network, connections);
+        counters = new FlowCounters(env, network, flows, connections);
         pins = new Pins(env, network);
         PlainCauses plainCauses = new PlainCauses();
         Classifier classifier = new Classifier(env, network, flows, connections);

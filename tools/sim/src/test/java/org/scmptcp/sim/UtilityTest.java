@@ -75,6 +75,17 @@ class UtilityTest {
     }
 
     @Test
+    void flowThatASteeredFloodHasSilencedDoesNotStayBesideIt() {
+        Stage stage = new Stage(2, 2, "utility");
+        stage.connect("1", "2", 20).demandMbps = 5.0;
+        stage.udp("1", "2", 30);
+        stage.job.scenario.udpFlows.get(0).steerable = true;
+        stage.job.scenario.udpFlows.get(0).startS = 20;
+        stage.runUntil(40);
+        assertEquals(5, stage.mbps(), 1e-6);
+    }
+
+    @Test
     void subflowsAreOpenedAndClosedUntilConnectionsAreEqual() {
         Stage stage = new Stage(1, 2, "utility");
         stage.connect("1", "2", 100);

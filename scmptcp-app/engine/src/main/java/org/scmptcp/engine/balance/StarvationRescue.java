@@ -89,6 +89,6 @@ public final class StarvationRescue {
     }
 
     private static boolean isFlooded(LinkLoad link) {
-        return link.tcpCapacityBps() < link.capacityBps() * FLOODED_SHARE;
+        return link.tcpCapacityBps() - link.udpBps() < link.capacityBps() * FLOODED_SHARE;
     }
 }

@@ -105,9 +105,9 @@ public final class TransferDescriber {
         boolean commandable = known && connection.flatMap(found -> found.subflow(flow.ends))
                 .filter(found -> !found.deniesJoins() && commands.obstacle(connection.get(), found).isEmpty())
                 .isPresent();
-        boolean unyielding = flow.isUdp() && flow.demand.keepsItsRate();
+        boolean held = flow.demand.isShort() || flow.isUdp() && flow.demand.keepsItsRate();
         return ObservedSubflow.of(flow.route(), flow.placement().ratesBps(),
-                unyielding || flow.demand.isShort() ? flow.demand.bps() : flow.demand.limitBps(), unyielding,
+                held ? flow.demand.bps() : flow.demand.limitBps(), flow.isUdp(),
                 isFixed(flow) ? ObservedSubflow.Freedom.NONE
                         : commandable ? ObservedSubflow.Freedom.COMMAND : ObservedSubflow.Freedom.MOVE);
     }

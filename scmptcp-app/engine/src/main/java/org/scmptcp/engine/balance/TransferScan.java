@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 import org.scmptcp.engine.flow.Flow;
 import org.scmptcp.engine.flow.FlowTable;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.utility.ObservedSubflow;
 
 /**
  * One walk through all flows, in slices. It lists the transfers, and sums up what a search depends on, so that the
@@ -85,7 +86,10 @@ public final class TransferScan {
         ratesBps.values().removeIf(bps -> bps < mostBps * MIN_DIRECTION_SHARE);
         double limitBps =
                 subject.flows.stream().mapToDouble(flow -> flow.demand.limitBps()).filter(Double::isFinite).sum();
-        return List.of(CrossTraffic.step(limitBps), ratesBps.containsKey(Direction.FORWARD), ratesBps.containsKey(
+        double unyieldingBps = subject.transfer.subflows().stream().filter(ObservedSubflow::unyielding)
+                .mapToDouble(ObservedSubflow::limitBps).sum();
+        return List.of(CrossTraffic.step(limitBps), CrossTraffic.step(unyieldingBps),
+                ratesBps.containsKey(Direction.FORWARD), ratesBps.containsKey(
                 Direction.REVERSE), subject.transfer.weight(), subject.flows.get(0).trafficClass().lowDelay());
     }
 }

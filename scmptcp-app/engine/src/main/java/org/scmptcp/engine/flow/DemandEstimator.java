@@ -42,21 +42,23 @@ public final class DemandEstimator {
     /**
      * Takes the flow's latest rate.
      *
-     * @param subflows how many the connection has; coupled ones together take only one share of a bottleneck
+     * @param siblingsBps what its connection's other subflows carry. Coupled ones together take only one share of a
+     *     bottleneck, and a host gives little to a subflow that holds the others up.
      */
-    void read(long nowMs, double latestBps, List<LinkLoad> links, int subflows) {
+    void read(long nowMs, double latestBps, List<LinkLoad> links, double siblingsBps) {
         double weight = 1 - Math.exp((readAtMs - nowMs) / SMOOTHING_MS);
         bps = Double.isNaN(bps) ? latestBps : bps + weight * (latestBps - bps);
         readAtMs = nowMs;
-        double share = bps / links.stream().mapToDouble(link -> link.availableToBps(latestBps)).min().orElseThrow();
+        double availableBps = links.stream().mapToDouble(link -> link.availableToBps(latestBps)).min().orElseThrow();
         if (bps > pushingBps * GROWTH || bps * GROWTH < pushingBps) {
             pushingBps = links.stream().anyMatch(link -> link.isBottleneck() && link.tcpFlows() > 1
                     && bps > GROWTH * link.tcpCapacityBps() / link.tcpFlows()) ? bps : 0;
         }
         if (isLimited()) {
-            review(share);
-        } else if (share >= (links.stream().anyMatch(LinkLoad::isBottleneck) ? CROWDED_SHARE / subflows : FREE_SHARE)
-                || links.stream().anyMatch(LinkLoad::isLossy) && !isEven(latestBps)) {
+            review(bps / availableBps);
+        } else if (links.stream().anyMatch(LinkLoad::isLossy) || (links.stream().anyMatch(LinkLoad::isBottleneck)
+                ? bps + siblingsBps >= CROWDED_SHARE * availableBps : bps >= FREE_SHARE * availableBps)) {
+            // Under heavy loss, a bulk flow can fall as short as any.
             shortFromBps = 0;
         } else if (bps > shortFromBps * GROWTH || bps * GROWTH < shortFromBps) {
             shortSinceMs = nowMs;
@@ -66,11 +68,6 @@ public final class DemandEstimator {
             limitBps = bps;
             limitSeenAtMs = nowMs;
         }
-    }
-
-    /** Under heavy loss, a bulk flow can fall as short as any. But it does not do so evenly. */
-    private boolean isEven(double latestBps) {
-        return latestBps < bps * GROWTH && latestBps * GROWTH > bps;
     }
 
     /** Gives the limit that its window would have on a new path. Growth up to that proves nothing. */

@@ -13,11 +13,13 @@ import org.scmptcp.engine.wire.Tuple;
 public final class FlowCounters {
     private final Environment env;
     private final Network network;
+    private final FlowTable flows;
     private final Connections connections;
 
-    public FlowCounters(Environment env, Network network, Connections connections) {
+    public FlowCounters(Environment env, Network network, FlowTable flows, Connections connections) {
         this.env = env;
         this.network = network;
+        this.flows = flows;
         this.connections = connections;
     }
 
@@ -39,13 +41,18 @@ public final class FlowCounters {
             if (rates.containsKey(direction) || !rates.equals(flow.placement.ratesBps())) {
                 List<LinkLoad> links = flow.placement.setRates(rates);
                 if (rates.containsKey(direction)) {
-                    flow.demand.read(env.nowMs(), flow.activity.dataBps(), links,
-                            connections.of(flow).map(connection -> connection.subflows().size()).orElse(1));
+                    flow.demand.read(env.nowMs(), flow.activity.dataBps(), links, siblingsBps(flow));
                 }
             }
             if (!rates.isEmpty()) {
                 connections.carriedData(flow);
             }
         });
+    }
+
+    private double siblingsBps(Flow flow) {
+        return connections.of(flow).map(flows::live).orElse(List.of()).stream()
+                .filter(other -> other != flow && other.demand.bps() > 0).mapToDouble(other -> other.demand.bps())
+                .sum();
     }
 }

@@ -144,7 +144,7 @@ public final class LinkLoad {
         return udpBps;
     }
 
-    public int udpFlows() {
+        public int udpFlows() {
         return udpFlows;
     }
 

@@ -15,10 +15,12 @@ final class Arrangement {
     static final double HOP_COST = 0.005;
     /**
      * A link that loses many packets has more subflows than its queue can serve. They stall each other, and their
-     * connections with them, and a small gain that the model predicts is not to be had.
+     * connections with them, the more so the more such links they cross. A small gain that the model predicts is not to
+     * be had.
      */
     private static final double LOSSY_SUBFLOW_COST = 0.02;
-    private static final double LOSSY_CHANGE_COSTS = 2;
+    private static final double LOSSY_CHANGE_COSTS = 4;
+    private static final double LOSSY_HOP_COST = 0.02;
     /** Enough to outweigh any ordinary gain, so that a path outside the delay bounds is left and never taken. */
     private static final double TOO_SLOW_COST = 1;
     /**
@@ -30,6 +32,7 @@ final class Arrangement {
     final List<Candidate> observed = new ArrayList<>(2);
     final double weight;
     final double changeCost;
+    final double hopCost;
     final int maxSubflows;
     /** No such list is ever changed, so one can be kept. */
     List<Candidate> candidates = observed;
@@ -49,6 +52,7 @@ final class Arrangement {
         }
         lossy = observed.stream().anyMatch(model::isLossy);
         changeCost = transfer.changeCost() * (lossy ? LOSSY_CHANGE_COSTS : 1);
+        hopCost = lossy ? LOSSY_HOP_COST : HOP_COST;
         List<Port> ends = new ArrayList<>();
         boolean bothWays = true;
         for (Lane lane : lanes) {
@@ -112,9 +116,10 @@ final class Arrangement {
         double endangering = 0;
         for (Candidate candidate : proposed) {
             usedPorts |= candidate.lane.ports;
-            cost += HOP_COST * candidate.detour();
+            cost += hopCost * candidate.detour();
             endangering += endangers(candidate, loadBps) ? 1 : 0;
-            cost += candidate.delayMs > model.bounds.limitMs(candidate.lane.leastMs, quickestMs) ? TOO_SLOW_COST : 0;
+            cost += candidate.delayMs > model.bounds.limitMs(candidate.lane.leastMs, quickestMs)
+                    ? Math.max(1, weight) * TOO_SLOW_COST : 0;
         }
         // Each subflow that leaves gains something, and a transfer with no other way pays the same for any number.
         cost += endangering == 0 ? 0 : Math.max(1, weight) * QUEUEING_COST * (1 + endangering / proposed.size());
@@ -131,7 +136,7 @@ final class Arrangement {
             hops += candidate == leaving ? 0 : candidate.detour();
         }
         int count = candidates.size() + (leaving == null ? 1 : 0);
-        return HOP_COST * hops + subflowsCost(count);
+        return hopCost * hops + subflowsCost(count);
     }
 
     /** The model cannot see all that a subflow is good for, so closing one saves nothing where there is little loss. */

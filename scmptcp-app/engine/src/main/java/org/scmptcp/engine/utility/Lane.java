@@ -83,7 +83,7 @@ final class Lane {
         candidate.observed = true;
         observed.add(candidate);
         places.add(place);
-        model.include(candidate, Collections.max(subflow.ratesBps().values()));
+        model.include(candidate, Collections.max(subflow.ratesBps().values()), subflow.udp());
         return candidate;
     }
 

@@ -11,8 +11,6 @@ import org.scmptcp.engine.util.Agenda;
  * those that do not yield have been served.
  */
 final class MaxMinSharing {
-    /** Even beside a flood, TCP gets this share of a link. */
-    private static final double MIN_OPEN_SHARE = 0.01;
     private static final double RISING = -1;
     private static final double ROUNDING = 1 + 1e-12;
     private static final int STEPS_PER_ENTRY = 8;
@@ -87,7 +85,8 @@ final class MaxMinSharing {
             total += rising[resource];
             start[resource] = total;
             double capacityBps = model.capacityBps[resource];
-            leftBps[resource] = Math.max(capacityBps - unyieldingBps[resource], capacityBps * MIN_OPEN_SHARE);
+            leftBps[resource] =
+                    Math.max(capacityBps - unyieldingBps[resource], capacityBps * NetworkModel.MIN_OPEN_SHARE);
             if (rising[resource] > 0) {
                 stops.add(resource, leftBps[resource] / rising[resource]);
             }

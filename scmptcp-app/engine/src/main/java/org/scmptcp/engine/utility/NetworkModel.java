@@ -24,6 +24,8 @@ import org.scmptcp.engine.util.Agenda;
  * between switches have their edges' numbers, and the access links follow as they are met.
  */
 final class NetworkModel {
+    /** Even beside a flood, TCP gets this share of a link. */
+    static final double MIN_OPEN_SHARE = 0.01;
     /** Low-delay traffic meets no queue on a link that is less full than this. */
     private static final double CALM_SHARE = 0.8;
     private static final int STEPS_PER_LINK = 30;
@@ -44,6 +46,7 @@ final class NetworkModel {
     private final ListMultimap<Integer, Arrangement> byTarget = MultimapBuilder.treeKeys().arrayListValues().build();
     private int[] modelledFlows = {};
     private double[] modelledBps = {};
+    private double[] modelledUdpBps = {};
 
     NetworkModel(NetworkView network, DelayBounds bounds) {
         topology = network.topology();
@@ -74,18 +77,23 @@ final class NetworkModel {
     }
 
     /** Notes that a flow which the links' loads count is in the model. */
-    void include(Candidate observed, double bps) {
+    void include(Candidate observed, double bps, boolean udp) {
         if (modelledFlows.length < links.size()) {
             modelledFlows = Arrays.copyOf(modelledFlows, 2 * links.size());
             modelledBps = Arrays.copyOf(modelledBps, 2 * links.size());
+            modelledUdpBps = Arrays.copyOf(modelledUdpBps, 2 * links.size());
         }
         for (int resource : observed.resources) {
             modelledFlows[resource]++;
             modelledBps[resource] += bps;
+            modelledUdpBps[resource] += udp ? bps : 0;
         }
     }
 
-    /** After the last transfer. TCP flows outside the model keep what they have, up to their share by number. */
+    /**
+     * After the last transfer. Flows outside the model keep what they have: TCP up to its share by number, and UDP in
+     * full.
+     */
     void close() {
         arrangements.addAll(byTarget.values());
         agenda.forEach(arrangements.size(), i -> arrangements.get(i).measure());
@@ -97,7 +105,9 @@ final class NetworkModel {
             int others = Math.max(0, link.tcpFlows() - ours);
             double othersBps = Math.max(0, link.expectedTcpBps() - (ours == 0 ? 0 : modelledBps[resource]));
             double wholeBps = link.tcpCapacityBps();
-            capacityBps[resource] = wholeBps - Math.min(othersBps, wholeBps * others / (others + Math.max(1, ours)));
+            double yieldedBps = Math.min(othersBps, wholeBps * others / (others + Math.max(1, ours)));
+            double udpBps = others == 0 ? 0 : link.udpBps() - (ours == 0 ? 0 : modelledUdpBps[resource]);
+            capacityBps[resource] = Math.max(wholeBps - Math.max(yieldedBps, udpBps), wholeBps * MIN_OPEN_SHARE);
             carriesLowDelay[resource] = link.carriesLowDelay();
             hasLowDelay |= link.carriesLowDelay();
             agenda.spend(STEPS_PER_LINK);

@@ -26,13 +26,19 @@ public abstract class ObservedSubflow {
     /** The rate to which its application or its window holds it. Infinite if it takes what it gets. */
     public abstract double limitBps();
 
-    /** Tells whether it sends at its limit however full a link is, as UDP may. */
-    public abstract boolean unyielding();
+    public abstract boolean udp();
+
+    /**
+     * Tells whether it sends at its limit however full a link is. UDP with no limit is taken to yield, as QUIC does.
+     */
+    public boolean unyielding() {
+        return udp() && Double.isFinite(limitBps());
+    }
 
     public abstract Freedom freedom();
 
     public static ObservedSubflow of(
-            Route route, Map<Direction, Double> ratesBps, double limitBps, boolean unyielding, Freedom freedom) {
-        return new AutoValue_ObservedSubflow(route, ImmutableMap.copyOf(ratesBps), limitBps, unyielding, freedom);
+            Route route, Map<Direction, Double> ratesBps, double limitBps, boolean udp, Freedom freedom) {
+        return new AutoValue_ObservedSubflow(route, ImmutableMap.copyOf(ratesBps), limitBps, udp, freedom);
     }
 }

@@ -52,7 +52,7 @@ final class PathFinder {
 
     /** The cheapest candidate for a rate, in place of one that may be null. */
     Candidate cheapest(Arrangement arrangement, Lane lane, Candidate leaving, double bps) {
-        double ownHopPrice = Arrangement.HOP_COST / bps;
+        double ownHopPrice = arrangement.hopCost / bps;
         return find(arrangement, lane, leaving, estimates(lane.target),
                 resource -> market.unitCost(resource, bps) + ownHopPrice,
                 market.loadBps);

@@ -61,7 +61,7 @@ final class Sharing {
     private Optional<Transfer> describe(TransferState transfer) {
         List<ObservedSubflow> busy = transfer.subflows().stream().filter(SubflowState::isBusy)
                 .map(subflow -> ObservedSubflow.of(subflow.route(), subflow.ratesBps(), subflow.limitBps(),
-                        subflow.ends().tuple().isUdp() && Double.isFinite(subflow.limitBps()),
+                        subflow.ends().tuple().isUdp(),
                         freedom(transfer, subflow)))
                 .collect(toList());
         int spare =

@@ -11,10 +11,12 @@ import static org.scmptcp.engine.fake.Operator.assertRefused;
 import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.AtomicDouble;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,6 +44,7 @@ import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.report.PlainFlowScan;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Tuple;
@@ -121,6 +124,29 @@ class UdpTest {
         fabric.time.run(120_000);
         assertEquals(1, fabric.counted(Counter.MOVED), this::journal);
         assertNoneLost(stream);
+    }
+
+    @Test
+    void bulkLeavesAFlowThatHasSpedUpAndDoesNotYield() {
+        List<Talk.Leg> bulk = IntStream.rangeClosed(1, 2).mapToObj(i -> new Talk(fabric, Version.V1, 0, i)
+                .first(sender, receiver).open()).collect(toList());
+        UdpStream slow = new UdpStream(fabric, sender, 50_001, receiver, 443).start(11e6);
+        Supplier<List<Talk.Leg>> beside =
+                () -> bulk.stream().filter(leg -> leg.path().equals(slow.path())).collect(toList());
+        double[] besideBps = {14e6};
+        Set<Talk.Leg> crowded = new HashSet<>();
+        bulk.forEach(leg -> leg.stream(Direction.FORWARD, () -> crowded.contains(leg) ? besideBps[0] : 24e6));
+        for (int second = 0; second < 40; second++) {
+            crowded.clear();
+            crowded.addAll(beside.get());
+            fabric.time.run(1000);
+        }
+        assertEquals(1, beside.get().size());
+
+        new UdpStream(fabric, sender, 50_001, receiver, 443).start(12.5e6);
+        besideBps[0] = 1.5e6;
+        fabric.time.run(20_000);
+        assertEquals(List.of(), beside.get());
     }
 
     @Test

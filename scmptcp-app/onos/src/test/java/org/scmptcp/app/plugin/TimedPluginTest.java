@@ -50,7 +50,8 @@ class TimedPluginTest {
         do {
             fault = fault(hasty);
         } while (fault.equals("did not answer within 20 ms"));
-        assertEquals(List.of("has not returned from an earlier call", 1), List.of(fault, calls.availablePermits()));
+        calls.acquire();
+        assertEquals(List.of("has not returned from an earlier call", 0), List.of(fault, calls.availablePermits()));
 
         gate.release();
         thread.submit(() -> { }).get();
