@@ -114,7 +114,8 @@ def suppose(day):
     assert "sim --plugin" in api.refused("GET", "/whatif", policy="example.best")[2]
     assert day.real_path() == before and api.get("/drains")["drains"] == []
 
-    exported = scenario.parse(json.dumps(viewer.get("/scenario")).encode(), "live.json")
+    assert viewer.get("/scenario")["connections"]
+    exported = scenario.parse(json.dumps(api.get("/scenario")).encode(), "live.json")
     day.api.succeeded |= viewer.succeeded
     assert [link.mbps for link in exported.links] == [10] * 4
     [connection] = exported.connections
