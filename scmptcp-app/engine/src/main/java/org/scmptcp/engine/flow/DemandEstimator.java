@@ -18,6 +18,8 @@ public final class DemandEstimator {
     private static final double FREE_SHARE = 0.7;
     /** The same at a bottleneck, where round-trip times alone can make flows differ threefold. */
     private static final double CROWDED_SHARE = 0.25;
+    /** On a long path, TCP takes many seconds to fill a link again after its losses. */
+    private static final long REFILL_MS = 10_000;
     /** A flow that rises by this factor is not held back, or is still opening its window. */
     private static final double GROWTH = 1.3;
     /** With this share, a flow cannot show what it wants. Its limit is then believed for so many times the proof. */
@@ -55,9 +57,10 @@ public final class DemandEstimator {
                     && bps > GROWTH * link.tcpCapacityBps() / link.tcpFlows()) ? bps : 0;
         }
         if (isLimited()) {
-            review(bps / availableBps);
-        } else if (links.stream().anyMatch(LinkLoad::isLossy) || (links.stream().anyMatch(LinkLoad::isBottleneck)
-                ? bps + siblingsBps >= CROWDED_SHARE * availableBps : bps >= FREE_SHARE * availableBps)) {
+            review(links.stream().anyMatch(LinkLoad::isLossy) ? 1 : bps / availableBps);
+        } else if (links.stream().anyMatch(LinkLoad::isLossy)
+                || (links.stream().anyMatch(link -> link.isBottleneck() || link.calmForMs() < REFILL_MS)
+                        ? bps + siblingsBps >= CROWDED_SHARE * availableBps : bps >= FREE_SHARE * availableBps)) {
             // Under heavy loss, a bulk flow can fall as short as any.
             shortFromBps = 0;
         } else if (bps > shortFromBps * GROWTH || bps * GROWTH < shortFromBps) {

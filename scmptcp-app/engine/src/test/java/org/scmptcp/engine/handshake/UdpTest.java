@@ -129,7 +129,8 @@ class UdpTest {
     @Test
     void bulkLeavesAFlowThatHasSpedUpAndDoesNotYield() {
         List<Talk.Leg> bulk = IntStream.rangeClosed(1, 2).mapToObj(i -> new Talk(fabric, Version.V1, 0, i)
-                .first(sender, receiver).open()).collect(toList());
+                .first(fabric.host(1, "10.1.0." + i, 100e6), fabric.host(4, "10.2.0." + i, 100e6)).open())
+                .collect(toList());
         UdpStream slow = new UdpStream(fabric, sender, 50_001, receiver, 443).start(11e6);
         Supplier<List<Talk.Leg>> beside =
                 () -> bulk.stream().filter(leg -> leg.path().equals(slow.path())).collect(toList());

@@ -190,7 +190,7 @@ class OptimiserTest {
             bound.addDemand(new int[] {bound.addAccess(from, 1e9)}, new int[] {bound.addAccess(to, 1e9)}, 1, ANY);
         }
         Optimiser last = null;
-        for (int pass = 0; pass < 3; pass++) {
+        for (int pass = 0; pass < 4; pass++) {
             last = run(10 * STEPS);
             last.keepPrices();
             transfers.clear();
@@ -201,7 +201,8 @@ class OptimiserTest {
         }
         double share = Math.exp(utility(last) / 200) / bound.geometricMean();
         assertTrue(share > 0.95 && share < 1, "share " + share);
-        assertTrue(IntStream.range(0, 200).mapToObj(last::changes).mapToInt(List::size).sum() < 20);
+        int changes = IntStream.range(0, 200).mapToObj(last::changes).mapToInt(List::size).sum();
+        assertTrue(changes < 20, changes + " changes");
     }
 
     @Test
