@@ -30,6 +30,7 @@ import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
+import org.scmptcp.engine.fake.Operator;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.fake.UdpStream;
 import org.scmptcp.engine.label.Filter;
@@ -133,7 +134,7 @@ class UdpTest {
                 .collect(toList());
         UdpStream slow = new UdpStream(fabric, sender, 50_001, receiver, 443).start(11e6);
         Supplier<List<Talk.Leg>> beside =
-                () -> bulk.stream().filter(leg -> leg.path().equals(slow.path())).collect(toList());
+                () -> bulk.stream().filter(leg -> Operator.path(leg).equals(slow.path())).collect(toList());
         double[] besideBps = {14e6};
         Set<Talk.Leg> crowded = new HashSet<>();
         bulk.forEach(leg -> leg.stream(Direction.FORWARD, () -> crowded.contains(leg) ? besideBps[0] : 24e6));
@@ -142,7 +143,7 @@ class UdpTest {
             crowded.addAll(beside.get());
             fabric.time.run(1000);
         }
-        assertEquals(1, beside.get().size());
+        assertEquals(1, beside.get().size(), this::journal);
 
         new UdpStream(fabric, sender, 50_001, receiver, 443).start(12.5e6);
         besideBps[0] = 1.5e6;
