@@ -343,3 +343,10 @@ def test_user_without_root_can_run_a_checkout_that_root_has_built():
     result = json.loads(done.stdout)
     assert result["totalMbps"] == 25
     assert result["optimum"]["totalMbps"] == approx(25, abs=0.01)
+
+
+def test_what_the_controller_exports_is_played():
+    """The bundle's WritersTest holds the export to this file. UDP takes 5 of the link's 20 Mbit/s."""
+    exported = scenario.load(str(ROOT / "scmptcp-app/onos/src/test/resources/exported-scenario.json"))
+    [result] = runner.run([Job(exported, "utility")])
+    assert [each["mbps"] for each in result["connections"]] == approx([15, 2], rel=0.02)

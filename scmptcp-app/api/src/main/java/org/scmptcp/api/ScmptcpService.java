@@ -198,7 +198,10 @@ public interface ScmptcpService extends ListenerService<ScmptcpEvent, ScmptcpLis
         throw new UnsupportedOperationException("this service makes no predictions");
     }
 
-    /** Writes the network and its present traffic as a scenario for the simulator, and leaves the stream open. */
+    /**
+     * Writes the network and its present traffic as a scenario for the simulator, and leaves the stream open. It is
+     * refused while no connection carries data.
+     */
     @Question
     default void exportScenario(OutputStream json) throws IOException {
         throw new UnsupportedOperationException("this service exports no scenario");

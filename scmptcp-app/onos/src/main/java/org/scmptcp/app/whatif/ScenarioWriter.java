@@ -20,6 +20,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
+import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.api.TrafficClass;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
@@ -73,7 +74,12 @@ public final class ScenarioWriter {
                 Maps.filterValues(given, name -> uses.count(name) == 1 && USABLE_NAME.matcher(name).matches()));
     }
 
-    /** @param names by id, of the switches that have one */
+    /**
+     * Gives the scenario.
+     *
+     * @param names by id, of the switches that have one
+     * @throws ScmptcpException if the simulator would have no connection to play
+     */
     public static ObjectNode write(Snapshot snapshot, Map<String, String> names) {
         return new ScenarioWriter(snapshot, names).write();
     }
@@ -86,6 +92,8 @@ public final class ScenarioWriter {
         running.forEach(transfer -> routes(transfer).flatMap(route -> Stream.of(route.source(), route.target()))
                 .distinct().forEach(users::add));
         running.forEach(transfer -> transfer.ratesBps().keySet().forEach(way -> addTransfer(transfer, way)));
+        ScmptcpException.Kind.CONFLICT.unless(connections.size() > 0, "connections",
+                "no steered TCP or MPTCP connection carries data now, and a scenario needs at least one");
         snapshot.unsteeredBps.forEach((link, bps) -> {
             if (!topology.isClosed(link)) {
                 udpFlows.addObject().put("name", "unsteered-" + udpFlows.size()).put("from", name(link.src()))

@@ -3,6 +3,8 @@ package org.scmptcp.app.whatif;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.onlab.packet.IpAddress;
 import org.scmptcp.api.HostInfo;
 import org.scmptcp.api.Prediction;
+import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.api.TrafficClass;
 import org.scmptcp.api.TransferPrediction;
 import org.scmptcp.app.runtime.Translation;
@@ -18,6 +21,7 @@ import org.scmptcp.app.testing.Rig;
 import org.scmptcp.engine.operate.Drain;
 import org.scmptcp.engine.plan.Outlook;
 import org.scmptcp.engine.settings.Settings;
+import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.HostKey;
 import org.scmptcp.engine.topology.Link;
@@ -28,7 +32,9 @@ import org.scmptcp.engine.whatif.Outcome;
 import org.scmptcp.engine.whatif.Snapshot;
 import org.scmptcp.engine.whatif.SubflowState;
 import org.scmptcp.engine.whatif.TransferState;
+import org.scmptcp.engine.wire.Address;
 import org.scmptcp.engine.wire.Frame;
+import org.scmptcp.engine.wire.Tuple;
 
 /** Three links of 10 Mbit/s join two switches. The first has two host ports, and the second has one. */
 class WritersTest {
@@ -47,6 +53,13 @@ class WritersTest {
         transfers.add(TransferState.of(Optional.of("c" + transfers.size()), trafficClass, agent ? 4 : 0,
                 List.of(SubflowState.of(Rig.ends(1, transfers.size()), Route.of(from, List.of(link(1)), FAR),
                         Map.of(way, bps), limitBps, agent, false))));
+    }
+
+    private void addUdp() {
+        Tuple tuple = Tuple.of(Tuple.UDP, Frame.UNTAGGED, Address.parse("10.1.0.3"), 7, Address.parse("10.2.0.1"), 7);
+        transfers.add(TransferState.of(Optional.empty(), TrafficClass.DEFAULT, 0,
+                List.of(SubflowState.of(Ends.of(tuple, 3, 2), Route.of(NEXT, List.of(link(1)), FAR),
+                        Map.of(Direction.FORWARD, 1e6), 1e6, false, false))));
     }
 
     private Snapshot snapshot() {
@@ -68,19 +81,22 @@ class WritersTest {
         assertEquals(expected, json.toString().replace("\"", ""));
     }
 
+    /** The simulator's tests play the same file. */
     @Test
-    void scenarioJoinsParallelLinksAndKeepsASharedPortShared() {
+    void scenarioJoinsParallelLinksAndKeepsASharedPortShared() throws IOException {
         add(NEAR, Direction.FORWARD, 9e6, Double.POSITIVE_INFINITY, true);
+        trafficClass = TrafficClass.builder("gold").weight(3).build();
         add(NEXT, Direction.REVERSE, 2e6, 2e6, false);
-        JsonNode json = ScenarioWriter.write(snapshot(), Map.of("of:1", "west", "of:2", "east"));
+        addUdp();
+        assertEquals(new ObjectMapper().readTree(getClass().getResource("/exported-scenario.json")),
+                ScenarioWriter.write(snapshot(), Map.of("of:1", "west", "of:2", "east")));
+    }
 
-        assertJson("[{a:west,b:east,mbps:20.0,delayMs:5.0},{a:east,b:east/9,mbps:50.0,delayMs:0}]",
-                json.at("/topology/links"));
-        assertJson("[{name:c0,from:[west],to:[east/9],accessMbps:50.0,agent:true},"
-                + "{name:c1-back,from:[east/9],to:[west],accessMbps:20.0,agent:false,demandMbps:2.0}]",
-                json.get("connections"));
-        assertJson("[{name:unsteered-1,from:west,to:east,mbps:4.0}]", json.get("udpFlows"));
-        assertEquals(4, json.get("maxSubflows").asInt());
+    @Test
+    void scenarioWithoutAConnectionIsRefused() {
+        addUdp();
+        Rig.assertRefused(ScmptcpException.Kind.CONFLICT, "connections",
+                () -> ScenarioWriter.write(snapshot(), Map.of()));
     }
 
     @Test
@@ -97,6 +113,7 @@ class WritersTest {
 
     @Test
     void nameThatAScenarioWouldRefuseOrConfuseGivesWayToTheId() {
+        add(NEAR, Direction.FORWARD, 1e6, 1e6, true);
         for (String name : List.of("east", "of:2", "east/9", " west", "west\u001b[2J", "w".repeat(51))) {
             assertJson("of:1", ScenarioWriter.write(snapshot(), Map.of("of:1", name, "of:2", "east"))
                     .at("/topology/links/0/a"));
