@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 import org.scmptcp.engine.flow.Flow;
 import org.scmptcp.engine.flow.FlowTable;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.utility.ObservedSubflow;
 
 /**
  * One walk through all flows, in slices. It lists the transfers, and sums up what a search depends on, so that the
@@ -34,6 +35,7 @@ public final class TransferScan {
     long routes;
 
     private int young;
+    private int changing;
     private final FlowTable.Round round;
     private final TransferDescriber describer;
 
@@ -47,6 +49,7 @@ public final class TransferScan {
     boolean proceed(Consumer<TransferDescriber.Subject> visitor) {
         round.next(FLOWS_PER_SLICE).forEach(flow -> describer.describeIfLeader(flow).ifPresent(subject -> {
             transfers.add(flow);
+            changing += Double.isInfinite(subject.transfer.changeCost()) ? 1 : 0;
             young += subject.flows.stream().allMatch(each -> beganAtMs - each.madeAtMs < YOUNG_MS) ? 1 : 0;
             demands += hash(subject, demand(subject));
             routes += hash(subject, subject.routes());
@@ -56,6 +59,11 @@ public final class TransferScan {
             visitor.accept(subject);
         }));
         return round.isOver();
+    }
+
+    /** The share of the transfers whose last change is yet to be carried out or measured. */
+    double changingShare() {
+        return changing / Math.max(1.0, transfers.size());
     }
 
     /** The share of the transfers that have only just begun. */
@@ -78,7 +86,10 @@ public final class TransferScan {
         ratesBps.values().removeIf(bps -> bps < mostBps * MIN_DIRECTION_SHARE);
         double limitBps =
                 subject.flows.stream().mapToDouble(flow -> flow.demand.limitBps()).filter(Double::isFinite).sum();
-        return List.of(CrossTraffic.step(limitBps), ratesBps.containsKey(Direction.FORWARD), ratesBps.containsKey(
+        double unyieldingBps = subject.transfer.subflows().stream().filter(ObservedSubflow::unyielding)
+                .mapToDouble(ObservedSubflow::limitBps).sum();
+        return List.of(CrossTraffic.step(limitBps), CrossTraffic.step(unyieldingBps),
+                ratesBps.containsKey(Direction.FORWARD), ratesBps.containsKey(
                 Direction.REVERSE), subject.transfer.weight(), subject.flows.get(0).trafficClass().lowDelay());
     }
 }

@@ -18,6 +18,8 @@ public final class DemandEstimator {
     private static final double FREE_SHARE = 0.7;
     /** The same at a bottleneck, where round-trip times alone can make flows differ threefold. */
     private static final double CROWDED_SHARE = 0.25;
+    /** On a long path, TCP takes many seconds to fill a link again after its losses. */
+    private static final long REFILL_MS = 10_000;
     /** A flow that rises by this factor is not held back, or is still opening its window. */
     private static final double GROWTH = 1.3;
     /** With this share, a flow cannot show what it wants. Its limit is then believed for so many times the proof. */
@@ -42,21 +44,24 @@ public final class DemandEstimator {
     /**
      * Takes the flow's latest rate.
      *
-     * @param subflows how many the connection has; coupled ones together take only one share of a bottleneck
+     * @param siblingsBps what its connection's other subflows carry. Coupled ones together take only one share of a
+     *     bottleneck, and a host gives little to a subflow that holds the others up.
      */
-    void read(long nowMs, double latestBps, List<LinkLoad> links, int subflows) {
+    void read(long nowMs, double latestBps, List<LinkLoad> links, double siblingsBps) {
         double weight = 1 - Math.exp((readAtMs - nowMs) / SMOOTHING_MS);
         bps = Double.isNaN(bps) ? latestBps : bps + weight * (latestBps - bps);
         readAtMs = nowMs;
-        double share = bps / links.stream().mapToDouble(link -> link.availableToBps(latestBps)).min().orElseThrow();
+        double availableBps = links.stream().mapToDouble(link -> link.availableToBps(latestBps)).min().orElseThrow();
         if (bps > pushingBps * GROWTH || bps * GROWTH < pushingBps) {
             pushingBps = links.stream().anyMatch(link -> link.isBottleneck() && link.tcpFlows() > 1
                     && bps > GROWTH * link.tcpCapacityBps() / link.tcpFlows()) ? bps : 0;
         }
         if (isLimited()) {
-            review(share);
-        } else if (share >= (links.stream().anyMatch(LinkLoad::isBottleneck) ? CROWDED_SHARE / subflows : FREE_SHARE)
-                || links.stream().anyMatch(LinkLoad::isLossy) && !isEven(latestBps)) {
+            review(links.stream().anyMatch(LinkLoad::isLossy) ? 1 : bps / availableBps);
+        } else if (links.stream().anyMatch(LinkLoad::isLossy)
+                || (links.stream().anyMatch(link -> link.isBottleneck() || link.calmForMs() < REFILL_MS)
+                        ? bps + siblingsBps >= CROWDED_SHARE * availableBps : bps >= FREE_SHARE * availableBps)) {
+            // Under heavy loss, a bulk flow can fall as short as any.
             shortFromBps = 0;
         } else if (bps > shortFromBps * GROWTH || bps * GROWTH < shortFromBps) {
             shortSinceMs = nowMs;
@@ -66,11 +71,6 @@ public final class DemandEstimator {
             limitBps = bps;
             limitSeenAtMs = nowMs;
         }
-    }
-
-    /** Under heavy loss, a bulk flow can fall as short as any. But it does not do so evenly. */
-    private boolean isEven(double latestBps) {
-        return latestBps < bps * GROWTH && latestBps * GROWTH > bps;
     }
 
     /** Gives the limit that its window would have on a new path. Growth up to that proves nothing. */

@@ -15,24 +15,24 @@ final class Arrangement {
     static final double HOP_COST = 0.005;
     /**
      * A link that loses many packets has more subflows than its queue can serve. They stall each other, and their
-     * connections with them, and a small gain that the model predicts is not to be had.
+     * connections with them, the more so the more such links they cross. A small gain that the model predicts is not to
+     * be had.
      */
     private static final double LOSSY_SUBFLOW_COST = 0.02;
-    private static final double LOSSY_CHANGE_COSTS = 2;
+    private static final double LOSSY_CHANGE_COSTS = 4;
+    private static final double LOSSY_HOP_COST = 0.02;
     /** Enough to outweigh any ordinary gain, so that a path outside the delay bounds is left and never taken. */
     private static final double TOO_SLOW_COST = 1;
     /**
      * For each unit of weight. It outweighs any gain, so bulk spares low-delay traffic if it has another way at all.
      */
     private static final double QUEUEING_COST = 10;
-    /** A host's interface is given up only if it is so much farther from the peer than another, and for this gain. */
-    private static final double FAR = 1.25;
-    private static final double INTERFACE_COST = 0.1;
 
     final List<Lane> lanes = new ArrayList<>(2);
     final List<Candidate> observed = new ArrayList<>(2);
     final double weight;
     final double changeCost;
+    final double hopCost;
     final int maxSubflows;
     /** No such list is ever changed, so one can be kept. */
     List<Candidate> candidates = observed;
@@ -41,7 +41,6 @@ final class Arrangement {
     private final NetworkModel model;
     private final boolean lossy;
     private long ports;
-    private long nearPorts;
     private int longestDetour;
 
     /** Takes the numbers of each subflow's edges too. */
@@ -53,6 +52,7 @@ final class Arrangement {
         }
         lossy = observed.stream().anyMatch(model::isLossy);
         changeCost = transfer.changeCost() * (lossy ? LOSSY_CHANGE_COSTS : 1);
+        hopCost = lossy ? LOSSY_HOP_COST : HOP_COST;
         List<Port> ends = new ArrayList<>();
         boolean bothWays = true;
         for (Lane lane : lanes) {
@@ -71,16 +71,11 @@ final class Arrangement {
      * targets.
      */
     void measure() {
-        double nearestMs = Double.POSITIVE_INFINITY;
         for (Lane lane : lanes) {
             lane.leastMs = model.leastDelaysMs(lane.target)[lane.source];
             lane.leastHops = model.leastHops(lane.source, lane.target);
-            nearestMs = Math.min(nearestMs, lane.leastMs);
         }
         longestDetour = observed.stream().mapToInt(Candidate::detour).max().orElseThrow();
-        for (Lane lane : lanes) {
-            nearPorts |= lane.leastMs <= FAR * nearestMs ? lane.ports : 0;
-        }
     }
 
     private Lane laneOf(ObservedSubflow subflow) {
@@ -109,7 +104,8 @@ final class Arrangement {
 
     /**
      * What some candidates would cost in utility, their difference from the observed ones included. It is infinite if
-     * the hosts cannot be brought to have them.
+     * the hosts cannot be brought to have them. Every interface stays in use: the connection would lose its quick
+     * failover, and a command cannot ask for a far address that has no subflow.
      *
      * @param loadBps of each resource, with those of them that the transfer has now
      */
@@ -120,16 +116,17 @@ final class Arrangement {
         double endangering = 0;
         for (Candidate candidate : proposed) {
             usedPorts |= candidate.lane.ports;
-            cost += HOP_COST * candidate.detour();
+            cost += hopCost * candidate.detour();
             endangering += endangers(candidate, loadBps) ? 1 : 0;
-            cost += candidate.delayMs > model.bounds.limitMs(candidate.lane.leastMs, quickestMs) ? TOO_SLOW_COST : 0;
+            cost += candidate.delayMs > model.bounds.limitMs(candidate.lane.leastMs, quickestMs)
+                    ? Math.max(1, weight) * TOO_SLOW_COST : 0;
         }
         // Each subflow that leaves gains something, and a transfer with no other way pays the same for any number.
         cost += endangering == 0 ? 0 : Math.max(1, weight) * QUEUEING_COST * (1 + endangering / proposed.size());
         cost += subflowsCost(proposed.size());
         int changes = changeCount(proposed);
-        return proposed.size() > maxSubflows || (nearPorts & ~usedPorts) != 0 ? Double.POSITIVE_INFINITY
-                : cost + INTERFACE_COST * Long.bitCount(ports & ~usedPorts) + (changes == 0 ? 0 : changes * changeCost);
+        return proposed.size() > maxSubflows || usedPorts != ports ? Double.POSITIVE_INFINITY
+                : cost + (changes == 0 ? 0 : changes * changeCost);
     }
 
     /** What the others would still cost if one candidate, or a new one for null, made no detour. */
@@ -139,7 +136,7 @@ final class Arrangement {
             hops += candidate == leaving ? 0 : candidate.detour();
         }
         int count = candidates.size() + (leaving == null ? 1 : 0);
-        return HOP_COST * hops + subflowsCost(count);
+        return hopCost * hops + subflowsCost(count);
     }
 
     /** The model cannot see all that a subflow is good for, so closing one saves nothing where there is little loss. */
@@ -169,7 +166,7 @@ final class Arrangement {
         for (Candidate candidate : candidates) {
             usedPorts |= candidate == leaving ? 0 : candidate.lane.ports;
         }
-        return (nearPorts & ~usedPorts) == 0;
+        return usedPorts == ports;
     }
 
     /** Tells whether it is bulk that could make a queue before low-delay traffic. */
