@@ -41,6 +41,7 @@ PAUSE_S = 0.3
 _APPLICATIONS = "/onos/v1/applications"
 _DEFAULT_URL = "http://127.0.0.1:8181"
 _REQUEST_TIMEOUT_S = 30
+_TRIES = 3
 _MAX_ARCHIVE_BYTES = 256 << 20
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -140,6 +141,13 @@ class Node:
     def is_ready(self, name: str) -> bool:
         return b'"ready"' in self.send("GET", f"{_APPLICATIONS}/{name}/health")[1]
 
+    def answers(self) -> bool:
+        for _ in range(_TRIES):
+            with suppress(UpgradeError):
+                return self.applications() is not None
+            time.sleep(PAUSE_S)
+        return False
+
     def status(self) -> Any:
         return self.ask("GET", "/onos/scmptcp/v1/status")
 
@@ -159,6 +167,10 @@ class Onos:
     def __init__(self, nodes: list[Node]) -> None:
         self.nodes = nodes
         self.first = nodes[0]
+
+    def answering(self) -> Onos:
+        """Without the nodes that have fallen silent, unless all have."""
+        return Onos([node for node in self.nodes if node.answers()] or self.nodes)
 
     def check(self, required: list[str]) -> None:
         """Refuses what is bound to go wrong, while nothing has been changed."""
@@ -282,20 +294,35 @@ def upgrade(onos: Onos, file: Path, timeout_s: float) -> str:
         cause = str(error) or "interrupted"
         say(f"Going back: {cause}")
         try:
-            onos.remove(new)
-            onos.add(old)
-            if before:
-                insist("the old release to work", partial(onos.require_working, old, before))
+            silent = _go_back(onos, new, old, before)
         except UpgradeError as second:
             raise UpgradeError(
                 f"{cause}. GOING BACK FAILED TOO: {second}. Once ONOS is well, run this again."
                 + (f" The old archives are in {saved}." if old else "")
+                + (f" Install {', '.join(each.name for each in old[1:])} from there if missing." if old[1:] else "")
             ) from None
         shutil.rmtree(saved, ignore_errors=True)
         outcome = "The old application is back" if old else "Nothing is installed, as before"
+        if silent:
+            outcome += f", but {', '.join(silent)} did not answer and may hold the other release: run this again later"
         raise UpgradeError(f"{cause}. {outcome}; ONOS's log may say more.") from None
     shutil.rmtree(saved, ignore_errors=True)
     return "inactive" if not new[0].active else "upgraded" if old else "installed"
+
+
+def _go_back(onos: Onos, new: list[Application], old: list[Application], before: Any) -> list[str]:
+    """Returns the nodes that were left out, since one that is silent must not keep the application from the others."""
+    try:
+        onos.answering().remove(new)
+    except UpgradeError as error:
+        if not old:
+            raise
+        say(f"Going on, though it {error}")
+    rest = onos.answering()
+    rest.add(old)
+    if before:
+        insist("the old release to work", partial(rest.require_working, old, before))
+    return [node.url for node in onos.nodes if node not in rest.nodes]
 
 
 def _save(applications: list[Application]) -> Path:
@@ -350,7 +377,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    handlers = {number: signal.signal(number, signal.default_int_handler) for number in _INTERRUPTS}
+    handlers = {number: signal.getsignal(number) for number in _INTERRUPTS}
+    for number, handler in handlers.items():
+        # One that is ignored, as under nohup, stays so.
+        if handler != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
     try:
         if not args.timeout > 0:
             raise BadInputError("--timeout: expected a number of seconds above 0")

@@ -9,7 +9,7 @@ import pytest
 from support import archives, prometheus
 from support.audit import order_events, orders, trail
 from support.plans import CONFIG, Plans
-from support.rest_client import Client
+from support.rest_client import VIEWER, Client
 from support.system import await_paths, connect, counters, diamond, finish, progress, until
 
 from scmptcp import build
@@ -68,6 +68,7 @@ def test_a_viewer_looks_an_admin_acts_and_both_are_remembered(network, transfer)
             viewer(f"scmptcp:{command}")
     with pytest.raises(LauncherError, match="Command not found"):
         viewer(f"onos:cfg set {COMPONENT} mode observe")
+    assert Client(VIEWER).send("POST", "/drains", {"target": switch}).status == 403
     assert [network.controller.status()[key] for key in ("drains", "mode")] == [0, "active"]
 
     # Karaf runs the parts of a pipe on other threads.
@@ -75,15 +76,16 @@ def test_a_viewer_looks_an_admin_acts_and_both_are_remembered(network, transfer)
     Client().send("DELETE", "/drains", headers={"Scmptcp-Front-End": "dashboard"}, query={"target": switch})
     Client().send("PATCH", "/settings", {"policy": "no\nsuch"})
     onos.configure(COMPONENT, extraHops=7)
-    until("the change through ONOS", lambda: len(orders(onos, since_ms)) == 7)
+    until("the change through ONOS", lambda: len(orders(onos, since_ms)) == 8)
     plans = Plans(network)
     onos.rest("POST", CONFIG, plans.plan(plans.link("1", "3", -60, 3600)))
-    until("the configured plan", lambda: len(orders(onos, since_ms)) == 8)
+    until("the configured plan", lambda: len(orders(onos, since_ms)) == 9)
     onos.rest("DELETE", CONFIG)
-    until("its removal", lambda: len(orders(onos, since_ms)) == 9)
+    until("its removal", lambda: len(orders(onos, since_ms)) == 10)
 
     assert orders(onos, since_ms) == [
         *(("refusal", "vera", "shell", name) for name in ("drain", "clearPlan", "configure")),
+        ("refusal", "guest", "rest", "drain"),
         ("action", "adam", "shell", "drain"),
         ("action", "onos", "dashboard", "restore"),
         ("refusal", "onos", "rest", "configure"),

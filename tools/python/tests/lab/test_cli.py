@@ -14,8 +14,8 @@ from scmptcp.lab.sockets import Subflow
 from scmptcp.lab.tracing import Tracer
 
 COMMANDS = (
-    "bottlenecks class classes close connections drain drains events explain flows handovers links observation open pin"
-    " pins plan policies reroute restore scenario set settings status subflows unpin whatif"
+    "audit bottlenecks class classes close connections drain drains events explain flows handovers links observation"
+    " open pin pins plan policies reroute restore scenario set settings status subflows unpin whatif"
 )
 
 

@@ -131,6 +131,26 @@ def test_an_interrupt_brings_the_old_one_back(onos, run):
     assert (status, onos.state, onos.on_disk) == (1, "ACTIVE", OLD) and text.startswith("interrupted. The old")
 
 
+def test_an_ignored_hang_up_stays_ignored(onos, run):
+    onos.after_request = lambda request: os.kill(os.getpid(), signal.SIGHUP) is None
+    handler = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        assert run(NEW) == (0, "upgraded")
+    finally:
+        signal.signal(signal.SIGHUP, handler)
+
+
+def test_a_node_that_falls_silent_does_not_keep_the_old_one_from_the_others(onos, run, monkeypatch):
+    monkeypatch.setattr(upgrade, "STEP_TIMEOUT_S", 0.01)
+    with FakeOnos() as second:
+        threading.Thread(target=second.serve_forever, args=[0.01], daemon=True).start()
+        onos.members = second.members = onos.members * 2
+        second.after_request = lambda request: not onos.changes
+        status, text = run(NEW, "--url", second.url)
+        second.shutdown()
+    assert (status, onos.state, onos.on_disk) == (1, "ACTIVE", OLD) and f"but {second.url} did not answer" in text
+
+
 def test_the_old_archive_is_kept_if_onos_goes_away(onos, run, tmp_path, monkeypatch):
     monkeypatch.setattr(upgrade, "STEP_TIMEOUT_S", 0.01)
     onos.after_request = lambda request: not onos.changes

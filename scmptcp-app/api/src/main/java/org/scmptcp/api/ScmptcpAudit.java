@@ -8,6 +8,9 @@ public interface ScmptcpAudit {
      */
     ScmptcpService serviceFor(Caller caller);
 
+    /** Records a request that a front end has turned away itself, before it could be made into a call. */
+    void refused(Caller caller, String name, String detail, String cause);
+
     /** The latest entries that match, oldest first. */
     Page<AuditEntry> entries(AuditQuery query);
 }

@@ -1,5 +1,6 @@
 package org.scmptcp.rest;
 
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,9 +30,7 @@ public final class Guard implements ContainerRequestFilter {
             return;
         }
         if (!READS.contains(method)) {
-            if (!request.getSecurityContext().isUserInRole(Caller.ADMIN)) {
-                throw HttpError.Kind.FORBIDDEN.of("user", "only a user with the role admin may change anything");
-            }
+            requireAdmin(request);
             requireOwnSite(request.getHeaderString(FETCH_SITE), request.getHeaderString(ORIGIN),
                     request.getHeaderString(HttpHeaders.HOST));
             if (!method.equals(HttpMethod.DELETE)) {
@@ -41,6 +40,18 @@ public final class Guard implements ContainerRequestFilter {
             }
         }
         checkQuery(route.getResourceMethod().getName(), request.getUriInfo().getQueryParameters());
+    }
+
+    /** The service would refuse a viewer too, but only once the body had been read and checked. */
+    private void requireAdmin(ContainerRequestContext request) {
+        Caller caller = Resource.caller(request.getSecurityContext(), request.getHeaderString(Resource.FRONT_END));
+        if (!caller.mayAct()) {
+            String cause = "only a user with the role admin may change anything";
+            URI uri = request.getUriInfo().getRequestUri();
+            String detail = "url=" + uri.getPath() + (uri.getQuery() == null ? "" : "?" + uri.getQuery());
+            Resource.auditTrail().refused(caller, route.getResourceMethod().getName(), detail, cause);
+            throw HttpError.Kind.FORBIDDEN.of("user", cause);
+        }
     }
 
     /**

@@ -25,7 +25,7 @@ import org.scmptcp.api.ScmptcpService;
 /** What the routes share. Each route's method is named as its operation is in the {@link Contract}. */
 public abstract class Resource {
     /** By which the dashboard tells its requests from a script's. */
-    private static final String FRONT_END = "Scmptcp-Front-End";
+    static final String FRONT_END = "Scmptcp-Front-End";
 
     @Context
     private UriInfo uri;
@@ -39,7 +39,11 @@ public abstract class Resource {
     }
 
     final Caller caller() {
-        boolean page = Json.name(Caller.FrontEnd.DASHBOARD).equals(headers.getHeaderString(FRONT_END));
+        return caller(login, headers.getHeaderString(FRONT_END));
+    }
+
+    static Caller caller(SecurityContext login, String frontEnd) {
+        boolean page = Json.name(Caller.FrontEnd.DASHBOARD).equals(frontEnd);
         return Caller.of(page ? Caller.FrontEnd.DASHBOARD : Caller.FrontEnd.REST,
                 Optional.of(login.getUserPrincipal().getName()), login.isUserInRole(Caller.ADMIN));
     }

@@ -40,6 +40,11 @@ public final class Auditor implements ScmptcpAudit {
         return trail.read(query);
     }
 
+    @Override
+    public void refused(Caller caller, String name, String detail, String cause) {
+        order(AuditEntry.Kind.REFUSAL, caller, name, detail, Optional.of(cause));
+    }
+
     /** For a change that came by ONOS's own ways, and so by nobody that can be named. */
     public void changedThroughOnos(String name, String detail, Optional<String> refusal) {
         order(refusal.isPresent() ? AuditEntry.Kind.REFUSAL : AuditEntry.Kind.ACTION, UNKNOWN, name, detail, refusal);
@@ -56,7 +61,7 @@ public final class Auditor implements ScmptcpAudit {
 
     private AuditEntry.Builder entry(AuditEntry.Kind kind, String name, String detail) {
         return AuditEntry.builder().timeMs(System.currentTimeMillis()).node(AuditLine.plain(node)).kind(kind)
-                .name(name).detail(AuditLine.plain(detail));
+                .name(AuditLine.plain(name)).detail(AuditLine.plain(detail));
     }
 
     private void record(AuditEntry entry) {
