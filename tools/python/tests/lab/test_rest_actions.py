@@ -116,7 +116,6 @@ def suppose(day):
 
     assert viewer.get("/scenario")["connections"]
     exported = scenario.parse(json.dumps(api.get("/scenario")).encode(), "live.json")
-    day.api.succeeded |= viewer.succeeded
     assert [link.mbps for link in exported.links] == [10] * 4
     [connection] = exported.connections
     assert (connection.name, connection.access_mbps) == (day.subflow["connection"], ACCESS_MBPS)
