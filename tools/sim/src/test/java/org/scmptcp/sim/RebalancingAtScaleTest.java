@@ -46,7 +46,6 @@ class RebalancingAtScaleTest {
                 .connect("" + (101 + random.nextInt(470)), "" + (101 + random.nextInt(470)), 20).agent = false);
         stage.udp("1", "2", 22);
         stage.job.scenario.udpFlows.get(0).startS = 1000;
-        
         // The first pass after the arrivals is a quick one, and the next is thorough.
         double timeS = 1;
         stage.runUntil(timeS);

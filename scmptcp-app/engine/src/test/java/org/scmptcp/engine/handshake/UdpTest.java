@@ -137,17 +137,19 @@ class UdpTest {
                 () -> bulk.stream().filter(leg -> Operator.path(leg).equals(slow.path())).collect(toList());
         double[] besideBps = {14e6};
         Set<Talk.Leg> crowded = new HashSet<>();
-        bulk.forEach(leg -> leg.stream(Direction.FORWARD, () -> crowded.contains(leg) ? besideBps[0] : 24e6));
-        for (int second = 0; second < 40; second++) {
-            crowded.clear();
-            crowded.addAll(beside.get());
+        bulk.forEach(leg -> leg.stream(Direction.FORWARD, () -> crowded.contains(leg) ? besideBps[0] : 24e6 / (2 - crowded.size())));
+        Runnable play = () -> IntStream.range(0, 30).forEach(second -> {
+            List<Talk.Leg> now = beside.get();
+            crowded.retainAll(now);
+            crowded.addAll(now);
             fabric.time.run(1000);
-        }
+        });
+        play.run();
         assertEquals(1, beside.get().size(), this::journal);
 
         new UdpStream(fabric, sender, 50_001, receiver, 443).start(12.5e6);
         besideBps[0] = 1.5e6;
-        fabric.time.run(20_000);
+        play.run();
         assertEquals(List.of(), beside.get());
     }
 
