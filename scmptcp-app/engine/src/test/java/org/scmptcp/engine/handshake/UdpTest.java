@@ -11,10 +11,12 @@ import static org.scmptcp.engine.fake.Operator.assertRefused;
 import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.AtomicDouble;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +30,7 @@ import org.scmptcp.engine.fake.Fabric;
 import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
+import org.scmptcp.engine.fake.Operator;
 import org.scmptcp.engine.fake.Talk;
 import org.scmptcp.engine.fake.UdpStream;
 import org.scmptcp.engine.label.Filter;
@@ -42,6 +45,7 @@ import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.report.PlainFlowScan;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.Ends;
+import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Link;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Tuple;
@@ -124,6 +128,32 @@ class UdpTest {
     }
 
     @Test
+    void bulkLeavesAFlowThatHasSpedUpAndDoesNotYield() {
+        List<Talk.Leg> bulk = IntStream.rangeClosed(1, 2).mapToObj(i -> new Talk(fabric, Version.V1, 0, i)
+                .first(fabric.host(1, "10.1.0." + i, 100e6), fabric.host(4, "10.2.0." + i, 100e6)).open())
+                .collect(toList());
+        UdpStream slow = new UdpStream(fabric, sender, 50_001, receiver, 443).start(11e6);
+        Supplier<List<Talk.Leg>> beside =
+                () -> bulk.stream().filter(leg -> Operator.path(leg).equals(slow.path())).collect(toList());
+        double[] besideBps = {14e6};
+        Set<Talk.Leg> crowded = new HashSet<>();
+        bulk.forEach(leg -> leg.stream(Direction.FORWARD, () -> crowded.contains(leg) ? besideBps[0] : 24e6 / (2 - crowded.size())));
+        Runnable play = () -> IntStream.range(0, 30).forEach(second -> {
+            List<Talk.Leg> now = beside.get();
+            crowded.retainAll(now);
+            crowded.addAll(now);
+            fabric.time.run(1000);
+        });
+        play.run();
+        assertEquals(1, beside.get().size(), this::journal);
+
+        new UdpStream(fabric, sender, 50_001, receiver, 443).start(12.5e6);
+        besideBps[0] = 1.5e6;
+        play.run();
+        assertEquals(List.of(), beside.get());
+    }
+
+    @Test
     void aLoneFlowThatNearlyFillsItsLinkStays() {
         fabric.pollMs = 5000;
         steered(24e6);
@@ -193,6 +223,16 @@ class UdpTest {
         largeShare.set(0.1);
         fabric.time.run(5000);
         assertEquals(List.of(1, true), List.of(fabric.engine.flowCount(), stream.isSteered()));
+    }
+
+    /** Every tenth packet is the trickle's, at 20 kbit/s. The others seldom have the same ports. */
+    @Test
+    void aTrickleIsNotCreditedWithItsPortsLargePackets() {
+        Random random = new Random(1);
+        fabric.time.every(2, () -> fabric.send(sender, random.nextInt(10) == 0 ? Frames.udp(stream.ends, 50)
+                : Frames.udp(sender.udpTo(receiver, 10_000 + random.nextInt(30_000), 9), 1250)));
+        fabric.time.run(20_000);
+        assertFalse(stream.isSteered());
     }
 
     /** At first each has one copy in 3 s. */
