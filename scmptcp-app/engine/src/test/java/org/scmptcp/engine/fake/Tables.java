@@ -129,6 +129,12 @@ public final class Tables {
         return !forgotten.isEmpty() || !firstPlain.isEmpty() || plain.hasUnclaimed() || setups.hasUnclaimed();
     }
 
+    /** Takes the rules of a role from the switches, and tells nobody. */
+    public void lose(Rule.Role role) {
+        Map.copyOf(ruleSets).forEach((id, set) -> List.copyOf(set).stream().filter(rule -> rule.role() == role)
+                .forEach(rule -> remove(id, rule)));
+    }
+
     /** Takes all rules from a switch, and from the controller's store. */
     void erase(String switchId) {
         plain.erase(switchId);

@@ -137,7 +137,8 @@ class UdpTest {
                 () -> bulk.stream().filter(leg -> Operator.path(leg).equals(slow.path())).collect(toList());
         double[] besideBps = {14e6};
         Set<Talk.Leg> crowded = new HashSet<>();
-        bulk.forEach(leg -> leg.stream(Direction.FORWARD, () -> crowded.contains(leg) ? besideBps[0] : 24e6 / (2 - crowded.size())));
+        bulk.forEach(leg -> leg.stream(Direction.FORWARD, () -> crowded.contains(leg)
+                ? besideBps[0] : 24e6 / (2 - crowded.size())));
         Runnable play = () -> IntStream.range(0, 30).forEach(second -> {
             List<Talk.Leg> now = beside.get();
             crowded.retainAll(now);

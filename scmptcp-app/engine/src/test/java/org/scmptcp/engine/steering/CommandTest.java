@@ -3,6 +3,7 @@ package org.scmptcp.engine.steering;
 import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.scmptcp.api.SubflowInfo;
+import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.decision.Rule;
 import org.scmptcp.engine.fake.Fabric;
@@ -43,6 +45,20 @@ class CommandTest {
 
     private void close(Talk.Leg leg) {
         fabric.tell((engine, nowMs) -> engine.close(nowMs, fabric.connection().id(), leg.ends.tuple().srcPort()));
+    }
+
+    @Test
+    void aTapThatWasLostIsMadeAgain() {
+        Talk.Leg leg = talk.first(client, server).open();
+        leg.stream(Direction.FORWARD, () -> 1e6);
+        fabric.time.run(3000);
+        open(leg);
+        fabric.time.run(Fabric.INSTALL_MS + Engine.TICK_MS);
+        fabric.tables.lose(Rule.Role.TAP);
+        fabric.time.run(5000);
+        assertEquals(0, fabric.counted(Counter.COMMAND_SENT));
+        fabric.time.run(10_000);
+        assertFalse(talk.commands(client, false).isEmpty());
     }
 
     @Test
