@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class QueryTest {
     @ParameterizedTest
     @CsvSource({"prot,80", "port,65536", "limit,0", "offset,-1", "address,example.org", "address,10.0.0.0/33",
-        "state,closed", "sort,up", "order,down", "pinned,yes"})
+        "state,gone", "sort,up", "order,down", "pinned,yes"})
     void badValueNamesItsKey(String key, String value) {
         assertEquals(key, assertThrows(ScmptcpException.BadInput.class, () -> Query.parse(Map.of(key, value))).field());
     }
