@@ -104,7 +104,9 @@ final class Stage {
     /** Puts a subflow on a path, as an operator would. The next two are also an operator's commands. */
     void force(int index, String path) {
         List<String> ids = Lists.transform(List.of(path.split("-")), name -> simulation.network.named(name).id);
-        simulation.controller.tell(nowMs -> engine().reroute(nowMs, connectionId(), port(index), ids));
+        if (!paths().get(index).equals(path)) {
+            simulation.controller.tell(nowMs -> engine().reroute(nowMs, connectionId(), port(index), ids));
+        }
     }
 
     void open(int index, Optional<Integer> addressId) {
