@@ -131,8 +131,7 @@ public final class Rebalancer {
 
     private RebalancingPass newPass(List<Flow> transfers, long steps, double wariness, long seed) {
         return new RebalancingPass(network, env.settings().delayBounds(), describer, applier, transfers, steps,
-                wariness,
-                seed);
+                wariness, seed);
     }
 
     private void restFor(long pauseMs) {
@@ -170,8 +169,8 @@ public final class Rebalancer {
         if (passesLeft == MAX_PASSES && (rested || wariness > MIN_WARINESS)) {
             pass = newPass(scan.transfers, QUICK_STEPS, Math.max(MIN_WARINESS, wariness), passesLeft--);
         } else if (scan.changingShare() <= MAX_CHANGING_SHARE || env.nowMs() >= plannedAtMs + OWN_EFFECTS_MS) {
-            pass = newPass(scan.transfers, THOROUGH_STEPS, passesLeft == MAX_PASSES
-                    ? THOROUGH_WARINESS : 1, passesLeft--);
+            boolean changed = passesLeft == MAX_PASSES;
+            pass = newPass(scan.transfers, THOROUGH_STEPS, changed ? THOROUGH_WARINESS : 1, passesLeft--);
         }
         passesBegun += pass == null ? 0 : 1;
     }

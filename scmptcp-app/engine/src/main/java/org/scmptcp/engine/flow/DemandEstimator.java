@@ -56,12 +56,12 @@ public final class DemandEstimator {
             pushingBps = links.stream().anyMatch(link -> link.isBottleneck() && link.tcpFlows() > 1
                     && bps > GROWTH * link.tcpCapacityBps() / link.tcpFlows()) ? bps : 0;
         }
+        // Under heavy loss, a bulk flow can fall as short as any.
+        boolean lossy = links.stream().anyMatch(LinkLoad::isLossy);
+        boolean crowded = links.stream().anyMatch(link -> link.isBottleneck() || link.calmForMs() < REFILL_MS);
         if (isLimited()) {
-            review(links.stream().anyMatch(LinkLoad::isLossy) ? 1 : bps / availableBps);
-        } else if (links.stream().anyMatch(LinkLoad::isLossy)
-                || (links.stream().anyMatch(link -> link.isBottleneck() || link.calmForMs() < REFILL_MS)
-                        ? bps + siblingsBps >= CROWDED_SHARE * availableBps : bps >= FREE_SHARE * availableBps)) {
-            // Under heavy loss, a bulk flow can fall as short as any.
+            review(lossy ? 1 : bps / availableBps);
+        } else if (lossy || (crowded ? (bps + siblingsBps) / CROWDED_SHARE : bps / FREE_SHARE) >= availableBps) {
             shortFromBps = 0;
         } else if (bps > shortFromBps * GROWTH || bps * GROWTH < shortFromBps) {
             shortSinceMs = nowMs;

@@ -1,6 +1,7 @@
 package org.scmptcp.engine.flow;
 
 import com.google.common.collect.ImmutableSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import org.scmptcp.engine.load.LinkLoad;
@@ -17,7 +18,8 @@ public final class PathBottleneck {
     /** The route must be carried. A flow that is placed does not compete with itself. */
     public PathBottleneck(Network network, Flow flow, Route route, Set<Direction> directions) {
         Set<LinkLoad> own = flow.placement() == null ? Set.of() : ImmutableSet.copyOf(flow.placement().links());
-        double ownBps = own.isEmpty() ? 0 : flow.activity.dataBps();
+        // After a move, and until its counters come, it counts for what is expected of it.
+        double ownBps = own.isEmpty() ? 0 : Collections.max(flow.placement().ratesBps().values());
         double leastBps = Double.POSITIVE_INFINITY;
         Direction way = Direction.FORWARD;
         int index = 0;

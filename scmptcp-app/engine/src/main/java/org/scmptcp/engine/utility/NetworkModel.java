@@ -27,7 +27,7 @@ final class NetworkModel {
     /** Even beside a flood, TCP gets this share of a link. */
     static final double MIN_OPEN_SHARE = 0.01;
     /** Low-delay traffic meets no queue on a link that is less full than this. */
-    private static final double CALM_SHARE = 0.8;
+    static final double CALM_SHARE = 0.8;
     private static final int STEPS_PER_LINK = 30;
 
     final Agenda agenda = new Agenda();

@@ -21,12 +21,16 @@ import org.scmptcp.engine.topology.Topology;
 
 /**
  * Places a flow on the cheapest path within the delay bounds, where a link is free as far as it has room and otherwise
- * costs what the flow would take from others. Further subflows are asked for only where they would find room unused.
- * No subflow is refused: whether one is worth having shows once the rates are known.
+ * costs what the flow would take from others. It spares low-delay traffic if there is another way. Further subflows are
+ * asked for only where they would find room unused. No subflow is refused: whether one is worth having shows once the
+ * rates are known.
  */
 public final class UtilityPolicy implements RoutingPolicy {
     /** A full link costs at least 1, so this allows a long detour, but no idle one. */
     private static final double HOP_PRICE = 0.05;
+
+    /** More than all other prices of any path together. */
+    private static final double TOLL = 1e9;
 
     private final DelayBounds bounds;
     private final double minGain;
@@ -57,6 +61,7 @@ public final class UtilityPolicy implements RoutingPolicy {
         private final double[] delaysMs;
         private final double leastMs;
         private double quickestMs;
+        private double wantedBps;
 
         Planning(RouteRequest request, NetworkView network) {
             this.request = request;
@@ -73,12 +78,36 @@ public final class UtilityPolicy implements RoutingPolicy {
         }
 
         Choice cheapest() {
-            double wantedBps = Arrays.stream(directions).mapToDouble(this::mostBps).min().orElseThrow();
-            List<Edge> path = search.find(source, target, delaysMs, bounds.limitMs(leastMs, quickestMs), null,
-                    edge -> price(edge, wantedBps));
-            Route route = Route.of(request.source(), Lists.transform(path, Edge::link), request.target());
+            wantedBps = Arrays.stream(directions).mapToDouble(this::mostBps).min().orElseThrow();
+            Route route = find(0);
+            if (endangers(route)) {
+                Route around = find(TOLL);
+                route = endangers(around) ? route : around;
+            }
             quickestMs = Math.min(quickestMs, network.topology().delayMs(route));
             return request.choose(route, network.load());
+        }
+
+        private Route find(double toll) {
+            List<Edge> path = search.find(source, target, delaysMs, bounds.limitMs(leastMs, quickestMs), null,
+                    edge -> price(edge) + (toll > 0 && endangers(edge) ? toll : 0));
+            return Route.of(request.source(), Lists.transform(path, Edge::link), request.target());
+        }
+
+        /** Tells whether the flow could make a queue before low-delay traffic. */
+        private boolean endangers(Route route) {
+            return route.links().stream().anyMatch(link -> endangers(network.topology().edge(link).orElseThrow()));
+        }
+
+        private boolean endangers(Edge edge) {
+            for (Direction direction : directions) {
+                LinkLoad link = network.load().of(edge, direction);
+                if (link.carriesLowDelay()
+                        && request.spareBps(link) - wantedBps < (1 - NetworkModel.CALM_SHARE) * link.capacityBps()) {
+                    return true;
+                }
+            }
+            return false;
         }
 
         List<Choice> extras(Choice first) {
@@ -92,7 +121,7 @@ public final class UtilityPolicy implements RoutingPolicy {
                     break;
                 }
                 last = cheapest();
-                if (roomBps(last.route()) < Math.max(leastBps, last.expectedBps() / 2)) {
+                if (roomBps(last.route()) < Math.max(leastBps, last.expectedBps() / 2) || endangers(last.route())) {
                     break;
                 }
                 extras.add(last);
@@ -120,7 +149,7 @@ public final class UtilityPolicy implements RoutingPolicy {
             return network.load().roomBps(route, request.directions());
         }
 
-        private double price(Edge edge, double wantedBps) {
+        private double price(Edge edge) {
             double price = 0;
             for (Direction direction : directions) {
                 LinkLoad link = network.load().of(edge, direction);

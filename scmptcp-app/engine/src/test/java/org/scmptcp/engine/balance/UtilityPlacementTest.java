@@ -31,6 +31,15 @@ class UtilityPlacementTest {
         assertEquals(asked, open(1, accessMbps * 1e6, maxSubflows).control.map(PathControl::count).orElse(0));
     }
 
+    @ParameterizedTest
+    @CsvSource({"200,false", "5,true"})
+    void aNewFlowThatCouldFillALinkKeepsOffItWhileItCarriesLowDelayTraffic(double accessMbps, boolean takesIt) {
+        fabric.engine.load(fabric.engine.topology().edge(Graphs.link(6, 7)).orElseThrow()).setCarriesLowDelay(true);
+        Talk.Leg leg = open(1, accessMbps * 1e6, 8);
+        assertEquals(takesIt, leg.path().equals(List.of("6", "7")));
+        assertEquals(takesIt ? 0 : 2, leg.control.map(PathControl::count).orElse(0));
+    }
+
     @Test
     void burstBetweenTwoPollsTakesEveryWayOutHoweverLong() {
         List<List<String>> paths = IntStream.rangeClosed(1, 4).mapToObj(i -> open(i, 25e6, 0).path()).collect(toList());
