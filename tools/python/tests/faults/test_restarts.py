@@ -25,6 +25,11 @@ def rules(network, text):
     }
 
 
+def flow_rules(network):
+    """Some standing rules match one port of UDP, but only a flow's match both."""
+    return {rule for rule in rules(network, "tp_src=") if "tp_dst=" in rule[2]}
+
+
 def matches(found):
     return {(switch, table, rule.partition(" actions=")[0]) for switch, table, rule in found}
 
@@ -97,7 +102,7 @@ def test_connections_outlive_the_controller_and_are_recovered(make_network):
         lost = set()
         while not over.wait(0.2):
             # The new controller's rules outrank the old ones, which then go.
-            lost |= at_any_priority(steered) - at_any_priority(rules(network, "tp_src="))
+            lost |= at_any_priority(steered) - at_any_priority(flow_rules(network))
         return lost
 
     with ThreadPoolExecutor() as pool:
@@ -111,7 +116,7 @@ def test_connections_outlive_the_controller_and_are_recovered(make_network):
 
             onos.restart()
             until("the recovery", lambda: counters(network)["recovered"] == 2)
-            until("the flow from meanwhile to be steered", lambda: len(rules(network, "tp_src=")) == 12)
+            until("the flow from meanwhile to be steered", lambda: len(flow_rules(network)) == 12)
             until(
                 "ONOS to delete unknown rules again",
                 lambda: (
@@ -144,7 +149,7 @@ def test_the_application_leaves_a_working_network_and_is_installed_again(make_ne
             "meter": bool(onos.rest("GET", "meters")["meters"]),
             "processor": "org.scmptcp.app." in onos.cli("onos:packet-processors"),
             "intent": bool(intents(network)),
-            "rule for a flow": bool(rules(network, "tp_src=")),
+            "rule for a flow": bool(flow_rules(network)),
             "rule that needs the driver": bool(rules(network, "ct(") or rules(network, "move:")),
         }
 
@@ -172,7 +177,7 @@ def test_a_switch_gets_its_rules_back(make_network):
     transfer = two_subflows(network)
 
     def standing():
-        return rules(network, "priority=") - rules(network, "tp_src=")
+        return rules(network, "priority=") - flow_rules(network)
 
     # So quick a reboot that ONOS sees nothing go down.
     until("a meter for each host", lambda: len(rules(network, "in_port=") & rules(network, "meter:")) == 2)
