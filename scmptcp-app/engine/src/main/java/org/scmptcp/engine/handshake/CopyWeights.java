@@ -23,13 +23,18 @@ final class CopyWeights {
     /** Each copy's share in its port's mean size. */
     private static final double SMOOTHING = 0.1;
 
+    private final Environment env;
     private final Network network;
     /** The network bounds all three. The first is of the present period, and the second of the last. */
     private final Multiset<String> copiesBySwitch = HashMultiset.create();
     private final Set<String> full = new HashSet<>();
     private final BoundedTable<Port, Double> meanBytes;
+    /** When the present period began, and the last. */
+    private long beganAtMs;
+    private long lastBeganAtMs;
 
     CopyWeights(Environment env, Network network) {
+        this.env = env;
         this.network = network;
         meanBytes = env.table(Integer.MAX_VALUE, UdpTracker.MEMORY_MS);
         env.every(PERIOD_MS, this::endPeriod);
@@ -45,10 +50,14 @@ final class CopyWeights {
         return bytes * Math.max(1, bps / Byte.SIZE * gapMs / 1000 / mean);
     }
 
+    /** If the engine was held up in this period or the last, the copies of all that time may have come in this one. */
     private void endPeriod() {
+        long spanMs = Math.max(PERIOD_MS, env.nowMs() - lastBeganAtMs - PERIOD_MS);
+        lastBeganAtMs = beganAtMs;
+        beganAtMs = env.nowMs();
         full.clear();
         copiesBySwitch.elementSet().stream()
-                .filter(id -> copiesBySwitch.count(id) >= FULL_SHARE * UdpCopies.PER_S * PERIOD_MS / 1000)
+                .filter(id -> copiesBySwitch.count(id) >= FULL_SHARE * UdpCopies.PER_S * spanMs / 1000)
                 .forEach(full::add);
         copiesBySwitch.clear();
     }
