@@ -14,7 +14,7 @@ from scmptcp.scenario_contacts import Orbit as Orbit
 from scmptcp.scenario_contacts import Site as Site
 from scmptcp.scenario_contacts import Window as Window
 from scmptcp.scenario_json import Value, quote, suggest
-from scmptcp.scenario_topology import DELAY_MS_RANGE, MBPS_RANGE, known_switch, rate_and_delay
+from scmptcp.scenario_topology import DELAY_MS_RANGE, MBPS_RANGE, Rates, known_switch, read_rates, second_if_other
 from scmptcp.scenario_topology import Graph as Graph
 from scmptcp.scenario_topology import Link as Link
 from scmptcp.scenario_topology import lattice as lattice
@@ -58,6 +58,11 @@ class Connection:
     port: int | None = None
     """The receiver's, for classes to match."""
     dscp: int = 0
+    access_up_mbps: float | None = None
+    """What each interface of its own hosts sends, if that differs from the `access_mbps` that it receives."""
+
+    def access_rates(self) -> Rates:
+        return self.access_mbps, self.access_up_mbps or self.access_mbps
 
 
 @dataclass(frozen=True)
@@ -147,7 +152,9 @@ def parse(data: bytes, file: str) -> Scenario:
     if "description" in top and not isinstance(top["description"].raw, str):
         top["description"].refuse("expected text in quotes")
     switches, links = scenario_topology.read(top["topology"])
-    access_mbps, access_delay_ms = rate_and_delay(top["access"].fields(["mbps", "delayMs"]))
+    access_fields = top["access"].fields(["mbps", "delayMs"], ["upMbps"])
+    access_rates = read_rates(access_fields, "mbps", "upMbps")
+    access_delay_ms = access_fields["delayMs"].number(*DELAY_MS_RANGE)
     duration_s = top["durationS"].number(*DURATION_S_RANGE)
     islands = _islands(switches, links)
     udp_flows = top["udpFlows"].items(MAX_UDP_FLOWS, least=0) if "udpFlows" in top else []
@@ -155,7 +162,7 @@ def parse(data: bytes, file: str) -> Scenario:
     contacts = scenario_contacts.read_contacts(top["contacts"], links, islands, duration_s) if "contacts" in top else []
     sites = []
     if "sites" in top:
-        access = (access_mbps, access_delay_ms)
+        access = (access_rates, access_delay_ms)
         sites = scenario_contacts.read_sites(top["sites"], islands, access, duration_s, len(contacts))
     return Scenario(
         file=file,
@@ -166,7 +173,7 @@ def parse(data: bytes, file: str) -> Scenario:
         duration_s=duration_s,
         congestion_control=_algorithm(top["congestionControl"]) if "congestionControl" in top else "reno",
         control_delay_ms=top["controlDelayMs"].number(*DELAY_MS_RANGE) if "controlDelayMs" in top else 0.0,
-        connections=tuple(_connections(top["connections"], islands, sites, access_mbps, duration_s)),
+        connections=tuple(_connections(top["connections"], islands, sites, access_rates, duration_s)),
         udp_flows=tuple(_udp_flow(item, number, islands, duration_s) for number, item in enumerate(udp_flows, 1)),
         link_failures=tuple(_link_failures(failures, links, islands, duration_s)),
         contacts=tuple(contacts),
@@ -226,8 +233,8 @@ def _check_ends(item: Value, fields: dict[str, Value], sender: _End, receiver: _
     if sender.site and receiver.site:
         if sender.site == receiver.site:
             item.refuse(f"both ends are site {quote(sender.site)}")
-        if "accessMbps" in fields:
-            fields["accessMbps"].refuse('both ends are sites, which have their own "mbps"')
+        for key in sorted(fields.keys() & {"accessMbps", "accessUpMbps"}):
+            fields[key].refuse('both ends are sites, which have their own "mbps"')
     for key, end, other in (("from", sender, receiver), ("to", receiver, sender)):
         if end.site and not end.islands:
             fields[key].refuse(f"no antenna of site {quote(end.site)} has a window")
@@ -257,7 +264,7 @@ def _port_and_dscp(fields: dict[str, Value]) -> tuple[int | None, int]:
 
 
 def _connections(
-    value: Value, islands: dict[str, str], sites: list[Site], access_mbps: float, duration_s: float
+    value: Value, islands: dict[str, str], sites: list[Site], access: Rates, duration_s: float
 ) -> list[Connection]:
     site_ends = {site.name: _End((), site.name, frozenset(islands[each] for each in site.switches())) for site in sites}
     connections: list[Connection] = []
@@ -265,7 +272,19 @@ def _connections(
     for item in value.items(MAX_CONNECTIONS):
         fields = item.fields(
             ["from", "to"],
-            ["name", "startS", "stopS", "count", "accessMbps", "demandMbps", "windowKiB", "agent", "port", "dscp"],
+            [
+                "name",
+                "startS",
+                "stopS",
+                "count",
+                "accessMbps",
+                "accessUpMbps",
+                "demandMbps",
+                "windowKiB",
+                "agent",
+                "port",
+                "dscp",
+            ],
         )
         sender, receiver = _end(fields["from"], islands, site_ends), _end(fields["to"], islands, site_ends)
         _check_ends(item, fields, sender, receiver, islands)
@@ -273,7 +292,7 @@ def _connections(
         count = fields["count"].integer(1, MAX_CONNECTIONS) if "count" in fields else 1
         if len(connections) + count > MAX_CONNECTIONS:
             item.refuse(f"this makes more than the limit of {MAX_CONNECTIONS:,} connections")
-        mbps = fields["accessMbps"].number(*MBPS_RANGE) if "accessMbps" in fields else access_mbps
+        rates = read_rates(fields, "accessMbps", "accessUpMbps", access)
         demand_mbps = fields["demandMbps"].number(*MBPS_RANGE) if "demandMbps" in fields else None
         window_kib = fields["windowKiB"].number(*WINDOW_KIB_RANGE) if "windowKiB" in fields else None
         agent = fields["agent"].boolean() if "agent" in fields else True
@@ -287,9 +306,9 @@ def _connections(
                 name = fields["name"].name() + (f"-{copy}" if count > 1 else "")
             else:
                 name = str(len(connections) + 1)
-            transfer = (start_s, stop_s, mbps, demand_mbps, window_kib, agent)
+            transfer = (start_s, stop_s, rates[0], demand_mbps, window_kib, agent)
             made = Connection(name, sender.switches, receiver.switches, *transfer, sender.site, receiver.site)
-            connections.append(replace(made, port=port, dscp=dscp) if port or dscp else made)
+            connections.append(replace(made, port=port, dscp=dscp, access_up_mbps=second_if_other(rates)))
     return connections
 
 

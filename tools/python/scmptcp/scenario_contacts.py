@@ -5,7 +5,15 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from scmptcp.scenario_json import Value, quote
-from scmptcp.scenario_topology import DELAY_MS_RANGE, MAX_SWITCHES, MBPS_RANGE, Link, known_switch
+from scmptcp.scenario_topology import (
+    DELAY_MS_RANGE,
+    MAX_SWITCHES,
+    Link,
+    Rates,
+    known_switch,
+    read_rates,
+    second_if_other,
+)
 
 MAX_CONTACTS = 250_000
 """Between switches and of antennas together, as in a contact plan."""
@@ -26,6 +34,11 @@ class Contact:
     to_s: float
     mbps: float
     delay_ms: float
+    back_mbps: float | None = None
+    """From `b` to `a`, if that differs."""
+
+    def rates(self) -> Rates:
+        return self.mbps, self.back_mbps or self.mbps
 
 
 @dataclass(frozen=True)
@@ -47,6 +60,11 @@ class Site:
     lon: float | None
     mbps: float
     antennas: tuple[tuple[Window, ...], ...]
+    up_mbps: float | None = None
+    """What each antenna sends, if that differs from the `mbps` that it receives."""
+
+    def rates(self) -> Rates:
+        return self.mbps, self.up_mbps or self.mbps
 
     def switches(self) -> list[str]:
         """Each switch that an antenna ever meets, once."""
@@ -70,13 +88,17 @@ def read_contacts(value: Value, links: Iterable[Link], switches: Collection[str]
     by_ends = {frozenset((link.a, link.b)): link for link in links}
     by_link: dict[Link, list[tuple[Contact, Value]]] = {}
     for item in value.items(MAX_CONTACTS, least=0):
-        fields = item.fields(["a", "b", "fromS", "toS"], ["mbps", "delayMs"])
+        fields = item.fields(["a", "b", "fromS", "toS"], ["mbps", "backMbps", "delayMs"])
         a, b = known_switch(fields["a"], switches), known_switch(fields["b"], switches)
         if (link := by_ends.get(frozenset((a, b)))) is None:
             item.refuse(f"no link joins {quote(a)} and {quote(b)}")
-        mbps = fields["mbps"].number(*MBPS_RANGE) if "mbps" in fields else link.mbps
+        there, back = link.rates()
+        if a == link.a:
+            there, back = read_rates(fields, "mbps", "backMbps", (there, back))
+        else:
+            back, there = read_rates(fields, "mbps", "backMbps", (back, there))
         delay_ms = fields["delayMs"].number(*DELAY_MS_RANGE) if "delayMs" in fields else link.delay_ms
-        contact = Contact(link.a, link.b, *_times(fields, duration_s), mbps, delay_ms)
+        contact = Contact(link.a, link.b, *_times(fields, duration_s), there, delay_ms, second_if_other((there, back)))
         by_link.setdefault(link, []).append((contact, item))
     for entries in by_link.values():
         entries.sort(key=lambda entry: entry[0].from_s)
@@ -85,24 +107,24 @@ def read_contacts(value: Value, links: Iterable[Link], switches: Collection[str]
 
 
 def read_sites(
-    value: Value, switches: Collection[str], access: tuple[float, float], duration_s: float, contacts: int
+    value: Value, switches: Collection[str], access: tuple[Rates, float], duration_s: float, contacts: int
 ) -> list[Site]:
-    """`access` is the default rate and delay. The sites' windows count toward one limit with the other `contacts`."""
+    """`access` is the default rates and delay. The sites' windows count toward one limit with the other `contacts`."""
     sites = []
     places: dict[str, str] = {}
     for item in value.items(MAX_SITES, least=0):
-        fields = item.fields(["name", "antennas"], ["lat", "lon", "mbps"])
+        fields = item.fields(["name", "antennas"], ["lat", "lon", "mbps", "upMbps"])
         if (earlier := places.setdefault(name := fields["name"].name(), item.path)) != item.path:
             fields["name"].refuse(f"{earlier} is named {quote(name)} already")
         if ("lat" in fields) != ("lon" in fields):
             item.refuse('expected both "lat" and "lon", or neither')
         lat = fields["lat"].number(*LAT_RANGE) if "lat" in fields else None
         lon = fields["lon"].number(*LON_RANGE) if "lon" in fields else None
-        mbps = fields["mbps"].number(*MBPS_RANGE) if "mbps" in fields else access[0]
+        rates = read_rates(fields, "mbps", "upMbps", access[0])
         antennas = [_antenna(each, switches, access[1], duration_s) for each in fields["antennas"].items(MAX_ANTENNAS)]
         if (contacts := contacts + sum(map(len, antennas))) > MAX_CONTACTS:
             item.refuse(f"this makes more than the limit of {MAX_CONTACTS:,} contacts, those of antennas included")
-        sites.append(Site(name, lat, lon, mbps, tuple(antennas)))
+        sites.append(Site(name, lat, lon, rates[0], tuple(antennas), second_if_other(rates)))
     return sites
 
 

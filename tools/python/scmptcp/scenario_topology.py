@@ -17,15 +17,26 @@ DELAY_MS_RANGE = (0, 10_000)
 
 _SWAPS_PER_LINK = 10
 
+Rates = tuple[float, float]
+"""In Mbit/s: from `a` to `b` and back or, on an access link, down to the host and up from it."""
+
 
 @dataclass(frozen=True)
 class Link:
-    """A full-duplex link between two switches, with `mbps` each way."""
+    """A full-duplex link between two switches, with `mbps` from `a` to `b`."""
 
     a: str
     b: str
     mbps: float
     delay_ms: float
+    back_mbps: float | None = None
+    """From `b` to `a`, if that differs."""
+
+    def rates(self) -> Rates:
+        return self.mbps, self.back_mbps or self.mbps
+
+    def scaled(self, factor: float) -> "Link":
+        return Link(self.a, self.b, self.mbps * factor, self.delay_ms, self.back_mbps and self.back_mbps * factor)
 
 
 class Graph:
@@ -106,6 +117,16 @@ def rate_and_delay(fields: dict[str, Value]) -> tuple[float, float]:
     return fields["mbps"].number(*MBPS_RANGE), fields["delayMs"].number(*DELAY_MS_RANGE)
 
 
+def read_rates(fields: dict[str, Value], key: str, other_key: str, default: Rates = (0, 0)) -> Rates:
+    """`key` gives both directions, but for the second if `other_key` gives that."""
+    first, second = (fields[key].number(*MBPS_RANGE),) * 2 if key in fields else default
+    return first, fields[other_key].number(*MBPS_RANGE) if other_key in fields else second
+
+
+def second_if_other(rates: Rates) -> float | None:
+    return None if rates[1] == rates[0] else rates[1]
+
+
 def known_switch(value: Value, switches: Collection[str]) -> str:
     if (name := value.name()) not in switches:
         some = ", ".join(map(quote, list(switches)[:3]))
@@ -169,13 +190,13 @@ def _links(value: Value) -> tuple[list[str], list[Link]]:
     links = []
     places: dict[frozenset[str], str] = {}
     for item in value.items(MAX_LINKS):
-        fields = item.fields(["a", "b", "mbps", "delayMs"])
+        fields = item.fields(["a", "b", "mbps", "delayMs"], ["backMbps"])
         a, b = fields["a"].name(), fields["b"].name()
         if a == b:
             item.refuse(f"both ends are switch {quote(a)}")
         if (earlier := places.setdefault(frozenset((a, b)), item.path)) != item.path:
             item.refuse(f"{earlier} already joins {quote(a)} and {quote(b)}, in both directions")
-        links.append(Link(a, b, *rate_and_delay(fields)))
+        links.append(Link(a, b, *rate_and_delay(fields), second_if_other(read_rates(fields, "mbps", "backMbps"))))
     switches = list(Graph(links).neighbours)
     if len(switches) > MAX_SWITCHES:
         value.refuse(f"{len(switches):,} switches are more than the limit of {MAX_SWITCHES:,}")
