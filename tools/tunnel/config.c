@@ -166,6 +166,27 @@ static bool add_prefix(struct ini_file *file, const char *text)
 	return peer_of(file)->has_prefixes = true;
 }
 
+static struct link_settings *link_of(struct ini_file *file)
+{
+	return &settings_of(file)->links[((struct config *)file->target)->section_link];
+}
+
+static bool set_metered(struct ini_file *file, const char *value)
+{
+	return link_of(file)->has_metered = ini_file_boolean(file, value, &link_of(file)->metered);
+}
+
+static bool set_copies(struct ini_file *file, const char *value)
+{
+	return link_of(file)->has_copies = ini_file_boolean(file, value, &link_of(file)->copies);
+}
+
+static const struct ini_key link_keys[] = {
+	{ "metered", set_metered, false },
+	{ "copies", set_copies, false },
+	{ 0 },
+};
+
 static const struct ini_key own_keys[] = {
 	{ "key", set_key, false },
 	{ "listen", set_listen, false },
@@ -216,13 +237,40 @@ static bool add_peer(struct ini_file *file, const char *name)
 	return true;
 }
 
+static bool begin_link(struct ini_file *file, const char *name)
+{
+	struct config *config = file->target;
+
+	for (config->section_link = 0; config->section_link < config->settings.link_count; config->section_link++) {
+		if (strcmp(link_of(file)->name, name))
+			continue;
+		if (link_of(file)->has_section)
+			return ini_fail(file, "the link '%s' has a section already", name);
+		return link_of(file)->has_section = true;
+	}
+	return ini_fail(file, "'%s' is no link: name it under bond, overflow or backup, above the first section", name);
+}
+
+static void complete_links(struct settings *settings)
+{
+	for (struct link_settings *link = settings->links; link < settings->links + settings->link_count; link++) {
+		if (!link->has_metered)
+			link->metered = link->role != ROLE_BOND;
+		if (!link->has_copies)
+			link->copies = !link->metered;
+	}
+}
+
 static const struct ini_key *on_section(struct ini_file *file, char *title)
 {
 	char *rest, *kind = strtok_r(title, " \t", &rest) ?: "", *name = strtok_r(NULL, " \t" INI_QUOTES, &rest);
 	bool of_hub = !strcasecmp(kind, "hub") && !name;
+	bool of_link = !strcasecmp(kind, "link");
 
-	if (!of_hub && (strcasecmp(kind, "terminal") || !name || strtok_r(NULL, " \t", &rest)))
-		ini_fail(file, "expected [hub] or [terminal NAME], with a name of one word");
+	if (!of_hub && ((!of_link && strcasecmp(kind, "terminal")) || !name || strtok_r(NULL, " \t", &rest)))
+		ini_fail(file, "expected [hub] or [terminal NAME] or [link NAME], with a name of one word");
+	else if (of_link)
+		return begin_link(file, name) ? link_keys : NULL;
 	else if (of_hub == settings_of(file)->hub)
 		ini_fail(file, of_hub ? "a file with 'listen' is a hub's, and has no [hub] section" :
 					"only a hub has terminals: set 'listen' above the first section");
@@ -297,6 +345,7 @@ struct config *config_salvage(const char *path, bool *sound)
 	config->settings.batch_delay_ms = 1;
 	config->settings.peer_timeout_s = 15;
 	*sound = ini_file_read(&file) && is_whole(path, config);
+	complete_links(&config->settings);
 	return config;
 }
 

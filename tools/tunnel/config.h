@@ -23,6 +23,14 @@ struct peer_settings {
 	bool has_key, has_prefixes;
 };
 
+struct link_settings {
+	char name[LINK_NAME_BYTES];
+	enum role role;
+	bool metered; /* it is paid for by the byte: by default, if it has a quota or is no bond link */
+	bool copies;  /* it may carry second copies of packets: by default, unless it is metered */
+	bool has_section, has_metered, has_copies;
+};
+
 /* What holds until the gateway is restarted. */
 struct settings {
 	bool hub;
@@ -34,15 +42,13 @@ struct settings {
 	int mtu, batch_bytes, batch_delay_ms, peer_timeout_s, retry_s;
 	size_t address_count, link_count;
 	struct prefix addresses[MAX_DEVICE_ADDRESSES];
-	struct {
-		char name[LINK_NAME_BYTES];
-		enum role role;
-	} links[MAX_UPLINKS];
+	struct link_settings links[MAX_UPLINKS];
 };
 
 struct config {
 	struct settings settings;
 	size_t peer_count, claim_count;
+	size_t section_link; /* while a [link] section is read, its position */
 	struct peer_settings peers[MAX_TERMINALS];
 	struct claim claims[MAX_PREFIXES]; /* sorted; the owner is a position in `peers` */
 };

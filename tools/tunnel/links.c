@@ -24,6 +24,8 @@ void links_init(struct links *links, const struct settings *settings)
 	FOR_EACH_LINK(link, links) {
 		link->any = !settings->link_count;
 		link->view.role = settings->links[link - links->all].role;
+		link->metered = settings->links[link - links->all].metered;
+		link->copies = link->any || settings->links[link - links->all].copies;
 		strcpy(link->view.name, link->any ? "any" : settings->links[link - links->all].name);
 	}
 }

@@ -21,6 +21,7 @@ enum dropping { DROPPING_UNSEEN, DROPPING_SUSPECTED, DROPPING_SHOWN };
 
 struct link {
 	struct link_view view;
+	bool metered, copies;      /* as in its settings; `copies` is whether it may carry second copies of packets now */
 	char reason[REASON_BYTES]; /* for its state, or empty */
 	bool any;                  /* no link is named, and this stands for whichever the kernel or the agent uses */
 
