@@ -17,6 +17,10 @@ class Dice:
         self._draws += 1
         return int.from_bytes(hashlib.sha256(f"{self._label}:{self._draws}".encode()).digest()) % limit
 
+    def fraction(self) -> float:
+        """From 0 up to, but never reaching, 1."""
+        return self.below(2**53) / 2**53
+
     def between(self, least: int, most: int) -> int:
         return least + self.below(most - least + 1)
 

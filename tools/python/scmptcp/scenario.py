@@ -5,19 +5,23 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from scmptcp import scenario_classes, scenario_contacts, scenario_json, scenario_topology
+from scmptcp import scenario_classes, scenario_contacts, scenario_json, scenario_topology, scenario_workloads
 from scmptcp.errors import BadInputError
 from scmptcp.paths import TOOLS
 from scmptcp.scenario_classes import TrafficClass as TrafficClass
+from scmptcp.scenario_connections import MAX_CONNECTIONS as MAX_CONNECTIONS
+from scmptcp.scenario_connections import Connection as Connection
+from scmptcp.scenario_connections import Reader, port_and_dscp, require_path, start_and_stop
 from scmptcp.scenario_contacts import Contact as Contact
 from scmptcp.scenario_contacts import Orbit as Orbit
 from scmptcp.scenario_contacts import Site as Site
 from scmptcp.scenario_contacts import Window as Window
 from scmptcp.scenario_json import Value, quote, suggest
-from scmptcp.scenario_topology import DELAY_MS_RANGE, MBPS_RANGE, Rates, known_switch, read_rates, second_if_other
+from scmptcp.scenario_topology import DELAY_MS_RANGE, MBPS_RANGE, known_switch, read_rates
 from scmptcp.scenario_topology import Graph as Graph
 from scmptcp.scenario_topology import Link as Link
 from scmptcp.scenario_topology import lattice as lattice
+from scmptcp.workloads import Workload, with_arrivals
 
 BUNDLED = TOOLS / "lab" / "scenarios"
 
@@ -25,44 +29,10 @@ LIA = "lia"
 """The coupled congestion control, which the lab loads itself."""
 
 MAX_FILE_BYTES = 64 << 20
-MAX_CONNECTIONS = 100_000
 MAX_UDP_FLOWS = 100_000
 MAX_LINK_FAILURES = 100_000
-MAX_INTERFACES = 8
 MAX_SUBFLOWS = 15
 DURATION_S_RANGE = (1, 86_400)
-WINDOW_KIB_RANGE = (4, 1_048_576)
-
-
-@dataclass(frozen=True)
-class Connection:
-    """One bulk transfer. Each end is a host of its own, given by the switches of its interfaces, or else a site."""
-
-    name: str
-    sender: tuple[str, ...]
-    receiver: tuple[str, ...]
-    start_s: float
-    stop_s: float
-    access_mbps: float
-    demand_mbps: float | None = None
-    """The application offers no more than this."""
-    window_kib: float | None = None
-    """The most that each subflow has in flight."""
-    agent: bool = True
-    """Whether the two hosts run the agent, and so announce themselves and obey path control."""
-    sender_site: str | None = None
-    """The name of the site that sends. `sender` is then empty."""
-    receiver_site: str | None = None
-    subflows: int = 1
-    """The client opens at least this many, whatever the policy. Only experiments set it: no key of a file does."""
-    port: int | None = None
-    """The receiver's, for classes to match."""
-    dscp: int = 0
-    access_up_mbps: float | None = None
-    """What each interface of its own hosts sends, if that differs from the `access_mbps` that it receives."""
-
-    def access_rates(self) -> Rates:
-        return self.access_mbps, self.access_up_mbps or self.access_mbps
 
 
 @dataclass(frozen=True)
@@ -111,6 +81,8 @@ class Scenario:
     sites: tuple[Site, ...] = ()
     orbits: tuple[Orbit, ...] = ()
     classes: tuple[TrafficClass, ...] = ()
+    workloads: tuple[Workload, ...] = ()
+    """Their flows are among the connections already, after the written ones and in the order of arrival."""
 
     def has_plan(self) -> bool:
         """Whether links or antennas keep to a schedule, from which a contact plan follows."""
@@ -135,9 +107,13 @@ def load(file_or_name: str) -> Scenario:
 
 
 def parse(data: bytes, file: str) -> Scenario:
-    top = scenario_json.read(data, file).fields(
-        ["topology", "access", "maxSubflows", "durationS", "connections"],
+    """The files that it names are sought beside `file`."""
+    document, folder = scenario_json.read(data, file), Path(file).parent
+    top = document.fields(
+        ["topology", "access", "maxSubflows", "durationS"],
         [
+            "connections",
+            "workloads",
             "classes",
             "congestionControl",
             "controlDelayMs",
@@ -164,6 +140,11 @@ def parse(data: bytes, file: str) -> Scenario:
     if "sites" in top:
         access = (access_rates, access_delay_ms)
         sites = scenario_contacts.read_sites(top["sites"], islands, access, duration_s, len(contacts))
+    reader = Reader(islands, sites, access_rates, duration_s)
+    workloads = scenario_workloads.read(top["workloads"], reader, sites, folder) if "workloads" in top else []
+    if not workloads and "connections" not in top:
+        document.refuse('the key "connections" is missing, and there are no "workloads"')
+    written = reader.connections(top["connections"], least=0 if workloads else 1) if "connections" in top else []
     return Scenario(
         file=file,
         switches=tuple(switches),
@@ -173,14 +154,21 @@ def parse(data: bytes, file: str) -> Scenario:
         duration_s=duration_s,
         congestion_control=_algorithm(top["congestionControl"]) if "congestionControl" in top else "reno",
         control_delay_ms=top["controlDelayMs"].number(*DELAY_MS_RANGE) if "controlDelayMs" in top else 0.0,
-        connections=tuple(_connections(top["connections"], islands, sites, access_rates, duration_s)),
+        connections=with_arrivals(written, workloads, 0, file),
         udp_flows=tuple(_udp_flow(item, number, islands, duration_s) for number, item in enumerate(udp_flows, 1)),
         link_failures=tuple(_link_failures(failures, links, islands, duration_s)),
         contacts=tuple(contacts),
         sites=tuple(sites),
         orbits=tuple(scenario_contacts.read_orbits(top["orbits"], islands) if "orbits" in top else ()),
         classes=tuple(scenario_classes.read(top["classes"]) if "classes" in top else ()),
+        workloads=tuple(workloads),
     )
+
+
+def reseeded(scenario: Scenario, seed: int) -> Scenario:
+    """The same scenario with other arrivals of its workloads. Seed 0 gives those of the file."""
+    written = [each for each in scenario.connections if each.workload is None]
+    return replace(scenario, connections=with_arrivals(written, scenario.workloads, seed, scenario.file))
 
 
 def algorithm_fault(name: str) -> str | None:
@@ -206,124 +194,18 @@ def _islands(switches: list[str], links: list[Link]) -> dict[str, str]:
     return islands
 
 
-@dataclass(frozen=True)
-class _End:
-    """One host of a connection, and the islands that it ever reaches."""
-
-    switches: tuple[str, ...]
-    site: str | None
-    islands: frozenset[str]
-
-
-def _end(value: Value, islands: dict[str, str], sites: dict[str, _End]) -> _End:
-    if sites and isinstance(value.raw, str):
-        if (name := value.name()) not in sites:
-            value.refuse(f"no site is named {quote(name)}" + (suggest(name, sites) or "; switches go in a list"))
-        return sites[name]
-    switches = tuple(known_switch(item, islands) for item in value.items(MAX_INTERFACES))
-    return _End(switches, None, frozenset(islands[switch] for switch in switches))
-
-
-def _check_ends(item: Value, fields: dict[str, Value], sender: _End, receiver: _End, islands: dict[str, str]) -> None:
-    if sender.switches and receiver.switches:
-        # The first subflow joins the first interfaces. Other pairs may be apart, as on two separate networks.
-        _require_path(item, sender.switches[0], receiver.switches[0], islands)
-    elif "agent" in fields and not fields["agent"].boolean():
-        fields["agent"].refuse("a site always runs the agent")
-    if sender.site and receiver.site:
-        if sender.site == receiver.site:
-            item.refuse(f"both ends are site {quote(sender.site)}")
-        for key in sorted(fields.keys() & {"accessMbps", "accessUpMbps"}):
-            fields[key].refuse('both ends are sites, which have their own "mbps"')
-    for key, end, other in (("from", sender, receiver), ("to", receiver, sender)):
-        if end.site and not end.islands:
-            fields[key].refuse(f"no antenna of site {quote(end.site)} has a window")
-        if end.site and other.islands and end.islands.isdisjoint(other.islands):
-            fields[key].refuse(f"no path leads from site {quote(end.site)} to the other host")
-        for switch in end.switches:
-            if other.islands and islands[switch] not in other.islands:
-                fields[key].refuse(f"no path leads from switch {quote(switch)} to the other host")
-
-
-def _require_path(item: Value, sender: str, receiver: str, islands: dict[str, str]) -> None:
-    if islands[sender] != islands[receiver]:
-        item.refuse(f"no path leads from switch {quote(sender)} to switch {quote(receiver)}")
-
-
-def _start_and_stop(item: Value, fields: dict[str, Value], what: str, duration_s: float) -> tuple[float, float]:
-    start_s = fields["startS"].number(0, duration_s) if "startS" in fields else 0.0
-    stop_s = fields["stopS"].number(0, duration_s) if "stopS" in fields else duration_s
-    if start_s >= stop_s:
-        fields.get("startS", item).refuse(f"the {what} starts at {start_s:g} s, but stops at {stop_s:g} s")
-    return start_s, stop_s
-
-
-def _port_and_dscp(fields: dict[str, Value]) -> tuple[int | None, int]:
-    port = fields["port"].integer(1, scenario_classes.MAX_PORT) if "port" in fields else None
-    return port, scenario_classes.read_dscp(fields["dscp"]) if "dscp" in fields else 0
-
-
-def _connections(
-    value: Value, islands: dict[str, str], sites: list[Site], access: Rates, duration_s: float
-) -> list[Connection]:
-    site_ends = {site.name: _End((), site.name, frozenset(islands[each] for each in site.switches())) for site in sites}
-    connections: list[Connection] = []
-    listeners: set[tuple[str, int]] = set()
-    for item in value.items(MAX_CONNECTIONS):
-        fields = item.fields(
-            ["from", "to"],
-            [
-                "name",
-                "startS",
-                "stopS",
-                "count",
-                "accessMbps",
-                "accessUpMbps",
-                "demandMbps",
-                "windowKiB",
-                "agent",
-                "port",
-                "dscp",
-            ],
-        )
-        sender, receiver = _end(fields["from"], islands, site_ends), _end(fields["to"], islands, site_ends)
-        _check_ends(item, fields, sender, receiver, islands)
-        start_s, stop_s = _start_and_stop(item, fields, "transfer", duration_s)
-        count = fields["count"].integer(1, MAX_CONNECTIONS) if "count" in fields else 1
-        if len(connections) + count > MAX_CONNECTIONS:
-            item.refuse(f"this makes more than the limit of {MAX_CONNECTIONS:,} connections")
-        rates = read_rates(fields, "accessMbps", "accessUpMbps", access)
-        demand_mbps = fields["demandMbps"].number(*MBPS_RANGE) if "demandMbps" in fields else None
-        window_kib = fields["windowKiB"].number(*WINDOW_KIB_RANGE) if "windowKiB" in fields else None
-        agent = fields["agent"].boolean() if "agent" in fields else True
-        port, dscp = _port_and_dscp(fields)
-        for copy in range(1, count + 1):
-            if port and receiver.site:
-                if (receiver.site, port) in listeners:
-                    fields["port"].refuse(f"another connection has this port at site {quote(receiver.site)}")
-                listeners.add((receiver.site, port))
-            if "name" in fields:
-                name = fields["name"].name() + (f"-{copy}" if count > 1 else "")
-            else:
-                name = str(len(connections) + 1)
-            transfer = (start_s, stop_s, rates[0], demand_mbps, window_kib, agent)
-            made = Connection(name, sender.switches, receiver.switches, *transfer, sender.site, receiver.site)
-            connections.append(replace(made, port=port, dscp=dscp, access_up_mbps=second_if_other(rates)))
-    return connections
-
-
 def _udp_flow(item: Value, number: int, islands: dict[str, str], duration_s: float) -> UdpFlow:
     fields = item.fields(["from", "to", "mbps"], ["name", "startS", "stopS", "steerable", "port", "dscp"])
     sender, receiver = known_switch(fields["from"], islands), known_switch(fields["to"], islands)
-    _require_path(item, sender, receiver, islands)
+    require_path(item, sender, receiver, islands)
     name = fields["name"].name() if "name" in fields else str(number)
     mbps = fields["mbps"].number(*MBPS_RANGE)
     classed = "port" in fields or "dscp" in fields
     steerable = fields["steerable"].boolean() if "steerable" in fields else classed
     if classed and not steerable:
         fields["steerable"].refuse('background traffic has no class, and so takes no "port" or "dscp"')
-    times = _start_and_stop(item, fields, "flow", duration_s)
-    return UdpFlow(name, sender, receiver, mbps, *times, steerable, *_port_and_dscp(fields))
+    times = start_and_stop(item, fields, "flow", duration_s)
+    return UdpFlow(name, sender, receiver, mbps, *times, steerable, *port_and_dscp(fields))
 
 
 def _link_failures(

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from scmptcp.demands import POPULATION_RANGE
 from scmptcp.scenario_json import Value, quote
 from scmptcp.scenario_topology import (
     DELAY_MS_RANGE,
@@ -62,6 +63,8 @@ class Site:
     antennas: tuple[tuple[Window, ...], ...]
     up_mbps: float | None = None
     """What each antenna sends, if that differs from the `mbps` that it receives."""
+    population: float | None = None
+    """Its weight in a workload among sites."""
 
     def rates(self) -> Rates:
         return self.mbps, self.up_mbps or self.mbps
@@ -113,7 +116,7 @@ def read_sites(
     sites = []
     places: dict[str, str] = {}
     for item in value.items(MAX_SITES, least=0):
-        fields = item.fields(["name", "antennas"], ["lat", "lon", "mbps", "upMbps"])
+        fields = item.fields(["name", "antennas"], ["lat", "lon", "mbps", "upMbps", "population"])
         if (earlier := places.setdefault(name := fields["name"].name(), item.path)) != item.path:
             fields["name"].refuse(f"{earlier} is named {quote(name)} already")
         if ("lat" in fields) != ("lon" in fields):
@@ -124,7 +127,8 @@ def read_sites(
         antennas = [_antenna(each, switches, access[1], duration_s) for each in fields["antennas"].items(MAX_ANTENNAS)]
         if (contacts := contacts + sum(map(len, antennas))) > MAX_CONTACTS:
             item.refuse(f"this makes more than the limit of {MAX_CONTACTS:,} contacts, those of antennas included")
-        sites.append(Site(name, lat, lon, rates[0], tuple(antennas), second_if_other(rates)))
+        population = fields["population"].number(*POPULATION_RANGE) if "population" in fields else None
+        sites.append(Site(name, lat, lon, rates[0], tuple(antennas), second_if_other(rates), population))
     return sites
 
 
