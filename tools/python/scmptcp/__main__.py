@@ -6,7 +6,7 @@ import signal
 import sys
 from types import FrameType
 
-from scmptcp import console
+from scmptcp import arguments, console
 from scmptcp.errors import LauncherError
 
 # Each module has add_arguments(parser) and run(args), which returns the exit status.
@@ -27,7 +27,7 @@ COMMANDS = {
 
 
 def parse(argv: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="tools/scmptcp", description="Multipath TCP routing for ONOS.")
+    parser = arguments.Parser(prog="tools/scmptcp", description="Multipath TCP routing for ONOS.")
     commands = parser.add_subparsers(dest="subcommand", required=True, metavar="COMMAND")
     for name, (module_name, summary) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")

@@ -60,7 +60,7 @@ def run(monkeypatch, tmp_path, capsys):
         return [made_up(each.scenario, each.policy, each.seed or 1) | (bound if each.bound else {}) for each in jobs]
 
     def command(words, status=0):
-        assert main([*words.split()[:2], "--out", str(tmp_path), *words.split()[2:]]) == status
+        assert main([*words.split(), *([] if "--out" in words else ["--out", str(tmp_path)])]) == status
         out = capsys.readouterr().out
         return json.loads(out) if "--json" in words else out
 
