@@ -4,7 +4,7 @@ CFLAGS ?= -O2 -g
 
 all: $(OUT)/scmptcp-wires $(OUT)/scmptcp-splitter
 
-$(OUT)/scmptcp-wires: wires.c lane.c lane.h
+$(OUT)/scmptcp-wires: wires.c lane.c lane.h variation.c variation.h
 $(OUT)/scmptcp-splitter: splitter.c
 
 $(OUT)/scmptcp-wires $(OUT)/scmptcp-splitter: Makefile

@@ -35,8 +35,9 @@ static void launch(struct lane *lane, const unsigned char *data, size_t length)
 
 	if (!frame)
 		err(1, "no memory for a frame");
-	lane->free_at_ns += (int64_t)length * 8 * 1000 * NS_PER_MS / lane->bits_per_s;
-	*frame = (struct frame){ .due_ns = lane->free_at_ns + lane->delay_ns, .length = length };
+	lane->free_at_ns = variation_departure(&lane->variation, lane->bits_per_s, lane->free_at_ns, length);
+	*frame = (struct frame){ .due_ns = lane->free_at_ns, .length = length };
+	frame->due_ns += variation_delay(&lane->variation, lane->delay_ns, lane->free_at_ns);
 	memcpy(frame->data, data, length);
 	/* When the delay shrinks, a frame still cannot overtake. */
 	if (lane->first && frame->due_ns < lane->last->due_ns)
@@ -102,10 +103,7 @@ bool lane_advance(struct lane *lane, int64_t now_ns, uint64_t lateness[LATENESS_
 void lane_set_loss(struct lane *lane, int loss_ppm, uint32_t seed)
 {
 	lane->loss_ppm = loss_ppm;
-	/* As srand48 fills its state. */
-	lane->dice[0] = 0x330e;
-	lane->dice[1] = (unsigned short)seed;
-	lane->dice[2] = (unsigned short)(seed >> 16);
+	dice_seed(lane->dice, seed);
 }
 
 void lane_set_down(struct lane *lane, bool down)

@@ -3,10 +3,7 @@
 #ifndef LANE_H
 #define LANE_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#define NS_PER_MS INT64_C(1000000)
+#include "variation.h"
 
 /* Frames by how late they were delivered, a bucket to the millisecond. The last bucket takes the rest. */
 #define LATENESS_BUCKETS 256
@@ -20,6 +17,7 @@ struct lane {
 	int to_fd;
 	int64_t bits_per_s;
 	int64_t delay_ns;
+	struct variation variation;
 	int loss_ppm;        /* the chance that a frame is lost at the far end, having used the wire */
 	unsigned short dice[3];
 	bool down;

@@ -12,6 +12,8 @@
  *   fork N TAP                        {"wire": M}
  *   set N BITS_PER_S DELAY_US         {}
  *   shape N WAY BITS_PER_S DELAY_US LOSS_PPM SEED   {}, for lane 2N + WAY alone
+ *   load FILE                         {"series": S}, for a file of 32-bit numbers
+ *   vary N WAY CHANCES DELAYS STEP_US JITTER_US SEED   {}, from now on; each series is an S, or -1: see variation.h
  *   down N, up N                      {}
  *   stats                             {"lanes": [[packets, bytes, lost], ...], "lateness": [frames, ...]}
  *
@@ -38,6 +40,7 @@
 
 #define MAX_WIRES 2048
 #define MAX_LANES (2 * MAX_WIRES)
+#define MAX_SERIES 64
 #define MAX_COMMAND_BYTES 256
 #define MAX_DELAY_US INT64_C(10000000)
 
@@ -50,6 +53,8 @@
 
 static struct lane lanes[MAX_LANES];
 static int lane_count;
+static struct series series[MAX_SERIES];
+static int series_count;
 static uint64_t lateness[LATENESS_BUCKETS];
 static int epoll_fd;
 
@@ -166,6 +171,32 @@ static void shape_lane(struct lane *pair, int way, int64_t bits_per_s, int64_t d
 	puts("{}");
 }
 
+static void load_series(const char *path)
+{
+	int error = series_count < MAX_SERIES ? series_load(&series[series_count], path) : ENOSPC;
+
+	if (error)
+		return refuse("cannot load a series", error);
+	printf("{\"series\": %d}\n", series_count++);
+}
+
+static void vary_lane(struct lane *pair, int way, int chances, int delays, int step_us, int jitter_us, uint32_t seed)
+{
+	if (chances >= series_count || delays >= series_count || (chances >= 0 && !series[chances].is_schedule))
+		return refuse("no such series, or it is no rate trace", EINVAL);
+	if (way < 0 || way > 1 || step_us < 1 || jitter_us < 0 || jitter_us > MAX_DELAY_US)
+		return refuse("bad way, step or jitter", ERANGE);
+	pair[way].variation = (struct variation){
+		.chances = chances < 0 ? NULL : &series[chances],
+		.delays = delays < 0 ? NULL : &series[delays],
+		.step_ns = step_us * INT64_C(1000),
+		.jitter_ns = jitter_us * INT64_C(1000),
+		.began_ns = now_ns(),
+	};
+	dice_seed(pair[way].variation.dice, seed);
+	puts("{}");
+}
+
 /* Makes this lane the one that reads its tap. Returns 0 or an error. */
 static int take_tap(struct lane *lane)
 {
@@ -213,11 +244,13 @@ static void obey(const char *command)
 {
 	char first_tap[IFNAMSIZ], second_tap[IFNAMSIZ];
 	int64_t bits_per_s, delay_us;
-	int wire = 0, way, loss_ppm;
+	int wire = 0, way, loss_ppm, chances, delays, step_us, jitter_us;
 	uint32_t seed;
 
 	if (sscanf(command, "add %15s %15s %" SCNd64 " %" SCNd64, first_tap, second_tap, &bits_per_s, &delay_us) == 4)
 		add_wire(first_tap, second_tap, bits_per_s, delay_us);
+	else if (strncmp(command, "load ", 5) == 0)
+		load_series(command + 5);
 	else if (sscanf(command, "%*s %d", &wire) == 1 && (wire < 0 || wire >= lane_count / 2))
 		refuse("no such wire", ENOENT);
 	else if (sscanf(command, "fork %d %15s", &wire, second_tap) == 2)
@@ -227,6 +260,9 @@ static void obey(const char *command)
 	else if (sscanf(command, "shape %d %d %" SCNd64 " %" SCNd64 " %d %" SCNu32, &wire, &way, &bits_per_s, &delay_us,
 			&loss_ppm, &seed) == 6)
 		shape_lane(&lanes[2 * wire], way, bits_per_s, delay_us, loss_ppm, seed);
+	else if (sscanf(command, "vary %d %d %d %d %d %d %" SCNu32, &wire, &way, &chances, &delays, &step_us, &jitter_us,
+			&seed) == 7)
+		vary_lane(&lanes[2 * wire], way, chances, delays, step_us, jitter_us, seed);
 	else if (sscanf(command, "up %d", &wire) == 1)
 		set_carrier(&lanes[2 * wire], 1);
 	else if (sscanf(command, "down %d", &wire) == 1)
