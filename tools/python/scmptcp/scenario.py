@@ -5,7 +5,14 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from scmptcp import scenario_classes, scenario_contacts, scenario_json, scenario_topology, scenario_workloads
+from scmptcp import (
+    scenario_access,
+    scenario_classes,
+    scenario_contacts,
+    scenario_json,
+    scenario_topology,
+    scenario_workloads,
+)
 from scmptcp.errors import BadInputError
 from scmptcp.paths import TOOLS
 from scmptcp.scenario_classes import TrafficClass as TrafficClass
@@ -17,7 +24,7 @@ from scmptcp.scenario_contacts import Orbit as Orbit
 from scmptcp.scenario_contacts import Site as Site
 from scmptcp.scenario_contacts import Window as Window
 from scmptcp.scenario_json import Value, quote, suggest
-from scmptcp.scenario_topology import DELAY_MS_RANGE, MBPS_RANGE, known_switch, read_rates
+from scmptcp.scenario_topology import DELAY_MS_RANGE, MBPS_RANGE, known_switch
 from scmptcp.scenario_topology import Graph as Graph
 from scmptcp.scenario_topology import Link as Link
 from scmptcp.scenario_topology import lattice as lattice
@@ -83,6 +90,7 @@ class Scenario:
     classes: tuple[TrafficClass, ...] = ()
     workloads: tuple[Workload, ...] = ()
     """Their flows are among the connections already, after the written ones and in the order of arrival."""
+    replay: scenario_access.Replay | None = None
 
     def has_plan(self) -> bool:
         """Whether links or antennas keep to a schedule, from which a contact plan follows."""
@@ -128,9 +136,7 @@ def parse(data: bytes, file: str) -> Scenario:
     if "description" in top and not isinstance(top["description"].raw, str):
         top["description"].refuse("expected text in quotes")
     switches, links = scenario_topology.read(top["topology"])
-    access_fields = top["access"].fields(["mbps", "delayMs"], ["upMbps"])
-    access_rates = read_rates(access_fields, "mbps", "upMbps")
-    access_delay_ms = access_fields["delayMs"].number(*DELAY_MS_RANGE)
+    access_rates, access_delay_ms, replay = scenario_access.read(top["access"])
     duration_s = top["durationS"].number(*DURATION_S_RANGE)
     islands = _islands(switches, links)
     udp_flows = top["udpFlows"].items(MAX_UDP_FLOWS, least=0) if "udpFlows" in top else []
@@ -150,6 +156,7 @@ def parse(data: bytes, file: str) -> Scenario:
         switches=tuple(switches),
         links=tuple(links),
         access_delay_ms=access_delay_ms,
+        replay=replay,
         max_subflows=top["maxSubflows"].integer(1, MAX_SUBFLOWS),
         duration_s=duration_s,
         congestion_control=_algorithm(top["congestionControl"]) if "congestionControl" in top else "reno",

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp import console
-from scmptcp.lab import handovers, results, sizing, timetable, windows
+from scmptcp.lab import handovers, replay, results, sizing, timetable, windows
 from scmptcp.lab.cast import Cast
 from scmptcp.lab.controller import Controller
 from scmptcp.lab.extra_subflows import ExtraSubflows
@@ -118,6 +118,8 @@ class Experiment:
         if scenario.has_plan():
             sky.start(first.time)
             log.start()
+        if scenario.replay:
+            replay.start(scenario.replay, network, cast)
         transfers = [
             self._start_transfer(connection, network, *names)
             for connection, names in zip(scenario.connections, cast.connections, strict=True)

@@ -63,7 +63,7 @@ def has_carrier(host: Host, interface: str) -> bool:
 
 
 class Testbed:
-    """Use it in a `with` statement, or call `close`. The seed picks the packets that lossy links lose."""
+    """Use it in a `with` statement, or call `close`. The seed picks the links' losses and jitter."""
 
     __test__ = False  # For pytest, which goes by the name.
 
@@ -84,6 +84,7 @@ class Testbed:
             self.cleanup.callback(self.wires.close)
             for index in range(len(links)):
                 self._lay(index)
+            self.rewind()
             self._pump = Pump()
             self.cleanup.callback(self._pump.close)
             self.cleanup = self.cleanup.pop_all()
@@ -149,6 +150,12 @@ class Testbed:
         for way, (sender, mbps) in enumerate((("terminal", link.up_mbps), ("internet", link.down_mbps))):
             seed = random.Random(f"{self._seed} {index} {way}").getrandbits(32)
             self.wires.shape(wire, sender, mbps, link.rtt_ms / 2, loss_percent, seed)
+
+    def rewind(self) -> None:
+        """Starts the links' traces and jitter from their beginning."""
+        for index, (link, wire) in enumerate(zip(self.links, self._wires, strict=True)):
+            seed = random.Random(f"{self._seed} {index} jitter").getrandbits(32)
+            self.wires.vary(wire, "terminal", link.variation, seed)
 
     def cut(self, index: int, *, carrier: bool = False) -> None:
         """With `carrier` the terminal keeps it and sees only silence, as when the fault lies beyond its modem."""

@@ -3,6 +3,7 @@
 import array
 import fcntl
 import json
+import os
 import socket
 import struct
 import subprocess
@@ -16,6 +17,7 @@ from typing import Any
 from scmptcp import build, packages
 from scmptcp.errors import LauncherError
 from scmptcp.lab import processes, sandbox
+from scmptcp.link_traces import Trace, Variation
 from scmptcp.paths import BUILD, TOOLS
 
 PACKAGES = ("gcc", "libc6-dev", "make")
@@ -130,6 +132,7 @@ class Wires:
         sandbox.require_inside()
         self._process = subprocess.Popen([PROGRAM], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self._lock = threading.Lock()
+        self._series: dict[Trace | None, int] = {None: -1}
         processes.favour(self._process.pid)
 
     def _ask(self, command: str) -> Any:
@@ -160,6 +163,22 @@ class Wires:
         """Sets the direction that leaves `sender`. The seed picks the frames that are lost."""
         way, loss_ppm = list(wire.ends).index(sender), round(loss_percent * 1e4)
         self._ask(f"shape {wire.number} {way} {round(mbps * 1e6)} {round(delay_ms * 1e3)} {loss_ppm} {seed}")
+
+    def vary(self, wire: Wire, host: str, variation: Variation, seed: int) -> None:
+        """Starts the traces now, in both directions of a host's access link. The seed picks each frame's jitter."""
+        delays, step_us = self._loaded(variation.delay), round(variation.step_ms * 1e3)
+        for way, sender in enumerate(wire.ends):
+            chances = self._loaded(variation.up_rate if sender == host and variation.up_rate else variation.rate)
+            jitter = f"{round(variation.jitter_ms * 1e3)} {seed ^ way}"
+            self._ask(f"vary {wire.number} {way} {chances} {delays} {step_us} {jitter}")
+
+    def _loaded(self, trace: Trace | None) -> int:
+        if trace and trace not in self._series:
+            with open(os.memfd_create("trace"), "wb") as file:
+                file.write(trace.values)
+                file.flush()
+                self._series[trace] = self._ask(f"load /proc/{os.getpid()}/fd/{file.fileno()}")["series"]
+        return self._series[trace]
 
     def set_up(self, wire: Wire, up: bool) -> None:
         self._ask(f"{'up' if up else 'down'} {wire.number}")

@@ -3,7 +3,7 @@
 import json
 import subprocess
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +66,8 @@ def run(jobs: Sequence[Job]) -> list[dict[str, Any]]:
 
 def play(program: str, jobs: Sequence[Job], heap_options: Sequence[str]) -> list[dict[str, Any]]:
     """Gives the jobs to one of the simulator's main classes, and returns its answers as they are."""
+    for file in dict.fromkeys(job.scenario.file for job in jobs if job.scenario.replay):
+        console.say(f"{file}: the simulator takes the access links' mean rate and delay. Only the lab varies them.")
     lines = "".join(f"{_encode(job)}\n" for job in jobs)
     jars, environment = ensure_built(), build.java_environment()
     options = [*heap_options, "-XX:+UseParallelGC", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr"]
@@ -96,7 +98,7 @@ def _encode(job: Job) -> str:
         raise BadInputError("--set: the policy is chosen with --policy")
     return json.dumps(
         {
-            "scenario": job.scenario,
+            "scenario": replace(job.scenario, replay=None),
             "settings": {"policy": job.policy, **{name: str(value) for name, value in job.settings.items()}},
             "coupled": sharing == "coupled",
             "seed": job.seed,
