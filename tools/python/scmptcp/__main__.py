@@ -17,6 +17,7 @@ COMMANDS = {
     "lab": ("scmptcp.lab.command", "run a scenario on real switches and real MPTCP"),
     "sim": ("scmptcp.sim.command", "run a scenario on the flow-level model, and compare with the optimum"),
     "constellation": ("scmptcp.constellation.command", "write a satellite constellation's scenario and contact plan"),
+    "network": ("scmptcp.networks.command", "write the scenario of a network in GML, GraphML or node-link JSON"),
     "experiment": ("scmptcp.experiments.command", "compare the policies in an experiment, with a table and a plot"),
     "bench": ("scmptcp.bench.command", "run a benchmark beside its baseline"),
     "kernel": ("scmptcp.kernel.command", "build, check, test or edit the patch series for Linux"),

@@ -15,6 +15,7 @@ from scmptcp.experiments import plots
 from scmptcp.kernel import guest
 from scmptcp.kernel import suite as kernel_suite
 from scmptcp.lab import prerequisites, sandbox
+from scmptcp.networks import topology
 from scmptcp.package import deb
 from scmptcp.package.command import ARTEFACTS
 from scmptcp.paths import PYTHON, ROOT
@@ -79,14 +80,14 @@ def _pytest(*suites: str) -> list[str]:
 def _unit() -> bool:
     # All at once, so that a user without root is given one list.
     needs = (flight.PACKAGES, plots.PACKAGES, optimum.PACKAGES, agent.PACKAGES, tunnel_build.PACKAGES)
-    packages.require([*_PYTEST_PACKAGES, *pypi.PACKAGES, *itertools.chain(*needs)])
+    packages.require([*_PYTEST_PACKAGES, *pypi.PACKAGES, *topology.PACKAGES, *itertools.chain(*needs)])
     npm.ensure()
     scripts = sorted(npm.GUI.glob("*/test/*.test.mjs"))
     return all([_passes(["node", "--test", *scripts]), _passes([*_pytest("unit"), "-m", "not tools"], PYTHON)])
 
 
 def _tools() -> bool:
-    packages.require(flight.PACKAGES)
+    packages.require([*flight.PACKAGES, *topology.PACKAGES])
     return _passes([*_pytest("unit"), "-m", "tools"], PYTHON)
 
 
@@ -110,7 +111,7 @@ def _on_real_network(suite: str) -> bool:
     if suite in ("scale", "gui"):
         packages.require(BROWSER_PACKAGES)
     if suite == "manual":
-        packages.require(["curl", *optimum.PACKAGES])
+        packages.require(["curl", *optimum.PACKAGES, *topology.PACKAGES])
         tunnel_build.ensure_built()
     if suite in ("sky", "manual"):
         packages.require(flight.PACKAGES)
