@@ -67,7 +67,7 @@ public final class CloseTracker {
         Flow flow = known.get();
         Direction direction = flow.directionOf(segment.tuple());
         if (!flow.isEntrance(inPort, segment) || !flow.mayHaveReached(direction, segment.seq(),
-                network.topology().capacityBps(inPort) / 8000 * (env.nowMs() - flow.madeAtMs + SLACK_MS))) {
+                network.topology().upBps(inPort) / 8000 * (env.nowMs() - flow.madeAtMs + SLACK_MS))) {
             env.count(Counter.STRAY_SEGMENT);
         } else if (segment.isReset() || flow.finish(direction)) {
             if (segment.isReset() && direction == Direction.REVERSE) {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Edge;
@@ -45,8 +46,8 @@ public final class LoadModel {
         cohort = null;
         Set<Port> senders = new HashSet<>(topology.hostPorts());
         topology.edges().forEach(edge -> senders.add(edge.link().src()));
-        sent.follow(senders, topology);
-        fromHosts.follow(topology.hostPorts(), topology);
+        sent.follow(senders, topology::capacityBps);
+        fromHosts.follow(topology.hostPorts(), topology::upBps);
         byEdge = topology.edges().stream().map(edge -> sent.of(edge.link().src())).toArray(LinkLoad[]::new);
     }
 
@@ -137,7 +138,7 @@ public final class LoadModel {
             return load != null ? load : gone.computeIfAbsent(port, key -> new LinkLoad(() -> thresholds));
         }
 
-        void follow(Set<Port> ports, Topology topology) {
+        void follow(Set<Port> ports, ToDoubleFunction<Port> capacityBps) {
             for (Port port : List.copyOf(Sets.difference(present.keySet(), ports))) {
                 gone.put(port, present.remove(port).unmeasured());
             }
@@ -146,7 +147,7 @@ public final class LoadModel {
                     present.put(port, of(port));
                     gone.remove(port);
                 }
-                present.get(port).setCapacity(topology.capacityBps(port));
+                present.get(port).setCapacity(capacityBps.applyAsDouble(port));
             }
             gone.values().removeIf(load -> load.tcpFlows() == 0);
         }

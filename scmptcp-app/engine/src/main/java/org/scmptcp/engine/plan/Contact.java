@@ -24,7 +24,10 @@ public abstract class Contact {
 
     public abstract long toMs();
 
+    /** The capacity away from {@link #switchId}, and toward it too unless there is {@link #backBps}. */
     public abstract Optional<Double> bps();
+
+    public abstract Optional<Double> backBps();
 
     public abstract Optional<Double> delayMs();
 
@@ -45,6 +48,13 @@ public abstract class Contact {
     public static Contact access(HostKey host, String switchId, long fromMs, long toMs) {
         return new AutoValue_Contact.Builder().hostKey(Optional.of(host)).switchId(switchId)
                 .fromMs(fromMs).toMs(toMs).build();
+    }
+
+    /** The same with a capacity for each direction. The first is that away from the given one of its switches. */
+    public final Contact withBps(String fromSwitchId, double thereBps, double returnBps) {
+        boolean along = fromSwitchId.equals(switchId());
+        return toBuilder().bps(along ? thereBps : returnBps)
+                .backBps(Optional.of(along ? returnBps : thereBps).filter(bps -> thereBps != returnBps)).build();
     }
 
     /** The link's name. An access link's is the switch and the interface's MAC address. */
@@ -80,7 +90,7 @@ public abstract class Contact {
 
         abstract Builder toMs(long toMs);
 
-        public abstract Builder bps(Optional<Double> bps);
+        abstract Builder backBps(Optional<Double> bps);
 
         public abstract Builder bps(double bps);
 

@@ -30,7 +30,8 @@ public final class Forecast {
      */
     public Outlook outlook(Topology topology, Function<HostKey, Optional<Port>> locate, long horizonMs,
             Predicate<Pass> isEnding) {
-        Outlook outlook = Outlook.of(new LinkedHashMap<>(), new LinkedHashMap<>(), new HashMap<>(), new HashMap<>());
+        Outlook outlook = Outlook.of(
+                new LinkedHashMap<>(), new LinkedHashMap<>(), new HashMap<>(), new HashMap<>(), new HashMap<>());
         for (Link link : plan.links()) {
             if (topology.edge(link).isEmpty()) {
                 continue;
@@ -48,13 +49,17 @@ public final class Forecast {
             }
             Contact contact = pass.at(nowMs);
             contact.delayMs().ifPresent(delayMs -> outlook.delayMs().put(link, delayMs));
-            contact.bps().ifPresent(bps -> outlook.capacityBps().putAll(Map.of(link.src(), bps, link.dst(), bps)));
+            contact.bps().ifPresent(bps -> outlook.capacityBps().putAll(
+                    Map.of(link.src(), bps, link.dst(), contact.backBps().orElse(bps))));
         }
         // Terminals that share a port share the sum of their capacities.
         for (HostKey host : plan.hosts()) {
             plan.pass(host, nowMs).filter(this::hasBegun).map(pass -> pass.at(nowMs)).ifPresent(contact ->
                     locate.apply(host).filter(port -> port.switchId().equals(contact.switchId())).ifPresent(port ->
-                            contact.bps().ifPresent(bps -> outlook.capacityBps().merge(port, bps, Double::sum))));
+                            contact.bps().ifPresent(bps -> {
+                                outlook.capacityBps().merge(port, bps, Double::sum);
+                                outlook.upBps().merge(port, contact.backBps().orElse(bps), Double::sum);
+                            })));
         }
         return outlook;
     }

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.engine.settings.Setting;
 import org.scmptcp.engine.topology.HostKey;
@@ -58,8 +59,8 @@ final class PlanChecks {
                 "its window lies wholly outside the plan's start and end");
         require(contact.link().filter(link -> link.src().switchId().equals(link.dst().switchId())).isEmpty(), index,
                 "both its ends are on one switch");
-        require(contact.bps().map(bps -> bps > 0 && Double.isFinite(bps)).orElse(true), index,
-                "its capacity must be above 0");
+        require(Stream.concat(contact.bps().stream(), contact.backBps().stream())
+                .allMatch(bps -> bps > 0 && Double.isFinite(bps)), index, "its capacity must be above 0");
         require(contact.delayMs().map(ms -> ms >= 0 && ms <= MAX_DELAY_MS).orElse(true), index,
                 "its delay must be from 0 to %.0f ms", MAX_DELAY_MS);
         require(contact.addressId().map(id -> id >= 0 && id <= MAX_ADDRESS_ID).orElse(true), index,

@@ -145,7 +145,7 @@ public final class Handovers {
     private void apply(Outlook next) {
         outlook = next;
         appliedAtMs = env.nowMs();
-        network.setTopology(reported.withFigures(next.capacityBps(), next.delayMs()), next);
+        network.setTopology(reported.withFigures(next.capacityBps(), next.upBps(), next.delayMs()), next);
     }
 
     private void begin(ContactPlan plan, Pass pass) {

@@ -40,6 +40,7 @@ public final class Topology {
     private final ImmutableSet<Port> linkPorts;
     private final ImmutableMap<Port, PortVlans> vlans;
     private final ImmutableMap<Port, Double> capacityBps;
+    private final ImmutableMap<Port, Double> upBps;
 
     private Topology(Builder builder) {
         switchIndex = new HashMap<>();
@@ -52,6 +53,7 @@ public final class Topology {
         linkPorts = ImmutableSet.copyOf(builder.linkPorts);
         vlans = ImmutableMap.copyOf(builder.vlans);
         capacityBps = ImmutableMap.copyOf(builder.capacityBps);
+        upBps = ImmutableMap.copyOf(builder.upBps);
         for (String id : switches) {
             switchIndex.put(id, outgoing.size());
             outgoing.add(new ArrayList<>());
@@ -75,12 +77,14 @@ public final class Topology {
         linkPorts = whole.linkPorts;
         vlans = whole.vlans;
         capacityBps = whole.capacityBps;
+        upBps = whole.upBps;
         this.closed = Set.copyOf(closed);
         whole.outgoing.forEach(
                 all -> outgoing.add(all.stream().filter(edge -> !closed.contains(edge.link())).collect(toList())));
     }
 
-    private Topology(Topology whole, Map<Port, Double> newCapacityBps, Map<Link, Double> newDelayMs) {
+    private Topology(Topology whole, Map<Port, Double> newCapacityBps, Map<Port, Double> newUpBps,
+            Map<Link, Double> newDelayMs) {
         switches = whole.switches;
         switchIndex = whole.switchIndex;
         hostPorts = whole.hostPorts;
@@ -88,9 +92,8 @@ public final class Topology {
         linkPorts = whole.linkPorts;
         vlans = whole.vlans;
         closed = Set.of();
-        Map<Port, Double> merged = new HashMap<>(whole.capacityBps);
-        merged.putAll(newCapacityBps);
-        capacityBps = ImmutableMap.copyOf(merged);
+        capacityBps = merged(whole.capacityBps, newCapacityBps);
+        upBps = merged(whole.upBps, newUpBps);
         edges = new ArrayList<>(whole.edges.size());
         edgeByLink = new HashMap<>();
         switches.forEach(id -> outgoing.add(new ArrayList<>()));
@@ -101,10 +104,17 @@ public final class Topology {
         }
     }
 
+    private static ImmutableMap<Port, Double> merged(Map<Port, Double> oldBps, Map<Port, Double> newBps) {
+        Map<Port, Double> merged = new HashMap<>(oldBps);
+        merged.putAll(newBps);
+        return ImmutableMap.copyOf(merged);
+    }
+
     /** The same network, with no link closed, and with other figures. A delay is given from the link's lower port. */
-    public Topology withFigures(Map<Port, Double> newCapacityBps, Map<Link, Double> newDelayMs) {
-        return newCapacityBps.isEmpty() && newDelayMs.isEmpty() && closed.isEmpty()
-                ? this : new Topology(this, newCapacityBps, newDelayMs);
+    public Topology withFigures(Map<Port, Double> newCapacityBps, Map<Port, Double> newUpBps,
+            Map<Link, Double> newDelayMs) {
+        return newCapacityBps.isEmpty() && newUpBps.isEmpty() && newDelayMs.isEmpty() && closed.isEmpty()
+                ? this : new Topology(this, newCapacityBps, newUpBps, newDelayMs);
     }
 
     /**
@@ -176,9 +186,14 @@ public final class Topology {
         return hostPorts;
     }
 
-    /** The rate at which the port sends. A host port is taken to receive at the same rate. */
+    /** The rate at which the port sends. */
     public double capacityBps(Port port) {
         return capacityBps.getOrDefault(port, ASSUMED_CAPACITY_BPS);
+    }
+
+    /** The rate at which a host port receives from its hosts. Unless it is given, it is the one at which it sends. */
+    public double upBps(Port port) {
+        return upBps.getOrDefault(port, capacityBps(port));
     }
 
     /** The delay of those of the route's links that are there, one way. */
@@ -230,6 +245,7 @@ public final class Topology {
         private final Map<Link, Double> delayMs =
                 new TreeMap<>(Comparator.comparing(Link::src).thenComparing(Link::dst));
         private final Map<Port, Double> capacityBps = new HashMap<>();
+        private final Map<Port, Double> upBps = new HashMap<>();
 
         public Builder addSwitch(String id) {
             switches.add(id);
@@ -266,8 +282,17 @@ public final class Topology {
         }
 
         public Builder setCapacity(Port port, double bps) {
+            return set(capacityBps, port, bps);
+        }
+
+        /** Sets {@link Topology#upBps}. */
+        public Builder setUpCapacity(Port port, double bps) {
+            return set(upBps, port, bps);
+        }
+
+        private Builder set(Map<Port, Double> rates, Port port, double bps) {
             checkArgument(bps > 0 && Double.isFinite(bps), "the capacity of %s must be positive, not %s", port, bps);
-            capacityBps.put(port, bps);
+            rates.put(port, bps);
             return this;
         }
 

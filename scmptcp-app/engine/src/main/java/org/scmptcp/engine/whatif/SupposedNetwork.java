@@ -41,7 +41,7 @@ final class SupposedNetwork implements NetworkView {
             narrowedBps.put(link.src(), Math.max(capacityBps - bps, capacityBps * MIN_OPEN_SHARE));
         });
         Set<Link> closed = ClosedLinks.of(left, drains, snapshot.outlook);
-        topology = left.withFigures(narrowedBps, Map.of()).closing(closed);
+        topology = left.withFigures(narrowedBps, Map.of(), Map.of()).closing(closed);
         shortestPaths = new ShortestPaths(topology);
         load = new LoadModel(snapshot.settings.thresholds());
         load.setTopology(topology);
@@ -55,7 +55,8 @@ final class SupposedNetwork implements NetworkView {
                 .forEach(edge -> left.addLink(edge.link(), edge.delayMs())
                         .setCapacity(edge.link().src(), whole.capacityBps(edge.link().src())));
         whole.hostPorts().stream().filter(port -> failures.stream().noneMatch(failure -> failure.covers(port)))
-                .forEach(port -> left.addHostPort(port).setCapacity(port, whole.capacityBps(port)));
+                .forEach(port -> left.addHostPort(port).setCapacity(port, whole.capacityBps(port))
+                        .setUpCapacity(port, whole.upBps(port)));
         return left.build();
     }
 

@@ -5,8 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.scmptcp.engine.fake.Operator.path;
 
+import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -20,12 +22,16 @@ import org.scmptcp.engine.fake.Frames;
 import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Operator;
 import org.scmptcp.engine.fake.Talk;
+import org.scmptcp.engine.load.LinkLoad;
+import org.scmptcp.engine.load.LoadModel;
 import org.scmptcp.engine.plan.Contact;
 import org.scmptcp.engine.plan.ContactPlan;
 import org.scmptcp.engine.settings.Policy;
 import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.topology.Direction;
 import org.scmptcp.engine.topology.Link;
+import org.scmptcp.engine.topology.Route;
+import org.scmptcp.engine.topology.Topology;
 import org.scmptcp.engine.wire.Version;
 
 /** Planned ends of links between switches. */
@@ -211,6 +217,21 @@ class HandoverTest {
 
         op.fabric.tell((engine, nowMs) -> engine.planChanged(nowMs, Optional.empty()));
         assertEquals(List.of(Fabric.LINK_BPS, 1.0, 100e6), figures.get());
+    }
+
+    @Test
+    void eachDirectionHasItsOwnCapacity() {
+        Link link = Graphs.link(5, 4);
+        load(Contact.between(link, 0, PLAN_END_MS).withBps("5", 8e6, 1e6),
+                Contact.access(op.client.hostKey(), "4", 0, PLAN_END_MS).withBps("4", 30e6, 2e6));
+        Topology topology = op.engine.topology();
+        LoadModel model = new LoadModel(Settings.DEFAULTS.thresholds());
+        model.setTopology(topology);
+        Route route = Route.of(op.client.port, List.of(link.reversed()), op.client.port);
+        Function<Direction, List<Double>> along =
+                way -> Lists.transform(model.along(route, way), LinkLoad::capacityBps);
+        assertEquals(List.of(2e6, 30e6, 1e6), along.apply(Direction.FORWARD));
+        assertEquals(List.of(2e6, 30e6, 8e6), along.apply(Direction.REVERSE));
     }
 
     @Test

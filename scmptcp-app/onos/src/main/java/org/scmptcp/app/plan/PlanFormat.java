@@ -97,6 +97,8 @@ final class PlanFormat {
         Instant from;
         Instant to;
         Double mbps;
+        Double backMbps;
+        Double upMbps;
         Double delayMs;
 
         static ContactEntry of(Contact contact) {
@@ -110,6 +112,9 @@ final class PlanFormat {
             entry.from = Instant.ofEpochMilli(contact.fromMs());
             entry.to = Instant.ofEpochMilli(contact.toMs());
             entry.mbps = contact.bps().map(bps -> bps / BPS_PER_MBPS).orElse(null);
+            Double returnMbps = contact.backBps().map(bps -> bps / BPS_PER_MBPS).orElse(null);
+            entry.backMbps = contact.link().isPresent() ? returnMbps : null;
+            entry.upMbps = contact.link().isPresent() ? null : returnMbps;
             entry.delayMs = contact.delayMs().orElse(null);
             return entry;
         }
@@ -126,10 +131,27 @@ final class PlanFormat {
                     ? Contact.access(Translation.hostKey(required("host", host)),
                             required("switch", switchId).toString(), fromMs, toMs)
                     : Contact.between(Link.of(required("a", a), required("b", b)), fromMs, toMs);
-            return contact.toBuilder().terminal(Optional.ofNullable(terminal))
+            return withRates(contact, access).toBuilder().terminal(Optional.ofNullable(terminal))
                     .addressId(Optional.ofNullable(addressId).map(id -> within("addressId", id, 0, 255).intValue()))
-                    .bps(Optional.ofNullable(mbps).map(it -> Math.rint(within("mbps", it, 0.001, 1e9) * BPS_PER_MBPS)))
                     .delayMs(Optional.ofNullable(delayMs).map(delay -> within("delayMs", delay, 0, 10_000))).build();
+        }
+
+        private Contact withRates(Contact contact, boolean access) {
+            String key = access ? "upMbps" : "backMbps";
+            Double returnMbps = access ? upMbps : backMbps;
+            if ((access ? backMbps : upMbps) != null) {
+                throw refusal(access ? "backMbps" : "upMbps", "the other direction of this kind of link is " + key);
+            }
+            if (mbps == null && returnMbps == null) {
+                return contact;
+            }
+            double thereBps = bps("mbps", mbps);
+            return contact.withBps(access ? contact.switchId() : a.switchId(), thereBps,
+                    returnMbps == null ? thereBps : bps(key, returnMbps));
+        }
+
+        private static double bps(String key, Double given) {
+            return Math.rint(within(key, given, 0.001, 1e9) * BPS_PER_MBPS);
         }
     }
 

@@ -2,6 +2,7 @@ package org.scmptcp.app.topology;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.primitives.Doubles;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import org.onosproject.net.config.NetworkConfigEvent;
 import org.onosproject.net.config.NetworkConfigService;
 import org.onosproject.net.config.basics.BandwidthCapacity;
 import org.onosproject.net.config.basics.InterfaceConfig;
+import org.onosproject.net.config.basics.PortAnnotationConfig;
 import org.onosproject.net.intf.Interface;
 import org.scmptcp.app.runtime.Translation;
 import org.scmptcp.engine.topology.PortVlans;
@@ -30,11 +32,13 @@ import org.scmptcp.engine.wire.Frame;
  */
 final class PortConfigs {
     private final Map<ConnectPoint, BandwidthCapacity> capacities = new ConcurrentHashMap<>();
+    private final Map<ConnectPoint, PortAnnotationConfig> annotations = new ConcurrentHashMap<>();
     private final Map<ConnectPoint, InterfaceConfig> interfaces = new ConcurrentHashMap<>();
 
     /** It blocks. What an event has brought meanwhile is newer, and stays. */
     void load(NetworkConfigService configs) {
         load(configs, BandwidthCapacity.class, capacities);
+        load(configs, PortAnnotationConfig.class, annotations);
         load(configs, InterfaceConfig.class, interfaces);
     }
 
@@ -47,6 +51,7 @@ final class PortConfigs {
     /** Returns the port that the event has changed, if any. */
     Optional<ConnectPoint> follow(NetworkConfigEvent event) {
         return follow(event, BandwidthCapacity.class, capacities)
+                .or(() -> follow(event, PortAnnotationConfig.class, annotations))
                 .or(() -> follow(event, InterfaceConfig.class, interfaces));
     }
 
@@ -62,6 +67,12 @@ final class PortConfigs {
 
     Optional<Double> capacityBps(ConnectPoint point) {
         return Optional.ofNullable(capacities.get(point)).map(config -> config.capacity().bps());
+    }
+
+    /** What the port receives from its hosts. ONOS has no key for that, so it is an annotation. */
+    Optional<Double> upBps(ConnectPoint point) {
+        return Optional.ofNullable(annotations.get(point)).map(config -> config.annotations().get("upMbps"))
+                .map(Doubles::tryParse).map(mbps -> mbps * SwitchPorts.BPS_PER_MBPS);
     }
 
     /** Empty for a trunk: a port that has no interface, or only such as name no VLAN. */

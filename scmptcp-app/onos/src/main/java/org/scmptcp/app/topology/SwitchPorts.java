@@ -62,6 +62,7 @@ final class SwitchPorts {
         final Port port;
         final boolean enabled;
         final Optional<Double> configuredBps;
+        final Optional<Double> upBps;
         final Optional<Double> speedBps;
         final Optional<PortVlans> vlans;
 
@@ -70,6 +71,7 @@ final class SwitchPorts {
             port = Translation.port(point);
             enabled = found.isEnabled();
             configuredBps = configs.capacityBps(point).flatMap(SwitchPorts::positive);
+            upBps = configs.upBps(point).flatMap(SwitchPorts::positive);
             speedBps = positive(found.portSpeed() * BPS_PER_MBPS);
             vlans = configs.vlans(point);
         }

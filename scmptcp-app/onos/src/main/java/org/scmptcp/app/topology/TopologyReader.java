@@ -54,6 +54,7 @@ public final class TopologyReader {
                 builder.addLinkPort(facts.port);
             } else {
                 builder.addHostPort(facts.port);
+                facts.upBps.ifPresent(bps -> builder.setUpCapacity(facts.port, bps));
                 facts.vlans.ifPresent(vlans -> builder.setVlans(facts.port, vlans));
             }
         });

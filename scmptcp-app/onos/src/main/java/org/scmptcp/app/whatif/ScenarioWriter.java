@@ -120,13 +120,19 @@ public final class ScenarioWriter {
         return Math.max(transfer.maxSubflows(), transfer.subflows().size());
     }
 
-    /** A scenario's link has one rate for both directions, and stands for all that join two switches. */
+    /** A scenario's link stands for all that join two switches. */
     private void addLink(Edge edge) {
         Link link = edge.link();
         ObjectNode json = link(name(link.src()), name(link.dst()));
-        double bps = Math.min(topology.capacityBps(link.src()), topology.capacityBps(link.dst()));
-        json.put("mbps", mbps(json.path("mbps").asDouble() * 1e6 + bps))
+        double thereMbps = json.path("mbps").asDouble();
+        putRates(json, thereMbps * 1e6 + topology.capacityBps(link.src()),
+                json.path("backMbps").asDouble(thereMbps) * 1e6 + topology.capacityBps(link.dst()))
                 .put("delayMs", Math.min(MAX_DELAY_MS, Math.max(json.path("delayMs").asDouble(), edge.delayMs())));
+    }
+
+    private static ObjectNode putRates(ObjectNode link, double bps, double backBps) {
+        link.put("mbps", mbps(bps)).remove("backMbps");
+        return mbps(backBps) == mbps(bps) ? link : link.put("backMbps", mbps(backBps));
     }
 
     private ObjectNode link(String a, String b) {
@@ -142,8 +148,11 @@ public final class ScenarioWriter {
     private void addTransfer(TransferState transfer, Direction way) {
         List<Port> from = ports(transfer, route -> route.toward(way).source());
         List<Port> to = ports(transfer, route -> route.toward(way).target());
-        DoubleStream capacities = Stream.concat(from.stream(), to.stream()).mapToDouble(topology::capacityBps);
+        DoubleStream capacities = DoubleStream.concat(
+                from.stream().mapToDouble(topology::upBps), to.stream().mapToDouble(topology::capacityBps));
         double accessBps = (from.size() + to.size() == 2 ? capacities.min() : capacities.max()).orElseThrow();
+        Function<Port, String> sender = port -> attachment(port, topology.upBps(port) < accessBps);
+        Function<Port, String> receiver = port -> attachment(port, topology.capacityBps(port) < accessBps);
         Tuple tuple = transfer.subflows().get(0).ends().tuple();
         String name = transfer.connectionId().orElse("port-" + tuple.srcPort())
                 + (way == Direction.FORWARD ? "" : "-back");
@@ -152,12 +161,12 @@ public final class ScenarioWriter {
             json.put("port", port(transfer.trafficClass()));
         }
         if (tuple.isUdp()) {
-            json.put("from", attachment(from.get(0), accessBps)).put("to", attachment(to.get(0), accessBps))
+            json.put("from", sender.apply(from.get(0))).put("to", receiver.apply(to.get(0)))
                     .put("mbps", mbps(transfer.ratesBps().get(way))).put("steerable", true);
             return;
         }
-        from.stream().map(port -> attachment(port, accessBps)).forEach(json.putArray("from")::add);
-        to.stream().map(port -> attachment(port, accessBps)).forEach(json.putArray("to")::add);
+        from.stream().map(sender).forEach(json.putArray("from")::add);
+        to.stream().map(receiver).forEach(json.putArray("to")::add);
         json.put("accessMbps", mbps(accessBps))
                 .put("agent", transfer.subflows().stream().anyMatch(SubflowState::commandable));
         if (Double.isFinite(transfer.limitBps())) {
@@ -179,13 +188,12 @@ public final class ScenarioWriter {
     }
 
     /** A scenario knows a switch only by its links, so the ports of one that has none become switches too. */
-    private String attachment(Port port, double accessBps) {
-        if (users.count(port) == 1 && topology.capacityBps(port) >= accessBps
-                && !topology.outgoing(topology.indexOf(port)).isEmpty()) {
+    private String attachment(Port port, boolean slower) {
+        if (users.count(port) == 1 && !slower && !topology.outgoing(topology.indexOf(port)).isEmpty()) {
             return name(port);
         }
         String own = name(port) + "/" + port.number();
-        link(name(port), own).put("mbps", mbps(topology.capacityBps(port))).put("delayMs", 0);
+        putRates(link(name(port), own), topology.capacityBps(port), topology.upBps(port)).put("delayMs", 0);
         return own;
     }
 

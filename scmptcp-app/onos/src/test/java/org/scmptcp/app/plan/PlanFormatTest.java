@@ -80,6 +80,18 @@ class PlanFormatTest {
     }
 
     @Test
+    void eachDirectionKeepsItsCapacityWhicheverEndComesFirst() throws IOException {
+        String plan = PLAN.replace("'addressId': 2", "'mbps': 50, 'upMbps': 5");
+        for (String json : List.of(plan.replace("'mbps': 25", "'mbps': 25, 'backMbps': 2"),
+                plan.replace("'a': 'of:1/1', 'b': 'of:2/1'", "'b': 'of:1/1', 'a': 'of:2/1'")
+                        .replace("'mbps': 25", "'mbps': 2, 'backMbps': 25"))) {
+            List<Contact> contacts = writtenAndRead(read(bytes(json))).plan.contacts();
+            assertEquals(List.of(25e6, 2e6, 50e6, 5e6), List.of(contacts.get(0).bps().get(),
+                    contacts.get(0).backBps().get(), contacts.get(1).bps().get(), contacts.get(1).backBps().get()));
+        }
+    }
+
+    @Test
     void otherSpellingsMeanTheSame() {
         for (byte[] json : List.of(bytes("\uFEFF" + PLAN.replace("\n", "\r\n")),
                 PLAN.replace('\'', '"').getBytes(UTF_16), bytes(PLAN.replace("T0", " 0")),
@@ -107,6 +119,9 @@ class PlanFormatTest {
         "'format': 1 | 'contacts': [] | contacts | given twice",
         "'format': 1 | 'format': 2, 'novelty': 1 | format | only format 1",
         "'mbps': 25 | 'mbps': '25' | contacts[0].mbps | must be a number",
+        "'mbps': 25 | 'backMbps': 25 | contacts[0].mbps | missing",
+        "'mbps': 25 | 'mbps': 25, 'backMbps': 0 | contacts[0].backMbps | 0 is not from 0.001",
+        "'mbps': 25 | 'mbps': 25, 'upMbps': 2 | contacts[0].upMbps | is backMbps",
         "'mbps': 25 | 'mbps': 0 | contacts[0].mbps | 0 is not from 0.001",
         "'mbps': 25 | 'mbps': 1e999 | contacts[0].mbps | is not from",
         "'mbps': 25 | 'mbps': [[[25]]] | contacts[0].mbps | must be a number",

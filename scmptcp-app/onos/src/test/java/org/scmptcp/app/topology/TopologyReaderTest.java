@@ -37,6 +37,7 @@ import org.onosproject.net.config.NetworkConfigEvent;
 import org.onosproject.net.config.NetworkConfigService;
 import org.onosproject.net.config.basics.BandwidthCapacity;
 import org.onosproject.net.config.basics.InterfaceConfig;
+import org.onosproject.net.config.basics.PortAnnotationConfig;
 import org.onosproject.net.device.DeviceService;
 import org.onosproject.net.link.LinkService;
 import org.onosproject.net.provider.ProviderId;
@@ -180,6 +181,15 @@ class TopologyReaderTest {
         assertEquals(20, topology.edge(back).orElseThrow().delayMs());
         assertEquals(List.of(back), reader.linksWithoutCapacity());
         assertEquals(Set.of(Port.of("of:1", 2), Port.of("of:2", 2)), topology.hostPorts());
+    }
+
+    @Test
+    void aHostPortReceivesAsFastAsItSendsUnlessItsAnnotationSaysOtherwise() {
+        when(configs.getConfig(Translation.point(ONE), PortAnnotationConfig.class))
+                .thenReturn(new PortAnnotationConfig(Translation.point(ONE)).annotation("upMbps", "2.5"));
+        Topology topology = read();
+        assertEquals(List.of(1e9, 2.5e6, 1e9),
+                List.of(topology.capacityBps(ONE), topology.upBps(ONE), topology.upBps(TWO)));
     }
 
     @Test

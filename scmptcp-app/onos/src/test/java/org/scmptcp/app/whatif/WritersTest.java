@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.onlab.packet.IpAddress;
 import org.scmptcp.api.HostInfo;
@@ -44,6 +45,15 @@ class WritersTest {
 
     private final List<TransferState> transfers = new ArrayList<>();
     private TrafficClass trafficClass = TrafficClass.DEFAULT;
+    private final Topology.Builder topology = new Topology.Builder();
+
+    @BeforeEach
+    void build() {
+        List.of(link(1), link(2), link(3)).forEach(link -> topology.addLink(link, 5).addLink(link.reversed(), 5)
+                .setCapacity(link.src(), 10e6).setCapacity(link.dst(), 10e6));
+        Map.of(NEAR, 100e6, NEXT, 20e6, FAR, 50e6)
+                .forEach((port, bps) -> topology.addHostPort(port).setCapacity(port, bps));
+    }
 
     private static Link link(int number) {
         return Link.of(Port.of("of:1", number), Port.of("of:2", number));
@@ -63,11 +73,6 @@ class WritersTest {
     }
 
     private Snapshot snapshot() {
-        Topology.Builder topology = new Topology.Builder();
-        List.of(link(1), link(2), link(3)).forEach(link -> topology.addLink(link, 5).addLink(link.reversed(), 5)
-                .setCapacity(link.src(), 10e6).setCapacity(link.dst(), 10e6));
-        Map.of(NEAR, 100e6, NEXT, 20e6, FAR, 50e6)
-                .forEach((port, bps) -> topology.addHostPort(port).setCapacity(port, bps));
         return new Snapshot(Settings.DEFAULTS, topology.build(), List.of(Drain.ofLink(link(3), 0)), Outlook.NONE,
                 transfers, Map.of(), Map.of(link(2), 4e6));
     }
@@ -90,6 +95,28 @@ class WritersTest {
         addUdp();
         assertEquals(new ObjectMapper().readTree(getClass().getResource("/exported-scenario.json")),
                 ScenarioWriter.write(snapshot(), Map.of("of:1", "west", "of:2", "east")));
+    }
+
+    @Test
+    void scenarioKeepsEachDirectionsCapacity() {
+        topology.setCapacity(link(1).dst(), 1e6).setUpCapacity(NEAR, 3e6).setUpCapacity(FAR, 5e6);
+        add(NEAR, Direction.FORWARD, 1e6, 1e6, true);
+        add(NEXT, Direction.REVERSE, 1e6, 1e6, true);
+        JsonNode json = ScenarioWriter.write(snapshot(), Map.of());
+        assertJson("[{a:of:1,b:of:2,mbps:20.0,delayMs:5.0,backMbps:11.0},"
+                + "{a:of:2,b:of:2/9,mbps:50.0,backMbps:5.0,delayMs:0}]", json.at("/topology/links"));
+        assertEquals(List.of("3.0", "5.0"), json.get("connections").findValuesAsText("accessMbps"));
+    }
+
+    @Test
+    void predictionAfterAFailureKeepsASlowUplinkSlow() {
+        topology.setUpCapacity(NEAR, 3e6);
+        add(NEAR, Direction.FORWARD, 3e6, Double.POSITIVE_INFINITY, true);
+        Snapshot snapshot = snapshot();
+        Outcome outcome =
+                new Outcome(snapshot, List.of(), List.of(Drain.ofLink(link(1), 0)), snapshot.settings, () -> false);
+        assertEquals(3e6, new PredictionWriter(outcome, List.of()).write("utility", List.of()).transfers().get(0)
+                .predictedBps(), 1e4);
     }
 
     @Test
