@@ -6,7 +6,7 @@ import signal
 import sys
 from types import FrameType
 
-from scmptcp import console
+from scmptcp import arguments, console
 from scmptcp.errors import LauncherError
 
 # Each module has add_arguments(parser) and run(args), which returns the exit status.
@@ -17,6 +17,7 @@ COMMANDS = {
     "lab": ("scmptcp.lab.command", "run a scenario on real switches and real MPTCP"),
     "sim": ("scmptcp.sim.command", "run a scenario on the flow-level model, and compare with the optimum"),
     "constellation": ("scmptcp.constellation.command", "write a satellite constellation's scenario and contact plan"),
+    "network": ("scmptcp.networks.command", "write the scenario of a network in GML, GraphML or node-link JSON"),
     "experiment": ("scmptcp.experiments.command", "compare the policies in an experiment, with a table and a plot"),
     "bench": ("scmptcp.bench.command", "run a benchmark beside its baseline"),
     "kernel": ("scmptcp.kernel.command", "build, check, test or edit the patch series for Linux"),
@@ -27,7 +28,7 @@ COMMANDS = {
 
 
 def parse(argv: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="tools/scmptcp", description="Multipath TCP routing for ONOS.")
+    parser = arguments.Parser(prog="tools/scmptcp", description="Multipath TCP routing for ONOS.")
     commands = parser.add_subparsers(dest="subcommand", required=True, metavar="COMMAND")
     for name, (module_name, summary) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
