@@ -127,6 +127,11 @@ def second_if_other(rates: Rates) -> float | None:
     return None if rates[1] == rates[0] else rates[1]
 
 
+def rates_json(rates: Rates, other_key: str = "backMbps") -> dict[str, float]:
+    """As scenarios and contact plans have them."""
+    return {"mbps": rates[0]} | ({} if rates[1] == rates[0] else {other_key: rates[1]})
+
+
 def known_switch(value: Value, switches: Collection[str]) -> str:
     if (name := value.name()) not in switches:
         some = ", ".join(map(quote, list(switches)[:3]))

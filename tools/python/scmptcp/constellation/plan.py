@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from scmptcp.scenario import Orbit, Scenario
+from scmptcp.scenario_topology import rates_json
 
 
 @dataclass(frozen=True)
@@ -74,15 +75,15 @@ def contact_plan(scenario: Scenario, start: datetime, names: Names, lead_in_s: f
         moment = zero + timedelta(milliseconds=round(1000 * (time_s or -lead_in_s)))
         return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
-    def figures(from_s: float, to_s: float, mbps: float, delay_ms: float) -> dict[str, Any]:
-        return {"from": instant(from_s), "to": instant(to_s), "mbps": mbps, "delayMs": delay_ms}
+    def figures(from_s: float, to_s: float, rates: dict[str, float], delay_ms: float) -> dict[str, Any]:
+        return {"from": instant(from_s), "to": instant(to_s), **rates, "delayMs": delay_ms}
 
     def port(near: str, far: str) -> str:
         return f"{names.device_ids[near]}/{names.ports[near, far]}"
 
     contacts = [
         {"a": port(each.a, each.b), "b": port(each.b, each.a)}
-        | figures(each.from_s, each.to_s, each.mbps, each.delay_ms)
+        | figures(each.from_s, each.to_s, rates_json(each.rates()), each.delay_ms)
         for each in scenario.contacts
     ]
     for site in scenario.sites:
@@ -94,7 +95,7 @@ def contact_plan(scenario: Scenario, start: datetime, names: Names, lead_in_s: f
             contacts += (
                 {"switch": names.device_ids[each.switch]}
                 | host
-                | figures(each.from_s, each.to_s, site.mbps, each.delay_ms)
+                | figures(each.from_s, each.to_s, rates_json(site.rates(), "upMbps"), each.delay_ms)
                 for each in windows
             )
     return {

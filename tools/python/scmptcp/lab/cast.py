@@ -38,10 +38,16 @@ class Cast:
     def _end(self, role: str, connection: Connection, switches: Sequence[str], site: str | None) -> str:
         if site is not None:
             return self.sites[site]
-        mbps, scenario = connection.access_mbps * self._scale, self._scenario
+        (mbps, up_mbps), scenario = (each * self._scale for each in connection.access_rates()), self._scenario
         self.specs.append(
             HostSpec(
-                self._named(role), switches, mbps, scenario.access_delay_ms, connection.agent, scenario.max_subflows
+                self._named(role),
+                switches,
+                mbps,
+                scenario.access_delay_ms,
+                connection.agent,
+                scenario.max_subflows,
+                up_mbps=up_mbps,
             )
         )
         return self._named(role)
@@ -57,6 +63,7 @@ class Cast:
             name=self.sites[site.name],
             switches=[switches[0] for switches in met],
             mbps=site.mbps * self._scale,
+            up_mbps=site.rates()[1] * self._scale,
             delay_ms=self._scenario.access_delay_ms,
             max_subflows=self._scenario.max_subflows,
             reach=[switches[1:] for switches in met],

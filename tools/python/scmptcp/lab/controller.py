@@ -112,18 +112,20 @@ class Controller:
     def learn_links(self, switch_count: int, links: Sequence[tuple[Wire, Port, Port]]) -> None:
         """Waits for discovery, then gives the real rates: Open vSwitch reports 10 Gbit/s for every port."""
         self.await_status("the controller to discover the network", switches=switch_count, links=2 * len(links))
-        described = {}
+        described, ports = {}, {}
         for wire, a, b in links:
-            # A link's bandwidth is a whole number of Mbit/s. The capacity of its ports is exact, and takes precedence.
-            basic = {"bandwidth": max(1, round(wire.mbps)), "latency": round(wire.delay_ms * 1e6)}
-            described[f"{a}-{b}"] = described[f"{b}-{a}"] = {"basic": basic}
-        ports = _capacities([(wire, port) for wire, *ends in links for port in ends])
+            for near, far, mbps in zip((a, b), (b, a), wire.rates(), strict=True):
+                # A link's bandwidth is a whole number of Mbit/s. The capacity of its port is exact, and wins.
+                basic = {"bandwidth": max(1, round(mbps)), "latency": round(wire.delay_ms * 1e6)}
+                described[f"{near}-{far}"] = {"basic": basic}
+                ports[str(near)] = _capacity(mbps)
         self.onos.rest("POST", "network/configuration", {"links": described, "ports": ports})
         self.await_status("the links' capacities", linksWithoutCapacity=0, portsOnProbation=0, plainRulesPending=0)
 
     def learn_capacities(self, ports: Sequence[tuple[Wire, Port]]) -> None:
         if ports:
-            self.onos.rest("POST", "network/configuration", {"ports": _capacities(ports)})
+            described = {str(port): _access_capacity(wire) for wire, port in ports}
+            self.onos.rest("POST", "network/configuration", {"ports": described})
 
     def learn_hosts(self, ports: Sequence[tuple[Host, Interface, Wire, Port]]) -> None:
         """Returns once new interfaces are located, and have their rules. Their ports may still be on probation."""
@@ -201,5 +203,10 @@ def _answers(node: Onos) -> bool:
     return True
 
 
-def _capacities(ports: Sequence[tuple[Wire, Port]]) -> dict[str, object]:
-    return {str(port): {"bandwidthCapacity": {"capacityMbps": wire.mbps}} for wire, port in ports}
+def _capacity(mbps: float) -> dict[str, object]:
+    return {"bandwidthCapacity": {"capacityMbps": mbps}}
+
+
+def _access_capacity(wire: Wire) -> dict[str, object]:
+    up, down = wire.rates()
+    return _capacity(down) | ({} if up == down else {"annotations": {"entries": {"upMbps": str(up)}}})

@@ -20,7 +20,7 @@ from scmptcp.lab.tracing import Tracer
 from scmptcp.lab.traffic import TICK_S, Transfer
 from scmptcp.lab.udp import UdpStream
 from scmptcp.lab.wires import Lateness
-from scmptcp.scenario import Connection, Link, Scenario
+from scmptcp.scenario import Connection, Scenario
 
 _ADJUSTMENTS = ("moved", "toldToOpen", "toldToClose")
 _PROGRESS_INTERVAL_S = 5
@@ -80,7 +80,7 @@ class Experiment:
             self._controller.ask("PUT", "classes", {"classes": [each.as_json() for each in scenario.classes]})
         console.say(f"Starting {len(scenario.switches)} switches and {len(scenario.links)} links")
         with Network(
-            [Link(link.a, link.b, link.mbps * self._scale, link.delay_ms) for link in scenario.links],
+            [link.scaled(self._scale) for link in scenario.links],
             self._controller,
             switches=scenario.switches,
             congestion_control=scenario.congestion_control,

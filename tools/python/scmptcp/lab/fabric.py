@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import mininet.node
@@ -13,6 +13,7 @@ from scmptcp.lab.host import Host, Interface
 from scmptcp.lab.ovs import OpenVSwitch
 from scmptcp.lab.wires import Tap, Wire, Wires, queue_packets
 from scmptcp.scenario import Link
+from scmptcp.scenario_topology import Rates
 
 # Each switch of this process gets a new id, so that nothing that a controller remembers of one network fits the next.
 _datapath_ids = itertools.count(1)
@@ -66,10 +67,12 @@ class Fabric:
         self.ports[tap.name] = Port(self.device_id(switch), number)
         return tap, self.ports[tap.name]
 
-    def _lay(self, ends: dict[str, Tap], mbps: float, delay_ms: float) -> Wire:
+    def _lay(self, ends: dict[str, Tap], rates: Rates, delay_ms: float) -> Wire:
+        """`rates` has what each end sends."""
         first, second = ends.values()
-        wire = Wire(self.wires.add(first.name, second.name, mbps, delay_ms), ends, mbps, delay_ms)
-        for tap in (first, second):
+        wire = Wire(self.wires.add(first.name, second.name, rates[0], delay_ms), ends, rates[0], delay_ms, rates[1])
+        self.wires.set_figures(wire, rates, delay_ms)
+        for tap, mbps in zip((first, second), rates, strict=True):
             self._place(tap, mbps)
         return wire
 
@@ -78,9 +81,9 @@ class Fabric:
         queue = queue_packets(mbps, self.mtu)
         self._ip_commands.append(f"link set {tap.name} mtu {self.mtu} txqueuelen {queue} {place}")
 
-    def lay_link(self, a: str, b: str, mbps: float, delay_ms: float) -> tuple[Wire, Port, Port]:
+    def lay_link(self, a: str, b: str, rates: Rates, delay_ms: float) -> tuple[Wire, Port, Port]:
         (tap_a, port_a), (tap_b, port_b) = self._new_port(a), self._new_port(b)
-        return self._lay({a: tap_a, b: tap_b}, mbps, delay_ms), port_a, port_b
+        return self._lay({a: tap_a, b: tap_b}, rates, delay_ms), port_a, port_b
 
     def patch(self, link: Link) -> tuple[Wire, Port, Port]:
         """Joins two switches by patch ports, which cost little CPU, but have no rate or delay and cannot be cut."""
@@ -89,18 +92,20 @@ class Fabric:
         return Wire(-1, ends, link.mbps, 0), self.ports[ends[link.a].name], self.ports[ends[link.b].name]
 
     def lay_access(
-        self, host: Host, interface: Interface, switch: str, mbps: float, delay_ms: float
+        self, host: Host, interface: Interface, switch: str, rates: Rates, delay_ms: float
     ) -> tuple[Wire, Port]:
+        """`rates` are down and up."""
         tap, port = self._new_port(switch)
-        return self._lay({host.name: Tap(interface.name, host.node.pid), switch: tap}, mbps, delay_ms), port
+        return self._lay({host.name: Tap(interface.name, host.node.pid), switch: tap}, rates[::-1], delay_ms), port
 
     def fork_access(self, original: Wire, switch: str) -> tuple[Wire, Port]:
         """Lays another wire from an access link's interface, to a new port. It has no carrier."""
         host, interface = next(iter(original.ends.items()))
         tap, port = self._new_port(switch)
-        number = self.wires.fork(original, tap.name)
-        self._place(tap, original.mbps)
-        return Wire(number, {host: interface, switch: tap}, original.mbps, original.delay_ms), port
+        wire = replace(original, number=self.wires.fork(original, tap.name), ends={host: interface, switch: tap})
+        self.wires.set_figures(wire, wire.rates(), wire.delay_ms)
+        self._place(tap, wire.rates()[1])
+        return wire, port
 
     def replug(self, wire: Wire, old_switch: str, new_switch: str) -> Port:
         """Moves the switch's end of an access link to a new port of another switch."""

@@ -44,6 +44,8 @@ class HostSpec:
     ipv6: bool = False
     reach: Sequence[Sequence[str]] = ()
     """For each interface, other switches that get a port for it. Those have no carrier until `set_contact`."""
+    up_mbps: float | None = None
+    """What each interface sends, if that differs from the `mbps` that it receives."""
 
 
 def _interface(number: int, index: int, prefixes: tuple[str | None, str | None]) -> Interface:
@@ -108,7 +110,7 @@ class Network:
         self, switches: list[str], links: Sequence[Link], patches: Sequence[Link], control_delay_ms: float
     ) -> None:
         self.fabric.start(switches)
-        laid = [self.fabric.lay_link(link.a, link.b, link.mbps, link.delay_ms) for link in links]
+        laid = [self.fabric.lay_link(link.a, link.b, link.rates(), link.delay_ms) for link in links]
         laid += map(self.fabric.patch, patches)
         self.wires += [wire for wire, _, _ in laid]
         self.fabric.plug_in()
@@ -184,7 +186,8 @@ class Network:
             host = self._new_host(spec.name, [_interface(number, i, (ipv4, ipv6)) for i in range(len(spec.switches))])
             hosts.append(host)
             for interface, switch, reach in itertools.zip_longest(host.interfaces, spec.switches, spec.reach):
-                wire, port = self.fabric.lay_access(host, interface, switch, spec.mbps, spec.delay_ms)
+                rates = spec.mbps, spec.up_mbps or spec.mbps
+                wire, port = self.fabric.lay_access(host, interface, switch, rates, spec.delay_ms)
                 self.wires.append(wire)
                 ports.append((host, interface, wire, port))
                 spares += [self.fabric.fork_access(wire, other) for other in reach or ()]

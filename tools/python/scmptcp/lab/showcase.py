@@ -11,7 +11,6 @@ from scmptcp.lab import forwarder, results, worker
 from scmptcp.lab.cast import Cast
 from scmptcp.lab.kept import READY_FILE, Stay
 from scmptcp.lab.network import Network
-from scmptcp.scenario import Link
 
 # Most policies place a subflow only as it opens. So connections are replaced in turn, and a new policy comes to show.
 _ROUND_S = 300
@@ -22,7 +21,7 @@ def _run(stay: Stay, folder: Path) -> list[dict[str, Any]]:
     listeners = [socket.socket(fileno=int(number)) for number in sys.argv[2:]]
     scenario, controller = stay.scenario, worker.start_controller(folder, stay.oar)
     console.say(f"Starting {len(scenario.switches)} switches and {len(scenario.links)} links")
-    links = [Link(link.a, link.b, link.mbps * stay.scale, link.delay_ms) for link in scenario.links]
+    links = [link.scaled(stay.scale) for link in scenario.links]
     network = Network(links, controller, congestion_control=scenario.congestion_control, log_dir=folder)
     cast = Cast(scenario, stay.scale)
     console.say(f"Starting {len(cast.specs)} hosts")

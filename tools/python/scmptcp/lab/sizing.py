@@ -52,8 +52,8 @@ def check_limits(scenario: Scenario) -> None:
 
 def check_scale(scenario: Scenario, scale: float) -> None:
     slowest = min(
-        [each.mbps for part in (scenario.links, scenario.contacts, scenario.sites) for each in part]
-        + [each.access_mbps for each in scenario.connections]
+        [min(each.rates()) for part in (scenario.links, scenario.contacts, scenario.sites) for each in part]
+        + [min(each.access_rates()) for each in scenario.connections]
     )
     if slowest * scale < MBPS_RANGE[0]:
         raise BadInputError(
@@ -115,7 +115,10 @@ def _placed(scenario: Scenario) -> list[Connection]:
     for each in scenario.connections:
         ends = ((each.sender, each.sender_site), (each.receiver, each.receiver_site))
         sender, receiver = (own if name is None else (sites[name].switches()[0],) for own, name in ends)
-        mbps = min(each.access_mbps if name is None else sites[name].mbps / sharers[name] for _, name in ends)
+        mbps = min(
+            each.access_rates()[way] if name is None else sites[name].rates()[way] / sharers[name]
+            for way, name in enumerate((each.receiver_site, each.sender_site))
+        )
         placed.append(replace(each, sender=sender, receiver=receiver, access_mbps=mbps))
     return placed
 
@@ -131,7 +134,7 @@ def _load_mbps(scenario: Scenario, active: Sequence[Connection]) -> float:
     """Estimates the sum of the rates on all wires. Access links, and the links of an end's switch, bound each rate."""
     graph = Graph(scenario.links)
     capacity = {
-        name: sum(link.mbps for link in scenario.links if name in (link.a, link.b)) for name in graph.neighbours
+        name: sum(max(link.rates()) for link in scenario.links if name in (link.a, link.b)) for name in graph.neighbours
     }
     senders = Counter(switch for connection in active for switch in connection.sender)
     receivers = Counter(switch for connection in active for switch in connection.receiver)

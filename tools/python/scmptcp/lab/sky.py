@@ -105,7 +105,8 @@ class Sky:
         end = document["end"]
         document["end"] = (datetime.fromisoformat(end) + _PLAN_OVERRUN).isoformat(timespec="milliseconds")
         for contact in document["contacts"]:
-            contact["mbps"] *= self._scale
+            for key in contact.keys() & {"mbps", "backMbps", "upMbps"}:
+                contact[key] *= self._scale
             if contact["to"] == end:
                 contact["to"] = document["end"]
         return document
@@ -163,7 +164,8 @@ class Sky:
             self._error = error
 
     def _set_figures(self, change: Change) -> None:
-        self._network.fabric.wires.set_figures(self._wires[change.hop], change.mbps * self._scale, change.delay_ms)
+        there, back = (mbps * self._scale for mbps in change.rates)
+        self._network.fabric.wires.set_figures(self._wires[change.hop], (there, back), change.delay_ms)
 
     def _look(self, ending: Ending) -> None:
         ending.last_moment_bytes, ending.lost_packets = self._network.fabric.wires.totals(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scmptcp.scenario import Scenario, Site
+from scmptcp.scenario_topology import Rates
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,8 @@ class Change:
     at_s: float
     kind: Kind
     hop: Hop
-    mbps: float
+    rates: Rates
+    """From the hop's `a` to its `b`, and back."""
     delay_ms: float
 
 
@@ -40,20 +42,21 @@ def changes(scenario: Scenario) -> list[Change]:
     for hop, group in itertools.groupby(_windows(scenario), key=lambda window: window[0]):
         windows = [window[1:] for window in group]
         starts_s, ends_s = {window[0] for window in windows}, {window[1] for window in windows}
-        for from_s, to_s, mbps, delay_ms in windows:
-            found.append(Change(from_s, Kind.ALTERS if from_s in ends_s else Kind.BEGINS, hop, mbps, delay_ms))
+        for from_s, to_s, rates, delay_ms in windows:
+            found.append(Change(from_s, Kind.ALTERS if from_s in ends_s else Kind.BEGINS, hop, rates, delay_ms))
             if to_s not in starts_s and to_s < scenario.duration_s:
-                found.append(Change(to_s, Kind.ENDS, hop, mbps, delay_ms))
+                found.append(Change(to_s, Kind.ENDS, hop, rates, delay_ms))
     return sorted(found, key=lambda change: (change.at_s, change.kind))
 
 
-def _windows(scenario: Scenario) -> Iterator[tuple[Hop, float, float, float, float]]:
+def _windows(scenario: Scenario) -> Iterator[tuple[Hop, float, float, Rates, float]]:
     for each in scenario.contacts:
-        yield Hop(each.a, each.b), each.from_s, each.to_s, each.mbps, each.delay_ms
+        yield Hop(each.a, each.b), each.from_s, each.to_s, each.rates(), each.delay_ms
     for site in scenario.sites:
         for antenna, windows in enumerate(site.antennas):
             for window in windows:
-                yield Hop(site.name, window.switch, antenna), window.from_s, window.to_s, site.mbps, window.delay_ms
+                hop = Hop(site.name, window.switch, antenna)
+                yield hop, window.from_s, window.to_s, site.rates()[::-1], window.delay_ms
 
 
 def best_antenna(site: Site, at_s: float) -> int:

@@ -125,6 +125,12 @@ class Wire:
     ends: dict[str, Tap]
     mbps: float
     delay_ms: float
+    back_mbps: float | None = None
+    """What the second end sends, if that differs."""
+
+    def rates(self) -> tuple[float, float]:
+        """What each end sends."""
+        return self.mbps, self.back_mbps or self.mbps
 
 
 class Wires:
@@ -155,9 +161,11 @@ class Wires:
         """Makes a wire, without a carrier, from the same first tap to a new one. Only one of the two may be up."""
         return int(self._ask(f"fork {wire.number} {second_tap}")["wire"])
 
-    def set_figures(self, wire: Wire, mbps: float, delay_ms: float) -> None:
-        """The queue keeps its length in packets."""
-        self._ask(f"set {wire.number} {round(mbps * 1e6)} {round(delay_ms * 1e3)}")
+    def set_figures(self, wire: Wire, rates: tuple[float, float], delay_ms: float) -> None:
+        """`rates` has what each end sends. The queue keeps its length in packets."""
+        self._ask(f"set {wire.number} {round(rates[0] * 1e6)} {round(delay_ms * 1e3)}")
+        if rates[1] != rates[0]:
+            self.shape(wire, list(wire.ends)[1], rates[1], delay_ms, loss_percent=0, seed=0)
 
     def shape(self, wire: Wire, sender: str, mbps: float, delay_ms: float, loss_percent: float, seed: int) -> None:
         """Sets the direction that leaves `sender`. The seed picks the frames that are lost."""

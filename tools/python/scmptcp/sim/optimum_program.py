@@ -76,13 +76,14 @@ def fair_rates(links: Sequence[Link], connections: Sequence[Connection], udp_flo
     ]
     counts = Counter(alike)
     # The solver's tolerances are absolute, so rates are counted in a unit near their own size.
-    scarce = [link.mbps / len(connections) for link in links] + [_ceiling_mbps(kind) for kind in counts]
+    scarce = [min(link.rates()) / len(connections) for link in links] + [_ceiling_mbps(kind) for kind in counts]
     unit_mbps = min(scarce)
     program = _Program()
     for link in links:
-        program.limits["link", link.a, link.b] = program.limits["link", link.b, link.a] = link.mbps / unit_mbps
+        for (a, b), mbps in zip(_arcs([link]), link.rates(), strict=True):
+            program.limits["link", a, b] = mbps / unit_mbps
     for kind, count in counts.items():
-        _add_hosts(program, kind, count * kind.access_mbps / unit_mbps)
+        _add_hosts(program, kind, *(count * mbps / unit_mbps for mbps in kind.access_rates()))
     for source in dict.fromkeys(switch for kind in counts for switch in kind.sender):
         _add_commodity(program, ("tcp", source), _arcs(links))
     if udp_flows:
@@ -92,7 +93,8 @@ def fair_rates(links: Sequence[Link], connections: Sequence[Connection], udp_flo
 
 
 def _ceiling_mbps(kind: Connection) -> float:
-    return min(kind.access_mbps * min(len(kind.sender), len(kind.receiver)), kind.demand_mbps or math.inf)
+    down_mbps, up_mbps = kind.access_rates()
+    return min(up_mbps * len(kind.sender), down_mbps * len(kind.receiver), kind.demand_mbps or math.inf)
 
 
 def _arcs(links: Sequence[Link]) -> list[tuple[str, str]]:
@@ -108,10 +110,10 @@ def _carried(commodity: Hashable, source: str, sink: str) -> dict[Hashable, floa
     return {} if source == sink else {(commodity, source): 1, (commodity, sink): -1}
 
 
-def _add_hosts(program: _Program, kind: Connection, access: float) -> None:
+def _add_hosts(program: _Program, kind: Connection, down: float, up: float) -> None:
     """Adds what each interface of the sender sends to each of the receiver."""
     for (out, source), (into, sink) in product(enumerate(kind.sender), enumerate(kind.receiver)):
-        program.limits["out", kind, out] = program.limits["in", kind, into] = access
+        program.limits["out", kind, out], program.limits["in", kind, into] = up, down
         terms = {("out", kind, out): 1, ("in", kind, into): 1, ("rate", kind): 1}
         program.add(dict(terms.items()) | _carried(("tcp", source), source, sink))
 
