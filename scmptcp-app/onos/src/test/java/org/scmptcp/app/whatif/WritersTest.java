@@ -104,7 +104,7 @@ class WritersTest {
         add(NEXT, Direction.REVERSE, 1e6, 1e6, true);
         JsonNode json = ScenarioWriter.write(snapshot(), Map.of());
         assertJson("[{a:of:1,b:of:2,mbps:20.0,delayMs:5.0,backMbps:11.0},"
-                + "{a:of:2,b:of:2/9,mbps:50.0,backMbps:5.0,delayMs:0}]", json.at("/topology/links"));
+                + "{a:of:2,b:of:2/9,mbps:50.0,delayMs:0,backMbps:5.0}]", json.at("/topology/links"));
         assertEquals(List.of("3.0", "5.0"), json.get("connections").findValuesAsText("accessMbps"));
     }
 
