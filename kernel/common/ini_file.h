@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define INI_MAX_KEYS 24
+#define INI_MAX_KEYS 48
 #define INI_MAX_LINE_BYTES 1000
 #define INI_QUOTES "\"'"
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"

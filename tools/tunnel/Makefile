@@ -7,9 +7,11 @@ O ?= ../../build/tunnel
 include ../../kernel/common/common.mk
 
 PURE := prefix.c packet.c stream.c report.c queue.c meter.c roles.c narrowing.c
+PURE += receipts.c note.c realtime.c placement.c
 DAEMON := $(PURE) $(SHARED) main.c daemon.c config.c keys.c loop.c sockets.c channel.c subflows.c session.c device.c \
 	peers.c hub.c terminal.c links.c steering.c join.c path_manager.c admission.c routing.c guard.c \
 	fence.c modems.c own_mptcp.c status.c control.c check.c wireguard.c
+DAEMON += datagram.c association.c lane.c lane_ends.c lane_rules.c lane_status.c sides.c side_links.c
 LIBRARIES := -lssl -lcrypto -lm $(SHARED_LIBRARIES)
 TESTS := $(patsubst test/%.c,$(O)/%,$(wildcard test/*_test.c))
 
@@ -32,7 +34,7 @@ $(O)/daemon_test: test/daemon_test.c test/testing.h $(patsubst %.c,$(O)/%.checke
 	$(CC) $(COMMON) -O1 -g $(SANITIZERS) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $(filter-out %.h,$^) $(LIBRARIES)
 
 check: $(TESTS)
-	$(CC) $(COMMON) -fsyntax-only -include test/openssl4.h channel.c keys.c wireguard.c
+	$(CC) $(COMMON) -fsyntax-only -include test/openssl4.h association.c channel.c keys.c wireguard.c
 	set -e; for test in $^; do $$test; done
 
 install: all

@@ -10,6 +10,7 @@
 #include "log.h"
 
 #define PROTOCOL "\x10scmptcp-tunnel/1" /* for ALPN, after its length */
+#define SIDE_PROTOCOL "\x0escmptcp-side/1"
 #define MAX_CERTIFICATE_BYTES 4096
 #define RECORDS_PER_KEY (1 << 22) /* RFC 8446 allows AES-GCM 2^24.5, and OpenSSL does not count */
 
@@ -35,8 +36,8 @@ static int verify(X509_STORE_CTX *store, void *unused __attribute__((unused)))
 static int choose_protocol(SSL *tls __attribute__((unused)), const uint8_t **chosen, uint8_t *length, const uint8_t *offered,
 			   unsigned offered_bytes, void *unused __attribute__((unused)))
 {
-	int result = SSL_select_next_proto((uint8_t **)chosen, length, (const uint8_t *)PROTOCOL, strlen(PROTOCOL), offered,
-					   offered_bytes);
+	int result = SSL_select_next_proto((uint8_t **)chosen, length, (const uint8_t *)PROTOCOL SIDE_PROTOCOL,
+					   strlen(PROTOCOL SIDE_PROTOCOL), offered, offered_bytes);
 
 	return result == OPENSSL_NPN_NEGOTIATED ? SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_ALERT_FATAL;
 }
@@ -160,6 +161,21 @@ bool channel_handshake(struct channel *channel)
 		return false;
 	channel->records = 1;
 	return true;
+}
+
+void channel_make_side(struct channel *channel)
+{
+	if (SSL_set_alpn_protos(channel->tls, (const uint8_t *)SIDE_PROTOCOL, strlen(SIDE_PROTOCOL)))
+		channel_fail(channel, "out of memory");
+}
+
+bool channel_is_side(const struct channel *channel)
+{
+	const uint8_t *chosen;
+	unsigned bytes;
+
+	SSL_get0_alpn_selected(channel->tls, &chosen, &bytes);
+	return bytes == strlen(SIDE_PROTOCOL) - 1 && !memcmp(chosen, &SIDE_PROTOCOL[1], bytes);
 }
 
 bool channel_has_heard(const struct channel *channel)

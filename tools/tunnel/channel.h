@@ -29,6 +29,9 @@ void channel_close(struct channel *channel);
 bool channel_fail(struct channel *channel, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* True once the peer has proved that it holds a known key. */
 bool channel_handshake(struct channel *channel);
+/* Before the handshake: the connection is to stand beside the present one, and not to replace it. */
+void channel_make_side(struct channel *channel);
+bool channel_is_side(const struct channel *channel);
 bool channel_has_heard(const struct channel *channel);
 /* 0 if there is nothing now, or it has failed. */
 size_t channel_read(struct channel *channel, void *bytes, size_t room);

@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "ini_file.h"
+#include "lane_rules.h"
 #include "log.h"
 #include "packet.h"
 #include "stream.h"
@@ -122,6 +122,26 @@ static bool set_routes(struct ini_file *file, const char *value)
 	return ini_file_boolean(file, value, &settings_of(file)->routes);
 }
 
+static bool set_lane(struct ini_file *file, const char *value)
+{
+	return ini_file_boolean(file, value, &settings_of(file)->lane.enabled);
+}
+
+static bool set_lane_auto(struct ini_file *file, const char *value)
+{
+	return ini_file_boolean(file, value, &settings_of(file)->lane.automatic);
+}
+
+static bool set_lane_kbps(struct ini_file *file, const char *value)
+{
+	return set_number(file, value, MIN_LANE_KBPS, MAX_LANE_KBPS, &settings_of(file)->lane.kbps);
+}
+
+static bool set_whole_flows(struct ini_file *file, const char *value)
+{
+	return ini_file_boolean(file, value, &settings_of(file)->whole_flows);
+}
+
 static bool set_verbose(struct ini_file *file, const char *value)
 {
 	return ini_file_boolean(file, value, &settings_of(file)->verbose);
@@ -148,18 +168,26 @@ static bool set_public_key(struct ini_file *file, const char *value)
 	return peer_of(file)->has_key = true;
 }
 
+bool config_read_network(struct ini_file *file, const char *text, struct prefix *prefix)
+{
+	char meant[PREFIX_TEXT_BYTES];
+	struct prefix network;
+
+	if (!read_prefix(file, text, prefix))
+		return false;
+	network = prefix_network(prefix);
+	return prefix_equal(prefix, &network) ||
+	       ini_fail(file, "'%s' has bits beyond its length: write %s, or one address without a length", text,
+			prefix_text(&network, meant));
+}
+
 static bool add_prefix(struct ini_file *file, const char *text)
 {
 	struct config *config = file->target;
-	char meant[PREFIX_TEXT_BYTES];
-	struct prefix prefix, network;
+	struct prefix prefix;
 
-	if (!read_prefix(file, text, &prefix))
+	if (!config_read_network(file, text, &prefix))
 		return false;
-	network = prefix_network(&prefix);
-	if (!prefix_equal(&prefix, &network))
-		return ini_fail(file, "'%s' has bits beyond its length: write %s, or one address without a length", text,
-				prefix_text(&network, meant));
 	if (config->claim_count == MAX_PREFIXES)
 		return ini_fail(file, "a file can have at most %d prefixes", MAX_PREFIXES);
 	config->claims[config->claim_count++] = (struct claim){ prefix, config->peer_count - 1 };
@@ -202,6 +230,13 @@ static const struct ini_key own_keys[] = {
 	{ "batch-delay-ms", set_batch_delay_ms, false },
 	{ "peer-timeout-s", set_peer_timeout_s, false },
 	{ "retry-s", set_retry_s, false },
+	{ "lane", set_lane, false },
+	{ "lane-auto", set_lane_auto, false },
+	{ "lane-dscp", lane_rules_add_dscp, true },
+	{ "lane-ports", lane_rules_add_ports, true },
+	{ "lane-prefixes", lane_rules_add_prefix, true },
+	{ "lane-kbps", set_lane_kbps, false },
+	{ "whole-flows", set_whole_flows, false },
 	{ "verbose", set_verbose, false },
 	{ 0 },
 };
@@ -340,6 +375,8 @@ struct config *config_salvage(const char *path, bool *sound)
 	}
 	strcpy(config->settings.device, DEFAULT_DEVICE);
 	config->settings.routes = true;
+	config->settings.whole_flows = config->settings.lane.enabled = config->settings.lane.automatic = true;
+	config->settings.lane.kbps = 1000;
 	config->settings.mtu = 1500;
 	config->settings.batch_bytes = 1400;
 	config->settings.batch_delay_ms = 1;

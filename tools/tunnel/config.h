@@ -4,9 +4,11 @@
 
 #include <limits.h>
 
+#include "ini_file.h"
 #include "keys.h"
 #include "link.h"
 #include "prefix.h"
+#include "realtime.h"
 #include "sockets.h"
 
 #define DEFAULT_CONFIG "/etc/scmptcp/tunnel.conf"
@@ -38,7 +40,8 @@ struct settings {
 	struct place place; /* the hub's */
 	char device[LINK_NAME_BYTES];
 	char congestion_control[16]; /* or empty */
-	bool routes, verbose;
+	bool routes, verbose, whole_flows;
+	struct lane_settings lane;
 	int mtu, batch_bytes, batch_delay_ms, peer_timeout_s, retry_s;
 	size_t address_count, link_count;
 	struct prefix addresses[MAX_DEVICE_ADDRESSES];
@@ -61,4 +64,6 @@ struct config *config_salvage(const char *path, bool *sound);
 bool config_is_routable(const char *path, const struct config *config, const struct settings *settings);
 /* The position of the peer with that key, or -1. */
 int config_find_peer(const struct config *config, const struct public_key *key);
+/* Reads a prefix that has no bits beyond its length, or reports the error. */
+bool config_read_network(struct ini_file *file, const char *text, struct prefix *prefix);
 bool config_is_name(const char *name);

@@ -11,6 +11,7 @@
 #include "clock.h"
 #include "hub.h"
 #include "kernel.h"
+#include "lane_ends.h"
 #include "log.h"
 #include "peers.h"
 #include "privileges.h"
@@ -58,6 +59,12 @@ static bool has_congestion_control(const char *name)
 {
 	return socket_has_congestion_control(name) ||
 	       log_error("the kernel has no congestion control named %s: see net.ipv4.tcp_available_congestion_control", name);
+}
+
+static bool start_lanes(void)
+{
+	lanes_start(&gateway.settings);
+	return true;
 }
 
 static void reload(const char *path, uint64_t now_us)
@@ -116,11 +123,12 @@ bool daemon_run(const char *path, struct config *config, EVP_PKEY *key)
 	well = loop_start() && catch_signals() && privileges_suffice(false) && kernel_has_mptcp() && diag_start() &&
 	       has_congestion_control(config->settings.congestion_control) && listen_for_status(config->settings.device) &&
 	       channels_start(key, peers_know) && peers_start(config) && (hub ? hub_start() : terminal_start()) &&
-	       privileges_drop() && work(path);
+	       start_lanes() && privileges_drop() && work(path);
 	/* The connections end first, so that the peers learn of that, and not of subflows being taken away. */
 	peers_stop();
 	hub_stop();
 	terminal_stop();
+	lanes_stop();
 	channels_stop();
 	return well;
 }

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "admission.h"
+#include "lane_ends.h"
 #include "log.h"
 #include "peers.h"
 
@@ -133,6 +134,7 @@ uint64_t hub_advance(uint64_t now_us)
 	}
 	if (!listener.open && now_us >= paused_until_us)
 		resume(now_us);
+	lanes_receive_at_hub(now_us);
 	if (watch_take(&listener))
 		accept_some(now_us);
 	for (size_t i = stranger_count; i--;) {

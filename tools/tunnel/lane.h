@@ -9,16 +9,12 @@
 #pragma once
 
 #include "association.h"
+#include "counters.h"
 #include "session.h"
 
 #define NOTE_INTERVAL_US (100 * US_PER_MS)
 #define LANE_HEADER_BYTES (40 + 8 + SEAL_BYTES + NUMBER_BYTES) /* with IPv6's and UDP's */
 #define MAX_LANE_PACKET_BYTES (1280 - LANE_HEADER_BYTES)
-
-struct lane_counters {
-	uint64_t sent, received, resent, over_rate; /* packets */
-	uint64_t rejected, flooding;                /* datagrams */
-};
 
 /* The lane on one link. */
 struct track {
@@ -52,7 +48,7 @@ struct lane {
 	struct lane_counters *counters;
 	struct realtime realtime;
 	uint64_t last_number, wanted_until_us;
-	STAILQ_HEAD(, queued) unsettled; /* each one's `since_us` is when it is to be sent again */
+	struct packet_list unsettled; /* each one's `since_us` is when it is to be sent again */
 	size_t unsettled_count;
 	struct track tracks[MAX_UPLINKS];
 };

@@ -73,13 +73,28 @@ static uint8_t transport(const uint8_t *packet)
 	return is_ipv6(packet) ? packet[6] : read16(packet + 6) & 0x3fff ? 0 : packet[9];
 }
 
+uint8_t packet_dscp(const uint8_t *packet)
+{
+	return is_ipv6(packet) ? read16(packet) >> 6 & 63 : packet[1] >> 2;
+}
+
+struct transport packet_transport(const uint8_t *packet, size_t bytes)
+{
+	uint8_t protocol = transport(packet);
+	size_t at = header_bytes(packet);
+
+	if ((protocol != IPPROTO_TCP && protocol != IPPROTO_UDP) || bytes < at + PORTS_BYTES)
+		return (struct transport){ 0 };
+	return (struct transport){ protocol, { read16(packet + at), read16(packet + at + 2) } };
+}
+
 uint32_t packet_flow(const uint8_t *packet, size_t bytes, uint64_t seed)
 {
 	bool ipv6 = is_ipv6(packet);
 	uint8_t protocol = packet[ipv6 ? 6 : 9];
 	uint64_t state = hash(hash(seed, &protocol, 1), packet + (ipv6 ? 8 : 12), ipv6 ? 32 : 8);
 
-	if ((transport(packet) == IPPROTO_TCP || transport(packet) == IPPROTO_UDP) && bytes >= header_bytes(packet) + PORTS_BYTES)
+	if (packet_transport(packet, bytes).protocol)
 		state = hash(state, packet + header_bytes(packet), PORTS_BYTES);
 	/* FNV's last bytes hardly reach the upper half by themselves. */
 	return (state ^ state >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32;

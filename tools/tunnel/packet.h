@@ -13,6 +13,14 @@ struct prefix packet_source(const uint8_t *packet);
 struct prefix packet_destination(const uint8_t *packet);
 /* From or to an address that no router passes on, like the solicitations that Linux sends on any interface. */
 bool packet_is_link_local(const uint8_t *packet);
+uint8_t packet_dscp(const uint8_t *packet);
+
+struct transport {
+	uint8_t protocol;  /* TCP's, UDP's, or 0 for any other and for a fragment */
+	uint16_t ports[2]; /* or 0 */
+};
+
+struct transport packet_transport(const uint8_t *packet, size_t bytes);
 /* A hash of its addresses, protocol and ports. */
 uint32_t packet_flow(const uint8_t *packet, size_t bytes, uint64_t seed);
 /* Sets ECN's "congestion experienced". False, and no change, if its transport does not understand that. */

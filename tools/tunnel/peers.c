@@ -7,6 +7,7 @@
 
 #include "device.h"
 #include "guard.h"
+#include "lane_ends.h"
 #include "log.h"
 #include "own_mptcp.h"
 
@@ -16,6 +17,8 @@
 struct gateway gateway;
 static struct watch device;
 static size_t delivered; /* in the last turn */
+
+static void deliver(void *owner, const uint8_t *packet, size_t bytes, uint64_t now_us);
 
 bool muffler_allows(struct muffler *muffler, uint64_t now_us)
 {
@@ -34,6 +37,29 @@ static struct peer *make_peers(const struct config *config)
 	for (size_t i = 0; peers && i < config->peer_count; i++)
 		peers[i].settings = &config->peers[i];
 	return peers;
+}
+
+/* Call it whenever the peer has moved. */
+static void own_parts(struct peer *peer)
+{
+	if (peer->lane) {
+		peer->lane->deliver = deliver;
+		peer->lane->owner = peer;
+		peer->lane->counters = &peer->counters.lane;
+	}
+	if (peer->sides)
+		peer->sides->counters = &peer->counters;
+}
+
+static void close_session(struct peer *peer)
+{
+	lane_close(peer->lane);
+	sides_close(peer->sides);
+	queue_clear(&peer->session->queue);
+	peer->counters = peer_counters(peer);
+	session_close(peer->session);
+	peer->lane = NULL;
+	peer->sides = NULL;
 }
 
 bool peers_start(struct config *config)
@@ -59,6 +85,7 @@ void peers_reload(struct config *config, uint64_t now_us)
 		if (position >= 0) {
 			peers[position] = *old;
 			peers[position].settings = &config->peers[position];
+			own_parts(&peers[position]);
 		} else if (old->session) {
 			peer_drop(old, "its key is no longer in the configuration", now_us);
 		}
@@ -76,7 +103,7 @@ void peers_stop(void)
 {
 	for (struct peer *peer = gateway.peers; peer && peer->settings; peer++)
 		if (peer->session)
-			session_close(peer->session);
+			close_session(peer);
 	if (device.open) {
 		watch_close(&device);
 		/* Its rules are other ones without the device. */
@@ -120,11 +147,8 @@ void peer_drop(struct peer *peer, const char *cause, uint64_t now_us)
 	if (muffler_allows(&peer->connecting, now_us))
 		log_notice("%s%s: %s: %s", kind(), peer->settings->name, peer->announced ? "disconnected" : "not connected",
 			   cause);
-	if (peer->session) {
-		queue_clear(&peer->session->queue);
-		peer->counters = peer_counters(peer);
-		session_close(peer->session);
-	}
+	if (peer->session)
+		close_session(peer);
 	peer->session = NULL;
 	peer->announced = false;
 }
@@ -132,15 +156,24 @@ void peer_drop(struct peer *peer, const char *cause, uint64_t now_us)
 void peers_connect(struct channel *channel, uint64_t now_us)
 {
 	int position = config_find_peer(gateway.config, &channel->peer_key);
+	struct peer *peer = position < 0 ? NULL : &gateway.peers[position];
 
 	/* The file may have been read again since the key was checked. */
-	if (position < 0) {
+	if (!peer || (channel_is_side(channel) && !peer->sides)) {
 		channel_close(channel);
 		return;
 	}
-	if (gateway.peers[position].session)
-		peer_drop(&gateway.peers[position], "a new connection has come with its key", now_us);
-	gateway.peers[position].session = session_open(&gateway.settings, channel, now_us);
+	if (channel_is_side(channel)) {
+		sides_add(peer->sides, MAIN, channel, now_us);
+		return;
+	}
+	if (peer->session)
+		peer_drop(peer, "a new connection has come with its key", now_us);
+	if (!(peer->session = session_open(&gateway.settings, channel, now_us)))
+		return;
+	peer->lane = lanes_are_possible() ? lane_open(peer->session) : NULL;
+	peer->sides = gateway.settings.whole_flows ? sides_open(peer->session) : NULL;
+	own_parts(peer);
 }
 
 static struct peer *owner_of(struct prefix address)
@@ -179,7 +212,14 @@ static void send_to_peer(uint8_t *packet, size_t bytes, uint64_t now_us)
 		return;
 	}
 	own_mptcp_decline(packet, bytes, gateway.settings.device);
-	session_send(peer->session, packet, bytes, now_us);
+	if (peer->lane && lane_send(peer->lane, packet, bytes, now_us)) {
+		peer->counters.packets_sent++;
+		peer->counters.bytes_sent += bytes;
+	} else if (peer->sides) {
+		sides_send(peer->sides, packet, bytes, now_us);
+	} else {
+		session_send(peer->session, packet, bytes, now_us);
+	}
 }
 
 /* False if the device is gone. */
@@ -213,6 +253,16 @@ static void announce(struct peer *peer, uint64_t now_us)
 			   peer->session->subflows.plain_tcp ? ", but by plain TCP, which uses only one link" : "");
 }
 
+/* The stream comes last, since the others give it packets and signals. */
+static uint64_t advance(struct peer *peer, uint64_t now_us)
+{
+	uint64_t lane_us = peer->lane ? lane_advance(peer->lane, now_us) : NEVER;
+	uint64_t sides_us = peer->sides ? sides_advance(peer->sides, deliver, peer, now_us) : NEVER;
+	uint64_t stream_us = session_advance(peer->session, deliver, peer, now_us);
+
+	return MIN(stream_us, MIN(lane_us, sides_us));
+}
+
 uint64_t peers_advance(uint64_t now_us)
 {
 	uint64_t due_us = NEVER;
@@ -225,7 +275,7 @@ uint64_t peers_advance(uint64_t now_us)
 
 		if (!peer->session)
 			continue;
-		next_us = session_advance(peer->session, deliver, peer, now_us);
+		next_us = advance(peer, now_us);
 		due_us = MIN(due_us, MAX(next_us, now_us));
 		if (peer->session->greeted && !peer->announced)
 			announce(peer, now_us);

@@ -2,20 +2,19 @@
 /* The other gateways, and the way of packets between them and the device. */
 #pragma once
 
-#include "session.h"
+#include "lane.h"
+#include "sides.h"
 
 /* Lets a few messages through at once, and then one a second, so that nobody can fill the log. */
 struct muffler {
 	uint64_t quiet_at_us;
 };
 
-struct peer_counters {
-	uint64_t packets_sent, bytes_sent, packets_received, bytes_received, packets_spoofed, packets_dropped, packets_marked;
-};
-
 struct peer {
 	const struct peer_settings *settings;
 	struct session *session; /* or NULL */
+	struct lane *lane;       /* these two may be NULL even beside a session */
+	struct sides *sides;
 	uint32_t connections;
 	char last_error[ERROR_BYTES];
 	struct peer_counters counters; /* see peer_counters() */
@@ -45,7 +44,7 @@ void peers_stop(void);
 uint64_t peers_advance(uint64_t now_us);
 
 bool peers_know(const struct public_key *key);
-/* Gives the channel, whose handshake is done, to the peer that has its key, in place of any that it had. */
+/* Gives the channel, whose handshake is done, to the peer that has its key, in place of any that it had, or as a side. */
 void peers_connect(struct channel *channel, uint64_t now_us);
 /* Ends its session, if it has one, and logs why. */
 void peer_drop(struct peer *peer, const char *cause, uint64_t now_us);

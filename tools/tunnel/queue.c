@@ -90,21 +90,59 @@ static void shorten_longest(struct queue *queue)
 		drop(queue, pop(queue, longest));
 }
 
+struct queued *queued_make(const uint8_t *packet, size_t bytes, uint64_t now_us)
+{
+	struct queued *made = malloc(sizeof(*made) + bytes);
+
+	if (made) {
+		*made = (struct queued){ .since_us = now_us, .bytes = bytes };
+		memcpy(made->packet, packet, bytes);
+	}
+	return made;
+}
+
 void queue_add(struct queue *queue, const uint8_t *packet, size_t bytes, uint64_t now_us)
 {
-	struct flow *flow = &queue->flows[packet_flow(packet, bytes, queue->seed) % QUEUE_FLOWS];
-	struct queued *added = malloc(sizeof(*added) + bytes);
+	struct queued *added = queued_make(packet, bytes, now_us);
 
-	if (!added) {
+	if (added)
+		queue_put(queue, added, now_us);
+	else
 		queue->dropped++;
-		return;
-	}
-	*added = (struct queued){ .since_us = now_us, .bytes = bytes };
-	memcpy(added->packet, packet, bytes);
+}
+
+static void push(struct queue *queue, struct flow *flow, struct queued *added)
+{
 	STAILQ_INSERT_TAIL(&flow->packets, added, next);
-	flow->bytes += bytes;
-	queue->bytes += bytes;
+	flow->bytes += added->bytes;
+	queue->bytes += added->bytes;
 	queue->packets++;
+}
+
+size_t queue_withdraw(struct queue *queue, uint32_t hash, uint64_t seed, struct packet_list *list)
+{
+	size_t before = queue->bytes;
+
+	for (struct flow *flow = queue->flows; flow < queue->flows + QUEUE_FLOWS; flow++) {
+		for (size_t left = flow->bytes; left;) {
+			struct queued *first = pop(queue, flow);
+
+			left -= first->bytes;
+			if (packet_flow(first->packet, first->bytes, seed) == hash)
+				STAILQ_INSERT_TAIL(list, first, next);
+			else
+				push(queue, flow, first);
+		}
+	}
+	return before - queue->bytes;
+}
+
+void queue_put(struct queue *queue, struct queued *added, uint64_t now_us)
+{
+	struct flow *flow = &queue->flows[packet_flow(added->packet, added->bytes, queue->seed) % QUEUE_FLOWS];
+
+	added->since_us = now_us;
+	push(queue, flow, added);
 	if (!flow->listed) {
 		flow->listed = true;
 		flow->deficit = QUANTUM_BYTES;

@@ -14,12 +14,15 @@
 struct queued {
 	STAILQ_ENTRY(queued) next;
 	uint64_t since_us;
+	uint64_t number; /* that it had in the lane, or 0 */
 	size_t bytes;
 	uint8_t packet[];
 };
 
+STAILQ_HEAD(packet_list, queued);
+
 struct flow {
-	STAILQ_HEAD(, queued) packets;
+	struct packet_list packets;
 	STAILQ_ENTRY(flow) next;
 	bool listed, dropping;
 	size_t bytes;
@@ -38,6 +41,9 @@ struct queue {
 	uint64_t dropped, marked;
 };
 
+/* A copy of the packet, or NULL. */
+struct queued *queued_make(const uint8_t *packet, size_t bytes, uint64_t now_us);
+
 /* The seed keeps others from knowing which flows share a queue. */
 void queue_init(struct queue *queue, uint64_t seed);
 void queue_clear(struct queue *queue);
@@ -47,6 +53,10 @@ void queue_fit(struct queue *queue, uint64_t rtt_us, uint64_t delay_us);
 void queue_excuse(struct queue *queue, uint64_t now_us);
 /* Copies the packet. If there is no room, the longest flow loses its oldest. */
 void queue_add(struct queue *queue, const uint8_t *packet, size_t bytes, uint64_t now_us);
+/* The same for a copy that is made already, and that the queue will free. */
+void queue_put(struct queue *queue, struct queued *added, uint64_t now_us);
+/* Moves the packets whose packet_flow with that seed is `hash` to the end of the list. Returns their bytes. */
+size_t queue_withdraw(struct queue *queue, uint32_t hash, uint64_t seed, struct packet_list *list);
 /* The next packet, which the caller frees, or NULL. */
 struct queued *queue_take(struct queue *queue, uint64_t now_us);
 /* Frees the packets that have waited too long, for the times when none is taken. */

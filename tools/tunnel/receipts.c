@@ -14,7 +14,6 @@ bool receipts_admit(struct receipts *receipts, uint64_t number)
 				setbit(receipts->missing, skipped % RECEIPT_NUMBERS);
 		receipts->newest = number;
 	} else if (receipts->newest - number >= RECEIPT_NUMBERS || isclr(receipts->missing, number % RECEIPT_NUMBERS)) {
-		receipts->copies++;
 		return false;
 	}
 	clrbit(receipts->missing, number % RECEIPT_NUMBERS);

@@ -13,7 +13,6 @@
 struct receipts {
 	uint64_t newest;
 	uint8_t missing[RECEIPT_NUMBERS / 8];
-	uint64_t copies;
 };
 
 /* What the sender is told. Bit i is set if `newest` - i is missing. */

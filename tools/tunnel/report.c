@@ -3,26 +3,13 @@
 
 #include <string.h>
 
+#include "wire.h"
+
 #define HEADER_BYTES 14
 #define SUBFLOW_BYTES 4
 #define LINK_BYTES (LINK_NAME_BYTES + 43)
 
 _Static_assert(HEADER_BYTES + MAX_SUBFLOWS * SUBFLOW_BYTES + MAX_UPLINKS * LINK_BYTES <= MAX_REPORT_BYTES, "a report fits");
-
-static void put(uint8_t **at, int bytes, uint64_t value)
-{
-	while (bytes--)
-		*(*at)++ = value >> 8 * bytes;
-}
-
-static uint64_t take(const uint8_t **at, int bytes)
-{
-	uint64_t value = 0;
-
-	while (bytes--)
-		value = value << 8 | *(*at)++;
-	return value;
-}
 
 static size_t length_of(const struct report *report)
 {
@@ -41,7 +28,7 @@ size_t report_write(const struct report *report, uint8_t bytes[MAX_REPORT_BYTES]
 	uint8_t *at = bytes;
 
 	put(&at, 1, REPORT_TYPE);
-	put(&at, 1, report->full);
+	put(&at, 1, report->signals | report->full);
 	put(&at, 2, length_of(report));
 	put(&at, 8, report->bytes_read);
 	put(&at, 1, report->subflow_count);
@@ -92,7 +79,7 @@ bool report_read(const uint8_t *bytes, size_t length, struct report *report)
 
 	if (length < HEADER_BYTES)
 		return false;
-	*report = (struct report){ .full = bytes[1] & 1 };
+	*report = (struct report){ .signals = bytes[1] & SIGNALS, .full = bytes[1] & 1 };
 	report->bytes_read = take(&at, 8);
 	report->subflow_count = take(&at, 1);
 	report->link_count = take(&at, 1);

@@ -6,7 +6,7 @@
  * sends the first, to say that it has accepted the key. Then each end sends five a second, or one while idle. A report's
  * bytes, in network order:
  *
- *   1, 1, 2  REPORT_TYPE; flags, of which bit 0 is `full`; the length, from 14 to MAX_REPORT_BYTES
+ *   1, 1, 2  REPORT_TYPE; flags, of which bit 0 is `full`, and the signals; the length, from 14 to MAX_REPORT_BYTES
  *   8        `bytes_read`
  *   1, 1     the numbers of subflows and links that follow
  *   4 each   a subflow: address id, backup, delay in ms (2)
@@ -23,9 +23,19 @@
 #define REPORT_TYPE 0x01 /* no IP header begins with it */
 #define MAX_REPORT_BYTES 1024
 
+/* A gateway that does not know one ignores it. A peer is sent nothing that it has not said it has. */
+enum signal {
+	SIGNAL_HAS_LANE = 0x02,
+	SIGNAL_WANTS_LANE = 0x04, /* from a hub that has real-time packets */
+	SIGNAL_HAS_SIDES = 0x08,
+	SIGNAL_WANTS_SIDE = 0x80, /* in the stream: many flows fill it. From the terminal in a side: it may be used. */
+	SIGNALS = SIGNAL_HAS_LANE | SIGNAL_WANTS_LANE | SIGNAL_HAS_SIDES | SIGNAL_WANTS_SIDE,
+};
+
 struct report {
 	uint64_t bytes_read; /* of the stream, so far */
 	bool full;           /* packets keep waiting in the sender's queue */
+	uint8_t signals;
 	size_t subflow_count, link_count;
 	/* From the hub. NAT changes addresses and ports, but not the id that MPTCP gives the terminal's address. */
 	struct {

@@ -45,13 +45,32 @@ void session_close(struct session *session)
 	free(session);
 }
 
-void session_send(struct session *session, const uint8_t *packet, size_t bytes, uint64_t now_us)
+static void expect_packet(struct session *session, uint64_t now_us)
 {
 	if (!session->queue.packets)
 		session->batch_due_us = now_us + session->settings->batch_delay_ms * US_PER_MS;
-	queue_add(&session->queue, packet, bytes, now_us);
 	session->packet_us = now_us;
 	session->has_news = true;
+}
+
+void session_send(struct session *session, const uint8_t *packet, size_t bytes, uint64_t now_us)
+{
+	expect_packet(session, now_us);
+	queue_add(&session->queue, packet, bytes, now_us);
+}
+
+void session_take(struct session *session, struct queued *packet, uint64_t now_us)
+{
+	expect_packet(session, now_us);
+	queue_put(&session->queue, packet, now_us);
+}
+
+void session_signal(struct session *session, enum signal signal, bool set)
+{
+	uint8_t signals = set ? session->signals | signal : session->signals & ~signal;
+
+	session->has_news |= signals != session->signals;
+	session->signals = signals;
 }
 
 bool session_is_full(const struct session *session)
@@ -101,7 +120,11 @@ static void receive(struct session *session, packet_handler deliver, void *owner
 		while ((kind = stream_next(&session->in, &piece, &bytes)) != PIECE_NONE) {
 			if (kind == PIECE_PACKET) {
 				session->packet_us = now_us;
-				deliver(owner, piece, bytes, now_us);
+				if (!session->next_number || receipts_admit(&session->receipts, session->next_number))
+					deliver(owner, piece, bytes, now_us);
+				session->next_number = 0;
+			} else if (kind == PIECE_NUMBER) {
+				session->next_number = number_read(piece);
 			} else if (kind == PIECE_REPORT) {
 				take_report(session, piece, bytes, now_us);
 			} else {
@@ -169,6 +192,7 @@ static void add_report(struct session *session, uint64_t now_us)
 		memcpy(report.links, session->links, sizeof(report.links));
 	}
 	session->links_changed = false;
+	report.signals = session->told_signals = session->signals;
 	session->out_bytes += report_write(&report, session->out + session->out_bytes);
 	session->reported_us = now_us;
 }
@@ -191,11 +215,17 @@ static uint64_t add_packets(struct session *session, uint64_t now_us)
 	}
 	while (session->credit_bytes && session->out_bytes + session->settings->mtu <= RECORD_BYTES &&
 	       (next = queue_take(&session->queue, now_us))) {
+		if (next->number) {
+			number_write(next->number, session->out + session->out_bytes);
+			session->out_bytes += NUMBER_BYTES;
+		} else {
+			session->packets_sent++;
+			session->bytes_sent += next->bytes;
+		}
 		memcpy(session->out + session->out_bytes, next->packet, next->bytes);
 		session->out_bytes += next->bytes;
+		session->last_packet_end = session->bytes_written + session->out_bytes;
 		session->credit_bytes -= MIN(session->credit_bytes, next->bytes);
-		session->packets_sent++;
-		session->bytes_sent += next->bytes;
 		free(next);
 	}
 	return session->credit_due_us;
@@ -203,6 +233,8 @@ static uint64_t add_packets(struct session *session, uint64_t now_us)
 
 static uint64_t report_due_us(const struct session *session, uint64_t now_us)
 {
+	if (session->signals != session->told_signals)
+		return session->reported_us + BUSY_REPORT_US;
 	return session->reported_us + (is_busy(session, now_us) || session->links_changed ? BUSY_REPORT_US : IDLE_REPORT_US);
 }
 

@@ -4,6 +4,7 @@
 
 #include "channel.h"
 #include "config.h"
+#include "note.h"
 #include "queue.h"
 #include "report.h"
 #include "stream.h"
@@ -24,6 +25,11 @@ struct session {
 	size_t link_count;   /* a terminal's own, for its reports */
 	struct link_view links[MAX_UPLINKS];
 	bool links_changed;
+	uint8_t signals, told_signals;
+
+	struct receipts receipts; /* of the lane's packets, whichever way they came */
+	uint64_t next_number;     /* of the packet that comes next, or 0 */
+	uint64_t last_packet_end; /* in the stream that we send */
 
 	uint64_t packets_sent, bytes_sent, bytes_read, bytes_written;
 	double fullness; /* the share of the time in which packets wait for the links */
@@ -41,6 +47,10 @@ struct session {
 struct session *session_open(const struct settings *settings, struct channel *channel, uint64_t now_us);
 void session_close(struct session *session);
 void session_send(struct session *session, const uint8_t *packet, size_t bytes, uint64_t now_us);
+/* The same for a copy, which the session will free. */
+void session_take(struct session *session, struct queued *packet, uint64_t now_us);
+/* Sets or clears it in the reports. The peer is soon told of a change. */
+void session_signal(struct session *session, enum signal signal, bool set);
 /* Does what is due, and returns when more will be. */
 uint64_t session_advance(struct session *session, packet_handler deliver, void *owner, uint64_t now_us);
 bool session_is_full(const struct session *session);

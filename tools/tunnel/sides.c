@@ -44,7 +44,7 @@ static void end_move(struct sides *sides, struct transfer *transfer, uint64_t no
 
 	if (!hold->begun)
 		return;
-	sides->counters->moves += transfer->present != transfer->carrier;
+	sides->counters->flows_moved += transfer->present != transfer->carrier;
 	transfer->present = transfer->carrier;
 	while ((first = STAILQ_FIRST(&hold->packets))) {
 		STAILQ_REMOVE_HEAD(&hold->packets, next);
@@ -94,6 +94,8 @@ void sides_close(struct sides *sides)
 		if (sides->dials[i].handshake)
 			channel_close(sides->dials[i].handshake);
 	}
+	FOR_EACH_TRANSFER(transfer, &sides->placement)
+		end_move(sides, transfer, 0);
 	free(sides);
 }
 

@@ -5,12 +5,9 @@
  */
 #pragma once
 
+#include "counters.h"
 #include "placement.h"
 #include "session.h"
-
-struct side_counters {
-	uint64_t packets_sent, bytes_sent, packets_dropped, packets_marked, moves;
-};
 
 struct sides {
 	struct session *carriers[CARRIERS]; /* at a terminal, each link's side is at 1 + its position */
@@ -21,7 +18,7 @@ struct sides {
 		struct packet_list packets;
 	} holds[TRANSFERS];
 	size_t hold_count, held_bytes;
-	struct side_counters *counters;
+	struct peer_counters *counters;
 
 	struct side_dial {
 		struct channel *handshake; /* or NULL */

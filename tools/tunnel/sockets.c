@@ -76,7 +76,7 @@ struct place place_from(const void *socket_address)
 	return (struct place){ address_from(AF_INET6, &ipv6->sin6_addr), ntohs(ipv6->sin6_port) };
 }
 
-static int call_with(int (*call)(int, const struct sockaddr *, socklen_t), int fd, const struct place *place)
+int socket_call(int (*call)(int, const struct sockaddr *, socklen_t), int fd, const struct place *place)
 {
 	union socket_address address = { .ipv6 = { .sin6_family = AF_INET6, .sin6_port = htons(place->port) } };
 
@@ -87,7 +87,7 @@ static int call_with(int (*call)(int, const struct sockaddr *, socklen_t), int f
 	return call(fd, &address.any, address.any.sa_family == AF_INET ? sizeof(address.ipv4) : sizeof(address.ipv6));
 }
 
-static bool set(int fd, int level, int name, int value)
+bool socket_set(int fd, int level, int name, int value)
 {
 	return !setsockopt(fd, level, name, &value, sizeof(value));
 }
@@ -97,7 +97,7 @@ static bool set_congestion_control(int fd, const char *name)
 	return !setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, name, strlen(name));
 }
 
-static int abandon(int fd)
+int socket_abandon(int fd)
 {
 	int error = errno;
 
@@ -116,17 +116,17 @@ static int open_socket(const struct place *hub, const char *congestion_control, 
 	if (fd < 0)
 		return -1;
 	if (*congestion_control && !set_congestion_control(fd, congestion_control))
-		return abandon(fd);
+		return socket_abandon(fd);
 	/* BBR keeps its rate under a radio link's random loss. The agent's operator has chosen for all connections. */
 	if (!*congestion_control && !path_manager_is_agent())
 		set_congestion_control(fd, "bbr");
-	set(fd, IPPROTO_TCP, TCP_NODELAY, true);
-	set(fd, SOL_SOCKET, SO_SNDBUFFORCE, BUFFER_BYTES);
-	set(fd, SOL_SOCKET, SO_RCVBUFFORCE, BUFFER_BYTES);
-	set(fd, SOL_SOCKET, SO_KEEPALIVE, true);
-	set(fd, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_S);
-	set(fd, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_INTERVAL_S);
-	set(fd, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_COUNT);
+	socket_set(fd, IPPROTO_TCP, TCP_NODELAY, true);
+	socket_set(fd, SOL_SOCKET, SO_SNDBUFFORCE, BUFFER_BYTES);
+	socket_set(fd, SOL_SOCKET, SO_RCVBUFFORCE, BUFFER_BYTES);
+	socket_set(fd, SOL_SOCKET, SO_KEEPALIVE, true);
+	socket_set(fd, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_S);
+	socket_set(fd, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_INTERVAL_S);
+	socket_set(fd, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_COUNT);
 	return fd;
 }
 
@@ -134,8 +134,8 @@ int socket_listen(const struct place *place, const char *congestion_control)
 {
 	int fd = open_socket(place, congestion_control, SOCKET_MPTCP);
 
-	if (fd >= 0 && (!set(fd, SOL_SOCKET, SO_REUSEADDR, true) || call_with(bind, fd, place) || listen(fd, BACKLOG)))
-		return abandon(fd);
+	if (fd >= 0 && (!socket_set(fd, SOL_SOCKET, SO_REUSEADDR, true) || socket_call(bind, fd, place) || listen(fd, BACKLOG)))
+		return socket_abandon(fd);
 	return fd;
 }
 
@@ -144,10 +144,10 @@ int socket_dial(const struct place *to, int ifindex, const struct address *sourc
 {
 	int fd = open_socket(to, congestion_control, kind);
 
-	if (fd >= 0 && ((ifindex && !set(fd, SOL_SOCKET, SO_BINDTOIFINDEX, ifindex)) ||
-			(source && call_with(bind, fd, &(struct place){ *source, 0 })) ||
-			(call_with(connect, fd, to) && errno != EINPROGRESS)))
-		return abandon(fd);
+	if (fd >= 0 && ((ifindex && !socket_set(fd, SOL_SOCKET, SO_BINDTOIFINDEX, ifindex)) ||
+			(source && socket_call(bind, fd, &(struct place){ *source, 0 })) ||
+			(socket_call(connect, fd, to) && errno != EINPROGRESS)))
+		return socket_abandon(fd);
 	return fd;
 }
 
@@ -158,7 +158,7 @@ static struct place name_of(int fd, bool named)
 
 	if (named)
 		getsockname(fd, (struct sockaddr *)&name, &(socklen_t){ sizeof(name) });
-	abandon(fd);
+	socket_abandon(fd);
 	return place_from(&name);
 }
 
@@ -166,13 +166,13 @@ uint16_t socket_free_port(const struct address *address)
 {
 	int fd = socket(address_family(address), STREAM, 0);
 
-	return fd < 0 ? 0 : name_of(fd, !call_with(bind, fd, &(struct place){ *address, 0 })).port;
+	return fd < 0 ? 0 : name_of(fd, !socket_call(bind, fd, &(struct place){ *address, 0 })).port;
 }
 
 bool socket_source_for(const struct place *to, int ifindex, struct address *source)
 {
 	int fd = socket(address_family(&to->address), SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	struct place chosen = name_of(fd, set(fd, SOL_SOCKET, SO_BINDTOIFINDEX, ifindex) && !call_with(connect, fd, to));
+	struct place chosen = name_of(fd, socket_set(fd, SOL_SOCKET, SO_BINDTOIFINDEX, ifindex) && !socket_call(connect, fd, to));
 
 	*source = chosen.address;
 	return chosen.port;

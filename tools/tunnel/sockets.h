@@ -21,6 +21,12 @@ const char *place_text(const struct place *place, char text[PLACE_TEXT_BYTES]);
 struct prefix place_prefix(const struct place *place);
 struct place place_from(const void *socket_address);
 
+/* Binds or connects. */
+int socket_call(int (*call)(int, const struct sockaddr *, socklen_t), int fd, const struct place *place);
+bool socket_set(int fd, int level, int name, int value);
+/* Closes it, keeps errno, and returns -1. */
+int socket_abandon(int fd);
+
 /* An empty `congestion_control` stands for the default. These two return -1 and set errno on failure. */
 int socket_listen(const struct place *place, const char *congestion_control);
 enum socket_kind {

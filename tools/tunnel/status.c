@@ -3,6 +3,8 @@
 
 #include <unistd.h>
 
+#include "lane_ends.h"
+#include "lane_status.h"
 #include "log.h"
 #include "output.h"
 #include "path_manager.h"
@@ -70,6 +72,7 @@ static struct json_object *describe_peer(const struct peer *peer)
 	add_number(part, "packetsDropped", counters.packets_dropped);
 	add_number(part, "packetsMarked", counters.packets_marked);
 	describe_links(add_part(description, "links", json_object_new_array()), session);
+	lane_status_describe(peer, description);
 	return description;
 }
 
@@ -89,6 +92,8 @@ struct json_object *status_describe(const void *unused __attribute__((unused)))
 	add_number(part, "packetsMalformed", gateway.packets_malformed);
 	add_number(part, "handshakesFailed", gateway.handshakes_failed);
 	add_number(part, "handshakesEvicted", gateway.handshakes_evicted);
+	add_number(part, "datagramsUnknown", lanes_unknown_datagrams());
+	add_number(part, "datagramsOverflowed", lanes_overflowed_datagrams());
 	part = add_part(description, "peers", json_object_new_array());
 	for (const struct peer *peer = gateway.peers; peer->settings; peer++)
 		json_object_array_add(part, describe_peer(peer));
@@ -138,6 +143,7 @@ static void print_peer(struct json_object *peer)
 	print_plain(" dropped, ", field_text(counters, "packetsMarked"));
 	print_plain(" marked, ", field_text(counters, "packetsSpoofed"));
 	puts(" spoofed");
+	lane_status_print(peer);
 	print_links(field(peer, "links"));
 }
 

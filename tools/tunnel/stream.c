@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "note.h"
 #include "report.h"
 
 uint8_t *stream_room(struct stream *stream)
@@ -21,16 +22,16 @@ void stream_add(struct stream *stream, size_t bytes)
 enum piece stream_next(struct stream *stream, uint8_t **piece, size_t *bytes)
 {
 	size_t held = stream->end - stream->start;
-	bool report;
+	enum piece kind;
 
 	if (held < PACKET_LENGTH_BYTES)
 		return PIECE_NONE;
 	*piece = stream->bytes + stream->start;
-	report = **piece == REPORT_TYPE;
-	if (!(*bytes = report ? report_length(*piece) : packet_length(*piece)))
+	kind = **piece == REPORT_TYPE ? PIECE_REPORT : **piece == NUMBER_TYPE ? PIECE_NUMBER : PIECE_PACKET;
+	if (!(*bytes = kind == PIECE_REPORT ? report_length(*piece) : kind == PIECE_NUMBER ? NUMBER_BYTES : packet_length(*piece)))
 		return PIECE_CORRUPT;
 	if (held < *bytes)
 		return PIECE_NONE;
 	stream->start += *bytes;
-	return report ? PIECE_REPORT : PIECE_PACKET;
+	return kind;
 }

@@ -15,6 +15,7 @@ enum piece {
 	PIECE_NONE, /* more must be read */
 	PIECE_PACKET,
 	PIECE_REPORT,
+	PIECE_NUMBER, /* of the next packet, which was first sent in the lane */
 	PIECE_CORRUPT, /* for good, since nothing tells where the next piece begins */
 };
 

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "terminal.h"
 
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "device.h"
 #include "guard.h"
+#include "lane_ends.h"
 #include "log.h"
 #include "peers.h"
 #include "routing.h"
+#include "side_links.h"
 #include "steering.h"
 
 #define TICK_US (50 * US_PER_MS)
@@ -230,6 +233,7 @@ static void tick(uint64_t now_us)
 		survey_due_us = now_us + SURVEY_US;
 	}
 	steering_advance(&steering, session, now_us);
+	side_links_steer(gateway.peers->sides, &steering, now_us);
 	routing_keep_mtus(&steering.links, &gateway.settings.place, false);
 	FOR_EACH_LINK(link, &steering.links)
 		if (wants_test(link) && now_us >= link->dial_due_us)
@@ -239,6 +243,8 @@ static void tick(uint64_t now_us)
 
 uint64_t terminal_advance(uint64_t now_us)
 {
+	uint64_t lane_due_us;
+
 	FOR_EACH_LINK(link, &steering.links) {
 		int fd = link_dialled(link, now_us);
 
@@ -252,5 +258,7 @@ uint64_t terminal_advance(uint64_t now_us)
 		on_connection_over(now_us);
 	if (now_us >= tick_due_us)
 		tick(now_us);
-	return tick_due_us;
+	side_links_shake_hands(gateway.peers->sides, now_us);
+	lane_due_us = lane_tend(gateway.peers->lane, &steering.links, now_us);
+	return MIN(tick_due_us, lane_due_us);
 }

@@ -68,7 +68,7 @@ static void use(enum piece kind, const uint8_t *piece, size_t bytes)
 		packet_flow(copy, bytes, seed);
 		packet_mark(copy);
 		CHECK(packet_length(copy) == bytes);
-	} else if (report_read(copy, bytes, &report)) {
+	} else if (kind == PIECE_REPORT && report_read(copy, bytes, &report)) {
 		for (const struct link_view *link = report.links; link < report.links + report.link_count; link++)
 			CHECK(*role_name(link->role) && *link_state_name(link->state) && !strpbrk(link->name, "\033\n\x80"));
 	}
