@@ -81,6 +81,8 @@ def _check_kilometres(network: Published, assumed: Sequence[tuple[Edge, Reading]
         return []
     degrees = places.coordinates(network, swap)
     if places.impossible(degrees):
+        if not places.impossible(places.swapped(degrees)):
+            return ["Latitude and longitude look swapped, which does not change the lengths that the file gives."]
         return [
             "The coordinates are not latitudes and longitudes, so check that the lengths are real."
             " --delay none --link-delay-ms MS replaces them."

@@ -18,9 +18,9 @@ _LONGITUDE_KEYS = ("longitude", "lon", "lng", "long")
 
 
 def _written(attributes: Attributes) -> list[object]:
-    named = [attributes[key] for keys in (_LATITUDE_KEYS, _LONGITUDE_KEYS) for key in keys if key in attributes]
-    if len(named) == 2 and not attributes.keys().isdisjoint(_LATITUDE_KEYS):
-        return named
+    lats, lons = ([attributes[key] for key in keys if key in attributes] for keys in (_LATITUDE_KEYS, _LONGITUDE_KEYS))
+    if lats and lons:
+        return [lats[0], lons[0]]
     pos = attributes.get("pos")
     return pos[::-1] if isinstance(pos, list) and len(pos) == 2 else []
 

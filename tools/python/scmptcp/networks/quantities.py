@@ -111,12 +111,14 @@ class Gauge:
 
     def read(self, edge: Edge) -> Reading | None:
         for key, unit in self._units.items():
-            if key in edge.attributes:
-                return self._reading(edge, key, unit)
+            if key in edge.attributes and (reading := self._reading(edge, key, unit)):
+                return reading
         return _from_label(edge) if self._kind is CAPACITY and not self._chosen else None
 
-    def _reading(self, edge: Edge, key: str, unit: str | None) -> Reading:
-        text, option = str(edge.attributes[key]).strip(), f"--{self._kind.name}"
+    def _reading(self, edge: Edge, key: str, unit: str | None) -> Reading | None:
+        # The Topology Zoo has LinkSpeed "10" with LinkSpeedUnits "G".
+        text = f"{edge.attributes[key]} {edge.attributes.get(f'{key}units', '')}".strip()
+        option = f"--{self._kind.name}"
         place = f"{self._network.place_of(edge)}: {quote(key)}"
         found = _AMOUNT.fullmatch(text)
         amount = number(found[1]) if found else None
@@ -125,14 +127,15 @@ class Gauge:
         # A capital B may mean bytes.
         if found[2] and ((unit := found[2].casefold()) not in self._kind.units or re.search("B(ps|/s)", found[2])):
             self._network.refuse(f"{place}: expected {self._usual_units()}, found {quote(text)}")
-        if unit:
-            return Reading(amount * self._kind.units[unit], key, unit)
-        if key in _LENGTH_KEYS and self._kind is DELAY:
-            return Reading(amount * DELAY.units["km"], key, "km", assumed=True)
-        example = quote(f"{key}:{self._kind.usual_units[0]}")
-        self._network.refuse(
-            f"{place}: {amount:g} has no unit; give one as in {option} {example}, or ignore it with {option} {NO_KEY}"
-        )
+        if not amount and self._kind is CAPACITY:
+            # That is how planners' files say that none is installed yet.
+            return None
+        if not unit and not (key in _LENGTH_KEYS and self._kind is DELAY):
+            example = f"{option} {quote(f'{key}:{self._kind.usual_units[0]}')}"
+            self._network.refuse(
+                f"{place}: {amount:g} has no unit; give one as in {example}, or ignore it with {option} {NO_KEY}"
+            )
+        return Reading(amount * self._kind.units[unit or "km"], key, unit or "km", assumed=not unit)
 
 
 def _from_label(edge: Edge) -> Reading | None:

@@ -92,11 +92,7 @@ def _connected(whole: Published, largest_part: bool, notes: list[str]) -> Publis
 
 
 def _capacities(network: Published, choices: Choices, notes: list[str]) -> list[float]:
-    # A capacity of 0 is how planners' files say that none is installed yet.
-    readings = [
-        each if each and each.value else None
-        for each in map(Gauge(network, CAPACITY, choices.capacity).read, network.edges)
-    ]
+    readings = list(map(Gauge(network, CAPACITY, choices.capacity).read, network.edges))
     lacking = [edge for edge, each in zip(network.edges, readings, strict=True) if not each]
     if lacking and choices.link_mbps is None:
         if not (given := [each.value for each in readings if each]):
@@ -129,6 +125,7 @@ def _merged(network: Published, bundle: list[tuple[Edge, float, float]]) -> Link
                 f"{network.place_of(first)}: {value:,.10g} {unit} is not from {least:g} to {most:,};"
                 f" if the unit is another, give it with {option} KEY:UNIT"
             )
+    # The finer roundings remove what converting units left in the last digits.
     there, back = round(there, 6), round(back, 6)
-    link = Link(first.source, first.target, there, max(_LEAST_DELAY_MS, round(delay_ms, 2)))
+    link = Link(first.source, first.target, there, max(_LEAST_DELAY_MS, round(round(delay_ms, 9), 2)))
     return link if back == there else replace(link, back_mbps=back)

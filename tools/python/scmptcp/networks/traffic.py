@@ -1,10 +1,11 @@
 """The connections of an imported network: its published demands, or else transfers between seeded pairs."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from scmptcp.dice import Dice
+from scmptcp.demands import pairs
 from scmptcp.networks.published import Published, counted
 from scmptcp.networks.quantities import number
 from scmptcp.scenario import Graph, Link
@@ -99,10 +100,12 @@ def scaled(
             f" {MBPS_RANGE[0]:g} to {MBPS_RANGE[1]:,}; change {'--mbps-per-unit' if mbps_per_unit else '--load'}"
         )
     transfers = [Transfer(*pair, float(f"{published[pair] * factor:.4g}")) for pair in kept]
-    share = sum(published[pair] for pair in kept) / sum(published.values())
+    volume = sum(published[pair] for pair in kept)
+    # Rounded down, so that only all of it is 100%.
+    share = math.floor(1000 * volume / sum(published.values()) + 1e-9) / 1000
     notes += [
         f"Traffic: {len(kept):,} of {counted(len(published), 'published demand')}, with {share:.1%} of their volume.",
-        f"One unit of demand is {factor:g} Mbit/s, so they offer {sum(published[p] for p in kept) * factor:,.1f} Mbit/s."
+        f"One unit of demand is {factor:g} Mbit/s, so they offer {volume * factor:,.1f} Mbit/s."
         f" On the fewest hops that would fill {carried * factor / capacity_mbps:.0%} of all links' capacity.",
     ]
     reasons = {
@@ -120,12 +123,12 @@ def seeded(network: Published, links: Sequence[Link], count: int | None, seed: i
     # The Topology Zoo marks the points where a map's lines merely meet.
     towns = [node for node in switches if not number(network.nodes[node].get("hyperedge"))]
     ends = towns if len(towns) > 1 else switches
-    dice, transfers = Dice(f"network:{seed}"), []
-    for _ in range(count or min(DEFAULT_MOST_PAIRS, _PAIRS_PER_SWITCH * len(ends))):
-        source = dice.below(len(ends))
-        transfers.append(Transfer(ends[source], ends[source - dice.between(1, len(ends) - 1)], None))
+    populations = [number(network.nodes[node].get("population")) or 0.0 for node in ends]
+    weighted = min(populations) > 0
+    count = count or min(DEFAULT_MOST_PAIRS, _PAIRS_PER_SWITCH * len(ends))
     notes.append(
-        f"Traffic: the file has no demands, so it is made up: {counted(len(transfers), 'bulk transfer')} between"
-        f" random pairs of switches, by --seed {seed}."
+        f"Traffic: the file has no demands, so it is made up: {counted(count, 'bulk transfer')} between random pairs of"
+        f" switches{', weighted by population' if weighted else ''} (--seed {seed})."
     )
-    return transfers
+    drawn = pairs(populations if weighted else [1] * len(ends), count, seed)
+    return [Transfer(ends[source], ends[target], None) for source, target in drawn]
