@@ -53,11 +53,15 @@ fields of --json:
                        server), pauseMs, rttMs"""
 
 
-def add_scenario_arguments(parser: argparse.ArgumentParser) -> None:
+def add_scenario_argument(parser: argparse.ArgumentParser) -> None:
     names = ", ".join(scenario.bundled_names())
     parser.add_argument(
         "scenario", metavar="SCENARIO", help=f"a JSON file (see docs/experiments.md), or one of: {names}"
     )
+
+
+def add_scenario_arguments(parser: argparse.ArgumentParser) -> None:
+    add_scenario_argument(parser)
     parser.add_argument(
         "--policy",
         default=job.POLICIES[0],

@@ -67,11 +67,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-plan", action="store_true", help="do not tell the engine when the scenario's contacts begin and end")
 
 
-def _setting(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise BadInputError(f"--set: expected NAME=VALUE, found {quote(text)}")
-    return name, value
+def settings(args: argparse.Namespace) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for text in args.set:
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise BadInputError(f"--set: expected NAME=VALUE, found {quote(text)}")
+        if found.setdefault(name, value) != value:
+            raise BadInputError(f"--set: {quote(name)} is set to {quote(found[name])} and to {quote(value)}; keep one")
+    return found
 
 
 def _optimum(played: scenario.Scenario) -> dict[str, Any] | None:
@@ -134,8 +138,7 @@ def _text(result: dict[str, Any]) -> str:
 def run(args: argparse.Namespace) -> int:
     check_policy(args.policy, pluggable=True)
     played = scenario.load(args.scenario)
-    settings = dict(map(_setting, args.set))
-    job = runner.Job(played, args.policy, args.sharing, args.seed, settings, args.poll_ms, not args.no_plan)
+    job = runner.Job(played, args.policy, args.sharing, args.seed, settings(args), args.poll_ms, not args.no_plan)
     [result] = runner.run([replace(job, bound=not args.no_optimum, plugins=plugins.jars(args, [args.policy]))])
     result.setdefault("bound", None)
     result["optimum"] = None if args.no_optimum or played.has_plan() else _optimum(played)
