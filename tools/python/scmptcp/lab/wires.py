@@ -3,6 +3,7 @@
 import array
 import fcntl
 import json
+import os
 import socket
 import struct
 import subprocess
@@ -16,6 +17,7 @@ from typing import Any
 from scmptcp import build, packages
 from scmptcp.errors import LauncherError
 from scmptcp.lab import processes, sandbox
+from scmptcp.link_traces import Trace, Variation
 from scmptcp.paths import BUILD, TOOLS
 
 PACKAGES = ("gcc", "libc6-dev", "make")
@@ -123,6 +125,12 @@ class Wire:
     ends: dict[str, Tap]
     mbps: float
     delay_ms: float
+    back_mbps: float | None = None
+    """What the second end sends, if that differs."""
+
+    def rates(self) -> tuple[float, float]:
+        """What each end sends."""
+        return self.mbps, self.back_mbps or self.mbps
 
 
 class Wires:
@@ -130,6 +138,7 @@ class Wires:
         sandbox.require_inside()
         self._process = subprocess.Popen([PROGRAM], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self._lock = threading.Lock()
+        self._series: dict[Trace | None, int] = {None: -1}
         processes.favour(self._process.pid)
 
     def _ask(self, command: str) -> Any:
@@ -152,14 +161,32 @@ class Wires:
         """Makes a wire, without a carrier, from the same first tap to a new one. Only one of the two may be up."""
         return int(self._ask(f"fork {wire.number} {second_tap}")["wire"])
 
-    def set_figures(self, wire: Wire, mbps: float, delay_ms: float) -> None:
-        """The queue keeps its length in packets."""
-        self._ask(f"set {wire.number} {round(mbps * 1e6)} {round(delay_ms * 1e3)}")
+    def set_figures(self, wire: Wire, rates: tuple[float, float], delay_ms: float) -> None:
+        """`rates` has what each end sends. The queue keeps its length in packets."""
+        self._ask(f"set {wire.number} {round(rates[0] * 1e6)} {round(delay_ms * 1e3)}")
+        if rates[1] != rates[0]:
+            self.shape(wire, list(wire.ends)[1], rates[1], delay_ms, loss_percent=0, seed=0)
 
     def shape(self, wire: Wire, sender: str, mbps: float, delay_ms: float, loss_percent: float, seed: int) -> None:
         """Sets the direction that leaves `sender`. The seed picks the frames that are lost."""
         way, loss_ppm = list(wire.ends).index(sender), round(loss_percent * 1e4)
         self._ask(f"shape {wire.number} {way} {round(mbps * 1e6)} {round(delay_ms * 1e3)} {loss_ppm} {seed}")
+
+    def vary(self, wire: Wire, host: str, variation: Variation, seed: int) -> None:
+        """Starts the traces now, in both directions of a host's access link. The seed picks each frame's jitter."""
+        delays, step_us = self._loaded(variation.delay), round(variation.step_ms * 1e3)
+        for way, sender in enumerate(wire.ends):
+            chances = self._loaded(variation.up_rate if sender == host and variation.up_rate else variation.rate)
+            jitter = f"{round(variation.jitter_ms * 1e3)} {seed ^ way}"
+            self._ask(f"vary {wire.number} {way} {chances} {delays} {step_us} {jitter}")
+
+    def _loaded(self, trace: Trace | None) -> int:
+        if trace and trace not in self._series:
+            with open(os.memfd_create("trace"), "wb") as file:
+                file.write(trace.values)
+                file.flush()
+                self._series[trace] = self._ask(f"load /proc/{os.getpid()}/fd/{file.fileno()}")["series"]
+        return self._series[trace]
 
     def set_up(self, wire: Wire, up: bool) -> None:
         self._ask(f"{'up' if up else 'down'} {wire.number}")
