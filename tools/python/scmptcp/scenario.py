@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scmptcp import (
+    foreign,
     scenario_access,
     scenario_classes,
     scenario_contacts,
@@ -111,7 +112,10 @@ def load(file_or_name: str) -> Scenario:
     except FileNotFoundError:
         hint = suggest(file_or_name, names) or f"; the bundled ones are {', '.join(names)}"
         raise BadInputError(f"{file_or_name}: no such file or bundled scenario{hint}") from None
-    return parse(data, file_or_name)
+    try:
+        return parse(data, file_or_name)
+    except BadInputError as error:
+        raise BadInputError(foreign.advice(data, file_or_name) or str(error)) from None
 
 
 def parse(data: bytes, file: str) -> Scenario:

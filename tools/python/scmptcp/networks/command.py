@@ -172,7 +172,8 @@ def run(args: argparse.Namespace) -> int:
     choices = topology.Choices(**{each.name: getattr(args, each.name) for each in dataclasses.fields(topology.Choices)})
     network = topology.read(args.file)
     notes: list[str] = []
-    links = topology.links(network, choices, notes)
+    # The formats of one network list its edges in different orders, which would change how ties are broken.
+    links = sorted(topology.links(network, choices, notes), key=lambda link: (link.a, link.b))
     if renamed := [node for node, name in network.names.items() if name != network.labels[node]]:
         notes.append(f"Numbered {len(renamed):,} nodes that share labels: {network.some(renamed)}.")
     transfers, demands = _traffic(network, links, args, notes)

@@ -181,7 +181,7 @@ def test_a_node_without_coordinates_goes_amid_its_neighbours_unless_a_delay_is_g
     text = node_link([("A", "X"), ("B", "X"), ("B", "C")], NODES | {"X": unknown})
     assert command.links(text, *RATE) == {"AX": (100, 100, 2.78), "BX": (100, 100, 2.78), "BC": (100, 100, 11.12)}
     assert 'neighbours: "X"' in command.notes
-    assert [delay_ms for *_, delay_ms in command.links(text, *PLAIN).values()] == [5, 5, 11.12]
+    assert [delay_ms for *_, delay_ms in command.links(text, *PLAIN).values()] == [5, 11.12, 5]
 
 
 def test_swapped_coordinates_are_refused_until_they_are_swapped_back(command):
