@@ -49,3 +49,16 @@ static inline void make_packet(uint8_t *packet, size_t bytes, bool ipv6)
 	packet[0] = ipv6 ? 0x60 | (packet[0] & 15) : 0x45 + roll(6);
 	put16(packet + (ipv6 ? 4 : 2), ipv6 ? bytes - 40 : bytes);
 }
+
+/* All zeros after its ports, which are alike. From 10.0.0.1 to 10.0.0.2, or from a00:1:: to a00:2::. */
+static inline void make_flow_packet(uint8_t *packet, size_t bytes, bool ipv6, uint8_t protocol, uint16_t port)
+{
+	memset(packet, 0, bytes);
+	packet[0] = ipv6 ? 0x60 : 0x45;
+	put16(packet + (ipv6 ? 4 : 2), ipv6 ? bytes - 40 : bytes);
+	packet[ipv6 ? 6 : 9] = protocol;
+	memcpy(packet + (ipv6 ? 8 : 12), (uint8_t[]){ 10, 0, 0, 1 }, 4);
+	memcpy(packet + (ipv6 ? 24 : 16), (uint8_t[]){ 10, 0, 0, 2 }, 4);
+	put16(packet + (ipv6 ? 40 : 20), port);
+	put16(packet + (ipv6 ? 42 : 22), port);
+}
