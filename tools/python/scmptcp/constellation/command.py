@@ -2,20 +2,21 @@
 
 import argparse
 import dataclasses
-import json
+import os
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from scmptcp import console, packages, scenario
-from scmptcp.constellation import coverage, plan, sites
-from scmptcp.constellation.flight import PACKAGES, Flight, check, check_range, option
+from scmptcp import console, outputs, packages, scenario
+from scmptcp.constellation import flight as limits
+from scmptcp.constellation import plan, site_files, sites, summary
+from scmptcp.constellation.flight import FLEET_PACKAGES, PACKAGES, Flight, Selection, check, check_range, option
 from scmptcp.constellation.walker import PATTERNS, PRESETS, Walker
 from scmptcp.errors import BadInputError
 from scmptcp.scenario_contacts import MAX_SITES
 from scmptcp.scenario_json import quote, suggest
+from scmptcp.scenario_topology import MAX_SWITCHES
 
-_SHOWN_GAPS = 10
 _YEAR_RANGE = (1971, 9998)
 
 # By the name of the field that each sets: its type and its help.
@@ -26,9 +27,11 @@ _WALKER_OPTIONS: dict[str, tuple[type, str]] = {
     "inclination_deg": (float, "the planes' inclination"),
     "phasing": (int, "Walker's F, from 0 to planes - 1 (default: the preset's, or half the planes)"),
     "plane_spacing_deg": (float, "the angle between a star's planes (default: even)"),
-    "min_elevation_deg": (float, "the elevation mask (default: the preset's, or 25)"),
+    "min_elevation_deg": (float, "the elevation mask (default: the preset's, or 25, or less for a thin real fleet)"),
     "polar_cutoff_deg": (float, "the latitude beyond which links between planes are off (default: 60 in a star)"),
 }
+_FLEET_OPTIONS = ("match", "shell", "height_tolerance_km", "max_age_days")
+_SHARED_OPTIONS = ("min_elevation_deg", "polar_cutoff_deg")
 _FLIGHT_OPTIONS: dict[str, tuple[type, str]] = {
     "duration_s": (float, "the length of the run"),
     "speedup": (float, "the seconds of flight in one second of the run"),
@@ -43,7 +46,20 @@ _FLIGHT_OPTIONS: dict[str, tuple[type, str]] = {
     "control_delay_ms": (float, "the one-way delay to the controller"),
 }
 
-_EPILOG = """\
+_EPILOG = f"""\
+A real fleet comes as TLEs, with or without names, or as OMM in XML, JSON or CSV.
+Its satellites fly by SGP4. Those that share an inclination and a mean height
+form a shell, and the others are left out. Links are a model, since no file has
+them: fore and aft, to each neighbouring plane but not across a star's seam, and
+one from each plane of a smaller shell to a larger. Partners never change.
+The limits are {limits.MAX_ELEMENT_SETS:,} element sets in {limits.MAX_ELEMENT_BYTES >> 20} MiB, of which {MAX_SWITCHES:,} become
+switches, and {limits.MAX_SATELLITE_HOURS:,} satellite-hours of flight.
+
+A table of sites has commas, semicolons or tabs. A header names the columns, as
+in name,lat,lon,population; others are ignored. Without one, the first text is
+the name, and the first two fractions are latitude and longitude. The limits are
+{site_files.MAX_ENTRIES:,} entries in {site_files.MAX_FILE_BYTES >> 20} MiB, of which {MAX_SITES:,} become sites.
+
 Satellite S of plane P is the switch "P.S". All three files are overwritten:
 NAME.json, NAME.plan.json, and NAME.netcfg.json, which gives ONOS the names of
 the switches and sites when it is posted as network configuration. The plan
@@ -58,23 +74,57 @@ fields of --json:
   satellites, links, contacts, connections
                        their numbers
   periodS              the time of one orbit
-  sites[]              name, handovers, shortOverlaps (below --overlap-s),
-                       shortestOverlapS, and gaps[] with fromS and toS"""
+  sites[]              name, served, handovers, shortOverlaps (below
+                       --overlap-s), shortestOverlapS, and gaps[] with fromS
+                       and toS
+  notes[]              which entries of --sites were left out or renamed
+  fleet                of a real one: file, objects, start, minElevationDeg,
+                       mapErrorKm (how far off the map draws a satellite), and:
+    shells[]           name, satellites, used, planes, pattern, altitudeKm and
+                       inclinationDeg
+    switches[]         switch, and its satellite's name, number and where
+    leftOut[]          name, number, where and reason"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.formatter_class, parser.epilog = argparse.RawDescriptionHelpFormatter, _EPILOG
     add = parser.add_argument
-    add("preset", nargs="?", metavar="PRESET", help=f"{', '.join(PRESETS)}; without one, give the first four below")
-    add("--out", metavar="FILE", help="the scenario; its plan and names go beside it (default: PRESET.json)")
-    add("--start", metavar="TIME", help="when the plan starts, with a zone, as in 2027-01-01T00:00:00Z (default: now)")
+    add(
+        "preset",
+        nargs="?",
+        metavar="PRESET|FILE",
+        help=f"{', '.join(PRESETS)}, or a real fleet's TLE or OMM file; without one, give the first four below",
+    )
+    add("--out", metavar="FILE", help="the scenario; its plan and names go beside it (default: PRESET.json or alike)")
+    add(
+        "--start",
+        metavar="TIME",
+        help="when the plan starts: now, or a time with a zone, as in 2027-01-01T00:00:00Z"
+        " (default: now, or a real fleet's median epoch)",
+    )
     add = parser.add_argument_group("the constellation").add_argument
     for field, (kind, text) in _WALKER_OPTIONS.items():
         add(option(field), type=kind, metavar="N", help=text)
     add("--pattern", choices=PATTERNS, help="planes over 360 degrees or over 180 (default: the preset's, or delta)")
+    add = parser.add_argument_group("a real fleet").add_argument
+    add("--match", metavar="TEXT", help="take only the objects with this in their name")
+    add("--shell", type=int, action="append", metavar="N", help="take only this shell; it may be repeated")
+    add(
+        "--height-tolerance-km",
+        type=float,
+        metavar="N",
+        help=f"how far a working satellite's mean height is from its plane's (default: {Selection.height_tolerance_km})",
+    )
+    add(
+        "--max-age-days",
+        type=float,
+        metavar="N",
+        help=f"how far an epoch may be from the run (default: {Selection.max_age_days})",
+    )
     add = parser.add_argument_group("the sites (default: eight cities)").add_argument
     add("--site", action="append", default=[], metavar="NAME[=LAT,LON]", help="a city or a place; it may be repeated")
-    add("--sites", metavar="FILE", help='a JSON list of objects with "name", "lat" and "lon"')
+    add("--sites", metavar="FILE", help='CSV, GeoJSON, or a JSON list of objects with "name", "lat" and "lon"')
+    add("--first-sites", type=int, metavar="N", help="take only the first so many of that file")
     add("--random-sites", type=int, default=0, metavar="N", help="so many places between 50 south and 50 north")
     add("--seed", type=int, default=0, metavar="N", help="chooses those places (default: 0)")
     add = parser.add_argument_group("the run").add_argument
@@ -84,8 +134,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add(option(field), type=kind, default=default, metavar="N", help=text + shown)
 
 
-def _walker(args: argparse.Namespace) -> Walker:
-    given = {field: value for field in (*_WALKER_OPTIONS, "pattern") if (value := getattr(args, field)) is not None}
+def _shape(args: argparse.Namespace) -> Walker | Selection:
+    fields = (*_WALKER_OPTIONS, "pattern", *_FLEET_OPTIONS)
+    given = {field: value for field in fields if (value := getattr(args, field)) is not None}
+    name = args.preset
+    is_file = name is not None and name not in PRESETS and ("." in name or "/" in name or os.path.exists(name))
+    for field in given:
+        if field not in _SHARED_OPTIONS and (field in _FLEET_OPTIONS) != is_file:
+            raise BadInputError(f"{option(field)}: {'not' if is_file else 'only'} for a real fleet from a file")
+    return Selection(name, **given) if is_file else _walker(args, given)
+
+
+def _walker(args: argparse.Namespace, given: dict[str, Any]) -> Walker:
     if args.preset is None:
         needed = [field.name for field in dataclasses.fields(Walker) if field.default is dataclasses.MISSING]
         if missing := [option(field) for field in needed if field not in given]:
@@ -101,14 +161,18 @@ def _walker(args: argparse.Namespace) -> Walker:
     return dataclasses.replace(preset, **given)
 
 
-def _sites(args: argparse.Namespace) -> tuple[sites.Place, ...]:
+def _sites(args: argparse.Namespace) -> tuple[tuple[sites.Place, ...], list[str]]:
     check_range("random_sites", args.random_sites, 0, MAX_SITES)
-    listed = [] if args.sites is None else sites.from_file(args.sites)
-    return (*map(sites.from_option, args.site), *listed, *sites.scattered(args.random_sites, args.seed)) or sites.CITIES
+    check_range("first_sites", args.first_sites, 1, MAX_SITES)
+    if args.first_sites and args.sites is None:
+        raise BadInputError("--first-sites: there is no file to take them from; name it with --sites")
+    listed, notes = ([], []) if args.sites is None else site_files.read(args.sites, args.first_sites)
+    places = (*map(sites.from_option, args.site), *listed, *sites.scattered(args.random_sites, args.seed))
+    return places or sites.CITIES, notes
 
 
 def _start(text: str | None) -> datetime:
-    if text is None:
+    if text is None or text == "now":
         return datetime.now(UTC).replace(microsecond=0)
     try:
         start = datetime.fromisoformat(text.upper())
@@ -121,106 +185,58 @@ def _start(text: str | None) -> datetime:
     return start
 
 
-def _laid_out(value: object, indent: str = "") -> str:
-    """JSON with one entry on each line, which is small and still easy to search."""
-    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    if not any(isinstance(part, dict | list) for part in parts):
-        return json.dumps(value, ensure_ascii=False)
-    keys = [f"{json.dumps(key)}: " for key in value] if isinstance(value, dict) else [""] * len(parts)
-    lines = ",\n".join(f"{indent} {key}{_laid_out(part, indent + ' ')}" for key, part in zip(keys, parts, strict=True))
-    opening, closing = "{}" if isinstance(value, dict) else "[]"
-    return f"{opening}\n{lines}\n{indent}{closing}"
+def _default_out(args: argparse.Namespace) -> str:
+    source = Path(args.preset or "constellation")
+    return f"{source.stem}-scenario.json" if source.suffix.lower() == ".json" else f"{source.stem}.json"
 
 
-def _encoded(document: dict[str, Any], path: Path) -> bytes:
-    data = f"{_laid_out(document)}\n".encode()
-    if len(data) > scenario.MAX_FILE_BYTES:
-        limit = f"{scenario.MAX_FILE_BYTES >> 20} MiB"
-        raise BadInputError(
-            f"{path}: would be larger than the limit of {limit}; shorten the flight or the sites' names"
-        )
-    return data
+def _generate(flight: Flight, start_text: str | None) -> tuple[dict[str, Any], datetime, dict[str, Any]]:
+    """The scenario, when it starts, and what else there is to say."""
+    start = _start(start_text)
+    packages.require(PACKAGES if isinstance(flight.shape, Walker) else FLEET_PACKAGES)
+    from scmptcp.constellation import generator  # Only now are the libraries sure to be there.
 
+    if isinstance(flight.shape, Walker):
+        return generator.document(flight), start, {}
+    from scmptcp.constellation.fleet import Fleet
 
-def _write(path: Path, data: bytes) -> dict[str, Any]:
-    try:
-        path.write_bytes(data)
-    except OSError as error:
-        raise BadInputError(f"{path}: cannot be written: {error.strerror}") from None
-    return {"file": str(path), "bytes": len(data)}
-
-
-def _site_summary(site: scenario.Site, flight: Flight) -> dict[str, Any]:
-    served = coverage.of(site, flight.duration_s)
-    return {
-        "name": site.name,
-        "handovers": len(served.overlaps_s),
-        # Each end of an overlap is rounded to the millisecond.
-        "shortOverlaps": sum(overlap_s < flight.overlap_s - 0.002 for overlap_s in served.overlaps_s),
-        "shortestOverlapS": min(served.overlaps_s, default=None),
-        "gaps": [{"fromS": from_s, "toS": to_s} for from_s, to_s in served.gaps],
-    }
-
-
-def _text(summary: dict[str, Any]) -> str:
-    served = summary["sites"]
-    lines = [
-        f"{summary['satellites']:,} satellites with {summary['links']:,} links,"
-        f" once round in {summary['periodS']:,.0f} s.",
-        f"{len(served):,} sites with {summary['connections']:,} connections and"
-        f" {sum(site['handovers'] for site in served):,} handovers.",
-    ]
-    if short := sum(site["shortOverlaps"] for site in served):
-        shortest_s = min(site["shortestOverlapS"] for site in served if site["shortOverlaps"])
-        lines.append(f"In {short:,} of those the overlap is shorter than asked, down to {shortest_s:g} s.")
-    with_gaps = [site for site in served if site["gaps"]]
-    for site in with_gaps[:_SHOWN_GAPS]:
-        lengths_s = [gap["toS"] - gap["fromS"] for gap in site["gaps"]]
-        lines.append(
-            f"{site['name']} has no satellite for {sum(lengths_s):,.1f} s in all."
-            f" Gaps: {len(lengths_s):,}, the first at {site['gaps'][0]['fromS']:,.1f} s,"
-            f" the longest {max(lengths_s):,.1f} s."
-        )
-    if len(with_gaps) > _SHOWN_GAPS:
-        lines.append(f"{len(with_gaps) - _SHOWN_GAPS:,} more sites have gaps; --json lists them.")
-    if not with_gaps:
-        lines.append("Every site has a satellite all the time.")
-    files = " and ".join(f"{summary[key]['file']} ({summary[key]['bytes']:,} bytes)" for key in ("scenario", "plan"))
-    wrote = f"Wrote {summary['contacts']:,} contacts to {files}."
-    return "\n".join([*lines, wrote, f"The names for ONOS are in {summary['netcfg']['file']}."])
+    fleet = Fleet(flight.shape, flight, start if start_text else None)
+    return generator.document_of(flight, fleet.space), fleet.start, {"fleet": fleet.report()}
 
 
 def run(args: argparse.Namespace) -> int:
-    flight = Flight(_walker(args), _sites(args), **{field: getattr(args, field) for field in _FLIGHT_OPTIONS})
-    start = _start(args.start)
+    shape = _shape(args)
+    places, notes = _sites(args)
+    flight = Flight(shape, places, **{field: getattr(args, field) for field in _FLIGHT_OPTIONS})
     check(flight)
-    path = Path(args.out or f"{args.preset or 'constellation'}.json")
+    path = Path(args.out or _default_out(args))
     plan_path, netcfg_path = (Path(f"{str(path).removesuffix('.json')}.{kind}.json") for kind in ("plan", "netcfg"))
-    if args.sites is not None and Path(args.sites).resolve() in map(Path.resolve, (path, plan_path, netcfg_path)):
-        raise BadInputError(f"{args.sites}: the output would overwrite the sites; name another file with --out")
-    packages.require(PACKAGES)
-    from scmptcp.constellation import generator  # Only now is NumPy sure to be there.
+    outputs.spare_inputs([path, plan_path, netcfg_path], [args.sites, getattr(shape, "file", None)])
+    document, start, more = _generate(flight, args.start)
 
-    data = _encoded(generator.document(flight), path)
+    advice = "shorten the flight or the sites' names"
+    data = outputs.encoded(document, path, advice)
     made = scenario.parse(data, str(path))
     names = plan.numbered(made)
     contact_plan = plan.contact_plan(made, start, names)
-    plan_data = _encoded(contact_plan, plan_path)
+    plan_data = outputs.encoded(contact_plan, plan_path, advice)
     sites_by_mac = {antenna.mac: site for (site, _), antenna in names.antennas.items()}
-    netcfg_data = _encoded(plan.network_configuration(names.device_ids, sites_by_mac), netcfg_path)
-    summary = {
-        "scenario": _write(path, data),
-        "plan": {**_write(plan_path, plan_data), "start": contact_plan["start"], "end": contact_plan["end"]},
-        "netcfg": _write(netcfg_path, netcfg_data),
+    netcfg_data = outputs.encoded(plan.network_configuration(names.device_ids, sites_by_mac), netcfg_path, advice)
+    result = {
+        "scenario": outputs.write(path, data),
+        "plan": {**outputs.write(plan_path, plan_data), "start": contact_plan["start"], "end": contact_plan["end"]},
+        "netcfg": outputs.write(netcfg_path, netcfg_data),
         "satellites": len(made.switches),
         "links": len(made.links),
         "periodS": made.orbits[0].period_s,
         "contacts": len(contact_plan["contacts"]),
         "connections": len(made.connections),
-        "sites": [_site_summary(site, flight) for site in made.sites],
+        "sites": [summary.of_site(site, flight) for site in made.sites],
+        "notes": notes,
+        **more,
     }
     if args.json:
-        console.print_json(summary)
+        console.print_json(result)
     else:
-        print(_text(summary))
+        print(summary.text(result))
     return 0

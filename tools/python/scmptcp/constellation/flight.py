@@ -1,6 +1,7 @@
 """What the generator is asked for, and its limits. Errors name the options of `tools/scmptcp constellation`."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scmptcp import scenario
@@ -12,15 +13,34 @@ from scmptcp.scenario_json import quote
 from scmptcp.scenario_topology import DELAY_MS_RANGE, MAX_SWITCHES, MBPS_RANGE
 
 PACKAGES = ("python3-numpy",)
+FLEET_PACKAGES = (*PACKAGES, "python3-scipy", "python3-sgp4")
 
 MAX_SPAN_S = 86_400
+ALTITUDE_KM_RANGE = (160, 2000)
+MAX_ELEMENT_BYTES = 128 << 20
+MAX_ELEMENT_SETS = 100_000
+MAX_SATELLITE_HOURS = 60_000
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A real fleet: a file of orbital elements, and what to take from it."""
+
+    file: str
+    match: str = ""
+    shell: Sequence[int] = ()
+    """By their numbers, from 1 for the largest. By default, all."""
+    height_tolerance_km: float = 1
+    max_age_days: float = 7
+    min_elevation_deg: float | None = None
+    polar_cutoff_deg: float | None = None
 
 
 @dataclass(frozen=True)
 class Flight:
     """Times are seconds of the run, in each of which the satellites fly `speedup` seconds."""
 
-    walker: Walker
+    shape: Walker | Selection
     sites: tuple[Place, ...] = CITIES
     duration_s: float = 600
     speedup: float = 1
@@ -42,13 +62,15 @@ class Flight:
         return self.duration_s * self.speedup
 
 
-_WALKER_RANGES: dict[str, tuple[float, float]] = {
+_SHAPE_RANGES: dict[str, tuple[float, float]] = {
     "planes": (1, MAX_SWITCHES),
     "per_plane": (3, MAX_SWITCHES),
-    "altitude_km": (160, 2000),
+    "altitude_km": ALTITUDE_KM_RANGE,
     "inclination_deg": (0, 180),
     "min_elevation_deg": (0, 89),
     "polar_cutoff_deg": (1, 90),
+    "height_tolerance_km": (0.01, 2000),
+    "max_age_days": (0.01, 100_000),
 }
 _FLIGHT_RANGES: dict[str, tuple[float, float]] = {
     "duration_s": scenario.DURATION_S_RANGE,
@@ -76,10 +98,11 @@ def check_range(field: str, value: float | None, least: float, most: float) -> N
 
 
 def check(flight: Flight) -> None:
-    for owner, ranges in ((flight.walker, _WALKER_RANGES), (flight, _FLIGHT_RANGES)):
+    for owner, ranges in ((flight.shape, _SHAPE_RANGES), (flight, _FLIGHT_RANGES)):
         for field, limits in ranges.items():
-            check_range(field, getattr(owner, field), *limits)
-    _check_shape(flight.walker)
+            check_range(field, getattr(owner, field, None), *limits)
+    if isinstance(flight.shape, Walker):
+        _check_walker(flight.shape)
     if flight.span_s > MAX_SPAN_S:
         raise BadInputError(
             f"--duration-s times --speedup is {flight.span_s:,.10g} s of flight; the limit is a day, {MAX_SPAN_S:,} s"
@@ -91,7 +114,7 @@ def check(flight: Flight) -> None:
         raise BadInputError(f"{count} sites are named {quote(name)}")
 
 
-def _check_shape(walker: Walker) -> None:
+def _check_walker(walker: Walker) -> None:
     if walker.satellites > MAX_SWITCHES:
         raise BadInputError(
             f"{walker.planes} x {walker.per_plane} is more than the limit of {MAX_SWITCHES:,} satellites"

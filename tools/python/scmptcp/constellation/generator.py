@@ -4,14 +4,14 @@ import dataclasses
 import json
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from scmptcp.constellation import antennas, crosslinks, plan
 from scmptcp.constellation.flight import Flight, check
 from scmptcp.constellation.geometry import Piece, ground
 from scmptcp.constellation.sites import Place
-from scmptcp.constellation.sky import Sky
-from scmptcp.constellation.walker import LIGHT_KM_PER_MS
+from scmptcp.constellation.sky import Sky, view_of
+from scmptcp.constellation.walker import LIGHT_KM_PER_MS, Walker
 from scmptcp.errors import BadInputError
 from scmptcp.scenario import Orbit, Scenario, parse
 from scmptcp.scenario_contacts import MAX_CONTACTS
@@ -20,40 +20,57 @@ TURN_S = 1
 """The least time of the run for which an antenna has no carrier between two satellites."""
 
 
+class Space(NamedTuple):
+    """The satellites of a flight, be they made up or real."""
+
+    description: str
+    altitude_km: float
+    orbits: list[Orbit]
+    links: Iterable[tuple[str, str, list[Piece]]]
+    sky: Sky
+
+
 def scenario(flight: Flight, name: str = "constellation") -> Scenario:
     return parse(json.dumps(document(flight)).encode(), name)
 
 
 def document(flight: Flight) -> dict[str, Any]:
-    """The scenario as its file has it."""
+    """The scenario of a Walker constellation, as its file has it."""
     check(flight)
-    walker = flight.walker
+    walker = flight.shape
+    assert isinstance(walker, Walker)
     orbits = walker.orbits(flight.skip_s)
+    description = (
+        f"A Walker {walker.pattern} of {walker.planes} x {walker.per_plane} at {walker.altitude_km:g} km and"
+        f" {walker.inclination_deg:g} degrees"
+    )
+    links = crosslinks.links(walker, orbits, flight.span_s, flight.delay_tolerance_ms)
+    sky = Sky(view_of(walker, orbits), flight.span_s)
+    return document_of(flight, Space(description, walker.altitude_km, orbits, links, sky))
+
+
+def document_of(flight: Flight, space: Space) -> dict[str, Any]:
     links, contacts = [], []
-    for a, b, pieces in crosslinks.links(walker, orbits, flight.span_s, flight.delay_tolerance_ms):
+    for a, b, pieces in space.links:
         if windows := _windows(flight, {"a": a, "b": b}, pieces):
             links.append({"a": a, "b": b, "mbps": flight.link_mbps, "delayMs": windows[0]["delayMs"]})
             contacts += windows
             _check_count(len(contacts))
-    sky = Sky(walker, orbits, flight.span_s)
     sites, count = [], len(contacts)
     for place in flight.sites:
-        sites.append(_site(flight, place, sky, orbits))
+        sites.append(_site(flight, place, space.sky, space.orbits))
         _check_count(count := count + sum(map(len, sites[-1]["antennas"])))
     return {
-        "description": (
-            f"A Walker {walker.pattern} of {walker.planes} x {walker.per_plane} at {walker.altitude_km:g} km and"
-            f" {walker.inclination_deg:g} degrees, at {flight.speedup:g} times its real speed."
-        ),
+        "description": f"{space.description}, at {flight.speedup:g} times its real speed.",
         "durationS": flight.duration_s,
         "maxSubflows": flight.max_subflows,
         "controlDelayMs": flight.control_delay_ms,
-        "access": {"mbps": flight.site_mbps, "delayMs": round(walker.altitude_km / LIGHT_KM_PER_MS, 2)},
+        "access": {"mbps": flight.site_mbps, "delayMs": round(space.altitude_km / LIGHT_KM_PER_MS, 2)},
         "connections": connections(flight, [site["name"] for site in sites if any(site["antennas"])]),
         "topology": {"links": links},
         "contacts": contacts,
         "sites": sites,
-        "orbits": [plan.orbit_json(_hastened(orbit, flight.speedup), orbit.switch) for orbit in orbits],
+        "orbits": [plan.orbit_json(_hastened(orbit, flight.speedup), orbit.switch) for orbit in space.orbits],
     }
 
 

@@ -2,15 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from pathlib import Path
 
-from scmptcp import scenario_json
 from scmptcp.dice import Dice
 from scmptcp.errors import BadInputError
-from scmptcp.scenario_contacts import LAT_RANGE, LON_RANGE, MAX_SITES
+from scmptcp.scenario_contacts import LAT_RANGE, LON_RANGE
 from scmptcp.scenario_json import Value, quote, suggest
 
-MAX_FILE_BYTES = 4 << 20
 _RANDOM_LAT_LIMIT_DEG = 50
 """Every preset serves these latitudes."""
 _DRAWS = 10**9
@@ -21,6 +18,7 @@ class Place:
     name: str
     lat: float
     lon: float
+    population: float | None = None
 
 
 CITIES = (
@@ -50,14 +48,6 @@ def from_option(text: str) -> Place:
         raise BadInputError(f"--site {quote(text)}: expected two numbers of degrees, as in oslo=59.9,10.8") from None
     given = {"name": name, "lat": lat, "lon": lon}
     return _place({key: Value(raw, f"--site {quote(text)}", key) for key, raw in given.items()})
-
-
-def from_file(file: str) -> list[Place]:
-    try:
-        data = scenario_json.read_file(Path(file), file, MAX_FILE_BYTES)
-    except FileNotFoundError:
-        raise BadInputError(f"{file}: no such file") from None
-    return [_place(item.fields(["name", "lat", "lon"])) for item in scenario_json.read(data, file).items(MAX_SITES)]
 
 
 def _place(fields: dict[str, Value]) -> Place:

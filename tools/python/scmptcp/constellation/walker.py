@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from scmptcp.scenario import Orbit
 
-# The equatorial radius, gravity and rotation of WGS 84.
+# The equatorial radius, flattening, gravity and rotation of WGS 84.
 EARTH_RADIUS_KM = 6378.137
+EARTH_FLATTENING = 1 / 298.257223563
 EARTH_MU_KM3_PER_S2 = 398_600.4418
 EARTH_TURN_DEG_PER_S = math.degrees(7.292115e-5)
 LIGHT_KM_PER_MS = 299.792458
@@ -15,6 +16,12 @@ ATMOSPHERE_KM = 80
 
 PATTERNS = ("delta", "star")
 STAR_CUTOFF_DEG = 60.0
+
+
+def footprint_deg(altitude_km: float, min_elevation_deg: float) -> float:
+    """The angle at the Earth's centre between a satellite and the farthest site that it serves."""
+    elevation = math.radians(min_elevation_deg)
+    return math.degrees(math.acos(EARTH_RADIUS_KM / (EARTH_RADIUS_KM + altitude_km) * math.cos(elevation)) - elevation)
 
 
 @dataclass(frozen=True)
@@ -74,9 +81,7 @@ class Walker:
 
     @property
     def footprint_deg(self) -> float:
-        """The angle at the Earth's centre between a satellite and the farthest site that it serves."""
-        elevation = math.radians(self.min_elevation_deg)
-        return math.degrees(math.acos(EARTH_RADIUS_KM / self.radius_km * math.cos(elevation)) - elevation)
+        return footprint_deg(self.altitude_km, self.min_elevation_deg)
 
     def orbits(self, skip_s: float = 0) -> list[Orbit]:
         """As they are `skip_s` after satellite "1.1" crossed the equator northward at longitude 0."""

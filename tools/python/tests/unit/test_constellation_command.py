@@ -100,5 +100,5 @@ def test_too_many_contacts_are_refused_with_advice(run, monkeypatch):
 
 def test_sites_file_is_not_overwritten(run):
     Path("mine.json").write_text(sites := '[{"name": "a", "lat": 1, "lon": 2}, {"name": "b", "lat": 3, "lon": 4}]')
-    assert "would overwrite the sites" in run("iridium --sites mine.json --out ./mine.json", status=2)["error"]
+    assert "would overwrite this input" in run("iridium --sites mine.json --out ./mine.json", status=2)["error"]
     assert Path("mine.json").read_text() == sites

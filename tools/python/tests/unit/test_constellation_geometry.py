@@ -18,7 +18,7 @@ from scmptcp.constellation.antennas import Pass, follow
 from scmptcp.constellation.flight import Flight
 from scmptcp.constellation.geometry import Fleet, ground
 from scmptcp.constellation.sites import CITIES, Place, scattered
-from scmptcp.constellation.sky import Sky
+from scmptcp.constellation.sky import Sky, view_of
 from scmptcp.constellation.walker import PRESETS, Walker
 from scmptcp.scenario import Graph
 
@@ -29,7 +29,7 @@ TOKYO = ground(35.68, 139.69)
 
 def passes_over_tokyo(walker, span_s):
     orbits = walker.orbits()
-    sky = Sky(walker, orbits, span_s)
+    sky = Sky(view_of(walker, orbits), span_s)
     return sky, [(orbits[each.satellite].switch, each) for each in sky.passes(TOKYO)]
 
 

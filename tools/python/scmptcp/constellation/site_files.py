@@ -1,0 +1,285 @@
+"""Reads places from CSV, GeoJSON or a JSON list."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from scmptcp import scenario_json
+from scmptcp.constellation import table
+from scmptcp.constellation.sites import Place
+from scmptcp.constellation.table import Row
+from scmptcp.errors import BadInputError
+from scmptcp.scenario_contacts import MAX_SITES
+from scmptcp.scenario_json import MAX_NAME_LENGTH, Value, quote
+
+MAX_FILE_BYTES = 32 << 20
+MAX_ENTRIES = 500_000
+_MAX_POPULATION = 1e11
+
+# What a column or a property may be called, the surest first. Titles are in lower case, with spaces between words.
+_TITLES = {
+    "lat": (r"lat(itude?|itudine)?( .*|deg.*|dd)?|breite(ngrad)?", r".* lat(itude)?( .*)?", r"y"),
+    "lon": (r"(lon|lng|long|longitude?|longitudine)( .*|deg.*|dd)?|länge(ngrad)?", r".* (lon|lng|longitude)( .*)?", r"x"),
+    "name": (r"name", r"(city|site|station|place|town|gateway)( ?name)?", r"name .*|nom|nombre|label|title|location"),
+    "population": (r"pop(ulation)?|inhabitants|einwohner", r"pop max", r"pop(ulation)? ?\d+|population .*"),
+}
+_NUMBER = r"\d+(?:[.,]\d*)?|[.,]\d+"
+_ANGLE = re.compile(
+    rf"(?P<before>[-+NSEW]?) ?(?P<degrees>(?:{_NUMBER})(?:E[-+]?\d+)?) ?"
+    rf"(?:[°º] ?(?:(?P<minutes>{_NUMBER}) ?['\u2032\u2019] ?(?:(?P<seconds>{_NUMBER}) ?(?:[\"\u2033\u201d]|''))?)?)?"
+    r" ?(?P<after>[NSEW]?)"
+)
+
+
+class _Entry(NamedTuple):
+    """A place as the file has it. One without a position has None."""
+
+    where: str
+    name: str
+    position: tuple[float, float] | None
+    population: float | None = None
+
+
+class _Columns(NamedTuple):
+    lat: int
+    lon: int
+    name: int | None
+    population: int | None
+
+
+def read(file: str, first: int | None = None) -> tuple[list[Place], list[str]]:
+    """Returns the places, or the first so many, and notes on what was left out or renamed."""
+    data = table.read(file, MAX_FILE_BYTES)
+    is_json = table.first_character(data) in (b"[", b"{")
+    entries = _from_json(scenario_json.read(data, file)) if is_json else _from_csv(table.text(data, file), file)
+    places: list[Place] = []
+    notes = []
+    seen: dict[tuple[str, tuple[float, float]], str] = {}
+    names: Counter[str] = Counter()
+    for number, entry in enumerate(entries, 1):
+        if number > MAX_ENTRIES:
+            raise BadInputError(f"{file}: {entry.where}: more than the limit of {MAX_ENTRIES:,} entries")
+        # Entries beyond those taken are checked too, since one of them may show that the columns are swapped.
+        position = entry.position and _checked(*entry.position, f"{file}: {entry.where}")
+        if len(places) == first:
+            continue
+        name = _tidy(entry.name)
+        if position is None:
+            notes.append(f"{entry.where} has no position, and is left out")
+        elif (earlier := seen.setdefault((name, position), entry.where)) != entry.where:
+            notes.append(f"{entry.where} repeats {earlier}, and is left out")
+        else:
+            unique = _unique(name or f"place-{len(places) + 1}", names)
+            if name and unique != name:
+                notes.append(f"{entry.where} has a name that is taken, and becomes {quote(unique)}")
+            places.append(Place(unique, *position, entry.population))
+    if not 1 <= len(places) <= MAX_SITES:
+        advice = "; take some with --first-sites" if places else ""
+        raise BadInputError(f"{file}: expected 1 to {MAX_SITES:,} places, found {len(places):,}{advice}")
+    return places, [f"{file}: {note}" for note in notes]
+
+
+def _checked(lat: float, lon: float, where: str) -> tuple[float, float]:
+    if 90 < abs(lat) <= 360 and abs(lon) <= 90:
+        raise BadInputError(
+            f"{where}: the latitude is {lat:g} and the longitude {lon:g}, so they seem swapped;"
+            " latitude comes first in a table without a header, and last in GeoJSON"
+        )
+    if not abs(lat) <= 90:
+        raise BadInputError(f"{where}: expected a latitude from -90 to 90 degrees, found {lat:.10g}")
+    if not -180 <= lon <= 360:
+        raise BadInputError(f"{where}: expected a longitude from -180 to 360 degrees, found {lon:.10g}")
+    return lat, round(lon - 360, 10) if lon > 180 else lon
+
+
+def _tidy(name: str) -> str:
+    spaced = " ".join(unicodedata.normalize("NFC", name).split())
+    return "".join(filter(str.isprintable, spaced))[:MAX_NAME_LENGTH].strip()
+
+
+def _unique(name: str, names: Counter[str]) -> str:
+    unique = name
+    while unique in names:
+        names[name] += 1
+        suffix = f" ({names[name]})"
+        unique = name[: MAX_NAME_LENGTH - len(suffix)] + suffix
+    names[unique] = 1
+    return unique
+
+
+def _titled(titles: Sequence[str], what: str) -> int | None:
+    words = [" ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title[:80]).lower())) for title in titles]
+    found = (index for pattern in _TITLES[what] for index, title in enumerate(words) if re.fullmatch(pattern, title))
+    return next(found, None)
+
+
+def _degrees(cell: str, hemispheres: str = "NSEW") -> float | None:
+    """Reads 35.68, -35,68, 35.68 S and 35°41'22"N."""
+    match = len(cell) < 50 and _ANGLE.fullmatch(re.sub("[\u2212\u2013]", "-", " ".join(cell.upper().split())))
+    if not match or (match["before"] and match["after"]):
+        return None
+    side = match["before"] or match["after"]
+    whole, *parts = (float((match[key] or "0").replace(",", ".")) for key in ("degrees", "minutes", "seconds"))
+    if side not in ("", "+", "-", *hemispheres) or max(parts) >= 60:
+        return None
+    return (whole + parts[0] / 60 + parts[1] / 3600) * (-1 if side in ("-", "S", "W") else 1)
+
+
+def _population(cell: str, decimal_mark: str, where: str) -> float:
+    """A place whose population is not given has none."""
+    digits = re.sub(r"[\s'\u2019_]", "", cell)
+    if digits.lower() in ("", "-", "na", "n/a", "#n/a", "nan", "null", "none"):
+        return 0
+    if grouped := re.fullmatch(r"\d{1,3}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d*)?", digits):
+        # Only 1,234 and 1.234 can be read both ways. The coordinates show which mark is the decimal one.
+        if grouped[2] or grouped[3] or grouped[1] != decimal_mark:
+            digits = digits.replace(grouped[1], "")
+    if not re.fullmatch(rf"({_NUMBER})([eE]\+?\d+)?", digits) or float(digits.replace(",", ".")) > _MAX_POPULATION:
+        raise BadInputError(f"{where}: expected a population from 0 to {_MAX_POPULATION:,.0f}, found {quote(cell)}")
+    return float(digits.replace(",", "."))
+
+
+def _from_csv(content: str, file: str) -> Iterator[_Entry]:
+    delimiter, top, columns = _layout(content, file)
+    rows = [row for row in table.rows(content, delimiter, file) if row.line >= top.line]
+    has_header = _header_columns(top, []) is not None
+    decimal_mark = "," if any("," in row.cell(columns.lat) for row in rows[has_header:]) else "."
+    for row in rows:
+        where = f"{file}: line {row.line}"
+        cells = row.cell(columns.lat), row.cell(columns.lon)
+        if has_header and cells == (top.cell(columns.lat), top.cell(columns.lon)):
+            continue
+        if row.cells[0].startswith("#") and not row.cells[0][1:].isdigit():
+            continue
+        if not any(cells):
+            yield _Entry(f"line {row.line}", "", None)
+            continue
+        table.check_width(row, top, file)
+        position = (
+            _coordinate(cells[0], "latitude", "NS", where),
+            _coordinate(cells[1], "longitude", "EW", where),
+        )
+        people = None if columns.population is None else _population(row.cell(columns.population), decimal_mark, where)
+        yield _Entry(f"line {row.line}", row.cell(columns.name), position, people)
+
+
+def _coordinate(cell: str, what: str, hemispheres: str, where: str) -> float:
+    if (degrees := _degrees(cell, hemispheres)) is None:
+        hint = "" if _degrees(cell) is None else ", so latitude and longitude seem swapped"
+        raise BadInputError(f"{where}: expected a {what} in degrees, found {quote(cell)}{hint}")
+    return degrees
+
+
+def _layout(content: str, file: str) -> tuple[str, Row, _Columns]:
+    """The delimiter, the header or else the first place, and which column holds what."""
+    openings = {delimiter: table.opening(content, delimiter, file) for delimiter in table.DELIMITERS}
+    for delimiter, rows in openings.items():
+        # A title may speak of latitude and longitude too, so the header is the last such row before the numbers.
+        found = None
+        for index, row in enumerate(rows):
+            if found and _degrees(row.cell(found[2].lat)) is not None:
+                break
+            if columns := _header_columns(row, rows[index + 1 :]):
+                found = delimiter, row, columns
+        if found:
+            return found
+    for delimiter, rows in openings.items():
+        if columns := _bare_columns(rows, file):
+            top = next(row for row in rows if any(_degrees(row.cell(each)) is not None for each in columns[:2]))
+            return delimiter, top, columns
+    raise BadInputError(
+        f"{file}: line 1: expected GeoJSON, or a table with the columns name, lat and lon"
+        " between commas, semicolons or tabs"
+    )
+
+
+def _header_columns(row: Row, below: list[Row]) -> _Columns | None:
+    lat, lon, name, population = (_titled(row.cells, what) for what in _TITLES)
+    if lat is None or lon is None or lat == lon:
+        return None
+    return _Columns(lat, lon, _text_column(below) if name is None else name, population)
+
+
+def _numeric(rows: list[Row], column: int) -> bool:
+    return 2 * sum(_degrees(row.cell(column)) is not None for row in rows) > len(rows)
+
+
+def _text_column(rows: list[Row]) -> int | None:
+    columns = range(max((len(row.cells) for row in rows), default=0))
+    return next((each for each in columns if any(row.cell(each) for row in rows) and not _numeric(rows, each)), None)
+
+
+def _bare_columns(rows: list[Row], file: str) -> _Columns | None:
+    """Without a header, latitude and longitude are the first neighbours that both hold fractions, as ids do not."""
+    filled = [row for row in rows if sum(map(bool, row.cells)) > 1]
+    rows = [row for row in filled if sum(_degrees(cell) is not None for cell in row.cells) > 1]
+    if not rows or 2 * len(rows) < len(filled) - 5:
+        return None
+    numeric = [column for column in range(max(len(row.cells) for row in rows)) if _numeric(rows, column)]
+    fractional = [each for each in numeric if any(re.search(r"[.,°NSEW]", row.cell(each)) for row in rows)]
+    pairs = [column for column in numeric if column + 1 in numeric]
+    if not pairs:
+        return None
+    likely = [column for column in pairs if column in fractional and column + 1 in fractional]
+    if not likely and len(pairs) > 1:
+        raise BadInputError(
+            f"{file}: line {rows[0].line}: cannot tell which numbers are the latitude and the longitude;"
+            " add a header such as name,lat,lon, and put quotes around numbers with a decimal comma"
+        )
+    lat = (likely or pairs)[0]
+    return _Columns(lat, lat + 1, _text_column(rows), None)
+
+
+def _members(value: Value, *required: str) -> dict[str, Value]:
+    """An object's members, whichever it has beside the required ones."""
+    pairs = value.raw if isinstance(value.raw, list) else []
+    return value.fields(required, {pair[0] for pair in pairs if isinstance(pair, tuple)})
+
+
+def _member(members: dict[str, Value], what: str) -> Value | None:
+    index = _titled(list(members), what)
+    return None if index is None else list(members.values())[index]
+
+
+def _from_json(top: Value) -> Iterator[_Entry]:
+    if isinstance(top.raw, list) and not (top.raw and isinstance(top.raw[0], tuple)):
+        for item in top.items(MAX_ENTRIES):
+            members = _members(item)
+            lat, lon = _member(members, "lat"), _member(members, "lon")
+            if lat is None or lon is None:
+                item.refuse('expected the keys "name", "lat" and "lon"')
+            yield _described(item, members, (_json_degrees(lat, "latitude", "NS"), _json_degrees(lon, "longitude", "EW")))
+        return
+    members = _members(top, "type")
+    features = [top] if members["type"].raw == "Feature" else _members(top, "features")["features"].items(MAX_ENTRIES)
+    for feature in features:
+        members = _members(feature, "geometry")
+        has_properties = "properties" in members and members["properties"].raw is not None
+        yield _described(feature, _members(members["properties"]) if has_properties else {}, _point(members["geometry"]))
+
+
+def _json_degrees(value: Value, what: str, hemispheres: str) -> float:
+    if isinstance(value.raw, str):
+        return _coordinate(value.raw, what, hemispheres, f"{value.file}: {value.path}")
+    return value.number(-360, 360)
+
+
+def _point(geometry: Value) -> tuple[float, float] | None:
+    if geometry.raw is None:
+        return None
+    if (kind := _members(geometry, "type")["type"]).name() != "Point":
+        kind.refuse(f'expected a "Point", found {quote(kind.name())}')
+    lon, lat, *_ = _members(geometry, "coordinates")["coordinates"].items(4, least=2)
+    return lat.number(-360, 360), lon.number(-360, 360)
+
+
+def _described(item: Value, members: dict[str, Value], position: tuple[float, float] | None) -> _Entry:
+    name, people = _member(members, "name"), _member(members, "population")
+    population = None
+    if people is not None:
+        population = _population(str(people.raw), ".", f"{people.file}: {people.path}")
+    shown = name.raw if name is not None else None
+    text = shown if isinstance(shown, str) else f"{shown:.15g}" if isinstance(shown, float) else ""
+    return _Entry(item.path or "top level", text, position, population)
