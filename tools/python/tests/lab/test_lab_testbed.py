@@ -7,7 +7,8 @@ import pytest
 from support.bonding import datagram_socket
 from support.system import until
 
-from scmptcp.lab import sockets
+from scmptcp import link_traces
+from scmptcp.lab import profiles, sockets
 from scmptcp.lab.profiles import Profile
 from scmptcp.lab.testbed import HUB_ADDRESS, has_carrier, terminal_address
 
@@ -51,6 +52,28 @@ def test_the_seed_picks_the_packets_that_are_lost(make_testbed):
     first = survivors(1)
     assert 90 <= len(first) <= 120
     assert first == survivors(1) != survivors(2)
+
+
+def test_each_direction_carries_what_its_trace_has_chances_for(make_testbed, tmp_path):
+    def trace(chances):
+        """They come at 0.3 s, and no more for ten minutes."""
+        (tmp_path / "rate").write_text("300\n" * chances + "600000\n" * 200_000)
+        return link_traces.read_rate(tmp_path / "rate")
+
+    link = profiles.of_traces(link_traces.Variation(trace(20), up_rate=trace(10)))
+
+    def delivered():
+        bed = make_testbed([link])
+        bed.route_over(0)
+        with datagram_socket(bed.server) as far, datagram_socket(bed.host) as near:
+            bed.rewind()
+            for sender, receiver in [(far, near), (near, far)] * 50:
+                # With its headers, half a chance.
+                sender.sendto(bytes(708), receiver.getsockname())
+            time.sleep(0.6)
+        return bed.counters(0).packets, bed.counters(0, down=False).packets
+
+    until("a replay that was not held up", lambda: delivered() == (40, 20))
 
 
 @pytest.mark.parametrize("carrier", [False, True])
