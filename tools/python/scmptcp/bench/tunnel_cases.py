@@ -12,6 +12,8 @@ from scmptcp.lab.profiles import GEO, LEO, MOBILE, Profile
 
 FIXED, CELLULAR = Profile(10, 10, 50), Profile(5, 5, 50)
 _CELLULAR_LOSS_PERCENT = 0.01
+_HEAVY_LOSS_PERCENT = 5
+_MANY_FLOWS = 10
 _RTTS_MS = (30, 40, 50, 60, 70, 80, 100)
 _LOSSES_PERCENT = (0.01, 0.1, 1, 5, 10, 20)
 # In equal parts, and as the links' rates.
@@ -28,7 +30,7 @@ THESIS_MBPS: dict[tuple[Profile, ...], dict[str, tuple[float, float, float]]] = 
 
 @dataclass(frozen=True)
 class Case:
-    """One TCP transfer on a testbed of its own."""
+    """Bulk TCP on a testbed of its own."""
 
     way: Literal["alone", "tunnel", "split"]
     links: tuple[Profile, ...]
@@ -39,9 +41,18 @@ class Case:
     wireguard: bool = False
     takeover: bool = False
     """Whether the first link falls silent after the measurement."""
+    alike: bool = False
+    """Whether hosts and gateways have the same congestion control."""
+    flows: int = 1
+    call: bool = False
+    """Whether a call runs beside the transfer."""
+    silent: int | None = None
+    """The link that is silent for the middle third of the measurement."""
 
     def __str__(self) -> str:
-        extras = [name for name in ("stripped", "wireguard") if getattr(self, name)]
+        extras = [name for name in ("stripped", "wireguard", "alike", "call") if getattr(self, name)]
+        extras += [f"flows={self.flows}"] if self.flows > 1 else []
+        extras += [] if self.silent is None else [f"silent={self.links[self.silent]}"]
         return " ".join([self.way, *map(str, self.links), self.direction, *map(str, self.weights), *extras])
 
     @property
@@ -58,7 +69,10 @@ class Comparison:
 
     @property
     def alone(self) -> list[Case]:
-        return [Case("alone", (link,), self.tunnel.direction) for link in self.tunnel.links]
+        """Where a link of the tunnel falls silent, so does each of these."""
+        case = self.tunnel
+        traffic = Case("alone", (), case.direction, alike=case.alike, flows=case.flows, call=case.call)
+        return [replace(traffic, links=(link,), silent=None if case.silent is None else 0) for link in case.links]
 
     @property
     def split(self) -> list[Case]:
@@ -76,6 +90,14 @@ def both_directions(links: tuple[Profile, ...]) -> list[Comparison]:
     ]
 
 
+def calls(links: tuple[Profile, ...], silent: int | None = None) -> list[Comparison]:
+    return [Comparison(Case("tunnel", links, way, alike=True, call=True, silent=silent)) for way in ("down", "up")]
+
+
+def _lossy(link: Profile) -> Profile:
+    return replace(link, loss_percent=_HEAVY_LOSS_PERCENT)
+
+
 _LTE = replace(CELLULAR, loss_percent=_CELLULAR_LOSS_PERCENT)
 _TWINS = Case("tunnel", (Profile(10, 10, 10),) * 2)
 PARTS = {
@@ -87,7 +109,17 @@ PARTS = {
         Comparison(case)
         for case in (_TWINS, replace(_TWINS, stripped=True), replace(_TWINS, stripped=True, wireguard=True))
     ],
+    "alike": [
+        Comparison(Case("tunnel", links, alike=True))
+        for links in ((FIXED, CELLULAR), (_lossy(FIXED), CELLULAR), (MOBILE, LEO), (LEO, GEO), (GEO, GEO))
+    ],
+    "many": [Comparison(Case("tunnel", (LEO, GEO), way, alike=True, flows=_MANY_FLOWS)) for way in ("down", "up")],
+    "call-silence": [*calls((LEO, MOBILE), silent=0), *calls((LEO, MOBILE), silent=1)],
+    "call-loss": calls((_lossy(LEO), _lossy(MOBILE))),
 }
+TRACE_PART, IDLE_PART, SPEED_PART = "call-trace", "idle", "speed"
+PART_NAMES = (*PARTS, TRACE_PART, IDLE_PART, SPEED_PART)
+IDLE_LINKS = (LEO, MOBILE)
 
 
 def cases_of(comparisons: Iterable[Comparison]) -> list[Case]:
@@ -96,10 +128,14 @@ def cases_of(comparisons: Iterable[Comparison]) -> list[Case]:
 
 
 def batches(cases: Sequence[Case], most_mbps: float) -> list[list[Case]]:
-    """Groups the cases that run at the same time, each into the first group with room for it."""
+    """Groups the cases that run at the same time, each into the first group with room for it.
+
+    Calls have groups of their own, which need less warming up.
+    """
     groups: list[list[Case]] = []
     for case in sorted(cases, key=lambda case: -case.load_mbps):
-        roomy = (group for group in groups if sum(each.load_mbps for each in (case, *group)) <= most_mbps)
+        akin = (group for group in groups if group[0].call == case.call)
+        roomy = (group for group in akin if sum(each.load_mbps for each in (case, *group)) <= most_mbps)
         if group := next(roomy, None):
             group.append(case)
         else:

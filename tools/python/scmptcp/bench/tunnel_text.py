@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from scmptcp.bench.figures import Verdict, measured_verdicts, said
+from scmptcp.bench.figures import Verdict, judged, said, verdict
 from scmptcp.experiments import tables
 
 _Column = tuple[str, Callable[[dict[str, Any]], str]]
@@ -21,6 +21,19 @@ def _middlebox(compared: dict[str, Any]) -> str:
     return "With WireGuard" if compared["wireguard"] else "Without WireGuard" if compared["stripped"] else "None"
 
 
+def _call(cases: Sequence[dict[str, Any]], field: str, form: str) -> str:
+    """Each case's figure, down and up."""
+    ways = ([way[field] for way in case["call"].values()] for case in cases)
+    return ", ".join("/".join("-" if value is None else format(value, form) for value in both) for both in ways)
+
+
+def _call_columns(heading: str, field: str, form: str = ".0f") -> list[_Column]:
+    return [
+        (heading, lambda each: _call([each["tunnel"]], field, form)),
+        ("Each alone", lambda each: _call(each["alone"], field, form)),
+    ]
+
+
 _LINKS: _Column = ("Links", lambda each: f"{' + '.join(each['links'])}, {each['direction']}")
 _TUNNEL: _Column = ("Tunnel", lambda each: _rates([each["tunnel"]]))
 _RATES: list[_Column] = [("Each alone", lambda each: _rates(each["alone"])), _TUNNEL]
@@ -32,12 +45,25 @@ _LOADED: list[_Column] = [
     ("TCP's round trip", lambda each: _ms(each["tunnel"]["tcpRttMs"])),
     ("Loaded ping, alone", lambda each: ", ".join(_ms(alone["pingMs"]) for alone in each["alone"])),
 ]
+_GAP = _call_columns("Call's gap", "gapMs")
+_CALL = [*_call_columns("Call's loss, %", "lossPercent", ".2f"), *_call_columns("Its delay, 99%", "delayP99Ms")]
 _COLUMNS: dict[str, list[_Column]] = {
     "bonded": [_LINKS, *_RATES, _SPLIT, _BENEFIT, _IDLE, *_LOADED],
     "delay": [("Cellular round trip", lambda each: f"{each['rttMs'][1]:g} ms"), *_RATES, _SPLIT, _BENEFIT, _LOADED[0]],
     "loss": [("Fixed link's loss", lambda each: f"{each['lossPercent'][0]:g}%"), *_RATES, _SPLIT, _BENEFIT, _LOADED[0]],
     "pairs": [_LINKS, *_RATES, _BENEFIT, ("Thesis", lambda each: f"{each['thesisBenefit']:.2f}"), _IDLE, *_LOADED],
     "links": [_LINKS, *_RATES, _BENEFIT, _IDLE, *_LOADED],
+    "alike": [_LINKS, *_RATES, _BENEFIT, *_LOADED],
+    "many": [_LINKS, ("Flows", lambda each: str(each["flows"])), *_RATES, _BENEFIT, *_LOADED],
+    "call-silence": [
+        _LINKS,
+        ("Silent", lambda each: each["silent"]),
+        *_RATES,
+        *_call_columns("Call's lost packets", "lostPackets"),
+        *_GAP,
+    ],
+    "call-loss": [_LINKS, *_RATES, *_CALL],
+    "call-trace": [_LINKS, *_RATES, *_CALL],
     "wireguard": [
         ("Middleboxes", _middlebox),
         _TUNNEL,
@@ -49,8 +75,32 @@ _COLUMNS: dict[str, list[_Column]] = {
 }
 
 
+def _verdict(result: dict[str, Any], figure: str) -> Verdict:
+    value, target = result[figure], result["targets"][figure]
+    if figure == "leoGeoManyVsBest":
+        return judged(figure, value, value > target, f"more than {target}")
+    if figure in ("callLostPackets", "callGapMs", "idleBytesPerDay"):
+        return verdict(result, figure, "at most", digits=0)
+    return verdict(result, figure, "at least")
+
+
 def verdicts(result: dict[str, Any]) -> list[Verdict]:
-    return measured_verdicts(result, "at least")
+    return [_verdict(result, figure) for figure in result["targets"] if figure in result]
+
+
+def _other_figures(result: dict[str, Any]) -> list[str]:
+    lines = [
+        f"{name} is {result[name]} through the tunnel, and {alone} on the better link alone."
+        for name, alone in result["betterLinkAlone"].items()
+    ]
+    if "wireguardVsPlain" in result:
+        lines.append(f"wireguardVsPlain is {result['wireguardVsPlain']:.2f}.")
+    if "speed" in result:
+        lines.append(
+            f"With both ends on one core, the gateways carry {result['oneCoreMbps']:.0f} Mbit/s,"
+            f" and wireguard-go {result['wireguardGoMbps']:.0f}."
+        )
+    return lines
 
 
 def text(result: dict[str, Any]) -> str:
@@ -58,7 +108,7 @@ def text(result: dict[str, Any]) -> str:
     for name, part in result["parts"].items():
         columns = _COLUMNS[name]
         rows = ([cell(each) for _, cell in columns] for each in part)
-        lines += [tables.markdown([heading for heading, _ in columns], rows), ""]
+        lines += [f"{name}:", "", tables.markdown([heading for heading, _ in columns], rows), ""]
         for each in part:
             if takeover := each["tunnel"].get("takeover"):
                 lines += [
@@ -66,12 +116,13 @@ def text(result: dict[str, Any]) -> str:
                     f" and went on at {takeover['mbps']:.2f} Mbit/s.",
                     "",
                 ]
-    lines += said(verdicts(result))
-    if "wireguardVsPlain" in result:
-        lines.append(f"wireguardVsPlain is {result['wireguardVsPlain']:.2f}.")
+    lines += [*said(verdicts(result)), *_other_figures(result)]
+    if not result["parts"]:
+        return "\n".join(lines)
     lines.append(
-        f"Rates are the goodput of one {result['congestionControl']} flow over {result['seconds']} s, in Mbit/s."
-        " Times are round trips, in ms."
+        f"Rates are goodput over {result['seconds']} s, in Mbit/s. Hosts use {result['congestionControl']};"
+        f" in alike, many and the calls, they and the gateways use {result['alikeCongestionControl']}."
+        " Times are round trips in ms, but a call's figures are one way: down/up."
     )
     load = (
         f"99% of frames were under {result['latenessP99Ms']} ms late,"

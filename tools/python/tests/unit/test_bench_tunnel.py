@@ -11,16 +11,26 @@ from hypothesis import strategies as st
 from scmptcp.bench import tunnel, tunnel_cases, tunnel_plots
 from scmptcp.errors import BadInputError
 from scmptcp.lab import profiles
+from scmptcp.lab.call import Record
 from scmptcp.paths import TOOLS
 
 ALL_CASES = tunnel_cases.cases_of(each for part in tunnel_cases.PARTS.values() for each in part)
+CONDITIONS = {"congestionControl": "cubic", "alikeCongestionControl": "bbr", "seconds": 30, "plots": []}
 seeded = settings(derandomize=True, deadline=None, database=None)
 
 
 def figures(mbps):
     times = dict.fromkeys(("idlePingMs", "pingMs", "pingP95Ms", "tcpRttMs"), 50)
     load = {"cpuLimited": False, "gatewayWaitMs": 0.1, "latenessP99Ms": 3}
-    return {"mbps": mbps, "terminalCpuPercent": 1, "terminalMemoryBytes": 1e6, **times, **load}
+    way = {"lostPackets": 0, "lossPercent": 0, "gapMs": 20, "delayP99Ms": 30}
+    return {
+        "mbps": mbps,
+        "call": {"down": way, "up": way},
+        "terminalCpuPercent": 1,
+        "terminalMemoryBytes": 1e6,
+        **times,
+        **load,
+    }
 
 
 @pytest.mark.parametrize(("mbps", "benefit"), [(0, -1), (2, -0.5), (4, 0), (7, 0.5), (10, 1), (13, 1.75), (14, 2)])
@@ -35,12 +45,36 @@ def test_the_figures_go_by_the_sum_and_the_best_link():
     measured = {case: figures(mbps(case)) for case in ALL_CASES}
     measured[ALL_CASES[-1]] |= {"cpuLimited": True}
     result = tunnel.summarise(tunnel_cases.PARTS, measured)
-    ratios = [result[name] for name in (*tunnel.TARGETS, "wireguardVsPlain")]
+    ratios = [result[name] for name in ("bondedVsSum", "leoGeoVsBest", "twoGeoVsOne", "wireguardVsPlain")]
     assert ratios == [0.8, round(0.8 * 122 / 115, 3), 1.6, 0.5]
+    assert [result["leoGeoManyVsBest"], result["leoGeoManyDownVsBest"]] == [round(0.8 * 11.2 / 9, 3), ratios[1]]
 
-    text = tunnel.text(result | {"congestionControl": "cubic", "seconds": 30, "plots": []})
+    text = tunnel.text(result | CONDITIONS)
     assert "bondedVsSum is 0.80, which MISSES" in text and "twoGeoVsOne is 1.60, which meets" in text
     assert "not valid" in text
+
+
+def test_a_call_is_judged_by_its_worst_case_and_direction_beside_the_better_link():
+    parts = {"call-silence": tunnel_cases.PARTS["call-silence"], "idle": []}
+    measured = {case: figures(1) for case in ALL_CASES}
+    last = parts["call-silence"][-1]
+    for case, lost, gap_ms in zip((last.tunnel, *last.alone), (1, 500, 400), (100, 8000, 9000), strict=True):
+        measured[case]["call"]["up"] = {"lostPackets": lost, "gapMs": gap_ms}
+    result = tunnel.summarise(parts, measured, idle={"linkBytesPerDay": [2_000_000, 1_800_000]})
+    assert result["betterLinkAlone"] == {"callLostPackets": 400, "callGapMs": 8000}
+    met = {each.figure: each.met for each in tunnel.verdicts(result)}
+    assert met == {"callLostPackets": False, "callGapMs": True, "idleBytesPerDay": False}
+    assert "0/500, 0/400" in tunnel.text(result | CONDITIONS)
+
+
+def test_a_calls_figures_count_what_is_lost_late_or_doubled():
+    sent = [number / 50 for number in range(300)]
+    arrivals = [(number, at + 0.03) for number, at in enumerate(sent) if number not in (7, 100, 101, 102, 150)]
+    found = Record(sent, [*arrivals, (150, 3.5), (60, 4)]).figures(1, 3.01)
+    assert [found[name] for name in ("sentPackets", "lostPackets", "duplicatePackets")] == [101, 3, 1]
+    assert [found[name] for name in ("gapMs", "delayMs", "delayP99Ms")] == [80, 30, 500]
+    dead = Record(sent, arrivals[:20]).figures(1, 3)
+    assert (dead["lossPercent"], dead["delayP99Ms"]) == (100, None) and dead["gapMs"] > 2000
 
 
 def test_each_sweep_that_ran_is_drawn_even_where_no_ping_came_back(tmp_path):
@@ -77,6 +111,8 @@ def test_a_link_is_read_or_refused(word):
         (["--links", "leo"], "--links: expected from 2 to 4 links"),
         (["--links", "leo", "10/5/50/90"], "LOSS_PERCENT"),
         (["--parts", "pair"], "--parts: unknown name"),
+        (["--parts", "call-trace"], "needs --rate-trace"),
+        (["--parts", "many", "--only", "sideways"], "tunnel leo geo up alike flows=10"),
         (["--seconds", "0"], "--seconds: expected"),
     ],
 )
