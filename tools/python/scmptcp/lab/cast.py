@@ -8,7 +8,7 @@ from scmptcp.scenario import Connection, Scenario, Site, UdpFlow
 
 
 class Cast:
-    """`specs` has the connections' own hosts, each sender before its receiver, then those of UDP, then the sites."""
+    """`specs` has the connections' hosts, each sender before its receiver, then those of UDP, then the sites."""
 
     def __init__(self, scenario: Scenario, scale: float) -> None:
         self._scenario, self._scale = scenario, scale
@@ -18,10 +18,11 @@ class Cast:
         self.specs: list[HostSpec] = []
         self.sites = {site.name: self._named(f"site{number}") for number, site in enumerate(scenario.sites, 1)}
         """The name of each site's host. A site's own name need not be a plain word."""
+        self._shared: dict[str, str] = {}
         self.connections = [
             (
-                self._end(f"tx{number}", each, each.sender, each.sender_site),
-                self._end(f"rx{number}", each, each.receiver, each.receiver_site),
+                self._end(f"tx{number}", each, each.sender, each.sender_site, each.sender_host),
+                self._end(f"rx{number}", each, each.receiver, each.receiver_site, each.receiver_host),
             )
             for number, each in enumerate(scenario.connections, 1)
         ]
@@ -35,7 +36,14 @@ class Cast:
     def _named(self, role: str) -> str:
         return self._prefix + role
 
-    def _end(self, role: str, connection: Connection, switches: Sequence[str], site: str | None) -> str:
+    def _end(
+        self, role: str, connection: Connection, switches: Sequence[str], site: str | None, host: str | None
+    ) -> str:
+        """A shared host is named after its first role."""
+        if host is not None:
+            if host in self._shared:
+                return self._shared[host]
+            self._shared[host] = self._named(role)
         if site is not None:
             return self.sites[site]
         mbps, scenario = connection.access_mbps * self._scale, self._scenario

@@ -3,7 +3,7 @@
 import argparse
 import dataclasses
 
-from scmptcp import console, plugins, scenario
+from scmptcp import completion, console, plugins, scenario
 from scmptcp.errors import BadInputError
 from scmptcp.lab import job, prerequisites, results, sizing
 from scmptcp.onos.command import add_nodes_argument, checked_nodes
@@ -12,14 +12,16 @@ from scmptcp.scenario_json import quote
 _SCALE_RANGE = (0.00001, 100)
 _MTU_RANGE = (1280, 9000)
 
-_EPILOG = """\
+_EPILOG = f"""\
 The exit status is 1 if a transfer was not intact. Rates are goodput over the
 last third of the run, in the scenario's units.
 
 fields of --json:
   scenario, policy, scale, mtu, congestionControl, nodes, plan
                        the conditions of the run
-  totalMbps, jain      the sum of the rates, and Jain's fairness index
+  totalMbps, jain      the sum of the rates, and Jain's fairness index of the
+                       bulk transfers
+{completion.HELP}
   intact               every receiver got the bytes that were sent
   moves                subflows that the controller moved
   adjustments[]        every 5 s (byS), the count so far of moves and commands
@@ -28,7 +30,8 @@ fields of --json:
                        over the whole run; drops are those of full queues
   cpuLimited           the rates are not valid: latenessP99Ms of the links or
                        switchWaitP90Ms is over 10, or overrunPackets, which the
-                       switches read too late, are over 0.05%
+                       switches read too late, are over 0.05%, or flows with a
+                       size began late: startDelayP99Ms is over 25
   warnings, counters   the controller's
   logs                 their folder
   connections[]        in the scenario's order:
@@ -39,6 +42,11 @@ fields of --json:
     longestPauseMs     between two deliveries, to within 25 ms
     calmPauseMs        the same away from handovers, and after its first 2 s
     subflows[]         at the end: src, srcPort, dst, dstPort, path
+                       A flow with a size has no timelines, pauses or subflows:
+    sizeBytes, startS  as the scenario has them
+    bytes              what was delivered
+    completionS        from before the connect until the last byte, or null
+    mostSubflows       at one time
   udpFlows[]           name, offeredMbps, deliveredMbps, mbpsBySecond, in whole
                        frames
   linkFailures[]       a, b, and the real downS and upS (null if never)
@@ -89,7 +97,7 @@ def add_scale_argument(parser: argparse.ArgumentParser) -> None:
         type=float,
         metavar="X",
         help=f"run the links at X times the scenario's rates, and convert the results back"
-        f" (default: {sizing.DEFAULT_SCALE}, or less for a load that two cores cannot carry)",
+        f" (default: {sizing.DEFAULT_SCALE}, or 1 if flows have sizes, or less for a load that two cores cannot carry)",
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from scmptcp import console
+from scmptcp import completion, console
 from scmptcp.lab import handovers, replay, results, sizing, timetable, windows
 from scmptcp.lab.cast import Cast
 from scmptcp.lab.controller import Controller
@@ -14,6 +14,7 @@ from scmptcp.lab.handovers import ControllerLog, Witness
 from scmptcp.lab.job import Staging
 from scmptcp.lab.network import Network
 from scmptcp.lab.outages import Outages
+from scmptcp.lab.sized import SizedFlows
 from scmptcp.lab.sky import Sky
 from scmptcp.lab.sockets import Subflow
 from scmptcp.lab.tracing import Tracer
@@ -53,6 +54,8 @@ class _Play:
     network: Network
     first: _Reading
     transfers: list[Transfer]
+    """The bulk ones."""
+    sized: SizedFlows
     streams: list[UdpStream]
     outages: Outages
     extras: ExtraSubflows
@@ -68,6 +71,7 @@ class Experiment:
         self, scenario: Scenario, scale: float, mtu: int, controller: Controller, staging: Staging | None = None
     ) -> None:
         self._scenario, self._scale, self._mtu, self._controller = scenario, scale, mtu, controller
+        self._bulk = [each for each in scenario.connections if not each.size_bytes]
         self._staging = staging = staging or Staging()
         self._planned = (staging.planned or scenario) if staging.plan and scenario.has_plan() else None
 
@@ -98,8 +102,9 @@ class Experiment:
                     segments = sizing.window_segments(connection.window_kib, self._scale, self._mtu)
                     windows.clamp(network.hosts[sender], network.hosts[receiver], segments)
             sky, log = Sky(scenario, self._scale, network, cast), ControllerLog(network, self._controller)
+            sized = SizedFlows(scenario, self._scale, network, cast)
             try:
-                play = self._begin(network, cast, sky, log)
+                play = self._begin(network, cast, sky, log, sized)
                 console.say(
                     f"Running {policy} for {scenario.duration_s:g} s, at {self._scale:g} times the scenario's rates"
                 )
@@ -107,8 +112,9 @@ class Experiment:
             finally:
                 sky.stop()
                 log.stop()
+                sized.player.close()
 
-    def _begin(self, network: Network, cast: Cast, sky: Sky, log: ControllerLog) -> _Play:
+    def _begin(self, network: Network, cast: Cast, sky: Sky, log: ControllerLog, sized: SizedFlows) -> _Play:
         scenario = self._scenario
         if scenario.has_plan():
             sky.prepare(self._controller)
@@ -120,9 +126,11 @@ class Experiment:
             log.start()
         if scenario.replay:
             replay.start(scenario.replay, network, cast)
+        sized.player.start(first.time)
         transfers = [
             self._start_transfer(connection, network, *names)
             for connection, names in zip(scenario.connections, cast.connections, strict=True)
+            if not connection.size_bytes
         ]
         streams = [
             network.start_udp(
@@ -138,8 +146,9 @@ class Experiment:
             for flow, (a, b) in zip(scenario.udp_flows, cast.udp_flows, strict=True)
         ]
         witness = Witness(network, cast, log, first.time, scenario.control_delay_ms)
-        extras = ExtraSubflows(self._controller, scenario.connections, transfers)
-        return _Play(network, first, transfers, streams, Outages(scenario, network, first.time), extras, sky, witness)
+        extras = ExtraSubflows(self._controller, [*self._bulk, *sized.connections], [*transfers, *sized.player.flows])
+        outages = Outages(scenario, network, first.time)
+        return _Play(network, first, transfers, sized, streams, outages, extras, sky, witness)
 
     def _start_transfer(self, connection: Connection, network: Network, sender: str, receiver: str) -> Transfer:
         sites = {site.name: site for site in self._scenario.sites}
@@ -184,7 +193,7 @@ class Experiment:
                 play.adjustments.append({"byS": report_s, "count": adjustments})
                 console.say(
                     f"{report_s:6.0f} s: {mbps:6.1f} Mbit/s; connections: {len(counts)}, subflows: {sum(counts)},"
-                    f" moves and commands: {adjustments}"
+                    f" moves and commands: {adjustments}{play.sized.progress_text()}"
                 )
                 report_s += _PROGRESS_INTERVAL_S
         play.outages.play()
@@ -194,11 +203,15 @@ class Experiment:
         scenario, network, first, transfers = self._scenario, play.network, play.first, play.transfers
         window_s = scenario.duration_s * 2 / 3
         snapshot = self._snapshot(play)
-        self._play_until(window_s, play)
+        early_waits_ms = self._play_until(window_s, play)
         before = _Reading.take(network)
+        play.sized.mark()
         waits_ms = self._play_until(scenario.duration_s, play)
         after = _Reading.take(network)
-        lateness, overruns = after.lateness.since(before.lateness), after.overrun_packets - before.overrun_packets
+        play.sized.player.close()
+        # Completion times come from the whole run, and rates from its last third.
+        since, waits_ms = (first, early_waits_ms + waits_ms) if play.sized.connections else (before, waits_ms)
+        lateness, overruns = after.lateness.since(since.lateness), after.overrun_packets - since.overrun_packets
         live = [[] if transfer.done else transfer.subflows() for transfer in transfers]
         routed, status = self._controller.connections(), self._controller.status()
         events = self._controller.ask("GET", f"events?limit={_EVENTS_KEPT}")["events"]
@@ -209,10 +222,10 @@ class Experiment:
         play.outages.heal_partition()
         _drain(transfers)
         _await_silence(play.streams)
-        names = [connection.name for connection in scenario.connections]
+        names = [connection.name for connection in self._bulk]
         handed_over, calm_pauses_ms = play.witness.report(play.sky.endings, names, transfers)
 
-        connections: list[dict[str, Any]] = [
+        bulk: list[dict[str, Any]] = [
             {
                 "name": connection.name,
                 "mbps": round(transfer.goodput_mbps(before.time, after.time) / self._scale, 3),
@@ -228,27 +241,28 @@ class Experiment:
                 "mbpsBySubflow": self._subflow_timelines(transfer, first.time),
             }
             for connection, transfer, subflows, calm_pause_ms in zip(
-                scenario.connections, transfers, live, calm_pauses_ms, strict=True
+                self._bulk, transfers, live, calm_pauses_ms, strict=True
             )
         ]
         measured = [
-            result["mbps"]
-            for result, connection in zip(connections, scenario.connections, strict=True)
-            if connection.stop_s > window_s
+            result["mbps"] for result, connection in zip(bulk, self._bulk, strict=True) if connection.stop_s > window_s
         ]
+        of_bulk, of_sized = iter(bulk), iter(play.sized.report(after.time - before.time))
+        connections = [next(of_sized if each.size_bytes else of_bulk) for each in scenario.connections]
         return {
             "scale": self._scale,
             "mtu": self._mtu,
             "congestionControl": scenario.congestion_control,
             "totalMbps": round(sum(each["mbps"] for each in connections), 3),
             "jain": round(results.jain(measured), 4),
+            "completion": completion.summary(scenario, connections),
             "moves": status["counters"]["moved"],
             "adjustments": play.adjustments,
-            "intact": all(transfer.intact for transfer in transfers),
-            "fallbacks": sum(transfer.fell_back for transfer in transfers),
+            "intact": all(each["intact"] for each in connections),
+            "fallbacks": sum(each["fellBack"] for each in connections),
             "synRetransmissions": sum(host.counter("TcpExtTCPSynRetrans") for host in network.hosts.values()),
             "droppedPackets": after.dropped_packets - first.dropped_packets,
-            **results.cpu_verdict(lateness, waits_ms, overruns),
+            **results.cpu_verdict(lateness, waits_ms, overruns, play.sized.player.start_delays_s),
             "warnings": status["warnings"],
             "connections": connections,
             "udpFlows": [

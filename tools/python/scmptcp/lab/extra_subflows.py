@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from scmptcp.errors import LauncherError
 from scmptcp.lab.controller import Controller
+from scmptcp.lab.flows import Flow
 from scmptcp.lab.traffic import Transfer
 from scmptcp.scenario import Connection
 
@@ -20,15 +21,15 @@ class ExtraSubflows:
     """
 
     def __init__(
-        self, controller: Controller, connections: Sequence[Connection], transfers: Sequence[Transfer]
+        self, controller: Controller, connections: Sequence[Connection], transfers: Sequence[Transfer | Flow]
     ) -> None:
         self._controller = controller
         self._wanting = {
             transfer: each for each, transfer in zip(connections, transfers, strict=True) if each.subflows > 1
         }
-        self._asked_with: dict[Transfer, int] = {}
+        self._asked_with: dict[Transfer | Flow, int] = {}
         """How many subflows a transfer had when it was last asked for another."""
-        self._refusals: Counter[Transfer] = Counter()
+        self._refusals: Counter[Transfer | Flow] = Counter()
         self._due = 0.0
 
     def play(self) -> None:
@@ -43,7 +44,7 @@ class ExtraSubflows:
             elif len(live) >= pairs and self._asked_with.get(transfer) != len(live):
                 self._ask(transfer, live[len(live) % pairs].src_port, len(live))
 
-    def _ask(self, transfer: Transfer, like_port: int, has: int) -> None:
+    def _ask(self, transfer: Transfer | Flow, like_port: int, has: int) -> None:
         path = f"connections/{transfer.client_token}/subflows/{like_port}/open"
         try:
             self._controller.ask("POST", path, {"count": 1})

@@ -161,6 +161,16 @@ class Host:
         with self.namespace():
             processes.ip_batch(commands)
 
+    def set_first_window(self, segments: int) -> None:
+        """Sets the congestion window with which TCP starts over IPv4."""
+        commands = []
+        for index, interface in enumerate(self.interfaces):
+            if address := interface.ipv4:
+                route = f"{address.network} dev {interface.name} src {address.ip} initcwnd {segments}"
+                commands += _routes(index, route, "change")
+        with self.namespace():
+            processes.ip_batch(commands)
+
     def acknowledge_at_once(self) -> None:
         """Switches delayed ACKs off, for the IPv4 neighbours of the first interface."""
         first = self.interfaces[0]
@@ -226,6 +236,6 @@ class Host:
                         raw.sendto(advertisement, ("ff02::1", 0, 0, socket.if_nametoindex(interface.name)))
 
 
-def _routes(index: int, route: str) -> list[str]:
+def _routes(index: int, route: str, verb: str = "add") -> list[str]:
     """One route for sockets bound to an interface's address, and one for the rest, which prefer the first."""
-    return [f"route add {route} table {_FIRST_ROUTING_TABLE + index}", f"route add {route} metric {index + 1}"]
+    return [f"route {verb} {route} table {_FIRST_ROUTING_TABLE + index}", f"route {verb} {route} metric {index + 1}"]

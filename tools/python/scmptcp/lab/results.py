@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from scmptcp import completion
+from scmptcp.lab.sizing import MIN_SIZED_SCALE
 from scmptcp.lab.wires import Lateness
 
 # The wires move every 2 ms. Beyond these, packets waited for the CPU long enough to change what TCP does.
 MAX_LATENESS_MS = 10
 _MAX_SWITCH_WAIT_MS = 10
 _MAX_OVERRUN_SHARE = 0.0005
+_MAX_START_DELAY_MS = 25
 _MAX_HANDOVER_LINES = 40
 
 
@@ -20,13 +23,17 @@ def jain(rates: Sequence[float]) -> float:
     return sum(rates) ** 2 / (len(rates) * squares) if squares else 1.0
 
 
-def cpu_verdict(lateness: Lateness, switch_waits_ms: Sequence[float], overrun_packets: int) -> dict[str, Any]:
-    """Judges whether the wires and the switches kept up."""
+def cpu_verdict(
+    lateness: Lateness, switch_waits_ms: Sequence[float], overrun_packets: int, start_delays_s: Sequence[float] = ()
+) -> dict[str, Any]:
+    """Judges whether the wires, the switches and the player of flows with a size kept up."""
     late_ms = lateness.percentile_ms(99)
     wait_ms = sorted(switch_waits_ms)[len(switch_waits_ms) * 9 // 10] if switch_waits_ms else 0.0
+    start_ms = 1000 * sorted(start_delays_s)[len(start_delays_s) * 99 // 100] if start_delays_s else 0.0
     limited = (
         late_ms > MAX_LATENESS_MS
         or wait_ms > _MAX_SWITCH_WAIT_MS
+        or start_ms > _MAX_START_DELAY_MS
         or overrun_packets > _MAX_OVERRUN_SHARE * sum(lateness.frames)
     )
     return {
@@ -34,7 +41,13 @@ def cpu_verdict(lateness: Lateness, switch_waits_ms: Sequence[float], overrun_pa
         "latenessP99Ms": late_ms,
         "switchWaitP90Ms": round(wait_ms, 1),
         "overrunPackets": overrun_packets,
+        **({"startDelayP99Ms": round(start_ms, 1)} if start_delays_s else {}),
     }
+
+
+def bulk(result: dict[str, Any]) -> list[dict[str, Any]]:
+    """The connections that have no size."""
+    return [each for each in result["connections"] if "completionS" not in each]
 
 
 def save(path: Path, document: object) -> None:
@@ -73,15 +86,20 @@ def handover_lines(result: dict[str, Any]) -> list[str]:
         )
     if len(hits) > _MAX_HANDOVER_LINES:
         lines.append(f"--json lists the other {len(hits) - _MAX_HANDOVER_LINES}.")
-    pauses = ", ".join(f"{each['name']} {each['longestPauseMs'] or 0:.0f}" for each in result["connections"])
-    return [*lines, f"Each connection's longest pause, in ms: {pauses}."]
+    pauses = ", ".join(f"{each['name']} {each['longestPauseMs'] or 0:.0f}" for each in bulk(result))
+    return [*lines, f"Each connection's longest pause, in ms: {pauses}."] if pauses else lines
 
 
 def conditions_text(result: dict[str, Any]) -> str:
-    return (
+    text = (
         f"Rates are goodput over the last third of the run, in the scenario's units.\n"
         f"The links ran at {result['scale']:g} times those rates, with {result['congestionControl']}."
     )
+    if result.get("completion") and result["scale"] != 1:
+        text += " Sizes and the first window were scaled alike."
+        if result["scale"] < MIN_SIZED_SCALE:
+            text += "\nAt this scale the window cannot shrink enough, so short flows finish too soon."
+    return text
 
 
 def validity_lines(result: dict[str, Any]) -> list[str]:
@@ -89,6 +107,8 @@ def validity_lines(result: dict[str, Any]) -> list[str]:
     evidence = (
         f"links were up to {result['latenessP99Ms']} ms late (p99), switches {result['switchWaitP90Ms']:g} ms (p90)"
     )
+    if "startDelayP99Ms" in result:
+        evidence += f", flows began {result['startDelayP99Ms']:g} ms late (p99)"
     if result["cpuLimited"]:
         lines = [
             f"The CPU, not the network, was the limit: {evidence}, and they missed {result['overrunPackets']} packets."
@@ -96,14 +116,30 @@ def validity_lines(result: dict[str, Any]) -> list[str]:
         ]
     else:
         lines = [f"The network, not the CPU, was the limit: {evidence}."]
-    for connection in result["connections"]:
+    for connection in bulk(result):
         if not connection["intact"]:
             lines.append(f"Connection {connection['name']} is NOT intact: {connection['error']}.")
         if connection["fellBack"]:
             lines.append(f"Connection {connection['name']} fell back to plain TCP: its rate is that of one path.")
     if result["intact"]:
-        lines.append("Every transfer is intact, by SHA-256.")
-    return lines + warning_lines(result)
+        lines.append(f"Every transfer is intact{'' if result.get('completion') else ', by SHA-256'}.")
+    return lines + _flow_trouble_lines(result) + warning_lines(result)
+
+
+def _flow_trouble_lines(result: dict[str, Any]) -> list[str]:
+    """One line for each kind of trouble, however many flows with a size it befell."""
+    sized = [each for each in result["connections"] if "completionS" in each]
+    kinds = {
+        "are NOT intact": [each for each in sized if not each["intact"]],
+        "failed, and count as unfinished": [each for each in sized if each["intact"] and each["error"]],
+        "fell back to plain TCP": [each for each in sized if each["fellBack"]],
+    }
+    return [
+        f"Flows that {what}: {len(flows):,}, such as {flows[0]['name']}"
+        + (f" ({flows[0]['error']})." if flows[0]["error"] else ".")
+        for what, flows in kinds.items()
+        if flows
+    ]
 
 
 def warning_lines(result: dict[str, Any]) -> list[str]:
@@ -111,15 +147,21 @@ def warning_lines(result: dict[str, Any]) -> list[str]:
 
 
 def rates_lines(result: dict[str, Any]) -> list[str]:
-    """The table of connections, and their total."""
-    width = max(len("Connection"), *(len(connection["name"]) for connection in result["connections"]))
+    """The table of bulk connections, that of the other flows by size, and the total."""
+    by_size = completion.lines(result.get("completion"))
+    total = f"{result['policy']}: {result['totalMbps']:.1f} Mbit/s in all"
+    if not (connections := bulk(result)):
+        return [*by_size, "", f"{total}."]
+    width = max(len("Connection"), *(len(connection["name"]) for connection in connections))
     lines = [f"{'Connection':<{width}}   Mbit/s  Paths of its subflows at the end"]
-    for connection in result["connections"]:
+    for connection in connections:
         paths = "  ".join(map(path_text, connection["subflows"])) or "none"
         note = " (plain TCP)" if connection.get("fellBack") else ""
         lines.append(f"{connection['name']:<{width}} {connection['mbps']:8.2f}  {paths}{note}")
-    total = f"{result['policy']}: {result['totalMbps']:.1f} Mbit/s in all; Jain's fairness index {result['jain']:.2f}."
-    return [*lines, "", total]
+    if by_size:
+        lines += ["", *by_size]
+    among = " among the bulk transfers" if by_size else ""
+    return [*lines, "", f"{total}; Jain's fairness index {result['jain']:.2f}{among}."]
 
 
 def text(result: dict[str, Any]) -> str:

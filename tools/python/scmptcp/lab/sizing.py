@@ -1,5 +1,7 @@
 """What the lab can hold, and how far a scenario's rates must be scaled down for the CPU to carry them."""
 
+import functools
+import itertools
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -17,12 +19,17 @@ MAX_INTERFACES = 400
 MAX_ANTENNA_PORTS = 400
 # Sites let connections share their hosts, but one thread still serves them all.
 MAX_CONNECTIONS = 400
+MAX_SIZED_FLOWS = 20_000
 MAX_DURATION_S = 3600
 
 DEFAULT_SCALE = 0.2
 
 # With one segment in flight, every ACK would be a delayed one.
 _MIN_WINDOW_SEGMENTS = 2
+# Linux starts with ten segments, of the usual MTU.
+_FIRST_WINDOW_BYTES = 10 * 1424
+MIN_SIZED_SCALE = 0.2
+"""Below it, the first window cannot shrink as the sizes do."""
 # IPv4, TCP, timestamps and MPTCP's mapping.
 HEADER_BYTES = 76
 
@@ -31,7 +38,10 @@ _PACKET_HOPS_PER_S = 30_000
 
 
 def check_limits(scenario: Scenario) -> None:
-    interfaces = sum(len(connection.sender) + len(connection.receiver) for connection in scenario.connections)
+    ends = [end for each in scenario.connections for end in _hosts(each)]
+    interfaces = sum(len(switches) for name, switches in ends if name is None)
+    interfaces += sum(len(switches) for name, switches in dict(ends).items() if name is not None)
+    sized = sum(each.size_bytes is not None for each in scenario.connections)
     antennas = [antenna for site in scenario.sites for antenna in site.antennas]
     antenna_ports = sum(len({window.switch for window in antenna}) or 1 for antenna in antennas)
     for place, what, found, most in (
@@ -41,13 +51,18 @@ def check_limits(scenario: Scenario) -> None:
         ("udpFlows", "host interfaces", interfaces + 2 * len(scenario.udp_flows), MAX_INTERFACES),
         ("sites", "host interfaces", interfaces + 2 * len(scenario.udp_flows) + len(antennas), MAX_INTERFACES),
         ("sites", "pairs of an antenna and a switch", antenna_ports, MAX_ANTENNA_PORTS),
-        ("connections", "connections", len(scenario.connections), MAX_CONNECTIONS),
+        ("connections", "connections", len(scenario.connections) - sized, MAX_CONNECTIONS),
+        ("workloads" if scenario.workloads else "connections", "flows with a size", sized, MAX_SIZED_FLOWS),
         ("durationS", "seconds", scenario.duration_s, MAX_DURATION_S),
     ):
         if found > most:
             raise BadInputError(
                 f"{scenario.file}: {place}: {found:,g} {what} are more than the lab's limit of {most:,}"
             )
+
+
+def _hosts(connection: Connection) -> list[tuple[str | None, tuple[str, ...]]]:
+    return [(connection.sender_host, connection.sender), (connection.receiver_host, connection.receiver)]
 
 
 def check_scale(scenario: Scenario, scale: float) -> None:
@@ -73,6 +88,10 @@ def window_segments(window_kib: float, scale: float, mtu: int) -> int:
     return round(window_kib * 1024 * scale / (mtu - HEADER_BYTES))
 
 
+def first_window_segments(scale: float, mtu: int) -> int:
+    return max(_MIN_WINDOW_SEGMENTS, round(_FIRST_WINDOW_BYTES * scale / (mtu - HEADER_BYTES)))
+
+
 def check_connections(scenario: Scenario, scale: float, mtu: int) -> None:
     for each in scenario.connections:
         place = f"{scenario.file}: connection {quote(each.name)}"
@@ -83,6 +102,8 @@ def check_connections(scenario: Scenario, scale: float, mtu: int) -> None:
             )
         if each.window_kib and (each.sender_site or each.receiver_site):
             raise BadInputError(f"{place}: windowKiB: the lab locks windows host by host, and so not at a site")
+        if each.window_kib and (each.sender_host or each.receiver_host):
+            raise BadInputError(f"{place}: windowKiB: the lab locks windows host by host, and so not at a shared one")
         if each.window_kib and window_segments(each.window_kib, scale, mtu) < _MIN_WINDOW_SEGMENTS:
             raise BadInputError(
                 f"{place}: windowKiB: at a scale of {scale:g}, {each.window_kib:g} KiB would be less than the lab's"
@@ -91,20 +112,53 @@ def check_connections(scenario: Scenario, scale: float, mtu: int) -> None:
 
 
 def default_scale(scenario: Scenario, mtu: int) -> float:
-    """A fifth, or less where the load at the busiest time would be too much for the CPU. One significant digit."""
+    """A fifth, or 1 if flows have sizes; less where the busiest time would be too much for the CPU. One digit."""
+    sized = [each for each in scenario.connections if each.size_bytes]
+    placed = _placed(replace(scenario, connections=tuple(each for each in scenario.connections if not each.size_bytes)))
     # The load rises only when a transfer or a UDP flow starts.
-    starts_s = {each.start_s for each in scenario.connections} | {each.start_s for each in scenario.udp_flows}
-    placed = _placed(scenario)
-    peak_mbps = max(
+    starts_s = {0.0} | {each.start_s for each in placed} | {each.start_s for each in scenario.udp_flows}
+    peak_mbps = _sized_load_mbps(scenario, sized) + max(
         _load_mbps(scenario, [each for each in placed if each.start_s <= start_s < each.stop_s])
         + _udp_load_mbps(scenario, start_s)
         for start_s in starts_s
     )
     fitting = _PACKET_HOPS_PER_S * mtu * 8e-6 / peak_mbps
-    if fitting >= DEFAULT_SCALE:
-        return DEFAULT_SCALE
+    if fitting >= (usual := 1.0 if sized else DEFAULT_SCALE):
+        return usual
     digits = -math.floor(math.log10(fitting))
-    return float(math.floor(fitting * 10**digits) / 10**digits)
+    scale = float(math.floor(fitting * 10**digits) / 10**digits)
+    if sized and scale < MIN_SIZED_SCALE:
+        raise BadInputError(
+            f"{scenario.file}: two cores carry only {scale:g} times these rates, and below {MIN_SIZED_SCALE:g} the lab's"
+            f" completion times come out too short; lower the rates, use the simulator, or accept that with --scale"
+        )
+    return scale
+
+
+def _sized_load_mbps(scenario: Scenario, flows: Sequence[Connection]) -> float:
+    """Estimates the sum of the rates on all wires in the busiest second, if each flow goes as fast as its ends let it."""
+    sites, hops_from = {site.name: site for site in scenario.sites}, functools.cache(Graph(scenario.links).hops_from)
+    capacity = dict.fromkeys(scenario.switches, 0.0)
+    for link in scenario.links:
+        for switch in (link.a, link.b):
+            capacity[switch] += max(link.rates())
+    changes = [0.0] * (math.ceil(scenario.duration_s) + 1)
+    for flow in flows:
+        (sender, sender_mbps), (receiver, receiver_mbps) = (
+            (own[0], len(own) * max(flow.access_rates()))
+            if name is None
+            else (sites[name].switches()[0], max(sites[name].rates()))
+            for own, name in ((flow.sender, flow.sender_site), (flow.receiver, flow.receiver_site))
+        )
+        mbps = min(sender_mbps, receiver_mbps, flow.demand_mbps or math.inf)
+        if sender != receiver:
+            mbps = min(mbps, capacity[sender] or mbps, capacity[receiver] or mbps)
+        seconds = math.ceil((mbit := (flow.size_bytes or 0) * 8e-6) / mbps)
+        # Two access links, and one more hop for detours.
+        load_mbps = mbit / seconds * (hops_from(sender).get(receiver, 0) + 3)
+        changes[int(flow.start_s)] += load_mbps
+        changes[min(int(flow.start_s) + seconds, math.ceil(flow.stop_s))] -= load_mbps
+    return max(itertools.accumulate(changes))
 
 
 def _placed(scenario: Scenario) -> list[Connection]:
