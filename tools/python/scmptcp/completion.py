@@ -27,7 +27,8 @@ def summary(scenario: Scenario, connections: Sequence[Mapping[str, Any]]) -> dic
     bins: dict[int, list[tuple[float, float]]] = {}
     for (flow, each), ideal_s in zip(sized, ideal_times.seconds(scenario, [flow for flow, _ in sized]), strict=True):
         time_s = math.inf if each["completionS"] is None else each["completionS"]
-        bins.setdefault(bisect.bisect_left(BIN_LIMITS_BYTES, flow.size_bytes), []).append((time_s, time_s / ideal_s))
+        index = bisect.bisect_left(BIN_LIMITS_BYTES, flow.size_bytes or 0)
+        bins.setdefault(index, []).append((time_s, time_s / ideal_s))
     limits = (0, *BIN_LIMITS_BYTES, None)
     return {
         **_figures([flow for flows in bins.values() for flow in flows]),

@@ -129,14 +129,14 @@ def default_scale(scenario: Scenario, mtu: int) -> float:
     scale = float(math.floor(fitting * 10**digits) / 10**digits)
     if sized and scale < MIN_SIZED_SCALE:
         raise BadInputError(
-            f"{scenario.file}: two cores carry only {scale:g} times these rates, and below {MIN_SIZED_SCALE:g} the lab's"
-            f" completion times come out too short; lower the rates, use the simulator, or accept that with --scale"
+            f"{scenario.file}: two cores carry only {scale:g} times these rates, and below {MIN_SIZED_SCALE:g}"
+            " short flows finish too soon in the lab; lower the rates, use the simulator, or accept that with --scale"
         )
     return scale
 
 
 def _sized_load_mbps(scenario: Scenario, flows: Sequence[Connection]) -> float:
-    """Estimates the sum of the rates on all wires in the busiest second, if each flow goes as fast as its ends let it."""
+    """Estimates the sum of the rates on all wires in the busiest second, with each flow as fast as its ends allow."""
     sites, hops_from = {site.name: site for site in scenario.sites}, functools.cache(Graph(scenario.links).hops_from)
     capacity = dict.fromkeys(scenario.switches, 0.0)
     for link in scenario.links:
