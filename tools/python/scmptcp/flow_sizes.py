@@ -97,7 +97,7 @@ def read(value: Value, folder: Path) -> Sizes:
 def parse(data: bytes, file: str, unit_bytes: int | None = None) -> Sizes:
     """Each line has a size and a cumulative share.
 
-    Before them may stand a header, or the mean as in Homa's files. pFabric's have a 1 between the two, and count
+    Before them may stand a header, and the mean as in Homa's files. pFabric's have a 1 between the two, and count
     packets.
     """
     try:
@@ -107,7 +107,8 @@ def parse(data: bytes, file: str, unit_bytes: int | None = None) -> Sizes:
         raise BadInputError(f"{file}: line {number}: not valid UTF-8; save it as UTF-8") from None
     rows = [(_cells(line), Value(line, file, f"line {number}")) for number, line in enumerate(text.splitlines(), 1)]
     rows = [(cells, place) for cells, place in rows if cells]
-    if rows and (len(rows[0][0]) == 1 or not any(map(_is_number, rows[0][0]))):
+    rows = list(itertools.dropwhile(lambda row: not any(map(_is_number, row[0][:2])), rows))
+    if rows and len(rows[0][0]) == 1:
         del rows[0]
     if not 1 <= len(rows) <= MAX_POINTS:
         raise BadInputError(f"{file}: expected 1 to {MAX_POINTS:,} lines of a size and a share, found {len(rows):,}")
@@ -126,10 +127,8 @@ def parse(data: bytes, file: str, unit_bytes: int | None = None) -> Sizes:
 
 
 def _cells(line: str) -> list[str]:
-    line = line.partition("#")[0]
-    if re.search(r"\d\"?\s*;|\d\"?\t\"?\d", line):
-        # Where semicolons or tabs divide the cells, a comma is a decimal one.
-        line = line.replace(",", ".")
+    # After a semicolon or a tab, a share may have a decimal comma. A mark in its size could divide thousands.
+    line = re.sub(r"^([^.,;\t]*[;\t][^.,]*),(?=\d)", r"\1.", line.partition("#")[0].strip(), count=1)
     return re.findall(r"[^\s,;\"]+", line)
 
 

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 from typing import Any
 
-from scmptcp import console, plugins, scenario
+from scmptcp import completion, console, plugins, scenario
 from scmptcp.errors import BadInputError, LauncherError
 from scmptcp.lab import results
 from scmptcp.lab.command import add_scenario_arguments, check_policy
@@ -15,7 +15,7 @@ PACKAGES = (*runner.PACKAGES, *optimum.PACKAGES)
 
 _SHARING_TEXT = {"subflow": "between subflows", "coupled": "between connections"}
 
-_EPILOG = """\
+_EPILOG = f"""\
 Rates count whole frames, over the last third of the run. The limits on sources
 and flow tables are off, and cannot be set. For more than 10,000 subflows, raise
 the setting maxFlows.
@@ -24,7 +24,9 @@ fields of --json:
   scenario, policy, sharing, seed, plan, congestionControl
                        the conditions of the run
   totalMbps, jain, geometricMeanMbps, worstMbps
-                       over the connections that ran in the last third
+                       over the connections that ran in the last third; all
+                       but the total leave out flows with a size
+{completion.HELP}
   optimum              its totalMbps, geometricMeanMbps, jain and ratesMbps, or
                        null if the scenario is too large, or has contacts
   bound                its geometricMeanMbps, which no routing exceeds
@@ -40,6 +42,8 @@ fields of --json:
     longestOutageS     with no working subflow; null if none ever worked
     subflows[]         at the end: src, srcPort, dst, dstPort, mbps, path and
                        one-way delayMs; a broken path is empty
+    bytes, completionS of a flow with a size: what was delivered, and the time
+                       from before its connect until the last byte, or null
   udpFlows[]           name, offeredMbps, deliveredMbps, mbpsBySecond
   linkFailures[]       a, b, downS, upS"""
 
@@ -91,6 +95,11 @@ def _optimum(played: scenario.Scenario) -> dict[str, Any] | None:
 
 def _optimum_lines(result: dict[str, Any]) -> list[str]:
     best, bound_mbps = result["optimum"], result["bound"] and result["bound"]["geometricMeanMbps"]
+    if result.get("completion"):
+        # The optimum and the bound leave out the flows with a size, so only the bulk transfers compare.
+        most_mbps = best["geometricMeanMbps"] if best else bound_mbps
+        text = "Without the flows that have a size, no routing has a geometric mean above {:.2f} Mbit/s."
+        return [text.format(most_mbps)] if most_mbps else []
     if bound_mbps and not best:
         share = result["geometricMeanMbps"] / bound_mbps
         return [f"That is {share:.0%} of the bound: no routing has a geometric mean above {bound_mbps:.2f} Mbit/s."]
@@ -105,12 +114,13 @@ def _handover_lines(result: dict[str, Any]) -> list[str]:
     handovers = result["handovers"]
     if not handovers["betweenSwitches"] + handovers["atSites"]:
         return []
-    outages_s = [each["longestOutageS"] for each in result["connections"]]
+    outages_s = [each["longestOutageS"] for each in results.bulk(result)]
     lines = [
         f"Handovers {'with' if result['plan'] else 'without'} the plan: {handovers['betweenSwitches']} between switches"
         f" and {handovers['atSites']} at sites. Subflows cut: {handovers['subflowsCut']}."
-        f" The longest outage of a connection was {max(each or 0 for each in outages_s):.2f} s."
     ]
+    if outages_s:
+        lines[0] += f" The longest outage of a connection was {max(each or 0 for each in outages_s):.2f} s."
     if never := outages_s.count(None):
         lines.append(f"Connections that never carried data: {never}.")
     return lines
@@ -118,10 +128,10 @@ def _handover_lines(result: dict[str, Any]) -> list[str]:
 
 def _text(result: dict[str, Any]) -> str:
     last = "" if result["lastActionS"] is None else f" The last was at {result['lastActionS']:.1f} s."
+    mean = f"The geometric mean is {result['geometricMeanMbps']:.2f} Mbit/s, and the worst {result['worstMbps']:.2f}."
     lines = [
         *results.rates_lines(result),
-        f"The geometric mean is {result['geometricMeanMbps']:.2f} Mbit/s, and the worst {result['worstMbps']:.2f}.",
-        *_optimum_lines(result),
+        *([mean, *_optimum_lines(result)] if results.bulk(result) else []),
         f"Moves: {result['moves']}. Commands to open: {result['opens']}, to close: {result['closes']}.{last}",
         *_handover_lines(result),
         *results.events_lines(result),
