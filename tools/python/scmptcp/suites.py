@@ -79,7 +79,7 @@ def _pytest(*suites: str) -> list[str]:
 
 def _unit() -> bool:
     # All at once, so that a user without root is given one list.
-    needs = (flight.PACKAGES, plots.PACKAGES, optimum.PACKAGES, agent.PACKAGES, tunnel_build.PACKAGES)
+    needs = (flight.FLEET_PACKAGES, plots.PACKAGES, optimum.PACKAGES, agent.PACKAGES, tunnel_build.PACKAGES)
     packages.require([*_PYTEST_PACKAGES, *pypi.PACKAGES, *topology.PACKAGES, *itertools.chain(*needs)])
     npm.ensure()
     scripts = sorted(npm.GUI.glob("*/test/*.test.mjs"))
@@ -87,7 +87,7 @@ def _unit() -> bool:
 
 
 def _tools() -> bool:
-    packages.require([*flight.PACKAGES, *topology.PACKAGES])
+    packages.require([*flight.FLEET_PACKAGES, *topology.PACKAGES])
     return _passes([*_pytest("unit"), "-m", "tools"], PYTHON)
 
 
@@ -114,7 +114,7 @@ def _on_real_network(suite: str) -> bool:
         packages.require(["curl", *optimum.PACKAGES, *topology.PACKAGES])
         tunnel_build.ensure_built()
     if suite in ("sky", "manual"):
-        packages.require(flight.PACKAGES)
+        packages.require(flight.FLEET_PACKAGES)
         runner.ensure_built()
     if suite == "speed":
         routing.ensure_built()

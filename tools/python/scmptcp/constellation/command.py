@@ -8,9 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp import console, outputs, packages, scenario
-from scmptcp.constellation import flight as limits
 from scmptcp.constellation import plan, site_files, sites, summary
-from scmptcp.constellation.flight import FLEET_PACKAGES, PACKAGES, Flight, Selection, check, check_range, option
+from scmptcp.constellation.flight import (
+    FLEET_PACKAGES,
+    MAX_ELEMENT_BYTES,
+    MAX_ELEMENT_SETS,
+    MAX_SATELLITE_HOURS,
+    PACKAGES,
+    Flight,
+    Selection,
+    check,
+    check_range,
+    option,
+)
 from scmptcp.constellation.walker import PATTERNS, PRESETS, Walker
 from scmptcp.errors import BadInputError
 from scmptcp.scenario_contacts import MAX_SITES
@@ -52,13 +62,15 @@ Its satellites fly by SGP4. Those that share an inclination and a mean height
 form a shell, and the others are left out. Links are a model, since no file has
 them: fore and aft, to each neighbouring plane but not across a star's seam, and
 one from each plane of a smaller shell to a larger. Partners never change.
-The limits are {limits.MAX_ELEMENT_SETS:,} element sets in {limits.MAX_ELEMENT_BYTES >> 20} MiB, of which {MAX_SWITCHES:,} become
-switches, and {limits.MAX_SATELLITE_HOURS:,} satellite-hours of flight.
+The limits are {MAX_ELEMENT_SETS:,} element sets in {MAX_ELEMENT_BYTES >> 20} MiB, and {MAX_SATELLITE_HOURS:,}
+satellite-hours of flight. Shells that would pass {MAX_SWITCHES:,} switches are left out.
 
 A table of sites has commas, semicolons or tabs. A header names the columns, as
 in name,lat,lon,population; others are ignored. Without one, the first text is
 the name, and the first two fractions are latitude and longitude. The limits are
 {site_files.MAX_ENTRIES:,} entries in {site_files.MAX_FILE_BYTES >> 20} MiB, of which {MAX_SITES:,} become sites.
+With populations, two sites are paired by the product of theirs. Without, each
+site sends to the next.
 
 Satellite S of plane P is the switch "P.S". All three files are overwritten:
 NAME.json, NAME.plan.json, and NAME.netcfg.json, which gives ONOS the names of
@@ -77,7 +89,7 @@ fields of --json:
   sites[]              name, served, handovers, shortOverlaps (below
                        --overlap-s), shortestOverlapS, and gaps[] with fromS
                        and toS
-  notes[]              which entries of --sites were left out or renamed
+  notes[]              on --sites: populations, and entries left out or renamed
   fleet                of a real one: file, objects, start, minElevationDeg,
                        mapErrorKm (how far off the map draws a satellite), and:
     shells[]           name, satellites, used, planes, pattern, altitudeKm and
@@ -113,7 +125,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--height-tolerance-km",
         type=float,
         metavar="N",
-        help=f"how far a working satellite's mean height is from its plane's (default: {Selection.height_tolerance_km})",
+        help=f"how far a mean height may be from its plane's (default: {Selection.height_tolerance_km})",
     )
     add(
         "--max-age-days",
@@ -126,7 +138,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sites", metavar="FILE", help='CSV, GeoJSON, or a JSON list of objects with "name", "lat" and "lon"')
     add("--first-sites", type=int, metavar="N", help="take only the first so many of that file")
     add("--random-sites", type=int, default=0, metavar="N", help="so many places between 50 south and 50 north")
-    add("--seed", type=int, default=0, metavar="N", help="chooses those places (default: 0)")
+    add("--seed", type=int, default=0, metavar="N", help="chooses those, and pairs by population (default: 0)")
+    add("--even-traffic", action="store_true", help="load all sites alike, even if the file gives their populations")
     add = parser.add_argument_group("the run").add_argument
     for field, (kind, text) in _FLIGHT_OPTIONS.items():
         default = getattr(Flight, field)
@@ -168,6 +181,12 @@ def _sites(args: argparse.Namespace) -> tuple[tuple[sites.Place, ...], list[str]
         raise BadInputError("--first-sites: there is no file to take them from; name it with --sites")
     listed, notes = ([], []) if args.sites is None else site_files.read(args.sites, args.first_sites)
     places = (*map(sites.from_option, args.site), *listed, *sites.scattered(args.random_sites, args.seed))
+    if args.even_traffic:
+        places = tuple(dataclasses.replace(place, population=None) for place in places)
+    if any(place.population for place in places):
+        empty = sum(not place.population for place in places)
+        without = f", and {empty:,} of the sites have none" if empty else ""
+        notes.insert(0, f"Traffic goes by population{without}; --even-traffic loads all sites alike")
     return places or sites.CITIES, notes
 
 
@@ -207,7 +226,7 @@ def _generate(flight: Flight, start_text: str | None) -> tuple[dict[str, Any], d
 def run(args: argparse.Namespace) -> int:
     shape = _shape(args)
     places, notes = _sites(args)
-    flight = Flight(shape, places, **{field: getattr(args, field) for field in _FLIGHT_OPTIONS})
+    flight = Flight(shape, places, **{field: getattr(args, field) for field in (*_FLIGHT_OPTIONS, "seed")})
     check(flight)
     path = Path(args.out or _default_out(args))
     plan_path, netcfg_path = (Path(f"{str(path).removesuffix('.json')}.{kind}.json") for kind in ("plan", "netcfg"))

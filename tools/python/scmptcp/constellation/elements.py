@@ -1,4 +1,4 @@
-"""Reads orbital elements through the sgp4 library: TLE, and OMM as XML, JSON or CSV. It needs `flight.FLEET_PACKAGES`."""
+"""Reads TLEs, and OMM as XML, JSON or CSV, through the sgp4 library. It needs `flight.FLEET_PACKAGES`."""
 
 import io
 import json
@@ -168,7 +168,7 @@ def _csv_records(content: str, file: str) -> _Records:
         for header in table.opening(content, delimiter, file):
             if "MEAN_MOTION" in (keys := [cell.upper() for cell in header.cells]):
                 for row in table.rows(content, delimiter, file):
-                    is_note = row.cells[0].startswith("#") or (len(row.cells) == 1 and len(row.cells[0]) < 200)
+                    is_note = row.cells[0].startswith("#") or not any(row.cells[1:])
                     if row.line > header.line and row.cells != header.cells and not is_note:
                         table.check_width(row, header, file)
                         yield f"line {row.line}", dict(zip(keys, row.cells, strict=False))

@@ -55,6 +55,8 @@ class Flight:
     demand_mbps: float | None = None
     max_subflows: int = 5
     control_delay_ms: float = 0
+    seed: int = 0
+    """It chooses the pairs, if sites have populations."""
 
     @property
     def span_s(self) -> float:

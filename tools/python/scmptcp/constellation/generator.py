@@ -3,9 +3,10 @@
 import dataclasses
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from scmptcp import demands
 from scmptcp.constellation import antennas, crosslinks, plan
 from scmptcp.constellation.flight import Flight, check
 from scmptcp.constellation.geometry import Piece, ground
@@ -101,22 +102,32 @@ def _site(flight: Flight, place: Place, sky: Sky, orbits: list[Orbit]) -> dict[s
     both: tuple[list[dict[str, Any]], ...] = ([], [])
     for turn, (each, pieces) in enumerate(zip(used, sky.delays(site, used, flight.delay_tolerance_ms), strict=True)):
         both[turn % 2].extend(_windows(flight, {"switch": orbits[each.satellite].switch}, pieces))
-    return {"name": place.name, "lat": place.lat, "lon": place.lon, "antennas": list(both)}
+    people = {} if place.population is None else {"population": place.population}
+    return {"name": place.name, "lat": place.lat, "lon": place.lon, **people, "antennas": list(both)}
 
 
 def connections(flight: Flight, sites: list[str]) -> list[dict[str, Any]]:
-    """Each site in turn sends to the next, then each to the next but one, and so on. That loads all alike."""
     if len(sites) < 2:
         raise BadInputError(
             f"{len(sites)} of the {len(flight.sites)} sites ever see a satellite, and a connection needs two;"
             " lower --min-elevation-deg, fly longer or take other sites"
         )
-    pairs: Counter[tuple[str, str]] = Counter()
-    for number in range(flight.connections or len(sites)):
-        lap, sender = divmod(number, len(sites))
-        pairs[sites[sender], sites[(sender + 1 + lap % (len(sites) - 1)) % len(sites)]] += 1
+    count = flight.connections or len(sites)
+    people = {place.name: place.population or 0 for place in flight.sites}
+    populations = [people.get(site, 0) for site in sites]
+    if sum(map(bool, populations)) == 1:
+        raise BadInputError("only one of the sites that see a satellite has a population; add --even-traffic")
+    drawn = demands.pairs(populations, count, flight.seed) if any(populations) else _in_turn(len(sites), count)
+    pairs = Counter((sites[sender], sites[receiver]) for sender, receiver in drawn)
     demand = {"demandMbps": flight.demand_mbps} if flight.demand_mbps else {}
     return [{"from": sender, "to": receiver, "count": count, **demand} for (sender, receiver), count in pairs.items()]
+
+
+def _in_turn(sites: int, count: int) -> Iterator[tuple[int, int]]:
+    """Each site in turn sends to the next, then each to the next but one, and so on. That loads all alike."""
+    for number in range(count):
+        lap, sender = divmod(number, sites)
+        yield sender, (sender + 1 + lap % (sites - 1)) % sites
 
 
 def _hastened(orbit: Orbit, speedup: float) -> Orbit:

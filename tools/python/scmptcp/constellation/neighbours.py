@@ -95,7 +95,9 @@ class Linker:
             if a == b or not self._in_reach(a, b):
                 continue
             a, b = sorted((a, b))
-            along = float((self._points[b, :3] - self._points[a, :3]) @ (self._ahead[a] + self._ahead[b])) / math.sqrt(2)
+            along = float((self._points[b, :3] - self._points[a, :3]) @ (self._ahead[a] + self._ahead[b])) / math.sqrt(
+                2
+            )
             sideways = abs(along) < np.linalg.norm(self._points[a] - self._points[b]) / math.sqrt(2)
             onward = bool(np.cross(self._aside[a], self._aside[b])[2] > 0 if sideways else along > 0)
             terminals = {(a, bool(sideways), onward), (b, bool(sideways), not onward)}

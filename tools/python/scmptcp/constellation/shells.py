@@ -76,13 +76,16 @@ def find(fleet: Elements, tolerance_km: float) -> tuple[list[Shell], dict[int, s
         _arrange(fleet, shell)
         placed[shell.members] = True
     for group in groups:
-        working = fleet.height[group[placed[group]]]
+        working = group[placed[group]]
         for index in group[~placed[group]].tolist():
-            if not len(working):
-                reasons[index] = STRAY
-            else:
-                reasons.setdefault(index, BELOW if fleet.height[index] < np.median(working) else ABOVE)
+            reasons[index] = (reasons.get(index) or _side(fleet, index, working)) if len(working) else STRAY
     return shells, reasons
+
+
+def _side(fleet: Elements, index: int, working: Indices) -> str:
+    """Planes may differ in height, so a satellite is compared with those at work in its own, if it has one."""
+    beside = working[abs((fleet.node[working] - fleet.node[index] + 180) % 360 - 180) < _NODE_GAPS_DEG[1]]
+    return BELOW if fleet.height[index] < fleet.height[beside if len(beside) else working].max() else ABOVE
 
 
 def _levels(fleet: Elements, group: Indices, tolerance_km: float) -> Iterator[Indices]:

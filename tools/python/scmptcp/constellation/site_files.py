@@ -21,7 +21,11 @@ _MAX_POPULATION = 1e11
 # What a column or a property may be called, the surest first. Titles are in lower case, with spaces between words.
 _TITLES = {
     "lat": (r"lat(itude?|itudine)?( .*|deg.*|dd)?|breite(ngrad)?", r".* lat(itude)?( .*)?", r"y"),
-    "lon": (r"(lon|lng|long|longitude?|longitudine)( .*|deg.*|dd)?|länge(ngrad)?", r".* (lon|lng|longitude)( .*)?", r"x"),
+    "lon": (
+        r"(lon|lng|long|longitude?|longitudine)( .*|deg.*|dd)?|länge(ngrad)?",
+        r".* (lon|lng|longitude)( .*)?",
+        r"x",
+    ),
     "name": (r"name", r"(city|site|station|place|town|gateway)( ?name)?", r"name .*|nom|nombre|label|title|location"),
     "population": (r"pop(ulation)?|inhabitants|einwohner", r"pop max", r"pop(ulation)? ?\d+|population .*"),
 }
@@ -132,10 +136,10 @@ def _population(cell: str, decimal_mark: str, where: str) -> float:
     digits = re.sub(r"[\s'\u2019_]", "", cell)
     if digits.lower() in ("", "-", "na", "n/a", "#n/a", "nan", "null", "none"):
         return 0
-    if grouped := re.fullmatch(r"\d{1,3}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d*)?", digits):
-        # Only 1,234 and 1.234 can be read both ways. The coordinates show which mark is the decimal one.
-        if grouped[2] or grouped[3] or grouped[1] != decimal_mark:
-            digits = digits.replace(grouped[1], "")
+    grouped = re.fullmatch(r"\d{1,3}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d*)?", digits)
+    # Only 1,234 and 1.234 can be read both ways. The coordinates show which mark is the decimal one.
+    if grouped and (grouped[2] or grouped[3] or grouped[1] != decimal_mark):
+        digits = digits.replace(grouped[1], "")
     if not re.fullmatch(rf"({_NUMBER})([eE]\+?\d+)?", digits) or float(digits.replace(",", ".")) > _MAX_POPULATION:
         raise BadInputError(f"{where}: expected a population from 0 to {_MAX_POPULATION:,.0f}, found {quote(cell)}")
     return float(digits.replace(",", "."))
@@ -250,14 +254,18 @@ def _from_json(top: Value) -> Iterator[_Entry]:
             lat, lon = _member(members, "lat"), _member(members, "lon")
             if lat is None or lon is None:
                 item.refuse('expected the keys "name", "lat" and "lon"')
-            yield _described(item, members, (_json_degrees(lat, "latitude", "NS"), _json_degrees(lon, "longitude", "EW")))
+            yield _described(
+                item, members, (_json_degrees(lat, "latitude", "NS"), _json_degrees(lon, "longitude", "EW"))
+            )
         return
     members = _members(top, "type")
     features = [top] if members["type"].raw == "Feature" else _members(top, "features")["features"].items(MAX_ENTRIES)
     for feature in features:
         members = _members(feature, "geometry")
         has_properties = "properties" in members and members["properties"].raw is not None
-        yield _described(feature, _members(members["properties"]) if has_properties else {}, _point(members["geometry"]))
+        yield _described(
+            feature, _members(members["properties"]) if has_properties else {}, _point(members["geometry"])
+        )
 
 
 def _json_degrees(value: Value, what: str, hemispheres: str) -> float:
