@@ -30,7 +30,8 @@ $(O)/%_test: test/%_test.c test/testing.h $(PURE:%.c=$(O)/%.checked.o)
 	$(CC) $(COMMON) -Wno-missing-field-initializers -O1 -g $(SANITIZERS) -o $@ $(filter-out %.h,$^) -lm
 
 WRAPPED := accept4 admission_keep device_open epoll_ctl guard_set read session_advance socket_is_plain_tcp socket_listen
-$(O)/daemon_test: test/daemon_test.c test/testing.h $(patsubst %.c,$(O)/%.checked.o,$(filter-out main.c,$(DAEMON)))
+$(O)/lane_test: WRAPPED := datagram_dial datagram_send session_advance session_close ticket_export
+$(O)/daemon_test $(O)/lane_test: $(O)/%: test/%.c test/testing.h $(patsubst %.c,$(O)/%.checked.o,$(filter-out main.c,$(DAEMON)))
 	$(CC) $(COMMON) -O1 -g $(SANITIZERS) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $(filter-out %.h,$^) $(LIBRARIES)
 
 check: $(TESTS)
