@@ -18,6 +18,7 @@
 #define MISFIT_SCORE 4
 #define FORGET_US 5000000 /* longer than the pauses of a codec that sends nothing in silence */
 #define BAR_US 2000000
+#define LIGHT_SHARE 0.125 /* of the rate */
 
 static bool is_named(const struct lane_settings *settings, const uint8_t *packet, const struct transport *transport)
 {
@@ -40,7 +41,7 @@ static int worth(const struct talker *talker, uint64_t now_us)
 {
 	if (!talker->seen_us || now_us - talker->seen_us > FORGET_US)
 		return -1;
-	return talker->admitted_us ? MAX_SCORE : talker->score;
+	return talker->score + !!talker->admitted_us;
 }
 
 /* A new flow takes the place of the least promising, so a burst of DNS queries displaces no call. */
@@ -91,7 +92,7 @@ struct talker *realtime_choose(struct realtime *realtime, const struct lane_sett
 	return named || talker->steady ? talker : NULL;
 }
 
-/* The lower half of the buckets is kept for light flows that are in the lane already, so a flood displaces no call. */
+/* Half of each bucket is kept for light flows, and a quarter for those in the lane already. So a flood displaces no call. */
 bool realtime_admit(struct realtime *realtime, const struct lane_settings *settings, struct talker *talker, size_t bytes,
 		    uint64_t now_us)
 {
@@ -100,10 +101,11 @@ bool realtime_admit(struct realtime *realtime, const struct lane_settings *setti
 			   bucket_level(&realtime->packets, MAX_LANE_PACKETS_PER_S, now_us));
 	double share = MAX(talker->bytes / bytes_per_s, talker->packets / MAX_LANE_PACKETS_PER_S) / BUCKET_S;
 	bool settled = talker->admitted_us && now_us - talker->admitted_us < BAR_US;
+	double least_level = share > LIGHT_SHARE ? 0.5 : settled ? 0 : talker->steady ? 0.25 : 0.5;
 
 	if (now_us < talker->barred_until_us)
 		return false;
-	if ((level >= 0.5 || (settled && share <= 0.125)) && bucket_take(&realtime->bytes, bytes, bytes_per_s, now_us) &&
+	if (level >= least_level && bucket_take(&realtime->bytes, bytes, bytes_per_s, now_us) &&
 	    bucket_take(&realtime->packets, 1, MAX_LANE_PACKETS_PER_S, now_us)) {
 		talker->admitted_us = now_us;
 		return true;

@@ -22,7 +22,7 @@ static void only_first_copies_are_admitted(void)
 		memset(came, 0, sizeof(came));
 		CHECK(!receipts_admit(&receipts, 0));
 		for (uint64_t front = 1; front < NUMBERS; front += roll(3000) ? roll(8) : roll(2 * RECEIPT_NUMBERS)) {
-			uint64_t number = front - roll(MIN(front, roll(20) ? 50 : NUMBERS)), probe = 1 + roll(front);
+			uint64_t number = front - roll(roll(20) ? MIN(front, 50) : front), probe = 1 + roll(front);
 			bool expected = !came[number] && number + RECEIPT_NUMBERS > receipts.newest;
 
 			CHECK(receipts_admit(&receipts, number) == expected);
@@ -152,7 +152,7 @@ static void a_flood_is_bounded_and_displaces_no_call(void)
 
 		CHECK(play(&settings, sources, 2) <= (10 + BUCKET_S) * 125 * settings.kbps);
 		CHECK(sources[1].admitted && sources[1].admitted < sources[1].sent);
-		CHECK(sources[0].admitted + (seed % 2 ? 12 : 250) >= sources[0].sent);
+		CHECK(sources[0].admitted + 12 >= sources[0].sent);
 	}
 }
 

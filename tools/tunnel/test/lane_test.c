@@ -117,7 +117,7 @@ static void arrive(const struct datagram *datagram)
 
 static void mutate(struct datagram *datagram)
 {
-	size_t at = roll(MIN(datagram->bytes, roll(2) ? TAG_BYTES + 30 : SIZE_MAX));
+	size_t at = roll(roll(2) ? MIN(datagram->bytes, TAG_BYTES + 30) : datagram->bytes);
 
 	switch (roll(6)) {
 	case 0:
