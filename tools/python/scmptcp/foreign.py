@@ -8,6 +8,7 @@ _NETWORK = "make one with: tools/scmptcp network {}"
 _ORBITS = "make one with: tools/scmptcp constellation {}"
 _SITES = "make one with: tools/scmptcp constellation iridium --sites {}"
 _CONTACTS = "make one with: tools/scmptcp contacts {}"
+_TRACE = 'name it as "rateTrace" or "delayTrace" in the "access" of one'
 
 # What it is, the way on, and patterns that must all be found. The first that fits counts.
 _KINDS = (
@@ -23,6 +24,7 @@ _KINDS = (
     ),
     ("a contact plan of ION", _CONTACTS, (r"^[ \t]*a[ \t]+(contact|range)[ \t]",)),
     ("sites in GeoJSON", _SITES, (r'"type"\s*:\s*"Feature(Collection)?"',)),
+    ("a link's trace", _TRACE, (r"\A(\d+(\.\d+)?\r?\n){3}",)),
     ("a table in CSV", "if it lists sites, " + _SITES, (r"\A(?!\s*[{\[</#])", r"^([^,;\t\n{]*[,;\t]){2}[^{\n]*\d")),
 )
 

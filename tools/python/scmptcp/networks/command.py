@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import math
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -120,7 +121,7 @@ def _document(
 ) -> dict[str, Any]:
     mbps_at = Counter[str]()
     for link in links:
-        mbps_at.update(dict.fromkeys((link.a, link.b), int(max(link.rates())) + 1))
+        mbps_at.update(dict.fromkeys((link.a, link.b), math.ceil(max(link.rates()))))
     turns = Dice(f"network starts:{args.seed}").shuffled(range(len(transfers)))
     half = MAX_NAME_LENGTH // 2 - 2
     return {

@@ -22,7 +22,7 @@ from scmptcp.scenario_json import quote
 
 _GRAPHML = "{http://graphml.graphdrawing.org/xmlns}"
 _GRAPHML_TAGS = ("graphml", "key", "default", "graph", "node", "edge", "hyperedge", "data")
-_GML_TOKEN = re.compile(r'"[^"\n]*"|#.*|(?P<graph>\bgraph\s*\[)|(?<![\w.])(?P<whole>\d+)(?=[eE][+-]?\d)')
+_GML_TOKEN = re.compile(r'"[^"]*"|#.*|(?P<graph>\bgraph\s*\[)|(?<![\w.])(?P<whole>\d+)(?=[eE][+-]?\d)')
 _LONGEST_CAUSE = 200
 
 
@@ -83,14 +83,24 @@ def _gml(data: bytes, file: str) -> Any:
         line = error.object[: error.start].count(b"\n") + 1
         raise BadInputError(f"{file}: line {line}: not valid UTF-8; save it as UTF-8 text") from None
     if not any(token["graph"] for token in _GML_TOKEN.finditer(text)):
-        cause = "not GML, GraphML or node-link JSON" if text.strip() else "the file is empty"
-        raise BadInputError(f"{file}: {cause}")
+        if '"nodes"' in text or not text.strip():
+            scenario_json.read(data, file)  # It names what stands before the JSON, or that there is nothing.
+        raise BadInputError(f"{file}: not GML, GraphML or node-link JSON{_sndlib_hint(data)}")
+    return networkx.parse_gml(_GML_TOKEN.sub(_mended, text), label=None)
 
-    def mended(token: re.Match[str]) -> str:
+
+def _mended(token: re.Match[str]) -> str:
+    if token["graph"]:
+        return f"{token[0]} multigraph 1 "
+    if token["whole"]:
         # Without its point, NetworkX takes 1e+10 for 1, followed by an attribute "e".
-        return token[0] + (" multigraph 1 " if token["graph"] else ".0" if token["whole"] else "")
+        return f"{token[0]}.0"
+    # It also wants a text on one line. The lines after it keep their numbers.
+    return " ".join(token[0].splitlines()) + "\n" * token[0].count("\n")
 
-    return networkx.parse_gml(_GML_TOKEN.sub(mended, text), label=None)
+
+def _sndlib_hint(data: bytes) -> str:
+    return "; TopoHub has SNDlib's networks, with their demands, as JSON" if b"sndlib" in data[:500].lower() else ""
 
 
 def _graphml(data: bytes, file: str) -> Any:
@@ -102,7 +112,7 @@ def _graphml(data: bytes, file: str) -> Any:
         raise BadInputError(f"{file}: line {error.position[0]}: not valid XML: {ErrorString(error.code)}") from None
     space, _, kind = root.tag.rpartition("}")
     if kind != "graphml":
-        raise BadInputError(f"{file}: this XML is not GraphML: it begins with {quote(kind)}")
+        raise BadInputError(f"{file}: this XML is not GraphML: it begins with {quote(kind)}{_sndlib_hint(data)}")
     # Files name an older namespace, or none.
     tags = {f"{space}}}{tag}" if space else tag: _GRAPHML + tag for tag in _GRAPHML_TAGS}
     for element in root.iter():

@@ -87,7 +87,8 @@ def _connected(whole: Published, largest_part: bool, notes: list[str]) -> Publis
     if others := [node for part in parts[1:] for node in part]:
         notes.append(f"Left out {counted(len(others), 'node')} outside the largest part: {whole.some(others)}.")
     kept = set(parts[0])
-    nodes = {node: each for node, each in whole.nodes.items() if node in kept}
+    # With fewer nodes, equal labels would be numbered anew.
+    nodes = {node: {**each, "label": whole.names[node]} for node, each in whole.nodes.items() if node in kept}
     return replace(whole, nodes=nodes, edges=[edge for edge in edges if edge.source in kept])
 
 

@@ -52,3 +52,7 @@ def test_a_foreign_file_is_sent_to_a_command_that_takes_it(tmp_path, text, comma
 )
 def test_a_faulty_scenario_keeps_its_own_error(tmp_path, text, cause):
     assert cause in refusal(tmp_path, text)
+
+
+def test_a_trace_is_sent_to_the_key_that_takes_it(tmp_path):
+    assert '"rateTrace"' in refusal(tmp_path, "1\n1\n2\n3\n")
