@@ -21,7 +21,7 @@ FLOWS_PER_S_RANGE = (1e-6, 1e6)
 ARRIVING_SHARE = 0.9
 """Unless `stopS` says otherwise, arrivals fill this much of the time that is left, so that the last can finish."""
 
-_KEYS = (*SHARED_KEYS, *HOST_KEYS, "from", "to", "among", "flowsPerS", "mbps", "sizes", "seed")
+KEYS = (*SHARED_KEYS, *HOST_KEYS, "from", "to", "among", "flowsPerS", "mbps", "sizes", "seed")
 
 
 def read(value: Value, reader: Reader, sites: Sequence[Site], folder: Path) -> list[Workload]:
@@ -31,7 +31,7 @@ def read(value: Value, reader: Reader, sites: Sequence[Site], folder: Path) -> l
     populations = {site.name: site.population for site in sites}
     places = points = 0
     for number, item in enumerate(value.items(MAX_WORKLOADS, least=0), 1):
-        fields = item.fields([], _KEYS)
+        fields = item.fields([], KEYS)
         name = fields["name"].name() if "name" in fields else f"w{number}"
         if (earlier := paths.setdefault(name, item.path)) != item.path:
             item.refuse(f"{earlier} is named {quote(name)} already")

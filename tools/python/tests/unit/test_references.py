@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from scmptcp import agent
+from scmptcp import agent, scenario_workloads
 from scmptcp.__main__ import main
 from scmptcp.paths import PYTHON, ROOT, TOOLS
 from scmptcp.tunnel import build as tunnel
@@ -58,6 +58,7 @@ def test_the_manual_has_every_key_of_a_scenario():
         for key in ast.walk(ast.Tuple(call.args))
         if isinstance(key, ast.Constant)
     }
+    keys |= set(scenario_workloads.KEYS)
     assert "durationS" in keys
     assert keys - found(r"`(\w+)`", [ROOT / "docs/experiments.md"]) == set()
 
