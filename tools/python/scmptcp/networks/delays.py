@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from scmptcp.networks import places
 from scmptcp.networks.published import Edge, Published, counted
-from scmptcp.networks.quantities import DELAY, FIBRE_KM_PER_MS, Gauge, Reading
+from scmptcp.networks.quantities import DELAY, FIBRE_KM_PER_MS, NO_KEY, Gauge, Reading
 from scmptcp.scenario_json import quote
 
 # No cable is so many times longer than the way between its ends, but a length in metres is.
@@ -28,7 +28,9 @@ def of_edges(
     sources = Counter(_source(each) for _, each in read)
     remarks = _check_kilometres(network, [(edge, each) for edge, each in read if each.assumed], swap)
     lengths = [(edge, each.value * FIBRE_KM_PER_MS) for edge, each in read if each.is_length()]
-    known = _known_places(network, lengths, swap, default_ms is None) if lacking else {}
+    # Together, these two options ask for one delay on all links.
+    uniform = choice == NO_KEY and default_ms is not None
+    known = _known_places(network, lengths, swap, default_ms is None) if lacking and not uniform else {}
     placed = known
     if lacking and default_ms is None:
         if 2 * len(known) < len(network.nodes):
@@ -57,6 +59,8 @@ def of_edges(
             delays_ms.append(default_ms or 0.0)
             sources["--link-delay-ms"] += 1
     notes.append(f"Delays: {'; '.join(f'{count:,} from {source}' for source, count in sources.items())}.")
+    if default_ms is not None and "--link-delay-ms" not in sources:
+        remarks.append("--link-delay-ms was not used. With --delay none, it replaces the file's delays.")
     notes += remarks
     return delays_ms
 

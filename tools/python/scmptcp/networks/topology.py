@@ -108,6 +108,8 @@ def _capacities(network: Published, choices: Choices, notes: list[str]) -> list[
         )
     sources = Counter(quote(each.key) if each else "--link-mbps" for each in readings)
     notes.append(f"Capacities: {'; '.join(f'{count:,} from {source}' for source, count in sources.items())}.")
+    if choices.link_mbps is not None and not lacking:
+        notes.append("--link-mbps was not used. With --capacity none, it replaces the file's capacities.")
     return [each.value if each else choices.link_mbps or 0.0 for each in readings]
 
 

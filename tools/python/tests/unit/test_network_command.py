@@ -311,3 +311,10 @@ def test_geant_has_its_demands_and_the_largest_fit_the_lab(command):
 def test_the_zoos_geant_has_delays_from_its_lengths(command):
     links = command.links(public_data.path("topozoo-Geant2012.gml").read_bytes(), *RATE)
     assert len(links) == 58 and links["NLBE"] == (100, 100, 0.87)
+
+
+def test_options_replace_a_files_own_figures_only_when_told_to(command):
+    text = node_link([("A", "B", {"mbps": 7}), ("B", "C", {"mbps": 7})], NODES)
+    assert command.links(text, *PLAIN)["AB"] == (7, 7, 5.56)
+    assert "--link-mbps was not used" in command.notes and "--link-delay-ms was not used" in command.notes
+    assert command.links(text, *PLAIN, "--capacity", "none", "--delay", "none")["AB"] == (100, 100, 5)
