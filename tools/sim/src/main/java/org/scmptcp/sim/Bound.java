@@ -11,20 +11,23 @@ import java.util.Set;
 import org.scmptcp.engine.utility.UtilityBound;
 
 /**
- * A geometric mean of the connections' rates that no routing exceeds in the last third of a scenario.
+ * A geometric mean of the bulk connections' rates that no routing exceeds in the last third of a scenario.
  *
  * <p>It is found on one network, in which each link has its mean capacity over that time. Whatever a run carries, its
  * means fit those capacities, so the bound holds while links fail and constellations move. It is then looser, since it
- * also allows a path over links that are never up together. UDP is left out, which loosens it too.
+ * also allows a path over links that are never up together. UDP and flows with a size are left out, which loosens
+ * it too.
  */
 final class Bound {
     private final double fromS;
     private final double toS;
+    private final double payloadShare;
     private final Map<String, Integer> switches = new HashMap<>();
     private final Map<String, Access> sites = new HashMap<>();
     private final UtilityBound network;
 
-    private Bound(Job.Scenario scenario) {
+    private Bound(Job.Scenario scenario, double payloadShare) {
+        this.payloadShare = payloadShare;
         network = new UtilityBound(scenario.switches.size());
         toS = scenario.durationS;
         fromS = toS * 2 / 3;
@@ -35,8 +38,9 @@ final class Bound {
     }
 
     /** Rounded up to the places of the reported rates. It is 0 if a connection has no path, or none is measured. */
-    static double geometricMeanMbps(Job.Scenario scenario) {
-        return Math.ceil(new Bound(scenario).network.geometricMean() * 1e3) / 1e3;
+    static double geometricMeanMbps(Job job) {
+        double framesMbps = new Bound(job.scenario, job.payloadShare).network.geometricMean();
+        return Math.ceil(framesMbps * job.payloadShare * 1e3) / 1e3;
     }
 
     private void addLinks(Job.Scenario scenario) {
@@ -79,10 +83,10 @@ final class Bound {
 
     private void addDemand(Job.Connection plan) {
         double active = share(plan.startS, plan.stopS);
-        if (active > 0) {
+        if (active > 0 && plan.sizeBytes == null) {
             network.addDemand(Ints.toArray(access(plan.senderSite, plan.sender, plan.accessMbps * active).entries),
                     Ints.toArray(access(plan.receiverSite, plan.receiver, plan.accessMbps * active).exits), 1,
-                    plan.demandMbps == null ? Double.POSITIVE_INFINITY : plan.demandMbps * active);
+                    plan.demandMbps == null ? Double.POSITIVE_INFINITY : plan.demandMbps / payloadShare * active);
         }
     }
 

@@ -6,7 +6,7 @@ import org.scmptcp.engine.wire.DefectException;
 import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Segment;
 
-/** Carries single frames hop by hop: handshakes, commands, samples and FINs. They meet no queue. */
+/** Carries single frames hop by hop: handshakes, commands, samples and FINs. None overflows a queue. */
 final class Frames {
     private final Timeline time;
     private final Network network;
@@ -70,8 +70,7 @@ final class Frames {
 
     private void cross(SimLink channel, Runnable arrival) {
         if (channel.isUp()) {
-            // A hop takes some time even on a link without delay, or a loop in the rules would stop the clock.
-            time.after(Math.max(1, Timeline.ms(channel.delayMs)), () -> {
+            time.at(channel.nextArrivalUs(), () -> {
                 if (channel.isUp()) {
                     arrival.run();
                 }

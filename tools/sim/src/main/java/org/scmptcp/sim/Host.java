@@ -7,7 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** A connection's own host, or a site that connections share. */
+/** A connection's own host, or one that connections share, such as a site. */
 final class Host {
     private static final int FIRST_SERVER_PORT = 5001;
     private static final int SERVER_PORTS = 25_000;

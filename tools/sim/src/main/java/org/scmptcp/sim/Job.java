@@ -21,6 +21,10 @@ final class Job {
     /** The engine's settings by name, the policy among them. */
     Map<String, String> settings = new LinkedHashMap<>();
     boolean coupled;
+    /** Tells whether TCP has an equal share of its links at once, and keeps no queue. */
+    boolean ideal;
+    /** The share of a frame that is payload. Inside the simulator, rates and sizes count whole frames. */
+    double payloadShare = 1;
     long seed;
     int pollMs;
     /** Tells whether the engine is given the scenario's contact plan. */
@@ -134,6 +138,11 @@ final class Job {
         /** Null for a host of its own, as is the next. */
         String senderSite;
         String receiverSite;
+        /** The name of a host that connections share, or null, as is the next. */
+        String senderHost;
+        String receiverHost;
+        /** Null for a transfer that lasts until it is stopped. */
+        Long sizeBytes;
         double startS;
         double stopS;
         double accessMbps;

@@ -73,7 +73,7 @@ public final class Main {
             return Recording.play(job, settings);
         }
         // On a constellation it takes as long as the run, so an idle core may take it meanwhile.
-        ForkJoinTask<Double> bound = ForkJoinTask.adapt(() -> Bound.geometricMeanMbps(job.scenario)).fork();
+        ForkJoinTask<Double> bound = ForkJoinTask.adapt(() -> Bound.geometricMeanMbps(job)).fork();
         ObjectNode result = Recording.play(job, settings);
         result.putObject("bound").put("geometricMeanMbps", bound.join());
         return result;

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.core.Counter;
@@ -27,8 +28,9 @@ final class Recording {
     private Recording(Job job, Settings settings) {
         simulation = new Simulation(job, settings);
         durationS = job.scenario.durationS;
-        connections = simulation.transfers.stream().map(transfer -> new Series(transfer.received)).collect(toList());
-        udpFlows = simulation.udpFlows.stream().map(flow -> new Series(flow.delivered)).collect(toList());
+        connections = simulation.transfers.stream()
+                .map(transfer -> new Series(transfer.delivery.bytes, job.payloadShare)).collect(toList());
+        udpFlows = simulation.udpFlows.stream().map(flow -> new Series(flow.delivered, 1)).collect(toList());
     }
 
     static ObjectNode play(Job job, Settings settings) {
@@ -87,6 +89,13 @@ final class Recording {
         out.put("name", transfer.plan.name).put("mbps", series.meanMbps(durationS / 3))
                 .put("subflowsCut", transfer.subflowsCut)
                 .put("longestOutageS", transfer.outages.longestUs().map(us -> round(us / 1e6)).orElse(null));
+        if (transfer.plan.sizeBytes != null) {
+            long startUs = Timeline.seconds(transfer.plan.startS);
+            Optional<Long> arrivalUs = transfer.delivery.arrivalUs();
+            long sent = (long) (transfer.delivery.bytes.bytes() * simulation.job.payloadShare);
+            out.put("bytes", arrivalUs.isPresent() ? transfer.plan.sizeBytes : Math.min(sent, transfer.plan.sizeBytes))
+                    .put("completionS", arrivalUs.map(us -> (us - startUs) / 1e6).orElse(null));
+        }
         ArrayNode subflows = out.putArray("subflows");
         transfer.established().forEach(subflow -> {
             Tuple tuple = subflow.tuple;
@@ -94,7 +103,7 @@ final class Recording {
             ArrayNode path = subflows.addObject()
                     .put("src", tuple.src().toString()).put("srcPort", tuple.srcPort())
                     .put("dst", tuple.dst().toString()).put("dstPort", tuple.dstPort())
-                    .put("mbps", round(subflow.bps() / 1e6))
+                    .put("mbps", round(subflow.bps() * simulation.job.payloadShare / 1e6))
                     .put("delayMs", arrives ? Double.valueOf(round(subflow.forth.delayMs())) : null).putArray("path");
             if (arrives) {
                 subflow.forth.switches.forEach(path::add);
@@ -112,15 +121,17 @@ final class Recording {
         final ArrayNode bySecond = JsonNodeFactory.instance.arrayNode();
 
         private final ByteCounter meter;
+        private final double mbitPerByte;
         private double bytesAtSecond;
         private double bytesAtMark;
 
-        Series(ByteCounter meter) {
+        Series(ByteCounter meter, double payloadShare) {
             this.meter = meter;
+            mbitPerByte = MBIT_PER_BYTE * payloadShare;
         }
 
         void endSecond() {
-            bySecond.add(round((meter.bytes() - bytesAtSecond) * MBIT_PER_BYTE));
+            bySecond.add(round((meter.bytes() - bytesAtSecond) * mbitPerByte));
             bytesAtSecond = meter.bytes();
         }
 
@@ -130,7 +141,7 @@ final class Recording {
 
         /** Spreads what came since the mark, or since the start if there is none, over the given time. */
         double meanMbps(double seconds) {
-            return round((meter.bytes() - bytesAtMark) * MBIT_PER_BYTE / seconds);
+            return round((meter.bytes() - bytesAtMark) * mbitPerByte / seconds);
         }
     }
 }

@@ -36,6 +36,20 @@ final class RulePath {
         return delayMs;
     }
 
+    /** The time that a frame would now spend in queues. */
+    double queueMs() {
+        return channels.stream().mapToDouble(SimLink::queueMs).sum();
+    }
+
+    double narrowestBps() {
+        return channels.stream().mapToDouble(channel -> channel.capacityBps).min().orElseThrow();
+    }
+
+    /** What one more subflow may expect. */
+    double offerBps() {
+        return channels.stream().mapToDouble(SimLink::offerBps).min().orElseThrow();
+    }
+
     /** Tells whether the controller would get a copy of the next data or acknowledgement, meters aside. */
     boolean isCopied() {
         return first != null ? first.copies()

@@ -37,7 +37,7 @@ final class SimConnection {
     private static final int JOIN_ATTEMPTS = 3;
 
     final Job.Connection plan;
-    final ByteCounter received;
+    final Delivery delivery;
     final Outages outages;
     Key clientKey;
     Key serverKey;
@@ -61,14 +61,15 @@ final class SimConnection {
     private int lastPort;
     private int lastCounter;
 
-    SimConnection(Simulation simulation, Job.Connection plan, Host client, Host server, int maxSubflows, long seed) {
+    SimConnection(Simulation simulation, Job.Connection plan, Host client, Host server, long seed) {
         this.simulation = simulation;
         this.plan = plan;
         this.client = client;
         this.server = server;
         serverPort = plan.port != null ? plan.port : server.nextServerPort();
-        limit = plan.agent ? maxSubflows : KERNEL_MAX_SUBFLOWS;
-        received = new ByteCounter(simulation.time);
+        limit = plan.agent ? simulation.job.scenario.maxSubflows : KERNEL_MAX_SUBFLOWS;
+        delivery = new Delivery(simulation.time,
+                plan.sizeBytes == null ? Double.POSITIVE_INFINITY : inFrames(plan.sizeBytes), this::finish);
         outages = new Outages(simulation.time);
         random = new Random(seed);
         drawKeys();
@@ -93,8 +94,34 @@ final class SimConnection {
         server.transfers.remove(this);
         List.copyOf(subflows).forEach(this::close);
         outages.stop();
-        received.setBps(0);
+        delivery.bytes.setBps(0);
         simulation.traffic.remove(this);
+    }
+
+    /** The last byte has been sent. Data is delivered in order, so the application waits for the slowest subflow. */
+    private void finish() {
+        double lagMs = established().filter(each -> each.bps() > 0).mapToDouble(Subflow::lagMs).max().orElse(0);
+        established().forEach(subflow -> subflow.setBps(0));
+        simulation.traffic.ratesChanged();
+        simulation.time.after(Timeline.ms(lagMs), () -> {
+            if (client.transfers.contains(this)) {
+                delivery.arrived();
+                stop();
+            }
+        });
+    }
+
+    double inFrames(double payload) {
+        return payload / simulation.job.payloadShare;
+    }
+
+    /** What the application offers, which may be infinite. */
+    double demandBps() {
+        return plan.demandMbps == null ? Double.POSITIVE_INFINITY : inFrames(plan.demandMbps * 1e6);
+    }
+
+    boolean isFirst(Subflow subflow) {
+        return subflow.pathId == FIRST_PATH_ID;
     }
 
     /** The application waits until both hosts have an address, and tries anew if one goes during the handshake. */
@@ -140,7 +167,7 @@ final class SimConnection {
 
     /** The server has answered a subflow's handshake. With the first, it has announced its addresses. */
     void accepted(Subflow subflow) {
-        if (subflow.pathId == FIRST_PATH_ID) {
+        if (isFirst(subflow)) {
             joinsAllowed = true;
             pairs.setLocals(client.usableNics());
             announced.addAll(limit > 1 ? server.usableNics() : List.of(subflow.to));
@@ -197,7 +224,7 @@ final class SimConnection {
             obey(subject, control, source);
         } else if (subject.carries() && anotherWorks(subject)) {
             subject.setDraining(true);
-            double drainMs = Math.min(MAX_DRAIN_MS, 2 * (subject.forth.delayMs() + subject.back.delayMs()));
+            double drainMs = Math.min(MAX_DRAIN_MS, 2 * subject.idleRoundTripMs());
             simulation.time.after(Timeline.ms(drainMs), () -> {
                 if (subject.isEstablished()) {
                     subject.setDraining(false);

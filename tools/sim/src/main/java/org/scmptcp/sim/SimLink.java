@@ -1,9 +1,17 @@
 package org.scmptcp.sim;
 
+import com.google.common.primitives.Doubles;
 import java.util.Set;
 
 /** One direction of a link, access links included. */
 final class SimLink {
+    static final int FRAME_BYTES = 1514;
+
+    /** The buffer is that of the lab's links. */
+    private static final double BUFFER_MS = 200;
+    private static final int MIN_BUFFER_FRAMES = 24;
+    private static final int MAX_BUFFER_FRAMES = 2000;
+
     /** Its place among the network's channels. */
     final int index;
     /** The figures that the controller is configured with. A contact may give the channel others. */
@@ -18,8 +26,18 @@ final class SimLink {
     boolean resting;
     /** The working subflows whose data or acknowledgements take it. Null unless a contact of its link ends. */
     Set<Subflow> users;
+    double udpBps;
+
+    private final Timeline time;
+    private double tcpBps;
+    private int senders;
+    private double standingMs;
+    /** While the queue grows, it is as long as the time since then. */
+    private long emptyAtUs;
+    private long lastArrivalUs = Long.MIN_VALUE;
 
     SimLink(Timeline time, int index, double capacityBps, double delayMs) {
+        this.time = time;
         this.index = index;
         this.capacityBps = capacityBps;
         this.delayMs = delayMs;
@@ -31,5 +49,43 @@ final class SimLink {
 
     boolean isUp() {
         return !failed && !resting;
+    }
+
+    /** A subflow's data has gone from one rate to another here. */
+    void load(double oldBps, double newBps) {
+        senders += (newBps > 0 ? 1 : 0) - (oldBps > 0 ? 1 : 0);
+        tcpBps = senders == 0 ? 0 : tcpBps + newBps - oldBps;
+    }
+
+    double tcpBps() {
+        return tcpBps;
+    }
+
+    /** What one more subflow may expect: all that is spare, or else an equal share. */
+    double offerBps() {
+        double leftBps = Math.max(0, capacityBps - udpBps);
+        return Math.max(leftBps - tcpBps, leftBps / (senders + 1));
+    }
+
+    double bufferMs() {
+        double frameMs = FRAME_BYTES * 8e3 / capacityBps;
+        return Doubles.constrainToRange(BUFFER_MS, MIN_BUFFER_FRAMES * frameMs, MAX_BUFFER_FRAMES * frameMs);
+    }
+
+    /** The queue grows towards this as under slow start, which offers twice the link's rate. */
+    void setStandingQueue(double queueMs) {
+        emptyAtUs = time.nowUs() - Timeline.ms(queueMs());
+        standingMs = queueMs;
+    }
+
+    double queueMs() {
+        return standingMs == 0 ? 0 : Math.min(standingMs, (time.nowUs() - emptyAtUs) / 1e3);
+    }
+
+    /** When a frame that is sent now arrives. It overtakes none. */
+    long nextArrivalUs() {
+        // A hop takes some time even on a link without delay, or a loop in the rules would stop the clock.
+        lastArrivalUs = Math.max(lastArrivalUs, time.nowUs() + Math.max(1, Timeline.ms(delayMs + queueMs())));
+        return lastArrivalUs;
     }
 }

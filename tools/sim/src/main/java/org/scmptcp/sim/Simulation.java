@@ -2,13 +2,16 @@ package org.scmptcp.sim;
 
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import org.scmptcp.engine.settings.Settings;
 
 /** A scenario, set up and ready to be played by running its {@link #time}. */
 final class Simulation {
+    final Job job;
     final Timeline time;
     final Network network;
     final Tables tables;
@@ -19,13 +22,16 @@ final class Simulation {
     final List<SimConnection> transfers = new ArrayList<>();
     final List<UdpFlow> udpFlows = new ArrayList<>();
 
+    private final Map<String, Host> sharedHosts = new HashMap<>();
+
     Simulation(Job job, Settings settings) {
+        this.job = job;
         Job.Scenario scenario = job.scenario;
         Random random = new Random(job.seed);
         time = new Timeline(-Controller.warmUpUs(job));
         network = new Network(time, scenario);
         tables = new Tables(time, network);
-        traffic = new Traffic(time, network, tables, job.coupled);
+        traffic = new Traffic(time, network, tables, job);
         controller = new Controller(time, network, tables, traffic, scenario.controlDelayMs);
         sockets = new Sockets(time);
         // UDP's hosts come first: the engine's plain rules are limited, and background traffic has no others.
@@ -40,8 +46,9 @@ final class Simulation {
         }
         schedule = new ContactPlayer(this, scenario);
         for (Job.Connection plan : scenario.connections) {
-            SimConnection transfer = new SimConnection(this, plan, host(plan.senderSite, plan.sender, plan.accessMbps),
-                    host(plan.receiverSite, plan.receiver, plan.accessMbps), scenario.maxSubflows, random.nextLong());
+            Host client = host(plan.senderSite, plan.senderHost, plan.sender, plan.accessMbps);
+            Host server = host(plan.receiverSite, plan.receiverHost, plan.receiver, plan.accessMbps);
+            SimConnection transfer = new SimConnection(this, plan, client, server, random.nextLong());
             transfers.add(transfer);
             time.at(Timeline.seconds(plan.startS), transfer::start);
             time.at(Timeline.seconds(plan.stopS), transfer::stop);
@@ -61,10 +68,15 @@ final class Simulation {
         }
     }
 
-    private Host host(String site, List<String> switches, double mbps) {
+    private Host host(String site, String shared, List<String> switches, double mbps) {
         if (site != null) {
             return schedule.sites.get(site);
         }
+        return shared == null ? newHost(switches, mbps)
+                : sharedHosts.computeIfAbsent(shared, name -> newHost(switches, mbps));
+    }
+
+    private Host newHost(List<String> switches, double mbps) {
         Host host = new Host(false);
         switches.forEach(name -> host.nics.add(network.attach(name, mbps, sockets::deliver)));
         return host;

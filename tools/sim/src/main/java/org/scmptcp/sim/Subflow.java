@@ -1,5 +1,6 @@
 package org.scmptcp.sim;
 
+import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Longs;
 import java.util.List;
 import java.util.Optional;
@@ -38,6 +39,8 @@ final class Subflow {
     private final Frames frames;
     private final Traffic traffic;
     private final Segments segments;
+    /** Null in the ideal model. */
+    private final SlowStart slowStart;
     private State state = State.CONNECTING;
     /** Tells whether the server has acknowledged the end of the handshake. */
     private boolean accepted;
@@ -46,6 +49,8 @@ final class Subflow {
     /** Tells whether it has been made a backup, in order to be closed. */
     private boolean draining;
     private double bps;
+    /** The queues on its way when it began to send, which were not of its own making. */
+    private double foundQueueMs;
     private long nextSegmentUs = Long.MAX_VALUE;
 
     Subflow(Simulation simulation, SimConnection transfer, List<Nic> pair, Tuple tuple, int pathId, boolean extra) {
@@ -59,6 +64,7 @@ final class Subflow {
         this.tuple = tuple;
         this.pathId = pathId;
         segments = transfer.segments(Ends.of(tuple, from.mac, to.mac), pathId);
+        slowStart = simulation.job.ideal ? null : new SlowStart(time, this);
     }
 
     void connect(Optional<PathInfo> info, int addressId) {
@@ -87,6 +93,9 @@ final class Subflow {
             state = State.ESTABLISHED;
             frames.fromHost(from, segments.thirdAck());
             traffic.add(this);
+            if (sendsWithThirdAck()) {
+                beginToSend();
+            }
             segment.options().pathControl().filter(control -> control.pathId() == pathId)
                     .ifPresent(control -> transfer.obey(this, control, from));
         } else if (isEstablished() && segment.options().command().isPresent()) {
@@ -94,9 +103,35 @@ final class Subflow {
         } else if (isEstablished() && !accepted && segment.isPlainAck()) {
             accepted = true;
             enrol();
-            traffic.ratesChanged();
+            if (!sendsWithThirdAck()) {
+                beginToSend();
+            }
             transfer.accepted(this);
         }
+    }
+
+    /** A join must wait until that is acknowledged. */
+    private boolean sendsWithThirdAck() {
+        return slowStart != null && transfer.isFirst(this);
+    }
+
+    private void beginToSend() {
+        foundQueueMs = forth.queueMs();
+        if (slowStart == null) {
+            traffic.ratesChanged();
+        } else {
+            slowStart.begin();
+        }
+    }
+
+    /** It takes what is on offer now, since a short flow may be over before the links are next shared. */
+    void windowChanged() {
+        if (carries()) {
+            load(0);
+            double wantedBps = Math.max(0, transfer.demandBps() - transfer.delivery.bytes.bps());
+            setBps(Doubles.min(windowBps(), wantedBps, forth.offerBps()));
+        }
+        traffic.ratesChanged();
     }
 
     void close() {
@@ -133,12 +168,16 @@ final class Subflow {
     }
 
     boolean works() {
-        return isEstablished() && accepted && forth.arrives && back.arrives;
+        return accepted && isOpenForData();
+    }
+
+    private boolean isOpenForData() {
+        return isEstablished() && (accepted || sendsWithThirdAck()) && forth.arrives && back.arrives;
     }
 
     /** Tells whether its connection gives it data. */
     boolean carries() {
-        return works() && !draining;
+        return isOpenForData() && !draining && !transfer.delivery.isSent();
     }
 
     void setDraining(boolean begins) {
@@ -154,20 +193,35 @@ final class Subflow {
     /** The most that its window lets it send, which may be infinite. */
     double windowBps() {
         Double windowKib = transfer.plan.windowKib;
-        return windowKib == null ? Double.POSITIVE_INFINITY : windowKib * 8192e3 / (forth.delayMs() + back.delayMs());
+        double limitBps = slowStart == null ? Double.POSITIVE_INFINITY : slowStart.limitBps;
+        return windowKib == null ? limitBps
+                : Math.min(limitBps, transfer.inFrames(windowKib * 8192e3) / idleRoundTripMs());
+    }
+
+    double idleRoundTripMs() {
+        return forth.delayMs() + back.delayMs();
+    }
+
+    double roundTripMs() {
+        return idleRoundTripMs() + forth.queueMs() + back.queueMs();
+    }
+
+    /** How long after its last byte is counted that byte arrives. The wait in a queue of its own is in its rate. */
+    double lagMs() {
+        return forth.delayMs() + Math.min(foundQueueMs, forth.queueMs());
     }
 
     /** Follows the rules anew, and tells whether that changes the links which its data takes. */
     boolean retrace(Pipeline pipeline) {
         List<List<SimLink>> before = loaded();
+        double formerBps = bps;
         if (forth != null) {
-            forth.count(0);
-            back.count(0);
+            load(0);
             markChannels(false);
         }
         forth = pipeline.trace(from, to, tuple);
         back = pipeline.trace(to, from, tuple.reversed());
-        setBps(works() ? bps : 0);
+        setBps(isOpenForData() ? formerBps : 0);
         enrol();
         return !before.equals(loaded());
     }
@@ -195,15 +249,22 @@ final class Subflow {
     }
 
     private List<List<SimLink>> loaded() {
-        return works() ? List.of(forth.channels, back.channels) : List.of();
+        return isOpenForData() ? List.of(forth.channels, back.channels) : List.of();
     }
 
     void setBps(double newBps) {
-        transfer.received.setBps(Math.max(0, transfer.received.bps() - bps + newBps));
+        load(newBps);
+        planSegment();
+    }
+
+    private void load(double newBps) {
+        transfer.delivery.changeBps(newBps - bps);
+        for (SimLink channel : forth.channels) {
+            channel.load(bps, newBps);
+        }
         bps = newBps;
         forth.count(bps);
         back.count(bps * Traffic.ACK_SHARE);
-        planSegment();
     }
 
     void planSegment() {

@@ -1,7 +1,6 @@
 package org.scmptcp.sim;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -21,6 +20,8 @@ final class Traffic {
     private static final double FULL = 1 - 1e-9;
     /** TCP takes round trips to follow a change. Sharing anew at each one would cost flows times changes. */
     private static final long MIN_STEP_US = Timeline.ms(100);
+    /** Flows with a size come and go faster. Steps are then as short as this much for each link and hop allows. */
+    private static final long STEP_US_PER_ITEM = 5;
 
     /** A run that measures only costs may lengthen it. */
     long minStepUs = MIN_STEP_US;
@@ -28,7 +29,8 @@ final class Traffic {
     private final Timeline time;
     private final Network network;
     private final Pipeline pipeline;
-    private final boolean coupled;
+    private final Job job;
+    private final boolean hasSizes;
     private final Set<SimConnection> transfers = new LinkedHashSet<>();
     private final Map<Tuple, UdpFlow> udpFlows = new LinkedHashMap<>();
     private final Map<Tuple, Subflow> byTuple = new HashMap<>();
@@ -37,11 +39,12 @@ final class Traffic {
     private boolean stepPlanned;
     private long nextStepUs = Long.MIN_VALUE;
 
-    Traffic(Timeline time, Network network, Tables tables, boolean coupled) {
+    Traffic(Timeline time, Network network, Tables tables, Job job) {
         this.time = time;
         this.network = network;
         pipeline = new Pipeline(network, tables);
-        this.coupled = coupled;
+        this.job = job;
+        hasSizes = job.scenario.connections.stream().anyMatch(plan -> plan.sizeBytes != null);
     }
 
     void add(SimConnection transfer) {
@@ -134,7 +137,6 @@ final class Traffic {
 
     private void step() {
         stepPlanned = false;
-        nextStepUs = time.nowUs() + minStepUs;
         if (waysStale || looseWaysStale) {
             boolean all = waysStale;
             waysStale = false;
@@ -146,60 +148,29 @@ final class Traffic {
         double[] udpBps = UdpFlow.spread(udpFlows(), network.channels.size());
         List<Subflow> working = new ArrayList<>();
         transfers.forEach(transfer -> transfer.established().filter(Subflow::carries).forEach(working::add));
-        double[] ratesBps = share(working, udpBps);
-        double[] dataBps = new double[udpBps.length];
+        Sharing sharing = new Sharing(job, network.channels, working, udpBps);
         double[] acksBps = new double[udpBps.length];
-        for (int i = 0; i < ratesBps.length; i++) {
+        long items = udpBps.length;
+        for (int i = 0; i < working.size(); i++) {
             Subflow subflow = working.get(i);
-            subflow.setBps(ratesBps[i]);
-            for (SimLink channel : subflow.forth.channels) {
-                dataBps[channel.index] += ratesBps[i];
-            }
+            subflow.setBps(sharing.ratesBps[i]);
             for (SimLink channel : subflow.back.channels) {
-                acksBps[channel.index] += ratesBps[i] * ACK_SHARE;
+                acksBps[channel.index] += subflow.bps() * ACK_SHARE;
             }
+            items += subflow.forth.channels.size();
         }
         for (SimLink channel : network.channels) {
-            count(channel, udpBps[channel.index], dataBps[channel.index], acksBps[channel.index]);
+            channel.udpBps = udpBps[channel.index];
+            channel.setStandingQueue(sharing.queuesMs[channel.index]);
+            count(channel, acksBps[channel.index], sharing.queuesMs[channel.index] > 0);
         }
+        nextStepUs = time.nowUs() + (hasSizes ? Math.min(minStepUs, items * STEP_US_PER_ITEM) : minStepUs);
     }
 
-    /** The resources are what UDP leaves of the channels, and then one for each demand and each window. */
-    private double[] share(List<Subflow> subflows, double[] udpBps) {
-        double[] capacityBps = new double[udpBps.length + 2 * subflows.size()];
-        for (SimLink channel : network.channels) {
-            capacityBps[channel.index] = Math.max(0, channel.capacityBps - udpBps[channel.index]);
-        }
-        int resources = udpBps.length;
-        int[][] uses = new int[subflows.size()][];
-        int[] groups = new int[subflows.size()];
-        int demand = 0;
-        for (int i = 0; i < uses.length; i++) {
-            Subflow subflow = subflows.get(i);
-            Double demandMbps = subflow.transfer.plan.demandMbps;
-            boolean sibling = i > 0 && subflows.get(i - 1).transfer == subflow.transfer;
-            groups[i] = coupled && sibling ? groups[i - 1] : i;
-            int[] used = new int[subflow.forth.channels.size() + 2];
-            int count = 0;
-            for (SimLink channel : subflow.forth.channels) {
-                used[count++] = channel.index;
-            }
-            if (demandMbps != null) {
-                demand = sibling ? demand : resources++;
-                capacityBps[demand] = demandMbps * 1e6;
-                used[count++] = demand;
-            }
-            if (Double.isFinite(subflow.windowBps())) {
-                capacityBps[resources] = subflow.windowBps();
-                used[count++] = resources++;
-            }
-            uses[i] = Arrays.copyOf(used, count);
-        }
-        return WaterFilling.rates(Arrays.copyOf(capacityBps, resources), uses, groups);
-    }
-
-    private static void count(SimLink channel, double udpBps, double dataBps, double acksBps) {
-        boolean holdsTcpBack = dataBps > 0 && udpBps + dataBps >= channel.capacityBps * FULL;
+    private static void count(SimLink channel, double acksBps, boolean queues) {
+        double udpBps = channel.udpBps;
+        double dataBps = channel.tcpBps();
+        boolean holdsTcpBack = dataBps > 0 && (queues || udpBps + dataBps >= channel.capacityBps * FULL);
         channel.sent.setBps(Math.min(channel.capacityBps, udpBps + dataBps + acksBps));
         channel.dropped.setBps(
                 holdsTcpBack ? channel.capacityBps * TCP_LOSS : Math.max(0, udpBps - channel.capacityBps));

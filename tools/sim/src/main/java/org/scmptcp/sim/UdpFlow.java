@@ -16,7 +16,6 @@ final class UdpFlow {
     private static final double ACCESS_HEADROOM = 1.25;
     /** Each round settles one more overloaded link of a chain. Links that feed each other only come near. */
     private static final int MAX_ROUNDS = 100;
-    private static final int FRAME_BYTES = 1514;
     private static final int SRC_PORT = 50_000;
     private static final int QUIC_PORT = 443;
 
@@ -64,12 +63,12 @@ final class UdpFlow {
     }
 
     double packetsPerS() {
-        return plan.mbps * 1e6 / Byte.SIZE / FRAME_BYTES;
+        return plan.mbps * 1e6 / Byte.SIZE / SimLink.FRAME_BYTES;
     }
 
     /** One of its packets, as its first switch sends it to the controller. */
     Packet copy() {
-        ByteBuffer out = Segments.ip(Ends.of(tuple, from.mac, to.mac), plan.dscp, FRAME_BYTES);
+        ByteBuffer out = Segments.ip(Ends.of(tuple, from.mac, to.mac), plan.dscp, SimLink.FRAME_BYTES);
         int length = out.remaining();
         out.putChar((char) tuple.srcPort()).putChar((char) tuple.dstPort()).putChar((char) length);
         return Packet.copy(from.simPort.port, out.array());

@@ -7,18 +7,23 @@ import java.util.Queue;
 /**
  * Shares resources among flows by progressive filling.
  *
- * <p>Flows come in groups. Every group's rate rises at the same pace, in equal parts on those of its flows that still
- * rise, and a flow stops when one of its resources is full. With one flow in each group, the result is the max-min fair
- * allocation. It takes O(n g log n) time for n uses of a resource by a flow, and groups of at most g flows.
+ * <p>Flows come in groups. A group's rate rises at the pace of its weight, in equal parts on those of its flows that
+ * still rise, and a flow stops when one of its resources is full. With one flow in each group, the result is the
+ * weighted max-min fair allocation. It takes O(n g log n) time for n uses of a resource by a flow, and groups of at
+ * most g flows.
  */
 final class WaterFilling {
+    final double[] rates;
+    /** The resource that stopped each flow. */
+    final int[] bottlenecks;
+
     private final double[] capacity;
     private final int[][] uses;
     private final int[] group;
+    private final double[] weight;
     /** The flows on each resource. */
     private final int[][] users;
-    /** At a level x, a flow has flowBase + pace x, and a resource has given out base + slope x. */
-    private final double[] flowBase;
+    /** At a level x, a flow has its rate + pace x, and a resource has given out base + slope x. */
     private final double[] pace;
     private final double[] base;
     private final double[] slope;
@@ -28,11 +33,21 @@ final class WaterFilling {
     private final Queue<Due> queue = new PriorityQueue<>();
     private double level;
 
-    private WaterFilling(double[] capacity, int[][] uses, int[] group) {
+    /**
+     * Finds the rates.
+     *
+     * @param capacity of each resource: finite, and 0 or more
+     * @param uses the resources of each flow, at least one
+     * @param group the group of each flow; a group's flows are next to each other
+     * @param weight that of each flow's group, above 0
+     */
+    WaterFilling(double[] capacity, int[][] uses, int[] group, double[] weight) {
         this.capacity = capacity;
         this.uses = uses;
         this.group = group;
-        flowBase = new double[uses.length];
+        this.weight = weight;
+        rates = new double[uses.length];
+        bottlenecks = new int[uses.length];
         pace = new double[uses.length];
         base = new double[capacity.length];
         slope = new double[capacity.length];
@@ -51,24 +66,14 @@ final class WaterFilling {
                 users[resource][listed[resource]++] = flow;
             }
         }
+        fill();
     }
 
-    /**
-     * Returns each flow's rate.
-     *
-     * @param capacity of each resource: finite, and 0 or more
-     * @param uses the resources of each flow, at least one
-     * @param group the group of each flow; a group's flows are next to each other
-     */
-    static double[] rates(double[] capacity, int[][] uses, int[] group) {
-        return new WaterFilling(capacity, uses, group).fill();
-    }
-
-    private double[] fill() {
+    private void fill() {
         for (int first = 0; first < uses.length; first = groupEnd(first)) {
             int end = groupEnd(first);
             for (int flow = first; flow < end; flow++) {
-                setPace(flow, 1.0 / (end - first));
+                setPace(flow, weight[flow] / (end - first));
             }
         }
         for (int resource = 0; resource < capacity.length; resource++) {
@@ -88,13 +93,13 @@ final class WaterFilling {
                 close(due.resource);
             }
         }
-        return flowBase;
     }
 
     private void close(int resource) {
         for (int flow : users[resource]) {
             if (pace[flow] > 0) {
                 setPace(flow, 0);
+                bottlenecks[flow] = resource;
                 for (int used : uses[flow]) {
                     risingUsers[used]--;
                 }
@@ -117,8 +122,8 @@ final class WaterFilling {
             rising += pace[flow] > 0 ? 1 : 0;
         }
         for (int flow = first; flow < end; flow++) {
-            if (pace[flow] > 0 && pace[flow] != 1.0 / rising) {
-                setPace(flow, 1.0 / rising);
+            if (pace[flow] > 0 && pace[flow] != weight[flow] / rising) {
+                setPace(flow, weight[flow] / rising);
                 for (int resource : uses[flow]) {
                     if (fullAt(resource) < queuedAt[resource]) {
                         enqueue(resource);
@@ -139,7 +144,7 @@ final class WaterFilling {
     private void setPace(int flow, double newPace) {
         double change = newPace - pace[flow];
         pace[flow] = newPace;
-        flowBase[flow] -= change * level;
+        rates[flow] -= change * level;
         for (int resource : uses[flow]) {
             base[resource] -= change * level;
             slope[resource] += change;

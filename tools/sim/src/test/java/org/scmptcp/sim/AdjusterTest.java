@@ -98,7 +98,7 @@ class AdjusterTest {
         Simulation simulation = stage.runUntil(182);
         assertTrue(settled > 0);
         assertEquals(4e6 * Stage.LINK_MBPS,
-                simulation.transfers.stream().mapToDouble(transfer -> transfer.received.bps()).sum(), 1);
+                simulation.transfers.stream().mapToDouble(transfer -> transfer.delivery.bytes.bps()).sum(), 1);
         assertEquals(settled, stage.actions());
     }
 }

@@ -65,11 +65,11 @@ class ControllerTest {
     void moveLosesNothingAndAnEndedFlowLeavesNothing() {
         stage.connect("1", "2", 100).stopS = 10;
         stage.runUntil(2);
-        double before = stage.transfer().received.bytes();
+        double before = stage.transfer().delivery.bytes.bytes();
         stage.force(0, "1-3-4-2");
         stage.runUntil(6);
         assertEquals(List.of("1-3-4-2"), stage.paths());
-        assertEquals(4 * 25e6 / 8, stage.transfer().received.bytes() - before, 1);
+        assertEquals(4 * 25e6 / 8, stage.transfer().delivery.bytes.bytes() - before, 1);
         Simulation simulation = stage.runUntil(12);
         assertEquals(List.of(0, 0), List.of(stage.engine().flowCount(), simulation.controller.store.all().size()));
         assertArrayEquals(new int[4], simulation.tables.flowRuleCounts());

@@ -30,7 +30,7 @@ class RebalancingAtScaleTest {
             assertTrue(effort(stage).searchSteps() - before < 650_000);
         }
         assertEquals(2 * Stage.LINK_MBPS * 1e6,
-                simulation.transfers.stream().mapToDouble(each -> each.received.bps()).sum(), 1);
+                simulation.transfers.stream().mapToDouble(each -> each.delivery.bytes.bps()).sum(), 1);
         assertTrue(stage.actions() > 32 && simulation.controller.mostPending <= 32, "moves are paced");
         Effort rested = effort(stage);
         stage.runUntil(80);

@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.settings.Settings;
 
-/** A lattice of 25 Mbit/s links. A test adds traffic, and can then step through the run and interfere. */
+/** A lattice of 25 Mbit/s links, with ideal TCP. A test adds traffic, steps through the run and interferes. */
 final class Stage {
     static final double LINK_MBPS = 25;
     private static final double FOR_EVER_S = 1e6;
@@ -18,6 +18,7 @@ final class Stage {
 
     Stage(int rows, int cols, String policy) {
         job.pollMs = 1000;
+        job.ideal = true;
         job.settings.put("policy", policy);
         job.scenario.accessDelayMs = 1;
         job.scenario.maxSubflows = 5;
@@ -81,7 +82,7 @@ final class Stage {
     }
 
     double mbps() {
-        return transfer().received.bps() / 1e6;
+        return transfer().delivery.bytes.bps() / 1e6;
     }
 
     List<String> paths() {

@@ -18,7 +18,7 @@ import org.scmptcp.engine.core.Counter;
 /** The policy {@code utility}, on traffic that reacts to it. The lattices' links take 10 ms. */
 class UtilityTest {
     private static List<Double> mbps(Simulation simulation) {
-        return simulation.transfers.stream().map(transfer -> transfer.received.bps() / 1e6).collect(toList());
+        return simulation.transfers.stream().map(transfer -> transfer.delivery.bytes.bps() / 1e6).collect(toList());
     }
 
     private static int hops(String path) {

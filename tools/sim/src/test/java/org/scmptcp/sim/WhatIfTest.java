@@ -34,7 +34,7 @@ class WhatIfTest {
     }
 
     private static double totalBps(Simulation simulation) {
-        return simulation.transfers.stream().mapToDouble(transfer -> transfer.received.bps()).sum();
+        return simulation.transfers.stream().mapToDouble(transfer -> transfer.delivery.bytes.bps()).sum();
     }
 
     private static double predictedBps(Stage stage, List<Drain> drains, List<Drain> failures, String policy) {
