@@ -149,7 +149,7 @@ def summarise(sizes: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _job(played: Scenario, policy: str) -> runner.Job:
-    return runner.Job(played, policy, settings=SETTINGS, poll_ms=_STOCK_POLL_MS, plan=False)
+    return runner.Job(played, policy, settings=SETTINGS, poll_ms=_STOCK_POLL_MS, plan=False, ideal=True)
 
 
 def _costs(args: argparse.Namespace) -> list[dict[str, Any]]:

@@ -3,18 +3,20 @@
 A connection may use any number of paths, so neither `maxSubflows`, `windowKiB` nor a missing agent limits it. UDP is
 served first, on paths of the fewest hops unless it is steerable, split as suits the connections best. Any interface of
 the sender may send to any of the receiver's, and `demandMbps` is a limit. Where the last third of a run has starts,
-stops or failures, each interval between two of them is solved, and the rates are averaged over time.
+stops or failures, each interval between two of them is solved, and the rates are averaged over time. Flows
+with a size are left out. Rates are goodput, unless the ideal model is asked for.
 """
 
 import itertools
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scmptcp import packages
 from scmptcp.errors import LauncherError
 from scmptcp.lab.results import jain
 from scmptcp.scenario import Connection, Link, Scenario, UdpFlow
+from scmptcp.sim.goodput import payload_share
 
 PACKAGES = ("python3-scipy",)
 
@@ -66,7 +68,7 @@ class _State:
         }
         return _State(
             [link for link in scenario.links if frozenset((link.a, link.b)) not in down],
-            {place: each for place, each in enumerate(scenario.connections) if each.start_s <= time_s < each.stop_s},
+            {place: each for place, each in _bulk(scenario).items() if each.start_s <= time_s < each.stop_s},
             [flow for flow in scenario.udp_flows if flow.start_s <= time_s < flow.stop_s],
         )
 
@@ -77,26 +79,30 @@ class _State:
         return 2 * len(self.links) * sources + _VARIABLES_PER_CONNECTION * len(kinds) + len(self.udp_flows)
 
 
+def _bulk(scenario: Scenario) -> dict[int, Connection]:
+    return {place: each for place, each in enumerate(scenario.connections) if each.size_bytes is None}
+
+
 def geometric_mean(rates: Sequence[float]) -> float:
     return statistics.geometric_mean(rates) if rates and min(rates) > 0 else 0.0
 
 
-def solve(scenario: Scenario) -> Optimum:
+def solve(scenario: Scenario, ideal: bool = False) -> Optimum:
     """Raises TooLargeError, before any work, if the scenario is beyond the limits above."""
     from_s = scenario.duration_s * 2 / 3
     rates = [0.0] * len(scenario.connections)
-    for interval in timeline(scenario, from_s):
+    for interval in timeline(scenario, from_s, ideal):
         weight = (interval.stop_s - interval.start_s) / (scenario.duration_s - from_s)
         rates = [rate + weight * more for rate, more in zip(rates, interval.rates_mbps, strict=True)]
-    measured = [rate for rate, each in zip(rates, scenario.connections, strict=True) if each.stop_s > from_s]
+    measured = [rates[place] for place, each in _bulk(scenario).items() if each.stop_s > from_s]
     return Optimum(sum(rates), geometric_mean(measured), jain(measured), tuple(rates))
 
 
-def timeline(scenario: Scenario, from_s: float = 0) -> list[Interval]:
+def timeline(scenario: Scenario, from_s: float = 0, ideal: bool = False) -> list[Interval]:
     """The optimum of each interval between two changes, from `from_s` to the end of the run."""
     if scenario.has_plan():
         raise LauncherError(f"{scenario.file}: the optimum is not computed for scenarios with contacts or sites")
-    changes = {time_s for each in scenario.connections for time_s in (each.start_s, each.stop_s)}
+    changes = {time_s for each in _bulk(scenario).values() for time_s in (each.start_s, each.stop_s)}
     changes |= {time_s for each in scenario.udp_flows for time_s in (each.start_s, each.stop_s)}
     changes |= {time_s for each in scenario.link_failures for time_s in (each.down_s, each.up_s or 0)}
     times = sorted({from_s, scenario.duration_s} | {time_s for time_s in changes if time_s > from_s})
@@ -117,9 +123,13 @@ def timeline(scenario: Scenario, from_s: float = 0) -> list[Interval]:
     packages.require(PACKAGES)
     from scmptcp.sim import optimum_program  # Only now is SciPy sure to be there.
 
-    intervals = []
+    intervals, share = [], payload_share(ideal)
     for (start_s, stop_s), state in zip(itertools.pairwise(times), states, strict=True):
-        solved = optimum_program.fair_rates(state.links, list(state.connections.values()), state.udp_flows)
-        rates = dict(zip(state.connections, solved, strict=True))
+        in_frames = [
+            replace(each, demand_mbps=each.demand_mbps and each.demand_mbps / share)
+            for each in state.connections.values()
+        ]
+        solved = optimum_program.fair_rates(state.links, in_frames, state.udp_flows)
+        rates = {place: rate * share for place, rate in zip(state.connections, solved, strict=True)}
         intervals.append(Interval(start_s, stop_s, tuple(rates.get(i, 0.0) for i in range(len(scenario.connections)))))
     return intervals

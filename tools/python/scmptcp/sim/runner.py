@@ -12,12 +12,13 @@ from scmptcp.errors import BadInputError, LauncherError
 from scmptcp.lab.results import jain
 from scmptcp.scenario import LIA, Scenario
 from scmptcp.scenario_json import quote
+from scmptcp.sim.goodput import payload_share
 from scmptcp.sim.optimum import geometric_mean
 
 PACKAGES = build.JAVA_PACKAGES
 
 SHARINGS = ("subflow", "coupled")
-"""Between what a link is shared equally: subflows, or connections."""
+"""Between what a link is shared: subflows, or connections."""
 
 DEFAULT_POLL_MS = 1000
 POLL_MS_RANGE = (100, 600_000)
@@ -46,6 +47,8 @@ class Job:
     """Whether the result has `bound`, with the `geometricMeanMbps` that no routing exceeds."""
     plugins: tuple[str, ...] = ()
     """The full paths of jars that offer policies."""
+    ideal: bool = False
+    """Whether TCP has an equal share of its links at once, with no headers and no queues."""
 
     def loads_plan(self) -> bool:
         return self.plan and self.scenario.has_plan()
@@ -99,6 +102,8 @@ def _encode(job: Job) -> str:
             "scenario": job.scenario,
             "settings": {"policy": job.policy, **{name: str(value) for name, value in job.settings.items()}},
             "coupled": sharing == "coupled",
+            "ideal": job.ideal,
+            "payload_share": payload_share(job.ideal),
             "seed": job.seed,
             "poll_ms": job.poll_ms,
             "plan": job.loads_plan(),
@@ -136,6 +141,7 @@ def _result(job: Job, played: dict[str, Any]) -> dict[str, Any]:
         "scenario": scenario.file,
         "policy": job.policy,
         "sharing": _sharing(job),
+        "ideal": job.ideal,
         "seed": job.seed,
         "plan": job.loads_plan(),
         "congestionControl": scenario.congestion_control,

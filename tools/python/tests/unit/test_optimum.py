@@ -23,7 +23,8 @@ def solve(links, connections, **keys):
     if "lattice" not in links:
         links = {"links": [{"a": a, "b": b, "mbps": mbps, "delayMs": 1} for (a, b), mbps in links.items()]}
     document = {"topology": links, "access": {"mbps": 10_000, "delayMs": 1}, "maxSubflows": 1, "durationS": 30}
-    return optimum.solve(scenario.parse(json.dumps({**document, "connections": connections, **keys}).encode(), "s"))
+    played = scenario.parse(json.dumps({**document, "connections": connections, **keys}).encode(), "s")
+    return optimum.solve(played, ideal=True)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +38,7 @@ def solve(links, connections, **keys):
     ],
 )
 def test_bundled_scenarios_match_an_independent_linear_program(name, total, mean, jain):
-    best = optimum.solve(scenario.load(name))
+    best = optimum.solve(scenario.load(name), ideal=True)
     assert (best.total_mbps, best.geometric_mean_mbps) == close((total, mean))
     assert best.jain == pytest.approx(jain, abs=0.005)
 

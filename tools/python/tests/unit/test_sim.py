@@ -1,6 +1,7 @@
-"""The simulator, from a scenario to its result. Its Java tests cover the hosts, the counters and the water-filling."""
+"""The simulator with ideal TCP, from a scenario to its result. Its Java tests cover the hosts and the counters."""
 
 import dataclasses
+import functools
 import json
 import os
 import shutil
@@ -22,10 +23,10 @@ from scmptcp.experiments import generators
 from scmptcp.lab.job import POLICIES
 from scmptcp.paths import BUILD, ROOT
 from scmptcp.sim import command, optimum, runner
-from scmptcp.sim.runner import Job
 
 pytestmark = pytest.mark.tools
 
+Job = functools.partial(runner.Job, ideal=True)
 NOBODY = 65_534
 ONE = {"from": ["1"], "to": ["2"]}
 
@@ -253,7 +254,7 @@ def test_no_handover_is_missed_where_both_ends_of_connections_change_antennas(pl
 
 @pytest.mark.parametrize("name", bounded())
 def test_the_bound_is_just_above_the_optimum(played, name):
-    best_mbps = optimum.solve(bounded()[name]).geometric_mean_mbps
+    best_mbps = optimum.solve(bounded()[name], ideal=True).geometric_mean_mbps
     assert best_mbps * (1 - 1e-9) <= played["bound", name]["bound"]["geometricMeanMbps"] <= best_mbps * 1.01
 
 
@@ -289,7 +290,7 @@ def test_text_of_a_constellation_has_handovers_and_the_bound(capsys):
 
 
 def test_text_gives_the_share_of_the_optimum(capsys):
-    assert main(["sim", "paper-static-15", "--policy", "shortest"]) == 0
+    assert main(["sim", "paper-static-15", "--policy", "shortest", "--ideal"]) == 0
     assert "That is 72% of the optimum's total of 80.00 Mbit/s." in capsys.readouterr().out
 
 
@@ -337,7 +338,7 @@ def test_user_without_root_can_run_a_checkout_that_root_has_built():
         for stamp in BUILD.glob("stamps/the-simulator*"):
             shutil.copy(stamp, copy / "build/stamps")
         subprocess.run(["chmod", "-R", "a+rX", copy], check=True)
-        arguments = [copy / "tools/scmptcp", "sim", "paper-static-5", "--json"]
+        arguments = [copy / "tools/scmptcp", "sim", "paper-static-5", "--ideal", "--json"]
         done = subprocess.run(arguments, cwd="/", capture_output=True, check=False, timeout=600, **as_nobody)
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
