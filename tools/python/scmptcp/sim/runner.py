@@ -26,7 +26,7 @@ SEED_RANGE = (0, 2**63 - 1)
 MAX_INTERFACES = 100_000
 """The engine keeps track of no more."""
 MAX_RATE_SAMPLES = 10_000_000
-"""A result has one for each second of each connection and UDP flow."""
+"""A result has one for each second of each bulk connection and UDP flow."""
 
 
 @dataclass(frozen=True)
@@ -115,9 +115,15 @@ def _encode(job: Job) -> str:
 
 
 def _check_size(scenario: Scenario) -> None:
-    interfaces = 2 * len(scenario.udp_flows) + sum(len(each.sender + each.receiver) for each in scenario.connections)
+    hosts = {
+        name or (place, end): len(switches)
+        for place, each in enumerate(scenario.connections)
+        for end, (name, switches) in enumerate(((each.sender_host, each.sender), (each.receiver_host, each.receiver)))
+    }
+    interfaces = 2 * len(scenario.udp_flows) + sum(hosts.values())
     interfaces += sum(len(site.antennas) for site in scenario.sites)
-    samples = (len(scenario.connections) + len(scenario.udp_flows)) * int(scenario.duration_s)
+    bulk = sum(each.size_bytes is None for each in scenario.connections)
+    samples = (bulk + len(scenario.udp_flows)) * int(scenario.duration_s)
     for count, limit, what in (
         (interfaces, MAX_INTERFACES, "host interfaces"),
         (samples, MAX_RATE_SAMPLES, "seconds of connections and UDP flows"),
@@ -135,7 +141,7 @@ def _result(job: Job, played: dict[str, Any]) -> dict[str, Any]:
     measured = [
         result["mbps"]
         for result, connection in zip(played["connections"], scenario.connections, strict=True)
-        if connection.stop_s > scenario.duration_s * 2 / 3
+        if connection.size_bytes is None and connection.stop_s > scenario.duration_s * 2 / 3
     ]
     return {
         "scenario": scenario.file,

@@ -5,9 +5,10 @@ import static java.util.stream.Collectors.toList;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Iterables;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.scmptcp.engine.Engine;
 import org.scmptcp.engine.core.Counter;
@@ -41,9 +42,12 @@ final class Recording {
         Timeline time = simulation.time;
         time.at(Timeline.seconds(durationS * 2 / 3), () -> connections.forEach(Series::mark));
         ArrayNode adjustments = result.putArray("adjustments");
+        List<Series> lasting = new ArrayList<>(udpFlows);
+        IntStream.range(0, connections.size()).filter(i -> simulation.transfers.get(i).plan.sizeBytes == null)
+                .forEach(i -> lasting.add(connections.get(i)));
         for (int second = 1; second <= durationS; second++) {
             time.runUntil(Timeline.seconds(second));
-            Iterables.concat(connections, udpFlows).forEach(Series::endSecond);
+            lasting.forEach(Series::endSecond);
             if (second % REPORT_EVERY_S == 0) {
                 adjustments.addObject().put("byS", second).put("count", simulation.controller.actions());
             }
@@ -87,7 +91,7 @@ final class Recording {
 
     private void describe(SimConnection transfer, Series series, ObjectNode out) {
         out.put("name", transfer.plan.name).put("mbps", series.meanMbps(durationS / 3))
-                .put("subflowsCut", transfer.subflowsCut)
+                .put("subflowsCut", transfer.subflowsCut).put("mostSubflows", transfer.mostSubflows)
                 .put("longestOutageS", transfer.outages.longestUs().map(us -> round(us / 1e6)).orElse(null));
         if (transfer.plan.sizeBytes != null) {
             long startUs = Timeline.seconds(transfer.plan.startS);

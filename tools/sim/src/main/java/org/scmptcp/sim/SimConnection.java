@@ -43,6 +43,8 @@ final class SimConnection {
     Key serverKey;
     /** How often one of its subflows was still working on a link whose contact ended. */
     int subflowsCut;
+    /** The most that were established at once. */
+    long mostSubflows;
 
     private final Simulation simulation;
     private final Random random;
@@ -152,6 +154,7 @@ final class SimConnection {
     /** One of its subflows has begun or ceased to work. News of addresses may have been waiting for that. */
     void workingChanged(boolean works) {
         outages.subflowChanged(works);
+        mostSubflows = Math.max(mostSubflows, established().count());
         if (works && (client.isSite || server.isSite)) {
             simulation.time.after(0, this::advance);
         }

@@ -213,7 +213,7 @@ final class Subflow {
 
     /** Follows the rules anew, and tells whether that changes the links which its data takes. */
     boolean retrace(Pipeline pipeline) {
-        List<List<SimLink>> before = loaded();
+        List<List<SimLink>> before = forth == null ? List.of() : loaded();
         double formerBps = bps;
         if (forth != null) {
             load(0);
