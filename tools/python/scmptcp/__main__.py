@@ -18,6 +18,7 @@ COMMANDS = {
     "sim": ("scmptcp.sim.command", "run a scenario on the flow-level model, and compare with the optimum"),
     "constellation": ("scmptcp.constellation.command", "write a satellite constellation's scenario and contact plan"),
     "network": ("scmptcp.networks.command", "write the scenario of a network in GML, GraphML or node-link JSON"),
+    "contacts": ("scmptcp.contacts.command", "turn a contact plan of ION or the IETF into ours, and into a scenario"),
     "experiment": ("scmptcp.experiments.command", "compare the policies in an experiment, with a table and a plot"),
     "bench": ("scmptcp.bench.command", "run a benchmark beside its baseline"),
     "kernel": ("scmptcp.kernel.command", "build, check, test or edit the patch series for Linux"),

@@ -65,6 +65,18 @@ class Value:
                 self.refuse(f"the key {quote(key)} is missing")
         return fields
 
+    def is_object(self) -> bool:
+        return isinstance(self.raw, _Pairs)
+
+    def members(self) -> list[tuple[str, "Value"]]:
+        """Of an object whose keys are not known beforehand, duplicates included."""
+        if not isinstance(self.raw, _Pairs):
+            self._expected("an object")
+        prefix = f"{self.path}." if self.path else ""
+        return [
+            (key, Value(raw, self.file, prefix + (key if key.isprintable() else quote(key)))) for key, raw in self.raw
+        ]
+
     def items(self, most: int, least: int = 1) -> list["Value"]:
         if not isinstance(self.raw, list) or isinstance(self.raw, _Pairs):
             self._expected("a list")

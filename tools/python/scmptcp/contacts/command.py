@@ -86,7 +86,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the scenario")
     number = partial(group.add_argument, type=float, metavar="N")
     number("--skip-s", help="the seconds of the schedule before the run (default: 0, or up to a late first contact)")
-    number("--duration-s", help=f"the run's length (default: to the last contact within {to_scenario.DEFAULT_MOST_S} s)")
+    number(
+        "--duration-s", help=f"the run's length (default: to the last contact within {to_scenario.DEFAULT_MOST_S} s)"
+    )
     number("--speedup", default=1, help="the seconds of the schedule in one of the run (default: 1)")
     number("--link-mbps", help="the rate where the schedule gives none")
     number("--link-delay-ms", default=0, help="the one-way delay where it gives none (default: 0)")
@@ -94,7 +96,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     number("--max-subflows", type=int, default=4, help="each connection's limit (default: 4)")
     number("--seed", type=int, default=0, help="chooses the transfers that are drawn (default: 0)")
     add = group.add_mutually_exclusive_group().add_argument
-    add("--connect", nargs=2, action="append", default=[], metavar=("FROM", "TO"), help="a transfer; it may be repeated")
+    add(
+        "--connect", nargs=2, action="append", default=[], metavar=("FROM", "TO"), help="a transfer; it may be repeated"
+    )
     add("--connections", type=int, metavar="N", help="or draw so many (default: one for each node, up to 8)")
 
 
@@ -142,8 +146,8 @@ def _notes(schedule: Schedule, paired: pairing.Paired, args: argparse.Namespace)
     if paired.one_way:
         fate = "were taken both ways" if args.both_ways else "were left out, since TCP needs both; see --both-ways"
         notes.append(
-            f"Links are scheduled one way only for {_one_way_s(paired):,.12g} s in all, as by {paired.one_way[0].place}."
-            f" Those times {fate}."
+            f"Links are scheduled one way only for {_one_way_s(paired):,.12g} s in all, as by"
+            f" {paired.one_way[0].place}. Those times {fate}."
         )
     delays_ms = [{each.there.delay_ms, each.back.delay_ms} for each in paired.contacts]
     if uneven := sum(len(both - {None}) > 1 for both in delays_ms):
@@ -151,7 +155,9 @@ def _notes(schedule: Schedule, paired: pairing.Paired, args: argparse.Namespace)
     if schedule.format == "ion" and {1000} in delays_ms:
         notes.append("Ranges of 1 became delays of 1 s. If that is only ION's rounding, use --ignore-delays.")
     if (unknown := delays_ms.count({None})) and not args.plan_only:
-        notes.append(f"Contacts without a delay, which have --link-delay-ms {args.link_delay_ms:g} in the scenario: {unknown:,}.")
+        notes.append(
+            f"Contacts without a delay, which have --link-delay-ms {args.link_delay_ms:g} in the scenario: {unknown:,}."
+        )
     return notes
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import NoReturn
 
@@ -63,7 +63,8 @@ class Reader:
         elif form := _FORMS.get((verb, kind)):
             if not len(form.partition("[")[0].split()) <= len(arguments) <= len(form.split()):
                 self._refuse(f'expected "{verb} {kind} {form}", found {quote(" ".join(words))}')
-            {"a": self._add, "c": self._change, "d": self._delete}[verb](kind, *arguments)
+            acts: dict[str, Callable[..., None]] = {"a": self._add, "c": self._change, "d": self._delete}
+            acts[verb](kind, *arguments)
         elif len(verb) > 1:
             self._refuse(f'{quote(verb)} is no command of ION, such as "a contact"; a comment begins with #')
         elif verb in "acd" and kind not in self._facts and (hint := suggest(kind, self._facts)):

@@ -76,7 +76,11 @@ def _matching(value: Value, form: re.Pattern[str], example: str) -> str:
 
 
 def _unique(value: Value) -> dict[str, Value]:
-    return value.fields([], {key for key, _ in value.members()})
+    found: dict[str, Value] = {}
+    for key, member in value.members():
+        if found.setdefault(key, member) is not member:
+            value.refuse(f"the key {quote(key)} appears twice")
+    return found
 
 
 def _node(value: Value) -> Node:

@@ -50,7 +50,9 @@ def in_order(node: str) -> list[tuple[int, str]]:
 
 def _clash(fact: Fact) -> str:
     assert isinstance(fact.key, tuple)
-    return f"the interface from {quote(fact.key[0])} to {quote(fact.key[1])}; two nodes can have only one link at a time"
+    return (
+        f"the interface from {quote(fact.key[0])} to {quote(fact.key[1])}; two nodes can have only one link at a time"
+    )
 
 
 def _by_link(schedule: Schedule, from_ms: int, to_ms: int) -> Iterator[tuple[str, str, list[Fact]]]:
@@ -70,7 +72,9 @@ def _by_link(schedule: Schedule, from_ms: int, to_ms: int) -> Iterator[tuple[str
 
 def _require_few(count: int, fact: Fact) -> None:
     if count > MAX_ENTRIES:
-        raise BadInputError(f"{fact.place}: this makes more than the limit of {MAX_ENTRIES:,} changes; shorten --span-s")
+        raise BadInputError(
+            f"{fact.place}: this makes more than the limit of {MAX_ENTRIES:,} changes; shorten --span-s"
+        )
 
 
 def pair(schedule: Schedule, from_ms: int, to_ms: int, *, both_ways: bool, delays: bool) -> Paired:

@@ -66,7 +66,7 @@ class Way(NamedTuple):
 class Schedule:
     format: str
     facts: Callable[[int, int], Iterable[Fact]]
-    """Those that reach into a span. The key (SOURCE, TARGET) has a Way, and a key that is a node says that it is off."""
+    """Those that reach into a span. The key (SOURCE, TARGET) has a Way, and a key that is a node means it is off."""
     first_ms: int | None
     """The earliest time that the files name, or count from."""
     last_ms: int | None
@@ -99,7 +99,6 @@ def overlay(
         for fact in beginning:
             depths[fact.key] += 1
             if (earlier := holding.setdefault(fact.key, fact)).value != fact.value:
-                raise BadInputError(
-                    f"{fact.place}: at {instant(start_ms)} it overlaps {earlier.place}, and they differ in {clash(fact)}"
-                )
+                cause = f"it overlaps {earlier.place}, and they differ in {clash(fact)}"
+                raise BadInputError(f"{fact.place}: at {instant(start_ms)} {cause}")
         yield start_ms, stop_ms, dict(holding)

@@ -34,7 +34,9 @@ def document(contacts: Sequence[Contact], from_ms: int, to_ms: int, nodes: NodeM
             entry = {"switch": switches[near], "host": ends[far], "terminal": far}
         entry |= {"from": instant(contact.from_ms), "to": instant(contact.to_ms)}
         if contact.there.mbps and contact.back.mbps:
-            there, back = (min(max(mbps, _MBPS_RANGE[0]), _MBPS_RANGE[1]) for mbps in (contact.there.mbps, contact.back.mbps))
+            there, back = (
+                min(max(mbps, _MBPS_RANGE[0]), _MBPS_RANGE[1]) for mbps in (contact.there.mbps, contact.back.mbps)
+            )
             rates = (there, back) if near == contact.a else (back, there)
             entry |= rates_json(rates, "backMbps" if switches[far] else "upMbps")
         if (delay_ms := contact.delay_ms()) is not None:
@@ -50,4 +52,6 @@ def document(contacts: Sequence[Contact], from_ms: int, to_ms: int, nodes: NodeM
 def _require_apart(contacts: list[Contact], sharing: str) -> None:
     for earlier, later in itertools.pairwise(sorted(contacts, key=lambda each: each.from_ms)):
         if earlier.to_ms > later.from_ms:
-            raise BadInputError(f"{later.place}: at {instant(later.from_ms)} it overlaps {earlier.place}, but {sharing}")
+            raise BadInputError(
+                f"{later.place}: at {instant(later.from_ms)} it overlaps {earlier.place}, but {sharing}"
+            )

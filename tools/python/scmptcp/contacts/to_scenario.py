@@ -97,7 +97,9 @@ def document(contacts: Sequence[pairing.Contact], origin_ms: int, choices: Choic
     if choices.duration_s is None:
         duration_s = max(DURATION_S_RANGE[0], *(each.to_s for each in played))
     played_s = duration_s * choices.speedup
-    notes.append(f"The scenario plays {played_s:,.10g} s of the schedule, from {instant(zero_ms)}, in {duration_s:,g} s.")
+    notes.append(
+        f"The scenario plays {played_s:,.10g} s of the schedule, from {instant(zero_ms)}, in {duration_s:,g} s."
+    )
     if left_s - played_s > choices.speedup / 1000:
         notes.append(f"It leaves out {left_s - played_s:,.0f} s after that: see --skip-s, --duration-s and --speedup.")
     links, windows = _network(played, duration_s)

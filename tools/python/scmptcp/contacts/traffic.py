@@ -85,8 +85,8 @@ def connections(
         notes.append(f"A schedule has no traffic, so {len(pairs):,} transfers were drawn; --connect names your own.")
     if idle := [pair for pair in pairs if not any(_joins(parts, *pair) for parts in measured)]:
         notes.append(
-            f"Transfers for which no whole path was seen in the run's last third, where rates are measured: {len(idle):,},"
-            f" such as {quote(idle[0][0])} to {quote(idle[0][1])}. Unlike bundles, TCP cannot wait on the way."
+            f"Transfers for which no whole path was seen in the run's last third, where rates are measured:"
+            f" {len(idle):,}, such as {quote(idle[0][0])} to {quote(idle[0][1])}. TCP cannot wait on the way."
         )
     half = MAX_NAME_LENGTH // 2 - 2
     return [

@@ -144,7 +144,7 @@ class Reader:
 
     def _states(self, thing: _Scheduled, from_ms: int, to_ms: int) -> Iterator[tuple[int, int, dict[str, Any], str]]:
         """Its attributes between one change and the next, with a place that sets them."""
-        facts = []
+        facts: list[Fact] = []
         for occurrences, attributes, place in thing.entries:
             for start_ms, stop_ms in occurrences.within(from_ms, to_ms):
                 self._written_out += 1
