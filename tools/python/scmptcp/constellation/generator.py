@@ -3,15 +3,16 @@
 import dataclasses
 import json
 from collections import Counter
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
+from scmptcp import demands
 from scmptcp.constellation import antennas, crosslinks, plan
 from scmptcp.constellation.flight import Flight, check
 from scmptcp.constellation.geometry import Piece, ground
 from scmptcp.constellation.sites import Place
-from scmptcp.constellation.sky import Sky
-from scmptcp.constellation.walker import LIGHT_KM_PER_MS
+from scmptcp.constellation.sky import Sky, view_of
+from scmptcp.constellation.walker import LIGHT_KM_PER_MS, Walker
 from scmptcp.errors import BadInputError
 from scmptcp.scenario import Orbit, Scenario, parse
 from scmptcp.scenario_contacts import MAX_CONTACTS
@@ -20,40 +21,57 @@ TURN_S = 1
 """The least time of the run for which an antenna has no carrier between two satellites."""
 
 
+class Space(NamedTuple):
+    """The satellites of a flight, be they made up or real."""
+
+    description: str
+    altitude_km: float
+    orbits: list[Orbit]
+    links: Iterable[tuple[str, str, list[Piece]]]
+    sky: Sky
+
+
 def scenario(flight: Flight, name: str = "constellation") -> Scenario:
     return parse(json.dumps(document(flight)).encode(), name)
 
 
 def document(flight: Flight) -> dict[str, Any]:
-    """The scenario as its file has it."""
+    """The scenario of a Walker constellation, as its file has it."""
     check(flight)
-    walker = flight.walker
+    walker = flight.shape
+    assert isinstance(walker, Walker)
     orbits = walker.orbits(flight.skip_s)
+    description = (
+        f"A Walker {walker.pattern} of {walker.planes} x {walker.per_plane} at {walker.altitude_km:g} km and"
+        f" {walker.inclination_deg:g} degrees"
+    )
+    links = crosslinks.links(walker, orbits, flight.span_s, flight.delay_tolerance_ms)
+    sky = Sky(view_of(walker, orbits), flight.span_s)
+    return document_of(flight, Space(description, walker.altitude_km, orbits, links, sky))
+
+
+def document_of(flight: Flight, space: Space) -> dict[str, Any]:
     links, contacts = [], []
-    for a, b, pieces in crosslinks.links(walker, orbits, flight.span_s, flight.delay_tolerance_ms):
+    for a, b, pieces in space.links:
         if windows := _windows(flight, {"a": a, "b": b}, pieces):
             links.append({"a": a, "b": b, "mbps": flight.link_mbps, "delayMs": windows[0]["delayMs"]})
             contacts += windows
             _check_count(len(contacts))
-    sky = Sky(walker, orbits, flight.span_s)
     sites, count = [], len(contacts)
     for place in flight.sites:
-        sites.append(_site(flight, place, sky, orbits))
+        sites.append(_site(flight, place, space.sky, space.orbits))
         _check_count(count := count + sum(map(len, sites[-1]["antennas"])))
     return {
-        "description": (
-            f"A Walker {walker.pattern} of {walker.planes} x {walker.per_plane} at {walker.altitude_km:g} km and"
-            f" {walker.inclination_deg:g} degrees, at {flight.speedup:g} times its real speed."
-        ),
+        "description": f"{space.description}, at {flight.speedup:g} times its real speed.",
         "durationS": flight.duration_s,
         "maxSubflows": flight.max_subflows,
         "controlDelayMs": flight.control_delay_ms,
-        "access": {"mbps": flight.site_mbps, "delayMs": round(walker.altitude_km / LIGHT_KM_PER_MS, 2)},
+        "access": {"mbps": flight.site_mbps, "delayMs": round(space.altitude_km / LIGHT_KM_PER_MS, 2)},
         "connections": connections(flight, [site["name"] for site in sites if any(site["antennas"])]),
         "topology": {"links": links},
         "contacts": contacts,
         "sites": sites,
-        "orbits": [plan.orbit_json(_hastened(orbit, flight.speedup), orbit.switch) for orbit in orbits],
+        "orbits": [plan.orbit_json(_hastened(orbit, flight.speedup), orbit.switch) for orbit in space.orbits],
     }
 
 
@@ -84,22 +102,32 @@ def _site(flight: Flight, place: Place, sky: Sky, orbits: list[Orbit]) -> dict[s
     both: tuple[list[dict[str, Any]], ...] = ([], [])
     for turn, (each, pieces) in enumerate(zip(used, sky.delays(site, used, flight.delay_tolerance_ms), strict=True)):
         both[turn % 2].extend(_windows(flight, {"switch": orbits[each.satellite].switch}, pieces))
-    return {"name": place.name, "lat": place.lat, "lon": place.lon, "antennas": list(both)}
+    people = {} if place.population is None else {"population": place.population}
+    return {"name": place.name, "lat": place.lat, "lon": place.lon, **people, "antennas": list(both)}
 
 
 def connections(flight: Flight, sites: list[str]) -> list[dict[str, Any]]:
-    """Each site in turn sends to the next, then each to the next but one, and so on. That loads all alike."""
     if len(sites) < 2:
         raise BadInputError(
             f"{len(sites)} of the {len(flight.sites)} sites ever see a satellite, and a connection needs two;"
             " lower --min-elevation-deg, fly longer or take other sites"
         )
-    pairs: Counter[tuple[str, str]] = Counter()
-    for number in range(flight.connections or len(sites)):
-        lap, sender = divmod(number, len(sites))
-        pairs[sites[sender], sites[(sender + 1 + lap % (len(sites) - 1)) % len(sites)]] += 1
+    count = flight.connections or len(sites)
+    people = {place.name: place.population or 0 for place in flight.sites}
+    populations = [people.get(site, 0) for site in sites]
+    if sum(map(bool, populations)) == 1:
+        raise BadInputError("only one of the sites that see a satellite has a population; add --even-traffic")
+    drawn = demands.pairs(populations, count, flight.seed) if any(populations) else _in_turn(len(sites), count)
+    pairs = Counter((sites[sender], sites[receiver]) for sender, receiver in drawn)
     demand = {"demandMbps": flight.demand_mbps} if flight.demand_mbps else {}
     return [{"from": sender, "to": receiver, "count": count, **demand} for (sender, receiver), count in pairs.items()]
+
+
+def _in_turn(sites: int, count: int) -> Iterator[tuple[int, int]]:
+    """Each site in turn sends to the next, then each to the next but one, and so on. That loads all alike."""
+    for number in range(count):
+        lap, sender = divmod(number, sites)
+        yield sender, (sender + 1 + lap % (sites - 1)) % sites
 
 
 def _hastened(orbit: Orbit, speedup: float) -> Orbit:
