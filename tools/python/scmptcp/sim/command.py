@@ -13,15 +13,17 @@ from scmptcp.sim import optimum, runner
 
 PACKAGES = (*runner.PACKAGES, *optimum.PACKAGES)
 
+IDEAL_HELP = "give TCP an equal share of its links at once, with no headers, queues or slow start"
+
 _SHARING_TEXT = {"subflow": "between subflows", "coupled": "between connections"}
 
 _EPILOG = f"""\
-Rates count whole frames, over the last third of the run. The limits on sources
-and flow tables are off, and cannot be set. For more than 10,000 subflows, raise
-the setting maxFlows.
+Rates are over the last third of the run. TCP's are goodput, and UDP's count
+whole frames. The limits on sources and flow tables are off, and cannot be set.
+For more than 10,000 subflows, raise the setting maxFlows.
 
 fields of --json:
-  scenario, policy, sharing, seed, plan, congestionControl
+  scenario, policy, sharing, ideal, seed, plan, congestionControl
                        the conditions of the run
   totalMbps, jain, geometricMeanMbps, worstMbps
                        over the connections that ran in the last third; all
@@ -38,7 +40,8 @@ fields of --json:
                        subflowsCut because they were still on one
   warnings, counters   the engine's, without the counters that are 0
   connections[]        in the scenario's order:
-    name, mbps, mbpsBySecond, subflowsCut
+    name, mbps, subflowsCut, mostSubflows
+    mbpsBySecond       empty for a flow with a size
     longestOutageS     with no working subflow; null if none ever worked
     subflows[]         at the end: src, srcPort, dst, dstPort, mbps, path and
                        one-way delayMs; a broken path is empty
@@ -55,9 +58,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--sharing",
         metavar="|".join(runner.SHARINGS),
-        help="share a link equally between subflows, or between connections"
+        help="share a link between subflows, or between connections"
         f" (default: coupled if the scenario's congestionControl is {scenario.LIA}, else subflow)",
     )
+    add("--ideal", action="store_true", help=IDEAL_HELP)
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting (see docs/reference.md)")
     add("--seed", type=int, default=0, metavar="N", help="for ports, keys and the phases of polls (default: 0)")
     add(
@@ -82,10 +86,10 @@ def settings(args: argparse.Namespace) -> dict[str, str]:
     return found
 
 
-def _optimum(played: scenario.Scenario) -> dict[str, Any] | None:
+def _optimum(played: scenario.Scenario, ideal: bool) -> dict[str, Any] | None:
     """A run is worth having even where the solver is missing, or the scenario is too large for it."""
     try:
-        best = optimum.solve(played)
+        best = optimum.solve(played, ideal)
     except LauncherError as error:
         console.say(f"scmptcp: warning: no optimum, only its bound: {error}")
         return None
@@ -139,7 +143,8 @@ def _text(result: dict[str, Any]) -> str:
         f"Moves: {result['moves']}. Commands to open: {result['opens']}, to close: {result['closes']}.{last}",
         *_handover_lines(result),
         *results.events_lines(result),
-        f"Rates are simulated, over the last third of the run, with links shared {_SHARING_TEXT[result['sharing']]}.",
+        f"Rates are simulated {'with ideal TCP' if result['ideal'] else 'goodput'}, over the last third of the run,"
+        f" with links shared {_SHARING_TEXT[result['sharing']]}.",
         *results.warning_lines(result),
     ]
     return "\n".join(lines)
@@ -149,9 +154,10 @@ def run(args: argparse.Namespace) -> int:
     check_policy(args.policy, pluggable=True)
     played = scenario.load(args.scenario)
     job = runner.Job(played, args.policy, args.sharing, args.seed, settings(args), args.poll_ms, not args.no_plan)
-    [result] = runner.run([replace(job, bound=not args.no_optimum, plugins=plugins.jars(args, [args.policy]))])
+    job = replace(job, bound=not args.no_optimum, plugins=plugins.jars(args, [args.policy]), ideal=args.ideal)
+    [result] = runner.run([job])
     result.setdefault("bound", None)
-    result["optimum"] = None if args.no_optimum or played.has_plan() else _optimum(played)
+    result["optimum"] = None if args.no_optimum or played.has_plan() else _optimum(played, args.ideal)
     if args.json:
         console.print_json(result)
     else:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from scmptcp import build, console
+from scmptcp import build, completion, console
 from scmptcp.errors import BadInputError, LauncherError
 from scmptcp.lab.results import jain
 from scmptcp.scenario import LIA, Scenario
@@ -153,10 +153,11 @@ def _result(job: Job, played: dict[str, Any]) -> dict[str, Any]:
         "seed": job.seed,
         "plan": job.loads_plan(),
         "congestionControl": scenario.congestion_control,
-        "totalMbps": round(sum(measured), 3),
+        "totalMbps": round(sum(each["mbps"] for each in played["connections"]), 3),
         "jain": round(jain(measured), 4),
         "geometricMeanMbps": round(geometric_mean(measured), 3),
         "worstMbps": min(measured, default=0.0),
+        "completion": completion.summary(scenario, played["connections"]),
         **played,
         "linkFailures": [
             {"a": each.a, "b": each.b, "downS": each.down_s, "upS": each.up_s} for each in scenario.link_failures
