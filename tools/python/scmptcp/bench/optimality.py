@@ -15,8 +15,9 @@ bound, which is never below the optimum's. The total has no bound, and so no tar
 
 In no scenario may `utility`'s geometric mean be below that of `shortest`, which is therefore always played. Connections
 are bulk transfers that may have five subflows. They start in the first 30 s, or in the first 10 s in the last two
-kinds, and rates are those from 40 to 60 s. The simulator shares links just as `utility` assumes; `bench fidelity` tests
-that assumption. To compare a policy of your own, give its jar to --plugin and its name to --policies.
+kinds, and rates are those from 40 to 60 s. The targets are for ideal TCP, which shares links just as `utility` assumes,
+so that only the routing is judged. To compare a policy of your own, give its jar to --plugin and its name to
+--policies.
 
 JSON: `meetsTargets` is null unless `utility` was played. `runs[]` has `kind`, `seed`, `policy`, the final `subflows`,
 and four figures: `totalShare` (null against the bound) and `meanShare`, `actionsPerConnection` (moves, and signed
@@ -70,6 +71,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=runner.SHARINGS[0],
         help="who shares a link (default: %(default)s)",
     )
+    parser.add_argument("--real-tcp", action="store_true", help="with headers, queues and slow start, as `sim` has")
     parser.add_argument("--save", type=Path, metavar="DIR", help="keep the scenarios there, as KIND-SEED.json")
     options.add_out(parser)
 
@@ -88,8 +90,8 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
     for kind in kinds:
         its_count = _LARGE_SCENARIOS if kind == "large" and args.scenarios is None else count
         console.say(f"Solving and simulating {its_count} {kind} scenarios")
-        runs += _runs(kind, range(first, first + its_count), policies, args.sharing, jars, saved)
-    result = {"seed": first, "scenarios": count, "sharing": args.sharing, **summarise(runs)}
+        runs += _runs(kind, range(first, first + its_count), policies, args, jars, saved)
+    result = {"seed": first, "scenarios": count, "sharing": args.sharing, "realTcp": args.real_tcp, **summarise(runs)}
     return {**result, "plot": _draw(result, out / "optimality.png")}
 
 
@@ -100,7 +102,12 @@ def _targets(kind: str) -> dict[str, float]:
 
 
 def _runs(
-    kind: str, seeds: range, policies: Sequence[str], sharing: str, jars: tuple[str, ...], saved: Path | None
+    kind: str,
+    seeds: range,
+    policies: Sequence[str],
+    args: argparse.Namespace,
+    jars: tuple[str, ...],
+    saved: Path | None,
 ) -> list[dict[str, Any]]:
     scenarios = {}
     for seed in seeds:
@@ -108,10 +115,10 @@ def _runs(
         if saved:
             (saved / f"{kind}-{seed}.json").write_text(json.dumps(document, indent=1) + "\n")
         scenarios[seed] = generators.parsed(document, f"{kind}-{seed}")
-    bounded = kind not in _TOTAL_TARGETS
+    bounded, ideal = kind not in _TOTAL_TARGETS, not args.real_tcp
     jobs = {
         (seed, policy): runner.Job(
-            scenarios[seed], policy, sharing, bound=bounded and policy == _BASELINE, plugins=jars
+            scenarios[seed], policy, args.sharing, bound=bounded and policy == _BASELINE, plugins=jars, ideal=ideal
         )
         for seed in seeds
         for policy in policies
@@ -122,7 +129,7 @@ def _runs(
         if bounded:
             total_mbps, mean_mbps = None, results[seed, _BASELINE]["bound"]["geometricMeanMbps"]
         else:
-            best = optima.solve(scenarios[seed])
+            best = optima.solve(scenarios[seed], ideal)
             total_mbps, mean_mbps = best.total_mbps, best.geometric_mean_mbps
         runs += [{"kind": kind, "seed": seed, **_run(results[seed, each], total_mbps, mean_mbps)} for each in policies]
     return runs

@@ -1,0 +1,49 @@
+"""How `bench fidelity` judges made-up runs."""
+
+import json
+
+import pytest
+
+from scmptcp.__main__ import main
+from scmptcp.bench import fidelity
+from scmptcp.experiments import matched
+
+
+def result(scenario, policy, total_mbps, median_s):
+    completion = {"timeS": {"p50": median_s}} if scenario.workloads else None
+    figures = {"totalMbps": total_mbps, "jain": 1, "moves": 0, "completion": completion, "connections": []}
+    return {"scenario": scenario.file, "policy": policy, "intact": True, "fallbacks": 0, **figures}
+
+
+@pytest.fixture
+def bench(monkeypatch, tmp_path, capsys):
+    """The simulator says 100 Mbit/s and 1 s. The lab's `utility` on the hot spot is too much for it above 0.15."""
+
+    def run(slow=(), median_s=1.2):
+        def lab(scenario, policies, scale, on_result):
+            for policy in policies:
+                limited = (scenario.file, policy) == ("hotspot-6x6", "utility") and scale > 0.15
+                total_mbps = 80 if limited or policy in slow or scenario.workloads else 95
+                on_result(result(scenario, policy, total_mbps, median_s) | {"scale": scale, "cpuLimited": limited})
+
+        monkeypatch.setattr(matched, "in_lab", lab)
+        main(["bench", "fidelity", "--json", "--check", "--out", str(tmp_path)])
+        return json.loads(capsys.readouterr().out)
+
+    monkeypatch.setattr(matched, "simulate", lambda jobs: [result(each.scenario, each.policy, 100, 1) for each in jobs])
+    monkeypatch.setattr(fidelity, "_draw", lambda _, file: str(file))
+    return run
+
+
+def test_two_of_sixteen_totals_may_disagree_and_a_run_that_the_cpu_limited_is_played_again(bench):
+    found = bench(slow=["smoc"])
+    assert (found["withinTolerance"], found["simVsLab"], found["completionSimVsLab"]) == (14 / 16, 1.25, 0.833)
+    assert (found["missed"], found["valid"], len(found["runs"])) == ([], True, 18)
+    assert [(run["scenario"], run["policy"]) for run in found["runs"] if run["scale"] == 0.15] == [
+        ("hotspot-6x6", "utility")
+    ]
+
+
+def test_totals_and_completion_times_miss_each_on_their_own(bench):
+    assert bench(slow=["smoc", "lba"])["missed"] == ["withinTolerance"]
+    assert bench(median_s=1.4)["missed"] == ["completionSimVsLab"]
