@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import NoReturn
 
-from scmptcp.contacts.schedule import MAX_ENTRIES, NEVER_MS, YEAR_RANGE, Fact, Schedule, Way, overlay, to_ms
+from scmptcp.contacts.schedule import MAX_ENTRIES, NEVER_MS, YEAR_RANGE, Fact, Schedule, Way, in_order, overlay, to_ms
 from scmptcp.errors import BadInputError
 from scmptcp.scenario_json import quote, suggest
 
@@ -18,7 +18,8 @@ _FORMS = {
     ("d", "range"): "START NODE OTHER_NODE",
 }
 _NUMBER = re.compile(r"(\d{1,20}\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", re.ASCII)
-_NODE = re.compile(r"(?:ipn:)?0*(\d{1,20}(?:\.\d{1,10})?)", re.ASCII)
+# ION numbers its nodes, but other tools that write its commands name them.
+_NODE = re.compile(r"(?:ipn:)?0*(\d{1,20}(?:\.\d{1,10})?)|([A-Za-z][\w:./-]{0,63})", re.ASCII)
 _ABSOLUTE = re.compile(r"(\d{4})/(\d\d?)/(\d\d?)-(\d\d?):(\d\d?):([0-5]?\d(?:\.\d+)?)", re.ASCII)
 # ionstart takes the commands of all ION's programs from one file, in sections.
 _SECTION = re.compile(r"##\s*(begin|end)\s+(\w+admin)\b")
@@ -47,7 +48,7 @@ class Reader:
             self._place = f"{file}: line {number}"
             if section := _SECTION.match(line.strip()):
                 ours = section[1] == "end" or section[2] == "ionadmin"
-            elif ours and (words := line.partition("#")[0].lower().split()):
+            elif ours and (words := line.partition("#")[0].split()):
                 ours = words != ["q"]
                 self._follow(words)
 
@@ -55,7 +56,7 @@ class Reader:
         raise BadInputError(f"{self._place}: {cause}")
 
     def _follow(self, words: list[str]) -> None:
-        verb, kind, arguments = words[0], "".join(words[1:2]), words[2:]
+        verb, kind, arguments = words[0].lower(), "".join(words[1:2]).lower(), words[2:]
         if verb == "@":
             if len(words) != 2:
                 self._refuse('expected "@ TIME"')
@@ -89,8 +90,8 @@ class Reader:
         nodes = []
         for word in words:
             if not (node := _NODE.fullmatch(word)):
-                self._refuse(f"expected a node's number, found {quote(word)}")
-            nodes.append(node[1])
+                self._refuse(f"expected a node's number or name, found {quote(word)}")
+            nodes.append(node[1] or node[2])
         return nodes[0], nodes[1]
 
     def _time(self, word: str) -> int:
@@ -183,5 +184,4 @@ def _figure(fact: Fact) -> str:
 
 
 def _is_ascending(pair: _Pair) -> bool:
-    first, second = ((len(parts := node.split(".")), *map(int, parts)) for node in pair)
-    return first < second
+    return in_order(pair[0]) < in_order(pair[1])

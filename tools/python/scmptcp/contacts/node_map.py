@@ -8,7 +8,8 @@ from typing import Any
 
 from scmptcp import scenario_json
 from scmptcp.contacts import files
-from scmptcp.contacts.pairing import Contact, in_order
+from scmptcp.contacts.pairing import Contact
+from scmptcp.contacts.schedule import in_order
 from scmptcp.errors import BadInputError
 from scmptcp.scenario_json import Value, quote
 

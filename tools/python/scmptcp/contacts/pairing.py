@@ -1,13 +1,12 @@
 """Joins the two directions of each link. TCP needs both, so a link is up only while both are."""
 
-import re
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from scmptcp.contacts.schedule import MAX_ENTRIES, Fact, Schedule, Way, overlay
+from scmptcp.contacts.schedule import MAX_ENTRIES, Fact, Schedule, Way, in_order, overlay
 from scmptcp.errors import BadInputError
 from scmptcp.scenario_contacts import MAX_CONTACTS
 from scmptcp.scenario_json import quote
@@ -41,11 +40,6 @@ class Paired:
     """Link by link, in the order of time."""
     one_way: list[Fact] = field(default_factory=list)
     """The times in which only one direction is scheduled."""
-
-
-def in_order(node: str) -> list[tuple[int, str]]:
-    """A key that sorts 9 before 10."""
-    return [(len(part) * part.isdigit(), part) for part in re.split(r"(\d+)", node)]
 
 
 def _clash(fact: Fact) -> str:

@@ -1,6 +1,7 @@
 """What ION's and the IETF's formats have in common: links that are scheduled one direction at a time."""
 
 import itertools
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -42,6 +43,11 @@ def parse_time(text: str) -> datetime:
     if moment.year < YEAR_RANGE[0]:
         raise ValueError(f"expected a year from {YEAR_RANGE[0]} on")
     return moment
+
+
+def in_order(node: str) -> list[tuple[int, str]]:
+    """A key that sorts 9 before 10."""
+    return [(len(part) * part.isdigit(), part) for part in re.split(r"(\d+)", node)]
 
 
 class Fact(NamedTuple):
