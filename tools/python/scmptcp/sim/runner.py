@@ -7,17 +7,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from scmptcp import build, console
+from scmptcp import build, completion, console
 from scmptcp.errors import BadInputError, LauncherError
 from scmptcp.lab.results import jain
 from scmptcp.scenario import LIA, Scenario
 from scmptcp.scenario_json import quote
+from scmptcp.sim.goodput import payload_share
 from scmptcp.sim.optimum import geometric_mean
 
 PACKAGES = build.JAVA_PACKAGES
 
 SHARINGS = ("subflow", "coupled")
-"""Between what a link is shared equally: subflows, or connections."""
+"""Between what a link is shared: subflows, or connections."""
 
 DEFAULT_POLL_MS = 1000
 POLL_MS_RANGE = (100, 600_000)
@@ -25,7 +26,7 @@ SEED_RANGE = (0, 2**63 - 1)
 MAX_INTERFACES = 100_000
 """The engine keeps track of no more."""
 MAX_RATE_SAMPLES = 10_000_000
-"""A result has one for each second of each connection and UDP flow."""
+"""A result has one for each second of each bulk connection and UDP flow."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Job:
     """Whether the result has `bound`, with the `geometricMeanMbps` that no routing exceeds."""
     plugins: tuple[str, ...] = ()
     """The full paths of jars that offer policies."""
+    ideal: bool = False
+    """Whether TCP has an equal share of its links at once, with no headers and no queues."""
 
     def loads_plan(self) -> bool:
         return self.plan and self.scenario.has_plan()
@@ -101,6 +104,8 @@ def _encode(job: Job) -> str:
             "scenario": replace(job.scenario, replay=None),
             "settings": {"policy": job.policy, **{name: str(value) for name, value in job.settings.items()}},
             "coupled": sharing == "coupled",
+            "ideal": job.ideal,
+            "payload_share": payload_share(job.ideal),
             "seed": job.seed,
             "poll_ms": job.poll_ms,
             "plan": job.loads_plan(),
@@ -112,9 +117,15 @@ def _encode(job: Job) -> str:
 
 
 def _check_size(scenario: Scenario) -> None:
-    interfaces = 2 * len(scenario.udp_flows) + sum(len(each.sender + each.receiver) for each in scenario.connections)
+    hosts = {
+        name or (place, end): len(switches)
+        for place, each in enumerate(scenario.connections)
+        for end, (name, switches) in enumerate(((each.sender_host, each.sender), (each.receiver_host, each.receiver)))
+    }
+    interfaces = 2 * len(scenario.udp_flows) + sum(hosts.values())
     interfaces += sum(len(site.antennas) for site in scenario.sites)
-    samples = (len(scenario.connections) + len(scenario.udp_flows)) * int(scenario.duration_s)
+    bulk = sum(each.size_bytes is None for each in scenario.connections)
+    samples = (bulk + len(scenario.udp_flows)) * int(scenario.duration_s)
     for count, limit, what in (
         (interfaces, MAX_INTERFACES, "host interfaces"),
         (samples, MAX_RATE_SAMPLES, "seconds of connections and UDP flows"),
@@ -132,19 +143,21 @@ def _result(job: Job, played: dict[str, Any]) -> dict[str, Any]:
     measured = [
         result["mbps"]
         for result, connection in zip(played["connections"], scenario.connections, strict=True)
-        if connection.stop_s > scenario.duration_s * 2 / 3
+        if connection.size_bytes is None and connection.stop_s > scenario.duration_s * 2 / 3
     ]
     return {
         "scenario": scenario.file,
         "policy": job.policy,
         "sharing": _sharing(job),
+        "ideal": job.ideal,
         "seed": job.seed,
         "plan": job.loads_plan(),
         "congestionControl": scenario.congestion_control,
-        "totalMbps": round(sum(measured), 3),
+        "totalMbps": round(sum(each["mbps"] for each in played["connections"]), 3),
         "jain": round(jain(measured), 4),
         "geometricMeanMbps": round(geometric_mean(measured), 3),
         "worstMbps": min(measured, default=0.0),
+        "completion": completion.summary(scenario, played["connections"]),
         **played,
         "linkFailures": [
             {"a": each.a, "b": each.b, "downS": each.down_s, "upS": each.up_s} for each in scenario.link_failures
