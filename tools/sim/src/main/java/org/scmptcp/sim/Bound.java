@@ -50,13 +50,13 @@ final class Bound {
         scenario.linkFailures.forEach(failure -> failures.put(Set.of(failure.a, failure.b), failure));
         for (Job.Link link : scenario.links) {
             Set<String> ends = Set.of(link.a, link.b);
-            double mbps = contacts.containsKey(ends) ? 0 : link.mbps * shareUp(fromS, toS, failures.get(ends));
+            Rates mean = link.rates().times(contacts.containsKey(ends) ? 0 : shareUp(fromS, toS, failures.get(ends)));
             for (Job.Contact contact : contacts.get(ends)) {
-                mbps += contact.mbps * shareUp(contact.fromS, contact.toS, failures.get(ends));
+                mean = mean.plus(contact.rates().times(shareUp(contact.fromS, contact.toS, failures.get(ends))));
             }
-            if (mbps > 0) {
-                network.addLink(switches.get(link.a), switches.get(link.b), mbps);
-                network.addLink(switches.get(link.b), switches.get(link.a), mbps);
+            if (mean.outMbps > 0) {
+                network.addLink(switches.get(link.a), switches.get(link.b), mean.outMbps);
+                network.addLink(switches.get(link.b), switches.get(link.a), mean.inMbps);
             }
         }
     }
@@ -65,7 +65,7 @@ final class Bound {
         Access access = new Access();
         sites.put(site.name, access);
         site.antennas.stream().flatMap(List::stream)
-                .forEach(window -> access.add(window.switchName, site.mbps * share(window.fromS, window.toS)));
+                .forEach(window -> access.add(window.switchName, site.rates().times(share(window.fromS, window.toS))));
     }
 
     /** How much of the measured time lies between two moments. */
@@ -84,18 +84,19 @@ final class Bound {
     private void addDemand(Job.Connection plan) {
         double active = share(plan.startS, plan.stopS);
         if (active > 0 && plan.sizeBytes == null) {
-            network.addDemand(Ints.toArray(access(plan.senderSite, plan.sender, plan.accessMbps * active).entries),
-                    Ints.toArray(access(plan.receiverSite, plan.receiver, plan.accessMbps * active).exits), 1,
+            Rates own = plan.accessRates().times(active);
+            network.addDemand(Ints.toArray(access(plan.senderSite, plan.sender, own).entries),
+                    Ints.toArray(access(plan.receiverSite, plan.receiver, own).exits), 1,
                     plan.demandMbps == null ? Double.POSITIVE_INFINITY : plan.demandMbps / payloadShare * active);
         }
     }
 
-    private Access access(String site, List<String> switchNames, double mbps) {
+    private Access access(String site, List<String> switchNames, Rates rates) {
         if (site != null) {
             return sites.get(site);
         }
         Access own = new Access();
-        switchNames.forEach(name -> own.add(name, mbps));
+        switchNames.forEach(name -> own.add(name, rates));
         return own;
     }
 
@@ -104,10 +105,10 @@ final class Bound {
         final List<Integer> entries = new ArrayList<>();
         final List<Integer> exits = new ArrayList<>();
 
-        void add(String switchName, double mbps) {
-            if (mbps > 0) {
-                entries.add(network.addAccess(switches.get(switchName), mbps));
-                exits.add(network.addAccess(switches.get(switchName), mbps));
+        void add(String switchName, Rates rates) {
+            if (rates.outMbps > 0) {
+                entries.add(network.addAccess(switches.get(switchName), rates.inMbps));
+                exits.add(network.addAccess(switches.get(switchName), rates.outMbps));
             }
         }
     }

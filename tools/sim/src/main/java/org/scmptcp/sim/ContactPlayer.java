@@ -53,16 +53,21 @@ final class ContactPlayer {
         return clockMs(toS) < clockMs(durationS);
     }
 
+    private static Contact.Builder withFigures(Contact contact, SimPort simPort, Rates rates, double delayMs) {
+        return contact.withBps(simPort.owner.id, rates.outMbps * 1e6, rates.inMbps * 1e6).toBuilder().delayMs(delayMs);
+    }
+
     private void addLink(SimPort simPort, List<Job.Contact> contacts) {
         simPort.setResting(contacts.get(0).fromS > 0);
         for (int i = 0; i < contacts.size(); i++) {
             Job.Contact contact = contacts.get(i);
-            planned.add(Contact.between(Link.of(simPort.port, simPort.peer.port), clockMs(contact.fromS),
-                    clockMs(contact.toS)).toBuilder().bps(contact.mbps * 1e6).delayMs(contact.delayMs).build());
+            Rates rates = contact.rates();
+            planned.add(withFigures(Contact.between(Link.of(simPort.port, simPort.peer.port), clockMs(contact.fromS),
+                    clockMs(contact.toS)), simPort, rates, contact.delayMs).build());
             if (contact.fromS == 0) {
-                simPort.setFigures(contact.mbps * 1e6, contact.delayMs);
+                simPort.setFigures(rates, contact.delayMs);
             } else {
-                time.at(Timeline.seconds(contact.fromS), () -> begin(simPort, contact.mbps, contact.delayMs));
+                time.at(Timeline.seconds(contact.fromS), () -> begin(simPort, rates, contact.delayMs));
             }
             if (isHandover(contact.toS) && (i + 1 == contacts.size() || contacts.get(i + 1).fromS > contact.toS)) {
                 simPort.trackUsers();
@@ -79,17 +84,18 @@ final class ContactPlayer {
         Nic nic = network.addNic(simulation.sockets::deliver);
         host.nics.add(nic);
         Map<String, SimPort> simPorts = new HashMap<>();
+        Rates rates = site.rates();
         for (int i = 0; i < windows.size(); i++) {
             Job.Window window = windows.get(i);
             SimPort simPort =
-                    simPorts.computeIfAbsent(window.switchName, name -> network.addHostSimPort(name, site.mbps, nic));
-            planned.add(Contact.access(nic.hostKey(), simPort.owner.id, clockMs(window.fromS), clockMs(window.toS))
-                    .toBuilder().bps(site.mbps * 1e6).delayMs(window.delayMs).terminal(site.name).build());
+                    simPorts.computeIfAbsent(window.switchName, name -> network.addHostSimPort(name, rates, nic));
+            planned.add(withFigures(Contact.access(nic.hostKey(), simPort.owner.id, clockMs(window.fromS),
+                    clockMs(window.toS)), simPort, rates, window.delayMs).terminal(site.name).build());
             if (window.fromS == 0) {
-                simPort.setFigures(site.mbps * 1e6, window.delayMs);
+                simPort.setFigures(rates, window.delayMs);
                 nic.plugInto(simPort);
             } else {
-                time.at(Timeline.seconds(window.fromS), () -> gainCarrier(host, simPort, site.mbps, window.delayMs));
+                time.at(Timeline.seconds(window.fromS), () -> gainCarrier(host, simPort, rates, window.delayMs));
             }
             Job.Window next = i + 1 < windows.size() ? windows.get(i + 1) : null;
             if (isHandover(window.toS)
@@ -100,10 +106,10 @@ final class ContactPlayer {
         }
     }
 
-    private void gainCarrier(Host host, SimPort simPort, double mbps, double delayMs) {
+    private void gainCarrier(Host host, SimPort simPort, Rates rates, double delayMs) {
         Nic nic = simPort.nic;
         nic.simPort = simPort;
-        if (begin(simPort, mbps, delayMs)) {
+        if (begin(simPort, rates, delayMs)) {
             int contact = nic.contactsEnded;
             simulation.controller.hostCame(nic);
             time.after(simulation.controller.resolutionUs(simPort), () -> {
@@ -123,9 +129,9 @@ final class ContactPlayer {
     }
 
     /** Tells whether the link came up, and did not only change its figures. */
-    private boolean begin(SimPort simPort, double mbps, double delayMs) {
+    private boolean begin(SimPort simPort, Rates rates, double delayMs) {
         boolean rested = simPort.out.resting;
-        simPort.setFigures(mbps * 1e6, delayMs);
+        simPort.setFigures(rates, delayMs);
         simPort.setResting(false);
         if (rested) {
             simulation.traffic.looseWaysChanged();

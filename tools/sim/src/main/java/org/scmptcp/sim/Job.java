@@ -105,7 +105,13 @@ final class Job {
         String a;
         String b;
         double mbps;
+        /** Null if it is the same, as are the other rates back or up. */
+        Double backMbps;
         double delayMs;
+
+        Rates rates() {
+            return new Rates(mbps, backMbps);
+        }
     }
 
     static final class Contact {
@@ -114,13 +120,23 @@ final class Job {
         double fromS;
         double toS;
         double mbps;
+        Double backMbps;
         double delayMs;
+
+        Rates rates() {
+            return new Rates(mbps, backMbps);
+        }
     }
 
     static final class Site {
         String name;
         double mbps;
+        Double upMbps;
         List<List<Window>> antennas = new ArrayList<>();
+
+        Rates rates() {
+            return new Rates(mbps, upMbps);
+        }
     }
 
     static final class Window {
@@ -146,6 +162,7 @@ final class Job {
         double startS;
         double stopS;
         double accessMbps;
+        Double accessUpMbps;
         /** Null for no limit, as is the next. */
         Double demandMbps;
         Double windowKib;
@@ -155,6 +172,10 @@ final class Job {
         /** The server's, or null for any. */
         Integer port;
         int dscp;
+
+        Rates accessRates() {
+            return new Rates(accessMbps, accessUpMbps);
+        }
     }
 
     static final class Udp {

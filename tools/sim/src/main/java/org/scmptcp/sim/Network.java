@@ -32,10 +32,14 @@ final class Network {
             byId.put(added.id, added);
         }
         for (Job.Link link : scenario.links) {
-            SimPort a = named(link.a).addSimPort(channel(link.mbps, link.delayMs), channel(link.mbps, link.delayMs));
+            SimPort a = addSimPort(link.a, link.rates(), link.delayMs);
             a.peer = named(link.b).addSimPort(a.in, a.out);
             a.peer.peer = a;
         }
+    }
+
+    private SimPort addSimPort(String switchName, Rates rates, double delayMs) {
+        return named(switchName).addSimPort(channel(rates.outMbps, delayMs), channel(rates.inMbps, delayMs));
     }
 
     private SimLink channel(double mbps, double delayMs) {
@@ -45,9 +49,9 @@ final class Network {
     }
 
     /** Adds an interface that is always at one switch. */
-    Nic attach(String switchName, double mbps, Consumer<Segment> host) {
+    Nic attach(String switchName, Rates rates, Consumer<Segment> host) {
         Nic nic = addNic(host);
-        nic.plugInto(addHostSimPort(switchName, mbps, nic));
+        nic.plugInto(addHostSimPort(switchName, rates, nic));
         return nic;
     }
 
@@ -58,8 +62,8 @@ final class Network {
     }
 
     /** Adds a port for the interface, as yet without carrier. */
-    SimPort addHostSimPort(String switchName, double mbps, Nic nic) {
-        SimPort simPort = named(switchName).addSimPort(channel(mbps, accessDelayMs), channel(mbps, accessDelayMs));
+    SimPort addHostSimPort(String switchName, Rates rates, Nic nic) {
+        SimPort simPort = addSimPort(switchName, rates, accessDelayMs);
         simPort.nic = nic;
         simPort.setResting(true);
         return simPort;
@@ -99,7 +103,7 @@ final class Network {
                 }
                 builder.setCapacity(simPort.port, simPort.out.ratedBps);
                 if (simPort.nic != null) {
-                    builder.addHostPort(simPort.port);
+                    builder.addHostPort(simPort.port).setUpCapacity(simPort.port, simPort.in.ratedBps);
                 } else if (simPort.out.isUp()) {
                     builder.addLink(Link.of(simPort.port, simPort.peer.port), simPort.out.ratedDelayMs);
                 }

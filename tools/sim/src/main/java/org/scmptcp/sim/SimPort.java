@@ -1,7 +1,6 @@
 package org.scmptcp.sim;
 
 import java.util.LinkedHashSet;
-import java.util.List;
 import org.scmptcp.engine.decision.SwitchSetup;
 import org.scmptcp.engine.topology.Port;
 
@@ -43,11 +42,11 @@ final class SimPort {
         in.resting = resting;
     }
 
-    void setFigures(double capacityBps, double delayMs) {
-        for (SimLink channel : List.of(out, in)) {
-            channel.capacityBps = capacityBps;
-            channel.delayMs = delayMs;
-        }
+    void setFigures(Rates rates, double delayMs) {
+        out.capacityBps = rates.outMbps * 1e6;
+        in.capacityBps = rates.inMbps * 1e6;
+        out.delayMs = delayMs;
+        in.delayMs = delayMs;
     }
 
     /** To be called before there is traffic. */

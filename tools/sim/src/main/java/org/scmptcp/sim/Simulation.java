@@ -46,8 +46,8 @@ final class Simulation {
         }
         schedule = new ContactPlayer(this, scenario);
         for (Job.Connection plan : scenario.connections) {
-            Host client = host(plan.senderSite, plan.senderHost, plan.sender, plan.accessMbps);
-            Host server = host(plan.receiverSite, plan.receiverHost, plan.receiver, plan.accessMbps);
+            Host client = host(plan.senderSite, plan.senderHost, plan.sender, plan.accessRates());
+            Host server = host(plan.receiverSite, plan.receiverHost, plan.receiver, plan.accessRates());
             SimConnection transfer = new SimConnection(this, plan, client, server, random.nextLong());
             transfers.add(transfer);
             time.at(Timeline.seconds(plan.startS), transfer::start);
@@ -68,17 +68,17 @@ final class Simulation {
         }
     }
 
-    private Host host(String site, String shared, List<String> switches, double mbps) {
+    private Host host(String site, String shared, List<String> switches, Rates rates) {
         if (site != null) {
             return schedule.sites.get(site);
         }
-        return shared == null ? newHost(switches, mbps)
-                : sharedHosts.computeIfAbsent(shared, name -> newHost(switches, mbps));
+        return shared == null ? newHost(switches, rates)
+                : sharedHosts.computeIfAbsent(shared, name -> newHost(switches, rates));
     }
 
-    private Host newHost(List<String> switches, double mbps) {
+    private Host newHost(List<String> switches, Rates rates) {
         Host host = new Host(false);
-        switches.forEach(name -> host.nics.add(network.attach(name, mbps, sockets::deliver)));
+        switches.forEach(name -> host.nics.add(network.attach(name, rates, sockets::deliver)));
         return host;
     }
 

@@ -32,8 +32,9 @@ final class UdpFlow {
     UdpFlow(Timeline time, Network network, Job.Udp plan) {
         this.plan = plan;
         delivered = new ByteCounter(time);
-        from = network.attach(plan.sender, plan.mbps * ACCESS_HEADROOM, segment -> { });
-        to = network.attach(plan.receiver, plan.mbps * ACCESS_HEADROOM, segment -> { });
+        Rates access = new Rates(plan.mbps * ACCESS_HEADROOM, null);
+        from = network.attach(plan.sender, access, segment -> { });
+        to = network.attach(plan.receiver, access, segment -> { });
         tuple = Tuple.of(Tuple.UDP, Frame.UNTAGGED, from.address, SRC_PORT, to.address,
                 plan.steerable ? Objects.requireNonNullElse(plan.port, QUIC_PORT) : UdpCopies.SFLOW_PORT);
     }
