@@ -63,7 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--ideal", action="store_true", help=IDEAL_HELP)
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting (see docs/reference.md)")
-    add("--seed", type=int, default=0, metavar="N", help="for ports, keys and the phases of polls (default: 0)")
+    add("--seed", type=int, default=0, metavar="N", help="for workloads, ports, keys and polls (default: 0)")
     add(
         "--poll-ms",
         type=int,
@@ -152,7 +152,7 @@ def _text(result: dict[str, Any]) -> str:
 
 def run(args: argparse.Namespace) -> int:
     check_policy(args.policy, pluggable=True)
-    played = scenario.load(args.scenario)
+    played = scenario.reseeded(scenario.load(args.scenario), args.seed)
     job = runner.Job(played, args.policy, args.sharing, args.seed, settings(args), args.poll_ms, not args.no_plan)
     job = replace(job, bound=not args.no_optimum, plugins=plugins.jars(args, [args.policy]), ideal=args.ideal)
     [result] = runner.run([job])

@@ -2,9 +2,12 @@
 
 import json
 import subprocess
-from collections.abc import Mapping, Sequence
+import tempfile
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from subprocess import PIPE
 from typing import Any
 
 from scmptcp import build, completion, console
@@ -61,29 +64,41 @@ def ensure_built() -> Path:
 
 def run(jobs: Sequence[Job]) -> list[dict[str, Any]]:
     """Returns the results in the jobs' order. One JVM plays them all, on every core, so hand over many at once."""
+    return list(stream(jobs))
+
+
+def stream(jobs: Sequence[Job]) -> Generator[dict[str, Any], None, None]:
+    """As `run`, but gives each result as soon as it is there. Closing it ends the simulator."""
     for job in jobs:
         _check_size(job.scenario)
-    played = play("Main", jobs, ["-XX:MaxRAMPercentage=70"])
-    return [_result(job, each) for job, each in zip(jobs, played, strict=True)]
+    with closing(play("Main", jobs, ["-XX:MaxRAMPercentage=70"])) as played:
+        for job, each in zip(jobs, played, strict=True):
+            yield _result(job, each)
 
 
-def play(program: str, jobs: Sequence[Job], heap_options: Sequence[str]) -> list[dict[str, Any]]:
-    """Gives the jobs to one of the simulator's main classes, and returns its answers as they are."""
+def play(program: str, jobs: Sequence[Job], heap_options: Sequence[str]) -> Generator[dict[str, Any], None, None]:
+    """Gives the jobs to one of the simulator's main classes, and yields its answers as they are."""
     for file in dict.fromkeys(job.scenario.file for job in jobs if job.scenario.replay):
         console.say(f"{file}: the simulator takes the access links' mean rate and delay. Only the lab varies them.")
-    lines = "".join(f"{_encode(job)}\n" for job in jobs)
-    jars, environment = ensure_built(), build.java_environment()
-    options = [*heap_options, "-XX:+UseParallelGC", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr"]
-    command = [build.java(environment), *options, "-cp", "*", f"org.scmptcp.sim.{program}"]
-    done = subprocess.run(
-        command, cwd=jars, env=environment, input=lines, capture_output=True, encoding="utf-8", check=False
-    )
-    if done.returncode != 0:
-        raise LauncherError(f"the simulator ended with status {done.returncode}:\n{done.stderr[-4000:]}")
-    if done.stderr and any(job.plugins for job in jobs):
-        console.say(done.stderr.rstrip())
-    # A name may hold characters that splitlines would take for the end of a line.
-    return [json.loads(line) for line in done.stdout.split("\n")[:-1]]
+    with tempfile.TemporaryFile() as lines, tempfile.TemporaryFile() as log:
+        lines.writelines(f"{_encode(job)}\n".encode() for job in jobs)
+        lines.seek(0)
+        jars, environment = ensure_built(), build.java_environment()
+        options = [*heap_options, "-XX:+UseParallelGC", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr"]
+        command = [build.java(environment), *options, "-cp", "*", f"org.scmptcp.sim.{program}"]
+        with subprocess.Popen(command, cwd=jars, env=environment, stdin=lines, stdout=PIPE, stderr=log) as java:
+            try:
+                # A JVM that was killed may leave half a line.
+                yield from (json.loads(line) for line in java.stdout or () if line.endswith(b"\n"))
+                java.wait()
+            finally:
+                java.kill()
+        log.seek(0)
+        said = log.read().decode(errors="replace")
+    if java.returncode != 0:
+        raise LauncherError(f"the simulator ended with status {java.returncode}:\n{said[-4000:]}")
+    if said and any(job.plugins for job in jobs):
+        console.say(said.rstrip())
 
 
 def _sharing(job: Job) -> str:
