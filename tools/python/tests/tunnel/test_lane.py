@@ -98,6 +98,7 @@ def test_a_call_passes_a_nat_that_forgets_and_takes_the_stream_where_udp_is_barr
         translate(port)
         call.until_first_by("link0")
     middlebox(world, "firewall", f"udp dport {PORT} drop")
+    host.run("nft flush ruleset")
     call.until_lanes("unanswered")
     call.assert_whole()
     assert world.terminals[0].peer()["counters"]["lanePacketsResent"] > 0
@@ -110,12 +111,12 @@ def test_a_call_passes_a_nat_that_forgets_and_takes_the_stream_where_udp_is_barr
 def test_either_end_may_do_without_a_lane(new_world, without):
     world = new_world(["bond"])
     edit((world.hub, *world.terminals)[without], r"^key = ", "lane = no\nwhole-flows = no\nkey = ")
-    middlebox(world, "udp", f"udp dport {PORT} counter")
+    middlebox(world, "datagrams", f"udp dport {PORT} counter")
     world.start(0)
     call = Call(world)
     call.until("a while", lambda: call.sent > 20)
     call.assert_whole()
-    assert counted(world.hub_host, "udp") == 0 and not world.hub.peer()["lane"]
+    assert counted(world.hub_host, "datagrams") == 0 and not world.hub.peer()["lane"]
 
 
 def test_bad_datagrams_and_spoofed_sources_are_dropped_and_counted(new_world):
