@@ -35,10 +35,10 @@ def bench(monkeypatch, tmp_path, capsys):
     return run
 
 
-def test_two_of_sixteen_totals_may_disagree_and_a_run_that_the_cpu_limited_is_played_again(bench):
+def test_two_totals_may_disagree_and_a_run_that_the_cpu_limited_is_played_again(bench):
     found = bench(slow=["smoc"])
-    assert (found["withinTolerance"], found["simVsLab"], found["completionSimVsLab"]) == (14 / 16, 1.25, 0.833)
-    assert (found["missed"], found["valid"], len(found["runs"])) == ([], True, 18)
+    assert (found["withinTolerance"], found["simVsLab"], found["completionSimVsLab"]) == (16 / 18, 1.25, 0.833)
+    assert (found["missed"], found["valid"], len(found["runs"])) == ([], True, 20)
     assert [(run["scenario"], run["policy"]) for run in found["runs"] if run["scale"] == 0.15] == [
         ("hotspot-6x6", "utility")
     ]
