@@ -206,7 +206,7 @@ def _start(text: str | None) -> datetime:
 
 def _default_out(args: argparse.Namespace) -> str:
     source = Path(args.preset or "constellation")
-    return f"{source.stem}-scenario.json" if source.suffix.lower() == ".json" else f"{source.stem}.json"
+    return f"{source.stem}.scenario.json" if source.suffix.lower() == ".json" else f"{source.stem}.json"
 
 
 def _generate(flight: Flight, start_text: str | None) -> tuple[dict[str, Any], datetime, dict[str, Any]]:

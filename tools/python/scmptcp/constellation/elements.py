@@ -25,6 +25,7 @@ J2000_JULIAN_DAY = 2_451_545.0
 
 _TLE_LINE = re.compile(r"[12] +[A-Z]?\d{1,5}(?:[A-Z]|  | \d+\.|$)")
 _TLE_COLUMNS = 69
+_TLE_ANGLE_COLUMNS = (8, 17, 34, 43)
 _OMM_RANGES = {
     "MEAN_MOTION": (0.001, 20),
     "ECCENTRICITY": (0, 0.9999),
@@ -133,10 +134,14 @@ def _tle_model(first: str, second: str, where: str) -> Satrec:
     if first[62] == _SGP4_XP:
         raise BadInputError(f"{where}: {_XP_FAULT}")
     try:
+        # Generators such as Hypatia's give an angle more decimals, which moves the point that the library looks for.
+        for at in _TLE_ANGLE_COLUMNS:
+            if second[at + 3] != ".":
+                second = f"{second[:at]}{float(second[at : at + 8]):8.4f}{second[at + 8 :]}"
         return Satrec.twoline2rv(first, second)
     except (ValueError, ArithmeticError, TypeError):
         raise BadInputError(
-            f"{where}: a field of this TLE is out of its columns, is not a number, or makes no orbit"
+            f"{where}: a field of this TLE, here or on its second line, is out of its columns, or no number"
         ) from None
 
 

@@ -61,13 +61,18 @@ def document_of(flight: Flight, space: Space) -> dict[str, Any]:
     for place in flight.sites:
         sites.append(_site(flight, place, space.sky, space.orbits))
         _check_count(count := count + sum(map(len, sites[-1]["antennas"])))
+    if len(served := [site["name"] for site in sites if any(site["antennas"])]) < 2:
+        raise BadInputError(
+            f"{len(served)} of the {len(sites)} sites ever see a satellite, of {len(space.orbits):,} in the network,"
+            " and a connection needs two; lower --min-elevation-deg, fly longer or take other sites"
+        )
     return {
         "description": f"{space.description}, at {flight.speedup:g} times its real speed.",
         "durationS": flight.duration_s,
         "maxSubflows": flight.max_subflows,
         "controlDelayMs": flight.control_delay_ms,
         "access": {"mbps": flight.site_mbps, "delayMs": round(space.altitude_km / LIGHT_KM_PER_MS, 2)},
-        "connections": connections(flight, [site["name"] for site in sites if any(site["antennas"])]),
+        "connections": connections(flight, served),
         "topology": {"links": links},
         "contacts": contacts,
         "sites": sites,
@@ -107,11 +112,6 @@ def _site(flight: Flight, place: Place, sky: Sky, orbits: list[Orbit]) -> dict[s
 
 
 def connections(flight: Flight, sites: list[str]) -> list[dict[str, Any]]:
-    if len(sites) < 2:
-        raise BadInputError(
-            f"{len(sites)} of the {len(flight.sites)} sites ever see a satellite, and a connection needs two;"
-            " lower --min-elevation-deg, fly longer or take other sites"
-        )
     count = flight.connections or len(sites)
     people = {place.name: place.population or 0 for place in flight.sites}
     populations = [people.get(site, 0) for site in sites]

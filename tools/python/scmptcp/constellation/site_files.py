@@ -20,15 +20,16 @@ _MAX_POPULATION = 1e11
 
 # What a column or a property may be called, the surest first. Titles are in lower case, with spaces between words.
 _TITLES = {
-    "lat": (r"lat(itude?|itudine)?( .*|deg.*|dd)?|breite(ngrad)?", r".* lat(itude)?( .*)?", r"y"),
+    "lat": (r"lat(itude?|itudine)?|breite(ngrad)?", r"(.* )?lat(itude)?( .*|deg.*|dd)?", r"y"),
     "lon": (
-        r"(lon|lng|long|longitude?|longitudine)( .*|deg.*|dd)?|länge(ngrad)?",
-        r".* (lon|lng|longitude)( .*)?",
+        r"lon|lng|long(itude?|itudine)?|länge(ngrad)?",
+        r"(.* )?(lon|lng|long(itude)?)( (?!name).*|deg.*|dd)?",
         r"x",
     ),
     "name": (r"name", r"(city|site|station|place|town|gateway)( ?name)?", r"name .*|nom|nombre|label|title|location"),
     "population": (r"pop(ulation)?|inhabitants|einwohner", r"pop max", r"pop(ulation)? ?\d+|population .*"),
 }
+_TOTAL = r"((grand )?total|sum|average):?"
 _NUMBER = r"\d+(?:[.,]\d*)?|[.,]\d+"
 _ANGLE = re.compile(
     rf"(?P<before>[-+NSEW]?) ?(?P<degrees>(?:{_NUMBER})(?:E[-+]?\d+)?) ?"
@@ -54,12 +55,12 @@ class _Columns(NamedTuple):
 
 
 def read(file: str, first: int | None = None) -> tuple[list[Place], list[str]]:
-    """Returns the places, or the first so many, and notes on what was left out or renamed."""
+    """Returns the places, or the first so many, and notes on what was assumed, left out or renamed."""
     data = table.read(file, MAX_FILE_BYTES)
     is_json = table.first_character(data) in (b"[", b"{")
-    entries = _from_json(scenario_json.read(data, file)) if is_json else _from_csv(table.text(data, file), file)
+    notes: list[str] = []
+    entries = _from_json(scenario_json.read(data, file)) if is_json else _from_csv(table.text(data, file), file, notes)
     places: list[Place] = []
-    notes = []
     seen: dict[tuple[str, tuple[float, float]], str] = {}
     names: Counter[str] = Counter()
     for number, entry in enumerate(entries, 1):
@@ -145,10 +146,16 @@ def _population(cell: str, decimal_mark: str, where: str) -> float:
     return float(digits.replace(",", "."))
 
 
-def _from_csv(content: str, file: str) -> Iterator[_Entry]:
+def _from_csv(content: str, file: str, notes: list[str]) -> Iterator[_Entry]:
     delimiter, top, columns = _layout(content, file)
     rows = [row for row in table.rows(content, delimiter, file) if row.line >= top.line]
     has_header = _header_columns(top, []) is not None
+    if not has_header:
+        notes.append(
+            f"no header names them, so column {columns.lat + 1} is taken as latitude and the next as longitude"
+        )
+    elif len(rows) > 1 and not re.search(r"\d", "".join(rows[1].cells)):
+        del rows[1]  # It holds the units.
     decimal_mark = "," if any("," in row.cell(columns.lat) for row in rows[has_header:]) else "."
     for row in rows:
         where = f"{file}: line {row.line}"
@@ -157,7 +164,7 @@ def _from_csv(content: str, file: str) -> Iterator[_Entry]:
             continue
         if row.cells[0].startswith("#") and not row.cells[0][1:].isdigit():
             continue
-        if not any(cells):
+        if not any(cells) or re.fullmatch(_TOTAL, row.cells[0].lower()):
             yield _Entry(f"line {row.line}", "", None)
             continue
         table.check_width(row, top, file)

@@ -68,6 +68,7 @@ FORMS = {
     "names after a zero": fleets.tle(THREE, "0 "),
     "Windows": "\ufeff" + TLE.replace("\n", "  \r\n\r\n"),
     "a count above": f"1 3\n{TLE}",
+    "more decimals": TLE.replace(" 53.0000 ", "53.00000 "),
     "CSV": CSV,
     "spreadsheet": "Fleet;;\n\n" + re.sub(r"(;\d+)\.(?=\d)", r"\1,", fleets.omm_csv(THREE, ";")) + ";;\n",
     "JSON": JSON,

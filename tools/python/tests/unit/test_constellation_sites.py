@@ -42,6 +42,7 @@ FORMS = {
     "quoted decimal commas": 'id,city,lat,lng\n1,"São  Paulo","-23,55","-46,625"\n2,Tokyo,"35,5","139,75"\n',
     "hemispheres": "site|lat|long\nSa\u0303o Paulo|23°33'S|46° 37' 30\" W\nTokyo|N 35.5|139.75°E\n",
     "east to 360": "# made by hand\nname,y,x\nSão Paulo,-23.55,313.375\n# Oslo,60,11\nname,y,x\nTokyo,35.5,139.75\n",
+    "units": "Name,Long name,Long (°),Lat (°)\n-,-,deg,deg\nSão Paulo,,-46.625,-23.55\nTokyo,,139.75,35.5",
     "GeoJSON": geojson([(name, lon, lat, 10) for name, lat, lon in PLACES]),
     "JSON": json.dumps([{"name": name, "lat": lat, "lon": lon, "more": []} for name, lat, lon in PLACES]),
 }
@@ -50,7 +51,8 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_places(read, form):
     places, notes = read(FORMS[form])
-    assert ([(each.name, each.lat, each.lon) for each in places], notes) == (PLACES, [])
+    assert [(each.name, each.lat, each.lon) for each in places] == PLACES
+    assert ["is taken as latitude" in note for note in notes] == [True] * form.startswith("no header")
 
 
 @pytest.mark.parametrize(
@@ -72,7 +74,7 @@ def test_populations(read, lat, cell, population):
 
 
 def test_names_become_unique_and_what_is_left_out_is_said(read):
-    places, notes = read("name,lat,lon\na,1,2\na,3,4\na,1,2\nb,,\n,5,6\na (2),7,8\nc,9,9\n", first=4)
+    places, notes = read("name,lat,lon\na,1,2\na,3,4\na,1,2\nb,,\n,5,6\nTotal,10,14\na (2),7,8\nc,9,9\n", first=4)
     assert [each.name for each in places] == ["a", "a (2)", "place-3", "a (2) (2)"]
     assert notes[:3] == [
         'f: line 3 has a name that is taken, and becomes "a (2)"',
