@@ -2,22 +2,26 @@
 
 import json
 import subprocess
-from collections.abc import Mapping, Sequence
+import tempfile
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from subprocess import PIPE
 from typing import Any
 
-from scmptcp import build, console
+from scmptcp import build, completion, console
 from scmptcp.errors import BadInputError, LauncherError
 from scmptcp.lab.results import jain
 from scmptcp.scenario import LIA, Scenario
 from scmptcp.scenario_json import quote
+from scmptcp.sim.goodput import payload_share
 from scmptcp.sim.optimum import geometric_mean
 
 PACKAGES = build.JAVA_PACKAGES
 
 SHARINGS = ("subflow", "coupled")
-"""Between what a link is shared equally: subflows, or connections."""
+"""Between what a link is shared: subflows, or connections."""
 
 DEFAULT_POLL_MS = 1000
 POLL_MS_RANGE = (100, 600_000)
@@ -25,7 +29,7 @@ SEED_RANGE = (0, 2**63 - 1)
 MAX_INTERFACES = 100_000
 """The engine keeps track of no more."""
 MAX_RATE_SAMPLES = 10_000_000
-"""A result has one for each second of each connection and UDP flow."""
+"""A result has one for each second of each bulk connection and UDP flow."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,8 @@ class Job:
     """Whether the result has `bound`, with the `geometricMeanMbps` that no routing exceeds."""
     plugins: tuple[str, ...] = ()
     """The full paths of jars that offer policies."""
+    ideal: bool = False
+    """Whether TCP has an equal share of its links at once, with no headers and no queues."""
 
     def loads_plan(self) -> bool:
         return self.plan and self.scenario.has_plan()
@@ -58,29 +64,41 @@ def ensure_built() -> Path:
 
 def run(jobs: Sequence[Job]) -> list[dict[str, Any]]:
     """Returns the results in the jobs' order. One JVM plays them all, on every core, so hand over many at once."""
+    return list(stream(jobs))
+
+
+def stream(jobs: Sequence[Job]) -> Generator[dict[str, Any], None, None]:
+    """As `run`, but gives each result as soon as it is there. Closing it ends the simulator."""
     for job in jobs:
         _check_size(job.scenario)
-    played = play("Main", jobs, ["-XX:MaxRAMPercentage=70"])
-    return [_result(job, each) for job, each in zip(jobs, played, strict=True)]
+    with closing(play("Main", jobs, ["-XX:MaxRAMPercentage=70"])) as played:
+        for job, each in zip(jobs, played, strict=True):
+            yield _result(job, each)
 
 
-def play(program: str, jobs: Sequence[Job], heap_options: Sequence[str]) -> list[dict[str, Any]]:
-    """Gives the jobs to one of the simulator's main classes, and returns its answers as they are."""
+def play(program: str, jobs: Sequence[Job], heap_options: Sequence[str]) -> Generator[dict[str, Any], None, None]:
+    """Gives the jobs to one of the simulator's main classes, and yields its answers as they are."""
     for file in dict.fromkeys(job.scenario.file for job in jobs if job.scenario.replay):
         console.say(f"{file}: the simulator takes the access links' mean rate and delay. Only the lab varies them.")
-    lines = "".join(f"{_encode(job)}\n" for job in jobs)
-    jars, environment = ensure_built(), build.java_environment()
-    options = [*heap_options, "-XX:+UseParallelGC", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr"]
-    command = [build.java(environment), *options, "-cp", "*", f"org.scmptcp.sim.{program}"]
-    done = subprocess.run(
-        command, cwd=jars, env=environment, input=lines, capture_output=True, encoding="utf-8", check=False
-    )
-    if done.returncode != 0:
-        raise LauncherError(f"the simulator ended with status {done.returncode}:\n{done.stderr[-4000:]}")
-    if done.stderr and any(job.plugins for job in jobs):
-        console.say(done.stderr.rstrip())
-    # A name may hold characters that splitlines would take for the end of a line.
-    return [json.loads(line) for line in done.stdout.split("\n")[:-1]]
+    with tempfile.TemporaryFile() as lines, tempfile.TemporaryFile() as log:
+        lines.writelines(f"{_encode(job)}\n".encode() for job in jobs)
+        lines.seek(0)
+        jars, environment = ensure_built(), build.java_environment()
+        options = [*heap_options, "-XX:+UseParallelGC", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr"]
+        command = [build.java(environment), *options, "-cp", "*", f"org.scmptcp.sim.{program}"]
+        with subprocess.Popen(command, cwd=jars, env=environment, stdin=lines, stdout=PIPE, stderr=log) as java:
+            try:
+                # A JVM that was killed may leave half a line.
+                yield from (json.loads(line) for line in java.stdout or () if line.endswith(b"\n"))
+                java.wait()
+            finally:
+                java.kill()
+        log.seek(0)
+        said = log.read().decode(errors="replace")
+    if java.returncode != 0:
+        raise LauncherError(f"the simulator ended with status {java.returncode}:\n{said[-4000:]}")
+    if said and any(job.plugins for job in jobs):
+        console.say(said.rstrip())
 
 
 def _sharing(job: Job) -> str:
@@ -101,6 +119,8 @@ def _encode(job: Job) -> str:
             "scenario": replace(job.scenario, replay=None),
             "settings": {"policy": job.policy, **{name: str(value) for name, value in job.settings.items()}},
             "coupled": sharing == "coupled",
+            "ideal": job.ideal,
+            "payload_share": payload_share(job.ideal),
             "seed": job.seed,
             "poll_ms": job.poll_ms,
             "plan": job.loads_plan(),
@@ -112,9 +132,15 @@ def _encode(job: Job) -> str:
 
 
 def _check_size(scenario: Scenario) -> None:
-    interfaces = 2 * len(scenario.udp_flows) + sum(len(each.sender + each.receiver) for each in scenario.connections)
+    hosts = {
+        name or (place, end): len(switches)
+        for place, each in enumerate(scenario.connections)
+        for end, (name, switches) in enumerate(((each.sender_host, each.sender), (each.receiver_host, each.receiver)))
+    }
+    interfaces = 2 * len(scenario.udp_flows) + sum(hosts.values())
     interfaces += sum(len(site.antennas) for site in scenario.sites)
-    samples = (len(scenario.connections) + len(scenario.udp_flows)) * int(scenario.duration_s)
+    bulk = sum(each.size_bytes is None for each in scenario.connections)
+    samples = (bulk + len(scenario.udp_flows)) * int(scenario.duration_s)
     for count, limit, what in (
         (interfaces, MAX_INTERFACES, "host interfaces"),
         (samples, MAX_RATE_SAMPLES, "seconds of connections and UDP flows"),
@@ -132,19 +158,21 @@ def _result(job: Job, played: dict[str, Any]) -> dict[str, Any]:
     measured = [
         result["mbps"]
         for result, connection in zip(played["connections"], scenario.connections, strict=True)
-        if connection.stop_s > scenario.duration_s * 2 / 3
+        if connection.size_bytes is None and connection.stop_s > scenario.duration_s * 2 / 3
     ]
     return {
         "scenario": scenario.file,
         "policy": job.policy,
         "sharing": _sharing(job),
+        "ideal": job.ideal,
         "seed": job.seed,
         "plan": job.loads_plan(),
         "congestionControl": scenario.congestion_control,
-        "totalMbps": round(sum(measured), 3),
+        "totalMbps": round(sum(each["mbps"] for each in played["connections"]), 3),
         "jain": round(jain(measured), 4),
         "geometricMeanMbps": round(geometric_mean(measured), 3),
         "worstMbps": min(measured, default=0.0),
+        "completion": completion.summary(scenario, played["connections"]),
         **played,
         "linkFailures": [
             {"a": each.a, "b": each.b, "downS": each.down_s, "upS": each.up_s} for each in scenario.link_failures

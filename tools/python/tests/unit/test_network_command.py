@@ -138,6 +138,7 @@ def test_a_damaged_file_is_read_or_refused_in_one_clean_line(spelling, start, le
         ('LinkLabel "OC-192c" dist 0', (), 9953.28, 0.05),
         ('LinkLabel "10-34 Mb/s"', PLAIN, 100, 5),
         ('Bandwidth "1Gbit" Delay "10ms"', PLAIN, 1000, 10),
+        ('label "two\nlines, graph [" km 200 # an odd "\n mbps 1', (), 1, 1),
         ("capacity 0", PLAIN, 100, 5),
         ("bw 3 weight 7", ("--capacity", "bw:Gbps", "--delay", "weight:ms"), 3000, 7),
         ("bw 3 dist 7", ("--capacity", "none", "--delay", "none", *PLAIN), 100, 5),
@@ -247,6 +248,8 @@ UNIT_SQUARE = {"A": {"pos": [0.1, 0.5]}, "B": {"pos": [0.9, -0.2]}}
         (graphml('<node id="A"/>'), (), '2 nodes have the id "A"'),
         (graphml('<node id="C"><graph><node id="D"/></graph></node>'), (), "graphs within nodes"),
         ("<network/>", (), "not GraphML"),
+        ("?SNDlib native format; type: network", (), "TopoHub has"),
+        ("// mine\n" + node_link([("A", "B")]), (), "line 1, column 1: JSON allows no comments"),
         ("a,b\n1,2\n", (), "not GML, GraphML or node-link JSON"),
         ("", (), "the file is empty"),
     ],
@@ -308,3 +311,10 @@ def test_geant_has_its_demands_and_the_largest_fit_the_lab(command):
 def test_the_zoos_geant_has_delays_from_its_lengths(command):
     links = command.links(public_data.path("topozoo-Geant2012.gml").read_bytes(), *RATE)
     assert len(links) == 58 and links["NLBE"] == (100, 100, 0.87)
+
+
+def test_options_replace_a_files_own_figures_only_when_told_to(command):
+    text = node_link([("A", "B", {"mbps": 7}), ("B", "C", {"mbps": 7})], NODES)
+    assert command.links(text, *PLAIN)["AB"] == (7, 7, 5.56)
+    assert "--link-mbps was not used" in command.notes and "--link-delay-ms was not used" in command.notes
+    assert command.links(text, *PLAIN, "--capacity", "none", "--delay", "none")["AB"] == (100, 100, 5)

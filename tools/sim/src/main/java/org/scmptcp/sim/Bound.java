@@ -11,20 +11,23 @@ import java.util.Set;
 import org.scmptcp.engine.utility.UtilityBound;
 
 /**
- * A geometric mean of the connections' rates that no routing exceeds in the last third of a scenario.
+ * A geometric mean of the bulk connections' rates that no routing exceeds in the last third of a scenario.
  *
  * <p>It is found on one network, in which each link has its mean capacity over that time. Whatever a run carries, its
  * means fit those capacities, so the bound holds while links fail and constellations move. It is then looser, since it
- * also allows a path over links that are never up together. UDP is left out, which loosens it too.
+ * also allows a path over links that are never up together. UDP and flows with a size are left out, which loosens
+ * it too.
  */
 final class Bound {
     private final double fromS;
     private final double toS;
+    private final double payloadShare;
     private final Map<String, Integer> switches = new HashMap<>();
     private final Map<String, Access> sites = new HashMap<>();
     private final UtilityBound network;
 
-    private Bound(Job.Scenario scenario) {
+    private Bound(Job.Scenario scenario, double payloadShare) {
+        this.payloadShare = payloadShare;
         network = new UtilityBound(scenario.switches.size());
         toS = scenario.durationS;
         fromS = toS * 2 / 3;
@@ -35,8 +38,9 @@ final class Bound {
     }
 
     /** Rounded up to the places of the reported rates. It is 0 if a connection has no path, or none is measured. */
-    static double geometricMeanMbps(Job.Scenario scenario) {
-        return Math.ceil(new Bound(scenario).network.geometricMean() * 1e3) / 1e3;
+    static double geometricMeanMbps(Job job) {
+        double framesMbps = new Bound(job.scenario, job.payloadShare).network.geometricMean();
+        return Math.ceil(framesMbps * job.payloadShare * 1e3) / 1e3;
     }
 
     private void addLinks(Job.Scenario scenario) {
@@ -46,13 +50,13 @@ final class Bound {
         scenario.linkFailures.forEach(failure -> failures.put(Set.of(failure.a, failure.b), failure));
         for (Job.Link link : scenario.links) {
             Set<String> ends = Set.of(link.a, link.b);
-            double mbps = contacts.containsKey(ends) ? 0 : link.mbps * shareUp(fromS, toS, failures.get(ends));
+            Rates mean = link.rates().times(contacts.containsKey(ends) ? 0 : shareUp(fromS, toS, failures.get(ends)));
             for (Job.Contact contact : contacts.get(ends)) {
-                mbps += contact.mbps * shareUp(contact.fromS, contact.toS, failures.get(ends));
+                mean = mean.plus(contact.rates().times(shareUp(contact.fromS, contact.toS, failures.get(ends))));
             }
-            if (mbps > 0) {
-                network.addLink(switches.get(link.a), switches.get(link.b), mbps);
-                network.addLink(switches.get(link.b), switches.get(link.a), mbps);
+            if (mean.outMbps > 0) {
+                network.addLink(switches.get(link.a), switches.get(link.b), mean.outMbps);
+                network.addLink(switches.get(link.b), switches.get(link.a), mean.inMbps);
             }
         }
     }
@@ -61,7 +65,7 @@ final class Bound {
         Access access = new Access();
         sites.put(site.name, access);
         site.antennas.stream().flatMap(List::stream)
-                .forEach(window -> access.add(window.switchName, site.mbps * share(window.fromS, window.toS)));
+                .forEach(window -> access.add(window.switchName, site.rates().times(share(window.fromS, window.toS))));
     }
 
     /** How much of the measured time lies between two moments. */
@@ -79,19 +83,20 @@ final class Bound {
 
     private void addDemand(Job.Connection plan) {
         double active = share(plan.startS, plan.stopS);
-        if (active > 0) {
-            network.addDemand(Ints.toArray(access(plan.senderSite, plan.sender, plan.accessMbps * active).entries),
-                    Ints.toArray(access(plan.receiverSite, plan.receiver, plan.accessMbps * active).exits), 1,
-                    plan.demandMbps == null ? Double.POSITIVE_INFINITY : plan.demandMbps * active);
+        if (active > 0 && plan.sizeBytes == null) {
+            Rates own = plan.accessRates().times(active);
+            network.addDemand(Ints.toArray(access(plan.senderSite, plan.sender, own).entries),
+                    Ints.toArray(access(plan.receiverSite, plan.receiver, own).exits), 1,
+                    plan.demandMbps == null ? Double.POSITIVE_INFINITY : plan.demandMbps / payloadShare * active);
         }
     }
 
-    private Access access(String site, List<String> switchNames, double mbps) {
+    private Access access(String site, List<String> switchNames, Rates rates) {
         if (site != null) {
             return sites.get(site);
         }
         Access own = new Access();
-        switchNames.forEach(name -> own.add(name, mbps));
+        switchNames.forEach(name -> own.add(name, rates));
         return own;
     }
 
@@ -100,10 +105,10 @@ final class Bound {
         final List<Integer> entries = new ArrayList<>();
         final List<Integer> exits = new ArrayList<>();
 
-        void add(String switchName, double mbps) {
-            if (mbps > 0) {
-                entries.add(network.addAccess(switches.get(switchName), mbps));
-                exits.add(network.addAccess(switches.get(switchName), mbps));
+        void add(String switchName, Rates rates) {
+            if (rates.outMbps > 0) {
+                entries.add(network.addAccess(switches.get(switchName), rates.inMbps));
+                exits.add(network.addAccess(switches.get(switchName), rates.outMbps));
             }
         }
     }

@@ -21,6 +21,10 @@ final class Job {
     /** The engine's settings by name, the policy among them. */
     Map<String, String> settings = new LinkedHashMap<>();
     boolean coupled;
+    /** Tells whether TCP has an equal share of its links at once, and keeps no queue. */
+    boolean ideal;
+    /** The share of a frame that is payload. Inside the simulator, rates and sizes count whole frames. */
+    double payloadShare = 1;
     long seed;
     int pollMs;
     /** Tells whether the engine is given the scenario's contact plan. */
@@ -101,7 +105,13 @@ final class Job {
         String a;
         String b;
         double mbps;
+        /** Null if it is the same, as are the other rates back or up. */
+        Double backMbps;
         double delayMs;
+
+        Rates rates() {
+            return new Rates(mbps, backMbps);
+        }
     }
 
     static final class Contact {
@@ -110,13 +120,23 @@ final class Job {
         double fromS;
         double toS;
         double mbps;
+        Double backMbps;
         double delayMs;
+
+        Rates rates() {
+            return new Rates(mbps, backMbps);
+        }
     }
 
     static final class Site {
         String name;
         double mbps;
+        Double upMbps;
         List<List<Window>> antennas = new ArrayList<>();
+
+        Rates rates() {
+            return new Rates(mbps, upMbps);
+        }
     }
 
     static final class Window {
@@ -134,9 +154,15 @@ final class Job {
         /** Null for a host of its own, as is the next. */
         String senderSite;
         String receiverSite;
+        /** The name of a host that connections share, or null, as is the next. */
+        String senderHost;
+        String receiverHost;
+        /** Null for a transfer that lasts until it is stopped. */
+        Long sizeBytes;
         double startS;
         double stopS;
         double accessMbps;
+        Double accessUpMbps;
         /** Null for no limit, as is the next. */
         Double demandMbps;
         Double windowKib;
@@ -146,6 +172,10 @@ final class Job {
         /** The server's, or null for any. */
         Integer port;
         int dscp;
+
+        Rates accessRates() {
+            return new Rates(accessMbps, accessUpMbps);
+        }
     }
 
     static final class Udp {
