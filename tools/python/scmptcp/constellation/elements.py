@@ -116,7 +116,7 @@ def _from_tles(content: str, file: str) -> Iterator[Satellite]:
 
 
 def _tle_line(line: str, where: str) -> str:
-    if len(line) < _TLE_COLUMNS or line[_TLE_COLUMNS : _TLE_COLUMNS + 1].strip() or not line.isascii():
+    if len(line) < _TLE_COLUMNS or not line.isascii():
         raise BadInputError(
             f"{where}: expected a TLE's {_TLE_COLUMNS} ASCII characters, found {len(line)}; was it cut, or respaced?"
         )
