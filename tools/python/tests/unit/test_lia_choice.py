@@ -35,7 +35,7 @@ def test_the_simulator_couples_the_subflows_of_a_lia_scenario_unless_told_otherw
         "connections": [{"from": ["a", "b"], "to": ["c"]}, {"from": ["a"], "to": ["c"]}],
     }
     (tmp_path / "lia.json").write_text(json.dumps(scenario))
-    done = launch("sim", tmp_path / "lia.json", "--policy", "shortest", "--no-optimum", "--json", *options)
+    done = launch("sim", tmp_path / "lia.json", "--policy", "shortest", "--no-optimum", "--ideal", "--json", *options)
     double, single = json.loads(done.stdout)["connections"]
     assert double["mbps"] / single["mbps"] == pytest.approx(share)
 
