@@ -35,4 +35,4 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         for name in (None, "store"):
-            self.register("action", name, _Store)  # type: ignore[arg-type]
+            self.register("action", name, _Store)

@@ -1,20 +1,28 @@
 """How the worst connection fares on a fat-tree, as the connections get more subflows."""
 
 import statistics
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from scmptcp.compare import runs, views
+from scmptcp.compare.command import Comparison
+from scmptcp.compare.report import Part, Plot
+from scmptcp.compare.runs import Run
 from scmptcp.dice import Dice
-from scmptcp.experiments import generators, plots, tables
-from scmptcp.experiments.player import Player, Trial
+from scmptcp.experiments import generators, tables
+from scmptcp.sim.runner import Job
 
 _K, _MBPS, _DELAY_MS = 4, 25, 2
 # Two pods of this fat-tree have four shortest paths between them.
 _SUBFLOWS = (1, 2, 3, 4)
-_FIGURES = (
-    ("meanMbps", "Mean connection, Mbit/s", ".1f"),
-    ("worstMbps", "Worst connection, Mbit/s", ".1f"),
-    ("worstPercentOfMean", "Worst, % of the mean", ".0f"),
-)
+_FIGURES: dict[str, tuple[str, Callable[[Run], float]]] = {
+    "meanMbps": ("Mean connection, Mbit/s", lambda run: round(statistics.mean(run.mbps), 3)),
+    "worstMbps": ("Worst connection, Mbit/s", lambda run: min(run.mbps)),
+    "worstPercentOfMean": (
+        "Worst, % of the mean",
+        lambda run: round(100 * min(run.mbps) / (statistics.mean(run.mbps) or 1), 1),
+    ),
+}
 
 
 def permutation(seed: int, subflows: int) -> generators.Document:
@@ -32,44 +40,16 @@ def permutation(seed: int, subflows: int) -> generators.Document:
     return generators.staggered(topology, _MBPS, ends) | {"maxSubflows": subflows}
 
 
-def measure(player: Player) -> dict[str, Any]:
-    trials = [
-        Trial(generators.parsed(permutation(seed, count), f"fat-tree-{count}, seed {seed}"), seed, player.policies)
-        for count in _SUBFLOWS
-        for seed in player.seeds
+def jobs(asked: Comparison, seed: int) -> list[Job]:
+    scenarios = (generators.parsed(permutation(seed, count), f"fat-tree-{count}") for count in _SUBFLOWS)
+    return [job for each in scenarios for job in asked.jobs(each, seed)]
+
+
+def show(played: Sequence[Run], source: str) -> tuple[dict[str, Any], list[Part]]:
+    fields = {key: runs.by_scenario(played, pick) for key, (_, pick) in _FIGURES.items()}
+    grids = {label: fields[key] for key, (label, _) in _FIGURES.items()}
+    title = f"A fat-tree of {_K} pods with links of {_MBPS} Mbit/s, where every host sends to one other"
+    return {"subflows": _SUBFLOWS, **fields}, [
+        *(views.grid(label, [*map(tables.subflows, _SUBFLOWS)], each) for label, each in grids.items()),
+        Plot("", views.sweep(title, source, "Subflows allowed to each connection", _SUBFLOWS, grids)),
     ]
-    result: dict[str, Any] = {"subflows": _SUBFLOWS, "meanMbps": {}, "worstMbps": {}, "worstPercentOfMean": {}}
-    for policy, runs in player.rates(trials).items():
-        means = [statistics.mean(rates) for rates in runs]
-        shares = [100 * min(rates) / mean if mean else 0 for rates, mean in zip(runs, means, strict=True)]
-        result["meanMbps"][policy] = player.by_seed([round(each, 3) for each in means])
-        result["worstMbps"][policy] = player.by_seed([*map(min, runs)])
-        result["worstPercentOfMean"][policy] = player.by_seed([round(each, 1) for each in shares])
-    return result
-
-
-def text(result: dict[str, Any]) -> str:
-    columns = [tables.subflows(count) for count in result["subflows"]]
-    return "\n\n".join(
-        tables.markdown(
-            [label, *columns],
-            [[tables.name(name), *(tables.spread(each, form) for each in row)] for name, row in result[key].items()],
-        )
-        for key, label, form in _FIGURES
-    )
-
-
-def draw(result: dict[str, Any], source: str) -> Any:
-    figure, panels = plots.figure(
-        f"A fat-tree of {_K} pods with links of {_MBPS} Mbit/s, where every host sends to one other",
-        f"{source} Marks are medians; whiskers reach the least and the greatest.",
-        7.2,
-        rows=len(_FIGURES),
-        sharex=True,
-    )
-    for panel, (key, label, _) in zip(panels, _FIGURES, strict=True):
-        plots.compare(panel, result["subflows"], result[key])
-        panel.set_ylabel(label)
-    panels[-1].set_xlabel("Subflows allowed to each connection")
-    plots.legend(panels[0])
-    return figure

@@ -7,12 +7,17 @@ of subflows is its own choice.
 
 import itertools
 import statistics
+from collections.abc import Collection, Sequence
 from typing import Any
 
+from scmptcp.compare import runs
+from scmptcp.compare.command import Comparison
+from scmptcp.compare.report import Part, Plot, Table
+from scmptcp.compare.runs import Run
 from scmptcp.errors import BadInputError
 from scmptcp.experiments import generators, plots, tables
-from scmptcp.experiments.player import Player, Trial
 from scmptcp.scenario import MAX_SUBFLOWS
+from scmptcp.sim.runner import Job
 
 _FIXED, _ADAPTIVE = "smoc", "utility"
 _MBPS, _WINDOW_KIB = 100, 256
@@ -41,62 +46,55 @@ def sweep_point(paths: int, round_trip_ms: int, subflows: int | None) -> generat
     }
 
 
-def measure(player: Player) -> dict[str, Any]:
-    lines: list[tuple[int, str, int | None]] = [
-        (paths, policy, count)
-        for paths in _PATHS
-        for policy, counts in ((_FIXED, [count for count in _INTERFACES if count >= paths]), (_ADAPTIVE, [None]))
-        if policy in player.policies
-        for count in counts
+def _lines(policies: Collection[str]) -> list[tuple[int, str, int | None]]:
+    counts: dict[str, list[int | None]] = {_FIXED: [*_INTERFACES], _ADAPTIVE: [None]}
+    every = [(paths, policy, count) for paths in _PATHS for policy in counts for count in counts[policy]]
+    return [
+        (paths, policy, count) for paths, policy, count in every if policy in policies and (count or paths) >= paths
     ]
-    if not lines:
+
+
+def jobs(asked: Comparison, seed: int) -> list[Job]:
+    if not (lines := _lines(asked.policies)):
         raise BadInputError(f"--policies: this experiment compares {_FIXED} and {_ADAPTIVE}; name either or both")
-    trials = [
-        Trial(generators.parsed(sweep_point(paths, ms, count), f"{paths} x {ms} ms, seed {seed}"), seed, [policy])
-        for (paths, policy, count), ms, seed in itertools.product(lines, _ROUND_TRIPS_MS, player.seeds)
+    found = []
+    for (paths, policy, count), ms in itertools.product(lines, _ROUND_TRIPS_MS):
+        name = f"paths: {paths}, {ms} ms, subflows: {count or 'any'}"
+        found += asked.jobs(generators.parsed(sweep_point(paths, ms, count), name), seed, [policy])
+    return found
+
+
+def show(played: Sequence[Run], source: str) -> tuple[dict[str, Any], list[Part]]:
+    points = {policy: iter(its) for policy, its in runs.by_scenario(played, lambda run: run.figures).items()}
+    series: list[dict[str, Any]] = []
+    rows: dict[int, list[list[str]]] = {paths: [] for paths in _PATHS}
+    for paths, policy, count in _lines(points):
+        line = list(itertools.islice(points[policy], len(_ROUND_TRIPS_MS)))
+        mbps, subflows = ([[each[key] for each in point] for point in line] for key in ("totalMbps", "subflows"))
+        series.append({"paths": paths, "policy": policy, "fixedSubflows": count, "mbps": mbps, "subflows": subflows})
+        name = tables.name(policy) + (f", {tables.subflows(count)}" if count else "")
+        rows[paths].append([name, *(tables.spread(each, ".0f") for each in mbps)])
+        if not count:
+            rows[paths].append(["subflows that it chose", *(tables.spread(each, "g") for each in subflows)])
+    columns = [f"{ms} ms" for ms in _ROUND_TRIPS_MS]
+    return {"roundTripsMs": _ROUND_TRIPS_MS, "windowKiB": _WINDOW_KIB, "series": series}, [
+        *(Table([f"{title}, Mbit/s", *columns], rows[paths]) for paths, title in _PATHS.items()),
+        Plot("", _draw(series, source)),
     ]
-    played = iter(player.play(trials))
-    series = []
-    for paths, policy, count in lines:
-        runs = [each[policy] for each in itertools.islice(played, len(_ROUND_TRIPS_MS) * len(player.seeds))]
-        series.append(
-            {
-                "paths": paths,
-                "policy": policy,
-                "fixedSubflows": count,
-                "mbps": player.by_seed([run["totalMbps"] for run in runs]),
-                "subflows": player.by_seed([len(run["connections"][0]["subflows"]) for run in runs]),
-            }
-        )
-    return {"roundTripsMs": _ROUND_TRIPS_MS, "windowKiB": _WINDOW_KIB, "series": series}
 
 
-def text(result: dict[str, Any]) -> str:
-    parts = []
-    for paths, title in _PATHS.items():
-        rows = []
-        for each in (each for each in result["series"] if each["paths"] == paths):
-            name, count = tables.name(each["policy"]), each["fixedSubflows"]
-            rates = [tables.spread(by_seed, ".0f") for by_seed in each["mbps"]]
-            rows.append([f"{name}, {tables.subflows(count)}" if count else name, *rates])
-            if not count:
-                rows.append(["subflows that it chose", *(tables.spread(by_seed, "g") for by_seed in each["subflows"])])
-        parts.append(tables.markdown([f"{title}, Mbit/s", *(f"{ms} ms" for ms in result["roundTripsMs"])], rows))
-    return "\n\n".join(parts)
-
-
-def draw(result: dict[str, Any], source: str) -> Any:
+def _draw(series: list[dict[str, Any]], source: str) -> Any:
     figure, panels = plots.figure(
-        f"One connection on paths of {_MBPS} Mbit/s, with a window of {result['windowKiB']} KiB for each subflow",
+        f"One connection on paths of {_MBPS} Mbit/s, with a window of {_WINDOW_KIB} KiB for each subflow",
         f"{source} Marks are medians, with whiskers to the extremes. Numbers are subflows: fixed for {_FIXED},"
         f" chosen by {_ADAPTIVE}.",
         4.6,
         cols=len(_PATHS),
     )
     for panel, (paths, title) in zip(panels, _PATHS.items(), strict=True):
-        xs, top_mbps = result["roundTripsMs"], paths * _MBPS
+        xs, top_mbps = list(_ROUND_TRIPS_MS), paths * _MBPS
         plots.band(panel, xs, [[top_mbps] * len(xs)], plots.OPTIMUM, label=plots.OPTIMUM)
-        _draw_series(panel, xs, [each for each in result["series"] if each["paths"] == paths], top_mbps)
+        _draw_series(panel, xs, [each for each in series if each["paths"] == paths], top_mbps)
         panel.set(title=title, xlabel="Round trip between the switches, ms", xticks=xs, ylim=(0, 1.1 * top_mbps))
     panels[0].set_ylabel("Throughput, Mbit/s")
     panels[0].legend(loc="lower left")

@@ -2,7 +2,7 @@
 
 import argparse
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from scmptcp import plugins
@@ -15,14 +15,16 @@ from scmptcp.scenario_json import quote, suggest
 CONTENDERS = (*POLICIES, matched.NAME)
 
 
-def add_policies(parser: argparse.ArgumentParser) -> None:
+def add_policies(parser: argparse.ArgumentParser, default: str = "all") -> None:
     parser.add_argument(
         "--policies",
         nargs="+",
+        action="extend",
         metavar="P",
         help=f"some of {', '.join(CONTENDERS)}; the last is ecmp with as many subflows as {matched.MODEL} uses,"
-        " and needs a steady load (default: all)",
+        f" and needs a steady load (default: {default})",
     )
+    parser.add_argument("--policy", dest="policies", action="append", metavar="P", help="one more of them")
 
 
 def plugged_in(args: argparse.Namespace) -> list[str]:
@@ -30,9 +32,9 @@ def plugged_in(args: argparse.Namespace) -> list[str]:
     return [name for word in args.policies or () for name in word.split(",") if plugins.is_plugins(name)]
 
 
-def policies(args: argparse.Namespace, known: Collection[str] = CONTENDERS) -> list[str]:
+def policies(args: argparse.Namespace, known: Collection[str] = CONTENDERS, usual: Sequence[str] = ()) -> list[str]:
     """Those to be played, in the order of the plots. The matched baseline brings its model with it."""
-    names = chosen("--policies", args.policies, known)
+    names = chosen("--policies", args.policies or list(usual), known)
     return plots.ordered([*names, matched.MODEL] if matched.NAME in names else names)
 
 

@@ -1,187 +1,112 @@
 """The paper's figures 7 and 8: one connection, A, while 52 others start and stop on the links around it."""
 
-import dataclasses
 import itertools
 import statistics
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from scmptcp import scenario
+from scmptcp.compare import runs, views
+from scmptcp.compare.command import Comparison
+from scmptcp.compare.report import Part, Plot, Table
+from scmptcp.compare.runs import Run
 from scmptcp.dice import Dice
-from scmptcp.experiments import plots, tables
-from scmptcp.experiments.player import Player, Result, Trial
+from scmptcp.experiments import matched, plots, tables
 from scmptcp.lab.results import path_text
-from scmptcp.scenario import Scenario
 from scmptcp.sim import optimum
+from scmptcp.sim.runner import Job
 
 _FILE = scenario.BUNDLED / "paper-dynamic.json"
-_CONNECTION = "A"
+SENDER = "A"
 _PHASES_S = ((10, 40), (40, 60), (60, 120))
 _JITTER_STEPS, _JITTER_STEP_S = 10, 0.1
-_CHANGES = "20 other connections start at 40 s, and 32 stop at 60 s."
+_TIME_LABEL = "Time, s. 20 other connections start at 40 s, and 32 stop at 60 s."
 _SNAPSHOT_STEP_S = 5
 
 
-def _jittered(base: Scenario, seed: int) -> Scenario:
+def jobs(asked: Comparison, seed: int) -> list[Job]:
     """Delays each of the other connections by up to a second, which changes the order in which they are routed."""
-    dice = Dice(f"paper-dynamic:{seed}")
+    base, dice = scenario.load(str(_FILE)), Dice(f"paper-dynamic:{seed}")
     connections = [
-        dataclasses.replace(each, start_s=each.start_s + dice.below(_JITTER_STEPS) * _JITTER_STEP_S)
-        if each.name != _CONNECTION
-        else each
+        each
+        if each.name == SENDER
+        else replace(each, start_s=each.start_s + dice.below(_JITTER_STEPS) * _JITTER_STEP_S)
         for each in base.connections
     ]
-    return dataclasses.replace(base, file=f"{_FILE.stem}, seed {seed}", connections=tuple(connections))
+    return asked.jobs(replace(base, file=_FILE.stem, connections=tuple(connections)), seed)
 
 
-def _ours(result: Result) -> Result:
-    ours: Result = next(each for each in result["connections"] if each["name"] == _CONNECTION)
-    return ours
-
-
-def _play(player: Player) -> tuple[list[Trial], dict[str, list[Result]]]:
-    """A trial for each seed, and the results for each policy and seed. The optimum comes first, as one such result."""
+def _optimum(job: Job) -> Run:
+    """Second by second, and without those delays."""
     base = scenario.load(str(_FILE))
-    intervals = optimum.timeline(base)
-    seconds = [next(each for each in intervals if second < each.stop_s) for second in range(int(base.duration_s))]
-    best = [
-        {"name": connection.name, "mbpsBySecond": [round(each.rates_mbps[place], 3) for each in seconds]}
-        for place, connection in enumerate(base.connections)
-    ]
-    trials = [Trial(_jittered(base, seed), seed, player.policies) for seed in player.seeds]
-    played = player.play(trials)
-    by_policy = {policy: [each[policy] for each in played] for policy in player.policies}
-    return trials, {plots.OPTIMUM: [{"connections": best}], **by_policy}
+    intervals, place = optimum.timeline(base, ideal=job.ideal), [each.name for each in base.connections].index(SENDER)
+    seconds = [next(each.rates_mbps for each in intervals if at < each.stop_s) for at in range(int(base.duration_s))]
+    ours = {"mbpsBySecond": [round(each[place], 3) for each in seconds]}
+    return Run(replace(job, policy=plots.OPTIMUM), {}, [], [round(sum(each), 3) for each in seconds], watched=ours)
 
 
-def _everyone_mbps(result: Result) -> list[float]:
-    return [
-        round(sum(rates), 3) for rates in zip(*(each["mbpsBySecond"] for each in result["connections"]), strict=True)
-    ]
+def _ours(played: Sequence[Run]) -> dict[str, list[list[float]]]:
+    return runs.by_policy(played, lambda run: run.watched["mbpsBySecond"])
 
 
-def measure_total(player: Player) -> dict[str, Any]:
+def total(played: Sequence[Run], source: str) -> tuple[dict[str, Any], list[Part]]:
     """Also gives everyone's total, since a policy that leaves the others on their crowded links makes A look good."""
-    _, by_policy = _play(player)
-    return {
-        "mbpsBySecond": {name: [_ours(each)["mbpsBySecond"] for each in runs] for name, runs in by_policy.items()},
-        "totalMbpsBySecond": {name: [*map(_everyone_mbps, runs)] for name, runs in by_policy.items()},
-    }
-
-
-def total_text(result: dict[str, Any]) -> str:
-    def cells(by_seed: list[list[float]]) -> list[str]:
-        return [tables.spread([statistics.mean(each[start:stop]) for each in by_seed]) for start, stop in _PHASES_S]
-
-    return "\n\n".join(
-        tables.markdown(
-            [f"{who}, Mbit/s", *(f"{start} to {stop} s" for start, stop in _PHASES_S)],
-            [[tables.name(policy), *cells(by_seed)] for policy, by_seed in result[key].items()],
-        )
-        for key, who in (("mbpsBySecond", f"Sender {_CONNECTION}"), ("totalMbpsBySecond", "All connections"))
-    )
-
-
-def _panels(title: str, note: str, policies: list[str], seconds: int) -> tuple[Any, dict[str, Any], list[float]]:
-    figure, panels = plots.panel_each(title, note, policies, f"Time, s. {_CHANGES}", "Throughput, Mbit/s")
-    for panel in panels.values():
-        panel.set(xlim=(0, seconds), xticks=range(0, seconds + 1, 20))
-    return figure, panels, [second + 0.5 for second in range(seconds)]
-
-
-def draw_total(result: dict[str, Any], source: str) -> Any:
-    by_policy = result["mbpsBySecond"]
-    figure, panels, xs = _panels(
-        f"Throughput of sender {_CONNECTION} as the load changes (the paper's figure 7)",
-        f"{source} Lines are medians, shaded from the least to the greatest. Dashed: A's share in the optimum for all.",
-        [policy for policy in by_policy if policy != plots.OPTIMUM],
-        len(by_policy[plots.OPTIMUM][0]),
-    )
-    for policy, panel in panels.items():
-        for shown in (plots.OPTIMUM, policy):
-            plots.band(panel, xs, by_policy[shown], shown)
-    panel.set_ylim(bottom=0)
-    return figure
-
-
-def _last_phase_mbps(by_second: list[float]) -> float:
-    return statistics.mean(by_second[slice(*_PHASES_S[-1])])
-
-
-def _snapshots(player: Player, trials: dict[str, Trial], seconds: int) -> dict[str, list[list[float]]]:
-    """The simulator gives a subflow's rate only at the end of a run. It is deterministic, so runs are cut short."""
-    starts_s = range(0, seconds, _SNAPSHOT_STEP_S)
-    cut = [
-        Trial(dataclasses.replace(trial.scenario, duration_s=start_s + _SNAPSHOT_STEP_S / 2), trial.seed, [policy])
-        for policy, trial in trials.items()
-        for start_s in starts_s
-    ]
-    timelines: dict[str, dict[tuple[str, int, str], list[float]]] = {policy: {} for policy in trials}
-    for played, start_s in zip(player.play(cut), itertools.cycle(starts_s)):
-        [(policy, result)] = played.items()
-        for each in _ours(result)["subflows"]:
-            timeline = timelines[policy].setdefault((each["src"], each["srcPort"], each["dst"]), [0.0] * seconds)
-            timeline[start_s : start_s + _SNAPSHOT_STEP_S] = [each["mbps"]] * _SNAPSHOT_STEP_S
-    return {policy: list(by_subflow.values()) for policy, by_subflow in timelines.items()}
-
-
-def measure_subflows(player: Player) -> dict[str, Any]:
-    """Subflows of different runs cannot be averaged, so each policy shows those of its median seed."""
-    trials, played = _play(player)
-    best = _ours(played.pop(plots.OPTIMUM)[0])["mbpsBySecond"]
-    by_policy = {policy: [*map(_ours, runs)] for policy, runs in played.items()}
-    medians = {}
-    for policy, by_seed in by_policy.items():
-        rates = [_last_phase_mbps(each["mbpsBySecond"]) for each in by_seed]
-        medians[policy] = rates.index(statistics.median_low(rates))
-    if player.lab:
-        timelines = {policy: by_policy[policy][place]["mbpsBySubflow"] for policy, place in medians.items()}
-    else:
-        timelines = _snapshots(player, {policy: trials[place] for policy, place in medians.items()}, len(best))
-    return {
-        "optimumMbpsBySecond": best,
-        "policies": {
-            policy: {
-                "mbpsBySecond": [each["mbpsBySecond"] for each in by_seed],
-                "subflows": [len(each["subflows"]) for each in by_seed],
-                "medianSeed": trials[medians[policy]].seed,
-                "paths": [*map(path_text, by_seed[medians[policy]]["subflows"])],
-                "mbpsBySubflow": timelines[policy],
-            }
+    played = [_optimum(played[0].job), *played]
+    ours, everyone = _ours(played), runs.by_policy(played, lambda run: run.total_by_second)
+    parts: list[Part] = []
+    for who, by_policy in ((f"Sender {SENDER}", ours), ("All connections", everyone)):
+        means = {
+            policy: [[statistics.mean(each[start:stop]) for each in by_seed] for start, stop in _PHASES_S]
             for policy, by_seed in by_policy.items()
-        },
-    }
+        }
+        parts.append(views.grid(f"{who}, Mbit/s", [f"{start} to {stop} s" for start, stop in _PHASES_S], means))
+    title = f"Throughput of sender {SENDER} as the load changes (the paper's figure 7)"
+    parts.append(Plot("", views.timeline(title, source, ours, _TIME_LABEL)))
+    return {"mbpsBySecond": ours, "totalMbpsBySecond": everyone}, parts
 
 
-def subflows_text(result: dict[str, Any]) -> str:
-    header = ["Policy", "Final paths in the median seed", "Final subflows", f"Mbit/s from {_PHASES_S[-1][0]} s"]
-    rows = [
-        [
-            tables.name(policy),
-            ", ".join(each["paths"]),
-            tables.spread(each["subflows"], "g"),
-            tables.spread([*map(_last_phase_mbps, each["mbpsBySecond"])]),
-        ]
-        for policy, each in result["policies"].items()
-    ]
-    return tables.markdown(header, rows, labels=2)
+def _last_phase_mbps(run: Run) -> float:
+    return float(statistics.mean(run.watched["mbpsBySecond"][slice(*_PHASES_S[-1])]))
 
 
-def draw_subflows(result: dict[str, Any], source: str) -> Any:
-    best = result["optimumMbpsBySecond"]
-    figure, panels, xs = _panels(
-        f"Throughput of each of sender {_CONNECTION}'s subflows (the paper's figure 8)",
-        f"{source} Layers: the median seed's subflows, oldest lowest. Thin lines: the extreme totals. Dashed: optimum.",
-        list(result["policies"]),
-        len(best),
-    )
-    for policy, each in result["policies"].items():
-        panel = panels[policy]
-        if each["mbpsBySubflow"]:
-            layers = panel.stackplot(xs, each["mbpsBySubflow"], colors=[plots.style(policy).colour])
-            for layer, alpha in zip(layers, itertools.cycle((0.9, 0.35, 0.65, 0.2))):
+def _by_subflow(run: Run) -> list[list[float]]:
+    """The simulator gives a subflow's rate only at the end of a run. It is deterministic, so runs are cut short."""
+    if "mbpsBySubflow" in run.watched:
+        return list(run.watched["mbpsBySubflow"])
+    job, seconds = run.job, int(run.job.scenario.duration_s)
+    starts_s = range(0, seconds, _SNAPSHOT_STEP_S)
+    cut = [replace(job, scenario=replace(job.scenario, duration_s=each + _SNAPSHOT_STEP_S / 2)) for each in starts_s]
+    timelines: dict[tuple[str, int, str], list[float]] = {}
+    for result, start_s in zip(matched.simulate(cut), starts_s, strict=True):
+        for each in next(each for each in result["connections"] if each["name"] == SENDER)["subflows"]:
+            timeline = timelines.setdefault((each["src"], each["srcPort"], each["dst"]), [0.0] * seconds)
+            timeline[start_s : start_s + _SNAPSHOT_STEP_S] = [each["mbps"]] * _SNAPSHOT_STEP_S
+    return list(timelines.values())
+
+
+def subflows(played: Sequence[Run], source: str) -> tuple[dict[str, Any], list[Part]]:
+    """Subflows of different runs cannot be averaged, so each policy shows those of its median seed."""
+    totals = _ours([_optimum(played[0].job), *played])
+    title = f"Each of sender {SENDER}'s subflows in the median seed, oldest lowest (the paper's figure 8)"
+    figure, policies, rows = views.timeline(title, source, totals, _TIME_LABEL), {}, []
+    for panel, (policy, its) in zip(figure.axes, runs.by_policy(played, lambda run: run).items(), strict=False):
+        rates, counts = [*map(_last_phase_mbps, its)], [len(run.watched["subflows"]) for run in its]
+        median = its[rates.index(statistics.median_low(rates))]
+        paths, layers = [*map(path_text, median.watched["subflows"])], _by_subflow(median)
+        policies[policy] = {
+            "mbpsBySecond": totals[policy],
+            "subflows": counts,
+            "medianSeed": median.job.seed,
+            "paths": paths,
+            "mbpsBySubflow": layers,
+        }
+        rows.append([tables.name(policy), ", ".join(paths), tables.spread(counts, "g"), tables.spread(rates)])
+        if layers:
+            xs = [second + 0.5 for second in range(len(layers[0]))]
+            drawn = panel.stackplot(xs, layers, colors=[plots.style(policy).colour])
+            for layer, alpha in zip(drawn, itertools.cycle((0.9, 0.35, 0.65, 0.2))):
                 layer.set(alpha=alpha, edgecolor="white", linewidth=0.4)
-        for pick in (min, max):
-            panel.plot(xs, [*map(pick, zip(*each["mbpsBySecond"], strict=True))], color=plots.INK, linewidth=0.4)
-        plots.band(panel, xs, [best], plots.OPTIMUM)
-    panel.set_ylim(bottom=0)
-    return figure
+    header = ["Policy", "Final paths in the median seed", "Final subflows", f"Mbit/s from {_PHASES_S[-1][0]} s"]
+    fields = {"optimumMbpsBySecond": totals[plots.OPTIMUM][0], "policies": policies}
+    return fields, [Table(header, rows, labels=2), Plot("", figure)]

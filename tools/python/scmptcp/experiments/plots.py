@@ -1,5 +1,7 @@
 """The look of every plot. A policy always has the same colour, marker and dashes, and colour is never the only cue."""
 
+import functools
+import itertools
 import math
 import statistics
 from collections.abc import Mapping, Sequence
@@ -11,7 +13,7 @@ from scmptcp import packages
 
 PACKAGES = ("python3-matplotlib",)
 
-OPTIMUM = "optimum"
+OPTIMUM, BOUND = BEST = "optimum", "bound"
 INK, FAINT = "#222222", "#777777"
 WIDTH_IN = 9
 
@@ -36,7 +38,7 @@ _STYLES = {
     "ecmp": Style("#332288", "X", (0, (1, 1.2))),
     "shortest": Style(FAINT, "<", (0, (1, 2.2))),
 }
-_OTHER = Style("#999933", "*", "-")
+_SPARE = itertools.cycle([Style("#999933", "*", "-"), Style("#AA4499", ">", "--"), Style("#44AA99", "p", "-.")])
 
 _SETTINGS = {
     "font.size": 9,
@@ -61,8 +63,9 @@ _DOTS_PER_IN = 120
 _PALETTE_COLOURS = 256
 
 
+@functools.cache
 def style(policy: str) -> Style:
-    return _STYLES.get(policy, _OTHER)
+    return _STYLES.get(policy) or next(_SPARE)
 
 
 def ordered(policies: Sequence[str]) -> list[str]:
@@ -78,6 +81,7 @@ def figure(title: str, note: str, height_in: float, rows: int = 1, cols: int = 1
 
     matplotlib.rcParams.update(_SETTINGS)
     made = Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
+    made.set_label(title)
     made.get_layout_engine().set(rect=(0.005, 0.005, 0.99, 0.995 - 0.6 / height_in))
     made.text(0.012, 1 - 0.12 / height_in, title, va="top", fontsize=12, fontweight="bold")
     made.text(0.012, 1 - 0.37 / height_in, note, va="top", color="#555555")
@@ -114,12 +118,13 @@ def whiskers(
     panel: Any, xs: Sequence[float], by_x: Sequence[Sequence[float]], look: Style, label: str, **more: Any
 ) -> None:
     """Marks the median at each x, with a whisker from the least to the greatest."""
+    by_x = [each or [math.nan] for each in by_x]
     panel.vlines(xs, [*map(min, by_x)], [*map(max, by_x)], color=look.colour, linewidth=0.9, alpha=0.6)
     drawn = {"color": look.colour, "marker": look.marker, "linestyle": look.dashes, "label": label}
     panel.plot(xs, [*map(statistics.median, by_x)], **drawn | more)
 
 
-def compare(panel: Any, xs: Sequence[int], by_policy: Mapping[str, Sequence[Sequence[float]]]) -> None:
+def compare(panel: Any, xs: Sequence[object], by_policy: Mapping[str, Sequence[Sequence[float]]]) -> None:
     """The policies side by side at each x, in the legend's order, under a bar for the optimum."""
     policies = [name for name in by_policy if name != OPTIMUM]
     for place, policy in enumerate(policies):
@@ -133,7 +138,21 @@ def compare(panel: Any, xs: Sequence[int], by_policy: Mapping[str, Sequence[Sequ
     panel.grid(axis="x", visible=False)
     for x in range(1, len(xs), 2):
         panel.axvspan(x - 0.5, x + 0.5, color="#F6F6F6", linewidth=0, zorder=0)
-    panel.set(xlim=(-0.5, len(xs) - 0.5), ylim=(0, 1.06 * panel.dataLim.y1))
+    panel.set_xlim(-0.5, len(xs) - 0.5)
+    if panel.get_yscale() == "linear":
+        panel.set_ylim(0, 1.06 * panel.dataLim.y1 or 1)
+
+
+def logarithmic(panel: Any, axis: str) -> None:
+    """With plain numbers, since the usual labels are formulas."""
+    from matplotlib.ticker import LogFormatter
+
+    class Plain(LogFormatter):  # type: ignore[misc]
+        def __call__(self, x: float, pos: int | None = None) -> str:
+            return f"{x:g}" if super().__call__(x, pos) else ""
+
+    panel.set(**{f"{axis}scale": "log"})
+    getattr(panel, f"{axis}axis").set(major_formatter=Plain(), minor_formatter=Plain(minor_thresholds=(2, 0.5)))
 
 
 def legend(panel: Any) -> None:

@@ -1,9 +1,10 @@
 """Tables that read well both on a terminal and as Markdown."""
 
+import math
 import statistics
 from collections.abc import Iterable, Sequence
 
-from scmptcp.experiments.plots import OPTIMUM
+from scmptcp.experiments.plots import BEST
 
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> str:
@@ -20,12 +21,13 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int =
 
 def spread(values: Sequence[float], form: str = ".1f") -> str:
     """The median, with the least and the greatest if they show a difference."""
-    median, least, most = (format(pick(values), form) for pick in (statistics.median, min, max))
+    picked = (pick(values) for pick in (statistics.median, min, max))
+    median, least, most = (format(each, form) if math.isfinite(each) else "never" for each in picked)
     return median if least == most else f"{median} ({least} to {most})"
 
 
 def name(policy: str) -> str:
-    return policy if policy == OPTIMUM else f"`{policy}`"
+    return policy if policy in BEST else f"`{policy}`"
 
 
 def subflows(count: int) -> str:

@@ -8,83 +8,32 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import made_up
 
 from scmptcp.__main__ import main
 from scmptcp.bench import optimality
-from scmptcp.errors import LauncherError
-from scmptcp.experiments import fat_tree, generators, latency, matched, optima, options, paper_dynamic, plots, tables
-from scmptcp.experiments.player import Player
+from scmptcp.experiments import fat_tree, generators, latency, matched, optima, options, plots, tables
 from scmptcp.lab import job
 from scmptcp.sim import optimum, runner
 
-MBPS = {"utility": 3, "lba": 2, "smoc": 2, "ecmp": 1.5, "shortest": 1}
-
-
-def made_up(scenario, policy, factor=1):
-    """Every connection gets its policy's rate, times a factor, on two equal subflows."""
-    mbps, seconds, count = MBPS[policy] * factor, int(scenario.duration_s), len(scenario.connections)
-    subflows = [{"src": "a", "srcPort": port, "dst": "b", "mbps": mbps / 2, "path": ["1", "2"]} for port in (1, 2)]
-    connection = {"mbps": mbps, "mbpsBySecond": [mbps] * seconds, "subflows": subflows}
-    return {
-        "scenario": scenario.file,
-        "policy": policy,
-        "totalMbps": mbps * count,
-        "geometricMeanMbps": mbps,
-        "jain": 1,
-        "moves": count,
-        "opens": count,
-        "closes": count,
-        "lastActionS": 7,
-        "connections": [{"name": each.name, **connection} for each in scenario.connections],
-    }
-
-
-@pytest.fixture
-def run(monkeypatch, tmp_path, capsys):
-    """Runs a command. A simulated rate is multiplied by the seed, and one of the lab by 1.25."""
-
-    def lab(scenario, policies, scale, mtu, on_result=lambda _: None):
-        found = []
-        for policy in policies:
-            if policy == "shortest":
-                raise LauncherError("the lab broke")
-            result = {**made_up(scenario, policy, 1.25), "scale": scale, "cpuLimited": False}
-            for each in result["connections"]:
-                each["mbpsBySubflow"] = [each["mbpsBySecond"]]
-            found.append({**result, "intact": True, "fallbacks": 0})
-            on_result(found[-1])
-        return found
-
-    def simulate(jobs):
-        bound = {"bound": {"geometricMeanMbps": 3.125}}
-        return [made_up(each.scenario, each.policy, each.seed or 1) | (bound if each.bound else {}) for each in jobs]
-
-    def command(words, status=0):
-        assert main([*words.split(), *([] if "--out" in words else ["--out", str(tmp_path)])]) == status
-        out = capsys.readouterr().out
-        return json.loads(out) if "--json" in words else out
-
-    monkeypatch.setattr(optima, "CACHE", tmp_path / "optima")
-    monkeypatch.setattr(runner, "run", simulate)
-    monkeypatch.setattr(job, "run", lab)
-    return command
+run = made_up.run
 
 
 @pytest.mark.parametrize(
     ("name", "row"),
     [
-        ("figure5", "| `utility` | 30 (15 to 45) | 60 (30 to 90) | 90 (45 to 135) |"),
-        ("figure6", "| `smoc` | 4.00 (2.00 to 6.00) | 4.00 (2.00 to 6.00) |"),
-        ("figure7", "| `smoc` | 212.0 (106.0 to 318.0) |"),
+        ("figure5", "| `utility` | 30.0 (15.0 to 45.0) | 60.0 (30.0 to 90.0) | 90 (45 to 135) |"),
+        ("figure6", "| `smoc` | 120 (60 to 180) | 4.00 (2.00 to 6.00) |"),
+        ("figure7", "| `smoc` | 212 (106 to 318) |"),
         ("figure8", "| `utility` | 1-2, 1-2 | 2 | 6.0 (3.0 to 9.0) |"),
-        ("fat-tree", "| optimum | 25.0 | 25.0 | 25.0 | 25.0 | | `utility` | 6.0 (3.0 to 9.0) |"),
+        ("fat-tree", "| optimum | 25.0 | 25.0 | 25.0 | 25.0 | | `utility` | 6.00 (3.00 to 9.00) |"),
         ("latency", "| `smoc`, 15 subflows |" + " 4 (2 to 6) |" * 7 + " | `utility` | 6 (3 to 9) |"),
     ],
     ids=lambda value: value[:8],
 )
 def test_an_experiment_gives_a_table_with_the_spread_and_a_small_plot(run, tmp_path, name, row):
-    assert row in " ".join(run(f"experiment {name} --seeds 3 --policies smoc,utility").split())
-    plot = (tmp_path / f"{name}.png").read_bytes()
+    assert row in " ".join(run(f"experiment {name} --ideal --seeds 3 --policies smoc,utility").split())
+    plot = (tmp_path / f"{name}-ideal.png").read_bytes()
     assert plot.startswith(b"\x89PNG") and len(plot) < 100_000
 
 
@@ -158,7 +107,7 @@ def test_an_optimum_is_cached_by_content(monkeypatch, tmp_path):
     first = generators.parsed(generators.paper(1, 5), "first")
     best = optima.solve(first)
     solved = []
-    monkeypatch.setattr(optimum, "solve", lambda scenario: solved.append(scenario) or best)
+    monkeypatch.setattr(optimum, "solve", lambda scenario, _ideal: solved.append(scenario) or best)
     assert (optima.solve(dataclasses.replace(first, file="renamed")), solved) == (best, [])
     [entry] = tmp_path.iterdir()
     entry.write_text("[1, ")
@@ -222,8 +171,9 @@ def test_a_table_is_markdown_whatever_its_cells_hold():
 
 
 @pytest.mark.tools
-def test_on_the_real_simulator_the_subflows_of_runs_cut_short_add_up_to_the_whole_run():
-    [ours] = paper_dynamic.measure_subflows(Player(["ecmp"], range(1, 2)))["policies"].values()
+def test_on_the_real_simulator_the_subflows_of_runs_cut_short_add_up_to_the_whole_run(tmp_path, capsys):
+    assert main(["experiment", "figure8", "--policy", "ecmp", "--seeds", "1", "--out", str(tmp_path), "--json"]) == 0
+    [ours] = json.loads(capsys.readouterr().out)["policies"].values()
     [whole] = ours["mbpsBySecond"]
     assert len(ours["mbpsBySubflow"]) == 2 and whole[7] == 0 < whole[117]
     for second in (7, 32, 52, 117):

@@ -1,0 +1,1 @@
+"""Plays scenarios under several policies and seeds, and reports how they compare."""

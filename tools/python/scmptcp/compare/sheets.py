@@ -1,0 +1,58 @@
+"""The CSV files. They grow with each run, so they outlast whatever ends a comparison."""
+
+import csv
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from scmptcp import completion
+from scmptcp.compare import runs
+from scmptcp.compare.runs import Run
+from scmptcp.experiments import matched
+
+_RANKS = [(what, f"p{percent}") for what in ("timeS", "slowdown") for percent in completion.PERCENTILES]
+_COLUMNS = {
+    "runs": [*runs.RATES, *runs.WORK, "bestMbps", "valid"],
+    "connections": ["name", "from", "to", "startS", "sizeBytes", "mbps", "completionS", "subflows"],
+    "sizes": ["aboveBytes", "upToBytes", "count", "unfinished", *(f"{what}.{rank}" for what, rank in _RANKS)],
+}
+
+
+def _inert(cell: object) -> object:
+    """Spreadsheets run text that begins like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+class Sheets:
+    def __init__(self, stem: Path) -> None:
+        self.stem = stem
+        self.files: dict[str, str] = {}
+
+    def add(self, run: Run, result: dict[str, Any], best: Run | None, valid: bool) -> None:
+        self._append(
+            "runs", run, [run.figures | {"bestMbps": best and best.figures["geometricMeanMbps"], "valid": valid}]
+        )
+        connections = [
+            {
+                **each,
+                "from": given.sender_site or " ".join(given.sender),
+                "to": given.receiver_site or " ".join(given.receiver),
+                "startS": given.start_s,
+                "sizeBytes": given.size_bytes,
+                "subflows": matched.subflows(each),
+            }
+            for given, each in zip(run.job.scenario.connections, result["connections"], strict=True)
+        ]
+        self._append("connections", run, connections)
+        if run.completion:
+            sizes = run.completion["bySize"]
+            self._append("sizes", run, [each | {f"{a}.{b}": each[a][b] for a, b in _RANKS} for each in sizes])
+
+    def _append(self, kind: str, run: Run, rows: Iterable[dict[str, Any]]) -> None:
+        file, begun = f"{self.stem}-{kind}.csv", kind in self.files
+        lines = [] if begun else [["scenario", "policy", "seed", *_COLUMNS[kind]]]
+        which = (run.job.scenario.file, run.job.policy, run.job.seed)
+        # Without the byte-order mark, Excel garbles names such as Tromsø.
+        with open(file, "a" if begun else "w", encoding="utf-8-sig", errors="replace", newline="") as out:
+            self.files[kind] = file
+            csv.writer(out).writerows([*lines, *(map(_inert, (*which, *map(row.get, _COLUMNS[kind]))) for row in rows)])
