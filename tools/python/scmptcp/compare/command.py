@@ -11,6 +11,7 @@ from typing import Any
 from scmptcp import console, packages, plugins, scenario
 from scmptcp.compare import report, runs, views
 from scmptcp.compare.player import Player
+from scmptcp.compare.sheets import writing
 from scmptcp.errors import BadInputError, LauncherError, require_range
 from scmptcp.experiments import matched, options, plots
 from scmptcp.lab import command as lab
@@ -23,6 +24,7 @@ from scmptcp.sim.runner import Job
 _POLICIES = ("utility", "lba", matched.NAME, "shortest")
 _SEEDS, _LAB_SEEDS, _MAX_SEEDS = 3, 1, 100
 _MAX_CONNECTIONS = 10_000_000
+_MAX_WARNINGS = 8
 _REPORTS = BUILD / "reports"
 
 _EPILOG = f"""\
@@ -112,8 +114,11 @@ class Comparison:
     def publish(self, title: str, parts: Sequence[report.Part], player: Player, fields: dict[str, Any]) -> int:
         """Writes the report, and prints the result."""
         note = f"{self.source} Cells are medians, with the range in brackets where seeds differ."
-        parts = [note, *player.doubts, *parts, *player.warnings]
-        page, pictures = report.write(title, parts, player.sheets.stem)
+        parts = [note, *player.doubts, *parts, *itertools.islice(player.warnings, _MAX_WARNINGS)]
+        if len(player.warnings) > _MAX_WARNINGS:
+            parts.append(f"--json lists {len(player.warnings) - _MAX_WARNINGS} more warnings.")
+        with writing():
+            page, pictures = report.write(title, parts, player.sheets.stem)
         if self._args.json:
             files = {"report": page, "plots": pictures, "csv": player.sheets.files}
             console.print_json(self.facts(player) | files | fields)
@@ -132,7 +137,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_shared_arguments(parser, _SEEDS, " ".join(_POLICIES))
     parser.add_argument("--no-optimum", action="store_true", help="compute neither the optimum nor the bound")
     parser.add_argument(
-        "--out", type=Path, metavar="DIR", help="where the files go (default: a new folder in build/reports)"
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="where the files go, replacing those of their names (default: a new folder in build/reports)",
     )
 
 

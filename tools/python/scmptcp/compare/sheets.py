@@ -1,13 +1,15 @@
 """The CSV files. They grow with each run, so they outlast whatever ends a comparison."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from scmptcp import completion
 from scmptcp.compare import runs
 from scmptcp.compare.runs import Run
+from scmptcp.errors import LauncherError
 from scmptcp.experiments import matched
 
 _RANKS = [(what, f"p{percent}") for what in ("timeS", "slowdown") for percent in completion.PERCENTILES]
@@ -21,6 +23,14 @@ _COLUMNS = {
 def _inert(cell: object) -> object:
     """Spreadsheets run text that begins like a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise LauncherError(f"{error.filename or '--out'}: cannot be written: {error.strerror}") from None
 
 
 class Sheets:
@@ -39,6 +49,7 @@ class Sheets:
                 "to": given.receiver_site or " ".join(given.receiver),
                 "startS": given.start_s,
                 "sizeBytes": given.size_bytes,
+                "mbps": None if given.size_bytes else each["mbps"],
                 "subflows": matched.subflows(each),
             }
             for given, each in zip(run.job.scenario.connections, result["connections"], strict=True)
@@ -53,6 +64,6 @@ class Sheets:
         lines = [] if begun else [["scenario", "policy", "seed", *_COLUMNS[kind]]]
         which = (run.job.scenario.file, run.job.policy, run.job.seed)
         # Without the byte-order mark, Excel garbles names such as Tromsø.
-        with open(file, "a" if begun else "w", encoding="utf-8-sig", errors="replace", newline="") as out:
+        with writing(), open(file, "a" if begun else "w", encoding="utf-8-sig", errors="replace", newline="") as out:
             self.files[kind] = file
             csv.writer(out).writerows([*lines, *(map(_inert, (*which, *map(row.get, _COLUMNS[kind]))) for row in rows)])

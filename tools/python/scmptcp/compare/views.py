@@ -15,11 +15,11 @@ from scmptcp.experiments import plots, tables
 Grid = Mapping[str, Sequence[Sequence[float]]]
 """For each policy and each point of a sweep, what the seeds gave."""
 
-MARKS = "Marks are medians over the seeds; whiskers reach the least and the greatest."
+_MARKS = "Marks are medians over the seeds; whiskers reach the least and the greatest."
 _LINES = "Lines are medians over the seeds, shaded from the least to the greatest."
 _CURVE_POINTS = 400
-# Rates that lie further apart than this are drawn on a logarithmic axis.
-_LINEAR_RANGE = 100
+# Figures that lie further apart than this are drawn on a logarithmic axis.
+_LINEAR_RANGE = 50
 
 
 def _spread(values: Sequence[float]) -> str:
@@ -37,24 +37,21 @@ def grid(heading: str, columns: Sequence[str], by_policy: Grid) -> Table:
 
 
 def summary(played: Sequence[Run], headings: Mapping[str, str]) -> Table:
-    """Leaves out the figures and the policies that have nothing to say."""
-    keys = [
-        key
-        for key in headings
-        if any(run.figures.get(key, 0) or key in run.figures.keys() & runs.RATES for run in played)
-    ]
+    """Leaves out the figures that apply to no run, and the policies that have none."""
+    keys = [key for key in headings if any(key in run.figures for run in played)]
+    if not any(run.figures.get("starved") for run in played):
+        keys = [key for key in keys if key != "starved"]
     by_policy = runs.by_policy(played, lambda run: run.figures)
     rows = {name: [[each[key] for each in its if key in each] for key in keys] for name, its in by_policy.items()}
     return grid("Policy", [headings[key] for key in keys], {name: row for name, row in rows.items() if any(row)})
 
 
-def sweep(
-    title: str, source: str, x_label: str, xs: Sequence[object], grids: Mapping[str, Grid], log: bool = False
-) -> Any:
+def sweep(title: str, source: str, x_label: str, xs: Sequence[object], grids: Mapping[str, Grid]) -> Any:
     """The policies side by side at each point, with a panel for each grid."""
-    figure, panels = plots.figure(title, f"{source} {MARKS}", 2.4 + 1.6 * len(grids), len(grids), sharex=True)
+    figure, panels = plots.figure(title, f"{source} {_MARKS}", 2.4 + 1.6 * len(grids), len(grids), sharex=True)
     for panel, (label, by_policy) in zip(panels, grids.items(), strict=True):
-        if log:
+        values = [each for by_x in by_policy.values() for seeds in by_x for each in seeds if math.isfinite(each)]
+        if values and 0 < _LINEAR_RANGE * min(values) < max(values):
             plots.logarithmic(panel, "y")
         plots.compare(panel, xs, by_policy)
         panel.set_ylabel(label)
@@ -160,12 +157,13 @@ def _completion(source: str, played: Sequence[Run]) -> list[Part]:
     }
     if any(each["unfinished"] for _, each in bins):
         shown["Unfinished flows"] = by_size("unfinished")
-    flows = ", ".join(f"{name}: {_spread(each)}" for name, each in zip(columns, counts, strict=True) if each)
+    flows = "; ".join(f"{_spread(each)} of {name}" for name, each in zip(columns, counts, strict=True) if each)
     return [
         "## Completion times",
         "Slowdown is a flow's time over its ideal: alone on the path of least delay, at its full rate at once."
-        f' An unfinished flow counts as the slowest, and shows as "never". Flows in a run, {flows}.',
-        Plot("-slowdown", sweep("Slowdown by the size of a flow", source, "Size", columns, slowdowns, log=True)),
+        f' An unfinished flow counts as the slowest, and a figure that falls on one is "never" in the tables'
+        f" and missing from the plot. The number of flows in a run, by size: {flows}.",
+        Plot("-slowdown", sweep("Slowdown by the size of a flow", source, "Size", columns, slowdowns)),
         *(grid(heading, columns, by_policy) for heading, by_policy in shown.items()),
     ]
 

@@ -139,8 +139,8 @@ def compare(panel: Any, xs: Sequence[object], by_policy: Mapping[str, Sequence[S
     for x in range(1, len(xs), 2):
         panel.axvspan(x - 0.5, x + 0.5, color="#F6F6F6", linewidth=0, zorder=0)
     panel.set_xlim(-0.5, len(xs) - 0.5)
-    if panel.get_yscale() == "linear":
-        panel.set_ylim(0, 1.06 * panel.dataLim.y1 or 1)
+    if panel.get_yscale() == "linear" and panel.dataLim.y1 > 0:
+        panel.set_ylim(0, 1.06 * panel.dataLim.y1)
 
 
 def logarithmic(panel: Any, axis: str) -> None:

@@ -118,6 +118,12 @@ def test_the_labs_doubts_and_failure_are_in_the_report(run, write, undrawn):
     assert [row["valid"] for row in rows("s-runs.csv")] == ["True", "False"]
 
 
+def test_a_file_that_cannot_be_written_is_named(run, write):
+    write()
+    Path("s-runs.csv").mkdir()
+    assert "s-runs.csv: cannot be written" in run("compare s.json --no-optimum --json", status=1)["error"]
+
+
 def test_by_default_no_earlier_report_is_overwritten(run, write, monkeypatch, tmp_path):
     write()
     monkeypatch.setattr(command, "_REPORTS", tmp_path / "reports")
