@@ -118,7 +118,7 @@ def _bars(source: str, played: Sequence[Run]) -> Any:
 def _rates(source: str, played: Sequence[Run]) -> list[Part]:
     if not (rated := [run for run in played if "geometricMeanMbps" in run.figures]):
         return []
-    note = f"Rates are in Mbit/s over the last third of the run, of {len(played[-1].mbps):,} lasting connections."
+    note = f"Rates are in Mbit/s, of the bulk transfers that ran in the last third ({len(played[-1].mbps):,})."
     if (best := played[0].job.policy) in plots.BEST:
         note += f' "% of the best" is the share of the {best}\'s geometric mean, which no routing can exceed.'
         note += f" The {best} leaves out the flows with a size." if played[-1].completion else ""
@@ -173,6 +173,5 @@ def everything(source: str, played: Sequence[Run]) -> list[Part]:
     parts = [*_completion(source, played), *_rates(source, played)]
     parts += ["## Subflows and steering", summary(played, runs.WORK)]
     if totals := runs.by_policy((run for run in played if run.total_by_second), lambda run: run.total_by_second):
-        whose = "the connections without a size" if played[-1].completion else "all connections"
-        parts.append(Plot("-time", timeline(f"Total throughput of {whose} over time", source, totals)))
+        parts.append(Plot("-time", timeline("Total throughput of the bulk transfers over time", source, totals)))
     return parts
