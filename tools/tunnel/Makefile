@@ -8,11 +8,13 @@ include ../../kernel/common/common.mk
 
 PURE := prefix.c packet.c stream.c report.c queue.c meter.c roles.c narrowing.c
 PURE += receipts.c note.c realtime.c placement.c
+PURE += excess.c quota.c
 DAEMON := $(PURE) $(SHARED) main.c daemon.c config.c keys.c loop.c sockets.c channel.c subflows.c session.c device.c \
 	peers.c hub.c terminal.c links.c steering.c join.c path_manager.c admission.c routing.c guard.c \
 	fence.c modems.c own_mptcp.c status.c control.c check.c wireguard.c
 DAEMON += datagram.c association.c lane.c lane_ends.c lane_rules.c lane_status.c sides.c side_links.c
-LIBRARIES := -lssl -lcrypto -lm $(SHARED_LIBRARIES)
+DAEMON += bypass.c exposition.c failover.c lookup.c metrics.c site_settings.c usage.c usage_file.c
+LIBRARIES := -pthread -lcares -lssl -lcrypto -lm $(SHARED_LIBRARIES)
 TESTS := $(patsubst test/%.c,$(O)/%,$(wildcard test/*_test.c))
 
 all: $(O)/$(PROGRAM)

@@ -5,14 +5,15 @@
 #include <net/if.h>
 #include <unistd.h>
 
+#include "failover.h"
 #include "kernel.h"
-#include "links.h"
 #include "log.h"
 #include "path_manager.h"
 #include "route.h"
 #include "source_routing.h"
 #include "status.h"
 #include "status_socket.h"
+#include "usage.h"
 
 #define TEXT_BYTES 512
 
@@ -135,10 +136,16 @@ static void check_running(struct findings *findings, const struct settings *sett
 	if (field(status, "reloadError"))
 		findings_note(findings, "running", LEVEL_FAULT, "Mend the cause, and reload again.", "The last reload failed: %s",
 			      field_text(status, "reloadError"));
+	if (field(status, "usageError"))
+		findings_note(findings, "quota", LEVEL_FAULT, "Mend the file or its folder. The gateway keeps trying.", "The gateway %s.",
+			      field_text(status, "usageError"));
 	if (!settings->hub && json_object_is_type(peers, json_type_array))
 		hub = json_object_array_get_idx(peers, 0);
 	if (hub && !json_object_get_boolean(field(hub, "connected")))
 		findings_note(findings, "running", LEVEL_WARNING, "See '" PROGRAM " status'.", "The terminal is not connected.");
+	else if (json_object_get_boolean(field(hub, "onBackupHub")))
+		findings_note(findings, "running", LEVEL_WARNING, "Once the first hub is mended, restart the terminal.",
+			      "The terminal is connected to its backup hub.");
 	links = field(hub, "links");
 	FOR_EACH_ITEM(i, links) {
 		struct json_object *link = json_object_array_get_idx(links, i);
@@ -150,19 +157,18 @@ static void check_running(struct findings *findings, const struct settings *sett
 	json_object_put(status);
 }
 
-static void check_links(struct findings *findings, const struct settings *settings)
+static void check_links(struct findings *findings, const struct settings *settings, struct links *links)
 {
 	enum level level = LEVEL_FAULT;
-	struct links links;
 
-	links_init(&links, settings);
-	links_survey(&links, settings, false);
-	FOR_EACH_LINK(link, &links)
-		if (!link->absence)
+	links_survey(links, settings, false);
+	FOR_EACH_LINK(link, links)
+		if (!link->absence || link->absence == link->bar)
 			level = LEVEL_WARNING;
-	FOR_EACH_LINK(link, &links) {
+	FOR_EACH_LINK(link, links) {
 		if (link->absence)
-			findings_note(findings, "links", level, "See 'ip address'. The link is used once it works.",
+			findings_note(findings, "links", level,
+				      link->bar ? "Wait for its renewal, or raise it." : "See 'ip address'. The link is used once it works.",
 				      "%s cannot be used: %s.", link->view.name, link->absence);
 		else if (link->twinned)
 			findings_note(findings, "links", LEVEL_WARNING, "Renumber one modem's network.",
@@ -173,20 +179,50 @@ static void check_links(struct findings *findings, const struct settings *settin
 	}
 }
 
-bool check_command(const struct config *config, bool json)
+static void check_site(struct findings *findings, const struct config *config)
+{
+	const struct settings *settings = &config->settings;
+	struct prefix metrics = place_prefix(&settings->metrics), loopback;
+	char text[PLACE_TEXT_BYTES];
+
+	for (const struct prefix *bypass = settings->bypass; bypass < settings->bypass + settings->bypass_count; bypass++)
+		if (!claims_find(config->claims, config->claim_count, bypass))
+			findings_note(findings, "bypass", LEVEL_WARNING, "Remove it from 'bypass'.",
+				      "%s lies outside the hub's prefixes, and would not enter the tunnel anyway.", prefix_text(bypass, text));
+	if (settings->bypass_count)
+		findings_note(findings, "bypass", LEVEL_OK, NULL, "Prefixes that leave outside the tunnel, unencrypted: %zu.",
+			      settings->bypass_count);
+	if (!settings->metrics.port)
+		return;
+	prefix_parse(metrics.ipv6 ? "::1" : "127.0.0.0/8", &loopback);
+	place_text(&settings->metrics, text);
+	if (prefix_contains(&loopback, &metrics))
+		findings_note(findings, "metrics", LEVEL_OK, NULL, "They are served at http://%s/metrics.", text);
+	else
+		findings_note(findings, "metrics", LEVEL_WARNING, "Keep the links and strangers from that port with the firewall.",
+			      "Anybody who reaches %s can read the metrics.", text);
+}
+
+bool check_command(struct config *config, bool json)
 {
 	struct findings findings = { .list = json_object_new_array() };
 	struct json_object *document = json_object_new_object();
+	struct links links;
 
 	findings_note(&findings, "configuration", LEVEL_OK, NULL, "This is a %s. Peers: %zu, prefixes: %zu, links: %zu.",
 		      config->settings.hub ? "hub" : "terminal", config->peer_count, config->claim_count,
 		      config->settings.link_count);
 	check_key(&findings, config->settings.key_path);
 	check_kernel(&findings, &config->settings);
+	links_init(&links, &config->settings);
+	usage_check(&findings, &config->settings, &links);
+	if (!config->settings.hub)
+		config->settings.place = failover_check(&findings, config, &links);
+	check_site(&findings, config);
 	check_forwarding(&findings, config, false);
 	check_forwarding(&findings, config, true);
-	if (config->settings.link_count)
-		check_links(&findings, &config->settings);
+	if (config->settings.link_count && config->settings.place.port)
+		check_links(&findings, &config->settings, &links);
 	check_joins(&findings, &config->settings);
 	check_running(&findings, &config->settings);
 	json_object_object_add(document, "ok", json_object_new_boolean(findings.worst < LEVEL_FAULT));

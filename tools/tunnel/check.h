@@ -4,4 +4,4 @@
 #include "config.h"
 
 /* Prints what is wrong with the host for this configuration, and how to mend it. It changes and sends nothing. */
-bool check_command(const struct config *config, bool json);
+bool check_command(struct config *config, bool json);

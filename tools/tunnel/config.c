@@ -7,6 +7,8 @@
 #include "lane_rules.h"
 #include "log.h"
 #include "packet.h"
+#include "quota.h"
+#include "site_settings.h"
 #include "stream.h"
 
 #define MAX_LINES 50000
@@ -45,36 +47,49 @@ NUMBER(peer_timeout_s, 3, 3600)
 NUMBER(retry_s, 1, 3600)
 
 /* A relative path begins in the folder of the configuration file. */
-static bool set_key(struct ini_file *file, const char *value)
+static bool set_path(struct ini_file *file, const char *value, const char *of_what, char path[PATH_MAX])
 {
 	const char *slash = strrchr(file->path, '/');
 	int folder_bytes = slash && *value != '/' ? slash + 1 - file->path : 0;
 
 	if (!*value)
-		return ini_fail(file, "key must be the path of the private key's file");
-	return snprintf(settings_of(file)->key_path, PATH_MAX, "%.*s%s", folder_bytes, file->path, value) < PATH_MAX ||
-	       ini_fail(file, "the key's path is too long");
+		return ini_fail(file, "%s must be the path of %s", file->key->name, of_what);
+	return snprintf(path, PATH_MAX, "%.*s%s", folder_bytes, file->path, value) < PATH_MAX ||
+	       ini_fail(file, "the %s's path is too long", file->key->name);
 }
 
-static bool set_place(struct ini_file *file, const char *value)
+static bool set_key(struct ini_file *file, const char *value)
 {
-	return place_parse(value, &settings_of(file)->place) ||
-	       ini_fail(file, "%s must be an IP address and a port, such as 192.0.2.1:%d or [2001:db8::1]:%d, not '%s'",
-			file->key->name, DEFAULT_PORT, DEFAULT_PORT, value);
+	return set_path(file, value, "the private key's file", settings_of(file)->key_path);
+}
+
+static bool set_state_folder(struct ini_file *file, const char *value)
+{
+	return set_path(file, value, "a folder", settings_of(file)->state_folder);
 }
 
 static bool set_listen(struct ini_file *file, const char *value)
 {
 	settings_of(file)->hub = true;
-	return set_place(file, value);
+	return place_parse(value, &settings_of(file)->place) ||
+	       ini_fail(file, "listen must be an IP address and a port, such as 192.0.2.1:%d or [2001:db8::1]:%d, not '%s'",
+			DEFAULT_PORT, DEFAULT_PORT, value);
 }
 
 static bool set_endpoint(struct ini_file *file, const char *value)
 {
-	static const uint8_t none[16];
+	struct settings *settings = settings_of(file);
 
-	return set_place(file, value) && (memcmp(place_prefix(&settings_of(file)->place).bytes, none, sizeof(none)) ||
-					  ini_fail(file, "endpoint must be the hub's own address, not '%s'", value));
+	if (!site_read_endpoint(file, value, &settings->hubs[0]))
+		return false;
+	if (!*settings->hubs[0].name)
+		settings->place = settings->hubs[0].place;
+	return true;
+}
+
+static bool set_backup_endpoint(struct ini_file *file, const char *value)
+{
+	return site_read_endpoint(file, value, &settings_of(file)->hubs[1]);
 }
 
 static bool add_link(struct ini_file *file, const char *name)
@@ -152,16 +167,28 @@ static bool set_congestion_control(struct ini_file *file, const char *value)
 	return ini_file_check_congestion_control(file, value) && strcpy(settings_of(file)->congestion_control, value);
 }
 
+/* The error does not quote it, in case it is a secret that was pasted by mistake. */
+static bool read_key(struct ini_file *file, const char *value, struct public_key *key)
+{
+	return key_parse(value, key) || ini_fail(file, "public-key must be the 44 characters that '" PROGRAM " pubkey FILE' prints");
+}
+
+static bool set_backup_key(struct ini_file *file, const char *value)
+{
+	struct config *config = file->target;
+
+	return config->has_backup_key = read_key(file, value, &config->backup_key);
+}
+
 static bool set_public_key(struct ini_file *file, const char *value)
 {
 	struct config *config = file->target;
 	struct public_key key;
 	int other;
 
-	/* Not quoted, in case it is a secret that was pasted by mistake. */
-	if (!key_parse(value, &key))
-		return ini_fail(file, "public-key must be the 44 characters that '" PROGRAM " pubkey FILE' prints");
-	if ((other = config_find_peer(config, &key)) >= 0)
+	if (!read_key(file, value, &key))
+		return false;
+	if (config->settings.hub && (other = config_find_peer(config, &key)) >= 0)
 		return ini_fail(file, "this is the key of '%s' already: each terminal needs its own",
 				config->peers[other].name);
 	peer_of(file)->key = key;
@@ -209,7 +236,20 @@ static bool set_copies(struct ini_file *file, const char *value)
 	return link_of(file)->has_copies = ini_file_boolean(file, value, &link_of(file)->copies);
 }
 
+static bool set_quota(struct ini_file *file, const char *value)
+{
+	return quota_parse(value, &link_of(file)->quota_bytes) ||
+	       ini_fail(file, "quota must be an amount with its unit, such as 500 MB, 1.5 GB or 2 TiB, up to 1000 TB, not '%s'", value);
+}
+
+static bool set_quota_day(struct ini_file *file, const char *value)
+{
+	return set_number(file, value, 1, 31, &link_of(file)->quota_day);
+}
+
 static const struct ini_key link_keys[] = {
+	{ "quota", set_quota, false },
+	{ "quota-day", set_quota_day, false },
 	{ "metered", set_metered, false },
 	{ "copies", set_copies, false },
 	{ 0 },
@@ -237,6 +277,10 @@ static const struct ini_key own_keys[] = {
 	{ "lane-prefixes", lane_rules_add_prefix, true },
 	{ "lane-kbps", set_lane_kbps, false },
 	{ "whole-flows", set_whole_flows, false },
+	{ "bypass", site_add_bypass, true },
+	{ "name-servers", site_add_name_server, true },
+	{ "metrics", site_set_metrics, false },
+	{ "state-folder", set_state_folder, false },
 	{ "verbose", set_verbose, false },
 	{ 0 },
 };
@@ -246,6 +290,12 @@ static const struct ini_key hub_keys[] = {
 	{ "endpoint", set_endpoint, false },
 	{ "public-key", set_public_key, false },
 	{ "prefixes", add_prefix, true },
+	{ 0 },
+};
+
+static const struct ini_key backup_hub_keys[] = {
+	{ "endpoint", set_backup_endpoint, false },
+	{ "public-key", set_backup_key, false },
 	{ 0 },
 };
 
@@ -290,10 +340,22 @@ static void complete_links(struct settings *settings)
 {
 	for (struct link_settings *link = settings->links; link < settings->links + settings->link_count; link++) {
 		if (!link->has_metered)
-			link->metered = link->role != ROLE_BOND;
+			link->metered = link->quota_bytes || link->role != ROLE_BOND;
 		if (!link->has_copies)
 			link->copies = !link->metered;
+		link->quota_day = link->quota_day ?: 1;
 	}
+}
+
+static bool begin_backup_hub(struct ini_file *file)
+{
+	struct config *config = file->target;
+
+	if (config->settings.hub)
+		return ini_fail(file, "a file with 'listen' is a hub's, and has no [backup-hub] section");
+	if (config->backup_line)
+		return ini_fail(file, "[backup-hub] is on line %d already", config->backup_line);
+	return (config->backup_line = file->line);
 }
 
 static const struct ini_key *on_section(struct ini_file *file, char *title)
@@ -302,8 +364,10 @@ static const struct ini_key *on_section(struct ini_file *file, char *title)
 	bool of_hub = !strcasecmp(kind, "hub") && !name;
 	bool of_link = !strcasecmp(kind, "link");
 
+	if (!strcasecmp(kind, "backup-hub") && !name)
+		return begin_backup_hub(file) ? backup_hub_keys : NULL;
 	if (!of_hub && ((!of_link && strcasecmp(kind, "terminal")) || !name || strtok_r(NULL, " \t", &rest)))
-		ini_fail(file, "expected [hub] or [terminal NAME] or [link NAME], with a name of one word");
+		ini_fail(file, "expected [hub] or [terminal NAME], [backup-hub] or [link NAME], with a name of one word");
 	else if (of_link)
 		return begin_link(file, name) ? link_keys : NULL;
 	else if (of_hub == settings_of(file)->hub)
@@ -317,8 +381,8 @@ static const struct ini_key *on_section(struct ini_file *file, char *title)
 static bool has_complete_peers(const char *path, const struct config *config)
 {
 	for (const struct peer_settings *peer = config->peers; peer < config->peers + config->peer_count; peer++) {
-		const char *missing = !config->settings.place.port ? "endpoint" : !peer->has_key ? "public-key" :
-				      !peer->has_prefixes	   ? "prefixes" : NULL;
+		bool has_place = config->settings.hub || config->settings.hubs[0].place.port;
+		const char *missing = !has_place ? "endpoint" : !peer->has_key ? "public-key" : !peer->has_prefixes ? "prefixes" : NULL;
 
 		if (missing)
 			return log_error("%s:%d: the section lacks '%s'", path, peer->line, missing);
@@ -326,14 +390,23 @@ static bool has_complete_peers(const char *path, const struct config *config)
 	return true;
 }
 
+bool config_swallows(const struct config *config, const struct settings *settings, const struct place *hub)
+{
+	struct prefix address = place_prefix(hub);
+
+	return settings->routes && !settings->link_count && claims_find(config->claims, config->claim_count, &address);
+}
+
 bool config_is_routable(const char *path, const struct config *config, const struct settings *settings)
 {
-	struct prefix hub = place_prefix(&settings->place);
+	bool has_default = false;
 
-	if (!settings->hub && settings->routes && !settings->link_count &&
-	    claims_find(config->claims, config->claim_count, &hub))
-		return log_error("%s:%d: the prefixes include the endpoint, so the tunnel would be routed into itself: name its "
-				 "links under 'bond', or set 'routes = no'", path, config->peers[0].line);
+	for (size_t i = 0; i < config->claim_count; i++)
+		has_default |= !config->claims[i].prefix.bits;
+	for (const struct hub_settings *hub = settings->hubs; hub < settings->hubs + settings->hub_count; hub++)
+		if (*hub->name ? has_default && settings->routes && !settings->link_count : config_swallows(config, settings, &hub->place))
+			return log_error("%s:%d: the prefixes include the endpoint, so the tunnel would be routed into itself: name "
+					 "its links under 'bond', or set 'routes = no'", path, config->peers[0].line);
 	return true;
 }
 
@@ -359,7 +432,8 @@ static bool is_whole(const char *path, struct config *config)
 				 prefix_text(&config->claims[at + 1].prefix, inner), second->name,
 				 prefix_text(&config->claims[at].prefix, outer), first->name, first->line);
 	}
-	return config_is_routable(path, config, settings);
+	config->settings.hub_count = settings->hub ? 0 : config->backup_line ? 2 : 1;
+	return site_is_whole(path, config) && config_is_routable(path, config, settings);
 }
 
 struct config *config_salvage(const char *path, bool *sound)
@@ -380,9 +454,13 @@ struct config *config_salvage(const char *path, bool *sound)
 	config->settings.mtu = 1500;
 	config->settings.batch_bytes = 1400;
 	config->settings.batch_delay_ms = 1;
-	config->settings.peer_timeout_s = 15;
+	config->settings.peer_timeout_s = DEFAULT_PEER_TIMEOUT_S;
+	strcpy(config->settings.state_folder, DEFAULT_STATE_FOLDER);
 	*sound = ini_file_read(&file) && is_whole(path, config);
 	complete_links(&config->settings);
+	/* A damaged file opens no gap in the guard. */
+	if (!*sound)
+		config->settings.bypass_count = 0;
 	return config;
 }
 
@@ -402,5 +480,5 @@ int config_find_peer(const struct config *config, const struct public_key *key)
 	for (size_t i = 0; i < config->peer_count; i++)
 		if (config->peers[i].has_key && !memcmp(&config->peers[i].key, key, sizeof(*key)))
 			return i;
-	return -1;
+	return config->has_backup_key && !memcmp(&config->backup_key, key, sizeof(*key)) ? 0 : -1;
 }

@@ -13,6 +13,7 @@
 #include "kernel.h"
 #include "lane_ends.h"
 #include "log.h"
+#include "metrics.h"
 #include "peers.h"
 #include "privileges.h"
 #include "status.h"
@@ -74,6 +75,8 @@ static void reload(const char *path, uint64_t now_us)
 	if (config && config->settings.hub != gateway.settings.hub) {
 		log_error("%s: a change between hub and terminal needs a restart", path);
 	} else if (config) {
+		if (!config->settings.hub)
+			config->settings.place = gateway.settings.place;
 		if (memcmp(&config->settings, &gateway.settings, sizeof(gateway.settings)))
 			log_notice("%s: changes other than to peers' keys and prefixes need a restart", path);
 		if (config_is_routable(path, config, &gateway.settings)) {
@@ -94,7 +97,7 @@ static bool work(const char *path)
 	fflush(stdout);
 	systemd_ready();
 	for (;;) {
-		uint64_t now_us = clock_us(), role_due_us, peers_due_us;
+		uint64_t now_us = clock_us(), role_due_us, peers_due_us, metrics_due_us;
 
 		if (watch_take(&signals) && read(signals.fd, &received, sizeof(received)) > 0) {
 			if (received.ssi_signo != SIGHUP)
@@ -109,7 +112,8 @@ static bool work(const char *path)
 			return false;
 		if (watch_take(&status))
 			status_socket_serve(status.fd, status_describe, NULL);
-		loop_wait(MIN(role_due_us, peers_due_us));
+		metrics_due_us = metrics_advance(now_us);
+		loop_wait(MIN(metrics_due_us, MIN(role_due_us, peers_due_us)));
 	}
 }
 
@@ -123,12 +127,13 @@ bool daemon_run(const char *path, struct config *config, EVP_PKEY *key)
 	well = loop_start() && catch_signals() && privileges_suffice(false) && kernel_has_mptcp() && diag_start() &&
 	       has_congestion_control(config->settings.congestion_control) && listen_for_status(config->settings.device) &&
 	       channels_start(key, peers_know) && peers_start(config) && (hub ? hub_start() : terminal_start()) &&
-	       start_lanes() && privileges_drop() && work(path);
+	       start_lanes() && metrics_start(&gateway.settings.metrics) && privileges_drop() && work(path);
 	/* The connections end first, so that the peers learn of that, and not of subflows being taken away. */
 	peers_stop();
 	hub_stop();
 	terminal_stop();
 	lanes_stop();
+	metrics_stop();
 	channels_stop();
 	return well;
 }

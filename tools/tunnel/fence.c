@@ -2,17 +2,19 @@
 #include "fence.h"
 
 #include <net/if.h>
+#include <sys/param.h>
 
+#include "bypass.h"
 #include "modems.h"
 
-enum metric { THROWN = 1, FROM_LAN, TUNNELLED, CLOSED };
+enum metric { THROWN = 1, FROM_LAN, TUNNELLED, CLOSED, FIRST_BYPASSING };
 
 struct survey {
 	int own;
 	struct modems modems;
 	bool replaces, has_family[2];
 	struct address source[2]; /* of the terminal's own packets, by IPv4 and IPv6 */
-	struct fib_routes present, wanted;
+	struct fib_routes present, wanted, ordinary;
 };
 
 static void want(struct survey *survey, enum fence_table table, const struct fib_route *like, uint8_t type, enum metric metric)
@@ -53,11 +55,26 @@ static void sort_route(const struct fib_route *route, void *context)
 	struct survey *survey = context;
 	bool is_ours = route->ifindex ? route->ifindex == survey->own : route->protocol == RTPROT_KERNEL;
 
-	if (fence_has_table(route->table) && survey->replaces)
+	if (route->table == RT_TABLE_MAIN && !is_ours && survey->has_family[route->family == AF_INET6])
+		fib_routes_add(&survey->ordinary, *route);
+	/* A gap that is no longer wanted is always closed. */
+	if (fence_has_table(route->table) && (survey->replaces || (route->table != FENCE_ARRIVED && route->metric >= FIRST_BYPASSING)))
 		fib_routes_add(&survey->present, *route);
 	else if (route->table == RT_TABLE_MAIN && route->bits && survey->has_family[route->family == AF_INET6] &&
 		 !is_ours && !modems_gave(&survey->modems, route))
 		let_pass(survey, *route);
+}
+
+/* The routes keep their order. A router's network is not in these tables. */
+static void let_bypass(struct fib_route route, void *context)
+{
+	struct survey *survey = context;
+
+	route.metric = FIRST_BYPASSING + MIN(route.metric, UINT32_MAX - FIRST_BYPASSING);
+	if (route.family == AF_INET && address_is_set(&route.gateway))
+		route.onlink = RTNH_F_ONLINK;
+	fib_routes_add(&survey->wanted, fib_route_copy(route, FENCE_FORWARDED));
+	fib_routes_add(&survey->wanted, fib_route_copy(route, FENCE_OWN));
 }
 
 static void enclose(struct survey *survey, const struct prefix *prefix)
@@ -88,5 +105,7 @@ int fence_build(const struct settings *settings, const struct claim *claims, siz
 	survey.present.error = fib_visit_routes(sort_route, &survey) ?: survey.present.error;
 	for (size_t i = 0; i < count; i++)
 		enclose(&survey, &claims[i].prefix);
+	bypass_visit(settings, &survey.ordinary, let_bypass, &survey);
+	free(survey.ordinary.all);
 	return fib_change_routes(&survey.present, &survey.wanted);
 }

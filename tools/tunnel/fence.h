@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /*
  * The tables that a terminal consults before the main one. A modem can hand out routes and networks that are more specific
- * than the tunnel's or the LAN's, and these must draw no packet to it. So the tables know only the operator's routes.
+ * than the tunnel's or the LAN's, and these must draw no packet to it. So the tables know only the operator's routes,
+ * and the ways of the prefixes that bypass the tunnel.
  */
 #pragma once
 

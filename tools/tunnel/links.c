@@ -114,12 +114,34 @@ static const char *routing_absence(const struct link *link, const struct place *
 	return NULL;
 }
 
+static void forget(struct link *link)
+{
+	watch_close(&link->dial);
+	link->reach = REACH_UNKNOWN;
+	link->dial_due_us = link->strips_until_us = link->setbacks = link->failures = 0;
+	link->misleads = link->may_join = link->dial_is_plain = false;
+	link->dropping = DROPPING_UNSEEN;
+	*link->join_failure = '\0';
+	link->narrowing = (struct narrowing){ 0 };
+}
+
+void links_forget(struct links *links)
+{
+	FOR_EACH_LINK(link, links)
+		forget(link);
+}
+
 void links_survey(struct links *links, const struct settings *settings, bool is_kept)
 {
 	struct links before = *links;
 	struct ifaddrs *all;
 
-	if (!settings->link_count || getifaddrs(&all))
+	if (links->hubless || !settings->link_count) {
+		FOR_EACH_LINK(link, links)
+			link->absence = link->bar ?: links->hubless;
+		return;
+	}
+	if (getifaddrs(&all))
 		return;
 	FOR_EACH_LINK(link, links)
 		look_at(link, all, &settings->place);
@@ -130,15 +152,9 @@ void links_survey(struct links *links, const struct settings *settings, bool is_
 
 		if (is_kept && !link->absence)
 			link->absence = routing_absence(link, &settings->place);
-		if (link->absence == was->absence && link->ifindex == was->ifindex && same_address(&link->address, &was->address))
-			continue;
-		watch_close(&link->dial);
-		link->reach = REACH_UNKNOWN;
-		link->dial_due_us = link->strips_until_us = link->setbacks = 0;
-		link->misleads = link->may_join = link->dial_is_plain = false;
-		link->dropping = DROPPING_UNSEEN;
-		*link->join_failure = '\0';
-		link->narrowing = (struct narrowing){ 0 };
+		link->absence = link->bar ?: link->absence;
+		if (link->absence != was->absence || link->ifindex != was->ifindex || !same_address(&link->address, &was->address))
+			forget(link);
 	}
 }
 
@@ -162,6 +178,7 @@ void link_worked(struct link *link, bool plain_tcp, uint64_t now_us)
 	else if (link->reach == REACH_MPTCP)
 		link->strips_until_us = now_us + STRIPPING_MEMORY_US;
 	link->misleads = false;
+	link->failures = 0;
 	link->reach = plain_tcp ? REACH_PLAIN_TCP : REACH_MPTCP;
 }
 
@@ -170,6 +187,7 @@ void link_fail(struct link *link, const char *cause, uint64_t now_us)
 	snprintf(link->failure, sizeof(link->failure), "%s", cause);
 	watch_close(&link->dial);
 	link->reach = REACH_NONE;
+	link->failures++;
 	link_set_back(link, LONGEST_FAILURE_PAUSE_US, now_us);
 }
 

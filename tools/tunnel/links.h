@@ -25,8 +25,9 @@ struct link {
 	char reason[REASON_BYTES]; /* for its state, or empty */
 	bool any;                  /* no link is named, and this stands for whichever the kernel or the agent uses */
 
+	const char *bar;        /* why its quota forbids its use, or NULL */
 	int ifindex;            /* 0 if there is no such interface */
-	const char *absence;    /* NULL while it has a carrier, an address and a route */
+	const char *absence;    /* NULL while it has a carrier, an address and a route, and no bar */
 	struct address address; /* in the hub's family */
 	bool routed;            /* packets from the address leave by it, without being bound to it */
 	bool twinned, shadowed; /* another link has the same address; and that one is routed */
@@ -41,6 +42,7 @@ struct link {
 	char failure[REASON_BYTES]; /* with REACH_NONE */
 	bool misleads;              /* a test passed, but then the hub's handshake did not */
 	uint64_t strips_until_us;   /* after a fallback that came with the data, where a test does not see it */
+	uint32_t failures;          /* to reach the present hub, since it last worked */
 	uint32_t setbacks;          /* since it last worked for a while */
 
 	bool may_join; /* a test has just passed */
@@ -52,6 +54,7 @@ struct link {
 
 struct links {
 	size_t count;
+	const char *hubless; /* why the hub's address is not known, or NULL */
 	struct link all[MAX_UPLINKS];
 };
 
@@ -61,6 +64,8 @@ struct links {
 void links_init(struct links *links, const struct settings *settings);
 /* Looks at the interfaces, and if source routing `is_kept`, at their routes. A link that has changed is tested afresh. */
 void links_survey(struct links *links, const struct settings *settings, bool is_kept);
+/* Forgets what their tests have found, since the hub is another now. */
+void links_forget(struct links *links);
 /* Makes every test due, since another link may be needed now. */
 void links_hurry(struct links *links);
 /* It is our `own` if it may become an MPTCP connection to the hub, and is not a mere test. */

@@ -80,7 +80,8 @@ void peers_reload(struct config *config, uint64_t now_us)
 	}
 	config->settings = gateway.settings;
 	for (struct peer *old = gateway.peers; old->settings; old++) {
-		int position = config_find_peer(config, &old->settings->key);
+		/* A backup hub may have another key than its peer's. */
+		int position = config_find_peer(config, old->session ? &old->session->channel->peer_key : &old->settings->key);
 
 		if (position >= 0) {
 			peers[position] = *old;
@@ -190,6 +191,7 @@ static void deliver(void *owner, const uint8_t *packet, size_t bytes, uint64_t n
 	struct peer *peer = owner;
 
 	delivered++;
+	peer->session->rest.stirred_us = now_us;
 	if (owner_of(source) != peer) {
 		peer->counters.packets_spoofed++;
 		if (muffler_allows(&peer->spoofing, now_us))
@@ -211,6 +213,7 @@ static void send_to_peer(uint8_t *packet, size_t bytes, uint64_t now_us)
 		gateway.packets_without_peer++;
 		return;
 	}
+	peer->session->rest.stirred_us = now_us;
 	own_mptcp_decline(packet, bytes, gateway.settings.device);
 	if (peer->lane && lane_send(peer->lane, packet, bytes, now_us)) {
 		peer->counters.packets_sent++;

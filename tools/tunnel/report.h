@@ -3,7 +3,7 @@
  * What the gateways tell each other between packets. It is also their keepalive.
  *
  * In the stream, IP packets follow each other with nothing between them, and a first byte of 1 begins a report. The hub
- * sends the first, to say that it has accepted the key. Then each end sends five a second, or one while idle. A report's
+ * sends the first, to say that it has accepted the key. Then each end sends five a second, or fewer while idle. A report's
  * bytes, in network order:
  *
  *   1, 1, 2  REPORT_TYPE; flags, of which bit 0 is `full`, and the signals; the length, from 14 to MAX_REPORT_BYTES
@@ -28,8 +28,9 @@ enum signal {
 	SIGNAL_HAS_LANE = 0x02,
 	SIGNAL_WANTS_LANE = 0x04, /* from a hub that has real-time packets */
 	SIGNAL_HAS_SIDES = 0x08,
+	SIGNAL_QUIET = 0x10,      /* see rest.h */
 	SIGNAL_WANTS_SIDE = 0x80, /* in the stream: many flows fill it. From the terminal in a side: it may be used. */
-	SIGNALS = SIGNAL_HAS_LANE | SIGNAL_WANTS_LANE | SIGNAL_HAS_SIDES | SIGNAL_WANTS_SIDE,
+	SIGNALS = SIGNAL_QUIET | SIGNAL_HAS_LANE | SIGNAL_WANTS_LANE | SIGNAL_HAS_SIDES | SIGNAL_WANTS_SIDE,
 };
 
 struct report {

@@ -30,7 +30,7 @@ struct session *session_open(const struct settings *settings, struct channel *ch
 	session->subflows.fd = channel->watch.fd;
 	session->subflows.at_hub = settings->hub;
 	session->uses_bbr = socket_uses_bbr(channel->watch.fd);
-	session->heard_us = session->peer_read_us = now_us;
+	session->heard_us = session->peer_read_us = session->rest.stirred_us = now_us;
 	queue_init(&session->queue, seed);
 	subflows_measure(&session->subflows, now_us);
 	session->measured_us = now_us;
@@ -141,14 +141,45 @@ static bool is_busy(const struct session *session, uint64_t now_us)
 	return now_us - session->packet_us < BUSY_FOR_US;
 }
 
-/* Since we send at least a report each second, a peer's count of what it has read must keep growing. */
+uint64_t session_silent_since_us(const struct session *session)
+{
+	return MAX(session->heard_us, session->rest.excused_us);
+}
+
+/* A subflow that the terminal has given up must be found soon, or such ones would fill the hub's limit of joins. */
+static enum keepalive keepalive_of(const struct session *session)
+{
+	size_t known = 0;
+
+	for (size_t i = 0; i < session->heard.link_count; i++)
+		known += session->heard.links[i].subflows;
+	if (!session->rest.resting || (session->settings->hub && session->subflows.count > known))
+		return KEEPALIVE_WATCHFUL;
+	return session->settings->hub ? KEEPALIVE_RARE : KEEPALIVE_FOR_NAT;
+}
+
+/* An operator who has shortened the timeout wants to know of a dead peer at once, also while idle. */
+static void follow_rest(struct session *session, uint64_t now_us)
+{
+	struct rest *rest = &session->rest;
+
+	rest->stirred_us = session->links_changed ? now_us : MAX(rest->stirred_us, session->packet_us);
+	session_signal(session, SIGNAL_QUIET, session->settings->peer_timeout_s >= DEFAULT_PEER_TIMEOUT_S && rest_is_quiet(rest, now_us));
+	if (rest->resting)
+		session->peer_read_us = now_us;
+	rest_follow(rest, session->signals & session->told_signals & session->heard.signals & SIGNAL_QUIET, session->heard_us, now_us);
+	if (session->keepalive != keepalive_of(session))
+		socket_keep_alive(session->subflows.fd, session->keepalive = keepalive_of(session));
+}
+
+/* Since we send at least a report each second, or else rest, a peer's count of what it has read must keep growing. */
 static void check_peer(struct session *session, uint64_t now_us)
 {
 	int timeout_s = session->settings->peer_timeout_s;
 
 	if (!session->subflows.count)
 		channel_fail(session->channel, "the connection has lost all its subflows");
-	else if (now_us - session->heard_us > timeout_s * US_PER_S)
+	else if (now_us - session_silent_since_us(session) > timeout_s * US_PER_S)
 		channel_fail(session->channel, "it has been silent for %d s", timeout_s);
 	else if (session->heard_us > session->peer_read_us + timeout_s * US_PER_S)
 		channel_fail(session->channel, "it has stopped reading: it took nothing for %d s", timeout_s);
@@ -235,6 +266,8 @@ static uint64_t report_due_us(const struct session *session, uint64_t now_us)
 {
 	if (session->signals != session->told_signals)
 		return session->reported_us + BUSY_REPORT_US;
+	if (session->rest.resting)
+		return session->reported_us + REST_S * US_PER_S;
 	return session->reported_us + (is_busy(session, now_us) || session->links_changed ? BUSY_REPORT_US : IDLE_REPORT_US);
 }
 
@@ -271,6 +304,7 @@ uint64_t session_advance(struct session *session, packet_handler deliver, void *
 		receive(session, deliver, owner, now_us);
 	else if (now_us < session->due_us && !session->has_news)
 		return session->due_us;
+	follow_rest(session, now_us);
 	session->has_news = false;
 	if (now_us >= measure_due_us(session, now_us))
 		measure(session, now_us);

@@ -7,6 +7,7 @@
 #include "note.h"
 #include "queue.h"
 #include "report.h"
+#include "rest.h"
 #include "stream.h"
 #include "subflows.h"
 
@@ -26,6 +27,8 @@ struct session {
 	struct link_view links[MAX_UPLINKS];
 	bool links_changed;
 	uint8_t signals, told_signals;
+	struct rest rest;
+	enum keepalive keepalive;
 
 	struct receipts receipts; /* of the lane's packets, whichever way they came */
 	uint64_t next_number;     /* of the packet that comes next, or 0 */
@@ -54,3 +57,5 @@ void session_signal(struct session *session, enum signal signal, bool set);
 /* Does what is due, and returns when more will be. */
 uint64_t session_advance(struct session *session, packet_handler deliver, void *owner, uint64_t now_us);
 bool session_is_full(const struct session *session);
+/* Since when the peer has said nothing although it should have. */
+uint64_t session_silent_since_us(const struct session *session);

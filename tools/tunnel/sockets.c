@@ -9,6 +9,7 @@
 
 #include "path_manager.h"
 #include "pm_request.h"
+#include "rest.h"
 
 #define BACKLOG 256
 #define STREAM (SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC)
@@ -19,6 +20,8 @@
 #define BUFFER_BYTES (8 << 20)
 /* They keep a NAT's mapping for an idle subflow, and end one that has died unnoticed. */
 #define KEEPALIVE_IDLE_S 5
+#define NAT_KEEPALIVE_IDLE_S (REST_S + 2) /* so that a subflow which carries the reports needs none */
+#define RARE_KEEPALIVE_IDLE_S 120
 #define KEEPALIVE_INTERVAL_S 2
 #define KEEPALIVE_COUNT 4
 
@@ -128,6 +131,11 @@ static int open_socket(const struct place *hub, const char *congestion_control, 
 	socket_set(fd, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_INTERVAL_S);
 	socket_set(fd, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_COUNT);
 	return fd;
+}
+
+void socket_keep_alive(int fd, enum keepalive keepalive)
+{
+	socket_set(fd, IPPROTO_TCP, TCP_KEEPIDLE, (int[]){ KEEPALIVE_IDLE_S, NAT_KEEPALIVE_IDLE_S, RARE_KEEPALIVE_IDLE_S }[keepalive]);
 }
 
 int socket_listen(const struct place *place, const char *congestion_control)

@@ -42,6 +42,14 @@ int socket_dial(const struct place *to, int ifindex, const struct address *sourc
 uint16_t socket_free_port(const struct address *address);
 /* The address that the kernel would choose on that interface. Nothing is sent. */
 bool socket_source_for(const struct place *to, int ifindex, struct address *source);
+enum keepalive {
+	KEEPALIVE_WATCHFUL, /* as a socket begins */
+	KEEPALIVE_FOR_NAT,  /* a resting terminal's */
+	KEEPALIVE_RARE,     /* a resting hub's */
+};
+
+/* For every subflow. A shorter wait counts the time that has passed already. */
+void socket_keep_alive(int fd, enum keepalive keepalive);
 bool socket_has_congestion_control(const char *name);
 bool socket_uses_bbr(int fd);
 /* On every subflow. */

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "failover.h"
 #include "lane_ends.h"
 #include "lane_status.h"
 #include "log.h"
@@ -11,6 +12,7 @@
 #include "peers.h"
 #include "status_socket.h"
 #include "terminal.h"
+#include "usage.h"
 
 const char *status_socket_name(const char *device, char name[STATUS_NAME_BYTES])
 {
@@ -44,8 +46,12 @@ static void describe_links(struct json_object *links, const struct session *sess
 {
 	for (size_t i = 0; gateway.settings.hub && session && i < session->heard.link_count; i++)
 		json_object_array_add(links, describe_link(&session->heard.links[i], NULL));
-	FOR_EACH_LINK(link, terminal_links())
-		json_object_array_add(links, describe_link(&link->view, link->reason));
+	FOR_EACH_LINK(link, terminal_links()) {
+		struct json_object *description = describe_link(&link->view, link->reason);
+
+		usage_describe(terminal_links(), link, description);
+		json_object_array_add(links, description);
+	}
 }
 
 static struct json_object *describe_peer(const struct peer *peer)
@@ -60,6 +66,8 @@ static struct json_object *describe_peer(const struct peer *peer)
 	add_number(description, "subflows", session ? session->subflows.count : 0);
 	add_number(description, "connections", peer->connections);
 	add_text(description, "lastError", peer->last_error);
+	if (!gateway.settings.hub)
+		failover_describe(&gateway.settings.place, description);
 	part = add_part(description, "queue", json_object_new_object());
 	add_number(part, "packets", session ? session->queue.packets : 0);
 	add_number(part, "bytes", session ? session->queue.bytes : 0);
@@ -87,6 +95,7 @@ struct json_object *status_describe(const void *unused __attribute__((unused)))
 	add_text(description, "pathManager", path_manager_is_agent() ? "agent" : "kernel");
 	add_number(description, "reloads", gateway.reloads);
 	add_text(description, "reloadError", gateway.reload_error);
+	add_text(description, "usageError", usage_error());
 	part = add_part(description, "counters", json_object_new_object());
 	add_number(part, "packetsWithoutPeer", gateway.packets_without_peer);
 	add_number(part, "packetsMalformed", gateway.packets_malformed);
@@ -121,6 +130,7 @@ static void print_links(struct json_object *links)
 		       json_object_get_double(field(link, "rttMs")));
 		if (field(link, "reason"))
 			print_plain("\n    ", field_text(link, "reason"));
+		usage_print(link);
 		putchar('\n');
 	}
 }
@@ -134,6 +144,9 @@ static void print_peer(struct json_object *peer)
 		printf(": connected by %s", strcmp(field_text(peer, "transport"), "tcp") ? "MPTCP" : "plain TCP");
 	else
 		printf(": not connected");
+	if (field(peer, "endpoint"))
+		print_plain(json_object_get_boolean(field(peer, "onBackupHub")) ? "\n  Backup hub: " : "\n  Endpoint: ",
+			    field_text(peer, "endpoint"));
 	if (field(peer, "lastError"))
 		print_plain("\n  Last error: ", field_text(peer, "lastError"));
 	print_plain("\n  Packets: ", field_text(counters, "packetsSent"));
@@ -175,6 +188,10 @@ bool status_command(const char *device, bool json)
 		puts(strcmp(field_text(status, "pathManager"), "agent") ? "." : ". The agent manages its subflows.");
 		if (field(status, "reloadError")) {
 			print_plain("The last reload failed: ", field_text(status, "reloadError"));
+			putchar('\n');
+		}
+		if (field(status, "usageError")) {
+			print_plain("Quotas: ", field_text(status, "usageError"));
 			putchar('\n');
 		}
 		FOR_EACH_ITEM(i, peers)

@@ -10,7 +10,7 @@
 #define STUCK_AFTER_US (2 * US_PER_S)
 #define SETTLED_AFTER_US (10 * US_PER_S)
 #define PRIORITY_REPEAT_US (1500 * US_PER_MS) /* and two round trips: time for the hub's next report */
-#define DEAF_AFTER_US (4 * US_PER_S) /* and eight times the delay; the hub reports every second */
+#define DEAF_AFTER_US (4 * US_PER_S) /* and eight times the delay; the hub reports every second unless it rests */
 #define SILENT "nothing gets through"
 #define IDLE_BYTES_PER_S 2000 /* more than the reports alone */
 
@@ -33,6 +33,7 @@ void steering_begin(struct steering *steering)
 
 void steering_end(struct steering *steering)
 {
+	steering->excess.rationed = false;
 	FOR_EACH_LINK(link, &steering->links) {
 		join_close(&link->join);
 		link->may_join = false;
@@ -192,7 +193,7 @@ static bool guess_narrower(const struct steering *steering, struct link *link, u
 /* If the hub's large packets vanish on the only link, it has no other way to tell us, and our own still get through. */
 static void notice_deafness(struct steering *steering, struct session *session, uint64_t now_us)
 {
-	if (now_us < session->heard_us + DEAF_AFTER_US + 8 * subflows_path(&session->subflows).delay_us)
+	if (now_us < session_silent_since_us(session) + DEAF_AFTER_US + 8 * subflows_path(&session->subflows).delay_us)
 		return;
 	FOR_EACH_LINK(link, &steering->links)
 		if (link->works && carries(steering->roles.links[link - steering->links.all].state) &&
@@ -223,6 +224,49 @@ static void follow_link(struct steering *steering, struct link *link, const stru
 		link->setbacks = 0;
 }
 
+static void set_priorities(struct steering *steering, struct session *session, uint64_t now_us)
+{
+	/* Those that carry come first, or for a moment all would be backups, and the kernel would use any. */
+	for (int backup = false; backup <= true; backup++) {
+		FOR_EACH_LINK(link, &steering->links) {
+			bool open = carries(steering->roles.links[link - steering->links.all].state) &&
+				    (link->view.role != ROLE_OVERFLOW || steering->overflow_is_open);
+
+			/* The agent keeps its subflows on a barred link. */
+			if (!link->any && (link->works || link->bar) && backup != open)
+				set_priority(steering, link, session, backup, now_us);
+		}
+	}
+}
+
+uint64_t steering_ration(struct steering *steering, struct session *session, uint64_t now_us)
+{
+	bool was_open = steering->overflow_is_open;
+	uint64_t until_us;
+
+	if (!session || session->subflows.plain_tcp)
+		return NEVER;
+	steering->overflow_is_open = excess_is_open(&steering->excess, now_us, &until_us);
+	if (steering->overflow_is_open != was_open)
+		set_priorities(steering, session, now_us);
+	return until_us;
+}
+
+/* The kernel uses a connection's last subflow, whatever its priority. */
+static void enforce_bars(const struct links *links, struct session *session)
+{
+	const struct link *barred = NULL;
+
+	FOR_EACH_LINK(link, links) {
+		if (link->works)
+			return;
+		if (link->bar && link->view.subflows)
+			barred = link;
+	}
+	if (barred)
+		channel_fail(session->channel, "only %s is left, and %s", barred->view.name, barred->bar);
+}
+
 static void steer(struct steering *steering, struct session *session, uint64_t now_us)
 {
 	bool full[DIRECTIONS] = { [UP] = session_is_full(session), [DOWN] = session->heard.full };
@@ -232,14 +276,13 @@ static void steer(struct steering *steering, struct session *session, uint64_t n
 	FOR_EACH_LINK(link, links)
 		facts[link - links->all] = gather(steering, link, session);
 	roles_decide(&steering->roles, facts, links->count, full, now_us / US_PER_MS);
+	excess_update(&steering->excess, &steering->roles, facts, links->count, full, now_us);
 	notice_deafness(steering, session, now_us);
+	enforce_bars(links, session);
 	if (session->subflows.plain_tcp)
 		return;
-	/* Those that carry come first, or for a moment all would be backups, and the kernel would use any. */
-	for (int backup = false; backup <= true && !links->all[0].any; backup++)
-		for (size_t i = 0; i < links->count; i++)
-			if (facts[i].usable && backup != carries(steering->roles.links[i].state))
-				set_priority(steering, &links->all[i], session, backup, now_us);
+	steering->overflow_is_open = excess_is_open(&steering->excess, now_us, &(uint64_t){ 0 });
+	set_priorities(steering, session, now_us);
 	for (size_t i = 0; i < links->count; i++)
 		follow_subflows(steering, &links->all[i], session, roles_welcome(&steering->roles, facts, links->count, i),
 				now_us);
@@ -276,7 +319,8 @@ static enum link_state state_of(const struct steering *steering, struct link *li
 		return BECAUSE(LINK_DEMOTED,
 			       "it would delay every packet by %u ms instead of %u ms, and adds too little for that",
 			       standing->its_delay_ms, standing->best_delay_ms);
-	if (link->works && standing->state == LINK_ACTIVE && steering->agent && !is_given_data(link, session))
+	if (link->works && standing->state == LINK_ACTIVE && steering->agent && !is_given_data(link, session) &&
+	    (link->view.role != ROLE_OVERFLOW || steering->overflow_is_open))
 		return BECAUSE(LINK_STANDBY, "the agent has made it a backup");
 	if (link->works)
 		return standing->state;

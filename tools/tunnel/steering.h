@@ -2,14 +2,16 @@
 /* Measures a terminal's links, has their roles decided, and makes the kernel follow: joins and priorities. */
 #pragma once
 
+#include "excess.h"
 #include "links.h"
-#include "roles.h"
 #include "session.h"
 
 struct steering {
 	const struct settings *settings;
 	struct links links;
 	struct roles roles;
+	struct excess excess;
+	bool overflow_is_open;
 	bool agent; /* it opens the present connection's subflows */
 };
 
@@ -18,3 +20,5 @@ void steering_begin(struct steering *steering);
 void steering_end(struct steering *steering);
 /* `session` is NULL while there is none that the hub has accepted. */
 void steering_advance(struct steering *steering, struct session *session, uint64_t now_us);
+/* Opens and closes the overflow links, which is due more often than the rest. Returns when. */
+uint64_t steering_ration(struct steering *steering, struct session *session, uint64_t now_us);

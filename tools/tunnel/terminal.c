@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "device.h"
+#include "failover.h"
 #include "guard.h"
 #include "lane_ends.h"
 #include "log.h"
@@ -12,6 +13,7 @@
 #include "routing.h"
 #include "side_links.h"
 #include "steering.h"
+#include "usage.h"
 
 #define TICK_US (50 * US_PER_MS)
 #define SURVEY_US (200 * US_PER_MS)
@@ -36,6 +38,7 @@ static void survey(bool routes_changed)
 		guard_set(gateway.config);
 		device_route(gateway.config, gateway.config);
 	}
+	steering.links.hubless = gateway.settings.place.port ? NULL : failover_reason();
 	links_survey(&steering.links, &gateway.settings, true);
 	routing_keep_mtus(&steering.links, &gateway.settings.place, routes_changed);
 }
@@ -47,6 +50,8 @@ bool terminal_start(void)
 	steering.roles.retry_ms = gateway.settings.retry_s * 1000;
 	if ((route_changes = fib_watch()) < 0)
 		return log_error("cannot watch the routes: %m");
+	usage_start(&gateway.settings);
+	failover_start(&gateway.settings);
 	survey(true);
 	return true;
 }
@@ -59,6 +64,8 @@ void terminal_stop(void)
 		channel_close(handshake);
 	FOR_EACH_LINK(link, &steering.links)
 		watch_close(&link->dial);
+	usage_stop(&steering.links);
+	failover_stop();
 	routing_keep_mtus(NULL, NULL, true);
 	routing_keep_sources(NULL);
 	close(route_changes);
@@ -135,7 +142,7 @@ static void on_answer(struct link *link, int fd, uint64_t now_us)
 	/* The connection that made this a mere test has ended meanwhile. */
 	bool unfit = wanted && link->reach == REACH_MPTCP && !link->dial_is_own;
 
-	if (wanted && !unfit && (!handshake || (trying->misleads && !link->misleads))) {
+	if (wanted && !unfit && (!handshake || (trying->misleads && !link->misleads)) && (first || failover_accepts())) {
 		replacing_for = reason;
 		begin(link, fd, now_us);
 		return;
@@ -204,6 +211,7 @@ static void on_connection_over(uint64_t now_us)
 	abandon_handshake(now_us);
 	steering_end(&steering);
 	if (accepted) {
+		failover_restart();
 		/* Soon, but not at once: two terminals with one key would throw each other out as fast as they can. */
 		FOR_EACH_LINK(link, &steering.links)
 			if (!link->dial.open)
@@ -224,12 +232,31 @@ static bool wants_test(const struct link *link)
 	return link->stuck || (!link->view.subflows && !link->join.id);
 }
 
+static void turn_to_hub(uint64_t now_us)
+{
+	static struct muffler muffler;
+	char text[PLACE_TEXT_BYTES];
+
+	links_forget(&steering.links);
+	if (muffler_allows(&muffler, now_us))
+		log_notice("hub: trying %s", place_text(&gateway.settings.place, text));
+}
+
+static struct session *accepted_session(void)
+{
+	return peer_is_connected(gateway.peers) ? gateway.peers->session : NULL;
+}
+
 static void tick(uint64_t now_us)
 {
-	struct session *session = peer_is_connected(gateway.peers) ? gateway.peers->session : NULL;
+	struct session *session = accepted_session();
+	bool bars_changed = usage_advance(&steering.links, now_us);
+	bool hub_changed = failover_advance(gateway.config, &steering.links, first || handshake, &gateway.settings.place, now_us);
 
-	if (now_us >= survey_due_us) {
-		survey(fib_changed(route_changes));
+	if (bars_changed || hub_changed || now_us >= survey_due_us) {
+		if (hub_changed)
+			turn_to_hub(now_us);
+		survey(fib_changed(route_changes) || hub_changed);
 		survey_due_us = now_us + SURVEY_US;
 	}
 	steering_advance(&steering, session, now_us);
@@ -243,7 +270,7 @@ static void tick(uint64_t now_us)
 
 uint64_t terminal_advance(uint64_t now_us)
 {
-	uint64_t lane_due_us;
+	uint64_t lane_due_us, ration_due_us;
 
 	FOR_EACH_LINK(link, &steering.links) {
 		int fd = link_dialled(link, now_us);
@@ -260,5 +287,6 @@ uint64_t terminal_advance(uint64_t now_us)
 		tick(now_us);
 	side_links_shake_hands(gateway.peers->sides, now_us);
 	lane_due_us = lane_tend(gateway.peers->lane, &steering.links, now_us);
-	return MIN(tick_due_us, lane_due_us);
+	ration_due_us = steering_ration(&steering, accepted_session(), now_us);
+	return MIN(tick_due_us, MIN(lane_due_us, ration_due_us));
 }

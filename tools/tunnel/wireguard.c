@@ -63,6 +63,8 @@ bool wireguard_plan_fits(const struct wireguard_plan *plan, const struct setting
 
 	if (!settings->link_count)
 		return log_error("the configuration names no links: run this on a terminal that has some");
+	if (!settings->place.port)
+		return log_error("WireGuard's files hold the hub's address: write that as the endpoint, and not its name");
 	for (size_t i = 0; i < plan->link_count; i++)
 		if (!has_link(settings, plan->links[i]))
 			return log_error("'%s' is not one of the configuration's links", plan->links[i]);

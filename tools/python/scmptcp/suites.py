@@ -143,6 +143,7 @@ def _tunnel(suite: str) -> bool:
     packages.require([*tunnel_build.PACKAGES, *gateway.WIREGUARD_PACKAGES, *sandbox.PACKAGES])
     packages.require(["nftables", "openssl", "procps"])
     # The sandbox is offline.
+    packages.unpacked("prometheus")
     agent.ensure_built()
     return sandbox.run(_pytest(suite), cwd=PYTHON) == 0
 

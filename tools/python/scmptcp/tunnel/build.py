@@ -7,6 +7,7 @@ from scmptcp.paths import BUILD, ROOT, TOOLS
 
 PACKAGES = (
     "gcc",
+    "libc-ares-dev",
     "libc6-dev",
     "libcap-dev",
     "libinih-dev",

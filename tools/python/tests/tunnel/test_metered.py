@@ -1,0 +1,105 @@
+"""Links that are paid for by the byte."""
+
+import json
+import time
+
+import pytest
+from support.agent_hosts import until
+from support.tunnel_faults import assert_only_carrier, counted, edit, kill, middlebox, problems, run, silence
+from support.tunnel_hosts import HUB
+
+
+def with_quota(world, quota):
+    [terminal] = world.terminals
+    edit(terminal, r"\[hub\]", f"state-folder = state\n[link link0]\nquota = {quota}\nquota-day = 15\n[hub]")
+    return terminal, terminal.config.parent / "state/sctun0.usage"
+
+
+def used(terminal):
+    return terminal.links()["link0"]["quota"]["usedBytes"]
+
+
+def spend(world, count):
+    """Outside the tunnel, where the provider counts too."""
+    ends = world.udp(world.hosts[0], "172.16.0.2"), world.udp(world.hub_host, HUB[4])
+    for _ in range(count // 1000):
+        ends[0].sendto(bytes(1000), ends[1].getsockname())
+        ends[1].recv(1000)
+
+
+def test_a_quota_outlasts_a_crash_bars_its_link_and_renews(new_world):
+    world = new_world(["bond", "backup"])
+    terminal, file = with_quota(world, "1 MB")
+    world.start(0)
+    terminal.wait_for_links(link0="active", link1="standby")
+    assert_only_carrier(world, "link0")
+    until("the file", file.exists)
+    before = used(terminal)
+    assert before > 50_000 and terminal.links()["link0"]["quota"]["renews"].endswith("-15")
+    kill(terminal)
+    spend(world, 100_000)
+    world.start(0)
+    assert before + 100_000 < used(terminal) < before + 150_000
+
+    terminal.wait_for_links(link0="active", link1="standby")
+    spend(world, 900_000)
+    terminal.wait_for_links(link0="down", link1="active")
+    assert_only_carrier(world, "link1")
+    assert "its quota is used up\n    1." in run(terminal, "status").stdout and terminal.peer()["connections"] == 1
+    assert problems(terminal)[1]["links"]["message"] == "link0 cannot be used: its quota is used up."
+
+    terminal.stop()
+    state = json.loads(file.read_text())
+    state["links"]["link0"]["start"] -= 40 * 86_400
+    file.write_text(json.dumps(state))
+    world.start(0)
+    terminal.wait_for_links(link0="active")
+    assert used(terminal) < 50_000
+
+
+def test_the_only_link_stops_at_its_quota_too(new_world):
+    world = new_world(["bond"])
+    terminal, _ = with_quota(world, "50kB")
+    world.start(0)
+    spend(world, 50_000)
+    until("the end", lambda: terminal.peer()["lastError"] == "only link0 is left, and its quota is used up")
+    assert not terminal.peer()["connected"] and not world.hosts[0].run("ss -Htn state established")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"version": 1, "li', "it is damaged"),
+        ('{"version": 2}', "a later release has written it"),
+        ('{"version": 1, "links": {"link0": {"bytes": -1}}}', "a link's record is damaged"),
+    ],
+)
+def test_a_file_that_cannot_be_read_is_kept_and_its_link_is_spared(new_world, text, cause):
+    world = new_world(["bond", "backup"])
+    terminal, file = with_quota(world, "1 GB")
+    file.parent.mkdir()
+    file.write_text(text)
+    assert cause in problems(terminal)[1]["quota"]["message"]
+    world.start(0)
+    assert terminal.status()["usageError"].endswith(cause) and "in doubt" in terminal.links()["link0"]["reason"]
+    terminal.stop()
+    assert file.read_text() == text
+
+
+def test_an_idle_tunnel_falls_quiet_and_still_leaves_a_link_that_died_meanwhile(new_world):
+    world = new_world(["bond", "backup"])
+    [terminal] = world.terminals
+    middlebox(world, "wire", "meta l4proto { tcp, udp } counter")
+    world.start(0)
+    terminal.wait_for_links(link0="active", link1="standby")
+    seen = {}
+
+    def is_quiet():
+        """For longer than a busy tunnel's keepalives take."""
+        return time.monotonic() - seen.setdefault(counted(world.hub_host, "wire"), time.monotonic()) > 5.5
+
+    until("quiet", is_quiet)
+    silence(world, "link0")
+    world.exchange()
+    terminal.wait_for_links(link0="down", link1="active")
+    assert terminal.peer()["connections"] == 1
