@@ -183,9 +183,12 @@ bool failover_accepts(void)
 
 void failover_restart(void)
 {
+	for (struct hub *hub = hubs; hub < hubs + settings->hub_count; hub++) {
+		lookup_end(hub->lookup);
+		hub->lookup = NULL;
+		hub->lookups = hub->lookup_due_us = 0;
+	}
 	begin_round();
-	for (size_t i = 0; i < settings->hub_count; i++)
-		hubs[i].lookups = hubs[i].lookup_due_us = 0;
 	leaving = present;
 	if (!present)
 		hubs[0].tried[hubs[0].tried_count++] = hubs[0].proven;

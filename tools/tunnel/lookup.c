@@ -5,6 +5,7 @@
 #include <ares.h>
 #include <net/if.h>
 #include <poll.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "routing.h"
@@ -184,6 +185,8 @@ bool lookup_advance(struct lookup *lookup, uint64_t now_us)
 {
 	for (size_t i = 0; i < lookup->count; i++)
 		serve(lookup->channels[i]);
+	if (lookup->answers.count)
+		lookup->deadline_us = MIN(lookup->deadline_us, now_us + ANSWER_TIMEOUT_MS * US_PER_MS);
 	return !lookup->pending || now_us >= lookup->deadline_us;
 }
 
