@@ -27,7 +27,9 @@ def by_name(world, name_server, hosts=""):
     return terminal
 
 
-@pytest.mark.parametrize(("version", "server", "moved"), [(4, "192.0.2.53", "192.0.2.7"), (6, "2001:db8::53", "2001:db8::7")])
+@pytest.mark.parametrize(
+    ("version", "server", "moved"), [(4, "192.0.2.53", "192.0.2.7"), (6, "2001:db8::53", "2001:db8::7")]
+)
 def test_a_name_is_looked_up_past_the_tunnel_and_followed_when_it_moves(new_world, version, server, moved):
     world = new_world(["bond", "bond"], version=version)
     world.hub_host.ip(f"address add {server} dev lo", f"address add {moved} dev lo")
