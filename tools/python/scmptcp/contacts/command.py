@@ -197,8 +197,10 @@ def run(args: argparse.Namespace) -> int:
     whole = _paired(schedule, origin_ms, args)
     notes = _notes(schedule, whole, args)
     if not whole.contacts:
-        when = f" from {instant(origin_ms)} on" if args.start else ""
-        raise BadInputError(" ".join([f"{', '.join(args.files)}: no link is up both ways{when}.", *notes]))
+        cause = "no link is up both ways" + (f" from {instant(origin_ms)} on." if args.start else ".")
+        if schedule.format == "ion" and schedule.first_ms is None:
+            cause = 'no line "a contact" joins two nodes.'
+        raise BadInputError(" ".join([f"{', '.join(args.files)}: {cause}", *notes]))
 
     start_ms, planned = _plan(schedule, now_ms, origin_ms, whole, args)
     end_ms = _end_ms(schedule, start_ms, args.span_s)

@@ -182,6 +182,7 @@ def test_a_recurrence_is_written_out_only_up_to_the_limit(monkeypatch):
 @pytest.mark.parametrize(
     ("contents", "cause"),
     [
+        ("", 'no line "a contact" joins two nodes'),
         ("<networks/>", "this is XML"),
         ({"contacts": []}, "expected a time-variant routing schedule"),
         ('{"networks": [,', "line 1, column 15"),
