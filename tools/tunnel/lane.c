@@ -12,6 +12,7 @@
 #define RTT_MEMORY_US (300 * US_PER_MS)
 #define COST_MEMORY_US (2 * US_PER_S)
 #define CHOSEN_COST 0.9 /* so that links which are alike do not take turns */
+#define QUICKER_US (100 * US_PER_MS)
 #define MAX_UNSETTLED 4096
 #define USUAL_DATAGRAMS_PER_S (2 * MAX_LANE_PACKETS_PER_S)
 #define STRANGE_DATAGRAMS_PER_S 100
@@ -123,6 +124,12 @@ static size_t choose(struct lane *lane, size_t bytes, struct track *best[COPIES]
 	return count;
 }
 
+/* The stream may have a quick link that the lane has not: one that is metered, or bars UDP. */
+static bool stream_is_quicker(const struct lane *lane, const struct track *best)
+{
+	return best->rtt_us > 2 * subflows_path(&lane->session->subflows).delay_us + QUICKER_US;
+}
+
 bool lane_send(struct lane *lane, const uint8_t *packet, size_t bytes, uint64_t now_us)
 {
 	const struct lane_settings *settings = &lane->session->settings->lane;
@@ -131,6 +138,7 @@ bool lane_send(struct lane *lane, const uint8_t *packet, size_t bytes, uint64_t 
 	struct track *best[COPIES];
 	struct queued *kept;
 	size_t count;
+	bool by_stream;
 
 	if (!talker || bytes > MAX_LANE_PACKET_BYTES)
 		return false;
@@ -143,6 +151,8 @@ bool lane_send(struct lane *lane, const uint8_t *packet, size_t bytes, uint64_t 
 	}
 	if (!(kept = queued_make(packet, bytes, 0)))
 		return false;
+	by_stream = stream_is_quicker(lane, best[0]);
+	count = MIN(count, (size_t)COPIES - by_stream);
 	number_write(kept->number = ++lane->last_number, message);
 	memcpy(message + NUMBER_BYTES, packet, bytes);
 	FOR_EACH_TRACK(track, lane)
@@ -153,8 +163,12 @@ bool lane_send(struct lane *lane, const uint8_t *packet, size_t bytes, uint64_t 
 		best[i]->packets_sent++;
 		kept->since_us = MAX(kept->since_us, now_us + best[i]->rtt_us + RESEND_SLACK_US);
 	}
-	STAILQ_INSERT_TAIL(&lane->unsettled, kept, next);
-	lane->unsettled_count++;
+	if (by_stream) {
+		session_take(lane->session, kept, now_us);
+	} else {
+		STAILQ_INSERT_TAIL(&lane->unsettled, kept, next);
+		lane->unsettled_count++;
+	}
 	lane->counters->sent++;
 	return true;
 }

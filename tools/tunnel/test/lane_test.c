@@ -290,6 +290,23 @@ static void an_idle_lane_is_silent_and_the_hub_can_wake_it(void)
 	finish();
 }
 
+static void a_stream_that_is_far_quicker_takes_the_first_copy(void)
+{
+	uint64_t received;
+
+	start();
+	run(1, 3);
+	received = ends[HUB].counters.received;
+	for (int step = 0; step < 50; step++) {
+		FOR_EACH_TRACK(track, ends[TERMINAL].lane)
+			track->rtt_us = 600 * US_PER_MS;
+		run(0.02, 1 << TERMINAL);
+		CHECK(ends[HUB].delivered[ends[TERMINAL].sent - 1]);
+	}
+	CHECK(ends[HUB].counters.received == received);
+	finish();
+}
+
 static void a_wrong_key_gets_no_lane(void)
 {
 	start();
@@ -418,6 +435,7 @@ int main(void)
 	any_link_may_die_or_change_its_port();
 	what_the_lane_loses_takes_the_stream();
 	an_idle_lane_is_silent_and_the_hub_can_wake_it();
+	a_stream_that_is_far_quicker_takes_the_first_copy();
 	a_wrong_key_gets_no_lane();
 	forgeries_and_replays_are_counted_and_do_no_harm();
 	damaged_handshakes_are_tried_again();

@@ -65,6 +65,9 @@ def test_a_call_loses_nothing_while_either_link_is_silent(new_world, version, li
     world = new_world(["bond", "bond", "backup"], version=version)
     # So that the hub must choose the address that it answers from.
     edit(world.hub, r"listen = .*", f"listen = {listen}")
+    # So that the lane's own datagrams could be routed into the tunnel.
+    edit(world.terminals[0], r"prefixes = .*", "prefixes = 0.0.0.0/0 ::/0")
+    world.hosts[0].sysctl("ipv4/conf/all/rp_filter", 1)
     middlebox(world, "costly", f'iifname "t0link2" udp dport {PORT} counter')
     world.start(0)
     call = Call(world)
@@ -105,6 +108,16 @@ def test_a_call_passes_a_nat_that_forgets_and_takes_the_stream_where_udp_is_barr
     world.hub_host.run("nft delete table inet firewall")
     call.until_first_by("link0")
     call.assert_whole()
+
+
+def test_the_lane_keeps_inside_wireguard(new_world):
+    world = new_world(["bond", "bond"])
+    middlebox(world, "bare", f'iifname "t0link*" udp dport {PORT} counter')
+    with world.tunnel.wireguard("t0"), world.tunnel:
+        call = Call(world)
+        call.until_lanes("active", "active")
+        call.assert_whole()
+    assert counted(world.hub_host, "bare") == 0
 
 
 @pytest.mark.parametrize("without", [0, 1])
