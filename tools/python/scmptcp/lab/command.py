@@ -22,6 +22,7 @@ fields of --json:
   totalMbps, jain      the sum of the rates, and Jain's fairness index of the
                        bulk transfers
 {completion.HELP}
+  timesDistorted       the scale is too far from 1 for the completion times
   intact               every receiver got the bytes that were sent
   moves                subflows that the controller moved
   adjustments[]        every 5 s (byS), the count so far of moves and commands
@@ -152,6 +153,8 @@ def run(args: argparse.Namespace) -> int:
     [result] = job.run(played, [args.policy], checked_scale(args), args.mtu, stagings=stagings, nodes=nodes)
     if args.json:
         console.print_json(result)
+        if result["timesDistorted"]:
+            console.say(results.conditions_text(result))
         if result["cpuLimited"] or result["fallbacks"] or not result["intact"]:
             console.say("\n".join(results.validity_lines(result)))
     else:

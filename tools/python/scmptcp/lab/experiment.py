@@ -187,6 +187,7 @@ class Experiment:
             waits_ms.append(play.network.fabric.ovs.response_ms())
             if (now := time.monotonic()) - began >= report_s:
                 mbps = sum(each.goodput_mbps(now - _PROGRESS_INTERVAL_S, now) for each in transfers) / self._scale
+                mbps += play.sized.new_mbit() / _PROGRESS_INTERVAL_S
                 counts = [count for each in transfers if not each.done and (count := len(each.subflows()))]
                 counters = self._controller.ask("GET", "status")["counters"]
                 adjustments = sum(counters[name] for name in _ADJUSTMENTS)
@@ -256,6 +257,7 @@ class Experiment:
             "totalMbps": round(sum(each["mbps"] for each in connections), 3),
             "jain": round(results.jain(measured), 4),
             "completion": completion.summary(scenario, connections),
+            "timesDistorted": bool(play.sized.connections) and not sizing.keeps_times(scenario, self._scale),
             "moves": status["counters"]["moved"],
             "adjustments": play.adjustments,
             "intact": all(each["intact"] for each in connections),

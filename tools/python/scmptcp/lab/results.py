@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp import completion
-from scmptcp.lab.sizing import MIN_SIZED_SCALE
 from scmptcp.lab.wires import Lateness
 
 # The wires move every 2 ms. Beyond these, packets waited for the CPU long enough to change what TCP does.
@@ -74,8 +73,9 @@ def handover_lines(result: dict[str, Any]) -> list[str]:
     if not (handovers := result.get("handovers")):
         return []
     hits = [each for each in handovers if each["connections"]]
+    watched = "bulk transfers" if result.get("completion") else "traffic"
     lines = [
-        f"{len(handovers)} contacts ended, {len(hits)} of them under traffic."
+        f"{len(handovers)} contacts ended, {len(hits)} of them under {watched}."
         f" The controller had {'the' if result['plan'] else 'no'} contact plan."
     ]
     for each in hits[:_MAX_HANDOVER_LINES]:
@@ -97,8 +97,8 @@ def conditions_text(result: dict[str, Any]) -> str:
     )
     if result.get("completion") and result["scale"] != 1:
         text += " Sizes and the first window were scaled alike."
-        if result["scale"] < MIN_SIZED_SCALE:
-            text += "\nAt this scale the window cannot shrink enough, so short flows finish too soon."
+        if result["timesDistorted"]:
+            text += "\nPackets cannot shrink, and at this scale that distorts the completion times."
     return text
 
 

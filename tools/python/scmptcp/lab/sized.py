@@ -40,6 +40,7 @@ class SizedFlows:
         first_write_bytes = _FIRST_WRITE_WINDOWS * segments * (mtu - sizing.HEADER_BYTES)
         self.player = Player(orders, scenario.congestion_control, first_write_bytes)
         self._marked_bytes = [0] * len(orders)
+        self._shown_bytes = 0
 
     def _order(self, connection: Connection, sender: Host, receiver: Host) -> Order:
         assert connection.size_bytes
@@ -59,6 +60,11 @@ class SizedFlows:
             connection.dscp,
             connection.demand_mbps and connection.demand_mbps * self._scale,
         )
+
+    def new_mbit(self) -> float:
+        """What was delivered since the last call, in the scenario's units."""
+        earlier, self._shown_bytes = self._shown_bytes, sum(flow.received_bytes for flow in self.player.flows)
+        return (self._shown_bytes - earlier) * 8e-6 / self._scale
 
     def progress_text(self) -> str:
         finished = sum(flow.completion_s is not None for flow in self.player.flows)

@@ -28,8 +28,10 @@ DEFAULT_SCALE = 0.2
 _MIN_WINDOW_SEGMENTS = 2
 # Linux starts with ten segments, of the usual MTU.
 _FIRST_WINDOW_BYTES = 10 * 1424
-MIN_SIZED_SCALE = 0.2
-"""Below it, the first window cannot shrink as the sizes do."""
+# Below this scale, the first window cannot shrink as the sizes do.
+_MIN_SIZED_SCALE = 0.2
+# Packets do not shrink. On slower links, the time that each takes at each hop begins to show in a short flow's.
+_MIN_SIZED_MBPS = 5
 # IPv4, TCP, timestamps and MPTCP's mapping.
 HEADER_BYTES = 76
 
@@ -65,11 +67,20 @@ def _hosts(connection: Connection) -> list[tuple[str | None, tuple[str, ...]]]:
     return [(connection.sender_host, connection.sender), (connection.receiver_host, connection.receiver)]
 
 
-def check_scale(scenario: Scenario, scale: float) -> None:
-    slowest = min(
+def _slowest_mbps(scenario: Scenario) -> float:
+    return min(
         [min(each.rates()) for part in (scenario.links, scenario.contacts, scenario.sites) for each in part]
         + [min(each.access_rates()) for each in scenario.connections]
     )
+
+
+def keeps_times(scenario: Scenario, scale: float) -> bool:
+    """Whether flows with a size take about as long at this scale as at the scenario's own rates."""
+    return scale == 1 or (scale >= _MIN_SIZED_SCALE and _slowest_mbps(scenario) * min(scale, 1) >= _MIN_SIZED_MBPS)
+
+
+def check_scale(scenario: Scenario, scale: float) -> None:
+    slowest = _slowest_mbps(scenario)
     if slowest * scale < MBPS_RANGE[0]:
         raise BadInputError(
             f"{scenario.file}: at a scale of {scale:g}, a link of {slowest:g} Mbit/s would be slower than the lab's"
@@ -127,10 +138,10 @@ def default_scale(scenario: Scenario, mtu: int) -> float:
         return usual
     digits = -math.floor(math.log10(fitting))
     scale = float(math.floor(fitting * 10**digits) / 10**digits)
-    if sized and scale < MIN_SIZED_SCALE:
+    if sized and not keeps_times(scenario, scale):
         raise BadInputError(
-            f"{scenario.file}: two cores carry only {scale:g} times these rates, and below {MIN_SIZED_SCALE:g}"
-            " short flows finish too soon in the lab; lower the rates, use the simulator, or accept that with --scale"
+            f"{scenario.file}: two cores carry only {scale:g} times these rates, which would distort completion times;"
+            f" lower the load, use the simulator, or accept that with --scale {scale:g}"
         )
     return scale
 

@@ -81,8 +81,9 @@ def test_hundreds_of_flows_take_a_few_lines():
 def test_the_lab_plays_sizes_at_full_scale_or_as_near_as_the_machine_allows():
     assert sizing.default_scale(scenario.load("mixed-4x4"), 1500) == 1
     assert 0.2 <= sizing.default_scale(parse([flow(10**9)], mbps=40), 1500) < 1
-    with pytest.raises(BadInputError, match="short flows finish too soon"):
+    with pytest.raises(BadInputError, match="would distort completion times"):
         sizing.default_scale(parse([flow(10**9)], mbps=1000), 1500)
+    assert [sizing.keeps_times(parse([flow(1)], mbps=mbps), 0.2) for mbps in (25, 5)] == [True, False]
     assert [sizing.first_window_segments(scale, 1500) for scale in (1, 0.5, 0.2, 0.01)] == [10, 5, 2, 2]
 
 
