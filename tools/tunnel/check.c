@@ -137,8 +137,8 @@ static void check_running(struct findings *findings, const struct settings *sett
 		findings_note(findings, "running", LEVEL_FAULT, "Mend the cause, and reload again.", "The last reload failed: %s",
 			      field_text(status, "reloadError"));
 	if (field(status, "usageError"))
-		findings_note(findings, "quota", LEVEL_FAULT, "Mend the file or its folder. The gateway keeps trying.", "The gateway %s.",
-			      field_text(status, "usageError"));
+		findings_note(findings, "quota", LEVEL_FAULT, "Mend the file or its folder. The gateway keeps trying.",
+			      "The gateway %s.", field_text(status, "usageError"));
 	if (!settings->hub && json_object_is_type(peers, json_type_array))
 		hub = json_object_array_get_idx(peers, 0);
 	if (hub && !json_object_get_boolean(field(hub, "connected")))
@@ -168,7 +168,8 @@ static void check_links(struct findings *findings, const struct settings *settin
 	FOR_EACH_LINK(link, links) {
 		if (link->absence)
 			findings_note(findings, "links", level,
-				      link->bar ? "Wait for its renewal, or raise it." : "See 'ip address'. The link is used once it works.",
+				      link->bar ? "Wait for its renewal, or raise it." :
+						  "See 'ip address'. The link is used once it works.",
 				      "%s cannot be used: %s.", link->view.name, link->absence);
 		else if (link->twinned)
 			findings_note(findings, "links", LEVEL_WARNING, "Renumber one modem's network.",
@@ -188,7 +189,8 @@ static void check_site(struct findings *findings, const struct config *config)
 	for (const struct prefix *bypass = settings->bypass; bypass < settings->bypass + settings->bypass_count; bypass++)
 		if (!claims_find(config->claims, config->claim_count, bypass))
 			findings_note(findings, "bypass", LEVEL_WARNING, "Remove it from 'bypass'.",
-				      "%s lies outside the hub's prefixes, and would not enter the tunnel anyway.", prefix_text(bypass, text));
+				      "%s lies outside the hub's prefixes, and would not enter the tunnel anyway.",
+				      prefix_text(bypass, text));
 	if (settings->bypass_count)
 		findings_note(findings, "bypass", LEVEL_OK, NULL, "Prefixes that leave outside the tunnel, unencrypted: %zu.",
 			      settings->bypass_count);
@@ -199,7 +201,8 @@ static void check_site(struct findings *findings, const struct config *config)
 	if (prefix_contains(&loopback, &metrics))
 		findings_note(findings, "metrics", LEVEL_OK, NULL, "They are served at http://%s/metrics.", text);
 	else
-		findings_note(findings, "metrics", LEVEL_WARNING, "Keep the links and strangers from that port with the firewall.",
+		findings_note(findings, "metrics", LEVEL_WARNING,
+			      "Keep the links and strangers from that port with the firewall.",
 			      "Anybody who reaches %s can read the metrics.", text);
 }
 

@@ -170,7 +170,8 @@ static bool set_congestion_control(struct ini_file *file, const char *value)
 /* The error does not quote it, in case it is a secret that was pasted by mistake. */
 static bool read_key(struct ini_file *file, const char *value, struct public_key *key)
 {
-	return key_parse(value, key) || ini_fail(file, "public-key must be the 44 characters that '" PROGRAM " pubkey FILE' prints");
+	return key_parse(value, key) ||
+	       ini_fail(file, "public-key must be the 44 characters that '" PROGRAM " pubkey FILE' prints");
 }
 
 static bool set_backup_key(struct ini_file *file, const char *value)
@@ -239,7 +240,8 @@ static bool set_copies(struct ini_file *file, const char *value)
 static bool set_quota(struct ini_file *file, const char *value)
 {
 	return quota_parse(value, &link_of(file)->quota_bytes) ||
-	       ini_fail(file, "quota must be an amount with its unit, such as 500 MB, 1.5 GB or 2 TiB, up to 1000 TB, not '%s'", value);
+	       ini_fail(file, "quota must be an amount with its unit, such as 500 MB, 1.5 GB or 2 TiB, "
+			      "up to 1000 TB, not '%s'", value);
 }
 
 static bool set_quota_day(struct ini_file *file, const char *value)
@@ -382,7 +384,8 @@ static bool has_complete_peers(const char *path, const struct config *config)
 {
 	for (const struct peer_settings *peer = config->peers; peer < config->peers + config->peer_count; peer++) {
 		bool has_place = config->settings.hub || config->settings.hubs[0].place.port;
-		const char *missing = !has_place ? "endpoint" : !peer->has_key ? "public-key" : !peer->has_prefixes ? "prefixes" : NULL;
+		const char *missing = !has_place ? "endpoint" : !peer->has_key ? "public-key" :
+				      !peer->has_prefixes ? "prefixes" : NULL;
 
 		if (missing)
 			return log_error("%s:%d: the section lacks '%s'", path, peer->line, missing);
@@ -404,9 +407,11 @@ bool config_is_routable(const char *path, const struct config *config, const str
 	for (size_t i = 0; i < config->claim_count; i++)
 		has_default |= !config->claims[i].prefix.bits;
 	for (const struct hub_settings *hub = settings->hubs; hub < settings->hubs + settings->hub_count; hub++)
-		if (*hub->name ? has_default && settings->routes && !settings->link_count : config_swallows(config, settings, &hub->place))
-			return log_error("%s:%d: the prefixes include the endpoint, so the tunnel would be routed into itself: name "
-					 "its links under 'bond', or set 'routes = no'", path, config->peers[0].line);
+		if (*hub->name ? has_default && settings->routes && !settings->link_count :
+				 config_swallows(config, settings, &hub->place))
+			return log_error("%s:%d: the prefixes include the endpoint, so the tunnel would be routed into "
+					 "itself: name its links under 'bond', or set 'routes = no'", path,
+					 config->peers[0].line);
 	return true;
 }
 

@@ -52,7 +52,7 @@ struct hub_settings {
 struct settings {
 	bool hub;
 	char key_path[PATH_MAX];
-	struct place place; /* the hub's. A running terminal changes it between connections; its port is 0 while it has none. */
+	struct place place; /* the hub's, which a terminal changes between connections. The port is 0 while unknown. */
 	struct place metrics; /* the port is 0 if there are none */
 	char state_folder[PATH_MAX];
 	size_t hub_count, name_server_count, bypass_count;

@@ -168,7 +168,7 @@ void exposition_write(FILE *out, struct json_object *status)
 	static const struct family states = { LINK, .name = "link_state", .help = "1 for the state that the link is in." };
 	static const struct family errors[] = {
 		{ GATEWAY, NULL, "reloadError", "reload_failed", "Whether the last reload failed.", 0 },
-		{ GATEWAY, NULL, "usageError", "usage_file_failed", "Whether the file of the quotas cannot be read or written.", 0 },
+		{ GATEWAY, NULL, "usageError", "usage_file_failed", "Whether the quotas' file cannot be read or written.", 0 },
 	};
 
 	write_family(out, status, &info, write_info);

@@ -117,7 +117,8 @@ static bool take(size_t i, const struct config *config, struct place *place)
 	struct hub *hub = &hubs[i];
 
 	for (size_t at = 0; at <= hub->known.count && hub->tried_count <= MAX_HUB_ADDRESSES; at++) {
-		struct place next = { at < hub->known.count ? hub->known.addresses[at] : hub->proven, settings->hubs[i].place.port };
+		struct place next = { at < hub->known.count ? hub->known.addresses[at] : hub->proven,
+				      settings->hubs[i].place.port };
 
 		if (!address_is_set(&next.address) || is_among(&next.address, hub->tried, hub->tried_count))
 			continue;
@@ -149,7 +150,8 @@ static bool move_on(const struct config *config, struct place *place)
 	return take(0, config, place);
 }
 
-bool failover_advance(const struct config *config, const struct links *links, bool engaged, struct place *place, uint64_t now_us)
+bool failover_advance(const struct config *config, const struct links *links, bool engaged, struct place *place,
+		      uint64_t now_us)
 {
 	struct place before = *place;
 

@@ -17,7 +17,8 @@ void failover_stop(void);
  * Returns whether it has changed `place`, whose port is 0 while there is none. It does not while the terminal is `engaged`
  * in a connection or a handshake.
  */
-bool failover_advance(const struct config *config, const struct links *links, bool engaged, struct place *place, uint64_t now_us);
+bool failover_advance(const struct config *config, const struct links *links, bool engaged, struct place *place,
+		      uint64_t now_us);
 /* For when the present place has answered a test. If not, it is left for now. */
 bool failover_accepts(void);
 /* For when a connection that the hub had accepted is over. */

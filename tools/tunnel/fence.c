@@ -58,7 +58,8 @@ static void sort_route(const struct fib_route *route, void *context)
 	if (route->table == RT_TABLE_MAIN && !is_ours && survey->has_family[route->family == AF_INET6])
 		fib_routes_add(&survey->ordinary, *route);
 	/* A gap that is no longer wanted is always closed. */
-	if (fence_has_table(route->table) && (survey->replaces || (route->table != FENCE_ARRIVED && route->metric >= FIRST_BYPASSING)))
+	if (fence_has_table(route->table) &&
+	    (survey->replaces || (route->table != FENCE_ARRIVED && route->metric >= FIRST_BYPASSING)))
 		fib_routes_add(&survey->present, *route);
 	else if (route->table == RT_TABLE_MAIN && route->bits && survey->has_family[route->family == AF_INET6] &&
 		 !is_ours && !modems_gave(&survey->modems, route))

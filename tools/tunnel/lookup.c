@@ -109,7 +109,8 @@ static void add_router(const struct fib_route *route, void *context)
 {
 	struct servers *servers = context;
 
-	if (route->table == RT_TABLE_MAIN && !route->bits && route->ifindex == servers->ifindex && address_is_set(&route->gateway))
+	if (route->table == RT_TABLE_MAIN && !route->bits && route->ifindex == servers->ifindex &&
+	    address_is_set(&route->gateway))
 		add_server(servers, &(struct place){ route->gateway, DNS_PORT });
 }
 
@@ -168,7 +169,8 @@ static void serve(ares_channel channel)
 	unsigned wanted = ares_getsock(channel, sockets, ARES_GETSOCK_MAXNUM);
 
 	for (int i = 0; i < ARES_GETSOCK_MAXNUM; i++) {
-		struct pollfd one = { .events = (wanted >> i & 1 ? POLLIN : 0) | (wanted >> (i + ARES_GETSOCK_MAXNUM) & 1 ? POLLOUT : 0) };
+		bool reads = wanted >> i & 1, writes = wanted >> (i + ARES_GETSOCK_MAXNUM) & 1;
+		struct pollfd one = { .events = (reads ? POLLIN : 0) | (writes ? POLLOUT : 0) };
 
 		if (!one.events)
 			continue;

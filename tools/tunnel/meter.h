@@ -21,7 +21,7 @@ struct reading {
 	uint32_t unsent_bytes, window_segments, advertised_mss;
 	uint32_t delivered; /* segments, also those that were only selectively acknowledged */
 	uint32_t rtt_us, rtt_variance_us, min_rtt_us;
-	bool in_flight;
+	bool in_flight, probed; /* a keepalive is unanswered */
 };
 
 struct meter {

@@ -113,7 +113,8 @@ static bool compose(struct client *client, bool whole)
 /* These two return whether the client stays. */
 static bool listen_to(struct client *client)
 {
-	ssize_t bytes = recv(client->watch.fd, client->request + client->request_bytes, MAX_REQUEST_BYTES - client->request_bytes, 0);
+	ssize_t bytes = recv(client->watch.fd, client->request + client->request_bytes,
+			     MAX_REQUEST_BYTES - client->request_bytes, 0);
 	bool whole;
 
 	if (bytes <= 0)
@@ -164,7 +165,8 @@ uint64_t metrics_advance(uint64_t now_us)
 	for (struct client *client = clients; client < clients + MAX_CLIENTS; client++) {
 		if (!client->watch.open)
 			continue;
-		if (now_us >= client->deadline_us || (watch_take(&client->watch) && !(client->answer ? answer : listen_to)(client)))
+		if (now_us >= client->deadline_us ||
+		    (watch_take(&client->watch) && !(client->answer ? answer : listen_to)(client)))
 			dismiss(client);
 		else
 			due_us = MIN(due_us, client->deadline_us);

@@ -59,7 +59,8 @@ static void enter(struct account *account, int64_t start_s, uint64_t carried_byt
 {
 	struct month left = account->present;
 
-	account->present = (struct month){ start_s, carried_bytes + (start_s == account->other.start_s ? account->other.bytes : 0) };
+	account->present = start_s == account->other.start_s ? account->other : (struct month){ start_s, 0 };
+	account->present.bytes += carried_bytes;
 	account->other = left;
 	account->begun_here = true;
 }

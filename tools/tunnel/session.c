@@ -146,30 +146,44 @@ uint64_t session_silent_since_us(const struct session *session)
 	return MAX(session->heard_us, session->rest.excused_us);
 }
 
-/* A subflow that the terminal has given up must be found soon, or such ones would fill the hub's limit of joins. */
-static enum keepalive keepalive_of(const struct session *session)
+/* Each subflow is tested once after traffic, and until it answers or ends. */
+static bool has_untested_subflow(const struct session *session, uint64_t now_us)
+{
+	FOR_EACH_SUBFLOW(subflow, &session->subflows)
+		if (subflow->reading.probed && session->keepalive == KEEPALIVE_WATCHFUL)
+			return true;
+	return now_us <= session->rest.stirred_us + (KEEPALIVE_IDLE_S + 1) * US_PER_S;
+}
+
+/* A hub must soon find a subflow that the terminal has given up, or such ones would fill its limit of joins. */
+static enum keepalive keepalive_of(const struct session *session, uint64_t now_us)
 {
 	size_t known = 0;
 
+	if (!session->rest.resting || has_untested_subflow(session, now_us))
+		return KEEPALIVE_WATCHFUL;
+	if (!session->settings->hub)
+		return KEEPALIVE_FOR_NAT;
 	for (size_t i = 0; i < session->heard.link_count; i++)
 		known += session->heard.links[i].subflows;
-	if (!session->rest.resting || (session->settings->hub && session->subflows.count > known))
-		return KEEPALIVE_WATCHFUL;
-	return session->settings->hub ? KEEPALIVE_RARE : KEEPALIVE_FOR_NAT;
+	return session->subflows.count > known ? KEEPALIVE_WATCHFUL : KEEPALIVE_RARE;
 }
 
-/* An operator who has shortened the timeout wants to know of a dead peer at once, also while idle. */
 static void follow_rest(struct session *session, uint64_t now_us)
 {
+	/* An operator who has shortened the timeout wants to know of a dead peer at once, also while idle. */
+	bool may_rest = session->settings->peer_timeout_s >= DEFAULT_PEER_TIMEOUT_S;
 	struct rest *rest = &session->rest;
+	enum keepalive keepalive;
 
 	rest->stirred_us = session->links_changed ? now_us : MAX(rest->stirred_us, session->packet_us);
-	session_signal(session, SIGNAL_QUIET, session->settings->peer_timeout_s >= DEFAULT_PEER_TIMEOUT_S && rest_is_quiet(rest, now_us));
+	session_signal(session, SIGNAL_QUIET, may_rest && rest_is_quiet(rest, now_us));
 	if (rest->resting)
 		session->peer_read_us = now_us;
-	rest_follow(rest, session->signals & session->told_signals & session->heard.signals & SIGNAL_QUIET, session->heard_us, now_us);
-	if (session->keepalive != keepalive_of(session))
-		socket_keep_alive(session->subflows.fd, session->keepalive = keepalive_of(session));
+	rest_follow(rest, session->signals & session->told_signals & session->heard.signals & SIGNAL_QUIET,
+		    session->heard_us, now_us);
+	if ((keepalive = keepalive_of(session, now_us)) != session->keepalive)
+		socket_keep_alive(session->subflows.fd, session->keepalive = keepalive);
 }
 
 /* Since we send at least a report each second, or else rest, a peer's count of what it has read must keep growing. */

@@ -84,7 +84,8 @@ bool site_set_metrics(struct ini_file *file, const char *text)
 	if (!strcasecmp(text, "yes"))
 		place->port = DEFAULT_METRICS_PORT;
 	return place->port || !strcasecmp(text, "no") || (*text && read_place(text, DEFAULT_METRICS_PORT, place)) ||
-	       ini_fail(file, "metrics must be yes, no, a port on the loopback address, or an address and a port, not '%s'", text);
+	       ini_fail(file, "metrics must be yes, no, a port on the loopback address, or an address and a port, "
+			      "not '%s'", text);
 }
 
 bool site_is_whole(const char *path, const struct config *config)
@@ -101,8 +102,8 @@ bool site_is_whole(const char *path, const struct config *config)
 	for (const struct prefix *bypass = settings->bypass; bypass < settings->bypass + settings->bypass_count; bypass++)
 		for (const struct claim *claim = config->claims; claim < config->claims + config->claim_count; claim++)
 			if (prefix_contains(bypass, &claim->prefix))
-				return log_error("%s:%d: all of the prefix %s would bypass the tunnel, as part of %s: remove one of them",
-						 path, config->peers[0].line, prefix_text(&claim->prefix, inner),
-						 prefix_text(bypass, outer));
+				return log_error("%s:%d: all of the prefix %s would bypass the tunnel, as part of %s: "
+						 "remove one of them", path, config->peers[0].line,
+						 prefix_text(&claim->prefix, inner), prefix_text(bypass, outer));
 	return true;
 }

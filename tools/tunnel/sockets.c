@@ -19,7 +19,6 @@
  */
 #define BUFFER_BYTES (8 << 20)
 /* They keep a NAT's mapping for an idle subflow, and end one that has died unnoticed. */
-#define KEEPALIVE_IDLE_S 5
 #define NAT_KEEPALIVE_IDLE_S (REST_S + 2) /* so that a subflow which carries the reports needs none */
 #define RARE_KEEPALIVE_IDLE_S 120
 #define KEEPALIVE_INTERVAL_S 2
@@ -135,7 +134,9 @@ static int open_socket(const struct place *hub, const char *congestion_control, 
 
 void socket_keep_alive(int fd, enum keepalive keepalive)
 {
-	socket_set(fd, IPPROTO_TCP, TCP_KEEPIDLE, (int[]){ KEEPALIVE_IDLE_S, NAT_KEEPALIVE_IDLE_S, RARE_KEEPALIVE_IDLE_S }[keepalive]);
+	static const int idle_s[] = { KEEPALIVE_IDLE_S, NAT_KEEPALIVE_IDLE_S, RARE_KEEPALIVE_IDLE_S };
+
+	socket_set(fd, IPPROTO_TCP, TCP_KEEPIDLE, idle_s[keepalive]);
 }
 
 int socket_listen(const struct place *place, const char *congestion_control)

@@ -8,6 +8,7 @@
 #include "prefix.h"
 
 #define DEFAULT_PORT 7400
+#define KEEPALIVE_IDLE_S 5 /* while they are watchful */
 #define PLACE_TEXT_BYTES (INET6_ADDRSTRLEN + 8)
 
 struct place {

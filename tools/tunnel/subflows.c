@@ -76,6 +76,7 @@ static struct reading reading_from(const struct tcp_info *info)
 		.rtt_variance_us = info->tcpi_rttvar,
 		.min_rtt_us = info->tcpi_min_rtt == UINT32_MAX ? info->tcpi_rtt : info->tcpi_min_rtt,
 		.in_flight = info->tcpi_unacked,
+		.probed = info->tcpi_probes,
 	};
 }
 

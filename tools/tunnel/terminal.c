@@ -251,7 +251,8 @@ static void tick(uint64_t now_us)
 {
 	struct session *session = accepted_session();
 	bool bars_changed = usage_advance(&steering.links, now_us);
-	bool hub_changed = failover_advance(gateway.config, &steering.links, first || handshake, &gateway.settings.place, now_us);
+	bool hub_changed = failover_advance(gateway.config, &steering.links, first || handshake,
+					    &gateway.settings.place, now_us);
 
 	if (bars_changed || hub_changed || now_us >= survey_due_us) {
 		if (hub_changed)

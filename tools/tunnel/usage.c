@@ -19,7 +19,8 @@
 #define SHORTEST_SAVE_US (2 * US_PER_S)
 #define LONGEST_SAVE_US (900 * US_PER_S)
 
-static const char spent[] = "its quota is used up", unknown[] = "its quota is in doubt, since the file of its use cannot be read";
+static const char spent[] = "its quota is used up";
+static const char unknown[] = "its quota is in doubt, since the file of its use cannot be read";
 
 static const struct settings *settings; /* NULL unless a link has a quota */
 static char path[USAGE_PATH_BYTES], boot[BOOT_ID_BYTES], error[USAGE_ERROR_BYTES];
@@ -246,9 +247,11 @@ void usage_describe(const struct links *links, const struct link *link, struct j
 	json_object_object_add(description, "quota", quota);
 	if (!quota)
 		return;
-	if (record && record->account.present.start_s)
-		strftime(renewal, sizeof(renewal), "%F",
-			 gmtime_r(&(time_t){ quota_renewal_s(plan->quota_day, record->account.present.start_s) }, &(struct tm){ 0 }));
+	if (record && record->account.present.start_s) {
+		time_t renewal_s = quota_renewal_s(plan->quota_day, record->account.present.start_s);
+
+		strftime(renewal, sizeof(renewal), "%F", gmtime_r(&renewal_s, &(struct tm){ 0 }));
+	}
 	add_number(quota, "bytes", plan->quota_bytes);
 	json_object_object_add(quota, "usedBytes", record ? json_object_new_uint64(record->account.present.bytes) : NULL);
 	add_text(quota, "renews", renewal);

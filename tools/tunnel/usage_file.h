@@ -2,7 +2,8 @@
 /*
  * The file that keeps what links have used, as JSON:
  *
- *   { "version": 1, "links": { NAME: { "day", "start", "bytes", "otherStart", "otherBytes", "boot", "ifindex", "counter" } } }
+ *   { "version": 1,
+ *     "links": { NAME: { "day", "start", "bytes", "otherStart", "otherBytes", "boot", "ifindex", "counter" } } }
  *
  * The last three say where the interface's own count stood, so what it has carried since is found after a crash.
  */

@@ -44,6 +44,8 @@ def test_a_terminal_under_systemd_leaves_a_silent_link_and_returns_to_it():
         assert system.run(f"echo mistake >> /etc/scmptcp/tunnel.conf; systemctl reload {UNIT}").status != 0
         system.output(f"sed -i /mistake/d /etc/scmptcp/tunnel.conf; systemctl reload {UNIT}")
         assert terminal.status()["peers"][0]["connections"] == 1
+        assert terminal.links()[1]["quota"]["usedBytes"] > 8000 and not terminal.status()["usageError"]
+        assert '"link1"' in system.output("cat /var/lib/scmptcp-tunnel/sctun0.usage")
 
         # A veth drops what is too large for its peer, without ICMP.
         guest.output("ip", "link", "set", "link0", "mtu", "1400", namespace=hub)
@@ -51,4 +53,5 @@ def test_a_terminal_under_systemd_leaves_a_silent_link_and_returns_to_it():
         assert "mtu 1280" in guest.output("ip", "route", "show", "table", "all")
 
         system.output("dpkg --purge scmptcp-tunnel; test ! -e /etc/scmptcp/tunnel.key")
+        system.output("test ! -e /var/lib/scmptcp-tunnel")
         assert not re.search("sctun0|unreachable|table 741", guest.output("ip", "route", "show", "table", "all"))

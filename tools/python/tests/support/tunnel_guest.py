@@ -29,6 +29,7 @@ class Terminal:
         hub.write("/run/hub.conf", hub_config)
         hub.popen([self.program, "run", "--config", "/run/hub.conf"])
         config = f"bond = link0\nbackup = link1\naddresses = {TERMINAL_INSIDE}\nretry-s = 1\n"
+        config += "[link link1]\nquota = 1 GB\n"
         config += f"[hub]\nendpoint = {HUB}\npublic-key = {hub_key}\nprefixes = {prefixes}\n"
         system.output(f"echo '{config}' >> /etc/scmptcp/tunnel.conf")
 

@@ -1,6 +1,7 @@
 """Links that are paid for by the byte."""
 
 import json
+import re
 import time
 
 import pytest
@@ -95,8 +96,9 @@ def test_an_idle_tunnel_falls_quiet_and_still_leaves_a_link_that_died_meanwhile(
     seen = {}
 
     def is_quiet():
-        """For longer than a busy tunnel's keepalives take."""
-        return time.monotonic() - seen.setdefault(counted(world.hub_host, "wire"), time.monotonic()) > 5.5
+        """Two reports have been left out, and the next keepalives are far off, but soon enough for a NAT."""
+        quiet_s = time.monotonic() - seen.setdefault(counted(world.hub_host, "wire"), time.monotonic())
+        return quiet_s > 2 and len(re.findall(r"keepalive,[12]\dsec", world.hosts[0].run("ss -Htno"))) == 2
 
     until("quiet", is_quiet)
     silence(world, "link0")
