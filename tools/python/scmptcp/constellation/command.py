@@ -27,6 +27,8 @@ from scmptcp.scenario_contacts import MAX_SITES
 from scmptcp.scenario_json import quote, suggest
 from scmptcp.scenario_topology import MAX_SWITCHES
 
+_FLEET_DURATION_S = 120
+"""Real fleets are large, and a comparison plays each several times."""
 _YEAR_RANGE = (1971, 9998)
 
 # By the name of the field that each sets: its type and its help.
@@ -43,7 +45,10 @@ _WALKER_OPTIONS: dict[str, tuple[type, str]] = {
 _FLEET_OPTIONS = ("match", "shell", "height_tolerance_km", "max_age_days")
 _SHARED_OPTIONS = ("min_elevation_deg", "polar_cutoff_deg")
 _FLIGHT_OPTIONS: dict[str, tuple[type, str]] = {
-    "duration_s": (float, "the length of the run"),
+    "duration_s": (
+        float,
+        f"the length of the run (default: {Flight.duration_s}, or {_FLEET_DURATION_S} for a real fleet)",
+    ),
     "speedup": (float, "the seconds of flight in one second of the run"),
     "skip_s": (float, "the seconds of flight before the run"),
     "overlap_s": (float, "how long both antennas have carrier at a handover, in the run's time"),
@@ -142,7 +147,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--even-traffic", action="store_true", help="load all sites alike, even if the file gives their populations")
     add = parser.add_argument_group("the run").add_argument
     for field, (kind, text) in _FLIGHT_OPTIONS.items():
-        default = getattr(Flight, field)
+        default = None if field == "duration_s" else getattr(Flight, field)
         shown = "" if default is None else " (default: %(default)s)"
         add(option(field), type=kind, default=default, metavar="N", help=text + shown)
 
@@ -226,6 +231,8 @@ def _generate(flight: Flight, start_text: str | None) -> tuple[dict[str, Any], d
 def run(args: argparse.Namespace) -> int:
     shape = _shape(args)
     places, notes = _sites(args)
+    if args.duration_s is None:
+        args.duration_s = Flight.duration_s if isinstance(shape, Walker) else _FLEET_DURATION_S
     flight = Flight(shape, places, **{field: getattr(args, field) for field in (*_FLIGHT_OPTIONS, "seed")})
     check(flight)
     path = Path(args.out or _default_out(args))

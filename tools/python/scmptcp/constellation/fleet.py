@@ -170,6 +170,7 @@ class Fleet:
             orbits,
             [(names[link.a], names[link.b], link.pieces) for link in links],
             Sky(view, flight.span_s),
+            under_way=True,
         )
 
     def report(self) -> dict[str, Any]:

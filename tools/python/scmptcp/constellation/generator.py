@@ -19,6 +19,8 @@ from scmptcp.scenario_contacts import MAX_CONTACTS
 
 TURN_S = 1
 """The least time of the run for which an antenna has no carrier between two satellites."""
+_GOLDEN = 0.618034
+"""Its multiples' fractions spread evenly, however many are taken."""
 
 
 class Space(NamedTuple):
@@ -29,6 +31,8 @@ class Space(NamedTuple):
     orbits: list[Orbit]
     links: Iterable[tuple[str, str, list[Piece]]]
     sky: Sky
+    under_way: bool = False
+    """Whether each site has followed its first satellite for a time of its own, so that handovers are spread evenly."""
 
 
 def scenario(flight: Flight, name: str = "constellation") -> Scenario:
@@ -58,8 +62,8 @@ def document_of(flight: Flight, space: Space) -> dict[str, Any]:
             contacts += windows
             _check_count(len(contacts))
     sites, count = [], len(contacts)
-    for place in flight.sites:
-        sites.append(_site(flight, place, space.sky, space.orbits))
+    for number, place in enumerate(flight.sites):
+        sites.append(_site(flight, place, space, number * _GOLDEN % 1 if space.under_way else 0))
         _check_count(count := count + sum(map(len, sites[-1]["antennas"])))
     if len(served := [site["name"] for site in sites if any(site["antennas"])]) < 2:
         raise BadInputError(
@@ -101,9 +105,11 @@ def _windows(flight: Flight, keys: dict[str, str], pieces: Iterable[Piece]) -> l
     return windows
 
 
-def _site(flight: Flight, place: Place, sky: Sky, orbits: list[Orbit]) -> dict[str, Any]:
-    site = ground(place.lat, place.lon)
-    used = antennas.follow(sky.passes(site), flight.span_s, flight.overlap_s * flight.speedup, TURN_S * flight.speedup)
+def _site(flight: Flight, place: Place, space: Space, share_gone: float) -> dict[str, Any]:
+    site, sky, orbits = ground(place.lat, place.lon), space.sky, space.orbits
+    passes = sky.passes(site)
+    since_s = share_gone * max((each.to_s - each.from_s for each in passes), default=0)
+    used = antennas.follow(passes, flight.span_s, flight.overlap_s * flight.speedup, TURN_S * flight.speedup, since_s)
     both: tuple[list[dict[str, Any]], ...] = ([], [])
     for turn, (each, pieces) in enumerate(zip(used, sky.delays(site, used, flight.delay_tolerance_ms), strict=True)):
         both[turn % 2].extend(_windows(flight, {"switch": orbits[each.satellite].switch}, pieces))

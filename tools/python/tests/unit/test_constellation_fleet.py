@@ -51,7 +51,7 @@ def test_an_untidy_fleet_is_sorted_out(run):
     older = fleets.satellite(1, 1200, 87.9, 300, 200, age_days=2)
     satellites = [*STAR[:20], *STAR[22:], *DELTA, *ODD.values(), *train, *parked, older]
     random.Random(1).shuffle(satellites)
-    report = run(satellites)["fleet"]
+    report = run(satellites, "--duration-s 600")["fleet"]
     assert report["start"] == "2026-03-01T12:00:00Z"
     found = [(each["name"], each["used"], each["planes"], each["pattern"]) for each in report["shells"]]
     assert found == [("LOW", 108, 9, "delta"), ("SAT", 70, 6, "star")]
@@ -179,3 +179,10 @@ def test_onewebs_real_fleet_serves_a_hundred_real_cities(tmp_path, capsys):
     # Its design is 12 planes of 49, with spares.
     assert (shell["planes"], shell["pattern"], shell["used"]) == (12, "star", approx(588, abs=15))
     assert [site["gaps"] for site in summary["sites"]] == [[]] * 100
+
+
+def test_handovers_are_spread_over_even_a_short_run(run):
+    summary = run(DELTA, "--random-sites 60 --min-elevation-deg 5")
+    firsts_s = [site.antennas[1][0].from_s for site in scenario.load("fleet.json").sites if site.antennas[1]]
+    assert (summary["plan"]["end"], min(firsts_s) < 40, max(firsts_s) > 80) == ("2026-03-01T12:02:00.000Z", True, True)
+    assert 5 <= len(firsts_s) <= 25
