@@ -69,13 +69,13 @@ static void set_source(struct msghdr *message, union control *control, const str
 {
 	bool ipv6 = way->remote.sin6_family == AF_INET6;
 	size_t bytes = ipv6 ? sizeof(struct in6_pktinfo) : sizeof(struct in_pktinfo);
+	size_t at = ipv6 ? offsetof(struct in6_pktinfo, ipi6_addr) : offsetof(struct in_pktinfo, ipi_spec_dst);
 	int family = way->remote.sin6_family;
 
 	control->header.cmsg_len = CMSG_LEN(bytes);
 	control->header.cmsg_level = ipv6 ? IPPROTO_IPV6 : IPPROTO_IP;
 	control->header.cmsg_type = ipv6 ? IPV6_PKTINFO : IP_PKTINFO;
-	memcpy(control->bytes + CMSG_LEN(ipv6 ? offsetof(struct in6_pktinfo, ipi6_addr) : offsetof(struct in_pktinfo, ipi_spec_dst)),
-	       address_start(&way->local, family), address_bytes(family));
+	memcpy(control->bytes + CMSG_LEN(at), address_start(&way->local, family), address_bytes(family));
 	message->msg_control = control;
 	message->msg_controllen = CMSG_SPACE(bytes);
 }

@@ -170,6 +170,7 @@ bool lane_send(struct lane *lane, const uint8_t *packet, size_t bytes, uint64_t 
 		lane->unsettled_count++;
 	}
 	lane->counters->sent++;
+	lane->session->lane_packet_us = now_us;
 	return true;
 }
 

@@ -35,7 +35,7 @@ static int dscp_named(const char *word)
 	return !strcasecmp(word, "ef") ? 46 : -1;
 }
 
-bool lane_rules_add_dscp(struct ini_file *file, const char *word)
+bool add_lane_dscp(struct ini_file *file, const char *word)
 {
 	const char *rest = word;
 	long dscp = read_number(&rest);
@@ -53,7 +53,7 @@ static bool has_room(struct ini_file *file, size_t count)
 	return count < MAX_LANE_RULES || ini_fail(file, "%s can have at most %d entries", file->key->name, MAX_LANE_RULES);
 }
 
-bool lane_rules_add_ports(struct ini_file *file, const char *word)
+bool add_lane_ports(struct ini_file *file, const char *word)
 {
 	struct lane_settings *lane = lane_of(file);
 	const char *rest = word;
@@ -71,7 +71,7 @@ bool lane_rules_add_ports(struct ini_file *file, const char *word)
 	return true;
 }
 
-bool lane_rules_add_prefix(struct ini_file *file, const char *word)
+bool add_lane_prefix(struct ini_file *file, const char *word)
 {
 	struct lane_settings *lane = lane_of(file);
 

@@ -4,6 +4,6 @@
 
 #include "ini_file.h"
 
-bool lane_rules_add_dscp(struct ini_file *file, const char *word);
-bool lane_rules_add_ports(struct ini_file *file, const char *word);
-bool lane_rules_add_prefix(struct ini_file *file, const char *word);
+bool add_lane_dscp(struct ini_file *file, const char *word);
+bool add_lane_ports(struct ini_file *file, const char *word);
+bool add_lane_prefix(struct ini_file *file, const char *word);

@@ -99,11 +99,11 @@ bool meter_sees_queue(const struct meter *meter)
 /*
  * Ten seconds after its start, BBR pauses to measure the round trip anew, which stalls the whole stream. A restart puts
  * that off. It is sound only if the known round trip still holds, and cheaper only if its own queue of two round trips is
- * shorter than the pause.
+ * shorter than the pause. A call in the lane would hear that queue, and does not hear the pause.
  */
 static bool spares_pause(const struct restarts *restarts, const struct path *path, uint64_t now_us)
 {
-	return restarts->rtt_confirmed && !path->pausing && 2 * path->rtt_us < BBR_PAUSE_US &&
+	return restarts->rtt_confirmed && !path->pausing && !path->has_calls && 2 * path->rtt_us < BBR_PAUSE_US &&
 	       now_us - restarts->restarted_us >= BEFORE_BBR_PAUSE_US;
 }
 

@@ -61,6 +61,7 @@ struct path {
 	bool queueing;   /* one sees a queue */
 	bool swollen;    /* the round trip of one is far above its least */
 	bool pausing;    /* one has the least window that BBR allows */
+	bool has_calls;  /* the lane's packets wait in the same queues */
 };
 
 struct restarts {

@@ -16,6 +16,7 @@
 #define LASTING_US 3000000
 #define FULL_MEMORY_US 3000000
 #define CHANGE_US 3000000 /* between two on one side */
+#define RAMP_US 8000000 /* in which a side's own TCP finds a satellite's rate */
 #define SETTLE_US 15000000 /* BBR keeps its old round trip for 10 s, and crawls meanwhile */
 #define BAR_US 60000000
 /* Shares of what a flow gets in the stream. */
@@ -95,11 +96,11 @@ static void move(struct placement *placement, struct transfer *transfer, int car
 	transfer->carrier = carrier;
 }
 
-/* A full side shows its worth at once. Otherwise a flow gets time to adapt to the round trip. */
+/* A side that is full has shown its worth. Otherwise a flow gets more time to adapt to the round trip. */
 static bool fares_badly(const struct placement *placement, const struct transfer *transfer, const struct load *load, bool full,
 			double share, uint64_t now_us)
 {
-	if (now_us - placement->sides[transfer->carrier].changed_us < CHANGE_US)
+	if (now_us - placement->sides[transfer->carrier].changed_us < RAMP_US)
 		return false;
 	return (full && load->bytes_per_s / load->flows < WORTH_STAYING * share) ||
 	       (now_us - transfer->moved_us >= SETTLE_US && transfer->bytes_per_s < WORTH_STAYING * share);

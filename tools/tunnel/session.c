@@ -164,6 +164,7 @@ static void follow_rest(struct session *session, uint64_t now_us)
 	struct rest *rest = &session->rest;
 
 	rest->stirred_us = session->links_changed ? now_us : MAX(rest->stirred_us, session->packet_us);
+	rest->stirred_us = MAX(rest->stirred_us, session->lane_packet_us);
 	session_signal(session, SIGNAL_QUIET, session->settings->peer_timeout_s >= DEFAULT_PEER_TIMEOUT_S && rest_is_quiet(rest, now_us));
 	if (rest->resting)
 		session->peer_read_us = now_us;
@@ -193,6 +194,7 @@ static void measure(struct session *session, uint64_t now_us)
 	subflows_measure(&session->subflows, now_us);
 	path = subflows_path(&session->subflows);
 	path.backlogged |= waiting;
+	path.has_calls = now_us - session->lane_packet_us < BUSY_FOR_US;
 	if (session->uses_bbr && meter_wants_restart(&session->restarts, &path, now_us))
 		socket_restart_bbr(session->subflows.fd);
 	queue_fit(&session->queue, path.rtt_us, path.delay_us);

@@ -32,6 +32,7 @@ struct session {
 
 	struct receipts receipts; /* of the lane's packets, whichever way they came */
 	uint64_t next_number;     /* of the packet that comes next, or 0 */
+	uint64_t lane_packet_us;  /* when we last sent one there */
 	uint64_t last_packet_end; /* in the stream that we send */
 
 	uint64_t packets_sent, bytes_sent, bytes_read, bytes_written;

@@ -28,7 +28,8 @@ enum piece stream_next(struct stream *stream, uint8_t **piece, size_t *bytes)
 		return PIECE_NONE;
 	*piece = stream->bytes + stream->start;
 	kind = **piece == REPORT_TYPE ? PIECE_REPORT : **piece == NUMBER_TYPE ? PIECE_NUMBER : PIECE_PACKET;
-	if (!(*bytes = kind == PIECE_REPORT ? report_length(*piece) : kind == PIECE_NUMBER ? NUMBER_BYTES : packet_length(*piece)))
+	*bytes = kind == PIECE_REPORT ? report_length(*piece) : kind == PIECE_NUMBER ? NUMBER_BYTES : packet_length(*piece);
+	if (!*bytes)
 		return PIECE_CORRUPT;
 	if (held < *bytes)
 		return PIECE_NONE;

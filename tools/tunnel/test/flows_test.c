@@ -31,7 +31,8 @@ static void only_first_copies_are_admitted(void)
 				continue;
 			receipts_summarise(&receipts, &summary);
 			probe = roll(2) ? probe : front - roll(MIN(front, 1100));
-			CHECK(summary_settles(&summary, probe) == (came[probe] || probe + 8 * MAX_SUMMARY_BYTES <= receipts.newest));
+			CHECK(summary_settles(&summary, probe) ==
+			      (came[probe] || probe + 8 * MAX_SUMMARY_BYTES <= receipts.newest));
 		}
 	}
 }
@@ -171,7 +172,7 @@ static double share_out(struct placement *placement, struct source source, size_
 			struct transfer *transfer = placement_see(placement, packet_of(&source), source.bytes, *now_us);
 
 			if (transfer)
-				transfer->bytes += (transfer->present ? side_kbps / away : stream_kbps / MAX(flows - away, 1)) * 62;
+				transfer->bytes += 62 * (transfer->present ? side_kbps / away : stream_kbps / (flows - away));
 		}
 		placement_review(placement, facts, *now_us);
 		FOR_EACH_TRANSFER(transfer, placement)
@@ -200,7 +201,7 @@ static void a_side_takes_flows_only_while_they_gain(void)
 		CHECK(!share_out(&placement, (struct source){ IPPROTO_TCP, 0, 1500, 0, 34 }, 10, 9000, 2200, &now_us));
 		/* One flow finds out that a link is far too thin, and no other follows it. */
 		share_out(&placement, bulk, 10, 9000, 0, &now_us);
-		CHECK(share_out(&placement, bulk, 10, 100000, 300, &now_us) < 0.15);
+		CHECK(share_out(&placement, bulk, 10, 100000, 300, &now_us) < 0.2);
 		CHECK(!share_out(&placement, bulk, 10, 100000, 300, &now_us));
 	}
 }

@@ -392,7 +392,8 @@ static void a_flow_that_moves_keeps_its_order(void)
 		struct sides *sides;
 
 		for (int i = 0; i < 2; i++) {
-			sessions[i] = (struct session){ .settings = &settings, .channel = &channel, .greeted = true, .fullness = 1 };
+			sessions[i] = (struct session){ .settings = &settings, .channel = &channel, .greeted = true };
+			sessions[i].fullness = 1;
 			queue_init(&sessions[i].queue, seed + i);
 			sessions[i].queue.max_wait_us = sessions[i].queue.excused_until_us = NEVER;
 			STAILQ_INIT(&ways[i]);
