@@ -177,6 +177,7 @@ static void follow_rest(struct session *session, uint64_t now_us)
 	enum keepalive keepalive;
 
 	rest->stirred_us = session->links_changed ? now_us : MAX(rest->stirred_us, session->packet_us);
+	rest->stirred_us = MAX(rest->stirred_us, session->lane_packet_us);
 	session_signal(session, SIGNAL_QUIET, may_rest && rest_is_quiet(rest, now_us));
 	if (rest->resting)
 		session->peer_read_us = now_us;
@@ -207,6 +208,7 @@ static void measure(struct session *session, uint64_t now_us)
 	subflows_measure(&session->subflows, now_us);
 	path = subflows_path(&session->subflows);
 	path.backlogged |= waiting;
+	path.has_calls = now_us - session->lane_packet_us < BUSY_FOR_US;
 	if (session->uses_bbr && meter_wants_restart(&session->restarts, &path, now_us))
 		socket_restart_bbr(session->subflows.fd);
 	queue_fit(&session->queue, path.rtt_us, path.delay_us);
