@@ -21,7 +21,7 @@ struct reading {
 	uint32_t unsent_bytes, window_segments, advertised_mss;
 	uint32_t delivered; /* segments, also those that were only selectively acknowledged */
 	uint32_t rtt_us, rtt_variance_us, min_rtt_us;
-	bool in_flight;
+	bool in_flight, probed; /* a keepalive is unanswered */
 };
 
 struct meter {
@@ -61,6 +61,7 @@ struct path {
 	bool queueing;   /* one sees a queue */
 	bool swollen;    /* the round trip of one is far above its least */
 	bool pausing;    /* one has the least window that BBR allows */
+	bool has_calls;  /* the lane's packets wait in the same queues */
 };
 
 struct restarts {

@@ -30,7 +30,7 @@ struct session *session_open(const struct settings *settings, struct channel *ch
 	session->subflows.fd = channel->watch.fd;
 	session->subflows.at_hub = settings->hub;
 	session->uses_bbr = socket_uses_bbr(channel->watch.fd);
-	session->heard_us = session->peer_read_us = now_us;
+	session->heard_us = session->peer_read_us = session->rest.stirred_us = now_us;
 	queue_init(&session->queue, seed);
 	subflows_measure(&session->subflows, now_us);
 	session->measured_us = now_us;
@@ -141,14 +141,60 @@ static bool is_busy(const struct session *session, uint64_t now_us)
 	return now_us - session->packet_us < BUSY_FOR_US;
 }
 
-/* Since we send at least a report each second, a peer's count of what it has read must keep growing. */
+uint64_t session_silent_since_us(const struct session *session)
+{
+	return MAX(session->heard_us, session->rest.excused_us);
+}
+
+/* Each subflow is tested once after traffic, and until it answers or ends. */
+static bool has_untested_subflow(const struct session *session, uint64_t now_us)
+{
+	FOR_EACH_SUBFLOW(subflow, &session->subflows)
+		if (subflow->reading.probed && session->keepalive == KEEPALIVE_WATCHFUL)
+			return true;
+	return now_us <= session->rest.stirred_us + (KEEPALIVE_IDLE_S + 1) * US_PER_S;
+}
+
+/* A hub must soon find a subflow that the terminal has given up, or such ones would fill its limit of joins. */
+static enum keepalive keepalive_of(const struct session *session, uint64_t now_us)
+{
+	size_t known = 0;
+
+	if (!session->rest.resting || has_untested_subflow(session, now_us))
+		return KEEPALIVE_WATCHFUL;
+	if (!session->settings->hub)
+		return KEEPALIVE_FOR_NAT;
+	for (size_t i = 0; i < session->heard.link_count; i++)
+		known += session->heard.links[i].subflows;
+	return session->subflows.count > known ? KEEPALIVE_WATCHFUL : KEEPALIVE_RARE;
+}
+
+static void follow_rest(struct session *session, uint64_t now_us)
+{
+	/* An operator who has shortened the timeout wants to know of a dead peer at once, also while idle. */
+	bool may_rest = session->settings->peer_timeout_s >= DEFAULT_PEER_TIMEOUT_S;
+	struct rest *rest = &session->rest;
+	enum keepalive keepalive;
+
+	rest->stirred_us = session->links_changed ? now_us : MAX(rest->stirred_us, session->packet_us);
+	rest->stirred_us = MAX(rest->stirred_us, session->lane_packet_us);
+	session_signal(session, SIGNAL_QUIET, may_rest && rest_is_quiet(rest, now_us));
+	if (rest->resting)
+		session->peer_read_us = now_us;
+	rest_follow(rest, session->signals & session->told_signals & session->heard.signals & SIGNAL_QUIET,
+		    session->heard_us, now_us);
+	if ((keepalive = keepalive_of(session, now_us)) != session->keepalive)
+		socket_keep_alive(session->subflows.fd, session->keepalive = keepalive);
+}
+
+/* Since we send at least a report each second, or else rest, a peer's count of what it has read must keep growing. */
 static void check_peer(struct session *session, uint64_t now_us)
 {
 	int timeout_s = session->settings->peer_timeout_s;
 
 	if (!session->subflows.count)
 		channel_fail(session->channel, "the connection has lost all its subflows");
-	else if (now_us - session->heard_us > timeout_s * US_PER_S)
+	else if (now_us - session_silent_since_us(session) > timeout_s * US_PER_S)
 		channel_fail(session->channel, "it has been silent for %d s", timeout_s);
 	else if (session->heard_us > session->peer_read_us + timeout_s * US_PER_S)
 		channel_fail(session->channel, "it has stopped reading: it took nothing for %d s", timeout_s);
@@ -162,6 +208,7 @@ static void measure(struct session *session, uint64_t now_us)
 	subflows_measure(&session->subflows, now_us);
 	path = subflows_path(&session->subflows);
 	path.backlogged |= waiting;
+	path.has_calls = now_us - session->lane_packet_us < BUSY_FOR_US;
 	if (session->uses_bbr && meter_wants_restart(&session->restarts, &path, now_us))
 		socket_restart_bbr(session->subflows.fd);
 	queue_fit(&session->queue, path.rtt_us, path.delay_us);
@@ -235,6 +282,8 @@ static uint64_t report_due_us(const struct session *session, uint64_t now_us)
 {
 	if (session->signals != session->told_signals)
 		return session->reported_us + BUSY_REPORT_US;
+	if (session->rest.resting)
+		return session->reported_us + REST_S * US_PER_S;
 	return session->reported_us + (is_busy(session, now_us) || session->links_changed ? BUSY_REPORT_US : IDLE_REPORT_US);
 }
 
@@ -271,6 +320,7 @@ uint64_t session_advance(struct session *session, packet_handler deliver, void *
 		receive(session, deliver, owner, now_us);
 	else if (now_us < session->due_us && !session->has_news)
 		return session->due_us;
+	follow_rest(session, now_us);
 	session->has_news = false;
 	if (now_us >= measure_due_us(session, now_us))
 		measure(session, now_us);
