@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "placement.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 #include "meter.h"
@@ -19,6 +20,7 @@
 #define RAMP_US 8000000 /* in which a side's own TCP finds a satellite's rate */
 #define SETTLE_US 15000000 /* BBR keeps its old round trip for 10 s, and crawls meanwhile */
 #define BAR_US 60000000
+#define MAX_DOUBLINGS 4
 /* Shares of what a flow gets in the stream. */
 #define BULK 0.25
 #define GREEDY 0.75
@@ -151,7 +153,11 @@ void placement_review(struct placement *placement, const struct carrier_facts fa
 		if (!facts[side].usable || is_idle(transfer, now_us) || now_us >= placement->full_until_us) {
 			move(placement, transfer, MAIN, now_us);
 		} else if (fares_badly(placement, transfer, &loads[side], facts[side].full, share, now_us)) {
-			transfer->barred_until_us = placement->sides[side].barred_until_us = now_us + BAR_US;
+			uint32_t *failures = &placement->sides[side].failures;
+
+			transfer->barred_until_us = now_us + BAR_US;
+			placement->sides[side].barred_until_us = now_us + ((uint64_t)BAR_US << *failures);
+			*failures = loads[side].flows > 1 ? 0 : MIN(*failures + 1, MAX_DOUBLINGS);
 			move(placement, transfer, MAIN, now_us);
 		}
 	}
@@ -159,7 +165,7 @@ void placement_review(struct placement *placement, const struct carrier_facts fa
 		struct transfer *transfer;
 
 		if (!facts[side].usable)
-			placement->sides[side].capacity_bytes_per_s = 0;
+			memset(&placement->sides[side], 0, sizeof(placement->sides[side]));
 		else if (facts[side].full && loads[side].flows)
 			placement->sides[side].capacity_bytes_per_s = loads[side].bytes_per_s;
 		if (crowded && facts[side].usable && has_room(placement, side, &loads[side], facts[side].full, share, now_us) &&

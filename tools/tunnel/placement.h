@@ -35,6 +35,7 @@ struct placement {
 	struct {
 		double capacity_bytes_per_s; /* as it last was when full, or 0 */
 		uint64_t changed_us, barred_until_us;
+		uint32_t failures; /* to serve even one flow, since it was opened */
 	} sides[CARRIERS];
 	struct transfer transfers[TRANSFERS];
 };
