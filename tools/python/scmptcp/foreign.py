@@ -16,7 +16,7 @@ _KINDS = (
     ("orbits as OMM", _ORBITS, (r"\bMEAN_MOTION\b",)),
     ("a network in GraphML", _NETWORK, (r"<(\w+:)?graphml\b",)),
     ("a network in GML", _NETWORK, (r"\bgraph\s*\[", r"\bnode\s*\[")),
-    ("a time-variant routing schedule", _CONTACTS, (r'"ietf-(tvr-|network:networks")',)),
+    ("a time-variant routing schedule", _CONTACTS, (r'"(ietf-tvr-|ietf-network:networks"|(node|topology)-schedule")',)),
     (
         "a network in node-link JSON",
         _NETWORK,

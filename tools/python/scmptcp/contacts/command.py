@@ -39,10 +39,12 @@ what is read:
               schedules on nodes and termination points, a topology-schedule, or
               a node-schedule for each node. Periods and recurrences set what is
               available, bandwidth, delay and the far end. A node or termination
-              point without any schedule is always up.
+              point without any schedule is always up. Where a schedule names no
+              far ends, add a file with the ietf-network:networks of its links.
 
 TCP needs both directions, so a link is up only while both are scheduled. Each
-keeps its rate, and the delay is their mean. Two nodes have one link at a time.
+keeps its rate, and the delay is their mean. If the files give no link from both
+ends, each direction stands for both. Two nodes have one link at a time.
 
 NAME.scenario.json and NAME.plan.json are overwritten. Without --map, the plan's
 switches and ports are numbered, and NAME.map.json shows how, unless that file
@@ -134,7 +136,8 @@ def _end_ms(schedule: Schedule, start_ms: int, span_s: float | None) -> int:
 
 def _paired(schedule: Schedule, start_ms: int, args: argparse.Namespace) -> pairing.Paired:
     end_ms = _end_ms(schedule, start_ms, args.span_s)
-    return pairing.pair(schedule, start_ms, end_ms, both_ways=args.both_ways, delays=not args.ignore_delays)
+    both_ways = args.both_ways or schedule.is_one_sided()
+    return pairing.pair(schedule, start_ms, end_ms, both_ways=both_ways, delays=not args.ignore_delays)
 
 
 def _one_way_s(paired: pairing.Paired) -> float:
@@ -143,7 +146,12 @@ def _one_way_s(paired: pairing.Paired) -> float:
 
 def _notes(schedule: Schedule, paired: pairing.Paired, args: argparse.Namespace) -> list[str]:
     notes = list(schedule.notes)
-    if paired.one_way:
+    if paired.one_way and schedule.is_one_sided():
+        notes.append(
+            "No link is given from both ends, and TCP needs both ways, so each was given the same times and rate back."
+            " If other files have the ways back, give them all together."
+        )
+    elif paired.one_way:
         fate = "were taken both ways" if args.both_ways else "were left out, since TCP needs both; see --both-ways"
         notes.append(
             f"Links are scheduled one way only for {_one_way_s(paired):,.12g} s in all, as by"
@@ -200,6 +208,11 @@ def run(args: argparse.Namespace) -> int:
         cause = "no link is up both ways" + (f" from {instant(origin_ms)} on." if args.start else ".")
         if schedule.format == "ion" and schedule.first_ms is None:
             cause = 'no line "a contact" joins two nodes.'
+        elif not schedule.directions:
+            cause = (
+                'nothing says which nodes are linked; give entries a "destination-node" or a "neighbor", or add a file'
+                ' with the links of an "ietf-network:networks".'
+            )
         raise BadInputError(" ".join([f"{', '.join(args.files)}: {cause}", *notes]))
 
     start_ms, planned = _plan(schedule, now_ms, origin_ms, whole, args)

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
@@ -79,7 +79,13 @@ class Schedule:
     """The latest at which something ends."""
     endless: bool
     """Whether links may still be up after that."""
+    directions: Set[tuple[str, str]]
+    """Each source and target that the files name, whether or not it is ever up."""
     notes: list[str] = field(default_factory=list)
+
+    def is_one_sided(self) -> bool:
+        """Whether the files give every link from one end only, and so say nothing of the ways back."""
+        return not any(a != b and (b, a) in self.directions for a, b in self.directions)
 
 
 def overlay(

@@ -4,6 +4,7 @@ ietf-tvr-topology schedules the nodes and termination points of an RFC 8345 netw
 "topology-schedule". ietf-tvr-node schedules one node, so a network takes several.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from typing import Any
 
 from scmptcp.contacts import tvr_times
 from scmptcp.contacts.schedule import MAX_ENTRIES, NEVER_MS, Fact, Schedule, Way, overlay
-from scmptcp.contacts.yang_json import boolean, entries, identifier, members, whole
+from scmptcp.contacts.yang_json import boolean, entries, identifier, identifiers, members, whole
 from scmptcp.errors import BadInputError
 from scmptcp.scenario_json import Value
 
@@ -19,7 +20,7 @@ _READERS: dict[str, Callable[[Value], Any]] = {
     "availability": boolean,
     "bandwidth": whole,
     "delay": whole,
-    "destination": identifier,
+    "destination": identifiers,
 }
 # For each thing that has a schedule, the attribute that each key sets: first by default, and then in an entry.
 _Keys = tuple[Mapping[str, str], Mapping[str, str]]
@@ -68,6 +69,15 @@ def _scheduled(value: Value, keys: _Keys) -> _Scheduled:
     return made
 
 
+def _bearer(value: Value, required: list[str]) -> dict[str, Value]:
+    """A node, point or link of RFC 8345. It has many other keys, but without its schedule it would be always up."""
+    fields = members(value, required)
+    for name, member in fields.items():
+        if name != "available" and re.search("avail|sched", name) and member.raw:
+            member.refuse('a schedule is read only within "ietf-tvr-topology:available"')
+    return fields
+
+
 class Reader:
     """Collects the schedules of one file after another."""
 
@@ -104,16 +114,16 @@ class Reader:
 
     def _networks(self, value: Value) -> None:
         for network in map(members, entries(members(value).get("network"))):
-            for node in (members(each, ["node-id"]) for each in entries(network.get("node"))):
+            for node in (_bearer(each, ["node-id"]) for each in entries(network.get("node"))):
                 name = identifier(node["node-id"])
                 self._keep(self._nodes, name, node.get("available"), _NODE)
-                for point in (members(each, ["tp-id"]) for each in entries(node.get("termination-point"))):
+                for point in (_bearer(each, ["tp-id"]) for each in entries(node.get("termination-point"))):
                     self._keep(self._interfaces, (name, identifier(point["tp-id"])), point.get("available"), _LINK)
             for link in entries(network.get("link")):
                 self._link(link)
 
     def _link(self, link: Value) -> None:
-        fields = members(link, ["source", "destination"])
+        fields = _bearer(link, ["source", "destination"])
         if "available" in fields:
             fields["available"].refuse("a link's schedule belongs to its source's termination point")
         near, far = members(fields["source"], ["source-node"]), members(fields["destination"], ["dest-node"])
@@ -160,7 +170,27 @@ class Reader:
     def _usual_targets(self, interface: tuple[str, str]) -> list[str]:
         """Where an interface leads while no entry names its destination."""
         named = self._interfaces[interface].values("destination")
-        return self._targets.get(interface) or self._sources.get(interface) or ([*named] if len(named) == 1 else [])
+        linked = self._targets.get(interface) or self._sources.get(interface)
+        return linked or (list(named.pop()) if len(named) == 1 else [])
+
+    def _directions(self) -> set[tuple[str, str]]:
+        found = {(source, target) for (source, _), targets in self._targets.items() for target in targets}
+        for (source, name), interface in self._interfaces.items():
+            for targets in (self._usual_targets((source, name)), *interface.values("destination")):
+                found.update((source, target) for target in targets)
+        return found
+
+    def _imply_availability(self) -> list[str]:
+        """Where no entry or default says that any interface is ever up or down, the entries are the times it is up."""
+        interfaces = self._interfaces.values()
+        attributes = [each for interface in interfaces for _, each, _ in interface.entries]
+        if not attributes or any(
+            each.defaults.get("availability") or each.values("availability") for each in interfaces
+        ):
+            return []
+        for each in attributes:
+            each["availability"] = True
+        return ["No entry says whether its link is available, so each was taken as a time in which it is."]
 
     def _facts(self, from_ms: int, to_ms: int) -> Iterator[Fact]:
         self._written_out = 0
@@ -175,7 +205,7 @@ class Reader:
                 mbps = state.get("bandwidth", 0) / 1e6 or None
                 if state.get("availability") and (mbps or not stops):
                     way = Way(mbps, state["delay"] / 1000 if "delay" in state else None, name)
-                    for target in [state["destination"]] if "destination" in state else usual:
+                    for target in state.get("destination", usual):
                         yield Fact(start_ms, stop_ms, (source, target), way, place)
         for (source, name), place in self._link_places.items():
             if (source, name) not in self._interfaces:
@@ -204,6 +234,7 @@ class Reader:
                 yield f"{what}: {len(things):,}, such as {things[0].place}."
 
     def schedule(self) -> Schedule:
+        implied = self._imply_availability()
         things = [*self._nodes.values(), *self._interfaces.values()]
         times = [occurrences for each in things for occurrences, _, _ in each.entries]
         ends_ms = [each.last_ms() for each in times]
@@ -214,5 +245,6 @@ class Reader:
             min((each.first_ms for each in times), default=None),
             max([*(each.first_ms for each in times), *(ms for ms in ends_ms if ms < NEVER_MS)], default=None),
             NEVER_MS in ends_ms or always or not self._link_places.keys() <= self._interfaces.keys(),
-            list(self._notes()),
+            self._directions(),
+            [*implied, *self._notes()],
         )

@@ -6,7 +6,8 @@ from collections.abc import Collection
 from scmptcp.contacts.schedule import MAX_ENTRIES
 from scmptcp.scenario_json import Value, quote, suggest
 
-_MODULES = ("ietf-tvr-", "ietf-network", "ietf-schedule")
+# Files also give a module by its prefix, such as tvr-topo.
+_MODULES = ("ietf-tvr-", "tvr", "ietf-network", "ietf-schedule")
 # The revisions of the drafts differ in these names.
 _SYNONYMS = {
     "schedules": "schedule",
@@ -29,7 +30,7 @@ def members(value: Value | None, required: Collection[str] = (), only: Collectio
         return {}
     found = {}
     for key, member in value.members():
-        module, _, name = key.rpartition(":")
+        module, _, name = key.replace("\N{NON-BREAKING HYPHEN}", "-").rpartition(":")
         if (module and not module.startswith(_MODULES)) or key.startswith("-"):
             continue
         name = _SYNONYMS.get(name, name)
@@ -64,6 +65,9 @@ def boolean(value: Value) -> bool:
 
 
 def text(value: Value) -> str:
+    """Converters from XML put it under "#text" if its element has attributes."""
+    if value.is_object():
+        value = members(value).get("#text", value)
     if not isinstance(value.raw, str):
         value.refuse("expected text in quotes")
     return value.raw
@@ -71,3 +75,9 @@ def text(value: Value) -> str:
 
 def identifier(value: Value) -> str:
     return str(whole(value)) if isinstance(value.raw, float) else value.name()
+
+
+def identifiers(value: Value) -> tuple[str, ...]:
+    """One, or a list."""
+    listed = value.items(MAX_ENTRIES) if isinstance(value.raw, list) and not value.is_object() else [value]
+    return tuple(sorted({identifier(each) for each in listed}))

@@ -24,6 +24,7 @@ _GRAPHML = "{http://graphml.graphdrawing.org/xmlns}"
 _GRAPHML_TAGS = ("graphml", "key", "default", "graph", "node", "edge", "hyperedge", "data")
 _GML_TOKEN = re.compile(r'"[^"]*"|#.*|(?P<graph>\bgraph\s*\[)|(?<![\w.])(?P<whole>\d+)(?=[eE][+-]?\d)')
 _LONGEST_CAUSE = 200
+_TOPOHUB = "https://github.com/piotrjurkiewicz/topohub"
 
 
 def parse(data: bytes, file: str) -> Published:
@@ -85,7 +86,7 @@ def _gml(data: bytes, file: str) -> Any:
     if not any(token["graph"] for token in _GML_TOKEN.finditer(text)):
         if '"nodes"' in text or not text.strip():
             scenario_json.read(data, file)  # It names what stands before the JSON, or that there is nothing.
-        raise BadInputError(f"{file}: not GML, GraphML or node-link JSON{_sndlib_hint(data)}")
+        raise BadInputError(f"{file}: not GML, GraphML or node-link JSON{_other_source(data)}")
     return networkx.parse_gml(_GML_TOKEN.sub(_mended, text), label=None)
 
 
@@ -99,8 +100,16 @@ def _mended(token: re.Match[str]) -> str:
     return " ".join(token[0].splitlines()) + "\n" * token[0].count("\n")
 
 
-def _sndlib_hint(data: bytes) -> str:
-    return "; TopoHub has SNDlib's networks, with their demands, as JSON" if b"sndlib" in data[:500].lower() else ""
+def _other_source(data: bytes) -> str:
+    """Where the networks of a format that NetworkX lacks are to be had in one that it reads."""
+    if b"sndlib" in data[:500].lower():
+        return f"; SNDlib's networks are in data/sndlib of {_TOPOHUB}, as JSON with their demands"
+    if re.search(rb"\b(NODES|DEMANDS) \d+\s+label\b", data[:500]):
+        return (
+            "; this is REPETITA's format. Most of its networks are the Topology Zoo's, which are in data/topozoo of"
+            f" {_TOPOHUB}. --help shows how node-link JSON gives capacities and demands"
+        )
+    return ""
 
 
 def _graphml(data: bytes, file: str) -> Any:
@@ -112,7 +121,7 @@ def _graphml(data: bytes, file: str) -> Any:
         raise BadInputError(f"{file}: line {error.position[0]}: not valid XML: {ErrorString(error.code)}") from None
     space, _, kind = root.tag.rpartition("}")
     if kind != "graphml":
-        raise BadInputError(f"{file}: this XML is not GraphML: it begins with {quote(kind)}{_sndlib_hint(data)}")
+        raise BadInputError(f"{file}: this XML is not GraphML: it begins with {quote(kind)}{_other_source(data)}")
     # Files name an older namespace, or none.
     tags = {f"{space}}}{tag}" if space else tag: _GRAPHML + tag for tag in _GRAPHML_TAGS}
     for element in root.iter():
@@ -154,9 +163,12 @@ def _node_link(data: bytes, file: str) -> Any:
     _check_ids(ids, ends, file)
     if not isinstance(directed := top.get("directed", False), int):
         raise BadInputError(f"{file}: directed: expected true or false, without quotes")
+    # Several links, each listed from both ends, are directions and not twice the cables.
+    ways = Counter((a, b) for a, b in ends if a != b)
+    mirrored = not top.get("multigraph") and len(ways) > 2 and all(ways[b, a] == ways[a, b] for a, b in ways)
     document = {
         "multigraph": True,
-        "directed": directed,
+        "directed": directed or mirrored,
         "graph": {key: top[key] for key in ("demands",) if key in top} | dict(top.get("graph") or {}),
         "nodes": [node | {"id": each} for node, each in zip(nodes, ids, strict=True)],
         "links": [edge | {"source": a, "target": b, "key": None} for edge, (a, b) in zip(edges, ends, strict=True)],

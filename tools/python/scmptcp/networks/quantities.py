@@ -13,7 +13,11 @@ FIBRE_KM_PER_MS = 200
 NO_KEY = "none"
 
 _PREFIXES = {"": 1e-6, "k": 1e-3, "m": 1.0, "g": 1e3, "t": 1e6}
-_KM = {"km": 1.0, "m": 1e-3, "mi": 1.609344, "miles": 1.609344}
+_KM = (
+    dict.fromkeys(("km", "kilometres", "kilometers"), 1.0)
+    | dict.fromkeys(("m", "metres", "meters"), 1e-3)
+    | dict.fromkeys(("mi", "miles"), 1.609344)
+)
 _NUMBER = r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"
 _AMOUNT = re.compile(rf"({_NUMBER})\s*([^\W\d][\w/]*)?")
 _LABELLED_RATE = re.compile(r"(\d+(?:\.\d+)?) ?([kKMG])(?:bps|b/s|bit/s)(?: [A-Z]+-?\d*)?")
@@ -84,13 +88,17 @@ class Gauge:
             for usual in kind.keys:
                 self._units |= {key: self._unit_of(key) for key in present if self._suffix(key, usual) is not None}
         elif choice != NO_KEY:
-            key, _, unit = choice.lower().partition(":")
+            key, unit = choice.partition(":")[0].lower(), choice.partition(":")[2]
             if key not in present:
                 hint = suggest(key, present) or f"; edges have {', '.join(map(quote, present[:10])) or 'none'}"
                 network.refuse(f"--{kind.name}: no edge has the attribute {quote(key)}{hint}")
-            if unit and unit not in kind.units:
+            if unit and not self._knows(unit):
                 raise BadInputError(f"--{kind.name}: expected {self._usual_units()}, found {quote(unit)}")
-            self._units[key] = unit or self._unit_of(key)
+            self._units[key] = unit.casefold() or self._unit_of(key)
+
+    def _knows(self, unit: str) -> bool:
+        """A capital B may mean bytes."""
+        return unit.casefold() in self._kind.units and not re.search("B(ps|/s)", unit)
 
     def _usual_units(self) -> str:
         return f"a unit such as {', '.join(self._kind.usual_units)}"
@@ -106,8 +114,20 @@ class Gauge:
 
     def _unit_of(self, key: str) -> str | None:
         in_key = next(filter(None, (self._suffix(key, usual) for usual in self._kind.keys)), None)
-        declared = str(self._network.attributes.get(f"{'distance' if key in _LENGTH_KEYS else key}_unit", "")).lower()
-        return next((unit for unit in (in_key, declared, _IMPLIED_UNITS.get(key)) if unit in self._kind.units), None)
+        implied = _IMPLIED_UNITS.get(key)
+        return in_key or self._declared(key) or (implied if implied in self._kind.units else None)
+
+    def _declared(self, key: str) -> str | None:
+        """The unit that the graph gives for a key."""
+        for name in (f"{each}_unit" for each in (key, *(_LENGTH_KEYS if key in _LENGTH_KEYS else ()))):
+            if unit := str(self._network.attributes.get(name, "")).strip():
+                if not self._knows(unit):
+                    self._network.refuse(
+                        f"{quote(name)}: expected {self._usual_units()}, found {quote(unit)};"
+                        f" --{self._kind.name} KEY:UNIT overrides it"
+                    )
+                return unit.casefold()
+        return None
 
     def read(self, edge: Edge) -> Reading | None:
         for key, unit in self._units.items():
@@ -124,9 +144,10 @@ class Gauge:
         amount = number(found[1]) if found else None
         if not found or amount is None or amount < 0:
             self._network.refuse(f"{place}: expected a number of 0 or more, such as 2.5, found {quote(text)}")
-        # A capital B may mean bytes.
-        if found[2] and ((unit := found[2].casefold()) not in self._kind.units or re.search("B(ps|/s)", found[2])):
-            self._network.refuse(f"{place}: expected {self._usual_units()}, found {quote(text)}")
+        if found[2]:
+            if not self._knows(found[2]):
+                self._network.refuse(f"{place}: expected {self._usual_units()}, found {quote(text)}")
+            unit = found[2].casefold()
         if not amount and self._kind is CAPACITY:
             # That is how planners' files say that none is installed yet.
             return None

@@ -59,6 +59,13 @@ def test_both_ways_lets_a_lone_direction_stand_for_the_other():
     assert windows(played) == [(100, 200, 2, 2), (200, 400, 4, 2), (400, 500, 4, 4)]
 
 
+def test_a_plan_that_says_nothing_of_the_ways_back_is_taken_both_ways_and_says_so():
+    summary, _, played = convert("a contact +0 +60 1 2 125000\na contact +30 +60 3 2 250000")
+    assert [each.rates() for each in played.links] == [(1, 1), (2, 2)]
+    assert any("same times and rate back" in note for note in summary["notes"])
+    assert "--both-ways" in refusal("a contact +0 +60 1 2 125000\na contact +60 +90 2 1 125000", "--span-s", "30")
+
+
 @pytest.mark.parametrize(
     "saved",
     [
@@ -127,7 +134,7 @@ def test_a_bad_line_is_named_and_nothing_is_written(line, cause):
         (BOTH + "a range +0 +60 1 2 324", "delay of 324 s", ["--ignore-delays"]),
         (BOTH.replace("125000", "120"), "0.00096 Mbit/s", ["--rate-factor", "1000"]),
         (BOTH.replace("125000", "120"), "0.00096 Mbit/s", ["--plan-only"]),
-        (BOTH.splitlines()[0], "no link is up both ways", ["--both-ways"]),
+        (BOTH.replace("2 1 125000", "2 1 0"), "no link is up both ways", ["--both-ways"]),
     ],
 )
 def test_what_cannot_be_played_is_refused_with_the_option_that_helps(text, cause, cure):

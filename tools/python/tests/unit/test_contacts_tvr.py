@@ -83,6 +83,41 @@ def test_the_older_topology_and_the_schedules_of_single_nodes_mean_the_same():
 
 
 @pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"ietf-schedule:hourly"', '{"-xmlns:s": "urn:x", "#text": "s:hourly"}'),
+        ("ietf-tvr-topology:", "ietf\N{NON-BREAKING HYPHEN}tvr\N{NON-BREAKING HYPHEN}topology:"),
+        ("ietf-tvr-topology:", "tvr-topo:"),
+        ('"tp-id"', '"schedule": [], "tp-id"'),
+        ('"link-available": true', '"strict-destination-checking": true'),
+    ],
+)
+def test_the_spellings_of_the_drafts_examples_mean_the_same(old, new):
+    assert old in (text := json.dumps(network(EVERY_HOUR)))
+    assert convert(text.replace(old, new))[1:] == convert(text)[1:]
+
+
+def test_a_schedule_under_another_name_is_not_passed_over():
+    text = json.dumps(network(EVERY_HOUR)).replace(":available", ":availability")
+    assert "termination-point[0].ietf-tvr-topology:availability: a schedule is read only" in refusal(text)
+
+
+def test_an_entry_may_list_several_far_ends():
+    link = {"source-node": "a", "source-link-id": "beam"}
+    link["available"] = available("1000000", EVERY_HOUR, **{"destination-nodes": ["c", "b"]})
+    played = convert({"topology-schedule": {"link": [link]}})[2]
+    assert [(each.a, each.b) for each in played.links] == [("a", "b"), ("a", "c")]
+
+
+def test_a_schedule_without_links_takes_them_from_another_file():
+    off = {"period-start": "2040-01-01T00:00:10Z", "duration": 10, "power-state": False}
+    node = {"node-schedule": {"node-id": "gs:1", "node-power-schedule": {"power-default": True, "schedule": off}}}
+    assert "nothing says which nodes are linked" in refusal(node)
+    played = convert([node, network(default=True)], "--duration-s", "30")[2]
+    assert windows(played) == [(0, 10, 2, 8), (20, 30, 2, 8)]
+
+
+@pytest.mark.parametrize(
     ("period", "start", "end"),
     [
         ({"period-start": "2040-01-01T03:00:00+02:00", "period-end": "2040-01-01T02:00:00Z"}, "01-01T01", "01-01T02"),

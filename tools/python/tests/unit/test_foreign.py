@@ -34,6 +34,7 @@ def refusal(tmp_path, text):
         ('{"type": "FeatureCollection", "features": []}', "constellation iridium --sites"),
         ("# a plan\na contact +0 +60 1 2 1000\n", "contacts"),
         ('{"ietf-tvr-topology:topology-schedule": {}}', "contacts"),
+        ('{"node-schedule": {}}', "contacts"),
     ],
 )
 def test_a_foreign_file_is_sent_to_a_command_that_takes_it(tmp_path, text, command, dress):

@@ -248,7 +248,12 @@ UNIT_SQUARE = {"A": {"pos": [0.1, 0.5]}, "B": {"pos": [0.9, -0.2]}}
         (graphml('<node id="A"/>'), (), '2 nodes have the id "A"'),
         (graphml('<node id="C"><graph><node id="D"/></graph></node>'), (), "graphs within nodes"),
         ("<network/>", (), "not GraphML"),
-        ("?SNDlib native format; type: network", (), "TopoHub has"),
+        ("?SNDlib native format; type: network", (), "data/sndlib of"),
+        ("NODES 2\nlabel x y\n", (), "REPETITA's format"),
+        ("DEMANDS 2\nlabel src dest bw\n", (), "REPETITA's format"),
+        (node_link([("A", "B", {"bw": 5})]), ("--capacity", "bw:MB/s"), 'found "MB/s"'),
+        (node_link([("A", "B", {"bw": 5})], graph={"bw_unit": "MBps"}), (), 'found "MBps"'),
+        (node_link([("A", "B", {"length": 5})], graph={"length_unit": "feet"}), RATE, 'found "feet"'),
         ("// mine\n" + node_link([("A", "B")]), (), "line 1, column 1: JSON allows no comments"),
         ("a,b\n1,2\n", (), "not GML, GraphML or node-link JSON"),
         ("", (), "the file is empty"),
@@ -296,6 +301,17 @@ def test_without_demands_the_traffic_is_seeded_and_said_to_be_made_up(command):
 def test_made_up_traffic_follows_populations(command):
     nodes = {"A": {"population": 1e7}, "B": {"population": 1}, "C": {"population": 1e7}}
     assert set(command.demands(node_link([("A", "B"), ("B", "C")], nodes))) == {"A to C", "C to A"}
+
+
+def test_a_length_has_the_unit_that_the_graph_declares(command):
+    text = node_link([("A", "B", {"length": 400_000})], graph={"distance_unit": "meters"})
+    assert command.links(text, *RATE) == {"AB": (100, 100, 2)}
+
+
+def test_json_that_lists_every_link_from_both_ends_does_not_double_it(command):
+    edges = [("A", "B", {"mbps": 10}), ("B", "A", {"mbps": 4}), ("B", "C"), ("C", "B")]
+    assert command.links(node_link(edges), *PLAIN) == {"AB": (10, 4, 5), "BC": (100, 100, 5)}
+    assert command.links(node_link(edges, multigraph=True), *PLAIN) == {"AB": (14, 14, 5), "BC": (200, 200, 5)}
 
 
 def test_geant_has_its_demands_and_the_largest_fit_the_lab(command):
