@@ -75,7 +75,10 @@ class _State:
     def variables(self) -> int:
         sources = len({switch for each in self.connections.values() for switch in each.sender})
         sources += len({(flow.sender, flow.steerable) for flow in self.udp_flows})
-        kinds = {(each.sender, each.receiver, each.access_mbps, each.demand_mbps) for each in self.connections.values()}
+        kinds = {
+            (each.sender, each.receiver, each.sender_host, each.receiver_host, each.access_rates(), each.demand_mbps)
+            for each in self.connections.values()
+        }
         return 2 * len(self.links) * sources + _VARIABLES_PER_CONNECTION * len(kinds) + len(self.udp_flows)
 
 

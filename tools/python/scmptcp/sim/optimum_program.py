@@ -77,13 +77,14 @@ def fair_rates(links: Sequence[Link], connections: Sequence[Connection], udp_flo
     counts = Counter(alike)
     # The solver's tolerances are absolute, so rates are counted in a unit near their own size.
     scarce = [min(link.rates()) / len(connections) for link in links] + [_ceiling_mbps(kind) for kind in counts]
+    scarce += [min(kind.access_rates()) / len(connections) for kind in counts if kind.sender_host or kind.receiver_host]
     unit_mbps = min(scarce)
     program = _Program()
     for link in links:
         for (a, b), mbps in zip(_arcs([link]), link.rates(), strict=True):
             program.limits["link", a, b] = mbps / unit_mbps
     for kind, count in counts.items():
-        _add_hosts(program, kind, *(count * mbps / unit_mbps for mbps in kind.access_rates()))
+        _add_hosts(program, kind, count, *(mbps / unit_mbps for mbps in kind.access_rates()))
     for source in dict.fromkeys(switch for kind in counts for switch in kind.sender):
         _add_commodity(program, ("tcp", source), _arcs(links))
     if udp_flows:
@@ -110,11 +111,13 @@ def _carried(commodity: Hashable, source: str, sink: str) -> dict[Hashable, floa
     return {} if source == sink else {(commodity, source): 1, (commodity, sink): -1}
 
 
-def _add_hosts(program: _Program, kind: Connection, down: float, up: float) -> None:
-    """Adds what each interface of the sender sends to each of the receiver."""
+def _add_hosts(program: _Program, kind: Connection, count: int, down: float, up: float) -> None:
+    """Adds what each interface of the sender sends to each of the receiver. A named host is there only once."""
+    sender, senders = (kind.sender_host, 1) if kind.sender_host else (kind, count)
+    receiver, receivers = (kind.receiver_host, 1) if kind.receiver_host else (kind, count)
     for (out, source), (into, sink) in product(enumerate(kind.sender), enumerate(kind.receiver)):
-        program.limits["out", kind, out], program.limits["in", kind, into] = up, down
-        terms = {("out", kind, out): 1, ("in", kind, into): 1, ("rate", kind): 1}
+        program.limits["out", sender, out], program.limits["in", receiver, into] = senders * up, receivers * down
+        terms = {("out", sender, out): 1, ("in", receiver, into): 1, ("rate", kind): 1}
         program.add(dict(terms.items()) | _carried(("tcp", source), source, sink))
 
 

@@ -108,3 +108,14 @@ def test_too_much_is_declined():
         solve(lattice, [flow([str(number)], "1") for number in range(2, 60)])
     with pytest.raises(optimum.TooLargeError, match="make 300 intervals after 20 s"):
         solve({"ab": 1}, [flow("a", "b", startS=20 + number / 100) for number in range(300)])
+
+
+def test_connections_share_the_access_links_of_a_named_host_each_way():
+    flows = [
+        flow("a", "b", fromHost="h", count=3),
+        flow("a", "c", fromHost="h"),
+        flow("b", "a", toHost="h", count=2),
+        flow("a", "b", count=2),
+    ]
+    best = solve({"ab": 1000, "ac": 1000}, flows, access={"mbps": 10, "upMbps": 8, "delayMs": 1})
+    assert best.rates_mbps == close((2, 2, 2, 2, 5, 5, 8, 8))
