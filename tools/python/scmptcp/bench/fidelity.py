@@ -3,14 +3,15 @@
 Totals are goodput over the last third of a run. The target is that seven runs in eight are within 10% of the lab's.
 Scenarios whose flows have sizes are judged by the median completion time instead, which must be within 25% in each run.
 Unless scenarios are named, mixed-4x4 follows the other two, under `utility` and `shortest` only. Unless --scale is
-given, a run in which the CPU was the limit is played once more, at three quarters of its scale. fidelity.json, beside
-the plot, is rewritten after each run, so an interruption loses only that run.
+given, a run in which the CPU was the limit is played once more, at three quarters of its scale if that distorts no
+completion times. fidelity.json, beside the plot, is rewritten after each run, so an interruption loses only that run.
 
 JSON: `withinTolerance` is the share of the runs whose totals agree. `simVsLab` and `completionSimVsLab` are the
 simulator's figure over the lab's, in the run where that is furthest from 1. `utilityVsLba` and `utilityVsMatchedEcmp`
 have the ratio of the lab's totals for each scenario. `valid` says that in no run was the CPU the limit, a transfer
-damaged, or a connection plain TCP. `runs[]` has `scenario`, `policy`, `scale`, those two ratios, and under `sim` and
-`lab`: `totalMbps`, `jain`, `moves`, `subflows`, `completion`, and the bulk transfers' `mbpsByConnection`.
+damaged, a connection plain TCP, or a time distorted by the scale. `runs[]` has `scenario`, `policy`, `scale`, those two
+ratios, and under `sim` and `lab`: `totalMbps`, `jain`, `moves`, `subflows`, `completion`, and the bulk transfers'
+`mbpsByConnection`.
 """
 
 import argparse
@@ -22,7 +23,7 @@ from scmptcp import console, packages, scenario
 from scmptcp.bench.figures import Verdict, judged
 from scmptcp.errors import LauncherError
 from scmptcp.experiments import matched, options, plots, tables
-from scmptcp.lab import command, job, results
+from scmptcp.lab import command, job, results, sizing
 from scmptcp.sim import runner
 
 SUMMARY = "the simulator's totals and completion times beside the lab's, for each policy"
@@ -72,17 +73,26 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
         limited = {policy for policy in its_policies if runs[each.file, policy]["cpuLimited"]}
         if limited and args.scale is None:
             needed = limited | ({matched.MODEL} if matched.NAME in limited else set())
-            matched.in_lab(each, sorted(needed), round(scale * _SECOND_SCALE, 4), keep)
+            matched.in_lab(each, sorted(needed), _second_scale(each, scale), keep)
     result = summarise(list(runs.values()))
     return {**result, "plot": _draw(result, out / "fidelity.png")}
 
 
+def _second_scale(played: scenario.Scenario, scale: float) -> float:
+    lower = round(scale * _SECOND_SCALE, 4)
+    has_sizes = any(each.size_bytes for each in played.connections)
+    return scale if has_sizes and not sizing.keeps_times(played, lower) else lower
+
+
 def compare(sim: dict[str, Any], lab: dict[str, Any]) -> dict[str, Any]:
-    if not lab["totalMbps"]:
+    if not lab["totalMbps"] and not sim["completion"]:
         raise LauncherError(f"{lab['scenario']}: the lab carried nothing in the last third, so there is no ratio")
     return {
-        **{key: lab[key] for key in ("scenario", "policy", "scale", "cpuLimited", "intact", "fallbacks")},
-        "simVsLab": round(sim["totalMbps"] / lab["totalMbps"], 3),
+        **{
+            key: lab[key]
+            for key in ("scenario", "policy", "scale", "cpuLimited", "timesDistorted", "intact", "fallbacks")
+        },
+        "simVsLab": round(sim["totalMbps"] / lab["totalMbps"], 3) if lab["totalMbps"] else None,
         "completionSimVsLab": round(_median_s(sim) / _median_s(lab), 3) if sim["completion"] else None,
         **{
             name: {
@@ -143,13 +153,14 @@ def _gains(totals: dict[tuple[str, str], float], baseline: str) -> dict[str, flo
     return {
         name: round(total / totals[name, baseline], 3)
         for (name, policy), total in totals.items()
-        if policy == _POLICY and (name, baseline) in totals
+        if policy == _POLICY and totals.get((name, baseline))
     }
 
 
 def _doubts(run: dict[str, Any]) -> list[str]:
     causes = {
         "the CPU was the limit": run["cpuLimited"],
+        "the scale distorted the completion times": run["timesDistorted"],
         "a transfer was not intact": not run["intact"],
         "a connection fell back to plain TCP": run["fallbacks"],
     }
@@ -174,7 +185,7 @@ def text(result: dict[str, Any]) -> str:
             f"`{run['policy']}`",
             f"{run['scale']:g}",
             *(f"{run[where]['totalMbps']:.1f}" for where in ("lab", "sim")),
-            f"{run['simVsLab']:.2f}",
+            "" if run["simVsLab"] is None else f"{run['simVsLab']:.2f}",
             *(f"{run[where]['jain']:.2f}" for where in ("lab", "sim")),
             str(run["lab"]["subflows"]),
             f"{run['completionSimVsLab']:.2f}" if run["completionSimVsLab"] else "",

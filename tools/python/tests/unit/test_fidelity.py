@@ -7,6 +7,7 @@ import pytest
 from scmptcp.__main__ import main
 from scmptcp.bench import fidelity
 from scmptcp.experiments import matched
+from scmptcp.lab import sizing
 
 
 def result(scenario, policy, total_mbps, median_s):
@@ -19,15 +20,17 @@ def result(scenario, policy, total_mbps, median_s):
 def bench(monkeypatch, tmp_path, capsys):
     """The simulator says 100 Mbit/s and 1 s. The lab's `utility` on the hot spot is too much for it above 0.15."""
 
-    def run(slow=(), median_s=1.2):
+    def run(*options, slow=(), median_s=1.2, busy=("hotspot-6x6", "utility"), mixed_mbps=80):
         def lab(scenario, policies, scale, on_result):
             for policy in policies:
-                limited = (scenario.file, policy) == ("hotspot-6x6", "utility") and scale > 0.15
-                total_mbps = 80 if limited or policy in slow or scenario.workloads else 95
-                on_result(result(scenario, policy, total_mbps, median_s) | {"scale": scale, "cpuLimited": limited})
+                limited = (scenario.file, policy) == busy and scale > 0.15
+                total_mbps = mixed_mbps if scenario.workloads else 80 if limited or policy in slow else 95
+                distorted = bool(scenario.workloads) and not sizing.keeps_times(scenario, scale)
+                conditions = {"scale": scale, "cpuLimited": limited, "timesDistorted": distorted}
+                on_result(result(scenario, policy, total_mbps, median_s) | conditions)
 
         monkeypatch.setattr(matched, "in_lab", lab)
-        main(["bench", "fidelity", "--json", "--check", "--out", str(tmp_path)])
+        main(["bench", "fidelity", "--json", "--check", "--out", str(tmp_path), *options])
         return json.loads(capsys.readouterr().out)
 
     monkeypatch.setattr(matched, "simulate", lambda jobs: [result(each.scenario, each.policy, 100, 1) for each in jobs])
@@ -47,3 +50,14 @@ def test_two_totals_may_disagree_and_a_run_that_the_cpu_limited_is_played_again(
 def test_totals_and_completion_times_miss_each_on_their_own(bench):
     assert bench(slow=["smoc", "lba"])["missed"] == ["withinTolerance"]
     assert bench(median_s=1.4)["missed"] == ["completionSimVsLab"]
+
+
+def test_times_are_never_judged_at_a_scale_that_distorts_them(bench):
+    assert {run["scale"] for run in bench("mixed-4x4", busy=("mixed-4x4", "utility"))["runs"]} == {1}
+    assert not bench("mixed-4x4", "--scale", "0.5")["valid"]
+
+
+def test_flows_that_are_all_over_before_the_last_third_are_judged_by_their_times(bench):
+    found = bench("mixed-4x4", mixed_mbps=0)
+    assert (found["simVsLab"], found["completionSimVsLab"], found["missed"]) == (None, 0.833, [])
+    assert "0.83" in fidelity.text(found)
