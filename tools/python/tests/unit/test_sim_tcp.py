@@ -32,6 +32,8 @@ SCENARIOS = {
     "near and far": network([flow(), flow("c")], {"ab": 8, "ca": 200}),
     "both ways": network([flow(), flow("b", "a")]),
     "sizes": network([flow(sizeBytes=size, startS=2 * i) for i, size in enumerate((1000, 40_000, 80_000, 10**9))]),
+    "shared host": network([flow(fromHost="h", accessMbps=8, count=4)]),
+    "crumbs": network([flow(sizeBytes=100, startS=7, fromHost="h", toHost="s", count=300)]),
     "behind bulk": network([flow(), flow(sizeBytes=1000, startS=5)]),
     "one subflow": network([flow(sizeBytes=5_000_000)], {"ab": 8, "cb": 250, "ca": 250}),
     "and a slow one": network([flow("ac", sizeBytes=5_000_000)], {"ab": 8, "cb": 250, "ca": 250}),
@@ -75,6 +77,17 @@ def test_each_doubling_of_a_short_flow_costs_a_round_trip(played):
     *whole, part = column(played["sizes"], "bytes")
     assert whole == [1000, 40_000, 80_000]
     assert 2 < part * 8e-6 / FULL_MBPS < 3
+
+
+def test_transfers_of_one_host_share_its_link_in_the_bound_too(played):
+    result = played["shared host"]
+    assert [result["geometricMeanMbps"], result["bound"]["geometricMeanMbps"]] == approx([2 * PAYLOAD] * 2, rel=0.01)
+
+
+def test_flows_that_end_within_their_first_window_count(played):
+    result = played["crumbs"]
+    assert result["totalMbps"] == approx(300 * 100 * 8e-6 / 3, rel=0.02)
+    assert (set(column(result, "mostSubflows")), set(column(result, "longestOutageS"))) == ({1}, {0})
 
 
 def test_a_short_flow_waits_in_the_queue_of_a_bulk_one(played):

@@ -24,6 +24,7 @@ final class Bound {
     private final double payloadShare;
     private final Map<String, Integer> switches = new HashMap<>();
     private final Map<String, Access> sites = new HashMap<>();
+    private final Map<String, Access> sharedHosts = new HashMap<>();
     private final UtilityBound network;
 
     private Bound(Job.Scenario scenario, double payloadShare) {
@@ -84,17 +85,21 @@ final class Bound {
     private void addDemand(Job.Connection plan) {
         double active = share(plan.startS, plan.stopS);
         if (active > 0 && plan.sizeBytes == null) {
-            Rates own = plan.accessRates().times(active);
-            network.addDemand(Ints.toArray(access(plan.senderSite, plan.sender, own).entries),
-                    Ints.toArray(access(plan.receiverSite, plan.receiver, own).exits), 1,
+            network.addDemand(Ints.toArray(access(plan, plan.senderSite, plan.senderHost, plan.sender).entries),
+                    Ints.toArray(access(plan, plan.receiverSite, plan.receiverHost, plan.receiver).exits), 1,
                     plan.demandMbps == null ? Double.POSITIVE_INFINITY : plan.demandMbps / payloadShare * active);
         }
     }
 
-    private Access access(String site, List<String> switchNames, Rates rates) {
+    private Access access(Job.Connection plan, String site, String shared, List<String> switchNames) {
         if (site != null) {
             return sites.get(site);
         }
+        return shared == null ? newHost(switchNames, plan.accessRates().times(share(plan.startS, plan.stopS)))
+                : sharedHosts.computeIfAbsent(shared, name -> newHost(switchNames, plan.accessRates()));
+    }
+
+    private Access newHost(List<String> switchNames, Rates rates) {
         Access own = new Access();
         switchNames.forEach(name -> own.add(name, rates));
         return own;

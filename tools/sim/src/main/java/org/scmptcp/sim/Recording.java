@@ -65,7 +65,7 @@ final class Recording {
         for (int i = 0; i < udpFlows.size(); i++) {
             Job.Udp plan = simulation.udpFlows.get(i).plan;
             list.addObject().put("name", plan.name).put("offeredMbps", plan.mbps)
-                    .put("deliveredMbps", udpFlows.get(i).meanMbps(plan.stopS - plan.startS))
+                    .put("deliveredMbps", round(udpFlows.get(i).meanMbps(plan.stopS - plan.startS)))
                     .set("mbpsBySecond", udpFlows.get(i).bySecond);
         }
         return result;
@@ -90,9 +90,13 @@ final class Recording {
     }
 
     private void describe(SimConnection transfer, Series series, ObjectNode out) {
-        out.put("name", transfer.plan.name).put("mbps", series.meanMbps(durationS / 3))
+        double mbps = series.meanMbps(durationS / 3);
+        // The rates of many small flows must still add up.
+        out.put("name", transfer.plan.name).put("mbps", transfer.plan.sizeBytes == null ? round(mbps) : mbps)
                 .put("subflowsCut", transfer.subflowsCut).put("mostSubflows", transfer.mostSubflows)
-                .put("longestOutageS", transfer.outages.longestUs().map(us -> round(us / 1e6)).orElse(null));
+                .put("longestOutageS", transfer.outages.longestUs()
+                        .or(() -> transfer.delivery.arrivalUs().map(us -> 0L))
+                        .map(us -> round(us / 1e6)).orElse(null));
         if (transfer.plan.sizeBytes != null) {
             long startUs = Timeline.seconds(transfer.plan.startS);
             Optional<Long> arrivalUs = transfer.delivery.arrivalUs();
@@ -145,7 +149,7 @@ final class Recording {
 
         /** Spreads what came since the mark, or since the start if there is none, over the given time. */
         double meanMbps(double seconds) {
-            return round((meter.bytes() - bytesAtMark) * mbitPerByte / seconds);
+            return (meter.bytes() - bytesAtMark) * mbitPerByte / seconds;
         }
     }
 }

@@ -26,6 +26,8 @@ final class SimConnection {
     private static final int FIRST_PORT = 32_768;
     private static final int PORTS = 28_232;
     private static final int MAX_PORT_STEP = 16;
+    private static final int FRESH_PORT_TRIES = 100;
+    private static final int MAX_PORT_TRIES = 100_000;
     private static final int FIRST_PATH_ID = 1;
     private static final int MAX_PATH_ID = 15;
     /** The most that Linux's own path manager allows: the first and eight joins. */
@@ -103,6 +105,7 @@ final class SimConnection {
     /** The last byte has been sent. Data is delivered in order, so the application waits for the slowest subflow. */
     private void finish() {
         double lagMs = established().filter(each -> each.bps() > 0).mapToDouble(Subflow::lagMs).max().orElse(0);
+        mostSubflows = Math.max(mostSubflows, established().count());
         established().forEach(subflow -> subflow.setBps(0));
         simulation.traffic.ratesChanged();
         simulation.time.after(Timeline.ms(lagMs), () -> {
@@ -350,18 +353,26 @@ final class SimConnection {
     }
 
     private Subflow open(List<Nic> pair, int pathId, boolean extra) {
-        Tuple tuple;
-        do {
-            lastPort = (lastPort + 1 + random.nextInt(MAX_PORT_STEP)) % PORTS;
-            tuple = Tuple.of(
-                    Frame.UNTAGGED, pair.get(0).address, FIRST_PORT + lastPort, pair.get(1).address, serverPort);
-        } while (simulation.sockets.isTaken(tuple));
+        Tuple tuple = freeTuple(pair);
         Subflow subflow = new Subflow(simulation, this, pair, tuple, pathId, extra);
         subflows.add(subflow);
         simulation.sockets.add(subflow);
         subflow.connect(
                 plan.agent ? Optional.of(PathInfo.of(pathId, limit)) : Optional.empty(), pairs.addressId(subflow.from));
         return subflow;
+    }
+
+    /** Where few ports are left, that of a closed subflow will do. */
+    private Tuple freeTuple(List<Nic> pair) {
+        for (int tries = 0; tries < MAX_PORT_TRIES; tries++) {
+            lastPort = (lastPort + 1 + random.nextInt(MAX_PORT_STEP)) % PORTS;
+            Tuple tuple = Tuple.of(
+                    Frame.UNTAGGED, pair.get(0).address, FIRST_PORT + lastPort, pair.get(1).address, serverPort);
+            if (!(tries < FRESH_PORT_TRIES ? simulation.sockets.isTaken(tuple) : simulation.sockets.isInUse(tuple))) {
+                return tuple;
+            }
+        }
+        throw new IllegalStateException("two hosts have too many subflows open to port " + serverPort);
     }
 
     private void close(Subflow subflow) {

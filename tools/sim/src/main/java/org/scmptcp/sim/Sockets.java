@@ -7,7 +7,7 @@ import org.scmptcp.engine.wire.Tuple;
 
 /** Finds the subflow of a segment that has reached a host. */
 final class Sockets {
-    /** A closed subflow stays this long, to answer its FIN and to keep its ports from being used again. */
+    /** A closed subflow stays this long, to answer its FIN and to keep its ports from early reuse. */
     private static final long LINGER_US = Timeline.seconds(60);
 
     private final Timeline time;
@@ -21,12 +21,18 @@ final class Sockets {
         return byTuple.containsKey(tuple.canonical());
     }
 
+    /** Tells whether more than a closed subflow has the tuple. */
+    boolean isInUse(Tuple tuple) {
+        Subflow subflow = byTuple.get(tuple.canonical());
+        return subflow != null && (subflow.isConnecting() || subflow.isEstablished());
+    }
+
     void add(Subflow subflow) {
         byTuple.put(subflow.tuple.canonical(), subflow);
     }
 
     void release(Subflow subflow) {
-        time.after(LINGER_US, () -> byTuple.remove(subflow.tuple.canonical()));
+        time.after(LINGER_US, () -> byTuple.remove(subflow.tuple.canonical(), subflow));
     }
 
     void deliver(Segment segment) {
