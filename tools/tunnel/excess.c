@@ -8,10 +8,10 @@
 #define FIRST_SHARE 0.1
 #define LEAST_SHARE 0.02 /* a shorter opening would pass unnoticed */
 #define GROWTH_PER_S 0.4
-#define PROBING_PER_S 0.02 /* the bond may be able to carry more than it has shown */
-#define SHRINKING_PER_S 1.0 /* if the bond carried nothing */
-#define NOISE 0.03
-#define CAPACITY_MEMORY_US 2000000
+#define HEADROOM 0.05 /* of the bond's capacity, or steady traffic would keep all its queues filled */
+#define SETTLING_PER_S 1.0
+#define PROBING_PER_S2 0.0005 /* ever faster, since the bond may be able to carry far more than it has shown */
+#define CAPACITY_MEMORY_US 500000
 
 void excess_update(struct excess *excess, const struct roles *roles, const struct link_facts *links, size_t count,
 		   const bool full[DIRECTIONS], uint64_t now_us)
@@ -36,14 +36,18 @@ void excess_update(struct excess *excess, const struct roles *roles, const struc
 	for (int way = 0; way < DIRECTIONS; way++) {
 		double *capacity = &excess->capacity_bytes_per_s[way];
 
-		if (full[way])
+		if (full[way]) {
+			excess->full_us[way] = now_us;
+			*capacity = *capacity ?: bond[way];
+		}
+		if (full[way] || (*capacity > 0 && bond[way] > *capacity))
 			*capacity = smooth(*capacity, bond[way], elapsed_us, CAPACITY_MEMORY_US);
-		if (full[way] || *capacity > 0)
-			*capacity = MAX(*capacity, bond[way]);
+		else if (*capacity < 2 * bond[way])
+			*capacity *= 1 + PROBING_PER_S2 * (now_us - excess->full_us[way]) / 1e6 * elapsed_us / 1e6;
 		if (*capacity > 0)
 			room = MIN(room, 1 - bond[way] / *capacity);
 	}
-	change_per_s = full[UP] || full[DOWN] ? GROWTH_PER_S : -PROBING_PER_S - SHRINKING_PER_S * MAX(room - NOISE, 0);
+	change_per_s = full[UP] || full[DOWN] ? GROWTH_PER_S : SETTLING_PER_S * (HEADROOM - room);
 	excess->share = MIN(MAX(excess->share + change_per_s * elapsed_us / 1e6, 0), 1);
 	excess->updated_us = now_us;
 }

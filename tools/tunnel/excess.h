@@ -16,7 +16,7 @@ struct excess {
 	bool rationed; /* overflow links carry beside the bond */
 	double share;  /* of the time, while they are rationed */
 	double capacity_bytes_per_s[DIRECTIONS]; /* the bond's, where it has been full */
-	uint64_t updated_us;
+	uint64_t full_us[DIRECTIONS], updated_us;
 };
 
 /* Call it after each decision of the roles. */

@@ -17,6 +17,7 @@
 
 #define TICK_US (50 * US_PER_MS)
 #define SURVEY_US (200 * US_PER_MS)
+#define LOGGED_TURNS 8
 #define LONGEST_RECONNECT_PAUSE_US (2 * US_PER_S)
 #define LONGEST_IDLE_PAUSE_US (30 * US_PER_S) /* between tests of a link that answers but cannot join */
 
@@ -27,6 +28,7 @@ static bool accepted;      /* the hub has answered on that connection */
 static struct channel *handshake; /* until TLS is done; then the hub's session has it */
 static struct link *trying;       /* the handshake's link */
 static const char *replacing_for; /* why the handshake is to replace the present connection */
+static uint64_t turns;            /* to another address of a hub, since the last connection */
 static int route_changes = -1;
 static uint64_t handshake_due_us, tick_due_us, survey_due_us;
 
@@ -212,6 +214,7 @@ static void on_connection_over(uint64_t now_us)
 	steering_end(&steering);
 	if (accepted) {
 		failover_restart();
+		turns = 0;
 		/* Soon, but not at once: two terminals with one key would throw each other out as fast as they can. */
 		FOR_EACH_LINK(link, &steering.links)
 			if (!link->dial.open)
@@ -232,13 +235,12 @@ static bool wants_test(const struct link *link)
 	return link->stuck || (!link->view.subflows && !link->join.id);
 }
 
-static void turn_to_hub(uint64_t now_us)
+static void turn_to_hub(void)
 {
-	static struct muffler muffler;
 	char text[PLACE_TEXT_BYTES];
 
 	links_forget(&steering.links);
-	if (muffler_allows(&muffler, now_us))
+	if (turns++ < LOGGED_TURNS || log_verbose)
 		log_notice("hub: trying %s", place_text(&gateway.settings.place, text));
 }
 
@@ -256,7 +258,7 @@ static void tick(uint64_t now_us)
 
 	if (bars_changed || hub_changed || now_us >= survey_due_us) {
 		if (hub_changed)
-			turn_to_hub(now_us);
+			turn_to_hub();
 		survey(fib_changed(route_changes) || hub_changed);
 		survey_due_us = now_us + SURVEY_US;
 	}
