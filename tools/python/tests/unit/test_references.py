@@ -11,7 +11,7 @@ from scmptcp.paths import PYTHON, ROOT, TOOLS
 from scmptcp.tunnel import build as tunnel
 
 DAEMONS = pytest.mark.parametrize(("sources", "name"), [(agent.SOURCES, "agent"), (tunnel.SOURCES, "tunnel")])
-SETTING = r'\{ "([a-z-]+)", (?:add|set)_'
+SETTING = r'\{ "([a-z-]+)", \w*(?:add|set)_'
 
 
 def found(pattern, files):
