@@ -2,9 +2,12 @@
 
 import json
 import re
+import subprocess
 import time
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from support.agent_hosts import until
 from support.tunnel_faults import assert_only_carrier, bytes_on, counted, edit, kill, middlebox, problems, run, silence
 from support.tunnel_hosts import HUB, HUB_INSIDE, inside
@@ -87,6 +90,21 @@ def test_a_file_that_cannot_be_read_is_kept_and_its_link_is_spared(new_world, te
     assert terminal.status()["usageError"].endswith(cause) and "in doubt" in terminal.links()["link0"]["reason"]
     terminal.stop()
     assert file.read_text() == text
+
+
+@settings(derandomize=True, max_examples=25, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(st.integers(0, 170), st.text('0123456789-"{}[,e', max_size=12)), max_size=2))
+def test_a_damaged_file_gets_a_verdict(program, tmp_path, changes):
+    numbers = dict.fromkeys(("day", "start", "bytes", "otherStart", "otherBytes", "ifindex", "counter"), 1)
+    text = json.dumps({"version": 1, "links": {"lo": {**numbers, "boot": "b"}}})
+    for at, inserted in changes:
+        text = text[:at] + inserted + text[at + 1 :]
+    (tmp_path / "sctun0.usage").write_text(text)
+    hub = f"[hub]\nendpoint = {HUB[4]}\npublic-key = {'A' * 43}=\nprefixes = 10.2.0.0/24\n"
+    (tmp_path / "c").write_text(f"key = k\nbond = lo\nstate-folder = .\n[link lo]\nquota = 1 GB\n{hub}")
+    done = subprocess.run([program, "check", "--config", tmp_path / "c", "--json"], capture_output=True, timeout=20)
+    [level] = [each["level"] for each in json.loads(done.stdout)["findings"] if each["check"] == "quota"]
+    assert done.returncode == 1 and (changes or level == "ok")
 
 
 def test_an_idle_tunnel_falls_quiet_and_still_leaves_a_link_that_died_meanwhile(new_world):
