@@ -27,7 +27,7 @@ from scmptcp.scenario_contacts import MAX_SITES
 from scmptcp.scenario_json import quote, suggest
 from scmptcp.scenario_topology import MAX_SWITCHES
 
-_FLEET_DURATION_S = 120
+_FLEET_DURATION_S = 60
 """Real fleets are large, and a comparison plays each several times."""
 _YEAR_RANGE = (1971, 9998)
 

@@ -8,7 +8,7 @@ from scmptcp.scenario import Site
 @dataclass(frozen=True)
 class Coverage:
     overlaps_s: tuple[float, ...]
-    """For each handover, how long the next antenna had carrier before the last lost it."""
+    """For each handover that begins within the run, how long the next antenna had carrier before the last lost it."""
     gaps: tuple[tuple[float, float], ...]
     """From when until when no antenna has carrier."""
 
@@ -31,7 +31,7 @@ def of(site: Site, duration_s: float) -> Coverage:
     for from_s, to_s in contacts_of(site):
         if from_s > until_s:
             gaps.append((until_s, from_s))
-        elif 0 < until_s < to_s:
+        elif from_s > 0 and until_s < to_s:
             overlaps_s.append(round(until_s - from_s, 3))
         until_s = max(until_s, to_s)
     if until_s < round(duration_s, 3):

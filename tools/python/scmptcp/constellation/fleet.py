@@ -26,6 +26,7 @@ from scmptcp.scenario_topology import MAX_SWITCHES
 
 _MAX_ECCENTRICITY = 0.02
 _LEAST_MASK_DEG = 5
+_MOST_APART = timedelta(days=100_000)
 _MARGIN_S = 900
 """Tracks reach this far beyond the run, which is half of the longest pass, so that each has its peak."""
 
@@ -41,6 +42,8 @@ class Fleet:
         named = self._named()
         median = statistics.median_low(each.epoch for each in named)
         start = start or (median + timedelta(seconds=30)).replace(second=0, microsecond=0)
+        if abs(start - median) > _MOST_APART:
+            raise BadInputError(f"--start: {start:%Y-%m-%d} is centuries from the epochs in {selection.file}")
         self.start = start.astimezone(UTC) + timedelta(seconds=flight.skip_s)
         self._satellites = self._low(self._fresh(self._latest(named)))
         self._heights_km = np.array([_height_km(each) for each in self._satellites])

@@ -157,6 +157,7 @@ def test_traffic_goes_by_population_and_unserved_sites_are_said(run):
     ("satellites", "arguments", "message"),
     [
         (STAR, "--start 2026-04-01T12:00:00Z", "fleet.tle: line 2: stale epoch: 2026-03-01 12:00 is 31.0 days from"),
+        (STAR, "--start 9998-01-01T00:00:00Z --skip-s 1e9", "is centuries from the epochs"),
         (STAR, "--match starlink", 'no name in fleet.tle holds "starlink"'),
         (STAR, "--shell 2", "--shell: expected a number from 1 to 1"),
         (STAR, "--planes 3", "--planes: not for a real fleet"),
@@ -182,7 +183,7 @@ def test_onewebs_real_fleet_serves_a_hundred_real_cities(tmp_path, capsys):
 
 
 def test_handovers_are_spread_over_even_a_short_run(run):
-    summary = run(DELTA, "--random-sites 60 --min-elevation-deg 5")
+    summary = run(DELTA, "--random-sites 120 --min-elevation-deg 5")
     firsts_s = [site.antennas[1][0].from_s for site in scenario.load("fleet.json").sites if site.antennas[1]]
-    assert (summary["plan"]["end"], min(firsts_s) < 40, max(firsts_s) > 80) == ("2026-03-01T12:02:00.000Z", True, True)
+    assert (summary["plan"]["end"], min(firsts_s) < 20, max(firsts_s) > 40) == ("2026-03-01T12:01:00.000Z", True, True)
     assert 5 <= len(firsts_s) <= 25
