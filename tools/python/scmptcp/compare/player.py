@@ -1,5 +1,6 @@
 """Plays a comparison's runs, on the simulator or in the lab, and keeps each as soon as it is there."""
 
+import math
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +18,7 @@ from scmptcp.lab import results
 from scmptcp.scenario import Scenario
 from scmptcp.sim.runner import Job
 
-_PROGRESS_INTERVAL_S = 2
+_PROGRESS_LINES = 40
 
 
 class Player:
@@ -37,7 +38,7 @@ class Player:
     def play(self, stem: Path, with_best: bool) -> None:
         """The files' names begin with `stem`. `with_best` adds each scenario's optimum or, failing that, its bound."""
         self.sheets = Sheets(stem)
-        self._began = self._said = time.monotonic()
+        self._began = time.monotonic()
         console.say(f"Playing {len(self._jobs)} runs. Each is kept in {stem}-runs.csv as it ends.")
         firsts = {each.scenario: each for each in reversed(self._jobs)}.values()
         bounded = {each for each in firsts if with_best and not self._solve(each)}
@@ -88,7 +89,6 @@ class Player:
         self.warnings |= dict.fromkeys(f"Under {job.policy}: {each}" for each in results.warning_lines(result))
         self.sheets.add(run, result, best, valid)
         self._done[job] = run
-        count, total, now = len(self._done), len(self._jobs), time.monotonic()
-        if count in (1, total) or now - self._said >= _PROGRESS_INTERVAL_S:
-            console.say(f"Run {count} of {total} done after {now - self._began:.0f} s: {name}")
-            self._said = now
+        count, total = len(self._done), len(self._jobs)
+        if self._in_lab or (total - count) % math.ceil(total / _PROGRESS_LINES) == 0:
+            console.say(f"Run {count} of {total} done after {time.monotonic() - self._began:.0f} s: {name}")
