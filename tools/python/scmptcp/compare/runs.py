@@ -21,10 +21,10 @@ RATES = {
     "worstMbps": "Worst",
     "medianMbps": "Median",
     "jain": "Jain's index",
-}
-WORK = {
     "percentOfDemand": "Demand met, %",
     "starved": "With no rate",
+}
+WORK = {
     "subflows": "Subflows",
     "moves": "Moves",
     "subflowsCut": "Subflows cut",
