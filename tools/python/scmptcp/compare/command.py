@@ -134,7 +134,7 @@ def _seeds_text(seeds: range) -> str:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.formatter_class, parser.epilog = argparse.RawDescriptionHelpFormatter, _EPILOG
     lab.add_scenario_argument(parser)
-    add_shared_arguments(parser, _SEEDS, " ".join(_POLICIES))
+    add_shared_arguments(parser, _SEEDS, f"{' '.join(_POLICIES)}, but plain ecmp if there are contacts or sites")
     parser.add_argument("--no-optimum", action="store_true", help="compute neither the optimum nor the bound")
     parser.add_argument(
         "--out",
@@ -158,7 +158,10 @@ def _spreads(by_seed: list[dict[str, float]]) -> dict[str, dict[str, float]]:
 
 
 def run(args: argparse.Namespace) -> int:
-    asked, given = Comparison(args, _SEEDS, _POLICIES, options.CONTENDERS), scenario.load(args.scenario)
+    given = scenario.load(args.scenario)
+    # Handovers take subflows that the matched baseline would not replace.
+    usual = ["ecmp" if each == matched.NAME and given.has_plan() else each for each in _POLICIES]
+    asked = Comparison(args, _SEEDS, usual, options.CONTENDERS)
     planned = len(asked.seeds) * len(asked.policies)
     if planned * len(given.connections) > _MAX_CONNECTIONS:
         raise BadInputError(f"--seeds: {planned} runs would have more than {_MAX_CONNECTIONS:,} connections in all")

@@ -10,13 +10,13 @@ from scmptcp import completion
 from scmptcp.compare import runs
 from scmptcp.compare.report import Part, Plot, Table
 from scmptcp.compare.runs import Run
-from scmptcp.experiments import plots, tables
+from scmptcp.experiments import matched, plots, tables
 
 Grid = Mapping[str, Sequence[Sequence[float]]]
 """For each policy and each point of a sweep, what the seeds gave."""
 
 _MARKS = "Marks are medians over the seeds; whiskers reach the least and the greatest."
-_LINES = "Lines are medians over the seeds, shaded from the least to the greatest."
+_LINES = "Lines are medians over the seeds, in a band from the least to the greatest."
 _CURVE_POINTS = 400
 # Figures that lie further apart than this are drawn on a logarithmic axis.
 _LINEAR_RANGE = 50
@@ -112,6 +112,7 @@ def _bars(source: str, played: Sequence[Run]) -> Any:
         panel.set(xlabel="Mbit/s", ylim=(len(policies) - 0.5, -0.5), xlim=(0, None))
         panel.set_yticks(range(len(policies)), policies)
         panel.grid(axis="y", visible=False)
+        panel.locator_params(axis="x", nbins=5)
     return figure
 
 
@@ -172,6 +173,11 @@ def everything(source: str, played: Sequence[Run]) -> list[Part]:
     """All that there is to say of one scenario."""
     parts = [*_completion(source, played), *_rates(source, played)]
     parts += ["## Subflows and steering", summary(played, runs.WORK)]
+    if any(run.job.policy == matched.NAME for run in played):
+        parts.append(
+            f"{matched.NAME} is ECMP whose connections open as many subflows as they had under {matched.MODEL}."
+            " Like ECMP, it asks for no more when a handover or a failure has taken some."
+        )
     if totals := runs.by_policy((run for run in played if run.total_by_second), lambda run: run.total_by_second):
         parts.append(Plot("-time", timeline("Total throughput of the bulk transfers over time", source, totals)))
     return parts

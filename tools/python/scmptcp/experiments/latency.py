@@ -17,6 +17,7 @@ from scmptcp.compare.runs import Run
 from scmptcp.errors import BadInputError
 from scmptcp.experiments import generators, plots, tables
 from scmptcp.scenario import MAX_SUBFLOWS
+from scmptcp.sim.goodput import payload_share
 from scmptcp.sim.runner import Job
 
 _FIXED, _ADAPTIVE = "smoc", "utility"
@@ -79,11 +80,11 @@ def show(played: Sequence[Run], source: str) -> tuple[dict[str, Any], list[Part]
     columns = [f"{ms} ms" for ms in _ROUND_TRIPS_MS]
     return {"roundTripsMs": _ROUND_TRIPS_MS, "windowKiB": _WINDOW_KIB, "series": series}, [
         *(Table([f"{title}, Mbit/s", *columns], rows[paths]) for paths, title in _PATHS.items()),
-        Plot("", _draw(series, source)),
+        Plot("", _draw(series, source, _MBPS * payload_share(played[0].job.ideal))),
     ]
 
 
-def _draw(series: list[dict[str, Any]], source: str) -> Any:
+def _draw(series: list[dict[str, Any]], source: str, path_mbps: float) -> Any:
     figure, panels = plots.figure(
         f"One connection on paths of {_MBPS} Mbit/s, with a window of {_WINDOW_KIB} KiB for each subflow",
         f"{source} Marks are medians, with whiskers to the extremes. Numbers are subflows: fixed for {_FIXED},"
@@ -92,7 +93,7 @@ def _draw(series: list[dict[str, Any]], source: str) -> Any:
         cols=len(_PATHS),
     )
     for panel, (paths, title) in zip(panels, _PATHS.items(), strict=True):
-        xs, top_mbps = list(_ROUND_TRIPS_MS), paths * _MBPS
+        xs, top_mbps = list(_ROUND_TRIPS_MS), paths * path_mbps
         plots.band(panel, xs, [[top_mbps] * len(xs)], plots.OPTIMUM, label=plots.OPTIMUM)
         _draw_series(panel, xs, [each for each in series if each["paths"] == paths], top_mbps)
         panel.set(title=title, xlabel="Round trip between the switches, ms", xticks=xs, ylim=(0, 1.1 * top_mbps))

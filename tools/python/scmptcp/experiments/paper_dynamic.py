@@ -102,6 +102,8 @@ def subflows(played: Sequence[Run], source: str) -> tuple[dict[str, Any], list[P
             "mbpsBySubflow": layers,
         }
         rows.append([tables.name(policy), ", ".join(paths), tables.spread(counts, "g"), tables.spread(rates)])
+        # A filled band would look like one more subflow.
+        panel.collections[0].set(alpha=1, facecolor="none", edgecolor=plots.INK, linewidth=0.4)
         if layers:
             xs = [second + 0.5 for second in range(len(layers[0]))]
             drawn = panel.stackplot(xs, layers, colors=[plots.style(policy).colour])

@@ -98,6 +98,13 @@ def test_a_scenario_with_contacts_has_the_bound(run, undrawn, where):
     assert found["runs"][0]["percentOfBest"] == (80 if found["lab"] else 64)
 
 
+def test_by_default_ecmp_is_matched_only_where_no_handover_takes_its_subflows(run, monkeypatch):
+    monkeypatch.setattr(views, "everything", lambda *_: [])
+    for name, baseline in (("link-failure", "ecmp-matched"), ("constellation-3x6", "ecmp")):
+        found = run(f"compare {name} --no-optimum --json")
+        assert (list(found["policies"]), len(found["runs"])) == (["utility", "lba", baseline, "shortest"], 12)
+
+
 def test_an_interrupted_comparison_keeps_its_runs(run, write, undrawn, monkeypatch):
     def interrupted(jobs, simulate=runner.stream):
         yield from itertools.islice(simulate(jobs), 3)
