@@ -19,6 +19,7 @@ from scmptcp.scenario import Scenario
 from scmptcp.sim.runner import Job
 
 _PROGRESS_LINES = 40
+_LAB_FAULTS = ("cpuLimited", "fallbacks", "timesDistorted")
 
 
 class Player:
@@ -82,9 +83,10 @@ class Player:
         job, best = replace(job, bound=False), self._best.get(job.scenario)
         run = runs.of_result(job, result, best, self._watched)
         name = f"{job.scenario.file}, {job.policy}, seed {job.seed}"
-        valid = not self._in_lab or (result["intact"] and not result["cpuLimited"] and not result["fallbacks"])
+        valid = not self._in_lab or (result["intact"] and not any(result[fault] for fault in _LAB_FAULTS))
         if not valid:
-            self.doubts.append(f"{name}: {' '.join(results.validity_lines(result))}")
+            conditions = results.conditions_text(result).splitlines() if result["timesDistorted"] else []
+            self.doubts.append(f"{name}: {' '.join([*results.validity_lines(result), *conditions])}")
             self.intact &= result["intact"]
         self.warnings |= dict.fromkeys(f"Under {job.policy}: {each}" for each in results.warning_lines(result))
         self.sheets.add(run, result, best, valid)

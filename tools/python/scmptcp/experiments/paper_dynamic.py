@@ -107,7 +107,7 @@ def subflows(played: Sequence[Run], source: str) -> tuple[dict[str, Any], list[P
         if layers:
             xs = [second + 0.5 for second in range(len(layers[0]))]
             drawn = panel.stackplot(xs, layers, colors=[plots.style(policy).colour])
-            for layer, alpha in zip(drawn, itertools.cycle((0.9, 0.35, 0.65, 0.2))):
+            for layer, alpha in zip(drawn, itertools.cycle((0.6, 0.25, 0.45, 0.12))):
                 layer.set(alpha=alpha, edgecolor="white", linewidth=0.4)
     header = ["Policy", "Final paths in the median seed", "Final subflows", f"Mbit/s from {_PHASES_S[-1][0]} s"]
     fields = {"optimumMbpsBySecond": totals[plots.OPTIMUM][0], "policies": policies}

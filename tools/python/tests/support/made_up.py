@@ -47,9 +47,10 @@ def _lab(_scenario, policies, scale, _mtu, on_result, stagings):
             raise LauncherError("the lab broke")
         found = result(staging.scenario, policy, 1.25)
         for each in found["connections"]:
-            each |= {"mbpsBySubflow": [each.get("mbpsBySecond")], "intact": True, "fellBack": False}
+            each |= {"mbpsBySubflow": [each.get("mbpsBySecond")], "intact": True, "fellBack": False, "error": None}
         cpu = {"cpuLimited": policy == "smoc", "latenessP99Ms": 1, "switchWaitP90Ms": 1, "overrunPackets": 0}
-        on_result({**found, **cpu, "handovers": [], "scale": scale, "intact": True, "fallbacks": 0})
+        found |= {"scale": scale, "timesDistorted": scale < 0.1, "congestionControl": "reno", "handovers": []}
+        on_result({**found, **cpu, "intact": True, "fallbacks": 0})
 
 
 def _simulate(jobs):

@@ -125,6 +125,13 @@ def test_the_labs_doubts_and_failure_are_in_the_report(run, write, undrawn):
     assert [row["valid"] for row in rows("s-runs.csv")] == ["True", "False"]
 
 
+def test_completion_times_that_the_labs_scale_distorts_are_doubted(run, write, monkeypatch):
+    write(connections=[PAIR | {"sizeBytes": 500_000}])
+    monkeypatch.setattr(views, "everything", lambda *_: [])
+    [doubt] = run("compare s.json --lab --policy lba --scale 0.05 --json")["doubts"]
+    assert "0.05 times" in doubt and rows("s-runs.csv")[0]["valid"] == "False"
+
+
 def test_a_file_that_cannot_be_written_is_named(run, write):
     write()
     Path("s-runs.csv").mkdir()

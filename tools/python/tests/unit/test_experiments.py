@@ -117,7 +117,7 @@ def test_an_optimum_is_cached_by_content(monkeypatch, tmp_path):
 
 def test_fidelity_compares_totals_and_keeps_what_it_has_when_the_lab_fails(run, tmp_path):
     result = run("bench fidelity --policies lba utility --json")
-    assert (result["simVsLab"], result["meetsTarget"], len(result["runs"])) == (0.8, False, 4)
+    assert (result["simVsLab"], result["meetsTarget"], len(result["runs"])) == (0.8, False, 5)
     assert result["utilityVsLba"] == {"hotspot-6x6": 1.5, "paper-static-30": 1.5}
     assert run("bench fidelity --policies lba shortest --json", status=1) == {"error": "the lab broke"}
     assert [each["policy"] for each in json.loads((tmp_path / "fidelity.json").read_text())["runs"]] == ["lba"]
@@ -129,7 +129,7 @@ def test_the_matched_baseline_brings_utility_and_follows_it_in_the_lab(run, monk
     result = run("bench fidelity paper-static-5 --policies ecmp-matched --json --check", status=1)
 
     assert [(policies, each.connections[0].subflows) for each, policies in played] == [(["utility"], 1), (["ecmp"], 2)]
-    assert (result["utilityVsMatchedEcmp"], result["missed"]) == ({"paper-static-5": 2}, ["simVsLab"])
+    assert (result["utilityVsMatchedEcmp"], result["missed"]) == ({"paper-static-5": 2}, ["withinTolerance"])
 
 
 @pytest.mark.tools
