@@ -119,10 +119,10 @@ def test_an_overflow_link_carries_only_the_excess_though_it_is_the_quicker(new_w
 
     def carries_its_part():
         """Of 2.8 Mbit/s for a second. Left to itself, Linux would give it nearly all."""
-        before = bytes_on(terminal)
-        for _ in range(250):
+        before, begun = bytes_on(terminal), time.monotonic()
+        for sent in range(1, 251):
             sender.sendto(bytes(1400), receiver.getsockname())
-            time.sleep(0.004)
+            time.sleep(max(0, begun + sent * 0.004 - time.monotonic()))
         bond, overflow = (count - before[name] for name, count in bytes_on(terminal).items())
         parts.append(overflow / (bond + overflow))
         return len(parts) >= 3 and all(0.05 < part < 0.6 for part in parts[-3:])
