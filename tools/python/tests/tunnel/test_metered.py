@@ -1,12 +1,15 @@
 """Links that are paid for by the byte."""
 
 import json
+import re
 import time
 
 import pytest
 from support.agent_hosts import until
-from support.tunnel_faults import assert_only_carrier, counted, edit, kill, middlebox, problems, run, silence
-from support.tunnel_hosts import HUB
+from support.tunnel_faults import assert_only_carrier, bytes_on, counted, edit, kill, middlebox, problems, run, silence
+from support.tunnel_hosts import HUB, HUB_INSIDE, inside
+
+from scmptcp.waiting import wait_for
 
 
 def with_quota(world, quota):
@@ -95,11 +98,34 @@ def test_an_idle_tunnel_falls_quiet_and_still_leaves_a_link_that_died_meanwhile(
     seen = {}
 
     def is_quiet():
-        """For longer than a busy tunnel's keepalives take."""
-        return time.monotonic() - seen.setdefault(counted(world.hub_host, "wire"), time.monotonic()) > 5.5
+        """Two reports have been left out, and the next keepalives are far off, but soon enough for a NAT."""
+        quiet_s = time.monotonic() - seen.setdefault(counted(world.hub_host, "wire"), time.monotonic())
+        return quiet_s > 2 and len(re.findall(r"keepalive,[12]\dsec", world.hosts[0].run("ss -Htno"))) == 2
 
     until("quiet", is_quiet)
     silence(world, "link0")
     world.exchange()
     terminal.wait_for_links(link0="down", link1="active")
     assert terminal.peer()["connections"] == 1
+
+
+def test_an_overflow_link_carries_only_the_excess_though_it_is_the_quicker(new_world):
+    world = new_world(["bond", "overflow"])
+    [terminal] = world.terminals
+    world.hub_host.run("tc qdisc add dev t0link0 root tbf rate 2mbit burst 4k latency 50ms")
+    world.start(0)
+    terminal.wait_for_links(link0="active", link1="standby")
+    sender, receiver = world.udp(world.hub_host, HUB_INSIDE[4]), world.udp(world.hosts[0], inside(0))
+
+    def carries_its_part():
+        """Of 2.8 Mbit/s for a second. Left to itself, Linux would give it nearly all."""
+        before, begun = bytes_on(terminal), time.monotonic()
+        for sent in range(1, 251):
+            sender.sendto(bytes(1400), receiver.getsockname())
+            time.sleep(max(0, begun + sent * 0.004 - time.monotonic()))
+        bond, overflow = (count - before[name] for name, count in bytes_on(terminal).items())
+        parts.append(overflow / (bond + overflow))
+        return len(parts) >= 3 and all(0.05 < part < 0.6 for part in parts[-3:])
+
+    parts = []
+    wait_for("a steady part", carries_its_part, 60, 0)
