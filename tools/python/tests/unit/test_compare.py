@@ -98,6 +98,13 @@ def test_a_scenario_with_contacts_has_the_bound(run, undrawn, where):
     assert found["runs"][0]["percentOfBest"] == (80 if found["lab"] else 64)
 
 
+def test_by_default_ecmp_is_matched_only_where_no_handover_takes_its_subflows(run, monkeypatch):
+    monkeypatch.setattr(views, "everything", lambda *_: [])
+    for name, baseline in (("link-failure", "ecmp-matched"), ("constellation-3x6", "ecmp")):
+        found = run(f"compare {name} --no-optimum --json")
+        assert (list(found["policies"]), len(found["runs"])) == (["utility", "lba", baseline, "shortest"], 12)
+
+
 def test_an_interrupted_comparison_keeps_its_runs(run, write, undrawn, monkeypatch):
     def interrupted(jobs, simulate=runner.stream):
         yield from itertools.islice(simulate(jobs), 3)
@@ -116,6 +123,13 @@ def test_the_labs_doubts_and_failure_are_in_the_report(run, write, undrawn):
     text = run("compare s.json --lab --policies lba smoc shortest", status=1)
     assert "INCOMPLETE: the lab broke" in text and "s.json, smoc, seed 1: The CPU, not the network" in text
     assert [row["valid"] for row in rows("s-runs.csv")] == ["True", "False"]
+
+
+def test_completion_times_that_the_labs_scale_distorts_are_doubted(run, write, monkeypatch):
+    write(connections=[PAIR | {"sizeBytes": 500_000}])
+    monkeypatch.setattr(views, "everything", lambda *_: [])
+    [doubt] = run("compare s.json --lab --policy lba --scale 0.05 --json")["doubts"]
+    assert "0.05 times" in doubt and rows("s-runs.csv")[0]["valid"] == "False"
 
 
 def test_a_file_that_cannot_be_written_is_named(run, write):
