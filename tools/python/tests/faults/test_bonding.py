@@ -71,6 +71,24 @@ def test_overflow_waits_until_the_bonded_link_is_full_and_backup_until_all_fail(
     finish(light)
 
 
+@pytest.mark.parametrize("down", [True, False])
+def test_overflow_carries_only_the_excess_though_it_is_the_quicker_link(make_testbed, down):
+    bed = make_testbed([Profile(2, 2, 60), Profile(10, 10, 10)])
+    Bond(bed, ["bond", "overflow"]).await_links()
+    transfer, parts = bed.start_transfer(download=down, demand_mbps=2.4), []
+
+    def carries_its_part():
+        """Left to itself, Linux would give it most."""
+        before = [bed.counters(index, down=down).octets for index in (0, 1)]
+        progress(transfer, 300_000)
+        bond, overflow = (bed.counters(index, down=down).octets - before[index] for index in (0, 1))
+        parts.append(overflow / (bond + overflow))
+        return len(parts) >= 3 and all(0.1 < part < 0.45 for part in parts[-3:])
+
+    until("a steady part", carries_its_part)
+    finish(transfer)
+
+
 def test_geo_takes_over_when_a_quick_link_falls_silent(make_testbed):
     # A third of LEO's rate, which is still several times GEO's and needs less CPU.
     bed = make_testbed([Profile(40, 9, 40), GEO])

@@ -9,10 +9,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support.agent_hosts import until
-from support.tunnel_faults import assert_only_carrier, bytes_on, counted, edit, kill, middlebox, problems, run, silence
-from support.tunnel_hosts import HUB, HUB_INSIDE, inside
-
-from scmptcp.waiting import wait_for
+from support.tunnel_faults import assert_only_carrier, counted, edit, kill, middlebox, problems, run, silence
+from support.tunnel_hosts import HUB
 
 
 def with_quota(world, quota):
@@ -125,25 +123,3 @@ def test_an_idle_tunnel_falls_quiet_and_still_leaves_a_link_that_died_meanwhile(
     world.exchange()
     terminal.wait_for_links(link0="down", link1="active")
     assert terminal.peer()["connections"] == 1
-
-
-def test_an_overflow_link_carries_only_the_excess_though_it_is_the_quicker(new_world):
-    world = new_world(["bond", "overflow"])
-    [terminal] = world.terminals
-    world.hub_host.run("tc qdisc add dev t0link0 root tbf rate 2mbit burst 4k latency 50ms")
-    world.start(0)
-    terminal.wait_for_links(link0="active", link1="standby")
-    sender, receiver = world.udp(world.hub_host, HUB_INSIDE[4]), world.udp(world.hosts[0], inside(0))
-
-    def carries_its_part():
-        """Of 2.8 Mbit/s for a second. Left to itself, Linux would give it nearly all."""
-        before, begun = bytes_on(terminal), time.monotonic()
-        for sent in range(1, 251):
-            sender.sendto(bytes(1400), receiver.getsockname())
-            time.sleep(max(0, begun + sent * 0.004 - time.monotonic()))
-        bond, overflow = (count - before[name] for name, count in bytes_on(terminal).items())
-        parts.append(overflow / (bond + overflow))
-        return len(parts) >= 3 and all(0.05 < part < 0.6 for part in parts[-3:])
-
-    parts = []
-    wait_for("a steady part", carries_its_part, 60, 0)
