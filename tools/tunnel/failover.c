@@ -158,7 +158,7 @@ bool failover_advance(const struct config *config, const struct links *links, bo
 	for (size_t i = 0; i < settings->hub_count; i++)
 		follow_lookup(i, links, place, now_us);
 	FOR_EACH_LINK(link, links) {
-		if (link->works) {
+		if (engaged && link->works) {
 			since_us = now_us;
 			hubs[present].proven = place->address;
 			hubs[present].moved = false;
