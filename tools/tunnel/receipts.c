@@ -4,14 +4,22 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* By whole bytes where it can, or a peer whose numbers leap could take the time of all the others. */
+static void mark_missing(struct receipts *receipts, uint64_t first, size_t count)
+{
+	for (size_t done = 0; done < count;) {
+		size_t at = (first + done) % RECEIPT_NUMBERS, bytes = at % 8 ? 0 : MIN(count - done, RECEIPT_NUMBERS - at) / 8;
+
+		setbit(receipts->missing, at);
+		memset(receipts->missing + at / 8, 0xff, bytes);
+		done += MAX(8 * bytes, 1);
+	}
+}
+
 bool receipts_admit(struct receipts *receipts, uint64_t number)
 {
 	if (number > receipts->newest) {
-		if (number - receipts->newest >= RECEIPT_NUMBERS)
-			memset(receipts->missing, 0xff, sizeof(receipts->missing));
-		else
-			for (uint64_t skipped = receipts->newest + 1; skipped < number; skipped++)
-				setbit(receipts->missing, skipped % RECEIPT_NUMBERS);
+		mark_missing(receipts, receipts->newest + 1, MIN(number - receipts->newest - 1, RECEIPT_NUMBERS));
 		receipts->newest = number;
 	} else if (receipts->newest - number >= RECEIPT_NUMBERS || isclr(receipts->missing, number % RECEIPT_NUMBERS)) {
 		return false;
