@@ -21,6 +21,8 @@
 #define SETTLE_US 15000000 /* BBR keeps its old round trip for 10 s, and crawls meanwhile */
 #define BAR_US 60000000
 #define MAX_DOUBLINGS 4
+#define SIDE_MEMORY_US 600000000
+#define WINDOW_BYTES_PER_S 25000 /* about how fast CUBIC widens a window */
 /* Shares of what a flow gets in the stream. */
 #define BULK 0.25
 #define GREEDY 0.75
@@ -122,17 +124,33 @@ static bool has_room(const struct placement *placement, int side, const struct l
 	       (!full && steady_us >= SETTLE_US && load->bytes_per_s / load->flows >= GREEDY * share);
 }
 
-/* The oldest is the likeliest to go on. One that takes less than it could may be live, and in a hurry. */
-static struct transfer *best_to_move(struct placement *placement, double share, uint64_t now_us)
+/*
+ * The oldest is the likeliest to go on. One that takes less than it could may be live, and in a hurry. A flow that moves
+ * crawls until its window fits the longer round trip, so it must have lasted as long as that may take.
+ */
+static struct transfer *best_to_move(struct placement *placement, double share, uint64_t rtt_us, uint64_t now_us)
 {
+	uint64_t lasting_us = MIN(MAX(share * rtt_us / WINDOW_BYTES_PER_S, LASTING_US), SETTLE_US);
 	struct transfer *best = NULL;
 
 	FOR_EACH_TRANSFER(transfer, placement)
-		if (is_home(transfer) && transfer->seen_us - transfer->first_us >= LASTING_US && !is_idle(transfer, now_us) &&
+		if (is_home(transfer) && transfer->seen_us - transfer->first_us >= lasting_us && !is_idle(transfer, now_us) &&
 		    now_us >= transfer->barred_until_us && transfer->bytes_per_s >= GREEDY * share &&
 		    (!best || transfer->first_us < best->first_us))
 			best = transfer;
 	return best;
+}
+
+/* A side whose own TCP is still finding the rate is full too, and says nothing of the link. */
+static void learn(struct placement *placement, int side, const struct carrier_facts *facts, const struct load *load,
+		  uint64_t now_us)
+{
+	uint64_t steady_us = now_us - placement->sides[side].changed_us;
+
+	if (!facts->usable && steady_us >= SIDE_MEMORY_US)
+		memset(&placement->sides[side], 0, sizeof(placement->sides[side]));
+	else if (facts->usable && facts->full && load->flows && steady_us >= RAMP_US)
+		placement->sides[side].capacity_bytes_per_s = load->bytes_per_s;
 }
 
 void placement_review(struct placement *placement, const struct carrier_facts facts[CARRIERS], uint64_t now_us)
@@ -145,6 +163,8 @@ void placement_review(struct placement *placement, const struct carrier_facts fa
 		placement->full_until_us = now_us + FULL_MEMORY_US;
 	if (crowded)
 		placement->crowded_until_us = now_us + FULL_MEMORY_US;
+	for (int side = MAIN + 1; side < CARRIERS; side++)
+		learn(placement, side, &facts[side], &loads[side], now_us);
 	FOR_EACH_TRANSFER(transfer, placement) {
 		int side = transfer->carrier;
 
@@ -164,12 +184,8 @@ void placement_review(struct placement *placement, const struct carrier_facts fa
 	for (int side = MAIN + 1; side < CARRIERS; side++) {
 		struct transfer *transfer;
 
-		if (!facts[side].usable)
-			memset(&placement->sides[side], 0, sizeof(placement->sides[side]));
-		else if (facts[side].full && loads[side].flows)
-			placement->sides[side].capacity_bytes_per_s = loads[side].bytes_per_s;
 		if (crowded && facts[side].usable && has_room(placement, side, &loads[side], facts[side].full, share, now_us) &&
-		    (transfer = best_to_move(placement, share, now_us))) {
+		    (transfer = best_to_move(placement, share, facts[side].rtt_us, now_us))) {
 			move(placement, transfer, side, now_us);
 			crowded = --loads[MAIN].flows >= MIN_CROWD;
 		}

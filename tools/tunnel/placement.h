@@ -28,14 +28,16 @@ struct transfer {
 
 struct carrier_facts {
 	bool usable, full;
+	uint64_t rtt_us;
 };
 
 struct placement {
 	uint64_t seed, reviewed_us, full_until_us, crowded_until_us;
+	/* This outlasts the side's connection, or each new crowd would give up a flow to learn it again. */
 	struct {
 		double capacity_bytes_per_s; /* as it last was when full, or 0 */
 		uint64_t changed_us, barred_until_us;
-		uint32_t failures; /* to serve even one flow, since it was opened */
+		uint32_t failures; /* in a row, to serve even one flow */
 	} sides[CARRIERS];
 	struct transfer transfers[TRANSFERS];
 };

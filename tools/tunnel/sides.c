@@ -133,11 +133,15 @@ static bool is_usable(const struct session *side)
 static void review(struct sides *sides, uint64_t now_us)
 {
 	struct session *stream = sides->carriers[MAIN];
-	struct carrier_facts facts[CARRIERS];
+	struct carrier_facts facts[CARRIERS] = { 0 };
 
-	for (int i = 0; i < CARRIERS; i++)
-		facts[i] = (struct carrier_facts){ is_usable(sides->carriers[i]),
-						   sides->carriers[i] && session_is_full(sides->carriers[i]) };
+	for (int i = 0; i < CARRIERS; i++) {
+		const struct session *carrier = sides->carriers[i];
+
+		if (carrier)
+			facts[i] = (struct carrier_facts){ is_usable(carrier), session_is_full(carrier),
+							   subflows_path(&carrier->subflows).rtt_us };
+	}
 	placement_review(&sides->placement, facts, now_us);
 	FOR_EACH_TRANSFER(transfer, &sides->placement)
 		begin_move(sides, transfer);

@@ -37,6 +37,22 @@ static void only_first_copies_are_admitted(void)
 	}
 }
 
+static void exactly_the_numbers_that_were_leapt_over_are_missing(void)
+{
+	FOR_EACH_SEED(40) {
+		struct receipts receipts = { 0 };
+		uint64_t last = RECEIPT_NUMBERS - roll(seed % 2 ? 20 : RECEIPT_NUMBERS);
+		uint64_t next = last + 1 + roll(seed % 4 < 2 ? 40 : RECEIPT_NUMBERS + 9000);
+
+		for (uint64_t number = 1; number <= last; number++)
+			CHECK(receipts_admit(&receipts, number));
+		CHECK(receipts_admit(&receipts, next));
+		for (uint64_t number = 1; number <= next; number++)
+			CHECK(receipts_admit(&receipts, number) ==
+			      (number > last && number < next && number + RECEIPT_NUMBERS > next));
+	}
+}
+
 static void damaged_notes_are_read_within_their_bytes(void)
 {
 	size_t refused = 0;
@@ -165,7 +181,7 @@ static double share_out(struct placement *placement, struct source source, size_
 
 	for (int review = 0; review < 120; review++) {
 		size_t away = placement_count(placement, 1);
-		struct carrier_facts facts[CARRIERS] = { { false, flows > away }, { side_kbps, away } };
+		struct carrier_facts facts[CARRIERS] = { { false, flows > away }, { side_kbps, away, 600 * MS } };
 
 		*now_us += REVIEW_US;
 		for (source.port = 1; source.port <= flows; source.port++) {
@@ -199,20 +215,55 @@ static void a_side_takes_flows_only_while_they_gain(void)
 		CHECK(!placement_count(&placement, 1) && !placement_is_crowded(&placement, now_us));
 		CHECK(!share_out(&placement, (struct source){ IPPROTO_UDP, 0, 1500 }, 10, 9000, 2200, &now_us));
 		CHECK(!share_out(&placement, (struct source){ IPPROTO_TCP, 0, 1500, 0, 34 }, 10, 9000, 2200, &now_us));
-		/* One flow finds out that a link is far too thin, and no other follows it. */
-		share_out(&placement, bulk, 10, 9000, 0, &now_us);
-		CHECK(share_out(&placement, bulk, 10, 100000, 300, &now_us) < 0.2);
-		CHECK(!share_out(&placement, bulk, 10, 100000, 300, &now_us));
 	}
+}
+
+static void one_flow_finds_out_that_a_link_is_too_thin_and_none_follows_for_long(void)
+{
+	const struct source bulk = { IPPROTO_TCP, 0, 1500 };
+	struct placement placement = { 0 };
+	uint64_t now_us = 10 * S;
+
+	for (int round = 0; round < 2; round++) {
+		double mean = share_out(&placement, bulk, 10, 100000, 300, &now_us);
+
+		CHECK(mean > 0 && mean < 0.2 && !share_out(&placement, bulk, 10, 100000, 300, &now_us));
+		/* The side is closed for a minute, and then for ten. */
+		share_out(&placement, bulk, 0, 100000, 0, &now_us);
+		CHECK(!share_out(&placement, bulk, 10, 100000, 300, &now_us));
+		for (int minute = 0; minute < 10; minute++)
+			share_out(&placement, bulk, 0, 100000, 0, &now_us);
+	}
+}
+
+static uint64_t age_at_first_move_us(double stream_kbps)
+{
+	struct placement placement = { 0 };
+	uint64_t now_us = 10 * S, age_us = UINT64_MAX;
+
+	share_out(&placement, (struct source){ IPPROTO_TCP, 0, 1500 }, 10, stream_kbps, stream_kbps / 4, &now_us);
+	FOR_EACH_TRANSFER(transfer, &placement)
+		if (transfer->moved_us)
+			age_us = MIN(age_us, transfer->moved_us - transfer->first_us);
+	return age_us;
+}
+
+static void a_fast_flow_must_have_lasted_longer_before_it_moves(void)
+{
+	CHECK(age_at_first_move_us(9000) <= 4 * S);
+	CHECK(age_at_first_move_us(100000) == 15 * S);
 }
 
 int main(void)
 {
 	only_first_copies_are_admitted();
+	exactly_the_numbers_that_were_leapt_over_are_missing();
 	damaged_notes_are_read_within_their_bytes();
 	calls_are_recognised_and_nothing_else();
 	rules_choose_from_the_first_packet();
 	a_flood_is_bounded_and_displaces_no_call();
 	a_side_takes_flows_only_while_they_gain();
+	one_flow_finds_out_that_a_link_is_too_thin_and_none_follows_for_long();
+	a_fast_flow_must_have_lasted_longer_before_it_moves();
 	puts("flows_test: passed");
 }
