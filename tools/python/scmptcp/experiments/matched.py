@@ -24,7 +24,7 @@ OnResult = Callable[[Job, Result], None]
 
 
 def subflows(connection: Result) -> int:
-    count: int = len(connection.get("subflows", ())) or connection.get("mostSubflows") or 1
+    count: int = len(connection.get("subflows", ())) or connection.get("mostSubflows", 0)
     return count
 
 

@@ -63,7 +63,7 @@ def test_a_point_of_the_sweep_has_its_round_trip_and_an_address_pair_for_each_su
 
 def test_optimality_divides_by_the_optimum_of_the_scenarios_that_it_saves(run, tmp_path):
     result = run(f"bench optimality --kinds paper --scenarios 2 --seed 8 --policies utility --save {tmp_path} --json")
-    best = optimum.solve(generators.parsed(json.loads((tmp_path / "paper-9.json").read_text()), "s"))
+    best = optimum.solve(generators.parsed(json.loads((tmp_path / "paper-9.json").read_text()), "s"), ideal=True)
     [ours] = (each for each in result["runs"] if (each["seed"], each["policy"]) == (9, "utility"))
     assert ours["totalShare"] == pytest.approx(3 * len(best.rates_mbps) / best.total_mbps, abs=1e-4)
     assert ours["meanShare"] == pytest.approx(3 / best.geometric_mean_mbps, abs=1e-4)
