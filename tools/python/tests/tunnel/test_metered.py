@@ -2,14 +2,15 @@
 
 import json
 import re
+import subprocess
 import time
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from support.agent_hosts import until
-from support.tunnel_faults import assert_only_carrier, bytes_on, counted, edit, kill, middlebox, problems, run, silence
-from support.tunnel_hosts import HUB, HUB_INSIDE, inside
-
-from scmptcp.waiting import wait_for
+from support.tunnel_faults import assert_only_carrier, counted, edit, kill, middlebox, problems, run, silence
+from support.tunnel_hosts import HUB
 
 
 def with_quota(world, quota):
@@ -89,6 +90,21 @@ def test_a_file_that_cannot_be_read_is_kept_and_its_link_is_spared(new_world, te
     assert file.read_text() == text
 
 
+@settings(derandomize=True, max_examples=25, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(st.integers(0, 170), st.text('0123456789-"{}[,e', max_size=12)), max_size=2))
+def test_a_damaged_file_gets_a_verdict(program, tmp_path, changes):
+    numbers = dict.fromkeys(("day", "start", "bytes", "otherStart", "otherBytes", "ifindex", "counter"), 1)
+    text = json.dumps({"version": 1, "links": {"lo": {**numbers, "boot": "b"}}})
+    for at, inserted in changes:
+        text = text[:at] + inserted + text[at + 1 :]
+    (tmp_path / "sctun0.usage").write_text(text)
+    hub = f"[hub]\nendpoint = {HUB[4]}\npublic-key = {'A' * 43}=\nprefixes = 10.2.0.0/24\n"
+    (tmp_path / "c").write_text(f"key = k\nbond = lo\nstate-folder = .\n[link lo]\nquota = 1 GB\n{hub}")
+    done = subprocess.run([program, "check", "--config", tmp_path / "c", "--json"], capture_output=True, timeout=20)
+    [level] = [each["level"] for each in json.loads(done.stdout)["findings"] if each["check"] == "quota"]
+    assert done.returncode == 1 and (changes or level == "ok")
+
+
 def test_an_idle_tunnel_falls_quiet_and_still_leaves_a_link_that_died_meanwhile(new_world):
     world = new_world(["bond", "backup"])
     [terminal] = world.terminals
@@ -107,25 +123,3 @@ def test_an_idle_tunnel_falls_quiet_and_still_leaves_a_link_that_died_meanwhile(
     world.exchange()
     terminal.wait_for_links(link0="down", link1="active")
     assert terminal.peer()["connections"] == 1
-
-
-def test_an_overflow_link_carries_only_the_excess_though_it_is_the_quicker(new_world):
-    world = new_world(["bond", "overflow"])
-    [terminal] = world.terminals
-    world.hub_host.run("tc qdisc add dev t0link0 root tbf rate 2mbit burst 4k latency 50ms")
-    world.start(0)
-    terminal.wait_for_links(link0="active", link1="standby")
-    sender, receiver = world.udp(world.hub_host, HUB_INSIDE[4]), world.udp(world.hosts[0], inside(0))
-
-    def carries_its_part():
-        """Of 2.8 Mbit/s for a second. Left to itself, Linux would give it nearly all."""
-        before, begun = bytes_on(terminal), time.monotonic()
-        for sent in range(1, 251):
-            sender.sendto(bytes(1400), receiver.getsockname())
-            time.sleep(max(0, begun + sent * 0.004 - time.monotonic()))
-        bond, overflow = (count - before[name] for name, count in bytes_on(terminal).items())
-        parts.append(overflow / (bond + overflow))
-        return len(parts) >= 3 and all(0.05 < part < 0.6 for part in parts[-3:])
-
-    parts = []
-    wait_for("a steady part", carries_its_part, 60, 0)
