@@ -401,8 +401,20 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+class _Once(argparse.Action):
+    """Refuses a second value, as the launcher does. Plain argparse would keep only the last."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, values: Any, option: str | None = None
+    ) -> None:
+        if (earlier := vars(self).setdefault("given", values)) is not values and earlier != values:
+            raise argparse.ArgumentError(self, f"takes one value, but was given {earlier} and {values}")
+        setattr(namespace, self.dest, values)
+
+
 if __name__ == "__main__":
     alone = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    alone.register("action", None, _Once)
     alone.add_argument("--json", action="store_true", help="print one JSON document and nothing else")
     add_arguments(alone)
     sys.exit(run(alone.parse_args()))

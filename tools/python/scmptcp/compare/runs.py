@@ -52,6 +52,13 @@ def is_rated(connection: Connection, scenario: Scenario) -> bool:
     return connection.size_bytes is None and connection.stop_s > scenario.duration_s * 2 / 3
 
 
+def _offered_mbps(connection: Connection, scenario: Scenario) -> float:
+    """The mean over the last third, as its rate is, though it may send for only a part of that."""
+    third_s = scenario.duration_s / 3
+    sending_s = min(connection.stop_s, scenario.duration_s) - max(connection.start_s, 2 * third_s)
+    return (connection.demand_mbps or 0) * max(0, sending_s) / third_s
+
+
 def of_rates(job: Job, all_mbps: Iterable[float]) -> Run:
     rated = [pair for pair in zip(job.scenario.connections, all_mbps, strict=True) if is_rated(pair[0], job.scenario)]
     if not (mbps := [round(rate, 3) for _, rate in rated]):
@@ -64,7 +71,7 @@ def of_rates(job: Job, all_mbps: Iterable[float]) -> Run:
         "jain": jain(mbps),
         "starved": mbps.count(0),
     }
-    if limited := [(rate, each.demand_mbps) for each, rate in rated if each.demand_mbps]:
+    if limited := [(rate, offered) for each, rate in rated if (offered := _offered_mbps(each, job.scenario))]:
         delivered, demanded = map(sum, zip(*limited, strict=True))
         figures["percentOfDemand"] = 100 * delivered / demanded
     return Run(job, {key: round(value, 4) for key, value in figures.items()}, mbps)

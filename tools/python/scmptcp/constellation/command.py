@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from scmptcp import console, outputs, packages, scenario
-from scmptcp.constellation import plan, site_files, sites, summary
+from scmptcp.constellation import plan, site_files, sites, summary, table
 from scmptcp.constellation.flight import (
     FLEET_PACKAGES,
     MAX_ELEMENT_BYTES,
@@ -184,10 +184,10 @@ def _sites(args: argparse.Namespace) -> tuple[tuple[sites.Place, ...], list[str]
     check_range("first_sites", args.first_sites, 1, MAX_SITES)
     if args.first_sites and args.sites is None:
         raise BadInputError("--first-sites: there is no file to take them from; name it with --sites")
-    listed, notes = ([], []) if args.sites is None else site_files.read(args.sites, args.first_sites)
+    listed, notes = (
+        ([], []) if args.sites is None else site_files.read(args.sites, args.first_sites, not args.even_traffic)
+    )
     places = (*map(sites.from_option, args.site), *listed, *sites.scattered(args.random_sites, args.seed))
-    if args.even_traffic:
-        places = tuple(dataclasses.replace(place, population=None) for place in places)
     if any(place.population for place in places):
         empty = sum(not place.population for place in places)
         without = f", and {empty:,} of the sites have none" if empty else ""
@@ -210,8 +210,12 @@ def _start(text: str | None) -> datetime:
 
 
 def _default_out(args: argparse.Namespace) -> str:
+    """It replaces only an earlier constellation: oneweb.json is also the name of a fleet's OMM as it is downloaded."""
     source = Path(args.preset or "constellation")
-    return f"{source.stem}.scenario.json" if source.suffix.lower() == ".json" else f"{source.stem}.json"
+    out = f"{source.stem}.scenario.json" if source.suffix.lower() == ".json" else f"{source.stem}.json"
+    if os.path.isfile(out) and (held := table.read(out, MAX_ELEMENT_BYTES)) and b'"orbits"' not in held:
+        raise BadInputError(f"{out}: is no constellation's scenario, and would be overwritten; name a file with --out")
+    return out
 
 
 def _generate(flight: Flight, start_text: str | None) -> tuple[dict[str, Any], datetime, dict[str, Any]]:

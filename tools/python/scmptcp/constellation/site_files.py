@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from scmptcp import scenario_json
@@ -27,8 +28,15 @@ _TITLES = {
         r"x",
     ),
     "name": (r"name", r"(city|site|station|place|town|gateway)( ?name)?", r"name .*|nom|nombre|label|title|location"),
-    "population": (r"pop(ulation)?|inhabitants|einwohner", r"pop max", r"pop(ulation)? ?\d+|population .*"),
+    "population": (
+        r"pop(ulation)?|inhabitants|einwohner",
+        r"pop max",
+        r"pop(ulation)? ?\d+|population (?!.*\b(density|per|rank|growth|change|class|year|date|source)\b).*",
+    ),
 }
+_MISSING = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
+_NO_POPULATION = r"-(1|99+)([.,]0*)?"
+"""Marks for an unknown number, such as Natural Earth's -99."""
 _TOTAL = r"((grand )?total|sum|average):?"
 _NUMBER = r"\d+(?:[.,]\d*)?|[.,]\d+"
 _ANGLE = re.compile(
@@ -44,7 +52,8 @@ class _Entry(NamedTuple):
     where: str
     name: str
     position: tuple[float, float] | None
-    population: float | None = None
+    population: Callable[[], float] | None = None
+    """It is read only if it is wanted."""
 
 
 class _Columns(NamedTuple):
@@ -54,7 +63,7 @@ class _Columns(NamedTuple):
     population: int | None
 
 
-def read(file: str, first: int | None = None) -> tuple[list[Place], list[str]]:
+def read(file: str, first: int | None = None, populations: bool = True) -> tuple[list[Place], list[str]]:
     """Returns the places, or the first so many, and notes on what was assumed, left out or renamed."""
     data = table.read(file, MAX_FILE_BYTES)
     is_json = table.first_character(data) in (b"[", b"{")
@@ -79,7 +88,7 @@ def read(file: str, first: int | None = None) -> tuple[list[Place], list[str]]:
             unique = _unique(name or f"place-{len(places) + 1}", names)
             if name and unique != name:
                 notes.append(f"{entry.where} has a name that is taken, and becomes {quote(unique)}")
-            places.append(Place(unique, *position, entry.population))
+            places.append(Place(unique, *position, entry.population() if populations and entry.population else None))
     if not 1 <= len(places) <= MAX_SITES:
         advice = "; take some with --first-sites" if places else ""
         raise BadInputError(f"{file}: expected 1 to {MAX_SITES:,} places, found {len(places):,}{advice}")
@@ -135,14 +144,17 @@ def _degrees(cell: str, hemispheres: str = "NSEW") -> float | None:
 def _population(cell: str, decimal_mark: str, where: str) -> float:
     """A place whose population is not given has none."""
     digits = re.sub(r"[\s'\u2019_]", "", cell)
-    if digits.lower() in ("", "-", "na", "n/a", "#n/a", "nan", "null", "none"):
+    if digits.lower() in _MISSING or re.fullmatch(_NO_POPULATION, digits):
         return 0
     grouped = re.fullmatch(r"\d{1,3}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d*)?", digits)
     # Only 1,234 and 1.234 can be read both ways. The coordinates show which mark is the decimal one.
     if grouped and (grouped[2] or grouped[3] or grouped[1] != decimal_mark):
         digits = digits.replace(grouped[1], "")
     if not re.fullmatch(rf"({_NUMBER})([eE]\+?\d+)?", digits) or float(digits.replace(",", ".")) > _MAX_POPULATION:
-        raise BadInputError(f"{where}: expected a population from 0 to {_MAX_POPULATION:,.0f}, found {quote(cell)}")
+        raise BadInputError(
+            f"{where}: expected a population from 0 to {_MAX_POPULATION:,.0f}, found {quote(cell)};"
+            " --even-traffic ignores populations"
+        )
     return float(digits.replace(",", "."))
 
 
@@ -164,7 +176,7 @@ def _from_csv(content: str, file: str, notes: list[str]) -> Iterator[_Entry]:
             continue
         if row.cells[0].startswith("#") and not row.cells[0][1:].isdigit():
             continue
-        if not any(cells) or re.fullmatch(_TOTAL, row.cells[0].lower()):
+        if all(cell.lower() in _MISSING for cell in cells) or re.fullmatch(_TOTAL, row.cells[0].lower()):
             yield _Entry(f"line {row.line}", "", None)
             continue
         table.check_width(row, top, file)
@@ -172,8 +184,10 @@ def _from_csv(content: str, file: str, notes: list[str]) -> Iterator[_Entry]:
             _coordinate(cells[0], "latitude", "NS", where),
             _coordinate(cells[1], "longitude", "EW", where),
         )
-        people = None if columns.population is None else _population(row.cell(columns.population), decimal_mark, where)
-        yield _Entry(f"line {row.line}", row.cell(columns.name), position, people)
+        people = partial(_population, row.cell(columns.population), decimal_mark, where)
+        yield _Entry(
+            f"line {row.line}", row.cell(columns.name), position, None if columns.population is None else people
+        )
 
 
 def _coordinate(cell: str, what: str, hemispheres: str, where: str) -> float:
@@ -284,9 +298,12 @@ def _json_degrees(value: Value, what: str, hemispheres: str) -> float:
 def _point(geometry: Value) -> tuple[float, float] | None:
     if geometry.raw is None:
         return None
-    if (kind := _members(geometry, "type")["type"]).name() != "Point":
+    if (kind := _members(geometry, "type")["type"]).name() not in ("Point", "MultiPoint"):
         kind.refuse(f'expected a "Point", found {quote(kind.name())}')
-    lon, lat, *_ = _members(geometry, "coordinates")["coordinates"].items(4, least=2)
+    point = _members(geometry, "coordinates")["coordinates"]
+    if kind.name() == "MultiPoint":  # GIS programs may save each single point as one.
+        [point] = point.items(1, least=1)
+    lon, lat, *_ = point.items(4, least=2)
     return lat.number(-360, 360), lon.number(-360, 360)
 
 
@@ -294,7 +311,7 @@ def _described(item: Value, members: dict[str, Value], position: tuple[float, fl
     name, people = _member(members, "name"), _member(members, "population")
     population = None
     if people is not None:
-        population = _population(str(people.raw), ".", f"{people.file}: {people.path}")
+        population = partial(_population, str(people.raw), ".", f"{people.file}: {people.path}")
     shown = name.raw if name is not None else None
     text = shown if isinstance(shown, str) else f"{shown:.15g}" if isinstance(shown, float) else ""
     return _Entry(item.path or "top level", text, position, population)

@@ -45,6 +45,17 @@ def text(data: bytes, file: str) -> str:
 
 def rows(content: str, delimiter: str, file: str) -> Iterator[Row]:
     """Those that are not empty, each with the line on which it begins."""
+    # The library lets an open quote swallow the rest of the file. It then swallows this added row too.
+    found = _rows(f"{content}\nend", delimiter, file)
+    last = next(found)
+    for row in found:
+        yield last
+        last = row
+    if last.cells != ["end"]:
+        raise BadInputError(f"{file}: line {last.line}: a quote is left open")
+
+
+def _rows(content: str, delimiter: str, file: str) -> Iterator[Row]:
     reader = csv.reader(io.StringIO(content, newline=""), delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
@@ -58,7 +69,7 @@ def rows(content: str, delimiter: str, file: str) -> Iterator[Row]:
 
 def opening(content: str, delimiter: str, file: str) -> list[Row]:
     """The rows among which a header, or the first entry, must be."""
-    return list(itertools.islice(rows(content, delimiter, file), _OPENING_ROWS))
+    return list(itertools.islice(_rows(content, delimiter, file), _OPENING_ROWS))
 
 
 def check_width(row: Row, header: Row, file: str) -> None:

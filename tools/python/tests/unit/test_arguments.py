@@ -1,7 +1,11 @@
 """No command drops a repeated option silently."""
 
+import subprocess
+import sys
+
 import pytest
 
+from scmptcp import upgrade
 from scmptcp.__main__ import parse
 
 
@@ -32,3 +36,9 @@ def test_a_second_value_is_refused_with_the_fix(capsys, words, message):
 )
 def test_lists_grow_without_their_defaults_and_a_value_may_be_said_again(words, name, value):
     assert getattr(parse(words.split()), name) == value
+
+
+def test_the_releases_own_upgrade_command_refuses_a_second_value_too():
+    words = [sys.executable, "-I", upgrade.__file__, "--user", "a", "--user", "b", "--help"]
+    done = subprocess.run(words, capture_output=True, text=True, check=False)
+    assert done.returncode == 2 and "--user: takes one value, but was given a and b" in done.stderr

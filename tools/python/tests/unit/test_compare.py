@@ -58,6 +58,14 @@ def test_policies_and_seeds_stand_beside_the_optimum_in_json_csv_and_the_page(ru
     assert "<td>10.0 (8.0 to 12.0)</td>" in Path(found["report"]).read_text()
 
 
+@pytest.mark.parametrize("part", [{"startS": 11}, {"stopS": 9}])
+def test_a_demand_counts_only_while_its_connection_sends(run, write, monkeypatch, part):
+    """Its mean of 2 Mbit/s over the last 4 s is all that it offered, 8 Mbit/s for one of them."""
+    write(connections=[PAIR | part | {"demandMbps": 8}])
+    monkeypatch.setattr(views, "everything", lambda *_: [])
+    assert run("compare s.json --policy lba --seeds 1 --no-optimum --json")["runs"][0]["percentOfDemand"] == 100
+
+
 def test_outside_text_stays_text_and_the_page_needs_no_other_file(run, write):
     names = ["=1+1", "@x", "-2", "+3", 'Tromsø, "north"']
     write("=<b>&.json", connections=[PAIR | {"name": name} for name in names])

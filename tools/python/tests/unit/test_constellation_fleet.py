@@ -172,6 +172,18 @@ def test_bad_input_is_named_and_nothing_is_written(run, satellites, arguments, m
     assert list(Path().iterdir()) == [Path("fleet.tle")]
 
 
+def test_by_default_the_fleets_omm_beside_its_tles_is_not_overwritten(run):
+    Path("fleet.json").write_text(omm := fleets.omm_json(STAR))
+    assert "fleet.json: is no constellation's scenario" in run(STAR, status=2)["error"]
+    assert Path("fleet.json").read_text() == omm
+
+
+def test_even_traffic_ignores_a_column_that_only_looks_like_populations(run):
+    Path("s.csv").write_text("name,lat,lon,PoP\na,10,10,Lagos\nb,20,99,Singapore\n")
+    assert "--even-traffic ignores" in run(DELTA, "--sites s.csv", status=2)["error"]
+    assert run(DELTA, "--sites s.csv --even-traffic")["connections"] == 2
+
+
 def test_onewebs_real_fleet_serves_a_hundred_real_cities(tmp_path, capsys):
     files = [str(public_data.path("oneweb.tle")), "--sites", str(public_data.path("hypatia-cities.txt"))]
     assert main(["constellation", *files, "--first-sites", "100", "--json", "--out", str(tmp_path / "a.json")]) == 0

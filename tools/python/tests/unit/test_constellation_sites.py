@@ -44,6 +44,7 @@ FORMS = {
     "east to 360": "# made by hand\nname,y,x\nSão Paulo,-23.55,313.375\n# Oslo,60,11\nname,y,x\nTokyo,35.5,139.75\n",
     "units": "Name,Long name,Long (°),Lat (°)\n-,-,deg,deg\nSão Paulo,,-46.625,-23.55\nTokyo,,139.75,35.5",
     "GeoJSON": geojson([(name, lon, lat, 10) for name, lat, lon in PLACES]),
+    "MultiPoints": geojson([(name, [lon, lat]) for name, lat, lon in PLACES], "MultiPoint"),
     "JSON": json.dumps([{"name": name, "lat": lat, "lon": lon, "more": []} for name, lat, lon in PLACES]),
 }
 
@@ -67,14 +68,20 @@ def test_every_form_gives_the_same_places(read, form):
         ("1,5", "37.400", 37_400),
         ("1,5", "1.037,5", 1037.5),
         ("1.5", "", 0),
+        ("1.5", "-99", 0),
     ],
 )
 def test_populations(read, lat, cell, population):
     assert read(f"name;lat;lon;Population (2020)\na;{lat};2;{cell}\n")[0][0].population == population
 
 
+def test_other_columns_do_not_count_as_populations(read):
+    assert read("name,lat,lon,Population density,Population total\na,1,2,3,4\n")[0][0].population == 4
+    assert len(read("name,lat,lon,pop\na,1,2,3\nb,4,5,unknown\n", first=1)[0]) == 1
+
+
 def test_names_become_unique_and_what_is_left_out_is_said(read):
-    places, notes = read("name,lat,lon\na,1,2\na,3,4\na,1,2\nb,,\n,5,6\nTotal,10,14\na (2),7,8\nc,9,9\n", first=4)
+    places, notes = read("name,lat,lon\na,1,2\na,3,4\na,1,2\nb,NA,\n,5,6\nTotal,10,14\na (2),7,8\nc,9,9\n", first=4)
     assert [each.name for each in places] == ["a", "a (2)", "place-3", "a (2) (2)"]
     assert notes[:3] == [
         'f: line 3 has a name that is taken, and becomes "a (2)"',
@@ -92,6 +99,7 @@ FAULTS = {
     "line 2: 5 cells, but line 1 has 3": "name,lat,lon\nOslo,59,9,10,8",
     "line 1: cannot tell which numbers": "Oslo,59,9,10,8",
     "line 2: expected a population": "name,lat,lon,pop\na,1,2,many",
+    "line 3: a quote is left open": 'lat,lon,name\n1,2,a\n3,4,"b\n5,6,c\n',
     "line 2: not valid UTF-8": FORMS["plain"].encode("latin-1"),
     'features[0].geometry.type: expected a "Point", found "Polygon"': geojson(PLACES, "Polygon"),
     "line 1: expected GeoJSON, or a table": "Oslo\nRome\n",
