@@ -118,10 +118,12 @@ def _bars(source: str, played: Sequence[Run]) -> Any:
 
 def _rates(source: str, played: Sequence[Run]) -> list[Part]:
     if not (rated := [run for run in played if "geometricMeanMbps" in run.figures]):
-        return []
+        note = "Rates are over the last third of a run, and every bulk transfer had ended before it."
+        return [note] if any(run.total_by_second for run in played) else []
     note = f"Rates are in Mbit/s, of the bulk transfers that ran in the last third ({len(played[-1].mbps):,})."
     if (best := played[0].job.policy) in plots.BEST:
-        note += f' "% of the best" is the share of the {best}\'s geometric mean, which no routing can exceed.'
+        note += f' "% of the best" is the share of the {best}\'s geometric mean, which no routing can exceed'
+        note += " while the load and the links are steady." if best == plots.OPTIMUM else "."
         note += f" The {best} leaves out the flows with a size." if played[-1].completion else ""
     if any(run.figures.get("starved") for run in rated):
         note += " A connection with no rate makes the geometric mean 0."

@@ -83,7 +83,8 @@ the switches and sites when it is posted as network configuration. The plan
 numbers the switches from of:0000000000000001 in the scenario's order, and their
 ports from 1 in the order of their links. Antenna A of site S has the address
 02:00:00:SS:SS:AA, both from 1. The lab and the simulator do not read that file,
-but make their own plan from the scenario.
+but make their own plan from the scenario. Without --out, NAME.json is replaced
+only if it is a constellation's scenario.
 
 fields of --json:
   scenario, plan       each one's file and bytes; the plan's start and end

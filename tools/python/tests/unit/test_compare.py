@@ -66,6 +66,11 @@ def test_a_demand_counts_only_while_its_connection_sends(run, write, monkeypatch
     assert run("compare s.json --policy lba --seeds 1 --no-optimum --json")["runs"][0]["percentOfDemand"] == 100
 
 
+def test_the_report_says_why_it_has_no_rates(run, write, undrawn):
+    write(connections=[PAIR | {"stopS": 2}])
+    assert "every bulk transfer had ended before it" in run("compare s.json --policy lba --seeds 1")
+
+
 def test_outside_text_stays_text_and_the_page_needs_no_other_file(run, write):
     names = ["=1+1", "@x", "-2", "+3", 'Tromsø, "north"']
     write("=<b>&.json", connections=[PAIR | {"name": name} for name in names])
