@@ -16,12 +16,13 @@ import org.scmptcp.engine.topology.Topology;
  * its start. Otherwise a burst of connections would all take the same "empty" link.
  */
 public final class LinkLoad {
+    /** Even beside a flood, a flow gets this share of a link. */
+    public static final double MIN_OPEN_SHARE = 0.01;
+
     /** The time that a new flow is given to reach its rate. */
     private static final long RAMP_MS = 2000;
     /** Port and rule counters are read at different moments, so a smaller gap between them means nothing. */
     private static final double MIN_FOREIGN_SHARE = 0.2;
-    /** Even beside a flood, a flow gets something. */
-    private static final double MIN_OPEN_SHARE = 0.01;
 
     /** Loss comes in bursts, so a link counts as lossy for this long after one. */
     private static final long LOSSY_MS = 10_000;
@@ -142,10 +143,6 @@ public final class LinkLoad {
     /** What the routed UDP flows offer, which may be more than arrives here. They are among {@link #tcpFlows}. */
     public double udpBps() {
         return udpBps;
-    }
-
-        public int udpFlows() {
-        return udpFlows;
     }
 
     /** The capacity, less the lasting foreign traffic that does not give way to TCP. */

@@ -3,6 +3,7 @@ package org.scmptcp.engine.utility;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.topology.MinHeap;
 import org.scmptcp.engine.util.Agenda;
 
@@ -86,7 +87,7 @@ final class MaxMinSharing {
             start[resource] = total;
             double capacityBps = model.capacityBps[resource];
             leftBps[resource] =
-                    Math.max(capacityBps - unyieldingBps[resource], capacityBps * NetworkModel.MIN_OPEN_SHARE);
+                    Math.max(capacityBps - unyieldingBps[resource], capacityBps * LinkLoad.MIN_OPEN_SHARE);
             if (rising[resource] > 0) {
                 stops.add(resource, leftBps[resource] / rising[resource]);
             }

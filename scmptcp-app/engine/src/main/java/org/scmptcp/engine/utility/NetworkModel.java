@@ -24,8 +24,6 @@ import org.scmptcp.engine.util.Agenda;
  * between switches have their edges' numbers, and the access links follow as they are met.
  */
 final class NetworkModel {
-    /** Even beside a flood, TCP gets this share of a link. */
-    static final double MIN_OPEN_SHARE = 0.01;
     /** Low-delay traffic meets no queue on a link that is less full than this. */
     static final double CALM_SHARE = 0.8;
     private static final int STEPS_PER_LINK = 30;
@@ -107,7 +105,8 @@ final class NetworkModel {
             double wholeBps = link.tcpCapacityBps();
             double yieldedBps = Math.min(othersBps, wholeBps * others / (others + Math.max(1, ours)));
             double udpBps = others == 0 ? 0 : link.udpBps() - (ours == 0 ? 0 : modelledUdpBps[resource]);
-            capacityBps[resource] = Math.max(wholeBps - Math.max(yieldedBps, udpBps), wholeBps * MIN_OPEN_SHARE);
+            capacityBps[resource] =
+                    Math.max(wholeBps - Math.max(yieldedBps, udpBps), wholeBps * LinkLoad.MIN_OPEN_SHARE);
             carriesLowDelay[resource] = link.carriesLowDelay();
             hasLowDelay |= link.carriesLowDelay();
             agenda.spend(STEPS_PER_LINK);

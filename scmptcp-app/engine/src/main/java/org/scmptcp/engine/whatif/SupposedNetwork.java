@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.scmptcp.engine.load.LinkLoad;
 import org.scmptcp.engine.load.LoadModel;
 import org.scmptcp.engine.network.ClosedLinks;
 import org.scmptcp.engine.operate.Drain;
@@ -22,9 +23,6 @@ import org.scmptcp.engine.topology.Topology;
  * narrower by the traffic that is not steered.
  */
 final class SupposedNetwork implements NetworkView {
-    /** Even beside a flood, a flow gets something. */
-    private static final double MIN_OPEN_SHARE = 0.01;
-
     /** Those in force, and then the supposed ones. */
     private final List<Drain> drains;
     private final Topology topology;
@@ -38,7 +36,7 @@ final class SupposedNetwork implements NetworkView {
         Map<Port, Double> narrowedBps = new HashMap<>();
         snapshot.unsteeredBps.forEach((link, bps) -> {
             double capacityBps = snapshot.whole.capacityBps(link.src());
-            narrowedBps.put(link.src(), Math.max(capacityBps - bps, capacityBps * MIN_OPEN_SHARE));
+            narrowedBps.put(link.src(), Math.max(capacityBps - bps, capacityBps * LinkLoad.MIN_OPEN_SHARE));
         });
         Set<Link> closed = ClosedLinks.of(left, drains, snapshot.outlook);
         topology = left.withFigures(narrowedBps, Map.of(), Map.of()).closing(closed);
