@@ -9,8 +9,8 @@ completion times. fidelity.json, beside the plot, is rewritten after each run, s
 JSON: `withinTolerance` is the share of the runs whose totals agree. `simVsLab` and `completionSimVsLab` are the
 simulator's figure over the lab's, in the run where that is furthest from 1. `utilityVsLba` and `utilityVsMatchedEcmp`
 have the ratio of the lab's totals for each scenario. `valid` says that in no run was the CPU the limit, a transfer
-damaged, a connection plain TCP, or a time distorted by the scale. `runs[]` has `scenario`, `policy`, `scale`, those two
-ratios, and under `sim` and `lab`: `totalMbps`, `jain`, `moves`, `subflows`, `completion`, and the bulk transfers'
+damaged, a bulk transfer plain TCP, or a time distorted by the scale. `runs[]` has `scenario`, `policy`, `scale`, those
+two ratios, and under `sim` and `lab`: `totalMbps`, `jain`, `moves`, `subflows`, `completion`, and the bulk transfers'
 `mbpsByConnection`.
 """
 

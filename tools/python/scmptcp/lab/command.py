@@ -26,7 +26,7 @@ fields of --json:
   intact               every receiver got the bytes that were sent
   moves                subflows that the controller moved
   adjustments[]        every 5 s (byS), the count so far of moves and commands
-  fallbacks            connections that fell back to plain TCP
+  fallbacks            bulk transfers that fell back to plain TCP
   synRetransmissions, droppedPackets
                        over the whole run; drops are those of full queues
   cpuLimited           the rates are not valid: latenessP99Ms of the links or

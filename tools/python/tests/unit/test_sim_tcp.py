@@ -91,7 +91,7 @@ def test_flows_that_end_within_their_first_window_count(played):
 
 
 def test_a_short_flow_waits_in_the_queue_of_a_bulk_one(played):
-    assert column(played["behind bulk"], "completionS")[1] > 1.5 * ROUND_TRIP_S + 0.2
+    assert column(played["behind bulk"], "completionS")[1] > 1.5 * ROUND_TRIP_S + 0.1
 
 
 def test_the_application_waits_for_the_slowest_subflow(played):

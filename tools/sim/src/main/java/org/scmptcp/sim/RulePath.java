@@ -38,7 +38,13 @@ final class RulePath {
 
     /** The time that a frame would now spend in queues. */
     double queueMs() {
-        return channels.stream().mapToDouble(SimLink::queueMs).sum();
+        return channels.stream().mapToDouble(channel -> channel.queue.ms()).sum();
+    }
+
+    /** A switch forwards a frame only once it has all of it. The time on the narrowest link is in the flow's rate. */
+    double forwardingMs(double frameBytes) {
+        double secondsPerBit = channels.stream().mapToDouble(channel -> 1 / channel.capacityBps).sum();
+        return frameBytes * 8e3 * (secondsPerBit - 1 / narrowestBps());
     }
 
     double narrowestBps() {

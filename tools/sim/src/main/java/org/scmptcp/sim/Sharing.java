@@ -15,14 +15,14 @@ final class Sharing {
     private static final double MIN_ROUND_TRIP_MS = 0.1;
     /** Acknowledgements crowd out no more of a link's data than this. TCP does with fewer where they are lost. */
     private static final double MAX_ACK_LOAD = 0.5;
-    /** A window that halves at each loss is on average this far below its peak. */
-    private static final double SAWTOOTH = 0.25;
 
     /** For each subflow. */
     double[] ratesBps;
-    /** For each channel. */
-    final double[] queuesMs;
+    /** For each channel: how many subflows it holds back, and their mean round trip on empty links. */
+    final int[] held;
+    final double[] roundTripsMs;
 
+    private final double[] queuesMs;
     private final List<SimLink> channels;
     private final List<Subflow> subflows;
     /** The resources are what UDP leaves of the channels, and then one for each demand and each window. */
@@ -34,6 +34,8 @@ final class Sharing {
         this.channels = channels;
         this.subflows = subflows;
         queuesMs = new double[channels.size()];
+        held = new int[queuesMs.length];
+        roundTripsMs = new double[queuesMs.length];
         uses = new int[subflows.size()][];
         groups = new int[subflows.size()];
         capacityBps = listResources(udpBps, job.coupled);
@@ -100,24 +102,16 @@ final class Sharing {
         return sumMs;
     }
 
-    /**
-     * The subflows that a link holds back fill its buffer, but for their sawtooth. That is smaller for many, which do
-     * not back off together: by the square root of their number, after Appenzeller, Keslassy and McKeown (2004).
-     */
     private void fillQueues(int[] bottlenecks) {
-        int[] held = new int[queuesMs.length];
-        double[] roundTripsMs = new double[queuesMs.length];
+        Arrays.fill(held, 0);
         for (int i = 0; i < bottlenecks.length; i++) {
-            if (bottlenecks[i] < held.length) {
-                held[bottlenecks[i]]++;
-                roundTripsMs[bottlenecks[i]] += subflows.get(i).idleRoundTripMs();
+            int at = bottlenecks[i];
+            if (at < held.length) {
+                roundTripsMs[at] = (roundTripsMs[at] * held[at] + subflows.get(i).idleRoundTripMs()) / ++held[at];
             }
         }
         for (SimLink channel : channels) {
-            int count = held[channel.index];
-            double bufferMs = channel.bufferMs();
-            queuesMs[channel.index] = count == 0 ? 0 : Math.max(0,
-                    bufferMs - SAWTOOTH / Math.sqrt(count) * (bufferMs + roundTripsMs[channel.index] / count));
+            queuesMs[channel.index] = StandingQueue.meanMs(channel, held[channel.index], roundTripsMs[channel.index]);
         }
     }
 

@@ -19,6 +19,7 @@ final class SimLink {
     final double ratedDelayMs;
     final ByteCounter sent;
     final ByteCounter dropped;
+    final StandingQueue queue;
     double capacityBps;
     double delayMs;
     boolean failed;
@@ -31,9 +32,6 @@ final class SimLink {
     private final Timeline time;
     private double tcpBps;
     private int senders;
-    private double standingMs;
-    /** While the queue grows, it is as long as the time since then. */
-    private long emptyAtUs;
     private long lastArrivalUs = Long.MIN_VALUE;
 
     SimLink(Timeline time, int index, double capacityBps, double delayMs) {
@@ -45,6 +43,7 @@ final class SimLink {
         ratedDelayMs = delayMs;
         sent = new ByteCounter(time);
         dropped = new ByteCounter(time);
+        queue = new StandingQueue(time, this);
     }
 
     boolean isUp() {
@@ -67,25 +66,18 @@ final class SimLink {
         return Math.max(leftBps - tcpBps, leftBps / (senders + 1));
     }
 
+    double frameMs() {
+        return FRAME_BYTES * 8e3 / capacityBps;
+    }
+
     double bufferMs() {
-        double frameMs = FRAME_BYTES * 8e3 / capacityBps;
-        return Doubles.constrainToRange(BUFFER_MS, MIN_BUFFER_FRAMES * frameMs, MAX_BUFFER_FRAMES * frameMs);
-    }
-
-    /** The queue grows towards this as under slow start, which offers twice the link's rate. */
-    void setStandingQueue(double queueMs) {
-        emptyAtUs = time.nowUs() - Timeline.ms(queueMs());
-        standingMs = queueMs;
-    }
-
-    double queueMs() {
-        return standingMs == 0 ? 0 : Math.min(standingMs, (time.nowUs() - emptyAtUs) / 1e3);
+        return Doubles.constrainToRange(BUFFER_MS, MIN_BUFFER_FRAMES * frameMs(), MAX_BUFFER_FRAMES * frameMs());
     }
 
     /** When a frame that is sent now arrives. It overtakes none. */
     long nextArrivalUs() {
         // A hop takes some time even on a link without delay, or a loop in the rules would stop the clock.
-        lastArrivalUs = Math.max(lastArrivalUs, time.nowUs() + Math.max(1, Timeline.ms(delayMs + queueMs())));
+        lastArrivalUs = Math.max(lastArrivalUs, time.nowUs() + Math.max(1, Timeline.ms(delayMs + queue.ms())));
         return lastArrivalUs;
     }
 }

@@ -25,6 +25,10 @@ final class SlowStart {
             return;
         }
         double roundTripMs = subflow.roundTripMs();
+        // After the first window, each acknowledgement frees twice its bytes, so half of a window piles up.
+        double burstBytes = Math.min(windowBytes, subflow.transfer.delivery.unsentBytes())
+                / (windowBytes > FIRST_WINDOW_BYTES ? 2 : 1);
+        subflow.forth.channels.forEach(channel -> channel.queue.takeBurst(burstBytes));
         limitBps = windowBytes * 8e3 / roundTripMs;
         // The last window is not spread over its round trip, since nothing has to wait for its acknowledgements.
         if (limitBps >= subflow.forth.narrowestBps() || windowBytes >= subflow.transfer.delivery.unsentBytes()) {

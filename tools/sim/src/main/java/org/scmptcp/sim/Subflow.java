@@ -208,7 +208,9 @@ final class Subflow {
 
     /** How long after its last byte is counted that byte arrives. The wait in a queue of its own is in its rate. */
     double lagMs() {
-        return forth.delayMs() + Math.min(foundQueueMs, forth.queueMs());
+        double frameBytes = Math.min(SimLink.FRAME_BYTES, transfer.delivery.bytes.bytes());
+        return forth.delayMs() + (slowStart == null ? 0 : forth.forwardingMs(frameBytes))
+                + Math.min(foundQueueMs, forth.queueMs());
     }
 
     /** Follows the rules anew, and tells whether that changes the links which its data takes. */

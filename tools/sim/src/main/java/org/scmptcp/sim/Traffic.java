@@ -161,8 +161,8 @@ final class Traffic {
         }
         for (SimLink channel : network.channels) {
             channel.udpBps = udpBps[channel.index];
-            channel.setStandingQueue(sharing.queuesMs[channel.index]);
-            count(channel, acksBps[channel.index], sharing.queuesMs[channel.index] > 0);
+            channel.queue.follow(sharing.held[channel.index], sharing.roundTripsMs[channel.index]);
+            count(channel, acksBps[channel.index], sharing.held[channel.index] > 0);
         }
         nextStepUs = time.nowUs() + (hasSizes ? Math.min(minStepUs, items * STEP_US_PER_ITEM) : minStepUs);
     }
