@@ -35,6 +35,7 @@ def pytest_runtest_makereport(item):
         for command in ("scmptcp:status", "scmptcp:subflows -n 20", "scmptcp:events -n 40"):
             with contextlib.suppress(LauncherError):
                 report.sections.append((command, controller.onos.cli(command)))
+        report.sections.append(("ONOS's errors", "\n".join(controller.onos.log_errors()[-20:])))
 
 
 @pytest.fixture(scope="session")

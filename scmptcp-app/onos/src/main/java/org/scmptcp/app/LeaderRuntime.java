@@ -216,6 +216,8 @@ final class LeaderRuntime implements LeaderLifecycle.Leader {
     /** Repeats the tasks that may block, and so must stay off the engine's thread. */
     private void review(Runnable... tasks) {
         Worker reviewer = inputs.worker("review", 2);
+        reviewer.every(REVIEW_MS, inputs::renewListeners);
+        reviewer.every(REVIEW_MS, outputs::renewListeners);
         Stream.of(tasks).forEach(task -> reviewer.every(REVIEW_MS, () -> {
             try {
                 if (lease.isValid()) {

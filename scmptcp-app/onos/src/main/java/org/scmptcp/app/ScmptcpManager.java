@@ -313,6 +313,7 @@ public class ScmptcpManager {
         reviewer.every(REVIEW_MS, () -> relay.repeatFilters(foreignRules::filters));
         reviewer.every(REVIEW_MS, watchdog::review);
         reviewer.every(REVIEW_MS, aclGuard::review);
+        reviewer.every(REVIEW_MS, lifetime::renewListeners);
     }
 
     private void leave() {

@@ -1,6 +1,8 @@
 package org.scmptcp.app.runtime;
 
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import org.onosproject.event.EventListener;
 import org.onosproject.event.ListenerService;
@@ -16,6 +18,7 @@ import org.onosproject.net.packet.PacketService;
 public final class Lifetime {
     private final FaultLog faults;
     private final Deque<Runnable> endings = new ConcurrentLinkedDeque<>();
+    private final List<Runnable> listenings = new ArrayList<>();
 
     public Lifetime(FaultLog faults) {
         this.faults = faults;
@@ -27,8 +30,27 @@ public final class Lifetime {
 
     public <E extends org.onosproject.event.Event<?, ?>, L extends EventListener<E>> void listen(
             ListenerService<E, L> service, L listener) {
-        onStop(() -> service.removeListener(listener));
-        service.addListener(listener);
+        Runnable adding = () -> service.addListener(listener);
+        onStop(() -> {
+            synchronized (listenings) {
+                listenings.remove(adding);
+            }
+            service.removeListener(listener);
+        });
+        synchronized (listenings) {
+            listenings.add(adding);
+        }
+        adding.run();
+    }
+
+    /**
+     * To be called about once a second. When ONOS stalls for two seconds, it ejects whichever listener it was calling,
+     * for good and without telling it. Adding one that is still there does nothing.
+     */
+    public void renewListeners() {
+        synchronized (listenings) {
+            listenings.forEach(Runnable::run);
+        }
     }
 
     public void process(PacketService packets, PacketProcessor processor, int priority) {
