@@ -19,6 +19,8 @@ from scmptcp.errors import LauncherError
 from scmptcp.paths import TOOLS
 
 CONNECTIONS = 15
+# On links this full, the controller may miss a FIN. That connection then falls idle, and is kept for a while.
+MAX_MISSED_ENDS = 3
 
 
 @pytest.fixture
@@ -62,10 +64,14 @@ def listed_subflows(connections):
     return {frozenset(f"{each[end]}:{each[end + 'Port']}" for end in ("src", "dst")) for each in subflows}
 
 
+def active(connections):
+    return [each for each in connections if any(subflow["state"] != "idle" for subflow in each["subflows"])]
+
+
 def views(page, api, shell):
     """Each kind of figure, as everyone who shows it has it now."""
-    kernels, listed, status = hosts_subflows(), api.get("/connections")["connections"], api.get("/status")
-    in_shell, said = json.loads(shell("connections -j"))["connections"], shell("status")
+    kernels, known, status = hosts_subflows(), api.get("/connections")["connections"], api.get("/status")
+    listed, in_shell, said = active(known), active(json.loads(shell("connections -j"))["connections"]), shell("status")
     totals = {name: page.texts(f'#totals [data-key="{name}"] dd')[0] for name in ("Connections", "Subflows")}
     rows = page.driver.find_elements(By.CSS_SELECTOR, "#connections tbody")[0].get_attribute("innerHTML")
     counts = re.search(r"connections=(\d+) \((\d+) active\), subflows=(\d+)", said).groups()
@@ -77,9 +83,11 @@ def views(page, api, shell):
             set(re.findall(r'data-connection="(\w+)"', rows)),
         ],
         "count of connections": [
-            *(CONNECTIONS, len(listed), status["connections"], status["activeConnections"]),
-            *map(int, (*counts[:2], totals["Connections"])),
+            *(CONNECTIONS, len(listed), status["activeConnections"]),
+            *map(int, (counts[1], totals["Connections"])),
         ],
+        "count with the idle ones": [len(known), status["connections"], int(counts[0])],
+        "closed ones have left": [True, len(known) <= CONNECTIONS + MAX_MISSED_ENDS],
         "count of subflows": [len(kernels), status["subflows"], int(counts[2]), int(totals["Subflows"])],
         "health": [True, status["health"] == "ok", "health=ok" in said, "Healthy" in page.texts("#health")[0]],
     }

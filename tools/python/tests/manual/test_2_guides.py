@@ -1,8 +1,11 @@
 """The guides' commands, as their pages give them. Where an answer's numbers matter, they are checked here."""
 
+import contextlib
+
 import pytest
 from support.system import await_paths, diamond, finish, progress, subflows, until
 
+from scmptcp.errors import LauncherError
 from scmptcp.onos.instance import APPLICATION
 
 GUIDE, INTERFACES = "operating.md", "interfaces.md"
@@ -38,9 +41,14 @@ def test_operators_guide_from_installing_to_removing(reader, network):
     def first_link():
         return next(each for each in onos.ask("GET", "links")["links"] if each["src"] == f"{ids['1']}/1")
 
+    def has_capacity():
+        # REST comes up a moment after the shell's commands.
+        with contextlib.suppress(LauncherError):
+            return first_link()["capacityBps"] == 25e6
+
     reader.follow(GUIDE, "Install")
     reader.follow(GUIDE, "Go live")
-    until("the link's capacity", lambda: first_link()["capacityBps"] == 25e6)
+    until("the link's capacity", has_capacity)
 
     controller.configure(policy="shortest")
     transfer = network.start_transfer(client, server)
