@@ -93,6 +93,10 @@ class Scenario:
     """Their flows are among the connections already, after the written ones and in the order of arrival."""
     replay: scenario_access.Replay | None = None
 
+    def is_rated(self, connection: Connection) -> bool:
+        """Rates are over the last third, and a flow with a size is judged by its completion time."""
+        return connection.size_bytes is None and connection.stop_s > self.duration_s * 2 / 3
+
     def has_plan(self) -> bool:
         """Whether links or antennas keep to a schedule, from which a contact plan follows."""
         return bool(self.contacts or self.sites)

@@ -65,7 +65,7 @@ class Player:
 
     def _solve(self, job: Job) -> bool:
         """False if only a bound is to be had."""
-        if not any(runs.is_rated(each, job.scenario) for each in job.scenario.connections):
+        if not any(map(job.scenario.is_rated, job.scenario.connections)):
             return True
         try:
             best = optima.solve(job.scenario, job.ideal)

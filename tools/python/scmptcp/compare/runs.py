@@ -40,16 +40,11 @@ class Run:
     figures: dict[str, float]
     """Only those that apply to it."""
     mbps: list[float] = field(default_factory=list)
-    """Of the connections that `is_rated`."""
+    """Of the connections that the scenario rates."""
     total_by_second: list[float] = field(default_factory=list)
     completion: dict[str, Any] | None = None
     watched: dict[str, Any] = field(default_factory=dict)
     """The whole result of one connection. Those of all would not fit in memory."""
-
-
-def is_rated(connection: Connection, scenario: Scenario) -> bool:
-    """Rates are over the last third, and a flow with a size is judged by its completion time."""
-    return connection.size_bytes is None and connection.stop_s > scenario.duration_s * 2 / 3
 
 
 def _offered_mbps(connection: Connection, scenario: Scenario) -> float:
@@ -60,7 +55,7 @@ def _offered_mbps(connection: Connection, scenario: Scenario) -> float:
 
 
 def of_rates(job: Job, all_mbps: Iterable[float]) -> Run:
-    rated = [pair for pair in zip(job.scenario.connections, all_mbps, strict=True) if is_rated(pair[0], job.scenario)]
+    rated = [pair for pair in zip(job.scenario.connections, all_mbps, strict=True) if job.scenario.is_rated(pair[0])]
     if not (mbps := [round(rate, 3) for _, rate in rated]):
         return Run(job, {})
     figures = {

@@ -11,7 +11,7 @@ from typing import Any
 from scmptcp import console, outputs, scenario
 from scmptcp.contacts import files, node_map, pairing, to_plan, to_scenario, traffic
 from scmptcp.contacts.schedule import MAX_ENTRIES, NEVER_MS, YEAR_RANGE, Schedule, instant, parse_time, to_ms
-from scmptcp.errors import BadInputError, require_range
+from scmptcp.errors import BadInputError, require_range, require_ranges
 from scmptcp.scenario_contacts import MAX_CONTACTS
 from scmptcp.scenario_json import quote
 from scmptcp.scenario_topology import DELAY_MS_RANGE, MAX_SEED, MBPS_RANGE
@@ -105,10 +105,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _check(args: argparse.Namespace) -> None:
-    for field, (least, most) in _RANGES.items():
-        if (value := getattr(args, field)) is not None and not least <= value <= most:
-            option = f"--{field.replace('_', '-')}"
-            raise BadInputError(f"{option}: expected a number from {least:g} to {most:,.12g}, found {value:g}")
+    require_ranges(args, _RANGES)
     if args.connections is not None:
         require_range("--connections", args.connections, 1, traffic.MAX_CONNECTIONS)
     require_range("--max-subflows", args.max_subflows, 1, scenario.MAX_SUBFLOWS)

@@ -10,7 +10,7 @@ from typing import Any
 
 from scmptcp import console, outputs, scenario
 from scmptcp.dice import Dice
-from scmptcp.errors import BadInputError, require_range
+from scmptcp.errors import BadInputError, require_range, require_ranges
 from scmptcp.lab import job
 from scmptcp.networks import topology, traffic
 from scmptcp.networks.published import Published, counted
@@ -95,10 +95,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _check(args: argparse.Namespace) -> None:
-    for field, (least, most) in _RANGES.items():
-        if (value := getattr(args, field)) is not None and not least <= value <= most:
-            option = f"--{field.replace('_', '-')}"
-            raise BadInputError(f"{option}: expected a number from {least:g} to {most:,.10g}, found {value:g}")
+    require_ranges(args, _RANGES)
     if args.connections is not None:
         require_range("--connections", args.connections, 1, scenario.MAX_CONNECTIONS)
     require_range("--max-subflows", args.max_subflows, 1, scenario.MAX_SUBFLOWS)

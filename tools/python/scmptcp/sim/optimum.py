@@ -97,7 +97,7 @@ def solve(scenario: Scenario, ideal: bool = False) -> Optimum:
     for interval in timeline(scenario, from_s, ideal):
         weight = (interval.stop_s - interval.start_s) / (scenario.duration_s - from_s)
         rates = [rate + weight * more for rate, more in zip(rates, interval.rates_mbps, strict=True)]
-    measured = [rates[place] for place, each in _bulk(scenario).items() if each.stop_s > from_s]
+    measured = [rate for rate, each in zip(rates, scenario.connections, strict=True) if scenario.is_rated(each)]
     return Optimum(sum(rates), geometric_mean(measured), jain(measured), tuple(rates))
 
 

@@ -158,7 +158,7 @@ def _result(job: Job, played: dict[str, Any]) -> dict[str, Any]:
     measured = [
         result["mbps"]
         for result, connection in zip(played["connections"], scenario.connections, strict=True)
-        if connection.size_bytes is None and connection.stop_s > scenario.duration_s * 2 / 3
+        if scenario.is_rated(connection)
     ]
     return {
         "scenario": scenario.file,
