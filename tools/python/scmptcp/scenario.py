@@ -201,12 +201,7 @@ def _algorithm(value: Value) -> str:
 
 def _islands(switches: list[str], links: list[Link]) -> dict[str, str]:
     """Gives each switch a label that it shares with exactly the switches that it can reach."""
-    graph = Graph(links)
-    islands: dict[str, str] = {}
-    for switch in switches:
-        if switch not in islands:
-            islands.update(dict.fromkeys(graph.hops_from(switch), switch))
-    return islands
+    return {switch: part[0] for part in Graph(links).parts(switches) for switch in part}
 
 
 def _udp_flow(item: Value, number: int, islands: dict[str, str], duration_s: float) -> UdpFlow:

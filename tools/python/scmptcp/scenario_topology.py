@@ -48,6 +48,16 @@ class Graph:
             self.neighbours.setdefault(link.a, []).append(link.b)
             self.neighbours.setdefault(link.b, []).append(link.a)
 
+    def parts(self, switches: Iterable[str]) -> list[list[str]]:
+        """The groups that reach each other, each beginning with the first of these switches that it holds."""
+        parts: list[list[str]] = []
+        seen: set[str] = set()
+        for switch in switches:
+            if switch not in seen:
+                parts.append(list(self.hops_from(switch)))
+                seen.update(parts[-1])
+        return parts
+
     def hops_from(self, start: str) -> dict[str, int]:
         """The distance to every switch that can be reached."""
         hops, queue = {start: 0}, deque([start])

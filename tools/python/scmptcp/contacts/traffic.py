@@ -19,12 +19,7 @@ _Parts = dict[str, list[str]]
 def _parts(contacts: Sequence[Contact]) -> _Parts:
     """For each switch, the one list of all that it reaches."""
     graph = Graph(Link(each.a, each.b, each.mbps, each.delay_ms) for each in contacts)
-    parts: _Parts = {}
-    for switch in graph.neighbours:
-        if switch not in parts:
-            part = list(graph.hops_from(switch))
-            parts.update(dict.fromkeys(part, part))
-    return parts
+    return {switch: part for part in graph.parts(graph.neighbours) for switch in part}
 
 
 def _joins(parts: _Parts, source: str, target: str) -> bool:

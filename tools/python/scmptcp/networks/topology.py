@@ -70,13 +70,7 @@ def _connected(whole: Published, largest_part: bool, notes: list[str]) -> Publis
     if loops := len(whole.edges) - len(edges):
         notes.append(f"Left out {counted(loops, 'edge')} from a node to itself.")
     graph = Graph(Link(edge.source, edge.target, 0, 0) for edge in edges)
-    parts: list[list[str]] = []
-    seen: set[str] = set()
-    for node in whole.nodes:
-        if node not in seen:
-            parts.append(list(graph.hops_from(node)))
-            seen.update(parts[-1])
-    parts.sort(key=len, reverse=True)
+    parts = sorted(graph.parts(whole.nodes), key=len, reverse=True)
     if len(parts) > 1 and not largest_part:
         shown = [f"{counted(len(part), 'node')} ({whole.some(part)})" for part in parts[:_SHOWN_PARTS]]
         more = f"; and {len(parts) - _SHOWN_PARTS:,} more" if len(parts) > _SHOWN_PARTS else ""
