@@ -38,6 +38,7 @@ _SHARED = ("scmptcp-orders.json", "scmptcp-plan.json", "scmptcp-classes.json")
 _ORDERS = (*_SHARED, *(f"{name}.edition" for name in _SHARED), "scmptcp-records")
 _LASTING = (*_ORDERS, "component-cfg.json", "scmptcp-audit.jsonl")
 _LOG_RECORD_START = re.compile(r"^(?=\d{4}-\d\d-\d\dT\S+ \| )", re.MULTILINE)
+_KEEPS_UNKNOWN_RULES = re.compile(r"Configured\. AllowExtraneousRules is (\w+)")
 
 
 class Onos:
@@ -291,6 +292,13 @@ class Onos:
     def await_application(self) -> None:
         self._await("scmptcp:status to answer", lambda: self.cli("scmptcp:status") is not None)
         self._await("the REST API to answer", lambda: self.ask("GET", "status"))
+        self._await("ONOS to spare the rules that the application is recovering", self.may_poll)
+
+    def may_poll(self) -> bool:
+        """A recovery switches on a setting of ONOS's, which takes effect up to 2 s later. Only the log tells when."""
+        if not any(each["kind"] == "recovering" for each in self.ask("GET", "status")["problems"]):
+            return True
+        return _KEEPS_UNKNOWN_RULES.findall(_read(self.log_path))[-1:] == ["enabled"]
 
     def begin_polling(self) -> None:
         """The last step: a poll would have ONOS remove the rules that the application has yet to recover."""

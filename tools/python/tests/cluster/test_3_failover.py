@@ -224,6 +224,7 @@ def test_connections_orders_and_settings_outlast_a_restart_of_all_nodes(cluster,
         assert failure.pin_entry in trail(node) and "extraHops=5" in [each["detail"] for each in trail(node, "action")]
     # While the network is being discovered again, a join would take the plain rules unseen.
     network.controller.await_status("the end of the recovery", intercepting=True)
+    progress(failure.steered, 20_000)
     await_subflows(cluster.nodes, failure.steered)
     open_and_close(*cluster.nodes[1:], failure.steered)
 

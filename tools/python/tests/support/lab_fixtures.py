@@ -31,7 +31,7 @@ def pytest_cmdline_main(config):
 def pytest_runtest_makereport(item):
     """A failure comes with the controller's own account, which the reset after the test would wipe."""
     report = (yield).get_result()
-    if report.failed and (controller := item.funcargs.get("shared_controller")):
+    if report.failed and (controller := item.funcargs.get("shared_controller") or item.funcargs.get("controller")):
         for command in ("scmptcp:status", "scmptcp:subflows -n 20", "scmptcp:events -n 40"):
             with contextlib.suppress(LauncherError):
                 report.sections.append((command, controller.onos.cli(command)))

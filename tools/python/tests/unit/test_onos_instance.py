@@ -76,3 +76,21 @@ def test_only_the_orders_outlive_a_run_and_only_if_asked(tmp_path, monkeypatch, 
     Onos(tmp_path)._make_fresh_state(keep)
     assert [path.name for path in config.glob("*")] == left
     assert not (tmp_path / "onos/stale").exists()
+
+
+@pytest.mark.parametrize(
+    ("warning", "logged", "may_poll"),
+    [
+        ("recovering", [], False),
+        ("recovering", ["disabled"], False),
+        ("recovering", ["enabled", "disabled"], False),
+        ("recovering", ["disabled", "enabled"], True),
+        ("overload", ["disabled"], True),
+    ],
+)
+def test_polls_wait_until_onos_spares_the_rules_of_a_recovery(tmp_path, monkeypatch, warning, logged, may_poll):
+    onos = Onos(tmp_path)
+    monkeypatch.setattr(onos, "ask", lambda *_: {"problems": [{"kind": warning}]})
+    onos.log_path.parent.mkdir(parents=True)
+    onos.log_path.write_text("".join(f"| Configured. AllowExtraneousRules is {word}\n" for word in logged))
+    assert onos.may_poll() is may_poll
