@@ -13,6 +13,7 @@ DAEMON := $(PURE) $(SHARED) main.c daemon.c config.c keys.c loop.c sockets.c cha
 	peers.c hub.c terminal.c links.c steering.c join.c path_manager.c admission.c routing.c guard.c \
 	fence.c modems.c own_mptcp.c status.c control.c check.c wireguard.c
 DAEMON += datagram.c association.c lane.c lane_ends.c lane_rules.c lane_status.c sides.c side_links.c
+DAEMON += config_checks.c config_keys.c
 DAEMON += bypass.c exposition.c failover.c lookup.c metrics.c site_settings.c usage.c usage_file.c
 LIBRARIES := -pthread -lcares -lssl -lcrypto -lm $(SHARED_LIBRARIES)
 TESTS := $(patsubst test/%.c,$(O)/%,$(wildcard test/*_test.c))

@@ -84,6 +84,8 @@ struct config {
 struct config *config_read(const char *path);
 /* The same, but after errors it has what could be read, in no order, and is not `sound`. NULL if memory has run out. */
 struct config *config_salvage(const char *path, bool *sound);
+/* Sorts the claims, and tells whether the sections fit together. Logs the error if not. */
+bool config_is_whole(const char *path, struct config *config);
 /* Whether its prefixes can be routed under these settings. Logs the error if not. */
 bool config_is_routable(const char *path, const struct config *config, const struct settings *settings);
 /* Whether packets for a hub in that place would be routed into the tunnel. */

@@ -31,7 +31,8 @@ def manual_page(sources, name):
 
 @DAEMONS
 def test_the_sample_file_has_exactly_the_settings(sources, name):
-    assert found(r"(?m)^#?([a-z-]+) =", [sources / f"package/{name}.conf"]) == found(SETTING, [sources / "config.c"])
+    sample = found(r"(?m)^#?([a-z-]+) =", [sources / f"package/{name}.conf"])
+    assert sample == found(SETTING, sources.glob("config*.c"))
 
 
 @DAEMONS
