@@ -140,7 +140,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--out",
         type=Path,
         metavar="DIR",
-        help="where the files go, replacing those of their names (default: a new folder in build/reports)",
+        help="where the files go, replacing an earlier comparison's (default: a new folder in build/reports)",
     )
 
 

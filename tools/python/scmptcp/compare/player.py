@@ -39,6 +39,7 @@ class Player:
     def play(self, stem: Path, with_best: bool) -> None:
         """The files' names begin with `stem`. `with_best` adds each scenario's optimum or, failing that, its bound."""
         self.sheets = Sheets(stem)
+        self.sheets.spare_others()
         self._began = time.monotonic()
         console.say(f"Playing {len(self._jobs)} runs. Each is kept in {stem}-runs.csv as it ends.")
         firsts = {each.scenario: each for each in reversed(self._jobs)}.values()

@@ -9,10 +9,11 @@ from typing import Any
 from scmptcp import completion
 from scmptcp.compare import runs
 from scmptcp.compare.runs import Run
-from scmptcp.errors import LauncherError
+from scmptcp.errors import BadInputError, LauncherError
 from scmptcp.experiments import matched
 
 _RANKS = [(what, f"p{percent}") for what in ("timeS", "slowdown") for percent in completion.PERCENTILES]
+_WHICH = ("scenario", "policy", "seed")
 _COLUMNS = {
     "runs": [*runs.RATES, *runs.WORK, "bestMbps", "valid"],
     "connections": ["name", "from", "to", "startS", "sizeBytes", "mbps", "completionS", "subflows"],
@@ -38,6 +39,16 @@ class Sheets:
         self.stem = stem
         self.files: dict[str, str] = {}
 
+    def spare_others(self) -> None:
+        """Refuses to replace a file that no comparison wrote, such as the scenario's own table of sizes."""
+        for file in filter(Path.is_file, map(self._file, _COLUMNS)):
+            with writing(), file.open(encoding="utf-8-sig", errors="replace") as old:
+                if not ",".join(_WHICH).startswith(old.read(len(",".join(_WHICH)))):
+                    raise BadInputError(f"--out: {file} is no comparison's, and would be lost; choose another folder")
+
+    def _file(self, kind: str) -> Path:
+        return Path(f"{self.stem}-{kind}.csv")
+
     def add(self, run: Run, result: dict[str, Any], best: Run | None, valid: bool) -> None:
         self._append(
             "runs", run, [run.figures | {"bestMbps": best and best.figures["geometricMeanMbps"], "valid": valid}]
@@ -60,8 +71,8 @@ class Sheets:
             self._append("sizes", run, [each | {f"{a}.{b}": each[a][b] for a, b in _RANKS} for each in sizes])
 
     def _append(self, kind: str, run: Run, rows: Iterable[dict[str, Any]]) -> None:
-        file, begun = f"{self.stem}-{kind}.csv", kind in self.files
-        lines = [] if begun else [["scenario", "policy", "seed", *_COLUMNS[kind]]]
+        file, begun = str(self._file(kind)), kind in self.files
+        lines = [] if begun else [[*_WHICH, *_COLUMNS[kind]]]
         which = (run.job.scenario.file, run.job.policy, run.job.seed)
         # Without the byte-order mark, Excel garbles names such as Tromsø.
         with writing(), open(file, "a" if begun else "w", encoding="utf-8-sig", errors="replace", newline="") as out:

@@ -174,6 +174,18 @@ def test_bad_options_are_refused_and_nothing_is_written(run, tmp_path, words, me
     assert not list(tmp_path.iterdir())
 
 
+def test_it_replaces_an_earlier_comparison_but_not_the_users_own_table(run, write, monkeypatch):
+    monkeypatch.setattr(views, "everything", lambda *_: [])
+    write()
+    for policy in ("lba", "ecmp"):
+        run(f"compare s.json --policy {policy} --seeds 1 --no-optimum")
+        assert [row["policy"] for row in rows("s-runs.csv")] == [policy]
+
+    Path("s-sizes.csv").write_text(table := "bytes,share\n1000,1\n")
+    assert "s-sizes.csv is no comparison's" in run("compare s.json --json", status=2)["error"]
+    assert Path("s-sizes.csv").read_text() == table and rows("s-runs.csv")[0]["policy"] == "ecmp"
+
+
 @pytest.mark.tools
 def test_on_the_real_simulator_a_run_is_that_of_sim_with_its_seed(write, undrawn, capsys):
     write(workloads=[PAIR | {"flowsPerS": 2, "sizes": "web"}])
