@@ -6,7 +6,7 @@ import time
 from typing import Any
 
 from scmptcp import console
-from scmptcp.errors import BadInputError, LauncherError
+from scmptcp.errors import BadInputError, LauncherError, require_ranges
 from scmptcp.lab import command, job, kept, prerequisites
 from scmptcp.onos.cluster import Cluster
 from scmptcp.onos.command import DASHBOARD_URL, STATE_DIR, one_at_a_time
@@ -47,16 +47,9 @@ def wanted(args: argparse.Namespace) -> bool:
     return bool(args.keep)
 
 
-def _checked(option: str, given: float | None, default: float, allowed: tuple[float, float]) -> float:
-    value, (least, most) = default if given is None else given, allowed
-    if not least <= value <= most:
-        raise BadInputError(f"{option}: expected a number from {least:g} to {most:g}, found {value:g}")
-    return value
-
-
 def run(played: Scenario, args: argparse.Namespace) -> int:
-    minutes = _checked("--minutes", args.minutes, _DEFAULT_MINUTES, _MINUTES_RANGE)
-    replace_s = _checked("--replace-s", args.replace_s, _DEFAULT_REPLACE_S, _REPLACE_RANGE_S)
+    require_ranges(args, {"minutes": _MINUTES_RANGE, "replace_s": _REPLACE_RANGE_S})
+    minutes, replace_s = args.minutes or _DEFAULT_MINUTES, args.replace_s or _DEFAULT_REPLACE_S
     scale = job.checked_scale(played, command.checked_scale(args), job.DEFAULT_MTU)
     prerequisites.check()
     lab = kept.KeptLab(STATE_DIR)

@@ -23,9 +23,17 @@ def require_range(option: str, value: int, least: int, most: int) -> int:
     return value
 
 
+def option(field: str) -> str:
+    return "--" + field.replace("_", "-")
+
+
+def check_range(field: str, value: float | None, least: float, most: float) -> None:
+    """The same for any number, and an option that is named by its field and may have no value."""
+    # NaN fails every comparison, so it is refused here too.
+    if value is not None and not least <= value <= most:
+        raise BadInputError(f"{option(field)}: expected a number from {least:g} to {most:,.12g}, found {value:.12g}")
+
+
 def require_ranges(args: argparse.Namespace, ranges: Mapping[str, tuple[float, float]]) -> None:
-    """Checks those of these options, named by their fields, that have a value."""
-    for field, (least, most) in ranges.items():
-        if (value := getattr(args, field)) is not None and not least <= value <= most:
-            option = f"--{field.replace('_', '-')}"
-            raise BadInputError(f"{option}: expected a number from {least:g} to {most:,.12g}, found {value:g}")
+    for field, limits in ranges.items():
+        check_range(field, getattr(args, field), *limits)

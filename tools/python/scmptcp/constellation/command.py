@@ -18,11 +18,9 @@ from scmptcp.constellation.flight import (
     Flight,
     Selection,
     check,
-    check_range,
-    option,
 )
 from scmptcp.constellation.walker import PATTERNS, PRESETS, Walker
-from scmptcp.errors import BadInputError
+from scmptcp.errors import BadInputError, check_range, option
 from scmptcp.scenario_contacts import MAX_SITES
 from scmptcp.scenario_json import quote, suggest
 from scmptcp.scenario_topology import MAX_SWITCHES

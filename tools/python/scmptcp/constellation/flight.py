@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from scmptcp import scenario
 from scmptcp.constellation.sites import CITIES, Place
 from scmptcp.constellation.walker import ATMOSPHERE_KM, Walker
-from scmptcp.errors import BadInputError
+from scmptcp.errors import BadInputError, check_range
 from scmptcp.scenario_contacts import MAX_SITES
 from scmptcp.scenario_json import quote
 from scmptcp.scenario_topology import DELAY_MS_RANGE, MAX_SWITCHES, MBPS_RANGE
@@ -87,16 +87,6 @@ _FLIGHT_RANGES: dict[str, tuple[float, float]] = {
     "max_subflows": (1, scenario.MAX_SUBFLOWS),
     "control_delay_ms": DELAY_MS_RANGE,
 }
-
-
-def option(field: str) -> str:
-    return "--" + field.replace("_", "-")
-
-
-def check_range(field: str, value: float | None, least: float, most: float) -> None:
-    # NaN fails every comparison, so it is refused here too.
-    if value is not None and not least <= value <= most:
-        raise BadInputError(f"{option(field)}: expected a number from {least:g} to {most:,.10g}, found {value}")
 
 
 def check(flight: Flight) -> None:

@@ -4,7 +4,7 @@ import argparse
 import dataclasses
 
 from scmptcp import completion, console, plugins, scenario
-from scmptcp.errors import BadInputError
+from scmptcp.errors import BadInputError, check_range
 from scmptcp.lab import job, prerequisites, results, sizing
 from scmptcp.onos.command import add_nodes_argument, checked_nodes
 from scmptcp.scenario_json import quote
@@ -128,14 +128,9 @@ def with_congestion_control(played: scenario.Scenario, name: str | None) -> scen
     return dataclasses.replace(played, congestion_control=name or played.congestion_control)
 
 
-def _within(option: str, value: float | None, least: float, most: float) -> None:
-    if value is not None and not least <= value <= most:
-        raise BadInputError(f"{option}: expected a number from {least:g} to {most:g}, found {value:g}")
-
-
 def checked_scale(args: argparse.Namespace) -> float | None:
     scale: float | None = args.scale
-    _within("--scale", scale, *_SCALE_RANGE)
+    check_range("scale", scale, *_SCALE_RANGE)
     return scale
 
 
@@ -147,7 +142,7 @@ def check_policy(policy: str, pluggable: bool = False) -> None:
 def run(args: argparse.Namespace) -> int:
     check_policy(args.policy, pluggable=True)
     jars = plugins.jars(args, [args.policy])
-    _within("--mtu", args.mtu, *_MTU_RANGE)
+    check_range("mtu", args.mtu, *_MTU_RANGE)
     played = with_congestion_control(scenario.load(args.scenario), checked_congestion_control(args))
     stagings, nodes = [job.Staging(not args.no_plan, plugins=jars)], checked_nodes(args)
     [result] = job.run(played, [args.policy], checked_scale(args), args.mtu, stagings=stagings, nodes=nodes)
