@@ -32,7 +32,7 @@ def by_name(world, name_server, hosts=""):
 )
 def test_a_name_is_looked_up_past_the_tunnel_and_followed_when_it_moves(new_world, version, server, moved):
     world = new_world(["bond", "bond"], version=version)
-    world.hub_host.ip(f"address add {server} dev lo", f"address add {moved} dev lo")
+    world.hub_host.ip(f"address add {server} dev lo nodad", f"address add {moved} dev lo")
     names = NameServer(world.hub_host, server, {NAME: [HUB[version]]})
     terminal = by_name(world, server)
     world.start(0)

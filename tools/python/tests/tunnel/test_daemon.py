@@ -57,7 +57,7 @@ def test_a_backup_carries_only_while_the_first_link_is_silent(new_world):
         world.exchange()
         terminal.wait_for_links(link0="active", link1="down")
         assert_only_carrier(world, "link0")
-        assert world.hub.peer()["subflows"] == 1
+        until("the hub to end its dead subflow", lambda: world.hub.peer()["subflows"] == 1)
         silence(world, "link1", False)
         terminal.wait_for_links(link0="standby", link1="active")
         assert_only_carrier(world, "link1")
@@ -151,11 +151,11 @@ def test_a_link_that_returns_as_plain_tcp_does_not_keep_the_others_out(new_world
     [terminal] = world.terminals
     world.start(0)
     terminal.wait_for_links(link0="active", link1="active")
+    port = world.hosts[0].run("ss -Htn state established src 172.16.0.2").split()[2].rpartition(":")[2]
     for link in ("link0", "link1"):
         silence(world, link)
     middlebox(world, "proxy", 'iifname "t0link0" reset tcp option mptcp', "input")
     # So that the old subflow stays dead.
-    port = world.hosts[0].run("ss -Htn state established src 172.16.0.2").split()[2].rpartition(":")[2]
     world.hub_host.run(f"nft add rule inet proxy in tcp sport {port} drop")
     silence(world, "link0", False)
     until("plain TCP", lambda: terminal.peer()["transport"] == "tcp")

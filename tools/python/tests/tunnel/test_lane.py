@@ -100,11 +100,13 @@ def test_a_call_passes_a_nat_that_forgets_and_takes_the_stream_where_udp_is_barr
     for port in (1001, 1002):
         translate(port)
         call.until_first_by("link0")
-    middlebox(world, "firewall", f"udp dport {PORT} drop")
+    # The notes pass at first, so that the lane cannot be given up before it has lost one of the call's packets.
+    middlebox(world, "firewall", f"udp dport {PORT} meta length > 200 drop")
+    call.until("a packet to be resent", lambda: world.terminals[0].peer()["counters"]["lanePacketsResent"])
+    world.hub_host.run(f"nft add rule inet firewall in udp dport {PORT} drop")
     host.run("nft flush ruleset")
     call.until_lanes("unanswered")
     call.assert_whole()
-    assert world.terminals[0].peer()["counters"]["lanePacketsResent"] > 0
     world.hub_host.run("nft delete table inet firewall")
     call.until_first_by("link0")
     call.assert_whole()
