@@ -16,7 +16,7 @@ def test_idle_connection_carries_on_and_a_closed_one_leaves_nothing(make_network
     controller.configure(idleTimeoutS=2)
     transfer = network.start_transfer(network.add_host("client", ["1"]), network.add_host("server", ["4"]))
     until("two subflows", lambda: paths(network) == ["124", "134"])
-    assert intents(network) and steered_rules(network)
+    until("their intents and rules", lambda: intents(network) and steered_rules(network))
 
     transfer.paused = True
     until("the rules to go", lambda: len(subflows(network, "idle")) == 2 and not intents(network))

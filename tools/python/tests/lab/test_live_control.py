@@ -90,6 +90,8 @@ def test_subflows_that_share_a_bottleneck_are_separated(make_network):
     network.controller.configure(policy="lba-adjust")
     await_paths(network, "124", "134")
     until("data on the new path", lambda: network.counters("3", "4").octets > 100_000)
+    # A move counts once its old rules have gone, and not at all if the flow ends first.
+    until("the move to end", lambda: counters(network)["moved"])
     finish(transfer)
 
     assert counters(network)["moved"] == 1

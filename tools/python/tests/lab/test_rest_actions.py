@@ -33,7 +33,7 @@ class Day:
         with network.capture("c", "1", handshake):
             self.transfer = network.start_transfer(client, server)
             progress(self.transfer)
-        [self.subflow] = self.api.get("/subflows")["subflows"]
+        [self.subflow] = until("the subflow", lambda: self.api.get("/subflows")["subflows"])
         until("the subflow's rules", self.real_path)
         self.url = subflow_path(self.subflow)
         self.ends = {end: f"{self.subflow[end]}:{self.subflow[end + 'Port']}" for end in ("src", "dst")}

@@ -123,6 +123,8 @@ def test_version_0_on_a_vlan(make_network, tmp_path):
     arrivals = network.capture("server", "4", tmp_path / "server.pcap")
     send(hosts[0], f"{server_mac} {client_mac} {tag} 0800 {syn}")
     [arrived] = until("the SYN", lambda: pcap.segments(arrivals.path))
+    ovs, first = network.fabric.ovs, network.bridge("1")
+    until("the rule that takes the SYN/ACK", lambda: "tp_src=5001" in ovs.ofctl("dump-flows", first))
     answer = "4500004800000000 ff06a1700a0003210a00031f 1389b3081d306cac524c975bd0126f9076230000"
     answer += "020405b40402080a0044082b004406cf01030309 1e0c0081ca12fad7be022cdc"
     send(hosts[1], f"{client_mac} {server_mac} {tag} 0800 {answer}")
