@@ -50,7 +50,7 @@ def network(lab_logs, shared_controller):
             for number, host in enumerate((client, server), 1):
                 vlans.enter_context(vlan_interface(host, VLAN, f"192.168.{VLAN}.{number}/24"))
             for target in targets(built).values():
-                until(f"{target.address} to answer", lambda target=target: answers(built, target))
+                until(f"{target.address} to answer", lambda target=target: answers(built, target, wait_s=0.5))
             shared_controller.await_settled()
             yield built
     finally:
@@ -66,8 +66,8 @@ def targets(network):
     }
 
 
-def answers(network, target, *options):
-    argv = ["ping", "-c", "1", "-W", "0.5", *options, target.address]
+def answers(network, target, *options, wait_s=20):
+    argv = ["ping", "-c", "1", "-W", str(wait_s), *options, target.address]
     return network.hosts["client"].popen(*argv, stdout=subprocess.DEVNULL).wait() == 0
 
 
@@ -127,6 +127,8 @@ def foreign_rule(network, switch, outputs, *criteria):
         network.controller.onos.rest("DELETE", "flows/application/org.scmptcp.test")
         until("the rule to go", lambda: not dump())
         until("the warning to end", lambda: "foreignFilters" not in str(network.controller.status()["problems"]))
+        # The next test needs the plain rules to label frames again.
+        network.controller.await_settled()
 
 
 def vlan_of(frame):
@@ -153,7 +155,7 @@ def test_a_drop_rule_holds_and_other_flows_stay_steered(network, switch, field):
             until("the subflow to leave its route", lambda: not own_rules(network, near))
             near.sendall(b"late")
             until("its segment to be dropped", taken)
-            assert not answers(network, barred)
+            assert not answers(network, barred, wait_s=0.5)
             assert not select.select([far], [], [], 0)[0]
 
             exchange(*free_ends)

@@ -114,7 +114,9 @@ def test_prometheus_takes_the_metrics_the_rules_and_the_dashboards_queries(netwo
     assert monitor.value('scmptcp_repair_seconds_bucket{le="+Inf"}') == monitor.value("scmptcp_repair_seconds_count")
 
     texts = prometheus.RULES.read_text() + prometheus.DASHBOARD.read_text().replace("\\", "")
-    assert [name for name in set(re.findall(r"scmptcp_\w+", texts)) if not monitor.query(name)] == []
+    # A scrape that takes over a second fails, and hides every series until the next.
+    for name in set(re.findall(r"scmptcp_\w+", texts)):
+        until(f"the metric {name}", lambda name=name: monitor.query(name))
     assert set("|".join(re.findall(r'counter=~?"(.*?)"', texts)).split("|")) <= set(counters(network))
     for panel in json.loads(prometheus.DASHBOARD.read_text())["panels"]:
         for target in panel["targets"]:

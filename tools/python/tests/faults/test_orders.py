@@ -58,7 +58,9 @@ def test_pin_drain_plan_and_classes_survive_a_restart_of_onos(make_network):
     finish(transfer)
     assert network.counters("5", "4").octets - before["5"] > 200_000
     assert network.counters("2", "4").octets - before["2"] < 20_000
-    assert states(onos, "drains") == ["empty"] and order_events(onos) == []
+    # It reads as draining while any plain rule is unconfirmed, and the hosts' ports get theirs late.
+    until("the switch to be empty again", lambda: states(onos, "drains") == ["empty"])
+    assert order_events(onos) == []
 
 
 def test_preset_observe_mode_has_no_rule_until_it_is_left(make_network):

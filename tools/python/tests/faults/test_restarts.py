@@ -1,5 +1,6 @@
 """Each part is restarted under traffic: the controller, the application, a switch, a host's agent and sFlow."""
 
+import contextlib
 import re
 import stat
 from concurrent.futures import ThreadPoolExecutor
@@ -41,6 +42,15 @@ def at_any_priority(found):
 def rules_of(network, transfer):
     ports = [f"tp_{end}={subflow.src_port}" for subflow in transfer.subflows() for end in ("src", "dst")]
     return set().union(*(rules(network, port) for port in ports))
+
+
+def thread_names(pid):
+    names = []
+    for task in Path(f"/proc/{pid}/task").iterdir():
+        # It may have ended since it was listed.
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            names.append((task / "comm").read_text())
+    return names
 
 
 def assert_hosts_find_each_other(network, transfer, **options):
@@ -141,9 +151,8 @@ def test_the_application_leaves_a_working_network_and_is_installed_again(make_ne
     [before] = controller.connections()
 
     def traces():
-        threads = [task.read_text() for task in Path(f"/proc/{onos.pid}/task").glob("*/comm") if task.exists()]
         return {
-            "thread": any(name.startswith("scmptcp-") for name in threads),
+            "thread": any(name.startswith("scmptcp-") for name in thread_names(onos.pid)),
             "socket": ":6343 " in processes.output("ss", "--udp", "--listening", "--numeric"),
             "driver": "scmptcp-ovs" in onos.cli("onos:drivers"),
             "meter": bool(onos.rest("GET", "meters")["meters"]),

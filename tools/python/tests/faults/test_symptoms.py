@@ -16,8 +16,13 @@ def warnings(network):
 def plain_cause(network, client, server):
     """Of a short transfer's first flow. The client is given one port, since no listing has a plain flow's."""
     ends = f"{client.address()}:{PORT} {server.address()}:{PORT}"
-    [flow] = json.loads(network.controller.onos.cli(f"scmptcp:explain -j {ends}"))["flows"]
-    return flow["plainCause"]
+
+    def judged():
+        """The transfer does not wait for the controller to read the copies of its handshake."""
+        [flow] = json.loads(network.controller.onos.cli(f"scmptcp:explain -j {ends}"))["flows"]
+        return flow["plainCause"] not in ("notSeen", "handshakeIncomplete") and flow
+
+    return until("the handshake to be judged", judged)["plainCause"]
 
 
 def test_healthy_transfers_raise_no_warning(make_network):
