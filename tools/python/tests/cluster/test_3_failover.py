@@ -168,8 +168,17 @@ def test_killed_node_rejoins(cluster, network, launcher, failure):
     cluster.await_members()
     await_takeover(cluster, failure)
 
+    client = network.hosts["a"]
+
+    def passes_copies_on():
+        client.announce(client.interfaces[0])
+        nodes = node.ask("GET", "status")["nodes"]
+        return any(each["relayedPackets"] or each["role"] == "leader" for each in nodes if each["id"] == node.address)
+
     cluster.set_master(network.fabric.device_id("3"), node)
-    transfer = network.start_transfer(network.hosts["a"], network.hosts["b"], demand_mbps=RATE_MBPS)
+    # The switch hears of its new master after the nodes agree on it. A handshake in between would go unseen.
+    patiently("the switch's copies to come through its new master", passes_copies_on)
+    transfer = network.start_transfer(client, network.hosts["b"], demand_mbps=RATE_MBPS)
     progress(transfer, 20_000)
     await_subflows(cluster.nodes, transfer, 1)
     open_and_close(node, node, transfer)

@@ -28,11 +28,17 @@ MARKUP = "<img src=x id=smuggled>"
 api = Client()
 
 
+def await_pages():
+    """They are a web bundle of their own, which may come up after the REST API."""
+    until("the dashboard's pages", lambda: Client(base="/onos/scmptcp/ui").send("GET", "/").status == 200)
+
+
 @pytest.fixture(scope="module")
 def onos(lab_logs):
     """Not the session's, which would keep the ports from the demo."""
     started = Onos(lab_logs)
     started.start(build.application())
+    await_pages()
     yield started
     started.stop()
 
@@ -103,6 +109,7 @@ def test_an_empty_network_is_said_to_be_so_and_an_outage_passes(onos, page):
     onos.rest("POST", f"applications/{APPLICATION}/active")
     page.await_text("#liveness", "Live")
     assert page.texts("#outage .notice") == [] and only_failed_requests(page)
+    await_pages()
 
 
 def test_the_pages_need_a_login_and_come_with_a_strict_policy(onos):
@@ -241,8 +248,9 @@ def test_udp_is_listed_with_its_class_and_can_be_pinned(lab, page):
     stream = lab.network.start_udp(*ends, mbps=0.3, duration_s=120, steerable=True)
     page.select("#show", "UDP and plain TCP")
     page.type("#search", ends[0].address())
-    page.await_text("#range", "1 of 1")
+    # The row first: the list of connections, which stays until the answer comes, is "1 of 1" too.
     page.await_text("#connections tbody tr", "video\tUDP")
+    page.await_text("#range", "1 of 1")
     page.press("#connections tbody button")
     page.press(".subflow summary")
     assert page.texts(".subflow .why") and page.texts(".subflow button") == ["Reroute", "Pin"]

@@ -51,6 +51,8 @@ def test_operators_guide_from_installing_to_removing(reader, network):
     until("the link's capacity", has_capacity)
 
     controller.configure(policy="shortest")
+    # The mode is active before the switches have the rules that copy a handshake.
+    controller.await_status("it to watch", intercepting=True, plainRulesPending=0)
     transfer = network.start_transfer(client, server)
     # The guide has given the other way a longer delay.
     await_paths(network, "134")
