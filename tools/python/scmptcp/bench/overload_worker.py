@@ -113,28 +113,27 @@ class Bench:
 
     def _count_steered(self, opened: Sequence[tuple[socket.socket, Host, Host]]) -> int | None:
         """Those that the controller knows as MPTCP, and that the switches steer both ways. None if it cannot answer."""
-        try:
-            listed = self._controller.ask("GET", f"connections?port={_SERVICE_PORT}&limit={_MAX_LISTED}")
-        except LauncherError as error:
-            console.say(str(error))
-            return None
-        tokens = {connection["clientToken"] for connection in listed["connections"]}
-        flows = [
-            (client, server, Subflow(client.address(), sock.getsockname()[1], server.address(), _SERVICE_PORT))
-            for sock, client, server in opened
-            if (token := sockets.token(sock)) and token in tokens
-        ]
-        steered = 0
+        steered: int | None = None
 
         def all_steered() -> bool:
             nonlocal steered
+            listed = self._controller.ask("GET", f"connections?port={_SERVICE_PORT}&limit={_MAX_LISTED}")
+            tokens = {connection["clientToken"] for connection in listed["connections"]}
+            flows = [
+                (client, server, Subflow(client.address(), sock.getsockname()[1], server.address(), _SERVICE_PORT))
+                for sock, client, server in opened
+                if (token := sockets.token(sock)) and token in tokens
+            ]
             trace = Tracer(self._network).trace
             steered = sum(bool(trace(a, flow) and trace(b, flow.backwards())) for a, b, flow in flows)
-            return steered == len(flows)
+            return steered == len(opened)
 
-        # The last one's ingress rules follow its handshake.
-        with contextlib.suppress(LauncherError):
+        # The controller learns of the last one, and gives it rules, after its handshake.
+        try:
             wait_for("the rules", all_steered, OPEN_WITHIN_S, 0.3)
+        except LauncherError as error:
+            if steered is None:
+                console.say(str(error))
         return steered
 
     def close(self) -> None:

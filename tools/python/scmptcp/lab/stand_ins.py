@@ -24,7 +24,7 @@ _JVM_OPTIONS = ("-Xmx2g", "-XX:+UseSerialGC", "-XX:-UsePerfData")
 _ASK_INTERVAL_S = 0.5
 _ANNOUNCE_INTERVAL_S = 5
 # The plan must be in force by second 0.
-_LEAD_IN_S, _LEAD_IN_CONTACTS_A_SECOND = 2, 2000
+_LEAD_IN_S, _LEAD_IN_CONTACTS_A_SECOND = 4, 2000
 _FOR_EVER_S = 1e9
 
 

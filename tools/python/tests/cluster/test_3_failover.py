@@ -6,7 +6,6 @@ import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 from support import archives
@@ -22,7 +21,7 @@ from support.nodes import (
     real_ports,
     roles,
 )
-from support.system import finish, progress, steered_rules, until
+from support.system import finish, progress, steered_rules, thread_names, until
 
 from scmptcp.errors import LauncherError
 from scmptcp.lab import processes
@@ -251,9 +250,8 @@ def test_deactivation_leaves_nothing_on_any_node(cluster, network, failure):
     assert await_leader(cluster, cluster.nodes).ask("GET", "status")["counters"]["internalError"] == 0
 
     def traces(node):
-        threads = [task.read_text() for task in Path(f"/proc/{node.pid}/task").glob("*/comm") if task.exists()]
         return {
-            "thread": any("scmptcp" in name for name in threads),
+            "thread": any("scmptcp" in name for name in thread_names(node.pid)),
             "socket": f"pid={node.pid}," in processes.output("ss", "--udp", "--all", "--processes", "sport = :6343"),
             "driver": "scmptcp-ovs" in node.cli("onos:drivers"),
             "meter": bool(node.rest("GET", "meters")["meters"]),

@@ -1,13 +1,23 @@
 """Each part is restarted under traffic: the controller, the application, a switch, a host's agent and sFlow."""
 
-import contextlib
 import re
 import stat
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from threading import Event
 
-from support.system import await_paths, command, connect, counters, diamond, finish, intents, paths, progress, until
+from support.system import (
+    await_paths,
+    command,
+    connect,
+    counters,
+    diamond,
+    finish,
+    intents,
+    paths,
+    progress,
+    thread_names,
+    until,
+)
 
 from scmptcp import agent, build
 from scmptcp.lab import processes
@@ -42,15 +52,6 @@ def at_any_priority(found):
 def rules_of(network, transfer):
     ports = [f"tp_{end}={subflow.src_port}" for subflow in transfer.subflows() for end in ("src", "dst")]
     return set().union(*(rules(network, port) for port in ports))
-
-
-def thread_names(pid):
-    names = []
-    for task in Path(f"/proc/{pid}/task").iterdir():
-        # It may have ended since it was listed.
-        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-            names.append((task / "comm").read_text())
-    return names
 
 
 def assert_hosts_find_each_other(network, transfer, **options):

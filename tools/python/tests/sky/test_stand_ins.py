@@ -14,7 +14,7 @@ from scmptcp.sim import runner
 from scmptcp.waiting import wait_for
 
 CONNECTIONS, MBPS = 20, 2
-LINK_ENDS_S, NEXT_ANTENNA_S, ANTENNA_ENDS_S, STOP_S, DURATION_S = 8, 11, 19, 21, 40
+LINK_ENDS_S, NEXT_ANTENNA_S, ANTENNA_ENDS_S, STOP_S, DURATION_S = 8, 15, 23, 26, 45
 RING = [("1", "2"), ("2", "3"), ("3", "4"), ("4", "5"), ("5", "1")]
 SKY = {
     "durationS": DURATION_S,

@@ -62,6 +62,7 @@ class Dashboard:
 
         with contextlib.suppress(Exception):
             until(text, seen, _TIMEOUT_S)
+            return
         assert seen(), f"{selector} shows {self.texts(selector)} and not {text!r}; console: {self.complaints()}"
 
     def find(self, selector):

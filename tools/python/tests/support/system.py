@@ -1,5 +1,8 @@
 """Shapes and questions that the end-to-end tests share."""
 
+import contextlib
+from pathlib import Path
+
 from scmptcp.scenario import Link
 from scmptcp.waiting import wait_for
 
@@ -40,6 +43,15 @@ def steered_rules(network):
 
 def syn_retransmissions(network):
     return sum(host.counter("TcpExtTCPSynRetrans") for host in network.hosts.values())
+
+
+def thread_names(pid):
+    names = []
+    for task in Path(f"/proc/{pid}/task").iterdir():
+        # It may have ended since it was listed.
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            names.append((task / "comm").read_text())
+    return names
 
 
 def finish(*transfers):

@@ -73,3 +73,5 @@ class Site:
         route = f"198.51.100.{number}" if self.version == 4 else f"2001:db8:5::{number}"
         self.host.ip(f"route add {route} dev lan proto static")
         until("the terminal", lambda: f"throw {route}" in self.host.run(f"ip -{self.version} route show table all"))
+        # It answers only once it has made the changes that follow the marker's.
+        self.terminal.status()

@@ -92,18 +92,13 @@ def test_a_terminal_without_addresses_sends_from_its_lans_or_not_at_all(new_worl
         near.connect(far.getsockname())
         return near
 
-    def settle():
-        """The sources may change after the marker's route, but before the terminal answers again."""
-        site.settle()
-        site.terminal.status()
-
     connected().send(b"x")
     assert far.recvfrom(1)[1][0] == LAN_ROUTER[version]
 
     other, bits = ("10.1.0.200", 25) if version == 4 else ("fd00:1:0:2::1", 64)
     site.host.ip("address flush dev lan scope global")
-    settle()
+    site.settle()
     assert connected().getsockname()[0] in ("192.0.0.8", "100::1")
     site.host.ip(f"address add {other}/{bits} dev lan nodad")
-    settle()
+    site.settle()
     assert connected().getsockname()[0] == other
