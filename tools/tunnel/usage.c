@@ -121,14 +121,17 @@ static bool ask_counter(int ifindex, uint64_t *counter)
 /* What the interface has carried since the record last saw it. Of the time before the first count nothing is known. */
 static uint64_t take_bytes(struct record *record)
 {
-	int ifindex = routing_interface_under(record->name) ?: (int)if_nametoindex(record->name);
+	int under = routing_interface_under(record->name), ifindex = under ?: (int)if_nametoindex(record->name);
+	/* WireGuard's interface outlasts a modem that is reset, and all that it has carried was counted there. */
+	bool lost_modem = !under && !strncmp(record->name, WIREGUARD_PREFIX, strlen(WIREGUARD_PREFIX)) &&
+			  record->ifindex && ifindex != record->ifindex && !strcmp(record->boot, boot);
 	uint64_t counter = 0, bytes;
 
 	if (*record->boot && !ifindex)
 		return 0;
 	if (ifindex && !ask_counter(ifindex, &counter))
 		return 0;
-	if (!*record->boot)
+	if (!*record->boot || lost_modem)
 		bytes = 0;
 	else if (strcmp(record->boot, boot) || ifindex != record->ifindex || counter < record->counter)
 		bytes = counter;

@@ -61,6 +61,30 @@ def test_a_quota_outlasts_a_crash_bars_its_link_and_renews(new_world):
     assert used(terminal) < 50_000
 
 
+def test_a_modem_that_vanishes_under_wireguard_is_not_charged_twice(new_world):
+    world = new_world(["bond"])
+    [terminal], [host] = world.terminals, world.hosts
+    edit(terminal, r"\[hub\]", "backup = wg-modem\nstate-folder = state\n[link wg-modem]\nquota = 1 GB\n[hub]")
+    # The two ends of a cable count alike, as WireGuard's interface and its modem's nearly do.
+    host.ip("link add wg-modem up type veth peer modem", "link set modem up", "address add 198.18.0.1/24 dev wg-modem")
+    host.ip("neighbour add 198.18.0.2 lladdr 02:00:00:00:00:02 dev wg-modem")
+    world.start(0)
+    sender = world.udp(host, "198.18.0.1")
+
+    def used_after(packets):
+        for _ in range(packets):
+            sender.sendto(bytes(1000), ("198.18.0.2", 9))
+        return terminal.links()["wg-modem"]["quota"]["usedBytes"]
+
+    used_after(1000)
+    until("the count", lambda: used_after(0) > 1_000_000)
+    host.ip("link set modem down", "link set modem name unplugged", "link set unplugged up")
+    host.ip("neighbour replace 198.18.0.2 lladdr 02:00:00:00:00:02 dev wg-modem")
+    before = used_after(0)
+    until("the count to go on", lambda: used_after(1) > before + 5000)
+    assert used_after(0) < 1.5 * before
+
+
 def test_the_only_link_stops_at_its_quota_too(new_world):
     world = new_world(["bond"])
     terminal, _ = with_quota(world, "50kB")
