@@ -34,7 +34,8 @@ $(O)/%_test: test/%_test.c test/testing.h $(PURE:%.c=$(O)/%.checked.o)
 
 WRAPPED := accept4 admission_keep device_open epoll_ctl guard_set read session_advance socket_is_plain_tcp socket_listen
 $(O)/lane_test: WRAPPED := datagram_dial datagram_send session_advance session_close ticket_export
-$(O)/daemon_test $(O)/lane_test: $(O)/%: test/%.c test/testing.h $(patsubst %.c,$(O)/%.checked.o,$(filter-out main.c,$(DAEMON)))
+$(O)/failover_test: WRAPPED := lookup_advance lookup_answers lookup_begin lookup_end
+$(O)/daemon_test $(O)/failover_test $(O)/lane_test: $(O)/%: test/%.c test/testing.h $(patsubst %.c,$(O)/%.checked.o,$(filter-out main.c,$(DAEMON)))
 	$(CC) $(COMMON) -O1 -g $(SANITIZERS) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $(filter-out %.h,$^) $(LIBRARIES)
 
 check: $(TESTS)

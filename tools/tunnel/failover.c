@@ -27,7 +27,7 @@ static struct hub {
 } hubs[MAX_HUBS];
 static const struct settings *settings;
 static size_t present; /* hub */
-static bool leaving, backup_answered, waited_for_lookup;
+static bool on_ipv6, leaving, fallback_answered, waited_for_lookup;
 static uint64_t since_us; /* the place was taken, or last worked */
 static char reason[REASON_BYTES] = "the hub's name is being looked up";
 
@@ -100,7 +100,7 @@ static void begin_round(void)
 
 static bool has_failed(const struct links *links, uint64_t now_us)
 {
-	bool confirming = backup_answered && !present, any = false, all_failed = true;
+	bool confirming = fallback_answered && !present, any = false, all_failed = true;
 
 	FOR_EACH_LINK(link, links) {
 		any |= !link->absence;
@@ -129,6 +129,7 @@ static bool take(size_t i, const struct config *config, struct place *place)
 		}
 		*place = next;
 		present = i;
+		on_ipv6 = address_family(&next.address) == AF_INET6;
 		return true;
 	}
 	return false;
@@ -144,8 +145,8 @@ static bool move_on(const struct config *config, struct place *place)
 			return false;
 		waited_for_lookup = true;
 	}
-	/* The backup has failed too, so what it once answered counts no more. */
-	backup_answered = false;
+	/* The fallback has failed too, so what it once answered counts no more. */
+	fallback_answered = false;
 	begin_round();
 	return take(0, config, place);
 }
@@ -173,13 +174,23 @@ bool failover_advance(const struct config *config, const struct links *links, bo
 	return !same_address(&before.address, &place->address) || before.port != place->port;
 }
 
+static bool is_on_fallback(void)
+{
+	const struct answers *known = &hubs[present].known;
+
+	for (size_t i = 0; on_ipv6 && i < known->count; i++)
+		if (address_family(&known->addresses[i]) == AF_INET)
+			return true;
+	return present;
+}
+
 bool failover_accepts(void)
 {
-	if (!present || (backup_answered && !leaving))
+	if (!is_on_fallback() || (fallback_answered && !leaving))
 		return true;
-	if (!backup_answered)
+	if (!fallback_answered)
 		begin_round();
-	backup_answered = leaving = true;
+	fallback_answered = leaving = true;
 	return false;
 }
 
@@ -194,7 +205,7 @@ void failover_restart(void)
 	leaving = present;
 	if (!present)
 		hubs[0].tried[hubs[0].tried_count++] = hubs[0].proven;
-	backup_answered = false;
+	fallback_answered = false;
 }
 
 const char *failover_reason(void)

@@ -2,8 +2,9 @@
 /*
  * Chooses which address of which hub a terminal tries while it has no connection, and has their names looked up.
  *
- * It goes round them, the first hub before the backup. The backup is taken only if the first has failed both before and after
- * it answered, since otherwise the links may just have come back. A connection is never left for the first hub's sake: that
+ * It goes round them, the first hub before the backup. The backup is a fallback, and so is an IPv6 address beside an IPv4 one,
+ * since all links must use one family. A fallback is taken only if what comes before it has failed both before and after it
+ * answered, since otherwise the links may just have come back. A connection is never left for the first hub's sake: that
  * would change the site's public address, and end its users' connections.
  */
 #pragma once

@@ -159,8 +159,11 @@ static void on_answer(struct link *link, int fd, uint64_t now_us)
 		      now_us);
 	if (unfit)
 		link->dial_due_us = 0;
-	if (reason && !wanted)
+	if (reason && !wanted) {
+		/* The hub has just answered, so the outage that is over must not count against it. */
+		link->failures = 0;
 		peer_drop(gateway.peers, reason, now_us);
+	}
 	tick_due_us = 0;
 }
 

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from support import prometheus
 from support.agent_hosts import until
-from support.tunnel_faults import edit, kill, problems, run
+from support.tunnel_faults import edit, kill, middlebox, problems, run, silence
 from support.tunnel_hosts import HUB, HUB_INSIDE, report
 from support.tunnel_names import NameServer, give_resolver
 from support.tunnel_site import LAN_HOST, Site
@@ -46,6 +46,29 @@ def test_a_name_is_looked_up_past_the_tunnel_and_followed_when_it_moves(new_worl
     terminal.wait_for_links(link0="active", link1="active")
     world.exchange()
     assert moved in terminal.peer()["endpoint"] and set(names.asked) == {NAME}
+
+
+def test_an_outage_of_the_links_does_not_count_against_the_hubs_address(new_world):
+    world = new_world(["bond"], settings={"peer-timeout-s": "120"})
+    world.hub_host.ip("address add 192.0.2.7 dev lo")
+    edit(world.hub, r"listen = .*", "listen = 0.0.0.0")
+    NameServer(world.hub_host, HUB[4], {NAME: [HUB[4], "192.0.2.7"]})
+    terminal, attempts = by_name(world, HUB[4]), set()
+    world.start(0)
+    before = terminal.peer()["endpoint"]
+
+    def has_failed_twice():
+        attempts.update(line.split()[2] for line in world.hosts[0].run("ss -Htn state syn-sent").splitlines())
+        return len(attempts) > 2
+
+    silence(world, "link0")
+    # So that the old subflow stays dead.
+    port = world.hosts[0].run("ss -Htn state established").split()[2].rpartition(":")[2]
+    middlebox(world, "forgetful", f"tcp sport {port} drop", "input")
+    until("two tests of the link to fail", has_failed_twice)
+    silence(world, "link0", False)
+    until("a new connection", lambda: terminal.peer()["connections"] == 2 and terminal.peer()["connected"])
+    assert terminal.peer()["endpoint"] == before
 
 
 def test_a_modem_is_asked_when_the_hosts_name_server_is_behind_the_hub(new_world):
