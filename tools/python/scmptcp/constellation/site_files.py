@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -44,6 +44,13 @@ _ANGLE = re.compile(
     rf"(?:[°º] ?(?:(?P<minutes>{_NUMBER}) ?['\u2032\u2019] ?(?:(?P<seconds>{_NUMBER}) ?(?:[\"\u2033\u201d]|''))?)?)?"
     r" ?(?P<after>[NSEW]?)"
 )
+_UNIT = r"\D*([°º]|deg|grad|decimal)\D*|\W*(dd|dms|[ns]|[ew]|n/s|e/w|north|south|east|west)\W*"
+_SIDES = {
+    "latitude": ("n|north|nord", "s|south|süd|sud|sur"),
+    "longitude": ("e|east|ost|este?", "w|o|west|ouest|oeste"),
+}
+"""The positive hemisphere and the negative one. O is the east in some languages, and the west in others."""
+_GROUPED = r"[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d*)?"
 
 
 class _Entry(NamedTuple):
@@ -123,8 +130,12 @@ def _unique(name: str, names: Counter[str]) -> str:
     return unique
 
 
+def _words(title: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title[:80]).lower()))
+
+
 def _titled(titles: Sequence[str], what: str) -> int | None:
-    words = [" ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title[:80]).lower())) for title in titles]
+    words = list(map(_words, titles))
     found = (index for pattern in _TITLES[what] for index, title in enumerate(words) if re.fullmatch(pattern, title))
     return next(found, None)
 
@@ -141,15 +152,40 @@ def _degrees(cell: str, hemispheres: str = "NSEW") -> float | None:
     return (whole + parts[0] / 60 + parts[1] / 3600) * (-1 if side in ("-", "S", "W") else 1)
 
 
-def _population(cell: str, decimal_mark: str, where: str) -> float:
+def _digits(cell: str) -> str:
+    return re.sub(r"[\s'\u2019_]", "", cell)
+
+
+def _thousands(cells: Sequence[str], decimal_mark: str) -> dict[str, bool]:
+    """Whether a mark divides thousands, where a column shows that, or else the coordinates' `decimal_mark`."""
+    uses: set[tuple[str, bool]] = set()
+    for digits in map(_digits, cells):
+        if grouped := re.fullmatch(_GROUPED, digits):
+            if grouped[2] or grouped[3]:
+                uses.add((grouped[1], True))
+        elif fraction := re.fullmatch(r"\d*([.,])\d+", digits):
+            uses.add((fraction[1], False))
+    other = "," if decimal_mark == "." else "."
+    if (other, False) not in uses:
+        uses.add((other, True))
+    return {mark: divides for mark, divides in uses if (mark, not divides) not in uses}
+
+
+def _population(cell: str, thousands: Mapping[str, bool], where: str) -> float:
     """A place whose population is not given has none."""
-    digits = re.sub(r"[\s'\u2019_]", "", cell)
+    digits = _digits(cell)
     if digits.lower() in _MISSING or re.fullmatch(_NO_POPULATION, digits):
         return 0
-    grouped = re.fullmatch(r"\d{1,3}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d*)?", digits)
-    # Only 1,234 and 1.234 can be read both ways. The coordinates show which mark is the decimal one.
-    if grouped and (grouped[2] or grouped[3] or grouped[1] != decimal_mark):
-        digits = digits.replace(grouped[1], "")
+    if grouped := re.fullmatch(_GROUPED, digits):
+        # Only 1,234 and 1.234 can be read both ways.
+        divides = bool(grouped[2] or grouped[3]) or thousands.get(grouped[1])
+        if divides is None:
+            raise BadInputError(
+                f"{where}: cannot tell whether the population {quote(cell)} has thousands or decimals;"
+                " write whole numbers without marks, or ignore populations with --even-traffic"
+            )
+        if divides:
+            digits = digits.replace(grouped[1], "")
     if not re.fullmatch(rf"({_NUMBER})([eE]\+?\d+)?", digits) or float(digits.replace(",", ".")) > _MAX_POPULATION:
         raise BadInputError(
             f"{where}: expected a population from 0 to {_MAX_POPULATION:,.0f}, found {quote(cell)};"
@@ -162,19 +198,27 @@ def _from_csv(content: str, file: str, notes: list[str]) -> Iterator[_Entry]:
     delimiter, top, columns = _layout(content, file)
     rows = [row for row in table.rows(content, delimiter, file) if row.line >= top.line]
     has_header = _header_columns(top, []) is not None
+    titles = top.cells if has_header else []
     if not has_header:
         notes.append(
             f"no header names them, so column {columns.lat + 1} is taken as latitude and the next as longitude"
+            + (f", from line {top.line} on" if top.line > 1 else "")
         )
-    elif len(rows) > 1 and not re.search(r"\d", "".join(rows[1].cells)):
-        del rows[1]  # It holds the units.
-    decimal_mark = "," if any("," in row.cell(columns.lat) for row in rows[has_header:]) else "."
+    elif len(rows) > 1 and all(re.fullmatch(_UNIT, rows[1].cell(each)[:80].lower()) for each in columns[:2]):
+        units = rows.pop(1)
+        titles = [f"{title} {units.cell(column)}" for column, title in enumerate(titles)]
+    placed = [row for row in rows if _degrees(row.cell(columns.lat)) is not None and not _is_comment(row)]
+    _check_complete(titles, placed, columns, lambda row: f"{file}: line {row.line}")
+    decimal_mark = "," if any("," in row.cell(columns.lat) for row in placed) else "."
+    thousands = _thousands([row.cell(columns.population) for row in placed], decimal_mark)
     for row in rows:
         where = f"{file}: line {row.line}"
         cells = row.cell(columns.lat), row.cell(columns.lon)
         if has_header and cells == (top.cell(columns.lat), top.cell(columns.lon)):
             continue
-        if row.cells[0].startswith("#") and not row.cells[0][1:].isdigit():
+        if _is_comment(row):
+            if any(_degrees(cell) is not None for cell in cells):
+                notes.append(f"line {row.line} begins with #, and is left out as a comment")
             continue
         if all(cell.lower() in _MISSING for cell in cells) or re.fullmatch(_TOTAL, row.cells[0].lower()):
             yield _Entry(f"line {row.line}", "", None)
@@ -184,10 +228,48 @@ def _from_csv(content: str, file: str, notes: list[str]) -> Iterator[_Entry]:
             _coordinate(cells[0], "latitude", "NS", where),
             _coordinate(cells[1], "longitude", "EW", where),
         )
-        people = partial(_population, row.cell(columns.population), decimal_mark, where)
+        people = partial(_population, row.cell(columns.population), thousands, where)
         yield _Entry(
             f"line {row.line}", row.cell(columns.name), position, None if columns.population is None else people
         )
+
+
+def _is_comment(row: Row) -> bool:
+    """#1 and #1 Goonhilly are numbers and names, if more cells follow."""
+    return row.cells[0].startswith("#") and not (re.match(r"#\d+( |$)", row.cells[0]) and any(row.cells[1:]))
+
+
+def _check_complete(titles: Sequence[str], rows: list[Row], columns: _Columns, where: Callable[[Row], str]) -> None:
+    """Refuses coordinates whose hemispheres or minutes stand elsewhere. Applying those would take guesses."""
+    width = max((len(row.cells) for row in rows), default=0)
+    others = [column for column in range(width) if column not in columns[:2]]
+    words = dict(enumerate(map(_words, titles)))
+    if rows and all(re.fullmatch(r"[^.,'\u2032\u2019]*([.,]0*)?", row.cell(c)) for row in rows for c in columns[:2]):
+        titled = any(re.search(r"\b(lat\w*?|lo?ng?\w*?)?min(s|ut\w*)?\b", words.get(each, "")) for each in others)
+        if titled or all(each + 1 in others and _numeric(rows, each + 1) for each in columns[:2]):
+            raise BadInputError(
+                f"{where(rows[0])}: the degrees are whole, and minutes seem to have columns of their own;"
+                " write each coordinate in one, as in 59.917 or 59°55'"
+            )
+    for column, (what, (plus, minus)) in zip(columns[:2], _SIDES.items(), strict=True):
+        bare = [row for row in rows if re.fullmatch(r"[^A-Za-z]*", row.cell(column))]
+        positive = [row for row in bare if (_degrees(row.cell(column)) or 0) > 0]
+        advice = "write it with each coordinate, as in -33.45 or 33.45 S, and nowhere else"
+        title = words.get(column, "")
+        # A title may also explain the usual signs, as in "E/W" and "west is negative".
+        explains = re.search(rf"\b({plus}|neg\w*|minus)\b", title) and "pos" not in title
+        if positive and re.search(rf"\b(deg)?({minus})\b", title) and not explains:
+            raise BadInputError(
+                f"{where(positive[0])}: the {what} has its hemisphere in the title {quote(titles[column])}; {advice}"
+            )
+        for other in others:
+            if all(re.fullmatch(rf"\W*({plus}|{minus}|)\W*", row.cell(other)[:80].lower()) for row in rows):
+                for row in positive:
+                    if re.fullmatch(minus, _words(row.cell(other))):
+                        raise BadInputError(
+                            f"{where(row)}: the {what} seems to have its hemisphere {quote(row.cell(other))}"
+                            f" in column {other + 1}; {advice}"
+                        )
 
 
 def _coordinate(cell: str, what: str, hemispheres: str, where: str) -> float:
@@ -224,16 +306,22 @@ def _header_columns(row: Row, below: list[Row]) -> _Columns | None:
     lat, lon, name, population = (_titled(row.cells, what) for what in _TITLES)
     if lat is None or lon is None or lat == lon:
         return None
-    return _Columns(lat, lon, _text_column(below) if name is None else name, population)
+    return _Columns(lat, lon, _text_column(below, lat, lon) if name is None else name, population)
 
 
 def _numeric(rows: list[Row], column: int) -> bool:
     return 2 * sum(_degrees(row.cell(column)) is not None for row in rows) > len(rows)
 
 
-def _text_column(rows: list[Row]) -> int | None:
+def _holds(rows: list[Row], column: int, pattern: str) -> bool:
+    return any(re.search(pattern, row.cell(column)) for row in rows)
+
+
+def _text_column(rows: list[Row], lat: int, lon: int) -> int | None:
+    """Names such as S1 could be angles too."""
     columns = range(max((len(row.cells) for row in rows), default=0))
-    return next((each for each in columns if any(row.cell(each) for row in rows) and not _numeric(rows, each)), None)
+    filled = (each for each in columns if each not in (lat, lon) and _holds(rows, each, "."))
+    return next((each for each in filled if not _numeric(rows, each) or _holds(rows, each, r"^[NSEWnsew]\d")), None)
 
 
 def _bare_columns(rows: list[Row], file: str) -> _Columns | None:
@@ -243,18 +331,26 @@ def _bare_columns(rows: list[Row], file: str) -> _Columns | None:
     if not rows or 2 * len(rows) < len(filled) - 5:
         return None
     numeric = [column for column in range(max(len(row.cells) for row in rows)) if _numeric(rows, column)]
-    fractional = [each for each in numeric if any(re.search(r"[.,°NSEW]", row.cell(each)) for row in rows)]
+    fractional = [each for each in numeric if _holds(rows, each, "[.,°]")]
+    lettered = [each for each in numeric if _holds(rows, each, "(?i)^[NSEW]|[NSEW]$")]
     pairs = [column for column in numeric if column + 1 in numeric]
     if not pairs:
         return None
-    likely = [column for column in pairs if column in fractional and column + 1 in fractional]
-    if not likely and len(pairs) > 1:
+    likely = [
+        column
+        for column in pairs
+        if {column, column + 1} <= set(fractional)
+        or (_holds(rows, column, "[NS]") and _holds(rows, column + 1, "[EW]"))
+    ] or pairs
+    lat = likely[0]
+    # Letters may be those of a name, such as S1 or N2.1.
+    is_clear = {lat, lat + 1} <= set(fractional) and (lat not in lettered or lat + 1 in lettered)
+    if len(likely) > 1 and not is_clear:
         raise BadInputError(
             f"{file}: line {rows[0].line}: cannot tell which numbers are the latitude and the longitude;"
             " add a header such as name,lat,lon, and put quotes around numbers with a decimal comma"
         )
-    lat = (likely or pairs)[0]
-    return _Columns(lat, lat + 1, _text_column(rows), None)
+    return _Columns(lat, lat + 1, _text_column(rows, lat, lat + 1), None)
 
 
 def _members(value: Value, *required: str) -> dict[str, Value]:
@@ -270,8 +366,14 @@ def _member(members: dict[str, Value], what: str) -> Value | None:
 
 def _from_json(top: Value) -> Iterator[_Entry]:
     if isinstance(top.raw, list) and not (top.raw and isinstance(top.raw[0], tuple)):
-        for item in top.items(MAX_ENTRIES):
-            members = _members(item)
+        items = top.items(MAX_ENTRIES)
+        listed = [_members(item) for item in items]
+        keys = list(listed[0]) if listed else []
+        if columns := _header_columns(Row(0, keys), []):
+            cells = ([str(each[key].raw) if key in each else "" for key in keys] for each in listed)
+            rows = [Row(*each) for each in enumerate(cells)]
+            _check_complete(keys, rows, columns, lambda row: f"{top.file}: {items[row.line].path}")
+        for item, members in zip(items, listed, strict=True):
             lat, lon = _member(members, "lat"), _member(members, "lon")
             if lat is None or lon is None:
                 item.refuse('expected the keys "name", "lat" and "lon"')
@@ -311,7 +413,8 @@ def _described(item: Value, members: dict[str, Value], position: tuple[float, fl
     name, people = _member(members, "name"), _member(members, "population")
     population = None
     if people is not None:
-        population = partial(_population, str(people.raw), ".", f"{people.file}: {people.path}")
+        thousands = {",": True} if isinstance(people.raw, str) else {".": False}
+        population = partial(_population, str(people.raw), thousands, f"{people.file}: {people.path}")
     shown = name.raw if name is not None else None
     text = shown if isinstance(shown, str) else f"{shown:.15g}" if isinstance(shown, float) else ""
     return _Entry(item.path or "top level", text, position, population)

@@ -41,8 +41,9 @@ FORMS = {
     "BR;São Paulo;\u221246,625;-23,55\r\n;;;\r\nJP; Tokyo ;139,75;35,5;\r\n",
     "quoted decimal commas": 'id,city,lat,lng\n1,"São  Paulo","-23,55","-46,625"\n2,Tokyo,"35,5","139,75"\n',
     "hemispheres": "site|lat|long\nSa\u0303o Paulo|23°33'S|46° 37' 30\" W\nTokyo|N 35.5|139.75°E\n",
-    "east to 360": "# made by hand\nname,y,x\nSão Paulo,-23.55,313.375\n# Oslo,60,11\nname,y,x\nTokyo,35.5,139.75\n",
+    "east to 360": "# made by hand\nname,y,x\nSão Paulo,-23.55,313.375\n# Oslo next\nname,y,x\nTokyo,35.5,139.75\n",
     "units": "Name,Long name,Long (°),Lat (°)\n-,-,deg,deg\nSão Paulo,,-46.625,-23.55\nTokyo,,139.75,35.5",
+    "signs": "name,Lat (N/S),Lon (west is negative),N/S\nSão Paulo,-23.55,-46.625,S\nTokyo,35.5,139.75,N",
     "GeoJSON": geojson([(name, lon, lat, 10) for name, lat, lon in PLACES]),
     "MultiPoints": geojson([(name, [lon, lat]) for name, lat, lon in PLACES], "MultiPoint"),
     "JSON": json.dumps([{"name": name, "lat": lat, "lon": lon, "more": []} for name, lat, lon in PLACES]),
@@ -64,7 +65,7 @@ def test_every_form_gives_the_same_places(read, form):
         ("1.5", "37 400", 37_400),
         ("1.5", "3.7E+07", 37e6),
         ("1.5", "37,400", 37_400),
-        ("1.5", "37.400", 37.4),
+        ("1.5", "0.374", 0.374),
         ("1,5", "37.400", 37_400),
         ("1,5", "1.037,5", 1037.5),
         ("1.5", "", 0),
@@ -73,6 +74,37 @@ def test_every_form_gives_the_same_places(read, form):
 )
 def test_populations(read, lat, cell, population):
     assert read(f"name;lat;lon;Population (2020)\na;{lat};2;{cell}\n")[0][0].population == population
+
+
+@pytest.mark.parametrize(
+    ("cells", "populations"),
+    [
+        (("126.329", "3.645.000"), [126_329, 3_645_000]),
+        (("126.329", "3.5"), [126.329, 3.5]),
+        (("1,250", "3,5"), [1.25, 3.5]),
+    ],
+)
+def test_a_column_shows_what_its_marks_mean(read, cells, populations):
+    places, _ = read("name;lat;lon;pop\na;1.5;2;{}\nb;3.5;4;{}".format(*cells))
+    assert [each.population for each in places] == populations
+
+
+@pytest.mark.parametrize("row", ["{},51.5,-0.25", "{},51.5N,0.25W", "7,{},51.5,-0.25,30"])
+@pytest.mark.parametrize("name", ["S1", "N2", "E3", "#1 Goonhilly"])
+def test_a_name_is_neither_a_coordinate_nor_a_comment(read, row, name):
+    assert [(each.name, each.lat, each.lon) for each in read(row.format(name))[0]] == [(name, 51.5, -0.25)]
+
+
+def test_no_row_of_a_place_goes_without_a_note(read):
+    assert read("name,lat,lon\nOslo,,\n# Bonn,50.7,7.1\nRome,41.9,12.5")[1] == [
+        "f: line 2 has no position, and is left out",
+        "f: line 3 begins with #, and is left out as a comment",
+    ]
+    assert read("Oslo,,\nRome,41.9,12.5")[1][0].endswith("from line 2 on")
+
+
+def test_a_region_is_no_hemisphere(read):
+    assert read("name,lat,lon,region\na,30.5,-90,South\nb,40.5,-120,West")[0][0].lat == 30.5
 
 
 def test_other_columns_do_not_count_as_populations(read):
@@ -98,6 +130,16 @@ FAULTS = {
     "line 2: expected a longitude from -180 to 360": "name,lat,lon\na,1,400",
     "line 2: 5 cells, but line 1 has 3": "name,lat,lon\nOslo,59,9,10,8",
     "line 1: cannot tell which numbers": "Oslo,59,9,10,8",
+    "line 1: cannot tell which numbers are": "S1.1,51.5,-0.25",
+    'line 3: the latitude seems to have its hemisphere "S" in column 3': "name,Lat,N/S,Lon\na,1.5,N,2\nb,3.5,S,4",
+    'line 1: the longitude seems to have its hemisphere "West"': "a,1.5,2.5,North,West",
+    '[0]: the longitude seems to have its hemisphere "W"': '[{"lat": 1.5, "lon": 2.5, "ew": "W"}]',
+    'line 2: the longitude has its hemisphere in the title "Longitude (°W)"': "Latitude (°N),Longitude (°W)\n42.3,71.1",
+    'line 3: the latitude has its hemisphere in the title "lat deg S"': "lat,lon\ndeg S,deg E\n33.9,151.2",
+    "line 2: the degrees are whole, and minutes": "Lat Deg,Lon Deg,Lat Min,Lon Min\n59,10,55,45",
+    "line 3: the degrees are whole, and minutes": "City,Lat,,Lon,\n\nOslo,59,55,10,45",
+    'line 2: expected a latitude in degrees, found "unknown"': "name,lat,lon\nOslo,unknown,unknown\na,1,2",
+    'line 2: cannot tell whether the population "126.329"': "name,lat,lon,pop\na,1.5,2,126.329\nb,3,4,950",
     "line 2: expected a population": "name,lat,lon,pop\na,1,2,many",
     "line 3: a quote is left open": 'lat,lon,name\n1,2,a\n3,4,"b\n5,6,c\n',
     "line 2: not valid UTF-8": FORMS["plain"].encode("latin-1"),
