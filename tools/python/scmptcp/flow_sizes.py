@@ -19,6 +19,10 @@ MAX_FILE_BYTES = 8 << 20
 
 # Published tables are rounded, and some end just short of the whole.
 _END_TOLERANCE = 0.001
+_OTHER_UNIT = re.compile(
+    r"(?:(?<![a-z])|(?<=size))(?:[kmg]i?b(?:ytes?|its?)?|(?:kilo|mega|giga)(?:byte|bit)s?|bits?|packets?|pkts?)(?![a-z])",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -106,6 +110,11 @@ def parse(data: bytes, file: str, unit_bytes: int | None = None) -> Sizes:
         number = error.object.count(b"\n", 0, error.start) + 1
         raise BadInputError(f"{file}: line {number}: not valid UTF-8; save it as UTF-8") from None
     rows = [(_cells(line), Value(line, file, f"line {number}")) for number, line in enumerate(text.splitlines(), 1)]
+    for _, place in itertools.takewhile(lambda row: not any(map(_is_number, row[0][:2])), rows):
+        if unit_bytes is None and (unit := _OTHER_UNIT.search(str(place.raw))):
+            place.refuse(
+                f'the sizes seem to count {quote(unit[0])}; give that unit in bytes, such as "unitBytes": 1000'
+            )
     rows = [(cells, place) for cells, place in rows if cells]
     rows = list(itertools.dropwhile(lambda row: not any(map(_is_number, row[0][:2])), rows))
     if rows and len(rows[0][0]) == 1:
@@ -123,6 +132,11 @@ def parse(data: bytes, file: str, unit_bytes: int | None = None) -> Sizes:
             if not _is_number(cell):
                 place.refuse(f"expected a number that is not negative, found {quote(cell)}")
         points.append((float(cells[0]), float(cells[-1]), place))
+    # A size such as 1.5 or 1000.000 shows that the points are decimal ones.
+    pointed = [(cells[0], place) for cells, place in rows if "." in cells[0]]
+    if pointed and all(re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", size) for size, _ in pointed):
+        size, place = pointed[0]
+        place.refuse(f"cannot tell whether the size {size} has thousands or decimals; write it without the point")
     return _checked(points, unit_bytes or 1)
 
 

@@ -91,6 +91,10 @@ def test_sizes_are_read_as_people_save_them(data):
     assert flow_sizes.parse(data, "f") == flow_sizes.parse(CDF, "f")
 
 
+def test_sizes_may_have_decimals_and_another_unit():
+    assert flow_sizes.parse(b"size (KB),cdf\n1.500,0.5\n1000.000,1", "f", 1000).sizes_bytes == (1500, 1e6)
+
+
 def test_a_file_of_sizes_lies_beside_its_scenario_and_may_count_packets(tmp_path):
     (tmp_path / "sizes.tcl").write_text("6 1 0\n6 1 1\n")
     played = parse({**AMONG, "sizes": {"file": "sizes.tcl", "unitBytes": 1460}}, file=str(tmp_path / "s.json"))
@@ -109,6 +113,9 @@ def test_a_file_of_sizes_lies_beside_its_scenario_and_may_count_packets(tmp_path
         (b"0 0\n1,000 1\n", "f: line 2: expected a size and a cumulative share"),
         (b"0\t0\n1,000\t100\n", "f: line 2: expected a size and a cumulative share"),
         (b"0;0\n1.000;0,5\n2.000;1", "f: line 2: expected a size and a cumulative share"),
+        (b"Bytes;Prozent\n500;5\n1.000;15\n10.000;100", "f: line 3: cannot tell whether the size 1.000 has thousands"),
+        (b"size (KB),cdf\n1,0.5\n10,1", 'f: line 1: the sizes seem to count "KB"'),
+        (b"# size_packets cdf\n1 0.5\n10 1", 'f: line 1: the sizes seem to count "packets"'),
         (b"6 1 0\n13 1 1\n", "f: line 1: files of three columns count packets"),
         (b"0 0\n\xff", "f: line 2: not valid UTF-8"),
     ],
