@@ -3,6 +3,7 @@
 import statistics
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from scmptcp.networks import places
 from scmptcp.networks.published import Edge, Published, counted
@@ -13,15 +14,29 @@ from scmptcp.scenario_json import quote
 _MOST_DETOUR = 100
 # Rounded coordinates say little about shorter ways.
 _LEAST_TELLING_KM = 20
+# Two nodes in one city are given the same place.
+_LEAST_DERIVED_MS = 0.05
 _SWAP = "latitude and longitude look swapped; correct them, or add --swap-coordinates"
 
 _Lengths = Sequence[tuple[Edge, float]]
 
 
+class Delay(NamedTuple):
+    ms: float
+    derived: bool
+    """It comes from a length or from coordinates."""
+
+
+def mean_ms(parallel: Sequence[Delay]) -> float:
+    """Only delays that are derived are rough enough to round."""
+    mean = round(sum(each.ms for each in parallel) / len(parallel), 9)  # Converting units leaves stray last digits.
+    return max(_LEAST_DERIVED_MS, round(mean, 2)) if all(each.derived for each in parallel) else mean
+
+
 def of_edges(
     network: Published, choice: str | None, default_ms: float | None, swap: bool, notes: list[str]
-) -> list[float]:
-    """In ms, in the order of the edges. `notes` is told where they came from."""
+) -> list[Delay]:
+    """In the order of the edges. `notes` is told where they came from."""
     readings = list(map(Gauge(network, DELAY, choice).read, network.edges))
     read = [(edge, each) for edge, each in zip(network.edges, readings, strict=True) if each]
     lacking = [edge for edge, each in zip(network.edges, readings, strict=True) if not each]
@@ -48,21 +63,22 @@ def of_edges(
                 f"Put {counted(len(guessed), 'node')} without coordinates amid the neighbours: {network.some(guessed)}."
                 " --link-delay-ms sets the delay of such links instead."
             )
-    delays_ms = []
+    delays = []
     for edge, reading in zip(network.edges, readings, strict=True):
         if reading:
-            delays_ms.append(reading.value)
+            delays.append(Delay(reading.value, reading.is_length()))
         elif edge.source in placed and edge.target in placed:
-            delays_ms.append(places.distance_km(placed[edge.source], placed[edge.target]) / FIBRE_KM_PER_MS)
+            way_km = places.distance_km(placed[edge.source], placed[edge.target])
+            delays.append(Delay(way_km / FIBRE_KM_PER_MS, derived=True))
             sources[f"coordinates, at {FIBRE_KM_PER_MS} km a ms"] += 1
         else:
-            delays_ms.append(default_ms or 0.0)
+            delays.append(Delay(default_ms or 0.0, derived=False))
             sources["--link-delay-ms"] += 1
     notes.append(f"Delays: {'; '.join(f'{count:,} from {source}' for source, count in sources.items())}.")
     if default_ms is not None and "--link-delay-ms" not in sources:
         remarks.append("--link-delay-ms was not used. With --delay none, it replaces the file's delays.")
     notes += remarks
-    return delays_ms
+    return delays
 
 
 def _source(reading: Reading) -> str:

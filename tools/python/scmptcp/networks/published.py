@@ -1,5 +1,6 @@
 """A network as its file has it, whatever the format, before any meaning is given to its attributes."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,9 @@ from scmptcp.errors import BadInputError
 from scmptcp.scenario_json import MAX_NAME_LENGTH, quote
 
 Attributes = Mapping[str, Any]
+
+MAYBE_BYTES = re.compile(r"([kKMGT]?B(?:ps|/s))")
+"""A capital B may mean bytes, so keys keep the case of such a unit."""
 
 _SHOWN = 3
 _BLANKS = ("", "none", "null", "nan", "n/a", "?")
@@ -67,10 +71,14 @@ class Published:
 
 def tidied(attributes: Attributes) -> dict[str, Any]:
     return {
-        str(key).strip().lower(): value
+        _lowered(str(key).strip()): value
         for key, value in attributes.items()
         if isinstance(value, dict | list) or str(value).strip().lower() not in _BLANKS
     }
+
+
+def _lowered(key: str) -> str:
+    return "".join(part if MAYBE_BYTES.fullmatch(part) else part.lower() for part in MAYBE_BYTES.split(key))
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

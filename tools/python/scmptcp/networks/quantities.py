@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from scmptcp.errors import BadInputError
-from scmptcp.networks.published import Edge, Published
+from scmptcp.networks.published import MAYBE_BYTES, Edge, Published
 from scmptcp.scenario_json import quote, suggest
 
 FIBRE_KM_PER_MS = 200
@@ -42,7 +42,8 @@ CAPACITY = Kind(
         for prefix, factor in _PREFIXES.items()
         for unit in ("bps", "bit", "bit/s", "bits/s", "b/s", "")
         if prefix + unit
-    },
+    }
+    | {f"{prefix}byte/s": 8 * factor for prefix, factor in _PREFIXES.items()},
     ("Mbps", "Gbps", "kbps", "bps"),
     ("linkspeedraw", "capacity", "bandwidth", "bw", "cap", "speed", "rate", "datarate", "mbps", "gbps"),
 )
@@ -89,6 +90,7 @@ class Gauge:
                 self._units |= {key: self._unit_of(key) for key in present if self._suffix(key, usual) is not None}
         elif choice != NO_KEY:
             key, unit = choice.partition(":")[0].lower(), choice.partition(":")[2]
+            key = next((each for each in present if each.lower() == key), key)
             if key not in present:
                 hint = suggest(key, present) or f"; edges have {', '.join(map(quote, present[:10])) or 'none'}"
                 network.refuse(f"--{kind.name}: no edge has the attribute {quote(key)}{hint}")
@@ -97,15 +99,14 @@ class Gauge:
             self._units[key] = unit.casefold() or self._unit_of(key)
 
     def _knows(self, unit: str) -> bool:
-        """A capital B may mean bytes."""
-        return unit.casefold() in self._kind.units and not re.search("B(ps|/s)", unit)
+        return unit.casefold() in self._kind.units and not MAYBE_BYTES.search(unit)
 
     def _usual_units(self) -> str:
         return f"a unit such as {', '.join(self._kind.usual_units)}"
 
     def _suffix(self, key: str, usual: str) -> str | None:
         """The unit in a key such as "link_capacity_gbps", which is empty if it has none. None for another key."""
-        plain = re.sub(r"[\s_()\[\]-]", "", key)
+        plain = re.sub(r"[\s_()\[\]-]", "", key.lower())
         for each in (plain, plain.removeprefix("link")):
             if each.startswith(usual) and ((rest := each.removeprefix(usual)) in self._kind.units or not rest):
                 # "delays" is a plural, and not seconds.
@@ -113,6 +114,8 @@ class Gauge:
         return None
 
     def _unit_of(self, key: str) -> str | None:
+        if MAYBE_BYTES.search(key):
+            return None
         in_key = next(filter(None, (self._suffix(key, usual) for usual in self._kind.keys)), None)
         implied = _IMPLIED_UNITS.get(key)
         return in_key or self._declared(key) or (implied if implied in self._kind.units else None)
@@ -151,6 +154,12 @@ class Gauge:
         if not amount and self._kind is CAPACITY:
             # That is how planners' files say that none is installed yet.
             return None
+        if not unit and (unclear := MAYBE_BYTES.search(key)):
+            prefix = unclear[0].partition("B")[0]
+            self._network.refuse(
+                f"{place}: {unclear[0]} may mean bytes or bits; say which with"
+                f" {option} {quote(f'{key}:{prefix}byte/s')} or {quote(f'{key}:{prefix}bit/s')}"
+            )
         if not unit and not (key in _LENGTH_KEYS and self._kind is DELAY):
             example = f"{option} {quote(f'{key}:{self._kind.usual_units[0]}')}"
             self._network.refuse(

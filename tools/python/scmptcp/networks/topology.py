@@ -16,8 +16,6 @@ from scmptcp.scenario_topology import DELAY_MS_RANGE, MAX_LINKS, MAX_SWITCHES, M
 PACKAGES = ("python3-defusedxml", "python3-networkx")
 MAX_FILE_BYTES = 32 << 20
 
-# Two nodes in one city are given the same place.
-_LEAST_DELAY_MS = 0.05
 _SHOWN_PARTS = 5
 
 
@@ -48,10 +46,10 @@ def links(whole: Published, choices: Choices, notes: list[str]) -> list[Link]:
     """Their ends are the nodes' ids. `notes` is told what was assumed, merged or left out."""
     network = _connected(whole, choices.largest_part, notes)
     rates = _capacities(network, choices, notes)
-    delays_ms = delays.of_edges(network, choices.delay, choices.link_delay_ms, choices.swap_coordinates, notes)
-    by_pair: dict[frozenset[str], list[tuple[Edge, float, float]]] = {}
-    for edge, mbps, delay_ms in zip(network.edges, rates, delays_ms, strict=True):
-        by_pair.setdefault(frozenset((edge.source, edge.target)), []).append((edge, mbps, delay_ms))
+    edge_delays = delays.of_edges(network, choices.delay, choices.link_delay_ms, choices.swap_coordinates, notes)
+    by_pair: dict[frozenset[str], list[tuple[Edge, float, delays.Delay]]] = {}
+    for edge, mbps, delay in zip(network.edges, rates, edge_delays, strict=True):
+        by_pair.setdefault(frozenset((edge.source, edge.target)), []).append((edge, mbps, delay))
     for what, found, most in (("nodes", len(network.nodes), MAX_SWITCHES), ("links", len(by_pair), MAX_LINKS)):
         if found > most:
             network.refuse(f"{found:,} {what} are more than the limit of {most:,}")
@@ -107,11 +105,11 @@ def _capacities(network: Published, choices: Choices, notes: list[str]) -> list[
     return [each.value if each else choices.link_mbps or 0.0 for each in readings]
 
 
-def _merged(network: Published, bundle: list[tuple[Edge, float, float]]) -> Link:
+def _merged(network: Published, bundle: list[tuple[Edge, float, delays.Delay]]) -> Link:
     first = bundle[0][0]
     there = sum(mbps for edge, mbps, _ in bundle if edge.source == first.source or not network.directed)
     back = sum(mbps for edge, mbps, _ in bundle if edge.source != first.source and network.directed) or there
-    delay_ms = sum(delay_ms for _, _, delay_ms in bundle) / len(bundle)
+    delay_ms = delays.mean_ms([delay for _, _, delay in bundle])
     for value, (least, most), unit, option in (
         (there, MBPS_RANGE, "Mbit/s", "--capacity"),
         (back, MBPS_RANGE, "Mbit/s", "--capacity"),
@@ -122,7 +120,7 @@ def _merged(network: Published, bundle: list[tuple[Edge, float, float]]) -> Link
                 f"{network.place_of(first)}: {value:,.10g} {unit} is not from {least:g} to {most:,};"
                 f" if the unit is another, give it with {option} KEY:UNIT"
             )
-    # The finer roundings remove what converting units left in the last digits.
+    # Rounding removes what converting units left in the last digits.
     there, back = round(there, 6), round(back, 6)
-    link = Link(first.source, first.target, there, max(_LEAST_DELAY_MS, round(round(delay_ms, 9), 2)))
+    link = Link(first.source, first.target, there, delay_ms)
     return link if back == there else replace(link, back_mbps=back)
