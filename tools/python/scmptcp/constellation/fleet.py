@@ -68,10 +68,16 @@ class Fleet:
 
     def _latest(self, satellites: list[Satellite]) -> list[Satellite]:
         """Each object's set that is nearest to the start. Made-up fleets may give one number to all, but not a name."""
+        uses = Counter(each.number for each in self._all)
+
+        def identity(each: Satellite) -> tuple[str, str]:
+            return each.number, "" if each.number and 2 * uses[each.number] <= len(self._all) else each.name
+
         best: dict[tuple[str, str], Satellite] = {}
-        for each in sorted(satellites, key=lambda each: abs(each.epoch - self.start)):
-            best.setdefault((each.number, each.name), each)
-        return self._keep(satellites, (best[each.number, each.name] is each for each in satellites), "repeated")
+        # Of two sets with one epoch, the one with a name is kept.
+        for each in sorted(satellites, key=lambda each: (abs(each.epoch - self.start), each.name == each.number)):
+            best.setdefault(identity(each), each)
+        return self._keep(satellites, (best[identity(each)] is each for each in satellites), "repeated")
 
     def _fresh(self, satellites: list[Satellite]) -> list[Satellite]:
         ends = self.start, self.start + timedelta(seconds=self._flight.span_s)

@@ -64,6 +64,12 @@ def test_an_untidy_fleet_is_sorted_out(run):
     assert "1 spare, in a slot that another holds (spare, line " in run(satellites, as_json=False)
 
 
+def test_repeats_are_known_by_number_unless_most_share_it(run):
+    report = run([*STAR, *(each | {"OBJECT_NAME": "renamed"} for each in STAR)])["fleet"]
+    assert [(each["name"], each["reason"]) for each in report["leftOut"]] == [("renamed", "repeated")] * len(STAR)
+    assert len(run([each | {"NORAD_CAT_ID": 1} for each in STAR])["fleet"]["switches"]) == len(STAR)
+
+
 def test_a_star_has_rings_and_no_link_across_its_seam(run):
     run(STAR, "--duration-s 3400")
     for switch, others in Graph(scenario.load("fleet.json").links).neighbours.items():
