@@ -228,7 +228,11 @@ def run(args: argparse.Namespace) -> int:
         fields = dataclasses.fields(to_scenario.Choices)
         choices = to_scenario.Choices(**{each.name: getattr(args, each.name) for each in fields})
         document = {"description": f"Made from {quote(Path(args.files[0]).name)}."}
-        document |= to_scenario.document(whole.contacts, origin_ms, choices, notes)
+        try:
+            document |= to_scenario.document(whole.contacts, origin_ms, choices, notes)
+        except BadInputError as error:
+            # What was left out of the schedule may be why a link is missing.
+            raise BadInputError(" ".join([f"{error}.", *_notes(schedule, whole, args)])) from None
         data["scenario"] = path, outputs.encoded(document, path, "shorten --duration-s")
         made = scenario.parse(data["scenario"][1], str(path))
         details["scenario"] = {"durationS": made.duration_s, "connections": len(made.connections)}

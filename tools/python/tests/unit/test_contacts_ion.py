@@ -158,6 +158,11 @@ def test_a_transfer_starts_when_it_has_a_path():
     assert 'node "7" has no link' in refusal(PASS, "--connect", "1", "7")
 
 
+def test_a_node_that_a_one_way_contact_would_reach_is_refused_with_the_way_on():
+    message = refusal(f"{BOTH}a contact +0 +60 2 3 125000\n", "--connect", "1", "3")
+    assert 'node "3" has no link' in message and "line 3" in message and "--both-ways" in message
+
+
 def test_without_a_start_a_plan_begins_now_unless_it_is_over(capsys):
     for year, is_over in ((2001, True), (2150, False)):
         Path("in").write_text(f"@ {year}/01/01-00:00:00\n{BOTH}")
