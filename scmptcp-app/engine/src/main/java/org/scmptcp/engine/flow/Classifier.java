@@ -55,6 +55,7 @@ public final class Classifier {
             steered.forEach(flow -> mark(flow, packet.dscp()));
             if (steered.isEmpty()) {
                 marks.renew(packet.tuple().canonical(), packet::dscp);
+                List.copyOf(connections.withTuple(packet.tuple())).forEach(found -> mark(found, packet.dscp()));
             }
         }
     }
@@ -62,9 +63,20 @@ public final class Classifier {
     private void mark(Flow flow, int dscp) {
         if (connections.of(flow).map(Connection::dscp).orElse(flow.dscp) == 0) {
             flow.dscp = dscp;
-            connections.marked(flow);
-            connections.of(flow).map(flows::live).orElse(List.of(flow)).forEach(this::reclassify);
+            connections.of(flow).ifPresentOrElse(connection -> mark(connection, dscp), () -> reclassify(flow));
         }
+    }
+
+    private void mark(Connection connection, int dscp) {
+        if (connection.dscp() == 0) {
+            connections.marked(connection, dscp);
+            flows.live(connection).forEach(this::reclassify);
+        }
+    }
+
+    /** Tells whether a DSCP is known of a flow that is not steered. */
+    public boolean isMarked(Tuple tuple) {
+        return dscp(tuple) != 0;
     }
 
     /** For a flow of no connection that is not steered. */

@@ -245,9 +245,9 @@ public final class Connections {
         subflowOf(flow).ifPresent(subflow -> put(flow, subflow.with(flow.route())));
     }
 
-    /** Gives a connection the DSCP that one of its flows has shown since its handshake. */
-    void marked(Flow flow) {
-        of(flow).ifPresent(connection -> write(connection.toBuilder().dscp(flow.dscp).build()));
+    /** Gives a connection the DSCP that one of its subflows has shown since its handshake. */
+    void marked(Connection connection, int dscp) {
+        write(connection.toBuilder().dscp(dscp).build());
     }
 
     /** Notes that a host was told to close a subflow, which may since have lost its rules or its path id. */

@@ -114,7 +114,8 @@ public final class Explainer {
     private Tuple onItsVlan(Tuple asked) {
         return network.inEachVlan(asked)
                 .filter(tuple -> !flows.withTuple(tuple).isEmpty() || !connections.withTuple(tuple).isEmpty()
-                        || plainCauses.get(tuple).isPresent()).findFirst().orElse(asked);
+                        || plainCauses.get(tuple).isPresent() || classifier.isMarked(tuple))
+                .findFirst().orElse(asked);
     }
 
     private FlowReport running(Flow flow) {

@@ -110,7 +110,7 @@ public final class OperatorActions {
 
     public void reroute(String name, int srcPort, List<String> switches) {
         requireActive();
-        Subflow subflow = subflow(unended(name), srcPort);
+        Subflow subflow = steerable(unended(name), srcPort);
         requireUnpinned(subflow);
         Flow flow = flows.get(subflow.ends())
                 .orElseThrow(() -> CONFLICT.of("srcPort", "the subflow is idle, and has no rules to move"));
@@ -144,7 +144,7 @@ public final class OperatorActions {
     public Pin draftPin(String name, int srcPort, List<String> switches, long madeAtMs) {
         requireActive();
         Connection connection = unended(name);
-        Subflow subflow = subflow(connection, srcPort);
+        Subflow subflow = steerable(connection, srcPort);
         CONFLICT.unless(!isGoing(connection, subflow), "srcPort", "the subflow is closing, or closed");
         return draftPin(subflow.ends().tuple(), subflow.route(), switches, madeAtMs, "srcPort");
     }
@@ -177,6 +177,13 @@ public final class OperatorActions {
 
     private static Direction directionOf(Flow flow, Tuple inAnyVlan) {
         return flow.directionOf(inAnyVlan.inVlan(flow.ends.tuple().vlan()));
+    }
+
+    private Subflow steerable(Connection connection, int srcPort) {
+        Subflow subflow = subflow(connection, srcPort);
+        CONFLICT.unless(!connection.classIn(env.classes()).exclude(), "srcPort",
+                "its traffic class is excluded from steering");
+        return subflow;
     }
 
     private void requireUnpinned(Subflow subflow) {

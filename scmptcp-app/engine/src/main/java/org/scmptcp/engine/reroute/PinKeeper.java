@@ -77,8 +77,11 @@ public final class PinKeeper {
         Optional<String> connectionId = connectionId(pin.tuple());
         List<Flow> found = flows.withTuple(pin.tuple());
         if (found.isEmpty()) {
-            return PinSnapshot.of(pin, connectionId, PinInfo.State.WAITING, "The flow has no rules. The pin applies at "
-                    + "its return, or expires in " + pins.expiresInMs(pin) / 1000 + " s.");
+            String cause = connectionId.flatMap(connections::get).filter(its -> its.classIn(env.classes()).exclude())
+                    .map(its -> "Its traffic class is excluded from steering. The pin applies once that ends")
+                    .orElse("The flow has no rules. The pin applies at its return");
+            return PinSnapshot.of(pin, connectionId, PinInfo.State.WAITING,
+                    cause + ", or expires in " + pins.expiresInMs(pin) / 1000 + " s.");
         }
         // A flow that a router sends back into the network crosses it twice, and the pin fits one crossing.
         Flow flow = found.stream().filter(each -> wanted(pin, each).isPresent()).findAny().orElse(found.get(0));

@@ -25,6 +25,7 @@ import org.scmptcp.engine.fake.Graphs;
 import org.scmptcp.engine.fake.Nic;
 import org.scmptcp.engine.fake.Operator;
 import org.scmptcp.engine.fake.Talk;
+import org.scmptcp.engine.fake.UdpStream;
 import org.scmptcp.engine.network.LowDelayLinks;
 import org.scmptcp.engine.operate.FlowReport;
 import org.scmptcp.engine.operate.PlainCause;
@@ -32,6 +33,7 @@ import org.scmptcp.engine.settings.Settings;
 import org.scmptcp.engine.store.ConnectionCodec;
 import org.scmptcp.engine.store.Ends;
 import org.scmptcp.engine.topology.Direction;
+import org.scmptcp.engine.wire.Frame;
 import org.scmptcp.engine.wire.Tuple;
 
 /** From switch 1 to 3, the plain route is the direct link, and the quickest path goes by 2. */
@@ -167,15 +169,41 @@ class ClassesTest {
         legs.forEach(leg -> assertEquals(List.of("excluded", Optional.empty()), List.of(classOf(leg), leg.control)));
         assertRefused(CONFLICT, "srcPort", () -> op.engine.open(fabric.time.nowMs(), fabric.connection().id(),
                 legs.get(0).ends.tuple().srcPort(), 1, Optional.empty(), false));
+        assertRefused(CONFLICT, "srcPort", () -> op.pin(legs.get(0), "123"));
 
         fabric.set(Settings.POLICY, "shortest");
         use();
         fabric.time.run(5000);
         legs.forEach(Talk.Leg::assertSteered);
         assertEquals(2, fabric.connection().subflows().size());
+        op.pin(legs.get(0), "123");
         use(excluded(SERVER));
         fabric.time.run(5000);
         assertEquals(List.of(), fabric.tables.rules().collect(toList()));
+        assertTrue(op.reports.pinStates().get(0).detail().startsWith("Its traffic class is excluded"));
+    }
+
+    @Test
+    void connectionWithoutRulesTakesTheDscpThatItShowsAfterItsHandshake() {
+        use(quick(ANY.withDscp("EF")), excluded(ANY));
+        Talk.Leg leg = op.first().open();
+        assertEquals("excluded", classOf(leg));
+        byte[] data = marked(leg.data(Direction.FORWARD, 0), EF);
+        fabric.tell((engine, nowMs) -> engine.packet(nowMs, Packet.copy(op.client.port, data)));
+        fabric.time.run(1000);
+        assertEquals(List.of("quick", "123"), List.of(classOf(leg), path(leg)));
+    }
+
+    @Test
+    void untaggedQuestionFindsUdpThatItsDscpExcludesOnAVlan() {
+        use(excluded(ANY.withDscp("EF")));
+        UdpStream stream = new UdpStream(
+                fabric, fabric.host(1, "10.0.7.1", 100e6, 10), 4000, fabric.host(3, "10.0.7.2", 100e6, 10), 4000);
+        stream.frame[19] = (byte) (EF << 2);
+        fabric.time.run(Fabric.PROBATION_MS);
+        stream.start(1e6);
+        fabric.time.run(3000);
+        assertEquals(Optional.of(PlainCause.EXCLUDED), explain(stream.tuple().inVlan(Frame.UNTAGGED)).plainCause());
     }
 
     @Test
