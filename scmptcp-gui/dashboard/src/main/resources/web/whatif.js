@@ -61,8 +61,8 @@ function details({ cutOffHosts, dependentHosts, transfers, affected, bottlenecks
             h('td', {}, rate(rateBps)), h('td', {}, rate(predictedBps)));
     });
     const tables = [
-        hostTable('Hosts cut off', cutOffHosts, network),
-        hostTable('Hosts that depend on it', dependentHosts, network),
+        hostTable('Host interfaces cut off', cutOffHosts, network),
+        hostTable('Host interfaces that depend on it', dependentHosts, network),
         table('Transfers', ['Now', 'Then'], transfers.slice(0, MAX_ROWS).map((each) => transferRow(each, network)),
             affected),
         table('Bottlenecks', ['Now', 'Then'], links, bottlenecks.length),

@@ -45,8 +45,8 @@ public class WhatIfCommand extends ScmptcpCommand {
     private static void write(Screen screen, Prediction prediction) {
         screen.line("%s", prediction.summary());
         prediction.caveats().forEach(caveat -> screen.line("%s", caveat));
-        writeHosts(screen, "Hosts cut off", prediction.cutOffHosts());
-        writeHosts(screen, "Hosts that depend on what is drained", prediction.dependentHosts());
+        writeHosts(screen, "Host interfaces cut off", prediction.cutOffHosts());
+        writeHosts(screen, "Host interfaces that depend on what is drained", prediction.dependentHosts());
         if (prediction.affected() > 0) {
             screen.line("");
             screen.table(first(prediction.transfers()), "",

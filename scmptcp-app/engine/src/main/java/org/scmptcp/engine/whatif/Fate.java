@@ -4,7 +4,6 @@ import com.google.common.collect.ImmutableMultiset;
 import java.util.List;
 import org.scmptcp.api.TransferPrediction.Effect;
 import org.scmptcp.engine.operate.Drain;
-import org.scmptcp.engine.topology.Route;
 
 /** What would become of one transfer. */
 public final class Fate {
@@ -21,14 +20,15 @@ public final class Fate {
     public final double predictedBps;
 
     /** The model's rates are those of {@code modelled} without the change, and those of {@code then} with it. */
-    Fate(TransferState now, TransferState modelled, TransferState then, List<Drain> drains) {
+    Fate(TransferState now, TransferState modelled, TransferState then, List<Drain> supposed, List<Drain> inForce) {
         this.now = now;
         this.then = then;
         predictedBps = !then.subflows().isEmpty()
                 && Math.abs(then.bps() - modelled.bps()) <= modelled.bps() * MIN_CHANGE ? now.bps() : then.bps();
         if (then.subflows().isEmpty()) {
             effect = Effect.CUT_OFF;
-        } else if (then.routes().stream().anyMatch(route -> drains.stream().anyMatch(drain -> crosses(route, drain)))) {
+        } else if (supposed.stream().anyMatch(drain -> crosses(then, drain))
+                || inForce.stream().anyMatch(drain -> crosses(then, drain) && !crosses(modelled, drain))) {
             effect = Effect.STUCK;
         } else {
             effect = ImmutableMultiset.copyOf(then.routes()).equals(ImmutableMultiset.copyOf(modelled.routes()))
@@ -40,7 +40,8 @@ public final class Fate {
         return effect != Effect.STAYS || predictedBps != now.bps();
     }
 
-    private static boolean crosses(Route route, Drain drain) {
-        return drain.covers(route.source()) || route.links().stream().anyMatch(drain::covers);
+    private static boolean crosses(TransferState transfer, Drain drain) {
+        return transfer.routes().stream()
+                .anyMatch(route -> drain.covers(route.source()) || route.links().stream().anyMatch(drain::covers));
     }
 }

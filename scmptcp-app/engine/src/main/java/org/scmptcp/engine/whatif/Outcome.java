@@ -58,7 +58,8 @@ public final class Outcome {
         List<TransferState> routed = samePolicy ? rerouter.repair(settled) : rerouter.reopen(settled);
         after = routed.equals(settled) ? before : new Sharing(network, settings, routed).settled(outOfTime);
         fates = IntStream.range(0, after.size())
-                .mapToObj(at -> new Fate(snapshot.transfers.get(at), before.get(at), after.get(at), drains))
+                .mapToObj(at -> new Fate(snapshot.transfers.get(at), before.get(at), after.get(at), drains,
+                        snapshot.drains))
                 .collect(toList());
     }
 
@@ -105,9 +106,12 @@ public final class Outcome {
         return parted(snapshot.whole, failures, hosts);
     }
 
-    /** The same for switching off what is drained, after those failures. */
+    /** The same for switching off what is drained, after those failures. Drains in force count for what is new. */
     public Set<String> dependentSwitches(List<Port> hosts) {
-        return Sets.difference(parted(network.topology(), drains, hosts), cutOffSwitches(hosts));
+        List<Drain> all = List.copyOf(Sets.union(Set.copyOf(drains), Set.copyOf(snapshot.drains)));
+        Set<String> anew =
+                Sets.difference(parted(network.topology(), all, hosts), parted(snapshot.whole, snapshot.drains, hosts));
+        return Sets.difference(Sets.union(parted(network.topology(), drains, hosts), anew), cutOffSwitches(hosts));
     }
 
     private static Set<String> parted(Topology topology, List<Drain> gone, List<Port> hosts) {

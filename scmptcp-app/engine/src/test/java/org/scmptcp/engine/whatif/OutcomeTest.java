@@ -152,7 +152,11 @@ class OutcomeTest {
         start(Graphs.lattice(2, 2), 1, 2, 0);
         op.first().open().stream(Direction.FORWARD, () -> FULL_BPS);
         op.drain(link(1, 2).get(0));
-        assertEquals(List.of("12"), paths(suppose(NONE, theSwitch("3")).fates.get(0)));
+        Outcome failed = suppose(NONE, theSwitch("3"));
+        List<Port> hosts = List.of(op.client.port, op.server.port, op.server.port);
+        assertEquals(List.of(List.of("12"), List.of(Effect.STUCK), Set.of("1")),
+                List.of(paths(failed.fates.get(0)), effects(failed), failed.dependentSwitches(hosts)));
+        assertEquals(Set.of(), suppose(NONE, link(1, 2)).dependentSwitches(hosts));
         assertFalse(suppose(NONE, link(1, 2)).fates.get(0).isAffected());
     }
 

@@ -2,9 +2,11 @@ package org.scmptcp.app.whatif;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -106,8 +108,13 @@ public final class PredictionWriter {
         }
     }
 
-    private static String some(List<HostInfo> some) {
-        List<String> names = some.stream().map(HostInfo::label).distinct().collect(toList());
+    /** A host's interfaces share its name. */
+    private String some(List<HostInfo> some) {
+        Set<HostInfo> lost = Sets.union(Set.copyOf(some), Set.copyOf(cutOffHosts));
+        Set<String> reachable = hosts.values().stream().filter(host -> !lost.contains(host)).map(HostInfo::label)
+                .collect(toSet());
+        List<String> names = some.stream().map(HostInfo::label).distinct()
+                .map(name -> (reachable.contains(name) ? "an interface of " : "") + name).collect(toList());
         return and(names.size() <= MAX_NAMED + 1 ? names : Stream.concat(names.stream().limit(MAX_NAMED),
                 Stream.of(names.size() - MAX_NAMED + " other hosts")).collect(toList()));
     }

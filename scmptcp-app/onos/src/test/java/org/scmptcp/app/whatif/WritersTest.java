@@ -1,6 +1,7 @@
 package org.scmptcp.app.whatif;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -162,5 +163,9 @@ class WritersTest {
                 + " 9.0 Mbit/s to about 0 kbit/s.", prediction.summary());
         TransferPrediction transfer = prediction.transfers().get(0);
         assertEquals(List.of("alice", "10.2.0.1"), List.of(transfer.client(), transfer.server()));
+
+        List<HostInfo> twoInterfaces = List.of(host(1, "alice", "10.1.0.1", NEAR), host(2, "alice", "10.2.0.9", FAR));
+        assertTrue(new PredictionWriter(outcome, twoInterfaces).write("utility", List.of()).summary()
+                .startsWith("It would cut off an interface of alice."));
     }
 }
