@@ -96,6 +96,7 @@ def test_looking(running):
     assert f":{port} > " in cli.text(f"subflows -s rate -r --state active {connection}")
     assert connection in cli.text(f"connections -w {cli.ids['2']} -p {port}")
     assert cli.json(f"connections -w {cli.ids['3']}")["connections"] == []
+    assert cli.text(f"connections -w {cli.ids['3']}").strip() == "Nothing matches."
 
     links = cli.json(f"links -s rate -w {cli.ids['1']}")["links"]
     assert len(links) == 4 and links[0]["dst"].startswith(cli.ids["2"])

@@ -14,12 +14,12 @@ import org.scmptcp.api.ScmptcpService;
 public class ConnectionsListCommand extends QueryCommand {
     @Override
     void run(ScmptcpService service) {
-        show(page(service::connections), Json::connections, ConnectionsListCommand::write);
+        show(page(service::connections), Json::connections, this::write);
     }
 
-    static void write(Screen screen, Page<ConnectionInfo> page) {
+    void write(Screen screen, Page<ConnectionInfo> page) {
         if (page.total() == 0) {
-            screen.line("No MPTCP connections.");
+            screen.line("%s", none("No MPTCP connections."));
         }
         for (ConnectionInfo connection : page.items()) {
             screen.line("id=%s, version=%d, serverToken=%s, maxSubflows=%s, subflows=%d%s%s",

@@ -13,7 +13,7 @@ public class FlowsListCommand extends QueryCommand {
     @Override
     void run(ScmptcpService service) {
         show(page(service::flows), Json::flows, (screen, page) -> {
-            screen.table(page.items(), "No UDP or plain TCP is steered.", "Flow,State,>Mbit/s,>Delay ms,Path",
+            screen.table(page.items(), none("No UDP or plain TCP is steered."), "Flow,State,>Mbit/s,>Delay ms,Path",
                     flow -> List.of(flow.flow(), Json.name(flow.state()) + (flow.pinned() ? ", pinned" : "")
                                     + flow.trafficClass().map(name -> ", class " + name).orElse(""),
                             Screen.mbps(flow.rateBps()), Math.round(flow.delayMs()), screen.path(flow.path())));

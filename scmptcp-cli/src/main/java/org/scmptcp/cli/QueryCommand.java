@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Completion;
 import org.apache.karaf.shell.api.action.Option;
@@ -75,6 +77,13 @@ public abstract class QueryCommand extends ScmptcpCommand {
         texts.put("offset", offset);
         texts.put("limit", limit);
         return Query.parse(texts);
+    }
+
+    /** What to say of an empty list. That there is nothing at all holds only without a filter. */
+    String none(String atAll) {
+        boolean filtered = pinned || !words.isEmpty()
+                || Stream.of(connection, address, port, switchId, link, state).anyMatch(Objects::nonNull);
+        return filtered ? "Nothing matches." : atAll;
     }
 
     /** A program that names no limit gets all, even beyond the most that one page holds. */

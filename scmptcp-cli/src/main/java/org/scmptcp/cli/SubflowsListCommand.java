@@ -13,7 +13,7 @@ public class SubflowsListCommand extends QueryCommand {
     @Override
     void run(ScmptcpService service) {
         show(page(service::subflows), Json::subflows, (screen, page) -> {
-            screen.table(page.items(), "No subflows.", "Connection,Subflow,State,>Mbit/s,>Delay ms,Path",
+            screen.table(page.items(), none("No subflows."), "Connection,Subflow,State,>Mbit/s,>Delay ms,Path",
                     subflow -> List.of(subflow.connectionId(), subflow.flow(),
                             Json.name(subflow.state()) + (subflow.pinned() ? ", pinned" : "")
                                     + subflow.trafficClass().map(name -> ", class " + name).orElse(""),

@@ -46,7 +46,7 @@ class ScreenTest {
         SubflowInfo subflow = SubflowInfo.builder().src(IpAddress.valueOf("2001:db8::1")).srcPort(40_000)
                 .dst(IpAddress.valueOf("2001:db8::2")).dstPort(80).pathId(Optional.of(1)).openedByServer(false)
                 .state(SubflowInfo.State.ACTIVE).path(List.of(NAMED, DeviceId.deviceId("of:2"))).build();
-        ConnectionsListCommand.write(screen, Page.of(List.of(ConnectionInfo.of(
+        new ConnectionsListCommand().write(screen, Page.of(List.of(ConnectionInfo.of(
                 "c", 1, Optional.empty(), Optional.of(255), Optional.empty(), List.of(subflow))), 7, 2, 1));
 
         assertEquals(List.of(

@@ -22,6 +22,7 @@ import org.scmptcp.engine.wire.Tuple;
 final class Search {
     /** What a pasted row has besides its names: figures that have changed since, labels, arrows and rules. */
     private static final Pattern DECORATION = Pattern.compile("(?<!\\S)(?:\\d{1,2}\\s+)?[\\d.,]+\\h*[kmg]?bit/s"
+            + "|(?<=\\|)\\h*[\\d.]+\\h*(?=\\|)|, class\\b(?!=)"
             + "|\\b(?:pathid|subflows|maxsubflows|version)=\\w+|\\b[a-z]+=|->|[>\\u2192\\u203a|,]");
     private static final Pattern PREFIX = Pattern.compile("(.+)/(\\d{1,3})");
     private static final Splitter WORDS = Splitter.on(CharMatcher.whitespace()).omitEmptyStrings();
@@ -45,7 +46,7 @@ final class Search {
         }
         StringBuilder text = new StringBuilder();
         if (!parts.isEmpty()) {
-            text.append(tuple).append(' ').append(details.get());
+            text.append(tuple).append(tuple.isUdp() ? " " : " tcp ").append(details.get());
             route.switches().forEach(id -> text.append(' ').append(id).append(' ').append(names.name(id)));
         }
         return parts.stream().allMatch(text.toString().toLowerCase(Locale.ROOT)::contains);

@@ -40,7 +40,8 @@ class SearchTest {
     @ParameterizedTest
     @CsvSource(delimiter = ';', value = {"s1;a", "S10;b", "of:1;a", "edge west;cd", "edge;cd", "s1 s10;''",
         "10.0.0.1;a", "10.0.0.;ab", "10.0.0.0/24;ab", "10.0.0.0/33;''", "2001:db8::/32;d", "2001:db8::;d",
-        "2001:0db8::0001;d", ":5001 active;abcd", "nowhere;''",
+        "2001:0db8::0001;d", ":5001 active;abcd", "nowhere;''", "TCP;abcd", "udp;''",
+        "10.0.0.1:40000 > 192.0.2.2:5001 | active, class act |   9.53 |     77 | s1;a",
         "10.0.0.1 \u2192 192.0.2.2:5001;a", "10.0.0.12 \u2192 192.0.2.2:5001\t3\t1.25 Mbit/s;b",
         "2001:db8::1 \u2192 [2001:db8::2]:5001 active \u2013;d",
         "10.0.0.1:40000 > 192.0.2.2:5001, pathId=7, state=active, 0.31 Mbit/s, path=s1;a"})
