@@ -92,10 +92,10 @@ def choose(page, lab):
     return page.unfold(lab.subflow["srcPort"])
 
 
-def move(page, subflow, action, path):
+def move(page, subflow, action, path, between=" "):
     page.press(f'{subflow} [data-action="{action}"]')
     # It is refused while an earlier move ends.
-    until(f"the {action}", lambda: page.submit(path=" ".join(path)) is None)
+    until(f"the {action}", lambda: page.submit(path=between.join(path)) is None)
 
 
 def test_an_empty_network_is_said_to_be_so_and_an_outage_passes(onos, page):
@@ -178,7 +178,7 @@ def test_reroute_pin_and_unpin(lab, page):
     page.await_text(f"{subflow} .moves", "operator")
     page.await_text("#events", "Moved")
 
-    move(page, subflow, "pin", second)
+    move(page, subflow, "pin", second, between=" > ")
     until("the pinned path", lambda: lab.real_path() == second)
     page.await_text(f"{subflow} .tag", "pinned")
     assert len(api.get("/pins")["pins"]) == 1

@@ -58,12 +58,15 @@ export function subflowQuestion(action, subflow, why, network) {
                 `${network.pathName(path)} (${rate(availableBps)}, ${delay(delayMs)})`)))),
         field('Or these switches, in order', h('input', {
             name: 'path', autocomplete: 'off',
-            placeholder: subflow.path.map((id) => network.shortName(id)).join(' '),
+            placeholder: network.pathName(subflow.path),
         })),
     ];
     /** @param {FormData} form */
     const pathOf = (form) => {
-        const typed = String(form.get('path')).split(/[\s,>›]+/).filter(Boolean).map((each) => network.idOf(each));
+        const text = String(form.get('path'));
+        // A name may hold blanks, so they part names only where nothing else does.
+        const typed = text.split(/[,>›]/.test(text) ? /[,>›]/ : /\s/).map((each) => each.trim()).filter(Boolean)
+            .map((each) => network.idOf(each));
         return typed.length ? typed : options[Number(form.get('option'))]?.path ?? [];
     };
     /** @type {Record<string, Question>} */
