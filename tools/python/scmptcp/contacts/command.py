@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import math
 import os
 import time
 from functools import partial
@@ -19,6 +20,7 @@ from scmptcp.scenario_topology import DELAY_MS_RANGE, MAX_SEED, MBPS_RANGE
 _ENDLESS_MS = 7 * 86_400_000
 # The controller hands over only what ends before its plan does.
 _TAIL_MS = 60_000
+_LEAD_S = 60
 _RANGES = {
     "span_s": (1, 1e10),
     "skip_s": (0, 1e10),
@@ -77,7 +79,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--start",
         metavar="TIME",
         help="when the plan and the scenario begin, and what ION's relative times count from, as in"
-        " 2027-01-01T00:00:00Z (default: now; but the scenario, and a plan that is over, begin with the schedule)",
+        " 2027-01-01T00:00:00Z (default: now; but the scenario, and a plan that is over, begin with the schedule,"
+        f" or up to {_LEAD_S} s of the run earlier if links are up then)",
     )
     add("--span-s", type=float, metavar="N", help="how much to take (default: all, or a week of what has no end)")
     add("--both-ways", action="store_true", help="let a direction that is scheduled alone stand for both")
@@ -131,10 +134,20 @@ def _end_ms(schedule: Schedule, start_ms: int, span_s: float | None) -> int:
     return max(reach_ms, schedule.last_ms or 0) + _TAIL_MS
 
 
-def _paired(schedule: Schedule, start_ms: int, args: argparse.Namespace) -> pairing.Paired:
-    end_ms = _end_ms(schedule, start_ms, args.span_s)
+def _paired(schedule: Schedule, start_ms: int, args: argparse.Namespace, end_ms: int | None = None) -> pairing.Paired:
+    end_ms = end_ms or _end_ms(schedule, start_ms, args.span_s)
     both_ways = args.both_ways or schedule.is_one_sided()
     return pairing.pair(schedule, start_ms, end_ms, both_ways=both_ways, delays=not args.ignore_delays)
+
+
+def _origin_ms(schedule: Schedule, now_ms: int, args: argparse.Namespace) -> int:
+    """Where links are up before the first entry, the transfers get under way first, so that they meet its change."""
+    if args.start or schedule.first_ms is None:
+        return now_ms
+    lead_s: float = min(_LEAD_S, (args.duration_s or math.inf) / 2) * args.speedup
+    early_ms = schedule.first_ms - round(1000 * min(lead_s, (args.span_s or math.inf) / 2))
+    leads = args.skip_s is None and _paired(schedule, early_ms, args, schedule.first_ms).contacts
+    return early_ms if leads else schedule.first_ms
 
 
 def _one_way_s(paired: pairing.Paired) -> float:
@@ -192,13 +205,14 @@ def _text(summary: dict[str, Any]) -> str:
 def run(args: argparse.Namespace) -> int:
     _check(args)
     path = Path(args.out or f"{Path(args.files[0]).stem}.scenario.json")
-    base = str(path).removesuffix(".json").removesuffix(".plan" if args.plan_only else ".scenario")
+    base = str(path).removesuffix(".json")
+    base = base.removesuffix(".plan" if args.plan_only and base.endswith(".plan") else ".scenario")
     plan_path, map_path = Path(f"{base}.plan.json"), Path(f"{base}.map.json")
     outputs.spare_inputs([plan_path] if args.plan_only else [plan_path, path], [*args.files, args.map])
 
     now_ms = int(time.time()) * 1000 if args.start is None else _start_ms(args.start)
     schedule = files.read(args.files, now_ms)
-    origin_ms = now_ms if args.start else schedule.first_ms or now_ms
+    origin_ms = _origin_ms(schedule, now_ms, args)
     whole = _paired(schedule, origin_ms, args)
     notes = _notes(schedule, whole, args)
     if not whole.contacts:
@@ -214,8 +228,12 @@ def run(args: argparse.Namespace) -> int:
 
     start_ms, planned = _plan(schedule, now_ms, origin_ms, whole, args)
     end_ms = _end_ms(schedule, start_ms, args.span_s)
-    nodes = node_map.read(args.map) if args.map else node_map.numbered([*whole.contacts, *planned], str(map_path))
-    plan = to_plan.document(planned, start_ms, end_ms, nodes, notes)
+    named = pairing.links(schedule)
+    nodes = node_map.read(args.map) if args.map else node_map.numbered(named, str(map_path))
+    draft = to_plan.Plan(start_ms, end_ms, nodes, notes)
+    draft.add(planned, args.link_mbps)
+    draft.close_others(named)
+    plan = draft.document()
     data = {"plan": (plan_path, outputs.encoded(plan, plan_path, "shorten --span-s"))}
     if end_ms <= now_ms:
         notes.append("The plan's time is over, so it would have no effect on a controller.")
@@ -223,7 +241,7 @@ def run(args: argparse.Namespace) -> int:
         notes.append(f"The plan's switches and ports are numbered. To use {map_path} instead, give it as --map.")
     elif not args.map:
         data["map"] = map_path, outputs.encoded(nodes.document(), map_path, "give a --map")
-    details: dict[str, Any] = {"plan": {"start": plan["start"], "end": plan["end"], "contacts": len(planned)}}
+    details: dict[str, Any] = {"plan": {"start": plan["start"], "end": plan["end"], "contacts": len(plan["contacts"])}}
     if not args.plan_only:
         fields = dataclasses.fields(to_scenario.Choices)
         choices = to_scenario.Choices(**{each.name: getattr(args, each.name) for each in fields})

@@ -171,7 +171,7 @@ class Reader:
             min(self._origins_ms, default=None),
             max((end_ms for end_ms in ends_ms if end_ms < NEVER_MS), default=None),
             NEVER_MS in ends_ms,
-            set(self._facts["contact"]),
+            dict.fromkeys(self._facts["contact"], ()),
             [f"{what}: {count:,}." for what, count in counts.items()],
         )
 

@@ -1,5 +1,6 @@
 """Joins the two directions of each link. TCP needs both, so a link is up only while both are."""
 
+import itertools
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator
@@ -69,6 +70,20 @@ def _require_few(count: int, fact: Fact) -> None:
         raise BadInputError(
             f"{fact.place}: this makes more than the limit of {MAX_ENTRIES:,} changes; shorten --span-s"
         )
+
+
+def links(schedule: Schedule) -> list[Contact]:
+    """Every link that the files name, by each of its interfaces, as a contact without a time."""
+
+    def ways(source: str, target: str) -> list[Way]:
+        return [Way(None, None, name) for name in schedule.directions.get((source, target), ())] or [Way(None)]
+
+    ends = dict.fromkeys(tuple(sorted(nodes, key=in_order)) for nodes in schedule.directions if nodes[0] != nodes[1])
+    return [
+        Contact(a, b, 0, 0, there, back, "")
+        for a, b in ends
+        for there, back in itertools.product(ways(a, b), ways(b, a))
+    ]
 
 
 def pair(schedule: Schedule, from_ms: int, to_ms: int, *, both_ways: bool, delays: bool) -> Paired:

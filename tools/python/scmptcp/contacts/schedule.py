@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
@@ -79,8 +79,8 @@ class Schedule:
     """The latest at which something ends."""
     endless: bool
     """Whether links may still be up after that."""
-    directions: Set[tuple[str, str]]
-    """Each source and target that the files name, whether or not it is ever up."""
+    directions: Mapping[tuple[str, str], Sequence[str]]
+    """Each source and target that the files name, whether or not it is ever up, with the source's interfaces."""
     notes: list[str] = field(default_factory=list)
 
     def is_one_sided(self) -> bool:

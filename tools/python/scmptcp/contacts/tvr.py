@@ -61,6 +61,9 @@ def _scheduled(value: Value, keys: _Keys) -> _Scheduled:
     default_keys, entry_keys = keys
     fields = members(value, only=[*default_keys, "schedule", "attribute-schedule", "name"])
     made = _Scheduled(_place(value), _attributes(fields, default_keys))
+    # The module's default bandwidth is 0, which stands for none. An entry's 0 is meant.
+    if made.defaults.get("bandwidth") == 0:
+        del made.defaults["bandwidth"]
     holder = members(fields.get("attribute-schedule"), only=["schedule"]) or fields
     for entry in entries(holder.get("schedule")):
         own = members(entry, only=[*entry_keys, *tvr_times.KEYS, *_OF_NO_EFFECT, "attr-value"])
@@ -173,12 +176,15 @@ class Reader:
         linked = self._targets.get(interface) or self._sources.get(interface)
         return linked or (list(named.pop()) if len(named) == 1 else [])
 
-    def _directions(self) -> set[tuple[str, str]]:
-        found = {(source, target) for (source, _), targets in self._targets.items() for target in targets}
+    def _directions(self) -> dict[tuple[str, str], list[str]]:
+        found = {(source, target, name) for (source, name), targets in self._targets.items() for target in targets}
         for (source, name), interface in self._interfaces.items():
             for targets in (self._usual_targets((source, name)), *interface.values("destination")):
-                found.update((source, target) for target in targets)
-        return found
+                found.update((source, target, name) for target in targets)
+        directions: dict[tuple[str, str], list[str]] = {}
+        for source, target, name in sorted(found):
+            directions.setdefault((source, target), []).append(name)
+        return directions
 
     def _imply_availability(self) -> list[str]:
         """Where no entry or default says that any interface is ever up or down, the entries are the times it is up."""
@@ -199,11 +205,10 @@ class Reader:
                 if not state.get("availability"):
                     yield Fact(start_ms, stop_ms, name, None, place)
         for (source, name), interface in self._interfaces.items():
-            usual, stops = self._usual_targets((source, name)), 0 in interface.values("bandwidth")
+            usual = self._usual_targets((source, name))
             for start_ms, stop_ms, state, place in self._states(interface, from_ms, to_ms):
-                # The module's default bandwidth is 0, which stands for none. An entry's 0 is meant.
-                mbps = state.get("bandwidth", 0) / 1e6 or None
-                if state.get("availability") and (mbps or not stops):
+                if state.get("availability") and state.get("bandwidth") != 0:
+                    mbps = state.get("bandwidth", 0) / 1e6 or None
                     way = Way(mbps, state["delay"] / 1000 if "delay" in state else None, name)
                     for target in state.get("destination", usual):
                         yield Fact(start_ms, stop_ms, (source, target), way, place)

@@ -220,6 +220,31 @@ def test_the_written_map_can_be_edited_and_given_and_is_never_overwritten():
     assert Path("in0.map.json").read_text() == edited
 
 
+def test_a_plan_alone_has_the_same_name_as_beside_a_scenario():
+    for options in ([], ["--out", "in0.json"], ["--out", "in0.scenario.json"], ["--out", "in0.plan.json"]):
+        convert(BOTH, "--plan-only", *options)
+        assert sorted(path.name for path in Path().iterdir()) == ["in0", "in0.map.json", "in0.plan.json"]
+
+
+@pytest.mark.parametrize("down", ["a contact +0 +60 1 3 5", "a contact +90 +99 1 3 5\na contact +90 +99 3 1 5"])
+def test_a_link_that_is_down_throughout_is_named_by_the_plans_last_millisecond(down):
+    summary, plan, _ = convert(BOTH + down, "--span-s", "60")
+    window = {"from": "2040-01-01T00:00:59.999Z", "to": plan["end"]}
+    assert plan["contacts"][1:] == [{"a": f"{switch(1)}/2", "b": f"{switch(3)}/1"} | window]
+    assert summary["plan"]["contacts"] == 2
+
+
+def test_links_that_are_down_share_a_port_in_turn_or_are_named_in_a_note():
+    text = BOTH.replace("+0", "+10") + "".join(f"a contact +0 +60 1 {far} 5\n" for far in "345")
+    nodes = {name: {"switch": switch(int(name)), "ports": dict.fromkeys("1234", 1)} for name in "1234"}
+    summary, plan, _ = convert(text, "--span-s", "60", *mapped(nodes))
+    assert [each["from"][17:] + each["to"][17:] for each in plan["contacts"][1:]] == ["09.999Z10Z", "09.998Z09.999Z"]
+    assert any(note.endswith(': "1" to "5".') for note in summary["notes"])
+    summary, plan, _ = convert(text.replace("+10", "+0"), "--span-s", "60", *mapped(nodes))
+    assert len(plan["contacts"]) == 1
+    assert any(note.endswith(': "1" to "3", "1" to "4", "1" to "5".') for note in summary["notes"])
+
+
 def paired(text):
     reader = ion.Reader(0)
     reader.read(text, "f")

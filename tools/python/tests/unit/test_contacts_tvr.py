@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from support.documents import changed, json_values, paths
 from support.schedules import START, convert, refusal, windows
 
-from scmptcp import scenario_json
+from scmptcp import scenario, scenario_json
+from scmptcp.__main__ import main
 from scmptcp.contacts import pairing, tvr
 from scmptcp.contacts.tvr_times import Occurrences
 from scmptcp.errors import BadInputError
@@ -165,6 +166,52 @@ def test_a_missing_bandwidth_is_asked_for_and_stays_out_of_the_controllers_plan(
     assert "--link-mbps" in refusal(bare)
     _, plan, played = convert(bare, "--link-mbps", "7")
     assert (played.links[0].rates(), list(plan["contacts"][0])) == ((7, 7), ["a", "b", "from", "to"])
+
+
+def test_a_bandwidth_one_way_reaches_the_plan_with_link_mbps_or_is_said_to_be_left_out():
+    half = json.dumps(network(EVERY_HOUR)).replace("2000000", "0")
+    assert {"mbps": 50, "backMbps": 8}.items() <= convert(half, "--link-mbps", "50")[1]["contacts"][0].items()
+    summary, plan, _ = convert(half, "--plan-only")
+    assert "mbps" not in plan["contacts"][0]
+    assert any("unless you give --link-mbps" in note for note in summary["notes"])
+
+
+@pytest.mark.parametrize("default", ['"default-bandwidth": "0", ', ""])
+def test_a_bandwidth_of_0_takes_a_link_down_only_while_its_entry_holds(default):
+    text = json.dumps(network({"period-start": "2040-01-01T00:00:10Z", "duration": 10}, default=True))
+    text = text.replace('"link-available": false', '"bandwidth": "0"')
+    for _, _, bandwidth in ENDS:
+        text = text.replace(f'"default-bandwidth": "{bandwidth}", ', default)
+    assert windows(convert(text, "--link-mbps", "7", "--duration-s", "30")[2]) == [(0, 10, 7, 7), (20, 30, 7, 7)]
+
+
+@pytest.mark.parametrize(
+    ("is_outage", "options", "first"),
+    [
+        (True, [], (0, 60)),
+        (True, ["--speedup", "10"], (0, 60)),
+        (True, ["--duration-s", "30"], (0, 15)),
+        (True, ["--span-s", "40", "--duration-s", "100"], (0, 20)),
+        (True, ["--skip-s", "0"], (600, 3600)),
+        (False, ["--duration-s", "900"], (0, 600)),
+    ],
+)
+def test_without_a_start_transfers_are_under_way_before_the_first_outage(tmp_path, is_outage, options, first):
+    (tmp_path / "in").write_text(json.dumps(network(EVERY_HOUR, default=is_outage)))
+    assert main(["contacts", "in", *options]) == 0
+    assert windows(scenario.load("in.scenario.json"))[0][:2] == first
+
+
+def test_a_link_that_is_never_up_is_named_by_the_ports_of_its_interfaces(tmp_path):
+    spare = {"source-node": "gs:1", "source-link-id": "spare"}
+    spare["available"] = available("1", EVERY_HOUR, **{"destination-node": "sat:1", "link-available": False})
+    nodes = {
+        "gs:1": {"switch": f"of:{1:016x}", "ports": {"radio": 5, "spare": 6}},
+        "sat:1": {"switch": f"of:{2:016x}", "ports": {"radio": 7}},
+    }
+    (tmp_path / "map").write_text(json.dumps(nodes))
+    plan = convert([network(EVERY_HOUR), {"topology-schedule": {"link": [spare]}}], "--map", "map")[1]
+    assert [each["a"][-1] + each["b"][-1] for each in plan["contacts"]] == ["57", "57", "67"]
 
 
 def test_one_antenna_may_serve_several_neighbours_in_turn(tmp_path):
