@@ -46,7 +46,7 @@ what is read, in capitals or not:
               more than its value times one common factor.
 
 Parallel edges become one link, whose capacity is their sum. A directed graph
-may give each way its own, as may JSON that lists every link from both ends.
+may give each way its own, as may JSON that lists its links from both ends.
 Hosts' access links are too fast to be the limit.
 A file holds up to {topology.MAX_FILE_BYTES >> 20} MiB, {MAX_SWITCHES:,} nodes and {MAX_LINKS:,} links.
 

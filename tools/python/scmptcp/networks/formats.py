@@ -163,9 +163,11 @@ def _node_link(data: bytes, file: str) -> Any:
     _check_ids(ids, ends, file)
     if not isinstance(directed := top.get("directed", False), int):
         raise BadInputError(f"{file}: directed: expected true or false, without quotes")
-    # Several links, each listed from both ends, are directions and not twice the cables.
-    ways = Counter((a, b) for a, b in ends if a != b)
-    mirrored = not top.get("multigraph") and len(ways) > 2 and all(ways[b, a] == ways[a, b] for a, b in ways)
+    # A link listed from both ends has two directions, and not two cables, if the file says that it is no multigraph.
+    # If it does not say, that holds where several links are listed so, and they make up most of the list.
+    ways = {(a, b) for a, b in ends if a != b}
+    paired = sum((b, a) in ways for a, b in ways)
+    mirrored = not top.get("multigraph") and paired > (0 if "multigraph" in top else max(2, len(ways) // 2))
     document = {
         "multigraph": True,
         "directed": directed or mirrored,

@@ -166,7 +166,7 @@ def test_a_graph_may_declare_units_and_defaults(command):
         graphml(
             '<edge id="e" source="A" target="B"/><edge id="e" source="B" target="A"/><edge source="B" target="B"/>'
         ),
-        node_link([("A", "B", {"key": 0}), ("B", "A", {"key": 0}), ("B", "B")], multigraph=False),
+        node_link([("A", "B", {"key": 0}), ("A", "B", {"key": 0}), ("B", "B")], multigraph=False),
         node_link([(0, 1), (1, 0), (1, 1)], {"A": {}, "B": {}}),
     ],
 )
@@ -319,6 +319,12 @@ def test_json_that_lists_every_link_from_both_ends_does_not_double_it(command):
     edges = [("A", "B", {"mbps": 10}), ("B", "A", {"mbps": 4}), ("B", "C"), ("C", "B")]
     assert command.links(node_link(edges), *PLAIN) == {"AB": (10, 4, 5), "BC": (100, 100, 5)}
     assert command.links(node_link(edges, multigraph=True), *PLAIN) == {"AB": (14, 14, 5), "BC": (200, 200, 5)}
+
+
+def test_a_link_that_is_listed_once_does_not_double_the_others(command):
+    edges = [("A", "B"), ("B", "A"), ("B", "C"), ("C", "B"), ("C", "D")]
+    for text in (node_link(edges), node_link(edges, multigraph=False), node_link(edges[2:], multigraph=False)):
+        assert set(command.links(text, *PLAIN).values()) == {(100, 100, 5)}
 
 
 def test_geant_has_its_demands_and_the_largest_fit_the_lab(command):
