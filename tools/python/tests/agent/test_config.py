@@ -133,8 +133,8 @@ def test_a_backup_carries_nothing_until_the_others_fail(new_pair, side, backup):
     pair.exchange()
     assert _bytes_on(pair, host.address(backup)) == before
     host.run(f"ip link set eth{1 - backup} down")
-    pair.exchange()
-    until("the data on the backup", lambda: _bytes_on(pair, host.address(backup)) >= before + 32 * 8192)
+    # Until the agent has closed it, the other subflow may go on through the backup's interface.
+    until("data on the backup", lambda: pair.exchange() or _bytes_on(pair, host.address(backup)) >= before + 32 * 8192)
 
 
 def test_a_tight_limit_goes_to_the_ordinary_interfaces_first(new_pair):
