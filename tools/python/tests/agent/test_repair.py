@@ -67,7 +67,7 @@ def test_a_reset_of_a_repair_is_told_from_silence(capfd, pair):
     pair.connect()
     pair.wire.controller = lambda syn, syn_ack: [replace(syn_ack, flags=RST | ACK, options=b"")]
     pair.wire.reset(pair.wire.syns()[0])
-    agent.reaches(joins_failed=1)
+    until("a failed repair", lambda: agent.counters()["joins_failed"])
     assert "subflow closed: Connection refused" in capfd.readouterr().err
 
 

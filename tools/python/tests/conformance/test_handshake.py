@@ -104,7 +104,10 @@ def test_a_join_is_kept_if_the_first_subflow_has_died(pair):
         "timeouts on the first subflow",
         lambda: re.search("backoff:[3-9]", pair.client.run("ss -Htni state established")),
     )
-    pair.wire.drops = lambda segment: first.sport in (segment.sport, segment.dport)
+    # The client soon tries to replace the first subflow. If that join got through too, either could be closed.
+    pair.wire.drops = lambda segment: (
+        first.sport in (segment.sport, segment.dport) or (segment.flags == SYN and segment.path_id != 2)
+    )
     client.reaches(commands_last_subflow=1, subflows_refused=0)
     assert pair.far.recv(1) == b"x"
 

@@ -58,8 +58,10 @@ def test_an_unmodified_server_with_room_for_one_join_follows_each_nat_in_turn(ne
     with pair.traffic("download") as arrived:
         for count in (1, 2):
             pair.joins_work(count)
-            forget(pair, pair.wire.syns()[-1])
-        until("a third join", lambda: len(pair.wire.syns()) >= 4)
+            # The server may have rejected some, before it heard that the last one was dead.
+            tried = pair.wire.syns()
+            forget(pair, tried[-1])
+        until("another join", lambda: len(pair.wire.syns()) > len(tried))
         forget(pair, pair.wire.syns()[0])
         progresses(arrived)
 
