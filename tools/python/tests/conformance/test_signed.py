@@ -6,9 +6,6 @@ import pytest
 from support.agent_frames import BACKUP, FROM_ADDRESS, open_more, refuse, signed
 from support.agent_hosts import PORT, until
 
-# After a join, a server's agent probes its quiet subflows. A command made from such a probe would be stale to TCP.
-SERVER_THAT_NEVER_PROBES = pytest.mark.parametrize("peer", ["unmodified"])
-
 
 def test_the_test_signs_as_the_protocol_says():
     keys = bytes.fromhex("01020304050607081112131415161718")
@@ -55,7 +52,6 @@ def test_a_closed_pair_is_opened_again_by_its_address_id(new_pair, family):
     assert [syn.src for syn in pair.wire.syns()] == [pair.client.address(i, pair.ipv6) for i in (0, 1, 0, 1)]
 
 
-@SERVER_THAT_NEVER_PROBES
 def test_only_the_subflows_ordered_as_backups_are_backups(pair, implementation):
     client = pair.start("client")
     pair.connect()
@@ -76,7 +72,6 @@ def test_only_the_subflows_ordered_as_backups_are_backups(pair, implementation):
     assert implementation == "minimum" or [syn.mptcp_option(1)[2] & 1 for syn in syns[1:]] == [1, 0, 1]
 
 
-@SERVER_THAT_NEVER_PROBES
 def test_commands_go_on_beyond_65535_and_none_counts_twice(pair):
     client = pair.start("client")
     pair.connect()

@@ -235,6 +235,10 @@ def _deliver(tap, frame):
             raise
 
 
+def _end(segment):
+    return (segment.seq + len(segment.data) + bool(segment.flags & SYN)) % 2**32
+
+
 class Wire:
     """A hub between taps. `controller(syn, syn_ack)` gives the segments to deliver in place of each SYN/ACK."""
 
@@ -268,8 +272,7 @@ class Wire:
         """The latest segment on that SYN's subflow in one direction, cut down to a bare ACK."""
         ends = (syn.src, syn.sport, syn.dst, syn.dport) if to_server else (syn.dst, syn.dport, syn.src, syn.sport)
         latest = self._latest[ends]
-        end = latest.seq + len(latest.data) + bool(latest.flags & SYN)
-        return replace(latest, seq=end % 2**32, flags=ACK, options=b"", data=b"")
+        return replace(latest, seq=_end(latest), flags=ACK, options=b"", data=b"")
 
     def inject(self, segment):
         frame = segment.frame()
@@ -284,6 +287,13 @@ class Wire:
     def reset(self, syn, to_server=False):
         self.inject(replace(self.sample(syn, to_server), flags=RST | ACK))
 
+    def _remember(self, segment):
+        """A keepalive or a retransmission ends short of what was sent, and a command made from it would be stale."""
+        ends = segment.src, segment.sport, segment.dst, segment.dport
+        known = self._latest.get(ends)
+        is_behind = known and not segment.flags & SYN and (_end(segment) - _end(known)) % 2**32 >= 2**31
+        self._latest[ends] = replace(known, ack=segment.ack) if is_behind else segment
+
     def _handle(self, tap, frame):
         if not (segment := parse(frame)):
             return [frame]
@@ -297,7 +307,7 @@ class Wire:
             self.keys = capable[4:20]
         if self.drops(segment):
             return []
-        self._latest[segment.src, segment.sport, segment.dst, segment.dport] = segment
+        self._remember(segment)
         if segment.flags & (SYN | ACK) == SYN:
             return [self.rewrites_syn(segment).frame()]
         if segment.flags & SYN and (syn := self._syns.get((segment.dst, segment.dport, segment.src))):
