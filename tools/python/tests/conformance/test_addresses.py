@@ -113,6 +113,8 @@ def test_the_server_accepts_as_many_subflows_as_there_are_path_ids(new_pair):
 @pytest.mark.parametrize("family", ["ipv4", "ipv6"])
 def test_an_unmodified_client_uses_the_announced_addresses(new_pair, family):
     pair = new_pair("server", family, taps=(1, 3))
+    # Linux drops an ADD_ADDR that comes right behind another, as after a stall of the wire, and repeats it after this.
+    pair.server.sysctl("mptcp/add_addr_timeout", 2)
     pair.start("server")
     pair.start_peer("client", "unmodified")
     pair.connect()
