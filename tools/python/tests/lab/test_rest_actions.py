@@ -150,7 +150,9 @@ def open_and_close(day):
 
 def pin_and_drain(day):
     api = day.api
-    day.reroute("134")
+    # Whichever the policy chose at first, one of these is a move.
+    for names in ("124", "134"):
+        day.reroute(names)
     assert api.put(f"{day.url}/pin", {"path": day.ids("124")})["path"] == day.ids("124")
     day.await_path("124")
     assert api.refused("POST", f"{day.url}/reroute")[:2] == (409, "srcPort")
