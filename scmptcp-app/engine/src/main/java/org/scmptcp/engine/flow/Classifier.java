@@ -21,6 +21,9 @@ import org.scmptcp.engine.wire.Tuple;
  * ends mark differently must not change its class with every packet.
  */
 public final class Classifier {
+    /** Why nothing can be ordered for an excluded connection. */
+    public static final String OBSTACLE = "its traffic class is excluded from steering";
+
     private static final int MAX_MARKED = 65_536;
     /** Long enough for a few roll calls. */
     private static final long MEMORY_MS = 15_000;

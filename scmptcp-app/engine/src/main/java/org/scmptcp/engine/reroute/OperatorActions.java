@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.scmptcp.api.ScmptcpException;
 import org.scmptcp.engine.core.Environment;
+import org.scmptcp.engine.flow.Classifier;
 import org.scmptcp.engine.flow.Connections;
 import org.scmptcp.engine.flow.Flow;
 import org.scmptcp.engine.flow.FlowTable;
@@ -181,8 +182,7 @@ public final class OperatorActions {
 
     private Subflow steerable(Connection connection, int srcPort) {
         Subflow subflow = subflow(connection, srcPort);
-        CONFLICT.unless(!connection.classIn(env.classes()).exclude(), "srcPort",
-                "its traffic class is excluded from steering");
+        CONFLICT.unless(!connection.classIn(env.classes()).exclude(), "srcPort", Classifier.OBSTACLE);
         return subflow;
     }
 

@@ -17,6 +17,7 @@ import org.scmptcp.api.ScmptcpEvent.Type;
 import org.scmptcp.api.SubflowInfo;
 import org.scmptcp.engine.core.Counter;
 import org.scmptcp.engine.core.Environment;
+import org.scmptcp.engine.flow.Classifier;
 import org.scmptcp.engine.flow.Connections;
 import org.scmptcp.engine.flow.Flow;
 import org.scmptcp.engine.flow.FlowTable;
@@ -93,7 +94,7 @@ public final class CommandSender {
     /** Says why no command can be given about this subflow, if that is so. */
     public Optional<String> obstacle(Connection connection, Subflow subject) {
         if (connection.classIn(env.classes()).exclude()) {
-            return Optional.of("its traffic class is excluded from steering");
+            return Optional.of(Classifier.OBSTACLE);
         }
         if (subject.pathId().isEmpty()) {
             return Optional.of("it has no path id, so it is closed or its host runs no agent");
