@@ -110,13 +110,13 @@ def parse(data: bytes, file: str, unit_bytes: int | None = None) -> Sizes:
         number = error.object.count(b"\n", 0, error.start) + 1
         raise BadInputError(f"{file}: line {number}: not valid UTF-8; save it as UTF-8") from None
     rows = [(_cells(line), Value(line, file, f"line {number}")) for number, line in enumerate(text.splitlines(), 1)]
-    for _, place in itertools.takewhile(lambda row: not any(map(_is_number, row[0][:2])), rows):
+    heading = list(itertools.takewhile(lambda row: not any(map(_is_number, row[0][:2])), rows))
+    for _, place in heading:
         if unit_bytes is None and (unit := _OTHER_UNIT.search(str(place.raw))):
             place.refuse(
                 f'the sizes seem to count {quote(unit[0])}; give that unit in bytes, such as "unitBytes": 1000'
             )
-    rows = [(cells, place) for cells, place in rows if cells]
-    rows = list(itertools.dropwhile(lambda row: not any(map(_is_number, row[0][:2])), rows))
+    rows = [(cells, place) for cells, place in rows[len(heading) :] if cells]
     if rows and len(rows[0][0]) == 1:
         del rows[0]
     if not 1 <= len(rows) <= MAX_POINTS:
