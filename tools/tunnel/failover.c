@@ -27,7 +27,7 @@ static struct hub {
 } hubs[MAX_HUBS];
 static const struct settings *settings;
 static size_t present; /* hub */
-static bool on_ipv6, leaving, fallback_answered, waited_for_lookup;
+static bool leaving, fallback_answered, waited_for_lookup;
 static uint64_t since_us; /* the place was taken, or last worked */
 static char reason[REASON_BYTES] = "the hub's name is being looked up";
 
@@ -129,7 +129,6 @@ static bool take(size_t i, const struct config *config, struct place *place)
 		}
 		*place = next;
 		present = i;
-		on_ipv6 = address_family(&next.address) == AF_INET6;
 		return true;
 	}
 	return false;
@@ -174,19 +173,19 @@ bool failover_advance(const struct config *config, const struct links *links, bo
 	return !same_address(&before.address, &place->address) || before.port != place->port;
 }
 
-static bool is_on_fallback(void)
+static bool is_fallback(const struct place *place)
 {
 	const struct answers *known = &hubs[present].known;
 
-	for (size_t i = 0; on_ipv6 && i < known->count; i++)
+	for (size_t i = 0; address_family(&place->address) == AF_INET6 && i < known->count; i++)
 		if (address_family(&known->addresses[i]) == AF_INET)
 			return true;
 	return present;
 }
 
-bool failover_accepts(void)
+bool failover_accepts(const struct place *place)
 {
-	if (!is_on_fallback() || (fallback_answered && !leaving))
+	if (!is_fallback(place) || (fallback_answered && !leaving))
 		return true;
 	if (!fallback_answered)
 		begin_round();

@@ -21,7 +21,7 @@ void failover_stop(void);
 bool failover_advance(const struct config *config, const struct links *links, bool engaged, struct place *place,
 		      uint64_t now_us);
 /* For when the present place has answered a test. If not, it is left for now. */
-bool failover_accepts(void);
+bool failover_accepts(const struct place *place);
 /* For when a connection that the hub had accepted is over. */
 void failover_restart(void);
 /* Why there is no place. */

@@ -144,7 +144,8 @@ static void on_answer(struct link *link, int fd, uint64_t now_us)
 	/* The connection that made this a mere test has ended meanwhile. */
 	bool unfit = wanted && link->reach == REACH_MPTCP && !link->dial_is_own;
 
-	if (wanted && !unfit && (!handshake || (trying->misleads && !link->misleads)) && (first || failover_accepts())) {
+	if (wanted && !unfit && (!handshake || (trying->misleads && !link->misleads)) &&
+	    (first || failover_accepts(&gateway.settings.place))) {
 		replacing_for = reason;
 		begin(link, fd, now_us);
 		return;

@@ -50,7 +50,7 @@ static int reconnect(uint64_t outage_us, bool by_ipv4, bool by_ipv6)
 			links.all[0].failures = 0;
 		if (now_us < over_us || !(address_family(&place.address) == AF_INET ? by_ipv4 : by_ipv6)) {
 			links.all[0].failures++;
-		} else if (failover_accepts()) {
+		} else if (failover_accepts(&place)) {
 			links.all[0].failures = 0;
 			links.all[0].works = true;
 			failover_advance(&config, &links, true, &place, now_us);
